@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct evp_md_ctx_st;
+
+namespace stet {
+
+/// SHA-256 of bytes that come in pieces.
+class hasher {
+ public:
+  hasher();
+  hasher& add(std::string_view bytes);
+
+  /// The 32 raw bytes. The hasher starts afresh.
+  std::string finish();
+
+  /// `finish`, written as a digest.
+  std::string digest();
+
+ private:
+  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+};
+
+/// The 32 raw bytes of the SHA-256 of `first` followed by `second`.
+std::string sha256(std::string_view first, std::string_view second = {});
+
+/// "sha256:" and 64 hex digits.
+std::string digest_of(std::string_view bytes);
+bool is_digest(std::string_view text);
+
+/// The hex digits of a digest, and the first few of them for people.
+std::string_view digits_of(std::string_view digest);
+std::string_view short_digest(std::string_view digest);
+
+std::string hex(std::string_view bytes);
+
+/// The digest of no bytes. It names the empty file and the empty tree, which every store holds.
+inline constexpr std::string_view empty_digest =
+    "sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+
+}  // namespace stet

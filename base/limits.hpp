@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/result.hpp"
+#include "base/units.hpp"
+
+namespace stet {
+
+/// The bounds that users can change, through STET_LIMITS. docs/limits.md explains each.
+struct limits {
+  std::uint64_t workflow = 4 * mib;
+  std::uint64_t nesting = 64;
+  std::uint64_t message = 4 * mib;
+  std::uint64_t report = 256 * mib;
+  std::uint64_t artifact = 5 * gib;
+  std::uint64_t output = 256 * mib;
+  std::uint64_t value = 16 * mib;
+  std::uint64_t inline_value = 16 * kib;
+  std::uint64_t batch = 900 * kib;
+  duration lease = std::chrono::seconds(30);
+  duration cancel = std::chrono::seconds(10);
+  duration idle = std::chrono::minutes(1);
+};
+
+/// Reads changes to the defaults, written `report=1GiB,lease=10s`.
+result<limits> parse_limits(std::string_view text);
+
+/// The refusal of something that passes the limit `name`.
+error over_limit(std::string_view what, std::string_view name, std::uint64_t bytes);
+
+}  // namespace stet

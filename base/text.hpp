@@ -1,0 +1,91 @@
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace stet {
+
+template <class Part>
+void append(std::string& to, const Part& part) {
+  if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
+    to += std::to_string(part);
+  } else {
+    to += part;
+  }
+}
+
+/// Joins strings and integers into one string.
+template <class... Parts>
+std::string cat(const Parts&... parts) {
+  std::string joined;
+  (append(joined, parts), ...);
+  return joined;
+}
+
+template <class... Parts>
+error fail(errc code, const Parts&... parts) {
+  return {code, cat(parts...)};
+}
+
+template <class... Parts>
+error invalid(const Parts&... parts) {
+  return fail(errc::invalid_argument, parts...);
+}
+
+template <class Range>
+std::string join(const Range& parts, std::string_view separator = ", ") {
+  std::string joined;
+  std::string_view before;
+  for (const auto& part : parts) {
+    joined.append(before).append(part);
+    before = separator;
+  }
+  return joined;
+}
+
+/// The number that is all of `text`.
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, problem] = std::from_chars(text.data(), end, number);
+  if (problem != std::errc{} || stop != end) return std::nullopt;
+  return number;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string_view trim(std::string_view text);
+std::string_view without_bom(std::string_view text);
+
+/// "1 task", "2 tasks".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The text with U+FFFD for each byte that is not part of valid UTF-8.
+std::string valid_utf8(std::string_view bytes);
+bool is_utf8(std::string_view bytes);
+std::size_t code_points(std::string_view text);
+void append_utf8(std::string& to, char32_t code_point);
+
+/// At most about `bytes` bytes, cut between characters, with an ellipsis if anything is gone.
+std::string clip(std::string_view text, std::size_t bytes);
+
+/// Valid UTF-8 that is safe to print: no escape sequences, and no controls but newline and tab.
+std::string plain(std::string_view bytes);
+
+/// `plain`, on one line.
+std::string plain_line(std::string_view bytes);
+
+/// The last `count` lines that fit in `bytes`, as plain text.
+std::string last_lines(std::string_view output, std::size_t count, std::size_t bytes);
+
+/// "; did you mean `x`?" for the candidate nearest to a misspelt name, else a list of candidates.
+std::string suggest(std::string_view name, const std::vector<std::string>& candidates);
+
+}  // namespace stet

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/units.hpp"
+#include "os/files.hpp"
+
+namespace stet::os {
+
+/// A flag that is set once, and that `poll` can wait for beside sockets and pipes.
+class latch {
+ public:
+  latch();
+
+  /// Safe in a signal handler.
+  void trip();
+  bool tripped() const { return tripped_; }
+
+  /// Sleeps, unless it trips first. Gives whether it has tripped.
+  bool wait(duration patience) const;
+
+  /// Readable once it has tripped.
+  int file() const { return event_.get(); }
+
+ private:
+  descriptor event_;
+  std::atomic<bool> tripped_ = false;
+};
+
+/// From the first call on, SIGINT, SIGTERM and SIGHUP trip this latch. A second SIGINT kills.
+latch& interruption();
+
+}  // namespace stet::os

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/units.hpp"
+#include "os/files.hpp"
+
+namespace stet::os {
+
+using environment = std::map<std::string, std::string>;
+
+environment own_environment();
+
+struct launch {
+  /// The first is looked up on this process's PATH, unless `program` names the file to run.
+  std::vector<std::string> arguments;
+  fs::path program;
+  environment env = own_environment();
+  fs::path folder;
+  /// What the child gets as its descriptors 0, 1, 2 and so on; -1 is /dev/null. It gets no others.
+  std::vector<int> descriptors = {-1, -1, -1};
+};
+
+/// Starts a child in a session of its own, with default signal handling.
+result<pid_t> spawn(const launch& what);
+
+/// This very program again, even if its file has been replaced since.
+launch own_program(std::vector<std::string> arguments);
+
+/// Goes on in a new process that is nobody's child, and ends this one. Call it before any thread.
+void detach();
+
+/// Sets the name that `ps` and `pkill` go by.
+void set_process_name(const char* name);
+
+/// Reaps a child, and gives its status as `waitpid` does.
+int wait_for(pid_t child);
+
+/// Waits for any process, child or not, to exit. False if it is still there after `patience`.
+bool await_exit(pid_t process, duration patience);
+
+/// The children of this process, zombies included.
+std::vector<pid_t> own_children();
+
+struct pipe_ends {
+  descriptor read;
+  descriptor write;
+};
+result<pipe_ends> make_pipe();
+
+/// A file with no name that holds `bytes`, positioned at its start.
+result<descriptor> memory_file(std::string_view bytes = {});
+
+/// Whether there is something to read, or the other end has closed, within `patience`.
+bool await_readable(int file, duration patience);
+
+struct captured {
+  /// 128 plus the number, for a signal.
+  int exit_code = 0;
+  std::string output;
+  std::string errors;
+};
+
+/// Runs a helper program to its end.
+result<captured> capture(launch what, std::string_view input = {});
+
+}  // namespace stet::os

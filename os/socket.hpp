@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "os/files.hpp"
+
+namespace stet::os {
+
+/// A Unix socket's path may be of any length here, though the kernel's own limit is 107 bytes.
+result<descriptor> connect_unix(const fs::path& path);
+
+/// Listens on a socket that only its owner can use, replacing a stale one.
+result<descriptor> listen_unix(const fs::path& path);
+
+struct host_and_port {
+  std::string host;
+  std::string port;
+};
+
+/// Reads `HOST:PORT` or `[IPV6]:PORT`.
+result<host_and_port> parse_host_and_port(std::string_view text);
+std::string spell(const host_and_port& address);
+
+result<descriptor> connect_tcp(const host_and_port& address);
+
+/// Refuses an address that other machines could reach.
+result<descriptor> listen_on_loopback(const host_and_port& address);
+
+/// The process at the other end of a Unix socket.
+int peer_of(int socket);
+
+/// The port that a TCP socket is bound to.
+int port_of(int socket);
+
+}  // namespace stet::os

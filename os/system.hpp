@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/units.hpp"
+
+namespace stet::os {
+
+time_us now();
+
+/// `bytes` random bytes, in hex.
+std::string random_hex(std::size_t bytes = 16);
+
+/// An environment variable; an empty one counts as unset.
+std::optional<std::string> env(const char* name);
+
+/// The path of this program.
+std::filesystem::path own_path();
+
+/// Writes a line with the time to standard error, which is a background process's log.
+void log(std::string_view message);
+
+}  // namespace stet::os

@@ -1,0 +1,27 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+foreach(name common events log state api)
+  set(proto ${CMAKE_CURRENT_SOURCE_DIR}/stet/v1/${name}.proto)
+  set(made ${generated}/stet/v1/${name}.pb.cc ${generated}/stet/v1/${name}.pb.h)
+  add_custom_command(
+    OUTPUT ${made}
+    COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out ${generated} ${proto}
+    DEPENDS ${proto})
+  list(APPEND sources ${made})
+endforeach()
+add_custom_target(stet_generate DEPENDS ${sources})
+
+add_library(stet_schemas STATIC ${sources})
+add_dependencies(stet_schemas stet_generate)
+target_include_directories(stet_schemas SYSTEM PUBLIC ${generated})
+target_link_libraries(stet_schemas PUBLIC protobuf::libprotobuf Threads::Threads)
+
+# Parsing these takes longer than compiling most files, so every target shares one precompiled copy.
+file(CONFIGURE OUTPUT ${generated}/headers.cpp CONTENT "")
+add_library(stet_headers OBJECT ${generated}/headers.cpp)
+target_link_libraries(stet_headers PUBLIC stet_schemas)
+target_precompile_headers(stet_headers PRIVATE
+  <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <set>
+  <span> <string> <thread> <unordered_map> <utility> <variant> <vector>
+  <stet/v1/api.pb.h> <stet/v1/log.pb.h> <stet/v1/state.pb.h>)
