@@ -1,0 +1,15 @@
+stet_library(stet_core
+  SOURCES
+    value/json.cpp value/pattern.cpp value/payload.cpp value/schema.cpp value/value.cpp
+    expression/evaluate.cpp expression/functions.cpp expression/parser.cpp expression/scanner.cpp
+    expression/syntax.cpp
+    subject/edit.cpp subject/glob.cpp subject/ignore.cpp subject/tree.cpp
+    evidence/health.cpp evidence/judge.cpp
+    workflow/check_references.cpp workflow/inputs.cpp workflow/model.cpp workflow/read.cpp
+    workflow/read_contract.cpp workflow/read_roles.cpp workflow/read_states.cpp
+    workflow/read_tasks.cpp workflow/reader.cpp
+    run/advance.cpp run/assignment.cpp run/attempts.cpp run/brief.cpp run/decide.cpp run/draft.cpp
+    run/evolve.cpp run/lifecycle.cpp run/matrix.cpp run/proof.cpp run/scope.cpp run/signals.cpp
+    run/state.cpp run/task_graph.cpp
+  PUBLIC stet_base
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)

@@ -1,0 +1,227 @@
+#include "core/expression/evaluate.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "core/expression/functions.hpp"
+#include "core/value/json.hpp"
+
+namespace stet::expression {
+namespace {
+
+constexpr std::uint64_t most_steps = 10'000'000;
+constexpr std::uint64_t bytes_per_step = 32;
+constexpr int most_readings = 8;
+
+result<value> select(const value& owner, const value& key, const std::string& owner_name) {
+  if (owner.fields() != nullptr && key.string() != nullptr) {
+    if (const value* field = owner.field(*key.string())) return *field;
+    return invalid(owner_name, " has no field ", show(key),
+                   suggest(*key.string(), keys_of(*owner.fields())));
+  }
+  if (owner.items() != nullptr && key.integer() != nullptr) {
+    const std::size_t size = owner.items()->size();
+    if (key.number() >= 0 && key.number() < size) return (*owner.items())[*key.integer()];
+    return invalid(owner_name, " has ", counted(size, "item"), ", so none at ", show(key));
+  }
+  return invalid(owner_name, " is ", describe(owner.type()), ", which has no ", show(key));
+}
+
+class evaluator {
+ public:
+  evaluator(scope& names, const limits& bounds, v1::Check* record)
+      : names_(names), most_bytes_(bounds.value), record_(record) {}
+
+  result<value> evaluate(const node& at) {
+    if (++steps_ > most_steps) {
+      return invalid("the expression takes over ", most_steps, " steps; move the work to a task");
+    }
+    value made = STET_TRY(compute(at));
+    if (at.type == node::kind::name || at.type == node::kind::literal) return made;
+    if (made.weight() > most_bytes_) return too_large();
+    if (made.depth() >= deepest_value) return invalid("the value nests too deeply");
+    return made;
+  }
+
+  result<bool> truth(const node& at) {
+    const value made = STET_TRY(evaluate(at));
+    if (made.boolean() == nullptr) return invalid("expected true or false, but got ", show(made));
+    return *made.boolean();
+  }
+
+ private:
+  error too_large() const { return over_limit("the expression's value", "value", most_bytes_); }
+
+  result<value> compute(const node& at) {
+    switch (at.type) {
+      case node::kind::literal: return at.constant;
+      case node::kind::name: return look_up(at.names);
+      case node::kind::logic: return logic(at);
+      case node::kind::macro: return comprehend(at);
+      case node::kind::conditional:
+        return evaluate(at.operands[STET_TRY(truth(at.operands[0])) ? 1 : 2]);
+      default: return combine(at, STET_TRY(operands_of(at)));
+    }
+  }
+
+  result<value::list> operands_of(const node& at) {
+    value::list operands;
+    operands.reserve(at.operands.size());
+    std::uint64_t weight = 0;
+    for (const node& operand : at.operands) {
+      operands.push_back(STET_TRY(evaluate(operand)));
+      weight += operands.back().weight();
+      if (operands.size() > 2 && weight > most_bytes_) return too_large();
+    }
+    // These take time in proportion to their operands.
+    if (at.type == node::kind::operation && at.word != "size") steps_ += weight / bytes_per_step;
+    return operands;
+  }
+
+  result<value> combine(const node& at, value::list operands) const {
+    switch (at.type) {
+      case node::kind::list: return operands;
+      case node::kind::map: return make_map(operands);
+      case node::kind::index: {
+        const node& owner = at.operands[0];
+        const bool named = owner.type == node::kind::name;
+        return select(operands[0], operands[1], named ? spell(owner.names) : "the value");
+      }
+      case node::kind::has: return operands[0].field(to_text(operands[1])) != nullptr;
+      case node::kind::text: {
+        std::string text;
+        for (const value& part : operands) text += to_text(part);
+        return text;
+      }
+      default: return apply(at.word, operands, most_bytes_);
+    }
+  }
+
+  static result<value> make_map(const value::list& keys_and_values) {
+    value::map fields;
+    for (std::size_t at = 0; at < keys_and_values.size(); at += 2) {
+      const value& key = keys_and_values[at];
+      if (key.string() == nullptr) return invalid("a map's key must be a string, not ", show(key));
+      if (!fields.emplace(*key.string(), keys_and_values[at + 1]).second) {
+        return invalid("the key ", show(key), " is repeated");
+      }
+    }
+    return fields;
+  }
+
+  result<value> look_up(const path& names) {
+    const auto local = std::find_if(bound_.rbegin(), bound_.rend(),
+                                    [&](const auto& entry) { return entry.first == names[0]; });
+    const bool is_local = local != bound_.rend();
+    scope::found start{is_local ? local->second : value()};
+    if (!is_local) start = STET_TRY(names_.find(names));
+    value meaning = std::move(start.meaning);
+    for (auto step = names.begin() + std::ptrdiff_t(start.steps); step != names.end(); ++step) {
+      const value* field = meaning.field(*step);
+      if (field == nullptr) return select(meaning, *step, spell(path(names.begin(), step)));
+      meaning = value(*field);
+    }
+    if (record_ != nullptr && !is_local) note(names, meaning);
+    return meaning;
+  }
+
+  void note(const path& names, const value& meaning) {
+    if (record_->readings_size() >= most_readings) return;
+    const std::string written = clip(spell(names), 200);
+    for (const auto& reading : record_->readings()) {
+      if (reading.path() == written) return;
+    }
+    auto& reading = *record_->add_readings();
+    reading.set_path(written);
+    reading.set_shown(show(meaning));
+  }
+
+  /// As in CEL, an operand that settles the answer hides an error in the other.
+  result<value> logic(const node& at) {
+    const bool settling = at.word == "||";
+    const result<bool> left = truth(at.operands[0]);
+    if (left && *left == settling) return settling;
+    const result<bool> right = truth(at.operands[1]);
+    if (right && *right == settling) return settling;
+    if (!left) return left.failure();
+    return STET_TRY(right);
+  }
+
+  result<value> comprehend(const node& at) {
+    value range = STET_TRY(evaluate(at.operands[0]));
+    if (range.fields() != nullptr) {
+      const auto keys = keys_of(*range.fields());
+      steps_ += keys.size();
+      range = value::list(keys.begin(), keys.end());
+    }
+    if (range.items() == nullptr) {
+      return invalid("`", at.word, "` needs a list or a map, not ", describe(range.type()));
+    }
+    bound_.emplace_back(at.names[0], value());
+    const bool quantifies = at.word == "all" || at.word == "exists";
+    result<value> made = quantifies ? quantify(at, *range.items()) : gather(at, *range.items());
+    bound_.pop_back();
+    return made;
+  }
+
+  result<value> quantify(const node& at, const value::list& items) {
+    const bool settling = at.word == "exists";
+    result<value> unsettled = !settling;
+    for (const value& item : items) {
+      bound_.back().second = item;
+      const result<bool> holds = truth(at.operands[1]);
+      if (holds && *holds == settling) return settling;
+      if (!holds && unsettled) unsettled = holds.failure();
+      if (!holds && steps_ > most_steps) break;
+    }
+    return unsettled;
+  }
+
+  result<value> gather(const node& at, const value::list& items) {
+    value::list made;
+    std::uint64_t weight = 0;
+    for (const value& item : items) {
+      bound_.back().second = item;
+      if (at.word == "filter" && !STET_TRY(truth(at.operands[1]))) continue;
+      made.push_back(at.word == "filter" ? item : STET_TRY(evaluate(at.operands[1])));
+      weight += made.back().weight();
+      if (weight > most_bytes_) return too_large();
+    }
+    return made;
+  }
+
+  scope& names_;
+  std::uint64_t most_bytes_;
+  v1::Check* record_;
+  std::vector<std::pair<std::string_view, value>> bound_;
+  std::uint64_t steps_ = 0;
+};
+
+}  // namespace
+
+result<value> evaluate(const node& root, scope& names, const limits& bounds) {
+  return evaluator(names, bounds, nullptr).evaluate(root);
+}
+
+v1::Check check(const formula& condition, scope& names, const limits& bounds) {
+  v1::Check record;
+  record.set_expression(clip(condition.source, 500));
+  const result<bool> holds = evaluator(names, bounds, &record).truth(condition.root);
+  if (holds) {
+    record.set_holds(*holds);
+  } else {
+    record.set_error(clip(holds.failure().message, 500));
+  }
+  return record;
+}
+
+std::string explain(const v1::Check& checked) {
+  if (!checked.error().empty()) return checked.error();
+  std::vector<std::string> parts;
+  for (const auto& reading : checked.readings()) {
+    parts.push_back(cat(reading.path(), " is ", reading.shown()));
+  }
+  return join(parts);
+}
+
+}  // namespace stet::expression

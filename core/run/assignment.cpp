@@ -1,0 +1,81 @@
+#include "core/run/assignment.hpp"
+
+#include "base/text.hpp"
+
+namespace stet::run {
+namespace {
+
+bool is_latest(const v1::TaskRow& task, const v1::AttemptId& attempt) {
+  return task.has_attempt() && task.visit() == attempt.visit() &&
+         task.attempt().attempt() == attempt.attempt();
+}
+
+void describe_checkout(const state& run, const workflow::model& flow, const workflow::task& task,
+                       v1::Checkout& made) {
+  made.set_edits(task.role->edits);
+  made.set_witnessed(!task.evidence.empty());
+  if (!flow.setup.empty()) made.set_setup(flow.setup);
+  if (!flow.files.empty()) made.set_files(run.origin->files());
+  if (run.origin->has_source()) *made.mutable_source() = run.origin->source();
+  for (const auto& entry : flow.contract.sources) {
+    if (task.role->edits && !entry.second.file.empty()) made.add_left_out(entry.second.file);
+  }
+  for (const evidence::source* source : task.evidence) {
+    if (source->file.empty()) continue;
+    v1::Checkout::Report& report = *made.add_reports();
+    report.set_evidence(source->name);
+    report.set_glob(source->file);
+  }
+}
+
+}  // namespace
+
+v1::AttemptId attempt_of(const state& run, const v1::TaskRow& task) {
+  v1::AttemptId id;
+  id.set_run(run.head->id());
+  id.set_task(task.name());
+  id.set_visit(task.visit());
+  id.set_attempt(task.attempt().attempt());
+  return id;
+}
+
+bool is_running(const state& run, const v1::AttemptId& attempt) {
+  const v1::TaskRow& task = run.tasks[attempt.task()];
+  return is_latest(task, attempt) && task.status() == v1::TASK_STATUS_RUNNING;
+}
+
+error attempt_is_over() {
+  return fail(errc::unauthenticated, "this task's attempt is over, and its token with it");
+}
+
+bool awaits_result(const state& run, const v1::AttemptId& attempt) {
+  const v1::TaskRow& task = run.tasks[attempt.task()];
+  const bool given_up = is_unfinished(task) && task.abandoned().end().ending() == v1::ENDING_LOST;
+  return is_running(run, attempt) || (is_latest(task, attempt) && given_up);
+}
+
+std::string result_request_id(const v1::AttemptId& attempt) {
+  return cat("result/", attempt.task(), "/", attempt.visit(), "/", attempt.attempt());
+}
+
+v1::Assignment assignment_for(const state& run, const workflow::model& flow,
+                              const std::string& task) {
+  const v1::TaskRow& row = run.tasks[task];
+  const workflow::task& declared = flow.tasks.at(task);
+  v1::Assignment made;
+  *made.mutable_attempt() = attempt_of(run, row);
+  made.set_role(row.queued().role());
+  made.set_key(cat(run.origin->salt(), "-", task, "-", row.visit()));
+  made.set_nonce(row.attempt().nonce());
+  made.set_timeout_ms(declared.settings.timeout / std::chrono::milliseconds(1));
+  made.set_subject(row.attempt().subject());
+  if (row.queued().has_brief_artifact()) {
+    *made.mutable_brief_artifact() = row.queued().brief_artifact();
+  } else {
+    *made.mutable_brief() = row.queued().brief();
+  }
+  describe_checkout(run, flow, declared, *made.mutable_checkout());
+  return made;
+}
+
+}  // namespace stet::run

@@ -1,0 +1,63 @@
+#include "base/text.hpp"
+#include "core/run/rules.hpp"
+#include "core/subject/glob.hpp"
+#include "core/value/json.hpp"
+
+namespace stet::run {
+namespace {
+
+/// Linux passes no longer argument or environment variable to a program.
+constexpr std::size_t longest_argument = 128 * kib - 256;
+
+result<value> fill(draft& to, const expression::node& text, std::string_view where) {
+  result<value> filled = to.evaluate(text);
+  if (!filled) return invalid("its ", where, " cannot be filled in: ", filled.failure().message);
+  return filled;
+}
+
+result<std::string> fill_argument(draft& to, const expression::node& text, std::string_view where) {
+  std::string filled = to_text(STET_TRY(fill(to, text, where)));
+  if (filled.size() > longest_argument || filled.find('\0') != std::string::npos) {
+    return invalid("its ", where,
+                   " is over 127 KiB or holds a NUL byte, which no program can be "
+                   "given that way; pass the value through `input` or `prompt`");
+  }
+  return filled;
+}
+
+result<std::string> fill_path(draft& to, const expression::node& text, std::string_view where) {
+  const std::string written = STET_TRY(fill_argument(to, text, where));
+  std::string path = subject::tidy_path(written);
+  if (path.empty() || !subject::stays_inside(written)) {
+    return invalid("its ", where, " names ", show(written), ", which is not inside the workspace");
+  }
+  return path;
+}
+
+}  // namespace
+
+result<v1::Brief> render_brief(draft& to, const workflow::task& task) {
+  v1::Brief brief;
+  for (const expression::node& argument : task.settings.command) {
+    brief.add_command(STET_TRY(fill_argument(to, argument, "`run`")));
+  }
+  for (const auto& [name, text] : task.settings.env) {
+    v1::Brief::Setting& setting = *brief.add_env();
+    setting.set_name(name);
+    setting.set_value(STET_TRY(fill_argument(to, text, cat("`env.", name, "`"))));
+  }
+  std::vector<std::string> prompt;
+  if (const auto& instructions = task.role->instructions) {
+    prompt.push_back(to_text(STET_TRY(fill(to, *instructions, "role's `instructions`"))));
+  }
+  if (task.prompt) prompt.push_back(to_text(STET_TRY(fill(to, *task.prompt, "`prompt`"))));
+  if (!prompt.empty()) brief.set_prompt(join(prompt, "\n\n"));
+  for (const expression::node& path : task.read) {
+    brief.add_read(STET_TRY(fill_path(to, path, "`read`")));
+  }
+  if (task.input) brief.set_input_json(to_json(STET_TRY(fill(to, *task.input, "`input`"))));
+  if (task.save) brief.set_save(STET_TRY(fill_path(to, *task.save, "`save`")));
+  return brief;
+}
+
+}  // namespace stet::run

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/value/value.hpp"
+#include "stet/v1/events.pb.h"
+
+/// What can be asked of a run.
+namespace stet::run {
+
+struct start {
+  std::string definition;
+  value input;
+  std::string base;
+  std::string files;
+  v1::Source source;
+  bool own_worker = false;
+};
+
+/// Asks for queued tasks on behalf of the worker that sends it.
+struct claim {
+  /// One task that the dispatcher proposes; or, if empty, any of the run's commands.
+  std::string task;
+  std::uint32_t slots = 1;
+};
+
+/// An attempt's result, once a sub-agent, runner or evidence provider has examined it.
+struct finish {
+  v1::AttemptId attempt;
+  v1::AttemptEnd end;
+  /// How it ended, in words.
+  std::string detail;
+  std::string tail;
+  v1::Payload output;
+  /// Why its output or its edit cannot be taken.
+  std::string fault;
+  std::optional<v1::Subject> edit;
+  std::vector<v1::Evidence> evidence;
+};
+
+/// Ends every attempt of the worker that sends it, whose processes are gone.
+struct release {
+  bool interrupted = false;
+};
+
+/// Ends an attempt whose lease has run out, or whose time has.
+struct expire {
+  v1::AttemptId attempt;
+};
+
+struct signal {
+  std::string event;
+  value data;
+  /// The attempt that sends it, if a task does.
+  std::optional<v1::AttemptId> sender;
+};
+
+struct pause {};
+struct resume {};
+
+struct cancel {
+  std::string reason;
+};
+
+/// Lets the run act on the time.
+struct tick {};
+
+using action =
+    std::variant<start, claim, finish, release, expire, signal, pause, resume, cancel, tick>;
+
+struct command {
+  action what;
+  v1::Actor by;
+  std::string request_id;
+};
+
+inline v1::Actor actor(v1::Actor::Kind kind, const std::string& name = "") {
+  v1::Actor made;
+  made.set_kind(kind);
+  made.set_name(name);
+  return made;
+}
+
+}  // namespace stet::run

@@ -1,0 +1,60 @@
+#include "core/run/decide.hpp"
+
+#include "base/text.hpp"
+#include "core/run/rules.hpp"
+
+namespace stet::run {
+namespace {
+
+status on(draft& /*to*/, const tick& /*asked*/) { return {}; }
+
+decision refuse(const state& run, error why) { return {.verdict = std::move(why), .after = run}; }
+
+/// The first answer again, if the request has been seen.
+std::optional<decision> repeat(const state& run, draft& to) {
+  const command& asked = to.asked();
+  if (asked.request_id.empty() || std::holds_alternative<claim>(asked.what)) return std::nullopt;
+  const auto stored = to.recall(receipt_key(asked.by, asked.request_id));
+  if (!stored) return std::nullopt;
+  v1::Receipt receipt;
+  receipt.ParseFromString(*stored);
+  return decision{.verdict = receipt.has_ignored() ? refusal_of(receipt.ignored()) : status(),
+                  .sequence = receipt.sequence(),
+                  .after = run};
+}
+
+std::size_t bytes_in(const std::vector<v1::Event>& events) {
+  std::size_t bytes = 0;
+  for (const v1::Event& event : events) bytes += event.GetCachedSize();
+  return bytes;
+}
+
+}  // namespace
+
+decision decide(const state& run, const command& asked, const context& with) {
+  if (!run.exists() && !std::holds_alternative<start>(asked.what)) {
+    return refuse(run, no_such_run(with.key.id));
+  }
+  draft to(run, asked, with);
+  if (auto first = repeat(run, to)) return std::move(*first);
+
+  status verdict = std::visit([&](const auto& action) { return on(to, action); }, asked.what);
+  if (verdict && !std::holds_alternative<claim>(asked.what)) advance(to);
+  decision made = std::move(to).conclude(std::move(verdict));
+  if (bytes_in(made.events) <= with.bounds.batch) return made;
+
+  const error too_large = over_limit("what this step would log", "batch", with.bounds.batch);
+  const bool caller_can_mend =
+      std::holds_alternative<start>(asked.what) || std::holds_alternative<signal>(asked.what);
+  if (caller_can_mend) return refuse(run, too_large);
+  // A result or a timer would only come again, and the run would never move.
+  draft instead(run, asked, with);
+  end_run(instead, v1::OUTCOME_BLOCKED, too_large.message);
+  return std::move(instead).conclude(too_large);
+}
+
+error no_such_run(std::string_view id) {
+  return fail(errc::not_found, "there is no run `", clip(id, 200), "`; `stet list` shows them");
+}
+
+}  // namespace stet::run

@@ -1,0 +1,107 @@
+#include "core/run/draft.hpp"
+
+#include "base/text.hpp"
+#include "core/run/evolve.hpp"
+#include "core/run/scope.hpp"
+
+namespace stet::run {
+namespace {
+
+/// Every event so far can be read by the first format.
+constexpr std::uint32_t event_format = 1;
+constexpr std::size_t most_events = 256;
+
+}  // namespace
+
+draft::draft(state before, const command& asked, const context& with)
+    : asked_(asked),
+      with_(with),
+      now_(std::max(with.now, before.head->updated_us())),
+      made_{.after = std::move(before)},
+      packing_(with.bounds) {
+  made_.events.reserve(4);
+}
+
+const google::protobuf::FieldDescriptor* draft::field_for(
+    const google::protobuf::Descriptor& body) {
+  const auto& types = *v1::Event::descriptor()->FindOneofByName("type");
+  int at = 0;
+  while (types.field(at)->message_type() != &body) ++at;
+  return types.field(at);
+}
+
+void draft::add(v1::Event event) {
+  event.set_format(event_format);
+  event.set_team(with_.key.team);
+  event.set_stream(stream_of(with_.key.id));
+  event.set_sequence(run().head->sequence() + 1);
+  event.set_time_us(now_);
+  bytes_ += event.ByteSizeLong();
+  evolve(made_.after, event, made_.memos);
+  made_.events.push_back(std::move(event));
+}
+
+bool draft::is_full() const {
+  return made_.events.size() >= most_events || bytes_ >= with_.bounds.batch / 4 ||
+         packing_.bytes_aside() >= with_.bounds.value;
+}
+
+std::optional<std::string> draft::recall(const std::string& key) {
+  const auto own = std::ranges::find(made_.memos, key, &memo::key);
+  if (own != made_.memos.end()) return own->content;
+  const auto known = with_.known.memos.find(key);
+  if (known != with_.known.memos.end()) return known->second;
+  if (!with_.known.has_all_memos) made_.wanted.memos.insert(key);
+  return std::nullopt;
+}
+
+result<value> draft::open(const v1::Payload& payload) {
+  const v1::Artifact* artifact = artifact_of(payload);
+  if (artifact == nullptr) return unpack(payload);
+  if (artifact->size() > with_.bounds.value) {
+    return over_limit(cat("a value of ", artifact->size(), " bytes"), "value", with_.bounds.value);
+  }
+  const std::string name = cat(artifact->digest(), static_cast<int>(payload.form_case()));
+  if (const auto seen = opened_.find(name); seen != opened_.end()) return seen->second;
+
+  const std::string* content = packing_.find(artifact->digest());
+  const auto known = with_.known.artifacts.find(artifact->digest());
+  if (known != with_.known.artifacts.end()) content = &known->second;
+  if (content == nullptr) {
+    made_.wanted.artifacts.insert(artifact->digest());
+    return invalid("not fetched yet");
+  }
+  return opened_[name] = STET_TRY(unpack(payload, *content));
+}
+
+result<value> draft::evaluate(const expression::node& root) {
+  run_scope names(*this);
+  return expression::evaluate(root, names, with_.bounds);
+}
+
+v1::Check draft::check(const expression::formula& condition) {
+  run_scope names(*this);
+  return expression::check(condition, names, with_.bounds);
+}
+
+const v1::EvidenceRow* draft::latest(const std::string& name) const {
+  return run().evidence.find(name);
+}
+
+std::optional<v1::Failure> draft::earlier_failure(const std::string& claim) {
+  const auto stored = recall(failure_key(subject().digest(), claim));
+  if (!stored) return std::nullopt;
+  v1::Failure failure;
+  failure.ParseFromString(*stored);
+  return failure;
+}
+
+decision draft::conclude(status verdict) && {
+  if (made_.wanted.any()) return {.wanted = std::move(made_.wanted)};
+  made_.verdict = std::move(verdict);
+  made_.sequence = made_.events.empty() ? run().head->sequence() : made_.events[0].sequence();
+  made_.artifacts = packing_.take_artifacts();
+  return std::move(made_);
+}
+
+}  // namespace stet::run

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/evidence/judge.hpp"
+#include "core/run/decide.hpp"
+#include "core/value/payload.hpp"
+
+namespace stet::run {
+
+/// A decision in the making. Each event is applied to a copy of the state as it is recorded, so a
+/// later rule sees what an earlier one did, and a refusal leaves no trace.
+///
+/// When a look-up finds that the caller has not supplied something, the rules go on with a stand-in
+/// and `conclude` throws their work away.
+class draft final : public evidence::dossier {
+ public:
+  draft(state before, const command& asked, const context& with);
+
+  const state& run() const { return made_.after; }
+  const workflow::model& flow() const { return with_.flow; }
+  const workflow::state& here() const { return flow().states.at(run().at()); }
+  const context& with() const { return with_; }
+  const command& asked() const { return asked_; }
+  time_us now() const { return now_; }
+
+  /// Records an event that the sender of the command causes; `record` is for what follows from it.
+  template <class Body>
+  void record_asked(Body body, const std::string& role = "") {
+    v1::Event event = wrap(std::move(body));
+    *event.mutable_by() = asked_.by;
+    event.mutable_by()->set_role(role);
+    event.set_request_id(asked_.request_id);
+    add(std::move(event));
+  }
+
+  template <class Body>
+  void record(Body body) {
+    v1::Event event = wrap(std::move(body));
+    event.mutable_by()->set_kind(v1::Actor::KIND_ENGINE);
+    add(std::move(event));
+  }
+
+  void grant(const std::string& task) { made_.granted.push_back(task); }
+
+  /// Whether the batch should end at the next chance, so that one run cannot hog the log.
+  bool is_full() const;
+
+  std::optional<std::string> recall(const std::string& key);
+  result<value> open(const v1::Payload& payload);
+  packer& packing() { return packing_; }
+
+  /// The payload of the named event that is being handled, which hides that of the last one.
+  std::optional<value> event_data;
+
+  result<value> evaluate(const expression::node& root);
+
+  const v1::Subject& subject() const override { return run().place->subject(); }
+  const v1::EvidenceRow* latest(const std::string& name) const override;
+  std::optional<v1::Failure> earlier_failure(const std::string& claim) override;
+  v1::Check check(const expression::formula& condition) override;
+
+  decision conclude(status verdict) &&;
+
+ private:
+  /// Puts a body in the field of the event's `type` that takes it.
+  template <class Body>
+  static v1::Event wrap(Body body) {
+    static const auto* const field = field_for(*Body::descriptor());
+    v1::Event event;
+    static_cast<Body*>(v1::Event::GetReflection()->MutableMessage(&event, field))->Swap(&body);
+    return event;
+  }
+
+  static const google::protobuf::FieldDescriptor* field_for(
+      const google::protobuf::Descriptor& body);
+  void add(v1::Event event);
+
+  const command& asked_;
+  const context& with_;
+  time_us now_;
+  decision made_;
+  packer packing_;
+  std::size_t bytes_ = 0;
+  std::unordered_map<std::string, value> opened_;
+};
+
+}  // namespace stet::run

@@ -1,0 +1,238 @@
+#include "core/run/evolve.hpp"
+
+namespace stet::run {
+namespace {
+
+template <class Item>
+void keep_latest(google::protobuf::RepeatedPtrField<Item>& list, const Item& item) {
+  constexpr int most = 20;
+  *list.Add() = item;
+  if (list.size() > most) list.DeleteSubrange(0, 1);
+}
+
+class applier {
+ public:
+  applier(state& run, const v1::Event& event, std::vector<memo>& memos)
+      : run_(run), event_(event), memos_(memos), head_(run.head.edit()) {}
+
+  void apply() {
+    head_.set_sequence(event_.sequence());
+    head_.set_updated_us(event_.time_us());
+    apply_type();
+    // A claim is repeated from its lease instead, for as long as that lasts.
+    if (!event_.request_id().empty() && !event_.has_attempt_started()) leave_receipt();
+  }
+
+ private:
+  void apply_type() {
+    switch (event_.type_case()) {
+      case v1::Event::kRunStarted: on(event_.run_started()); break;
+      case v1::Event::kRunEnded: on(event_.run_ended()); break;
+      case v1::Event::kRunPaused: on(event_.run_paused()); break;
+      case v1::Event::kRunResumed: on(event_.run_resumed()); break;
+      case v1::Event::kRunYielded: head_.set_yielded(true); break;
+      case v1::Event::kCancelRequested: on(event_.cancel_requested()); break;
+      case v1::Event::kTransitioned: on(event_.transitioned()); break;
+      case v1::Event::kWaitBegan: on(event_.wait_began()); break;
+      case v1::Event::kErrorRaised: on(event_.error_raised()); break;
+      case v1::Event::kTaskQueued: on(event_.task_queued()); break;
+      case v1::Event::kTaskRequeued: requeue(run_.tasks.edit(event_.task_requeued().task())); break;
+      case v1::Event::kTaskFinished: on(event_.task_finished()); break;
+      case v1::Event::kAttemptStarted: on(event_.attempt_started()); break;
+      case v1::Event::kAttemptAbandoned: on(event_.attempt_abandoned()); break;
+      case v1::Event::kSubjectChanged: adopt(event_.subject_changed().subject()); break;
+      case v1::Event::kEvidenceRecorded: on(event_.evidence_recorded()); break;
+      case v1::Event::kClaimFailed: on(event_.claim_failed()); break;
+      case v1::Event::kFlakinessSeen:
+        keep_latest(*run_.review.edit().mutable_flakiness(), event_.flakiness_seen());
+        break;
+      case v1::Event::kJudged:
+        *run_.review.edit().mutable_judgment() = event_.judged().judgment();
+        break;
+      case v1::Event::kSignalIgnored:
+      case v1::Event::TYPE_NOT_SET: break;  // The log's reader has refused an unknown type.
+    }
+  }
+
+  void leave_receipt() {
+    v1::Receipt receipt;
+    receipt.set_sequence(event_.sequence());
+    if (event_.has_signal_ignored()) *receipt.mutable_ignored() = event_.signal_ignored();
+    memos_.push_back({receipt_key(event_.by(), event_.request_id()), receipt.SerializeAsString()});
+  }
+
+  void adopt(const v1::Subject& subject) {
+    *run_.place.edit().mutable_subject() = subject;
+    memos_.push_back({subject_key(subject.digest()), subject.SerializeAsString()});
+  }
+
+  void set(const google::protobuf::RepeatedPtrField<v1::Variable>& variables) {
+    for (const v1::Variable& each : variables) run_.vars.edit(each.name()) = each;
+  }
+
+  void on(const v1::RunStarted& started) {
+    run_.origin.edit() = started;
+    head_.set_team(event_.team());
+    head_.set_id(std::string(run_of(event_.stream())));
+    head_.set_started_us(event_.time_us());
+    set(started.vars());
+    v1::Subject base;
+    base.set_digest(started.base());
+    adopt(base);
+  }
+
+  void on(const v1::RunEnded& ended) {
+    cancel_tasks(true);
+    head_.clear_paused_us();
+    v1::PlaceRow& place = run_.place.edit();
+    place.clear_wait();
+    *place.mutable_end() = ended;
+  }
+
+  void on(const v1::RunPaused& /*paused*/) {
+    if (head_.paused_us() == 0) head_.set_paused_us(event_.time_us());
+  }
+
+  void on(const v1::RunResumed& /*resumed*/) {
+    if (head_.paused_us() == 0) return;
+    const time_us paused_for = event_.time_us() - head_.paused_us();
+    head_.clear_paused_us();
+    for (auto& entry : *run_.place.edit().mutable_path()) {
+      if (entry.deadline_us() != 0) entry.set_deadline_us(entry.deadline_us() + paused_for);
+    }
+  }
+
+  void on(const v1::CancelRequested& cancel) {
+    if (!run_.place->has_cancel()) *run_.place.edit().mutable_cancel() = cancel;
+    cancel_tasks(false);
+  }
+
+  void on(const v1::Transitioned& move) {
+    cancel_tasks(true);
+    set(move.set());
+    head_.clear_yielded();
+    v1::PlaceRow& place = run_.place.edit();
+    place.clear_wait();
+    *place.mutable_event_data() = move.data();
+    if (move.entered().empty()) return;
+
+    if (!move.from().empty()) head_.set_transitions(head_.transitions() + 1);
+    if (move.from() != move.to()) place.set_previous(move.from());
+    auto& path = *place.mutable_path();
+    while (path.size() > static_cast<int>(move.kept())) path.RemoveLast();
+    for (auto& entry : path) {
+      if (entry.state() == move.timed_out()) entry.clear_deadline_us();
+    }
+    for (const auto& entry : move.entered()) {
+      *path.Add() = entry;
+      v1::VisitsRow& visits = run_.visits.edit(entry.state());
+      visits.set_count(visits.count() + 1);
+    }
+  }
+
+  void on(const v1::WaitBegan& wait) {
+    head_.clear_yielded();
+    *run_.place.edit().mutable_wait() = wait;
+  }
+
+  void on(const v1::ErrorRaised& raised) {
+    v1::Judgment& latest = *run_.review.edit().mutable_judgment();
+    latest.Clear();
+    *latest.add_findings() = raised.finding();
+    latest.set_feedback(raised.feedback());
+  }
+
+  /// The task's row for this visit. Only its latest result outlives a visit.
+  v1::TaskRow& row_for(const std::string& task, std::uint32_t visit) {
+    v1::TaskRow& row = run_.tasks.edit(task);
+    if (row.visit() == visit) return row;
+    head_.clear_yielded();
+    v1::TaskRow fresh;
+    fresh.set_name(task);
+    fresh.set_visit(visit);
+    if (row.has_result()) fresh.mutable_result()->Swap(row.mutable_result());
+    row.Swap(&fresh);
+    return row;
+  }
+
+  void requeue(v1::TaskRow& row) const {
+    row.set_status(v1::TASK_STATUS_QUEUED);
+    row.set_queued_us(event_.time_us());
+  }
+
+  void on(const v1::TaskQueued& queued) {
+    v1::TaskRow& row = row_for(queued.task(), queued.visit());
+    *row.mutable_queued() = queued;
+    requeue(row);
+    head_.set_tasks(head_.tasks() + 1);
+  }
+
+  void on(const v1::AttemptStarted& started) {
+    v1::TaskRow& row = run_.tasks.edit(started.task());
+    row.set_status(v1::TASK_STATUS_RUNNING);
+    *row.mutable_attempt() = started;
+    row.set_claim_request(event_.request_id());
+    row.set_started_us(event_.time_us());
+  }
+
+  void on(const v1::AttemptAbandoned& abandoned) {
+    v1::TaskRow& row = run_.tasks.edit(abandoned.task());
+    *row.mutable_abandoned() = abandoned;
+    if (abandoned.end().ending() != v1::ENDING_INTERRUPTED) {
+      row.set_retries_spent(row.retries_spent() + 1);
+    }
+    requeue(row);
+    if (abandoned.retry_us() != 0) row.set_status(v1::TASK_STATUS_RETRYING);
+  }
+
+  void on(const v1::TaskFinished& finished) {
+    v1::TaskRow& row = row_for(finished.task(), finished.visit());
+    row.set_status(finished.status());
+    row.set_finished_us(event_.time_us());
+    *row.mutable_result() = finished;
+    if (row.has_queued()) row.mutable_queued()->clear_work();
+    if (run_.cancelling() && finished.end().ending() == v1::ENDING_LOST) {
+      run_.place.edit().add_unconfirmed(finished.task());
+    }
+  }
+
+  void cancel_tasks(bool even_running) {
+    std::vector<v1::TaskFinished> cancelled;
+    for (const auto& task : run_.tasks) {
+      const bool spared = !even_running && task->status() == v1::TASK_STATUS_RUNNING;
+      if (spared || !is_unfinished(*task)) continue;
+      v1::TaskFinished& result = cancelled.emplace_back();
+      result.set_task(task->name());
+      result.set_visit(task->visit());
+      result.set_status(v1::TASK_STATUS_CANCELLED);
+    }
+    for (const v1::TaskFinished& result : cancelled) on(result);
+  }
+
+  void on(const v1::EvidenceRecorded& recorded) {
+    v1::EvidenceRow& row = run_.evidence.edit(recorded.evidence().name());
+    row.set_sequence(event_.sequence());
+    *row.mutable_evidence() = recorded.evidence();
+  }
+
+  void on(const v1::ClaimFailed& failed) {
+    v1::Failure failure = failed.failure();
+    memos_.push_back(
+        {failure_key(failure.subject(), failure.claim()), failure.SerializeAsString()});
+    failure.clear_detail();
+    keep_latest(*run_.review.edit().mutable_failures(), failure);
+  }
+
+  state& run_;
+  const v1::Event& event_;
+  std::vector<memo>& memos_;
+  v1::HeadRow& head_;
+};
+
+}  // namespace
+
+void evolve(state& run, const v1::Event& event, std::vector<memo>& memos) {
+  applier(run, event, memos).apply();
+}
+
+}  // namespace stet::run

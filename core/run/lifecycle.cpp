@@ -1,0 +1,136 @@
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/run/matrix.hpp"
+#include "core/run/rules.hpp"
+#include "core/value/json.hpp"
+#include "core/workflow/inputs.hpp"
+
+namespace stet::run {
+namespace {
+
+/// The scope of text in the contract.
+class input_scope final : public expression::scope {
+ public:
+  explicit input_scope(value input) : input_(std::move(input)) {}
+  result<found> find(const expression::path& /*names*/) override { return found{input_}; }
+
+ private:
+  value input_;
+};
+
+error taken(const draft& to, std::string_view difference) {
+  const std::string& id = to.with().key.id;
+  return fail(errc::already_exists, "the run `", id, "` exists, with ", difference,
+              "; choose another id, or carry on with `stet resume ", id, "`");
+}
+
+status attach(draft& to, const start& asked) {
+  const v1::RunStarted& first = *to.run().origin;
+  if (first.definition() != asked.definition) return taken(to, "another workflow");
+  const value input = STET_TRY(workflow::complete_input(to.flow(), asked.input));
+  if (STET_TRY(to.open(first.input())) != input) return taken(to, "other inputs");
+  if (first.base() != asked.base) return taken(to, "other files in its workspace");
+  if (first.files() != asked.files) return taken(to, "other `files`");
+  return {};
+}
+
+result<v1::RunStarted> describe_start(draft& to, const start& asked) {
+  const workflow::model& flow = to.flow();
+  const limits& bounds = to.with().bounds;
+  const value input = STET_TRY(workflow::complete_input(flow, asked.input));
+  v1::RunStarted started;
+  started.set_workflow(flow.name);
+  started.set_definition(asked.definition);
+  *started.mutable_input() = to.packing().pack(input);
+  for (const auto& [name, first] : flow.vars) {
+    v1::Variable& variable = *started.add_vars();
+    variable.set_name(name);
+    *variable.mutable_value() = to.packing().pack(first);
+  }
+  started.set_base(asked.base);
+  started.set_files(asked.files);
+  if (asked.source.ByteSizeLong() > 0) *started.mutable_source() = asked.source;
+  started.set_own_worker(asked.own_worker);
+  started.set_salt(to.with().entropy);
+  if (flow.limits.time) started.set_deadline_us(later(to.now(), *flow.limits.time));
+  if (flow.contract.request) {
+    input_scope names(input);
+    const result<value> request = expression::evaluate(*flow.contract.request, names, bounds);
+    if (!request) return invalid("the contract's `request`: ", request.failure().message);
+    *started.mutable_request() = to.packing().pack(to_text(*request));
+  }
+  return started;
+}
+
+}  // namespace
+
+status on(draft& to, const start& asked) {
+  if (to.run().exists()) return attach(to, asked);
+  to.record_asked(STET_TRY(describe_start(to, asked)));
+  enter_first_state(to);
+  return {};
+}
+
+error refusal_of_ended(const state& run) {
+  return fail(errc::failed_precondition, "the run `", run.head->id(), "` has ended (",
+              word(run.place->end().outcome()), "), and an end is final; start a new run");
+}
+
+status on(draft& to, const pause& /*asked*/) {
+  if (to.run().ended()) return refusal_of_ended(to.run());
+  to.record_asked(v1::RunPaused());
+  return {};
+}
+
+status on(draft& to, const resume& /*asked*/) {
+  if (to.run().ended()) return refusal_of_ended(to.run());
+  to.record_asked(v1::RunResumed());
+  return {};
+}
+
+status on(draft& to, const cancel& asked) {
+  if (to.run().place->end().outcome() == v1::OUTCOME_CANCELLED) return {};
+  if (to.run().ended()) return refusal_of_ended(to.run());
+  v1::CancelRequested cancel;
+  cancel.set_reason(asked.reason.empty() ? "cancelled on request" : clip(asked.reason, 2000));
+  cancel.set_deadline_us(later(to.now(), to.with().bounds.cancel));
+  to.record_asked(std::move(cancel));
+  return {};
+}
+
+void end_if_stopped(draft& to) {
+  const v1::PlaceRow& place = *to.run().place;
+  v1::RunEnded ended;
+  *ended.mutable_unconfirmed() = place.unconfirmed();
+  for (const auto& task : to.run().tasks) {
+    if (task->status() != v1::TASK_STATUS_RUNNING) continue;
+    if (to.now() < place.cancel().deadline_us()) return;
+    ended.add_unconfirmed(task->name());
+  }
+  ended.set_outcome(v1::OUTCOME_CANCELLED);
+  ended.set_reason(place.cancel().reason());
+  if (!ended.unconfirmed().empty()) {
+    *ended.mutable_reason() += cat("; no worker confirmed that the processes of `",
+                                   clip(join(ended.unconfirmed(), "`, `"), 500), "` are gone");
+  }
+  to.record(std::move(ended));
+}
+
+void end_run(draft& to, v1::Outcome outcome, const std::string& reason) {
+  v1::RunEnded ended;
+  ended.set_outcome(outcome);
+  ended.set_reason(clip(reason, 2000));
+  if (const auto& formula = to.flow().output) {
+    const result<value> output = to.evaluate(formula->root);
+    if (output) {
+      *ended.mutable_output() = to.packing().pack(*output);
+    } else if (outcome == v1::OUTCOME_ACCEPTED) {
+      // The caller of an accepted run counts on its output. Any other end may well lack one.
+      ended.set_outcome(v1::OUTCOME_BLOCKED);
+      ended.set_reason("the workflow's `output` cannot be evaluated: " + output.failure().message);
+    }
+  }
+  to.record(std::move(ended));
+}
+
+}  // namespace stet::run

@@ -1,0 +1,242 @@
+#include "core/run/matrix.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/run/rules.hpp"
+#include "core/value/json.hpp"
+
+namespace stet::run {
+namespace {
+
+using lineage = std::vector<const workflow::state*>;
+
+/// The state's parents from the outermost, the state, and its initial children.
+lineage path_through(const workflow::state& state) {
+  lineage path;
+  for (const auto* at = &state; at != nullptr; at = at->parent) path.push_back(at);
+  std::ranges::reverse(path);
+  while (path.back()->initial != nullptr) path.push_back(path.back()->initial);
+  return path;
+}
+
+/// Describes the way into `target`. The target itself is always entered anew.
+void describe_entry(const draft& to, const workflow::state& target, v1::Transitioned& move) {
+  const lineage path = path_through(target);
+  const auto& current = to.run().place->path();
+  int kept = 0;
+  while (kept < current.size() && path[kept] != &target &&
+         path[kept]->name == current[kept].state()) {
+    ++kept;
+  }
+  move.set_kept(kept);
+  move.set_to(path.back()->name);
+  for (const workflow::state* state : std::span(path).subspan(kept)) {
+    auto& entry = *move.add_entered();
+    entry.set_state(state->name);
+    if (state->timeout) entry.set_deadline_us(later(to.now(), *state->timeout));
+  }
+}
+
+/// One event's way along one route.
+class passage {
+ public:
+  passage(draft& to, const trigger& by, const std::vector<v1::Check>& guards) : to_(to), by_(by) {
+    move_.set_event(by.event);
+    move_.set_from(to.run().at());
+    move_.mutable_guards()->Add(guards.begin(), guards.end());
+    if (!by.data.is_null()) *move_.mutable_data() = to.packing().pack(by.data);
+    if (by.event == "timeout") move_.set_timed_out(by.row->name);
+  }
+
+  /// Ends the run in place of whatever the route asked for.
+  void divert(v1::Outcome outcome, const std::string& reason) {
+    move_.clear_entered();
+    move_.clear_kept();
+    move_.clear_set();
+    move_.set_to(word(outcome));
+    record();
+    end_run(to_, outcome, reason);
+  }
+
+  void follow(const workflow::route& route) {
+    const v1::Outcome end = outcome_named(route.to);
+    std::string reason = by_.cause;
+    if (const status ready = prepare(route, reason); !ready) {
+      divert(v1::OUTCOME_BLOCKED, cat("the route for `", by_.event, "` out of `", move_.from(),
+                                      "` cannot be followed: ", ready.failure().message));
+    } else if (end == v1::OUTCOME_UNSPECIFIED) {
+      go_to_state(route.to == "back" ? to_.run().place->previous() : route.to);
+    } else if (end == v1::OUTCOME_ACCEPTED) {
+      accept(route.reason ? reason : "");
+    } else {
+      move_.set_to(route.to);
+      record();
+      restore();
+      end_run(to_, end, reason);
+    }
+  }
+
+ private:
+  void record() {
+    if (workflow::is_engine_event(by_.event)) {
+      to_.record(std::move(move_));
+    } else {
+      to_.record_asked(std::move(move_), by_.role);
+    }
+  }
+
+  /// Evaluates all of the route against the state before it, so the order of `set` is no matter.
+  status prepare(const workflow::route& route, std::string& reason) {
+    if (route.to == "back" && to_.run().place->previous().empty()) {
+      return invalid("it leads `back`, and the run has been in no other state");
+    }
+    for (const auto& [name, formula] : route.set) {
+      const result<value> next = to_.evaluate(formula.root);
+      if (!next) return invalid("setting `", name, "`: ", next.failure().message);
+      v1::Variable& variable = *move_.add_set();
+      variable.set_name(name);
+      *variable.mutable_value() = to_.packing().pack(*next);
+    }
+    if (route.reason) reason = to_text(STET_TRY(to_.evaluate(*route.reason)));
+    if (!route.restore) return {};
+    const value digest = STET_TRY(to_.evaluate(route.restore->root));
+    const auto earlier =
+        is_digest(to_text(digest)) ? to_.recall(subject_key(to_text(digest))) : std::nullopt;
+    if (!earlier)
+      return invalid("`restore` names ", show(digest), ", which is no subject of this run");
+    if (to_text(digest) != to_.subject().digest()) restored_.emplace().ParseFromString(*earlier);
+    return {};
+  }
+
+  void restore() {
+    if (!restored_) return;
+    v1::SubjectChanged changed;
+    *changed.mutable_subject() = std::move(*restored_);
+    to_.record(std::move(changed));
+  }
+
+  void go_to_state(const std::string& target) {
+    const workflow::model& flow = to_.flow();
+    describe_entry(to_, flow.states.at(target), move_);
+    for (const auto& entry : move_.entered()) {
+      const auto most = flow.states.at(entry.state()).max_visits;
+      if (!most || to_.run().visits[entry.state()].count() < *most) continue;
+      divert(v1::OUTCOME_EXHAUSTED,
+             cat("`", entry.state(), "` has had its ", counted(*most, "visit"),
+                 " (`max_visits`), and ", by_.cause));
+      return;
+    }
+    if (to_.run().head->transitions() >= flow.limits.transitions) {
+      divert(v1::OUTCOME_EXHAUSTED,
+             cat("the run has made its ", counted(flow.limits.transitions, "transition"),
+                 " (`limits.transitions`)"));
+      return;
+    }
+    record();
+    restore();
+  }
+
+  void accept(const std::string& reason) {
+    v1::Judgment judged;
+    auto bar = bar_to_acceptance(to_, judged);
+    if (restored_) bar = "the route restores a subject that the evidence is not about";
+    const std::string proved = evidence::reason_for(judged);
+    record_judgment(to_, std::move(judged));
+    if (bar) {
+      divert(v1::OUTCOME_BLOCKED,
+             cat("`", by_.event, "` leads from `", move_.from(), "` to `accepted`, but ", *bar));
+      return;
+    }
+    move_.set_to("accepted");
+    record();
+    end_run(to_, v1::OUTCOME_ACCEPTED, reason.empty() ? proved : reason);
+  }
+
+  draft& to_;
+  const trigger& by_;
+  v1::Transitioned move_;
+  std::optional<v1::Subject> restored_;
+};
+
+/// Whether a timeout that is still to come has a cell, which makes waiting worth while.
+bool awaits_timeout(const draft& to) {
+  bool has_cell = false;
+  for (const auto& entry : to.run().place->path()) {
+    has_cell = has_cell || to.flow().states.at(entry.state()).on.contains("timeout");
+    if (has_cell && entry.deadline_us() != 0) return true;
+  }
+  return false;
+}
+
+void wait_or_block(draft& to, const trigger& by, const choice& chosen) {
+  const std::vector<std::string> named = workflow::named_events(to.here());
+  if (named.empty() && !awaits_timeout(to)) {
+    passage(to, by, chosen.guards)
+        .divert(v1::OUTCOME_BLOCKED, cat("`", to.run().at(), "` has no open route for `", by.event,
+                                         "` and no named event to wait for; add one under `on`"));
+    return;
+  }
+  v1::WaitBegan wait;
+  wait.set_event(by.event);
+  wait.mutable_guards()->Add(chosen.guards.begin(), chosen.guards.end());
+  wait.mutable_named_events()->Add(named.begin(), named.end());
+  to.record(std::move(wait));
+}
+
+}  // namespace
+
+choice choose(draft& to, const trigger& by,
+              const std::function<bool(const workflow::route&)>& admits) {
+  choice made;
+  for (const workflow::state* row = by.row; row != nullptr; row = row->parent) {
+    const auto cell = row->on.find(by.event);
+    if (cell == row->on.end()) continue;
+    for (const workflow::route& route : cell->second) {
+      if (!admits(route)) continue;
+      if (route.guard) {
+        const v1::Check& guard = made.guards.emplace_back(to.check(*route.guard));
+        if (!guard.error().empty()) {
+          made.fault = cat("the guard `", guard.expression(), "` of `", by.event, "` in `",
+                           row->name, "` cannot be evaluated: ", guard.error());
+        } else if (!guard.holds()) {
+          continue;
+        }
+      }
+      made.route = &route;
+      return made;
+    }
+  }
+  return made;
+}
+
+void follow(draft& to, const trigger& by, const choice& chosen) {
+  passage way(to, by, chosen.guards);
+  if (chosen.fault.empty()) {
+    way.follow(*chosen.route);
+  } else {
+    way.divert(v1::OUTCOME_BLOCKED, chosen.fault);
+  }
+}
+
+void enter_first_state(draft& to) {
+  v1::Transitioned move;
+  describe_entry(to, *to.flow().initial, move);
+  to.record(std::move(move));
+}
+
+void raise(draft& to, const trigger& by) {
+  const choice chosen = choose(to, by, [](const workflow::route&) { return true; });
+  if (chosen.route != nullptr) {
+    follow(to, by, chosen);
+  } else if (by.event == "done" || by.event == "passed") {
+    wait_or_block(to, by, chosen);
+  } else {
+    const v1::Outcome end = by.event == "failed"    ? v1::OUTCOME_REJECTED
+                            : by.event == "timeout" ? v1::OUTCOME_EXHAUSTED
+                                                    : v1::OUTCOME_BLOCKED;
+    passage(to, by, chosen.guards).divert(end, by.cause);
+  }
+}
+
+}  // namespace stet::run

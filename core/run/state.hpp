@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/units.hpp"
+#include "core/run/rows.hpp"
+#include "stet/v1/state.pb.h"
+
+namespace stet::run {
+
+/// Names a run among all teams'.
+struct key {
+  std::string team;
+  std::string id;
+
+  auto operator<=>(const key&) const = default;
+};
+
+struct key_hash {
+  std::size_t operator()(const key& of) const {
+    return std::hash<std::string>()(of.id) * 31 + of.team.size();
+  }
+};
+
+/// The name of a run's stream, and the run of a stream (empty if it is another kind).
+std::string stream_of(std::string_view run_id);
+std::string_view run_of(std::string_view stream);
+
+/// What a run's events add up to. Its size follows the workflow's, not the history's: what grows
+/// with history is kept in memos, which are read one by one.
+struct state {
+  shared_row<v1::RunStarted> origin;
+  shared_row<v1::HeadRow> head;
+  shared_row<v1::PlaceRow> place;
+  shared_row<v1::ReviewRow> review;
+  table<v1::VisitsRow> visits;
+  table<v1::Variable> vars;
+  table<v1::TaskRow> tasks;
+  table<v1::EvidenceRow> evidence;
+
+  bool exists() const { return head->sequence() > 0; }
+  bool ended() const { return place->has_end(); }
+  bool paused() const { return head->paused_us() != 0; }
+  bool cancelling() const { return place->has_cancel() && !ended(); }
+
+  /// Whether tasks may begin and the matrix may move.
+  bool moving() const { return exists() && !ended() && !paused() && !cancelling(); }
+
+  /// The innermost current state, and which visit to it this is.
+  const std::string& at() const;
+  std::uint32_t visit() const { return visits[at()].count(); }
+};
+
+/// A fact that is written once and looked up by its key.
+struct memo {
+  std::string key;
+  std::string content;
+};
+
+/// The keys of a Receipt, of each Subject that the run has had, and of a Failure that stands.
+std::string receipt_key(const v1::Actor& by, std::string_view request_id);
+std::string subject_key(std::string_view digest);
+std::string failure_key(std::string_view subject, std::string_view claim);
+
+bool is_unfinished(const v1::TaskRow& task);
+
+/// When the run next needs a `tick`, or zero.
+time_us wake_time(const state& run);
+
+}  // namespace stet::run

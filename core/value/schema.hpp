@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "core/value/value.hpp"
+
+/// The subset of JSON Schema that docs/workflow.md lists. A keyword outside it is refused, since a
+/// constraint that is passed over would let wrong values through.
+namespace stet::schema {
+
+struct fault {
+  /// The keys and list indexes that lead to the faulty keyword.
+  std::vector<std::string> path;
+  std::string message;
+};
+
+/// What is wrong with the schema itself.
+std::vector<fault> faults_of(const value& schema);
+
+/// Whether `instance` fits a schema that has no faults. The error calls the instance `name`.
+status validate(const value& schema, const value& instance, const std::string& name);
+
+/// Whether the schema's `type` is, or includes, `type`.
+bool has_type(const value& schema, std::string_view type);
+
+}  // namespace stet::schema

@@ -1,0 +1,114 @@
+#include <algorithm>
+
+#include "core/workflow/reader.hpp"
+
+namespace stet::workflow {
+namespace {
+
+using name_list = std::vector<std::string>;
+
+const name_list run_names = {"input", "vars",     "run",     "subject",  "base",     "visits",
+                             "tasks", "evidence", "verdict", "findings", "feedback", "event"};
+const name_list planned_names = {"spent", "item", "index", "compare", "brief", "taken", "ideas"};
+
+bool has(const name_list& all, const std::string& name) {
+  return std::ranges::count(all, name) > 0;
+}
+
+class reference_checker {
+ public:
+  reference_checker(reader& in, const reference& use) : in_(in), flow_(in.made), use_(use) {}
+
+  void check() {
+    const std::string& root = use_.names.front();
+    if (!check_root(root)) return;
+    if (root == "input") step_in(1, flow_.input_schemas);
+    if (root == "vars") step_in(1, flow_.vars);
+    if (root == "visits") step_in(1, flow_.states);
+    if (root == "run") step(1, {"id"});
+    if (root == "tasks" && step_in(1, flow_.tasks)) step(2, {"status", "output", "reason"});
+    if (root == "tasks") check_independence();
+    if (root == "evidence" && step_in(1, flow_.contract.sources)) {
+      const name_list facts = evidence::facts_of(flow_.contract.sources.at(use_.names[1]).format);
+      if (!facts.empty()) step(2, facts);
+    }
+  }
+
+ private:
+  bool check_root(const std::string& root) {
+    if (has(planned_names, root)) {
+      in_.complain(use_.at, "`", root, "` is not supported by this version of Stet");
+    } else if (!has(run_names, root)) {
+      const bool bare = use_.names.size() == 1;
+      in_.complain(use_.at, "there is no name `", clip(root, 80), "`",
+                   bare ? " (text in an expression needs quotes)" : "", suggest(root, run_names));
+    } else if (use_.within == reach::claim && root != "evidence" && root != "input") {
+      in_.complain(use_.at, "a claim reads `evidence` and `input`, not `", root,
+                   "`; declare what it needs as evidence");
+    } else if (use_.within == reach::contract_text && root != "input") {
+      in_.complain(use_.at, "text in the contract may read only `input`");
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  /// Whether the path has a step `at`, and it is one of `options`.
+  bool step(std::size_t at, const name_list& options) {
+    if (use_.names.size() <= at) return false;
+    const std::string& name = use_.names[at];
+    if (has(options, name)) return true;
+    const std::string owner =
+        expression::spell({use_.names.begin(), use_.names.begin() + long(at)});
+    const auto hyphened = std::ranges::find_if(
+        options, [&](const std::string& option) { return option.starts_with(name + "-"); });
+    in_.complain(use_.at, "`", owner, "` has no `", clip(name, 80), "`",
+                 hyphened == options.end() ? suggest(name, options)
+                                           : cat("; write ", owner, "['", *hyphened, "']"));
+    return false;
+  }
+
+  template <class Map>
+  bool step_in(std::size_t at, const Map& options) {
+    return use_.names.size() > at &&
+           (options.contains(use_.names[at]) || step(at, names_in(options)));
+  }
+
+  /// What an author says must not steer the task that checks the author's work.
+  void check_independence() {
+    if (use_.owner == nullptr || (use_.names.size() > 2 && use_.names[2] == "status")) return;
+    const task* author = find_task([&](const task& each) {
+      return each.role != nullptr && each.role->edits &&
+             (use_.names.size() == 1 || use_.names[1] == each.name);
+    });
+    if (author == nullptr) return;
+    const task* witness = find_task([&](const task& each) {
+      return !each.evidence.empty() && (use_.owner == &each || use_.owner == each.role);
+    });
+    if (witness == nullptr) return;
+    in_.complain(use_.at, "`", witness->name,
+                 "` is a source of evidence, so it cannot read what "
+                 "the editing role `",
+                 author->role->name, "` says; have it read the workspace");
+  }
+
+  template <class Test>
+  const task* find_task(Test test) const {
+    for (const auto& entry : flow_.tasks) {
+      if (test(entry.second)) return &entry.second;
+    }
+    return nullptr;
+  }
+
+  reader& in_;
+  const model& flow_;
+  const reference& use_;
+};
+
+}  // namespace
+
+void check_references(reader& in) {
+  for (const reference& use : in.references) reference_checker(in, use).check();
+}
+
+}  // namespace stet::workflow

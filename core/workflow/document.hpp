@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/value/value.hpp"
+
+/// A workflow file as a tree that remembers where each part was written.
+namespace stet::workflow {
+
+/// Both count from 1; columns count characters.
+struct place {
+  std::size_t line = 1;
+  std::size_t column = 1;
+
+  auto operator<=>(const place&) const = default;
+};
+
+struct problem {
+  place at;
+  std::string message;
+
+  auto operator<=>(const problem&) const = default;
+};
+
+struct node;
+
+/// Aliases share their anchor's node.
+using node_ptr = std::shared_ptr<const node>;
+
+struct field {
+  node_ptr key;
+  node_ptr content;
+};
+
+struct node {
+  place at;
+  value data;
+  /// A scalar as it was written: `1.10`, where `data` is 1.1.
+  std::string text;
+  /// Where `text` starts, if it stands letter for letter on one line.
+  std::optional<place> text_at;
+  std::vector<node_ptr> items;
+  std::vector<field> fields;
+
+  bool is_list() const { return data.type() == value::kind::list; }
+  bool is_map() const { return data.type() == value::kind::map; }
+  bool is_scalar() const { return !is_list() && !is_map() && !data.is_null(); }
+};
+
+}  // namespace stet::workflow

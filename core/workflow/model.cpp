@@ -1,0 +1,46 @@
+#include "core/workflow/model.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "base/text.hpp"
+
+namespace stet::workflow {
+
+bool is_name(std::string_view text) {
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.' ||
+           letter >= 0x80;
+  };
+  return !text.empty() && text.size() <= 128 && std::ranges::all_of(text, allowed) &&
+         plain(text) == text;
+}
+
+const std::vector<std::string>& engine_events() {
+  static const std::vector<std::string> all = {"done",  "passed",  "failed",     "incomplete",
+                                               "error", "timeout", "over_budget"};
+  return all;
+}
+
+bool is_engine_event(std::string_view name) {
+  return std::ranges::count(engine_events(), name) > 0;
+}
+
+const std::vector<std::string>& ends() {
+  static const std::vector<std::string> all = {"accepted", "rejected", "blocked", "exhausted",
+                                               "escalated"};
+  return all;
+}
+
+std::vector<std::string> named_events(const state& at) {
+  std::set<std::string> names;
+  for (const state* row = &at; row != nullptr; row = row->parent) {
+    for (const auto& cell : row->on) {
+      if (!is_engine_event(cell.first)) names.insert(cell.first);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+}  // namespace stet::workflow

@@ -1,0 +1,251 @@
+#include "core/workflow/reader.hpp"
+
+#include <algorithm>
+
+#include "core/subject/glob.hpp"
+#include "core/value/json.hpp"
+#include "core/value/schema.hpp"
+
+namespace stet::workflow {
+namespace {
+
+bool is_among(words all, std::string_view word) { return std::ranges::count(all, word) > 0; }
+
+const field* field_named(const node& map, std::string_view key) {
+  const auto found = std::ranges::find(
+      map.fields, key, [](const field& each) -> std::string_view { return each.key->text; });
+  return found == map.fields.end() ? nullptr : &*found;
+}
+
+place place_in(const node& scalar, std::size_t offset) {
+  if (!scalar.text_at) return scalar.at;
+  const std::size_t before = code_points(std::string_view(scalar.text).substr(0, offset));
+  return {scalar.text_at->line, scalar.text_at->column + before};
+}
+
+place place_along(const node& from, const std::vector<std::string>& path) {
+  const node* at = &from;
+  place found = from.at;
+  for (const std::string& step : path) {
+    if (const field* inner = field_named(*at, step)) {
+      found = inner->key->at;
+      at = inner->content.get();
+    } else if (const auto index = number_in<std::size_t>(step); index && at->is_list()) {
+      at = at->items.at(*index).get();
+      found = at->at;
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+void reader::not_built(const node& at, std::string_view what) {
+  complain(at.at, what, " is not supported by this version of Stet; remove it");
+}
+
+bool reader::expect(bool holds, const node& at, std::string_view what) {
+  if (holds) return true;
+  const std::string found = at.data.is_null() ? "nothing"
+                            : !at.is_scalar() ? std::string(describe(at.data.type()))
+                                              : show(at.data);
+  complain(at.at, "expected ", what, ", but found ", found);
+  return false;
+}
+
+std::string reader::text(const node* at) {
+  return at != nullptr && expect(at->is_scalar(), *at, "text") ? at->text : "";
+}
+
+bool reader::flag(const node* at) {
+  return at != nullptr && expect(at->data.boolean() != nullptr, *at, "true or false") &&
+         *at->data.boolean();
+}
+
+std::optional<std::uint64_t> reader::count(const node* at, std::uint64_t least) {
+  if (at == nullptr) return std::nullopt;
+  const bool fits = at->data.integer() != nullptr && at->data.number() >= least;
+  if (!expect(fits, *at, cat("a whole number from ", least))) return std::nullopt;
+  return *at->data.integer();
+}
+
+std::optional<duration> reader::length(const node* at) {
+  if (at == nullptr) return std::nullopt;
+  const std::optional<duration> read = parse_duration(at->text);
+  expect(read.has_value(), *at, "a duration such as 500ms, 30s, 10m, 2h, 7d or 1h30m");
+  return read;
+}
+
+std::optional<std::size_t> reader::choice(const node* at, std::string_view what, words options,
+                                          words planned) {
+  if (at == nullptr) return std::nullopt;
+  if (is_among(planned, at->text)) {
+    complain(at->at, "the ", what, " `", at->text, "` is not supported by this version of Stet",
+             suggest("", {options.begin(), options.end()}));
+    return std::nullopt;
+  }
+  if (!refers(*at, what, {options.begin(), options.end()})) return std::nullopt;
+  return std::ranges::find(options, at->text) - options.begin();
+}
+
+bool reader::refers(const node& at, std::string_view what, const std::vector<std::string>& names) {
+  if (!expect(at.is_scalar(), at, cat("the name of a ", what))) return false;
+  if (std::ranges::count(names, at.text) > 0) return true;
+  complain(at.at, "there is no ", what, " `", clip(at.text, 80), "`", suggest(at.text, names));
+  return false;
+}
+
+std::vector<const node*> reader::items(const node* at) {
+  if (at == nullptr) return {};
+  if (!at->is_list()) return {at};
+  std::vector<const node*> all;
+  all.reserve(at->items.size());
+  for (const node_ptr& item : at->items) all.push_back(item.get());
+  return all;
+}
+
+void reader::check_name(const node& at, std::string_view what) {
+  if (!is_name(at.text)) {
+    complain(at.at, "the name of this ", what,
+             " must be 1 to 128 letters, digits, `_`, `-` or `.`");
+  }
+}
+
+std::span<const field> reader::named(const node* at, std::string_view what) {
+  if (at == nullptr || !expect(at->is_map(), *at, cat("a map with a name for each ", what))) {
+    return {};
+  }
+  for (const field& each : at->fields) check_name(*each.key, what);
+  return at->fields;
+}
+
+std::string reader::inner_path(const node* at) {
+  const std::string written = text(at);
+  std::string path = subject::tidy_path(written);
+  if (at == nullptr || !at->is_scalar()) return path;
+  if (!subject::stays_inside(written) || path.empty()) {
+    complain(at->at,
+             "the path must be relative and name something inside its folder, with no `..`");
+  } else if (written.find('{') != std::string::npos || written.starts_with('!')) {
+    complain(at->at, "a glob takes `*`, `**`, `?` and `[a-z]`, but no `{ }` or `!`; list each one");
+  }
+  return path;
+}
+
+std::vector<std::string> reader::globs(const node* at) {
+  std::vector<std::string> all;
+  for (const node* item : items(at)) all.push_back(inner_path(item));
+  return all;
+}
+
+std::optional<value> reader::schema(const node* at) {
+  if (at == nullptr) return std::nullopt;
+  const auto faults = schema::faults_of(at->data);
+  for (const auto& fault : faults) complain(place_along(*at, fault.path), fault.message);
+  return faults.empty() ? std::optional(at->data) : std::nullopt;
+}
+
+expression::node reader::adopt(const node& at, result<expression::node> parsed,
+                               std::size_t fault_offset) {
+  if (!parsed) {
+    complain(place_in(at, fault_offset), parsed.failure().message);
+    return expression::literal(true);
+  }
+  for (const expression::node* name : expression::references(*parsed)) {
+    references.push_back({name->names, place_in(at, name->offset), within, owner});
+  }
+  return *std::move(parsed);
+}
+
+std::optional<expression::formula> reader::formula(const node* at) {
+  if (at == nullptr) return std::nullopt;
+  if (at->data.string() == nullptr) {
+    return expression::formula{to_json(at->data), expression::literal(at->data)};
+  }
+  std::size_t fault_offset = 0;
+  auto parsed = expression::parse(at->text, &fault_offset);
+  return expression::formula{std::string(trim(at->text)),
+                             adopt(*at, std::move(parsed), fault_offset)};
+}
+
+std::optional<expression::formula> reader::condition(const node* at) {
+  using kind = expression::node::kind;
+  std::optional<expression::formula> read = formula(at);
+  if (!read) return read;
+  const expression::node& root = read->root;
+  const bool counts =
+      root.type == kind::operation &&
+      is_among({"+", "-", "*", "/", "%", "size", "int", "double", "string", "join"}, root.word);
+  const bool collects = root.type == kind::list || root.type == kind::map ||
+                        (root.type == kind::macro && is_among({"map", "filter"}, root.word));
+  if (counts || collects || (root.type == kind::literal && root.constant.boolean() == nullptr)) {
+    complain(at->at, "this is never true or false; compare it with something, as in `n > 0`");
+  }
+  return read;
+}
+
+std::optional<expression::node> reader::template_text(const node* at) {
+  if (at == nullptr) return std::nullopt;
+  return template_text(*at, text(at), "");
+}
+
+expression::node reader::template_text(const node& at, std::string_view source,
+                                       std::string_view file) {
+  std::size_t fault_offset = 0;
+  auto parsed = expression::parse_template(source, &fault_offset);
+  if (file.empty()) return adopt(at, std::move(parsed), fault_offset);
+  if (!parsed) {
+    const auto line = std::ranges::count(source.substr(0, fault_offset), '\n') + 1;
+    parsed = invalid(file, ":", line, ": ", parsed.failure().message);
+  }
+  return adopt(node{.at = at.at}, std::move(parsed), 0);
+}
+
+expression::node reader::template_value(const node& at) {
+  using kind = expression::node::kind;
+  if (at.data.string() != nullptr) return template_text(at, at.text, "");
+  if (!at.is_list() && !at.is_map()) return expression::literal(at.data);
+  expression::node whole{.type = at.is_list() ? kind::list : kind::map};
+  for (const node_ptr& item : at.items) whole.operands.push_back(template_value(*item));
+  for (const field& each : at.fields) {
+    whole.operands.push_back(expression::literal(each.key->text));
+    whole.operands.push_back(template_value(*each.content));
+  }
+  return whole;
+}
+
+section::section(reader& in, const node& at, std::string_view what, words keys, words planned)
+    : in_(in), at_(at), what_(what) {
+  if (!at.data.is_null()) in.expect(at.is_map(), at, cat("the keys of ", what));
+  for (const field& each : at.fields) {
+    const std::string& key = each.key->text;
+    if (is_among(planned, key)) {
+      in.not_built(*each.key, cat("`", key, "`"));
+    } else if (!is_among(keys, key)) {
+      in.complain(each.key->at, what, " has no key `", clip(key, 80), "`",
+                  suggest(key, {keys.begin(), keys.end()}));
+    } else if (each.content->data.is_null()) {
+      // What follows it has most likely lost its indentation.
+      in.complain(each.key->at, "`", key, "` has no value; give it one, or remove it");
+    }
+  }
+}
+
+const node* section::operator[](std::string_view key) const {
+  const field* found = field_named(at_, key);
+  return found == nullptr || found->content->data.is_null() ? nullptr : found->content.get();
+}
+
+const node* section::need(std::string_view key, std::string_view example) const {
+  if (field_named(at_, key) == nullptr && (at_.is_map() || at_.data.is_null())) {
+    in_.complain(at_.at, what_, " needs `", key, "`, such as `", key, ": ", example, "`");
+  }
+  return (*this)[key];
+}
+
+place section::place_of(std::string_view key) const {
+  const field* found = field_named(at_, key);
+  return found == nullptr ? at_.at : found->key->at;
+}
+
+}  // namespace stet::workflow

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "base/text.hpp"
+#include "core/workflow/read.hpp"
+
+/// The checker's own parts. Each reads what it can and notes the rest as problems, so that one pass
+/// finds every mistake.
+namespace stet::workflow {
+
+using words = std::initializer_list<std::string_view>;
+
+/// Which names an expression may read.
+enum class reach : std::uint8_t { run, claim, contract_text };
+
+/// A name that an expression reads. It is checked once everything has been declared.
+struct reference {
+  expression::path names;
+  place at;
+  reach within = reach::run;
+  /// The role or the task that it belongs to, if any.
+  const void* owner = nullptr;
+};
+
+/// Reads single values. A null node is an absent key, which gives the empty value in silence.
+class reader {
+ public:
+  reader(model& into, const file_reader& from, std::vector<problem>& problems)
+      : made(into), files(from), problems_(problems) {}
+
+  model& made;
+  const file_reader& files;
+  std::vector<reference> references;
+  /// These go into the references of the expressions read next.
+  reach within = reach::run;
+  const void* owner = nullptr;
+
+  template <class... Parts>
+  void complain(place at, const Parts&... parts) {
+    problems_.push_back({at, cat(parts...)});
+  }
+
+  /// Refuses a part of the format that this version lacks.
+  void not_built(const node& at, std::string_view what);
+
+  /// Complains that `at` is not `what`, unless `holds`.
+  bool expect(bool holds, const node& at, std::string_view what);
+
+  std::string text(const node* at);
+  bool flag(const node* at);
+  std::optional<std::uint64_t> count(const node* at, std::uint64_t least = 1);
+  std::optional<duration> length(const node* at);
+
+  /// The index of the text among `options`.
+  std::optional<std::size_t> choice(const node* at, std::string_view what, words options,
+                                    words planned = {});
+
+  /// Whether the text is one of `names`.
+  bool refers(const node& at, std::string_view what, const std::vector<std::string>& names);
+
+  /// A list's items; anything else is a list of one.
+  static std::vector<const node*> items(const node* at);
+
+  /// A map whose keys the user chooses, as names of `what`.
+  std::span<const field> named(const node* at, std::string_view what);
+  void check_name(const node& at, std::string_view what);
+
+  /// A path or a glob that stays inside its folder.
+  std::string inner_path(const node* at);
+  std::vector<std::string> globs(const node* at);
+
+  std::optional<value> schema(const node* at);
+
+  std::optional<expression::formula> formula(const node* at);
+  std::optional<expression::formula> condition(const node* at);
+
+  /// Text with `${{ }}`. `source` stands in for the node's own text.
+  std::optional<expression::node> template_text(const node* at);
+  expression::node template_text(const node& at, std::string_view source, std::string_view file);
+
+  /// Any value, with `${{ }}` in its strings.
+  expression::node template_value(const node& at);
+
+ private:
+  expression::node adopt(const node& at, result<expression::node> parsed, std::size_t fault_offset);
+
+  std::vector<problem>& problems_;
+};
+
+/// A map whose keys the format fixes.
+class section {
+ public:
+  section(reader& in, const node& at, std::string_view what, words keys, words planned = {});
+
+  /// Null if the key is absent or has no value.
+  const node* operator[](std::string_view key) const;
+
+  /// The same, with a complaint that shows `example` as the key's value.
+  const node* need(std::string_view key, std::string_view example) const;
+
+  /// Where the key stands, or else the map.
+  place place_of(std::string_view key) const;
+
+ private:
+  reader& in_;
+  const node& at_;
+  std::string_view what_;
+};
+
+void read_roles(reader& in, const node* at);
+task_settings read_settings(reader& in, const section& keys, task_settings defaults);
+void read_tasks(reader& in, const node* at, state& of);
+void read_states(reader& in, const section& top);
+void read_contract(reader& in, const node* at);
+void check_references(reader& in);
+
+}  // namespace stet::workflow
