@@ -1,0 +1,60 @@
+#include "events/chain.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "events/event_log.hpp"
+
+namespace stet::events {
+namespace {
+
+std::string name_of(const v1::Event& event) {
+  return cat("event ", event.sequence(), " of `", event.stream(), "`");
+}
+
+}  // namespace
+
+result<sealed_commit> seal(const std::vector<v1::Event>& events, std::string tip) {
+  v1::Commit commit;
+  for (const v1::Event& event : events) {
+    v1::SealedEvent& sealed = *commit.add_events();
+    event.SerializeToString(sealed.mutable_event());
+    // Protobuf writes a string that is not UTF-8 but will not read it, and the log is for ever.
+    if (!v1::Event().ParseFromString(sealed.event())) {
+      return fail(errc::internal, name_of(event), " could not be read back, so it was not logged");
+    }
+    tip = sha256(tip, sealed.event());
+    sealed.set_hash(tip);
+  }
+  return sealed_commit{commit.SerializeAsString(), std::move(tip)};
+}
+
+result<std::vector<stored_event>> unseal(std::string_view commit) {
+  const error damaged = fail(errc::data_loss, "a commit of the log is damaged; restore a backup");
+  v1::Commit parsed;
+  if (!parsed.ParseFromArray(commit.data(), static_cast<int>(commit.size())) ||
+      parsed.events().empty()) {
+    return damaged;
+  }
+  std::vector<stored_event> events;
+  events.reserve(parsed.events_size());
+  for (v1::SealedEvent& sealed : *parsed.mutable_events()) {
+    v1::Event event;
+    if (!event.ParseFromString(sealed.event())) return damaged;
+    if (event.format() != newest_format) STET_TRY(check_format(event.format(), name_of(event)));
+    if (event.type_case() == v1::Event::TYPE_NOT_SET) {
+      return fail(errc::unimplemented, name_of(event),
+                  " is of a type that this Stet does not know; upgrade Stet");
+    }
+    events.push_back(
+        {std::move(event), std::move(*sealed.mutable_event()), std::move(*sealed.mutable_hash())});
+  }
+  return events;
+}
+
+status check_link(const stored_event& next, std::uint64_t sequence, std::string_view tip) {
+  if (next.event.sequence() == sequence + 1 && sha256(tip, next.bytes) == next.hash) return {};
+  return fail(errc::data_loss, "the hash chain breaks at ", name_of(next.event),
+              ": the log was changed or damaged; restore a backup");
+}
+
+}  // namespace stet::events

@@ -1,0 +1,48 @@
+#include "events/event_log.hpp"
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+
+namespace stet::events {
+namespace {
+
+constexpr std::string_view partitioner = "fnv1a-64";
+
+}  // namespace
+
+v1::LogLayout new_layout() {
+  v1::LogLayout layout;
+  layout.set_format(newest_format);
+  layout.set_id(os::random_hex());
+  layout.set_partitions(16);
+  layout.set_partitioner(std::string(partitioner));
+  return layout;
+}
+
+status check_format(std::uint32_t format, std::string_view of_what) {
+  if (format == 0) return fail(errc::data_loss, of_what, " is damaged: it states no format");
+  if (format <= newest_format) return {};
+  return fail(errc::unimplemented, of_what, " has format ", format, ", and this Stet reads up to ",
+              newest_format, "; upgrade Stet");
+}
+
+status check_layout(const v1::LogLayout& layout) {
+  STET_TRY(check_format(layout.format(), "the log"));
+  if (layout.partitioner() != partitioner || layout.partitions() == 0) {
+    return fail(errc::unimplemented, "the log is partitioned by `", layout.partitioner(),
+                "`, which this Stet does not know; upgrade Stet");
+  }
+  return {};
+}
+
+std::uint32_t partition_of(const v1::LogLayout& layout, std::string_view team,
+                           std::string_view stream) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const std::string_view part : {team, std::string_view("/"), stream}) {
+    for (const char byte : part) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  }
+  // The low bits of FNV see only the low bits of each byte.
+  return (hash ^ (hash >> 32U)) % layout.partitions();
+}
+
+}  // namespace stet::events

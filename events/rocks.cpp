@@ -1,0 +1,158 @@
+#include "events/rocks.hpp"
+
+#include <rocksdb/db.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/table.h>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace stet::rocks {
+namespace {
+
+/// RocksDB's own log is long, and only one more thing to fail on a full disk.
+struct silence final : rocksdb::Logger {
+  silence() : Logger(rocksdb::FATAL_LEVEL) {}
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+rocksdb::Options options_for(durability kind) {
+  rocksdb::Options options;
+  options.create_if_missing = true;
+  options.info_log = std::make_shared<silence>();
+  options.allow_fallocate = false;
+  options.max_open_files = 256;
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  options.compression = rocksdb::kLZ4Compression;
+  // The owner reopens the database after a fault, when it knows what was acknowledged.
+  options.max_bgerror_resume_count = 0;
+  // This also bounds what a restart must replay.
+  options.write_buffer_size = 16 * mib;
+  options.max_write_buffer_number = 4;
+  // Both stores mostly grow, so rewriting little matters more than reclaiming space soon.
+  options.compaction_style = rocksdb::kCompactionStyleUniversal;
+  options.level0_file_num_compaction_trigger = 12;
+  options.level0_slowdown_writes_trigger = 48;
+  options.level0_stop_writes_trigger = 64;
+  rocksdb::BlockBasedTableOptions table;
+  table.block_size = 16 * kib;
+  if (kind == durability::synced) {
+    // The default would quietly drop acknowledged writes that follow a damaged one.
+    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  } else {
+    table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  }
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  return options;
+}
+
+status checked(const rocksdb::Status& outcome, const fs::path& folder) {
+  if (outcome.ok()) return {};
+  const std::string cause = plain_line(outcome.ToString());
+  if (outcome.IsNoSpace() || cause.find("No space left") != std::string::npos) {
+    return os::system_error("write", folder, ENOSPC);
+  }
+  return fail(outcome.IsCorruption() ? errc::data_loss : errc::unavailable, "the database in ",
+              plain_line(folder.native()), " failed: ", cause);
+}
+
+/// The first key after all those that start with `prefix`; empty if there is none.
+std::string after_all(std::string_view prefix) {
+  std::string bound(prefix.substr(0, prefix.find_last_not_of('\xFF') + 1));
+  if (!bound.empty()) ++bound.back();
+  return bound;
+}
+
+/// An iterator that stays within a prefix.
+class cursor {
+ public:
+  cursor(rocksdb::DB& db, std::string_view prefix)
+      : end_(after_all(prefix)), lower_(prefix), upper_(end_) {
+    rocksdb::ReadOptions options;
+    options.iterate_lower_bound = &lower_;
+    if (!end_.empty()) options.iterate_upper_bound = &upper_;
+    at_.reset(db.NewIterator(options));
+  }
+
+  rocksdb::Iterator* operator->() const { return at_.get(); }
+  std::string_view key() const { return at_->key().ToStringView().substr(lower_.size()); }
+
+ private:
+  std::string end_;
+  rocksdb::Slice lower_;
+  rocksdb::Slice upper_;
+  std::unique_ptr<rocksdb::Iterator> at_;
+};
+
+}  // namespace
+
+batch::batch() : changes_(std::make_unique<rocksdb::WriteBatch>()) {}
+batch::~batch() = default;
+
+void batch::put(std::string_view key, std::string_view content) { changes_->Put(key, content); }
+void batch::erase(std::string_view key) { changes_->Delete(key); }
+
+result<std::unique_ptr<database>> database::open(const fs::path& folder, durability kind) {
+  STET_TRY(os::make_folders(folder));
+  rocksdb::DB* opened = nullptr;
+  STET_TRY(checked(rocksdb::DB::Open(options_for(kind), folder, &opened), folder));
+  std::unique_ptr<database> made(new database(opened, folder, kind));
+  if (kind == durability::synced) STET_TRY(os::sync(folder.parent_path()));
+  return made;
+}
+
+database::database(rocksdb::DB* opened, fs::path folder, durability kind)
+    : db_(opened), folder_(std::move(folder)), kind_(kind) {}
+
+database::~database() = default;
+
+status database::write(const batch& changes) {
+  rocksdb::WriteOptions options;
+  options.sync = kind_ == durability::synced;
+  options.disableWAL = kind_ == durability::disposable;
+  return checked(db_->Write(options, changes.changes_.get()), folder_);
+}
+
+result<std::optional<std::string>> database::get(std::string_view key) const {
+  std::string content;
+  const rocksdb::Status outcome = db_->Get({}, key, &content);
+  if (outcome.IsNotFound()) return std::nullopt;
+  STET_TRY(checked(outcome, folder_));
+  return content;
+}
+
+status database::scan(std::string_view prefix, std::string_view from, const visitor& visit) const {
+  const cursor at(*db_, prefix);
+  for (at->Seek(cat(prefix, from)); at->Valid(); at->Next()) {
+    if (!STET_TRY(visit(at.key(), at->value().ToStringView()))) break;
+  }
+  return checked(at->status(), folder_);
+}
+
+result<std::optional<std::string>> database::last_key(std::string_view prefix) const {
+  const cursor at(*db_, prefix);
+  at->SeekToLast();
+  STET_TRY(checked(at->status(), folder_));
+  if (!at->Valid()) return std::nullopt;
+  return std::string(at.key());
+}
+
+std::string sortable(std::uint64_t number) {
+  std::string bytes(number_size, '\0');
+  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte, number >>= 8U) {
+    *byte = static_cast<char>(number);
+  }
+  return bytes;
+}
+
+std::uint64_t number_at(std::string_view key) {
+  std::uint64_t number = 0;
+  for (const char byte : key.substr(0, number_size)) {
+    number = number << 8U | static_cast<unsigned char>(byte);
+  }
+  return number;
+}
+
+}  // namespace stet::rocks

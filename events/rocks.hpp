@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "os/files.hpp"
+
+namespace rocksdb {
+class DB;
+class WriteBatch;
+}  // namespace rocksdb
+
+/// The little of RocksDB that the embedded log and the projections need.
+namespace stet::rocks {
+
+/// Changes that are applied all or not at all.
+class batch {
+ public:
+  batch();
+  ~batch();
+
+  void put(std::string_view key, std::string_view content);
+  void erase(std::string_view key);
+
+ private:
+  friend class database;
+  std::unique_ptr<rocksdb::WriteBatch> changes_;
+};
+
+enum class durability : std::uint8_t {
+  /// A write returns once it is on disk.
+  synced,
+  /// A crash may lose the latest writes, but never part of one, nor one before another it keeps.
+  disposable,
+};
+
+/// Safe to use from many threads.
+class database {
+ public:
+  static result<std::unique_ptr<database>> open(const fs::path& folder, durability kind);
+  ~database();
+
+  status write(const batch& changes);
+  result<std::optional<std::string>> get(std::string_view key) const;
+
+  /// Gives false to stop.
+  using visitor = std::function<result<bool>(std::string_view key, std::string_view content)>;
+
+  /// Visits the keys that start with `prefix`, in order from `prefix + from`, as of one moment.
+  /// The visitor gets them without the prefix.
+  status scan(std::string_view prefix, std::string_view from, const visitor& visit) const;
+
+  /// The last key that starts with `prefix`, without it.
+  result<std::optional<std::string>> last_key(std::string_view prefix) const;
+
+ private:
+  database(rocksdb::DB* opened, fs::path folder, durability kind);
+
+  std::unique_ptr<rocksdb::DB> db_;
+  fs::path folder_;
+  durability kind_;
+};
+
+/// A number as eight bytes that sort as it does, and back from the start of a key.
+std::string sortable(std::uint64_t number);
+std::uint64_t number_at(std::string_view key);
+inline constexpr std::size_t number_size = 8;
+
+}  // namespace stet::rocks

@@ -1,0 +1,62 @@
+#include "formats/problems.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace stet::formats {
+namespace {
+
+constexpr std::size_t most_problems = 100;
+constexpr std::size_t context_bytes = 80;
+
+std::size_t offset_of_column(std::string_view line, std::size_t column) {
+  std::size_t offset = 0;
+  for (std::size_t seen = 0; offset < line.size(); ++offset) {
+    seen += code_points(line.substr(offset, 1));
+    if (seen == column) break;
+  }
+  return offset;
+}
+
+std::string printable(std::string_view part) {
+  std::string text = plain(part);
+  std::ranges::replace_if(text, [](char byte) { return byte == '\t' || byte == '\n'; }, ' ');
+  return text;
+}
+
+/// The line, shortened around the column if it is long, and a caret beneath.
+std::string excerpt(std::string_view line, workflow::place at) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  const std::size_t offset = offset_of_column(line, at.column);
+  const std::size_t start =
+      at.column > context_bytes ? offset_of_column(line, at.column - context_bytes / 2) : 0;
+  const std::string before =
+      cat(start > 0 ? "…" : "", printable(line.substr(start, offset - start)));
+  const std::string margin = cat("  ", at.line, " ");
+  return cat(margin, "| ", before, printable(clip(line.substr(offset), context_bytes)), "\n",
+             std::string(margin.size(), ' '), "| ", std::string(code_points(before), ' '), "^");
+}
+
+}  // namespace
+
+error describe_problems(std::string_view file, std::string_view text,
+                        std::vector<workflow::problem> problems) {
+  // A mistake under an anchor is met once for each alias.
+  std::ranges::sort(problems);
+  problems.erase(std::unique(problems.begin(), problems.end()), problems.end());
+
+  const auto lines = split(without_bom(text), '\n');
+  std::vector<std::string> parts;
+  for (const auto& [at, message] : problems) {
+    if (parts.size() == most_problems) {
+      parts.push_back(cat("and ", problems.size() - most_problems, " more"));
+      break;
+    }
+    parts.push_back(cat(plain_line(file), ":", at.line, ":", at.column, ": ", plain_line(message),
+                        "\n", excerpt(at.line <= lines.size() ? lines[at.line - 1] : "", at)));
+  }
+  return invalid(join(parts, "\n"));
+}
+
+}  // namespace stet::formats

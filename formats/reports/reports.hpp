@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/limits.hpp"
+#include "core/evidence/reading.hpp"
+
+namespace stet::formats {
+
+/// The formats that are read from a report.
+std::vector<std::string> report_formats();
+
+/// Adds one report to `into`, or why it cannot be read. `name` is what messages call it.
+void read_report(std::string_view format, std::string_view name, std::string bytes,
+                 const limits& bounds, evidence::reading& into);
+
+/// Notes a report that is too large to be read at all.
+void refuse_report(std::string_view name, const error& why, evidence::reading& into);
+
+// One file each. They get a report that is not empty, and may change its bytes.
+status read_junit(std::string& bytes, const limits& bounds, evidence::reading& into);
+status read_json(std::string& bytes, const limits& bounds, evidence::reading& into);
+
+}  // namespace stet::formats

@@ -1,0 +1,66 @@
+#include "projections/agenda.hpp"
+
+#include "base/text.hpp"
+#include "core/run/assignment.hpp"
+#include "events/rocks.hpp"
+
+namespace stet::projections {
+namespace {
+
+bool is_claimable(const run::state& run, const v1::TaskRow& task) {
+  return task.status() == v1::TASK_STATUS_QUEUED && run.moving();
+}
+
+/// The commands of a run with its own worker need that worker's environment, and join no queue.
+bool is_in_queue(const run::state& run, const v1::TaskRow& task) {
+  return is_claimable(run, task) && (task.queued().external() || !run.origin->own_worker());
+}
+
+v1::ReadyRow ready_row(const run::state& run, const v1::TaskRow& task) {
+  v1::ReadyRow row;
+  row.set_team(run.head->team());
+  row.set_run(run.head->id());
+  row.set_task(task.name());
+  row.set_queue(task.queued().queue());
+  row.set_since_us(task.queued_us());
+  return row;
+}
+
+v1::LeaseRow lease_row(const run::state& run, const v1::TaskRow& task) {
+  v1::LeaseRow row;
+  row.set_team(run.head->team());
+  *row.mutable_attempt() = run::attempt_of(run, task);
+  row.set_worker(task.attempt().worker());
+  row.set_claim_request(task.claim_request());
+  row.set_deadline_us(task.attempt().deadline_us());
+  row.set_stopping(run.cancelling());
+  row.set_external(task.queued().external());
+  return row;
+}
+
+}  // namespace
+
+agenda_change compare_agendas(const run::state& before, const run::state& after) {
+  agenda_change made;
+  const bool touches_all =
+      before.moving() != after.moving() || before.cancelling() != after.cancelling();
+  after.tasks.each_changed(before.tasks, touches_all, [&](const auto& old, const auto& task) {
+    if (is_in_queue(before, old)) made.ready_removed.push_back(ready_row(before, old));
+    if (is_in_queue(after, task)) made.ready_added.push_back(ready_row(after, task));
+    if (is_claimable(after, task) && !task.queued().external()) made.commands_ready = true;
+
+    const bool same_lease = &old == &task && before.cancelling() == after.cancelling();
+    if (same_lease) return;
+    if (old.status() == v1::TASK_STATUS_RUNNING)
+      made.leases_removed.push_back(lease_row(before, old));
+    if (task.status() == v1::TASK_STATUS_RUNNING)
+      made.leases_added.push_back(lease_row(after, task));
+  });
+  return made;
+}
+
+std::string place_in_queue(const v1::ReadyRow& entry) {
+  return cat(rocks::sortable(entry.since_us()), entry.run(), '\0', entry.task());
+}
+
+}  // namespace stet::projections

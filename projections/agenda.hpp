@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/run/state.hpp"
+
+namespace stet::projections {
+
+/// How a run's entries in the queues and among the leases differ between two of its states.
+/// An entry that changed is both removed and added.
+struct agenda_change {
+  std::vector<v1::ReadyRow> ready_removed;
+  std::vector<v1::ReadyRow> ready_added;
+  std::vector<v1::LeaseRow> leases_removed;
+  std::vector<v1::LeaseRow> leases_added;
+  /// There is a new task for a worker that serves this very run.
+  bool commands_ready = false;
+
+  bool empty() const {
+    return ready_removed.empty() && ready_added.empty() && leases_removed.empty() &&
+           leases_added.empty() && !commands_ready;
+  }
+};
+
+agenda_change compare_agendas(const run::state& before, const run::state& after);
+
+/// An entry's place in its queue: oldest first.
+std::string place_in_queue(const v1::ReadyRow& entry);
+
+}  // namespace stet::projections

@@ -1,0 +1,125 @@
+#include "projections/rows.hpp"
+
+#include "base/text.hpp"
+#include "projections/agenda.hpp"
+
+namespace stet::projections::rows {
+namespace {
+
+constexpr char tip_kind = 'c';
+constexpr char head_kind = 'h';
+
+std::string name_of(const run::key& run) { return cat(run.team, '\0', run.id, '\0'); }
+
+/// Calls `visit(kind, member)` for each part of a state. The letters are stored.
+template <class Visit>
+void each_part(Visit visit) {
+  visit('e', &run::state::evidence);
+  visit(head_kind, &run::state::head);
+  visit('j', &run::state::review);
+  visit('n', &run::state::visits);
+  visit('o', &run::state::origin);
+  visit('p', &run::state::place);
+  visit('t', &run::state::tasks);
+  visit('v', &run::state::vars);
+}
+
+template <class Row>
+void write_part(rocks::batch& to, const std::string& key, const run::shared_row<Row>& before,
+                const run::shared_row<Row>& after) {
+  if (!after.is(before)) to.put(key, after->SerializeAsString());
+}
+
+template <class Row>
+void write_part(rocks::batch& to, const std::string& key, const run::table<Row>& before,
+                const run::table<Row>& after) {
+  after.each_changed(before, false, [&](const Row& /*old*/, const Row& row) {
+    to.put(key + row.name(), row.SerializeAsString());
+  });
+}
+
+template <class Row>
+Row& row_in(run::shared_row<Row>& part, std::string_view /*name*/) {
+  return part.edit();
+}
+
+template <class Row>
+Row& row_in(run::table<Row>& part, std::string_view name) {
+  return part.edit(std::string(name));
+}
+
+void write_agenda(rocks::batch& to, const std::string& name, const agenda_change& change) {
+  const auto queue_key = [](const v1::ReadyRow& row) {
+    return queue_of(row.team(), row.queue()) + place_in_queue(row);
+  };
+  const auto lease_key = [&](const v1::LeaseRow& row) {
+    return cat(leases, name, row.attempt().task());
+  };
+  for (const auto& row : change.ready_removed) to.erase(queue_key(row));
+  for (const auto& row : change.ready_added) to.put(queue_key(row), row.SerializeAsString());
+  for (const auto& row : change.leases_removed) to.erase(lease_key(row));
+  for (const auto& row : change.leases_added) to.put(lease_key(row), row.SerializeAsString());
+}
+
+void write_indexes(rocks::batch& to, const run::key& run, const run::state& before,
+                   const run::state& after) {
+  const std::string name = name_of(run);
+  write_agenda(to, name, compare_agendas(before, after));
+
+  const time_us old_wake = run::wake_time(before);
+  const time_us new_wake = run::wake_time(after);
+  if (old_wake != new_wake) {
+    if (old_wake != 0) to.erase(cat(timers, rocks::sortable(old_wake), name));
+    if (new_wake != 0) to.put(cat(timers, rocks::sortable(new_wake), name), "");
+  }
+  if (!before.exists()) {
+    to.put(cat(runs_of(run.team), rocks::sortable(INT64_MAX - after.head->started_us()), run.id),
+           "");
+    if (!after.ended()) to.put(cat(open_runs, name), "");
+  } else if (after.ended()) {
+    to.erase(cat(open_runs, name));
+  }
+}
+
+}  // namespace
+
+std::string state_of(const run::key& run) { return "s" + name_of(run); }
+std::string commits_of(const run::key& run) { return "e" + name_of(run); }
+std::string memos_of(const run::key& run) { return "m" + name_of(run); }
+std::string runs_of(const std::string& team) { return cat("r", team, '\0'); }
+std::string head_of(const run::key& run) { return state_of(run) + head_kind; }
+
+std::string queue_of(const std::string& team, const std::string& queue) {
+  return cat("q", team, '\0', queue, '\0');
+}
+
+run::key run_in(std::string_view key) {
+  const auto names = split(key, '\0');
+  return {std::string(names.at(0)), std::string(names.at(1))};
+}
+
+void write_changes(rocks::batch& to, const run::key& run, const run::state& before,
+                   const stored_run& after) {
+  const std::string prefix = state_of(run);
+  to.put(prefix + tip_kind, after.tip);
+  each_part([&](char kind, auto part) {
+    write_part(to, prefix + kind, before.*part, after.state.*part);
+  });
+  write_indexes(to, run, before, after.state);
+}
+
+status read_row(stored_run& into, std::string_view key, std::string_view bytes) {
+  if (key.front() == tip_kind) into.tip = bytes;
+  status read;
+  each_part([&](char kind, auto part) {
+    if (kind == key.front()) read = parse(row_in(into.state.*part, key.substr(1)), bytes);
+  });
+  return read;
+}
+
+status parse(google::protobuf::MessageLite& into, std::string_view bytes) {
+  if (into.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return {};
+  return fail(errc::data_loss, "the projections are damaged; run `stet rebuild`");
+}
+
+}  // namespace stet::projections::rows

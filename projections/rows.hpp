@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "events/rocks.hpp"
+#include "projections/views.hpp"
+
+/// How the projections lie in RocksDB. Each kind of key starts with its own letter, and a NUL ends
+/// each name within one.
+namespace stet::projections::rows {
+
+/// Raise it when a key or a row changes: older projections are then rebuilt from the log.
+inline constexpr int version = 1;
+
+inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
+inline constexpr std::string_view positions = "#";   ///< partition → the next offset to apply
+inline constexpr std::string_view leases = "l";      ///< run, task → LeaseRow
+inline constexpr std::string_view open_runs = "o";   ///< run
+inline constexpr std::string_view timers = "t";      ///< time, run
+
+std::string state_of(const run::key& run);    ///< kind of row, name → the row
+std::string commits_of(const run::key& run);  ///< last sequence → Commit
+std::string memos_of(const run::key& run);    ///< key → content
+std::string queue_of(const std::string& team, const std::string& queue);  ///< place → ReadyRow
+std::string runs_of(const std::string& team);                             ///< time, falling; id
+
+/// The key whose presence says that a run exists.
+std::string head_of(const run::key& run);
+
+/// The run at the end of a key.
+run::key run_in(std::string_view key);
+
+/// Writes the rows and index entries that differ between two states of a run.
+void write_changes(rocks::batch& to, const run::key& run, const run::state& before,
+                   const stored_run& after);
+
+/// Takes in one row from under `state_of`.
+status read_row(stored_run& into, std::string_view key, std::string_view bytes);
+
+status parse(google::protobuf::MessageLite& into, std::string_view bytes);
+
+}  // namespace stet::projections::rows

@@ -1,0 +1,211 @@
+#include "projections/views.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "projections/rows.hpp"
+
+namespace stet::projections {
+
+struct views::backlog {
+  struct changes {
+    /// As RocksDB has it, or will once the earlier backlog is written.
+    run::state stored;
+    stored_run latest;
+    std::vector<std::pair<std::uint64_t, std::string>> commits;
+    std::vector<run::memo> memos;
+  };
+
+  std::unordered_map<run::key, changes, run::key_hash> runs;
+  positions reached;
+  std::size_t bytes = 0;
+
+  const changes* find(const run::key& run) const {
+    const auto found = runs.find(run);
+    return found == runs.end() ? nullptr : &found->second;
+  }
+
+  void write(rocks::batch& to) const {
+    for (const auto& [run, changed] : runs) {
+      const std::string commits = rows::commits_of(run);
+      for (const auto& [last, commit] : changed.commits)
+        to.put(commits + rocks::sortable(last), commit);
+      const std::string memos = rows::memos_of(run);
+      for (const run::memo& each : changed.memos) to.put(memos + each.key, each.content);
+      rows::write_changes(to, run, changed.stored, changed.latest);
+    }
+    for (const auto& [partition, next] : reached) {
+      to.put(cat(rows::positions, partition), rocks::sortable(next));
+    }
+  }
+};
+
+result<std::unique_ptr<views>> views::open(const fs::path& folder, const v1::LogLayout& log) {
+  const std::string origin = cat(rows::version, " ", log.id());
+  if (os::exists(folder)) {
+    if (auto db = rocks::database::open(folder, rocks::durability::disposable)) {
+      const auto stored = (*db)->get(rows::origin_key);
+      if (stored && *stored == origin) return std::unique_ptr<views>(new views(*std::move(db)));
+    } else if (db.failure().code == errc::resource_exhausted) {
+      return db.failure();
+    }
+    STET_TRY(os::remove_tree(folder));
+  }
+  auto db = STET_TRY(rocks::database::open(folder, rocks::durability::disposable));
+  rocks::batch first;
+  first.put(rows::origin_key, origin);
+  STET_TRY(db->write(first));
+  return std::unique_ptr<views>(new views(std::move(db)));
+}
+
+views::views(std::unique_ptr<rocks::database> db)
+    : db_(std::move(db)), gathering_(std::make_unique<backlog>()) {}
+
+views::~views() { best_effort(flush()); }
+
+void views::apply(std::vector<update>& updates, const positions& reached) {
+  const std::lock_guard lock(mutex_);
+  for (update& each : updates) {
+    const auto [entry, is_first] = gathering_->runs.try_emplace(each.run);
+    backlog::changes& changed = entry->second;
+    if (is_first) changed.stored = each.before;
+    gathering_->bytes += each.commit.size();
+    changed.commits.emplace_back(each.after.state.head->sequence(), std::move(each.commit));
+    std::ranges::move(each.memos, std::back_inserter(changed.memos));
+    changed.latest = each.after;
+  }
+  for (const auto& [partition, next] : reached) gathering_->reached[partition] = next;
+}
+
+std::size_t views::unflushed_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return gathering_->bytes + (writing_ ? writing_->bytes : 0);
+}
+
+status views::flush() {
+  const std::lock_guard only_one(flushing_);
+  // A backlog that failed to be written goes first, so that none is ever left out.
+  for (int left = writing_ ? 2 : 1; left > 0; --left) {
+    if (!writing_) {
+      const std::lock_guard lock(mutex_);
+      if (gathering_->reached.empty()) return {};
+      writing_ = std::exchange(gathering_, std::make_unique<backlog>());
+    }
+    rocks::batch changes;
+    writing_->write(changes);
+    STET_TRY(db_->write(changes));
+    std::unique_ptr<backlog> written;
+    const std::lock_guard lock(mutex_);
+    written.swap(writing_);
+  }
+  return {};
+}
+
+result<std::uint64_t> views::position(std::uint32_t partition) {
+  STET_TRY(flush());
+  return rocks::number_at(STET_TRY(db_->get(cat(rows::positions, partition))).value_or(""));
+}
+
+std::optional<stored_run> views::recent(const run::key& run) const {
+  const std::lock_guard lock(mutex_);
+  for (const backlog* newest : {gathering_.get(), writing_.get()}) {
+    if (const auto* changed = newest != nullptr ? newest->find(run) : nullptr)
+      return changed->latest;
+  }
+  return std::nullopt;
+}
+
+result<stored_run> views::load(const run::key& run) const {
+  if (auto known = recent(run)) return std::move(*known);
+  stored_run loaded;
+  // Most look-ups are for new runs, and a filter answers those far sooner than a scan.
+  if (!STET_TRY(db_->get(rows::head_of(run)))) return loaded;
+  STET_TRY(db_->scan(rows::state_of(run), "", [&](auto key, auto bytes) -> result<bool> {
+    STET_TRY(rows::read_row(loaded, key, bytes));
+    return true;
+  }));
+  return loaded;
+}
+
+result<std::optional<std::string>> views::memo(const run::key& run, const std::string& key) const {
+  {
+    const std::lock_guard lock(mutex_);
+    for (const backlog* newest : {gathering_.get(), writing_.get()}) {
+      const auto* changed = newest != nullptr ? newest->find(run) : nullptr;
+      if (changed == nullptr) continue;
+      const auto found = std::ranges::find(changed->memos, key, &run::memo::key);
+      if (found != changed->memos.end()) return found->content;
+    }
+  }
+  return db_->get(rows::memos_of(run) + key);
+}
+
+status views::read_events(const run::key& run, std::uint64_t after,
+                          const std::function<bool(events::stored_event&)>& take) {
+  STET_TRY(flush());
+  const auto visit = [&](auto /*key*/, std::string_view commit) -> result<bool> {
+    for (events::stored_event& each : STET_TRY(events::unseal(commit))) {
+      if (each.event.sequence() > after && !take(each)) return false;
+    }
+    return true;
+  };
+  return db_->scan(rows::commits_of(run), rocks::sortable(after), visit);
+}
+
+template <class Entry, class Read>
+result<page<Entry>> views::read_index(std::string_view prefix, std::string_view from,
+                                      std::size_t most, Read read) {
+  STET_TRY(flush());
+  page<Entry> found;
+  STET_TRY(db_->scan(prefix, from, [&](auto key, auto bytes) -> result<bool> {
+    if (found.entries.size() == most) {
+      found.next = key;
+      return false;
+    }
+    if constexpr (std::is_base_of_v<google::protobuf::MessageLite, Entry>) {
+      STET_TRY(rows::parse(found.entries.emplace_back(), bytes));
+    } else {
+      found.entries.push_back(read(key));
+    }
+    return true;
+  }));
+  return found;
+}
+
+result<page<std::string>> views::runs(const std::string& team, std::string_view from,
+                                      std::size_t most) {
+  return read_index<std::string>(rows::runs_of(team), from, most, [](std::string_view key) {
+    return std::string(key.substr(rocks::number_size));
+  });
+}
+
+result<page<v1::ReadyRow>> views::queue(const std::string& team, const std::string& name,
+                                        std::string_view from, std::size_t most) {
+  return read_index<v1::ReadyRow>(rows::queue_of(team, name), from, most, nullptr);
+}
+
+result<page<timer>> views::timers(std::string_view from, std::size_t most) {
+  return read_index<timer>(rows::timers, from, most, [](std::string_view key) {
+    return timer{time_us(rocks::number_at(key)), rows::run_in(key.substr(rocks::number_size))};
+  });
+}
+
+result<std::vector<v1::LeaseRow>> views::leases() {
+  return STET_TRY(read_index<v1::LeaseRow>(rows::leases, "", SIZE_MAX, nullptr)).entries;
+}
+
+result<bool> views::has_open_run() {
+  return !STET_TRY(read_index<run::key>(rows::open_runs, "", 1, rows::run_in)).entries.empty();
+}
+
+result<std::string> views::digest() {
+  STET_TRY(flush());
+  hasher hash;
+  // The origin and the positions sort before every letter.
+  STET_TRY(db_->scan("", "a", [&](std::string_view key, std::string_view bytes) -> result<bool> {
+    hash.add(cat(key.size(), " ", bytes.size(), " ")).add(key).add(bytes);
+    return true;
+  }));
+  return hash.digest();
+}
+
+}  // namespace stet::projections

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/run/state.hpp"
+#include "events/chain.hpp"
+#include "os/files.hpp"
+#include "stet/v1/log.pb.h"
+
+namespace stet::rocks {
+class database;
+}
+
+namespace stet::projections {
+
+struct stored_run {
+  run::state state;
+  /// The hash of its last event.
+  std::string tip;
+};
+
+/// One durable commit, with what `evolve` made of it.
+struct update {
+  run::key run;
+  run::state before;
+  stored_run after;
+  std::string commit;
+  std::vector<run::memo> memos;
+};
+
+/// The next offset to apply, for some partitions.
+using positions = std::map<std::uint32_t, std::uint64_t>;
+
+/// Part of an index, and where the next part starts, if there is one.
+template <class Entry>
+struct page {
+  std::vector<Entry> entries;
+  std::optional<std::string> next;
+};
+
+struct timer {
+  time_us due = 0;
+  run::key run;
+};
+
+/// Everything that can be read about runs, derived from the log.
+///
+/// Updates show at once but gather in memory until `flush` writes them, with their log positions,
+/// in one batch. A task that is queued, claimed and finished in between thus costs one row, and no
+/// index entry at all. A crash loses only what the log gives back.
+///
+/// Safe to use from many threads. Only `apply` and `recent` never wait for the disk.
+class views {
+ public:
+  /// Starts afresh if what is there is damaged, of another version, or from another log.
+  static result<std::unique_ptr<views>> open(const fs::path& folder, const v1::LogLayout& log);
+  ~views();
+
+  /// Updates must come in the log's order. It takes their commits and memos.
+  void apply(std::vector<update>& updates, const positions& reached);
+  std::size_t unflushed_bytes() const;
+  status flush();
+
+  result<std::uint64_t> position(std::uint32_t partition);
+
+  /// A run that changed lately, from memory.
+  std::optional<stored_run> recent(const run::key& run) const;
+
+  /// A run's state, which says whether it exists.
+  result<stored_run> load(const run::key& run) const;
+  result<std::optional<std::string>> memo(const run::key& run, const std::string& key) const;
+
+  /// A run's events from `after + 1`, until `take` gives false.
+  status read_events(const run::key& run, std::uint64_t after,
+                     const std::function<bool(events::stored_event&)>& take);
+
+  /// Ids, newest first.
+  result<page<std::string>> runs(const std::string& team, std::string_view from, std::size_t most);
+  result<page<v1::ReadyRow>> queue(const std::string& team, const std::string& name,
+                                   std::string_view from, std::size_t most);
+  result<page<timer>> timers(std::string_view from, std::size_t most);
+  result<std::vector<v1::LeaseRow>> leases();
+  result<bool> has_open_run();
+
+  /// A digest of every row about runs, for comparing projections.
+  result<std::string> digest();
+
+ private:
+  struct backlog;
+
+  explicit views(std::unique_ptr<rocks::database> db);
+
+  template <class Entry, class Read>
+  result<page<Entry>> read_index(std::string_view prefix, std::string_view from, std::size_t most,
+                                 Read read);
+
+  const std::unique_ptr<rocks::database> db_;
+  /// Held throughout a flush.
+  std::mutex flushing_;
+  /// Guards the two backlogs, and is never held while waiting for the disk.
+  mutable std::mutex mutex_;
+  std::unique_ptr<backlog> gathering_;
+  std::unique_ptr<backlog> writing_;
+};
+
+}  // namespace stet::projections
