@@ -1,0 +1,268 @@
+#include "actors/dispatcher.hpp"
+
+#include "actors/gather.hpp"
+#include "base/text.hpp"
+
+namespace stet::actors {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr duration tick_interval = 100ms;
+constexpr std::uint32_t most_slots = 1000;
+
+std::uint32_t slots_of(const v1::ClaimRequest& request) {
+  return std::clamp(request.slots(), 1U, most_slots);
+}
+
+bool has_hung_up(const claim_call& call) { return call.gone && *call.gone; }
+
+v1::ReadyRow proposal(const std::string& team, const std::string& run, const std::string& task) {
+  v1::ReadyRow row;
+  row.set_team(team);
+  row.set_run(run);
+  row.set_task(task);
+  return row;
+}
+
+}  // namespace
+
+dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases)
+    : node_(on), leases_(on.bounds.lease) {
+  leases_.update({}, std::move(leases), on.outside.now());
+}
+
+void dispatcher::tick() {
+  const time_us now = node_.outside.now();
+  for (const v1::LeaseRow& row : leases_.sweep(now)) {
+    node_.tell({row.team(), row.attempt().run()}, run::expire{row.attempt()}, [](const status&) {});
+  }
+  std::vector<claim_id> over;
+  for (const auto& [id, claim] : claims_) {
+    if (claim.proposed_to.empty() && !must_wait(claim)) over.push_back(id);
+  }
+  for (const claim_id id : over) close(id, assignments());
+  std::erase_if(queues_, [&](const auto& entry) {
+    const queue& of = entry.second;
+    return of.waiting.empty() && !of.ready.is_refilling() && later(of.used, 2min) < now;
+  });
+  address_of(this).send_after(tick_interval, &dispatcher::tick);
+}
+
+void dispatcher::claim(claim_call call) {
+  const time_us now = node_.outside.now();
+  const v1::ClaimRequest& request = call.request;
+  leases_.note_presence(call.team, request.worker(), call.gone, now);
+
+  // If the answer to this very request was lost, the editors give the same assignments again.
+  std::vector<v1::ReadyRow> won_before;
+  for (const auto& attempt :
+       leases_.held_by(call.team, request.worker().id(), &request.request_id())) {
+    won_before.push_back(proposal(call.team, attempt.run(), attempt.task()));
+  }
+  const claim_id id = ++last_claim_;
+  const time_us until = end_of_wait(now, request.wait_ms());
+  claims_.emplace(id, open_claim{std::move(call), until});
+  won_before.empty() ? serve(id) : propose(id, std::move(won_before));
+}
+
+void dispatcher::serve(claim_id id) {
+  const claim_call& call = claims_.at(id).call;
+  unpark(id);
+  if (has_hung_up(call)) {
+    close(id, assignments());
+  } else if (const std::string& run = call.request.worker().run(); !run.empty()) {
+    propose(id, {proposal(call.team, run, "")});
+  } else if (std::vector<v1::ReadyRow> entries = take_ready(call); !entries.empty()) {
+    propose(id, std::move(entries));
+  } else {
+    park(id);
+  }
+}
+
+std::vector<v1::ReadyRow> dispatcher::take_ready(const claim_call& call) {
+  std::vector<ready_queue*> served;
+  for (const std::string& name : call.request.worker().queues()) {
+    const auto entry = queues_.try_emplace({call.team, name}).first;
+    entry->second.used = node_.outside.now();
+    refill(entry->first, entry->second);
+    served.push_back(&entry->second.ready);
+  }
+  const auto age = [](const ready_queue* of) {
+    return of->front() != nullptr ? of->front()->since_us() : INT64_MAX;
+  };
+  std::vector<v1::ReadyRow> entries;
+  while (entries.size() < slots_of(call.request)) {
+    ready_queue& oldest = **std::ranges::min_element(served, {}, age);
+    if (oldest.front() == nullptr) break;
+    entries.push_back(oldest.pop());
+  }
+  return entries;
+}
+
+void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
+  open_claim& claim = claims_.at(id);
+  for (const v1::ReadyRow& entry : entries) claim.proposed_to.push_back(entry.run());
+  const v1::ClaimRequest& request = claim.call.request;
+  auto replies =
+      gather<answer>(entries.size(), [self = address_of(this), id, entries](auto answers) mutable {
+        self.send(&dispatcher::on_proposed, id, std::move(entries), std::move(answers));
+      });
+  const v1::Actor worker = run::actor(v1::Actor::KIND_WORKER, request.worker().id());
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    run::command asked{run::claim{entries[at].task(), slots_of(request)}, worker,
+                       request.request_id()};
+    node_.deliver({entries[at].team(), entries[at].run()},
+                  {.command = std::move(asked), .done = std::move(replies[at])});
+  }
+}
+
+void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
+                             std::vector<result<answer>> answers) {
+  open_claim& claim = claims_.at(id);
+  claim.proposed_to.clear();
+  const bool serves_run = !claim.call.request.worker().run().empty();
+  assignments won;
+  for (std::size_t at = 0; at < answers.size(); ++at) {
+    if (answers[at]) {
+      std::ranges::move(answers[at]->granted, std::back_inserter(won));
+    } else if (!entries[at].queue().empty()) {
+      // The editor did not say no: it could not say anything. So the task is still waiting.
+      address_of(this).send_after(1s, &dispatcher::offer, std::vector{std::move(entries[at])});
+    }
+  }
+  if (!won.empty()) {
+    close(id, std::move(won));
+  } else if (serves_run && !answers.front()) {
+    close(id, answers.front().failure());
+  } else if (serves_run || claim.dismissed) {
+    park(id);
+  } else {
+    serve(id);
+  }
+}
+
+bool dispatcher::must_wait(const open_claim& claim) const {
+  if (claim.dismissed || has_hung_up(claim.call)) return false;
+  return claim.until > node_.outside.now() ||
+         std::ranges::any_of(claim.call.request.worker().queues(), [&](const std::string& name) {
+           const auto found = queues_.find({claim.call.team, name});
+           return found != queues_.end() && found->second.ready.is_refilling();
+         });
+}
+
+void dispatcher::park(claim_id id) {
+  const open_claim& claim = claims_.at(id);
+  if (!must_wait(claim)) {
+    close(id, assignments());
+    return;
+  }
+  const v1::Worker& worker = claim.call.request.worker();
+  if (!worker.run().empty()) waiting_for_run_.insert({{claim.call.team, worker.run()}, id});
+  for (const std::string& name : worker.queues())
+    queues_[{claim.call.team, name}].waiting.insert(id);
+}
+
+void dispatcher::unpark(claim_id id) {
+  const claim_call& call = claims_.at(id).call;
+  waiting_for_run_.erase({{call.team, call.request.worker().run()}, id});
+  for (const std::string& name : call.request.worker().queues()) {
+    const auto found = queues_.find({call.team, name});
+    if (found != queues_.end()) found->second.waiting.erase(id);
+  }
+}
+
+void dispatcher::close(claim_id id, result<assignments> outcome) {
+  unpark(id);
+  claims_.extract(id).mapped().call.done(std::move(outcome));
+}
+
+void dispatcher::on_agenda(const run::key& run, projections::agenda_change change) {
+  leases_.update(change.leases_removed, std::move(change.leases_added), node_.outside.now());
+  for (const v1::ReadyRow& entry : change.ready_removed) {
+    const auto found = queues_.find({entry.team(), entry.queue()});
+    if (found != queues_.end()) found->second.ready.remove(entry);
+  }
+  offer(std::move(change.ready_added));
+  if (!change.commands_ready) return;
+  std::vector<claim_id> waiting;
+  for (auto at = waiting_for_run_.lower_bound({run, 0});
+       at != waiting_for_run_.end() && at->first == run; ++at) {
+    waiting.push_back(at->second);
+  }
+  for (const claim_id id : waiting) serve(id);
+}
+
+void dispatcher::offer(std::vector<v1::ReadyRow> entries) {
+  std::vector<queue*> grown;
+  for (v1::ReadyRow& entry : entries) {
+    // A queue that nobody has asked for is read from the index when somebody does.
+    const auto found = queues_.find({entry.team(), entry.queue()});
+    if (found == queues_.end()) continue;
+    found->second.ready.add(std::move(entry));
+    grown.push_back(&found->second);
+  }
+  for (queue* of : grown) {
+    while (of->ready.has_more() && !of->waiting.empty()) serve(*of->waiting.begin());
+  }
+}
+
+void dispatcher::refill(const queue_key& key, queue& of) {
+  const std::optional<std::string> from = of.ready.begin_refill();
+  if (!from) return;
+  node_.offload_when_durable(address_of(this).reply_to<projections::page<v1::ReadyRow>>(
+                                 &dispatcher::on_refilled, key, *from),
+                             [&views = node_.views, key, from = *from] {
+                               return views.queue(key.first, key.second, from, ready_queue::window);
+                             });
+}
+
+void dispatcher::on_refilled(const queue_key& key, const std::string& from,
+                             result<projections::page<v1::ReadyRow>> read) {
+  queue& of = queues_.at(key);
+  const status outcome = read ? status() : read.failure();
+  of.ready.end_refill(read ? *std::move(read) : projections::page<v1::ReadyRow>{.next = from});
+  for (const claim_id id : std::set(of.waiting)) outcome ? serve(id) : close(id, outcome.failure());
+}
+
+void dispatcher::heartbeat(heartbeat_call call) {
+  leases_.heartbeat(std::move(call), node_.outside.now());
+}
+
+void dispatcher::release(release_call call) {
+  const v1::Worker& worker = call.request.worker();
+  std::set<std::string> runs;
+  if (!worker.run().empty()) runs.insert(worker.run());
+  for (const v1::AttemptId& attempt : leases_.held_by(call.team, worker.id()))
+    runs.insert(attempt.run());
+  leases_.note_departure(call.team, worker.id());
+
+  std::vector<claim_id> parked;
+  for (auto& [id, claim] : claims_) {
+    if (claim.call.team != call.team || claim.call.request.worker().id() != worker.id()) continue;
+    claim.dismissed = true;
+    // Each editor gets the release after the proposal, and so undoes what that won.
+    runs.insert(claim.proposed_to.begin(), claim.proposed_to.end());
+    if (claim.proposed_to.empty()) parked.push_back(id);
+  }
+  for (const claim_id id : parked) close(id, assignments());
+
+  auto replies =
+      gather<answer>(runs.size(), [done = std::move(call.done)](const auto& answers) mutable {
+        const auto failed = std::ranges::find_if(answers, [](const auto& each) { return !each; });
+        done(failed == answers.end() ? status() : failed->failure());
+      });
+  const run::command asked{run::release{call.request.interrupted()},
+                           run::actor(v1::Actor::KIND_WORKER, worker.id()),
+                           call.request.request_id()};
+  auto next = replies.begin();
+  for (const std::string& run : runs) {
+    node_.deliver({call.team, run}, {.command = asked, .done = std::move(*next++)});
+  }
+}
+
+void dispatcher::find_unattended(const run::state& run, reply<std::vector<std::string>> done) {
+  done(leases_.unattended(run, node_.outside.now()));
+}
+
+}  // namespace stet::actors

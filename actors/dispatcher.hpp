@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "actors/lease_table.hpp"
+#include "actors/node.hpp"
+#include "actors/ready_queue.hpp"
+#include "projections/agenda.hpp"
+
+namespace stet::actors {
+
+/// Brings tasks and workers together. It only proposes: an editor's event is the one commit of a
+/// claim, so an empty claim writes nothing, and all that is held here can be lost and read again.
+/// Like an editor's, its answers may run ahead of the log.
+class dispatcher final : public actor {
+ public:
+  dispatcher(const node& on, std::vector<v1::LeaseRow> leases);
+
+  /// Ends what has waited long enough, and comes round again by itself.
+  void tick();
+
+  void claim(claim_call call);
+  void heartbeat(heartbeat_call call);
+  void release(release_call call);
+  void find_unattended(const run::state& run, reply<std::vector<std::string>> done);
+
+  /// From an editor, before it answers the command that made the change.
+  void on_agenda(const run::key& run, projections::agenda_change change);
+
+ private:
+  using claim_id = std::uint64_t;
+  /// A team and one of its queues.
+  using queue_key = std::pair<std::string, std::string>;
+
+  struct open_claim {
+    claim_call call;
+    time_us until = 0;
+    /// The runs whose editors have its proposals in hand.
+    std::vector<std::string> proposed_to;
+    /// Its worker has left.
+    bool dismissed = false;
+  };
+
+  struct queue {
+    ready_queue ready;
+    /// In the order in which they came.
+    std::set<claim_id> waiting;
+    time_us used = 0;
+  };
+
+  void serve(claim_id id);
+  std::vector<v1::ReadyRow> take_ready(const claim_call& call);
+  void propose(claim_id id, std::vector<v1::ReadyRow> entries);
+  void on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
+                   std::vector<result<answer>> answers);
+
+  void park(claim_id id);
+  void unpark(claim_id id);
+  bool must_wait(const open_claim& claim) const;
+  void close(claim_id id, result<assignments> outcome);
+
+  void offer(std::vector<v1::ReadyRow> entries);
+  void refill(const queue_key& key, queue& of);
+  void on_refilled(const queue_key& key, const std::string& from,
+                   result<projections::page<v1::ReadyRow>> read);
+
+  const node& node_;
+  lease_table leases_;
+  std::map<queue_key, queue> queues_;
+  std::map<claim_id, open_claim> claims_;
+  std::set<std::pair<run::key, claim_id>> waiting_for_run_;
+  claim_id last_claim_ = 0;
+};
+
+}  // namespace stet::actors

@@ -1,0 +1,216 @@
+#include "actors/editor.hpp"
+
+#include "actors/dispatcher.hpp"
+#include "actors/examiners.hpp"
+#include "actors/partition.hpp"
+#include "base/text.hpp"
+#include "core/run/assignment.hpp"
+#include "events/chain.hpp"
+
+namespace stet::actors {
+namespace {
+
+constexpr std::size_t most_waiting = 20'000;
+constexpr std::size_t most_memos = 8192;
+
+}  // namespace
+
+editor::editor(const node& on, posting post)
+    : node_(on),
+      partition_(post.partition),
+      number_(post.number),
+      run_(std::move(post.run)),
+      views_may_lag_(post.after_crash) {}
+
+void editor::receive(errand job) {
+  ++received_;
+  if (waiting_.size() >= most_waiting) {
+    job.done(fail(errc::unavailable, "the run has too many requests waiting; try again shortly"));
+    return;
+  }
+  waiting_.push_back(std::move(job));
+  work();
+}
+
+void editor::work() {
+  while (!blocked_ && !waiting_.empty()) {
+    if (!stored_) {
+      load();
+      return;
+    }
+    errand job = std::move(waiting_.front());
+    waiting_.pop_front();
+    if (job.unexamined && run::awaits_result(stored_->state, job.unexamined->attempt())) {
+      examine(std::move(job));
+    } else {
+      decide(std::move(job));
+    }
+  }
+  if (stored_ && (stored_->state.ended() || !stored_->state.exists())) doze();
+}
+
+void editor::doze() {
+  if (blocked_ || being_examined_ > 0 || !waiting_.empty()) return;
+  // Its successor loads from the views, so they must show all of its work first.
+  node_.journal.when_durable(
+      node_.partitions[partition_].reply_to<void>(&partition::put_away, run_, number_, received_));
+}
+
+template <class T, class Read>
+void editor::consult(reply<T> done, Read read) {
+  blocked_ = true;
+  if (std::exchange(views_may_lag_, false)) {
+    node_.offload_when_durable(std::move(done), std::move(read));
+  } else {
+    node_.offload(std::move(done), std::move(read));
+  }
+}
+
+void editor::load() {
+  auto done = address_of(this).reply_to<loaded>(&editor::on_loaded);
+  auto read = [&on = node_, run = run_]() -> result<loaded> {
+    loaded found{STET_TRY(on.views.load(run))};
+    if (found.stored.state.exists()) {
+      found.flow = STET_TRY(on.workflows.load(run.team, found.stored.state.origin->definition()));
+    }
+    return found;
+  };
+  consult(std::move(done), std::move(read));
+}
+
+void editor::on_loaded(result<loaded> found) {
+  blocked_ = false;
+  if (!found) {
+    for (errand& job : std::exchange(waiting_, {})) job.done(found.failure());
+    return;
+  }
+  known_.has_all_memos = !found->stored.state.exists();
+  stored_ = std::move(found->stored);
+  flow_ = std::move(found->flow);
+  work();
+}
+
+void editor::examine(errand job) {
+  const run::state& state = stored_->state;
+  const std::string& task = job.unexamined->attempt().task();
+  delivery given{.team = run_.team,
+                 .flow = flow_,
+                 .task = &flow_->tasks.at(task),
+                 .base = state.origin->base(),
+                 .subject = state.tasks[task].attempt().subject(),
+                 .result = std::move(job.unexamined)};
+  ++being_examined_;
+  hand_over(node_, std::move(given),
+            address_of(this).reply_to<run::finish>(&editor::on_examined, std::move(job)));
+}
+
+void editor::on_examined(errand job, result<run::finish> examined) {
+  --being_examined_;
+  if (examined) {
+    job.command.what = *std::move(examined);
+    waiting_.push_back(std::move(job));
+  } else {
+    job.done(examined.failure());
+  }
+  work();
+}
+
+void editor::decide(errand job) {
+  if (!stored_->state.exists()) flow_ = job.flow;
+  if (!flow_) {
+    job.done(run::no_such_run(run_.id));
+    return;
+  }
+  const run::context with{
+      run_, *flow_, known_, node_.bounds, node_.outside.now(), node_.outside.entropy()};
+  run::decision made = run::decide(stored_->state, job.command, with);
+  if (made.wanted.any()) {
+    look_up(std::move(job), std::move(made.wanted));
+    return;
+  }
+  known_.artifacts.clear();
+  if (made.artifacts.empty()) {
+    commit(std::move(job), std::move(made));
+    return;
+  }
+  blocked_ = true;
+  auto store = [&on = node_, team = run_.team, contents = std::move(made.artifacts)]() -> status {
+    STET_TRY(on.artifacts.put(team, contents));
+    return {};
+  };
+  node_.offload(
+      address_of(this).reply_to<void>(&editor::on_stored, std::move(job), std::move(made)),
+      std::move(store));
+}
+
+void editor::look_up(errand job, run::wants wanted) {
+  auto done = address_of(this).reply_to<run::knowledge>(&editor::on_looked_up, std::move(job));
+  auto read = [&on = node_, run = run_, wanted = std::move(wanted)]() -> result<run::knowledge> {
+    run::knowledge found;
+    for (const std::string& key : wanted.memos)
+      found.memos[key] = STET_TRY(on.views.memo(run, key));
+    for (const std::string& digest : wanted.artifacts) {
+      found.artifacts[digest] = STET_TRY(on.artifacts.fetch(run.team, digest));
+    }
+    return found;
+  };
+  consult(std::move(done), std::move(read));
+}
+
+void editor::on_looked_up(errand job, result<run::knowledge> found) {
+  blocked_ = false;
+  if (found) {
+    known_.memos.merge(found->memos);
+    known_.artifacts.merge(found->artifacts);
+    waiting_.push_front(std::move(job));
+  } else {
+    job.done(found.failure());
+  }
+  work();
+}
+
+void editor::on_stored(errand job, run::decision made, const status& stored) {
+  blocked_ = false;
+  if (stored) {
+    commit(std::move(job), std::move(made));
+  } else {
+    job.done(stored.failure());
+  }
+  work();
+}
+
+void editor::commit(errand job, run::decision made) {
+  if (!made.events.empty()) {
+    result<events::sealed_commit> sealed = events::seal(made.events, stored_->tip);
+    if (!sealed) {
+      job.done(sealed.failure());
+      return;
+    }
+    remember(made.memos);
+    projections::agenda_change agenda = projections::compare_agendas(stored_->state, made.after);
+    run::state before = std::exchange(stored_->state, std::move(made.after));
+    stored_->tip = std::move(sealed->tip);
+    node_.journal.submit(partition_, {run_, std::move(before), *stored_, std::move(sealed->bytes),
+                                      std::move(made.memos)});
+    if (!agenda.empty()) node_.dispatcher.send(&dispatcher::on_agenda, run_, std::move(agenda));
+  }
+  if (!made.verdict) {
+    job.done(made.verdict.failure());
+    return;
+  }
+  answer given{.sequence = made.sequence};
+  for (const std::string& task : made.granted) {
+    given.granted.push_back(run::assignment_for(stored_->state, *flow_, task));
+  }
+  job.done(std::move(given));
+}
+
+void editor::remember(const std::vector<run::memo>& memos) {
+  if (known_.memos.size() > most_memos) {
+    known_ = {};
+    views_may_lag_ = true;
+  }
+  for (const run::memo& each : memos) known_.memos[each.key] = each.content;
+}
+
+}  // namespace stet::actors

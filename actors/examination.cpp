@@ -1,0 +1,212 @@
+#include "actors/examination.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/evidence/health.hpp"
+#include "core/subject/edit.hpp"
+#include "core/subject/glob.hpp"
+#include "core/value/json.hpp"
+#include "core/value/schema.hpp"
+#include "formats/reports/reports.hpp"
+
+namespace stet::actors {
+namespace {
+
+constexpr std::size_t tail_lines = 30;
+constexpr std::size_t tail_bytes = 3000;
+
+status check_size(events::artifact_store& artifacts, const std::string& team,
+                  const std::string& digest, std::uint64_t size) {
+  if (STET_TRY(artifacts.size(team, digest)) == size) return {};
+  return invalid("the artifact ", digest, " is not of the stated size");
+}
+
+}  // namespace
+
+subject::forest stored_trees(events::artifact_store& artifacts, const std::string& team) {
+  return subject::forest([&artifacts, team](const std::string& digest) -> result<std::string> {
+    constexpr std::uint64_t largest_folder = 256 * mib;
+    if (STET_TRY(artifacts.size(team, digest)) > largest_folder)
+      return invalid(digest, " is no tree");
+    return artifacts.fetch(team, digest);
+  });
+}
+
+status check_stored(events::artifact_store& artifacts, const std::string& team,
+                    const std::vector<subject::change>& changes) {
+  for (const subject::change& each : changes) {
+    if (!each.after || each.after->type == subject::entry::kind::link) continue;
+    STET_TRY(check_size(artifacts, team, each.after->content, each.after->size));
+  }
+  return {};
+}
+
+examination::examination(const node& on, const delivery& given)
+    : node_(on),
+      given_(given),
+      result_(*given.result),
+      packing_(on.bounds),
+      trees_(stored_trees(on.artifacts, given.team)) {}
+
+bool examination::may_block(const delivery& given, const limits& bounds) {
+  const v1::Result& result = *given.result;
+  // As JSON, or as facts, a small output can grow several times over.
+  const auto is_small = [&](const v1::Blob& blob) {
+    return !blob.has_artifact() && size_of(blob) <= bounds.inline_value / 8;
+  };
+  return given.task->role->edits || !result.reports().empty() || !is_small(result.output()) ||
+         !is_small(result.transcript());
+}
+
+result<std::string> examination::content_of(const v1::Blob& blob) const {
+  if (!blob.has_artifact()) return std::string(bytes_of(blob));
+  return node_.artifacts.fetch(given_.team, blob.artifact().digest());
+}
+
+result<v1::Blob> examination::stored(const v1::Blob& blob) {
+  if (blob.has_artifact()) {
+    STET_TRY(
+        check_size(node_.artifacts, given_.team, blob.artifact().digest(), blob.artifact().size()));
+    return blob;
+  }
+  if (packing_.fits(size_of(blob))) return blob;
+  v1::Blob aside;
+  *aside.mutable_artifact() = packing_.set_aside(std::string(bytes_of(blob)));
+  return aside;
+}
+
+status examination::take_ending() {
+  if (!v1::Ending_IsValid(result_.ending())) return invalid("the result has an unknown `ending`");
+  made_.attempt = result_.attempt();
+  made_.end.set_attempt(result_.attempt().attempt());
+  made_.end.set_ending(result_.ending() == v1::ENDING_UNSPECIFIED ? v1::ENDING_EXITED
+                                                                  : result_.ending());
+  made_.end.set_exit_code(result_.exit_code());
+  if (!result_.detail().empty()) {
+    made_.detail = plain_line(clip(result_.detail(), 1000));
+  } else if (!exited_cleanly()) {
+    made_.detail =
+        exited() ? cat("it exited with code ", result_.exit_code()) : "it gave no result";
+  }
+  if (size_of(result_.transcript()) == 0) return {};
+
+  const v1::Blob& transcript = result_.transcript();
+  *made_.end.mutable_transcript() = STET_TRY(stored(transcript));
+  std::string end(bytes_of(transcript));
+  if (transcript.has_artifact()) {
+    const std::uint64_t from = size_of(transcript) - std::min(size_of(transcript), tail_bytes + 4);
+    end = STET_TRY(
+        node_.artifacts.read(given_.team, transcript.artifact().digest(), from, UINT64_MAX));
+  }
+  made_.tail = last_lines(end, tail_lines, tail_bytes);
+  return {};
+}
+
+status examination::take_output() {
+  const v1::Blob& printed = result_.output();
+  const std::optional<value>& schema = given_.task->output_schema;
+  if (!schema && printed.has_artifact()) {
+    *made_.output.mutable_stdout_artifact() = STET_TRY(stored(printed)).artifact();
+    return {};
+  }
+  if (!schema) {
+    made_.output = packing_.pack(output_text(bytes_of(printed)));
+    return {};
+  }
+  STET_TRY(stored(printed));
+  if (size_of(printed) > node_.bounds.value) {
+    made_.fault = over_limit("its output", "value", node_.bounds.value).message;
+    return {};
+  }
+  const result<value> parsed = parse_json(STET_TRY(content_of(printed)), node_.bounds.nesting);
+  if (!parsed) {
+    made_.fault = "its output is not JSON: " + parsed.failure().message;
+  } else if (const status fits = schema::validate(*schema, *parsed, "output"); !fits) {
+    made_.fault = "its output does not fit the schema: " + fits.failure().message;
+  } else {
+    made_.output = packing_.pack(*parsed);
+  }
+  return {};
+}
+
+status examination::take_edit() {
+  if (!given_.task->role->edits || !made_.fault.empty()) return {};
+  const std::string& edited = result_.subject().empty() ? given_.subject : result_.subject();
+  const auto changes = STET_TRY(trees_.diff(given_.subject, edited));
+  STET_TRY(check_stored(node_.artifacts, given_.team, changes));
+  if (const subject::change* link = STET_TRY(subject::link_outside(trees_, edited, changes))) {
+    made_.fault = cat("it made `", plain_line(link->path),
+                      "` a link that leads out of the "
+                      "workspace; copy the file in, or list the link in .gitignore");
+    return {};
+  }
+  made_.edit =
+      STET_TRY(subject::describe_edit(trees_, given_.base, edited, given_.flow->contract.protect));
+  return {};
+}
+
+status examination::read_into(const evidence::source& of, std::string_view name,
+                              const v1::Blob& report, evidence::reading& read) const {
+  if (size_of(report) > node_.bounds.report) {
+    formats::refuse_report(name, over_limit("it", "report", node_.bounds.report), read);
+  } else {
+    formats::read_report(of.format, name, STET_TRY(content_of(report)), node_.bounds, read);
+  }
+  return {};
+}
+
+result<evidence::reading> examination::read_reports(const evidence::source& of,
+                                                    v1::Evidence& into) {
+  evidence::reading read;
+  if (of.format == "exit") return read;
+  if (of.file.empty()) {
+    *into.mutable_report_output() = STET_TRY(stored(result_.output()));
+    if (result_.output_cut()) {
+      formats::refuse_report("standard output", over_limit("it", "output", node_.bounds.output),
+                             read);
+    } else {
+      STET_TRY(read_into(of, "standard output", result_.output(), read));
+    }
+    return read;
+  }
+  std::vector<subject::change> files;
+  for (const v1::Result::Report& report : result_.reports()) {
+    if (report.evidence() != of.name || !subject::glob_matches(of.file, report.path())) continue;
+    if (!subject::stays_inside(report.path()))
+      return invalid("a report's path leaves the workspace");
+    const v1::Blob& content = report.content();
+    const v1::Artifact kept = content.has_artifact()
+                                  ? STET_TRY(stored(content)).artifact()
+                                  : packing_.set_aside(std::string(bytes_of(content)));
+    files.push_back({.path = subject::tidy_path(report.path()),
+                     .after = subject::entry{.content = kept.digest(), .size = kept.size()}});
+    STET_TRY(read_into(of, report.path(), content, read));
+  }
+  if (!files.empty())
+    into.set_report_tree(STET_TRY(trees_.patch(std::string(empty_digest), files)));
+  return read;
+}
+
+status examination::take_evidence() {
+  evidence::circumstances attempt{.exit_code = result_.exit_code(), .tail = made_.tail};
+  attempt.changed.assign(result_.changed().begin(), result_.changed().end());
+  for (const evidence::source* source : given_.task->evidence) {
+    v1::Evidence& made = made_.evidence.emplace_back();
+    const evidence::reading read = STET_TRY(read_reports(*source, made));
+    evidence::examination seen = evidence::examine(*source, read, attempt);
+    made.set_name(source->name);
+    *made.mutable_facts() = packing_.pack(seen.facts);
+    made.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
+    made.set_detail(std::move(seen.detail));
+  }
+  return {};
+}
+
+result<run::finish> examination::conclude() && {
+  std::vector<std::string> contents = packing_.take_artifacts();
+  std::ranges::move(trees_.take_new_folders(), std::back_inserter(contents));
+  if (!contents.empty()) STET_TRY(node_.artifacts.put(given_.team, contents));
+  return std::move(made_);
+}
+
+}  // namespace stet::actors

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+
+#include "actors/node.hpp"
+#include "core/evidence/reading.hpp"
+#include "core/subject/tree.hpp"
+#include "core/value/payload.hpp"
+
+namespace stet::actors {
+
+/// What a worker brought, and what its editor knows about the attempt.
+struct delivery {
+  std::string team;
+  formats::workflow_ptr flow;
+  const workflow::task* task = nullptr;
+  std::string base;
+  /// The subject that the attempt was given.
+  std::string subject;
+  std::unique_ptr<v1::Result> result;
+};
+
+/// The steps that sub-agents, runners and evidence providers share.
+///
+/// What is wrong with the work goes into the command, for the editor to weigh. A step fails only
+/// when the result cannot be examined at all, and then the worker is told.
+class examination {
+ public:
+  examination(const node& on, const delivery& given);
+
+  /// Whether any step would touch the artifact store, and so belongs on the pool.
+  static bool may_block(const delivery& given, const limits& bounds);
+
+  bool exited() const { return made_.end.ending() == v1::ENDING_EXITED; }
+  bool exited_cleanly() const { return exited() && made_.end.exit_code() == 0; }
+
+  /// Records how the attempt ended, and its transcript.
+  status take_ending();
+
+  /// Checks standard output against the task's `output`.
+  status take_output();
+
+  /// Checks the tree that an editing role left, and holds it against the contract's `protect`.
+  status take_edit();
+
+  /// Reads the reports into facts, and checks their health.
+  status take_evidence();
+
+  /// Stores what the command names, and gives the command.
+  result<run::finish> conclude() &&;
+
+ private:
+  result<std::string> content_of(const v1::Blob& blob) const;
+  result<v1::Blob> stored(const v1::Blob& blob);
+  status read_into(const evidence::source& of, std::string_view name, const v1::Blob& report,
+                   evidence::reading& read) const;
+  result<evidence::reading> read_reports(const evidence::source& of, v1::Evidence& into);
+
+  const node& node_;
+  const delivery& given_;
+  const v1::Result& result_;
+  run::finish made_;
+  packer packing_;
+  subject::forest trees_;
+};
+
+/// A forest over a team's stored trees.
+subject::forest stored_trees(events::artifact_store& artifacts, const std::string& team);
+
+/// Checks that every file that the changes bring is stored, at its stated size.
+status check_stored(events::artifact_store& artifacts, const std::string& team,
+                    const std::vector<subject::change>& changes);
+
+}  // namespace stet::actors

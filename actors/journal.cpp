@@ -1,0 +1,112 @@
+#include "actors/journal.hpp"
+
+namespace stet::actors {
+namespace {
+
+/// Beyond this the views are flushed on the log's own thread, which slows the writers down.
+constexpr std::size_t most_unflushed_bytes = 64 * mib;
+
+}  // namespace
+
+journal::journal(events::event_log& log, projections::views& views, const limits& bounds,
+                 listeners told)
+    : log_(log),
+      views_(views),
+      bounds_(bounds),
+      told_(std::move(told)),
+      writers_(log.layout().partitions()) {}
+
+void journal::own(std::uint32_t partition, std::uint64_t epoch) {
+  const std::lock_guard lock(mutex_);
+  writers_.at(partition) = {.epoch = epoch};
+}
+
+void journal::submit(std::uint32_t partition, projections::update commit) {
+  const std::lock_guard lock(mutex_);
+  if (!health_) return;
+  gathering_.partitions.push_back(partition);
+  gathering_.commits.push_back(std::move(commit));
+}
+
+void journal::when_durable(reply<void> done) {
+  std::unique_lock lock(mutex_);
+  if (health_ && !gathering_.commits.empty()) {
+    gathering_.waiting.push_back(std::move(done));
+    if (!busy_) begin_append(std::move(lock));
+  } else if (health_ && busy_) {
+    appending_.waiting.push_back(std::move(done));
+  } else {
+    const status health = health_;
+    lock.unlock();
+    done(health);
+  }
+}
+
+void journal::begin_append(std::unique_lock<std::mutex> lock) {
+  busy_ = true;
+  appending_ = std::exchange(gathering_, {});
+
+  struct open_record {
+    std::size_t index = 0;
+    std::size_t bytes = 0;
+  };
+  std::vector<open_record> open(writers_.size());
+  std::vector<events::placed_record> records;
+  projections::positions reached;
+  for (std::size_t at = 0; at < appending_.commits.size(); ++at) {
+    const std::uint32_t partition = appending_.partitions[at];
+    const std::string& commit = appending_.commits[at].commit;
+    if (open[partition].bytes == 0 || open[partition].bytes + commit.size() > bounds_.batch) {
+      writer& own = writers_[partition];
+      open[partition] = {.index = records.size()};
+      v1::Record& record = records.emplace_back(partition).record;
+      record.set_format(events::newest_format);
+      record.set_epoch(own.epoch);
+      record.set_sequence(++own.sequence);
+      reached[partition] = own.epoch + own.sequence + 1;
+    }
+    records[open[partition].index].record.add_commits(commit);
+    open[partition].bytes += commit.size();
+  }
+  lock.unlock();
+  log_.append(std::move(records), [this, reached = std::move(reached)](const status& appended) {
+    end_append(reached, appended);
+  });
+}
+
+status journal::project(std::vector<projections::update> commits,
+                        const projections::positions& reached) {
+  views_.apply(commits, reached);
+  for (const auto& each : commits) told_.committed(each.run, each.before, each.after.state);
+  return views_.unflushed_bytes() > most_unflushed_bytes ? views_.flush() : status();
+}
+
+void journal::end_append(const projections::positions& reached, const status& appended) {
+  // Nobody else touches the commits of an append that is under way.
+  const status projected = appended ? project(std::move(appending_.commits), reached) : appended;
+
+  std::unique_lock lock(mutex_);
+  group done = std::exchange(appending_, {});
+  busy_ = false;
+  if (!projected) {
+    lock.unlock();
+    give_up(projected.failure());
+  } else if (health_ && !gathering_.waiting.empty()) {
+    begin_append(std::move(lock));
+  } else {
+    lock.unlock();
+  }
+  for (reply<void>& waiting : done.waiting) waiting(appended);
+}
+
+void journal::give_up(const error& why) {
+  std::unique_lock lock(mutex_);
+  if (!health_) return;
+  health_ = why;
+  group dropped = std::exchange(gathering_, {});
+  lock.unlock();
+  told_.broke(why);
+  for (reply<void>& waiting : dropped.waiting) waiting(why);
+}
+
+}  // namespace stet::actors

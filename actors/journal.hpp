@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "base/limits.hpp"
+#include "events/event_log.hpp"
+#include "projections/views.hpp"
+
+namespace stet::actors {
+
+/// Carries the editors' commits into the log and then into the views.
+///
+/// Commits gather until somebody waits for them, and while an append is under way, so many runs
+/// share one sync, and a result shares one with the claim that follows it. After one failure it
+/// refuses everything: editors hold state that the log may lack, and the engine must start again.
+/// Safe to use from many threads.
+class journal {
+ public:
+  struct listeners {
+    /// Called on the log's thread, in order, once the views show the update.
+    std::function<void(const run::key&, const run::state& before, const run::state& after)>
+        committed;
+    std::function<void(const error&)> broke;
+  };
+
+  journal(events::event_log& log, projections::views& views, const limits& bounds, listeners told);
+
+  /// Starts to write a partition that has been claimed, and replayed up to the claim.
+  void own(std::uint32_t partition, std::uint64_t epoch);
+
+  void submit(std::uint32_t partition, projections::update commit);
+
+  /// Answers once everything submitted so far is durable and shows in the views.
+  void when_durable(reply<void> done);
+
+  /// Refuses all that is waiting, and all that comes.
+  void give_up(const error& why);
+
+ private:
+  struct writer {
+    std::uint64_t epoch = 0;
+    std::uint64_t sequence = 0;
+  };
+
+  struct group {
+    std::vector<std::uint32_t> partitions;
+    std::vector<projections::update> commits;
+    std::vector<reply<void>> waiting;
+  };
+
+  void begin_append(std::unique_lock<std::mutex> lock);
+  void end_append(const projections::positions& reached, const status& appended);
+  status project(std::vector<projections::update> commits, const projections::positions& reached);
+
+  events::event_log& log_;
+  projections::views& views_;
+  const limits& bounds_;
+  const listeners told_;
+
+  std::mutex mutex_;
+  std::vector<writer> writers_;
+  group gathering_;
+  group appending_;
+  bool busy_ = false;
+  status health_;
+};
+
+}  // namespace stet::actors

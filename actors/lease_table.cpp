@@ -1,0 +1,142 @@
+#include "actors/lease_table.hpp"
+
+#include "base/text.hpp"
+
+namespace stet::actors {
+namespace {
+
+std::string key_of(const std::string& team, const std::string& worker) {
+  return cat(team, '\0', worker);
+}
+
+std::string key_of(const v1::AttemptId& id) {
+  return cat(id.run(), '\0', id.task(), '\0', id.visit(), '\0', id.attempt());
+}
+
+}  // namespace
+
+void lease_table::update(const std::vector<v1::LeaseRow>& removed, std::vector<v1::LeaseRow> added,
+                         time_us now) {
+  std::vector<worker*> affected;
+  for (const v1::LeaseRow& row : removed) {
+    worker& who = workers_[key_of(row.team(), row.worker())];
+    who.leases.erase(key_of(row.attempt()));
+    affected.push_back(&who);
+  }
+  for (v1::LeaseRow& row : added) {
+    // Stet's own worker keeps a task's time itself, and needs a while to deliver what it got.
+    const time_us overdue =
+        row.external() ? row.deadline_us() : later(std::max(row.deadline_us(), now), term_);
+    worker& who = workers_[key_of(row.team(), row.worker())];
+    // Its next heartbeat will list the new attempt, and can then be told to stop it.
+    who.waits_until = std::min(who.waits_until, later(now, std::chrono::milliseconds(100)));
+    lease& held = who.leases[key_of(row.attempt())];
+    held = {std::move(row), later(now, term_), overdue};
+  }
+  for (worker* who : affected) answer(*who, false);
+}
+
+void lease_table::note_presence(const std::string& team, const v1::Worker& worker, hang_up gone,
+                                time_us now) {
+  auto& who = workers_[key_of(team, worker.id())];
+  who.team = team;
+  if (who.serves.id().empty() || !worker.run().empty() || !worker.queues().empty())
+    who.serves = worker;
+  who.seen = now;
+  who.gone = std::move(gone);
+}
+
+void lease_table::note_departure(const std::string& team, const std::string& worker) {
+  auto& who = workers_[key_of(team, worker)];
+  who.seen = 0;
+  answer(who, true);
+}
+
+void lease_table::heartbeat(heartbeat_call call, time_us now) {
+  note_presence(call.team, call.request.worker(), call.gone, now);
+  worker& who = workers_[key_of(call.team, call.request.worker().id())];
+  answer(who, true);
+  std::size_t renewed = 0;
+  for (const v1::AttemptId& attempt : call.request.attempts()) {
+    const auto held = who.leases.find(key_of(attempt));
+    if (held == who.leases.end()) continue;
+    held->second.expires = later(now, term_);
+    ++renewed;
+  }
+  // The wait ends in good time for the next renewal, and soon if the worker has yet to hear of one
+  // of its leases.
+  const duration longest = renewed < who.leases.size()
+                               ? std::min<duration>(term_ / 3, std::chrono::milliseconds(200))
+                               : term_ / 3;
+  who.waits_until = std::min(end_of_wait(now, call.request.wait_ms()), later(now, longest));
+  who.waiting = std::move(call);
+  answer(who, who.waits_until <= now);
+}
+
+void lease_table::answer(worker& who, bool anyway) const {
+  if (!who.waiting) return;
+  v1::HeartbeatResponse response;
+  for (const v1::AttemptId& attempt : who.waiting->request.attempts()) {
+    const auto held = who.leases.find(key_of(attempt));
+    if (held == who.leases.end() || held->second.row.stopping()) *response.add_stop() = attempt;
+  }
+  if (response.stop().empty() && !anyway) return;
+  response.set_lease_ms(term_ / std::chrono::milliseconds(1));
+  who.waiting->done(std::move(response));
+  who.waiting.reset();
+}
+
+std::vector<v1::LeaseRow> lease_table::sweep(time_us now) {
+  std::vector<v1::LeaseRow> run_out;
+  for (auto& entry : workers_) {
+    worker& who = entry.second;
+    if (who.waits_until <= now) answer(who, true);
+    for (auto& [key, held] : who.leases) {
+      if (std::min(held.expires, held.overdue) > now) continue;
+      run_out.push_back(held.row);
+      held.expires = held.overdue = later(now, std::chrono::seconds(1));
+    }
+  }
+  std::erase_if(workers_, [&](const auto& entry) {
+    return entry.second.leases.empty() && !entry.second.waiting && !is_present(entry.second, now);
+  });
+  return run_out;
+}
+
+std::vector<v1::AttemptId> lease_table::held_by(const std::string& team, const std::string& worker,
+                                                const std::string* claim_request) const {
+  std::vector<v1::AttemptId> attempts;
+  const auto found = workers_.find(key_of(team, worker));
+  if (found == workers_.end()) return attempts;
+  for (const auto& [key, held] : found->second.leases) {
+    if (claim_request == nullptr || held.row.claim_request() == *claim_request) {
+      attempts.push_back(held.row.attempt());
+    }
+  }
+  return attempts;
+}
+
+bool lease_table::is_present(const worker& who, time_us now) const {
+  // A claim may wait for a minute without a word.
+  return later(who.seen, term_ + std::chrono::minutes(1)) > now && !(who.gone && *who.gone);
+}
+
+std::vector<std::string> lease_table::unattended(const run::state& run, time_us now) const {
+  const auto attends = [&](const worker& who, const v1::TaskRow& task) {
+    if (who.team != run.head->team() || !is_present(who, now)) return false;
+    if (task.status() == v1::TASK_STATUS_RUNNING) return who.serves.id() == task.attempt().worker();
+    const bool external = task.queued().external();
+    if (!who.serves.run().empty()) return !external && who.serves.run() == run.head->id();
+    return (external || !run.origin->own_worker()) &&
+           std::ranges::count(who.serves.queues(), task.queued().queue()) > 0;
+  };
+  std::vector<std::string> names;
+  for (const auto& task : run.tasks) {
+    const auto does = [&](const auto& entry) { return attends(entry.second, *task); };
+    if (run::is_unfinished(*task) && std::ranges::none_of(workers_, does))
+      names.push_back(task->name());
+  }
+  return names;
+}
+
+}  // namespace stet::actors

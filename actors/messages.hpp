@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/callback.hpp"
+#include "core/run/commands.hpp"
+#include "formats/definition.hpp"
+#include "stet/v1/api.pb.h"
+
+/// What actors send each other.
+namespace stet::actors {
+
+using assignments = std::vector<v1::Assignment>;
+
+/// An editor answers before its events are durable, so that what follows from them can join the
+/// same sync. Whoever receives an answer shows it to nobody before `journal::when_durable`.
+struct answer {
+  std::uint64_t sequence = 0;
+  assignments granted;
+};
+
+/// Work for a run's editor.
+struct errand {
+  run::command command;
+  /// For `start`.
+  formats::workflow_ptr flow;
+  /// For `finish`: what the worker brought, which is still to be examined.
+  std::unique_ptr<v1::Result> unexamined;
+  reply<answer> done;
+};
+
+/// Set once the caller of a long poll has hung up.
+using hang_up = std::shared_ptr<const std::atomic<bool>>;
+
+/// A call from a team's worker.
+template <class Request, class Response>
+struct worker_call {
+  std::string team;
+  Request request;
+  hang_up gone;
+  reply<Response> done;
+};
+
+using claim_call = worker_call<v1::ClaimRequest, assignments>;
+using heartbeat_call = worker_call<v1::HeartbeatRequest, v1::HeartbeatResponse>;
+using release_call = worker_call<v1::ReleaseRequest, void>;
+
+inline time_us end_of_wait(time_us now, std::uint32_t wait_ms) {
+  return later(now, std::chrono::milliseconds(std::min(wait_ms, 60'000U)));
+}
+
+}  // namespace stet::actors

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "actors/journal.hpp"
+#include "actors/messages.hpp"
+#include "actors/runtime.hpp"
+#include "actors/workflow_cache.hpp"
+#include "events/artifact_store.hpp"
+#include "os/thread_pool.hpp"
+
+namespace stet::actors {
+
+class dispatcher;
+class partition;
+
+/// Time and chance, which tests replace.
+struct world {
+  std::function<time_us()> now;
+  std::function<std::string()> entropy;
+};
+
+/// What the actors of one server share. The engine fills it in before any of them gets mail, and
+/// every part is safe to use from any thread.
+struct node {
+  const limits& bounds;
+  const world& outside;
+  const v1::LogLayout& layout;
+  projections::views& views;
+  events::artifact_store& artifacts;
+  workflow_cache& workflows;
+  actors::journal& journal;
+  os::thread_pool& pool;
+  actors::runtime& runtime;
+  address<actors::dispatcher> dispatcher;
+  std::vector<address<partition>> partitions;
+
+  /// Takes an errand to the run's editor, by way of its partition.
+  void deliver(const run::key& run, errand job) const;
+
+  /// Has an editor carry out the engine's own command, and answers once that is durable.
+  void tell(const run::key& run, run::action what, reply<void> done) const;
+
+  /// Holds an answer back until all that has been decided so far is durable.
+  template <class T>
+  reply<T> once_durable(reply<T> done) const {
+    return [this, done = std::move(done)](result<T> early) mutable {
+      journal.when_durable(
+          [done = std::move(done), early = std::move(early)](const status& durable) mutable {
+            done(durable ? std::move(early) : result<T>(durable.failure()));
+          });
+    };
+  }
+
+  /// Does blocking work on the pool, and gives its result to `done`.
+  template <class T, class Work>
+  void offload(reply<T> done, Work work) const {
+    pool.post([done = std::move(done), work = std::move(work)]() mutable { done(work()); });
+  }
+
+  /// The same once all that has been decided so far shows in the views.
+  template <class T, class Work>
+  void offload_when_durable(reply<T> done, Work work) const {
+    journal.when_durable(
+        [this, done = std::move(done), work = std::move(work)](const status& durable) mutable {
+          durable ? offload(std::move(done), std::move(work)) : done(durable.failure());
+        });
+  }
+};
+
+}  // namespace stet::actors

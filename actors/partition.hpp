@@ -1,0 +1,47 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "actors/node.hpp"
+
+namespace stet::actors {
+
+class editor;
+
+/// Supervises the editors of one partition: it wakes one when its run has mail, puts it away when
+/// it is idle, replaces it when it crashes, and quarantines it when that keeps happening.
+class partition final : public actor {
+ public:
+  partition(const node& on, std::uint32_t number) : node_(on), number_(number) {}
+
+  void route(const run::key& run, errand job);
+
+  /// From an idle editor. It stays if more mail has been sent than it had `received`.
+  void put_away(const run::key& run, std::uint64_t editor_number, std::uint64_t received,
+                const status& durable);
+
+ private:
+  struct resident {
+    address<editor> at;
+    std::uint64_t number = 0;
+    std::uint64_t sent = 0;
+    bool used_lately = true;
+  };
+
+  struct crash_record {
+    int count = 0;
+    std::string last_fault;
+  };
+
+  void sweep();
+  void on_crash(const run::key& run, const std::string& fault);
+
+  const node& node_;
+  const std::uint32_t number_;
+  std::unordered_map<run::key, resident, run::key_hash> editors_;
+  std::unordered_map<run::key, crash_record, run::key_hash> crashes_;
+  std::uint64_t spawned_ = 0;
+  bool sweeping_ = false;
+};
+
+}  // namespace stet::actors

@@ -1,0 +1,138 @@
+#include "actors/runtime.hpp"
+
+#include <atomic>
+#include <caf/actor_registry.hpp>
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/event_based_actor.hpp>
+#include <caf/send.hpp>
+#include <thread>
+
+namespace stet::actors {
+
+/// CAF wants messages that can be copied. A letter never is, nor does it leave the process.
+struct envelope {
+  std::shared_ptr<callback<actor&>> letter;
+};
+
+}  // namespace stet::actors
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(stet::actors::envelope)
+
+namespace stet::actors {
+namespace {
+
+struct gate {
+  std::atomic<bool> halted = false;
+  std::atomic<int> running = 0;
+};
+
+class shell final : public caf::event_based_actor {
+ public:
+  struct contents {
+    std::unique_ptr<stet::actors::actor> body;
+    callback<std::string> on_crash;
+    gate* shared;
+  };
+
+  shell(caf::actor_config& config, contents* given)
+      : event_based_actor(config), held_(std::move(*given)) {}
+
+  caf::behavior make_behavior() override {
+    return {[this](const envelope& mail) {
+      ++held_.shared->running;
+      if (!held_.shared->halted) open(*mail.letter);
+      --held_.shared->running;
+    }};
+  }
+
+  void on_exit() override { held_.body.reset(); }
+
+ private:
+  void open(const callback<stet::actors::actor&>& letter) {
+    try {
+      letter(*held_.body);
+    } catch (const std::exception& fault) {
+      // CAF would end the actor too, but lose the text.
+      if (held_.on_crash) held_.on_crash(fault.what());
+      quit(caf::exit_reason::unhandled_exception);
+    }
+  }
+
+  contents held_;
+};
+
+struct settings : caf::actor_system_config {
+  explicit settings(unsigned threads) {
+    // The default, work stealing, spins: a third of a core at 200 requests a second.
+    set("scheduler.policy", caf::atom("sharing"));
+    set("scheduler.max-threads", threads);
+    set("scheduler.max-throughput", 128);
+    set("logger.file-verbosity", caf::atom("quiet"));
+    set("logger.console-verbosity", caf::atom("quiet"));
+  }
+};
+
+}  // namespace
+
+mailbox::mailbox(caf::actor_control_block* block) : block_(block) {
+  if (block_ != nullptr) caf::intrusive_ptr_add_ref(block_);
+}
+
+mailbox::~mailbox() {
+  if (block_ != nullptr) caf::intrusive_ptr_release(block_);
+}
+
+void mailbox::post(callback<actor&> letter, duration delay) const {
+  if (block_ == nullptr) return;
+  auto element =
+      caf::make_mailbox_element(nullptr, caf::make_message_id(), {},
+                                envelope{std::make_shared<callback<actor&>>(std::move(letter))});
+  if (delay <= duration()) {
+    block_->get()->enqueue(std::move(element), nullptr);
+    return;
+  }
+  caf::actor_clock& clock = block_->home_system->clock();
+  clock.schedule_message(clock.now() + delay, caf::strong_actor_ptr(block_), std::move(element));
+}
+
+struct runtime::system {
+  explicit system(unsigned threads) : config(threads), actors(config) {}
+
+  gate shared;
+  settings config;
+  caf::actor_system actors;
+  /// Spawned by the owner's thread, before any mail goes round.
+  std::vector<caf::actor> residents;
+};
+
+runtime::runtime(unsigned threads) : system_(std::make_unique<system>(threads)) {}
+
+runtime::~runtime() {
+  halt();
+  end_all();
+}
+
+mailbox runtime::host(std::unique_ptr<actor> body, supervision terms) {
+  actor& hosted = *body;
+  shell::contents given{std::move(body), std::move(terms.on_crash), &system_->shared};
+  const caf::actor handle = system_->actors.spawn<shell, caf::lazy_init>(&given);
+  hosted.own_ = caf::actor_cast<caf::actor_control_block*>(handle);
+  if (terms.resident) system_->residents.push_back(handle);
+  return mailbox(hosted.own_);
+}
+
+void runtime::halt() {
+  system_->shared.halted = true;
+  while (system_->shared.running > 0) std::this_thread::sleep_for(std::chrono::microseconds(100));
+}
+
+void runtime::end_all() {
+  for (const caf::actor& each : std::exchange(system_->residents, {})) {
+    caf::anon_send_exit(each, caf::exit_reason::kill);
+  }
+  system_->actors.await_all_actors_done();
+}
+
+}  // namespace stet::actors

@@ -1,0 +1,47 @@
+#include "actors/workflow_cache.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+
+namespace stet::actors {
+
+formats::workflow_ptr workflow_cache::peek(const std::string& team, const std::string& digest) {
+  const std::lock_guard lock(mutex_);
+  const auto found = known_.find(cat(team, "/", digest));
+  return found == known_.end() ? nullptr : found->second;
+}
+
+void workflow_cache::keep(const std::string& team, const std::string& digest,
+                          formats::workflow_ptr flow) {
+  constexpr std::size_t most = 256;
+  const std::lock_guard lock(mutex_);
+  if (known_.size() >= most) known_.erase(known_.begin());
+  known_.emplace(cat(team, "/", digest), std::move(flow));
+}
+
+result<formats::workflow_ptr> workflow_cache::load(const std::string& team,
+                                                   const std::string& digest) {
+  if (auto flow = peek(team, digest)) return flow;
+  // It passed the limits when it was pinned; lowering them since must not strand its runs.
+  const limits loosest{.workflow = gib, .nesting = 512};
+  v1::Definition definition;
+  if (STET_TRY(artifacts_.size(team, digest)) > loosest.workflow ||
+      !definition.ParseFromString(STET_TRY(artifacts_.fetch(team, digest)))) {
+    return invalid("the artifact ", digest, " is not a workflow's definition");
+  }
+  formats::workflow_ptr flow = STET_TRY(formats::load_definition(definition, loosest));
+  keep(team, digest, flow);
+  return flow;
+}
+
+result<std::string> workflow_cache::pin(const std::string& team, const v1::Definition& definition) {
+  const std::string bytes = definition.SerializeAsString();
+  std::string digest = digest_of(bytes);
+  if (peek(team, digest)) return digest;
+  formats::workflow_ptr flow = STET_TRY(formats::load_definition(definition, bounds_));
+  STET_TRY(artifacts_.put(team, {bytes}));
+  keep(team, digest, std::move(flow));
+  return digest;
+}
+
+}  // namespace stet::actors
