@@ -1,0 +1,40 @@
+stet_library(stet_protocol
+  SOURCES protocol/connect.cpp protocol/home.cpp
+  PUBLIC stet_core stet_os)
+
+stet_library(stet_api
+  SOURCES
+    api/admin.cpp api/artifacts.cpp api/history.cpp api/http_server.cpp api/live_output.cpp api/router.cpp
+    api/run_view.cpp api/runs.cpp api/task_tokens.cpp api/tasks.cpp
+  PUBLIC stet_actors stet_protocol
+  PRIVATE Boost::headers OpenSSL::Crypto)
+
+stet_library(stet_server
+  SOURCES server/engine_host.cpp server/server.cpp
+  PUBLIC stet_api)
+
+stet_library(stet_client
+  SOURCES client/client.cpp client/connection.cpp client/endpoint.cpp client/transfer.cpp
+  PUBLIC stet_protocol
+  PRIVATE Boost::headers)
+
+stet_library(stet_workspace
+  SOURCES
+    workspace/apply.cpp workspace/base.cpp workspace/checkout.cpp workspace/git.cpp
+    workspace/history.cpp workspace/patch.cpp workspace/scan.cpp
+  PUBLIC stet_client)
+
+stet_library(stet_worker
+  SOURCES
+    worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/command_adapter.cpp
+    worker/keeper.cpp worker/outbox.cpp worker/worker.cpp worker/workshop.cpp
+  PUBLIC stet_workspace)
+
+add_executable(stet
+  cli/arguments.cpp cli/checking.cpp cli/explain.cpp cli/follow.cpp cli/inspecting.cpp
+  cli/live_view.cpp cli/main.cpp cli/narration.cpp cli/operating.cpp cli/records.cpp
+  cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp cli/terminal.cpp)
+stet_target(stet)
+target_link_libraries(stet PRIVATE stet_server stet_worker CLI11::CLI11)
+set_source_files_properties(cli/arguments.cpp PROPERTIES
+  COMPILE_DEFINITIONS STET_VERSION="${PROJECT_VERSION}")

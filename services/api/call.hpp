@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "actors/engine.hpp"
+#include "services/api/live_output.hpp"
+#include "services/api/task_tokens.hpp"
+
+namespace stet::api {
+
+/// What the API needs from the server around it, apart from the engine.
+class host {
+ public:
+  virtual ~host() = default;
+
+  virtual const task_tokens& tokens() const = 0;
+  virtual live_output& live() = 0;
+
+  /// Both return at once.
+  virtual void rebuild(reply<v1::RebuildResponse> done) = 0;
+  virtual void stop() = 0;
+};
+
+/// One call, from a caller that has been admitted.
+struct call {
+  host* server;
+  actors::engine* engine;
+  std::string team;
+  /// The attempt whose token it carries, if any.
+  std::optional<v1::AttemptId> task;
+  actors::hang_up gone;
+
+  const actors::node& node() const { return engine->shared(); }
+};
+
+/// A reply for the first half of a job. An error goes straight to `done`; a value goes to
+/// `next(value, done)`.
+template <class First, class Last, class Next>
+reply<First> then(reply<Last> done, Next next) {
+  return [done = std::move(done), next = std::move(next)](result<First> first) mutable {
+    first ? next(*std::move(first), std::move(done)) : done(first.failure());
+  };
+}
+
+status check_run_id(const std::string& id);
+status check_request_id(const std::string& id);
+
+/// The methods. Each gives an error at once if the request is invalid, and leaves `done` alone;
+/// otherwise it takes `done` and answers through it.
+status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse>& done);
+status serve(const call& from, v1::GetRequest request, reply<v1::GetResponse>& done);
+status serve(const call& from, v1::WatchRequest request, reply<v1::WatchResponse>& done);
+status serve(const call& from, v1::SignalRequest request, reply<v1::SignalResponse>& done);
+status serve(const call& from, v1::PauseRequest request, reply<v1::PauseResponse>& done);
+status serve(const call& from, v1::ResumeRequest request, reply<v1::ResumeResponse>& done);
+status serve(const call& from, v1::CancelRequest request, reply<v1::CancelResponse>& done);
+
+status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse>& done);
+status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteResponse>& done);
+status serve(const call& from, v1::HeartbeatRequest request, reply<v1::HeartbeatResponse>& done);
+status serve(const call& from, v1::ReleaseRequest request, reply<v1::ReleaseResponse>& done);
+
+status serve(const call& from, const v1::RebuildRequest& request, reply<v1::RebuildResponse>& done);
+status serve(const call& from, const v1::StopRequest& request, reply<v1::StopResponse>& done);
+
+/// These wait for the disk, and are called on the pool.
+result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request);
+result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request);
+result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& request);
+result<v1::ProgressResponse> serve(const call& from, const v1::ProgressRequest& request);
+result<v1::MissingResponse> serve(const call& from, const v1::MissingRequest& request);
+result<v1::PutResponse> serve(const call& from, const v1::PutRequest& request);
+result<v1::UploadResponse> serve(const call& from, const v1::UploadRequest& request);
+result<v1::ReadResponse> serve(const call& from, const v1::ReadRequest& request);
+
+}  // namespace stet::api

@@ -1,0 +1,140 @@
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/run/assignment.hpp"
+#include "core/run/decide.hpp"
+#include "core/value/payload.hpp"
+#include "services/api/call.hpp"
+#include "services/api/run_view.hpp"
+
+namespace stet::api {
+namespace {
+
+constexpr std::size_t page_bytes = mib;
+
+result<run::state> load(const call& from, const std::string& id) {
+  STET_TRY(check_run_id(id));
+  run::state state = STET_TRY(from.node().views.load({from.team, id})).state;
+  if (!state.exists()) return run::no_such_run(id);
+  return state;
+}
+
+bool is_wanted(const v1::ListRequest& request, const run::state& state) {
+  return (request.workflow().empty() || request.workflow() == state.origin->workflow()) &&
+         (request.outcome() == v1::OUTCOME_UNSPECIFIED ||
+          request.outcome() == state.place->end().outcome()) &&
+         (!request.open() || !state.ended());
+}
+
+/// Looks for the attempt that an `OutputRequest` means, and for how it ended.
+class attempt_search {
+ public:
+  explicit attempt_search(const v1::AttemptId& wanted) : wanted_(wanted) {}
+
+  std::optional<v1::AttemptId> found;
+  v1::Blob transcript;
+
+  template <class Event>
+  void consider(const Event& about, const v1::AttemptEnd& end) {
+    if (about.task() != wanted_.task() || end.attempt() == 0) return;
+    if (wanted_.visit() != about.visit()) return;
+    if (wanted_.attempt() != 0 && wanted_.attempt() != end.attempt()) return;
+    found = wanted_;
+    found->set_attempt(end.attempt());
+    transcript = end.transcript();
+  }
+
+  void consider(const v1::AttemptStarted& started) {
+    v1::AttemptEnd not_yet;
+    not_yet.set_attempt(started.attempt());
+    consider(started, not_yet);
+  }
+
+ private:
+  const v1::AttemptId& wanted_;
+};
+
+}  // namespace
+
+result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request) {
+  const std::size_t size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 1000U);
+  const auto ids = STET_TRY(from.node().views.runs(from.team, request.page(), size));
+  v1::ListResponse response;
+  response.set_next_page(ids.next.value_or(""));
+  for (const std::string& id : ids.entries) {
+    const run::state state = STET_TRY(load(from, id));
+    if (is_wanted(request, state)) *response.add_runs() = summarize(state);
+  }
+  return response;
+}
+
+result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request) {
+  STET_TRY(load(from, request.run()));
+  v1::LogResponse response;
+  std::size_t bytes = 0;
+  STET_TRY(
+      from.node().views.read_events({from.team, request.run()}, request.after(), [&](auto& stored) {
+        v1::LogResponse::Entry& entry = *response.add_entries();
+        entry.mutable_event()->Swap(&stored.event);
+        entry.set_hash(hex(stored.hash));
+        bytes += stored.bytes.size();
+        return bytes < page_bytes;
+      }));
+  return response;
+}
+
+result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& request) {
+  v1::AttemptId wanted = request.attempt();
+  const run::state state = STET_TRY(load(from, wanted.run()));
+  const v1::TaskRow* row = state.tasks.find(wanted.task());
+  if (row == nullptr) {
+    std::vector<std::string> begun;
+    for (const auto& each : state.tasks) begun.push_back(each->name());
+    return fail(errc::not_found, "the run has not begun a task `", clip(wanted.task(), 140), "`",
+                suggest(wanted.task(), begun));
+  }
+  if (wanted.visit() == 0) wanted.set_visit(row->visit());
+
+  attempt_search search(wanted);
+  search.consider(row->attempt());
+  if (row->abandoned().end().attempt() == row->attempt().attempt()) {
+    search.consider(row->abandoned(), row->abandoned().end());
+  }
+  if (!run::is_unfinished(*row)) search.consider(row->result(), row->result().end());
+
+  v1::OutputResponse response;
+  const bool is_current = wanted.visit() == row->visit() && wanted.attempt() == 0;
+  if (!search.found && is_current) {
+    response.set_running(run::is_unfinished(*row));
+    return response;
+  }
+  if (!search.found) {
+    STET_TRY(from.node().views.read_events({from.team, wanted.run()}, 0, [&](const auto& stored) {
+      const v1::Event& event = stored.event;
+      search.consider(event.attempt_started());
+      search.consider(event.attempt_abandoned(), event.attempt_abandoned().end());
+      search.consider(event.task_finished(), event.task_finished().end());
+      return true;
+    }));
+  }
+  if (!search.found) {
+    return fail(errc::not_found, "`", wanted.task(), "` had no such attempt in visit ",
+                wanted.visit(), "; `stet log ", wanted.run(), "` shows them");
+  }
+
+  const v1::AttemptId& attempt = *response.mutable_attempt() = *search.found;
+  const v1::Blob& transcript = search.transcript;
+  response.set_running(run::is_running(state, attempt));
+  if (transcript.has_artifact()) {
+    response.set_data(STET_TRY(from.node().artifacts.read(from.team, transcript.artifact().digest(),
+                                                          request.offset(), page_bytes)));
+  } else if (size_of(transcript) > 0) {
+    response.set_data(
+        std::string(bytes_of(transcript).substr(std::min(request.offset(), size_of(transcript)))));
+  } else {
+    response.set_data(
+        STET_TRY(from.server->live().read(from.team, attempt, request.offset(), page_bytes)));
+  }
+  return response;
+}
+
+}  // namespace stet::api

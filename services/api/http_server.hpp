@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/callback.hpp"
+#include "base/units.hpp"
+#include "os/files.hpp"
+
+namespace stet::api {
+
+struct http_request {
+  bool is_post = false;
+  bool over_tcp = false;
+  /// The body passed the limit and was not read.
+  bool too_large = false;
+  std::string path;
+  std::string host;
+  std::string content_type;
+  std::string content_encoding;
+  std::string authorization;
+  std::string body;
+  /// Set if the caller hangs up before it is answered.
+  std::shared_ptr<const std::atomic<bool>> gone;
+};
+
+struct http_response {
+  int status = 200;
+  std::string content_type;
+  std::string body;
+};
+
+/// HTTP/1.1 on one thread, on which a waiting request costs only its memory. Beast is slow to
+/// compile, so it stays behind this interface.
+class http_server {
+ public:
+  /// Runs on the server's thread and must not block. It may answer later, from any thread, as long
+  /// as the server has not been destroyed.
+  using handler = std::function<void(http_request, callback<http_response>)>;
+
+  http_server(std::uint64_t most_body_bytes, handler handle);
+  ~http_server();
+
+  /// Takes over a socket that is listening.
+  void serve(os::descriptor socket, bool is_tcp);
+
+  /// How long no request has been open.
+  duration idle_for() const;
+
+ private:
+  struct core;
+  class session;
+  class listener;
+
+  std::unique_ptr<core> core_;
+};
+
+}  // namespace stet::api

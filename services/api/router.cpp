@@ -1,0 +1,179 @@
+#include "services/api/router.hpp"
+
+#include <map>
+
+#include "base/text.hpp"
+#include "core/run/assignment.hpp"
+#include "services/protocol/connect.hpp"
+
+namespace stet::api {
+namespace {
+
+/// Until there are teams, everyone is in this one.
+const std::string only_team = "default";
+
+http_response refusal(const error& why, int http_status = 0) {
+  return {http_status != 0 ? http_status : connect::http_status_of(why.code),
+          std::string(connect::json_type), connect::encode_error(why)};
+}
+
+template <class Request, class Response>
+void invoke(const call& from, Request request, reply<Response> done) {
+  if constexpr (requires { serve(from, std::move(request), done); }) {
+    if (const status taken = serve(from, std::move(request), done); !taken) done(taken.failure());
+  } else {
+    from.node().offload(std::move(done),
+                        [from, request = std::move(request)] { return serve(from, request); });
+  }
+}
+
+/// The run that a request is about, for the methods that a task may call on its own run.
+template <class Request>
+const std::string* run_open_to_tasks(const Request& request) {
+  if constexpr (std::is_same_v<Request, v1::OutputRequest>) {
+    return &request.attempt().run();
+  } else if constexpr (std::is_same_v<Request, v1::GetRequest> ||
+                       std::is_same_v<Request, v1::WatchRequest> ||
+                       std::is_same_v<Request, v1::LogRequest> ||
+                       std::is_same_v<Request, v1::SignalRequest>) {
+    return &request.run();
+  }
+  return nullptr;
+}
+
+template <class Request, class Response>
+void invoke_for_task(const call& from, const v1::AttemptId& task, Request request,
+                     reply<Response> done) {
+  const std::string* run = run_open_to_tasks(request);
+  if (run == nullptr || *run != task.run()) {
+    done(fail(errc::permission_denied, "a task may read and signal its own run, and no more"));
+  } else if (std::is_same_v<Request, v1::SignalRequest>) {
+    // The editor checks the attempt itself, and can repeat the answer to a signal that ended it.
+    invoke(from, std::move(request), std::move(done));
+  } else {
+    auto if_alive = [from, task, request = std::move(request)](const run::state& state,
+                                                               reply<Response> next) mutable {
+      run::is_running(state, task) ? invoke(from, std::move(request), std::move(next))
+                                   : next(run::attempt_is_over());
+    };
+    from.engine->watch({from.team, task.run()}, 0, 0,
+                       then<run::state>(std::move(done), std::move(if_alive)));
+  }
+}
+
+template <class Request, class Response>
+void handle(const call& from, std::string_view type, const std::string& body,
+            callback<http_response> respond) {
+  reply<Response> done = [type, respond = std::move(respond)](const result<Response>& answer) {
+    respond(answer ? http_response{200, std::string(type), connect::encode(type, *answer)}
+                   : refusal(answer.failure()));
+  };
+  Request request;
+  if (const status decoded = connect::decode(type, body, request); !decoded) {
+    done(decoded.failure());
+  } else if (from.task) {
+    invoke_for_task(from, *from.task, std::move(request), std::move(done));
+  } else {
+    invoke(from, std::move(request), std::move(done));
+  }
+}
+
+using method = void (*)(const call&, std::string_view, const std::string&, callback<http_response>);
+
+template <class Request, class Response>
+std::pair<const std::string, method> entry() {
+  return {connect::path_for(*Request::descriptor()), handle<Request, Response>};
+}
+
+const std::map<std::string, method>& methods() {
+  static const std::map<std::string, method> all = {
+      entry<v1::StartRequest, v1::StartResponse>(),
+      entry<v1::GetRequest, v1::GetResponse>(),
+      entry<v1::WatchRequest, v1::WatchResponse>(),
+      entry<v1::ListRequest, v1::ListResponse>(),
+      entry<v1::LogRequest, v1::LogResponse>(),
+      entry<v1::OutputRequest, v1::OutputResponse>(),
+      entry<v1::SignalRequest, v1::SignalResponse>(),
+      entry<v1::PauseRequest, v1::PauseResponse>(),
+      entry<v1::ResumeRequest, v1::ResumeResponse>(),
+      entry<v1::CancelRequest, v1::CancelResponse>(),
+      entry<v1::ClaimRequest, v1::ClaimResponse>(),
+      entry<v1::CompleteRequest, v1::CompleteResponse>(),
+      entry<v1::HeartbeatRequest, v1::HeartbeatResponse>(),
+      entry<v1::ProgressRequest, v1::ProgressResponse>(),
+      entry<v1::ReleaseRequest, v1::ReleaseResponse>(),
+      entry<v1::MissingRequest, v1::MissingResponse>(),
+      entry<v1::PutRequest, v1::PutResponse>(),
+      entry<v1::UploadRequest, v1::UploadResponse>(),
+      entry<v1::ReadRequest, v1::ReadResponse>(),
+      entry<v1::RebuildRequest, v1::RebuildResponse>(),
+      entry<v1::StopRequest, v1::StopResponse>()};
+  return all;
+}
+
+/// A web page can point a name of its own at this machine, but its requests still carry that name.
+bool names_this_machine(std::string_view host) {
+  if (host.starts_with("[::1]")) return true;
+  host = host.substr(0, host.find(':'));
+  return host == "localhost" || (host.starts_with("127.") &&
+                                 host.find_first_not_of("0123456789.") == std::string_view::npos);
+}
+
+result<call> admit(host& server, const result<actors::engine*>& engine, const limits& bounds,
+                   const http_request& request) {
+  if (request.over_tcp && !names_this_machine(request.host)) {
+    return fail(errc::permission_denied,
+                "this server has no authentication, and answers only to "
+                "localhost and 127.0.0.1");
+  }
+  if (request.too_large) return over_limit("the request", "message", bounds.message);
+  if (!request.content_encoding.empty() && request.content_encoding != "identity") {
+    return fail(errc::unimplemented, "compressed requests are not supported; send it as it is");
+  }
+  // A server whose engine is down can still be stopped.
+  if (!engine && request.path != connect::path_for(*v1::StopRequest::descriptor()))
+    return engine.failure();
+  call from{&server, engine ? *engine : nullptr, only_team, std::nullopt, request.gone};
+  if (!request.authorization.empty())
+    from.task = STET_TRY(server.tokens().verify(only_team, request.authorization));
+  return from;
+}
+
+}  // namespace
+
+void route(host& server, const result<actors::engine*>& engine, const limits& bounds,
+           http_request request, callback<http_response> respond) {
+  const auto found = methods().find(request.path);
+  const std::string_view type = trim(split(request.content_type, ';').front());
+  if (found == methods().end()) {
+    respond(refusal(
+        fail(errc::unimplemented, "there is no method ", plain_line(clip(request.path, 100)),
+             suggest(request.path, workflow::names_in(methods()))),
+        404));
+  } else if (!request.is_post) {
+    respond(refusal(fail(errc::unimplemented, "methods take POST"), 405));
+  } else if (type != connect::json_type && type != connect::binary_type) {
+    respond(refusal(invalid("set Content-Type to application/json or application/proto"), 415));
+  } else if (const result<call> from = admit(server, engine, bounds, request)) {
+    found->second(*from, type == connect::json_type ? connect::json_type : connect::binary_type,
+                  request.body, std::move(respond));
+  } else {
+    respond(refusal(from.failure()));
+  }
+}
+
+status check_run_id(const std::string& id) {
+  if (workflow::is_name(id) && !id.starts_with('-')) return {};
+  return invalid("`", plain_line(clip(id, 140)),
+                 "` cannot be a run's id; use 1 to 128 letters, "
+                 "digits, `_`, `-` or `.`");
+}
+
+status check_request_id(const std::string& id) {
+  if (!id.empty() && id.size() <= 128) return {};
+  return invalid(
+      "a change needs a `request_id` of 1 to 128 bytes; make a new one for each change, "
+      "and send the same one when you retry");
+}
+
+}  // namespace stet::api

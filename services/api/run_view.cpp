@@ -1,0 +1,80 @@
+#include "services/api/run_view.hpp"
+
+#include "core/run/assignment.hpp"
+
+namespace stet::api {
+namespace {
+
+void describe_task(const v1::TaskRow& row, v1::Run::Task& task) {
+  task.set_name(row.name());
+  task.set_role(row.queued().role());
+  task.set_queue(row.queued().queue());
+  task.set_external(row.queued().external());
+  task.set_status(row.status());
+  task.set_visit(row.visit());
+  task.set_attempt(row.attempt().attempt());
+  task.set_worker(row.attempt().worker());
+  task.set_started_us(row.started_us());
+  task.set_finished_us(row.finished_us());
+  task.set_reason(run::is_unfinished(row) ? row.abandoned().reason() : row.result().reason());
+}
+
+}  // namespace
+
+v1::Run summarize(const run::state& state) {
+  const v1::RunStarted& origin = *state.origin;
+  const v1::PlaceRow& place = *state.place;
+  v1::Run run;
+  run.set_id(state.head->id());
+  run.set_workflow(origin.workflow());
+  run.set_sequence(state.head->sequence());
+  run.set_state(state.at());
+  run.set_subject(place.subject().digest());
+  run.set_base(origin.base());
+  run.set_definition(origin.definition());
+  run.set_folder(origin.source().folder());
+  run.set_own_worker(origin.own_worker());
+  run.set_paused(state.paused());
+  run.set_cancelling(state.cancelling());
+  run.set_started_us(state.head->started_us());
+  run.set_updated_us(state.head->updated_us());
+  for (const auto& row : state.visits) (*run.mutable_visits())[row->name()] = row->count();
+  if (origin.has_request()) *run.mutable_request() = origin.request();
+  if (state.review->has_judgment()) *run.mutable_judgment() = state.review->judgment();
+  *run.mutable_failures() = state.review->failures();
+  *run.mutable_flakiness() = state.review->flakiness();
+  *run.mutable_waits_for() = place.wait().named_events();
+  run.set_outcome(place.end().outcome());
+  run.set_reason(place.end().reason());
+  if (place.end().has_output()) *run.mutable_output() = place.end().output();
+  *run.mutable_unconfirmed() = place.end().unconfirmed();
+  return run;
+}
+
+void describe(const call& from, const run::state& state, reply<v1::Run> done) {
+  v1::Run run = summarize(state);
+  bool has_unfinished = false;
+  for (const auto& row : state.tasks) {
+    v1::Run::Task& task = *run.add_tasks();
+    describe_task(*row, task);
+    has_unfinished = has_unfinished || run::is_unfinished(*row);
+    if (row->status() == v1::TASK_STATUS_RUNNING) {
+      task.set_last_line(from.server->live().last_line(from.team, run::attempt_of(state, *row)));
+    }
+  }
+  if (!has_unfinished) {
+    done(std::move(run));
+    return;
+  }
+  auto mark = [run = std::move(run)](const std::vector<std::string>& names,
+                                     reply<v1::Run> next) mutable {
+    for (v1::Run::Task& task : *run.mutable_tasks()) {
+      task.set_unattended(std::ranges::binary_search(names, task.name()));
+    }
+    next(std::move(run));
+  };
+  from.engine->find_unattended(state,
+                               then<std::vector<std::string>>(std::move(done), std::move(mark)));
+}
+
+}  // namespace stet::api

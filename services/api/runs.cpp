@@ -1,0 +1,120 @@
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/value/json.hpp"
+#include "services/api/call.hpp"
+#include "services/api/run_view.hpp"
+
+namespace stet::api {
+namespace {
+
+constexpr std::uint64_t only_the_end = UINT64_MAX;
+
+v1::Actor actor_of(const call& from) {
+  return from.task ? run::actor(v1::Actor::KIND_TASK, from.task->task())
+                   : run::actor(v1::Actor::KIND_USER, "local");
+}
+
+result<value> json_field(const call& from, std::string_view name, const std::string& text) {
+  if (text.empty()) return value();
+  result<value> parsed = parse_json(text, from.node().bounds.nesting);
+  if (!parsed) return invalid("`", name, "` is not JSON: ", parsed.failure().message);
+  return parsed;
+}
+
+/// Answers with the run, once it has moved past `after` or the wait is over.
+template <class Response>
+void answer_with_run(const call& from, const std::string& id, std::uint64_t after,
+                     std::uint32_t wait_ms, reply<Response> done) {
+  auto wrapped = then<v1::Run>(std::move(done), [](v1::Run run, reply<Response> next) {
+    Response response;
+    response.mutable_run()->Swap(&run);
+    next(std::move(response));
+  });
+  auto described =
+      then<run::state>(std::move(wrapped), [from](const run::state& state, reply<v1::Run> next) {
+        describe(from, state, std::move(next));
+      });
+  from.engine->watch({from.team, id}, after, wait_ms, std::move(described));
+}
+
+template <class Request, class Response>
+status change(const call& from, const Request& request, run::action what, reply<Response>& done) {
+  STET_TRY(check_request_id(request.request_id()));
+  STET_TRY(check_run_id(request.run()));
+  auto answered =
+      then<actors::answer>(std::move(done), [](const actors::answer& given, reply<Response> next) {
+        Response response;
+        response.set_sequence(given.sequence);
+        next(std::move(response));
+      });
+  from.engine->change({from.team, request.run()},
+                      {std::move(what), actor_of(from), request.request_id()}, std::move(answered));
+  return {};
+}
+
+std::string tree_or_empty(const std::string& digest) {
+  return digest.empty() ? std::string(empty_digest) : digest;
+}
+
+}  // namespace
+
+status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse>& done) {
+  STET_TRY(check_request_id(request.request_id()));
+  if (request.workflow_case() == v1::StartRequest::WORKFLOW_NOT_SET) {
+    return invalid("give the workflow, as `definition` or `definition_digest`");
+  }
+  std::string id = request.id();
+  if (id.empty()) id = hex(sha256(from.team + "/", request.request_id()).substr(0, 8));
+  STET_TRY(check_run_id(id));
+
+  value input = STET_TRY(json_field(from, "input_json", request.input_json()));
+  run::start asked{.definition = request.definition_digest(),
+                   .input = std::move(input),
+                   .base = tree_or_empty(request.base()),
+                   .files = tree_or_empty(request.files()),
+                   .source = request.source(),
+                   .own_worker = request.own_worker()};
+  std::optional<v1::Definition> definition;
+  if (request.has_definition()) definition = std::move(*request.mutable_definition());
+  auto await = [from, id, wait_ms = request.wait_ms()](const actors::answer&,
+                                                       reply<v1::StartResponse> next) {
+    answer_with_run(from, id, only_the_end, wait_ms, std::move(next));
+  };
+  from.engine->start_run({from.team, id}, {std::move(asked), actor_of(from), request.request_id()},
+                         std::move(definition),
+                         then<actors::answer>(std::move(done), std::move(await)));
+  return {};
+}
+
+status serve(const call& from, v1::GetRequest request, reply<v1::GetResponse>& done) {
+  STET_TRY(check_run_id(request.run()));
+  answer_with_run(from, request.run(), 0, 0, std::move(done));
+  return {};
+}
+
+status serve(const call& from, v1::WatchRequest request, reply<v1::WatchResponse>& done) {
+  STET_TRY(check_run_id(request.run()));
+  answer_with_run(from, request.run(), request.until_end() ? only_the_end : request.after(),
+                  request.wait_ms(), std::move(done));
+  return {};
+}
+
+status serve(const call& from, v1::SignalRequest request, reply<v1::SignalResponse>& done) {
+  value data = STET_TRY(json_field(from, "data_json", request.data_json()));
+  if (!workflow::is_name(request.event())) return invalid("`event` must be the name of an event");
+  return change(from, request, run::signal{request.event(), std::move(data), from.task}, done);
+}
+
+status serve(const call& from, v1::PauseRequest request, reply<v1::PauseResponse>& done) {
+  return change(from, request, run::pause(), done);
+}
+
+status serve(const call& from, v1::ResumeRequest request, reply<v1::ResumeResponse>& done) {
+  return change(from, request, run::resume(), done);
+}
+
+status serve(const call& from, v1::CancelRequest request, reply<v1::CancelResponse>& done) {
+  return change(from, request, run::cancel{request.reason()}, done);
+}
+
+}  // namespace stet::api

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "os/files.hpp"
+#include "stet/v1/common.pb.h"
+
+namespace stet::api {
+
+/// A task's token names its attempt and is signed with the server's key, so none need be stored.
+/// Whether the attempt is still alive is for the run's state to say.
+class task_tokens {
+ public:
+  /// Makes the key if the file is not there.
+  static result<task_tokens> open(const fs::path& key_file);
+
+  std::string issue(const std::string& team, const v1::AttemptId& attempt) const;
+
+  /// Reads an Authorization header.
+  result<v1::AttemptId> verify(const std::string& team, std::string_view header) const;
+
+ private:
+  explicit task_tokens(const std::string& key);
+
+  std::string inner_pad_;
+  std::string outer_pad_;
+};
+
+}  // namespace stet::api

@@ -1,0 +1,92 @@
+#include "base/text.hpp"
+#include "services/api/call.hpp"
+
+namespace stet::api {
+namespace {
+
+constexpr int most_queues = 256;
+
+status check_worker(const v1::Worker& worker, bool claims) {
+  if (!workflow::is_name(worker.id())) {
+    return invalid("`worker.id` must be 1 to 128 letters, digits, `_`, `-` or `.`");
+  }
+  if (!worker.run().empty()) STET_TRY(check_run_id(worker.run()));
+  if (worker.queues_size() > most_queues ||
+      !std::ranges::all_of(worker.queues(), workflow::is_name)) {
+    return invalid("`worker.queues` must be at most ", most_queues, " names of queues");
+  }
+  if (claims && worker.queues().empty() == worker.run().empty()) {
+    return invalid("a worker serves either `queues` or one `run`; give one of them");
+  }
+  return {};
+}
+
+void add_tokens(const call& from, google::protobuf::RepeatedPtrField<v1::Assignment>& assignments) {
+  for (v1::Assignment& each : assignments) {
+    each.set_token(from.server->tokens().issue(from.team, each.attempt()));
+  }
+}
+
+}  // namespace
+
+status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse>& done) {
+  STET_TRY(check_request_id(request.request_id()));
+  STET_TRY(check_worker(request.worker(), true));
+  auto answer = [from](actors::assignments won, reply<v1::ClaimResponse> next) {
+    v1::ClaimResponse response;
+    for (v1::Assignment& each : won) response.add_assignments()->Swap(&each);
+    add_tokens(from, *response.mutable_assignments());
+    next(std::move(response));
+  };
+  from.engine->claim({from.team, std::move(request), from.gone,
+                      then<actors::assignments>(std::move(done), std::move(answer))});
+  return {};
+}
+
+status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteResponse>& done) {
+  STET_TRY(check_worker(request.worker(), request.claim_slots() > 0));
+  if (request.claim_slots() > 0) STET_TRY(check_request_id(request.claim_request_id()));
+  std::vector<std::pair<int, fs::path>> spools;
+  for (int at = 0; at < request.results_size(); ++at) {
+    const v1::Result& each = request.results(at);
+    STET_TRY(check_run_id(each.attempt().run()));
+    if (!each.has_transcript()) continue;
+    if (auto file = from.server->live().forget(from.team, each.attempt()))
+      spools.emplace_back(at, *file);
+  }
+  auto answer = [from, spools](v1::CompleteResponse response, reply<v1::CompleteResponse> next) {
+    for (const auto& [at, file] : spools) {
+      if (response.items(at).code().empty())
+        from.node().pool.post([file] { best_effort(os::remove_tree(file)); });
+    }
+    add_tokens(from, *response.mutable_assignments());
+    next(std::move(response));
+  };
+  from.engine->complete({from.team, std::move(request), from.gone,
+                         then<v1::CompleteResponse>(std::move(done), std::move(answer))});
+  return {};
+}
+
+status serve(const call& from, v1::HeartbeatRequest request, reply<v1::HeartbeatResponse>& done) {
+  STET_TRY(check_worker(request.worker(), false));
+  from.engine->heartbeat({from.team, std::move(request), from.gone, std::move(done)});
+  return {};
+}
+
+status serve(const call& from, v1::ReleaseRequest request, reply<v1::ReleaseResponse>& done) {
+  STET_TRY(check_request_id(request.request_id()));
+  STET_TRY(check_worker(request.worker(), false));
+  auto answer = [done = std::move(done)](const status& released) mutable {
+    done(released ? result<v1::ReleaseResponse>(v1::ReleaseResponse()) : released.failure());
+  };
+  from.engine->release({from.team, std::move(request), from.gone, std::move(answer)});
+  return {};
+}
+
+result<v1::ProgressResponse> serve(const call& from, const v1::ProgressRequest& request) {
+  v1::ProgressResponse response;
+  response.set_size(STET_TRY(from.server->live().append(from.team, request)));
+  return response;
+}
+
+}  // namespace stet::api

@@ -1,0 +1,223 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/text.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/terminal.hpp"
+
+namespace stet::cli {
+namespace {
+
+constexpr const char* epilogue = R"(
+`run`, `resume` and `wait` exit with the outcome: 0 accepted, 10 rejected, 11 blocked,
+12 exhausted, 13 escalated, 14 cancelled. 2 is bad usage or an invalid file, 1 any other failure.
+`stet COMMAND --help` tells more.)";
+
+class grammar {
+ public:
+  grammar() {
+    app_.set_version_flag("--version", "stet " STET_VERSION);
+    app_.require_subcommand(1);
+    add_running();
+    add_inspecting();
+    add_subjects();
+    add_checking();
+    add_operating();
+    app_.footer(epilogue);
+  }
+
+  std::variant<invocation, int> parse(int count, char** arguments) {
+    if (count == 1) {
+      print_progress(app_.help());
+      return 2;
+    }
+    try {
+      app_.parse(count, arguments);
+      return asked_;
+    } catch (const CLI::Success& done) {
+      return app_.exit(done);
+    } catch (const CLI::ParseError& mistake) {
+      print_progress(cat("stet: ", plain_line(describe(mistake, arguments[1])), "\n"));
+      return 2;
+    }
+  }
+
+ private:
+  std::string describe(const CLI::ParseError& mistake, const std::string& first) const {
+    if (!app_.get_subcommands().empty()) {
+      return cat(mistake.what(), "; see `stet ", app_.get_subcommands().front()->get_name(),
+                 " --help`");
+    }
+    if (first.starts_with('-')) return "name a command first; see `stet --help`";
+    std::vector<std::string> names;
+    for (const CLI::App* each : app_.get_subcommands({})) names.push_back(each->get_name());
+    const std::string nearest = suggest(first, names);
+    return cat("there is no command `", first, "`",
+               nearest.empty() ? "; see `stet --help`" : nearest);
+  }
+
+  /// A command that only reads files.
+  CLI::App& add_offline(CLI::App& parent, const char* name, const char* purpose, command run) {
+    CLI::App& made = *parent.add_subcommand(name, purpose)->group(group_);
+    made.callback([this, run] { asked_.run = run; });
+    made.add_flag("--json", set_.json, "Print JSON: one object, or one a line for lists");
+    return made;
+  }
+
+  CLI::App& add(const char* name, const char* purpose, command run) {
+    CLI::App& made = add_offline(app_, name, purpose, run);
+    text(made, "--server", "URL", set_.server,
+         "A shared server, in place of the local one (or STET_SERVER)");
+    return made;
+  }
+
+  CLI::App& add_on_run(const char* name, const char* purpose, command run) {
+    CLI::App& made = add(name, purpose, run);
+    text(made, "RUN", "", set_.run, "The run's id")->required();
+    return made;
+  }
+
+  static CLI::Option* text(CLI::App& of, const char* name, const char* kind, std::string& into,
+                           const char* help) {
+    return of.add_option(name, into, help)->type_name(kind);
+  }
+
+  static CLI::Option* texts(CLI::App& of, const char* name, const char* kind,
+                            std::vector<std::string>& into, const char* help) {
+    return of.add_option(name, into, help)->type_name(kind);
+  }
+
+  static void number(CLI::App& of, const char* name, std::uint32_t& into, std::uint32_t most,
+                     const char* help) {
+    const auto take = [&into, name, most](const std::string& written) {
+      into = number_in<std::uint32_t>(written).value_or(0);
+      if (into == 0 || into > most)
+        throw CLI::ValidationError(cat(name, " takes a number from 1 to ", most));
+    };
+    of.add_option_function<std::string>(name, take, help)->type_name("N");
+  }
+
+  void add_worker_flags(CLI::App& to) {
+    number(to, "--slots", set_.slots, 1000, "How many tasks to run at once (8)");
+    texts(to, "--pass-env", "NAME", set_.passed_env,
+          "On a shared server, a variable that commands get beside PATH and HOME")
+        ->allow_extra_args(false);
+  }
+
+  void add_follow_flags(CLI::App& to) {
+    to.add_flag("--detach", set_.detach, "Leave it running in the background");
+    to.add_flag("--work", set_.work, "On a shared server, also be the run's worker");
+    add_worker_flags(to);
+  }
+
+  void add_running() {
+    group_ = "Run";
+    CLI::App& run = add("run", "Start a run and show it live", run_command);
+    text(run, "FILE", "", set_.file, "The workflow file")->required();
+    texts(run, "-i,--input", "NAME=VALUE", set_.inputs, "An input, read as its schema's type")
+        ->allow_extra_args(false);
+    text(run, "--inputs", "FILE", set_.inputs_file, "Inputs, in JSON or YAML");
+    text(run, "--workspace", "DIR", set_.workspace,
+         "The folder to start from, in place of the workflow's");
+    text(run, "--id", "ID", set_.run, "The run's id; the same request again attaches to it");
+    add_follow_flags(run);
+
+    CLI::App& resume =
+        add_on_run("resume", "Carry on with a run, lifting any pause", resume_command);
+    add_follow_flags(resume);
+    resume.add_flag("--background", set_.background)->group("");
+
+    add_on_run("wait", "Watch a run until it ends, without working on it", wait_command);
+    add_on_run("pause", "Let running tasks finish, and begin nothing new", pause_command);
+    text(add_on_run("cancel", "End a run and stop its processes", cancel_command), "--reason",
+         "TEXT", set_.reason, "Why, for the record");
+    CLI::App& signal = add_on_run("signal", "Send a run a named event", signal_command);
+    text(signal, "EVENT", "", set_.event, "The event's name")->required();
+    text(signal, "--data", "JSON", set_.data, "Its payload, which expressions read as `event`");
+  }
+
+  void add_inspecting() {
+    group_ = "Inspect";
+    text(add("status", "Show one run, or all that are open", status_command), "RUN", "", set_.run,
+         "The run's id");
+    CLI::App& list = add("list", "List runs, newest first", list_command);
+    text(list, "--workflow", "NAME", set_.workflow, "Only this workflow's");
+    text(list, "--outcome", "END", set_.outcome, "Only those that ended so");
+    list.add_flag("--open", set_.open, "Only those that have not ended");
+    number(list, "--limit", set_.limit, INT32_MAX, "At most this many");
+    add_on_run("explain", "Say why a run stands where it does, and whose move it is",
+               explain_command);
+    add_on_run("log", "Print a run's events", log_command)
+        .add_flag("-f,--follow", set_.follow, "Go on until the run ends");
+
+    CLI::App& output =
+        add_on_run("output", "Print all that a task printed, or has so far", output_command);
+    text(output, "TASK", "", set_.task, "The task's name")->required();
+    number(output, "--visit", set_.visit, INT32_MAX, "An earlier visit to its state");
+    number(output, "--attempt", set_.attempt, INT32_MAX, "An earlier attempt");
+    output.add_flag("-f,--follow", set_.follow, "Go on until the attempt ends");
+    output.add_flag("--raw", set_.raw, "Keep control sequences and invalid UTF-8");
+  }
+
+  void add_subjects() {
+    group_ = "Take the work";
+    add_on_run("diff", "Print the run's changes as a patch", diff_command)
+        .add_flag("--raw", set_.raw, "Keep control sequences as they are");
+    text(add_on_run("checkout", "Write the run's subject into a new folder", checkout_command),
+         "DIR", "", set_.folder, "A new or empty folder")
+        ->required();
+    CLI::App& apply =
+        add_on_run("apply", "Make an accepted run's changes in the folder that it started from",
+                   apply_command);
+    text(apply, "--workspace", "DIR", set_.workspace, "Another folder");
+    apply.add_flag("--force", set_.force, "Even if the run was not accepted");
+  }
+
+  void add_checking() {
+    group_ = "Check files";
+    text(
+        add_offline(app_, "check", "Check a workflow's names, types and references", check_command),
+        "FILE", "", set_.file, "The workflow file")
+        ->required();
+    CLI::App& evidence =
+        *app_.add_subcommand("evidence", "`evidence read`: show what a report yields")
+             ->group(group_);
+    evidence.require_subcommand(1);
+    CLI::App& read =
+        add_offline(evidence, "read", "Show what a report yields; exit 11 if it is unhealthy",
+                    evidence_read_command);
+    text(read, "FILE", "", set_.file, "The report")->required();
+    text(read, "--format", "F", set_.format, "junit or json")->required();
+  }
+
+  void add_operating() {
+    group_ = "Operate";
+    CLI::App& serve = add_offline(app_, "serve", "Run the server in the foreground", serve_command);
+    text(serve, "--listen", "HOST:PORT", set_.listen, "Also serve TCP, on a loopback address");
+    serve.add_flag("--no-auth", set_.no_auth,
+                   "Let everyone on this machine call it; --listen needs this");
+    text(serve, "--artifacts", "DIR", set_.artifacts,
+         "The artifact store, in place of the one in STET_HOME");
+
+    CLI::App& worker = add("worker", "Serve queues until stopped", worker_command);
+    texts(worker, "--queue", "NAME", set_.queues, "The queues; a role's own is named after it")
+        ->required();
+    add_worker_flags(worker);
+    add("rebuild", "Drop the projections and replay the log", rebuild_command);
+    add_offline(app_, "stop", "Stop the local server", stop_command);
+  }
+
+  CLI::App app_{"Stet runs agents' work, and accepts it only when evidence proves it.", "stet"};
+  invocation asked_;
+  options& set_ = asked_.given;
+  std::string group_;
+};
+
+}  // namespace
+
+std::variant<invocation, int> parse_arguments(int count, char** arguments) {
+  return grammar().parse(count, arguments);
+}
+
+}  // namespace stet::cli

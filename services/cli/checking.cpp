@@ -1,0 +1,73 @@
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "core/evidence/health.hpp"
+#include "core/value/json.hpp"
+#include "formats/reports/reports.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/records.hpp"
+#include "services/cli/session.hpp"
+#include "services/cli/terminal.hpp"
+
+namespace stet::cli {
+namespace {
+
+constexpr int unhealthy_exit_code = 11;
+
+void print_examination(const evidence::examination& seen, const value::map& facts) {
+  const palette paint(STDOUT_FILENO);
+  std::vector<row> rows;
+  for (const v1::Finding& each : seen.findings)
+    rows.push_back({{each.code(), tone::wary}, {each.message()}});
+  for (const auto& [name, fact] : facts) {
+    if (name != "failures") rows.push_back({{name}, {show(fact)}});
+  }
+  print(cat(seen.findings.empty() ? paint(tone::good, "healthy") : paint(tone::wary, "unhealthy"),
+            "\n", indent(join(tabulate(rows, paint), "\n"), "  "), indent(plain(seen.detail), "")));
+}
+
+}  // namespace
+
+result<int> check_command(const options& given) {
+  const auto loaded = STET_TRY(load_workflow_file(given));
+  if (!loaded) return 2;
+  const workflow::model& flow = *loaded->model;
+  if (given.json) {
+    print_json(value::map{{"valid", true}, {"workflow", flow.name}, {"problems", value::list{}}});
+  } else {
+    print(cat(plain_line(given.file), " is valid: ", counted(flow.states.size(), "state"), ", ",
+              counted(flow.tasks.size(), "task"), ", ",
+              counted(flow.contract.claims.size(), "claim"), "\n"));
+  }
+  return 0;
+}
+
+result<int> evidence_read_command(const options& given) {
+  const std::vector<std::string> known = formats::report_formats();
+  if (std::ranges::count(known, given.format) == 0) {
+    return invalid("this version of Stet reads no report format `", given.format, "`",
+                   suggest("", known));
+  }
+  const limits bounds = STET_TRY(configured_limits());
+  evidence::reading read;
+  if (os::exists(given.file)) {
+    formats::read_report(given.format, given.file,
+                         STET_TRY(read_named_file(given.file, bounds.report)), bounds, read);
+  } else {
+    read = {.reports = 1, .missing = {given.file + " does not exist"}};
+  }
+  const evidence::examination seen = evidence::examine({.format = given.format}, read, {});
+  value::map record = seen.facts.fields() != nullptr ? *seen.facts.fields() : value::map{};
+  if (given.json) {
+    value::list findings;
+    for (const v1::Finding& each : seen.findings) findings.push_back(record_of(each));
+    record["findings"] = findings;
+    record["health"] = findings.empty() ? "healthy" : "unhealthy";
+    print_json(record);
+  } else {
+    print_examination(seen, record);
+  }
+  return seen.findings.empty() ? 0 : unhealthy_exit_code;
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "services/cli/options.hpp"
+
+namespace stet::cli {
+
+// running.cpp
+result<int> run_command(const options& given);
+result<int> resume_command(const options& given);
+result<int> wait_command(const options& given);
+result<int> pause_command(const options& given);
+result<int> cancel_command(const options& given);
+result<int> signal_command(const options& given);
+
+// inspecting.cpp
+result<int> status_command(const options& given);
+result<int> list_command(const options& given);
+result<int> log_command(const options& given);
+result<int> output_command(const options& given);
+
+// explain.cpp
+result<int> explain_command(const options& given);
+
+// subjects.cpp
+result<int> diff_command(const options& given);
+result<int> checkout_command(const options& given);
+result<int> apply_command(const options& given);
+
+// checking.cpp
+result<int> check_command(const options& given);
+result<int> evidence_read_command(const options& given);
+
+// operating.cpp
+result<int> serve_command(const options& given);
+result<int> worker_command(const options& given);
+result<int> rebuild_command(const options& given);
+result<int> stop_command(const options& given);
+
+}  // namespace stet::cli

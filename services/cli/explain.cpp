@@ -1,0 +1,105 @@
+#include <unistd.h>
+
+#include <deque>
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/expression/evaluate.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/narration.hpp"
+#include "services/cli/records.hpp"
+#include "services/cli/session.hpp"
+
+namespace stet::cli {
+namespace {
+
+constexpr std::size_t most_steps = 30;
+constexpr std::uint64_t most_events = 5000;
+
+struct whose_move {
+  /// `author`, `environment`, `contract`, `operator`, `worker` or `nobody`.
+  std::string owner;
+  std::string advice;
+};
+
+whose_move move_after_end(const v1::Run& run) {
+  const v1::Judgment& judged = run.judgment();
+  if (run.outcome() == v1::OUTCOME_ACCEPTED) {
+    return next_move(run).empty() ? whose_move{"nobody", "the contract holds as it is"}
+                                  : whose_move{"operator", next_move(run)};
+  }
+  if (run.outcome() == v1::OUTCOME_CANCELLED) return {"nobody", "an end is final"};
+  if (run.outcome() == v1::OUTCOME_ESCALATED)
+    return {"operator", "the workflow hands this to a person"};
+  if (!judged.findings().empty())
+    return {word(judged.findings(0).owner()), "mend what the findings name, and start a new run"};
+  if (judged.verdict() == v1::VERDICT_FAILED)
+    return {"author", "the work does not meet the contract; change it, and start a new run"};
+  return {"contract", "mend the workflow as the reason says, and start a new run"};
+}
+
+whose_move move_of(const v1::Run& run) {
+  if (run.outcome() != v1::OUTCOME_UNSPECIFIED) return move_after_end(run);
+  if (std::string next = next_move(run); !next.empty()) return {"operator", std::move(next)};
+  for (const v1::Run::Task& task : run.tasks()) {
+    if (task.finished_us() != 0) continue;
+    return {"worker", cat("`", task.name(), "` is ", word(task.status()),
+                          "; follow it with `stet output ", run.id(), " ", task.name(), " -f`")};
+  }
+  return {"nobody", "the run waits for a timeout"};
+}
+
+/// The latest turns of the run: its verdicts, its errors and its moves, with what their guards
+/// read.
+result<std::deque<cell>> path_of(client::client& api, const v1::Run& run) {
+  std::deque<cell> steps;
+  STET_TRY(read_log(
+      api, run.id(), run.sequence() - std::min(run.sequence(), most_events),
+      [&](const auto& entry) {
+        const v1::Event& event = entry.event();
+        if (!event.has_transitioned() && !event.has_judged() && !event.has_error_raised() &&
+            !event.has_signal_ignored() && !event.has_wait_began())
+          return;
+        cell line = narrate(event).line;
+        for (const v1::Check& guard :
+             event.has_wait_began() ? event.wait_began().guards() : event.transitioned().guards()) {
+          if (event.has_wait_began())
+            line.text += cat("; `", guard.expression(), "` does not hold");
+          if (const std::string read = expression::explain(guard); !read.empty())
+            line.text += cat(" (", read, ")");
+        }
+        steps.push_back(std::move(line));
+        if (steps.size() > most_steps) steps.pop_front();
+      }));
+  return steps;
+}
+
+}  // namespace
+
+result<int> explain_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const std::deque<cell> steps = STET_TRY(path_of(api, run));
+  const whose_move move = move_of(run);
+  const std::string& feedback = run.judgment().feedback();
+
+  if (given.json) {
+    value::map record = STET_TRY(record_of(api, run));
+    value::list path;
+    for (const cell& step : steps) path.emplace_back(step.text);
+    record["path"] = path;
+    record["feedback"] = feedback;
+    record["move"] = value::map{{"owner", move.owner}, {"advice", move.advice}};
+    print_json(record);
+    return 0;
+  }
+  const palette paint(STDOUT_FILENO);
+  std::string text = summary_of(run, paint) + "How it got here\n";
+  for (const cell& step : steps) text += indent(paint(step.how, plain_line(step.text)), "  ");
+  if (!feedback.empty()) text += "Feedback\n" + indent(plain(feedback), "  ");
+  print(cat(text, "Whose move: ", paint(tone::bold, move.owner), "; ", plain_line(move.advice),
+            "\n"));
+  return 0;
+}
+
+}  // namespace stet::cli

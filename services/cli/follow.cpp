@@ -1,0 +1,126 @@
+#include "services/cli/follow.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "services/cli/live_view.hpp"
+#include "services/cli/session.hpp"
+#include "services/worker/worker.hpp"
+
+namespace stet::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+class follower {
+ public:
+  follower(const client::endpoint& server, const options& given, v1::Run run, std::uint64_t after,
+           involvement part)
+      : given_(given),
+        part_(part),
+        api_(server, client::client::until(
+                         os::interruption(),
+                         [this](const error& why) { warn(why.message + "; still trying"); })),
+        run_(std::move(run)),
+        told_(after) {}
+
+  result<v1::Run> until_end() && {
+    const status followed = keep_up();
+    worker_.reset();
+    if (run_.outcome() != v1::OUTCOME_UNSPECIFIED) {
+      if (part_ == involvement::work) clear_away();
+      return std::move(run_);
+    }
+    if (!os::interruption().tripped()) return followed.failure();
+    return fail(errc::unavailable, "interrupted; carry on with `stet ",
+                part_ == involvement::work ? "resume " : "wait ", run_.id(),
+                "`, or end the run with `stet cancel ", run_.id(), "`");
+  }
+
+ private:
+  void warn(const std::string& text) { view_.tell({"stet: " + text, tone::wary}); }
+
+  status keep_up() {
+    while (true) {
+      const bool ended = run_.outcome() != v1::OUTCOME_UNSPECIFIED;
+      if (!ended && part_ == involvement::work && !worker_) STET_TRY(start_worker());
+      if (worker_) STET_TRY(worker_->health());
+      STET_TRY(tell_news());
+      if (ended) return {};
+      view_.draw(run_);
+      tell_lack_of_workers();
+
+      v1::WatchRequest request;
+      request.set_run(run_.id());
+      request.set_after(run_.sequence());
+      request.set_wait_ms(view_.is_redrawn() || (part_ == involvement::work && !worker_) ? 100
+                                                                                         : 1000);
+      run_ = STET_TRY(api_.call<v1::WatchResponse>(request)).run();
+    }
+  }
+
+  status tell_news() {
+    if (told_ >= run_.sequence() || given_.background) return {};
+    return read_log(api_, run_.id(), told_, [&](const v1::LogResponse::Entry& entry) {
+      view_.tell(entry.event(), run_.started_us());
+      told_ = entry.event().sequence();
+    });
+  }
+
+  /// Only once it has lasted: workers need a moment to find a server that has just started.
+  void tell_lack_of_workers() {
+    const std::string lack = lack_of_workers(run_);
+    if (lack != lack_) lacking_since_ = os::now();
+    lack_ = lack;
+    if (lack.empty() || view_.is_redrawn() || os::now() < later(lacking_since_, 900ms)) return;
+    warn(lack);
+    lacking_since_ = later(os::now(), 24h);
+  }
+
+  /// One for each run and server. The start's time tells a run from an earlier one with its id.
+  result<fs::path> work_folder() const {
+    const std::string server = api_.server().local() != nullptr ? "" : api_.server().url();
+    const home own = STET_TRY(home::find());
+    STET_TRY(os::make_private_folder(own.root()));
+    return own.work() /
+           ("run-" + hex(sha256(cat(server, " ", run_.id(), " ", run_.started_us())).substr(0, 8)));
+  }
+
+  status start_worker() {
+    worker::settings terms = worker_settings(api_.server(), given_);
+    terms.serves.set_run(run_.id());
+    terms.warn = [](const std::string& /*text*/) {
+    };  // The watch meets the same trouble, and tells it.
+    auto started = worker::worker::start(STET_TRY(work_folder()), std::move(terms));
+    // The last worker of a run that has just ended removes the folder.
+    if (!started && started.failure().code == errc::not_found) return {};
+    worker_ = STET_TRY(std::move(started));
+    return {};
+  }
+
+  void clear_away() const {
+    const result<fs::path> folder = work_folder();
+    if (!folder) return;
+    if (const auto lock = os::try_lock(*folder / "lock"); lock && *lock)
+      best_effort(os::remove_tree(*folder));
+  }
+
+  const options& given_;
+  const involvement part_;
+  live_view view_;
+  client::client api_;
+  v1::Run run_;
+  std::uint64_t told_;
+  std::unique_ptr<worker::worker> worker_;
+  std::string lack_;
+  time_us lacking_since_ = 0;
+};
+
+}  // namespace
+
+result<v1::Run> follow(const client::endpoint& server, const options& given, const v1::Run& run,
+                       std::uint64_t after, involvement part) {
+  return follower(server, given, run, after, part).until_end();
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,180 @@
+#include <unistd.h>
+
+#include <thread>
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/workflow/model.hpp"
+#include "os/system.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/narration.hpp"
+#include "services/cli/records.hpp"
+#include "services/cli/session.hpp"
+
+namespace stet::cli {
+namespace {
+
+void print_table(const std::vector<row>& rows) {
+  print(indent(join(tabulate(rows, palette(STDOUT_FILENO)), "\n"), ""));
+}
+
+/// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
+template <class Take>
+status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit, Take take) {
+  request.set_page_size(limit == 0 || request.ByteSizeLong() > 0 ? 1000 : limit);
+  std::uint64_t count = 0;
+  do {
+    const auto page = STET_TRY(api.call<v1::ListResponse>(request));
+    for (const v1::Run& run : page.runs()) {
+      STET_TRY(take(run));
+      if (++count == limit) return {};
+    }
+    request.set_page(page.next_page());
+  } while (!request.page().empty());
+  return {};
+}
+
+/// `in_full` asks for each run's tasks, to tell what it waits for.
+result<int> print_runs(const options& given, const v1::ListRequest& request, bool in_full) {
+  client::client api = STET_TRY(connect_to(given));
+  std::vector<row> rows;
+  STET_TRY(each_run(api, request, given.limit, [&](const v1::Run& listed) -> status {
+    const v1::Run run = in_full ? STET_TRY(get_run(api, listed.id())) : listed;
+    if (given.json) {
+      value::map record = STET_TRY(record_of(api, run));
+      if (!in_full) record.erase("tasks");
+      print_json(record);
+    } else {
+      rows.push_back({{run.id()},
+                      {run.workflow()},
+                      standing_of(run),
+                      {run.state()},
+                      {format_duration(duration(os::now() - run.started_us())) + " ago"},
+                      {in_full ? next_move(run) : clip(run.reason(), 100), tone::dim}});
+    }
+    return {};
+  }));
+  if (given.json) return 0;
+  if (rows.empty()) {
+    print_progress(in_full ? "No run is open; `stet list` shows those that have ended.\n"
+                           : "No runs.\n");
+    return 0;
+  }
+  row heading;
+  for (const char* name : {"RUN", "WORKFLOW", "STATUS", "STATE", "STARTED"})
+    heading.push_back({name, tone::dim});
+  heading.push_back({in_full ? "NEXT" : "REASON", tone::dim});
+  rows.insert(rows.begin(), heading);
+  print_table(rows);
+  return 0;
+}
+
+void print_event(const v1::LogResponse::Entry& entry, const options& given) {
+  if (given.json) {
+    print_json(record_of(entry));
+    return;
+  }
+  const v1::Event& event = entry.event();
+  const auto padded = [](const std::string& text, std::size_t width) {
+    return text + std::string(width - std::min(width - 1, text.size()), ' ');
+  };
+  static const palette paint(STDOUT_FILENO);
+  const cell line = narrate(event).line;
+  print(cat(paint(tone::dim, cat(padded(cat(event.sequence()), 5),
+                                 format_time(event.time_us()).substr(0, 23), "Z  ")),
+            padded(type_of(event), 19), padded(word(event.by().kind()), 8),
+            paint(line.how, plain_line(line.text)), "\n"));
+}
+
+/// Prints a transcript that comes in pieces. Unless it is wanted raw, it holds back a line that has
+/// not ended, so that no character or escape sequence is cut in two.
+class transcript_printer {
+ public:
+  explicit transcript_printer(const options& given) : given_(given) {}
+
+  void add(std::string_view piece) {
+    held_ += piece;
+    const bool all = given_.raw || held_.size() > mib;
+    release(all ? held_.size() : held_.rfind('\n') + 1);
+  }
+
+  void finish() { release(held_.size()); }
+
+ private:
+  void release(std::size_t count) {
+    if (count == 0) return;
+    const std::string_view part = std::string_view(held_).substr(0, count);
+    const std::string text = given_.raw ? std::string(part) : plain(part);
+    given_.json ? print_json(value::map{{"text", valid_utf8(text)}}) : print(text);
+    held_.erase(0, count);
+  }
+
+  const options& given_;
+  std::string held_;
+};
+
+}  // namespace
+
+result<int> status_command(const options& given) {
+  if (given.run.empty()) {
+    v1::ListRequest request;
+    request.set_open(true);
+    return print_runs(given, request, true);
+  }
+  client::client api = STET_TRY(connect_to(given));
+  STET_TRY(print_run(api, given, STET_TRY(get_run(api, given.run))));
+  return 0;
+}
+
+result<int> list_command(const options& given) {
+  v1::ListRequest request;
+  request.set_workflow(given.workflow);
+  request.set_open(given.open);
+  request.set_outcome(outcome_named(given.outcome));
+  if (!given.outcome.empty() && request.outcome() == v1::OUTCOME_UNSPECIFIED) {
+    std::vector<std::string> outcomes = workflow::ends();
+    outcomes.emplace_back("cancelled");
+    return invalid("there is no outcome `", given.outcome, "`", suggest(given.outcome, outcomes));
+  }
+  return print_runs(given, request, false);
+}
+
+result<int> log_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  v1::WatchRequest more;
+  more.set_run(given.run);
+  more.set_wait_ms(30'000);
+  bool ended = false;
+  while (true) {
+    STET_TRY(read_log(api, given.run, more.after(), [&](const v1::LogResponse::Entry& entry) {
+      print_event(entry, given);
+      more.set_after(entry.event().sequence());
+      ended = entry.event().has_run_ended();
+    }));
+    if (ended || !given.follow) return 0;
+    STET_TRY(api.call<v1::WatchResponse>(more));
+  }
+}
+
+result<int> output_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  v1::OutputRequest request;
+  request.mutable_attempt()->set_run(given.run);
+  request.mutable_attempt()->set_task(given.task);
+  request.mutable_attempt()->set_visit(given.visit);
+  request.mutable_attempt()->set_attempt(given.attempt);
+  transcript_printer printer(given);
+  while (true) {
+    const auto piece = STET_TRY(api.call<v1::OutputResponse>(request));
+    if (piece.has_attempt()) *request.mutable_attempt() = piece.attempt();
+    request.set_offset(request.offset() + piece.data().size());
+    printer.add(piece.data());
+    if (!piece.data().empty()) continue;
+    if (!piece.running() || !given.follow) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  printer.finish();
+  return 0;
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,94 @@
+#include "services/cli/live_view.hpp"
+
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "os/system.hpp"
+
+namespace stet::cli {
+namespace {
+
+/// Unfinished tasks first, then the latest to finish.
+std::vector<const v1::Run::Task*> most_current(const v1::Run& run, std::size_t most) {
+  std::vector<const v1::Run::Task*> tasks;
+  for (const v1::Run::Task& task : run.tasks()) tasks.push_back(&task);
+  std::ranges::stable_sort(tasks, std::greater(), [](const auto* task) {
+    return std::pair(task->status() == v1::TASK_STATUS_RUNNING,
+                     task->finished_us() == 0 ? INT64_MAX : task->finished_us());
+  });
+  tasks.resize(std::min(tasks.size(), most));
+  return tasks;
+}
+
+std::vector<std::string> panel_for(const v1::Run& run, const palette& paint) {
+  const screen_size screen = size_of_screen(STDERR_FILENO);
+  const time_us now = os::now();
+  std::vector<std::string> lines = {""};
+  const auto add = [&](const std::vector<row>& rows, std::string_view margin) {
+    for (const std::string& line :
+         tabulate(rows, paint, screen.columns - std::min(screen.columns, margin.size() + 1))) {
+      lines.push_back(cat(margin, line));
+    }
+  };
+  const auto visit = run.visits().find(run.state());
+  add({{{run.state(), tone::bold},
+        {cat("visit ", visit != run.visits().end() ? visit->second : 0)},
+        standing_of(run),
+        {format_duration(duration(now - run.started_us())), tone::dim}}},
+      "");
+  const auto tasks = most_current(run, std::max<std::size_t>(screen.rows / 3, 1));
+  add(task_rows(tasks, now), "  ");
+  if (run.judgment().verdict() != v1::VERDICT_UNSPECIFIED) {
+    add({{{"latest verdict: " + word(run.judgment().verdict())}}}, "");
+    add(verdict_rows(run.judgment()), "  ");
+  }
+  std::string hint = next_move(run);
+  if (hint.empty() && !tasks.empty())
+    hint = cat("full output: stet output ", run.id(), " ", tasks.front()->name(), " --follow");
+  add({{{hint, tone::dim}}}, "");
+  lines.resize(std::min(lines.size(), screen.rows - 1));
+  return lines;
+}
+
+}  // namespace
+
+live_view::live_view() : redrawn_(is_terminal(STDERR_FILENO)), palette_(STDERR_FILENO) {}
+
+live_view::~live_view() {
+  panel_.clear();
+  paint("");
+}
+
+void live_view::tell(const cell& line) {
+  const std::lock_guard lock(mutex_);
+  paint(palette_(line.how, plain_line(line.text)) + "\n");
+}
+
+void live_view::tell(const v1::Event& event, std::int64_t run_started_us) {
+  const narrated told = narrate(event);
+  // With no panel to show what is running, a start is news.
+  if (!told.notable && (redrawn_ || !event.has_attempt_started())) return;
+  const std::string time = format_duration(duration(event.time_us() - run_started_us));
+  const std::lock_guard lock(mutex_);
+  paint(cat(palette_(tone::dim, std::string(7 - std::min<std::size_t>(time.size(), 7), ' ') + time),
+            "  ", event.has_transitioned() ? "" : "  ",
+            palette_(told.line.how, plain_line(told.line.text)), "\n"));
+}
+
+void live_view::draw(const v1::Run& run) {
+  if (!redrawn_) return;
+  const std::lock_guard lock(mutex_);
+  panel_ = panel_for(run, palette_);
+  paint("");
+}
+
+void live_view::paint(const std::string& lasting) {
+  std::string text = lines_drawn_ > 0 ? cat("\r\x1B[", lines_drawn_, "A\x1B[J", lasting) : lasting;
+  // Wrapping is off for the panel: wide characters would otherwise take more lines than counted.
+  if (!panel_.empty()) text += cat("\x1B[?7l", join(panel_, "\n"), "\x1B[?7h\n");
+  lines_drawn_ = panel_.size();
+  print_progress(text);
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <mutex>
+
+#include "services/cli/narration.hpp"
+
+namespace stet::cli {
+
+/// A run's progress on standard error: a line for each notable event and, on a terminal, a panel
+/// beneath them that is redrawn in place. Any thread may call it.
+class live_view {
+ public:
+  live_view();
+  ~live_view();
+
+  bool is_redrawn() const { return redrawn_; }
+
+  void tell(const cell& line);
+  void tell(const v1::Event& event, std::int64_t run_started_us);
+  void draw(const v1::Run& run);
+
+ private:
+  void paint(const std::string& lasting);
+
+  const bool redrawn_;
+  const palette palette_;
+  std::mutex mutex_;
+  std::vector<std::string> panel_;
+  std::size_t lines_drawn_ = 0;
+};
+
+}  // namespace stet::cli

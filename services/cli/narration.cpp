@@ -1,0 +1,257 @@
+#include "services/cli/narration.hpp"
+
+#include <set>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/evidence/judge.hpp"
+#include "os/system.hpp"
+
+namespace stet::cli {
+namespace {
+
+std::string because(const std::string& reason) { return reason.empty() ? "" : ": " + reason; }
+
+tone tone_of(v1::Outcome outcome) {
+  return outcome == v1::OUTCOME_ACCEPTED   ? tone::good
+         : outcome == v1::OUTCOME_REJECTED ? tone::bad
+                                           : tone::wary;
+}
+
+tone tone_of(v1::Verdict verdict) {
+  return verdict == v1::VERDICT_PASSED   ? tone::good
+         : verdict == v1::VERDICT_FAILED ? tone::bad
+                                         : tone::wary;
+}
+
+tone tone_of(v1::TaskStatus status) {
+  switch (status) {
+    case v1::TASK_STATUS_RUNNING: return tone::bold;
+    case v1::TASK_STATUS_RETRYING: return tone::wary;
+    case v1::TASK_STATUS_FAILED: return tone::bad;
+    case v1::TASK_STATUS_SUCCEEDED: return tone::none;
+    default: return tone::dim;
+  }
+}
+
+narrated narrate(const v1::Transitioned& move) {
+  std::string text = move.from().empty() ? "→ " + move.to()
+                                         : cat(move.from(), " → ", move.to(), " on ", move.event());
+  for (const v1::Check& guard : move.guards()) {
+    text += cat("; `", guard.expression(), "` ",
+                !guard.error().empty() ? "cannot be evaluated"
+                : guard.holds()        ? "holds"
+                                       : "does not hold");
+  }
+  return {{text, tone::bold}};
+}
+
+narrated narrate(const v1::TaskFinished& finished) {
+  // A source of evidence has done its job whatever its exit code.
+  const bool reported =
+      finished.status() == v1::TASK_STATUS_SUCCEEDED && !finished.reason().empty();
+  return {{cat(finished.task(), " ", reported ? "finished" : word(finished.status()),
+               because(finished.reason())),
+           tone_of(finished.status())}};
+}
+
+narrated narrate(const v1::Evidence& made) {
+  std::vector<std::string> codes;
+  for (const v1::Finding& each : made.findings()) codes.push_back(each.code());
+  return {{cat("evidence `", made.name(), "` from ", made.task(), ": ",
+               codes.empty() ? "healthy" : join(codes))},
+          false};
+}
+
+narrated narrate(const v1::SubjectChanged& changed) {
+  return {{cat("the subject is ", changed.task().empty() ? "restored to " : "now ",
+               short_digest(changed.subject().digest())),
+           tone::dim}};
+}
+
+}  // namespace
+
+narrated narrate(const v1::Event& event) {
+  switch (event.type_case()) {
+    case v1::Event::kRunStarted:
+      return {{cat(event.run_started().workflow(), " starts on ",
+                   short_digest(event.run_started().base()))},
+              false};
+    case v1::Event::kRunEnded:
+      return {{word(event.run_ended().outcome()) + because(event.run_ended().reason()),
+               tone_of(event.run_ended().outcome())},
+              false};
+    case v1::Event::kRunPaused: return {{"paused", tone::wary}};
+    case v1::Event::kRunResumed: return {{"resumed"}};
+    case v1::Event::kRunYielded: return {{"goes on in the next batch", tone::dim}, false};
+    case v1::Event::kCancelRequested:
+      return {{"cancelling" + because(event.cancel_requested().reason()), tone::wary}};
+    case v1::Event::kTransitioned: return narrate(event.transitioned());
+    case v1::Event::kWaitBegan: {
+      const auto& named = event.wait_began().named_events();
+      return {
+          {named.empty() ? "waits for its timeout" : cat("waits for `", join(named, "` or `"), "`"),
+           tone::wary}};
+    }
+    case v1::Event::kSignalIgnored:
+      return {
+          {cat("`", event.signal_ignored().event(), "` ignored: ", event.signal_ignored().reason()),
+           tone::wary}};
+    case v1::Event::kErrorRaised:
+      return {{event.error_raised().finding().message(), tone::bad}, false};
+    case v1::Event::kTaskQueued:
+      return {
+          {cat(event.task_queued().task(), " queued for ", event.task_queued().queue()), tone::dim},
+          false};
+    case v1::Event::kTaskRequeued:
+      return {{event.task_requeued().task() + " queued again", tone::dim}, false};
+    case v1::Event::kAttemptStarted:
+      return {{cat(event.attempt_started().task(), " begins attempt ",
+                   event.attempt_started().attempt()),
+               tone::dim},
+              false};
+    case v1::Event::kAttemptAbandoned:
+      return {{cat(event.attempt_abandoned().task(),
+                   " will be tried again: ", event.attempt_abandoned().reason()),
+               tone::wary}};
+    case v1::Event::kTaskFinished: return narrate(event.task_finished());
+    case v1::Event::kSubjectChanged: return narrate(event.subject_changed());
+    case v1::Event::kEvidenceRecorded: return narrate(event.evidence_recorded().evidence());
+    case v1::Event::kClaimFailed:
+      return {{cat("`", event.claim_failed().failure().claim(), "` is false on ",
+                   short_digest(event.claim_failed().failure().subject()))},
+              false};
+    case v1::Event::kFlakinessSeen:
+      return {{cat("flaky: `", event.flakiness_seen().claim(),
+                   "` held on a rerun, and its failure stands"),
+               tone::wary}};
+    case v1::Event::kJudged: {
+      const v1::Judgment& judged = event.judged().judgment();
+      const std::string code =
+          judged.findings().empty() ? "" : cat(" (", judged.findings(0).code(), ")");
+      return {{cat("verdict ", word(judged.verdict()), code, ": ", evidence::reason_for(judged)),
+               tone_of(judged.verdict())}};
+    }
+    case v1::Event::TYPE_NOT_SET: break;
+  }
+  return {{"an event that this Stet does not know; upgrade it", tone::wary}};
+}
+
+cell standing_of(const v1::Run& run) {
+  if (run.outcome() != v1::OUTCOME_UNSPECIFIED)
+    return {word(run.outcome()), tone_of(run.outcome())};
+  if (run.cancelling()) return {"cancelling", tone::wary};
+  if (run.paused()) return {"paused", tone::wary};
+  if (!run.waits_for().empty()) return {"waiting", tone::wary};
+  return lack_of_workers(run).empty() ? cell{"open"} : cell{"no worker", tone::wary};
+}
+
+std::string lack_of_workers(const v1::Run& run) {
+  std::set<std::string> queues;
+  for (const v1::Run::Task& task : run.tasks()) {
+    if (!task.unattended()) continue;
+    if (run.own_worker() && !task.external())
+      return cat("the run has tasks and no worker; carry on with `stet resume ", run.id(), "`");
+    queues.insert(task.queue());
+  }
+  if (queues.empty()) return "";
+  const bool external = std::ranges::all_of(
+      run.tasks(), [](const auto& task) { return !task.unattended() || task.external(); });
+  return cat("no worker serves `", join(queues, "` or `"), "`; ",
+             external ? "start the program that claims those tasks"
+                      : cat("start one with `stet worker --queue ", join(queues, " "), "`"));
+}
+
+std::string next_move(const v1::Run& run) {
+  const std::string& id = run.id();
+  if (run.outcome() == v1::OUTCOME_ACCEPTED) {
+    if (run.subject() == run.base()) return "";
+    return cat("read the change with `stet diff ", id, "`, and take it with `stet ",
+               run.folder().empty() ? cat("checkout ", id, " DIR`") : cat("apply ", id, "`"));
+  }
+  if (run.outcome() == v1::OUTCOME_CANCELLED || run.cancelling()) return "";
+  if (run.outcome() != v1::OUTCOME_UNSPECIFIED) return cat("see why with `stet explain ", id, "`");
+  if (run.paused()) return cat("lift the pause with `stet resume ", id, "`");
+  if (!run.waits_for().empty())
+    return cat("send an event with `stet signal ", id, " ", join(run.waits_for(), "|"), "`");
+  return lack_of_workers(run);
+}
+
+std::vector<row> task_rows(const std::vector<const v1::Run::Task*>& tasks, std::int64_t now) {
+  std::vector<row> rows;
+  for (const v1::Run::Task* task : tasks) {
+    const bool running = task->status() == v1::TASK_STATUS_RUNNING;
+    const time_us until = running ? now : task->finished_us();
+    const bool timed = task->started_us() != 0 && until != 0;
+    rows.push_back({{task->name()},
+                    {word(task->status()) +
+                         (task->attempt() > 1 ? cat(" (attempt ", task->attempt(), ")") : ""),
+                     tone_of(task->status())},
+                    {timed ? format_duration(duration(until - task->started_us())) : ""},
+                    {running ? task->last_line() : task->reason(), tone::dim}});
+  }
+  return rows;
+}
+
+std::vector<row> verdict_rows(const v1::Judgment& judged) {
+  std::vector<row> rows;
+  for (const v1::Finding& each : judged.findings()) {
+    rows.push_back(
+        {{each.code(), tone::wary},
+         {each.evidence().empty() ? each.message() : cat(each.evidence(), ": ", each.message())}});
+  }
+  for (const v1::JudgedClaim& claim : judged.claims()) {
+    const bool holds = claim.result() == v1::CLAIM_RESULT_HOLDS;
+    rows.push_back({{word(claim.result()), holds              ? tone::good
+                                           : claim.optional() ? tone::wary
+                                                              : tone::bad},
+                    {cat(claim.name(), claim.optional() ? " (optional)" : "",
+                         because(expression::explain(claim.check())),
+                         claim.stands() ? ", on an earlier try of this subject" : "")}});
+  }
+  return rows;
+}
+
+std::string summary_of(const v1::Run& run, const palette& paint) {
+  const auto table = [&](const std::vector<row>& rows) {
+    return indent(join(tabulate(rows, paint), "\n"), "  ");
+  };
+  const cell standing = standing_of(run);
+  std::string text =
+      cat(paint(tone::bold, "Run " + run.id()), " of ", plain_line(run.workflow()), ": ",
+          paint(standing.how, standing.text), " in `", run.state(), "`, on subject ",
+          short_digest(run.subject()), "\n", indent(plain_line(run.reason()), "  "));
+
+  std::vector<const v1::Run::Task*> tasks;
+  for (const v1::Run::Task& task : run.tasks()) tasks.push_back(&task);
+  std::ranges::stable_sort(tasks, {}, [](const auto* task) {
+    return task->started_us() != 0    ? task->started_us()
+           : task->finished_us() != 0 ? task->finished_us()
+                                      : INT64_MAX;
+  });
+  if (!tasks.empty()) text += "Tasks\n" + table(task_rows(tasks, os::now()));
+
+  const v1::Judgment& judged = run.judgment();
+  if (judged.verdict() != v1::VERDICT_UNSPECIFIED) {
+    text += cat("Verdict: ", paint(tone_of(judged.verdict()), word(judged.verdict())), ", on ",
+                word(judged.health()), " evidence",
+                judged.subject() == run.subject() ? "" : " about an earlier subject", "\n",
+                table(verdict_rows(judged)));
+  }
+  std::vector<row> earlier;
+  for (const v1::Failure& each : run.failures()) {
+    const auto is_about_it = [&](const auto& seen) {
+      return seen.claim() == each.claim() && seen.subject() == each.subject();
+    };
+    const bool flaky = std::ranges::any_of(run.flakiness(), is_about_it);
+    if (each.subject() == judged.subject() && !flaky) continue;
+    earlier.push_back({{std::string(short_digest(each.subject())), tone::dim},
+                       {cat(each.claim(), because(expression::explain(each.check())),
+                            flaky ? "; it passed on a rerun, so it is flaky" : "")}});
+  }
+  if (!earlier.empty()) text += "Earlier failures\n" + table(earlier);
+  return text;
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,101 @@
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/session.hpp"
+#include "services/cli/terminal.hpp"
+#include "services/server/server.hpp"
+#include "services/worker/worker.hpp"
+
+namespace stet::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Takes the first free folder, so that a worker which is started again finds its saved results.
+result<std::unique_ptr<worker::worker>> start_queue_worker(const worker::settings& terms) {
+  constexpr int most_workers = 10'000;
+  const home own = STET_TRY(home::find());
+  STET_TRY(os::make_private_folder(own.root()));
+  const std::string server =
+      hex(sha256(terms.server.local() != nullptr ? "" : terms.server.url()).substr(0, 4));
+  for (int number = 1; number <= most_workers; ++number) {
+    auto started =
+        STET_TRY(worker::worker::start(own.work() / cat("queues-", server, "-", number), terms));
+    if (started) return started;
+  }
+  return fail(errc::resource_exhausted, most_workers, " workers already use this STET_HOME");
+}
+
+void print_result(const options& given, const value::map& record, const std::string& text) {
+  given.json ? print_json(record) : print(text + "\n");
+}
+
+}  // namespace
+
+result<int> serve_command(const options& given) {
+  server::settings terms;
+  if (!given.listen.empty()) terms.listen = STET_TRY(os::parse_host_and_port(given.listen));
+  if (terms.listen && !given.no_auth) {
+    return invalid(
+        "this version of Stet has no authentication, so whoever can reach the port could "
+        "run commands on its workers; pass --no-auth to accept that");
+  }
+  if (given.artifacts.find("://") != std::string::npos) {
+    return invalid(
+        "this version of Stet keeps artifacts only in a folder; give --artifacts a path");
+  }
+  if (!given.artifacts.empty()) terms.artifacts = STET_TRY(os::full_path(given.artifacts));
+  terms.on_ready = [&](const std::string& address) {
+    print_result(given, {{"address", valid_utf8(address)}}, "listening on " + address);
+  };
+  STET_TRY(server::run_in_foreground(STET_TRY(home::find()), terms, STET_TRY(configured_limits())));
+  return 0;
+}
+
+result<int> worker_command(const options& given) {
+  const os::latch& stopping = os::interruption();
+  worker::settings terms = worker_settings(STET_TRY(server_of(given)), given);
+  terms.serves.mutable_queues()->Add(given.queues.begin(), given.queues.end());
+  terms.warn = os::log;
+  const std::unique_ptr<worker::worker> working = STET_TRY(start_queue_worker(terms));
+  print_result(
+      given,
+      {{"queues", value::list(given.queues.begin(), given.queues.end())}, {"slots", given.slots}},
+      cat("serving ", plain_line(join(given.queues)), " with ", counted(given.slots, "slot")));
+  while (!stopping.wait(500ms)) STET_TRY(working->health());
+  return 0;
+}
+
+result<int> rebuild_command(const options& given) {
+  client::client api(STET_TRY(server_of(given)), {.waits_for = 24h});
+  const auto rebuilt = STET_TRY(api.call<v1::RebuildResponse>(v1::RebuildRequest()));
+  const bool identical = rebuilt.before() == rebuilt.after();
+  print_result(
+      given, {{"events", rebuilt.events()}, {"digest", rebuilt.after()}, {"identical", identical}},
+      cat("Replayed ", counted(rebuilt.events(), "event"), "; the projections ",
+          identical ? "are as they were" : "had differed from the log, and are mended"));
+  return 0;
+}
+
+result<int> stop_command(const options& given) {
+  const client::endpoint server =
+      STET_TRY(client::endpoint::make("", "", STET_TRY(configured_limits())));
+  os::descriptor socket = STET_TRY(client::connect_locally(*server.local(), false, nullptr));
+  const bool was_running = static_cast<bool>(socket);
+  if (was_running) {
+    const pid_t process = os::peer_of(socket.get());
+    // With no retry, which would start another. One that does not answer was exiting anyway.
+    best_effort(client::client(server, {.retries_for = {}}, std::move(socket))
+                    .call<v1::StopResponse>(v1::StopRequest()));
+    if (!os::await_exit(process, 1min)) {
+      return fail(errc::unavailable, "the server, process ", process, ", has not exited; see ",
+                  server.local()->server_log().native());
+    }
+  }
+  print_result(given, {{"stopped", was_running}},
+               was_running ? "Stopped the local server" : "No local server is running");
+  return 0;
+}
+
+}  // namespace stet::cli

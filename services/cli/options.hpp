@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace stet::cli {
+
+/// The command line, parsed. Each command reads the fields that its flags set.
+struct options {
+  bool json = false;
+  std::string server;
+
+  std::string file;
+  std::string run;
+  std::string task;
+  std::string event;
+  std::string folder;
+
+  std::vector<std::string> inputs;
+  std::string inputs_file;
+  std::string workspace;
+  bool detach = false;
+  bool work = false;
+  /// The worker that `--detach` leaves behind.
+  bool background = false;
+  std::uint32_t slots = 8;
+  std::vector<std::string> queues;
+  std::vector<std::string> passed_env;
+
+  std::string data;
+  std::string reason;
+  std::string format;
+  std::string workflow;
+  std::string outcome;
+  bool open = false;
+  std::uint32_t limit = 0;
+  std::uint32_t visit = 0;
+  std::uint32_t attempt = 0;
+  bool follow = false;
+  bool raw = false;
+  bool force = false;
+
+  std::string listen;
+  std::string artifacts;
+  bool no_auth = false;
+};
+
+/// A command gives its exit code, or the error to report.
+using command = result<int> (*)(const options&);
+
+struct invocation {
+  command run = nullptr;
+  options given;
+};
+
+/// Gives the exit code instead if it has printed help, the version or a mistake.
+std::variant<invocation, int> parse_arguments(int count, char** arguments);
+
+}  // namespace stet::cli

@@ -1,0 +1,152 @@
+#include "services/cli/records.hpp"
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/value/payload.hpp"
+#include "services/client/transfer.hpp"
+
+namespace stet::cli {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+value or_null(const std::string& text) { return text.empty() ? value() : value(text); }
+value time_or_null(time_us time) { return time == 0 ? value() : value(format_time(time)); }
+
+value plainly(const Message& message);
+
+/// One value of a field; `index` is -1 unless the field is repeated.
+value plainly(const Message& of, const FieldDescriptor* field, int index) {
+  const auto& read = *of.GetReflection();
+  const bool one = index < 0;
+  switch (field->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_MESSAGE:
+      return plainly(one ? read.GetMessage(of, field) : read.GetRepeatedMessage(of, field, index));
+    case FieldDescriptor::CPPTYPE_STRING:
+      return valid_utf8(one ? read.GetString(of, field) : read.GetRepeatedString(of, field, index));
+    case FieldDescriptor::CPPTYPE_UINT64:
+      return one ? read.GetUInt64(of, field) : read.GetRepeatedUInt64(of, field, index);
+    case FieldDescriptor::CPPTYPE_ENUM:
+      return or_null(word(*field->enum_type(), read.GetEnumValue(of, field)));
+    case FieldDescriptor::CPPTYPE_BOOL: return read.GetBool(of, field);
+    case FieldDescriptor::CPPTYPE_INT32: return read.GetInt32(of, field);
+    case FieldDescriptor::CPPTYPE_UINT32: return read.GetUInt32(of, field);
+    case FieldDescriptor::CPPTYPE_INT64: return read.GetInt64(of, field);
+    default: return {};
+  }
+}
+
+/// A message by its schema's own names, with numbers as numbers and enums as words.
+value plainly(const Message& message) {
+  value::map fields;
+  const auto& read = *message.GetReflection();
+  for (int number = 0; number < message.GetDescriptor()->field_count(); ++number) {
+    const FieldDescriptor* field = message.GetDescriptor()->field(number);
+    if (field->is_repeated()) {
+      value::list items;
+      for (int at = 0; at < read.FieldSize(message, field); ++at)
+        items.push_back(plainly(message, field, at));
+      fields[field->name()] = items;
+    } else if (!field->has_presence() || read.HasField(message, field)) {
+      fields[field->name()] = plainly(message, field, -1);
+    }
+  }
+  return fields;
+}
+
+template <class Items, class Convert>
+value list_of(const Items& items, Convert convert) {
+  value::list all;
+  for (const auto& item : items) all.push_back(convert(item));
+  return all;
+}
+
+value record_of_task(const v1::Run::Task& task) {
+  return value::map{{"name", task.name()},
+                    {"role", or_null(task.role())},
+                    {"queue", or_null(task.queue())},
+                    {"status", word(task.status())},
+                    {"visit", task.visit()},
+                    {"attempt", task.attempt()},
+                    {"started", time_or_null(task.started_us())},
+                    {"finished", time_or_null(task.finished_us())},
+                    {"reason", or_null(task.reason())},
+                    {"last_line", or_null(task.last_line())},
+                    {"unattended", task.unattended()}};
+}
+
+value record_of_claim(const v1::JudgedClaim& claim) {
+  return value::map{{"name", claim.name()},
+                    {"result", word(claim.result())},
+                    {"optional", claim.optional()},
+                    {"stands", claim.stands()},
+                    {"check", plainly(claim.check())}};
+}
+
+value record_of_failure(const v1::Failure& failure) {
+  return value::map{{"claim", failure.claim()}, {"subject", failure.subject()}};
+}
+
+const FieldDescriptor* type_field(const v1::Event& event) {
+  return v1::Event::descriptor()->FindFieldByNumber(event.type_case());
+}
+
+}  // namespace
+
+value record_of(const v1::Finding& finding) { return plainly(finding); }
+
+result<value::map> record_of(client::client& api, const v1::Run& run) {
+  const v1::Judgment& judged = run.judgment();
+  const auto as_text = [](const std::string& text) { return value(text); };
+  const value output = STET_TRY(client::download(api, run.output()));
+  const value request = STET_TRY(client::download(api, run.request()));
+  return value::map{
+      {"id", run.id()},
+      {"workflow", run.workflow()},
+      {"request", request},
+      {"state", run.state()},
+      {"outcome", or_null(word(run.outcome()))},
+      {"reason", or_null(run.reason())},
+      {"health", or_null(word(judged.health()))},
+      {"verdict", or_null(word(judged.verdict()))},
+      {"findings", list_of(judged.findings(), [](const auto& each) { return record_of(each); })},
+      {"claims", list_of(judged.claims(), record_of_claim)},
+      {"failures", list_of(run.failures(), record_of_failure)},
+      {"flakiness", list_of(run.flakiness(), [](const auto& each) { return plainly(each); })},
+      {"subject", run.subject()},
+      {"base", run.base()},
+      {"visits", value::map(run.visits().begin(), run.visits().end())},
+      {"output", output},
+      {"tasks", list_of(run.tasks(), record_of_task)},
+      {"waits_for", list_of(run.waits_for(), as_text)},
+      {"paused", run.paused()},
+      {"cancelling", run.cancelling()},
+      {"unconfirmed", list_of(run.unconfirmed(), as_text)},
+      {"sequence", run.sequence()},
+      {"started", time_or_null(run.started_us())},
+      {"updated", time_or_null(run.updated_us())}};
+}
+
+std::string type_of(const v1::Event& event) {
+  return type_field(event) != nullptr ? type_field(event)->name() : "unknown";
+}
+
+std::string name_of(const v1::Actor& by) {
+  return cat(word(by.kind()), by.name().empty() ? "" : ":", by.name());
+}
+
+value record_of(const v1::LogResponse::Entry& entry) {
+  const v1::Event& event = entry.event();
+  return value::map{
+      {"sequence", event.sequence()},
+      {"type", type_of(event)},
+      {"time", format_time(event.time_us())},
+      {"by", name_of(event.by())},
+      {"role", or_null(event.by().role())},
+      {"request_id", or_null(event.request_id())},
+      {"hash", entry.hash()},
+      {"data", type_field(event) != nullptr ? plainly(event, type_field(event), -1) : value()}};
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/value/value.hpp"
+#include "services/client/client.hpp"
+
+/// What `--json` prints. These keys are public: add to them, and never change one.
+namespace stet::cli {
+
+/// It fetches the run's output and request if they are artifacts.
+result<value::map> record_of(client::client& api, const v1::Run& run);
+
+value record_of(const v1::LogResponse::Entry& entry);
+value record_of(const v1::Finding& finding);
+
+/// The name of an event's type, such as `task_finished`.
+std::string type_of(const v1::Event& event);
+
+/// `engine`, or a kind and a name, such as `worker:3f2a`.
+std::string name_of(const v1::Actor& by);
+
+}  // namespace stet::cli

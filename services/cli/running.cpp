@@ -1,0 +1,167 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "base/text.hpp"
+#include "core/value/json.hpp"
+#include "os/system.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/follow.hpp"
+#include "services/cli/narration.hpp"
+#include "services/cli/session.hpp"
+#include "services/cli/start_request.hpp"
+
+namespace stet::cli {
+namespace {
+
+int exit_code_of(v1::Outcome outcome) {
+  switch (outcome) {
+    case v1::OUTCOME_ACCEPTED: return 0;
+    case v1::OUTCOME_REJECTED: return 10;
+    case v1::OUTCOME_BLOCKED: return 11;
+    case v1::OUTCOME_EXHAUSTED: return 12;
+    case v1::OUTCOME_ESCALATED: return 13;
+    case v1::OUTCOME_CANCELLED: return 14;
+    default: return 1;
+  }
+}
+
+involvement part_of(const client::client& api, const options& given) {
+  return api.server().local() != nullptr || given.work ? involvement::work : involvement::watch;
+}
+
+status leave_worker_behind(const options& given, const std::string& run) {
+  const home own = STET_TRY(home::find());
+  STET_TRY(os::make_private_folder(own.root()));
+  const os::descriptor log =
+      STET_TRY(os::open(own.worker_log(), O_WRONLY | O_CREAT | O_APPEND, 0600));
+  os::launch worker =
+      os::own_program({"resume", run, "--background", "--work", "--slots", cat(given.slots)});
+  if (!given.server.empty()) worker.arguments.push_back("--server=" + given.server);
+  for (const std::string& name : given.passed_env) worker.arguments.push_back("--pass-env=" + name);
+  worker.env["STET_HOME"] = own.root();
+  worker.descriptors = {-1, -1, log.get()};
+  STET_TRY(os::spawn(worker));
+  return {};
+}
+
+result<int> detach(client::client& api, const options& given, v1::Run run) {
+  if (part_of(api, given) == involvement::work && run.outcome() == v1::OUTCOME_UNSPECIFIED) {
+    STET_TRY(leave_worker_behind(given, run.id()));
+    // So that what is printed, and the caller's next look, do not say that there is no worker.
+    const auto lacks_worker = [](const v1::Run::Task& task) {
+      return task.unattended() && !task.external();
+    };
+    for (int looks = 0; looks < 200 && std::ranges::any_of(run.tasks(), lacks_worker); ++looks) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      run = STET_TRY(get_run(api, run.id()));
+    }
+  }
+  if (given.json) {
+    STET_TRY(print_run(api, given, run));
+  } else {
+    print_progress(cat("Watch it with `stet wait ", run.id(), "`.\n"));
+    print(run.id() + "\n");
+  }
+  return 0;
+}
+
+result<int> see_through(client::client& api, const options& given, const v1::Run& run,
+                        std::uint64_t after, involvement part) {
+  if (given.detach) return detach(api, given, run);
+  if (run.outcome() == v1::OUTCOME_UNSPECIFIED && !given.background) {
+    print_progress(cat(palette(STDERR_FILENO)(tone::bold, "Run " + run.id()), " of ",
+                       plain_line(run.workflow()), "\n"));
+  }
+  const v1::Run ended = STET_TRY(follow(api.server(), given, run, after, part));
+  if (!given.json && !given.background && ended.sequence() > after) print_progress("\n");
+  STET_TRY(print_run(api, given, ended));
+  return exit_code_of(ended.outcome());
+}
+
+template <class Response, class Request>
+status change(client::client& api, const options& given, Request request) {
+  request.set_request_id(os::random_hex());
+  request.set_run(given.run);
+  STET_TRY(api.call<Response>(request));
+  return {};
+}
+
+result<int> print_standing(client::client& api, const options& given, const v1::Run& run) {
+  if (given.json) {
+    STET_TRY(print_run(api, given, run));
+  } else {
+    print(cat("Run ", run.id(), ": ", standing_of(run).text, " in `", run.state(), "`",
+              run.reason().empty() ? "" : ": ", plain_line(run.reason()), "\n"));
+  }
+  return 0;
+}
+
+}  // namespace
+
+result<int> run_command(const options& given) {
+  const auto loaded = STET_TRY(load_workflow_file(given));
+  if (!loaded) return 2;
+  client::client api = STET_TRY(connect_to(given));
+  const v1::StartRequest request = STET_TRY(prepare_start(api, given, *loaded));
+  const v1::Run run = STET_TRY(api.call<v1::StartResponse>(request)).run();
+  return see_through(api, given, run, 0, part_of(api, given));
+}
+
+result<int> resume_command(const options& given) {
+  if (given.background) os::set_process_name("stet");
+  client::client api = STET_TRY(connect_to(given));
+  v1::Run run = STET_TRY(get_run(api, given.run));
+  const std::uint64_t seen = run.sequence();
+  if (run.paused() && !given.background) {
+    STET_TRY(change<v1::ResumeResponse>(api, given, v1::ResumeRequest()));
+    run = STET_TRY(get_run(api, given.run));
+  }
+  return see_through(api, given, run, seen, part_of(api, given));
+}
+
+result<int> wait_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  const v1::Run run = STET_TRY(get_run(api, given.run));
+  return see_through(api, given, run, run.sequence(), involvement::watch);
+}
+
+result<int> pause_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  STET_TRY(change<v1::PauseResponse>(api, given, v1::PauseRequest()));
+  return print_standing(api, given, STET_TRY(get_run(api, given.run)));
+}
+
+result<int> cancel_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  v1::CancelRequest request;
+  request.set_reason(valid_utf8(given.reason));
+  STET_TRY(change<v1::CancelResponse>(api, given, request));
+  // If the run's worker is dead, taking its place is what confirms that its processes are gone.
+  const v1::Run run = STET_TRY(get_run(api, given.run));
+  return print_standing(
+      api, given, STET_TRY(follow(api.server(), given, run, UINT64_MAX, part_of(api, given))));
+}
+
+result<int> signal_command(const options& given) {
+  if (const auto data = parse_json(given.data); !given.data.empty() && !data) {
+    return invalid("--data is not JSON: ", data.failure().message);
+  }
+  client::client api = STET_TRY(connect_to(given));
+  v1::SignalRequest request;
+  request.set_request_id(os::random_hex());
+  request.set_run(given.run);
+  request.set_event(given.event);
+  request.set_data_json(given.data);
+  const std::uint64_t sequence = STET_TRY(api.call<v1::SignalResponse>(request)).sequence();
+  // A task's token may have died with the state that the event left, so nothing more is asked.
+  if (given.json) {
+    print_json(value::map{{"id", given.run}, {"event", given.event}, {"sequence", sequence}});
+  } else {
+    print(cat("Run ", given.run, " took `", given.event, "`\n"));
+  }
+  return 0;
+}
+
+}  // namespace stet::cli

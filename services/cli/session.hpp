@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "formats/definition.hpp"
+#include "services/cli/options.hpp"
+#include "services/client/client.hpp"
+#include "services/worker/workshop.hpp"
+
+/// What several commands need of their surroundings.
+namespace stet::cli {
+
+result<limits> configured_limits();
+
+/// By `--server`, STET_SERVER or else STET_HOME.
+result<client::endpoint> server_of(const options& given);
+result<client::client> connect_to(const options& given);
+
+result<v1::Run> get_run(client::client& api, const std::string& id);
+
+/// As a summary with what to do next, or as JSON.
+status print_run(client::client& api, const options& given, const v1::Run& run);
+
+/// Gives `take` each event after `after`, as far as the log goes now.
+status read_log(client::client& api, const std::string& run, std::uint64_t after,
+                const std::function<void(const v1::LogResponse::Entry&)>& take);
+
+/// The start of a file that the user named: enough to tell whether it is over `limit`.
+result<std::string> read_named_file(const std::string& path, std::uint64_t limit);
+
+/// Nothing if the file has mistakes, which have then been printed.
+result<std::optional<formats::loaded_workflow>> load_workflow_file(const options& given);
+
+/// All but what it serves and how it warns.
+worker::settings worker_settings(const client::endpoint& server, const options& given);
+
+}  // namespace stet::cli

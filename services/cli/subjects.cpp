@@ -1,0 +1,120 @@
+#include <unistd.h>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/narration.hpp"
+#include "services/cli/session.hpp"
+#include "services/workspace/patch.hpp"
+
+namespace stet::cli {
+namespace {
+
+value list_of(const std::vector<std::string>& texts) {
+  return value::list(texts.begin(), texts.end());
+}
+
+std::string coloured_patch(std::string_view patch) {
+  const palette paint(STDOUT_FILENO);
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(patch, '\n')) {
+    const tone how = line.starts_with("diff ") ? tone::bold
+                     : line.starts_with('+')   ? tone::good
+                     : line.starts_with('-')   ? tone::bad
+                     : line.starts_with('@')   ? tone::dim
+                                               : tone::none;
+    // What an escape sequence would have hidden must show, and a carriage return starts no new
+    // line.
+    std::string shown(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
+    std::ranges::replace_if(
+        shown, [](char byte) { return byte == '\x1B' || byte == '\r'; }, '\xFF');
+    lines.push_back(paint(how, plain(shown)));
+  }
+  return join(lines, "\n");
+}
+
+}  // namespace
+
+result<int> diff_command(const options& given) {
+  using workspace::patch_style;
+  client::client api = STET_TRY(connect_to(given));
+  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const auto changes = STET_TRY(client::remote_trees(api).diff(run.base(), run.subject()));
+  const patch_style style = given.json                   ? patch_style::safe
+                            : given.raw                  ? patch_style::raw
+                            : is_terminal(STDOUT_FILENO) ? patch_style::readable
+                                                         : patch_style::safe;
+  const std::string patch = STET_TRY(workspace::make_patch(api, changes, style));
+  if (!given.json) {
+    print(style == patch_style::readable ? coloured_patch(patch) : patch);
+    return 0;
+  }
+  value::list files;
+  for (const subject::change& each : changes) {
+    files.emplace_back(value::map{{"path", valid_utf8(each.path)},
+                                  {"change", !each.before ? "added"
+                                             : each.after ? "modified"
+                                                          : "removed"}});
+  }
+  print_json(value::map{{"id", run.id()},
+                        {"base", run.base()},
+                        {"subject", run.subject()},
+                        {"files", files},
+                        {"patch", patch}});
+  return 0;
+}
+
+result<int> checkout_command(const options& given) {
+  if (const auto present = os::list_folder(given.folder);
+      os::exists(given.folder) && !(present && present->empty())) {
+    return fail(errc::already_exists, given.folder, " is in the way; name a new or empty folder");
+  }
+  client::client api = STET_TRY(connect_to(given));
+  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const auto files =
+      STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), run.subject()));
+  STET_TRY(workspace::write_side(api, given.folder, files, &subject::change::after));
+  if (given.json) {
+    print_json(value::map{{"id", run.id()},
+                          {"subject", run.subject()},
+                          {"folder", valid_utf8(given.folder)},
+                          {"files", files.size()}});
+  } else {
+    print(cat("Wrote ", counted(files.size(), "file"), " to ", plain_line(given.folder), "\n"));
+  }
+  return 0;
+}
+
+result<int> apply_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  const v1::Run run = STET_TRY(get_run(api, given.run));
+  if (run.outcome() != v1::OUTCOME_ACCEPTED && !given.force) {
+    return fail(errc::failed_precondition, "the run is not accepted (", standing_of(run).text,
+                "), so nothing proves its changes; read them with `stet diff`, or pass --force");
+  }
+  // On a shared server the folder is whatever the run's starter said, on whatever machine.
+  if (given.workspace.empty() && (run.folder().empty() || api.server().local() == nullptr)) {
+    return invalid("the run did not start from a folder here; name one with --workspace");
+  }
+  const fs::path folder =
+      STET_TRY(os::full_path(given.workspace.empty() ? run.folder() : given.workspace));
+  const auto changes = STET_TRY(client::remote_trees(api).diff(run.base(), run.subject()));
+  const workspace::applied done = STET_TRY(workspace::apply_changes(api, folder, changes));
+  if (given.json) {
+    print_json(value::map{{"id", run.id()},
+                          {"folder", valid_utf8(folder.native())},
+                          {"written", list_of(done.written)},
+                          {"merged", list_of(done.merged)}});
+    return 0;
+  }
+  const std::size_t count = done.written.size() + done.merged.size();
+  std::string text = cat(count == 0 ? "Nothing to change" : "Changed " + counted(count, "file"),
+                         " in ", plain_line(folder.native()), "\n");
+  for (const std::string& path : done.written) text += cat("  ", path, "\n");
+  for (const std::string& path : done.merged)
+    text += cat("  ", path, " (merged with your changes, which the run did not test)\n");
+  print(text);
+  return 0;
+}
+
+}  // namespace stet::cli

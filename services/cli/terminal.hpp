@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/value/value.hpp"
+
+/// Results go to standard output and progress to standard error. Text that a task may have chosen
+/// goes through `plain` before it is styled or printed.
+namespace stet::cli {
+
+/// If standard output can take no more, the program ends.
+void print(std::string_view text);
+void print_json(const value& whole);
+void print_progress(std::string_view text);
+
+enum class tone : std::uint8_t { none, bold, dim, good, bad, wary };
+
+/// Colours text for one stream, if that is a terminal and NO_COLOR is not set.
+class palette {
+ public:
+  explicit palette(int stream);
+
+  std::string operator()(tone how, std::string_view text) const;
+
+ private:
+  bool coloured_;
+};
+
+bool is_terminal(int stream);
+
+struct screen_size {
+  std::size_t columns = 80;
+  std::size_t rows = 24;
+};
+screen_size size_of_screen(int stream);
+
+struct cell {
+  std::string text;
+  tone how = tone::none;
+};
+using row = std::vector<cell>;
+
+/// Lines with the cells in columns, made plain, and cut at `width` characters.
+std::vector<std::string> tabulate(const std::vector<row>& rows, const palette& paint,
+                                  std::size_t width = SIZE_MAX);
+
+/// Each line with `margin` before it and a newline after.
+std::string indent(std::string_view text, std::string_view margin);
+
+}  // namespace stet::cli

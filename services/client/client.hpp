@@ -1,0 +1,58 @@
+#pragma once
+
+#include "services/client/endpoint.hpp"
+#include "services/protocol/connect.hpp"
+#include "stet/v1/api.pb.h"
+
+namespace stet::client {
+
+/// Calls the API over one connection, for one thread.
+///
+/// While the server is away it sends the same request again, which request ids make safe.
+class client {
+ public:
+  struct persistence {
+    /// How long to go on trying once the server has failed.
+    duration retries_for = std::chrono::seconds(5);
+    /// How long one answer may take.
+    duration waits_for = std::chrono::minutes(5);
+    /// Also try again when the server's disk is full.
+    bool outlasts_full_disk = false;
+    /// Ends a call at once.
+    const os::latch* abort = nullptr;
+    /// Told why, when a call has been failing for a few seconds.
+    std::function<void(const error&)> on_trouble;
+  };
+
+  /// For workers and watchers, which wait for as long as it takes.
+  static persistence until(const os::latch& abort,
+                           std::function<void(const error&)> on_trouble = {});
+
+  explicit client(endpoint server) : server_(std::move(server)) {}
+  client(endpoint server, persistence terms, os::descriptor connected = os::descriptor())
+      : server_(std::move(server)), terms_(std::move(terms)), socket_(std::move(connected)) {}
+
+  const endpoint& server() const { return server_; }
+
+  template <class Response, class Request>
+  result<Response> call(const Request& request) {
+    static const std::string path = connect::path_for(*Request::descriptor());
+    Response response;
+    STET_TRY(call(path, request, response));
+    return response;
+  }
+
+ private:
+  status call(const std::string& path, const google::protobuf::Message& request,
+              google::protobuf::Message& response);
+  status try_once(const std::string& request, google::protobuf::Message& response);
+
+  endpoint server_;
+  persistence terms_;
+  os::descriptor socket_;
+};
+
+/// Whether an error may well pass by itself.
+bool is_passing(errc code);
+
+}  // namespace stet::client

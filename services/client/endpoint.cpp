@@ -1,0 +1,96 @@
+#include "services/client/endpoint.hpp"
+
+#include <fcntl.h>
+
+#include <thread>
+
+#include "base/text.hpp"
+#include "os/process.hpp"
+#include "os/system.hpp"
+#include "services/protocol/connect.hpp"
+
+namespace stet::client {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Handing the lock down means that of many commands at once, just one starts a server.
+status start_server(const home& at, os::descriptor lock) {
+  const os::descriptor log =
+      STET_TRY(os::open(at.server_log(), O_WRONLY | O_CREAT | O_APPEND, 0600));
+  os::pipe_ends report = STET_TRY(os::make_pipe());
+  os::launch server = os::own_program({std::string(background_server::argument)});
+  server.env["STET_HOME"] = at.root();
+  server.folder = "/";
+  server.descriptors = {-1, log.get(), log.get(), lock.get(), report.write.get()};
+  os::wait_for(STET_TRY(os::spawn(server)));
+  lock.close();
+  report.write.close();
+
+  const std::string said = STET_TRY(os::read_to_end(report.read.get()));
+  if (said.empty()) return {};
+  error why = connect::decode_error(500, said);
+  why.message = "the local server could not start: " + why.message;
+  return why;
+}
+
+}  // namespace
+
+result<os::descriptor> connect_locally(const home& at, bool may_start, const os::latch* abort) {
+  constexpr int most_starts = 5;
+  const time_us give_up = later(os::now(), 2min);
+  for (int starts = 0; starts < most_starts && os::now() < give_up;) {
+    if (auto socket = os::connect_unix(at.server_socket())) return socket;
+    if (abort != nullptr && abort->tripped()) return fail(errc::unavailable, "interrupted");
+    if (!may_start && !os::exists(at.server_lock())) return os::descriptor();
+    STET_TRY(os::make_private_folder(at.root()));
+    if (auto lock = STET_TRY(os::try_lock(at.server_lock()))) {
+      if (!may_start) return os::descriptor();
+      ++starts;
+      STET_TRY(start_server(at, std::move(*lock)));
+    } else {
+      std::this_thread::sleep_for(5ms);
+    }
+  }
+  return fail(errc::unavailable, "the local server does not answer; see ",
+              at.server_log().native());
+}
+
+result<endpoint> endpoint::make(const std::string& url, std::string token, const limits& bounds) {
+  if (plain_line(token) != token) return invalid("STET_TOKEN holds characters that no token has");
+  endpoint made;
+  made.url_ = url;
+  made.token_ = std::move(token);
+  made.bounds_ = bounds;
+  if (url.empty()) {
+    made.url_ = "unix:" + made.local_.emplace(STET_TRY(home::find())).server_socket().native();
+  } else if (url.starts_with("unix:")) {
+    made.socket_ = STET_TRY(os::full_path(url.substr(5)));
+    made.url_ = "unix:" + made.socket_.native();
+  } else {
+    std::string_view address = url;
+    if (address.starts_with("http://")) address.remove_prefix(7);
+    if (address.ends_with('/')) address.remove_suffix(1);
+    const auto parsed = os::parse_host_and_port(address);
+    if (!parsed || address.find('/') != std::string_view::npos) {
+      return invalid("the server `", url, "` is neither http://HOST:PORT nor unix:PATH");
+    }
+    made.address_ = *parsed;
+  }
+  return made;
+}
+
+std::string endpoint::host_header() const {
+  if (address_.host.empty()) return "localhost";
+  return os::spell(address_);
+}
+
+result<os::descriptor> endpoint::connect(const os::latch* abort) const {
+  if (local_) return connect_locally(*local_, true, abort);
+  result<os::descriptor> socket =
+      socket_.empty() ? os::connect_tcp(address_) : os::connect_unix(socket_);
+  if (socket) return socket;
+  return fail(errc::unavailable, socket.failure().message, "; is `stet serve` running there?");
+}
+
+}  // namespace stet::client

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "core/subject/tree.hpp"
+#include "core/value/value.hpp"
+#include "services/client/client.hpp"
+
+/// Moves artifacts through the API, in batches where they are small and in pieces where they are
+/// not.
+namespace stet::client {
+
+/// Content to be stored: a file, or else bytes.
+struct parcel {
+  std::uint64_t size = 0;
+  fs::path file;
+  std::string bytes;
+};
+
+/// By digest.
+using parcels = std::map<std::string, parcel>;
+
+/// Sends what the server lacks.
+status upload(client& api, const parcels& wanted);
+
+/// An artifact, checked against its digest.
+result<std::string> download(client& api, const std::string& digest);
+
+/// Creates files and links under `root`, where nothing may be in their way.
+status download(client& api, const fs::path& root, const std::vector<subject::change>& files);
+
+result<value> download(client& api, const v1::Payload& payload);
+
+/// A forest over the server's trees, for as long as `api` lives.
+subject::forest remote_trees(client& api);
+
+}  // namespace stet::client

@@ -1,0 +1,79 @@
+#include "services/protocol/connect.hpp"
+
+#include <google/protobuf/util/json_util.h>
+
+#include "base/text.hpp"
+#include "core/value/json.hpp"
+#include "stet/v1/api.pb.h"
+
+namespace stet::connect {
+
+std::string path_for(const google::protobuf::Descriptor& request) {
+  const google::protobuf::FileDescriptor& api = *v1::StartRequest::descriptor()->file();
+  for (int service = 0; service < api.service_count(); ++service) {
+    for (int index = 0; index < api.service(service)->method_count(); ++index) {
+      const auto& method = *api.service(service)->method(index);
+      if (method.input_type() == &request)
+        return cat("/", method.service()->full_name(), "/", method.name());
+    }
+  }
+  return "";
+}
+
+status decode(std::string_view content_type, const std::string& body,
+              google::protobuf::Message& into) {
+  if (content_type == binary_type) {
+    if (into.ParseFromString(body)) return {};
+    return invalid("the body is not a ", into.GetTypeName(), ", or text in it is not UTF-8");
+  }
+  const auto parsed =
+      google::protobuf::util::JsonStringToMessage(body.empty() ? "{}" : body, &into);
+  if (parsed.ok()) return {};
+  return invalid("the body is not a ", into.GetTypeName(),
+                 " in JSON: ", clip(plain_line(parsed.message().ToString()), 300));
+}
+
+std::string encode(std::string_view content_type, const google::protobuf::Message& message) {
+  if (content_type == binary_type) return message.SerializeAsString();
+  std::string json;
+  if (google::protobuf::util::MessageToJsonString(message, &json).ok()) return json;
+  return encode_error(
+      fail(errc::internal, "the answer has no JSON form; ask for application/proto"));
+}
+
+int http_status_of(errc code) {
+  switch (code) {
+    case errc::invalid_argument:
+    case errc::failed_precondition: return 400;
+    case errc::unauthenticated: return 401;
+    case errc::permission_denied: return 403;
+    case errc::not_found: return 404;
+    case errc::already_exists: return 409;
+    case errc::resource_exhausted: return 429;
+    case errc::unimplemented: return 501;
+    case errc::unavailable: return 503;
+    case errc::internal:
+    case errc::data_loss: break;
+  }
+  return 500;
+}
+
+std::string encode_error(const error& failure) {
+  return to_json(value::map{{"code", std::string(name_of(failure.code))},
+                            {"message", valid_utf8(failure.message)}});
+}
+
+error decode_error(int http_status, std::string_view body) {
+  const result<value> parsed = parse_json(body);
+  const value* code = parsed ? parsed->field("code") : nullptr;
+  const value* message = parsed ? parsed->field("message") : nullptr;
+  if (code != nullptr && message != nullptr) {
+    return {errc_named(to_text(*code)).value_or(errc::internal), to_text(*message)};
+  }
+  // Something between here and the server answered, or something else listens there.
+  const bool passing = http_status == 429 || (http_status >= 502 && http_status <= 504);
+  return fail(passing ? errc::unavailable : errc::internal, "the answer was HTTP ", http_status,
+              ", and not from Stet; check the server's address");
+}
+
+}  // namespace stet::connect

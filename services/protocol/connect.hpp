@@ -1,0 +1,28 @@
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+
+/// The parts of the Connect protocol that clients and servers share.
+namespace stet::connect {
+
+inline constexpr std::string_view json_type = "application/json";
+inline constexpr std::string_view binary_type = "application/proto";
+
+/// The path of the method that takes this message, such as `/stet.v1.Runs/Start`.
+std::string path_for(const google::protobuf::Descriptor& request);
+
+status decode(std::string_view content_type, const std::string& body,
+              google::protobuf::Message& into);
+std::string encode(std::string_view content_type, const google::protobuf::Message& message);
+
+/// An error's body is JSON in either encoding.
+int http_status_of(errc code);
+std::string encode_error(const error& failure);
+error decode_error(int http_status, std::string_view body);
+
+}  // namespace stet::connect

@@ -1,0 +1,23 @@
+#include "services/protocol/home.hpp"
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+
+namespace stet {
+
+result<home> home::find() {
+  fs::path root;
+  if (const auto own = os::env("STET_HOME")) {
+    root = *own;
+  } else if (const auto state = os::env("XDG_STATE_HOME")) {
+    root = fs::path(*state) / "stet";
+  } else if (const auto user = os::env("HOME")) {
+    root = fs::path(*user) / ".local/state/stet";
+  } else {
+    return fail(errc::failed_precondition,
+                "neither STET_HOME nor HOME is set; set one to a folder");
+  }
+  return home(STET_TRY(os::full_path(root)));
+}
+
+}  // namespace stet

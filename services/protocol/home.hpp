@@ -1,0 +1,47 @@
+#pragma once
+
+#include "os/files.hpp"
+
+namespace stet {
+
+/// The folder in which one machine's Stet keeps everything.
+class home {
+ public:
+  /// STET_HOME, or else `stet` in the user's state folder.
+  static result<home> find();
+
+  const fs::path& root() const { return root_; }
+
+  /// The truth.
+  fs::path log() const { return root_ / "log"; }
+  fs::path artifacts() const { return root_ / "artifacts"; }
+
+  /// These can be deleted while the server is stopped.
+  fs::path projections() const { return root_ / "projections"; }
+  fs::path live_output() const { return root_ / "live"; }
+
+  fs::path token_key() const { return root_ / "token.key"; }
+  fs::path server_lock() const { return root_ / "server.lock"; }
+  fs::path server_pid() const { return root_ / "server.pid"; }
+  fs::path server_socket() const { return root_ / "server.sock"; }
+  fs::path server_log() const { return root_ / "server.log"; }
+
+  /// Workers' checkouts and saved results, a folder each.
+  fs::path work() const { return root_ / "work"; }
+  fs::path worker_log() const { return root_ / "worker.log"; }
+
+ private:
+  explicit home(fs::path root) : root_(std::move(root)) {}
+  fs::path root_;
+};
+
+/// How a command starts the local server: `stet` with this argument, the server's lock as one
+/// descriptor, and as the other a pipe that the server closes when it listens, or writes its error
+/// to.
+namespace background_server {
+inline constexpr std::string_view argument = "internal-server";
+inline constexpr int lock_descriptor = 3;
+inline constexpr int report_descriptor = 4;
+}  // namespace background_server
+
+}  // namespace stet

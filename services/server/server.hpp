@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "base/limits.hpp"
+#include "os/socket.hpp"
+#include "services/protocol/home.hpp"
+
+namespace stet::server {
+
+struct settings {
+  /// A TCP address to serve, beside the home's socket.
+  std::optional<os::host_and_port> listen;
+  /// In place of the home's own folder.
+  std::optional<fs::path> artifacts;
+  /// Told the server's URL once it listens.
+  std::function<void(const std::string&)> on_ready;
+};
+
+/// Serves the home until it is stopped. It refuses to if another server has the home.
+status run_in_foreground(const home& at, const settings& given, const limits& bounds);
+
+/// The server that a command starts; see `background_server`. It also exits once it has been idle
+/// with no open run. Gives the exit code.
+int run_in_background();
+
+}  // namespace stet::server

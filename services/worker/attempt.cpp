@@ -1,0 +1,203 @@
+#include "services/worker/attempt.hpp"
+
+#include <sys/stat.h>
+#include <sysexits.h>
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "services/worker/outbox.hpp"
+
+namespace stet::worker {
+namespace {
+
+/// Output this short rides in the result, and costs no artifact.
+constexpr std::uint64_t inline_output = 2 * kib;
+
+duration timeout_of(const v1::Assignment& assignment) {
+  return std::chrono::milliseconds(assignment.timeout_ms());
+}
+
+/// A role's checkouts are its own, within one run. The key starts with the run's salt.
+std::string owner_of(const v1::Assignment& assignment) {
+  return cat(split(assignment.key(), '-').front(), "/", assignment.role());
+}
+
+}  // namespace
+
+attempt::attempt(workshop& shop, v1::Assignment assignment)
+    : shop_(shop),
+      assignment_(std::move(assignment)),
+      deadline_(later(os::now(), timeout_of(assignment_))),
+      folder_(shop.attempts() / os::random_hex(6)),
+      api_(shop.terms().server, shop.persistence()),
+      transcript_(folder_ / "transcript", shop.terms().server.bounds().output),
+      output_(folder_ / "output", shop.terms().server.bounds().output) {
+  *result_.mutable_attempt() = id();
+}
+
+void attempt::carry_out() {
+  std::unique_ptr<workspace::checkout> place = shop_.borrow(owner_of(assignment_));
+  const status worked = work(*place);
+  if (!worked) note_fault(worked.failure());
+  const status saved = save();
+  if (worked && saved) shop_.give_back(owner_of(assignment_), std::move(place));
+  place.reset();
+  if (saved) {
+    deliver();
+    return;
+  }
+  // Most likely the disk is full. Removing this attempt's files may leave room for the next.
+  best_effort(os::remove_tree(folder_));
+  note_fault(saved.failure());
+  best_effort(outbox::send(api_, shop_.terms().serves, result_));
+}
+
+status attempt::work(workspace::checkout& place) {
+  STET_TRY(os::make_folders(folder_));
+  v1::Brief brief = assignment_.brief();
+  if (assignment_.has_brief_artifact()) {
+    brief.ParseFromString(STET_TRY(client::download(api_, assignment_.brief_artifact().digest())));
+  }
+  const job with{shop_, assignment_, brief, place.root(), folder_, deadline_};
+  STET_TRY(write_files(with));
+  STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout().source()));
+  if (!STET_TRY(set_up(place, with))) return {};
+
+  note_exit(STET_TRY(run_command(STET_TRY(task_command(with)), stop_, transcript_, &output_)));
+  STET_TRY(output_.finish());
+  return result_.ending() == v1::ENDING_EXITED ? collect(place, with) : status();
+}
+
+status attempt::write_files(const job& with) {
+  const fs::path folder = files_folder(with);
+  STET_TRY(os::make_folders(folder));
+  if (assignment_.checkout().files().empty()) return {};
+  const auto files = STET_TRY(
+      client::remote_trees(api_).diff(std::string(empty_digest), assignment_.checkout().files()));
+  STET_TRY(client::download(api_, folder, files));
+  for (const subject::change& each : files) {
+    const workspace::stamp seen = workspace::stamp_of(folder / each.path);
+    if (seen.is_file()) ::chmod((folder / each.path).c_str(), seen.mode & 0555U);
+  }
+  return {};
+}
+
+/// Gives whether the task can go on.
+result<bool> attempt::set_up(workspace::checkout& place, const job& with) {
+  if (assignment_.checkout().setup().empty() || !place.needs_setup()) return true;
+  exit_report ended = STET_TRY(run_command(setup_command(with), stop_, transcript_, nullptr));
+  const auto failed = [&] { return ended.ending == v1::ENDING_EXITED && ended.code != 0; };
+  if (failed() && place.has_setup_products()) {
+    // It may not be written to run over its own leavings.
+    place.drop_setup_products();
+    STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout().source()));
+    ended = STET_TRY(run_command(setup_command(with), stop_, transcript_, nullptr));
+  }
+  if (ended.ending == v1::ENDING_EXITED && !failed()) {
+    STET_TRY(place.keep_setup_products());
+    return true;
+  }
+  if (failed()) {
+    ended.ending = ended.code == EX_TEMPFAIL ? v1::ENDING_LOST : v1::ENDING_UNFIT;
+    ended.detail = cat("the workspace's `setup` exited with code ", ended.code);
+  }
+  note_exit(ended);
+  return false;
+}
+
+status attempt::save_output(const job& with) const {
+  const fs::path target = STET_TRY(os::full_path(with.workspace / with.brief.save()));
+  if (!target.native().starts_with(with.workspace.native() + "/") ||
+      workspace::stamp_of(target).is_folder()) {
+    return invalid("its `save` names `", with.brief.save(),
+                   "`, which is a folder or leads out of the workspace");
+  }
+  if (output_.is_cut()) return over_limit("its output", "output", api_.server().bounds().output);
+  STET_TRY(os::make_folders(target.parent_path()));
+  if (output_.size() == 0) return os::write_file(target, "");
+  return os::write_file(target, STET_TRY(os::read_file(output_.path())));
+}
+
+status attempt::collect(workspace::checkout& place, const job& with) {
+  const v1::Checkout& plan = assignment_.checkout();
+  if (plan.edits() && result_.exit_code() == 0) {
+    if (!with.brief.save().empty()) STET_TRY(save_output(with));
+    workspace::snapshot edit = STET_TRY(place.take_edit(plan));
+    result_.set_subject(edit.digest);
+    parcels_.merge(edit.parcels);
+  }
+  if (!plan.witnessed()) return {};
+  for (const std::string& path : STET_TRY(place.find_changed())) result_.add_changed(path);
+  for (const v1::Checkout::Report& wanted : plan.reports()) {
+    for (const workspace::item& file : STET_TRY(place.find_written(wanted.glob()))) {
+      const std::uint64_t most = api_.server().bounds().artifact;
+      if (file.seen.size > most)
+        return over_limit("the report " + plain_line(file.path), "artifact", most);
+      v1::Result::Report& report = *result_.add_reports();
+      report.set_evidence(wanted.evidence());
+      report.set_path(file.path);
+      *report.mutable_content() = STET_TRY(pack(place.root() / file.path, file.seen.size, 0));
+    }
+  }
+  return {};
+}
+
+void attempt::note_exit(const exit_report& ended) {
+  result_.set_ending(ended.ending);
+  result_.set_exit_code(ended.code);
+  result_.set_detail(ended.ending == v1::ENDING_TIMED_OUT
+                         ? "it timed out after " + format_duration(timeout_of(assignment_))
+                     : ended.ending == v1::ENDING_INTERRUPTED ? "it was stopped"
+                                                              : valid_utf8(ended.detail));
+}
+
+/// The worker could not do its part. Only the task's own mistakes are not worth another attempt.
+void attempt::note_fault(const error& why) {
+  result_.Clear();
+  parcels_.clear();
+  *result_.mutable_attempt() = id();
+  note_exit({stop_.tripped() || shop_.closing().tripped() ? v1::ENDING_INTERRUPTED
+             : why.code == errc::invalid_argument         ? v1::ENDING_UNFIT
+                                                          : v1::ENDING_LOST,
+             0, why.message});
+}
+
+result<v1::Blob> attempt::pack(const fs::path& file, std::uint64_t size,
+                               std::uint64_t inline_bytes) {
+  v1::Blob blob;
+  if (size <= inline_bytes) {
+    blob.set_data(size == 0 ? "" : STET_TRY(os::read_file(file, size)));
+    return blob;
+  }
+  const v1::Artifact& artifact = *blob.mutable_artifact() = STET_TRY(os::digest_file(file));
+  parcels_[artifact.digest()] = {artifact.size(), file};
+  return blob;
+}
+
+status attempt::save() {
+  STET_TRY(transcript_.finish());
+  *result_.mutable_transcript() =
+      STET_TRY(pack(transcript_.path(), transcript_.size(), inline_output));
+  if (result_.ending() == v1::ENDING_EXITED) {
+    *result_.mutable_output() = STET_TRY(pack(output_.path(), output_.size(), inline_output));
+    result_.set_output_cut(output_.is_cut());
+  }
+  return outbox::save(folder_, result_, parcels_);
+}
+
+void attempt::deliver() {
+  status delivered = outbox::deliver(api_, shop_.terms().serves, folder_);
+  while (!delivered && client::is_passing(delivered.failure().code)) {
+    if (shop_.closing().wait(std::chrono::milliseconds(500))) return;
+    delivered = outbox::deliver(api_, shop_.terms().serves, folder_);
+  }
+  if (!delivered && delivered.failure().code != errc::failed_precondition) {
+    // Saying why beats leaving the run to wait for the lease to run out.
+    note_fault(
+        {delivered.failure().code, "its result was refused: " + delivered.failure().message});
+    best_effort(outbox::send(api_, shop_.terms().serves, result_));
+  }
+  best_effort(os::remove_tree(folder_));
+}
+
+}  // namespace stet::worker

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+
+#include "services/worker/command_adapter.hpp"
+
+namespace stet::worker {
+
+/// One attempt of a task, from its assignment to its delivered result.
+class attempt {
+ public:
+  attempt(workshop& shop, v1::Assignment assignment);
+
+  /// Does it all, on the calling thread. A result that it could not deliver before the worker
+  /// stopped stays in the outbox.
+  void carry_out();
+
+  /// The rest is for any thread.
+  const v1::AttemptId& id() const { return assignment_.attempt(); }
+  const capture& transcript() const { return transcript_; }
+  void stop() { stop_.trip(); }
+  bool is_stopping() const { return stop_.tripped(); }
+
+ private:
+  status work(workspace::checkout& place);
+  status write_files(const job& with);
+  result<bool> set_up(workspace::checkout& place, const job& with);
+  status save_output(const job& with) const;
+  status collect(workspace::checkout& place, const job& with);
+  void note_exit(const exit_report& ended);
+  void note_fault(const error& why);
+
+  result<v1::Blob> pack(const fs::path& file, std::uint64_t size, std::uint64_t inline_bytes);
+  status save();
+  void deliver();
+
+  workshop& shop_;
+  const v1::Assignment assignment_;
+  const time_us deadline_;
+  const fs::path folder_;
+  client::client api_;
+  os::latch stop_;
+  capture transcript_;
+  capture output_;
+  v1::Result result_;
+  client::parcels parcels_;
+};
+
+}  // namespace stet::worker

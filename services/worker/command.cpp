@@ -1,0 +1,132 @@
+#include "services/worker/command.hpp"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "services/worker/keeper.hpp"
+
+namespace stet::worker {
+namespace {
+
+/// The worker's ends of the pipes to a keeper.
+struct kept_process {
+  pid_t keeper = 0;
+  os::descriptor output;
+  os::descriptor errors;
+  os::descriptor lifeline;
+  os::descriptor report;
+};
+
+result<kept_process> start(const command& what) {
+  os::launch keeper = os::own_program({std::string(keeper::argument)});
+  std::string described;
+  for (const auto& [name, content] : what.env) described += cat(name, "=", content, '\0');
+  described += '\0';
+  for (const std::string& argument : what.arguments) described += argument + '\0';
+
+  const os::descriptor input = STET_TRY(os::memory_file(what.input));
+  const os::descriptor order = STET_TRY(os::memory_file(described));
+  os::pipe_ends output = STET_TRY(os::make_pipe());
+  os::pipe_ends errors = STET_TRY(os::make_pipe());
+  os::pipe_ends lifeline = STET_TRY(os::make_pipe());
+  os::pipe_ends report = STET_TRY(os::make_pipe());
+  keeper.folder = what.folder;
+  keeper.descriptors = {input.get(),         output.write.get(), errors.write.get(), order.get(),
+                        lifeline.read.get(), report.write.get(), what.lock};
+  const pid_t started = STET_TRY(os::spawn(keeper));
+  return kept_process{started, std::move(output.read), std::move(errors.read),
+                      std::move(lifeline.write), std::move(report.read)};
+}
+
+class supervision {
+ public:
+  supervision(kept_process process, capture& transcript, capture* output)
+      : process_(std::move(process)), transcript_(transcript), output_(output) {}
+
+  result<exit_report> run(time_us deadline, const os::latch& stop) && {
+    while (process_.report) {
+      std::array<pollfd, 4> watched = {{{.fd = process_.output.get(), .events = POLLIN},
+                                        {.fd = process_.errors.get(), .events = POLLIN},
+                                        {.fd = process_.report.get(), .events = POLLIN},
+                                        {.fd = stopped_by_ ? -1 : stop.file(), .events = POLLIN}}};
+      const time_us left_ms = stopped_by_ ? 1000 : (deadline - os::now()) / 1000 + 1;
+      ::poll(watched.data(), watched.size(),
+             static_cast<int>(std::clamp<time_us>(left_ms, 0, 1000)));
+      if (watched[0].revents != 0) copy(process_.output, output_);
+      if (watched[1].revents != 0) copy(process_.errors, nullptr);
+      if (watched[2].revents != 0) reported_ += take(process_.report);
+      if (stop.tripped()) ask_to_stop(v1::ENDING_INTERRUPTED);
+      if (os::now() >= deadline) ask_to_stop(v1::ENDING_TIMED_OUT);
+      if (!captured_) ask_to_stop(v1::ENDING_LOST);
+    }
+    os::wait_for(process_.keeper);
+    const exit_report ended = conclude();
+    drain(process_.output, output_);
+    drain(process_.errors, nullptr);
+    STET_TRY(status(captured_));
+    return ended;
+  }
+
+ private:
+  std::string_view take(os::descriptor& pipe) {
+    const ssize_t count = ::read(pipe.get(), buffer_.data(), buffer_.size());
+    if (count == 0 || (count < 0 && errno != EINTR)) pipe.close();
+    return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
+  }
+
+  void copy(os::descriptor& pipe, capture* also) {
+    const std::string_view bytes = take(pipe);
+    if (captured_) captured_ = transcript_.add(bytes);
+    if (captured_ && also != nullptr) captured_ = also->add(bytes);
+  }
+
+  /// Takes what is left in a pipe. It does not wait for the end, which a stray could put off.
+  void drain(os::descriptor& pipe, capture* also) {
+    for (int reads = 0; pipe && reads < 64 && os::await_readable(pipe.get(), {}); ++reads)
+      copy(pipe, also);
+  }
+
+  void ask_to_stop(v1::Ending why) {
+    // A command that has ended by itself keeps its result.
+    if (stopped_by_ || !process_.report) return;
+    stopped_by_ = why;
+    best_effort(os::write_all(process_.lifeline.get(), "."));
+  }
+
+  exit_report conclude() const {
+    const auto lines = split(reported_, '\n');
+    const auto how = number_in<int>(lines.size() == 2 ? lines[1] : "");
+    if (const auto leader = number_in<pid_t>(lines[0]); leader && !how) ::kill(-*leader, SIGKILL);
+    if (stopped_by_) return {.ending = *stopped_by_};
+    if (!how) return {v1::ENDING_LOST, 0, "its keeper process died"};
+    if (WIFEXITED(*how)) return {.code = WEXITSTATUS(*how)};
+    const char* name = ::sigabbrev_np(WTERMSIG(*how));
+    return {v1::ENDING_SIGNALLED, 128 + WTERMSIG(*how),
+            cat("it was killed by ", name != nullptr ? cat("SIG", name) : "a signal")};
+  }
+
+  kept_process process_;
+  capture& transcript_;
+  capture* output_;
+  std::array<char, 64 * kib> buffer_{};
+  std::string reported_;
+  std::optional<v1::Ending> stopped_by_;
+  status captured_;
+};
+
+}  // namespace
+
+result<exit_report> run_command(const command& what, const os::latch& stop, capture& transcript,
+                                capture* output) {
+  if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
+  return supervision(STET_TRY(start(what)), transcript, output).run(what.deadline, stop);
+}
+
+}  // namespace stet::worker

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "os/latch.hpp"
+#include "os/process.hpp"
+#include "services/worker/capture.hpp"
+
+namespace stet::worker {
+
+struct command {
+  std::vector<std::string> arguments;
+  os::environment env;
+  fs::path folder;
+  std::string input;
+  time_us deadline = 0;
+  /// The worker's lock, for the keeper to hold.
+  int lock = -1;
+};
+
+struct exit_report {
+  v1::Ending ending = v1::ENDING_EXITED;
+  int code = 0;
+  std::string detail;
+};
+
+/// Runs a command under a keeper, and returns once all of its processes are gone. Both streams go
+/// into `transcript`, and standard output into `output` too, if that is given.
+result<exit_report> run_command(const command& what, const os::latch& stop, capture& transcript,
+                                capture* output);
+
+}  // namespace stet::worker

@@ -1,0 +1,58 @@
+#include "services/worker/outbox.hpp"
+
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "services/workspace/scan.hpp"
+
+namespace stet::worker::outbox {
+namespace {
+
+fs::path result_file(const fs::path& folder) { return folder / "result"; }
+fs::path parcel_folder(const fs::path& folder) { return folder / "parcels"; }
+
+status keep(const client::parcel& content, const fs::path& as) {
+  if (content.file.empty()) return os::write_file(as, content.bytes, 0600);
+  // A checkout replaces files and never writes into them, so a second name is as good as a copy.
+  if (::link(content.file.c_str(), as.c_str()) == 0) return {};
+  std::error_code problem;
+  fs::copy_file(content.file, as, problem);
+  return problem ? os::system_error("write", as, problem.value()) : status();
+}
+
+}  // namespace
+
+status save(const fs::path& folder, const v1::Result& result, const client::parcels& parcels) {
+  STET_TRY(os::make_folders(parcel_folder(folder)));
+  // These are not synced. After a power cut one may not match its name, and the task runs again.
+  for (const auto& [digest, content] : parcels)
+    STET_TRY(keep(content, parcel_folder(folder) / digest));
+  return os::write_durably(result_file(folder), result.SerializeAsString());
+}
+
+bool has_result(const fs::path& folder) { return os::exists(result_file(folder)); }
+
+status deliver(client::client& api, const v1::Worker& from, const fs::path& folder) {
+  v1::Result result;
+  if (!result.ParseFromString(STET_TRY(os::read_file(result_file(folder))))) {
+    return fail(errc::data_loss, "a saved result is damaged");
+  }
+  client::parcels parcels;
+  for (const workspace::item& each : STET_TRY(workspace::list_items(parcel_folder(folder), ""))) {
+    parcels[each.path] = {each.seen.size, parcel_folder(folder) / each.path};
+  }
+  STET_TRY(client::upload(api, parcels));
+  return send(api, from, std::move(result));
+}
+
+status send(client::client& api, const v1::Worker& from, v1::Result result) {
+  v1::CompleteRequest request;
+  *request.mutable_worker() = from;
+  request.add_results()->Swap(&result);
+  const v1::CompleteResponse::Item item =
+      STET_TRY(api.call<v1::CompleteResponse>(request)).items(0);
+  if (item.code().empty()) return {};
+  return error{errc_named(item.code()).value_or(errc::internal), item.message()};
+}
+
+}  // namespace stet::worker::outbox

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "services/client/transfer.hpp"
+
+/// A result is on disk, with all that it names, before the server hears of it. So one that a dead
+/// worker could not deliver is delivered by the next, and its task does not run again.
+namespace stet::worker::outbox {
+
+/// `folder` is the attempt's own.
+status save(const fs::path& folder, const v1::Result& result, const client::parcels& parcels);
+
+bool has_result(const fs::path& folder);
+
+/// Delivers a saved result. A failure that `is_passing` leaves it worth another try; any other is
+/// the server's refusal.
+status deliver(client::client& api, const v1::Worker& from, const fs::path& folder);
+
+/// Sends a result that names no artifact.
+status send(client::client& api, const v1::Worker& from, v1::Result result);
+
+}  // namespace stet::worker::outbox

@@ -1,0 +1,171 @@
+#include "services/worker/worker.hpp"
+
+#include <fcntl.h>
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "services/worker/outbox.hpp"
+
+namespace stet::worker {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint32_t claim_wait_ms = 30'000;
+constexpr duration progress_interval = 200ms;
+
+bool is_same(const v1::AttemptId& left, const v1::AttemptId& right) {
+  return left.SerializeAsString() == right.SerializeAsString();
+}
+
+}  // namespace
+
+result<std::unique_ptr<worker>> worker::start(const fs::path& folder, settings given) {
+  std::unique_ptr<workshop> shop = STET_TRY(workshop::occupy(folder, std::move(given)));
+  return std::unique_ptr<worker>(shop ? new worker(std::move(shop)) : nullptr);
+}
+
+worker::worker(std::unique_ptr<workshop> shop) : shop_(std::move(shop)) {
+  claiming_ = std::jthread([this] {
+    status ended = claim_tasks();
+    const std::lock_guard lock(mutex_);
+    if (!shop_->closing().tripped()) health_ = std::move(ended);
+  });
+  renewing_ = std::jthread([this] { renew_leases(); });
+  reporting_ = std::jthread([this] { report_progress(); });
+}
+
+worker::~worker() {
+  {
+    const std::lock_guard lock(mutex_);
+    shop_->closing().trip();
+  }
+  slot_freed_.notify_all();
+  claiming_.join();
+  renewing_.join();
+  reporting_.join();
+  for (const auto& each : active_) each->work->stop();
+  for (const auto& each : active_) each->thread.join();
+
+  // If the server cannot be had now, the folder's next worker does this.
+  client::client api(shop_->terms().server, {.retries_for = 1s, .waits_for = 10s});
+  best_effort(hand_back(api, recovered_));
+}
+
+status worker::health() const {
+  const std::lock_guard lock(mutex_);
+  return health_;
+}
+
+/// Delivers the saved results, and only then ends the attempts that have none.
+status worker::hand_back(client::client& api, bool interrupted) {
+  for (const std::string& name : STET_TRY(os::list_folder(shop_->attempts()))) {
+    const fs::path folder = shop_->attempts() / name;
+    if (outbox::has_result(folder)) {
+      status delivered = outbox::deliver(api, shop_->terms().serves, folder);
+      if (!delivered && client::is_passing(delivered.failure().code)) return delivered;
+    }
+    STET_TRY(os::remove_tree(folder));
+  }
+  v1::ReleaseRequest request;
+  request.set_request_id(os::random_hex());
+  *request.mutable_worker() = shop_->terms().serves;
+  request.set_interrupted(interrupted);
+  STET_TRY(api.call<v1::ReleaseResponse>(request));
+  return {};
+}
+
+status worker::claim_tasks() {
+  client::client api(shop_->terms().server, shop_->persistence());
+  for (status handed = hand_back(api, false); !handed; handed = hand_back(api, false)) {
+    if (!client::is_passing(handed.failure().code) || shop_->closing().wait(500ms)) return handed;
+  }
+  recovered_ = true;
+
+  v1::ClaimRequest request;
+  *request.mutable_worker() = shop_->terms().serves;
+  request.set_wait_ms(claim_wait_ms);
+  while (const std::uint32_t slots = await_free_slots()) {
+    request.set_request_id(os::random_hex());
+    request.set_slots(slots);
+    v1::ClaimResponse won = STET_TRY(api.call<v1::ClaimResponse>(request));
+    for (v1::Assignment& each : *won.mutable_assignments()) begin(std::move(each));
+  }
+  return {};
+}
+
+void worker::begin(v1::Assignment assignment) {
+  const auto made =
+      std::make_shared<active>(std::make_shared<attempt>(*shop_, std::move(assignment)));
+  const std::lock_guard lock(mutex_);
+  active_.push_back(made);
+  made->thread = std::jthread([this, own = made.get()] {
+    own->work->carry_out();
+    const std::lock_guard done(mutex_);
+    own->done = true;
+    slot_freed_.notify_all();
+  });
+}
+
+/// Zero once the worker is stopping.
+std::uint32_t worker::await_free_slots() {
+  std::unique_lock lock(mutex_);
+  slot_freed_.wait(lock, [&] {
+    std::erase_if(active_, [](const auto& each) {
+      if (each->done) each->thread.join();
+      return each->done;
+    });
+    return shop_->closing().tripped() || active_.size() < shop_->terms().slots;
+  });
+  return shop_->closing().tripped() ? 0 : shop_->terms().slots - active_.size();
+}
+
+std::vector<std::shared_ptr<worker::active>> worker::running() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<active>> all;
+  std::ranges::copy_if(active_, std::back_inserter(all),
+                       [](const auto& each) { return !each->done; });
+  return all;
+}
+
+void worker::renew_leases() {
+  client::client api(shop_->terms().server, client::client::until(shop_->closing()));
+  while (!shop_->closing().tripped()) {
+    v1::HeartbeatRequest request;
+    *request.mutable_worker() = shop_->terms().serves;
+    request.set_wait_ms(10'000);
+    for (const auto& each : running()) {
+      if (!each->work->is_stopping()) *request.add_attempts() = each->work->id();
+    }
+    const auto answer = api.call<v1::HeartbeatResponse>(request);
+    if (!answer) {
+      shop_->closing().wait(1s);
+      continue;
+    }
+    for (const auto& each : running()) {
+      const auto names_it = [&](const v1::AttemptId& id) { return is_same(id, each->work->id()); };
+      if (std::ranges::any_of(answer->stop(), names_it)) each->work->stop();
+    }
+  }
+}
+
+void worker::report_progress() {
+  client::client api(shop_->terms().server, {.retries_for = {}, .abort = &shop_->closing()});
+  while (!shop_->closing().wait(progress_interval)) {
+    for (const auto& each : running()) {
+      const capture& transcript = each->work->transcript();
+      if (transcript.size() == each->reported) continue;
+      const auto file = os::open(transcript.path(), O_RDONLY);
+      auto data = file ? os::read_at(file->get(), each->reported, mib) : file.failure();
+      if (!data) continue;
+      v1::ProgressRequest request;
+      *request.mutable_attempt() = each->work->id();
+      request.set_offset(each->reported);
+      request.set_data(*std::move(data));
+      request.set_last_line(transcript.last_line());
+      if (const auto held = api.call<v1::ProgressResponse>(request)) each->reported = held->size();
+    }
+  }
+}
+
+}  // namespace stet::worker

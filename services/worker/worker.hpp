@@ -1,0 +1,60 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <thread>
+
+#include "services/worker/attempt.hpp"
+
+namespace stet::worker {
+
+/// Claims tasks and carries them out, each on a thread of its own, using only the public API.
+///
+/// It first delivers what an earlier worker left in its folder, and ends that one's other attempts.
+/// When the server is away its tasks go on, and their results wait.
+class worker {
+ public:
+  /// Null if another worker has the folder.
+  static result<std::unique_ptr<worker>> start(const fs::path& folder, settings given);
+
+  /// Stops its tasks, waits until their processes are gone, and hands them back with no retry
+  /// spent.
+  ~worker();
+
+  /// Why it has given up, if it has.
+  status health() const;
+
+ private:
+  struct active {
+    std::shared_ptr<attempt> work;
+    std::jthread thread;
+    bool done = false;
+    /// How much of its transcript the server holds. For the progress thread alone.
+    std::uint64_t reported = 0;
+  };
+
+  explicit worker(std::unique_ptr<workshop> shop);
+
+  status hand_back(client::client& api, bool interrupted);
+  status claim_tasks();
+  void begin(v1::Assignment assignment);
+  std::uint32_t await_free_slots();
+  std::vector<std::shared_ptr<active>> running() const;
+  void renew_leases();
+  void report_progress();
+
+  const std::unique_ptr<workshop> shop_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable slot_freed_;
+  std::list<std::shared_ptr<active>> active_;
+  status health_;
+  /// Attempts in its name are now its own, and no longer a dead predecessor's.
+  bool recovered_ = false;
+
+  std::jthread claiming_;
+  std::jthread renewing_;
+  std::jthread reporting_;
+};
+
+}  // namespace stet::worker

@@ -1,0 +1,60 @@
+#include "services/worker/workshop.hpp"
+
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+
+namespace stet::worker {
+
+result<std::unique_ptr<workshop>> workshop::occupy(const fs::path& folder, settings given) {
+  STET_TRY(os::make_private_folder(folder));
+  std::optional<os::descriptor> lock = STET_TRY(os::try_lock(folder / "lock"));
+  if (!lock) return nullptr;
+  std::unique_ptr<workshop> made(new workshop(folder, std::move(given), std::move(*lock)));
+  STET_TRY(made->furnish());
+  return made;
+}
+
+status workshop::furnish() {
+  // A successor keeps the id, and with it the right to deliver and to end the earlier attempts.
+  const fs::path id_file = folder_ / "id";
+  if (!os::exists(id_file)) STET_TRY(os::write_durably(id_file, os::random_hex(6)));
+  terms_.serves.set_id(STET_TRY(os::read_file(id_file)));
+
+  STET_TRY(os::remove_tree(folder_ / "checkouts"));
+  STET_TRY(os::remove_tree(bin()));
+  STET_TRY(os::make_folders(bin()));
+  if (::symlink(os::own_path().c_str(), (bin() / "stet").c_str()) != 0)
+    return os::system_error("write", bin());
+  return os::make_folders(attempts());
+}
+
+client::client::persistence workshop::persistence() const {
+  return client::client::until(
+      closing_, [this](const error& why) { terms_.warn(why.message + "; still trying"); });
+}
+
+std::unique_ptr<workspace::checkout> workshop::borrow(const std::string& owner) {
+  const std::lock_guard lock(mutex_);
+  const auto found =
+      std::ranges::find_if(idle_, [&](const auto& each) { return each.first == owner; });
+  if (found == idle_.end()) {
+    return std::make_unique<workspace::checkout>(folder_ / "checkouts" / cat(++made_),
+                                                 terms_.server, persistence());
+  }
+  std::unique_ptr<workspace::checkout> reused = std::move(found->second);
+  idle_.erase(found);
+  return reused;
+}
+
+void workshop::give_back(const std::string& owner, std::unique_ptr<workspace::checkout> used) {
+  std::unique_ptr<workspace::checkout> oldest;  // It is removed once the lock is free.
+  const std::lock_guard lock(mutex_);
+  idle_.emplace_front(owner, std::move(used));
+  if (idle_.size() <= terms_.slots + 8) return;
+  oldest = std::move(idle_.back().second);
+  idle_.pop_back();
+}
+
+}  // namespace stet::worker

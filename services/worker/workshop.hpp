@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "os/process.hpp"
+#include "services/workspace/checkout.hpp"
+
+namespace stet::worker {
+
+struct settings {
+  client::endpoint server;
+  /// Queues, or one run. The id is the folder's.
+  v1::Worker serves;
+  std::uint32_t slots = 8;
+  /// What commands start from.
+  os::environment env;
+  /// Tells the user of trouble. Any thread may call it.
+  std::function<void(const std::string&)> warn;
+};
+
+/// A worker's folder, and what its attempts share there. One worker has it at a time, by a lock
+/// that lasts until the last of that worker's processes is gone. Safe to use from many threads.
+class workshop {
+ public:
+  /// Null if another worker has the folder.
+  static result<std::unique_ptr<workshop>> occupy(const fs::path& folder, settings given);
+
+  const settings& terms() const { return terms_; }
+  int lock() const { return lock_.get(); }
+
+  /// Trips when the worker is to stop.
+  os::latch& closing() { return closing_; }
+
+  /// Calls go on being tried until the worker stops.
+  client::client::persistence persistence() const;
+
+  /// A folder that holds a link to this program, for the PATH of commands.
+  fs::path bin() const { return folder_ / "bin"; }
+  fs::path attempts() const { return folder_ / "attempts"; }
+
+  /// A checkout that no other attempt is using. Only attempts with the same `owner` share one.
+  std::unique_ptr<workspace::checkout> borrow(const std::string& owner);
+  void give_back(const std::string& owner, std::unique_ptr<workspace::checkout> used);
+
+ private:
+  workshop(fs::path folder, settings given, os::descriptor lock)
+      : folder_(std::move(folder)), terms_(std::move(given)), lock_(std::move(lock)) {}
+
+  status furnish();
+
+  const fs::path folder_;
+  settings terms_;
+  const os::descriptor lock_;
+  os::latch closing_;
+
+  std::mutex mutex_;
+  /// The most recently used first.
+  std::list<std::pair<std::string, std::unique_ptr<workspace::checkout>>> idle_;
+  std::uint64_t made_ = 0;
+};
+
+}  // namespace stet::worker

@@ -1,0 +1,122 @@
+#include "services/workspace/base.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/subject/glob.hpp"
+#include "services/workspace/git.hpp"
+#include "services/workspace/scan.hpp"
+
+namespace stet::workspace {
+namespace {
+
+bool lies_in_repository(const fs::path& folder) {
+  return os::exists(folder / ".git") ||
+         (folder.has_relative_path() && lies_in_repository(folder.parent_path()));
+}
+
+void add_outer_rules(v1::Source& source, const fs::path& file, const std::string& prefix) {
+  const result<std::string> rules = os::read_file(file, 64 * kib);
+  if (!rules) return;
+  auto lines = split(*rules, '\n');
+  std::erase_if(lines, [](std::string_view line) { return line.empty() || line.starts_with('#'); });
+  if (lines.empty()) return;
+  v1::Source::OuterIgnores& outer = *source.add_outer_ignores();
+  outer.set_prefix(prefix);
+  outer.set_rules(join(lines, "\n"));
+}
+
+/// Asks git which files it tracks here, and what else it knows of the folder.
+status consult_git(const fs::path& folder, v1::Source& source, admission& rules) {
+  if (!lies_in_repository(folder)) return {};
+  const git user = git::of_user(folder);
+  const result<std::string> listed = user.run({"ls-files", "-z"});
+  if (!listed && listed.failure().message.find("not a git repository") != std::string::npos)
+    return {};
+  for (const std::string_view path : split(STET_TRY(listed), '\0')) {
+    if (!path.empty()) rules.tracked.emplace(path);
+  }
+  const std::string prefix = STET_TRY(user.line({"rev-parse", "--show-prefix"}));
+  // A folder of which the repository tracks nothing is no part of it, and may even be ignored
+  // whole.
+  if (!prefix.empty() && rules.tracked.empty()) return {};
+
+  const fs::path common =
+      STET_TRY(os::full_path(folder / STET_TRY(user.line({"rev-parse", "--git-common-dir"}))));
+  add_outer_rules(source, common / "info/exclude", prefix);
+  fs::path above = STET_TRY(user.line({"rev-parse", "--show-toplevel"}));
+  for (std::string_view rest = prefix; !rest.empty(); rest.remove_prefix(rest.find('/') + 1)) {
+    add_outer_rules(source, above / ".gitignore", std::string(rest));
+    above /= rest.substr(0, rest.find('/'));
+  }
+  if (!prefix.empty()) return {};
+
+  source.set_repository(true);
+  source.set_objects(common / "objects");
+  if (const auto head = user.line({"rev-parse", "--quiet", "--verify", "HEAD^{commit}"})) {
+    source.set_commit(*head);
+  }
+  return {};
+}
+
+result<snapshot> send(client::client& api, const fs::path& folder, admission rules) {
+  by_path<known_file> none;
+  subject::forest trees = client::remote_trees(api);
+  snapshot made = STET_TRY(take_snapshot(folder, std::string(empty_digest), none, std::move(rules),
+                                         trees, api.server().bounds()));
+  STET_TRY(client::upload(api, made.parcels));
+  return made;
+}
+
+/// Stet's own folder may lie inside the user's.
+std::function<bool(const item&)> is_home_in(const fs::path& folder) {
+  const result<home> own = home::find();
+  return [inside = own ? own->root().lexically_relative(folder).native() : ""](const item& at) {
+    return at.path == inside;
+  };
+}
+
+}  // namespace
+
+status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
+                 v1::StartRequest& request) {
+  if (!stamp_of(folder).is_folder()) {
+    return invalid("the workspace ", plain_line(folder.native()),
+                   " is not a folder; mend `workspace`, or pass --workspace");
+  }
+  v1::Source& source = *request.mutable_source();
+  source.set_folder(folder);
+  admission rules;
+  STET_TRY(consult_git(folder, source, rules));
+  rules.ignored = outer_rules_of(source);
+  rules.also_left_out = [&, is_home = is_home_in(folder)](const item& at) {
+    const auto is_report = [&](const auto& entry) {
+      return subject::glob_matches(entry.second.file, at.path);
+    };
+    return is_home(at) ||
+           (!at.seen.is_folder() && std::ranges::any_of(flow.contract.sources, is_report));
+  };
+  request.set_base(STET_TRY(send(api, folder, std::move(rules))).digest);
+  return {};
+}
+
+status send_files(client::client& api, const fs::path& folder, const workflow::model& flow,
+                  v1::StartRequest& request) {
+  if (flow.files.empty()) return {};
+  admission rules{.also_left_out = [](const item& /*at*/) { return true; }};
+  for (const std::string& glob : flow.files) {
+    const bool is_folder = stamp_of(folder / glob).is_folder();
+    std::vector<item> found = STET_TRY(find_files(folder, is_folder ? glob + "/**" : glob));
+    std::erase_if(found, [](const item& at) {
+      return std::ranges::any_of(split(at.path, '/'), subject::is_cache);
+    });
+    if (found.empty()) {
+      return invalid("no file in ", plain_line(folder.native()), " matches `", glob,
+                     "` of the workflow's `files`");
+    }
+    for (const item& at : found) rules.tracked.insert(at.path);
+  }
+  request.set_files(STET_TRY(send(api, folder, std::move(rules))).digest);
+  return {};
+}
+
+}  // namespace stet::workspace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/workflow/model.hpp"
+#include "services/client/client.hpp"
+
+namespace stet::workspace {
+
+/// Copies the user's folder, as it is now, into the server's store as a run's base, and says in the
+/// request where it came from. It writes nothing to the folder.
+status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
+                 v1::StartRequest& request);
+
+/// The same for the workflow's `files`, which lie in `folder`.
+status send_files(client::client& api, const fs::path& folder, const workflow::model& flow,
+                  v1::StartRequest& request);
+
+}  // namespace stet::workspace

@@ -1,0 +1,170 @@
+#include "services/workspace/checkout.hpp"
+
+#include <sys/stat.h>
+
+#include <thread>
+
+#include "base/text.hpp"
+#include "core/subject/glob.hpp"
+
+namespace stet::workspace {
+namespace {
+
+/// A folder's stamp changes with whatever is put in it, which is looked at by itself.
+bool is_same(const stamp& was, const stamp& is) {
+  return was == is || (was.is_folder() && is.is_folder());
+}
+
+}  // namespace
+
+checkout::checkout(fs::path folder, const client::endpoint& server,
+                   client::client::persistence terms)
+    : folder_(std::move(folder)),
+      root_(folder_ / "workspace"),
+      api_(server, std::move(terms)),
+      trees_(client::remote_trees(api_)),
+      history_(folder_ / "history", root_) {}
+
+checkout::~checkout() { best_effort(os::remove_tree(folder_)); }
+
+status checkout::prepare(const std::string& subject, const v1::Source& source) {
+  STET_TRY(retarget(subject));
+  const auto is_spoilt = [&](const auto& product) {
+    return !is_same(product.second, stamp_of(root_ / product.first));
+  };
+  if (std::ranges::any_of(setup_products_, is_spoilt)) drop_setup_products();
+
+  if (!stamp_of(root_).is_folder()) STET_TRY(os::remove_tree(root_));
+  STET_TRY(os::make_folders(root_));
+  ::chmod(root_.c_str(), 0755);
+  std::set<const known_file*> intact;
+  STET_TRY(sweep("", intact));
+
+  std::vector<subject::change> lacking;
+  for (const auto& [path, file] : files_) {
+    if (!intact.contains(&file)) lacking.push_back({.path = path, .after = file.entry});
+  }
+  STET_TRY(client::download(api_, root_, lacking));
+  for (const subject::change& written : lacking) {
+    files_[written.path].seen = stamp_of(root_ / written.path);
+    history_.touch(written.path);
+  }
+  if (source.repository()) STET_TRY(history_.install(source, subject_, files_));
+  return await_next_tick();
+}
+
+status checkout::retarget(const std::string& subject) {
+  for (const subject::change& each : STET_TRY(trees_.diff(subject_, subject))) {
+    history_.touch(each.path);
+    if (!each.after) {
+      files_.erase(each.path);
+      continue;
+    }
+    files_[each.path] = {*each.after};
+    if (setup_products_.contains(each.path)) drop_setup_products();
+  }
+  subject_ = subject;
+  return {};
+}
+
+bool checkout::is_kept(const item& at) const {
+  const auto product = setup_products_.find(at.path);
+  if (at.seen.is_folder()) return has_below(files_, at.path) || product != setup_products_.end();
+  return product != setup_products_.end() && !has_below(files_, at.path);
+}
+
+status checkout::sweep(const std::string& folder, std::set<const known_file*>& intact) {
+  for (const item& at : STET_TRY(list_items(root_, folder))) {
+    if (const auto file = files_.find(at.path);
+        file != files_.end() && file->second.seen == at.seen) {
+      intact.insert(&file->second);
+    } else if (!is_kept(at)) {
+      STET_TRY(os::remove_tree(root_ / at.path));
+    } else if (at.seen.is_folder()) {
+      if ((at.seen.mode & S_IRWXU) != S_IRWXU) ::chmod((root_ / at.path).c_str(), 0755);
+      STET_TRY(sweep(at.path + "/", intact));
+    }
+  }
+  return {};
+}
+
+/// File times come from a coarse clock. Once that has moved on, no change can keep a stamp.
+status checkout::await_next_tick() const {
+  const fs::path probe = folder_ / "clock";
+  STET_TRY(os::write_file(probe, "."));
+  const std::int64_t first = stamp_of(probe).changed_ns;
+  for (int waited_ms = 0; waited_ms < 2500 && stamp_of(probe).changed_ns == first; ++waited_ms) {
+    if (waited_ms > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    STET_TRY(os::write_file(probe, "."));
+  }
+  return {};
+}
+
+status checkout::note_products(const std::string& folder) {
+  for (const item& at : STET_TRY(list_items(root_, folder))) {
+    if (at.path == ".git" || files_.contains(at.path)) continue;
+    if (!at.seen.is_folder() || !has_below(files_, at.path)) setup_products_[at.path] = at.seen;
+    if (at.seen.is_folder()) STET_TRY(note_products(at.path + "/"));
+  }
+  return {};
+}
+
+status checkout::keep_setup_products() {
+  drop_setup_products();
+  STET_TRY(note_products(""));
+  // The next `prepare` undoes changes to the subject, so a setup that makes any must run again.
+  if (STET_TRY(find_changed()).empty()) set_up_for_ = subject_;
+  return await_next_tick();
+}
+
+void checkout::drop_setup_products() {
+  setup_products_.clear();
+  set_up_for_.clear();
+}
+
+result<snapshot> checkout::take_edit(const v1::Checkout& plan) {
+  const auto is_left_out = [&](const item& at) {
+    const auto matches = [&](const std::string& glob) {
+      return subject::glob_matches(glob, at.path);
+    };
+    // What is new inside a folder that `setup` made belongs to it too, unless that folder was
+    // empty.
+    if (at.seen.is_folder())
+      return setup_products_.contains(at.path) && has_below(setup_products_, at.path);
+    return setup_products_.contains(at.path) || std::ranges::any_of(plan.left_out(), matches);
+  };
+  snapshot made = STET_TRY(
+      take_snapshot(root_, subject_, files_,
+                    {.ignored = outer_rules_of(plan.source()), .also_left_out = is_left_out},
+                    trees_, api_.server().bounds()));
+  subject_ = made.digest;
+  for (const subject::change& each : made.changes) history_.touch(each.path);
+  return made;
+}
+
+result<std::vector<std::string>> checkout::find_changed() const {
+  constexpr std::size_t most = 20;
+  std::vector<std::string> changed;
+  for (const auto& [path, file] : files_) {
+    const fs::path full = cat(root_.native(), "/", path);
+    const stamp seen = stamp_of(full);
+    if (seen == file.seen) continue;
+    const auto entry = entry_of(full, seen);
+    if (!entry || *entry != file.entry) changed.push_back(plain_line(path));
+    if (changed.size() == most) break;
+  }
+  return changed;
+}
+
+result<std::vector<item>> checkout::find_written(const std::string& glob) const {
+  std::vector<item> found = STET_TRY(find_files(root_, glob));
+  std::erase_if(found, [&](const item& at) {
+    const auto file = files_.find(at.path);
+    const auto product = setup_products_.find(at.path);
+    if (product != setup_products_.end()) return product->second == at.seen;
+    return file != files_.end() && file->second.seen == at.seen;
+  });
+  return found;
+}
+
+}  // namespace stet::workspace

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/digest.hpp"
+#include "services/workspace/history.hpp"
+
+namespace stet::workspace {
+
+/// A working folder that is reused from attempt to attempt, and updated by difference.
+/// For one thread at a time. After any error it is in an unknown state, and must be dropped.
+class checkout {
+ public:
+  /// It takes `folder`, and removes it in the end.
+  checkout(fs::path folder, const client::endpoint& server, client::client::persistence terms);
+  checkout(const checkout&) = delete;
+  checkout& operator=(const checkout&) = delete;
+  ~checkout();
+
+  const fs::path& root() const { return root_; }
+
+  /// Makes the folder hold the subject, what `setup` made, and nothing else.
+  status prepare(const std::string& subject, const v1::Source& source);
+
+  /// `setup` runs again for each new subject, since that may have other dependencies.
+  bool needs_setup() const { return set_up_for_ != subject_; }
+  bool has_setup_products() const { return !setup_products_.empty(); }
+
+  /// Whatever is in the folder and not in the subject is from now on kept, and never joins it.
+  status keep_setup_products();
+
+  /// The next `prepare` removes them.
+  void drop_setup_products();
+
+  /// Takes what is in the folder now as its subject.
+  result<snapshot> take_edit(const v1::Checkout& plan);
+
+  /// The first few files of the subject that have been changed or removed.
+  result<std::vector<std::string>> find_changed() const;
+
+  /// The files that match and have been written since the folder was made ready.
+  result<std::vector<item>> find_written(const std::string& glob) const;
+
+ private:
+  status retarget(const std::string& subject);
+  status sweep(const std::string& folder, std::set<const known_file*>& intact);
+  bool is_kept(const item& at) const;
+  status note_products(const std::string& folder);
+  status await_next_tick() const;
+
+  const fs::path folder_;
+  const fs::path root_;
+  client::client api_;
+  subject::forest trees_;
+  history history_;
+
+  std::string subject_{empty_digest};
+  by_path<known_file> files_;
+  by_path<stamp> setup_products_;
+  std::string set_up_for_;
+};
+
+}  // namespace stet::workspace

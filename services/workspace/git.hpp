@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "os/process.hpp"
+
+namespace stet::workspace {
+
+/// Removes the variables that would point git at another repository, such as the user's own when
+/// Stet is started from a hook.
+void forget_repository(os::environment& env);
+
+/// Runs the `git` program.
+class git {
+ public:
+  /// With the user's settings, on whatever repository holds `folder`.
+  static git of_user(const fs::path& folder);
+
+  /// With no settings at all, on a repository of Stet's own.
+  static git in_private(const fs::path& repository, const fs::path& work_tree);
+
+  /// Its standard output, or an error with what it said.
+  result<std::string> run(std::vector<std::string> arguments, std::string_view input = {}) const;
+
+  /// The same, for output that is one line.
+  result<std::string> line(std::vector<std::string> arguments) const;
+
+  /// Leaves the exit code to the caller.
+  result<os::captured> attempt(std::vector<std::string> arguments,
+                               std::string_view input = {}) const;
+
+ private:
+  os::launch launch_;
+};
+
+struct repository_layout {
+  bool sha256 = false;
+  /// An object folder to borrow from.
+  fs::path alternate;
+};
+
+/// Writes an empty repository, far sooner than `git init` would.
+status create_repository(const fs::path& folder, const repository_layout& layout);
+
+}  // namespace stet::workspace

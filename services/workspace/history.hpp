@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "services/workspace/scan.hpp"
+
+namespace stet::workspace {
+
+/// Gives a checkout a `.git` whose HEAD is a commit of the subject on top of the source's HEAD.
+///
+/// The commits are made in a repository that no task sees, whose index is updated by difference.
+/// A task gets a new `.git` that borrows its objects, so nothing done there lasts, and nothing is
+/// ever written to the user's repository.
+class history {
+ public:
+  history(fs::path repository, fs::path work_tree)
+      : repository_(std::move(repository)), work_tree_(std::move(work_tree)) {}
+
+  /// The index no longer describes this path.
+  void touch(const std::string& path) { stale_.insert(path); }
+
+  /// The work tree must hold `files`, which are the subject's, and no `.git`.
+  status install(const v1::Source& source, const std::string& subject,
+                 const by_path<known_file>& files);
+
+ private:
+  status commit(const v1::Source& source, const std::string& subject,
+                const by_path<known_file>& files);
+
+  const fs::path repository_;
+  const fs::path work_tree_;
+  std::set<std::string> stale_;
+  std::string committed_subject_;
+  std::string commit_;
+};
+
+}  // namespace stet::workspace

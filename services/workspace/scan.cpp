@@ -1,0 +1,163 @@
+#include "services/workspace/scan.hpp"
+
+#include <sys/stat.h>
+
+#include <unordered_set>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/subject/glob.hpp"
+
+namespace stet::workspace {
+namespace {
+
+stamp stamp_at(const char* path) {
+  struct stat facts{};
+  if (::lstat(path, &facts) != 0) return {};
+  return {facts.st_mode, static_cast<std::uint64_t>(facts.st_size), facts.st_ino,
+          facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec};
+}
+
+class scanner {
+ public:
+  scanner(const fs::path& root, by_path<known_file>& known, admission rules, const limits& bounds)
+      : root_(root), known_(known), rules_(std::move(rules)), bounds_(bounds) {}
+
+  result<snapshot> scan() && {
+    STET_TRY(scan_folder("", false));
+    std::erase_if(known_, [&](const auto& file) {
+      const bool gone = !met_.contains(&file.second);
+      if (gone) made_.changes.push_back({file.first, file.second.entry, std::nullopt});
+      return gone;
+    });
+    return std::move(made_);
+  }
+
+ private:
+  bool is_left_out(const item& at) const {
+    return subject::is_cache(at.name()) || rules_.ignored.ignores(at.path, at.seen.is_folder()) ||
+           rules_.also_left_out(at);
+  }
+
+  /// In a folder that is `left_out`, only what always counts is looked for.
+  status scan_folder(const std::string& folder, bool left_out) {
+    const std::vector<item> items = STET_TRY(list_items(root_, folder));
+    const std::size_t outer_rules = rules_.ignored.size();
+    const auto ignore_file = std::ranges::find(items, ".gitignore", &item::name);
+    if (ignore_file != items.end() && ignore_file->seen.is_file()) {
+      rules_.ignored.add(STET_TRY(os::read_file(root_ / ignore_file->path, 16 * mib)), folder);
+    }
+    for (const item& at : items) {
+      if (at.name() == ".git") continue;
+      if (at.seen.is_folder()) {
+        const bool out = left_out || is_left_out(at);
+        if (!out || has_below(known_, at.path) || has_below(rules_.tracked, at.path)) {
+          STET_TRY(scan_folder(at.path + "/", out));
+        }
+      } else if (const auto old = known_.find(at.path);
+                 old != known_.end() && old->second.seen == at.seen) {
+        met_.insert(&old->second);
+      } else if (old != known_.end() || rules_.tracked.contains(at.path) ||
+                 !(left_out || is_left_out(at))) {
+        STET_TRY(read(at));
+      }
+    }
+    rules_.ignored.truncate(outer_rules);
+    return {};
+  }
+
+  status read(const item& at) {
+    if (at.seen.size > bounds_.artifact) {
+      return over_limit(cat("the file ", plain_line(at.path)), "artifact", bounds_.artifact);
+    }
+    const std::optional<subject::entry> entry = STET_TRY(entry_of(root_ / at.path, at.seen));
+    if (!entry) return {};
+    const auto [place, is_new] = known_.try_emplace(at.path);
+    known_file& file = place->second;
+    met_.insert(&file);
+    if (is_new || file.entry != *entry) {
+      made_.changes.push_back({at.path, is_new ? std::nullopt : std::optional(file.entry), entry});
+      if (at.seen.is_file()) made_.parcels[entry->content] = {entry->size, root_ / at.path};
+    }
+    file = {*entry, at.seen};
+    return {};
+  }
+
+  const fs::path& root_;
+  by_path<known_file>& known_;
+  admission rules_;
+  const limits& bounds_;
+  std::unordered_set<const known_file*> met_;
+  snapshot made_;
+};
+
+status find_below(const fs::path& root, const std::string& folder, const std::string& glob,
+                  std::vector<item>& found) {
+  for (item& at : STET_TRY(list_items(root, folder))) {
+    if (at.seen.is_folder() && at.name() != ".git" && subject::reaches_into(glob, at.path)) {
+      STET_TRY(find_below(root, at.path + "/", glob, found));
+    } else if (at.seen.is_file() && subject::glob_matches(glob, at.path)) {
+      found.push_back(std::move(at));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+bool stamp::is_folder() const { return S_ISDIR(mode); }
+bool stamp::is_file() const { return S_ISREG(mode); }
+bool stamp::is_link() const { return S_ISLNK(mode); }
+
+stamp stamp_of(const fs::path& path) { return stamp_at(path.c_str()); }
+
+result<std::vector<item>> list_items(const fs::path& root, const std::string& folder) {
+  const std::string full = cat(root.native(), "/", folder);
+  std::vector<item> items;
+  for (const std::string& name : STET_TRY(os::list_folder(full))) {
+    const stamp seen = stamp_at((full + name).c_str());
+    if (seen.mode == 0 && errno != ENOENT) return os::system_error("examine", full + name);
+    if (seen.mode != 0) items.push_back({folder + name, seen});
+  }
+  return items;
+}
+
+result<std::optional<subject::entry>> entry_of(const fs::path& path, const stamp& seen) {
+  using kind = subject::entry::kind;
+  if (seen.is_link()) {
+    std::error_code problem;
+    const fs::path target = fs::read_symlink(path, problem);
+    if (problem) return os::system_error("read", path, problem.value());
+    return subject::entry{kind::link, target.native()};
+  }
+  if (!seen.is_file()) return std::nullopt;
+  const v1::Artifact content = STET_TRY(os::digest_file(path));
+  return subject::entry{(seen.mode & S_IXUSR) != 0 ? kind::executable : kind::file,
+                        content.digest(), content.size()};
+}
+
+result<snapshot> take_snapshot(const fs::path& root, const std::string& known_digest,
+                               by_path<known_file>& known, admission rules, subject::forest& trees,
+                               const limits& bounds) {
+  snapshot made = STET_TRY(scanner(root, known, std::move(rules), bounds).scan());
+  made.digest = STET_TRY(trees.patch(known_digest, made.changes));
+  for (std::string& folder : trees.take_new_folders()) {
+    client::parcel& parcel = made.parcels[digest_of(folder)];
+    parcel = {.size = folder.size(), .bytes = std::move(folder)};
+  }
+  return made;
+}
+
+subject::ignore_rules outer_rules_of(const v1::Source& source) {
+  subject::ignore_rules rules;
+  for (const auto& outer : source.outer_ignores()) rules.add_outer(outer.rules(), outer.prefix());
+  return rules;
+}
+
+result<std::vector<item>> find_files(const fs::path& root, const std::string& glob) {
+  std::vector<item> found;
+  STET_TRY(find_below(root, "", glob, found));
+  return found;
+}
+
+}  // namespace stet::workspace

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/subject/ignore.hpp"
+#include "services/client/transfer.hpp"
+
+/// Folders on disk, as subjects.
+namespace stet::workspace {
+
+/// What `lstat` says of a file. While it stays the same, so does the content: no program can set a
+/// file's change time.
+struct stamp {
+  std::uint32_t mode = 0;
+  std::uint64_t size = 0;
+  std::uint64_t inode = 0;
+  std::int64_t changed_ns = 0;
+
+  bool operator==(const stamp&) const = default;
+  bool is_folder() const;
+  bool is_file() const;
+  bool is_link() const;
+};
+
+/// An empty stamp if nothing is there.
+stamp stamp_of(const fs::path& path);
+
+struct item {
+  /// From the root.
+  std::string path;
+  stamp seen;
+
+  std::string_view name() const { return std::string_view(path).substr(path.rfind('/') + 1); }
+};
+
+/// What is in `folder`, which is empty or ends in a slash.
+result<std::vector<item>> list_items(const fs::path& root, const std::string& folder);
+
+/// A file or a link as it would stand in a tree; none for anything else.
+result<std::optional<subject::entry>> entry_of(const fs::path& path, const stamp& seen);
+
+struct known_file {
+  subject::entry entry;
+  stamp seen;
+};
+
+template <class T>
+using by_path = std::map<std::string, T, std::less<>>;
+
+/// Whether a sorted map or set has a path inside `folder`.
+template <class Paths>
+bool has_below(const Paths& paths, const std::string& folder) {
+  const std::string prefix = folder + "/";
+  const auto next = paths.lower_bound(prefix);
+  if (next == paths.end()) return false;
+  if constexpr (requires { next->first; }) {
+    return next->first.starts_with(prefix);
+  } else {
+    return next->starts_with(prefix);
+  }
+}
+
+/// Which of a folder's new files join the subject.
+struct admission {
+  subject::ignore_rules ignored;
+  /// These join whatever the rules say.
+  std::set<std::string, std::less<>> tracked;
+  /// Leaves out more than .gitignore and the caches.
+  std::function<bool(const item&)> also_left_out;
+};
+
+struct snapshot {
+  std::string digest;
+  /// From the tree that was known.
+  std::vector<subject::change> changes;
+  /// The changed files and folders, to be stored before anything names the digest.
+  client::parcels parcels;
+};
+
+/// Finds how `root` differs from the tree `known_digest`, whose files are `known`, and brings those
+/// up to date. It reads only the files whose stamps have changed. A known file always counts.
+result<snapshot> take_snapshot(const fs::path& root, const std::string& known_digest,
+                               by_path<known_file>& known, admission rules, subject::forest& trees,
+                               const limits& bounds);
+
+subject::ignore_rules outer_rules_of(const v1::Source& source);
+
+/// The regular files that match a glob.
+result<std::vector<item>> find_files(const fs::path& root, const std::string& glob);
+
+}  // namespace stet::workspace
