@@ -1,0 +1,47 @@
+# Shared by the scripts beside it. Source it from the repository's root.
+
+build_packages=(
+  g++ cmake ninja-build pkg-config ccache mold git
+  libboost-dev libboost-test-dev libcaf-dev libcli11-dev libprotobuf-dev libpugixml-dev libre2-dev
+  librocksdb-dev libssl-dev libyaml-dev nlohmann-json3-dev protobuf-compiler
+  python3 python3-pytest
+)
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  local missing=() name as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed. Stet needs the likes of: $*" >&2
+    return
+  fi
+  for name in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Install these as root, then try again: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Builds the named targets, or all of them, in build/release.
+build() {
+  local jobs
+  install_packages "${build_packages[@]}"
+  [[ -e build/release/build.ninja ]] || cmake --preset release >&2
+  # Each compiler can take a gigabyte.
+  jobs=$(awk -v cores="$(nproc)" '/MemTotal/ { n = int($2 / 1200000); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo)
+  cmake --build --preset release --parallel "$jobs" ${1:+--target "$@"} >&2
+}
+
+# Makes `python3` one that has pytest: the user's own if it does, and otherwise Debian's.
+use_python_with_pytest() {
+  python3 -c 'import pytest' 2>/dev/null || PATH=/usr/bin:$PATH
+}
