@@ -33,12 +33,65 @@ start() {
   await "stet status $1"
 }
 
+# edit RUN FOLDER SCRIPT: a run on FOLDER in which an editing role runs SCRIPT, and any edit is
+# accepted. Prints what the script printed, and how the run ended unless it was accepted.
+edit() {
+  cat >"$LOG.yaml" <<'YAML'
+stet: 1
+name: edit
+inputs: {script: {type: string}}
+roles: {coder: {kind: agent, may: [edit]}, ci: {kind: runner}}
+contract:
+  evidence: {check: {from: check, format: exit}}
+  claims: {works: evidence.check.code == 0}
+initial: edit
+states:
+  edit:
+    tasks:
+      edit: {role: coder, run: [sh, -ec, "${{ input.script }}"]}
+      check: {role: ci, needs: [edit], run: "true"}
+    judge: true
+    on: {passed: accepted}
+YAML
+  outcome "$LOG.yaml" --id "$1" --workspace "$2" -i "script=$3" | grep -v '^accepted'
+  stet output "$1" edit
+}
+
+# files FOLDER: what is in a folder, less .git: links with their targets, and `*` on programs.
+files() {
+  find "$1" -name .git -prune -o -type l -printf '%P -> %l\n' \
+    -o -type f -perm -u+x -printf '%P*\n' -o -type f -printf '%P\n' | sort
+}
+
+# subject RUN: the files of a run's subject.
+subject() {
+  local folder
+  folder=$(mktemp -d "$LOG.XXXXXX")
+  stet checkout "$1" "$folder" >/dev/null && files "$folder"
+}
+
+# repository FOLDER: makes a folder a git repository, with one commit of what is in it.
+repository() { git -C "$1" init -q && git -C "$1" add . && git -C "$1" commit -qm first; }
+
+# api METHOD JSON [CURL-ARGUMENT...]: calls the local server, which must be running.
+api() {
+  curl -sS --unix-socket "$STET_HOME/server.sock" -H 'Content-Type: application/json' \
+    --data-binary "$2" "${@:3}" "http://localhost/stet.v1.$1"
+}
+
+# crash PROCESS: kill -9, and waits until it is gone.
+crash() {
+  kill -9 "$1"
+  wait "$1" 2>/dev/null
+  await "! grep -q '^State:.[^Z]' /proc/$1/status"
+} 2>/dev/null
+
 # processes: the command lines of the processes of this scenario's tasks that are alive.
 processes() {
   local id
-  for id in $(grep -lsz "^STET_RUN=" /proc/[0-9]*/environ | cut -d/ -f3); do
+  grep -lsz "^STET_RUN=" /proc/[0-9]*/environ | cut -d/ -f3 | while read -r id; do
     if grep -qsxz "LOG=$LOG" "/proc/$id/environ"; then
-      tr '\0' ' ' <"/proc/$id/cmdline"
+      tr '\0\n' '  ' 2>/dev/null <"/proc/$id/cmdline"
       echo
     fi
   done
