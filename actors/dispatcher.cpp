@@ -15,8 +15,6 @@ std::uint32_t slots_of(const v1::ClaimRequest& request) {
   return std::clamp(request.slots(), 1U, most_slots);
 }
 
-bool has_hung_up(const claim_call& call) { return call.gone && *call.gone; }
-
 v1::ReadyRow proposal(const std::string& team, const std::string& run, const std::string& task) {
   v1::ReadyRow row;
   row.set_team(team);
@@ -69,7 +67,7 @@ void dispatcher::claim(claim_call call) {
 void dispatcher::serve(claim_id id) {
   const claim_call& call = claims_.at(id).call;
   unpark(id);
-  if (has_hung_up(call)) {
+  if (call.has_hung_up()) {
     close(id, assignments());
   } else if (const std::string& run = call.request.worker().run(); !run.empty()) {
     propose(id, {proposal(call.team, run, "")});
@@ -113,7 +111,7 @@ void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
     run::command asked{run::claim{entries[at].task(), slots_of(request)}, worker,
                        request.request_id()};
     node_.deliver({entries[at].team(), entries[at].run()},
-                  {.command = std::move(asked), .done = std::move(replies[at])});
+                  make_errand(std::move(asked), std::move(replies[at])));
   }
 }
 
@@ -143,7 +141,7 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
 }
 
 bool dispatcher::must_wait(const open_claim& claim) const {
-  if (claim.dismissed || has_hung_up(claim.call)) return false;
+  if (claim.dismissed || claim.call.has_hung_up()) return false;
   return claim.until > node_.outside.now() ||
          std::ranges::any_of(claim.call.request.worker().queues(), [&](const std::string& name) {
            const auto found = queues_.find({claim.call.team, name});
@@ -257,7 +255,7 @@ void dispatcher::release(release_call call) {
                            call.request.request_id()};
   auto next = replies.begin();
   for (const std::string& run : runs) {
-    node_.deliver({call.team, run}, {.command = asked, .done = std::move(*next++)});
+    node_.deliver({call.team, run}, make_errand(asked, std::move(*next++)));
   }
 }
 

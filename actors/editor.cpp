@@ -1,7 +1,6 @@
 #include "actors/editor.hpp"
 
 #include "actors/dispatcher.hpp"
-#include "actors/examiners.hpp"
 #include "actors/partition.hpp"
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
@@ -15,8 +14,9 @@ constexpr std::size_t most_memos = 8192;
 
 }  // namespace
 
-editor::editor(const node& on, posting post)
+editor::editor(const node& on, examiners helpers, posting post)
     : node_(on),
+      examiners_(std::move(helpers)),
       partition_(post.partition),
       number_(post.number),
       run_(std::move(post.run)),
@@ -25,7 +25,7 @@ editor::editor(const node& on, posting post)
 void editor::receive(errand job) {
   ++received_;
   if (waiting_.size() >= most_waiting) {
-    job.done(fail(errc::unavailable, "the run has too many requests waiting; try again shortly"));
+    job->done(fail(errc::unavailable, "the run has too many requests waiting; try again shortly"));
     return;
   }
   waiting_.push_back(std::move(job));
@@ -40,7 +40,7 @@ void editor::work() {
     }
     errand job = std::move(waiting_.front());
     waiting_.pop_front();
-    if (job.unexamined && run::awaits_result(stored_->state, job.unexamined->attempt())) {
+    if (job->unexamined && run::awaits_result(stored_->state, job->unexamined->attempt())) {
       examine(std::move(job));
     } else {
       decide(std::move(job));
@@ -81,7 +81,7 @@ void editor::load() {
 void editor::on_loaded(result<loaded> found) {
   blocked_ = false;
   if (!found) {
-    for (errand& job : std::exchange(waiting_, {})) job.done(found.failure());
+    for (errand& job : std::exchange(waiting_, {})) job->done(found.failure());
     return;
   }
   known_.has_all_memos = !found->stored.state.exists();
@@ -92,38 +92,38 @@ void editor::on_loaded(result<loaded> found) {
 
 void editor::examine(errand job) {
   const run::state& state = stored_->state;
-  const std::string& task = job.unexamined->attempt().task();
+  const std::string& task = job->unexamined->attempt().task();
   delivery given{.team = run_.team,
                  .flow = flow_,
                  .task = &flow_->tasks.at(task),
                  .base = state.origin->base(),
                  .subject = state.tasks[task].attempt().subject(),
-                 .result = std::move(job.unexamined)};
+                 .result = std::move(job->unexamined)};
   ++being_examined_;
-  hand_over(node_, std::move(given),
-            address_of(this).reply_to<run::finish>(&editor::on_examined, std::move(job)));
+  examiners_.hand_over(std::move(given), address_of(this).reply_to<run::finish>(
+                                             &editor::on_examined, std::move(job)));
 }
 
 void editor::on_examined(errand job, result<run::finish> examined) {
   --being_examined_;
   if (examined) {
-    job.command.what = *std::move(examined);
+    job->command.what = *std::move(examined);
     waiting_.push_back(std::move(job));
   } else {
-    job.done(examined.failure());
+    job->done(examined.failure());
   }
   work();
 }
 
 void editor::decide(errand job) {
-  if (!stored_->state.exists()) flow_ = job.flow;
+  if (!stored_->state.exists()) flow_ = job->flow;
   if (!flow_) {
-    job.done(run::no_such_run(run_.id));
+    job->done(run::no_such_run(run_.id));
     return;
   }
   const run::context with{
       run_, *flow_, known_, node_.bounds, node_.outside.now(), node_.outside.entropy()};
-  run::decision made = run::decide(stored_->state, job.command, with);
+  run::decision made = run::decide(stored_->state, job->command, with);
   if (made.wanted.any()) {
     look_up(std::move(job), std::move(made.wanted));
     return;
@@ -164,7 +164,7 @@ void editor::on_looked_up(errand job, result<run::knowledge> found) {
     known_.artifacts.merge(found->artifacts);
     waiting_.push_front(std::move(job));
   } else {
-    job.done(found.failure());
+    job->done(found.failure());
   }
   work();
 }
@@ -174,7 +174,7 @@ void editor::on_stored(errand job, run::decision made, const status& stored) {
   if (stored) {
     commit(std::move(job), std::move(made));
   } else {
-    job.done(stored.failure());
+    job->done(stored.failure());
   }
   work();
 }
@@ -183,7 +183,7 @@ void editor::commit(errand job, run::decision made) {
   if (!made.events.empty()) {
     result<events::sealed_commit> sealed = events::seal(made.events, stored_->tip);
     if (!sealed) {
-      job.done(sealed.failure());
+      job->done(sealed.failure());
       return;
     }
     remember(made.memos);
@@ -195,14 +195,14 @@ void editor::commit(errand job, run::decision made) {
     if (!agenda.empty()) node_.dispatcher.send(&dispatcher::on_agenda, run_, std::move(agenda));
   }
   if (!made.verdict) {
-    job.done(made.verdict.failure());
+    job->done(made.verdict.failure());
     return;
   }
   answer given{.sequence = made.sequence};
   for (const std::string& task : made.granted) {
     given.granted.push_back(run::assignment_for(stored_->state, *flow_, task));
   }
-  job.done(std::move(given));
+  job->done(std::move(given));
 }
 
 void editor::remember(const std::vector<run::memo>& memos) {

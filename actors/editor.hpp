@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "actors/node.hpp"
+#include "actors/examiners.hpp"
 #include "core/run/decide.hpp"
 
 namespace stet::actors {
@@ -22,7 +22,7 @@ class editor final : public actor {
     bool after_crash = false;
   };
 
-  editor(const node& on, posting post);
+  editor(const node& on, examiners helpers, posting post);
 
   void receive(errand job);
 
@@ -54,6 +54,7 @@ class editor final : public actor {
   void consult(reply<T> done, Read read);
 
   const node& node_;
+  const examiners examiners_;
   const std::uint32_t partition_;
   const std::uint64_t number_;
   const run::key run_;

@@ -140,27 +140,27 @@ void engine::start_run(const run::key& run, run::command asked,
   const auto& start = std::get<run::start>(asked.what);
   const bool has_trees = start.base != empty_digest || start.files != empty_digest;
   auto flow = definition || has_trees ? nullptr : workflows_.peek(run.team, start.definition);
-  errand job{.command = std::move(asked),
-             .flow = std::move(flow),
-             .done = node_.once_durable(std::move(done))};
-  if (job.flow) {
+  errand job = make_errand(std::move(asked), node_.once_durable(std::move(done)));
+  job->flow = std::move(flow);
+  if (job->flow) {
     node_.deliver(run, std::move(job));
     return;
   }
-  pool_.post([&on = node_, run, job = std::move(job),
-              definition = std::move(definition)]() mutable {
-    auto prepared = prepare_start(on, run.team, std::get<run::start>(job.command.what), definition);
-    if (!prepared) {
-      job.done(prepared.failure());
-      return;
-    }
-    job.flow = *std::move(prepared);
-    on.deliver(run, std::move(job));
-  });
+  pool_.post(
+      [&on = node_, run, job = std::move(job), definition = std::move(definition)]() mutable {
+        auto prepared =
+            prepare_start(on, run.team, std::get<run::start>(job->command.what), definition);
+        if (!prepared) {
+          job->done(prepared.failure());
+          return;
+        }
+        job->flow = *std::move(prepared);
+        on.deliver(run, std::move(job));
+      });
 }
 
 void engine::change(const run::key& run, run::command asked, reply<answer> done) {
-  node_.deliver(run, {.command = std::move(asked), .done = node_.once_durable(std::move(done))});
+  node_.deliver(run, make_errand(std::move(asked), node_.once_durable(std::move(done))));
 }
 
 void engine::watch(const run::key& run, std::uint64_t after, std::uint32_t wait_ms,
@@ -209,9 +209,9 @@ void engine::complete(complete_call call) const {
   for (v1::Result& each : results) {
     const run::key run{team, each.attempt().run()};
     run::command asked{run::finish{each.attempt()}, worker, run::result_request_id(each.attempt())};
-    node_.deliver(run, {.command = std::move(asked),
-                        .unexamined = std::make_unique<v1::Result>(std::move(each)),
-                        .done = std::move(*next++)});
+    errand job = make_errand(std::move(asked), std::move(*next++));
+    job->unexamined = std::make_unique<v1::Result>(std::move(each));
+    node_.deliver(run, std::move(job));
   }
 }
 

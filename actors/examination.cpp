@@ -197,6 +197,7 @@ status examination::take_evidence() {
     made.set_name(source->name);
     *made.mutable_facts() = packing_.pack(seen.facts);
     made.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
+    made.set_unexplained_exit(seen.unexplained_exit);
     made.set_detail(std::move(seen.detail));
   }
   return {};

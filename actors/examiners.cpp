@@ -4,7 +4,6 @@
 #include "os/system.hpp"
 
 namespace stet::actors {
-namespace {
 
 /// The plumbing. `Kind::check` says what is looked at.
 template <class Kind>
@@ -32,8 +31,21 @@ class examiner : public actor {
   const node& node_;
 };
 
+namespace {
+
+template <class Kind>
+address<Kind> spawn_examiner(const node& on) {
+  const auto on_crash = [](const std::string& fault) {
+    os::log(cat("an examiner crashed: ", fault));
+  };
+  return on.runtime.spawn<Kind>({.on_crash = on_crash, .resident = true, .stateless = true}, on);
+}
+
+}  // namespace
+
 /// Deterministic work speaks through its exit status; only a clean one leaves anything to take.
-struct runner : examiner<runner> {
+class runner final : public examiner<runner> {
+ public:
   using examiner::examiner;
 
   static status check(examination& result) {
@@ -45,14 +57,16 @@ struct runner : examiner<runner> {
 
 /// An agent's word counts for nothing: its output must fit the schema, and its edit the contract.
 /// While agents are commands, that is just what a runner is held to.
-struct sub_agent : examiner<sub_agent> {
+class sub_agent final : public examiner<sub_agent> {
+ public:
   using examiner::examiner;
 
   static status check(examination& result) { return runner::check(result); }
 };
 
 /// A test runner exits 1 on an honest failure, so any exit has its reports read.
-struct evidence_provider : examiner<evidence_provider> {
+class evidence_provider final : public examiner<evidence_provider> {
+ public:
   using examiner::examiner;
 
   static status check(examination& result) {
@@ -62,24 +76,18 @@ struct evidence_provider : examiner<evidence_provider> {
   }
 };
 
-template <class Kind>
-void hand_to(const node& on, delivery given, reply<run::finish> to_editor) {
-  const auto on_crash = [](const std::string& fault) {
-    os::log(cat("an examiner crashed: ", fault));
-  };
-  on.runtime.spawn<Kind>({on_crash}, on)
-      .send(&Kind::receive, std::move(given), std::move(to_editor));
-}
+examiners::examiners(const node& on)
+    : sub_agent_(spawn_examiner<sub_agent>(on)),
+      runner_(spawn_examiner<runner>(on)),
+      provider_(spawn_examiner<evidence_provider>(on)) {}
 
-}  // namespace
-
-void hand_over(const node& on, delivery given, reply<run::finish> to_editor) {
+void examiners::hand_over(delivery given, reply<run::finish> to_editor) const {
   if (!given.task->evidence.empty()) {
-    hand_to<evidence_provider>(on, std::move(given), std::move(to_editor));
+    provider_.send(&evidence_provider::receive, std::move(given), std::move(to_editor));
   } else if (given.task->role->kind == workflow::role_kind::agent) {
-    hand_to<sub_agent>(on, std::move(given), std::move(to_editor));
+    sub_agent_.send(&sub_agent::receive, std::move(given), std::move(to_editor));
   } else {
-    hand_to<runner>(on, std::move(given), std::move(to_editor));
+    runner_.send(&runner::receive, std::move(given), std::move(to_editor));
   }
 }
 

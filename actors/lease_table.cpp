@@ -90,7 +90,7 @@ std::vector<v1::LeaseRow> lease_table::sweep(time_us now) {
   std::vector<v1::LeaseRow> run_out;
   for (auto& entry : workers_) {
     worker& who = entry.second;
-    if (who.waits_until <= now) answer(who, true);
+    if (who.waits_until <= now || (who.waiting && who.waiting->has_hung_up())) answer(who, true);
     for (auto& [key, held] : who.leases) {
       if (std::min(held.expires, held.overdue) > now) continue;
       run_out.push_back(held.row);

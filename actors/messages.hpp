@@ -24,7 +24,7 @@ struct answer {
 };
 
 /// Work for a run's editor.
-struct errand {
+struct request {
   run::command command;
   /// For `start`.
   formats::workflow_ptr flow;
@@ -32,6 +32,13 @@ struct errand {
   std::unique_ptr<v1::Result> unexamined;
   reply<answer> done;
 };
+
+/// A request passes through several mailboxes, and is too large to be moved into each.
+using errand = std::unique_ptr<request>;
+
+inline errand make_errand(run::command command, reply<answer> done) {
+  return errand(new request{.command = std::move(command), .done = std::move(done)});
+}
 
 /// Set once the caller of a long poll has hung up.
 using hang_up = std::shared_ptr<const std::atomic<bool>>;
@@ -43,6 +50,8 @@ struct worker_call {
   Request request;
   hang_up gone;
   reply<Response> done;
+
+  bool has_hung_up() const { return gone && *gone; }
 };
 
 using claim_call = worker_call<v1::ClaimRequest, assignments>;

@@ -13,8 +13,8 @@ void node::tell(const run::key& run, run::action what, reply<void> done) const {
   reply<answer> answered = [done = std::move(done)](const result<answer>& given) mutable {
     done(given ? status() : given.failure());
   };
-  deliver(run, {.command = {std::move(what), run::actor(v1::Actor::KIND_ENGINE)},
-                .done = once_durable(std::move(answered))});
+  deliver(run, make_errand({std::move(what), run::actor(v1::Actor::KIND_ENGINE)},
+                           once_durable(std::move(answered))));
 }
 
 }  // namespace stet::actors

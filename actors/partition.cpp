@@ -16,11 +16,11 @@ void partition::route(const run::key& run, errand job) {
   const auto crashed = crashes_.find(run);
   const bool has_crashed = crashed != crashes_.end();
   if (has_crashed && crashed->second.count >= most_crashes &&
-      !std::holds_alternative<run::cancel>(job.command.what)) {
-    job.done(fail(errc::internal, "the run `", run.id,
-                  "` is quarantined, as its editor keeps "
-                  "crashing (",
-                  crashed->second.last_fault, "); cancel it, or restart the server"));
+      !std::holds_alternative<run::cancel>(job->command.what)) {
+    job->done(fail(errc::internal, "the run `", run.id,
+                   "` is quarantined, as its editor keeps "
+                   "crashing (",
+                   crashed->second.last_fault, "); cancel it, or restart the server"));
     return;
   }
   const auto [entry, is_new] = editors_.try_emplace(run);
@@ -30,7 +30,7 @@ void partition::route(const run::key& run, errand job) {
       self.send(&partition::on_crash, run, std::move(fault));
     };
     own.number = ++spawned_;
-    own.at = node_.runtime.spawn<editor>({std::move(report)}, node_,
+    own.at = node_.runtime.spawn<editor>({std::move(report)}, node_, examiners_,
                                          editor::posting{run, number_, own.number, has_crashed});
   }
   ++own.sent;

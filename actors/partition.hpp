@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "actors/node.hpp"
+#include "actors/examiners.hpp"
 
 namespace stet::actors {
 
@@ -12,7 +12,7 @@ class editor;
 /// it is idle, replaces it when it crashes, and quarantines it when that keeps happening.
 class partition final : public actor {
  public:
-  partition(const node& on, std::uint32_t number) : node_(on), number_(number) {}
+  partition(const node& on, std::uint32_t number) : node_(on), number_(number), examiners_(on) {}
 
   void route(const run::key& run, errand job);
 
@@ -38,6 +38,7 @@ class partition final : public actor {
 
   const node& node_;
   const std::uint32_t number_;
+  const examiners examiners_;
   std::unordered_map<run::key, resident, run::key_hash> editors_;
   std::unordered_map<run::key, crash_record, run::key_hash> crashes_;
   std::uint64_t spawned_ = 0;

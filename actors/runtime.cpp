@@ -32,7 +32,7 @@ class shell final : public caf::event_based_actor {
  public:
   struct contents {
     std::unique_ptr<stet::actors::actor> body;
-    callback<std::string> on_crash;
+    runtime::supervision terms;
     gate* shared;
   };
 
@@ -55,8 +55,8 @@ class shell final : public caf::event_based_actor {
       letter(*held_.body);
     } catch (const std::exception& fault) {
       // CAF would end the actor too, but lose the text.
-      if (held_.on_crash) held_.on_crash(fault.what());
-      quit(caf::exit_reason::unhandled_exception);
+      if (held_.terms.on_crash) held_.terms.on_crash(fault.what());
+      if (!held_.terms.stateless) quit(caf::exit_reason::unhandled_exception);
     }
   }
 
@@ -116,10 +116,11 @@ runtime::~runtime() {
 
 mailbox runtime::host(std::unique_ptr<actor> body, supervision terms) {
   actor& hosted = *body;
-  shell::contents given{std::move(body), std::move(terms.on_crash), &system_->shared};
+  const bool resident = terms.resident;
+  shell::contents given{std::move(body), std::move(terms), &system_->shared};
   const caf::actor handle = system_->actors.spawn<shell, caf::lazy_init>(&given);
   hosted.own_ = caf::actor_cast<caf::actor_control_block*>(handle);
-  if (terms.resident) system_->residents.push_back(handle);
+  if (resident) system_->residents.push_back(handle);
   return mailbox(hosted.own_);
 }
 

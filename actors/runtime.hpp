@@ -92,10 +92,12 @@ class runtime {
   ~runtime();
 
   struct supervision {
-    /// Gets the text of what the actor threw, once it has ended.
+    /// Gets the text of what the actor threw.
     callback<std::string> on_crash;
     /// It lives until `end_all`, not just while it is referred to.
     bool resident = false;
+    /// A crash cannot have left it in a bad state, so it goes on with its next message.
+    bool stateless = false;
   };
 
   template <class Actor, class... Args>

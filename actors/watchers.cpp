@@ -29,7 +29,10 @@ void watchers::tell(const run::key& run, const run::state& state) {
   const std::uint64_t sequence = state.head->sequence();
   std::unique_lock lock(mutex_);
   auto answered = take_if(entries_, entries_.equal_range(run), [&](entry& each) {
-    if (sequence > each.latest.head->sequence()) each.latest = state;
+    if (sequence > each.seen) {
+      each.seen = sequence;
+      each.latest = state;
+    }
     return state.ended() || sequence > each.waiting.after;
   });
   lock.unlock();

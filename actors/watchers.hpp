@@ -34,6 +34,7 @@ class watchers {
   struct entry {
     watch waiting;
     run::state latest;
+    std::uint64_t seen = 0;
   };
 
   std::mutex mutex_;

@@ -1,7 +1,10 @@
 #include "events/chain.hpp"
 
+#include <array>
+
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "events/event_log.hpp"
 
 namespace stet::events {
@@ -14,12 +17,15 @@ std::string name_of(const v1::Event& event) {
 }  // namespace
 
 result<sealed_commit> seal(const std::vector<v1::Event>& events, std::string tip) {
-  v1::Commit commit;
+  alignas(8) std::array<char, 8 * kib> room;
+  google::protobuf::Arena arena(room.data(), room.size());
+  auto& commit = *google::protobuf::Arena::CreateMessage<v1::Commit>(&arena);
   for (const v1::Event& event : events) {
     v1::SealedEvent& sealed = *commit.add_events();
     event.SerializeToString(sealed.mutable_event());
     // Protobuf writes a string that is not UTF-8 but will not read it, and the log is for ever.
-    if (!v1::Event().ParseFromString(sealed.event())) {
+    if (!google::protobuf::Arena::CreateMessage<v1::Event>(&arena)->ParseFromString(
+            sealed.event())) {
       return fail(errc::internal, name_of(event), " could not be read back, so it was not logged");
     }
     tip = sha256(tip, sealed.event());

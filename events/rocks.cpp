@@ -111,6 +111,7 @@ database::~database() = default;
 status database::write(const batch& changes) {
   rocksdb::WriteOptions options;
   options.sync = kind_ == durability::synced;
+  options.memtable_insert_hint_per_batch = true;
   options.disableWAL = kind_ == durability::disposable;
   return checked(db_->Write(options, changes.changes_.get()), folder_);
 }

@@ -111,8 +111,11 @@ class builder {
 
   void complain_of_syntax() {
     const std::string_view cause = parser_.problem != nullptr ? parser_.problem : "out of memory";
-    const place at = parser_.error == YAML_READER_ERROR ? place_at(text_, parser_.problem_offset)
-                                                        : place_of(parser_.problem_mark);
+    // At the end of the file libyaml points at a line that is not there.
+    const place at =
+        std::min(place_at(text_, text_.find_last_not_of(" \r\n") + 1),
+                 parser_.error == YAML_READER_ERROR ? place_at(text_, parser_.problem_offset)
+                                                    : place_of(parser_.problem_mark));
     const auto says = [&](std::string_view part) { return cause.find(part) != std::string::npos; };
     const std::string_view mend =
         says("cannot start any token") || says("tab character")

@@ -33,6 +33,18 @@ pid_t parent_of(const std::string& process) {
   return fields.size() > 2 ? number_in<pid_t>(fields[2]).value_or(0) : 0;
 }
 
+template <class Test>
+std::vector<pid_t> processes_where(Test test) {
+  std::vector<pid_t> found;
+  const auto names = list_folder("/proc");
+  if (!names) return found;
+  for (const std::string& name : *names) {
+    const auto process = number_in<pid_t>(name);
+    if (process && test(name)) found.push_back(*process);
+  }
+  return found;
+}
+
 }  // namespace
 
 environment own_environment() {
@@ -112,14 +124,14 @@ bool await_exit(pid_t process, duration patience) {
 }
 
 std::vector<pid_t> own_children() {
-  std::vector<pid_t> children;
-  const auto names = list_folder("/proc");
-  if (!names) return children;
-  for (const std::string& name : *names) {
-    const auto process = number_in<pid_t>(name);
-    if (process && parent_of(name) == ::getpid()) children.push_back(*process);
-  }
-  return children;
+  return processes_where([](const std::string& id) { return parent_of(id) == ::getpid(); });
+}
+
+std::vector<pid_t> processes_with(const std::string& name, const std::string& content) {
+  return processes_where([setting = cat(name, "=", content)](const std::string& id) {
+    const auto settings = read_file(cat("/proc/", id, "/environ"));
+    return settings && std::ranges::count(split(*settings, '\0'), setting) > 0;
+  });
 }
 
 result<pipe_ends> make_pipe() {

@@ -46,6 +46,9 @@ bool await_exit(pid_t process, duration patience);
 /// The children of this process, zombies included.
 std::vector<pid_t> own_children();
 
+/// The live processes that started with this variable and value in their environment.
+std::vector<pid_t> processes_with(const std::string& name, const std::string& content);
+
 struct pipe_ends {
   descriptor read;
   descriptor write;

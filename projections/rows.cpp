@@ -83,14 +83,18 @@ void write_indexes(rocks::batch& to, const run::key& run, const run::state& befo
 
 }  // namespace
 
-std::string state_of(const run::key& run) { return "s" + name_of(run); }
-std::string commits_of(const run::key& run) { return "e" + name_of(run); }
-std::string memos_of(const run::key& run) { return "m" + name_of(run); }
+std::string state_of(const run::key& run) { return cat(runs, name_of(run), 's'); }
+std::string commits_of(const run::key& run) { return cat(runs, name_of(run), 'e'); }
+std::string memos_of(const run::key& run) { return cat(runs, name_of(run), 'm'); }
 std::string runs_of(const std::string& team) { return cat("r", team, '\0'); }
 std::string head_of(const run::key& run) { return state_of(run) + head_kind; }
 
 std::string queue_of(const std::string& team, const std::string& queue) {
   return cat("q", team, '\0', queue, '\0');
+}
+
+bool holds_commits(std::string_view key) {
+  return key.starts_with(runs) && key.starts_with(commits_of(run_in(key.substr(runs.size()))));
 }
 
 run::key run_in(std::string_view key) {

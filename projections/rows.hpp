@@ -14,18 +14,22 @@ inline constexpr int version = 1;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 inline constexpr std::string_view positions = "#";   ///< partition → the next offset to apply
+inline constexpr std::string_view runs = "d";        ///< run, and then one of the three below
 inline constexpr std::string_view leases = "l";      ///< run, task → LeaseRow
 inline constexpr std::string_view open_runs = "o";   ///< run
 inline constexpr std::string_view timers = "t";      ///< time, run
 
 std::string state_of(const run::key& run);    ///< kind of row, name → the row
-std::string commits_of(const run::key& run);  ///< last sequence → Commit
+std::string commits_of(const run::key& run);  ///< last sequence → some Commits, as one
 std::string memos_of(const run::key& run);    ///< key → content
 std::string queue_of(const std::string& team, const std::string& queue);  ///< place → ReadyRow
 std::string runs_of(const std::string& team);                             ///< time, falling; id
 
 /// The key whose presence says that a run exists.
 std::string head_of(const run::key& run);
+
+/// Whether the key is under some run's `commits_of`.
+bool holds_commits(std::string_view key);
 
 /// The run at the end of a key.
 run::key run_in(std::string_view key);

@@ -5,12 +5,18 @@
 #include "projections/rows.hpp"
 
 namespace stet::projections {
+namespace {
+
+constexpr std::size_t row_bytes = 32 * kib;
+
+}  // namespace
 
 struct views::backlog {
   struct changes {
     /// As RocksDB has it, or will once the earlier backlog is written.
     run::state stored;
     stored_run latest;
+    /// By last sequence. Encoded Commits laid end to end read as one, so several share a row.
     std::vector<std::pair<std::uint64_t, std::string>> commits;
     std::vector<run::memo> memos;
   };
@@ -69,7 +75,11 @@ void views::apply(std::vector<update>& updates, const positions& reached) {
     backlog::changes& changed = entry->second;
     if (is_first) changed.stored = each.before;
     gathering_->bytes += each.commit.size();
-    changed.commits.emplace_back(each.after.state.head->sequence(), std::move(each.commit));
+    if (changed.commits.empty() || changed.commits.back().second.size() >= row_bytes) {
+      changed.commits.emplace_back();
+    }
+    changed.commits.back().first = each.after.state.head->sequence();
+    changed.commits.back().second += each.commit;
     std::ranges::move(each.memos, std::back_inserter(changed.memos));
     changed.latest = each.after;
   }
@@ -202,7 +212,9 @@ result<std::string> views::digest() {
   hasher hash;
   // The origin and the positions sort before every letter.
   STET_TRY(db_->scan("", "a", [&](std::string_view key, std::string_view bytes) -> result<bool> {
-    hash.add(cat(key.size(), " ", bytes.size(), " ")).add(key).add(bytes);
+    // Where one row of commits ends and the next begins depends on when they were flushed.
+    if (!rows::holds_commits(key)) hash.add(cat(key.size(), " ", bytes.size(), " ")).add(key);
+    hash.add(bytes);
     return true;
   }));
   return hash.digest();

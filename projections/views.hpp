@@ -62,7 +62,7 @@ class views {
   static result<std::unique_ptr<views>> open(const fs::path& folder, const v1::LogLayout& log);
   ~views();
 
-  /// Updates must come in the log's order. It takes their commits and memos.
+  /// Updates must come in the log's order. It takes their memos.
   void apply(std::vector<update>& updates, const positions& reached);
   std::size_t unflushed_bytes() const;
   status flush();

@@ -2,9 +2,9 @@
 
 build_packages=(
   g++ cmake ninja-build pkg-config ccache mold git
-  libboost-dev libboost-test-dev libcaf-dev libcli11-dev libprotobuf-dev libpugixml-dev libre2-dev
-  librocksdb-dev libssl-dev libyaml-dev nlohmann-json3-dev protobuf-compiler
-  python3 python3-pytest
+  libboost-dev libboost-test-dev libcaf-dev libcli11-dev libjemalloc-dev libprotobuf-dev
+  libpugixml-dev libre2-dev librocksdb-dev libssl-dev libyaml-dev nlohmann-json3-dev
+  protobuf-compiler python3 python3-pytest
 )
 
 # Installs those of the named Debian packages that are missing.

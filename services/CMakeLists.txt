@@ -30,11 +30,17 @@ stet_library(stet_worker
     worker/keeper.cpp worker/outbox.cpp worker/worker.cpp worker/workshop.cpp
   PUBLIC stet_workspace)
 
+stet_library(stet_narration
+  SOURCES cli/narration.cpp cli/terminal.cpp
+  PUBLIC stet_core stet_os)
+
 add_executable(stet
   cli/arguments.cpp cli/checking.cpp cli/explain.cpp cli/follow.cpp cli/inspecting.cpp
-  cli/live_view.cpp cli/main.cpp cli/narration.cpp cli/operating.cpp cli/records.cpp
-  cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp cli/terminal.cpp)
+  cli/live_view.cpp cli/main.cpp cli/operating.cpp cli/records.cpp
+  cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp)
 stet_target(stet)
-target_link_libraries(stet PRIVATE stet_server stet_worker CLI11::CLI11)
+target_link_libraries(stet PRIVATE stet_narration stet_server stet_worker CLI11::CLI11)
+# Actors free on one thread what another allocated, which the C library's allocator does slowly.
+target_link_libraries(stet PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC} -Wl,--pop-state)
 set_source_files_properties(cli/arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS STET_VERSION="${PROJECT_VERSION}")

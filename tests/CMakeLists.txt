@@ -12,6 +12,21 @@ function(stet_test_program name)
   target_link_libraries(${name} PRIVATE stet_test_support ${ARG_USES})
 endfunction()
 
+stet_test_program(stet_unit_tests
+  SOURCES
+    unit/artifact_store_test.cpp unit/engine_test.cpp unit/event_log_test.cpp
+    unit/expression_test.cpp unit/main.cpp unit/ready_queue_test.cpp unit/report_test.cpp
+    unit/run_property_test.cpp unit/run_scenario_test.cpp unit/schema_test.cpp
+    unit/simulated_run.cpp unit/subject_test.cpp unit/text_test.cpp
+  USES stet_actors stet_narration)
+foreach(suite artifact_store engine event_log expressions ready_queue reports run_properties
+              run_scenarios schemas subjects text)
+  add_test(NAME unit/${suite} COMMAND stet_unit_tests --run_test=${suite}_suite)
+endforeach()
+
+stet_test_program(stet_kill_test SOURCES system/kill_test.cpp USES stet_client)
+add_test(NAME system/kill COMMAND stet_kill_test --log_level=message)
+
 stet_test_program(stet_scenarios SOURCES system/scenarios.cpp)
 
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/cli/*.txt)

@@ -113,6 +113,7 @@ class examiner {
       return;
     }
     made_.facts = value::map{{"data", documents.front()}};
+    made_.unexplained_exit = code();
   }
 
   const source& of_;

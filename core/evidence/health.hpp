@@ -26,6 +26,8 @@ struct examination {
   std::vector<v1::Finding> findings;
   /// What an agent needs in order to act on it.
   std::string detail;
+  /// A failing exit code that only the claims can account for.
+  int unexplained_exit = 0;
 };
 
 examination examine(const source& of, const reading& read, const circumstances& attempt);

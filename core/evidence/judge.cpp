@@ -88,7 +88,19 @@ class trial {
       return;
     }
     for (const v1::Finding& found : latest.findings()) add(found);
-    if (!latest.findings().empty()) tell(latest.detail());
+    const bool contradicted = latest.unexplained_exit() != 0 && !shows_failure(of);
+    if (contradicted) {
+      add(finding("contradicted", v1::OWNER_AUTHOR, of.name,
+                  cat("no claim finds a failure in the report, but its command exited with code ",
+                      latest.unexplained_exit())));
+    }
+    if (contradicted || !latest.findings().empty()) tell(latest.detail());
+  }
+
+  bool shows_failure(const source& of) {
+    return std::ranges::any_of(terms_.claims, [&](const claim& each) {
+      return each.reads.contains(of.name) && !run_.check(each.that).holds();
+    });
   }
 
   void judge_claim(const claim& about) {

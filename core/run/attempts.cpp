@@ -77,7 +77,7 @@ class settlement {
     const workflow::retry_policy& policy = task_.settings.retry;
     const std::uint32_t spent = row_.retries_spent() + 1;
     if (spent >= policy.attempts) {
-      give_up(cat(result_.detail, spent > 1 ? cat(", on the last of ", spent, " attempts") : ""));
+      give_up(cat(spent > 1 ? cat("on the last of ", spent, " attempts, ") : "", result_.detail));
       return;
     }
     const duration longest = std::max<duration>(policy.backoff, std::chrono::minutes(1));

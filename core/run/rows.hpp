@@ -31,12 +31,12 @@ class shared_row {
 template <class Row>
 class table {
  public:
-  auto begin() const { return rows_.begin(); }
-  auto end() const { return rows_.end(); }
+  auto begin() const { return rows().begin(); }
+  auto end() const { return rows().end(); }
 
   const Row* find(std::string_view name) const {
-    const auto found = lower_bound(rows_, name);
-    return found != rows_.end() && (*found)->name() == name ? &**found : nullptr;
+    const auto found = lower_bound(rows(), name);
+    return found != end() && (*found)->name() == name ? &**found : nullptr;
   }
 
   /// The row, or an empty one.
@@ -46,9 +46,10 @@ class table {
   }
 
   Row& edit(const std::string& name) {
-    auto found = lower_bound(rows_, name);
-    if (found == rows_.end() || (*found)->name() != name) {
-      found = rows_.emplace(found);
+    if (rows_.use_count() != 1) rows_ = std::make_shared<list>(rows());
+    auto found = lower_bound(*rows_, name);
+    if (found == rows_->end() || (*found)->name() != name) {
+      found = rows_->emplace(found);
       found->edit().set_name(name);
     }
     return found->edit();
@@ -58,9 +59,9 @@ class table {
   /// `old` is empty for a new row.
   template <class Visit>
   void each_changed(const table& earlier, bool all, Visit visit) const {
-    auto old = earlier.rows_.begin();
-    for (const shared_row<Row>& row : rows_) {
-      const bool left = old != earlier.rows_.end();
+    auto old = earlier.begin();
+    for (const shared_row<Row>& row : rows()) {
+      const bool left = old != earlier.end();
       if (left && row.is(*old)) {
         if (all) visit(*row, *row);
         ++old;
@@ -73,13 +74,20 @@ class table {
   }
 
  private:
+  using list = std::vector<shared_row<Row>>;
+
+  const list& rows() const {
+    static const list none;
+    return rows_ ? *rows_ : none;
+  }
+
   template <class Rows>
   static auto lower_bound(Rows& rows, std::string_view name) {
     return std::partition_point(rows.begin(), rows.end(),
                                 [&](const shared_row<Row>& row) { return row->name() < name; });
   }
 
-  std::vector<shared_row<Row>> rows_;
+  std::shared_ptr<list> rows_;
 };
 
 }  // namespace stet::run

@@ -79,6 +79,7 @@ result<std::vector<change>> forest::diff(const std::string& from, const std::str
   const entry after{entry::kind::folder, to};
   std::vector<change> found;
   STET_TRY(compare(&before, &after, "", found));
+  std::ranges::sort(found, {}, &change::path);
   return found;
 }
 

@@ -65,6 +65,11 @@ class counter final : public pugi::xml_tree_walker {
 }  // namespace
 
 status read_junit(std::string& bytes, const limits& /*bounds*/, evidence::reading& into) {
+  // The parser would take a NUL for the end, and pass over any failure after it.
+  const bool is_wide =
+      bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") || bytes.find('\0') < 2;
+  if (!is_wide && bytes.find('\0') != std::string::npos)
+    return invalid("it holds a NUL byte, at ", bytes.find('\0'));
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer_inplace(bytes.data(), bytes.size());
   if (!parsed) {

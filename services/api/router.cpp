@@ -163,10 +163,10 @@ void route(host& server, const result<actors::engine*>& engine, const limits& bo
 }
 
 status check_run_id(const std::string& id) {
-  if (workflow::is_name(id) && !id.starts_with('-')) return {};
+  if (workflow::is_name(id) && !id.starts_with('-') && !id.starts_with('.')) return {};
   return invalid("`", plain_line(clip(id, 140)),
                  "` cannot be a run's id; use 1 to 128 letters, "
-                 "digits, `_`, `-` or `.`");
+                 "digits, `_`, `-` or `.`, and start with neither of the last two");
 }
 
 status check_request_id(const std::string& id) {

@@ -32,7 +32,7 @@ whose_move move_after_end(const v1::Run& run) {
   if (run.outcome() == v1::OUTCOME_ESCALATED)
     return {"operator", "the workflow hands this to a person"};
   if (!judged.findings().empty())
-    return {word(judged.findings(0).owner()), "mend what the findings name, and start a new run"};
+    return {word(judged.findings(0).owner()), "mend what the feedback names, and start a new run"};
   if (judged.verdict() == v1::VERDICT_FAILED)
     return {"author", "the work does not meet the contract; change it, and start a new run"};
   return {"contract", "mend the workflow as the reason says, and start a new run"};

@@ -35,6 +35,13 @@ tone tone_of(v1::TaskStatus status) {
   }
 }
 
+/// A source of evidence succeeds whatever its exit code, but that word would mislead a reader.
+template <class Task>
+std::string status_of(const Task& task) {
+  return task.status() == v1::TASK_STATUS_SUCCEEDED && !task.reason().empty() ? "finished"
+                                                                              : word(task.status());
+}
+
 narrated narrate(const v1::Transitioned& move) {
   std::string text = move.from().empty() ? "→ " + move.to()
                                          : cat(move.from(), " → ", move.to(), " on ", move.event());
@@ -48,11 +55,7 @@ narrated narrate(const v1::Transitioned& move) {
 }
 
 narrated narrate(const v1::TaskFinished& finished) {
-  // A source of evidence has done its job whatever its exit code.
-  const bool reported =
-      finished.status() == v1::TASK_STATUS_SUCCEEDED && !finished.reason().empty();
-  return {{cat(finished.task(), " ", reported ? "finished" : word(finished.status()),
-               because(finished.reason())),
+  return {{cat(finished.task(), " ", status_of(finished), because(finished.reason())),
            tone_of(finished.status())}};
 }
 
@@ -174,7 +177,7 @@ std::string next_move(const v1::Run& run) {
   if (run.outcome() != v1::OUTCOME_UNSPECIFIED) return cat("see why with `stet explain ", id, "`");
   if (run.paused()) return cat("lift the pause with `stet resume ", id, "`");
   if (!run.waits_for().empty())
-    return cat("send an event with `stet signal ", id, " ", join(run.waits_for(), "|"), "`");
+    return cat("send an event, with `stet signal ", id, " ", join(run.waits_for(), "` or `"), "`");
   return lack_of_workers(run);
 }
 
@@ -184,12 +187,12 @@ std::vector<row> task_rows(const std::vector<const v1::Run::Task*>& tasks, std::
     const bool running = task->status() == v1::TASK_STATUS_RUNNING;
     const time_us until = running ? now : task->finished_us();
     const bool timed = task->started_us() != 0 && until != 0;
-    rows.push_back({{task->name()},
-                    {word(task->status()) +
-                         (task->attempt() > 1 ? cat(" (attempt ", task->attempt(), ")") : ""),
-                     tone_of(task->status())},
-                    {timed ? format_duration(duration(until - task->started_us())) : ""},
-                    {running ? task->last_line() : task->reason(), tone::dim}});
+    rows.push_back(
+        {{task->name()},
+         {status_of(*task) + (task->attempt() > 1 ? cat(" (attempt ", task->attempt(), ")") : ""),
+          tone_of(task->status())},
+         {timed ? format_duration(duration(until - task->started_us())) : ""},
+         {running ? task->last_line() : task->reason(), tone::dim}});
   }
   return rows;
 }

@@ -73,7 +73,15 @@ result<int> checkout_command(const options& given) {
   const v1::Run run = STET_TRY(get_run(api, given.run));
   const auto files =
       STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), run.subject()));
-  STET_TRY(workspace::write_side(api, given.folder, files, &subject::change::after));
+  if (const status written =
+          workspace::write_side(api, given.folder, files, &subject::change::after);
+      !written) {
+    // Part of a subject must not pass for the whole.
+    for (const std::string& name : STET_TRY(os::list_folder(given.folder)))
+      best_effort(os::remove_tree(fs::path(given.folder) / name));
+    ::rmdir(given.folder.c_str());
+    return written.failure();
+  }
   if (given.json) {
     print_json(value::map{{"id", run.id()},
                           {"subject", run.subject()},
@@ -94,7 +102,10 @@ result<int> apply_command(const options& given) {
   }
   // On a shared server the folder is whatever the run's starter said, on whatever machine.
   if (given.workspace.empty() && (run.folder().empty() || api.server().local() == nullptr)) {
-    return invalid("the run did not start from a folder here; name one with --workspace");
+    return invalid(run.folder().empty()
+                       ? "the run did not start from a folder"
+                       : "a shared server does not choose which of your folders changes",
+                   "; name one with --workspace");
   }
   const fs::path folder =
       STET_TRY(os::full_path(given.workspace.empty() ? run.folder() : given.workspace));

@@ -21,6 +21,22 @@ void allow_many_connections() {
   ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
+/// The log names artifacts by digest alone, so a home keeps to one store, and links to it if it is
+/// elsewhere.
+status tie_to_store(const home& at, const fs::path& store) {
+  STET_TRY(os::make_folders(store));
+  ::rmdir((at.artifacts() / ".incoming").c_str());
+  ::rmdir(at.artifacts().c_str());
+  if (!os::exists(at.artifacts()) && ::symlink(store.c_str(), at.artifacts().c_str()) != 0) {
+    return os::system_error("write", at.artifacts());
+  }
+  const fs::path used = STET_TRY(os::full_path(at.artifacts()));
+  if (used == store) return {};
+  return fail(errc::failed_precondition, "this home's artifacts are in ", used.native(),
+              "; to use ", store.native(), ", move them there and remove ",
+              at.artifacts().native());
+}
+
 status listen(api::http_server& http, const home& at, os::descriptor tcp) {
   STET_TRY(os::write_file(at.server_pid(), cat(::getpid(), "\n")));
   http.serve(STET_TRY(os::listen_unix(at.server_socket())), false);
@@ -38,8 +54,9 @@ status serve(const home& at, const settings& given, const limits& bounds, bool e
     tcp = STET_TRY(os::listen_on_loopback(*given.listen));
     address = "http://" + os::spell({given.listen->host, cat(os::port_of(tcp.get()))});
   }
-  const auto artifacts =
-      STET_TRY(events::open_folder_store(given.artifacts.value_or(at.artifacts())));
+  if (given.artifacts && *given.artifacts != at.artifacts())
+    STET_TRY(tie_to_store(at, *given.artifacts));
+  const auto artifacts = STET_TRY(events::open_folder_store(at.artifacts()));
   engine_host host(at, *artifacts, STET_TRY(api::task_tokens::open(at.token_key())), bounds);
   STET_TRY(host.start_engine());
 

@@ -22,6 +22,8 @@ struct kept_process {
   os::descriptor errors;
   os::descriptor lifeline;
   os::descriptor report;
+  /// Its STET_FILES, which no other attempt has.
+  std::string mark;
 };
 
 result<kept_process> start(const command& what) {
@@ -41,8 +43,12 @@ result<kept_process> start(const command& what) {
   keeper.descriptors = {input.get(),         output.write.get(), errors.write.get(), order.get(),
                         lifeline.read.get(), report.write.get(), what.lock};
   const pid_t started = STET_TRY(os::spawn(keeper));
-  return kept_process{started, std::move(output.read), std::move(errors.read),
-                      std::move(lifeline.write), std::move(report.read)};
+  return kept_process{started,
+                      std::move(output.read),
+                      std::move(errors.read),
+                      std::move(lifeline.write),
+                      std::move(report.read),
+                      what.env.at("STET_FILES")};
 }
 
 class supervision {
@@ -100,10 +106,20 @@ class supervision {
     best_effort(os::write_all(process_.lifeline.get(), "."));
   }
 
+  /// With the keeper dead, its descendants can be told only by their group or their environment.
+  void kill_strays(pid_t leader) const {
+    ::kill(-leader, SIGKILL);
+    for (int round = 0; round < 100; ++round) {
+      const std::vector<pid_t> strays = os::processes_with("STET_FILES", process_.mark);
+      if (strays.empty()) return;
+      for (const pid_t stray : strays) ::kill(stray, SIGKILL);
+    }
+  }
+
   exit_report conclude() const {
     const auto lines = split(reported_, '\n');
     const auto how = number_in<int>(lines.size() == 2 ? lines[1] : "");
-    if (const auto leader = number_in<pid_t>(lines[0]); leader && !how) ::kill(-*leader, SIGKILL);
+    if (const auto leader = number_in<pid_t>(lines[0]); leader && !how) kill_strays(*leader);
     if (stopped_by_) return {.ending = *stopped_by_};
     if (!how) return {v1::ENDING_LOST, 0, "its keeper process died"};
     if (WIFEXITED(*how)) return {.code = WEXITSTATUS(*how)};

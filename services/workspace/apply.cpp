@@ -79,6 +79,9 @@ class application {
       done_.written.push_back(plain_line(change.path));
     } else if (is_plain_file(present) && is_plain_file(change.before) &&
                is_plain_file(change.after) && STET_TRY(merge(change.path))) {
+      if (STET_TRY(os::digest_file(new_ / change.path)).digest() ==
+          present.value_or(subject::entry()).content)
+        return {};
       done_.merged.push_back(plain_line(change.path));
     } else {
       conflicts_.push_back(plain_line(change.path));

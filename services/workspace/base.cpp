@@ -48,9 +48,10 @@ status consult_git(const fs::path& folder, v1::Source& source, admission& rules)
     add_outer_rules(source, above / ".gitignore", std::string(rest));
     above /= rest.substr(0, rest.find('/'));
   }
+  source.set_repository(true);
+  // The repository's commits are of another tree than a folder inside it.
   if (!prefix.empty()) return {};
 
-  source.set_repository(true);
   source.set_objects(common / "objects");
   if (const auto head = user.line({"rev-parse", "--quiet", "--verify", "HEAD^{commit}"})) {
     source.set_commit(*head);

@@ -123,6 +123,8 @@ void checkout::drop_setup_products() {
 }
 
 result<snapshot> checkout::take_edit(const v1::Checkout& plan) {
+  if (!stamp_of(root_).is_folder())
+    return invalid("it removed its working folder, or put a link in its place");
   const auto is_left_out = [&](const item& at) {
     const auto matches = [&](const std::string& glob) {
       return subject::glob_matches(glob, at.path);

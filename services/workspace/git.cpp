@@ -37,6 +37,12 @@ git git::in_private(const fs::path& repository, const fs::path& work_tree) {
   return made;
 }
 
+git git::with(const std::string& variable, const std::string& content) const {
+  git made = *this;
+  made.launch_.env[variable] = content;
+  return made;
+}
+
 result<os::captured> git::attempt(std::vector<std::string> arguments,
                                   std::string_view input) const {
   os::launch call = launch_;
@@ -69,10 +75,13 @@ status create_repository(const fs::path& folder, const repository_layout& layout
       folder / "config",
       layout.sha256 ? "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
                     : "[core]\nrepositoryformatversion = 0\n"));
-  if (layout.alternate.empty()) return {};
-  STET_TRY(os::write_file(folder / "objects/info/alternates", layout.alternate.native() + "\n"));
+  if (layout.alternates.empty()) return {};
+  std::string borrowed;
+  for (const fs::path& each : layout.alternates) borrowed += each.native() + "\n";
+  STET_TRY(os::write_file(folder / "objects/info/alternates", borrowed));
   // The history of a shallow clone ends where this file says.
-  const result<std::string> shallow = os::read_file(layout.alternate.parent_path() / "shallow");
+  const result<std::string> shallow =
+      os::read_file(layout.alternates.back().parent_path() / "shallow");
   return shallow ? os::write_file(folder / "shallow", *shallow) : status();
 }
 

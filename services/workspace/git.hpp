@@ -20,6 +20,8 @@ class git {
   /// With no settings at all, on a repository of Stet's own.
   static git in_private(const fs::path& repository, const fs::path& work_tree);
 
+  git with(const std::string& variable, const std::string& content) const;
+
   /// Its standard output, or an error with what it said.
   result<std::string> run(std::vector<std::string> arguments, std::string_view input = {}) const;
 
@@ -36,8 +38,8 @@ class git {
 
 struct repository_layout {
   bool sha256 = false;
-  /// An object folder to borrow from.
-  fs::path alternate;
+  /// Object folders to borrow from. The last is that of a whole repository.
+  std::vector<fs::path> alternates;
 };
 
 /// Writes an empty repository, far sooner than `git init` would.

@@ -1,7 +1,6 @@
 #include "services/workspace/history.hpp"
 
 #include "base/text.hpp"
-#include "services/workspace/git.hpp"
 
 namespace stet::workspace {
 namespace {
@@ -14,40 +13,66 @@ bool is_commit_id(std::string_view text) {
 
 }  // namespace
 
-status history::commit(const v1::Source& source, const std::string& subject,
-                       const by_path<known_file>& files) {
-  if (!os::exists(repository_)) {
-    const bool can_borrow = !source.objects().empty() && os::exists(source.objects());
-    STET_TRY(
-        create_repository(repository_, {uses_sha256(source), can_borrow ? source.objects() : ""}));
+// Git touches any object that it would write and finds in a borrowed folder. So files and trees go
+// into a folder that borrows nothing, and the user's repository is only ever read.
+git history::writer() const {
+  return git::in_private(repository_, work_tree_)
+      .with("GIT_OBJECT_DIRECTORY", repository_ / "written");
+}
+
+status history::create(const v1::Source& source) {
+  repository_layout layout{uses_sha256(source), {repository_ / "written"}};
+  if (!source.objects().empty() && os::exists(source.objects()))
+    layout.alternates.emplace_back(source.objects());
+  STET_TRY(os::make_folders(layout.alternates.front()));
+  STET_TRY(create_repository(repository_, layout));
+
+  // On another machine, or once the source is gone, the subject stands as a first commit.
+  const git reader = git::in_private(repository_, work_tree_);
+  if (!is_commit_id(source.commit()) || !reader.run({"cat-file", "-e", source.commit()})) return {};
+  parent_ = source.commit();
+
+  // Only the files that the parent lacks need to be stored.
+  STET_TRY(update_index({"--add", "--info-only"}, stale_));
+  const std::string differing = STET_TRY(
+      reader.run({"diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", parent_}));
+  const auto paths = split(differing, '\0');
+  stale_ = path_set(paths.begin(), paths.end() - 1);
+  return update_index({"--force-remove"}, stale_);
+}
+
+status history::update_index(std::vector<std::string> flags, const path_set& paths) const {
+  if (paths.empty()) return {};
+  flags.insert(flags.begin(), "update-index");
+  flags.insert(flags.end(), {"-z", "--stdin"});
+  STET_TRY(writer().run(std::move(flags), join(paths, {"\0", 1}) + '\0'));
+  return {};
+}
+
+status history::commit(const std::string& subject, const by_path<known_file>& files) {
+  path_set removed;
+  for (const std::string& path : stale_) {
+    if (!files.contains(path)) removed.insert(path);
   }
-  const git own = git::in_private(repository_, work_tree_);
-  std::string present;
-  std::string removed;
-  for (const std::string& path : stale_) (files.contains(path) ? present : removed) += path + '\0';
-  if (!removed.empty())
-    STET_TRY(own.run({"update-index", "--force-remove", "-z", "--stdin"}, removed));
-  if (!present.empty())
-    STET_TRY(own.run({"update-index", "--add", "--replace", "-z", "--stdin"}, present));
-  stale_.clear();
+  std::erase_if(stale_, [&](const std::string& path) { return removed.contains(path); });
+  STET_TRY(update_index({"--force-remove"}, removed));
+  STET_TRY(update_index({"--add", "--replace"}, std::exchange(stale_, {})));
   if (subject == committed_subject_) return {};
 
-  std::vector<std::string> arguments = {"commit-tree", STET_TRY(own.line({"write-tree"})), "-m",
-                                        "Subject " + subject};
-  // On another machine, or once the source is gone, the subject stands as a first commit.
-  if (is_commit_id(source.commit()) && own.run({"cat-file", "-e", source.commit()})) {
-    arguments.insert(arguments.end(), {"-p", source.commit()});
-  }
-  commit_ = STET_TRY(own.line(arguments));
+  const std::string tree = STET_TRY(writer().line({"write-tree", "--missing-ok"}));
+  std::vector<std::string> arguments = {"commit-tree", tree, "-m", "Subject " + subject};
+  if (!parent_.empty()) arguments.insert(arguments.end(), {"-p", parent_});
+  commit_ = STET_TRY(git::in_private(repository_, work_tree_).line(arguments));
   committed_subject_ = subject;
   return {};
 }
 
 status history::install(const v1::Source& source, const std::string& subject,
                         const by_path<known_file>& files) {
-  STET_TRY(commit(source, subject, files));
+  if (!os::exists(repository_)) STET_TRY(create(source));
+  STET_TRY(commit(subject, files));
   const fs::path given = work_tree_ / ".git";
-  STET_TRY(create_repository(given, {uses_sha256(source), repository_ / "objects"}));
+  STET_TRY(create_repository(given, {uses_sha256(source), {repository_ / "objects"}}));
   STET_TRY(os::write_file(given / "refs/heads/stet", commit_ + "\n"));
   const result<std::string> index = os::read_file(repository_ / "index");
   return index ? os::write_file(given / "index", *index) : status();

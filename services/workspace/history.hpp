@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 
+#include "services/workspace/git.hpp"
 #include "services/workspace/scan.hpp"
 
 namespace stet::workspace {
@@ -25,12 +26,17 @@ class history {
                  const by_path<known_file>& files);
 
  private:
-  status commit(const v1::Source& source, const std::string& subject,
-                const by_path<known_file>& files);
+  using path_set = std::set<std::string>;
+
+  git writer() const;
+  status create(const v1::Source& source);
+  status update_index(std::vector<std::string> flags, const path_set& paths) const;
+  status commit(const std::string& subject, const by_path<known_file>& files);
 
   const fs::path repository_;
   const fs::path work_tree_;
-  std::set<std::string> stale_;
+  path_set stale_;
+  std::string parent_;
   std::string committed_subject_;
   std::string commit_;
 };

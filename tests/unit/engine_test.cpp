@@ -1,0 +1,280 @@
+#include "actors/engine.hpp"
+
+#include <future>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "events/embedded_log.hpp"
+#include "os/system.hpp"
+#include "tests/support/must.hpp"
+
+namespace stet::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* two_steps = R"(
+stet: 1
+name: two-steps
+roles: {ci: {kind: runner, use: external, retry: {backoff: 0s}}}
+contract: {evidence: {e: {from: second, format: exit}}, claims: {ok: evidence.e.code == 0}}
+initial: work
+states:
+  work: {tasks: {first: {role: ci}, second: {role: ci, needs: first}}, judge: true, on: {passed: accepted}}
+)";
+
+constexpr const char* sleeper =
+    "{stet: 1, name: sleeper, initial: a, states: {a: {timeout: 1s, on: {timeout: escalated, "
+    "again: a}}}}";
+
+struct faults {
+  std::atomic<int> appends = 0;
+  std::atomic<bool> failing = false;
+  std::atomic<bool> holding = false;
+  std::atomic<int> crashes_due = 0;
+  std::atomic<time_us> clock = 1'000'000;
+  std::atomic<bool> broken = false;
+};
+
+/// The real log, behind faults.
+class faulty_log final : public events::event_log {
+ public:
+  faulty_log(std::unique_ptr<event_log> real, faults& set) : real_(std::move(real)), set_(set) {}
+
+  const v1::LogLayout& layout() const override { return real_->layout(); }
+  result<std::uint64_t> claim(std::uint32_t partition, const std::string& node) override {
+    return real_->claim(partition, node);
+  }
+  status read(std::uint32_t partition, std::uint64_t from, const reader& take) override {
+    return real_->read(partition, from, take);
+  }
+  void close() override { real_->close(); }
+
+  void append(std::vector<events::placed_record> records, reply<void> done) override {
+    ++set_.appends;
+    if (set_.failing) {
+      done(fail(errc::resource_exhausted, "disk full"));
+      return;
+    }
+    real_->append(std::move(records),
+                  [this, done = std::move(done)](const status& outcome) mutable {
+                    eventually([&] { return !set_.holding; });
+                    done(outcome);
+                  });
+  }
+
+ private:
+  std::unique_ptr<event_log> real_;
+  faults& set_;
+};
+
+template <class T, class Call>
+std::future<result<T>> ask(Call call) {
+  std::promise<result<T>> promised;
+  auto future = promised.get_future();
+  call(reply<T>([promised = std::move(promised)](result<T> answer) mutable {
+    promised.set_value(std::move(answer));
+  }));
+  return future;
+}
+
+struct engine_fixture {
+  engine_fixture() { restart(); }
+
+  void restart() {
+    engine.reset();
+    auto log =
+        std::make_unique<faulty_log>(must(events::open_embedded_log(scratch.path() / "log")), set);
+    auto views = must(projections::views::open(scratch.path() / "views", log->layout()));
+    const auto entropy = [this] {
+      if (set.crashes_due > 0 && --set.crashes_due >= 0) throw std::runtime_error("planted fault");
+      return os::random_hex();
+    };
+    engine = must(actors::engine::start({std::move(log),
+                                         std::move(views),
+                                         *artifacts,
+                                         {},
+                                         {[this] { return set.clock.load(); }, entropy},
+                                         [this](const error&) { set.broken = true; }}));
+  }
+
+  auto start(const std::string& id, const char* flow = two_steps) const {
+    v1::Definition definition;
+    definition.add_files()->set_text(flow);
+    const run::start asked{.base = std::string(empty_digest), .files = std::string(empty_digest)};
+    return ask<actors::answer>([&](auto done) {
+      engine->start_run({"t", id}, {asked, {}, id}, definition, std::move(done));
+    });
+  }
+
+  auto change(const std::string& id, run::action what,
+              const std::string& request = os::random_hex()) const {
+    return ask<actors::answer>([&](auto done) {
+      engine->change({"t", id}, {std::move(what), {}, request}, std::move(done));
+    });
+  }
+
+  result<run::state> get(const std::string& id, std::uint32_t wait_ms = 0) const {
+    return ask<run::state>(
+               [&](auto done) { engine->watch({"t", id}, UINT64_MAX, wait_ms, std::move(done)); })
+        .get();
+  }
+
+  static v1::Worker worker() {
+    v1::Worker made;
+    made.set_id("w");
+    made.add_queues("ci");
+    return made;
+  }
+
+  actors::assignments claim(const std::string& request_id = os::random_hex(),
+                            std::uint32_t wait_ms = 0) const {
+    v1::ClaimRequest request;
+    request.set_request_id(request_id);
+    request.set_wait_ms(wait_ms);
+    *request.mutable_worker() = worker();
+    return must(ask<actors::assignments>([&](auto done) {
+                  engine->claim({"t", request, nullptr, std::move(done)});
+                }).get());
+  }
+
+  v1::CompleteResponse complete(const std::vector<v1::AttemptId>& attempts,
+                                std::uint32_t claim_slots = 0) const {
+    v1::CompleteRequest request;
+    *request.mutable_worker() = worker();
+    request.set_claim_slots(claim_slots);
+    request.set_claim_request_id(os::random_hex());
+    for (const v1::AttemptId& each : attempts) *request.add_results()->mutable_attempt() = each;
+    return must(ask<v1::CompleteResponse>([&](auto done) {
+                  engine->complete({"t", request, nullptr, std::move(done)});
+                }).get());
+  }
+
+  faults set;
+  os::scratch_folder scratch = must(os::scratch_folder::make());
+  std::unique_ptr<events::artifact_store> artifacts =
+      must(events::open_folder_store(scratch.path() / "artifacts"));
+  std::unique_ptr<actors::engine> engine;
+};
+
+BOOST_FIXTURE_TEST_SUITE(engine_suite, engine_fixture)
+
+BOOST_AUTO_TEST_CASE(nothing_is_seen_before_it_is_durable_and_many_runs_share_a_sync) {
+  set.holding = true;
+  auto first = start("first", sleeper);
+  BOOST_REQUIRE(eventually([&] { return set.appends == 1; }));
+  auto refused = change("first", run::signal{"done"});
+  std::vector<std::future<result<actors::answer>>> others;
+  others.reserve(50);
+  for (int number = 0; number < 50; ++number) others.push_back(start(cat(number), sleeper));
+
+  BOOST_TEST((first.wait_for(300ms) == std::future_status::timeout &&
+              refused.wait_for(0s) == std::future_status::timeout));
+  BOOST_TEST(mentions(refusal(get("first")), "no run"));
+  BOOST_TEST(set.appends == 1);
+  set.holding = false;
+  must(first.get());
+  for (auto& each : others) must(each.get());
+  BOOST_TEST(mentions(refusal(refused.get()), "only the engine"));
+  BOOST_TEST(set.appends < 25);
+}
+
+BOOST_AUTO_TEST_CASE(an_empty_claim_writes_nothing_and_a_result_shares_a_sync_with_the_next_claim) {
+  BOOST_TEST(claim().empty());
+  BOOST_TEST(set.appends == 0);
+  must(start("r").get());
+  const v1::AttemptId first = claim().at(0).attempt();
+  const int before = set.appends;
+  BOOST_TEST(complete({first}, 1).assignments(0).attempt().task() == "second");
+  BOOST_TEST(set.appends == before + 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_repeated_request_gets_its_first_answer_even_from_a_new_engine) {
+  must(start("r").get());
+  must(start("s", sleeper).get());
+  const v1::Assignment won = claim("the claim").at(0);
+  const std::uint64_t signalled =
+      must(change("s", run::signal{"again"}, "the signal").get()).sequence;
+  restart();
+  BOOST_TEST(claim("the claim").at(0).nonce() == won.nonce());
+  BOOST_TEST(must(change("s", run::signal{"again"}, "the signal").get()).sequence == signalled);
+  BOOST_TEST(must(get("s")).visit() == 2U);
+
+  v1::AttemptId unheard_of = won.attempt();
+  unheard_of.set_attempt(7);
+  BOOST_TEST(complete({won.attempt()}).items(0).code().empty());
+  const std::uint64_t events = must(get("r")).head->sequence();
+  restart();
+  const v1::CompleteResponse again = complete({unheard_of, won.attempt()});
+  BOOST_TEST((again.items(0).code() == "failed_precondition" && again.items(1).code().empty()));
+  BOOST_TEST(must(get("r")).head->sequence() == events);
+}
+
+BOOST_AUTO_TEST_CASE(a_lease_gets_a_full_term_at_a_restart_and_then_runs_out) {
+  must(start("r").get());
+  const v1::AttemptId lost = claim().at(0).attempt();
+  set.clock += duration(10min).count();
+  restart();
+  std::this_thread::sleep_for(250ms);
+  BOOST_TEST(claim().empty());
+  set.clock += duration(31s).count();
+  BOOST_TEST(claim("next", 60'000).at(0).attempt().attempt() == 2U);
+  BOOST_TEST(mentions(complete({lost}).items(0).message(), "superseded"));
+}
+
+BOOST_AUTO_TEST_CASE(timers_come_back_from_the_log_and_each_fires_once) {
+  std::vector<std::future<result<actors::answer>>> started;
+  started.reserve(600);
+  for (int number = 0; number < 600; ++number) started.push_back(start(cat(number), sleeper));
+  for (auto& each : started) must(each.get());
+  engine.reset();
+  must(os::remove_tree(scratch.path() / "views"));
+  set.clock += duration(1h).count();
+  restart();
+  for (int number = 0; number < 600; ++number) {
+    const run::state ended = must(get(cat(number), 60'000));
+    BOOST_REQUIRE(ended.place->end().outcome() == v1::OUTCOME_ESCALATED &&
+                  ended.head->sequence() == 5);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_append_fails_its_request_and_leaves_no_trace) {
+  must(start("r").get());
+  set.failing = true;
+  BOOST_TEST(refusal(change("r", run::pause()).get()) == "disk full");
+  set.failing = false;
+  BOOST_TEST(set.broken);
+  BOOST_TEST(refusal(change("r", run::resume()).get()) == "disk full");
+  restart();
+  BOOST_TEST(must(get("r")).moving());
+  BOOST_TEST(claim().size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(an_editor_is_replaced_after_a_crash_and_quarantined_alone_after_three) {
+  must(start("poisoned").get());
+  const auto crash = [&] {
+    set.crashes_due = 1;
+    BOOST_REQUIRE(eventually(
+        [&] { return !change("poisoned", run::pause()).get() && set.crashes_due == 0; }));
+  };
+  crash();
+  BOOST_TEST(
+      eventually([&] { return static_cast<bool>(change("poisoned", run::resume()).get()); }));
+  set.crashes_due = 3;
+  BOOST_TEST(eventually([&] {
+    const auto answer = change("poisoned", run::pause()).get();
+    return !answer &&
+           answer.failure().message.find(
+               "quarantined, as its editor keeps crashing (planted fault)") != std::string::npos;
+  }));
+  set.crashes_due = 0;
+  for (int number = 0; number < 40; ++number) must(start(cat(number)).get());
+  must(change("poisoned", run::cancel()).get());
+  BOOST_TEST(must(get("poisoned")).ended());
+  BOOST_TEST(!set.broken);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace stet::testing
