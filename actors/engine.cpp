@@ -14,8 +14,7 @@
 namespace stet::actors {
 namespace {
 
-/// The other half of the cores is for the network, the log and the disk.
-unsigned scheduler_threads() { return std::max(1U, std::thread::hardware_concurrency() / 2); }
+unsigned scheduler_threads() { return std::max(1U, std::thread::hardware_concurrency()); }
 unsigned pool_threads() { return std::clamp(std::thread::hardware_concurrency(), 4U, 16U); }
 
 /// Fills in the definition's digest, and gives the workflow.

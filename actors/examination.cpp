@@ -150,7 +150,8 @@ status examination::read_into(const evidence::source& of, std::string_view name,
   if (size_of(report) > node_.bounds.report) {
     formats::refuse_report(name, over_limit("it", "report", node_.bounds.report), read);
   } else {
-    formats::read_report(of.format, name, STET_TRY(content_of(report)), node_.bounds, read);
+    std::string bytes = STET_TRY(content_of(report));
+    formats::read_report(of.format, name, bytes, node_.bounds, read);
   }
   return {};
 }

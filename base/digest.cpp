@@ -55,11 +55,11 @@ std::string_view digits_of(std::string_view digest) {
 std::string_view short_digest(std::string_view digest) { return digits_of(digest).substr(0, 12); }
 
 std::string hex(std::string_view bytes) {
-  std::string text;
-  text.reserve(bytes.size() * 2);
+  std::string text(bytes.size() * 2, '0');
+  auto digit = text.begin();
   for (const char byte : bytes) {
-    text += hex_digits[static_cast<unsigned char>(byte) >> 4U];
-    text += hex_digits[static_cast<unsigned char>(byte) & 15U];
+    *digit++ = hex_digits[static_cast<unsigned char>(byte) >> 4U];
+    *digit++ = hex_digits[static_cast<unsigned char>(byte) & 15U];
   }
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,8 +55,8 @@ std::string join(const Range& parts, std::string_view separator = ", ") {
 template <class Number>
 std::optional<Number> number_in(std::string_view text) {
   Number number{};
-  const char* end = text.data() + text.size();
-  const auto [stop, problem] = std::from_chars(text.data(), end, number);
+  const char* end = std::to_address(text.end());
+  const auto [stop, problem] = std::from_chars(std::to_address(text.begin()), end, number);
   if (problem != std::errc{} || stop != end) return std::nullopt;
   return number;
 }

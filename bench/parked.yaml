@@ -7,13 +7,13 @@ roles:
   steps: {kind: runner, use: external}
 contract:
   evidence:
-    last: {from: step, format: json}
+    last: {from: step, format: exit}
   claims:
-    intact: evidence.last.data == input.payload
+    finished: evidence.last.code == 0
 output: input.payload
 initial: parked
 states:
   parked:
     tasks:
-      step: {role: steps, input: "${{ input.payload }}"}
+      step: {role: steps, prompt: "${{ input.payload }}"}
     on: {wake: accepted}

@@ -17,10 +17,15 @@ if(MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
-set(STET_WARNINGS -Wall -Wextra -Werror -Wno-missing-field-initializers)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 reports overruns in std::string's own code, on paths that cannot be taken.
-  list(APPEND STET_WARNINGS -Wno-array-bounds -Wno-restrict -Wno-stringop-overread)
+set(STET_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC's optimiser reports overruns in std::string's own code, on paths that cannot be taken.
+  list(APPEND STET_WARNINGS
+    -Wno-array-bounds -Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)
+endif()
+# A newer compiler's new warning should stop CI, and not a user's first build.
+if(DEFINED ENV{CI} OR CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  list(APPEND STET_WARNINGS -Werror)
 endif()
 
 # The options of all code that is not generated.

@@ -5,7 +5,8 @@ stet_library(stet_core
     expression/syntax.cpp
     subject/edit.cpp subject/glob.cpp subject/ignore.cpp subject/tree.cpp
     evidence/health.cpp evidence/judge.cpp
-    workflow/check_references.cpp workflow/inputs.cpp workflow/model.cpp workflow/read.cpp
+    workflow/check_independence.cpp workflow/check_references.cpp workflow/inputs.cpp
+    workflow/model.cpp workflow/read.cpp
     workflow/read_contract.cpp workflow/read_roles.cpp workflow/read_states.cpp
     workflow/read_tasks.cpp workflow/reader.cpp
     run/advance.cpp run/assignment.cpp run/attempts.cpp run/brief.cpp run/decide.cpp run/draft.cpp

@@ -34,7 +34,7 @@ pid_t parent_of(const std::string& process) {
 }
 
 template <class Test>
-std::vector<pid_t> processes_where(Test test) {
+std::vector<pid_t> processes_where(const Test& test) {
   std::vector<pid_t> found;
   const auto names = list_folder("/proc");
   if (!names) return found;

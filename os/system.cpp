@@ -3,6 +3,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "base/digest.hpp"
@@ -17,10 +18,14 @@ time_us now() {
 }
 
 std::string random_hex(std::size_t bytes) {
-  std::string drawn(bytes, '\0');
-  // This fails only for more than 256 bytes, or on a kernel older than 3.17.
-  if (getentropy(drawn.data(), drawn.size()) != 0) std::abort();
-  return hex(drawn);
+  // One system call serves many draws. No process draws both before and after a fork.
+  thread_local std::array<char, 256> drawn;
+  thread_local std::string_view unused;
+  if (unused.size() < bytes) {
+    if (getentropy(drawn.data(), drawn.size()) != 0) std::abort();  // Only before Linux 3.17.
+    unused = {drawn.data(), drawn.size()};
+  }
+  return hex(std::exchange(unused, unused.substr(bytes)).substr(0, bytes));
 }
 
 std::optional<std::string> env(const char* name) {

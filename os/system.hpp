@@ -11,7 +11,7 @@ namespace stet::os {
 
 time_us now();
 
-/// `bytes` random bytes, in hex.
+/// Up to 256 random bytes, in hex.
 std::string random_hex(std::size_t bytes = 16);
 
 /// An environment variable; an empty one counts as unset.

@@ -9,6 +9,13 @@ namespace {
 
 constexpr std::size_t row_bytes = 32 * kib;
 
+template <class Row>
+result<Row> row_in(std::string_view /*key*/, std::string_view bytes) {
+  Row row;
+  STET_TRY(rows::parse(row, bytes));
+  return row;
+}
+
 }  // namespace
 
 struct views::backlog {
@@ -166,45 +173,45 @@ result<page<Entry>> views::read_index(std::string_view prefix, std::string_view 
                                       std::size_t most, Read read) {
   STET_TRY(flush());
   page<Entry> found;
-  STET_TRY(db_->scan(prefix, from, [&](auto key, auto bytes) -> result<bool> {
-    if (found.entries.size() == most) {
-      found.next = key;
-      return false;
-    }
-    if constexpr (std::is_base_of_v<google::protobuf::MessageLite, Entry>) {
-      STET_TRY(rows::parse(found.entries.emplace_back(), bytes));
-    } else {
-      found.entries.push_back(read(key));
-    }
-    return true;
-  }));
+  STET_TRY(
+      db_->scan(prefix, from, [&](std::string_view key, std::string_view bytes) -> result<bool> {
+        if (found.entries.size() == most) {
+          found.next = key;
+          return false;
+        }
+        found.entries.push_back(STET_TRY(result<Entry>(read(key, bytes))));
+        return true;
+      }));
   return found;
 }
 
 result<page<std::string>> views::runs(const std::string& team, std::string_view from,
                                       std::size_t most) {
-  return read_index<std::string>(rows::runs_of(team), from, most, [](std::string_view key) {
-    return std::string(key.substr(rocks::number_size));
-  });
+  return read_index<std::string>(rows::runs_of(team), from, most,
+                                 [](std::string_view key, auto /*bytes*/) {
+                                   return std::string(key.substr(rocks::number_size));
+                                 });
 }
 
 result<page<v1::ReadyRow>> views::queue(const std::string& team, const std::string& name,
                                         std::string_view from, std::size_t most) {
-  return read_index<v1::ReadyRow>(rows::queue_of(team, name), from, most, nullptr);
+  return read_index<v1::ReadyRow>(rows::queue_of(team, name), from, most, row_in<v1::ReadyRow>);
 }
 
 result<page<timer>> views::timers(std::string_view from, std::size_t most) {
-  return read_index<timer>(rows::timers, from, most, [](std::string_view key) {
+  return read_index<timer>(rows::timers, from, most, [](std::string_view key, auto /*bytes*/) {
     return timer{time_us(rocks::number_at(key)), rows::run_in(key.substr(rocks::number_size))};
   });
 }
 
 result<std::vector<v1::LeaseRow>> views::leases() {
-  return STET_TRY(read_index<v1::LeaseRow>(rows::leases, "", SIZE_MAX, nullptr)).entries;
+  return STET_TRY(read_index<v1::LeaseRow>(rows::leases, "", SIZE_MAX, row_in<v1::LeaseRow>))
+      .entries;
 }
 
 result<bool> views::has_open_run() {
-  return !STET_TRY(read_index<run::key>(rows::open_runs, "", 1, rows::run_in)).entries.empty();
+  STET_TRY(flush());
+  return STET_TRY(db_->last_key(rows::open_runs)).has_value();
 }
 
 result<std::string> views::digest() {

@@ -36,7 +36,7 @@ stet_library(stet_narration
 
 add_executable(stet
   cli/arguments.cpp cli/checking.cpp cli/explain.cpp cli/follow.cpp cli/inspecting.cpp
-  cli/live_view.cpp cli/main.cpp cli/operating.cpp cli/records.cpp
+  cli/leaks.cpp cli/live_view.cpp cli/main.cpp cli/operating.cpp cli/records.cpp
   cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp)
 stet_target(stet)
 target_link_libraries(stet PRIVATE stet_narration stet_server stet_worker CLI11::CLI11)

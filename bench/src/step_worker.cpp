@@ -13,8 +13,8 @@ namespace stet::bench {
 namespace {
 
 /// While one batch waits for its sync, the server works on the others.
-constexpr int connections = 3;
-constexpr std::uint32_t slots = 100;
+constexpr int connections = 6;
+constexpr std::uint32_t slots = 32;
 
 status serve(const client::endpoint& server, const std::string& id,
              std::atomic<std::uint64_t>& executed) {
@@ -40,7 +40,7 @@ status serve(const client::endpoint& server, const std::string& id,
       ++executed;
       v1::Result& result = *complete.add_results();
       *result.mutable_attempt() = step.attempt();
-      result.mutable_output()->set_text(step.brief().input_json());
+      result.mutable_output()->set_text(step.brief().prompt());
     }
     complete.set_claim_request_id(os::random_hex());
     v1::CompleteResponse answer = STET_TRY(api.call<v1::CompleteResponse>(complete));

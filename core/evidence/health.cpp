@@ -55,6 +55,9 @@ class examiner {
     if (code() == 126 || code() == 127) {
       add("interrupted", v1::OWNER_ENVIRONMENT, "its command ",
           code() == 127 ? "was not found" : "could not be executed", " (exit code ", code(), ")");
+    } else if (of_.format == "exit" && (code() == 137 || code() == 143)) {
+      // This is how a shell says that its command got SIGKILL or SIGTERM.
+      add("interrupted", v1::OWNER_ENVIRONMENT, "its command was killed (exit code ", code(), ")");
     } else if (of_.format == "exit") {
       made_.facts = value::map{{"code", code()}};
     } else if (is_whole(read)) {

@@ -99,7 +99,7 @@ class trial {
 
   bool shows_failure(const source& of) {
     return std::ranges::any_of(terms_.claims, [&](const claim& each) {
-      return each.reads.contains(of.name) && !run_.check(each.that).holds();
+      return !each.optional && each.reads.contains(of.name) && !run_.check(each.that).holds();
     });
   }
 
@@ -109,10 +109,11 @@ class trial {
     made.set_optional(about.optional);
     *made.mutable_check() = run_.check(about.that);
     const bool evaluated = made.check().error().empty();
-    std::optional<v1::Failure> failure;
-    if (evaluated && !made.check().holds()) {
-      failure = failure_of(about, made.check(), run_);
-    } else if ((failure = run_.earlier_failure(about.name))) {
+    const bool is_false = evaluated && !made.check().holds();
+    const std::optional<v1::Failure> failure =
+        is_false ? failure_of(about, judged_.subject(), made.check(), run_)
+                 : run_.earlier_failure(about.name);
+    if (failure && !is_false) {
       made.set_stands(true);
       *made.mutable_check() = failure->check();
     }
@@ -133,24 +134,17 @@ class trial {
 
 }  // namespace
 
-bool can_be_judged(const claim& about, const dossier& run) {
-  return run.subject().trespass().empty() &&
-         std::ranges::all_of(about.reads, [&](const std::string& name) {
-           const v1::EvidenceRow* row = run.latest(name);
-           return row != nullptr && row->evidence().findings().empty() &&
-                  row->evidence().subject() == run.subject().digest();
-         });
-}
-
-v1::Failure failure_of(const claim& about, v1::Check checked, const dossier& run) {
+v1::Failure failure_of(const claim& about, const std::string& subject, v1::Check checked,
+                       const dossier& run) {
   v1::Failure made;
   made.set_claim(about.name);
-  made.set_subject(run.subject().digest());
+  made.set_subject(subject);
   *made.mutable_check() = std::move(checked);
   std::vector<std::string> details;
   for (const std::string& name : about.reads) {
-    const std::string& detail = run.latest(name)->evidence().detail();
-    if (!detail.empty()) details.push_back(detail);
+    const v1::EvidenceRow* row = run.latest(name);
+    if (row == nullptr || row->evidence().subject() != subject) continue;
+    if (!row->evidence().detail().empty()) details.push_back(row->evidence().detail());
   }
   made.set_detail(clip(join(details, "\n"), most_feedback_bytes / 2));
   return made;

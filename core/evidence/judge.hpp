@@ -22,11 +22,9 @@ class dossier {
   virtual v1::Check check(const expression::formula& condition) = 0;
 };
 
-/// Whether all the evidence that the claim reads is healthy and about this subject.
-bool can_be_judged(const claim& about, const dossier& run);
-
 /// The failure to record for a claim that `checked` found false.
-v1::Failure failure_of(const claim& about, v1::Check checked, const dossier& run);
+v1::Failure failure_of(const claim& about, const std::string& subject, v1::Check checked,
+                       const dossier& run);
 
 v1::Judgment judge(const contract& terms, dossier& run);
 

@@ -46,7 +46,7 @@ void raise_join(draft& to) {
     return;
   }
   v1::Judged judged;
-  *judged.mutable_judgment() = evidence::judge(to.flow().contract, to);
+  *judged.mutable_judgment() = judge_now(to);
   const v1::Verdict verdict = judged.judgment().verdict();
   const trigger by{verdict == v1::VERDICT_PASSED   ? "passed"
                    : verdict == v1::VERDICT_FAILED ? "failed"

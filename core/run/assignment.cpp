@@ -13,6 +13,8 @@ bool is_latest(const v1::TaskRow& task, const v1::AttemptId& attempt) {
 void describe_checkout(const state& run, const workflow::model& flow, const workflow::task& task,
                        v1::Checkout& made) {
   made.set_edits(task.role->edits);
+  made.set_setup_may_fail(task.role->edits &&
+                          run.tasks[task.name].attempt().subject() != run.origin->base());
   made.set_witnessed(!task.evidence.empty());
   if (!flow.setup.empty()) made.set_setup(flow.setup);
   if (!flow.files.empty()) made.set_files(run.origin->files());

@@ -101,14 +101,18 @@ class settlement {
   /// For a source of evidence this is a matter for the health check, not an error.
   void give_up(const std::string& reason) {
     conclude(v1::TASK_STATUS_FAILED, reason, !is_witness());
+    // A `setup` that worked on the base and fails now was broken by the work.
+    const bool by_work = ending() == v1::ENDING_UNFIT && subject_ != to_.run().origin->base();
+    std::vector<v1::Evidence> all;
     for (const evidence::source* source : task_.evidence) {
-      v1::Evidence none;
+      v1::Evidence& none = all.emplace_back();
       none.set_name(source->name);
-      *none.add_findings() = evidence::finding("interrupted", v1::OWNER_ENVIRONMENT, source->name,
-                                               cat("its task did not finish: ", reason));
+      *none.add_findings() =
+          evidence::finding("interrupted", by_work ? v1::OWNER_AUTHOR : v1::OWNER_ENVIRONMENT,
+                            source->name, cat("its task did not finish: ", reason));
       if (!result_.tail.empty()) none.set_detail("Its output ends:\n" + result_.tail);
-      file(std::move(none));
     }
+    file(std::move(all));
   }
 
   void take_exit() {
@@ -129,7 +133,7 @@ class settlement {
       changed.set_task(task_.name);
       to_.record(std::move(changed));
     }
-    for (const v1::Evidence& made : result_.evidence) file(made);
+    file(result_.evidence);
   }
 
   void conclude(v1::TaskStatus status, const std::string& reason, bool is_error = false) {
@@ -145,12 +149,15 @@ class settlement {
     to_.record_asked(std::move(finished), task_.role->name);
   }
 
-  void file(v1::Evidence made) {
-    made.set_task(task_.name);
-    made.set_visit(result_.attempt.visit());
-    made.set_attempt(result_.attempt.attempt());
-    made.set_subject(subject_);
-    record_evidence(to_, std::move(made));
+  void file(std::vector<v1::Evidence> all) {
+    if (all.empty()) return;
+    for (v1::Evidence& made : all) {
+      made.set_task(task_.name);
+      made.set_visit(result_.attempt.visit());
+      made.set_attempt(result_.attempt.attempt());
+      made.set_subject(subject_);
+    }
+    record_evidence(to_, subject_, std::move(all));
   }
 
   draft& to_;

@@ -51,7 +51,8 @@ result<v1::Brief> render_brief(draft& to, const workflow::task& task) {
     prompt.push_back(to_text(STET_TRY(fill(to, *instructions, "role's `instructions`"))));
   }
   if (task.prompt) prompt.push_back(to_text(STET_TRY(fill(to, *task.prompt, "`prompt`"))));
-  if (!prompt.empty()) brief.set_prompt(join(prompt, "\n\n"));
+  if (!prompt.empty())
+    brief.set_prompt(prompt.size() == 1 ? std::move(prompt[0]) : join(prompt, "\n\n"));
   for (const expression::node& path : task.read) {
     brief.add_read(STET_TRY(fill_path(to, path, "`read`")));
   }

@@ -47,7 +47,7 @@ struct decision {
 
   /// Why the command was not carried out. An ignored signal has an event all the same.
   status verdict;
-  /// The command's first event, now or when the request was first made.
+  /// The event that records the command, now or when the request was first made.
   std::uint64_t sequence = 0;
   /// The tasks that a claim won.
   std::vector<std::string> granted;

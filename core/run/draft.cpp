@@ -99,7 +99,7 @@ std::optional<v1::Failure> draft::earlier_failure(const std::string& claim) {
 decision draft::conclude(status verdict) && {
   if (made_.wanted.any()) return {.wanted = std::move(made_.wanted)};
   made_.verdict = std::move(verdict);
-  made_.sequence = made_.events.empty() ? run().head->sequence() : made_.events[0].sequence();
+  if (made_.sequence == 0) made_.sequence = run().head->sequence();
   made_.artifacts = packing_.take_artifacts();
   return std::move(made_);
 }

@@ -30,6 +30,7 @@ class draft final : public evidence::dossier {
     event.mutable_by()->set_role(role);
     event.set_request_id(asked_.request_id);
     add(std::move(event));
+    if (made_.sequence == 0) made_.sequence = run().head->sequence();
   }
 
   template <class Body>

@@ -1,5 +1,7 @@
 #include "core/run/matrix.hpp"
 
+#include <span>
+
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"

@@ -1,41 +1,83 @@
 #include "core/run/rules.hpp"
+#include "core/run/scope.hpp"
 
 namespace stet::run {
 namespace {
 
-/// Records each claim that the evidence at hand makes false, judged or not: otherwise a state that
-/// does not judge could rerun a flaky test until it passed.
-void note_failures(draft& to) {
-  for (const evidence::claim& claim : to.flow().contract.claims) {
-    if (claim.reads.empty() || !evidence::can_be_judged(claim, to)) continue;
-    v1::Check checked = to.check(claim.that);
-    if (!checked.error().empty() || checked.holds() || to.earlier_failure(claim.name)) continue;
-    v1::ClaimFailed failed;
-    *failed.mutable_failure() = evidence::failure_of(claim, std::move(checked), to);
-    to.record(std::move(failed));
+/// Whether a task of this visit is yet to replace evidence from an earlier one. A claim must not be
+/// held to a mix of old and new reports that no visit made.
+bool is_being_replaced(const draft& to, const v1::Evidence& latest) {
+  bool awaited = false;
+  for (const workflow::task* task : to.here().tasks) {
+    if (std::ranges::count(task->evidence, latest.name(), &evidence::source::name) == 0) continue;
+    if (task->name == latest.task() && latest.visit() == to.run().visit()) return false;
+    const v1::TaskRow& row = to.run().tasks[task->name];
+    awaited = awaited || row.visit() != to.run().visit() || is_unfinished(row);
   }
+  return awaited;
 }
 
-void note_flakiness(draft& to, const std::string& evidence) {
+/// The healthy evidence about a subject.
+std::set<std::string> trusted_about(const draft& to, const std::string& subject) {
+  std::set<std::string> names;
+  if (subject == to.subject().digest() && !to.subject().trespass().empty()) return names;
+  for (const auto& row : to.run().evidence) {
+    const v1::Evidence& latest = row->evidence();
+    if (latest.subject() == subject && latest.findings().empty() &&
+        !is_being_replaced(to, latest)) {
+      names.insert(row->name());
+    }
+  }
+  return names;
+}
+
+void note_flakiness(draft& to, const evidence::claim& claim, const std::string& subject) {
+  v1::FlakinessSeen seen;
+  seen.set_claim(claim.name);
+  seen.set_subject(subject);
+  to.record(std::move(seen));
+}
+
+/// Records each claim that healthy evidence makes false, judged or not, and whatever the rest of
+/// its evidence may be: otherwise a flaky test could be rerun until it passed. `fresh` has just
+/// come in.
+void weigh_claims(draft& to, const std::string& subject, const std::set<std::string>& fresh) {
+  const std::set<std::string> trusted = trusted_about(to, subject);
   for (const evidence::claim& claim : to.flow().contract.claims) {
-    if (!claim.reads.contains(evidence) || !evidence::can_be_judged(claim, to)) continue;
-    if (!to.earlier_failure(claim.name) || !to.check(claim.that).holds()) continue;
-    v1::FlakinessSeen seen;
-    seen.set_claim(claim.name);
-    seen.set_subject(to.subject().digest());
-    to.record(std::move(seen));
+    const auto reads = [&](const std::string& name) { return claim.reads.contains(name); };
+    if (std::ranges::none_of(trusted, reads)) continue;
+    run_scope names(to, &trusted);
+    v1::Check checked = expression::check(claim.that, names, to.with().bounds);
+    if (!checked.error().empty() || (checked.holds() && std::ranges::none_of(fresh, reads)))
+      continue;
+
+    const bool failed_before = to.recall(failure_key(subject, claim.name)).has_value();
+    if (checked.holds() && failed_before) note_flakiness(to, claim, subject);
+    if (checked.holds() || failed_before) continue;
+    v1::ClaimFailed failed;
+    *failed.mutable_failure() = evidence::failure_of(claim, subject, std::move(checked), to);
+    to.record(std::move(failed));
   }
 }
 
 }  // namespace
 
-void record_evidence(draft& to, v1::Evidence made) {
-  const std::string name = made.name();
-  v1::EvidenceRecorded recorded;
-  *recorded.mutable_evidence() = std::move(made);
-  to.record(std::move(recorded));
-  note_flakiness(to, name);
-  note_failures(to);
+void record_evidence(draft& to, const std::string& subject, std::vector<v1::Evidence> all) {
+  std::set<std::string> fresh;
+  for (v1::Evidence& made : all) {
+    fresh.insert(made.name());
+    v1::EvidenceRecorded recorded;
+    *recorded.mutable_evidence() = std::move(made);
+    to.record(std::move(recorded));
+  }
+  weigh_claims(to, subject, fresh);
+}
+
+v1::Judgment judge_now(draft& to) {
+  v1::Judgment judged = evidence::judge(to.flow().contract, to);
+  // Evidence that was to be replaced is not, if its task was skipped.
+  if (judged.verdict() != v1::VERDICT_PASSED) weigh_claims(to, judged.subject(), {});
+  return judged;
 }
 
 std::optional<std::string> bar_to_acceptance(draft& to, v1::Judgment& judged) {

@@ -41,7 +41,8 @@ graph_progress schedule_tasks(draft& to);
 result<v1::Brief> render_brief(draft& to, const workflow::task& task);
 
 // proof.cpp
-void record_evidence(draft& to, v1::Evidence made);
+void record_evidence(draft& to, const std::string& subject, std::vector<v1::Evidence> all);
+v1::Judgment judge_now(draft& to);
 
 /// Why the run may not be accepted as it stands, if it may not. `judged` is made afresh.
 std::optional<std::string> bar_to_acceptance(draft& to, v1::Judgment& judged);

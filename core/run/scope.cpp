@@ -51,21 +51,28 @@ result<found> run_scope::find(const expression::path& names) {
       return found{STET_TRY(of_.open(run_.vars[name].value()))};
     });
   }
-  if (root == "evidence") {
-    std::map<std::string, bool> current;
-    for (const auto& row : run_.evidence) {
-      const v1::Evidence& latest = row->evidence();
-      const bool has_facts = latest.facts().form_case() != v1::Payload::FORM_NOT_SET;
-      if (has_facts && latest.subject() == of_.subject().digest()) current[row->name()] = true;
-    }
-    return member_of(current, names, [&](const std::string& name) -> result<found> {
-      if (!current.contains(name)) {
-        return invalid("evidence `", name, "` has no facts about the current subject");
-      }
-      return found{STET_TRY(of_.open(run_.evidence[name].evidence().facts()))};
-    });
-  }
+  if (root == "evidence") return facts(names);
   return found{STET_TRY(simple(root))};
+}
+
+result<found> run_scope::facts(const expression::path& names) {
+  std::map<std::string, const v1::Payload*> current;
+  for (const auto& row : run_.evidence) {
+    const v1::Evidence& latest = row->evidence();
+    const bool counts = only_ != nullptr ? only_->contains(row->name())
+                                         : latest.subject() == of_.subject().digest();
+    if (counts && latest.facts().form_case() != v1::Payload::FORM_NOT_SET)
+      current[row->name()] = &latest.facts();
+  }
+  if (only_ != nullptr && names.size() == 1 &&
+      current.size() < of_.flow().contract.sources.size()) {
+    return invalid("not all of the evidence is in");
+  }
+  return member_of(current, names, [&](const std::string& name) -> result<found> {
+    if (!current.contains(name))
+      return invalid("evidence `", name, "` has no facts about the current subject");
+    return found{STET_TRY(of_.open(*current[name]))};
+  });
 }
 
 result<found> run_scope::task(const std::string& name, const std::string* field) {

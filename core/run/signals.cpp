@@ -78,6 +78,8 @@ error refusal_of(const v1::SignalIgnored& ignored) {
 }
 
 status on(draft& to, const signal& asked) {
+  // A timeout that is due comes first, even if its timer has yet to fire.
+  advance(to);
   STET_TRY(check_sendable(to.run(), asked));
   const sender from(to, asked);
   trigger by{.event = asked.event,

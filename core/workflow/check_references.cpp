@@ -27,7 +27,6 @@ class reference_checker {
     if (root == "visits") step_in(1, flow_.states);
     if (root == "run") step(1, {"id"});
     if (root == "tasks" && step_in(1, flow_.tasks)) step(2, {"status", "output", "reason"});
-    if (root == "tasks") check_independence();
     if (root == "evidence" && step_in(1, flow_.contract.sources)) {
       const name_list facts = evidence::facts_of(flow_.contract.sources.at(use_.names[1]).format);
       if (!facts.empty()) step(2, facts);
@@ -72,32 +71,6 @@ class reference_checker {
   bool step_in(std::size_t at, const Map& options) {
     return use_.names.size() > at &&
            (options.contains(use_.names[at]) || step(at, names_in(options)));
-  }
-
-  /// What an author says must not steer the task that checks the author's work.
-  void check_independence() {
-    if (use_.owner == nullptr || (use_.names.size() > 2 && use_.names[2] == "status")) return;
-    const task* author = find_task([&](const task& each) {
-      return each.role != nullptr && each.role->edits &&
-             (use_.names.size() == 1 || use_.names[1] == each.name);
-    });
-    if (author == nullptr) return;
-    const task* witness = find_task([&](const task& each) {
-      return !each.evidence.empty() && (use_.owner == &each || use_.owner == each.role);
-    });
-    if (witness == nullptr) return;
-    in_.complain(use_.at, "`", witness->name,
-                 "` is a source of evidence, so it cannot read what "
-                 "the editing role `",
-                 author->role->name, "` says; have it read the workspace");
-  }
-
-  template <class Test>
-  const task* find_task(Test test) const {
-    for (const auto& entry : flow_.tasks) {
-      if (test(entry.second)) return &entry.second;
-    }
-    return nullptr;
   }
 
   reader& in_;

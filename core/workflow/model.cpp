@@ -17,14 +17,10 @@ bool is_name(std::string_view text) {
          plain(text) == text;
 }
 
-const std::vector<std::string>& engine_events() {
+bool is_engine_event(std::string_view name) {
   static const std::vector<std::string> all = {"done",  "passed",  "failed",     "incomplete",
                                                "error", "timeout", "over_budget"};
-  return all;
-}
-
-bool is_engine_event(std::string_view name) {
-  return std::ranges::count(engine_events(), name) > 0;
+  return std::ranges::count(all, name) > 0;
 }
 
 const std::vector<std::string>& ends() {

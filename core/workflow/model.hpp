@@ -114,8 +114,7 @@ struct model {
 /// Whether the text can name a state, a task, a queue, a run and so on.
 bool is_name(std::string_view text);
 
-/// The events that the engine raises. Any other is a named event.
-const std::vector<std::string>& engine_events();
+/// Whether the engine raises the event. Any other is a named event.
 bool is_engine_event(std::string_view name);
 
 /// The ends that a route may lead to.

@@ -76,6 +76,7 @@ std::shared_ptr<const model> read(const node& document, const file_reader& files
   read_states(in, top);
   read_contract(in, top["contract"]);
   check_references(in);
+  check_independence(in);
   return problems.empty() ? made : nullptr;
 }
 

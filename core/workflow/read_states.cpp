@@ -96,7 +96,10 @@ class matrix_reader {
         in_.complain(name->at, "`", name->text, "` is not declared under `vars`",
                      suggest(name->text, keys_of(in_.made.vars)));
       }
+      const auto variable = in_.made.vars.find(name->text);
+      in_.owner = variable != in_.made.vars.end() ? &variable->second : nullptr;
       if (auto read = in_.formula(formula.get())) made.set[name->text] = std::move(*read);
+      in_.owner = nullptr;
     }
     for (const node* sender : reader::items(keys["by"])) read_sender(*sender, event, made);
     return made;

@@ -21,7 +21,7 @@ struct reference {
   expression::path names;
   place at;
   reach within = reach::run;
-  /// The role or the task that it belongs to, if any.
+  /// The role or the task that it belongs to, or the variable that it sets, if any.
   const void* owner = nullptr;
 };
 
@@ -116,5 +116,6 @@ void read_tasks(reader& in, const node* at, state& of);
 void read_states(reader& in, const section& top);
 void read_contract(reader& in, const node* at);
 void check_references(reader& in);
+void check_independence(reader& in);
 
 }  // namespace stet::workflow

@@ -35,7 +35,9 @@ void count_case(const pugi::xml_node& test, evidence::test_results& tests) {
   const std::string_view status = test.attribute("status").value();
   // A case can be marked in several ways at once, and the worst counts.
   const pugi::xml_node failure = test.find_child(is_failure);
-  if (!failure.empty() || status == "fail" || status == "failed") {
+  // Node reports a test that is known to be unfinished with both marks.
+  const bool is_todo = std::string_view(test.child("skipped").attribute("type").value()) == "todo";
+  if ((!failure.empty() && !is_todo) || status == "fail" || status == "failed") {
     tests.failures.push_back({name_of(test), message_of(failure)});
   } else if (!test.child("skipped").empty() || status == "disabled" || status == "notrun" ||
              status == "skipped") {

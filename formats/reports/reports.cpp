@@ -21,7 +21,7 @@ std::vector<std::string> report_formats() {
   return names;
 }
 
-void read_report(std::string_view format, std::string_view name, std::string bytes,
+void read_report(std::string_view format, std::string_view name, std::string& bytes,
                  const limits& bounds, evidence::reading& into) {
   if (bytes.size() > bounds.report) {
     refuse_report(name, over_limit("it", "report", bounds.report), into);

@@ -13,7 +13,8 @@ namespace stet::formats {
 std::vector<std::string> report_formats();
 
 /// Adds one report to `into`, or why it cannot be read. `name` is what messages call it.
-void read_report(std::string_view format, std::string_view name, std::string bytes,
+/// A report can be huge, so it is parsed in place and `bytes` is left spoilt.
+void read_report(std::string_view format, std::string_view name, std::string& bytes,
                  const limits& bounds, evidence::reading& into);
 
 /// Notes a report that is too large to be read at all.

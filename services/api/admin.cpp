@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "services/api/call.hpp"
 
 namespace stet::api {
@@ -11,9 +9,7 @@ status serve(const call& from, const v1::RebuildRequest& /*request*/,
 }
 
 status serve(const call& from, const v1::StopRequest& /*request*/, reply<v1::StopResponse>& done) {
-  v1::StopResponse response;
-  response.set_pid(::getpid());
-  done(response);
+  done(v1::StopResponse());
   from.server->stop();
   return {};
 }

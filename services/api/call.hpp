@@ -49,12 +49,12 @@ status check_request_id(const std::string& id);
 /// The methods. Each gives an error at once if the request is invalid, and leaves `done` alone;
 /// otherwise it takes `done` and answers through it.
 status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse>& done);
-status serve(const call& from, v1::GetRequest request, reply<v1::GetResponse>& done);
-status serve(const call& from, v1::WatchRequest request, reply<v1::WatchResponse>& done);
-status serve(const call& from, v1::SignalRequest request, reply<v1::SignalResponse>& done);
-status serve(const call& from, v1::PauseRequest request, reply<v1::PauseResponse>& done);
-status serve(const call& from, v1::ResumeRequest request, reply<v1::ResumeResponse>& done);
-status serve(const call& from, v1::CancelRequest request, reply<v1::CancelResponse>& done);
+status serve(const call& from, const v1::GetRequest& request, reply<v1::GetResponse>& done);
+status serve(const call& from, const v1::WatchRequest& request, reply<v1::WatchResponse>& done);
+status serve(const call& from, const v1::SignalRequest& request, reply<v1::SignalResponse>& done);
+status serve(const call& from, const v1::PauseRequest& request, reply<v1::PauseResponse>& done);
+status serve(const call& from, const v1::ResumeRequest& request, reply<v1::ResumeResponse>& done);
+status serve(const call& from, const v1::CancelRequest& request, reply<v1::CancelResponse>& done);
 
 status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse>& done);
 status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteResponse>& done);

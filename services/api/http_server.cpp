@@ -82,7 +82,7 @@ class http_server::session : public std::enable_shared_from_this<session> {
                          .body = std::move(message.body()),
                          .gone = gone_};
     ++server_.open_requests;
-    server_.handle(std::move(request), [self = shared_from_this()](http_response response) mutable {
+    server_.handle(request, [self = shared_from_this()](http_response response) mutable {
       asio::io_context& io = self->server_.io;
       asio::post(io, [self = std::move(self), response = std::move(response)]() mutable {
         self->write(std::move(response));
@@ -120,7 +120,7 @@ class http_server::session : public std::enable_shared_from_this<session> {
     server_.last_answer = clock::now();
     --server_.open_requests;
     if (fault || closing_) {
-      socket_.shutdown(socket_type::shutdown_send, fault);
+      ::shutdown(socket_.native_handle(), SHUT_WR);
     } else if (has_request_) {
       dispatch();
     }

@@ -38,7 +38,7 @@ class http_server {
  public:
   /// Runs on the server's thread and must not block. It may answer later, from any thread, as long
   /// as the server has not been destroyed.
-  using handler = std::function<void(http_request, callback<http_response>)>;
+  using handler = std::function<void(const http_request&, callback<http_response>)>;
 
   http_server(std::uint64_t most_body_bytes, handler handle);
   ~http_server();

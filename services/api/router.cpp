@@ -18,7 +18,7 @@ http_response refusal(const error& why, int http_status = 0) {
 }
 
 template <class Request, class Response>
-void invoke(const call& from, Request request, reply<Response> done) {
+void invoke(const call& from, Request& request, reply<Response> done) {
   if constexpr (requires { serve(from, std::move(request), done); }) {
     if (const status taken = serve(from, std::move(request), done); !taken) done(taken.failure());
   } else {
@@ -49,11 +49,11 @@ void invoke_for_task(const call& from, const v1::AttemptId& task, Request reques
     done(fail(errc::permission_denied, "a task may read and signal its own run, and no more"));
   } else if (std::is_same_v<Request, v1::SignalRequest>) {
     // The editor checks the attempt itself, and can repeat the answer to a signal that ended it.
-    invoke(from, std::move(request), std::move(done));
+    invoke(from, request, std::move(done));
   } else {
     auto if_alive = [from, task, request = std::move(request)](const run::state& state,
                                                                reply<Response> next) mutable {
-      run::is_running(state, task) ? invoke(from, std::move(request), std::move(next))
+      run::is_running(state, task) ? invoke(from, request, std::move(next))
                                    : next(run::attempt_is_over());
     };
     from.engine->watch({from.team, task.run()}, 0, 0,
@@ -74,7 +74,7 @@ void handle(const call& from, std::string_view type, const std::string& body,
   } else if (from.task) {
     invoke_for_task(from, *from.task, std::move(request), std::move(done));
   } else {
-    invoke(from, std::move(request), std::move(done));
+    invoke(from, request, std::move(done));
   }
 }
 
@@ -142,7 +142,7 @@ result<call> admit(host& server, const result<actors::engine*>& engine, const li
 }  // namespace
 
 void route(host& server, const result<actors::engine*>& engine, const limits& bounds,
-           http_request request, callback<http_response> respond) {
+           const http_request& request, callback<http_response> respond) {
   const auto found = methods().find(request.path);
   const std::string_view type = trim(split(request.content_type, ';').front());
   if (found == methods().end()) {

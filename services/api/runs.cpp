@@ -86,34 +86,34 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
   return {};
 }
 
-status serve(const call& from, v1::GetRequest request, reply<v1::GetResponse>& done) {
+status serve(const call& from, const v1::GetRequest& request, reply<v1::GetResponse>& done) {
   STET_TRY(check_run_id(request.run()));
   answer_with_run(from, request.run(), 0, 0, std::move(done));
   return {};
 }
 
-status serve(const call& from, v1::WatchRequest request, reply<v1::WatchResponse>& done) {
+status serve(const call& from, const v1::WatchRequest& request, reply<v1::WatchResponse>& done) {
   STET_TRY(check_run_id(request.run()));
   answer_with_run(from, request.run(), request.until_end() ? only_the_end : request.after(),
                   request.wait_ms(), std::move(done));
   return {};
 }
 
-status serve(const call& from, v1::SignalRequest request, reply<v1::SignalResponse>& done) {
+status serve(const call& from, const v1::SignalRequest& request, reply<v1::SignalResponse>& done) {
   value data = STET_TRY(json_field(from, "data_json", request.data_json()));
   if (!workflow::is_name(request.event())) return invalid("`event` must be the name of an event");
   return change(from, request, run::signal{request.event(), std::move(data), from.task}, done);
 }
 
-status serve(const call& from, v1::PauseRequest request, reply<v1::PauseResponse>& done) {
+status serve(const call& from, const v1::PauseRequest& request, reply<v1::PauseResponse>& done) {
   return change(from, request, run::pause(), done);
 }
 
-status serve(const call& from, v1::ResumeRequest request, reply<v1::ResumeResponse>& done) {
+status serve(const call& from, const v1::ResumeRequest& request, reply<v1::ResumeResponse>& done) {
   return change(from, request, run::resume(), done);
 }
 
-status serve(const call& from, v1::CancelRequest request, reply<v1::CancelResponse>& done) {
+status serve(const call& from, const v1::CancelRequest& request, reply<v1::CancelResponse>& done) {
   return change(from, request, run::cancel{request.reason()}, done);
 }
 

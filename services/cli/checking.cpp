@@ -51,8 +51,8 @@ result<int> evidence_read_command(const options& given) {
   const limits bounds = STET_TRY(configured_limits());
   evidence::reading read;
   if (os::exists(given.file)) {
-    formats::read_report(given.format, given.file,
-                         STET_TRY(read_named_file(given.file, bounds.report)), bounds, read);
+    std::string bytes = STET_TRY(read_named_file(given.file, bounds.report));
+    formats::read_report(given.format, given.file, bytes, bounds, read);
   } else {
     read = {.reports = 1, .missing = {given.file + " does not exist"}};
   }

@@ -48,7 +48,7 @@ class follower {
       STET_TRY(tell_news());
       if (ended) return {};
       view_.draw(run_);
-      tell_lack_of_workers();
+      tell_why_it_stands();
 
       v1::WatchRequest request;
       request.set_run(run_.id());
@@ -68,8 +68,8 @@ class follower {
   }
 
   /// Only once it has lasted: workers need a moment to find a server that has just started.
-  void tell_lack_of_workers() {
-    const std::string lack = lack_of_workers(run_);
+  void tell_why_it_stands() {
+    const std::string lack = run_.paused() ? next_move(run_) : lack_of_workers(run_);
     if (lack != lack_) lacking_since_ = os::now();
     lack_ = lack;
     if (lack.empty() || view_.is_redrawn() || os::now() < later(lacking_since_, 900ms)) return;
@@ -89,8 +89,7 @@ class follower {
   status start_worker() {
     worker::settings terms = worker_settings(api_.server(), given_);
     terms.serves.set_run(run_.id());
-    terms.warn = [](const std::string& /*text*/) {
-    };  // The watch meets the same trouble, and tells it.
+    terms.warn = [](const std::string& /*text*/) {};  // The watch meets the same trouble.
     auto started = worker::worker::start(STET_TRY(work_folder()), std::move(terms));
     // The last worker of a run that has just ended removes the folder.
     if (!started && started.failure().code == errc::not_found) return {};

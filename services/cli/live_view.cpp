@@ -13,9 +13,9 @@ namespace {
 std::vector<const v1::Run::Task*> most_current(const v1::Run& run, std::size_t most) {
   std::vector<const v1::Run::Task*> tasks;
   for (const v1::Run::Task& task : run.tasks()) tasks.push_back(&task);
-  std::ranges::stable_sort(tasks, std::greater(), [](const auto* task) {
-    return std::pair(task->status() == v1::TASK_STATUS_RUNNING,
-                     task->finished_us() == 0 ? INT64_MAX : task->finished_us());
+  std::ranges::sort(tasks, {}, [](const auto* task) {
+    return std::tuple(task->status() != v1::TASK_STATUS_RUNNING, task->finished_us() != 0,
+                      -task->finished_us(), task);
   });
   tasks.resize(std::min(tasks.size(), most));
   return tasks;

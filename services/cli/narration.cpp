@@ -228,10 +228,9 @@ std::string summary_of(const v1::Run& run, const palette& paint) {
 
   std::vector<const v1::Run::Task*> tasks;
   for (const v1::Run::Task& task : run.tasks()) tasks.push_back(&task);
-  std::ranges::stable_sort(tasks, {}, [](const auto* task) {
-    return task->started_us() != 0    ? task->started_us()
-           : task->finished_us() != 0 ? task->finished_us()
-                                      : INT64_MAX;
+  std::ranges::sort(tasks, {}, [](const auto* task) {
+    const time_us first = task->started_us() != 0 ? task->started_us() : task->finished_us();
+    return std::pair(first != 0 ? first : INT64_MAX, task);
   });
   if (!tasks.empty()) text += "Tasks\n" + table(task_rows(tasks, os::now()));
 

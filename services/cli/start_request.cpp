@@ -6,7 +6,9 @@
 #include "core/workflow/inputs.hpp"
 #include "formats/yaml.hpp"
 #include "os/system.hpp"
+#include "services/cli/leaks.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/client/transfer.hpp"
 #include "services/workspace/base.hpp"
 
@@ -50,6 +52,14 @@ result<v1::StartRequest> prepare_start(client::client& api, const options& given
     const fs::path folder =
         given.workspace.empty() ? beside / flow.workspace.value_or("") : fs::path(given.workspace);
     STET_TRY(workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, request));
+  }
+  if (const auto leak = request.has_source() && request.own_worker()
+                            ? find_leak(request.source().folder())
+                            : std::nullopt) {
+    print_progress(
+        cat("stet: warning: ", plain_line(*leak),
+            " leads into the workspace, so tests may import your files "
+            "and not the agent's; give them a relative path, as in `env: {PYTHONPATH: src}`\n"));
   }
   STET_TRY(workspace::send_files(api, beside, flow, request));
 

@@ -119,9 +119,9 @@ bool engine_host::has_open_run() {
   return !any || *any;
 }
 
-void engine_host::handle(api::http_request request, callback<api::http_response> respond) {
+void engine_host::handle(const api::http_request& request, callback<api::http_response> respond) {
   const std::shared_lock lock(serving_mutex_);
-  api::route(*this, serving_, bounds_, std::move(request), std::move(respond));
+  api::route(*this, serving_, bounds_, request, std::move(respond));
 }
 
 void engine_host::rebuild(reply<v1::RebuildResponse> done) {

@@ -27,7 +27,7 @@ class engine_host final : public api::host {
   void tend();
   bool has_open_run();
 
-  void handle(api::http_request request, callback<api::http_response> respond);
+  void handle(const api::http_request& request, callback<api::http_response> respond);
 
   const api::task_tokens& tokens() const override { return tokens_; }
   api::live_output& live() override { return live_; }

@@ -12,6 +12,7 @@ namespace {
 
 /// Output this short rides in the result, and costs no artifact.
 constexpr std::uint64_t inline_output = 2 * kib;
+constexpr int most_named = 100;
 
 duration timeout_of(const v1::Assignment& assignment) {
   return std::chrono::milliseconds(assignment.timeout_ms());
@@ -60,7 +61,7 @@ status attempt::work(workspace::checkout& place) {
   }
   const job with{shop_, assignment_, brief, place.root(), folder_, deadline_};
   STET_TRY(write_files(with));
-  STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout().source()));
+  STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
   if (!STET_TRY(set_up(place, with))) return {};
 
   note_exit(STET_TRY(run_command(STET_TRY(task_command(with)), stop_, transcript_, &output_)));
@@ -90,11 +91,12 @@ result<bool> attempt::set_up(workspace::checkout& place, const job& with) {
   if (failed() && place.has_setup_products()) {
     // It may not be written to run over its own leavings.
     place.drop_setup_products();
-    STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout().source()));
+    STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
     ended = STET_TRY(run_command(setup_command(with), stop_, transcript_, nullptr));
   }
-  if (ended.ending == v1::ENDING_EXITED && !failed()) {
-    STET_TRY(place.keep_setup_products());
+  const bool tolerated = assignment_.checkout().setup_may_fail() && ended.code != EX_TEMPFAIL;
+  if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
+    STET_TRY(place.keep_setup_products(!failed()));
     return true;
   }
   if (failed()) {
@@ -127,7 +129,9 @@ status attempt::collect(workspace::checkout& place, const job& with) {
     parcels_.merge(edit.parcels);
   }
   if (!plan.witnessed()) return {};
-  for (const std::string& path : STET_TRY(place.find_changed())) result_.add_changed(path);
+  for (const std::string& path : place.find_changed()) {
+    if (result_.changed_size() < most_named) result_.add_changed(plain_line(path));
+  }
   for (const v1::Checkout::Report& wanted : plan.reports()) {
     for (const workspace::item& file : STET_TRY(place.find_written(wanted.glob()))) {
       const std::uint64_t most = api_.server().bounds().artifact;

@@ -73,7 +73,7 @@ class supervision {
       if (!captured_) ask_to_stop(v1::ENDING_LOST);
     }
     os::wait_for(process_.keeper);
-    const exit_report ended = conclude();
+    exit_report ended = conclude();
     drain(process_.output, output_);
     drain(process_.errors, nullptr);
     STET_TRY(status(captured_));

@@ -27,8 +27,9 @@ checkout::checkout(fs::path folder, const client::endpoint& server,
 
 checkout::~checkout() { best_effort(os::remove_tree(folder_)); }
 
-status checkout::prepare(const std::string& subject, const v1::Source& source) {
-  STET_TRY(retarget(subject));
+status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
+  changed_by_setup_.clear();
+  STET_TRY(retarget(subject, plan.witnessed()));
   const auto is_spoilt = [&](const auto& product) {
     return !is_same(product.second, stamp_of(root_ / product.first));
   };
@@ -49,15 +50,17 @@ status checkout::prepare(const std::string& subject, const v1::Source& source) {
     files_[written.path].seen = stamp_of(root_ / written.path);
     history_.touch(written.path);
   }
-  if (source.repository()) STET_TRY(history_.install(source, subject_, files_));
+  if (plan.source().repository()) STET_TRY(history_.install(plan.source(), subject_, files_));
   return await_next_tick();
 }
 
-status checkout::retarget(const std::string& subject) {
+status checkout::retarget(const std::string& subject, bool witnessed) {
   for (const subject::change& each : STET_TRY(trees_.diff(subject_, subject))) {
     history_.touch(each.path);
     if (!each.after) {
       files_.erase(each.path);
+      // What `setup` built from the file could otherwise stand in for it, and pass the tests.
+      if (witnessed) drop_setup_products();
       continue;
     }
     files_[each.path] = {*each.after};
@@ -109,11 +112,12 @@ status checkout::note_products(const std::string& folder) {
   return {};
 }
 
-status checkout::keep_setup_products() {
+status checkout::keep_setup_products(bool succeeded) {
   drop_setup_products();
   STET_TRY(note_products(""));
+  for (const std::string& path : find_changed()) changed_by_setup_[path] = stamp_of(root_ / path);
   // The next `prepare` undoes changes to the subject, so a setup that makes any must run again.
-  if (STET_TRY(find_changed()).empty()) set_up_for_ = subject_;
+  if (succeeded && changed_by_setup_.empty()) set_up_for_ = subject_;
   return await_next_tick();
 }
 
@@ -135,25 +139,31 @@ result<snapshot> checkout::take_edit(const v1::Checkout& plan) {
       return setup_products_.contains(at.path) && has_below(setup_products_, at.path);
     return setup_products_.contains(at.path) || std::ranges::any_of(plan.left_out(), matches);
   };
+  // With its present stamp a file passes as unchanged; with none, the next `prepare` writes it
+  // again.
+  std::erase_if(changed_by_setup_,
+                [&](const auto& file) { return file.second != stamp_of(root_ / file.first); });
+  for (const auto& [path, seen] : changed_by_setup_) files_[path].seen = seen;
   snapshot made = STET_TRY(
       take_snapshot(root_, subject_, files_,
                     {.ignored = outer_rules_of(plan.source()), .also_left_out = is_left_out},
                     trees_, api_.server().bounds()));
+  for (const auto& [path, seen] : changed_by_setup_) {
+    if (const auto file = files_.find(path); file != files_.end()) file->second.seen = {};
+  }
   subject_ = made.digest;
   for (const subject::change& each : made.changes) history_.touch(each.path);
   return made;
 }
 
-result<std::vector<std::string>> checkout::find_changed() const {
-  constexpr std::size_t most = 20;
+std::vector<std::string> checkout::find_changed() const {
   std::vector<std::string> changed;
   for (const auto& [path, file] : files_) {
     const fs::path full = cat(root_.native(), "/", path);
     const stamp seen = stamp_of(full);
     if (seen == file.seen) continue;
     const auto entry = entry_of(full, seen);
-    if (!entry || *entry != file.entry) changed.push_back(plain_line(path));
-    if (changed.size() == most) break;
+    if (!entry || *entry != file.entry) changed.push_back(path);
   }
   return changed;
 }

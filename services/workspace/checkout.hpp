@@ -18,14 +18,15 @@ class checkout {
   const fs::path& root() const { return root_; }
 
   /// Makes the folder hold the subject, what `setup` made, and nothing else.
-  status prepare(const std::string& subject, const v1::Source& source);
+  status prepare(const std::string& subject, const v1::Checkout& plan);
 
   /// `setup` runs again for each new subject, since that may have other dependencies.
   bool needs_setup() const { return set_up_for_ != subject_; }
   bool has_setup_products() const { return !setup_products_.empty(); }
 
   /// Whatever is in the folder and not in the subject is from now on kept, and never joins it.
-  status keep_setup_products();
+  /// What it changed in the subject is not charged to an edit.
+  status keep_setup_products(bool succeeded);
 
   /// The next `prepare` removes them.
   void drop_setup_products();
@@ -33,14 +34,14 @@ class checkout {
   /// Takes what is in the folder now as its subject.
   result<snapshot> take_edit(const v1::Checkout& plan);
 
-  /// The first few files of the subject that have been changed or removed.
-  result<std::vector<std::string>> find_changed() const;
+  /// The files of the subject that have been changed or removed.
+  std::vector<std::string> find_changed() const;
 
   /// The files that match and have been written since the folder was made ready.
   result<std::vector<item>> find_written(const std::string& glob) const;
 
  private:
-  status retarget(const std::string& subject);
+  status retarget(const std::string& subject, bool witnessed);
   status sweep(const std::string& folder, std::set<const known_file*>& intact);
   bool is_kept(const item& at) const;
   status note_products(const std::string& folder);
@@ -55,6 +56,7 @@ class checkout {
   std::string subject_{empty_digest};
   by_path<known_file> files_;
   by_path<stamp> setup_products_;
+  by_path<stamp> changed_by_setup_;
   std::string set_up_for_;
 };
 

@@ -31,6 +31,10 @@ status history::create(const v1::Source& source) {
   const git reader = git::in_private(repository_, work_tree_);
   if (!is_commit_id(source.commit()) || !reader.run({"cat-file", "-e", source.commit()})) return {};
   parent_ = source.commit();
+  // Builds take their version from the nearest tag.
+  const auto tags = reader.with("GIT_DIR", fs::path(source.objects()).parent_path())
+                        .run({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
+  if (tags) tags_ = *tags;
 
   // Only the files that the parent lacks need to be stored.
   STET_TRY(update_index({"--add", "--info-only"}, stale_));
@@ -74,6 +78,7 @@ status history::install(const v1::Source& source, const std::string& subject,
   const fs::path given = work_tree_ / ".git";
   STET_TRY(create_repository(given, {uses_sha256(source), {repository_ / "objects"}}));
   STET_TRY(os::write_file(given / "refs/heads/stet", commit_ + "\n"));
+  if (!tags_.empty()) STET_TRY(os::write_file(given / "packed-refs", tags_));
   const result<std::string> index = os::read_file(repository_ / "index");
   return index ? os::write_file(given / "index", *index) : status();
 }

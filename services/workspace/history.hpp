@@ -37,6 +37,7 @@ class history {
   const fs::path work_tree_;
   path_set stale_;
   std::string parent_;
+  std::string tags_;
   std::string committed_subject_;
   std::string commit_;
 };

@@ -15,6 +15,10 @@ T must(result<T> made) {
   return *std::move(made);
 }
 
+inline void must(const status& done) {
+  if (!done) BOOST_FAIL(done.failure().message);
+}
+
 /// The message of a result that must be an error.
 template <class T>
 std::string refusal(const result<T>& made) {

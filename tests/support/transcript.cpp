@@ -1,6 +1,7 @@
 #include "tests/support/transcript.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <span>
 
 #include "base/text.hpp"
 

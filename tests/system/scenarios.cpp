@@ -6,6 +6,8 @@
 // zero adds a line such as `[11]`.
 #define BOOST_TEST_MODULE scenarios
 
+#include <span>
+
 #include "base/text.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"

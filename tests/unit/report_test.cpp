@@ -8,9 +8,9 @@ namespace stet::testing {
 namespace {
 
 /// The findings' codes, or for healthy JUnit reports their counts.
-std::string reading_of(const std::vector<std::string>& reports, int exit_code = 0) {
+std::string reading_of(std::vector<std::string> reports, int exit_code = 0) {
   evidence::reading read;
-  for (const std::string& each : reports)
+  for (std::string& each : reports)
     formats::read_report("junit", "unit.xml", each, {.report = 10 * mib}, read);
   const evidence::examination seen =
       evidence::examine({.format = "junit"}, read, {.exit_code = exit_code});
@@ -39,6 +39,9 @@ BOOST_AUTO_TEST_CASE(cases_are_counted_and_headers_are_not) {
   BOOST_TEST(reading_of({suite(
                  "<testcase/><testcase status='disabled'/><testcase><skipped/></testcase>")}) ==
              "1 passed, 2 skipped");
+  BOOST_TEST(
+      reading_of({suite("<testcase/><testcase><skipped type='todo'/><failure/></testcase>")}) ==
+      "1 passed, 1 skipped");
   BOOST_TEST(reading_of({suite("<testcase><flakyFailure/></testcase>")}) == "1 passed, 1 flaky");
   BOOST_TEST(reading_of({suite(suite(suite("<testcase/>"))), suite("<testcase/>")}) == "2 passed");
 }
@@ -53,6 +56,14 @@ BOOST_AUTO_TEST_CASE(an_apparent_pass_can_be_unhealthy) {
   BOOST_TEST(reading_of({suite("<testcase/>")}, 1) == "contradicted");
   BOOST_TEST(reading_of({suite("<testcase/><error message='no class'/>")}) == "contradicted");
   BOOST_TEST(reading_of({suite("<testcase/>")}, 127) == "interrupted");
+}
+
+BOOST_AUTO_TEST_CASE(an_exit_code_that_tells_of_no_test_is_unhealthy) {
+  for (const int code : {0, 1, 126, 127, 137, 139, 143}) {
+    const bool healthy =
+        evidence::examine({.format = "exit"}, {}, {.exit_code = code}).findings.empty();
+    BOOST_TEST(healthy == (code <= 1 || code == 139), code);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(odd_bytes_hide_no_failure) {

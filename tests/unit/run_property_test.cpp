@@ -110,7 +110,7 @@ class random_run {
       if (done.task().starts_with("check") && done.end().ending() == v1::ENDING_EXITED) {
         const std::string& tested = given_[done.task()];
         if (done.end().exit_code() == 0) passed_.insert(tested);
-        if (done.end().exit_code() != 0 && tested == subject_) failed_.insert(tested);
+        if (done.end().exit_code() != 0) failed_.insert(tested);
       }
     }
     if (event.run_ended().outcome() == v1::OUTCOME_ACCEPTED) {

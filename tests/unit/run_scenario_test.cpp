@@ -5,8 +5,8 @@
 //     finish TASK [KEY=VALUE]  exit=N, ending=WORD, output=JSON, subject=NAME, trespass=PATH,
 //                              facts=JSON, finding=CODE, unexplained=N, visit=N, attempt=N
 //     signal EVENT [KEY=VALUE] data=JSON, from=TASK, id=REQUEST
-//     after DURATION, pause, resume, cancel, interrupt, expire TASK
-//     feedback, brief TASK     print what an agent is told
+//     after DURATION, skip DURATION (with no timer firing), pause, resume, cancel, interrupt,
+//     expire TASK feedback, brief TASK     print what an agent is told
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
@@ -57,7 +57,8 @@ class player {
     if (said.plain[0] == "start")
       run_ = std::make_unique<simulated_run>(workflow_of(scenario_.files.at(said.plain[1])));
     const status verdict = act(said);
-    if (run_->state().exists()) must(run_->send(run::claim{.slots = 100}, v1::Actor::KIND_WORKER));
+    if (run_->state().exists() && said.plain[0] != "skip")
+      must(run_->send(run::claim{.slots = 100}, v1::Actor::KIND_WORKER));
     for (const v1::Event& event : run_->take_events()) tell(event);
     if (!verdict) printed_ += cat("refused: ", verdict.failure().message, "\n");
     for (const auto& [digest, name] : subjects_) {
@@ -117,6 +118,9 @@ class player {
       return run_->send(run::expire{attempt_of(object)}, v1::Actor::KIND_ENGINE);
     if (verb == "after") {
       run_->pass(parse_duration(object).value_or(duration()));
+    } else if (verb == "skip") {
+      run_->skip(parse_duration(object).value_or(duration()));
+      return {};
     } else if (verb == "feedback") {
       printed_ = run_->state().review->judgment().feedback();
     } else {

@@ -28,6 +28,7 @@ class simulated_run {
 
   /// Moves the clock, ticking the run whenever it has asked to be woken.
   void pass(duration time);
+  void skip(duration time) { now_ = later(now_, time); }
 
   /// A subject's digest, by a name of the test's choosing.
   static std::string digest_for(const std::string& name);
