@@ -118,7 +118,9 @@ class builder {
                  parser_.error == YAML_READER_ERROR ? place_at(text_, parser_.problem_offset)
                                                     : place_of(parser_.problem_mark));
     const auto says = [&](std::string_view part) { return cause.find(part) != std::string::npos; };
+    const bool has_odd_space = text_.find(":\u00A0") != std::string_view::npos;
     const std::string_view mend =
+        has_odd_space ? "a colon in the file is followed by a no-break space; use a plain one" :
         says("cannot start any token") || says("tab character")
             ? "indent with spaces, not tabs, and put text that starts with `@`, `%` or a backtick "
               "in quotes"

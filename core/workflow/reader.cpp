@@ -49,7 +49,8 @@ bool reader::expect(bool holds, const node& at, std::string_view what) {
   const std::string found = at.data.is_null() ? "nothing"
                             : !at.is_scalar() ? std::string(describe(at.data.type()))
                                               : show(at.data);
-  complain(at.at, "expected ", what, ", but found ", found);
+  const bool quoted = at.data.string() != nullptr && parse_json(at.text);
+  complain(at.at, "expected ", what, ", but found ", found, quoted ? ", which its quotes make text" : "");
   return false;
 }
 
