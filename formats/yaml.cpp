@@ -120,8 +120,8 @@ class builder {
     const auto says = [&](std::string_view part) { return cause.find(part) != std::string::npos; };
     const bool has_odd_space = text_.find(":\u00A0") != std::string_view::npos;
     const std::string_view mend =
-        has_odd_space ? "a colon in the file is followed by a no-break space; use a plain one" :
-        says("cannot start any token") || says("tab character")
+        has_odd_space ? "a colon in the file is followed by a no-break space; use a plain one"
+        : says("cannot start any token") || says("tab character")
             ? "indent with spaces, not tabs, and put text that starts with `@`, `%` or a backtick "
               "in quotes"
         : says("mapping values") ? "check the indentation, and put text that holds `: ` in quotes"

@@ -50,7 +50,8 @@ bool reader::expect(bool holds, const node& at, std::string_view what) {
                             : !at.is_scalar() ? std::string(describe(at.data.type()))
                                               : show(at.data);
   const bool quoted = at.data.string() != nullptr && parse_json(at.text);
-  complain(at.at, "expected ", what, ", but found ", found, quoted ? ", which its quotes make text" : "");
+  complain(at.at, "expected ", what, ", but found ", found,
+           quoted ? ", which its quotes make text" : "");
   return false;
 }
 

@@ -1,5 +1,6 @@
 #include "services/workspace/checkout.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <thread>
@@ -38,7 +39,7 @@ status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
   if (!stamp_of(root_).is_folder()) STET_TRY(os::remove_tree(root_));
   STET_TRY(os::make_folders(root_));
   ::chmod(root_.c_str(), 0755);
-  std::set<const known_file*> intact;
+  std::unordered_set<const known_file*> intact;
   STET_TRY(sweep("", intact));
 
   std::vector<subject::change> lacking;
@@ -76,7 +77,7 @@ bool checkout::is_kept(const item& at) const {
   return product != setup_products_.end() && !has_below(files_, at.path);
 }
 
-status checkout::sweep(const std::string& folder, std::set<const known_file*>& intact) {
+status checkout::sweep(const std::string& folder, std::unordered_set<const known_file*>& intact) {
   for (const item& at : STET_TRY(list_items(root_, folder))) {
     if (const auto file = files_.find(at.path);
         file != files_.end() && file->second.seen == at.seen) {
@@ -158,11 +159,11 @@ result<snapshot> checkout::take_edit(const v1::Checkout& plan) {
 
 std::vector<std::string> checkout::find_changed() const {
   std::vector<std::string> changed;
+  const result<os::descriptor> folder = os::open(root_, O_PATH | O_DIRECTORY);
   for (const auto& [path, file] : files_) {
-    const fs::path full = cat(root_.native(), "/", path);
-    const stamp seen = stamp_of(full);
+    const stamp seen = folder ? stamp_in(folder->get(), path) : stamp();
     if (seen == file.seen) continue;
-    const auto entry = entry_of(full, seen);
+    const auto entry = entry_of(root_ / path, seen);
     if (!entry || *entry != file.entry) changed.push_back(path);
   }
   return changed;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "base/digest.hpp"
 #include "services/workspace/history.hpp"
 
@@ -42,7 +44,7 @@ class checkout {
 
  private:
   status retarget(const std::string& subject, bool witnessed);
-  status sweep(const std::string& folder, std::set<const known_file*>& intact);
+  status sweep(const std::string& folder, std::unordered_set<const known_file*>& intact);
   bool is_kept(const item& at) const;
   status note_products(const std::string& folder);
   status await_next_tick() const;

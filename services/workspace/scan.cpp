@@ -1,5 +1,6 @@
 #include "services/workspace/scan.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <unordered_set>
@@ -11,9 +12,9 @@
 namespace stet::workspace {
 namespace {
 
-stamp stamp_at(const char* path) {
+stamp stamp_at(int folder, const char* path) {
   struct stat facts{};
-  if (::lstat(path, &facts) != 0) return {};
+  if (::fstatat(folder, path, &facts, AT_SYMLINK_NOFOLLOW) != 0) return {};
   return {facts.st_mode, static_cast<std::uint64_t>(facts.st_size), facts.st_ino,
           facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec};
 }
@@ -109,13 +110,17 @@ bool stamp::is_folder() const { return S_ISDIR(mode); }
 bool stamp::is_file() const { return S_ISREG(mode); }
 bool stamp::is_link() const { return S_ISLNK(mode); }
 
-stamp stamp_of(const fs::path& path) { return stamp_at(path.c_str()); }
+stamp stamp_in(int folder, const std::string& path) { return stamp_at(folder, path.c_str()); }
+
+stamp stamp_of(const fs::path& path) { return stamp_at(AT_FDCWD, path.c_str()); }
 
 result<std::vector<item>> list_items(const fs::path& root, const std::string& folder) {
   const std::string full = cat(root.native(), "/", folder);
+  // Looking a name up in an open folder spares the kernel the walk down to it.
+  const os::descriptor opened = STET_TRY(os::open(full, O_PATH | O_DIRECTORY));
   std::vector<item> items;
   for (const std::string& name : STET_TRY(os::list_folder(full))) {
-    const stamp seen = stamp_at((full + name).c_str());
+    const stamp seen = stamp_at(opened.get(), name.c_str());
     if (seen.mode == 0 && errno != ENOENT) return os::system_error("examine", full + name);
     if (seen.mode != 0) items.push_back({folder + name, seen});
   }

@@ -27,6 +27,7 @@ struct stamp {
 
 /// An empty stamp if nothing is there.
 stamp stamp_of(const fs::path& path);
+stamp stamp_in(int folder, const std::string& path);
 
 struct item {
   /// From the root.
