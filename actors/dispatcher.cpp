@@ -100,6 +100,7 @@ std::vector<v1::ReadyRow> dispatcher::take_ready(const claim_call& call) {
 
 void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
   open_claim& claim = claims_.at(id);
+  ++proposing_;
   for (const v1::ReadyRow& entry : entries) claim.proposed_to.push_back(entry.run());
   const v1::ClaimRequest& request = claim.call.request;
   auto replies =
@@ -119,6 +120,10 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
                              std::vector<result<answer>> answers) {
   open_claim& claim = claims_.at(id);
   claim.proposed_to.clear();
+  --proposing_;
+  for (const claim_id other : std::exchange(lingering_, {})) {
+    if (claims_.contains(other)) close(other, assignments());
+  }
   const bool serves_run = !claim.call.request.worker().run().empty();
   assignments won;
   for (std::size_t at = 0; at < answers.size(); ++at) {
@@ -152,7 +157,9 @@ bool dispatcher::must_wait(const open_claim& claim) const {
 void dispatcher::park(claim_id id) {
   const open_claim& claim = claims_.at(id);
   if (!must_wait(claim)) {
-    close(id, assignments());
+    // An answer hurries the log. If another claim has just taken the task that this caller's result
+    // freed, waiting a moment for that proposal lets the two share a sync.
+    proposing_ > 0 ? lingering_.push_back(id) : close(id, assignments());
     return;
   }
   const v1::Worker& worker = claim.call.request.worker();

@@ -70,6 +70,9 @@ class dispatcher final : public actor {
   std::map<queue_key, queue> queues_;
   std::map<claim_id, open_claim> claims_;
   std::set<std::pair<run::key, claim_id>> waiting_for_run_;
+  /// How many claims have proposals out, and the empty ones that wait for the next of those to end.
+  std::size_t proposing_ = 0;
+  std::vector<claim_id> lingering_;
   claim_id last_claim_ = 0;
 };
 

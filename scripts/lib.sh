@@ -31,14 +31,14 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Builds the named targets, or all of them, in build/release.
+# Builds the named targets in build/release.
 build() {
   local jobs
   install_packages "${build_packages[@]}"
   [[ -e build/release/build.ninja ]] || cmake --preset release >&2
   # Each compiler can take a gigabyte.
   jobs=$(awk -v cores="$(nproc)" '/MemTotal/ { n = int($2 / 1200000); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo)
-  cmake --build --preset release --parallel "$jobs" ${1:+--target "$@"} >&2
+  cmake --build --preset release --parallel "$jobs" --target "$@" >&2
 }
 
 # Makes `python3` one that has pytest: the user's own if it does, and otherwise Debian's.

@@ -189,6 +189,21 @@ BOOST_AUTO_TEST_CASE(an_empty_claim_writes_nothing_and_a_result_shares_a_sync_wi
   BOOST_TEST(set.appends == before + 1);
 }
 
+BOOST_AUTO_TEST_CASE(the_sync_is_shared_too_when_a_waiting_claim_takes_the_next_task) {
+  must(start("r").get());
+  const v1::AttemptId first = claim().at(0).attempt();
+  v1::ClaimRequest request;
+  request.set_request_id("waiting");
+  request.set_wait_ms(60'000);
+  *request.mutable_worker() = worker();
+  auto waiting = ask<actors::assignments>(
+      [&](auto done) { engine->claim({"t", request, nullptr, std::move(done)}); });
+  const int before = set.appends;
+  BOOST_TEST(complete({first}, 1).assignments().empty());
+  BOOST_TEST(must(waiting.get()).size() == 1U);
+  BOOST_TEST(set.appends == before + 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_repeated_request_gets_its_first_answer_even_from_a_new_engine) {
   must(start("r").get());
   must(start("s", sleeper).get());
