@@ -41,7 +41,7 @@ build() {
   cmake --build --preset release --parallel "$jobs" --target "$@" >&2
 }
 
-# Makes `python3` one that has pytest: the user's own if it does, and otherwise Debian's.
+# Makes `python3` 3.11 or later with pytest: the user's own if it is, and otherwise Debian's.
 use_python_with_pytest() {
-  python3 -c 'import pytest' 2>/dev/null || PATH=/usr/bin:$PATH
+  python3 -P -c 'import pytest' 2>/dev/null || PATH=/usr/bin:$PATH
 }

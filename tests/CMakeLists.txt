@@ -33,6 +33,7 @@ file(GLOB scenarios CONFIGURE_DEPENDS scenarios/cli/*.txt)
 foreach(file IN LISTS scenarios)
   cmake_path(GET file STEM name)
   add_test(NAME cli/${name} COMMAND stet_scenarios -- ${file})
+  set_tests_properties(cli/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, since")
 endforeach()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)

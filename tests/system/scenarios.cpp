@@ -46,9 +46,21 @@ os::environment environment_in(const fs::path& scratch) {
   return env;
 }
 
+/// Whether the command after the file's `# Needs: `, if it has one, succeeds on this machine.
+bool has_what_it_needs(std::string_view text) {
+  constexpr std::string_view marker = "# Needs: ";
+  if (!text.starts_with(marker)) return true;
+  const std::string command(text.substr(marker.size(), text.find('\n') - marker.size()));
+  if (must(os::capture({.arguments = {"sh", "-c", command}})).exit_code == 0) return true;
+  BOOST_TEST(!os::env("CI"), "CI skips nothing, and `" << command << "` fails");
+  if (!os::env("CI")) must(os::write_all(1, cat("Skipped, since `", command, "` fails here\n")));
+  return false;
+}
+
 void run_scenario(const fs::path& file) {
   const bool is_page = file.extension() == ".md";
   const std::string text = must(os::read_file(file));
+  if (!has_what_it_needs(text)) return;
   const transcript scenario = is_page ? read_examples(text) : read_transcript(text);
   BOOST_TEST(!scenario.steps.empty(), file << " has no commands");
 
