@@ -87,8 +87,9 @@ struct engine_fixture {
         std::make_unique<faulty_log>(must(events::open_embedded_log(scratch.path() / "log")), set);
     auto views = must(projections::views::open(scratch.path() / "views", log->layout()));
     const auto entropy = [this] {
-      if (set.crashes_due > 0 && --set.crashes_due >= 0) throw std::runtime_error("planted fault");
-      return os::random_hex();
+      if (set.crashes_due == 0) return os::random_hex();
+      --set.crashes_due;
+      throw std::runtime_error("planted fault");
     };
     engine = must(actors::engine::start({std::move(log),
                                          std::move(views),

@@ -48,9 +48,8 @@ status simulated_run::send_once(run::action what, v1::Actor::Kind by,
     run::decision made = run::decide(live_, asked, {key, *flow_, known, bounds_, now_, cat(now_)});
     BOOST_REQUIRE_MESSAGE(bytes_of(live_) == before, "decide changed the state that it was given");
     if (!made.wanted.any()) {
-      status verdict = made.verdict;
-      record(std::move(made));
-      return verdict;
+      record(made);
+      return made.verdict;
     }
     for (const std::string& digest : made.wanted.artifacts)
       known.artifacts[digest] = artifacts_.at(digest);
@@ -61,7 +60,7 @@ status simulated_run::send_once(run::action what, v1::Actor::Kind by,
   }
 }
 
-void simulated_run::record(run::decision made) {
+void simulated_run::record(const run::decision& made) {
   if (made.events.empty()) return;
   for (const std::string& content : made.artifacts) artifacts_[digest_of(content)] = content;
   live_ = made.after;

@@ -35,7 +35,7 @@ class simulated_run {
 
  private:
   status send_once(run::action what, v1::Actor::Kind by, const std::string& request_id);
-  void record(run::decision made);
+  void record(const run::decision& made);
 
   formats::workflow_ptr flow_;
   limits bounds_;
