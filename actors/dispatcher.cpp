@@ -37,7 +37,7 @@ void dispatcher::tick() {
   }
   std::vector<claim_id> over;
   for (const auto& [id, claim] : claims_) {
-    if (claim.proposed_to.empty() && !must_wait(claim)) over.push_back(id);
+    if (!claim.proposed && !must_wait(claim)) over.push_back(id);
   }
   for (const claim_id id : over) close(id, assignments());
   std::erase_if(queues_, [&](const auto& entry) {
@@ -70,6 +70,7 @@ void dispatcher::serve(claim_id id) {
   if (call.has_hung_up()) {
     close(id, assignments());
   } else if (const std::string& run = call.request.worker().run(); !run.empty()) {
+    waiting_for_run_.insert({{call.team, run}, id});
     propose(id, {proposal(call.team, run, "")});
   } else if (std::vector<v1::ReadyRow> entries = take_ready(call); !entries.empty()) {
     propose(id, std::move(entries));
@@ -101,15 +102,17 @@ std::vector<v1::ReadyRow> dispatcher::take_ready(const claim_call& call) {
 void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
   open_claim& claim = claims_.at(id);
   ++proposing_;
-  for (const v1::ReadyRow& entry : entries) claim.proposed_to.push_back(entry.run());
+  claim.proposed = true;
+  claim.stirred = false;
   const v1::ClaimRequest& request = claim.call.request;
   auto replies =
       gather<answer>(entries.size(), [self = address_of(this), id, entries](auto answers) mutable {
         self.send(&dispatcher::on_proposed, id, std::move(entries), std::move(answers));
       });
   const v1::Actor worker = run::actor(v1::Actor::KIND_WORKER, request.worker().id());
+  const std::vector labels(request.worker().labels().begin(), request.worker().labels().end());
   for (std::size_t at = 0; at < entries.size(); ++at) {
-    run::command asked{run::claim{entries[at].task(), slots_of(request)}, worker,
+    run::command asked{run::claim{entries[at].task(), slots_of(request), labels}, worker,
                        request.request_id()};
     node_.deliver({entries[at].team(), entries[at].run()},
                   make_errand(std::move(asked), std::move(replies[at])));
@@ -119,30 +122,42 @@ void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
 void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
                              std::vector<result<answer>> answers) {
   open_claim& claim = claims_.at(id);
-  claim.proposed_to.clear();
+  claim.proposed = false;
   --proposing_;
   for (const claim_id other : std::exchange(lingering_, {})) {
     if (claims_.contains(other)) close(other, assignments());
   }
   const bool serves_run = !claim.call.request.worker().run().empty();
   assignments won;
+  status outcome;
   for (std::size_t at = 0; at < answers.size(); ++at) {
     if (answers[at]) {
       std::ranges::move(answers[at]->granted, std::back_inserter(won));
-    } else if (!entries[at].queue().empty()) {
-      // The editor did not say no: it could not say anything. So the task is still waiting.
-      address_of(this).send_after(1s, &dispatcher::offer, std::vector{std::move(entries[at])});
+      continue;
     }
+    if (serves_run || won_unheard(claim.call, entries[at])) outcome = answers[at].failure();
+    // The editor did not say no: it could not say anything. So the task may still be waiting.
+    if (!entries[at].queue().empty())
+      address_of(this).send_after(1s, &dispatcher::offer, std::vector{std::move(entries[at])});
   }
-  if (!won.empty()) {
+  if (!outcome) {
+    close(id, outcome.failure());  // The worker asks again, and gets all that it has won.
+  } else if (!won.empty()) {
     close(id, std::move(won));
-  } else if (serves_run && !answers.front()) {
-    close(id, answers.front().failure());
-  } else if (serves_run || claim.dismissed) {
+  } else if (claim.dismissed || (serves_run && !claim.stirred)) {
     park(id);
   } else {
     serve(id);
   }
+}
+
+/// Whether the claim got the task from a node that failed before it could say so.
+bool dispatcher::won_unheard(const claim_call& call, const v1::ReadyRow& entry) const {
+  return std::ranges::any_of(
+      leases_.held_by(call.team, call.request.worker().id(), &call.request.request_id()),
+      [&](const v1::AttemptId& held) {
+        return held.run() == entry.run() && held.task() == entry.task();
+      });
 }
 
 bool dispatcher::must_wait(const open_claim& claim) const {
@@ -195,7 +210,10 @@ void dispatcher::on_agenda(const run::key& run, projections::agenda_change chang
        at != waiting_for_run_.end() && at->first == run; ++at) {
     waiting.push_back(at->second);
   }
-  for (const claim_id id : waiting) serve(id);
+  for (const claim_id id : waiting) {
+    claims_.at(id).stirred = true;
+    if (!claims_.at(id).proposed) serve(id);
+  }
 }
 
 void dispatcher::offer(std::vector<v1::ReadyRow> entries) {
@@ -236,21 +254,26 @@ void dispatcher::heartbeat(heartbeat_call call) {
 
 void dispatcher::release(release_call call) {
   const v1::Worker& worker = call.request.worker();
+  std::vector<claim_id> parked;
+  bool has_proposals_out = false;
+  for (auto& [id, claim] : claims_) {
+    if (claim.call.team != call.team || claim.call.request.worker().id() != worker.id()) continue;
+    claim.dismissed = true;
+    has_proposals_out = has_proposals_out || claim.proposed;
+    if (!claim.proposed) parked.push_back(id);
+  }
+  for (const claim_id id : parked) close(id, assignments());
+  if (has_proposals_out) {
+    // What they win must be released too.
+    address_of(this).send_after(5ms, &dispatcher::release, std::move(call));
+    return;
+  }
+
   std::set<std::string> runs;
   if (!worker.run().empty()) runs.insert(worker.run());
   for (const v1::AttemptId& attempt : leases_.held_by(call.team, worker.id()))
     runs.insert(attempt.run());
   leases_.note_departure(call.team, worker.id());
-
-  std::vector<claim_id> parked;
-  for (auto& [id, claim] : claims_) {
-    if (claim.call.team != call.team || claim.call.request.worker().id() != worker.id()) continue;
-    claim.dismissed = true;
-    // Each editor gets the release after the proposal, and so undoes what that won.
-    runs.insert(claim.proposed_to.begin(), claim.proposed_to.end());
-    if (claim.proposed_to.empty()) parked.push_back(id);
-  }
-  for (const claim_id id : parked) close(id, assignments());
 
   auto replies =
       gather<answer>(runs.size(), [done = std::move(call.done)](const auto& answers) mutable {

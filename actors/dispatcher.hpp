@@ -12,7 +12,8 @@ namespace stet::actors {
 
 /// Brings tasks and workers together. It only proposes: an editor's event is the one commit of a
 /// claim, so an empty claim writes nothing, and all that is held here can be lost and read again.
-/// Like an editor's, its answers may run ahead of the log.
+/// Like an editor's, its answers may run ahead of the log. Each node has one, which serves the
+/// teams whose dispatch partition the node owns, with tasks from all partitions.
 class dispatcher final : public actor {
  public:
   dispatcher(const node& on, std::vector<v1::LeaseRow> leases);
@@ -25,7 +26,7 @@ class dispatcher final : public actor {
   void release(release_call call);
   void find_unattended(const run::state& run, reply<std::vector<std::string>> done);
 
-  /// From an editor, before it answers the command that made the change.
+  /// It comes before the answer to the command that made the change.
   void on_agenda(const run::key& run, projections::agenda_change change);
 
  private:
@@ -36,8 +37,10 @@ class dispatcher final : public actor {
   struct open_claim {
     claim_call call;
     time_us until = 0;
-    /// The runs whose editors have its proposals in hand.
-    std::vector<std::string> proposed_to;
+    /// Editors have its proposals in hand.
+    bool proposed = false;
+    /// Its run got a new command meanwhile, which another node's answer may not tell of.
+    bool stirred = false;
     /// Its worker has left.
     bool dismissed = false;
   };
@@ -54,6 +57,8 @@ class dispatcher final : public actor {
   void propose(claim_id id, std::vector<v1::ReadyRow> entries);
   void on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
                    std::vector<result<answer>> answers);
+
+  bool won_unheard(const claim_call& call, const v1::ReadyRow& entry) const;
 
   void park(claim_id id);
   void unpark(claim_id id);

@@ -1,6 +1,6 @@
 #include "actors/editor.hpp"
 
-#include "actors/dispatcher.hpp"
+#include "actors/migration.hpp"
 #include "actors/partition.hpp"
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
@@ -11,6 +11,11 @@ namespace {
 
 constexpr std::size_t most_waiting = 20'000;
 constexpr std::size_t most_memos = 8192;
+
+/// Nobody acts on hearing that one of these found nothing to do.
+bool is_only_a_try(const run::action& what) {
+  return std::holds_alternative<run::claim>(what) || std::holds_alternative<run::tick>(what);
+}
 
 }  // namespace
 
@@ -40,7 +45,9 @@ void editor::work() {
     }
     errand job = std::move(waiting_.front());
     waiting_.pop_front();
-    if (job->unexamined && run::awaits_result(stored_->state, job->unexamined->attempt())) {
+    if (!job->history.empty()) {
+      append_history(std::move(job));
+    } else if (job->unexamined && run::awaits_result(stored_->state, job->unexamined->attempt())) {
       examine(std::move(job));
     } else {
       decide(std::move(job));
@@ -118,7 +125,7 @@ void editor::on_examined(errand job, result<run::finish> examined) {
 void editor::decide(errand job) {
   if (!stored_->state.exists()) flow_ = job->flow;
   if (!flow_) {
-    job->done(run::no_such_run(run_.id));
+    node_.once_confirmed(std::move(job->done))(run::no_such_run(run_.id));
     return;
   }
   const run::context with{
@@ -186,13 +193,13 @@ void editor::commit(errand job, run::decision made) {
       job->done(sealed.failure());
       return;
     }
-    remember(made.memos);
-    projections::agenda_change agenda = projections::compare_agendas(stored_->state, made.after);
-    run::state before = std::exchange(stored_->state, std::move(made.after));
-    stored_->tip = std::move(sealed->tip);
-    node_.journal.submit(partition_, {run_, std::move(before), *stored_, std::move(sealed->bytes),
-                                      std::move(made.memos)});
-    if (!agenda.empty()) node_.dispatcher.send(&dispatcher::on_agenda, run_, std::move(agenda));
+    record({run_,
+            std::move(stored_->state),
+            {std::move(made.after), std::move(sealed->tip)},
+            std::move(sealed->bytes),
+            std::move(made.memos)});
+  } else if (!made.verdict || !is_only_a_try(job->command.what)) {
+    job->done = node_.once_confirmed(std::move(job->done));
   }
   if (!made.verdict) {
     job->done(made.verdict.failure());
@@ -203,6 +210,26 @@ void editor::commit(errand job, run::decision made) {
     given.granted.push_back(run::assignment_for(stored_->state, *flow_, task));
   }
   job->done(std::move(given));
+}
+
+void editor::append_history(errand job) {
+  auto updates = replay_commits(run_, *stored_, job->history);
+  if (!updates) {
+    job->done(fail(errc::unavailable, "the run has moved on meanwhile; try again"));
+    return;
+  }
+  flow_ = job->flow;
+  const std::uint64_t before = stored_->state.head->sequence();
+  for (projections::update& each : *updates) record(std::move(each));
+  job->done(answer{.events_added = stored_->state.head->sequence() - before});
+}
+
+void editor::record(projections::update made) {
+  remember(made.memos);
+  projections::agenda_change agenda = projections::compare_agendas(made.before, made.after.state);
+  stored_ = made.after;
+  node_.journal.submit(partition_, std::move(made));
+  node_.announce(run_, std::move(agenda));
 }
 
 void editor::remember(const std::vector<run::memo>& memos) {

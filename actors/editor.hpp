@@ -47,6 +47,8 @@ class editor final : public actor {
   void on_looked_up(errand job, result<run::knowledge> found);
   void on_stored(errand job, run::decision made, const status& stored);
   void commit(errand job, run::decision made);
+  void append_history(errand job);
+  void record(projections::update made);
   void remember(const std::vector<run::memo>& memos);
 
   /// Reads from the views on the pool, and decides nothing until the answer is in.

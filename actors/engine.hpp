@@ -4,28 +4,38 @@
 
 #include "actors/node.hpp"
 #include "actors/watchers.hpp"
+#include "projections/replay.hpp"
 
 namespace stet::actors {
 
+class follower;
+class peers;
 class timekeeper;
 
-/// The actors of one server, over a log, its views and an artifact store.
+/// The actors of one node, over a log, its views and an artifact store, for as long as the node has
+/// one set of partitions. It writes those, and follows the rest.
 ///
 /// Any thread may call it, and nothing blocks. Replies come on any thread, and never before what
-/// they tell of is durable.
+/// they tell of is durable. The caller takes a run's changes to the owner of its partition, and a
+/// worker's calls to the node that dispatches for its team. Any node reads, once its `horizon` says
+/// that it is current.
 class engine {
  public:
   struct parts {
-    std::unique_ptr<events::event_log> log;
-    std::unique_ptr<projections::views> views;
+    events::event_log& log;
+    projections::views& views;
     events::artifact_store& artifacts;
     limits bounds;
     world outside;
+    /// This node's name, by which the others reach it, and what it has just been assigned.
+    std::string name;
+    std::vector<std::uint32_t> partitions;
+    actors::peers& peers;
     /// Called once if the engine can no longer be trusted. Its owner replaces it with a new one.
     std::function<void(const error&)> on_broken;
   };
 
-  /// Claims every partition and brings the views up to date. Blocks.
+  /// Claims the partitions and brings the views up to date. Blocks.
   static result<std::unique_ptr<engine>> start(parts given);
 
   /// Answers all that is still waiting with `unavailable`.
@@ -50,24 +60,38 @@ class engine {
   void heartbeat(heartbeat_call call) const;
   void release(release_call call) const;
 
-  /// Ends long polls that are over and writes the views out. Call it about ten times a second.
+  /// Appends what this log lacks of a run's history, and answers with how many events that was.
+  void migrate(const run::key& run, v1::Blob history, reply<std::uint64_t> done);
+
+  /// Ends long polls that are over, writes the views out, and sees that the log is still there.
+  /// Call it about ten times a second.
   void keep_house();
 
  private:
   explicit engine(parts given);
 
   status take_over();
-  void on_committed(const run::key& run, const run::state& before, const run::state& after);
+  result<projections::replay> claim_and_catch_up();
+  void on_committed(const projections::update& made);
+  void on_advanced(const projections::positions& reached);
+  void on_broken(const error& why);
 
   parts parts_;
   std::atomic<bool> closing_ = false;
+  std::atomic<bool> probing_ = false;
+  std::chrono::steady_clock::time_point next_probe_;
+  /// The callbacks that the log and the peers hold.
+  os::wait_group lent_;
   runtime runtime_;
   os::thread_pool pool_;
   workflow_cache workflows_;
   watchers watchers_;
+  ownership owned_;
   journal journal_;
+  horizon horizon_;
   node node_;
   address<timekeeper> timekeeper_;
+  std::unique_ptr<follower> follower_;
 };
 
 }  // namespace stet::actors

@@ -34,11 +34,18 @@ subject::forest stored_trees(events::artifact_store& artifacts, const std::strin
 
 status check_stored(events::artifact_store& artifacts, const std::string& team,
                     const std::vector<subject::change>& changes) {
-  for (const subject::change& each : changes) {
-    if (!each.after || each.after->type == subject::entry::kind::link) continue;
-    STET_TRY(check_size(artifacts, team, each.after->content, each.after->size));
-  }
-  return {};
+  return artifacts.for_each(changes.size(), [&](std::size_t at) -> status {
+    const auto& entry = changes[at].after;
+    if (!entry || entry->type == subject::entry::kind::link) return {};
+    return check_size(artifacts, team, entry->content, entry->size);
+  });
+}
+
+status check_tree(events::artifact_store& artifacts, const std::string& team,
+                  const std::string& root) {
+  return check_stored(
+      artifacts, team,
+      STET_TRY(stored_trees(artifacts, team).diff(std::string(empty_digest), root)));
 }
 
 examination::examination(const node& on, const delivery& given)

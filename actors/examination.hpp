@@ -71,4 +71,8 @@ subject::forest stored_trees(events::artifact_store& artifacts, const std::strin
 status check_stored(events::artifact_store& artifacts, const std::string& team,
                     const std::vector<subject::change>& changes);
 
+/// The same for all of a tree.
+status check_tree(events::artifact_store& artifacts, const std::string& team,
+                  const std::string& root);
+
 }  // namespace stet::actors

@@ -1,5 +1,7 @@
 #include "actors/journal.hpp"
 
+#include <algorithm>
+
 namespace stet::actors {
 namespace {
 
@@ -9,16 +11,20 @@ constexpr std::size_t most_unflushed_bytes = 64 * mib;
 }  // namespace
 
 journal::journal(events::event_log& log, projections::views& views, const limits& bounds,
-                 listeners told)
-    : log_(log),
-      views_(views),
-      bounds_(bounds),
-      told_(std::move(told)),
-      writers_(log.layout().partitions()) {}
+                 os::wait_group& lent, listeners told)
+    : log_(log), views_(views), bounds_(bounds), lent_(lent), told_(std::move(told)) {}
 
-void journal::own(std::uint32_t partition, std::uint64_t epoch) {
+void journal::own(std::uint32_t partition, v1::Position at) {
   const std::lock_guard lock(mutex_);
-  writers_.at(partition) = {.epoch = epoch};
+  written_[partition] = std::move(at);
+}
+
+void journal::notice(const events::offsets& ends) {
+  std::unique_lock lock(mutex_);
+  const auto overtaken = std::ranges::find_if(
+      written_, [&](const auto& own) { return ends[own.first] > own.second.next(); });
+  lock.unlock();
+  if (overtaken != written_.end()) give_up(events::claimed_by_another(overtaken->first));
 }
 
 void journal::submit(std::uint32_t partition, projections::update commit) {
@@ -50,34 +56,36 @@ void journal::begin_append(std::unique_lock<std::mutex> lock) {
     std::size_t index = 0;
     std::size_t bytes = 0;
   };
-  std::vector<open_record> open(writers_.size());
+  std::vector<open_record> open(log_.layout().partitions());
   std::vector<events::placed_record> records;
   projections::positions reached;
   for (std::size_t at = 0; at < appending_.commits.size(); ++at) {
     const std::uint32_t partition = appending_.partitions[at];
     const std::string& commit = appending_.commits[at].commit;
     if (open[partition].bytes == 0 || open[partition].bytes + commit.size() > bounds_.batch) {
-      writer& own = writers_[partition];
+      v1::Position& own = written_.at(partition);
+      own.set_sequence(own.sequence() + 1);
+      own.set_next(own.next() + 1);
       open[partition] = {.index = records.size()};
       v1::Record& record = records.emplace_back(partition).record;
       record.set_format(events::newest_format);
-      record.set_epoch(own.epoch);
-      record.set_sequence(++own.sequence);
-      reached[partition] = own.epoch + own.sequence + 1;
+      record.set_epoch(own.epoch());
+      record.set_sequence(own.sequence());
+      reached[partition] = own;
     }
     records[open[partition].index].record.add_commits(commit);
     open[partition].bytes += commit.size();
   }
   lock.unlock();
-  log_.append(std::move(records), [this, reached = std::move(reached)](const status& appended) {
-    end_append(reached, appended);
-  });
+  log_.append(std::move(records), [this, pass = lent_.enter(), reached = std::move(reached)](
+                                      const status& appended) { end_append(reached, appended); });
 }
 
 status journal::project(std::vector<projections::update> commits,
                         const projections::positions& reached) {
   views_.apply(commits, reached);
-  for (const auto& each : commits) told_.committed(each.run, each.before, each.after.state);
+  for (const auto& each : commits) told_.committed(each);
+  told_.advanced(reached);
   return views_.unflushed_bytes() > most_unflushed_bytes ? views_.flush() : status();
 }
 

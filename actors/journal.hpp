@@ -6,6 +6,7 @@
 
 #include "base/limits.hpp"
 #include "events/event_log.hpp"
+#include "os/wait_group.hpp"
 #include "projections/views.hpp"
 
 namespace stet::actors {
@@ -20,15 +21,20 @@ class journal {
  public:
   struct listeners {
     /// Called on the log's thread, in order, once the views show the update.
-    std::function<void(const run::key&, const run::state& before, const run::state& after)>
-        committed;
+    std::function<void(const projections::update&)> committed;
+    /// Called after the last of an append's updates.
+    std::function<void(const projections::positions&)> advanced;
     std::function<void(const error&)> broke;
   };
 
-  journal(events::event_log& log, projections::views& views, const limits& bounds, listeners told);
+  journal(events::event_log& log, projections::views& views, const limits& bounds,
+          os::wait_group& lent, listeners told);
 
   /// Starts to write a partition that has been claimed, and replayed up to the claim.
-  void own(std::uint32_t partition, std::uint64_t epoch);
+  void own(std::uint32_t partition, v1::Position at);
+
+  /// Gives up if one of its partitions has grown by more than it has written.
+  void notice(const events::offsets& ends);
 
   void submit(std::uint32_t partition, projections::update commit);
 
@@ -39,11 +45,6 @@ class journal {
   void give_up(const error& why);
 
  private:
-  struct writer {
-    std::uint64_t epoch = 0;
-    std::uint64_t sequence = 0;
-  };
-
   struct group {
     std::vector<std::uint32_t> partitions;
     std::vector<projections::update> commits;
@@ -57,10 +58,12 @@ class journal {
   events::event_log& log_;
   projections::views& views_;
   const limits& bounds_;
+  os::wait_group& lent_;
   const listeners told_;
 
   std::mutex mutex_;
-  std::vector<writer> writers_;
+  /// Where its partitions will be once all that has been sent is appended.
+  projections::positions written_;
   group gathering_;
   group appending_;
   bool busy_ = false;

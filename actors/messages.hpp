@@ -21,15 +21,19 @@ using assignments = std::vector<v1::Assignment>;
 struct answer {
   std::uint64_t sequence = 0;
   assignments granted;
+  /// For `history`.
+  std::uint64_t events_added = 0;
 };
 
 /// Work for a run's editor.
 struct request {
   run::command command;
-  /// For `start`.
+  /// For `start`, and for `history`.
   formats::workflow_ptr flow;
   /// For `finish`: what the worker brought, which is still to be examined.
   std::unique_ptr<v1::Result> unexamined;
+  /// In place of a command: the run's next commits, from another log.
+  std::vector<std::string> history;
   reply<answer> done;
 };
 

@@ -1,12 +1,22 @@
 #include "actors/node.hpp"
 
+#include "actors/courier.hpp"
+#include "actors/dispatcher.hpp"
 #include "actors/partition.hpp"
 
 namespace stet::actors {
 
 void node::deliver(const run::key& run, errand job) const {
-  const std::uint32_t number = events::partition_of(layout, run.team, run::stream_of(run.id));
-  partitions[number].send(&partition::route, run, std::move(job));
+  if (const std::uint32_t number = owned.partition_of(run); owned.has(number)) {
+    partitions[number].send(&partition::route, run, std::move(job));
+  } else {
+    courier.send(&courier::carry, run, std::move(job));
+  }
+}
+
+void node::announce(const run::key& run, projections::agenda_change change) const {
+  if (change.empty() || !owned.dispatches_for(run.team)) return;
+  dispatcher.send(&dispatcher::on_agenda, run, std::move(change));
 }
 
 void node::tell(const run::key& run, run::action what, reply<void> done) const {

@@ -3,15 +3,19 @@
 #include <functional>
 #include <vector>
 
+#include "actors/horizon.hpp"
 #include "actors/journal.hpp"
 #include "actors/messages.hpp"
+#include "actors/ownership.hpp"
 #include "actors/runtime.hpp"
 #include "actors/workflow_cache.hpp"
 #include "events/artifact_store.hpp"
 #include "os/thread_pool.hpp"
+#include "projections/agenda.hpp"
 
 namespace stet::actors {
 
+class courier;
 class dispatcher;
 class partition;
 
@@ -30,14 +34,21 @@ struct node {
   projections::views& views;
   events::artifact_store& artifacts;
   workflow_cache& workflows;
+  const ownership& owned;
   actors::journal& journal;
+  actors::horizon& horizon;
   os::thread_pool& pool;
   actors::runtime& runtime;
   address<actors::dispatcher> dispatcher;
+  address<actors::courier> courier;
+  /// Only those that are `owned` have an actor.
   std::vector<address<partition>> partitions;
 
-  /// Takes an errand to the run's editor, by way of its partition.
+  /// Takes an errand to the run's editor, by way of its partition or of the courier.
   void deliver(const run::key& run, errand job) const;
+
+  /// Tells the dispatcher of a change, if the run's team is dispatched for here.
+  void announce(const run::key& run, projections::agenda_change change) const;
 
   /// Has an editor carry out the engine's own command, and answers once that is durable.
   void tell(const run::key& run, run::action what, reply<void> done) const;
@@ -51,6 +62,18 @@ struct node {
             done(durable ? std::move(early) : result<T>(durable.failure()));
           });
     };
+  }
+
+  /// The same, and then until this node has caught up with the log. An answer that wrote nothing
+  /// needs it, since only a write tells a node that it has been replaced.
+  template <class T>
+  reply<T> once_confirmed(reply<T> done) const {
+    return once_durable<T>([this, done = std::move(done)](result<T> early) mutable {
+      horizon.once_current(
+          [done = std::move(done), early = std::move(early)](const status& current) mutable {
+            done(current ? std::move(early) : result<T>(current.failure()));
+          });
+    });
   }
 
   /// Does blocking work on the pool, and gives its result to `done`.

@@ -48,6 +48,9 @@ void timekeeper::on_read(result<page> found) {
     found->next.reset();
     timers.erase(not_yet, timers.end());
   }
+  std::erase_if(timers, [&](const auto& each) {
+    return !node_.owned.has(node_.owned.partition_of(each.run));
+  });
   auto replies =
       gather<void>(timers.size(), [self = address_of(this), next = found->next](const auto& all) {
         self.send(&timekeeper::on_woken, next, std::ranges::all_of(all, &status::operator bool));

@@ -4,8 +4,8 @@
 
 namespace stet::actors {
 
-/// Wakes the runs whose time has come. The timers stay in the views' index, so a million that are
-/// not due cost nothing, and those that are go out a page at a time.
+/// Wakes this node's runs whose time has come. The timers stay in the views' index, so a million
+/// that are not due cost nothing, and those that are go out a page at a time.
 class timekeeper final : public actor {
  public:
   explicit timekeeper(const node& on) : node_(on) {}

@@ -65,4 +65,13 @@ class reply {
   callback<result<T>> send_;
 };
 
+/// A reply for the first half of a job. An error goes straight to `done`; a value goes to
+/// `next(value, done)`.
+template <class First, class Last, class Next>
+reply<First> then(reply<Last> done, Next next) {
+  return [done = std::move(done), next = std::move(next)](result<First> first) mutable {
+    first ? next(*std::move(first), std::move(done)) : done(first.failure());
+  };
+}
+
 }  // namespace stet

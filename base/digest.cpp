@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <charconv>
+
 namespace stet {
 namespace {
 
@@ -48,6 +50,11 @@ bool is_digest(std::string_view text) {
          text.find_first_not_of(hex_digits, prefix.size()) == std::string_view::npos;
 }
 
+error damaged_artifact(std::string_view digest) {
+  return {errc::data_loss,
+          "the artifact " + std::string(digest) + " is damaged; restore it from a backup"};
+}
+
 std::string_view digits_of(std::string_view digest) {
   return digest.substr(std::min(prefix.size(), digest.size()));
 }
@@ -62,6 +69,16 @@ std::string hex(std::string_view bytes) {
     *digit++ = hex_digits[static_cast<unsigned char>(byte) & 15U];
   }
   return text;
+}
+
+std::string unhex(std::string_view digits) {
+  std::string bytes;
+  for (std::size_t at = 0; at + 1 < digits.size(); at += 2) {
+    std::uint8_t byte = 0;
+    std::from_chars(&digits[at], &digits[at] + 2, byte, 16);
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
 }
 
 }  // namespace stet

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/result.hpp"
+
 struct evp_md_ctx_st;
 
 namespace stet {
@@ -31,11 +33,15 @@ std::string sha256(std::string_view first, std::string_view second = {});
 std::string digest_of(std::string_view bytes);
 bool is_digest(std::string_view text);
 
+/// The error for content that does not match its digest.
+error damaged_artifact(std::string_view digest);
+
 /// The hex digits of a digest, and the first few of them for people.
 std::string_view digits_of(std::string_view digest);
 std::string_view short_digest(std::string_view digest);
 
 std::string hex(std::string_view bytes);
+std::string unhex(std::string_view digits);
 
 /// The digest of no bytes. It names the empty file and the empty tree, which every store holds.
 inline constexpr std::string_view empty_digest =

@@ -1,16 +1,69 @@
 #include "events/artifact_store.hpp"
 
+#include <fcntl.h>
+
 #include "base/digest.hpp"
 #include "base/text.hpp"
 
 namespace stet::events {
+namespace {
+
+status check_upload(const fs::path& file, const v1::Artifact& whole) {
+  const v1::Artifact got = STET_TRY(os::digest_file(file));
+  if (got.digest() == whole.digest() && got.size() == whole.size()) return {};
+  return invalid("the upload does not match its digest; if the file changed, send it again");
+}
+
+}  // namespace
+
+result<std::uint64_t> artifact_store::upload(const std::string& team, const std::string& upload_id,
+                                             const v1::Artifact& whole, std::uint64_t offset,
+                                             std::string_view piece) {
+  if (const auto stored = size(team, whole.digest()); stored && *stored == whole.size()) {
+    return *stored;
+  }
+  const fs::path partial = incoming_ / hex(sha256(team + "/", upload_id));
+  const os::descriptor file = STET_TRY(os::open(partial, O_WRONLY | O_CREAT | O_APPEND, 0600));
+  const std::uint64_t held = os::size_of(file.get());
+  // The last piece may come again while the first time it came is still being dealt with.
+  if (held != offset && held < whole.size()) return held;
+  status done = held == offset ? os::write_all(file.get(), piece, incoming_) : status();
+  const std::uint64_t now_held = os::size_of(file.get());
+  if (done && now_held < whole.size()) return now_held;
+
+  if (done) done = check_upload(partial, whole);
+  if (done) done = take_file(team, whole.digest(), partial);
+  best_effort(os::remove_tree(partial));
+  return done ? result<std::uint64_t>(now_held) : done.failure();
+}
 
 result<std::string> artifact_store::fetch(const std::string& team, const std::string& digest) {
   std::string content = STET_TRY(read(team, digest, 0, UINT64_MAX));
-  if (digest_of(content) != digest) {
-    return fail(errc::data_loss, "the artifact ", digest, " is damaged; restore it from a backup");
-  }
+  if (digest_of(content) != digest) return damaged_artifact(digest);
   return content;
+}
+
+status artifact_store::for_each(std::size_t count, const std::function<status(std::size_t)>& use) {
+  for (std::size_t at = 0; at < count; ++at) STET_TRY(use(at));
+  return {};
+}
+
+status artifact_store::prepare_incoming() const {
+  // Another server may share the folder, so only old leftovers of uploads are surely dead.
+  os::remove_older(incoming_, std::chrono::days(1));
+  return os::make_folders(incoming_);
+}
+
+result<std::string> artifact_store::name_of(const std::string& team, const std::string& digest) {
+  if (!is_digest(digest)) {
+    return invalid("`", clip(digest, 80), "` is not a digest: sha256: and 64 hex digits");
+  }
+  const std::string_view digits = digits_of(digest);
+  return cat(team, "/", digits.substr(0, 2), "/", digits.substr(2));
+}
+
+error artifact_store::not_stored(const std::string& digest) {
+  return fail(errc::not_found, "the artifact ", digest, " is not in the store");
 }
 
 }  // namespace stet::events

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,14 +30,40 @@ class artifact_store {
 
   /// Adds a piece to an upload if `offset` is where that stands, and gives where it stands now.
   /// Once that is the artifact's size, the artifact has been verified and is durable.
-  virtual result<std::uint64_t> upload(const std::string& team, const std::string& upload_id,
-                                       const v1::Artifact& whole, std::uint64_t offset,
-                                       std::string_view piece) = 0;
+  result<std::uint64_t> upload(const std::string& team, const std::string& upload_id,
+                               const v1::Artifact& whole, std::uint64_t offset,
+                               std::string_view piece);
 
   /// All of an artifact, checked against its digest.
   result<std::string> fetch(const std::string& team, const std::string& digest);
+
+  /// Calls `use` with each number below `count`, until one fails. A store that is far away has
+  /// several of the calls run at once, on threads of their own.
+  virtual status for_each(std::size_t count, const std::function<status(std::size_t)>& use);
+
+ protected:
+  /// Uploads gather in `incoming`.
+  explicit artifact_store(fs::path incoming) : incoming_(std::move(incoming)) {}
+
+  const fs::path& incoming() const { return incoming_; }
+  status prepare_incoming() const;
+
+  /// Makes a file durable as the artifact, whose digest it has. It may take the file away.
+  virtual status take_file(const std::string& team, const std::string& digest,
+                           const fs::path& file) = 0;
+
+  /// `TEAM/ab/cdef…` in every store, so that plain tools can copy one into another.
+  static result<std::string> name_of(const std::string& team, const std::string& digest);
+  static error not_stored(const std::string& digest);
+
+ private:
+  const fs::path incoming_;
 };
 
 result<std::unique_ptr<artifact_store>> open_folder_store(const fs::path& folder);
+
+/// `url` is `s3://BUCKET/PREFIX`. The server, region and key come from the usual AWS variables.
+result<std::unique_ptr<artifact_store>> open_s3_store(const std::string& url,
+                                                      const fs::path& incoming);
 
 }  // namespace stet::events

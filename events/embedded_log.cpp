@@ -1,7 +1,7 @@
 #include "events/embedded_log.hpp"
 
+#include <algorithm>
 #include <condition_variable>
-#include <future>
 #include <mutex>
 #include <thread>
 
@@ -12,14 +12,14 @@ namespace stet::events {
 namespace {
 
 constexpr std::string_view layout_key = "layout";
+constexpr std::uint64_t records_per_poll = 1000;
 
 std::string prefix_of(std::uint32_t partition) { return "r" + rocks::sortable(partition); }
 
 class embedded_log final : public event_log {
  public:
-  embedded_log(std::unique_ptr<rocks::database> db, v1::LogLayout layout,
-               const std::vector<std::uint64_t>& ends)
-      : db_(std::move(db)), layout_(std::move(layout)) {
+  embedded_log(std::unique_ptr<rocks::database> db, v1::LogLayout layout, const offsets& ends)
+      : db_(std::move(db)), layout_(std::move(layout)), durable_(ends) {
     for (const std::uint64_t end : ends) tails_.push_back({.end = end});
     writer_ = std::jthread([this] { write_groups(); });
   }
@@ -28,26 +28,23 @@ class embedded_log final : public event_log {
 
   const v1::LogLayout& layout() const override { return layout_; }
 
-  result<std::uint64_t> claim(std::uint32_t partition, const std::string& node) override {
-    v1::Record record;
-    record.set_format(newest_format);
-    record.set_claimant(node);
-    std::promise<status> written;
-    std::future<status> outcome = written.get_future();
-
+  void claim(std::uint32_t partition, const std::string& node, reply<std::uint64_t> done) override {
     std::unique_lock lock(mutex_);
-    STET_TRY(status(health_));
+    if (const status health = health_; !health) {
+      lock.unlock();
+      done(health.failure());
+      return;
+    }
     tail& at = tails_.at(partition);
     const std::uint64_t epoch = at.end++;
     at.epoch = epoch;
-    open_->changes.put(prefix_of(partition) + rocks::sortable(epoch), record.SerializeAsString());
-    open_->waiting.emplace_back([written = std::move(written)](status done) mutable {
-      written.set_value(std::move(done));
+    open_->changes.put(prefix_of(partition) + rocks::sortable(epoch),
+                       claim_record(node).SerializeAsString());
+    open_->waiting.emplace_back([epoch, done = std::move(done)](const status& written) mutable {
+      done(written ? result<std::uint64_t>(epoch) : written.failure());
     });
     lock.unlock();
     wake_.notify_one();
-    STET_TRY(outcome.get());
-    return epoch;
   }
 
   void append(std::vector<placed_record> records, reply<void> done) override {
@@ -67,20 +64,10 @@ class embedded_log final : public event_log {
     wake_.notify_one();
   }
 
-  status read(std::uint32_t partition, std::uint64_t from, const reader& take) override {
-    v1::Record record;
-    std::uint64_t expected = from;
-    const auto visit = [&](std::string_view key, std::string_view bytes) -> result<bool> {
-      if (rocks::number_at(key) != expected ||
-          !record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-        return fail(errc::data_loss, "the log is damaged at record ", expected, " of partition ",
-                    partition, "; restore it from a backup");
-      }
-      STET_TRY(check_format(record.format(), "a record of the log"));
-      STET_TRY(take(expected++, record));
-      return true;
-    };
-    return db_->scan(prefix_of(partition), rocks::sortable(from), visit);
+  void find_ends(reply<offsets> done) override { done(durable_ends()); }
+
+  result<std::unique_ptr<log_reader>> read_from(const offsets& first) override {
+    return std::make_unique<reader>(*this, first);
   }
 
   void close() override {
@@ -100,6 +87,50 @@ class embedded_log final : public event_log {
     std::uint64_t end = 0;
   };
 
+  class reader final : public log_reader {
+   public:
+    reader(embedded_log& log, offsets first) : log_(log), next_(std::move(first)) {}
+
+    status poll(duration patience, const taker& take) override {
+      const offsets ends = log_.durable_ends();
+      for (std::size_t tried = 0; tried < ends.size(); ++tried) {
+        turn_ = (turn_ + 1) % ends.size();
+        if (next_[turn_] < ends[turn_]) return read_some(turn_, take);
+      }
+      // No other process writes this log, so nobody is in a hurry to follow it.
+      std::this_thread::sleep_for(patience);
+      return {};
+    }
+
+    void drop(std::uint32_t partition) override { next_[partition] = UINT64_MAX; }
+
+   private:
+    status read_some(std::uint32_t partition, const taker& take) {
+      std::uint64_t& next = next_[partition];
+      const std::uint64_t first = next;
+      v1::Record record;
+      const auto visit = [&](std::string_view key, std::string_view bytes) -> result<bool> {
+        if (rocks::number_at(key) != next) return false;
+        STET_TRY(parse_record(record, bytes, partition, next));
+        STET_TRY(take(partition, next++, record));
+        return next < first + records_per_poll;
+      };
+      STET_TRY(log_.db_->scan(prefix_of(partition), rocks::sortable(next), visit));
+      if (next > first) return {};
+      return fail(errc::data_loss, "the log lacks record ", next, " of partition ", partition,
+                  "; restore it from a backup");
+    }
+
+    embedded_log& log_;
+    offsets next_;
+    std::uint32_t turn_ = 0;
+  };
+
+  offsets durable_ends() {
+    const std::lock_guard lock(mutex_);
+    return durable_;
+  }
+
   struct group {
     rocks::batch changes;
     std::vector<reply<void>> waiting;
@@ -112,8 +143,7 @@ class embedded_log final : public event_log {
     for (const auto& [partition, record] : records) {
       tail& at = after.at(partition);
       if (at.epoch != record.epoch() || record.epoch() + record.sequence() != at.end++) {
-        return fail(errc::unavailable, "partition ", partition,
-                    " has been claimed by another writer");
+        return claimed_by_another(partition);
       }
     }
     tails_ = std::move(after);
@@ -127,14 +157,19 @@ class embedded_log final : public event_log {
       wake_.wait(lock, [&] { return closing_ || !open_->waiting.empty(); });
       if (open_->waiting.empty()) return;
       const std::unique_ptr<group> taken = std::exchange(open_, std::make_unique<group>());
+      offsets ends(tails_.size());
+      std::ranges::transform(tails_, ends.begin(), &tail::end);
       lock.unlock();
 
       // Writing on after a failure would leave a gap in the offsets.
       if (written) written = db_->write(taken->changes);
-      if (!written) {
-        const std::lock_guard again(mutex_);
+      lock.lock();
+      if (written) {
+        durable_ = std::move(ends);
+      } else {
         health_ = written;
       }
+      lock.unlock();
       for (reply<void>& done : taken->waiting) done(written);
     }
   }
@@ -145,6 +180,7 @@ class embedded_log final : public event_log {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<tail> tails_;
+  offsets durable_;
   std::unique_ptr<group> open_ = std::make_unique<group>();
   status health_;
   bool closing_ = false;
@@ -170,7 +206,7 @@ result<v1::LogLayout> settle_layout(rocks::database& db) {
 result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder) {
   auto db = STET_TRY(rocks::database::open(folder, rocks::durability::synced));
   v1::LogLayout layout = STET_TRY(settle_layout(*db));
-  std::vector<std::uint64_t> ends;
+  offsets ends;
   for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {
     const auto last = STET_TRY(db->last_key(prefix_of(partition)));
     ends.push_back(last ? rocks::number_at(*last) + 1 : 0);

@@ -10,11 +10,11 @@ constexpr std::string_view partitioner = "fnv1a-64";
 
 }  // namespace
 
-v1::LogLayout new_layout() {
+v1::LogLayout new_layout(std::uint32_t partitions) {
   v1::LogLayout layout;
   layout.set_format(newest_format);
   layout.set_id(os::random_hex());
-  layout.set_partitions(16);
+  layout.set_partitions(partitions);
   layout.set_partitioner(std::string(partitioner));
   return layout;
 }
@@ -33,6 +33,27 @@ status check_layout(const v1::LogLayout& layout) {
                 "`, which this Stet does not know; upgrade Stet");
   }
   return {};
+}
+
+v1::Record claim_record(const std::string& node) {
+  v1::Record record;
+  record.set_format(newest_format);
+  record.set_claimant(node);
+  return record;
+}
+
+status parse_record(v1::Record& into, std::string_view bytes, std::uint32_t partition,
+                    std::uint64_t offset) {
+  if (!into.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    return fail(errc::data_loss, "the log is damaged at record ", offset, " of partition ",
+                partition, "; restore it from a backup");
+  }
+  return check_format(into.format(), "a record of the log");
+}
+
+error claimed_by_another(std::uint32_t partition) {
+  return fail(errc::unavailable, "another node has written to partition ", partition,
+              "; try again");
 }
 
 std::uint32_t partition_of(const v1::LogLayout& layout, std::string_view team,

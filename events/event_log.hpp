@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/callback.hpp"
+#include "base/limits.hpp"
 #include "stet/v1/log.pb.h"
 
 namespace stet::events {
@@ -14,44 +16,80 @@ namespace stet::events {
 /// The newest format of layouts, records and events that this version reads.
 inline constexpr std::uint32_t newest_format = 1;
 
+inline constexpr std::uint32_t default_partitions = 16;
+
 struct placed_record {
   std::uint32_t partition = 0;
   v1::Record record;
 };
 
+/// An offset in each partition.
+using offsets = std::vector<std::uint64_t>;
+
+/// Reads partitions as they grow. It gives every durable record, in each partition's order, and
+/// `fence::admit` says which of them count. For one thread at a time.
+class log_reader {
+ public:
+  virtual ~log_reader() = default;
+
+  using taker = std::function<status(std::uint32_t partition, std::uint64_t offset, v1::Record&)>;
+
+  /// Gives `take` some of the records that have come, waiting up to `patience` if there are none.
+  virtual status poll(duration patience, const taker& take) = 0;
+
+  /// Reads no more of this partition.
+  virtual void drop(std::uint32_t partition) = 0;
+};
+
 /// A fixed number of partitions, each a list of records with offsets from 0.
 ///
 /// A partition has one writer at a time. A writer first appends a claim, whose offset is its epoch,
-/// and numbers its records from 1, so each lands at `epoch + sequence` or not at all.
-/// Safe to use from many threads.
+/// and numbers its records from 1. A record is acknowledged only at `epoch + sequence`.
+/// Safe to use from many threads. Every call is answered within seconds, if only with an error.
 class event_log {
  public:
   virtual ~event_log() = default;
 
   virtual const v1::LogLayout& layout() const = 0;
 
-  /// Takes the partition over, which ends every earlier epoch. Blocks, and gives the new epoch.
-  virtual result<std::uint64_t> claim(std::uint32_t partition, const std::string& node) = 0;
+  /// Takes the partition over, which ends every earlier epoch, and answers with the new one.
+  virtual void claim(std::uint32_t partition, const std::string& node,
+                     reply<std::uint64_t> done) = 0;
 
   /// Answers on a thread of the log's own once all the records are durable, in the order of the
-  /// calls. After an error they may or may not be there: claim again and read to find out.
+  /// calls. After an error they may or may not count: claim again and read to find out.
   virtual void append(std::vector<placed_record> records, reply<void> done) = 0;
 
-  using reader = std::function<status(std::uint64_t offset, const v1::Record&)>;
+  /// Answers, on any thread, with ends that lie past all that any writer was told of before.
+  virtual void find_ends(reply<offsets> done) = 0;
 
-  /// Reads the durable records that count, from an offset to the end. Blocks.
-  virtual status read(std::uint32_t partition, std::uint64_t from, const reader& take) = 0;
+  /// One reader at a time, and it must not outlive the log.
+  virtual result<std::unique_ptr<log_reader>> read_from(const offsets& first) = 0;
 
   /// Answers the appends that are under way, and refuses later ones.
   virtual void close() = 0;
 };
 
 /// The layout for a new log.
-v1::LogLayout new_layout();
+v1::LogLayout new_layout(std::uint32_t partitions = default_partitions);
 
 /// Refuses a log that this version would misread.
 status check_layout(const v1::LogLayout& layout);
 status check_format(std::uint32_t format, std::string_view of_what);
+
+/// The `batch` limit counts events, and a record adds their hashes and some framing.
+inline std::uint64_t largest_record(const limits& bounds) {
+  return bounds.batch + bounds.batch / 8;
+}
+
+v1::Record claim_record(const std::string& node);
+
+/// Decodes the record at an offset.
+status parse_record(v1::Record& into, std::string_view bytes, std::uint32_t partition,
+                    std::uint64_t offset);
+
+/// What a writer is told once another has written to its partition.
+error claimed_by_another(std::uint32_t partition);
 
 /// The partition of a team's stream.
 std::uint32_t partition_of(const v1::LogLayout& layout, std::string_view team,

@@ -15,12 +15,13 @@ namespace {
 /// Syncing the whole file system is cheaper than syncing more files than this one by one.
 constexpr std::size_t most_single_syncs = 24;
 
-/// Files in TEAM/ab/cdef…, which get their names only once their content is on disk.
+/// Files, which get their names only once their content is on disk.
 class folder_store final : public artifact_store {
  public:
-  explicit folder_store(fs::path root) : root_(std::move(root)) {}
+  explicit folder_store(fs::path root)
+      : artifact_store(root / ".incoming"), root_(std::move(root)) {}
 
-  fs::path incoming() const { return root_ / ".incoming"; }
+  using artifact_store::prepare_incoming;
 
   result<std::uint64_t> size(const std::string& team, const std::string& digest) override {
     if (digest == empty_digest) return 0;
@@ -39,7 +40,7 @@ class folder_store final : public artifact_store {
     std::vector<std::string> digests;
     std::map<fs::path, fs::path> moves;
     for (const std::string& content : contents) {
-      const fs::path target = path_of(team, digests.emplace_back(digest_of(content)));
+      const fs::path target = STET_TRY(path_of(team, digests.emplace_back(digest_of(content))));
       if (content.empty() || moves.contains(target) || os::exists(target)) continue;
       moves[target] = staging.path() / cat(moves.size());
       STET_TRY(os::write_file(moves[target], content, 0400));
@@ -48,46 +49,20 @@ class folder_store final : public artifact_store {
     return digests;
   }
 
-  result<std::uint64_t> upload(const std::string& team, const std::string& upload_id,
-                               const v1::Artifact& whole, std::uint64_t offset,
-                               std::string_view piece) override {
-    if (const auto stored = size(team, whole.digest()); stored && *stored == whole.size()) {
-      return *stored;
-    }
-    const fs::path partial = incoming() / hex(sha256(team + "/", upload_id));
-    const os::descriptor file = STET_TRY(os::open(partial, O_WRONLY | O_CREAT | O_APPEND, 0600));
-    const std::uint64_t held = os::size_of(file.get());
-    if (held != offset) return held;
-    status done = os::write_all(file.get(), piece, root_);
-    if (done && held + piece.size() >= whole.size()) done = finish(team, partial, whole);
-    if (!done) {
-      best_effort(os::remove_tree(partial));
-      return done.failure();
-    }
-    return held + piece.size();
+ private:
+  status take_file(const std::string& team, const std::string& digest,
+                   const fs::path& file) override {
+    return publish({{STET_TRY(path_of(team, digest)), file}});
   }
 
- private:
-  fs::path path_of(const std::string& team, const std::string& digest) const {
-    const std::string_view digits = digits_of(digest);
-    return cat(root_.native(), "/", team, "/", digits.substr(0, 2), "/", digits.substr(2));
+  result<fs::path> path_of(const std::string& team, const std::string& digest) const {
+    return fs::path(cat(root_.native(), "/", STET_TRY(name_of(team, digest))));
   }
 
   result<os::descriptor> open(const std::string& team, const std::string& digest) const {
-    if (!is_digest(digest)) {
-      return invalid("`", clip(digest, 80), "` is not a digest: sha256: and 64 hex digits");
-    }
-    result<os::descriptor> file = os::open(path_of(team, digest), O_RDONLY);
+    result<os::descriptor> file = os::open(STET_TRY(path_of(team, digest)), O_RDONLY);
     if (file || file.failure().code != errc::not_found) return file;
-    return fail(errc::not_found, "the artifact ", digest, " is not in the store");
-  }
-
-  status finish(const std::string& team, const fs::path& partial, const v1::Artifact& whole) const {
-    const v1::Artifact got = STET_TRY(os::digest_file(partial));
-    if (got.digest() != whole.digest() || got.size() != whole.size()) {
-      return invalid("the upload does not match its digest; if the file changed, send it again");
-    }
-    return publish({{path_of(team, whole.digest()), partial}});
+    return not_stored(digest);
   }
 
   /// `moves` maps each final name to the file that takes it.
@@ -123,10 +98,8 @@ class folder_store final : public artifact_store {
 
 result<std::unique_ptr<artifact_store>> open_folder_store(const fs::path& folder) {
   auto store = std::make_unique<folder_store>(folder);
-  STET_TRY(os::make_folders(store->incoming()));
+  STET_TRY(store->prepare_incoming());
   STET_TRY(os::sync(folder.parent_path()));
-  // Another server may share the folder, so only old leftovers of uploads are surely dead.
-  os::remove_older(store->incoming(), std::chrono::days(1));
   return store;
 }
 

@@ -1,3 +1,8 @@
 stet_library(stet_os
   SOURCES files.cpp latch.cpp process.cpp socket.cpp system.cpp thread_pool.cpp
   PUBLIC stet_base)
+
+stet_library(stet_http_client
+  SOURCES http_client.cpp
+  PUBLIC stet_os
+  PRIVATE CURL::libcurl)

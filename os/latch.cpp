@@ -10,6 +10,8 @@ namespace stet::os {
 namespace {
 
 latch* interrupted = nullptr;
+/// Zero before the first signal, and -1 after a second.
+std::atomic<int> only_signal = 0;
 
 void catch_signal(int number, int flags) {
   struct sigaction action{};
@@ -17,7 +19,10 @@ void catch_signal(int number, int flags) {
   if (number == SIGHUP && ::sigaction(number, nullptr, &action) == 0 &&
       action.sa_handler == SIG_IGN)
     return;
-  action.sa_handler = [](int /*number*/) { interrupted->trip(); };
+  action.sa_handler = [](int caught) {
+    only_signal = only_signal == 0 ? caught : -1;
+    interrupted->trip();
+  };
   action.sa_flags = SA_RESTART | flags;
   ::sigaction(number, &action, nullptr);
 }
@@ -44,5 +49,7 @@ latch& interruption() {
   }();
   return only;
 }
+
+bool was_only_asked_to_end() { return only_signal == SIGTERM; }
 
 }  // namespace stet::os

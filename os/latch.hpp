@@ -30,4 +30,7 @@ class latch {
 /// From the first call on, SIGINT, SIGTERM and SIGHUP trip this latch. A second SIGINT kills.
 latch& interruption();
 
+/// Whether the one signal that has come to `interruption` was a SIGTERM.
+bool was_only_asked_to_end();
+
 }  // namespace stet::os

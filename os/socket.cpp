@@ -85,19 +85,19 @@ std::string spell(const host_and_port& address) {
   return cat(is_ipv6 ? cat("[", address.host, "]") : address.host, ":", address.port);
 }
 
-result<descriptor> connect_tcp(const host_and_port& address) {
+result<descriptor> connect_tcp(const host_and_port& address, std::chrono::seconds patience) {
   const addresses found = STET_TRY(resolve(address));
   int problem = 0;
   for (const addrinfo* at = found.get(); at != nullptr; at = at->ai_next) {
     descriptor socket(::socket(at->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
     // On Linux the send timeout bounds `connect` too.
-    const timeval patience{.tv_sec = 10};
-    ::setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    const timeval timeout{.tv_sec = patience.count()};
+    ::setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     if (::connect(socket.get(), at->ai_addr, at->ai_addrlen) == 0) {
       switch_on(socket, IPPROTO_TCP, TCP_NODELAY);
       return socket;
     }
-    problem = errno;
+    problem = errno == EINPROGRESS ? ETIMEDOUT : errno;
   }
   return system_error("connect to", spell(address), problem);
 }

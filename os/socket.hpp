@@ -21,7 +21,7 @@ struct host_and_port {
 result<host_and_port> parse_host_and_port(std::string_view text);
 std::string spell(const host_and_port& address);
 
-result<descriptor> connect_tcp(const host_and_port& address);
+result<descriptor> connect_tcp(const host_and_port& address, std::chrono::seconds patience);
 
 /// Refuses an address that other machines could reach.
 result<descriptor> listen_on_loopback(const host_and_port& address);

@@ -5,8 +5,54 @@
 
 namespace stet::projections {
 
-/// Applies all that a partition holds beyond the views' position, checking the hash chains on the
-/// way, and gives the number of events. It runs only `evolve`. On empty views this is a rebuild.
-result<std::uint64_t> catch_up(views& into, events::event_log& log, std::uint32_t partition);
+/// The run that a commit's events are of.
+result<run::key> run_of(const std::vector<events::stored_event>& commit);
+
+/// What a commit makes of a run. It checks the hash chain, and runs only `evolve`.
+result<update> replay_commit(const run::key& run, const stored_run& before, std::string commit,
+                             const std::vector<events::stored_event>& events);
+
+/// Applies the log to the views, from where they stand. On empty views this is a rebuild.
+/// For one thread at a time, and nothing else may apply the partitions that it reads.
+class replay {
+ public:
+  static result<replay> open(views& into, events::event_log& log);
+
+  /// Told of each update once the views show it.
+  using listener = std::function<void(const update&)>;
+
+  /// Applies some of what has come, waiting up to `patience` if nothing has.
+  status step(duration patience, const listener& told);
+
+  /// Given the records done and due. An error ends the catching up.
+  using progress = std::function<status(std::uint64_t done, std::uint64_t due)>;
+
+  /// Steps until the views have reached `ends`.
+  status catch_up(const events::offsets& ends, const progress& told = {});
+
+  /// The same, but it goes no further, and reads nothing afterwards.
+  status stop_at(const events::offsets& ends, const progress& told);
+
+  /// Leaves a partition to its writer.
+  void drop(std::uint32_t partition) { reader_->drop(partition); }
+
+  std::uint64_t events_applied() const { return events_; }
+
+ private:
+  replay(views& into, std::unique_ptr<events::log_reader> reader)
+      : views_(into), reader_(std::move(reader)) {}
+
+  status apply(std::uint32_t partition, std::uint64_t offset, v1::Record& record,
+               const listener& told);
+
+  views& views_;
+  std::unique_ptr<events::log_reader> reader_;
+  /// If there are any, records from these offsets on are passed over.
+  events::offsets limits_;
+  std::uint64_t events_ = 0;
+};
+
+/// The log's ends as of now. Blocks. It refuses views that are ahead of them.
+result<events::offsets> ends_for(const views& applied, events::event_log& log);
 
 }  // namespace stet::projections

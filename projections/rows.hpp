@@ -10,10 +10,10 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 1;
+inline constexpr int version = 2;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
-inline constexpr std::string_view positions = "#";   ///< partition → the next offset to apply
+inline constexpr std::string_view positions = "#";   ///< partition → Position
 inline constexpr std::string_view runs = "d";        ///< run, and then one of the three below
 inline constexpr std::string_view leases = "l";      ///< run, task → LeaseRow
 inline constexpr std::string_view open_runs = "o";   ///< run

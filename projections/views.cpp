@@ -16,6 +16,23 @@ result<Row> row_in(std::string_view /*key*/, std::string_view bytes) {
   return row;
 }
 
+/// `key` is without its prefix.
+status read_position(std::vector<v1::Position>& into, std::string_view key,
+                     std::string_view bytes) {
+  const std::uint64_t partition = rocks::number_at(key);
+  if (partition >= into.size()) return fail(errc::data_loss, "the projections are of another log");
+  return rows::parse(into[partition], bytes);
+}
+
+result<std::vector<v1::Position>> read_positions(const rocks::database& db, std::uint32_t count) {
+  std::vector<v1::Position> all(count);
+  STET_TRY(db.scan(rows::positions, "", [&](auto key, auto bytes) -> result<bool> {
+    STET_TRY(read_position(all, key, bytes));
+    return true;
+  }));
+  return all;
+}
+
 }  // namespace
 
 struct views::backlog {
@@ -46,8 +63,8 @@ struct views::backlog {
       for (const run::memo& each : changed.memos) to.put(memos + each.key, each.content);
       rows::write_changes(to, run, changed.stored, changed.latest);
     }
-    for (const auto& [partition, next] : reached) {
-      to.put(cat(rows::positions, partition), rocks::sortable(next));
+    for (const auto& [partition, at] : reached) {
+      to.put(cat(rows::positions, rocks::sortable(partition)), at.SerializeAsString());
     }
   }
 };
@@ -57,7 +74,9 @@ result<std::unique_ptr<views>> views::open(const fs::path& folder, const v1::Log
   if (os::exists(folder)) {
     if (auto db = rocks::database::open(folder, rocks::durability::disposable)) {
       const auto stored = (*db)->get(rows::origin_key);
-      if (stored && *stored == origin) return std::unique_ptr<views>(new views(*std::move(db)));
+      auto applied = read_positions(**db, log.partitions());
+      if (stored && *stored == origin && applied)
+        return std::unique_ptr<views>(new views(*std::move(db), *std::move(applied)));
     } else if (db.failure().code == errc::resource_exhausted) {
       return db.failure();
     }
@@ -67,11 +86,12 @@ result<std::unique_ptr<views>> views::open(const fs::path& folder, const v1::Log
   rocks::batch first;
   first.put(rows::origin_key, origin);
   STET_TRY(db->write(first));
-  return std::unique_ptr<views>(new views(std::move(db)));
+  return std::unique_ptr<views>(
+      new views(std::move(db), std::vector<v1::Position>(log.partitions())));
 }
 
-views::views(std::unique_ptr<rocks::database> db)
-    : db_(std::move(db)), gathering_(std::make_unique<backlog>()) {}
+views::views(std::unique_ptr<rocks::database> db, std::vector<v1::Position> applied)
+    : db_(std::move(db)), applied_(std::move(applied)), gathering_(std::make_unique<backlog>()) {}
 
 views::~views() { best_effort(flush()); }
 
@@ -90,7 +110,8 @@ void views::apply(std::vector<update>& updates, const positions& reached) {
     std::ranges::move(each.memos, std::back_inserter(changed.memos));
     changed.latest = each.after;
   }
-  for (const auto& [partition, next] : reached) gathering_->reached[partition] = next;
+  for (const auto& [partition, at] : reached)
+    applied_.at(partition) = gathering_->reached[partition] = at;
 }
 
 std::size_t views::unflushed_bytes() const {
@@ -117,9 +138,16 @@ status views::flush() {
   return {};
 }
 
-result<std::uint64_t> views::position(std::uint32_t partition) {
-  STET_TRY(flush());
-  return rocks::number_at(STET_TRY(db_->get(cat(rows::positions, partition))).value_or(""));
+v1::Position views::position(std::uint32_t partition) const {
+  const std::lock_guard lock(mutex_);
+  return applied_.at(partition);
+}
+
+events::offsets views::next_offsets() const {
+  const std::lock_guard lock(mutex_);
+  events::offsets next(applied_.size());
+  std::ranges::transform(applied_, next.begin(), &v1::Position::next);
+  return next;
 }
 
 std::optional<stored_run> views::recent(const run::key& run) const {
@@ -214,17 +242,25 @@ result<bool> views::has_open_run() {
   return STET_TRY(db_->last_key(rows::open_runs)).has_value();
 }
 
-result<std::string> views::digest() {
+result<views::fingerprint> views::digest() {
   STET_TRY(flush());
   hasher hash;
-  // The origin and the positions sort before every letter.
-  STET_TRY(db_->scan("", "a", [&](std::string_view key, std::string_view bytes) -> result<bool> {
-    // Where one row of commits ends and the next begins depends on when they were flushed.
-    if (!rows::holds_commits(key)) hash.add(cat(key.size(), " ", bytes.size(), " ")).add(key);
-    hash.add(bytes);
-    return true;
-  }));
-  return hash.digest();
+  std::vector<v1::Position> at(next_offsets().size());
+  // One scan sees one moment, so the positions are those of the rows.
+  STET_TRY(db_->scan("", rows::positions,
+                     [&](std::string_view key, std::string_view bytes) -> result<bool> {
+                       if (key.starts_with(rows::positions)) {
+                         STET_TRY(read_position(at, key.substr(rows::positions.size()), bytes));
+                         return true;
+                       }
+                       // Where one row of commits ends and the next begins depends on when they
+                       // were flushed.
+                       if (!rows::holds_commits(key))
+                         hash.add(cat(key.size(), " ", bytes.size(), " ")).add(key);
+                       hash.add(bytes);
+                       return true;
+                     }));
+  return fingerprint{hash.digest(), std::move(at)};
 }
 
 }  // namespace stet::projections

@@ -10,8 +10,8 @@
 
 #include "core/run/state.hpp"
 #include "events/chain.hpp"
+#include "events/event_log.hpp"
 #include "os/files.hpp"
-#include "stet/v1/log.pb.h"
 
 namespace stet::rocks {
 class database;
@@ -34,8 +34,8 @@ struct update {
   std::vector<run::memo> memos;
 };
 
-/// The next offset to apply, for some partitions.
-using positions = std::map<std::uint32_t, std::uint64_t>;
+/// Of some partitions.
+using positions = std::map<std::uint32_t, v1::Position>;
 
 /// Part of an index, and where the next part starts, if there is one.
 template <class Entry>
@@ -55,7 +55,7 @@ struct timer {
 /// in one batch. A task that is queued, claimed and finished in between thus costs one row, and no
 /// index entry at all. A crash loses only what the log gives back.
 ///
-/// Safe to use from many threads. Only `apply` and `recent` never wait for the disk.
+/// Safe to use from many threads. Only `apply`, `recent` and the positions never wait for the disk.
 class views {
  public:
   /// Starts afresh if what is there is damaged, of another version, or from another log.
@@ -67,7 +67,9 @@ class views {
   std::size_t unflushed_bytes() const;
   status flush();
 
-  result<std::uint64_t> position(std::uint32_t partition);
+  /// How far the log has been applied.
+  v1::Position position(std::uint32_t partition) const;
+  events::offsets next_offsets() const;
 
   /// A run that changed lately, from memory.
   std::optional<stored_run> recent(const run::key& run) const;
@@ -89,12 +91,17 @@ class views {
   result<bool> has_open_run();
 
   /// A digest of every row about runs, for comparing projections.
-  result<std::string> digest();
+  struct fingerprint {
+    std::string digest;
+    /// The positions that it is a digest at.
+    std::vector<v1::Position> at;
+  };
+  result<fingerprint> digest();
 
  private:
   struct backlog;
 
-  explicit views(std::unique_ptr<rocks::database> db);
+  views(std::unique_ptr<rocks::database> db, std::vector<v1::Position> applied);
 
   template <class Entry, class Read>
   result<page<Entry>> read_index(std::string_view prefix, std::string_view from, std::size_t most,
@@ -103,8 +110,9 @@ class views {
   const std::unique_ptr<rocks::database> db_;
   /// Held throughout a flush.
   std::mutex flushing_;
-  /// Guards the two backlogs, and is never held while waiting for the disk.
+  /// Guards what follows, and is never held while waiting for the disk.
   mutable std::mutex mutex_;
+  std::vector<v1::Position> applied_;
   std::unique_ptr<backlog> gathering_;
   std::unique_ptr<backlog> writing_;
 };

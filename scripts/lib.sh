@@ -2,9 +2,9 @@
 
 build_packages=(
   g++ cmake ninja-build pkg-config ccache mold git
-  libboost-dev libboost-test-dev libcaf-dev libcli11-dev libjemalloc-dev libprotobuf-dev
-  libpugixml-dev libre2-dev librocksdb-dev libssl-dev libyaml-dev nlohmann-json3-dev
-  protobuf-compiler python3 python3-pytest
+  libboost-dev libboost-test-dev libcaf-dev libcli11-dev libcurl4-openssl-dev libjemalloc-dev
+  libprotobuf-dev libpugixml-dev librdkafka-dev libre2-dev librocksdb-dev libssl-dev libyaml-dev
+  nlohmann-json3-dev protobuf-compiler python3 python3-pytest
 )
 
 # Installs those of the named Debian packages that are missing.
@@ -44,4 +44,20 @@ build() {
 # Makes `python3` 3.11 or later with pytest: the user's own if it is, and otherwise Debian's.
 use_python_with_pytest() {
   python3 -P -c 'import pytest' 2>/dev/null || PATH=/usr/bin:$PATH
+}
+
+# free_ports HOST COUNT: ports that nothing uses, a line each. They lie below the range from which
+# outgoing connections take theirs, so one stays free while its server is down.
+free_ports() {
+  python3 - "$@" <<'PYTHON'
+import random, socket, sys
+held = []
+for port in random.sample(range(20000, 32000), 500):
+    if len(held) < int(sys.argv[2]):
+        try:
+            held.append(socket.create_server((sys.argv[1], port)))
+            print(port)
+        except OSError:
+            pass
+PYTHON
 }

@@ -4,14 +4,17 @@ stet_library(stet_protocol
 
 stet_library(stet_api
   SOURCES
-    api/admin.cpp api/artifacts.cpp api/history.cpp api/http_server.cpp api/live_output.cpp api/router.cpp
-    api/run_view.cpp api/runs.cpp api/task_tokens.cpp api/tasks.cpp
-  PUBLIC stet_actors stet_protocol
+    api/admin.cpp api/artifacts.cpp api/history.cpp api/http_server.cpp api/live_output.cpp
+    api/peer_client.cpp api/router.cpp api/run_view.cpp api/runs.cpp api/task_tokens.cpp api/tasks.cpp
+  PUBLIC stet_actors stet_http_client stet_protocol
   PRIVATE Boost::headers OpenSSL::Crypto)
 
 stet_library(stet_server
-  SOURCES server/engine_host.cpp server/server.cpp
-  PUBLIC stet_api)
+  SOURCES
+    server/artifact_stores.cpp server/engine_host.cpp server/log_choice.cpp server/replica.cpp
+    server/server.cpp
+  PUBLIC stet_api
+  PRIVATE stet_kafka)
 
 stet_library(stet_client
   SOURCES client/client.cpp client/connection.cpp client/endpoint.cpp client/transfer.cpp
@@ -34,13 +37,17 @@ stet_library(stet_narration
   SOURCES cli/narration.cpp cli/terminal.cpp
   PUBLIC stet_core stet_os)
 
-add_executable(stet
-  cli/arguments.cpp cli/checking.cpp cli/explain.cpp cli/follow.cpp cli/inspecting.cpp
-  cli/leaks.cpp cli/live_view.cpp cli/main.cpp cli/operating.cpp cli/records.cpp
-  cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp)
-stet_target(stet)
-target_link_libraries(stet PRIVATE stet_narration stet_server stet_worker CLI11::CLI11)
+stet_library(stet_cli
+  SOURCES
+    cli/arguments.cpp cli/checking.cpp cli/explain.cpp cli/follow.cpp cli/inspecting.cpp
+    cli/leaks.cpp cli/live_view.cpp cli/migrating.cpp cli/operating.cpp cli/records.cpp
+    cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp
+  PRIVATE stet_narration stet_server stet_worker CLI11::CLI11)
 # Actors free on one thread what another allocated, which the C library's allocator does slowly.
-target_link_libraries(stet PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC} -Wl,--pop-state)
+target_link_libraries(stet_cli PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC} -Wl,--pop-state)
+
+add_executable(stet cli/main.cpp)
+stet_target(stet)
+target_link_libraries(stet PRIVATE stet_cli)
 set_source_files_properties(cli/arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS STET_VERSION="${PROJECT_VERSION}")

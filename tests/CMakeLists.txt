@@ -12,28 +12,76 @@ function(stet_test_program name)
   target_link_libraries(${name} PRIVATE stet_test_support ${ARG_USES})
 endfunction()
 
+# One real broker, for all the tests that need one.
+set(kafka_dir ${PROJECT_BINARY_DIR}/kafka)
+add_test(NAME broker/start COMMAND ${PROJECT_SOURCE_DIR}/scripts/kafka start)
+add_test(NAME broker/stop COMMAND ${PROJECT_SOURCE_DIR}/scripts/kafka stop)
+set_tests_properties(broker/start PROPERTIES FIXTURES_SETUP broker ENVIRONMENT KAFKA_DIR=${kafka_dir})
+set_tests_properties(broker/stop PROPERTIES FIXTURES_CLEANUP broker ENVIRONMENT KAFKA_DIR=${kafka_dir})
+
+# stet_test(NAME [BROKER VARIABLE] COMMAND ...): VARIABLE gets the broker's address.
+function(stet_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" BROKER COMMAND)
+  list(POP_FRONT ARG_COMMAND program)
+  set(command env -u STET_KAFKA $<TARGET_FILE:${program}> ${ARG_COMMAND})
+  if(ARG_BROKER)
+    set(command ${CMAKE_CURRENT_SOURCE_DIR}/support/with-broker ${kafka_dir} ${ARG_BROKER}
+        $<TARGET_FILE:${program}> ${ARG_COMMAND})
+  endif()
+  add_test(NAME ${name} COMMAND ${command})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, since")
+  if(ARG_BROKER)
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED broker)
+  endif()
+endfunction()
+
 stet_test_program(stet_unit_tests
   SOURCES
     unit/artifact_store_test.cpp unit/engine_test.cpp unit/event_log_test.cpp
     unit/expression_test.cpp unit/main.cpp unit/ready_queue_test.cpp unit/report_test.cpp
     unit/run_property_test.cpp unit/run_scenario_test.cpp unit/schema_test.cpp
     unit/simulated_run.cpp unit/subject_test.cpp unit/text_test.cpp
-  USES stet_actors stet_narration)
+  USES stet_actors stet_kafka stet_narration)
 foreach(suite artifact_store engine event_log expressions ready_queue reports run_properties
               run_scenarios schemas subjects text)
-  add_test(NAME unit/${suite} COMMAND stet_unit_tests --run_test=${suite}_suite)
+  stet_test(unit/${suite} COMMAND stet_unit_tests --run_test=${suite}_suite)
+endforeach()
+foreach(suite engine event_log)
+  stet_test(on-kafka/unit/${suite} BROKER STET_KAFKA COMMAND stet_unit_tests --run_test=${suite}_suite)
 endforeach()
 
 stet_test_program(stet_kill_test SOURCES system/kill_test.cpp USES stet_client)
-add_test(NAME system/kill COMMAND stet_kill_test --log_level=message)
+stet_test(system/kill COMMAND stet_kill_test --log_level=message)
+
+# The linker takes these rules in place of the real ones, so no switch for them ships in `stet`.
+add_executable(stet_unfenced ${PROJECT_SOURCE_DIR}/services/cli/main.cpp system/no_fence.cpp)
+stet_target(stet_unfenced)
+target_link_libraries(stet_unfenced PRIVATE stet_cli)
 
 stet_test_program(stet_scenarios SOURCES system/scenarios.cpp)
 
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/cli/*.txt)
 foreach(file IN LISTS scenarios)
   cmake_path(GET file STEM name)
-  add_test(NAME cli/${name} COMMAND stet_scenarios -- ${file})
-  set_tests_properties(cli/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, since")
+  stet_test(cli/${name} COMMAND stet_scenarios -- ${file})
+  file(STRINGS ${file} embedded_only REGEX "^# Embedded only")
+  if(NOT embedded_only)
+    stet_test(on-kafka/cli/${name} BROKER STET_KAFKA COMMAND stet_scenarios -- ${file})
+  endif()
+endforeach()
+
+file(GLOB scenarios CONFIGURE_DEPENDS scenarios/kafka/*.txt)
+foreach(file IN LISTS scenarios)
+  cmake_path(GET file STEM name)
+  stet_test(kafka/${name} BROKER STET_TEST_KAFKA COMMAND stet_scenarios -- ${file})
+endforeach()
+
+# Each of these has brokers of its own, and needs the whole machine.
+file(GLOB scenarios CONFIGURE_DEPENDS scenarios/faults/*.txt)
+foreach(file IN LISTS scenarios)
+  cmake_path(GET file STEM name)
+  stet_test(faults/${name} COMMAND stet_scenarios -- ${file})
+  set_tests_properties(faults/${name} PROPERTIES RUN_SERIAL TRUE)
 endforeach()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
@@ -41,6 +89,6 @@ foreach(file IN LISTS pages)
   cmake_path(GET file STEM name)
   file(STRINGS ${file} examples REGEX "^```(console|yaml)")
   if(examples)
-    add_test(NAME docs/${name} COMMAND stet_scenarios -- ${file})
+    stet_test(docs/${name} BROKER STET_TEST_KAFKA COMMAND stet_scenarios -- ${file})
   endif()
 endforeach()

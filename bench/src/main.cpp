@@ -9,19 +9,25 @@
 #include "bench/src/step_worker.hpp"
 #include "core/value/json.hpp"
 #include "core/workflow/model.hpp"
+#include "os/system.hpp"
 
 namespace stet::bench {
 namespace {
 
 struct plan {
+  std::string variant = "default";
   std::vector<std::string> phases = {"latency", "load"};
   settings numbers = {{"latency-seconds", 15}, {"latency-runs", 2000}, {"in-flight", 200},
                       {"warmup-seconds", 5},   {"load-seconds", 15},   {"load-runs", 200'000},
                       {"park-runs", 10'000},   {"settle-seconds", 70}, {"limit-seconds", 600}};
 
   status set(const std::string& name, std::string_view text) {
-    if (name == "variant")
-      return text == "default" ? status() : invalid("the only variant is `default`");
+    if (name == "variant") {
+      variant = text;
+      return text == "default" || text == "kafka"
+                 ? status()
+                 : invalid("the variants are `default` and `kafka`");
+    }
     if (name == "phases") {
       phases.clear();
       for (const std::string_view each : split(text, ',')) {
@@ -51,16 +57,22 @@ result<plan> read_plan(const std::vector<std::string>& arguments) {
   return made;
 }
 
+result<std::string> brokers_for(const plan& asked) {
+  if (asked.variant != "kafka") return "";
+  if (auto brokers = os::env("STET_KAFKA")) return *std::move(brokers);
+  return invalid("the `kafka` variant needs brokers in STET_KAFKA; bench/chain10 starts one");
+}
+
 status measure(const std::vector<std::string>& arguments) {
   const plan asked = STET_TRY(read_plan(arguments));
   ::alarm(static_cast<unsigned>(asked.numbers.at("limit-seconds")) + 1);
 
   const double begin = now_ms();
-  const std::unique_ptr<rig> on = STET_TRY(rig::start());
+  const std::unique_ptr<rig> on = STET_TRY(rig::start(STET_TRY(brokers_for(asked))));
   client::client api(on->server_address());
   STET_TRY(on->timed_run(api));
   value::map line = {{"peer", "stet"},
-                     {"variant", "default"},
+                     {"variant", asked.variant},
                      {"first_run_ms", rounded(now_ms() - begin)},
                      {"versions", value::map{{"server", STET_VERSION}}},
                      {"cores", std::thread::hardware_concurrency()}};

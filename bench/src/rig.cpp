@@ -52,22 +52,24 @@ void child::end(int signal) {
   os::wait_for(std::exchange(id_, 0));
 }
 
-result<std::unique_ptr<rig>> rig::start() {
+result<std::unique_ptr<rig>> rig::start(const std::string& brokers) {
   // Beside the program, so on the same disk as the checkout.
   std::unique_ptr<rig> made(
       new rig(STET_TRY(os::scratch_folder::make(os::own_path().parent_path()))));
-  STET_TRY(made->start_server());
+  STET_TRY(made->start_server(brokers));
   STET_TRY(made->start_worker());
   made->chain_ = STET_TRY(made->pin("chain10.yaml"));
   made->parked_ = STET_TRY(made->pin("parked.yaml"));
   return made;
 }
 
-status rig::start_server() {
+status rig::start_server(const std::string& brokers) {
   os::pipe_ends said = STET_TRY(os::make_pipe());
   STET_TRY(server_.start({.arguments = {os::own_path().parent_path() / "stet", "serve", "--listen",
                                         "127.0.0.1:0", "--no-auth"},
-                          .env = {{"STET_HOME", folder() / "data"}},
+                          .env = {{"STET_HOME", folder() / "data"},
+                                  {"STET_KAFKA", brokers},
+                                  {"STET_TOPIC", "bench-" + os::random_hex(4)}},
                           .descriptors = {-1, said.write.get(), STDERR_FILENO}}));
   said.write.close();
   std::string line(256, '\0');

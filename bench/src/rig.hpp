@@ -32,7 +32,8 @@ class child {
 /// A server on empty storage and a worker, each in a process of its own, over TCP on loopback.
 class rig {
  public:
-  static result<std::unique_ptr<rig>> start();
+  /// With `brokers`, the log is a new topic there.
+  static result<std::unique_ptr<rig>> start(const std::string& brokers);
 
   const client::endpoint& server_address() const { return address_; }
   pid_t server() const { return server_.id(); }
@@ -52,7 +53,7 @@ class rig {
  private:
   explicit rig(os::scratch_folder folder) : folder_(std::move(folder)) {}
 
-  status start_server();
+  status start_server(const std::string& brokers);
   status start_worker();
   result<std::string> pin(const std::string& file) const;
 

@@ -10,7 +10,7 @@ namespace {
 /// EX_TEMPFAIL: the command says that the fault is not its own.
 constexpr int try_again_code = 75;
 
-void begin_attempt(draft& to, const std::string& name) {
+void begin_attempt(draft& to, const std::string& name, const std::vector<v1::Label>& labels) {
   const v1::TaskRow& row = to.run().tasks[name];
   const workflow::task& task = to.flow().tasks.at(name);
   const v1::Subject& subject = to.subject();
@@ -19,6 +19,7 @@ void begin_attempt(draft& to, const std::string& name) {
   started.set_visit(row.visit());
   started.set_attempt(row.attempt().attempt() + 1);
   started.set_worker(to.asked().by.name());
+  started.mutable_labels()->Add(labels.begin(), labels.end());
   started.set_nonce(hex(sha256(to.with().entropy, name).substr(0, 16)));
   const bool mends = task.role->edits && !subject.mended().empty();
   started.set_subject(mends ? subject.mended() : subject.digest());
@@ -195,7 +196,7 @@ status on(draft& to, const claim& asked) {
   });
   if (queued.size() > asked.slots) queued.resize(asked.slots);
   for (const std::string& name : queued) {
-    if (!to.is_full()) begin_attempt(to, name);
+    if (!to.is_full()) begin_attempt(to, name, asked.labels);
   }
   return {};
 }

@@ -25,6 +25,7 @@ struct claim {
   /// One task that the dispatcher proposes; or, if empty, any of the run's commands.
   std::string task;
   std::uint32_t slots = 1;
+  std::vector<v1::Label> labels;
 };
 
 /// An attempt's result, once a sub-agent, runner or evidence provider has examined it.

@@ -1,6 +1,43 @@
+#include "actors/courier.hpp"
 #include "services/api/call.hpp"
 
 namespace stet::api {
+
+result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& request) {
+  const actors::node& node = from.node();
+  v1::StatusResponse response;
+  response.set_node(node.owned.node());
+  *response.mutable_layout() = node.layout;
+  response.mutable_layout()->clear_id();  // Tasks' tokens are signed with it.
+  if (request.with_digest()) {
+    const auto taken = STET_TRY(node.views.digest());
+    response.set_digest(taken.digest);
+    response.mutable_partitions()->Add(taken.at.begin(), taken.at.end());
+    return response;
+  }
+  for (std::uint32_t number = 0; number < node.layout.partitions(); ++number) {
+    *response.add_partitions() = node.views.position(number);
+  }
+  return response;
+}
+
+status serve(const call& from, const v1::MigrateRequest& request,
+             reply<v1::MigrateResponse>& done) {
+  STET_TRY(check_run_id(request.run()));
+  auto answer = [](std::uint64_t added, reply<v1::MigrateResponse> next) {
+    v1::MigrateResponse response;
+    response.set_events_added(added);
+    next(std::move(response));
+  };
+  from.engine->migrate({from.team, request.run()}, request.history(),
+                       then<std::uint64_t>(std::move(done), answer));
+  return {};
+}
+
+status serve(const call& from, v1::DeliverRequest request, reply<v1::DeliverResponse>& done) {
+  actors::receive_errands(from.node(), std::move(request), std::move(done));
+  return {};
+}
 
 status serve(const call& from, const v1::RebuildRequest& /*request*/,
              reply<v1::RebuildResponse>& done) {

@@ -3,13 +3,55 @@
 #include "services/api/call.hpp"
 
 namespace stet::api {
+namespace {
+
+constexpr int ranges_at_once = 32;
+
+/// Adds the pieces of the next few ranges, as far as there is room. Their sizes come first, so that
+/// nothing is read in vain.
+status read_some(const call& from, const v1::ReadRequest& request, std::uint64_t& room,
+                 v1::ReadResponse& response) {
+  events::artifact_store& store = from.node().artifacts;
+  const int first = response.pieces_size();
+  const auto range = [&](std::size_t at) -> auto& {
+    return request.ranges(first + static_cast<int>(at));
+  };
+  std::vector<v1::ReadResponse::Piece> pieces(
+      std::min(ranges_at_once, request.ranges_size() - first));
+  STET_TRY(store.for_each(pieces.size(), [&](std::size_t at) -> status {
+    pieces[at].set_size(STET_TRY(store.size(from.team, range(at).digest())));
+    return {};
+  }));
+  std::vector<std::uint64_t> lengths;
+  for (std::size_t at = 0; at < pieces.size() && room > 0; ++at) {
+    const std::uint64_t left = pieces[at].size() - std::min(pieces[at].size(), range(at).offset());
+    room -= lengths.emplace_back(std::min(left, room));
+  }
+  pieces.resize(lengths.size());
+  STET_TRY(store.for_each(pieces.size(), [&](std::size_t at) -> status {
+    pieces[at].set_data(
+        STET_TRY(store.read(from.team, range(at).digest(), range(at).offset(), lengths[at])));
+    return {};
+  }));
+  for (v1::ReadResponse::Piece& each : pieces) response.add_pieces()->Swap(&each);
+  return {};
+}
+
+}  // namespace
 
 result<v1::MissingResponse> serve(const call& from, const v1::MissingRequest& request) {
-  v1::MissingResponse response;
-  for (const std::string& digest : request.digests()) {
-    const result<std::uint64_t> size = from.node().artifacts.size(from.team, digest);
+  events::artifact_store& store = from.node().artifacts;
+  std::vector<std::optional<std::string>> missing(request.digests_size());
+  STET_TRY(store.for_each(missing.size(), [&](std::size_t at) -> status {
+    const std::string& digest = request.digests(static_cast<int>(at));
+    const result<std::uint64_t> size = store.size(from.team, digest);
     if (!size && size.failure().code != errc::not_found) return size.failure();
-    if (!size) response.add_digests(digest);
+    if (!size) missing[at] = digest;
+    return {};
+  }));
+  v1::MissingResponse response;
+  for (const auto& digest : missing) {
+    if (digest) response.add_digests(*digest);
   }
   return response;
 }
@@ -37,15 +79,10 @@ result<v1::UploadResponse> serve(const call& from, const v1::UploadRequest& requ
 }
 
 result<v1::ReadResponse> serve(const call& from, const v1::ReadRequest& request) {
-  events::artifact_store& store = from.node().artifacts;
   std::uint64_t room = from.node().bounds.message / 2;
   v1::ReadResponse response;
-  for (const v1::ReadRequest::Range& range : request.ranges()) {
-    v1::ReadResponse::Piece& piece = *response.add_pieces();
-    piece.set_size(STET_TRY(store.size(from.team, range.digest())));
-    piece.set_data(STET_TRY(store.read(from.team, range.digest(), range.offset(), room)));
-    room -= piece.data().size();
-    if (room == 0) break;
+  while (room > 0 && response.pieces_size() < request.ranges_size()) {
+    STET_TRY(read_some(from, request, room, response));
   }
   return response;
 }

@@ -5,6 +5,7 @@
 
 #include "actors/engine.hpp"
 #include "services/api/live_output.hpp"
+#include "services/api/peer_client.hpp"
 #include "services/api/task_tokens.hpp"
 
 namespace stet::api {
@@ -16,6 +17,7 @@ class host {
 
   virtual const task_tokens& tokens() const = 0;
   virtual live_output& live() = 0;
+  virtual peer_client& peers() = 0;
 
   /// Both return at once.
   virtual void rebuild(reply<v1::RebuildResponse> done) = 0;
@@ -30,18 +32,14 @@ struct call {
   /// The attempt whose token it carries, if any.
   std::optional<v1::AttemptId> task;
   actors::hang_up gone;
+  /// Another node has passed it on, so it goes no further.
+  bool forwarded = false;
 
   const actors::node& node() const { return engine->shared(); }
 };
 
-/// A reply for the first half of a job. An error goes straight to `done`; a value goes to
-/// `next(value, done)`.
-template <class First, class Last, class Next>
-reply<First> then(reply<Last> done, Next next) {
-  return [done = std::move(done), next = std::move(next)](result<First> first) mutable {
-    first ? next(*std::move(first), std::move(done)) : done(first.failure());
-  };
-}
+/// The one that it names, or that derives from its request id.
+std::string run_id_for(const call& from, const v1::StartRequest& request);
 
 status check_run_id(const std::string& id);
 status check_request_id(const std::string& id);
@@ -61,10 +59,14 @@ status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteRe
 status serve(const call& from, v1::HeartbeatRequest request, reply<v1::HeartbeatResponse>& done);
 status serve(const call& from, v1::ReleaseRequest request, reply<v1::ReleaseResponse>& done);
 
+status serve(const call& from, v1::DeliverRequest request, reply<v1::DeliverResponse>& done);
+
+status serve(const call& from, const v1::MigrateRequest& request, reply<v1::MigrateResponse>& done);
 status serve(const call& from, const v1::RebuildRequest& request, reply<v1::RebuildResponse>& done);
 status serve(const call& from, const v1::StopRequest& request, reply<v1::StopResponse>& done);
 
 /// These wait for the disk, and are called on the pool.
+result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& request);
 result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request);
 result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request);
 result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& request);

@@ -77,6 +77,7 @@ result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request) {
         entry.mutable_event()->Swap(&stored.event);
         entry.set_hash(hex(stored.hash));
         bytes += stored.bytes.size();
+        if (request.with_stored()) entry.set_stored(std::move(stored.bytes));
         return bytes < page_bytes;
       }));
   return response;

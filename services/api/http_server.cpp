@@ -69,11 +69,14 @@ class http_server::session : public std::enable_shared_from_this<session> {
   void dispatch() {
     has_request_ = false;
     answering_ = true;
+    // One connection from another node carries the calls of many workers in turn.
+    gone_ = std::make_shared<std::atomic<bool>>(false);
     auto& message = parser_->get();
     closing_ = too_large_ || !message.keep_alive();
     http_request request{.is_post = message.method() == http::verb::post,
                          .over_tcp = is_tcp_,
                          .too_large = too_large_,
+                         .forwarded = !message[forwarded_header].empty(),
                          .path = text_of(message.target()),
                          .host = text_of(message[http::field::host]),
                          .content_type = text_of(message[http::field::content_type]),
@@ -133,7 +136,7 @@ class http_server::session : public std::enable_shared_from_this<session> {
   std::optional<http::request_parser<http::string_body>> parser_;
   std::string head_;
   std::string body_;
-  const std::shared_ptr<std::atomic<bool>> gone_ = std::make_shared<std::atomic<bool>>(false);
+  std::shared_ptr<std::atomic<bool>> gone_;
   bool has_request_ = false;
   bool too_large_ = false;
   bool answering_ = false;

@@ -11,11 +11,15 @@
 
 namespace stet::api {
 
+/// On a call that one node has passed on to another.
+inline constexpr const char* forwarded_header = "stet-forwarded";
+
 struct http_request {
   bool is_post = false;
   bool over_tcp = false;
   /// The body passed the limit and was not read.
   bool too_large = false;
+  bool forwarded = false;
   std::string path;
   std::string host;
   std::string content_type;

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
+#include "services/api/placement.hpp"
 #include "services/protocol/connect.hpp"
 
 namespace stet::api {
@@ -32,10 +33,8 @@ template <class Request>
 const std::string* run_open_to_tasks(const Request& request) {
   if constexpr (std::is_same_v<Request, v1::OutputRequest>) {
     return &request.attempt().run();
-  } else if constexpr (std::is_same_v<Request, v1::GetRequest> ||
-                       std::is_same_v<Request, v1::WatchRequest> ||
-                       std::is_same_v<Request, v1::LogRequest> ||
-                       std::is_same_v<Request, v1::SignalRequest>) {
+  } else if constexpr (is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::LogRequest,
+                                 v1::SignalRequest>) {
     return &request.run();
   }
   return nullptr;
@@ -62,23 +61,57 @@ void invoke_for_task(const call& from, const v1::AttemptId& task, Request reques
 }
 
 template <class Request, class Response>
-void handle(const call& from, std::string_view type, const std::string& body,
-            callback<http_response> respond) {
-  reply<Response> done = [type, respond = std::move(respond)](const result<Response>& answer) {
-    respond(answer ? http_response{200, std::string(type), connect::encode(type, *answer)}
-                   : refusal(answer.failure()));
-  };
-  Request request;
-  if (const status decoded = connect::decode(type, body, request); !decoded) {
-    done(decoded.failure());
-  } else if (from.task) {
+void invoke_here(const call& from, Request request, reply<Response> done) {
+  if (from.task) {
     invoke_for_task(from, *from.task, std::move(request), std::move(done));
   } else {
     invoke(from, request, std::move(done));
   }
 }
 
-using method = void (*)(const call&, std::string_view, const std::string&, callback<http_response>);
+void forward(const call& from, std::uint32_t partition, const http_request& request,
+             callback<http_response> respond) {
+  result<actors::route> way =
+      from.forwarded ? actors::changing_hands(partition) : from.node().owned.route_to(partition);
+  if (!way) {
+    respond(refusal(way.failure()));
+    return;
+  }
+  from.server->peers().forward(*std::move(way), request,
+                               [respond = std::move(respond)](result<http_response> answer) {
+                                 respond(answer ? *std::move(answer) : refusal(answer.failure()));
+                               });
+}
+
+template <class Request, class Response>
+void handle(const call& from, std::string_view type, const http_request& sent,
+            callback<http_response> respond) {
+  Request request;
+  if (const status decoded = connect::decode(type, sent.body, request); !decoded) {
+    respond(refusal(decoded.failure()));
+    return;
+  }
+  if (const auto partition = partition_for(from, request);
+      partition && !from.node().owned.has(*partition)) {
+    forward(from, *partition, sent, std::move(respond));
+    return;
+  }
+  reply<Response> done = [type, respond = std::move(respond)](const result<Response>& answer) {
+    respond(answer ? http_response{200, std::string(type), connect::encode(type, *answer)}
+                   : refusal(answer.failure()));
+  };
+  if constexpr (reads_views<Request>) {
+    from.node().horizon.once_current([from, request = std::move(request),
+                                      done = std::move(done)](const status& current) mutable {
+      current ? invoke_here(from, std::move(request), std::move(done)) : done(current.failure());
+    });
+  } else {
+    invoke_here(from, std::move(request), std::move(done));
+  }
+}
+
+using method = void (*)(const call&, std::string_view, const http_request&,
+                        callback<http_response>);
 
 template <class Request, class Response>
 std::pair<const std::string, method> entry() {
@@ -106,6 +139,9 @@ const std::map<std::string, method>& methods() {
       entry<v1::PutRequest, v1::PutResponse>(),
       entry<v1::UploadRequest, v1::UploadResponse>(),
       entry<v1::ReadRequest, v1::ReadResponse>(),
+      entry<v1::DeliverRequest, v1::DeliverResponse>(),
+      entry<v1::StatusRequest, v1::StatusResponse>(),
+      entry<v1::MigrateRequest, v1::MigrateResponse>(),
       entry<v1::RebuildRequest, v1::RebuildResponse>(),
       entry<v1::StopRequest, v1::StopResponse>()};
   return all;
@@ -131,9 +167,10 @@ result<call> admit(host& server, const result<actors::engine*>& engine, const li
     return fail(errc::unimplemented, "compressed requests are not supported; send it as it is");
   }
   // A server whose engine is down can still be stopped.
-  if (!engine && request.path != connect::path_for(*v1::StopRequest::descriptor()))
-    return engine.failure();
-  call from{&server, engine ? *engine : nullptr, only_team, std::nullopt, request.gone};
+  static const std::string stop = connect::path_for(*v1::StopRequest::descriptor());
+  if (!engine && (request.path != stop || !request.authorization.empty())) return engine.failure();
+  call from{&server,      engine ? *engine : nullptr, only_team, std::nullopt,
+            request.gone, request.forwarded};
   if (!request.authorization.empty())
     from.task = STET_TRY(server.tokens().verify(only_team, request.authorization));
   return from;
@@ -145,7 +182,10 @@ void route(host& server, const result<actors::engine*>& engine, const limits& bo
            const http_request& request, callback<http_response> respond) {
   const auto found = methods().find(request.path);
   const std::string_view type = trim(split(request.content_type, ';').front());
-  if (found == methods().end()) {
+  if (request.path == "/ready") {
+    respond(engine ? http_response{200, std::string(connect::json_type), "{}"}
+                   : refusal(engine.failure(), 503));
+  } else if (found == methods().end()) {
     respond(refusal(
         fail(errc::unimplemented, "there is no method ", plain_line(clip(request.path, 100)),
              suggest(request.path, workflow::names_in(methods()))),
@@ -156,7 +196,7 @@ void route(host& server, const result<actors::engine*>& engine, const limits& bo
     respond(refusal(invalid("set Content-Type to application/json or application/proto"), 415));
   } else if (const result<call> from = admit(server, engine, bounds, request)) {
     found->second(*from, type == connect::json_type ? connect::json_type : connect::binary_type,
-                  request.body, std::move(respond));
+                  request, std::move(respond));
   } else {
     respond(refusal(from.failure()));
   }

@@ -14,9 +14,31 @@ void describe_task(const v1::TaskRow& row, v1::Run::Task& task) {
   task.set_visit(row.visit());
   task.set_attempt(row.attempt().attempt());
   task.set_worker(row.attempt().worker());
+  *task.mutable_labels() = row.attempt().labels();
   task.set_started_us(row.started_us());
   task.set_finished_us(row.finished_us());
   task.set_reason(run::is_unfinished(row) ? row.abandoned().reason() : row.result().reason());
+}
+
+/// Only the node that hears from the workers knows which are about, and what they last printed. If
+/// it cannot say, the run is shown without that.
+void ask_dispatching_node(const call& from, v1::Run run, reply<v1::Run> done) {
+  result<actors::route> way =
+      from.node().owned.route_to(from.node().owned.dispatch_partition(from.team));
+  if (!way || from.forwarded) {
+    done(std::move(run));
+    return;
+  }
+  v1::GetRequest request;
+  request.set_run(run.id());
+  auto merge = [run = std::move(run),
+                done = std::move(done)](result<v1::GetResponse> there) mutable {
+    // That node has caught up too, so its whole answer is as good.
+    done(there && there->run().sequence() >= run.sequence() ? std::move(*there->mutable_run())
+                                                            : std::move(run));
+  };
+  from.server->peers().call<v1::GetResponse>(*std::move(way), request, std::chrono::seconds(1),
+                                             std::move(merge));
 }
 
 }  // namespace
@@ -64,6 +86,10 @@ void describe(const call& from, const run::state& state, reply<v1::Run> done) {
   }
   if (!has_unfinished) {
     done(std::move(run));
+    return;
+  }
+  if (!from.node().owned.dispatches_for(from.team)) {
+    ask_dispatching_node(from, std::move(run), std::move(done));
     return;
   }
   auto mark = [run = std::move(run)](const std::vector<std::string>& names,

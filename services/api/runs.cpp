@@ -58,13 +58,17 @@ std::string tree_or_empty(const std::string& digest) {
 
 }  // namespace
 
+std::string run_id_for(const call& from, const v1::StartRequest& request) {
+  if (!request.id().empty()) return request.id();
+  return hex(sha256(from.team + "/", request.request_id()).substr(0, 8));
+}
+
 status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   if (request.workflow_case() == v1::StartRequest::WORKFLOW_NOT_SET) {
     return invalid("give the workflow, as `definition` or `definition_digest`");
   }
-  std::string id = request.id();
-  if (id.empty()) id = hex(sha256(from.team + "/", request.request_id()).substr(0, 8));
+  const std::string id = run_id_for(from, request);
   STET_TRY(check_run_id(id));
 
   value input = STET_TRY(json_field(from, "input_json", request.input_json()));

@@ -4,41 +4,21 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "os/system.hpp"
 
 namespace stet::api {
 namespace {
 
-constexpr std::size_t key_length = 64;
-
-std::string padded(std::string key, char with) {
+/// One block of SHA-256.
+std::string pad(std::string_view secret, char with) {
+  std::string key = hex(sha256("task tokens/", secret));
   for (char& byte : key) byte = static_cast<char>(byte ^ with);
   return key;
 }
 
-std::string unhex(std::string_view digits) {
-  std::string bytes;
-  for (std::size_t at = 0; at + 1 < digits.size(); at += 2) {
-    std::uint8_t byte = 0;
-    std::from_chars(&digits[at], &digits[at] + 2, byte, 16);
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
-}
-
 }  // namespace
 
-task_tokens::task_tokens(const std::string& key)
-    : inner_pad_(padded(key, 0x36)), outer_pad_(padded(key, 0x5C)) {}
-
-result<task_tokens> task_tokens::open(const fs::path& key_file) {
-  if (const auto stored = os::read_file(key_file); stored && stored->size() == key_length) {
-    return task_tokens(*stored);
-  }
-  const std::string key = os::random_hex(key_length / 2);
-  STET_TRY(os::write_durably(key_file, key));
-  return task_tokens(key);
-}
+task_tokens::task_tokens(std::string_view secret)
+    : inner_pad_(pad(secret, 0x36)), outer_pad_(pad(secret, 0x5C)) {}
 
 std::string task_tokens::issue(const std::string& team, const v1::AttemptId& attempt) const {
   // HMAC-SHA-256. OpenSSL's own looks its algorithm up each time, which costs more than a step.

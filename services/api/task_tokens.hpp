@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "os/files.hpp"
+#include "base/result.hpp"
 #include "stet/v1/common.pb.h"
 
 namespace stet::api {
@@ -11,8 +11,8 @@ namespace stet::api {
 /// Whether the attempt is still alive is for the run's state to say.
 class task_tokens {
  public:
-  /// Makes the key if the file is not there.
-  static result<task_tokens> open(const fs::path& key_file);
+  /// The key derives from the log's id, which all nodes know and the API tells nobody.
+  explicit task_tokens(std::string_view secret);
 
   std::string issue(const std::string& team, const v1::AttemptId& attempt) const;
 
@@ -20,8 +20,6 @@ class task_tokens {
   result<v1::AttemptId> verify(const std::string& team, std::string_view header) const;
 
  private:
-  explicit task_tokens(const std::string& key);
-
   std::string inner_pad_;
   std::string outer_pad_;
 };

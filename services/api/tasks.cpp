@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/text.hpp"
 #include "services/api/call.hpp"
 
@@ -5,6 +7,25 @@ namespace stet::api {
 namespace {
 
 constexpr int most_queues = 256;
+constexpr int most_labels = 32;
+constexpr std::size_t longest_label = 128;
+
+status check_labels(const v1::Worker& worker) {
+  if (worker.labels_size() > most_labels)
+    return invalid("a worker has at most ", most_labels, " labels");
+  std::set<std::string_view> names;
+  for (const v1::Label& label : worker.labels()) {
+    if (!workflow::is_name(label.name()) || label.value().size() > longest_label) {
+      return invalid("the label `", plain_line(clip(label.name(), 140)),
+                     "` needs a name of letters, digits, `_`, `-` "
+                     "or `.`, and a value of at most ",
+                     longest_label, " bytes");
+    }
+    if (!names.insert(label.name()).second)
+      return invalid("the label `", label.name(), "` is given twice");
+  }
+  return {};
+}
 
 status check_worker(const v1::Worker& worker, bool claims) {
   if (!workflow::is_name(worker.id())) {
@@ -18,7 +39,7 @@ status check_worker(const v1::Worker& worker, bool claims) {
   if (claims && worker.queues().empty() == worker.run().empty()) {
     return invalid("a worker serves either `queues` or one `run`; give one of them");
   }
-  return {};
+  return check_labels(worker);
 }
 
 void add_tokens(const call& from, google::protobuf::RepeatedPtrField<v1::Assignment>& assignments) {

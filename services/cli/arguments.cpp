@@ -68,7 +68,8 @@ class grammar {
   CLI::App& add(const char* name, const char* purpose, command run) {
     CLI::App& made = add_offline(app_, name, purpose, run);
     text(made, "--server", "URL", set_.server,
-         "A shared server, in place of the local one (or STET_SERVER)");
+         "A shared server, or several nodes with commas between (or STET_SERVER)")
+        ->join(',');
     return made;
   }
 
@@ -197,13 +198,30 @@ class grammar {
     text(serve, "--listen", "HOST:PORT", set_.listen, "Also serve TCP, on a loopback address");
     serve.add_flag("--no-auth", set_.no_auth,
                    "Let everyone on this machine call it; --listen needs this");
-    text(serve, "--artifacts", "DIR", set_.artifacts,
-         "The artifact store, in place of the one in STET_HOME");
+    text(serve, "--artifacts", "DIR|URL", set_.artifacts,
+         "The artifact store, a folder or s3://BUCKET/PREFIX, in place of the one in STET_HOME");
+    text(serve, "--kafka", "BROKERS", set_.kafka.brokers,
+         "Be a node of the cluster whose log is there (or STET_KAFKA)");
+    text(serve, "--topic", "T", set_.kafka.topic, "The log's topic (or STET_TOPIC; stet)");
+    number(serve, "--partitions", set_.kafka.partitions, 1024,
+           "How many partitions the log has (16)");
+    text(serve, "--kafka-config", "FILE", set_.kafka.options_file,
+         "librdkafka's settings, a NAME=VALUE a line (or STET_KAFKA_CONFIG)");
+    texts(serve, "--kafka-option", "NAME=VALUE", set_.kafka.options, "One such setting")
+        ->allow_extra_args(false);
 
     CLI::App& worker = add("worker", "Serve queues until stopped", worker_command);
     texts(worker, "--queue", "NAME", set_.queues, "The queues; a role's own is named after it")
         ->required();
     add_worker_flags(worker);
+    texts(worker, "--label", "NAME=VALUE", set_.labels,
+          "A fact about it, recorded with each attempt")
+        ->allow_extra_args(false);
+    text(worker, "--drain", "TIME", set_.drain,
+         "How long running tasks may go on after SIGTERM (10m)");
+    add("cluster", "Show which node owns which partitions", cluster_command)
+        .add_flag("--digest", set_.digest, "Also a digest of the projections, to compare nodes by");
+    add("migrate", "Copy all of this home's history to a shared server", migrate_command);
     add("rebuild", "Drop the projections and replay the log", rebuild_command);
     add_offline(app_, "stop", "Stop the local server", stop_command);
   }

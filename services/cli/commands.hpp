@@ -33,6 +33,8 @@ result<int> evidence_read_command(const options& given);
 // operating.cpp
 result<int> serve_command(const options& given);
 result<int> worker_command(const options& given);
+result<int> cluster_command(const options& given);
+result<int> migrate_command(const options& given);
 result<int> rebuild_command(const options& given);
 result<int> stop_command(const options& given);
 

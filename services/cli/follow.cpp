@@ -87,7 +87,7 @@ class follower {
   }
 
   status start_worker() {
-    worker::settings terms = worker_settings(api_.server(), given_);
+    worker::settings terms = STET_TRY(worker_settings(api_.server(), given_));
     terms.serves.set_run(run_.id());
     terms.warn = [](const std::string& /*text*/) {};  // The watch meets the same trouble.
     auto started = worker::worker::start(STET_TRY(work_folder()), std::move(terms));

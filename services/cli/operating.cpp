@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"
@@ -11,6 +13,8 @@ namespace stet::cli {
 namespace {
 
 using namespace std::chrono_literals;
+
+const os::host_and_port default_address{"127.0.0.1", "7838"};
 
 /// Takes the first free folder, so that a worker which is started again finds its saved results.
 result<std::unique_ptr<worker::worker>> start_queue_worker(const worker::settings& terms) {
@@ -27,6 +31,18 @@ result<std::unique_ptr<worker::worker>> start_queue_worker(const worker::setting
   return fail(errc::resource_exhausted, most_workers, " workers already use this STET_HOME");
 }
 
+/// After one SIGTERM the running tasks may finish. Any other signal stops them.
+void drain(worker::worker& working, duration patience) {
+  const time_us give_up = later(os::now(), patience);
+  const auto goes_on = [&] { return os::was_only_asked_to_end() && os::now() < give_up; };
+  if (!goes_on()) return;
+  if (const std::size_t running = working.begin_draining(); running > 0) {
+    os::log(cat("draining: waiting up to ", format_duration(patience), " for ",
+                counted(running, "task")));
+  }
+  while (goes_on() && !working.is_drained()) std::this_thread::sleep_for(10ms);
+}
+
 void print_result(const options& given, const value::map& record, const std::string& text) {
   given.json ? print_json(record) : print(text + "\n");
 }
@@ -36,16 +52,16 @@ void print_result(const options& given, const value::map& record, const std::str
 result<int> serve_command(const options& given) {
   server::settings terms;
   if (!given.listen.empty()) terms.listen = STET_TRY(os::parse_host_and_port(given.listen));
+  terms.kafka = server::with_environment(given.kafka);
+  if (!given.kafka.brokers.empty() && !terms.listen) terms.listen = default_address;
   if (terms.listen && !given.no_auth) {
     return invalid(
         "this version of Stet has no authentication, so whoever can reach the port could "
         "run commands on its workers; pass --no-auth to accept that");
   }
-  if (given.artifacts.find("://") != std::string::npos) {
-    return invalid(
-        "this version of Stet keeps artifacts only in a folder; give --artifacts a path");
-  }
-  if (!given.artifacts.empty()) terms.artifacts = STET_TRY(os::full_path(given.artifacts));
+  terms.artifacts = given.artifacts.empty() || is_url(given.artifacts)
+                        ? given.artifacts
+                        : STET_TRY(os::full_path(given.artifacts)).native();
   terms.on_ready = [&](const std::string& address) {
     print_result(given, {{"address", valid_utf8(address)}}, "listening on " + address);
   };
@@ -55,7 +71,9 @@ result<int> serve_command(const options& given) {
 
 result<int> worker_command(const options& given) {
   const os::latch& stopping = os::interruption();
-  worker::settings terms = worker_settings(STET_TRY(server_of(given)), given);
+  const std::optional<duration> drain_for = parse_duration(given.drain);
+  if (!drain_for) return invalid("--drain takes a duration, such as 10m, or 0s for none");
+  worker::settings terms = STET_TRY(worker_settings(STET_TRY(server_of(given)), given));
   terms.serves.mutable_queues()->Add(given.queues.begin(), given.queues.end());
   terms.warn = os::log;
   const std::unique_ptr<worker::worker> working = STET_TRY(start_queue_worker(terms));
@@ -64,11 +82,45 @@ result<int> worker_command(const options& given) {
       {{"queues", value::list(given.queues.begin(), given.queues.end())}, {"slots", given.slots}},
       cat("serving ", plain_line(join(given.queues)), " with ", counted(given.slots, "slot")));
   while (!stopping.wait(500ms)) STET_TRY(working->health());
+  drain(*working, *drain_for);
+  return 0;
+}
+
+result<int> cluster_command(const options& given) {
+  v1::StatusRequest request;
+  request.set_with_digest(given.digest);
+  const auto seen = STET_TRY(STET_TRY(connect_to(given)).call<v1::StatusResponse>(request));
+  value::list partitions;
+  std::map<std::string, std::vector<std::string>> by_owner;
+  for (const v1::Position& at : seen.partitions()) {
+    by_owner[at.owner()].push_back(cat(partitions.size()));
+    partitions.emplace_back(value::map{{"partition", partitions.size()},
+                                       {"owner", at.owner().empty() ? value() : at.owner()},
+                                       {"epoch", at.epoch()},
+                                       {"records", at.next()},
+                                       {"dropped", at.dropped()}});
+  }
+  std::vector<std::string> lines;
+  lines.reserve(by_owner.size() + 1);
+  for (const auto& [owner, numbers] : by_owner) {
+    lines.push_back(
+        cat(owner.empty() ? "nobody" : plain_line(owner), " owns ", join(numbers, " ")));
+  }
+  if (given.digest)
+    lines.push_back(cat("The projections of ", plain_line(seen.node()), " are ", seen.digest()));
+  print_result(given,
+               {{"node", seen.node()},
+                {"partitions", partitions},
+                {"digest", given.digest ? value(seen.digest()) : value()}},
+               join(lines, "\n"));
   return 0;
 }
 
 result<int> rebuild_command(const options& given) {
-  client::client api(STET_TRY(server_of(given)), {.waits_for = 24h});
+  const client::endpoint server = STET_TRY(server_of(given));
+  if (server.has_several())
+    return invalid("each node has projections of its own; name one with --server");
+  client::client api(server, {.waits_for = 24h});
   const auto rebuilt = STET_TRY(api.call<v1::RebuildResponse>(v1::RebuildRequest()));
   const bool identical = rebuilt.before() == rebuilt.after();
   print_result(

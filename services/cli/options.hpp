@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "services/server/log_choice.hpp"
 
 namespace stet::cli {
 
@@ -31,6 +32,8 @@ struct options {
   std::uint32_t slots = 8;
   std::vector<std::string> queues;
   std::vector<std::string> passed_env;
+  std::vector<std::string> labels;
+  std::string drain = "10m";
 
   std::string data;
   std::string reason;
@@ -48,6 +51,8 @@ struct options {
   std::string listen;
   std::string artifacts;
   bool no_auth = false;
+  server::kafka_flags kafka;
+  bool digest = false;
 };
 
 /// A command gives its exit code, or the error to report.

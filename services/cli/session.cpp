@@ -11,8 +11,6 @@
 
 namespace stet::cli {
 
-result<limits> configured_limits() { return parse_limits(os::env("STET_LIMITS").value_or("")); }
-
 result<client::endpoint> server_of(const options& given) {
   const std::string url = given.server.empty() ? os::env("STET_SERVER").value_or("") : given.server;
   const std::string token = url.empty() ? "" : os::env("STET_TOKEN").value_or("");
@@ -46,12 +44,17 @@ status read_log(client::client& api, const std::string& run, std::uint64_t after
                 const std::function<void(const v1::LogResponse::Entry&)>& take) {
   v1::LogRequest request;
   request.set_run(run);
+  request.set_after(after);
+  return read_log(api, std::move(request), take);
+}
+
+status read_log(client::client& api, v1::LogRequest request,
+                const std::function<void(const v1::LogResponse::Entry&)>& take) {
   while (true) {
-    request.set_after(after);
     const auto page = STET_TRY(api.call<v1::LogResponse>(request));
     for (const auto& entry : page.entries()) take(entry);
     if (page.entries().empty()) return {};
-    after = page.entries().rbegin()->event().sequence();
+    request.set_after(page.entries().rbegin()->event().sequence());
   }
 }
 
@@ -84,7 +87,7 @@ result<std::optional<formats::loaded_workflow>> load_workflow_file(const options
   return std::nullopt;
 }
 
-worker::settings worker_settings(const client::endpoint& server, const options& given) {
+result<worker::settings> worker_settings(const client::endpoint& server, const options& given) {
   os::environment env = os::own_environment();
   if (server.local() == nullptr) {
     // Whoever can start a run there can read whatever its commands are given.
@@ -93,7 +96,16 @@ worker::settings worker_settings(const client::endpoint& server, const options& 
              std::ranges::count(given.passed_env, setting.first) == 0;
     });
   }
-  return {.server = server, .slots = given.slots, .env = std::move(env)};
+  worker::settings terms{.server = server, .slots = given.slots, .env = std::move(env)};
+  for (const std::string& written : std::set(given.labels.begin(), given.labels.end())) {
+    const std::size_t sign = written.find('=');
+    if (sign == std::string::npos || !is_utf8(written))
+      return invalid("--label takes NAME=VALUE, such as zone=west");
+    v1::Label& label = *terms.serves.add_labels();
+    label.set_name(written.substr(0, sign));
+    label.set_value(written.substr(sign + 1));
+  }
+  return terms;
 }
 
 }  // namespace stet::cli

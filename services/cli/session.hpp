@@ -10,8 +10,6 @@
 /// What several commands need of their surroundings.
 namespace stet::cli {
 
-result<limits> configured_limits();
-
 /// By `--server`, STET_SERVER or else STET_HOME.
 result<client::endpoint> server_of(const options& given);
 result<client::client> connect_to(const options& given);
@@ -24,6 +22,8 @@ status print_run(client::client& api, const options& given, const v1::Run& run);
 /// Gives `take` each event after `after`, as far as the log goes now.
 status read_log(client::client& api, const std::string& run, std::uint64_t after,
                 const std::function<void(const v1::LogResponse::Entry&)>& take);
+status read_log(client::client& api, v1::LogRequest request,
+                const std::function<void(const v1::LogResponse::Entry&)>& take);
 
 /// The start of a file that the user named: enough to tell whether it is over `limit`.
 result<std::string> read_named_file(const std::string& path, std::uint64_t limit);
@@ -32,6 +32,6 @@ result<std::string> read_named_file(const std::string& path, std::uint64_t limit
 result<std::optional<formats::loaded_workflow>> load_workflow_file(const options& given);
 
 /// All but what it serves and how it warns.
-worker::settings worker_settings(const client::endpoint& server, const options& given);
+result<worker::settings> worker_settings(const client::endpoint& server, const options& given);
 
 }  // namespace stet::cli

@@ -4,11 +4,18 @@
 
 #include "base/text.hpp"
 #include "os/system.hpp"
-#include "services/client/connection.hpp"
 
 namespace stet::client {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+/// A node that says nothing for this long, beyond a long poll's wait, may be frozen or cut off.
+constexpr duration first_silence = 8s;
+constexpr int failover_factor = 4;
+
+}  // namespace
 
 bool is_passing(errc code) { return code == errc::unavailable || code == errc::resource_exhausted; }
 
@@ -20,46 +27,60 @@ client::persistence client::until(const os::latch& abort,
           .on_trouble = std::move(on_trouble)};
 }
 
-status client::try_once(const std::string& request, google::protobuf::Message& response) {
-  if (!socket_) socket_ = STET_TRY(server_.connect(terms_.abort));
-  const result<http_answer> answer =
-      exchange(socket_.get(), request, terms_.waits_for, terms_.abort);
-  if (answer && answer->status == 200)
-    return connect::decode(connect::binary_type, answer->body, response);
-  socket_.close();
-  return answer ? connect::decode_error(answer->status, answer->body) : answer.failure();
+result<http_answer> client::try_once(const std::string& path,
+                                     const google::protobuf::Message& request, duration patience) {
+  if (connected_to_ != server_.current() && server_.has_several()) socket_.close();
+  if (!socket_) {
+    connected_to_ = server_.current();
+    socket_ = STET_TRY(server_.connect(connected_to_, terms_.abort));
+  }
+  std::string whole = cat(
+      "POST ", path, " HTTP/1.1\r\nhost: ", server_.host_header(connected_to_),
+      "\r\ncontent-type: ", connect::binary_type, "\r\ncontent-length: ", request.GetCachedSize(),
+      server_.token().empty() ? "" : "\r\nauthorization: Bearer ", server_.token(), "\r\n\r\n");
+  request.AppendToString(&whole);
+  return exchange(socket_.get(), whole, patience, terms_.abort);
+}
+
+bool client::rest(duration pause) const {
+  // The clock's last digits spread a fleet's retries out well enough.
+  const duration jittered = pause / 2 + duration(os::now() % pause.count());
+  if (terms_.abort != nullptr) return !terms_.abort->wait(jittered);
+  std::this_thread::sleep_for(jittered);
+  return true;
 }
 
 status client::call(const std::string& path, const google::protobuf::Message& request,
-                    google::protobuf::Message& response) {
-  const std::size_t size = request.ByteSizeLong();
-  if (size > server_.bounds().message)
+                    duration poll, google::protobuf::Message& response) {
+  if (request.ByteSizeLong() > server_.bounds().message)
     return over_limit("the request", "message", server_.bounds().message);
-  std::string whole =
-      cat("POST ", path, " HTTP/1.1\r\nhost: ", server_.host_header(),
-          "\r\ncontent-type: ", connect::binary_type, "\r\ncontent-length: ", size,
-          server_.token().empty() ? "" : "\r\nauthorization: Bearer ", server_.token(), "\r\n\r\n");
-  request.AppendToString(&whole);
 
   time_us failing_since = 0;
+  duration retries_for = terms_.retries_for;
+  duration silence = server_.has_several() ? first_silence : terms_.waits_for;
   bool told = false;
   for (duration pause = 2ms;; pause = std::min<duration>(pause * 2, 500ms)) {
-    status outcome = try_once(whole, response);
+    const time_us began = os::now();
+    const result<http_answer> answer =
+        try_once(path, request, std::min(poll + silence, terms_.waits_for));
+    status outcome =
+        answer ? connect::decode_answer(answer->status, answer->body, response) : answer.failure();
+    if (outcome) return outcome;
+    socket_.close();
     const errc code = outcome.failure().code;
-    if (outcome || !(terms_.outlasts_full_disk ? is_passing(code) : code == errc::unavailable))
-      return outcome;
+    if (!(terms_.outlasts_full_disk ? is_passing(code) : code == errc::unavailable)) return outcome;
+    if (terms_.abort != nullptr && terms_.abort->tripped()) return outcome;
+
+    server_.pass_over(connected_to_);
+    if (answer) retries_for = failover_factor * terms_.retries_for;
+    // The call may simply be a slow one.
+    if (os::now() >= later(began, silence)) silence = std::min(2 * silence, terms_.waits_for);
     if (failing_since == 0) failing_since = os::now();
     const duration failing_for(os::now() - failing_since);
-    if (failing_for >= terms_.retries_for) return outcome;
+    if (failing_for >= retries_for) return outcome;
     if (failing_for >= 2s && terms_.on_trouble && !std::exchange(told, true))
       terms_.on_trouble(outcome.failure());
-    // The clock's last digits spread a fleet's retries out well enough.
-    const duration jittered = pause / 2 + duration(os::now() % pause.count());
-    if (terms_.abort == nullptr) {
-      std::this_thread::sleep_for(jittered);
-    } else if (terms_.abort->wait(jittered)) {
-      return outcome;
-    }
+    if (!rest(pause)) return outcome;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "services/client/connection.hpp"
 #include "services/client/endpoint.hpp"
 #include "services/protocol/connect.hpp"
 #include "stet/v1/api.pb.h"
@@ -8,11 +9,13 @@ namespace stet::client {
 
 /// Calls the API over one connection, for one thread.
 ///
-/// While the server is away it sends the same request again, which request ids make safe.
+/// While the server is away it sends the same request again, which request ids make safe, and to
+/// the next node if it knows several.
 class client {
  public:
   struct persistence {
-    /// How long to go on trying once the server has failed.
+    /// How long to go on trying once the server has failed. It is several times as long if a node
+    /// does answer, since that is what a failover looks like.
     duration retries_for = std::chrono::seconds(5);
     /// How long one answer may take.
     duration waits_for = std::chrono::minutes(5);
@@ -38,18 +41,26 @@ class client {
   result<Response> call(const Request& request) {
     static const std::string path = connect::path_for(*Request::descriptor());
     Response response;
-    STET_TRY(call(path, request, response));
+    duration poll{};
+    if constexpr (requires { request.wait_ms(); })
+      poll = std::chrono::milliseconds(request.wait_ms());
+    STET_TRY(call(path, request, poll, response));
     return response;
   }
 
  private:
-  status call(const std::string& path, const google::protobuf::Message& request,
+  status call(const std::string& path, const google::protobuf::Message& request, duration poll,
               google::protobuf::Message& response);
-  status try_once(const std::string& request, google::protobuf::Message& response);
+  result<http_answer> try_once(const std::string& path, const google::protobuf::Message& request,
+                               duration patience);
+
+  /// Whether the pause was slept out.
+  bool rest(duration pause) const;
 
   endpoint server_;
   persistence terms_;
   os::descriptor socket_;
+  endpoint::turn connected_to_ = 0;
 };
 
 /// Whether an error may well pass by itself.

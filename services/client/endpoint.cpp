@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 
+#include <set>
 #include <thread>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"
@@ -21,6 +23,8 @@ status start_server(const home& at, os::descriptor lock) {
   os::pipe_ends report = STET_TRY(os::make_pipe());
   os::launch server = os::own_program({std::string(background_server::argument)});
   server.env["STET_HOME"] = at.root();
+  if (const auto file = os::env("STET_KAFKA_CONFIG"))
+    server.env["STET_KAFKA_CONFIG"] = STET_TRY(os::full_path(*file));
   server.folder = "/";
   server.descriptors = {-1, log.get(), log.get(), lock.get(), report.write.get()};
   os::wait_for(STET_TRY(os::spawn(server)));
@@ -32,6 +36,15 @@ status start_server(const home& at, os::descriptor lock) {
   error why = connect::decode_error(500, said);
   why.message = "the local server could not start: " + why.message;
   return why;
+}
+
+result<os::host_and_port> address_in(std::string_view url) {
+  std::string_view address = url;
+  if (address.starts_with("http://")) address.remove_prefix(7);
+  if (address.ends_with('/')) address.remove_suffix(1);
+  auto parsed = os::parse_host_and_port(address);
+  if (parsed && address.find('/') == std::string_view::npos) return parsed;
+  return invalid("the server `", url, "` is neither http://HOST:PORT nor unix:PATH");
 }
 
 }  // namespace
@@ -68,27 +81,28 @@ result<endpoint> endpoint::make(const std::string& url, std::string token, const
     made.socket_ = STET_TRY(os::full_path(url.substr(5)));
     made.url_ = "unix:" + made.socket_.native();
   } else {
-    std::string_view address = url;
-    if (address.starts_with("http://")) address.remove_prefix(7);
-    if (address.ends_with('/')) address.remove_suffix(1);
-    const auto parsed = os::parse_host_and_port(address);
-    if (!parsed || address.find('/') != std::string_view::npos) {
-      return invalid("the server `", url, "` is neither http://HOST:PORT nor unix:PATH");
-    }
-    made.address_ = *parsed;
+    // In any order they name the same cluster, and a worker finds its saved results by that name.
+    std::set<std::string> urls;
+    for (const std::string_view each : split(url, ','))
+      urls.insert("http://" + os::spell(STET_TRY(address_in(trim(each)))));
+    for (const std::string& each : urls) made.addresses_.push_back(STET_TRY(address_in(each)));
+    made.url_ = join(urls, ",");
+    *made.turn_ = static_cast<unsigned char>(
+        unhex(os::random_hex(1)).front());  // It spreads a fleet over them.
   }
   return made;
 }
 
-std::string endpoint::host_header() const {
-  if (address_.host.empty()) return "localhost";
-  return os::spell(address_);
+std::string endpoint::host_header(turn of) const {
+  return addresses_.empty() ? "localhost" : os::spell(addresses_[of % addresses_.size()]);
 }
 
-result<os::descriptor> endpoint::connect(const os::latch* abort) const {
+result<os::descriptor> endpoint::connect(turn to, const os::latch* abort) const {
   if (local_) return connect_locally(*local_, true, abort);
   result<os::descriptor> socket =
-      socket_.empty() ? os::connect_tcp(address_) : os::connect_unix(socket_);
+      addresses_.empty()
+          ? os::connect_unix(socket_)
+          : os::connect_tcp(addresses_[to % addresses_.size()], has_several() ? 2s : 10s);
   if (socket) return socket;
   return fail(errc::unavailable, socket.failure().message, "; is `stet serve` running there?");
 }

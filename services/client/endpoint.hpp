@@ -1,7 +1,10 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/limits.hpp"
 #include "os/latch.hpp"
@@ -13,7 +16,8 @@ namespace stet::client {
 /// Which server to talk to, and as whom.
 class endpoint {
  public:
-  /// `url` is `http://HOST:PORT` or `unix:PATH`. With none it is the home's own server.
+  /// `url` is `unix:PATH`, or one `http://HOST:PORT` or several with commas between, for the nodes
+  /// of a cluster. With none it is the home's own server.
   static result<endpoint> make(const std::string& url, std::string token, const limits& bounds);
 
   /// The home of a local server, or null.
@@ -21,17 +25,26 @@ class endpoint {
 
   /// A URL by which another process can reach it.
   const std::string& url() const { return url_; }
-  std::string host_header() const;
+  bool has_several() const { return addresses_.size() > 1; }
   const std::string& token() const { return token_; }
   const limits& bounds() const { return bounds_; }
 
+  /// Which node is in favour. All copies of an endpoint agree, so what one client finds out about a
+  /// node spares the others.
+  using turn = std::size_t;
+  turn current() const { return *turn_; }
+  void pass_over(turn failed) const { turn_->compare_exchange_strong(failed, failed + 1); }
+
+  std::string host_header(turn of) const;
+
   /// Starts the local server if none is running.
-  result<os::descriptor> connect(const os::latch* abort) const;
+  result<os::descriptor> connect(turn to, const os::latch* abort) const;
 
  private:
   std::optional<home> local_;
   fs::path socket_;
-  os::host_and_port address_;
+  std::vector<os::host_and_port> addresses_;
+  std::shared_ptr<std::atomic<turn>> turn_ = std::make_shared<std::atomic<turn>>(0);
   std::string url_;
   std::string token_;
   limits bounds_;

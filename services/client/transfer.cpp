@@ -70,7 +70,7 @@ status receive(client& api, const std::string& digest, v1::ReadResponse::Piece p
     piece = std::move(*STET_TRY(api.call<v1::ReadResponse>(request)).mutable_pieces(0));
   }
   if (hash.digest() == digest) return {};
-  return fail(errc::data_loss, "the artifact ", digest, " is damaged; restore it from a backup");
+  return damaged_artifact(digest);
 }
 
 }  // namespace

@@ -4,12 +4,11 @@
 
 #include "base/text.hpp"
 #include "core/value/json.hpp"
-#include "stet/v1/api.pb.h"
 
 namespace stet::connect {
 
 std::string path_for(const google::protobuf::Descriptor& request) {
-  const google::protobuf::FileDescriptor& api = *v1::StartRequest::descriptor()->file();
+  const google::protobuf::FileDescriptor& api = *request.file();
   for (int service = 0; service < api.service_count(); ++service) {
     for (int index = 0; index < api.service(service)->method_count(); ++index) {
       const auto& method = *api.service(service)->method(index);
@@ -74,6 +73,10 @@ error decode_error(int http_status, std::string_view body) {
   const bool passing = http_status == 429 || (http_status >= 502 && http_status <= 504);
   return fail(passing ? errc::unavailable : errc::internal, "the answer was HTTP ", http_status,
               ", and not from Stet; check the server's address");
+}
+
+status decode_answer(int http_status, const std::string& body, google::protobuf::Message& into) {
+  return http_status == 200 ? decode(binary_type, body, into) : decode_error(http_status, body);
 }
 
 }  // namespace stet::connect

@@ -25,4 +25,7 @@ int http_status_of(errc code);
 std::string encode_error(const error& failure);
 error decode_error(int http_status, std::string_view body);
 
+/// A binary response, or the error that came in its place.
+status decode_answer(int http_status, const std::string& body, google::protobuf::Message& into);
+
 }  // namespace stet::connect

@@ -20,4 +20,12 @@ result<home> home::find() {
   return home(STET_TRY(os::full_path(root)));
 }
 
+result<std::string> home::artifact_store() const {
+  std::error_code no_link;
+  const std::string target = fs::read_symlink(artifacts(), no_link);
+  return is_url(target) ? target : STET_TRY(os::full_path(artifacts())).native();
+}
+
+result<limits> configured_limits() { return parse_limits(os::env("STET_LIMITS").value_or("")); }
+
 }  // namespace stet

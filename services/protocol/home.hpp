@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/limits.hpp"
 #include "os/files.hpp"
 
 namespace stet {
@@ -16,11 +17,14 @@ class home {
   fs::path log() const { return root_ / "log"; }
   fs::path artifacts() const { return root_ / "artifacts"; }
 
+  /// Where the artifacts are: `artifacts()`, or the folder or `s3://` URL that it is a link to.
+  result<std::string> artifact_store() const;
+
   /// These can be deleted while the server is stopped.
   fs::path projections() const { return root_ / "projections"; }
   fs::path live_output() const { return root_ / "live"; }
+  fs::path uploads() const { return root_ / "uploads"; }
 
-  fs::path token_key() const { return root_ / "token.key"; }
   fs::path server_lock() const { return root_ / "server.lock"; }
   fs::path server_pid() const { return root_ / "server.pid"; }
   fs::path server_socket() const { return root_ / "server.sock"; }
@@ -34,6 +38,11 @@ class home {
   explicit home(fs::path root) : root_(std::move(root)) {}
   fs::path root_;
 };
+
+/// The defaults, as STET_LIMITS changes them.
+result<limits> configured_limits();
+
+inline bool is_url(std::string_view place) { return place.find("://") != std::string_view::npos; }
 
 /// How a command starts the local server: `stet` with this argument, the server's lock as one
 /// descriptor, and as the other a pipe that the server closes when it listens, or writes its error

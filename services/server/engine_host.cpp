@@ -1,127 +1,185 @@
 #include "services/server/engine_host.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
-#include "events/embedded_log.hpp"
 #include "os/latch.hpp"
 #include "os/system.hpp"
-#include "projections/replay.hpp"
 
 namespace stet::server {
+namespace {
 
-engine_host::engine_host(home at, events::artifact_store& artifacts, api::task_tokens tokens,
-                         const limits& bounds)
-    : home_(std::move(at)),
-      artifacts_(artifacts),
-      tokens_(std::move(tokens)),
-      bounds_(bounds),
-      live_(home_.live_output(), bounds.output) {}
+using namespace std::chrono_literals;
 
-result<std::unique_ptr<actors::engine>> engine_host::open_engine() {
-  auto log = STET_TRY(events::open_embedded_log(home_.log()));
-  auto views = STET_TRY(projections::views::open(home_.projections(), log->layout()));
-  const auto on_broken = [this](const error& why) {
-    const std::lock_guard lock(requests_mutex_);
-    breakage_ = why;
-  };
-  return actors::engine::start({std::move(log),
-                                std::move(views),
-                                artifacts_,
-                                bounds_,
-                                {os::now, [] { return os::random_hex(); }},
-                                on_broken});
+constexpr duration least_backoff = 100ms;
+constexpr duration most_backoff = 2s;
+
+/// How often a node that waits for an assignment sees that the log is still there.
+constexpr duration look_interval = 2s;
+
+error stopping() { return fail(errc::unavailable, "the server is stopping"); }
+
+error rebalancing() {
+  return fail(errc::unavailable, "the nodes are sharing out Kafka's partitions; try again shortly");
 }
 
-status engine_host::start_engine() {
-  auto opened = open_engine();
-  if (!opened && opened.failure().code == errc::data_loss) {
+}  // namespace
+
+engine_host::engine_host(storage kept, std::string name)
+    : kept_(std::move(kept)),
+      name_(std::move(name)),
+      live_(kept_.at.live_output(), kept_.bounds.output) {}
+
+status engine_host::tend() {
+  serve_rebuilds();
+  if (clock::now() < next_try_) return {};
+  status health = advance();
+  if (!health && health.failure().code == errc::data_loss && !doubts_projections_) {
     // The log is the truth. If the fault was in the projections, this mends it.
-    os::log(cat("rebuilding the projections: ", opened.failure().message));
-    STET_TRY(os::remove_tree(home_.projections()));
-    opened = open_engine();
+    os::log(cat("rebuilding the projections: ", health.failure().message));
+    withdraw(health.failure());
+    doubts_projections_ = true;
+    health = advance();
   }
+  if (!health) withdraw(health.failure());
+  return health;
+}
+
+status engine_host::advance() {
+  {
+    const std::lock_guard lock(requests_mutex_);
+    STET_TRY(status(engine_health_));
+  }
+  if (!membership_) STET_TRY(prepare());
+  STET_TRY(membership_->poll(*this));
+  if (auto partitions = std::exchange(assigned_, std::nullopt))
+    STET_TRY(start_engine(*std::move(partitions)));
+  if (engine_) {
+    engine_->keep_house();
+  } else if (clock::now() >= next_look_) {
+    STET_TRY(replica_->catch_up({}));
+    next_look_ = clock::now() + look_interval;
+  }
+  return {};
+}
+
+/// A node joins only once it has caught up, so that no partition waits for its rebuild.
+status engine_host::prepare() {
+  if (!replica_) replica_ = STET_TRY(replica::open(kept_));
+  tokens_ = api::task_tokens(replica_->log().layout().id());
+  if (doubts_projections_) STET_TRY(replica_->rebuild(progress_report()));
+  const std::uint64_t events = STET_TRY(replica_->catch_up(progress_report()));
+  if (kept_.kafka && events > 0) os::log(cat("caught up with ", counted(events, "event")));
+  membership_ = STET_TRY(replica_->join());
+  if (kept_.kafka) on_revoked();
+  return {};
+}
+
+projections::replay::progress engine_host::progress_report() {
+  return [this, next_line = clock::now() + (kept_.kafka ? 0s : 2s)](
+             std::uint64_t done, std::uint64_t due) mutable -> status {
+    if (os::interruption().tripped()) return stopping();
+    const std::string standing =
+        cat("catching up with the log: ", 100 * done / due, "% of ", counted(due, "record"));
+    refuse(fail(errc::unavailable, "the server is ", standing, "; try again shortly"));
+    if (clock::now() < next_line) return {};
+    next_line = clock::now() + 2s;
+    os::log(standing);
+    return {};
+  };
+}
+
+void engine_host::on_assigned(std::vector<std::uint32_t> partitions) {
+  on_revoked();
+  assigned_ = std::move(partitions);
+}
+
+void engine_host::on_revoked() {
+  stop_engine(rebalancing());
+  assigned_.reset();
+  next_look_ = clock::now() + look_interval;
+}
+
+status engine_host::start_engine(std::vector<std::uint32_t> partitions) {
+  const std::size_t count = partitions.size();
+  const auto on_broken = [this](const error& why) {
+    const std::lock_guard lock(requests_mutex_);
+    engine_health_ = why;
+  };
+  engine_ = STET_TRY(actors::engine::start({.log = replica_->log(),
+                                            .views = replica_->views(),
+                                            .artifacts = kept_.artifacts,
+                                            .bounds = kept_.bounds,
+                                            .outside = {os::now, [] { return os::random_hex(); }},
+                                            .name = name_,
+                                            .partitions = std::move(partitions),
+                                            .peers = peers_,
+                                            .on_broken = on_broken}));
+  if (kept_.kafka)
+    os::log(cat("serving ", count, " of ",
+                counted(replica_->log().layout().partitions(), "partition")));
+  doubts_projections_ = false;
   const std::unique_lock lock(serving_mutex_);
-  if (!opened) {
-    serving_ = opened.failure();
-    return opened.failure();
-  }
-  engine_ = *std::move(opened);
   serving_ = engine_.get();
   return {};
 }
 
+void engine_host::refuse(const error& why) {
+  const std::unique_lock lock(serving_mutex_);
+  serving_ = why;
+}
+
 void engine_host::stop_engine(const error& why) {
-  {
-    const std::unique_lock lock(serving_mutex_);
-    serving_ = why;
-  }
+  refuse(why);
   engine_.reset();
+}
+
+void engine_host::withdraw(const error& why) {
+  const bool had_settled = clock::now() > next_try_ + 10s;
+  stop_engine(why);
+  assigned_.reset();
+  membership_.reset();
+  replica_.reset();
+  backoff_ = had_settled ? least_backoff : std::clamp(2 * backoff_, least_backoff, most_backoff);
+  next_try_ = clock::now() + backoff_;
   const std::lock_guard lock(requests_mutex_);
-  breakage_.reset();
+  engine_health_ = {};
+}
+
+void engine_host::serve_rebuilds() {
+  std::unique_lock lock(requests_mutex_);
+  std::vector<reply<v1::RebuildResponse>> asking = std::exchange(rebuilds_, {});
+  lock.unlock();
+  if (asking.empty()) return;
+
+  withdraw(fail(errc::unavailable, "the server is rebuilding its projections; try again shortly"));
+  next_try_ = clock::now();
+  const auto rebuilt = [&]() -> result<v1::RebuildResponse> {
+    replica_ = STET_TRY(replica::open(kept_));
+    const v1::RebuildResponse response = STET_TRY(replica_->rebuild(progress_report()));
+    STET_TRY(advance());
+    return response;
+  }();
+  if (!rebuilt) withdraw(rebuilt.failure());
+  for (auto& done : asking) done(rebuilt);
 }
 
 void engine_host::close() {
   stop();
-  stop_engine(fail(errc::unavailable, "the server is stopping"));
+  withdraw(stopping());
   const std::lock_guard lock(requests_mutex_);
   rebuilds_.clear();
 }
 
-void engine_host::tend() {
-  std::unique_lock lock(requests_mutex_);
-  const std::optional<error> breakage = breakage_;
-  std::vector<reply<v1::RebuildResponse>> rebuilds = std::exchange(rebuilds_, {});
-  lock.unlock();
-
-  if (breakage) {
-    os::log(cat("restarting the engine: ", breakage->message));
-    stop_engine(*breakage);
-  }
-  if (!rebuilds.empty()) {
-    const result<v1::RebuildResponse> rebuilt = run_rebuild();
-    for (auto& done : rebuilds) done(rebuilt);
-  }
-  if (!engine_ && os::now() >= next_try_) {
-    best_effort(start_engine());  // Callers are told the error.
-    next_try_ = later(os::now(), std::chrono::seconds(1));
-  }
-  if (engine_) engine_->keep_house();
-}
-
-/// The digest of the projections as they lie on disk, with no engine running.
-result<std::string> engine_host::settled_digest() {
-  const auto log = STET_TRY(events::open_embedded_log(home_.log()));
-  return STET_TRY(projections::views::open(home_.projections(), log->layout()))->digest();
-}
-
-result<v1::RebuildResponse> engine_host::run_rebuild() {
-  stop_engine(
-      fail(errc::unavailable, "the server is rebuilding its projections; try again shortly"));
-  v1::RebuildResponse response;
-  // Damaged projections have no digest, and are the best reason to rebuild.
-  if (const result<std::string> before = settled_digest()) response.set_before(*before);
-  STET_TRY(os::remove_tree(home_.projections()));
-  {
-    const auto log = STET_TRY(events::open_embedded_log(home_.log()));
-    const auto views = STET_TRY(projections::views::open(home_.projections(), log->layout()));
-    for (std::uint32_t partition = 0; partition < log->layout().partitions(); ++partition) {
-      response.set_events(response.events() +
-                          STET_TRY(projections::catch_up(*views, *log, partition)));
-    }
-    response.set_after(STET_TRY(views->digest()));
-  }
-  STET_TRY(start_engine());
-  return response;
-}
-
 bool engine_host::has_open_run() {
-  if (!engine_) return false;
-  const result<bool> any = engine_->shared().views.has_open_run();
+  if (!replica_) return false;
+  const result<bool> any = replica_->views().has_open_run();
   return !any || *any;
 }
 
 void engine_host::handle(const api::http_request& request, callback<api::http_response> respond) {
   const std::shared_lock lock(serving_mutex_);
-  api::route(*this, serving_, bounds_, request, std::move(respond));
+  api::route(*this, serving_, kept_.bounds, request, std::move(respond));
 }
 
 void engine_host::rebuild(reply<v1::RebuildResponse> done) {

@@ -8,6 +8,7 @@
 #include "os/process.hpp"
 #include "os/system.hpp"
 #include "services/protocol/connect.hpp"
+#include "services/server/artifact_stores.hpp"
 #include "services/server/engine_host.hpp"
 
 namespace stet::server {
@@ -21,22 +22,6 @@ void allow_many_connections() {
   ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
-/// The log names artifacts by digest alone, so a home keeps to one store, and links to it if it is
-/// elsewhere.
-status tie_to_store(const home& at, const fs::path& store) {
-  STET_TRY(os::make_folders(store));
-  ::rmdir((at.artifacts() / ".incoming").c_str());
-  ::rmdir(at.artifacts().c_str());
-  if (!os::exists(at.artifacts()) && ::symlink(store.c_str(), at.artifacts().c_str()) != 0) {
-    return os::system_error("write", at.artifacts());
-  }
-  const fs::path used = STET_TRY(os::full_path(at.artifacts()));
-  if (used == store) return {};
-  return fail(errc::failed_precondition, "this home's artifacts are in ", used.native(),
-              "; to use ", store.native(), ", move them there and remove ",
-              at.artifacts().native());
-}
-
 status listen(api::http_server& http, const home& at, os::descriptor tcp) {
   STET_TRY(os::write_file(at.server_pid(), cat(::getpid(), "\n")));
   http.serve(STET_TRY(os::listen_unix(at.server_socket())), false);
@@ -44,38 +29,82 @@ status listen(api::http_server& http, const home& at, os::descriptor tcp) {
   return {};
 }
 
+constexpr duration tick = std::chrono::milliseconds(100);
+
+/// Tells of each fault once, however often it comes again.
+class fault_log {
+ public:
+  void note(const status& health, bool is_serving) {
+    if (is_serving) last_.clear();
+    if (health || os::interruption().tripped()) return;
+    if (std::exchange(last_, health.failure().message) != health.failure().message)
+      os::log("not serving: " + last_);
+  }
+
+ private:
+  std::string last_;
+};
+
+/// A fault that could pass is waited out only by a cluster's node, whose brokers may start after
+/// it.
+status until_serving(engine_host& host, bool waits_for_kafka) {
+  fault_log faults;
+  do {
+    status health = host.tend();
+    if (!health && !(waits_for_kafka && health.failure().code == errc::unavailable)) {
+      return os::interruption().tripped() ? status() : std::move(health);
+    }
+    faults.note(health, false);
+  } while (!host.is_serving() && !os::interruption().wait(tick / 10));
+  return {};
+}
+
+void until_stopped(engine_host& host, const std::function<bool()>& is_done) {
+  fault_log faults;
+  while (!os::interruption().wait(host.is_serving() ? tick : tick / 10)) {
+    const status health = host.tend();
+    faults.note(health, host.is_serving());
+    if (is_done()) return;
+  }
+}
+
 /// The caller holds the home's lock.
-status serve(const home& at, const settings& given, const limits& bounds, bool exits_when_idle) {
-  const os::latch& stopping = os::interruption();
+status serve(const home& at, const settings& given, const limits& bounds, bool in_background) {
+  os::interruption();
   allow_many_connections();
+  const std::optional<events::kafka::settings> kafka = STET_TRY(choose_log(given.kafka));
   os::descriptor tcp;
   std::string address = "unix:" + at.server_socket().native();
   if (given.listen) {
     tcp = STET_TRY(os::listen_on_loopback(*given.listen));
     address = "http://" + os::spell({given.listen->host, cat(os::port_of(tcp.get()))});
   }
-  if (given.artifacts && *given.artifacts != at.artifacts())
-    STET_TRY(tie_to_store(at, *given.artifacts));
-  const auto artifacts = STET_TRY(events::open_folder_store(at.artifacts()));
-  engine_host host(at, *artifacts, STET_TRY(api::task_tokens::open(at.token_key())), bounds);
-  STET_TRY(host.start_engine());
-
+  const auto artifacts = STET_TRY(open_store(at, given.artifacts));
+  if (!kafka && !given.artifacts.empty()) STET_TRY(tie_to_store(at, given.artifacts));
+  engine_host host({at, kafka, *artifacts, bounds}, kafka ? address : "local");
   api::http_server http(bounds.message, std::bind_front(&engine_host::handle, &host));
-  status listening = listen(http, at, std::move(tcp));
-  if (listening) given.on_ready(address);
-  while (listening && !stopping.wait(std::chrono::milliseconds(100))) {
-    host.tend();
-    if (!exits_when_idle || http.idle_for() < bounds.idle) continue;
-    // With its socket gone, as when its home was deleted, nobody could ever reach it again.
-    if (!host.has_open_run() || !os::exists(at.server_socket())) break;
-  }
+
+  status served = [&]() -> status {
+    // A node says how far it has come. A local server's callers wait for its socket instead.
+    const bool is_node = kafka && !in_background;
+    if (!is_node) STET_TRY(until_serving(host, false));
+    STET_TRY(listen(http, at, std::move(tcp)));
+    if (is_node) STET_TRY(until_serving(host, true));
+    if (host.is_serving()) given.on_ready(address);
+    until_stopped(host, [&] {
+      if (!in_background || http.idle_for() < bounds.idle) return false;
+      // With its socket gone, as when its home was deleted, nobody could ever reach it again.
+      return !host.has_open_run() || !os::exists(at.server_socket());
+    });
+    return {};
+  }();
   // A home that was deleted and made again has another server's files in it.
   if (const auto pid = os::read_file(at.server_pid()); pid && trim(*pid) == cat(::getpid())) {
     best_effort(os::remove_tree(at.server_socket()));
     best_effort(os::remove_tree(at.server_pid()));
   }
   host.close();
-  return listening;
+  return served;
 }
 
 }  // namespace
@@ -96,9 +125,11 @@ int run_in_background() {
   os::descriptor report(background_server::report_descriptor);
   const status served = [&]() -> status {
     const home at = STET_TRY(home::find());
-    const limits bounds = STET_TRY(parse_limits(os::env("STET_LIMITS").value_or("")));
-    return serve(at, {.on_ready = [&](const std::string& /*address*/) { report.close(); }}, bounds,
-                 true);
+    const limits bounds = STET_TRY(configured_limits());
+    return serve(at,
+                 {.kafka = with_environment({}),
+                  .on_ready = [&](const std::string& /*address*/) { report.close(); }},
+                 bounds, true);
   }();
   if (served) return 0;
   os::log(served.failure().message);

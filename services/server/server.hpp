@@ -5,15 +5,17 @@
 #include "base/limits.hpp"
 #include "os/socket.hpp"
 #include "services/protocol/home.hpp"
+#include "services/server/log_choice.hpp"
 
 namespace stet::server {
 
 struct settings {
   /// A TCP address to serve, beside the home's socket.
   std::optional<os::host_and_port> listen;
-  /// In place of the home's own folder.
-  std::optional<fs::path> artifacts;
-  /// Told the server's URL once it listens.
+  /// A folder's full path or an `s3://` URL, in place of the home's own store.
+  std::string artifacts;
+  kafka_flags kafka;
+  /// Told the server's URL once it first serves.
   std::function<void(const std::string&)> on_ready;
 };
 

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "os/system.hpp"
 #include "services/worker/outbox.hpp"
@@ -11,7 +13,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint32_t claim_wait_ms = 30'000;
+/// Short enough that, if the node freezes, another is asked before the leases won have run out.
+constexpr std::uint32_t claim_wait_ms = 15'000;
 constexpr duration progress_interval = 200ms;
 
 bool is_same(const v1::AttemptId& left, const v1::AttemptId& right) {
@@ -29,7 +32,8 @@ worker::worker(std::unique_ptr<workshop> shop) : shop_(std::move(shop)) {
   claiming_ = std::jthread([this] {
     status ended = claim_tasks();
     const std::lock_guard lock(mutex_);
-    if (!shop_->closing().tripped()) health_ = std::move(ended);
+    if (!no_more_.tripped()) health_ = std::move(ended);
+    claims_ended_ = true;
   });
   renewing_ = std::jthread([this] { renew_leases(); });
   reporting_ = std::jthread([this] { report_progress(); });
@@ -38,6 +42,7 @@ worker::worker(std::unique_ptr<workshop> shop) : shop_(std::move(shop)) {
 worker::~worker() {
   {
     const std::lock_guard lock(mutex_);
+    no_more_.trip();
     shop_->closing().trip();
   }
   slot_freed_.notify_all();
@@ -55,6 +60,20 @@ worker::~worker() {
 status worker::health() const {
   const std::lock_guard lock(mutex_);
   return health_;
+}
+
+std::size_t worker::begin_draining() {
+  {
+    const std::lock_guard lock(mutex_);
+    no_more_.trip();
+  }
+  slot_freed_.notify_all();
+  return running().size();
+}
+
+bool worker::is_drained() const {
+  const std::lock_guard lock(mutex_);
+  return claims_ended_ && std::ranges::all_of(active_, &active::done);
 }
 
 /// Delivers the saved results, and only then ends the attempts that have none.
@@ -76,9 +95,11 @@ status worker::hand_back(client::client& api, bool interrupted) {
 }
 
 status worker::claim_tasks() {
-  client::client api(shop_->terms().server, shop_->persistence());
+  client::client::persistence terms = shop_->persistence();
+  terms.abort = &no_more_;
+  client::client api(shop_->terms().server, terms);
   for (status handed = hand_back(api, false); !handed; handed = hand_back(api, false)) {
-    if (!client::is_passing(handed.failure().code) || shop_->closing().wait(500ms)) return handed;
+    if (!client::is_passing(handed.failure().code) || no_more_.wait(500ms)) return handed;
   }
   recovered_ = true;
 
@@ -88,9 +109,21 @@ status worker::claim_tasks() {
   while (const std::uint32_t slots = await_free_slots()) {
     request.set_request_id(os::random_hex());
     request.set_slots(slots);
-    v1::ClaimResponse won = STET_TRY(api.call<v1::ClaimResponse>(request));
-    for (v1::Assignment& each : *won.mutable_assignments()) begin(std::move(each));
+    status claimed = claim(api, request);
+    if (claimed) continue;
+    if (!no_more_.tripped() || shop_->closing().tripped()) return claimed;
+    // The claim that draining cut short may have won something, which asking again finds out.
+    client::client once(shop_->terms().server,
+                        {.retries_for = {}, .waits_for = 5s, .abort = &shop_->closing()});
+    request.set_wait_ms(0);
+    return claim(once, request);
   }
+  return {};
+}
+
+status worker::claim(client::client& api, const v1::ClaimRequest& request) {
+  v1::ClaimResponse won = STET_TRY(api.call<v1::ClaimResponse>(request));
+  for (v1::Assignment& each : *won.mutable_assignments()) begin(std::move(each));
   return {};
 }
 
@@ -107,7 +140,7 @@ void worker::begin(v1::Assignment assignment) {
   });
 }
 
-/// Zero once the worker is stopping.
+/// Zero once the worker is draining or stopping.
 std::uint32_t worker::await_free_slots() {
   std::unique_lock lock(mutex_);
   slot_freed_.wait(lock, [&] {
@@ -115,9 +148,9 @@ std::uint32_t worker::await_free_slots() {
       if (each->done) each->thread.join();
       return each->done;
     });
-    return shop_->closing().tripped() || active_.size() < shop_->terms().slots;
+    return no_more_.tripped() || active_.size() < shop_->terms().slots;
   });
-  return shop_->closing().tripped() ? 0 : shop_->terms().slots - active_.size();
+  return no_more_.tripped() ? 0 : shop_->terms().slots - active_.size();
 }
 
 std::vector<std::shared_ptr<worker::active>> worker::running() const {
@@ -133,7 +166,7 @@ void worker::renew_leases() {
   while (!shop_->closing().tripped()) {
     v1::HeartbeatRequest request;
     *request.mutable_worker() = shop_->terms().serves;
-    request.set_wait_ms(10'000);
+    request.set_wait_ms(5000);
     for (const auto& each : running()) {
       if (!each->work->is_stopping()) *request.add_attempts() = each->work->id();
     }

@@ -24,6 +24,12 @@ class worker {
   /// Why it has given up, if it has.
   status health() const;
 
+  /// It claims no more, and gives how many tasks it has running.
+  std::size_t begin_draining();
+
+  /// Whether, since then, all its tasks have ended and their results been delivered.
+  bool is_drained() const;
+
  private:
   struct active {
     std::shared_ptr<attempt> work;
@@ -37,6 +43,7 @@ class worker {
 
   status hand_back(client::client& api, bool interrupted);
   status claim_tasks();
+  status claim(client::client& api, const v1::ClaimRequest& request);
   void begin(v1::Assignment assignment);
   std::uint32_t await_free_slots();
   std::vector<std::shared_ptr<active>> running() const;
@@ -45,12 +52,16 @@ class worker {
 
   const std::unique_ptr<workshop> shop_;
 
+  /// Trips when it is to drain or to stop.
+  os::latch no_more_;
+
   mutable std::mutex mutex_;
   std::condition_variable slot_freed_;
   std::list<std::shared_ptr<active>> active_;
   status health_;
   /// Attempts in its name are now its own, and no longer a dead predecessor's.
   bool recovered_ = false;
+  bool claims_ended_ = false;
 
   std::jthread claiming_;
   std::jthread renewing_;

@@ -3,7 +3,7 @@
 //     build/release/stet_scenarios -- tests/scenarios/cli/cancel.txt docs/workflow.md
 //
 // A command's standard output and standard error are taken together, and an exit code other than
-// zero adds a line such as `[11]`.
+// zero adds a line such as `[11]`. With STET_KAFKA set, the local server keeps its log there.
 #define BOOST_TEST_MODULE scenarios
 
 #include <span>
@@ -32,11 +32,18 @@ std::string script_for(const transcript& scenario, const fs::path& outputs) {
 os::environment environment_in(const fs::path& scratch) {
   os::environment env = os::own_environment();
   std::erase_if(env, [](const auto& setting) {
-    return setting.first.starts_with("STET_") || setting.first.starts_with("GIT_") ||
-           setting.first == "NO_COLOR";
+    return (setting.first.starts_with("STET_") && !setting.first.starts_with("STET_TEST_")) ||
+           setting.first.starts_with("GIT_") || setting.first == "NO_COLOR";
   });
   env["PATH"] = cat(os::own_path().parent_path().native(), ":", env["PATH"]);
   env["STET_HOME"] = scratch / "home";
+  if (const auto brokers = os::env("STET_KAFKA")) {
+    env["STET_KAFKA"] = *brokers;
+    env["STET_TOPIC"] = os::random_hex();
+    // The scenarios that kill a server need not wait for its session to end.
+    env["STET_KAFKA_CONFIG"] = scratch / "kafka";
+    must(os::write_file(scratch / "kafka", "group.instance.id=only\n"));
+  }
   env["REPOSITORY"] = source_root;
   env["LC_ALL"] = "C.UTF-8";
   env["GIT_CONFIG_GLOBAL"] = scratch / "gitconfig";
@@ -76,7 +83,7 @@ void run_scenario(const fs::path& file) {
   }
   must(os::write_file(scratch.path() / "script", script_for(scenario, outputs)));
   const os::captured shell = must(
-      os::capture({.arguments = {"timeout", "-k", "10", "240", "bash", scratch.path() / "script"},
+      os::capture({.arguments = {"timeout", "-k", "10", "900", "bash", scratch.path() / "script"},
                    .env = environment_in(scratch.path()),
                    .folder = folder}));
   for (const step& each : scenario.steps) {

@@ -2,14 +2,19 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "os/system.hpp"
 #include "tests/support/must.hpp"
 
 namespace stet::testing {
 namespace {
 
+/// A folder, or else a new prefix under the URL in STET_TEST_S3.
 struct store_fixture {
   os::scratch_folder scratch = must(os::scratch_folder::make());
-  std::unique_ptr<events::artifact_store> store = must(events::open_folder_store(scratch.path()));
+  std::optional<std::string> bucket = os::env("STET_TEST_S3");
+  std::unique_ptr<events::artifact_store> store =
+      must(bucket ? events::open_s3_store(cat(*bucket, "/", os::random_hex()), scratch.path())
+                  : events::open_folder_store(scratch.path()));
 };
 
 v1::Artifact artifact_for(std::string_view content) {
@@ -25,6 +30,10 @@ BOOST_AUTO_TEST_CASE(content_is_found_by_its_digest_in_its_own_team) {
   const auto digests = must(store->put("one", {"hello", "", "hello"}));
   BOOST_TEST(digests == (std::vector{digest_of("hello"), digest_of(""), digest_of("hello")}));
   BOOST_TEST(must(store->read("one", digests[0], 1, 3)) == "ell");
+  BOOST_TEST(must(store->read("one", digests[0], 3, 99)) == "lo");
+  BOOST_TEST(must(store->read("one", digests[0], 5, 1)).empty());
+  BOOST_TEST(must(store->size("one", digests[0])) == 5U);
+  BOOST_TEST(mentions(refusal(store->fetch("two", digests[0])), "not in the store"));
   BOOST_TEST(mentions(refusal(store->size("two", digests[0])), "not in the store"));
   BOOST_TEST(mentions(refusal(store->size("one", "sha256:../../x")), "not a digest"));
 }
@@ -40,11 +49,29 @@ BOOST_AUTO_TEST_CASE(an_upload_takes_repeated_and_early_pieces_in_its_stride) {
   BOOST_TEST(must(store->fetch("t", whole.digest())) == "abcdef");
 }
 
-BOOST_AUTO_TEST_CASE(wrong_content_is_neither_stored_nor_believed) {
+BOOST_AUTO_TEST_CASE(many_at_once_keep_their_order_and_the_first_failure_ends_them) {
+  std::vector<std::string> contents(100);
+  for (std::size_t at = 0; at < contents.size(); ++at) contents[at] = cat(at);
+  std::vector<std::string> digests = must(store->put("t", contents));
+  std::vector<std::string> fetched(digests.size());
+  const auto fetch = [&](std::size_t at) -> status {
+    fetched[at] = STET_TRY(store->fetch("t", digests[at]));
+    return {};
+  };
+  must(store->for_each(digests.size(), fetch));
+  BOOST_TEST(fetched == contents);
+  digests[57] = digest_of("never stored");
+  BOOST_TEST(mentions(refusal(store->for_each(digests.size(), fetch)), digests[57]));
+}
+
+BOOST_AUTO_TEST_CASE(wrong_content_is_not_stored) {
   BOOST_TEST(
       mentions(refusal(store->upload("t", "u", artifact_for("abc"), 0, "abd")), "does not match"));
   BOOST_TEST(!store->size("t", digest_of("abc")));
+}
 
+BOOST_AUTO_TEST_CASE(content_that_was_changed_in_the_store_is_not_believed) {
+  store = must(events::open_folder_store(scratch.path()));
   const std::string digest = must(store->put("t", {"true"})).front();
   const fs::path file =
       scratch.path() / "t" / digits_of(digest).substr(0, 2) / digits_of(digest).substr(2);

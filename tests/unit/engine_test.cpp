@@ -1,12 +1,14 @@
 #include "actors/engine.hpp"
 
-#include <future>
+#include <numeric>
 
+#include "actors/peers.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "events/embedded_log.hpp"
+#include "os/await.hpp"
 #include "os/system.hpp"
 #include "tests/support/must.hpp"
+#include "tests/unit/log_place.hpp"
 
 namespace stet::testing {
 namespace {
@@ -42,11 +44,12 @@ class faulty_log final : public events::event_log {
   faulty_log(std::unique_ptr<event_log> real, faults& set) : real_(std::move(real)), set_(set) {}
 
   const v1::LogLayout& layout() const override { return real_->layout(); }
-  result<std::uint64_t> claim(std::uint32_t partition, const std::string& node) override {
-    return real_->claim(partition, node);
+  void claim(std::uint32_t partition, const std::string& node, reply<std::uint64_t> done) override {
+    real_->claim(partition, node, std::move(done));
   }
-  status read(std::uint32_t partition, std::uint64_t from, const reader& take) override {
-    return real_->read(partition, from, take);
+  void find_ends(reply<events::offsets> done) override { real_->find_ends(std::move(done)); }
+  result<std::unique_ptr<events::log_reader>> read_from(const events::offsets& first) override {
+    return real_->read_from(first);
   }
   void close() override { real_->close(); }
 
@@ -68,34 +71,42 @@ class faulty_log final : public events::event_log {
   faults& set_;
 };
 
-template <class T, class Call>
-std::future<result<T>> ask(Call call) {
-  std::promise<result<T>> promised;
-  auto future = promised.get_future();
-  call(reply<T>([promised = std::move(promised)](result<T> answer) mutable {
-    promised.set_value(std::move(answer));
-  }));
-  return future;
-}
+/// For an engine that has every partition.
+struct no_peers final : actors::peers {
+  void deliver(actors::route /*way*/, const v1::DeliverRequest& /*request*/,
+               reply<v1::DeliverResponse> done) override {
+    done(fail(errc::internal, "there is no other node"));
+  }
+};
 
 struct engine_fixture {
   engine_fixture() { restart(); }
 
-  void restart() {
+  void stop() {
     engine.reset();
-    auto log =
-        std::make_unique<faulty_log>(must(events::open_embedded_log(scratch.path() / "log")), set);
-    auto views = must(projections::views::open(scratch.path() / "views", log->layout()));
+    views.reset();
+    log.reset();
+  }
+
+  void restart() {
+    stop();
+    log = std::make_unique<faulty_log>(place.open(), set);
+    views = must(projections::views::open(scratch.path() / "views", log->layout()));
+    std::vector<std::uint32_t> all(log->layout().partitions());
+    std::iota(all.begin(), all.end(), 0U);
     const auto entropy = [this] {
       if (set.crashes_due == 0) return os::random_hex();
       --set.crashes_due;
       throw std::runtime_error("planted fault");
     };
-    engine = must(actors::engine::start({std::move(log),
-                                         std::move(views),
+    engine = must(actors::engine::start({*log,
+                                         *views,
                                          *artifacts,
                                          {},
                                          {[this] { return set.clock.load(); }, entropy},
+                                         "node",
+                                         all,
+                                         peers,
                                          [this](const error&) { set.broken = true; }}));
   }
 
@@ -103,20 +114,20 @@ struct engine_fixture {
     v1::Definition definition;
     definition.add_files()->set_text(flow);
     const run::start asked{.base = std::string(empty_digest), .files = std::string(empty_digest)};
-    return ask<actors::answer>([&](auto done) {
+    return os::future_of<actors::answer>([&](auto done) {
       engine->start_run({"t", id}, {asked, {}, id}, definition, std::move(done));
     });
   }
 
   auto change(const std::string& id, run::action what,
               const std::string& request = os::random_hex()) const {
-    return ask<actors::answer>([&](auto done) {
+    return os::future_of<actors::answer>([&](auto done) {
       engine->change({"t", id}, {std::move(what), {}, request}, std::move(done));
     });
   }
 
   result<run::state> get(const std::string& id, std::uint32_t wait_ms = 0) const {
-    return ask<run::state>(
+    return os::future_of<run::state>(
                [&](auto done) { engine->watch({"t", id}, UINT64_MAX, wait_ms, std::move(done)); })
         .get();
   }
@@ -134,7 +145,7 @@ struct engine_fixture {
     request.set_request_id(request_id);
     request.set_wait_ms(wait_ms);
     *request.mutable_worker() = worker();
-    return must(ask<actors::assignments>([&](auto done) {
+    return must(os::future_of<actors::assignments>([&](auto done) {
                   engine->claim({"t", request, nullptr, std::move(done)});
                 }).get());
   }
@@ -146,7 +157,7 @@ struct engine_fixture {
     request.set_claim_slots(claim_slots);
     request.set_claim_request_id(os::random_hex());
     for (const v1::AttemptId& each : attempts) *request.add_results()->mutable_attempt() = each;
-    return must(ask<v1::CompleteResponse>([&](auto done) {
+    return must(os::future_of<v1::CompleteResponse>([&](auto done) {
                   engine->complete({"t", request, nullptr, std::move(done)});
                 }).get());
   }
@@ -155,6 +166,10 @@ struct engine_fixture {
   os::scratch_folder scratch = must(os::scratch_folder::make());
   std::unique_ptr<events::artifact_store> artifacts =
       must(events::open_folder_store(scratch.path() / "artifacts"));
+  log_place place;
+  no_peers peers;
+  std::unique_ptr<events::event_log> log;
+  std::unique_ptr<projections::views> views;
   std::unique_ptr<actors::engine> engine;
 };
 
@@ -197,7 +212,7 @@ BOOST_AUTO_TEST_CASE(the_sync_is_shared_too_when_a_waiting_claim_takes_the_next_
   request.set_request_id("waiting");
   request.set_wait_ms(60'000);
   *request.mutable_worker() = worker();
-  auto waiting = ask<actors::assignments>(
+  auto waiting = os::future_of<actors::assignments>(
       [&](auto done) { engine->claim({"t", request, nullptr, std::move(done)}); });
   const int before = set.appends;
   BOOST_TEST(complete({first}, 1).assignments().empty());
@@ -243,7 +258,7 @@ BOOST_AUTO_TEST_CASE(timers_come_back_from_the_log_and_each_fires_once) {
   started.reserve(600);
   for (int number = 0; number < 600; ++number) started.push_back(start(cat(number), sleeper));
   for (auto& each : started) must(each.get());
-  engine.reset();
+  stop();
   must(os::remove_tree(scratch.path() / "views"));
   set.clock += duration(1h).count();
   restart();

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+
+#include "actors/node.hpp"
+#include "actors/peers.hpp"
+
+namespace stet::actors {
+
+/// Takes a dispatcher's errands to editors on other nodes. Those that come together go together.
+///
+/// It gives an answer only once this node has applied what the answer tells of, so the dispatcher
+/// has heard of a change by then, just as it has from an editor here.
+class courier final : public actor {
+ public:
+  courier(const node& on, peers& others) : node_(on), peers_(others) {}
+
+  void carry(const run::key& run, errand job);
+
+ private:
+  struct bag {
+    /// One of those that its errands are for.
+    std::uint32_t partition = 0;
+    v1::DeliverRequest request;
+    std::size_t bytes = 0;
+    std::vector<reply<answer>> replies;
+  };
+
+  void send_all();
+  void send(bag full);
+
+  const node& node_;
+  peers& peers_;
+  /// By the node that they are for.
+  std::map<std::string, bag> bags_;
+};
+
+/// The other end: gives a courier's errands to the editors here, and answers once all is durable.
+void receive_errands(const node& on, v1::DeliverRequest request, reply<v1::DeliverResponse> done);
+
+}  // namespace stet::actors

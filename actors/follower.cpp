@@ -1,0 +1,27 @@
+#include "actors/follower.hpp"
+
+namespace stet::actors {
+
+follower::follower(const node& on, projections::replay from, projections::replay::listener told)
+    : node_(on), replay_(std::move(from)), told_(std::move(told)) {
+  thread_ = std::jthread([this](const std::stop_token& stop) {
+    status health;
+    while (health && !stop.stop_requested()) health = step();
+    if (!health) node_.journal.give_up(health.failure());
+  });
+}
+
+status follower::step() {
+  STET_TRY(replay_.step(std::chrono::milliseconds(50), [&](const projections::update& applied) {
+    node_.announce(applied.run, projections::compare_agendas(applied.before, applied.after.state));
+    told_(applied);
+  }));
+  const events::offsets next = node_.views.next_offsets();
+  for (std::uint32_t partition = 0; partition < next.size(); ++partition) {
+    if (!node_.owned.has(partition)) node_.horizon.advance(partition, next[partition]);
+  }
+  node_.horizon.release();
+  return {};
+}
+
+}  // namespace stet::actors

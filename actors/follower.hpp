@@ -1,0 +1,26 @@
+#pragma once
+
+#include <thread>
+
+#include "actors/node.hpp"
+#include "projections/replay.hpp"
+
+namespace stet::actors {
+
+/// Applies the partitions that other nodes write, on a thread of its own, until it is destroyed.
+/// So any node answers reads, and a takeover has nothing to copy.
+class follower {
+ public:
+  /// `from` has been told to drop this node's own partitions. A failure ends the journal.
+  follower(const node& on, projections::replay from, projections::replay::listener told);
+
+ private:
+  status step();
+
+  const node& node_;
+  projections::replay replay_;
+  const projections::replay::listener told_;
+  std::jthread thread_;
+};
+
+}  // namespace stet::actors

@@ -1,0 +1,47 @@
+#include "actors/ownership.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace stet::actors {
+
+ownership::ownership(std::string node, const v1::LogLayout& layout, const projections::views& views,
+                     os::wait_group& lent)
+    : node_(std::move(node)),
+      layout_(layout),
+      views_(views),
+      lent_(lent),
+      epochs_(layout.partitions()) {}
+
+bool ownership::has_all() const {
+  return std::ranges::count(epochs_, std::optional<std::uint64_t>()) == 0;
+}
+
+std::uint64_t ownership::epoch(std::uint32_t partition) const {
+  const std::optional<std::uint64_t> own = epochs_[partition];
+  return own ? *own : views_.position(partition).epoch();
+}
+
+std::uint32_t ownership::partition_of(const run::key& run) const {
+  return events::partition_of(layout_, run.team, run::stream_of(run.id));
+}
+
+std::uint32_t ownership::dispatch_partition(const std::string& team) const {
+  return events::partition_of(layout_, team, "dispatch");
+}
+
+result<route> ownership::route_to(std::uint32_t partition) const {
+  const std::string owner = views_.position(partition).owner();
+  if (closed_ || owner.empty() || owner == node_) return changing_hands(partition);
+  const auto pass = std::make_shared<os::wait_group::pass>(lent_.enter());
+  return route{owner, [this, partition, owner, pass] {
+                 return !closed_ && views_.position(partition).owner() == owner;
+               }};
+}
+
+error changing_hands(std::uint32_t partition) {
+  return fail(errc::unavailable, "partition ", partition, " is changing hands; try again shortly");
+}
+
+}  // namespace stet::actors

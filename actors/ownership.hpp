@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/wait_group.hpp"
+#include "projections/views.hpp"
+
+namespace stet::actors {
+
+/// The way to a partition that another node owns.
+struct route {
+  /// That node's URL.
+  std::string to;
+  /// No longer once the partition has moved on, or this engine is stopping. The engine outlives it.
+  std::function<bool()> is_open;
+};
+
+/// Which partitions this engine writes, which never changes, and who writes the others, which their
+/// claims in the log tell. Safe to use from many threads once the engine has started.
+class ownership {
+ public:
+  ownership(std::string node, const v1::LogLayout& layout, const projections::views& views,
+            os::wait_group& lent);
+
+  const std::string& node() const { return node_; }
+
+  void take(std::uint32_t partition, std::uint64_t epoch) { epochs_.at(partition) = epoch; }
+  bool has(std::uint32_t partition) const { return epochs_[partition].has_value(); }
+  bool has_all() const;
+
+  /// This engine's epoch there, or else the latest that it has seen.
+  std::uint64_t epoch(std::uint32_t partition) const;
+
+  std::uint32_t partition_of(const run::key& run) const;
+
+  /// Its owner dispatches for the team. All of a team's queues are in one place, since one claim
+  /// may name several.
+  std::uint32_t dispatch_partition(const std::string& team) const;
+  bool dispatches_for(const std::string& team) const { return has(dispatch_partition(team)); }
+
+  result<route> route_to(std::uint32_t partition) const;
+  void close_routes() { closed_ = true; }
+
+ private:
+  const std::string node_;
+  const v1::LogLayout& layout_;
+  const projections::views& views_;
+  os::wait_group& lent_;
+  std::vector<std::optional<std::uint64_t>> epochs_;
+  std::atomic<bool> closed_ = false;
+};
+
+/// The error for work that has reached a node which does not own its partition.
+error changing_hands(std::uint32_t partition);
+
+}  // namespace stet::actors

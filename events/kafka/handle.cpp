@@ -1,0 +1,90 @@
+#include "events/kafka/handle.hpp"
+
+#include <syslog.h>
+
+#include <array>
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+
+namespace stet::events::kafka {
+namespace {
+
+using configuration = std::unique_ptr<rd_kafka_conf_t, void (*)(rd_kafka_conf_t*)>;
+using complaint = std::array<char, 512>;
+
+configuration new_configuration() { return {rd_kafka_conf_new(), rd_kafka_conf_destroy}; }
+
+status set(const configuration& in, const std::string& name, const std::string& content) {
+  complaint said{};
+  const rd_kafka_conf_res_t outcome =
+      rd_kafka_conf_set(in.get(), name.c_str(), content.c_str(), said.data(), said.size());
+  if (outcome == RD_KAFKA_CONF_OK) return {};
+  return invalid("librdkafka ", rd_kafka_version_str(), " refuses the setting `", clip(name, 100),
+                 "`: ", said.data(), "; its CONFIGURATION.md lists them");
+}
+
+bool is_refusal(rd_kafka_resp_err_t code) {
+  return code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
+         code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED ||
+         code == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED;
+}
+
+}  // namespace
+
+status check_option(const std::string& name, const std::string& content) {
+  return set(new_configuration(), name, content);
+}
+
+result<std::unique_ptr<handle>> handle::open(rd_kafka_type_t type, const settings& given,
+                                             options defaults) {
+  defaults.insert({{"bootstrap.servers", given.brokers},
+                   {"client.id", "stet"},
+                   {"allow.auto.create.topics", "false"},
+                   {"socket.nagle.disable", "true"},
+                   {"socket.keepalive.enable", "true"},
+                   {"log.thread.name", "false"},
+                   {"reconnect.backoff.max.ms", "1000"},
+                   {"topic.metadata.refresh.fast.interval.ms", "100"}});
+  configuration all = new_configuration();
+  for (const auto& [name, content] : defaults) STET_TRY(set(all, name, content));
+  for (const auto& [name, content] : given.passed) STET_TRY(set(all, name, content));
+
+  std::unique_ptr<handle> made(new handle(given));
+  rd_kafka_conf_set_opaque(all.get(), made.get());
+  rd_kafka_conf_set_log_cb(all.get(), on_log);
+  rd_kafka_conf_set_events(all.get(), RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_REBALANCE);
+  complaint said{};
+  rd_kafka_conf_t* handed = all.release();
+  made->client_ = rd_kafka_new(type, handed, said.data(), said.size());
+  if (made->client_ != nullptr) return made;
+  all.reset(handed);
+  return invalid("the Kafka settings do not work: ", said.data());
+}
+
+handle::~handle() {
+  if (client_ != nullptr) rd_kafka_destroy_flags(client_, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+}
+
+void handle::on_log(const rd_kafka_t* client, int level, const char* facility, const char* text) {
+  // There are such lines only if the user has set `debug`.
+  if (level == LOG_DEBUG) os::log(cat("librdkafka: ", facility, ": ", text));
+  if (std::string_view(facility) != "FAIL") return;
+  auto& self = *static_cast<handle*>(rd_kafka_opaque(client));
+  const std::lock_guard lock(self.mutex_);
+  self.trouble_ = plain_line(clip(text, 400));
+  self.trouble_at_ = os::now();
+}
+
+error handle::failure(rd_kafka_resp_err_t code) const {
+  if (is_refusal(code)) {
+    return fail(errc::failed_precondition, "Kafka at ", brokers_, " says: ", rd_kafka_err2str(code),
+                "; allow Stet's principal the topic `", topic_, "` and its consumer group");
+  }
+  const std::lock_guard lock(mutex_);
+  const bool is_recent = later(trouble_at_, std::chrono::minutes(1)) > os::now();
+  return fail(errc::unavailable, "Kafka at ", brokers_, " is away (",
+              is_recent ? trouble_ : rd_kafka_err2str(code), "); try again once it is back");
+}
+
+}  // namespace stet::events::kafka

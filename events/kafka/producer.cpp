@@ -1,0 +1,99 @@
+#include "events/kafka/producer.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace stet::events::kafka {
+
+result<std::unique_ptr<producer>> producer::open(const settings& given) {
+  auto client = STET_TRY(handle::open(RD_KAFKA_PRODUCER, given,
+                                      {{"enable.idempotence", "true"},
+                                       // The journal has gathered a batch already.
+                                       {"linger.ms", "0"},
+                                       {"message.timeout.ms", cat(patience_ms)},
+                                       {"message.max.bytes", "1000000000"},
+                                       {"retry.backoff.ms", "20"}}));
+  return std::unique_ptr<producer>(new producer(std::move(client)));
+}
+
+producer::producer(std::unique_ptr<handle> client)
+    : client_(std::move(client)), reports_(rd_kafka_queue_get_main(client_->get())) {
+  thread_ = std::jthread([this] {
+    const auto is_finished = [this] {
+      const std::lock_guard lock(mutex_);
+      return closing_ && under_way_.empty();
+    };
+    while (!is_finished()) {
+      take_reports();
+      answer_finished();
+    }
+  });
+}
+
+void producer::close() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  rd_kafka_queue_yield(reports_.get());
+  if (thread_.joinable()) thread_.join();
+}
+
+void producer::send(const std::vector<placed_record>& records, reply<offsets> done) {
+  std::unique_lock lock(mutex_);
+  if (closing_) {
+    lock.unlock();
+    done(fail(errc::unavailable, "the log is closed"));
+    return;
+  }
+  shipment& made = under_way_.emplace_back(std::vector<receipt>(records.size()), std::move(done));
+  rd_kafka_resp_err_t refused = RD_KAFKA_RESP_ERR_NO_ERROR;
+  for (std::size_t at = 0; at < records.size(); ++at) {
+    if (refused == RD_KAFKA_RESP_ERR_NO_ERROR) refused = enqueue(records[at], made.receipts[at]);
+    if (refused != RD_KAFKA_RESP_ERR_NO_ERROR) made.receipts[at] = {true, refused};
+  }
+}
+
+rd_kafka_resp_err_t producer::enqueue(const placed_record& placed, receipt& into) {
+  std::string bytes = placed.record.SerializeAsString();
+  return rd_kafka_producev(
+      client_->get(), RD_KAFKA_V_TOPIC(client_->topic().c_str()),
+      RD_KAFKA_V_PARTITION(static_cast<std::int32_t>(placed.partition)),
+      RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY), RD_KAFKA_V_VALUE(bytes.data(), bytes.size()),
+      RD_KAFKA_V_HEADER(own_header, "record", -1), RD_KAFKA_V_OPAQUE(&into), RD_KAFKA_V_END);
+}
+
+void producer::take_reports() {
+  const owned<rd_kafka_event_t> event(rd_kafka_queue_poll(reports_.get(), 200));
+  if (rd_kafka_event_type(event.get()) != RD_KAFKA_EVENT_DR) return;
+  const std::lock_guard lock(mutex_);
+  while (const rd_kafka_message_t* sent = rd_kafka_event_message_next(event.get())) {
+    *static_cast<receipt*>(sent->_private) = {true, sent->err, sent->offset};
+  }
+}
+
+void producer::answer_finished() {
+  std::unique_lock lock(mutex_);
+  while (!under_way_.empty() &&
+         std::ranges::all_of(under_way_.front().receipts, &receipt::reported)) {
+    shipment finished = std::move(under_way_.front());
+    under_way_.pop_front();
+    lock.unlock();
+    finished.done(outcome_of(finished));
+    lock.lock();
+  }
+}
+
+result<offsets> producer::outcome_of(const shipment& finished) const {
+  offsets landed;
+  for (const receipt& each : finished.receipts) {
+    if (each.code != RD_KAFKA_RESP_ERR_NO_ERROR) return client_->failure(each.code);
+    // A broker that knows a retry for a duplicate may no longer know where the first one went.
+    if (each.offset < 0) return client_->failure(RD_KAFKA_RESP_ERR_DUPLICATE_SEQUENCE_NUMBER);
+    landed.push_back(each.offset);
+  }
+  return landed;
+}
+
+}  // namespace stet::events::kafka

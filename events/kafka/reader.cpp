@@ -1,0 +1,116 @@
+#include "events/kafka/reader.hpp"
+
+#include <optional>
+
+#include "base/text.hpp"
+#include "events/kafka/topic.hpp"
+
+namespace stet::events::kafka {
+namespace {
+
+constexpr int records_per_poll = 256;
+
+bool is_own(const rd_kafka_message_t& message) {
+  rd_kafka_headers_t* headers = nullptr;
+  const void* content = nullptr;
+  std::size_t size = 0;
+  return rd_kafka_message_headers(&message, &headers) == RD_KAFKA_RESP_ERR_NO_ERROR &&
+         rd_kafka_header_get_last(headers, own_header, &content, &size) ==
+             RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+class topic_reader final : public log_reader {
+ public:
+  explicit topic_reader(const handle& consumer)
+      : consumer_(consumer),
+        topic_(rd_kafka_topic_new(consumer.get(), consumer.topic().c_str(), nullptr)),
+        queue_(rd_kafka_queue_new(consumer.get())) {}
+
+  ~topic_reader() override {
+    for (std::uint32_t partition = 0; partition < next_.size(); ++partition)
+      topic_reader::drop(partition);
+  }
+
+  status start(const offsets& first) {
+    meet_leaders(consumer_);
+    for (const std::uint64_t offset : first) {
+      if (rd_kafka_consume_start_queue(topic_.get(), static_cast<std::int32_t>(next_.size()),
+                                       static_cast<std::int64_t>(offset), queue_.get()) != 0) {
+        return consumer_.failure(rd_kafka_last_error());
+      }
+      next_.emplace_back(offset);
+    }
+    return {};
+  }
+
+  status poll(duration patience, const taker& take) override {
+    rd_kafka_poll(consumer_.get(), 0);
+    const auto wait_ms = static_cast<int>(patience / std::chrono::milliseconds(1));
+    for (int taken = 0; taken < records_per_poll; ++taken) {
+      const owned<rd_kafka_message_t> message(
+          rd_kafka_consume_queue(queue_.get(), taken == 0 ? wait_ms : 0));
+      if (!message) break;
+      STET_TRY(pass_on(*message, take));
+    }
+    return {};
+  }
+
+  void drop(std::uint32_t partition) override {
+    if (std::exchange(next_[partition], std::nullopt))
+      rd_kafka_consume_stop(topic_.get(), static_cast<std::int32_t>(partition));
+  }
+
+ private:
+  status pass_on(const rd_kafka_message_t& message, const taker& take) {
+    const auto partition = static_cast<std::uint32_t>(message.partition);
+    if (partition >= next_.size()) return consumer_.failure(message.err);
+    std::optional<std::uint64_t>& next = next_[partition];
+    if (!next) return {};
+    const bool has_come = message.err == RD_KAFKA_RESP_ERR_NO_ERROR;
+    if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
+        (has_come && std::cmp_not_equal(message.offset, *next))) {
+      return fail(errc::data_loss, "the topic `", consumer_.topic(), "` lacks record ", *next,
+                  " of partition ", partition,
+                  ", which Kafka has deleted; restore it from a backup");
+    }
+    if (!has_come) return consumer_.failure(message.err);
+    if (is_own(message)) {
+      STET_TRY(parse_record(record_, {static_cast<const char*>(message.payload), message.len},
+                            partition, *next));
+    } else {
+      record_.Clear();  // It is of no epoch, so it does not count.
+    }
+    return take(partition, (*next)++, record_);
+  }
+
+  const handle& consumer_;
+  const owned<rd_kafka_topic_t> topic_;
+  const owned<rd_kafka_queue_t> queue_;
+  /// None for a partition that has been dropped.
+  std::vector<std::optional<std::uint64_t>> next_;
+  v1::Record record_;
+};
+
+}  // namespace
+
+result<std::unique_ptr<handle>> open_consumer(const settings& given) {
+  settings ungrouped = given;
+  ungrouped.passed.erase("group.id");
+  return handle::open(RD_KAFKA_CONSUMER, ungrouped,
+                      // By default a missing record would be passed over in silence.
+                      {{"auto.offset.reset", "error"},
+                       {"check.crcs", "true"},
+                       {"topic.auto.commit.enable", "false"},
+                       {"enable.auto.offset.store", "false"},
+                       // A new reader waits for its predecessor's last fetch to end.
+                       {"fetch.wait.max.ms", "100"},
+                       {"fetch.error.backoff.ms", "50"}});
+}
+
+result<std::unique_ptr<log_reader>> read_topic(const handle& consumer, const offsets& first) {
+  auto made = std::make_unique<topic_reader>(consumer);
+  STET_TRY(made->start(first));
+  return made;
+}
+
+}  // namespace stet::events::kafka

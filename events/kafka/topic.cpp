@@ -1,0 +1,201 @@
+#include "events/kafka/topic.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <thread>
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+
+namespace stet::events::kafka {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct required_setting {
+  const char* name;
+  const char* content;
+  const char* or_else;
+};
+
+constexpr std::array<required_setting, 4> required = {{
+    {"cleanup.policy", "delete", "Kafka would compact its records away"},
+    {"retention.ms", "-1", "Kafka would delete its old records"},
+    {"retention.bytes", "-1", "Kafka would delete its old records"},
+    {"unclean.leader.election.enable", "false", "a broker that lacks records could become leader"},
+}};
+
+struct shape {
+  std::uint32_t brokers = 0;
+  /// Zero if there is no such topic.
+  std::uint32_t partitions = 0;
+  std::uint32_t replicas = 0;
+};
+
+result<shape> describe(const handle& client) {
+  const owned<rd_kafka_topic_t> topic(
+      rd_kafka_topic_new(client.get(), client.topic().c_str(), nullptr));
+  const rd_kafka_metadata_t* given = nullptr;
+  const auto code = rd_kafka_metadata(client.get(), 0, topic.get(), &given, patience_ms);
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
+  const owned<const rd_kafka_metadata_t> metadata(given);
+  shape found{.brokers = static_cast<std::uint32_t>(metadata->broker_cnt)};
+  for (const rd_kafka_metadata_topic_t& each : std::span(metadata->topics, metadata->topic_cnt)) {
+    if (each.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
+    if (each.partition_cnt == 0) return client.failure(each.err);
+    found.partitions = each.partition_cnt;
+    found.replicas = each.partitions->replica_cnt;
+  }
+  return found;
+}
+
+/// Makes an admin call through `ask(options, queue)`, and waits for its result.
+template <class Ask>
+result<owned<rd_kafka_event_t>> administer(const handle& client, Ask ask) {
+  const owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.get()));
+  const owned<rd_kafka_AdminOptions_t> terms(
+      rd_kafka_AdminOptions_new(client.get(), RD_KAFKA_ADMIN_OP_ANY));
+  rd_kafka_AdminOptions_set_request_timeout(terms.get(), patience_ms, nullptr, 0);
+  ask(terms.get(), queue.get());
+  owned<rd_kafka_event_t> outcome(rd_kafka_queue_poll(queue.get(), 2 * patience_ms));
+  const auto code = outcome ? rd_kafka_event_error(outcome.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT;
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
+  return outcome;
+}
+
+status create(const handle& client, const shape& wanted, const limits& bounds) {
+  const owned<rd_kafka_NewTopic_t> topic(
+      rd_kafka_NewTopic_new(client.topic().c_str(), static_cast<int>(wanted.partitions),
+                            static_cast<int>(wanted.replicas), nullptr, 0));
+  const auto set = [&](const char* name, const std::string& content) {
+    rd_kafka_NewTopic_set_config(topic.get(), name, content.c_str());
+  };
+  for (const required_setting& each : required) set(each.name, each.content);
+  set("max.message.bytes", cat(2 * bounds.batch));
+  set("min.insync.replicas", cat(std::min(wanted.replicas, 2U)));
+  // Kafka's durability is its replicas. A record that has none must be on disk instead.
+  if (wanted.replicas == 1) set("flush.messages", "1");
+
+  const auto outcome = STET_TRY(administer(client, [&](auto* terms, auto* queue) {
+    rd_kafka_NewTopic_t* only = topic.get();
+    rd_kafka_CreateTopics(client.get(), &only, 1, terms, queue);
+  }));
+  std::size_t count = 0;
+  const rd_kafka_topic_result_t* made = *rd_kafka_CreateTopics_result_topics(outcome.get(), &count);
+  const auto code = rd_kafka_topic_result_error(made);
+  if (code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return {};
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    const char* reason = rd_kafka_topic_result_error_string(made);
+    return fail(errc::failed_precondition, "Kafka would not create the topic `", client.topic(),
+                "`: ", reason != nullptr ? reason : rd_kafka_err2str(code),
+                "; create it as docs/cluster.md says");
+  }
+  os::log(cat("created the topic `", client.topic(), "`, with ",
+              counted(wanted.partitions, "partition"), " and ",
+              counted(wanted.replicas, "replica")));
+  return {};
+}
+
+result<options> read_settings(const handle& client) {
+  const owned<rd_kafka_ConfigResource_t> topic(
+      rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, client.topic().c_str()));
+  const auto outcome = STET_TRY(administer(client, [&](auto* terms, auto* queue) {
+    rd_kafka_ConfigResource_t* only = topic.get();
+    rd_kafka_DescribeConfigs(client.get(), &only, 1, terms, queue);
+  }));
+  std::size_t count = 0;
+  const auto* described = *rd_kafka_DescribeConfigs_result_resources(outcome.get(), &count);
+  const auto code = rd_kafka_ConfigResource_error(described);
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
+  const rd_kafka_ConfigEntry_t** entries = rd_kafka_ConfigResource_configs(described, &count);
+  options found;
+  for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
+    if (const char* content = rd_kafka_ConfigEntry_value(entry))
+      found[rd_kafka_ConfigEntry_name(entry)] = content;
+  }
+  return found;
+}
+
+status check_settings(const std::string& topic, options found, std::uint32_t replicas,
+                      const limits& bounds) {
+  std::vector<std::string> faults;
+  const auto note = [&](const std::string& name, std::string_view harm, const std::string& mend) {
+    faults.push_back(cat("the topic `", topic, "` has ", name, "=", found[name], ", so ", harm,
+                         "; set ", name, "=", mend));
+  };
+  const auto number = [&](const char* name) {
+    return number_in<std::uint64_t>(found[name]).value_or(0);
+  };
+  for (const required_setting& each : required) {
+    if (found[each.name] != each.content) note(each.name, each.or_else, each.content);
+  }
+  if (replicas > 1 && number("min.insync.replicas") < 2) {
+    note("min.insync.replicas", "a record could be acknowledged that only one broker has", "2");
+  }
+  if (number("max.message.bytes") < largest_record(bounds)) {
+    note("max.message.bytes", "a record within the `batch` limit may not fit",
+         cat(2 * bounds.batch));
+  }
+  if (faults.empty()) return {};
+  return fail(errc::failed_precondition, join(faults, "\n"));
+}
+
+/// Tries again for as long as Kafka is given, since news of a new topic or leader takes a moment to
+/// reach every broker.
+template <class Try>
+auto persist(Try once) {
+  const auto give_up = std::chrono::steady_clock::now() + patience;
+  auto outcome = once();
+  while (!outcome && outcome.failure().code == errc::unavailable &&
+         std::chrono::steady_clock::now() < give_up) {
+    std::this_thread::sleep_for(20ms);
+    outcome = once();
+  }
+  return outcome;
+}
+
+}  // namespace
+
+result<std::uint32_t> settle_topic(const handle& client, std::uint32_t partitions_if_new,
+                                   const limits& bounds) {
+  shape found = STET_TRY(describe(client));
+  if (found.partitions == 0) {
+    STET_TRY(create(client,
+                    {.partitions = partitions_if_new, .replicas = std::min(found.brokers, 3U)},
+                    bounds));
+    found = STET_TRY(persist([&]() -> result<shape> {
+      const shape now = STET_TRY(describe(client));
+      if (now.partitions == 0) return client.failure(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
+      return now;
+    }));
+  }
+  STET_TRY(check_settings(client.topic(), STET_TRY(persist([&] { return read_settings(client); })),
+                          found.replicas, bounds));
+  return found.partitions;
+}
+
+void meet_leaders(const handle& client) { best_effort(describe(client)); }
+
+result<offsets> ask_for_ends(const handle& client, std::uint32_t partitions) {
+  return persist([&]() -> result<offsets> {
+    const owned<rd_kafka_topic_partition_list_t> asked(
+        rd_kafka_topic_partition_list_new(static_cast<int>(partitions)));
+    for (std::int32_t number = 0; std::cmp_less(number, partitions); ++number) {
+      // As a time, this stands for the end.
+      rd_kafka_topic_partition_list_add(asked.get(), client.topic().c_str(), number)->offset =
+          RD_KAFKA_OFFSET_END;
+    }
+    const auto code = rd_kafka_offsets_for_times(client.get(), asked.get(), patience_ms);
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
+    offsets ends(partitions);
+    for (const rd_kafka_topic_partition_t& each : std::span(asked->elems, asked->cnt)) {
+      if (each.err != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(each.err);
+      if (each.offset < 0) return client.failure(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE);
+      ends.at(each.partition) = each.offset;
+    }
+    return ends;
+  });
+}
+
+}  // namespace stet::events::kafka

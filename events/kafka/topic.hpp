@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/limits.hpp"
+#include "events/event_log.hpp"
+#include "events/kafka/handle.hpp"
+
+/// What is asked of Kafka about the log's topic. Every call blocks.
+namespace stet::events::kafka {
+
+/// Creates the topic if it is missing, refuses it if its settings could lose history, and gives how
+/// many partitions it has.
+result<std::uint32_t> settle_topic(const handle& client, std::uint32_t partitions_if_new,
+                                   const limits& bounds);
+
+/// Has the client learn who leads the partitions now, where by itself it would take up to a second.
+void meet_leaders(const handle& client);
+
+/// The committed ends of the first `partitions`.
+result<offsets> ask_for_ends(const handle& client, std::uint32_t partitions);
+
+}  // namespace stet::events::kafka

@@ -1,0 +1,56 @@
+#include "services/api/peer_client.hpp"
+
+#include "base/text.hpp"
+
+namespace stet::api {
+namespace {
+
+constexpr std::string_view unix_scheme = "unix:";
+
+/// Room for an editor to read the largest of reports.
+constexpr duration longest_delivery = std::chrono::minutes(2);
+
+}  // namespace
+
+void peer_client::forward(actors::route way, const http_request& request,
+                          reply<http_response> done) {
+  const bool is_socket = way.to.starts_with(unix_scheme);
+  os::http_call made{
+      .url = (is_socket ? "http://localhost" : way.to) + request.path,
+      .unix_socket = is_socket ? way.to.substr(unix_scheme.size()) : "",
+      .direct = true,
+      .headers = {"content-type: " + request.content_type, cat(forwarded_header, ": 1")},
+      .body = request.body,
+      .is_wanted = [is_open = std::move(way.is_open), gone = request.gone] {
+        return !(gone && *gone) && is_open();
+      }};
+  if (!request.authorization.empty())
+    made.headers.push_back("authorization: " + request.authorization);
+
+  std::call_once(started_, [this] { http_ = std::make_unique<os::http_client>(); });
+  http_->send(std::move(made), [node = way.to,
+                                done = std::move(done)](result<os::http_reply> answer) mutable {
+    if (answer) {
+      done(http_response{answer->status, std::move(answer->content_type), std::move(answer->body)});
+    } else {
+      done(fail(errc::unavailable, "this is for the node ", node, ", which is away (",
+                answer.failure().message,
+                "); try again, as another node takes over within seconds"));
+    }
+  });
+}
+
+void peer_client::deliver(actors::route way, const v1::DeliverRequest& request,
+                          reply<v1::DeliverResponse> done) {
+  call(std::move(way), request, longest_delivery, std::move(done));
+}
+
+actors::route peer_client::within(duration patience, actors::route way) {
+  way.is_open = [is_open = std::move(way.is_open),
+                 give_up = std::chrono::steady_clock::now() + patience] {
+    return std::chrono::steady_clock::now() < give_up && is_open();
+  };
+  return way;
+}
+
+}  // namespace stet::api

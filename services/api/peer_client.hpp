@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mutex>
+
+#include "actors/peers.hpp"
+#include "os/http_client.hpp"
+#include "services/api/http_server.hpp"
+#include "services/protocol/connect.hpp"
+
+namespace stet::api {
+
+/// Calls the API of the cluster's other nodes. A node that is alone never starts its thread.
+/// Safe to use from many threads.
+class peer_client final : public actors::peers {
+ public:
+  /// Passes a call on as it came, and gives the answer as that came. If the caller hangs up, so
+  /// does this.
+  void forward(actors::route way, const http_request& request, reply<http_response> done);
+
+  template <class Response, class Request>
+  void call(actors::route way, const Request& request, duration patience, reply<Response> done) {
+    static const std::string path = connect::path_for(*Request::descriptor());
+    auto decode = [](const http_response& answer, reply<Response> next) {
+      Response response;
+      const status read = connect::decode_answer(answer.status, answer.body, response);
+      next(read ? result<Response>(std::move(response)) : read.failure());
+    };
+    forward(within(patience, std::move(way)),
+            {.path = path,
+             .content_type = std::string(connect::binary_type),
+             .body = request.SerializeAsString()},
+            then<http_response>(std::move(done), decode));
+  }
+
+  void deliver(actors::route way, const v1::DeliverRequest& request,
+               reply<v1::DeliverResponse> done) override;
+
+ private:
+  static actors::route within(duration patience, actors::route way);
+
+  std::once_flag started_;
+  std::unique_ptr<os::http_client> http_;
+};
+
+}  // namespace stet::api

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <type_traits>
+
+#include "services/api/call.hpp"
+
+/// Which node of a cluster serves which call.
+namespace stet::api {
+
+template <class Request, class... Kinds>
+inline constexpr bool is_one_of = (std::is_same_v<Request, Kinds> || ...);
+
+/// These read the views, so the node must first have caught up with the log.
+template <class Request>
+inline constexpr bool reads_views =
+    is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::ListRequest, v1::LogRequest,
+              v1::OutputRequest, v1::StatusRequest, v1::MigrateRequest>;
+
+/// The partition whose owner must serve a request. With none, any node can.
+template <class Request>
+std::optional<std::uint32_t> partition_for(const call& from, const Request& request) {
+  if constexpr (std::is_same_v<Request, v1::StartRequest>) {
+    return from.node().owned.partition_of({from.team, run_id_for(from, request)});
+  } else if constexpr (is_one_of<Request, v1::SignalRequest, v1::PauseRequest, v1::ResumeRequest,
+                                 v1::CancelRequest, v1::MigrateRequest>) {
+    return from.node().owned.partition_of({from.team, request.run()});
+  } else if constexpr (is_one_of<Request, v1::ClaimRequest, v1::CompleteRequest,
+                                 v1::HeartbeatRequest, v1::ReleaseRequest, v1::ProgressRequest,
+                                 v1::OutputRequest>) {
+    // The node that hears from a team's workers also holds their live output.
+    return from.node().owned.dispatch_partition(from.team);
+  }
+  return std::nullopt;
+}
+
+}  // namespace stet::api

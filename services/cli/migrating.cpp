@@ -1,0 +1,166 @@
+#include <algorithm>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/session.hpp"
+#include "services/cli/terminal.hpp"
+#include "services/client/transfer.hpp"
+#include "services/workspace/scan.hpp"
+
+namespace stet::cli {
+namespace {
+
+struct tally {
+  std::uint64_t runs = 0;
+  std::uint64_t events = 0;
+  std::vector<std::string> paused;
+  /// Each run that the server would not take, and why.
+  std::vector<std::pair<std::string, std::string>> refused;
+};
+
+template <class Take>
+status each_run(client::client& api, bool only_open, Take take) {
+  v1::ListRequest request;
+  request.set_open(only_open);
+  do {
+    const auto page = STET_TRY(api.call<v1::ListResponse>(request));
+    for (const v1::Run& run : page.runs()) STET_TRY(take(run));
+    request.set_page(page.next_page());
+  } while (!request.page().empty());
+  return {};
+}
+
+/// An open run would otherwise go on in both places.
+status pause_open_runs(client::client& here, tally& done) {
+  return each_run(here, true, [&](const v1::Run& run) -> status {
+    const auto is_running = [](const auto& task) {
+      return task.status() == v1::TASK_STATUS_RUNNING;
+    };
+    v1::PauseRequest pause;
+    pause.set_request_id(os::random_hex());
+    pause.set_run(run.id());
+    // It may have ended meanwhile, which the look that follows tells.
+    if (!run.paused()) best_effort(here.call<v1::PauseResponse>(pause));
+    const v1::Run now = STET_TRY(get_run(here, run.id()));
+    if (now.outcome() != v1::OUTCOME_UNSPECIFIED) return {};
+    if (!now.paused() || std::ranges::any_of(now.tasks(), is_running)) {
+      return fail(errc::failed_precondition, "the run `", run.id(),
+                  "` is now paused, but has a task running; let that end, or cancel the run, and "
+                  "migrate again");
+    }
+    done.paused.push_back(run.id());
+    return {};
+  });
+}
+
+status copy_artifacts(const home& at, client::client& there) {
+  const std::string store = STET_TRY(at.artifact_store());
+  if (is_url(store)) {
+    print_progress(
+        cat("The artifacts stay in ", store, ": the server needs that store, or a copy of it.\n"));
+    return {};
+  }
+  const fs::path team = fs::path(store) / "default";
+  if (!os::exists(team)) return {};
+  for (const std::string& shard : STET_TRY(os::list_folder(team))) {
+    client::parcels parcels;
+    for (const workspace::item& file : STET_TRY(workspace::list_items(team / shard, ""))) {
+      const std::string digest = cat("sha256:", shard, file.path);
+      if (is_digest(digest)) parcels[digest] = {file.seen.size, team / shard / file.path};
+    }
+    STET_TRY(client::upload(there, parcels));
+  }
+  return {};
+}
+
+/// The events of one command share their time, and must stay in one commit.
+result<std::string> history_of(client::client& here, const std::string& run) {
+  std::vector<v1::Commit> commits;
+  time_us time = -1;
+  v1::LogRequest request;
+  request.set_run(run);
+  request.set_with_stored(true);
+  STET_TRY(read_log(here, request, [&](const v1::LogResponse::Entry& entry) {
+    if (entry.event().time_us() != time) commits.emplace_back();
+    time = entry.event().time_us();
+    v1::SealedEvent& sealed = *commits.back().add_events();
+    sealed.set_event(entry.stored());
+    sealed.set_hash(unhex(entry.hash()));
+  }));
+  v1::Record record;
+  for (const v1::Commit& each : commits) record.add_commits(each.SerializeAsString());
+  return record.SerializeAsString();
+}
+
+status copy_run(client::client& here, client::client& there, const std::string& run, tally& done) {
+  std::string history = STET_TRY(history_of(here, run));
+  v1::MigrateRequest request;
+  request.set_run(run);
+  if (history.size() <= mib) {
+    request.mutable_history()->set_data(std::move(history));
+  } else {
+    v1::Artifact& whole = *request.mutable_history()->mutable_artifact();
+    whole.set_digest(digest_of(history));
+    whole.set_size(history.size());
+    STET_TRY(client::upload(
+        there, {{whole.digest(), {.size = whole.size(), .bytes = std::move(history)}}}));
+  }
+  const result<v1::MigrateResponse> taken = there.call<v1::MigrateResponse>(request);
+  if (!taken && client::is_passing(taken.failure().code)) return taken.failure();
+  if (taken) {
+    ++done.runs;
+    done.events += taken->events_added();
+  } else {
+    done.refused.emplace_back(run, taken.failure().message);
+  }
+  return {};
+}
+
+void report(const options& given, const tally& done) {
+  value::list refused;
+  for (const auto& [run, reason] : done.refused) {
+    refused.emplace_back(value::map{{"id", run}, {"reason", valid_utf8(reason)}});
+    print_progress(cat("stet: `", run, "` stays behind: ", plain_line(reason), "\n"));
+  }
+  if (given.json) {
+    print_json(value::map{{"runs", done.runs},
+                          {"events_added", done.events},
+                          {"paused", value::list(done.paused.begin(), done.paused.end())},
+                          {"refused", refused}});
+    return;
+  }
+  print(cat("The server has ", counted(done.runs, "run"), " of this home's, with ",
+            counted(done.events, "new event"), "\n"));
+  if (!done.paused.empty())
+    print(cat("Paused in both places, to be resumed in one: ", join(done.paused), "\n"));
+}
+
+}  // namespace
+
+result<int> migrate_command(const options& given) {
+  const client::endpoint server = STET_TRY(server_of(given));
+  if (server.local() != nullptr) return invalid("name the server to migrate to, with --server");
+  const client::endpoint local = STET_TRY(client::endpoint::make("", "", server.bounds()));
+  if (!os::exists(local.local()->log())) {
+    return fail(errc::not_found, "there is no history in ", local.local()->root().native(),
+                "; set STET_HOME to the home that has it");
+  }
+  client::client here(local);
+  client::client there(server);
+  // Nothing is paused for the sake of a server that is not there.
+  STET_TRY(there.call<v1::StatusResponse>(v1::StatusRequest()));
+
+  tally done;
+  STET_TRY(pause_open_runs(here, done));
+  print_progress("Copying artifacts\n");
+  STET_TRY(copy_artifacts(*local.local(), there));
+  print_progress("Copying runs\n");
+  STET_TRY(each_run(here, false,
+                    [&](const v1::Run& run) { return copy_run(here, there, run.id(), done); }));
+  report(given, done);
+  return done.refused.empty() ? 0 : 1;
+}
+
+}  // namespace stet::cli

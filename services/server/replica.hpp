@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "events/artifact_store.hpp"
+#include "events/kafka/settings.hpp"
+#include "events/membership.hpp"
+#include "projections/replay.hpp"
+#include "services/protocol/home.hpp"
+#include "stet/v1/api.pb.h"
+
+namespace stet::server {
+
+/// Where a server keeps things.
+struct storage {
+  home at;
+  /// With none, the log is the home's own.
+  std::optional<events::kafka::settings> kafka;
+  events::artifact_store& artifacts;
+  const limits& bounds;
+};
+
+/// The open log, and this node's projections of it. Every call blocks, and none but the first two
+/// may be made while an engine is using them.
+class replica {
+ public:
+  events::event_log& log() const { return *log_; }
+  projections::views& views() const { return *views_; }
+
+  static result<std::unique_ptr<replica>> open(const storage& kept);
+
+  result<std::unique_ptr<events::membership>> join() const;
+
+  /// Gives how many events it applied.
+  result<std::uint64_t> catch_up(const projections::replay::progress& told);
+
+  /// Replays the log into new projections, as far as the old ones had come. Those stay until it has
+  /// worked, since if the log has lost records they are all that is left of them. After a failure
+  /// the replica is of no more use.
+  result<v1::RebuildResponse> rebuild(const projections::replay::progress& told);
+
+ private:
+  replica(const storage& kept, std::unique_ptr<events::event_log> log)
+      : kept_(kept), log_(std::move(log)) {}
+
+  status open_views(const fs::path& folder);
+
+  const storage& kept_;
+  const std::unique_ptr<events::event_log> log_;
+  std::unique_ptr<projections::views> views_;
+};
+
+}  // namespace stet::server
