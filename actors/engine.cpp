@@ -158,15 +158,19 @@ status engine::take_over() {
   return {};
 }
 
-engine::~engine() {
-  // Each part is stopped before those that it calls, and all before any is destroyed.
+void engine::halt(const error& why) {
   closing_ = true;
   runtime_.halt();
-  journal_.give_up(fail(errc::unavailable, "the server is stopping or restarting; try again"));
-  owned_.close_routes();
+  journal_.give_up(why);
   follower_.reset();
-  pool_.close();
   lent_.wait();
+  watchers_.clear();
+}
+
+engine::~engine() {
+  // Each part is stopped before those that it calls, and all before any is destroyed.
+  halt(fail(errc::unavailable, "the server is stopping or restarting; try again"));
+  pool_.close();
   watchers_.clear();
   runtime_.end_all();
 }
@@ -185,6 +189,7 @@ void engine::on_advanced(const projections::positions& reached) {
 }
 
 void engine::on_broken(const error& why) {
+  owned_.close_routes(as_passing(why));
   horizon_.close(why);
   if (!closing_) parts_.on_broken(why);
 }

@@ -38,7 +38,11 @@ class engine {
   /// Claims the partitions and brings the views up to date. Blocks.
   static result<std::unique_ptr<engine>> start(parts given);
 
-  /// Answers all that is still waiting with `unavailable`.
+  /// Lets go of the log and of writing the views, so that the next engine can start.
+  void halt(const error& why);
+
+  /// Waits for the work on its pool, which may take long, and answers all that is still waiting
+  /// with `unavailable`.
   ~engine();
 
   /// For reading, and for work on the pool.

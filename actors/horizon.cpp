@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/journal.hpp"
 #include "base/text.hpp"
 
 namespace stet::actors {
@@ -19,16 +20,17 @@ horizon::horizon(events::event_log& log, os::wait_group& lent,
 
 void horizon::once_current(reply<void> done) {
   std::unique_lock lock(mutex_);
-  const status health = health_;
-  lock.unlock();
-  if (!health) {
+  if (const status health = health_; !health) {
+    lock.unlock();
     done(health);
     return;
   }
+  os::wait_group::pass pass = lent_.enter();
+  lock.unlock();
   log_.find_ends(
-      [this, pass = lent_.enter(), done = std::move(done)](result<events::offsets> ends) mutable {
+      [this, pass = std::move(pass), done = std::move(done)](result<events::offsets> ends) mutable {
         on_ends_(ends);
-        ends ? once_reached(*std::move(ends), std::move(done)) : done(ends.failure());
+        ends ? once_reached(*std::move(ends), std::move(done)) : done(as_passing(ends.failure()));
       });
 }
 
@@ -72,10 +74,10 @@ void horizon::release() {
 
 void horizon::close(const error& why) {
   std::unique_lock lock(mutex_);
-  if (health_) health_ = why;
+  if (health_) health_ = as_passing(why);
   std::vector<waiter> dropped = std::exchange(waiting_, {});
   lock.unlock();
-  for (waiter& each : dropped) each.done(why);
+  for (waiter& each : dropped) each.done(as_passing(why));
 }
 
 }  // namespace stet::actors

@@ -10,6 +10,11 @@ constexpr std::size_t most_unflushed_bytes = 64 * mib;
 
 }  // namespace
 
+error as_passing(error fault) {
+  if (fault.code != errc::resource_exhausted) fault.code = errc::unavailable;
+  return fault;
+}
+
 journal::journal(events::event_log& log, projections::views& views, const limits& bounds,
                  os::wait_group& lent, listeners told)
     : log_(log), views_(views), bounds_(bounds), lent_(lent), told_(std::move(told)) {}
@@ -76,8 +81,9 @@ void journal::begin_append(std::unique_lock<std::mutex> lock) {
     records[open[partition].index].record.add_commits(commit);
     open[partition].bytes += commit.size();
   }
+  os::wait_group::pass pass = lent_.enter();
   lock.unlock();
-  log_.append(std::move(records), [this, pass = lent_.enter(), reached = std::move(reached)](
+  log_.append(std::move(records), [this, pass = std::move(pass), reached = std::move(reached)](
                                       const status& appended) { end_append(reached, appended); });
 }
 
@@ -104,17 +110,18 @@ void journal::end_append(const projections::positions& reached, const status& ap
   } else {
     lock.unlock();
   }
-  for (reply<void>& waiting : done.waiting) waiting(appended);
+  for (reply<void>& waiting : done.waiting)
+    waiting(appended ? appended : as_passing(appended.failure()));
 }
 
 void journal::give_up(const error& why) {
   std::unique_lock lock(mutex_);
   if (!health_) return;
-  health_ = why;
+  health_ = as_passing(why);
   group dropped = std::exchange(gathering_, {});
   lock.unlock();
   told_.broke(why);
-  for (reply<void>& waiting : dropped.waiting) waiting(why);
+  for (reply<void>& waiting : dropped.waiting) waiting(as_passing(why));
 }
 
 }  // namespace stet::actors

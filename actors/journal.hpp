@@ -11,6 +11,10 @@
 
 namespace stet::actors {
 
+/// A node's fault as its callers should hear of it. It says nothing of their request, which the
+/// next engine or another node may well carry out, so a worker must not drop a result over it.
+error as_passing(error fault);
+
 /// Carries the editors' commits into the log and then into the views.
 ///
 /// Commits gather until somebody waits for them, and while an append is under way, so many runs

@@ -33,11 +33,21 @@ std::uint32_t ownership::dispatch_partition(const std::string& team) const {
 
 result<route> ownership::route_to(std::uint32_t partition) const {
   const std::string owner = views_.position(partition).owner();
-  if (closed_ || owner.empty() || owner == node_) return changing_hands(partition);
   const auto pass = std::make_shared<os::wait_group::pass>(lent_.enter());
-  return route{owner, [this, partition, owner, pass] {
-                 return !closed_ && views_.position(partition).owner() == owner;
-               }};
+  STET_TRY(check_route(partition, owner));
+  return route{owner, [this, partition, owner, pass] { return check_route(partition, owner); }};
+}
+
+status ownership::check_route(std::uint32_t partition, const std::string& owner) const {
+  const bool holds =
+      !owner.empty() && owner != node_ && views_.position(partition).owner() == owner;
+  const std::lock_guard lock(mutex_);
+  return health_ && !holds ? changing_hands(partition) : health_;
+}
+
+void ownership::close_routes(const error& why) {
+  const std::lock_guard lock(mutex_);
+  if (health_) health_ = why;
 }
 
 error changing_hands(std::uint32_t partition) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,8 +15,8 @@ namespace stet::actors {
 struct route {
   /// That node's URL.
   std::string to;
-  /// No longer once the partition has moved on, or this engine is stopping. The engine outlives it.
-  std::function<bool()> is_open;
+  /// An error once the partition has moved on, or this engine has stopped. The engine outlives it.
+  std::function<status()> standing;
 };
 
 /// Which partitions this engine writes, which never changes, and who writes the others, which their
@@ -43,15 +43,19 @@ class ownership {
   bool dispatches_for(const std::string& team) const { return has(dispatch_partition(team)); }
 
   result<route> route_to(std::uint32_t partition) const;
-  void close_routes() { closed_ = true; }
+  void close_routes(const error& why);
 
  private:
+  status check_route(std::uint32_t partition, const std::string& owner) const;
+
   const std::string node_;
   const v1::LogLayout& layout_;
   const projections::views& views_;
   os::wait_group& lent_;
   std::vector<std::optional<std::uint64_t>> epochs_;
-  std::atomic<bool> closed_ = false;
+
+  mutable std::mutex mutex_;
+  status health_;
 };
 
 /// The error for work that has reached a node which does not own its partition.

@@ -119,17 +119,18 @@ result<os::http_reply> s3_bucket::call_once(const request& asked) {
   return answer->status / 100 == 2 ? std::move(answer) : refusal(*answer);
 }
 
+/// Whatever is wrong with the store is no fault of the result that needs it, which should wait.
 error s3_bucket::refusal(const os::http_reply& answer) const {
   const std::string code = element(answer.body, "Code");
   const std::string said =
       cat("the artifact store ", url_, " answered HTTP ", answer.status,
           code.empty() ? "" : cat(" (", code, ": ", element(answer.body, "Message"), ")"));
-  if (code == "NoSuchBucket") return fail(errc::failed_precondition, said, "; create the bucket");
+  if (code == "NoSuchBucket") return fail(errc::unavailable, said, "; create the bucket");
   if (answer.status == 404) return fail(errc::not_found, said);
   if (answer.status >= 500 || answer.status == 429)
     return fail(errc::unavailable, said, "; try again");
   return fail(
-      errc::failed_precondition, said,
+      errc::unavailable, said,
       "; check AWS_REGION and the key, which needs s3:GetObject, s3:PutObject and s3:ListBucket");
 }
 

@@ -1,5 +1,5 @@
 stet_library(stet_protocol
-  SOURCES protocol/connect.cpp protocol/home.cpp
+  SOURCES protocol/connect.cpp protocol/home.cpp protocol/workers.cpp
   PUBLIC stet_core stet_os)
 
 stet_library(stet_api

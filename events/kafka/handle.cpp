@@ -2,6 +2,7 @@
 
 #include <syslog.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
@@ -28,6 +29,13 @@ bool is_refusal(rd_kafka_resp_err_t code) {
   return code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
          code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED ||
          code == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED;
+}
+
+/// Such a line starts with the broker's address, in which these words are in lower case.
+bool concerns_security(std::string_view trouble) {
+  return std::ranges::any_of(std::array{"SSL", "SASL", "security.protocol"}, [&](const char* word) {
+    return trouble.find(word) != std::string_view::npos;
+  });
 }
 
 }  // namespace
@@ -72,7 +80,9 @@ void handle::on_log(const rd_kafka_t* client, int level, const char* facility, c
   if (std::string_view(facility) != "FAIL") return;
   auto& self = *static_cast<handle*>(rd_kafka_opaque(client));
   const std::lock_guard lock(self.mutex_);
-  self.trouble_ = plain_line(clip(text, 400));
+  // What follows differs each time, and the same trouble should read the same.
+  const std::string_view whole = text;
+  self.trouble_ = plain_line(clip(whole.substr(0, whole.rfind(" (after ")), 400));
   self.trouble_at_ = os::now();
 }
 
@@ -83,6 +93,10 @@ error handle::failure(rd_kafka_resp_err_t code) const {
   }
   const std::lock_guard lock(mutex_);
   const bool is_recent = later(trouble_at_, std::chrono::minutes(1)) > os::now();
+  if (is_recent && concerns_security(trouble_)) {
+    return fail(errc::unavailable, "Kafka at ", brokers_, " cannot be reached (", trouble_,
+                "); check the Kafka settings for TLS and SASL");
+  }
   return fail(errc::unavailable, "Kafka at ", brokers_, " is away (",
               is_recent ? trouble_ : rd_kafka_err2str(code), "); try again once it is back");
 }

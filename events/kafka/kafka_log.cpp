@@ -156,11 +156,22 @@ result<std::unique_ptr<event_log>> open_log(const settings& given, const limits&
                                             const founding& on_founding) {
   std::unique_ptr<producer> writer = STET_TRY(producer::open(given));
   std::unique_ptr<handle> consumer = STET_TRY(open_consumer(given));
-  const std::uint32_t partitions = STET_TRY(
-      settle_topic(writer->client(), given.partitions.value_or(default_partitions), bounds));
-  v1::LogLayout layout = STET_TRY(
-      settle_layout(*writer, *consumer, std::min(partitions, given.partitions.value_or(partitions)),
-                    on_founding));
+  // Going on with another log would throw away the projections, which may be all that is left.
+  const status may_found = given.known_log.empty()
+                               ? status()
+                               : fail(errc::failed_precondition, "the topic `", given.topic,
+                                      "` does not hold the log that this node has "
+                                      "followed; check --kafka and --topic, restore the topic, or "
+                                      "start afresh with a new STET_HOME");
+  if (!STET_TRY(has_topic(writer->client()))) {
+    STET_TRY(status(may_found));
+    STET_TRY(create_topic(writer->client(), given.partitions.value_or(default_partitions), bounds));
+  }
+  const std::uint32_t partitions = STET_TRY(check_topic(writer->client(), bounds));
+  v1::LogLayout layout = STET_TRY(settle_layout(
+      *writer, *consumer, std::min(partitions, given.partitions.value_or(partitions)),
+      [&](const v1::LogLayout& offer) { return may_found ? on_founding(offer) : may_found; }));
+  if (layout.id() != given.known_log) STET_TRY(status(may_found));
   STET_TRY(check_partitions(given, partitions, layout.partitions()));
   return std::make_unique<kafka_log>(std::move(writer), std::move(consumer), std::move(layout));
 }

@@ -49,6 +49,9 @@ status settings::pass_all(const std::string& file, std::string_view text) {
   std::size_t number = 0;
   for (const std::string_view line : split(without_bom(text), '\n')) {
     ++number;
+    if (trim(line).find('\r') != std::string_view::npos)
+      return invalid(file, ":", number,
+                     ":1: a line ends in a lone CR; save the file with LF or CRLF");
     if (trim(line).empty() || trim(line).starts_with('#')) continue;
     if (const status taken = pass(line); !taken)
       return invalid(file, ":", number, ":1: ", taken.failure().message);

@@ -20,6 +20,8 @@ struct settings {
   std::string topic = "stet";
   /// How many the log has, or a new one is to have.
   std::optional<std::uint32_t> partitions;
+  /// The id of the log that is expected there. With one, no new log is made.
+  std::string known_log;
   /// The user's, for TLS, SASL and the like.
   options passed;
 

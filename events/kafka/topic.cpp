@@ -137,6 +137,11 @@ status check_settings(const std::string& topic, options found, std::uint32_t rep
     note("max.message.bytes", "a record within the `batch` limit may not fit",
          cat(2 * bounds.batch));
   }
+  if (faults.empty() && replicas == 1 && number("flush.messages") != 1) {
+    os::log(cat(
+        "the topic `", topic,
+        "` has one replica, so a power cut can lose acknowledged records; set flush.messages=1"));
+  }
   if (faults.empty()) return {};
   return fail(errc::failed_precondition, join(faults, "\n"));
 }
@@ -157,19 +162,19 @@ auto persist(Try once) {
 
 }  // namespace
 
-result<std::uint32_t> settle_topic(const handle& client, std::uint32_t partitions_if_new,
-                                   const limits& bounds) {
-  shape found = STET_TRY(describe(client));
-  if (found.partitions == 0) {
-    STET_TRY(create(client,
-                    {.partitions = partitions_if_new, .replicas = std::min(found.brokers, 3U)},
-                    bounds));
-    found = STET_TRY(persist([&]() -> result<shape> {
-      const shape now = STET_TRY(describe(client));
-      if (now.partitions == 0) return client.failure(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
-      return now;
-    }));
-  }
+result<bool> has_topic(const handle& client) { return STET_TRY(describe(client)).partitions > 0; }
+
+status create_topic(const handle& client, std::uint32_t partitions, const limits& bounds) {
+  const std::uint32_t brokers = STET_TRY(describe(client)).brokers;
+  return create(client, {.partitions = partitions, .replicas = std::min(brokers, 3U)}, bounds);
+}
+
+result<std::uint32_t> check_topic(const handle& client, const limits& bounds) {
+  const shape found = STET_TRY(persist([&]() -> result<shape> {
+    const shape now = STET_TRY(describe(client));
+    if (now.partitions == 0) return client.failure(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
+    return now;
+  }));
   STET_TRY(check_settings(client.topic(), STET_TRY(persist([&] { return read_settings(client); })),
                           found.replicas, bounds));
   return found.partitions;

@@ -7,10 +7,13 @@
 /// What is asked of Kafka about the log's topic. Every call blocks.
 namespace stet::events::kafka {
 
-/// Creates the topic if it is missing, refuses it if its settings could lose history, and gives how
-/// many partitions it has.
-result<std::uint32_t> settle_topic(const handle& client, std::uint32_t partitions_if_new,
-                                   const limits& bounds);
+result<bool> has_topic(const handle& client);
+
+/// It is no fault if another node has just done so.
+status create_topic(const handle& client, std::uint32_t partitions, const limits& bounds);
+
+/// Refuses a topic whose settings could lose history, and gives how many partitions it has.
+result<std::uint32_t> check_topic(const handle& client, const limits& bounds);
 
 /// Has the client learn who leads the partitions now, where by itself it would take up to a second.
 void meet_leaders(const handle& client);

@@ -7,6 +7,7 @@ result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& requ
   const actors::node& node = from.node();
   v1::StatusResponse response;
   response.set_node(node.owned.node());
+  response.set_dispatcher(node.views.position(node.owned.dispatch_partition(from.team)).owner());
   *response.mutable_layout() = node.layout;
   response.mutable_layout()->clear_id();  // Tasks' tokens are signed with it.
   if (request.with_digest()) {

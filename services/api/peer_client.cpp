@@ -21,19 +21,21 @@ void peer_client::forward(actors::route way, const http_request& request,
       .direct = true,
       .headers = {"content-type: " + request.content_type, cat(forwarded_header, ": 1")},
       .body = request.body,
-      .is_wanted = [is_open = std::move(way.is_open), gone = request.gone] {
-        return !(gone && *gone) && is_open();
+      .is_wanted = [standing = way.standing, gone = request.gone] {
+        return !(gone && *gone) && static_cast<bool>(standing());
       }};
   if (!request.authorization.empty())
     made.headers.push_back("authorization: " + request.authorization);
 
   std::call_once(started_, [this] { http_ = std::make_unique<os::http_client>(); });
-  http_->send(std::move(made), [node = way.to,
+  http_->send(std::move(made), [way = std::move(way),
                                 done = std::move(done)](result<os::http_reply> answer) mutable {
     if (answer) {
       done(http_response{answer->status, std::move(answer->content_type), std::move(answer->body)});
+    } else if (const status standing = way.standing(); !standing) {
+      done(standing.failure());
     } else {
-      done(fail(errc::unavailable, "this is for the node ", node, ", which is away (",
+      done(fail(errc::unavailable, "this is for the node ", way.to, ", which is away (",
                 answer.failure().message,
                 "); try again, as another node takes over within seconds"));
     }
@@ -46,9 +48,10 @@ void peer_client::deliver(actors::route way, const v1::DeliverRequest& request,
 }
 
 actors::route peer_client::within(duration patience, actors::route way) {
-  way.is_open = [is_open = std::move(way.is_open),
-                 give_up = std::chrono::steady_clock::now() + patience] {
-    return std::chrono::steady_clock::now() < give_up && is_open();
+  way.standing = [before = way, give_up = std::chrono::steady_clock::now() + patience] {
+    if (std::chrono::steady_clock::now() < give_up) return before.standing();
+    return status(
+        fail(errc::unavailable, "the node ", before.to, " did not answer in time; try again"));
   };
   return way;
 }

@@ -1,45 +1,19 @@
-#include <set>
-
 #include "base/text.hpp"
 #include "services/api/call.hpp"
+#include "services/protocol/workers.hpp"
 
 namespace stet::api {
 namespace {
-
-constexpr int most_queues = 256;
-constexpr int most_labels = 32;
-constexpr std::size_t longest_label = 128;
-
-status check_labels(const v1::Worker& worker) {
-  if (worker.labels_size() > most_labels)
-    return invalid("a worker has at most ", most_labels, " labels");
-  std::set<std::string_view> names;
-  for (const v1::Label& label : worker.labels()) {
-    if (!workflow::is_name(label.name()) || label.value().size() > longest_label) {
-      return invalid("the label `", plain_line(clip(label.name(), 140)),
-                     "` needs a name of letters, digits, `_`, `-` "
-                     "or `.`, and a value of at most ",
-                     longest_label, " bytes");
-    }
-    if (!names.insert(label.name()).second)
-      return invalid("the label `", label.name(), "` is given twice");
-  }
-  return {};
-}
 
 status check_worker(const v1::Worker& worker, bool claims) {
   if (!workflow::is_name(worker.id())) {
     return invalid("`worker.id` must be 1 to 128 letters, digits, `_`, `-` or `.`");
   }
   if (!worker.run().empty()) STET_TRY(check_run_id(worker.run()));
-  if (worker.queues_size() > most_queues ||
-      !std::ranges::all_of(worker.queues(), workflow::is_name)) {
-    return invalid("`worker.queues` must be at most ", most_queues, " names of queues");
-  }
   if (claims && worker.queues().empty() == worker.run().empty()) {
     return invalid("a worker serves either `queues` or one `run`; give one of them");
   }
-  return check_labels(worker);
+  return check_offer(worker);
 }
 
 void add_tokens(const call& from, google::protobuf::RepeatedPtrField<v1::Assignment>& assignments) {

@@ -6,6 +6,7 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
+#include "services/protocol/workers.hpp"
 #include "services/server/server.hpp"
 #include "services/worker/worker.hpp"
 
@@ -75,6 +76,7 @@ result<int> worker_command(const options& given) {
   if (!drain_for) return invalid("--drain takes a duration, such as 10m, or 0s for none");
   worker::settings terms = STET_TRY(worker_settings(STET_TRY(server_of(given)), given));
   terms.serves.mutable_queues()->Add(given.queues.begin(), given.queues.end());
+  STET_TRY(check_offer(terms.serves));
   terms.warn = os::log;
   const std::unique_ptr<worker::worker> working = STET_TRY(start_queue_worker(terms));
   print_result(
@@ -100,16 +102,18 @@ result<int> cluster_command(const options& given) {
                                        {"records", at.next()},
                                        {"dropped", at.dropped()}});
   }
+  const std::string& dispatcher = seen.dispatcher();
   std::vector<std::string> lines;
   lines.reserve(by_owner.size() + 1);
   for (const auto& [owner, numbers] : by_owner) {
-    lines.push_back(
-        cat(owner.empty() ? "nobody" : plain_line(owner), " owns ", join(numbers, " ")));
+    lines.push_back(cat(owner.empty() ? "nobody" : plain_line(owner), " owns ", join(numbers, " "),
+                        owner == dispatcher && !owner.empty() ? ", and dispatches" : ""));
   }
   if (given.digest)
     lines.push_back(cat("The projections of ", plain_line(seen.node()), " are ", seen.digest()));
   print_result(given,
                {{"node", seen.node()},
+                {"dispatcher", dispatcher.empty() ? value() : dispatcher},
                 {"partitions", partitions},
                 {"digest", given.digest ? value(seen.digest()) : value()}},
                join(lines, "\n"));

@@ -63,6 +63,8 @@ value list_of(const Items& items, Convert convert) {
 }
 
 value record_of_task(const v1::Run::Task& task) {
+  value::map labels;
+  for (const v1::Label& each : task.labels()) labels[each.name()] = each.value();
   return value::map{{"name", task.name()},
                     {"role", or_null(task.role())},
                     {"queue", or_null(task.queue())},
@@ -72,6 +74,8 @@ value record_of_task(const v1::Run::Task& task) {
                     {"started", time_or_null(task.started_us())},
                     {"finished", time_or_null(task.finished_us())},
                     {"reason", or_null(task.reason())},
+                    {"worker", or_null(task.worker())},
+                    {"labels", labels},
                     {"last_line", or_null(task.last_line())},
                     {"unattended", task.unattended()}};
 }

@@ -25,6 +25,9 @@ class home {
   fs::path live_output() const { return root_ / "live"; }
   fs::path uploads() const { return root_ / "uploads"; }
 
+  /// It is there if the log is in Kafka, and says where.
+  fs::path cluster_note() const { return root_ / "cluster"; }
+
   fs::path server_lock() const { return root_ / "server.lock"; }
   fs::path server_pid() const { return root_ / "server.pid"; }
   fs::path server_socket() const { return root_ / "server.sock"; }

@@ -36,7 +36,8 @@ status engine_host::tend() {
   status health = advance();
   if (!health && health.failure().code == errc::data_loss && !doubts_projections_) {
     // The log is the truth. If the fault was in the projections, this mends it.
-    os::log(cat("rebuilding the projections: ", health.failure().message));
+    os::log(cat(health.failure().message,
+                "; first seeing whether rebuilding the projections mends it"));
     withdraw(health.failure());
     doubts_projections_ = true;
     health = advance();
@@ -69,7 +70,7 @@ status engine_host::prepare() {
   tokens_ = api::task_tokens(replica_->log().layout().id());
   if (doubts_projections_) STET_TRY(replica_->rebuild(progress_report()));
   const std::uint64_t events = STET_TRY(replica_->catch_up(progress_report()));
-  if (kept_.kafka && events > 0) os::log(cat("caught up with ", counted(events, "event")));
+  if (kept_.kafka) os::log(cat("caught up with the log, after ", counted(events, "event")));
   membership_ = STET_TRY(replica_->join());
   if (kept_.kafka) on_revoked();
   return {};
@@ -126,12 +127,17 @@ status engine_host::start_engine(std::vector<std::uint32_t> partitions) {
 
 void engine_host::refuse(const error& why) {
   const std::unique_lock lock(serving_mutex_);
-  serving_ = why;
+  serving_ = actors::as_passing(why);
 }
 
 void engine_host::stop_engine(const error& why) {
   refuse(why);
-  engine_.reset();
+  if (!engine_) return;
+  engine_->halt(why);
+  retiring_.remove_if(
+      [](const auto& each) { return each.wait_for(0s) == std::future_status::ready; });
+  retiring_.push_back(
+      std::async(std::launch::async, [halted = std::move(engine_)]() mutable { halted.reset(); }));
 }
 
 void engine_host::withdraw(const error& why) {
@@ -139,6 +145,7 @@ void engine_host::withdraw(const error& why) {
   stop_engine(why);
   assigned_.reset();
   membership_.reset();
+  retiring_.clear();
   replica_.reset();
   backoff_ = had_settled ? least_backoff : std::clamp(2 * backoff_, least_backoff, most_backoff);
   next_try_ = clock::now() + backoff_;

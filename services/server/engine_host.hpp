@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+#include <list>
 #include <mutex>
 #include <shared_mutex>
 
@@ -68,6 +70,8 @@ class engine_host final : public api::host, private events::membership::listener
   std::unique_ptr<events::membership> membership_;
   std::optional<std::vector<std::uint32_t>> assigned_;
   std::unique_ptr<actors::engine> engine_;
+  /// Halted engines that are being destroyed. The whole cluster would wait for their last uploads.
+  std::list<std::future<void>> retiring_;
 
   /// Shared while a request is being handed to the engine.
   std::shared_mutex serving_mutex_;

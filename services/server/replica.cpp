@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "events/embedded_log.hpp"
 #include "events/kafka/kafka_log.hpp"
 #include "services/server/artifact_stores.hpp"
@@ -9,20 +10,42 @@
 namespace stet::server {
 namespace {
 
-result<std::unique_ptr<events::event_log>> open_log(const storage& kept) {
-  if (!kept.kafka) return events::open_embedded_log(kept.at.log());
-  auto log =
-      STET_TRY(events::kafka::open_log(*kept.kafka, kept.bounds, [&](const v1::LogLayout& layout) {
-        return mark_store(kept.artifacts, layout);
-      }));
+// A home keeps to one log. Changing over would hide the runs of the one, and throw away the
+// projections of the other. A node's note has two lines: where its log is, and that log's id.
+
+result<std::unique_ptr<events::event_log>> open_own_log(const home& at) {
+  const result<std::string> note = os::read_file(at.cluster_note());
+  if (!note) return events::open_embedded_log(at.log());
+  return fail(errc::failed_precondition, at.root().native(),
+              " is the home of a cluster's node, which is not running; start it with `stet serve ",
+              split(*note, '\n').front(),
+              "`, name another node with --server, or set another STET_HOME");
+}
+
+result<std::unique_ptr<events::event_log>> open_cluster_log(const storage& kept,
+                                                            events::kafka::settings where) {
+  if (os::exists(kept.at.log())) {
+    return fail(errc::failed_precondition, kept.at.root().native(),
+                " has a history of its own; give the node another STET_HOME, and bring the history "
+                "over with `stet migrate`");
+  }
+  const result<std::string> note = os::read_file(kept.at.cluster_note());
+  if (note) where.known_log = split(trim(*note), '\n').back();
+  auto log = STET_TRY(events::kafka::open_log(where, kept.bounds, [&](const v1::LogLayout& layout) {
+    return mark_store(kept.artifacts, layout);
+  }));
   STET_TRY(check_mark(kept.artifacts, log->layout()));
+  const std::string noted =
+      cat("--kafka ", where.brokers, " --topic ", where.topic, "\n", log->layout().id(), "\n");
+  if (!note || *note != noted) STET_TRY(os::write_durably(kept.at.cluster_note(), noted));
   return log;
 }
 
 }  // namespace
 
 result<std::unique_ptr<replica>> replica::open(const storage& kept) {
-  std::unique_ptr<replica> made(new replica(kept, STET_TRY(open_log(kept))));
+  std::unique_ptr<replica> made(new replica(
+      kept, STET_TRY(kept.kafka ? open_cluster_log(kept, *kept.kafka) : open_own_log(kept.at))));
   STET_TRY(made->open_views(kept.at.projections()));
   return made;
 }

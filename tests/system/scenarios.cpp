@@ -92,6 +92,8 @@ void run_scenario(const fs::path& file) {
                           file << ":" << each.line << " was never reached: " << shell.errors);
     check_step(file, each, *output);
   }
+  BOOST_TEST(!(os::env("STET_KAFKA") && os::exists(scratch.path() / "home/log")),
+             "the log was not in Kafka");
 }
 
 BOOST_AUTO_TEST_CASE(each_command_prints_what_its_scenario_says) {
