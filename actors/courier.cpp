@@ -108,7 +108,7 @@ void courier::carry(const run::key& run, errand job) {
   const std::size_t bytes = packed.ByteSizeLong();
 
   if (bags_.empty()) address_of(this).send(&courier::send_all);
-  bag& open = bags_[way->to];
+  bag& open = bags_[{way->to, packed.has_result()}];
   if (!open.replies.empty() && open.bytes + bytes > bag_bytes) send(std::exchange(open, {}));
   open.partition = node_.owned.partition_of(run);
   open.request.add_errands()->Swap(&packed);

@@ -31,8 +31,9 @@ class courier final : public actor {
 
   const node& node_;
   peers& peers_;
-  /// By the node that they are for.
-  std::map<std::string, bag> bags_;
+  /// By the node that they are for, and whether they hold results. A bag is answered as a whole,
+  /// and a claim's lease must not run out while a large report is read.
+  std::map<std::pair<std::string, bool>, bag> bags_;
 };
 
 /// The other end: gives a courier's errands to the editors here, and answers once all is durable.

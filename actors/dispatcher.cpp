@@ -15,6 +15,10 @@ std::uint32_t slots_of(const v1::ClaimRequest& request) {
   return std::clamp(request.slots(), 1U, most_slots);
 }
 
+std::string name_of(const claim_call& call) {
+  return cat(call.team, '\0', call.request.worker().id(), '\0', call.request.request_id());
+}
+
 v1::ReadyRow proposal(const std::string& team, const std::string& run, const std::string& task) {
   v1::ReadyRow row;
   row.set_team(team);
@@ -51,6 +55,7 @@ void dispatcher::claim(claim_call call) {
   const time_us now = node_.outside.now();
   const v1::ClaimRequest& request = call.request;
   leases_.note_presence(call.team, request.worker(), call.gone, now);
+  if (takes_over(call)) return;
 
   // If the answer to this very request was lost, the editors give the same assignments again.
   std::vector<v1::ReadyRow> won_before;
@@ -60,8 +65,25 @@ void dispatcher::claim(claim_call call) {
   }
   const claim_id id = ++last_claim_;
   const time_us until = end_of_wait(now, request.wait_ms());
+  by_request_[name_of(call)] = id;
   claims_.emplace(id, open_claim{std::move(call), until});
   won_before.empty() ? serve(id) : propose(id, std::move(won_before));
+}
+
+/// A claim that is sent again may find its first copy still open, for a caller that has gone. What
+/// that one is about to win must go to the new caller.
+bool dispatcher::takes_over(claim_call& again) {
+  const auto found = by_request_.find(name_of(again));
+  if (found == by_request_.end()) return false;
+  open_claim& first = claims_.at(found->second);
+  if (!first.proposed) {
+    close(found->second, assignments());
+    return false;
+  }
+  std::swap(first.call.done, again.done);
+  first.call.gone = again.gone;
+  first.until = end_of_wait(node_.outside.now(), again.request.wait_ms());
+  return true;
 }
 
 void dispatcher::serve(claim_id id) {
@@ -127,6 +149,8 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
   for (const claim_id other : std::exchange(lingering_, {})) {
     if (claims_.contains(other)) close(other, assignments());
   }
+  for (release_call& each : std::exchange(deferred_releases_, {}))
+    address_of(this).send(&dispatcher::release, std::move(each));
   const bool serves_run = !claim.call.request.worker().run().empty();
   assignments won;
   status outcome;
@@ -194,6 +218,7 @@ void dispatcher::unpark(claim_id id) {
 
 void dispatcher::close(claim_id id, result<assignments> outcome) {
   unpark(id);
+  by_request_.erase(name_of(claims_.at(id).call));
   claims_.extract(id).mapped().call.done(std::move(outcome));
 }
 
@@ -253,6 +278,8 @@ void dispatcher::heartbeat(heartbeat_call call) {
 }
 
 void dispatcher::release(release_call call) {
+  // One that lay in a frozen node has been sent again, and its worker may hold new attempts by now.
+  if (call.has_hung_up()) return;
   const v1::Worker& worker = call.request.worker();
   std::vector<claim_id> parked;
   bool has_proposals_out = false;
@@ -264,8 +291,7 @@ void dispatcher::release(release_call call) {
   }
   for (const claim_id id : parked) close(id, assignments());
   if (has_proposals_out) {
-    // What they win must be released too.
-    address_of(this).send_after(5ms, &dispatcher::release, std::move(call));
+    deferred_releases_.push_back(std::move(call));
     return;
   }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "actors/lease_table.hpp"
 #include "actors/node.hpp"
@@ -52,6 +53,7 @@ class dispatcher final : public actor {
     time_us used = 0;
   };
 
+  bool takes_over(claim_call& again);
   void serve(claim_id id);
   std::vector<v1::ReadyRow> take_ready(const claim_call& call);
   void propose(claim_id id, std::vector<v1::ReadyRow> entries);
@@ -74,10 +76,14 @@ class dispatcher final : public actor {
   lease_table leases_;
   std::map<queue_key, queue> queues_;
   std::map<claim_id, open_claim> claims_;
+  /// By team, worker and request id.
+  std::unordered_map<std::string, claim_id> by_request_;
   std::set<std::pair<run::key, claim_id>> waiting_for_run_;
   /// How many claims have proposals out, and the empty ones that wait for the next of those to end.
   std::size_t proposing_ = 0;
   std::vector<claim_id> lingering_;
+  /// They wait for their workers' proposals, since what those win must be released too.
+  std::vector<release_call> deferred_releases_;
   claim_id last_claim_ = 0;
 };
 

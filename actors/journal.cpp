@@ -103,8 +103,8 @@ void journal::end_append(const projections::positions& reached, const status& ap
   group done = std::exchange(appending_, {});
   busy_ = false;
   if (!projected) {
-    lock.unlock();
-    give_up(projected.failure());
+    // Under the same lock, or a latecomer would find nothing pending and take that for success.
+    end_in(projected.failure(), std::move(lock));
   } else if (health_ && !gathering_.waiting.empty()) {
     begin_append(std::move(lock));
   } else {
@@ -114,8 +114,9 @@ void journal::end_append(const projections::positions& reached, const status& ap
     waiting(appended ? appended : as_passing(appended.failure()));
 }
 
-void journal::give_up(const error& why) {
-  std::unique_lock lock(mutex_);
+void journal::give_up(const error& why) { end_in(why, std::unique_lock(mutex_)); }
+
+void journal::end_in(const error& why, std::unique_lock<std::mutex> lock) {
   if (!health_) return;
   health_ = as_passing(why);
   group dropped = std::exchange(gathering_, {});

@@ -57,6 +57,7 @@ class journal {
 
   void begin_append(std::unique_lock<std::mutex> lock);
   void end_append(const projections::positions& reached, const status& appended);
+  void end_in(const error& why, std::unique_lock<std::mutex> lock);
   status project(std::vector<projections::update> commits, const projections::positions& reached);
 
   events::event_log& log_;

@@ -6,6 +6,7 @@
 #include <caf/actor_system_config.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/event_based_actor.hpp>
+#include <caf/logger.hpp>
 #include <caf/send.hpp>
 #include <thread>
 
@@ -126,6 +127,8 @@ mailbox runtime::host(std::unique_ptr<actor> body, supervision terms) {
 
 void runtime::halt() {
   system_->shared.halted = true;
+  // A thread that spawns keeps CAF's logger, and the system would wait for that to be let go.
+  caf::logger::set_current_actor_system(nullptr);
   while (system_->shared.running > 0) std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 

@@ -19,13 +19,24 @@ status check_upload(const fs::path& file, const v1::Artifact& whole) {
 result<std::uint64_t> artifact_store::upload(const std::string& team, const std::string& upload_id,
                                              const v1::Artifact& whole, std::uint64_t offset,
                                              std::string_view piece) {
+  const fs::path partial = incoming_ / hex(sha256(team + "/", upload_id));
+  // A slow piece may be sent again, even to another node, while it is still being dealt with.
+  const std::optional<os::descriptor> lock = STET_TRY(or_away(os::try_lock(partial)));
+  if (!lock)
+    return fail(errc::unavailable, "the upload's last piece is still being stored; try again");
   if (const auto stored = size(team, whole.digest()); stored && *stored == whole.size()) {
+    best_effort(os::remove_tree(partial));
     return *stored;
   }
-  const fs::path partial = incoming_ / hex(sha256(team + "/", upload_id));
-  const os::descriptor file = STET_TRY(os::open(partial, O_WRONLY | O_CREAT | O_APPEND, 0600));
+  return or_away(add_piece(team, partial, whole, offset, piece));
+}
+
+result<std::uint64_t> artifact_store::add_piece(const std::string& team, const fs::path& partial,
+                                                const v1::Artifact& whole, std::uint64_t offset,
+                                                std::string_view piece) {
+  const os::descriptor file = STET_TRY(os::open(partial, O_WRONLY | O_APPEND));
   const std::uint64_t held = os::size_of(file.get());
-  // The last piece may come again while the first time it came is still being dealt with.
+  // A server that died after the last piece has left a whole file to be finished.
   if (held != offset && held < whole.size()) return held;
   status done = held == offset ? os::write_all(file.get(), piece, incoming_) : status();
   const std::uint64_t now_held = os::size_of(file.get());

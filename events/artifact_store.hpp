@@ -56,7 +56,20 @@ class artifact_store {
   static result<std::string> name_of(const std::string& team, const std::string& digest);
   static error not_stored(const std::string& digest);
 
+  /// A fault of the store's files says nothing of the result that needs them, which should wait.
+  template <class T>
+  static result<T> or_away(result<T> outcome) {
+    if (outcome) return outcome;
+    const errc code = outcome.failure().code;
+    if (code != errc::failed_precondition && code != errc::not_found) return outcome;
+    return error{errc::unavailable, "the artifact store is away: " + outcome.failure().message};
+  }
+
  private:
+  result<std::uint64_t> add_piece(const std::string& team, const fs::path& partial,
+                                  const v1::Artifact& whole, std::uint64_t offset,
+                                  std::string_view piece);
+
   const fs::path incoming_;
 };
 

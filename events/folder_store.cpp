@@ -31,11 +31,18 @@ class folder_store final : public artifact_store {
   result<std::string> read(const std::string& team, const std::string& digest, std::uint64_t offset,
                            std::uint64_t most) override {
     if (digest == empty_digest) return "";
-    return os::read_at(STET_TRY(open(team, digest)).get(), offset, most);
+    return or_away(os::read_at(STET_TRY(open(team, digest)).get(), offset, most));
   }
 
   result<std::vector<std::string>> put(const std::string& team,
                                        const std::vector<std::string>& contents) override {
+    return or_away(write_all(team, contents));
+  }
+
+ private:
+  result<std::vector<std::string>> write_all(const std::string& team,
+                                             const std::vector<std::string>& contents) const {
+    STET_TRY(os::open(incoming(), O_PATH));  // A mount that has gone must not be made anew.
     const auto staging = STET_TRY(os::scratch_folder::make(incoming()));
     std::vector<std::string> digests;
     std::map<fs::path, fs::path> moves;
@@ -49,7 +56,6 @@ class folder_store final : public artifact_store {
     return digests;
   }
 
- private:
   status take_file(const std::string& team, const std::string& digest,
                    const fs::path& file) override {
     return publish({{STET_TRY(path_of(team, digest)), file}});
@@ -61,8 +67,10 @@ class folder_store final : public artifact_store {
 
   result<os::descriptor> open(const std::string& team, const std::string& digest) const {
     result<os::descriptor> file = os::open(STET_TRY(path_of(team, digest)), O_RDONLY);
-    if (file || file.failure().code != errc::not_found) return file;
-    return not_stored(digest);
+    // Without its own folder it is a mount that has gone, and not an artifact that is missing.
+    if (!file && file.failure().code == errc::not_found && os::exists(incoming()))
+      return not_stored(digest);
+    return or_away(std::move(file));
   }
 
   /// `moves` maps each final name to the file that takes it.

@@ -129,9 +129,9 @@ error s3_bucket::refusal(const os::http_reply& answer) const {
   if (answer.status == 404) return fail(errc::not_found, said);
   if (answer.status >= 500 || answer.status == 429)
     return fail(errc::unavailable, said, "; try again");
-  return fail(
-      errc::unavailable, said,
-      "; check AWS_REGION and the key, which needs s3:GetObject, s3:PutObject and s3:ListBucket");
+  return fail(errc::unavailable, said,
+              "; check that the bucket exists, AWS_REGION, and the key, which needs s3:GetObject, "
+              "s3:PutObject and s3:ListBucket");
 }
 
 }  // namespace stet::events

@@ -100,7 +100,7 @@ status replay::stop_at(const events::offsets& ends, const progress& told) {
 }
 
 result<events::offsets> ends_for(const views& applied, events::event_log& log) {
-  const events::offsets ends =
+  events::offsets ends =
       STET_TRY(os::await<events::offsets>([&](auto done) { log.find_ends(std::move(done)); }));
   if (records_between(ends, applied.next_offsets()) > 0) {
     return fail(errc::data_loss, "the projections are ahead of the log");

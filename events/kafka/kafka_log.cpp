@@ -154,7 +154,7 @@ status check_partitions(const settings& given, std::uint32_t of_topic, std::uint
 
 result<std::unique_ptr<event_log>> open_log(const settings& given, const limits& bounds,
                                             const founding& on_founding) {
-  std::unique_ptr<producer> writer = STET_TRY(producer::open(given));
+  std::unique_ptr<producer> writer = STET_TRY(producer::open(given, bounds));
   std::unique_ptr<handle> consumer = STET_TRY(open_consumer(given));
   // Going on with another log would throw away the projections, which may be all that is left.
   const status may_found = given.known_log.empty()

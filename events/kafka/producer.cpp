@@ -6,13 +6,15 @@
 
 namespace stet::events::kafka {
 
-result<std::unique_ptr<producer>> producer::open(const settings& given) {
+result<std::unique_ptr<producer>> producer::open(const settings& given, const limits& bounds) {
   auto client = STET_TRY(handle::open(RD_KAFKA_PRODUCER, given,
                                       {{"enable.idempotence", "true"},
                                        // The journal has gathered a batch already.
                                        {"linger.ms", "0"},
                                        {"message.timeout.ms", cat(patience_ms)},
                                        {"message.max.bytes", "1000000000"},
+                                       // The topic's limit is on records that travel together.
+                                       {"batch.size", cat(bounds.batch)},
                                        {"retry.backoff.ms", "20"}}));
   return std::unique_ptr<producer>(new producer(std::move(client)));
 }

@@ -11,7 +11,7 @@ namespace stet::events::kafka {
 /// Sends records, and says where they landed. Safe to use from many threads.
 class producer {
  public:
-  static result<std::unique_ptr<producer>> open(const settings& given);
+  static result<std::unique_ptr<producer>> open(const settings& given, const limits& bounds);
   ~producer() { close(); }
 
   const handle& client() const { return *client_; }

@@ -67,8 +67,12 @@ class topic_reader final : public log_reader {
     std::optional<std::uint64_t>& next = next_[partition];
     if (!next) return {};
     const bool has_come = message.err == RD_KAFKA_RESP_ERR_NO_ERROR;
-    if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
-        (has_come && std::cmp_not_equal(message.offset, *next))) {
+    if (has_come && std::cmp_not_equal(message.offset, *next)) {
+      return fail(errc::data_loss, "the topic `", consumer_.topic(), "` has a gap at record ",
+                  *next, " of partition ", partition,
+                  ", from compaction or from somebody's transaction; restore it from a backup");
+    }
+    if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
       return fail(errc::data_loss, "the topic `", consumer_.topic(), "` lacks record ", *next,
                   " of partition ", partition,
                   ", which Kafka has deleted; restore it from a backup");

@@ -40,6 +40,11 @@ status settings::pass(std::string_view setting) {
   if (name == "bootstrap.servers" || name == "metadata.broker.list") {
     return invalid("give the brokers with --kafka, and leave `", name, "` out");
   }
+  if ((name.ends_with("message.timeout.ms") || name.ends_with("delivery.timeout.ms")) &&
+      number_in<int>(content) == 0) {
+    return invalid("with `", name,
+                   "=0` a node could never stop while Kafka is away; give it a limit");
+  }
   STET_TRY(check_option(name, content));
   passed[name] = content;
   return {};

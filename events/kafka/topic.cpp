@@ -146,6 +146,25 @@ status check_settings(const std::string& topic, options found, std::uint32_t rep
   return fail(errc::failed_precondition, join(faults, "\n"));
 }
 
+result<offsets> list_ends(const handle& client, std::uint32_t partitions) {
+  const owned<rd_kafka_topic_partition_list_t> asked(
+      rd_kafka_topic_partition_list_new(static_cast<int>(partitions)));
+  for (std::int32_t number = 0; std::cmp_less(number, partitions); ++number) {
+    // As a time, this stands for the end.
+    rd_kafka_topic_partition_list_add(asked.get(), client.topic().c_str(), number)->offset =
+        RD_KAFKA_OFFSET_END;
+  }
+  const auto code = rd_kafka_offsets_for_times(client.get(), asked.get(), patience_ms);
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
+  offsets ends(partitions);
+  for (const rd_kafka_topic_partition_t& each : std::span(asked->elems, asked->cnt)) {
+    if (each.err != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(each.err);
+    if (each.offset < 0) return client.failure(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE);
+    ends.at(each.partition) = each.offset;
+  }
+  return ends;
+}
+
 /// Tries again for as long as Kafka is given, since news of a new topic or leader takes a moment to
 /// reach every broker.
 template <class Try>
@@ -183,23 +202,11 @@ result<std::uint32_t> check_topic(const handle& client, const limits& bounds) {
 void meet_leaders(const handle& client) { best_effort(describe(client)); }
 
 result<offsets> ask_for_ends(const handle& client, std::uint32_t partitions) {
-  return persist([&]() -> result<offsets> {
-    const owned<rd_kafka_topic_partition_list_t> asked(
-        rd_kafka_topic_partition_list_new(static_cast<int>(partitions)));
-    for (std::int32_t number = 0; std::cmp_less(number, partitions); ++number) {
-      // As a time, this stands for the end.
-      rd_kafka_topic_partition_list_add(asked.get(), client.topic().c_str(), number)->offset =
-          RD_KAFKA_OFFSET_END;
-    }
-    const auto code = rd_kafka_offsets_for_times(client.get(), asked.get(), patience_ms);
-    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
-    offsets ends(partitions);
-    for (const rd_kafka_topic_partition_t& each : std::span(asked->elems, asked->cnt)) {
-      if (each.err != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(each.err);
-      if (each.offset < 0) return client.failure(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE);
-      ends.at(each.partition) = each.offset;
-    }
-    return ends;
+  bool is_retry = false;
+  return persist([&] {
+    // Before 2.10, librdkafka would go on asking a broker that no longer leads.
+    if (std::exchange(is_retry, true)) meet_leaders(client);
+    return list_ends(client, partitions);
   });
 }
 

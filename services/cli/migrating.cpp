@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
@@ -147,6 +148,8 @@ result<int> migrate_command(const options& given) {
     return fail(errc::not_found, "there is no history in ", local.local()->root().native(),
                 "; set STET_HOME to the home that has it");
   }
+  ::unsetenv("STET_KAFKA");  // The local server is to open the
+                             // home's own log.
   client::client here(local);
   client::client there(server);
   // Nothing is paused for the sake of a server that is not there.

@@ -61,15 +61,27 @@ result<std::unique_ptr<events::membership>> replica::join() const {
   return events::sole_membership(log_->layout());
 }
 
+/// Projections that are ahead of a home's own log are rebuilt, as after restoring its backup. Kafka
+/// can fall behind by accident, so there a person decides.
+result<events::offsets> replica::ends() const {
+  result<events::offsets> found = projections::ends_for(*views_, *log_);
+  if (found || !kept_.kafka || found.failure().code != errc::data_loss) return found;
+  return fail(errc::failed_precondition, "the topic `", kept_.kafka->topic,
+              "` has lost records that this node had applied; restore them or, to go on without "
+              "them, delete ",
+              kept_.at.projections().native(), " on every node");
+}
+
 result<std::uint64_t> replica::catch_up(const projections::replay::progress& told) {
-  const events::offsets ends = STET_TRY(projections::ends_for(*views_, *log_));
-  if (ends == views_->next_offsets()) return 0;
+  const events::offsets until = STET_TRY(ends());
+  if (until == views_->next_offsets()) return 0;
   auto replay = STET_TRY(projections::replay::open(*views_, *log_));
-  STET_TRY(replay.catch_up(ends, told));
+  STET_TRY(replay.catch_up(until, told));
   return replay.events_applied();
 }
 
 result<v1::RebuildResponse> replica::rebuild(const projections::replay::progress& told) {
+  if (kept_.kafka) STET_TRY(ends());
   v1::RebuildResponse response;
   // Damaged projections have no digest, and are the best reason to rebuild.
   if (const auto before = views_->digest()) response.set_before(before->digest);
@@ -78,8 +90,7 @@ result<v1::RebuildResponse> replica::rebuild(const projections::replay::progress
   const fs::path aside = kept_.at.projections().native() + ".new";
   STET_TRY(os::remove_tree(aside));
   STET_TRY(open_views(aside));
-  const events::offsets ends = STET_TRY(projections::ends_for(*views_, *log_));
-  std::ranges::transform(until, ends, until.begin(), std::ranges::min);
+  std::ranges::transform(until, STET_TRY(ends()), until.begin(), std::ranges::min);
   {
     auto replay = STET_TRY(projections::replay::open(*views_, *log_));
     STET_TRY(replay.stop_at(until, told));

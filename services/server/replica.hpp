@@ -43,6 +43,7 @@ class replica {
   replica(const storage& kept, std::unique_ptr<events::event_log> log)
       : kept_(kept), log_(std::move(log)) {}
 
+  result<events::offsets> ends() const;
   status open_views(const fs::path& folder);
 
   const storage& kept_;

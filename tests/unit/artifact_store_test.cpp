@@ -1,5 +1,7 @@
 #include "events/artifact_store.hpp"
 
+#include <future>
+
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"
@@ -78,6 +80,30 @@ BOOST_AUTO_TEST_CASE(content_that_was_changed_in_the_store_is_not_believed) {
   must(os::remove_tree(file));
   must(os::write_file(file, "lies"));
   BOOST_TEST(mentions(refusal(store->fetch("t", digest)), "damaged"));
+}
+
+BOOST_AUTO_TEST_CASE(a_folder_that_has_gone_is_away_and_not_empty) {
+  store = must(events::open_folder_store(scratch.path() / "mount"));
+  const std::string digest = must(store->put("t", {"kept"})).front();
+  must(os::rename(scratch.path() / "mount", scratch.path() / "elsewhere"));
+  for (const error& fault : {store->size("t", digest).failure(), store->put("t", {"new"}).failure(),
+                             store->upload("t", "u", artifact_for("ab"), 0, "a").failure()}) {
+    BOOST_TEST((fault.code == errc::unavailable), fault.message);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_last_piece_that_is_sent_many_times_at_once_is_stored_or_waits) {
+  const std::string content(8 * mib, 'x');
+  const v1::Artifact whole = artifact_for(content);
+  std::vector<std::future<result<std::uint64_t>>> copies(4);
+  for (auto& each : copies)
+    each =
+        std::async(std::launch::async, [&] { return store->upload("t", "u", whole, 0, content); });
+  for (auto& each : copies) {
+    const result<std::uint64_t> held = each.get();
+    BOOST_TEST((held ? *held == whole.size() : held.failure().code == errc::unavailable));
+  }
+  BOOST_TEST((must(store->fetch("t", whole.digest())) == content));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
