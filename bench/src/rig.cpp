@@ -65,12 +65,13 @@ result<std::unique_ptr<rig>> rig::start(const std::string& brokers) {
 
 status rig::start_server(const std::string& brokers) {
   os::pipe_ends said = STET_TRY(os::make_pipe());
-  STET_TRY(server_.start({.arguments = {os::own_path().parent_path() / "stet", "serve", "--listen",
-                                        "127.0.0.1:0", "--no-auth"},
-                          .env = {{"STET_HOME", folder() / "data"},
-                                  {"STET_KAFKA", brokers},
-                                  {"STET_TOPIC", "bench-" + os::random_hex(4)}},
-                          .descriptors = {-1, said.write.get(), STDERR_FILENO}}));
+  STET_TRY(server_.start(
+      {.arguments = {os::own_path().parent_path() / "stet", "serve", "--listen", "127.0.0.1:0",
+                     "--no-auth"},
+       .env = {{"STET_HOME", folder() / "data"},
+               {"STET_KAFKA", brokers},
+               {"STET_TOPIC", os::env("STET_TOPIC").value_or("bench-" + os::random_hex(4))}},
+       .descriptors = {-1, said.write.get(), STDERR_FILENO}}));
   said.write.close();
   std::string line(256, '\0');
   line.resize(std::max<ssize_t>(::read(said.read.get(), line.data(), line.size()), 0));

@@ -32,7 +32,7 @@ class child {
 /// A server on empty storage and a worker, each in a process of its own, over TCP on loopback.
 class rig {
  public:
-  /// With `brokers`, the log is a new topic there.
+  /// With `brokers`, the log is there: in STET_TOPIC, which must be empty, or in a new topic.
   static result<std::unique_ptr<rig>> start(const std::string& brokers);
 
   const client::endpoint& server_address() const { return address_; }

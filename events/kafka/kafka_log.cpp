@@ -63,7 +63,7 @@ class kafka_log final : public event_log {
   };
 
   /// Once an epoch's record has gone astray, a later one could land in place only by chance, with a
-  /// stranger's in the gap. So one failure ends the epoch. Runs on the producer's thread alone.
+  /// stranger's in the gap. So one failure ends the epoch. The producer never runs two at once.
   status judge(const std::vector<place>& places, const result<offsets>& landed) {
     status verdict = landed ? status() : landed.failure();
     for (std::size_t at = 0; at < places.size() && verdict; ++at) {
@@ -173,6 +173,7 @@ result<std::unique_ptr<event_log>> open_log(const settings& given, const limits&
       [&](const v1::LogLayout& offer) { return may_found ? on_founding(offer) : may_found; }));
   if (layout.id() != given.known_log) STET_TRY(status(may_found));
   STET_TRY(check_partitions(given, partitions, layout.partitions()));
+  writer->meet_all_leaders();
   return std::make_unique<kafka_log>(std::move(writer), std::move(consumer), std::move(layout));
 }
 

@@ -3,34 +3,54 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "events/kafka/topic.hpp"
 
 namespace stet::events::kafka {
 
-result<std::unique_ptr<producer>> producer::open(const settings& given, const limits& bounds) {
-  auto client = STET_TRY(handle::open(RD_KAFKA_PRODUCER, given,
-                                      {{"enable.idempotence", "true"},
-                                       // The journal has gathered a batch already.
-                                       {"linger.ms", "0"},
-                                       {"message.timeout.ms", cat(patience_ms)},
-                                       {"message.max.bytes", "1000000000"},
-                                       // The topic's limit is on records that travel together.
-                                       {"batch.size", cat(bounds.batch)},
-                                       {"retry.backoff.ms", "20"}}));
-  return std::unique_ptr<producer>(new producer(std::move(client)));
+namespace {
+
+constexpr std::size_t lane_count = 8;
+
+result<std::unique_ptr<handle>> open_client(const settings& given, const limits& bounds) {
+  return handle::open(RD_KAFKA_PRODUCER, given,
+                      {{"enable.idempotence", "true"},
+                       // The journal has gathered a batch already.
+                       {"linger.ms", "0"},
+                       {"message.timeout.ms", cat(patience_ms)},
+                       {"message.max.bytes", "1000000000"},
+                       // The topic's limit is on records that travel together.
+                       {"batch.size", cat(bounds.batch)},
+                       {"retry.backoff.ms", "20"}});
 }
 
-producer::producer(std::unique_ptr<handle> client)
-    : client_(std::move(client)), reports_(rd_kafka_queue_get_main(client_->get())) {
-  thread_ = std::jthread([this] {
-    const auto is_finished = [this] {
-      const std::lock_guard lock(mutex_);
-      return closing_ && under_way_.empty();
-    };
-    while (!is_finished()) {
-      take_reports();
-      answer_finished();
-    }
-  });
+}  // namespace
+
+result<std::unique_ptr<producer>> producer::open(const settings& given, const limits& bounds) {
+  std::vector<lane> lanes(lane_count);
+  for (lane& each : lanes) {
+    each.client = STET_TRY(open_client(given, bounds));
+    each.reports.reset(rd_kafka_queue_get_main(each.client->get()));
+  }
+  return std::unique_ptr<producer>(new producer(std::move(lanes)));
+}
+
+producer::producer(std::vector<lane> lanes) : lanes_(std::move(lanes)) {
+  const auto is_finished = [this] {
+    const std::lock_guard lock(mutex_);
+    return closing_ && under_way_.empty();
+  };
+  for (const lane& each : lanes_) {
+    threads_.emplace_back([this, &each, is_finished] {
+      while (!is_finished()) {
+        take_reports(each);
+        answer_finished();
+      }
+    });
+  }
+}
+
+void producer::meet_all_leaders() const {
+  for (const lane& each : lanes_) meet_leaders(*each.client);
 }
 
 void producer::close() {
@@ -38,8 +58,8 @@ void producer::close() {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
-  rd_kafka_queue_yield(reports_.get());
-  if (thread_.joinable()) thread_.join();
+  for (const lane& each : lanes_) rd_kafka_queue_yield(each.reports.get());
+  threads_.clear();
 }
 
 void producer::send(const std::vector<placed_record>& records, reply<offsets> done) {
@@ -60,14 +80,15 @@ void producer::send(const std::vector<placed_record>& records, reply<offsets> do
 rd_kafka_resp_err_t producer::enqueue(const placed_record& placed, receipt& into) {
   std::string bytes = placed.record.SerializeAsString();
   return rd_kafka_producev(
-      client_->get(), RD_KAFKA_V_TOPIC(client_->topic().c_str()),
+      lanes_[placed.partition % lanes_.size()].client->get(),
+      RD_KAFKA_V_TOPIC(client().topic().c_str()),
       RD_KAFKA_V_PARTITION(static_cast<std::int32_t>(placed.partition)),
       RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY), RD_KAFKA_V_VALUE(bytes.data(), bytes.size()),
       RD_KAFKA_V_HEADER(own_header, "record", -1), RD_KAFKA_V_OPAQUE(&into), RD_KAFKA_V_END);
 }
 
-void producer::take_reports() {
-  const owned<rd_kafka_event_t> event(rd_kafka_queue_poll(reports_.get(), 200));
+void producer::take_reports(const lane& of) {
+  const owned<rd_kafka_event_t> event(rd_kafka_queue_poll(of.reports.get(), 200));
   if (rd_kafka_event_type(event.get()) != RD_KAFKA_EVENT_DR) return;
   const std::lock_guard lock(mutex_);
   while (const rd_kafka_message_t* sent = rd_kafka_event_message_next(event.get())) {
@@ -76,6 +97,7 @@ void producer::take_reports() {
 }
 
 void producer::answer_finished() {
+  const std::lock_guard only_one(answering_);
   std::unique_lock lock(mutex_);
   while (!under_way_.empty() &&
          std::ranges::all_of(under_way_.front().receipts, &receipt::reported)) {
@@ -90,9 +112,9 @@ void producer::answer_finished() {
 result<offsets> producer::outcome_of(const shipment& finished) const {
   offsets landed;
   for (const receipt& each : finished.receipts) {
-    if (each.code != RD_KAFKA_RESP_ERR_NO_ERROR) return client_->failure(each.code);
+    if (each.code != RD_KAFKA_RESP_ERR_NO_ERROR) return client().failure(each.code);
     // A broker that knows a retry for a duplicate may no longer know where the first one went.
-    if (each.offset < 0) return client_->failure(RD_KAFKA_RESP_ERR_DUPLICATE_SEQUENCE_NUMBER);
+    if (each.offset < 0) return client().failure(RD_KAFKA_RESP_ERR_DUPLICATE_SEQUENCE_NUMBER);
     landed.push_back(each.offset);
   }
   return landed;

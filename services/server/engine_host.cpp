@@ -163,7 +163,7 @@ void engine_host::serve_rebuilds() {
   next_try_ = clock::now();
   const auto rebuilt = [&]() -> result<v1::RebuildResponse> {
     replica_ = STET_TRY(replica::open(kept_));
-    const v1::RebuildResponse response = STET_TRY(replica_->rebuild(progress_report()));
+    v1::RebuildResponse response = STET_TRY(replica_->rebuild(progress_report()));
     STET_TRY(advance());
     return response;
   }();

@@ -51,7 +51,8 @@ status until_serving(engine_host& host, bool waits_for_kafka) {
   fault_log faults;
   do {
     status health = host.tend();
-    if (!health && !(waits_for_kafka && health.failure().code == errc::unavailable)) {
+    const bool may_pass = waits_for_kafka && health.failure().code == errc::unavailable;
+    if (!health && !may_pass) {
       return os::interruption().tripped() ? status() : std::move(health);
     }
     faults.note(health, false);
