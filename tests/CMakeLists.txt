@@ -76,12 +76,12 @@ foreach(file IN LISTS scenarios)
   stet_test(kafka/${name} BROKER STET_TEST_KAFKA COMMAND stet_scenarios -- ${file})
 endforeach()
 
-# Each of these has brokers of its own, and needs the whole machine.
+# These have brokers of their own. They take longest, mostly in waiting, so they start first.
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/faults/*.txt)
 foreach(file IN LISTS scenarios)
   cmake_path(GET file STEM name)
   stet_test(faults/${name} COMMAND stet_scenarios -- ${file})
-  set_tests_properties(faults/${name} PROPERTIES RUN_SERIAL TRUE)
+  set_tests_properties(faults/${name} PROPERTIES COST 1000 RESOURCE_LOCK faults)
 endforeach()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
