@@ -45,8 +45,7 @@ class fault_log {
   std::string last_;
 };
 
-/// A fault that could pass is waited out only by a cluster's node, whose brokers may start after
-/// it.
+/// Only a cluster's node waits out a fault that could pass: its brokers may start after it.
 status until_serving(engine_host& host, bool waits_for_kafka) {
   fault_log faults;
   do {
@@ -71,7 +70,7 @@ void until_stopped(engine_host& host, const std::function<bool()>& is_done) {
 
 /// The caller holds the home's lock.
 status serve(const home& at, const settings& given, const limits& bounds, bool in_background) {
-  os::interruption();
+  os::interruption();  // From here on a signal ends it in good order.
   allow_many_connections();
   const std::optional<events::kafka::settings> kafka = STET_TRY(choose_log(given.kafka));
   os::descriptor tcp;

@@ -16,6 +16,9 @@ Json = dict[str, Any]
 # Short, so that callers often give up on a change that is still under way, and send it again.
 TIMEOUT = 2.0
 
+# A node that says this calls itself `unavailable`, but no wait will mend it.
+BROKEN_CHAIN = "the hash chain breaks"
+
 
 class Refusal(Unmet):
     """A Connect error, or `no_answer`."""
@@ -24,7 +27,7 @@ class Refusal(Unmet):
         super().__init__(f"{method} on {url} gave {code}: {message}")
         self.code = code
         self.message = message
-        self.is_retryable = code in ("unavailable", "no_answer")
+        self.is_retryable = code in ("unavailable", "no_answer") and BROKEN_CHAIN not in message
 
 
 def connect(url: str, timeout: float) -> closing[HTTPConnection]:

@@ -33,6 +33,8 @@ class Node(Process):
 
     def is_ready(self) -> bool:
         self.require_alive()
+        for line in self.printed().splitlines():
+            require(api.BROKEN_CHAIN not in line, f"{self.url} says: {line}")
         return api.readiness(self.url) == HTTPStatus.OK
 
     def wipe(self) -> None:

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "actors/peers.hpp"
+#include "actors/courier.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/await.hpp"
@@ -239,6 +239,54 @@ BOOST_AUTO_TEST_CASE(a_repeated_request_gets_its_first_answer_even_from_a_new_en
   const v1::CompleteResponse again = complete({unheard_of, won.attempt()});
   BOOST_TEST((again.items(0).code() == "failed_precondition" && again.items(1).code().empty()));
   BOOST_TEST(must(get("r")).head->sequence() == events);
+}
+
+BOOST_AUTO_TEST_CASE(a_claim_that_is_sent_again_takes_the_place_of_its_first_copy) {
+  v1::ClaimRequest request;
+  request.set_request_id("twice");
+  request.set_wait_ms(60'000);
+  *request.mutable_worker() = worker();
+  const auto send = [&](auto done) { engine->claim({"t", request, nullptr, std::move(done)}); };
+  auto first = os::future_of<actors::assignments>(send);
+  auto again = os::future_of<actors::assignments>(send);
+  must(start("r").get());
+  BOOST_REQUIRE(must(first.get()).empty());
+  BOOST_TEST(must(again.get()).size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_node_that_was_replaced_gives_no_refusal_from_what_it_knew) {
+  BOOST_TEST(mentions(refusal(change("r", run::pause()).get()), "no run"));
+  const std::uint32_t partition = engine->shared().owned.partition_of({"t", "r"});
+  must(os::await<std::uint64_t>(
+      [&](auto done) { log->claim(partition, "another", std::move(done)); }));
+  BOOST_TEST(mentions(refusal(change("r", run::pause()).get()), "another node has written"));
+  BOOST_TEST(set.broken);
+}
+
+BOOST_AUTO_TEST_CASE(a_dispatcher_that_was_replaced_cannot_end_a_lease) {
+  const auto dispatch_epoch = [&] {
+    const actors::ownership& owned = engine->shared().owned;
+    return owned.epoch(owned.dispatch_partition("t"));
+  };
+  must(start("r").get());
+  v1::DeliverRequest request;
+  v1::DeliverRequest::Errand& errand = *request.add_errands();
+  errand.set_team("t");
+  errand.set_run("r");
+  errand.set_dispatch_epoch(dispatch_epoch());
+  *errand.mutable_expire() = claim().at(0).attempt();
+  const auto deliver = [&] {
+    const auto send = [&](auto done) {
+      actors::receive_errands(engine->shared(), request, std::move(done));
+    };
+    return must(os::await<v1::DeliverResponse>(send)).answers(0).code();
+  };
+  restart();
+  BOOST_TEST(deliver() == "unavailable");
+  BOOST_TEST(claim().empty());
+  errand.set_dispatch_epoch(dispatch_epoch());
+  BOOST_TEST(deliver().empty());
+  BOOST_TEST(claim().at(0).attempt().attempt() == 2U);
 }
 
 BOOST_AUTO_TEST_CASE(a_lease_gets_a_full_term_at_a_restart_and_then_runs_out) {

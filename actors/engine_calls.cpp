@@ -1,0 +1,193 @@
+// What callers ask of an engine. engine.cpp has how one starts and stops.
+#include "actors/dispatcher.hpp"
+#include "actors/engine.hpp"
+#include "actors/examination.hpp"
+#include "actors/gather.hpp"
+#include "actors/migration.hpp"
+#include "base/digest.hpp"
+#include "core/run/assignment.hpp"
+#include "core/run/decide.hpp"
+#include "core/value/payload.hpp"
+
+namespace stet::actors {
+namespace {
+
+/// Fills in the definition's digest, and gives the workflow.
+result<formats::workflow_ptr> prepare_start(const node& on, const std::string& team,
+                                            run::start& asked,
+                                            const std::optional<v1::Definition>& definition) {
+  if (definition) asked.definition = STET_TRY(on.workflows.pin(team, *definition));
+  STET_TRY(check_tree(on.artifacts, team, asked.base));
+  STET_TRY(check_tree(on.artifacts, team, asked.files));
+  return on.workflows.load(team, asked.definition);
+}
+
+v1::CompleteResponse describe(const std::vector<result<answer>>& answers) {
+  v1::CompleteResponse response;
+  for (const result<answer>& each : answers) {
+    v1::CompleteResponse::Item& item = *response.add_items();
+    if (each) continue;
+    item.set_code(std::string(name_of(each.failure().code)));
+    item.set_message(each.failure().message);
+  }
+  return response;
+}
+
+using complete_call = worker_call<v1::CompleteRequest, v1::CompleteResponse>;
+
+/// The editors have queued what follows from the results, so this claim can take it at once.
+void claim_next(const node& on, complete_call call, v1::CompleteResponse response) {
+  claim_call next{.team = std::move(call.team), .gone = std::move(call.gone)};
+  next.request.set_request_id(call.request.claim_request_id());
+  next.request.set_slots(call.request.claim_slots());
+  next.request.mutable_worker()->Swap(call.request.mutable_worker());
+  next.done = [done = std::move(call.done),
+               response = std::move(response)](result<assignments> won) mutable {
+    if (won) {
+      for (v1::Assignment& each : *won) response.add_assignments()->Swap(&each);
+    }
+    done(std::move(response));
+  };
+  on.dispatcher.send(&dispatcher::claim, std::move(next));
+}
+
+/// The dispatcher knows of an attempt on another node only once this one has applied its start, and
+/// until then would have it stopped. So the run's state has the last word.
+result<v1::HeartbeatResponse> check_stops(const node& on, const std::string& team,
+                                          const std::string& worker,
+                                          v1::HeartbeatResponse response) {
+  for (v1::AttemptId& attempt : std::exchange(*response.mutable_stop(), {})) {
+    const run::state state = STET_TRY(on.views.load({team, attempt.run()})).state;
+    const bool is_wanted = run::is_running(state, attempt) && !state.cancelling() &&
+                           state.tasks[attempt.task()].attempt().worker() == worker;
+    if (!is_wanted) response.add_stop()->Swap(&attempt);
+  }
+  return response;
+}
+
+}  // namespace
+
+void engine::start_run(const run::key& run, run::command asked,
+                       std::optional<v1::Definition> definition, reply<answer> done) {
+  const auto& start = std::get<run::start>(asked.what);
+  const bool has_trees = start.base != empty_digest || start.files != empty_digest;
+  auto flow = definition || has_trees ? nullptr : workflows_.peek(run.team, start.definition);
+  errand job = make_errand(std::move(asked), node_.once_durable(std::move(done)));
+  job->flow = std::move(flow);
+  if (job->flow) {
+    node_.deliver(run, std::move(job));
+    return;
+  }
+  pool_.post(
+      [&on = node_, run, job = std::move(job), definition = std::move(definition)]() mutable {
+        auto prepared =
+            prepare_start(on, run.team, std::get<run::start>(job->command.what), definition);
+        if (!prepared) {
+          job->done(prepared.failure());
+          return;
+        }
+        job->flow = *std::move(prepared);
+        on.deliver(run, std::move(job));
+      });
+}
+
+void engine::change(const run::key& run, run::command asked, reply<answer> done) {
+  node_.deliver(run, make_errand(std::move(asked), node_.once_durable(std::move(done))));
+}
+
+void engine::watch(const run::key& run, std::uint64_t after, std::uint32_t wait_ms,
+                   reply<run::state> done) {
+  const time_us until = end_of_wait(parts_.outside.now(), wait_ms);
+  watchers_.add(run, {wait_ms == 0 ? 0 : after, until, std::move(done)});
+  if (const auto recent = node_.views.recent(run)) {
+    watchers_.tell(run, recent->state);
+    return;
+  }
+  pool_.post([this, run] {
+    const result<projections::stored_run> found = node_.views.load(run);
+    if (found && found->state.exists()) {
+      watchers_.tell(run, found->state);
+    } else {
+      watchers_.fail(run, found ? run::no_such_run(run.id) : found.failure());
+    }
+  });
+}
+
+void engine::find_unattended(const run::state& run, reply<std::vector<std::string>> done) const {
+  node_.dispatcher.send(&dispatcher::find_unattended, run, std::move(done));
+}
+
+void engine::claim(claim_call call) const {
+  call.done = node_.once_durable(std::move(call.done));
+  node_.dispatcher.send(&dispatcher::claim, std::move(call));
+}
+
+void engine::complete(complete_call call) const {
+  call.done = node_.once_durable(std::move(call.done));
+  google::protobuf::RepeatedPtrField<v1::Result> results;
+  results.Swap(call.request.mutable_results());
+  const std::string team = call.team;
+  const v1::Actor worker = run::actor(v1::Actor::KIND_WORKER, call.request.worker().id());
+
+  auto replies = gather<answer>(results.size(),
+                                [&on = node_, call = std::move(call)](const auto& answers) mutable {
+                                  if (call.request.claim_slots() == 0) {
+                                    call.done(describe(answers));
+                                  } else {
+                                    claim_next(on, std::move(call), describe(answers));
+                                  }
+                                });
+  auto next = replies.begin();
+  for (v1::Result& each : results) {
+    const run::key run{team, each.attempt().run()};
+    run::command asked{run::finish{each.attempt()}, worker, run::result_request_id(each.attempt())};
+    errand job = make_errand(std::move(asked), std::move(*next++));
+    job->unexamined = std::make_unique<v1::Result>(std::move(each));
+    node_.deliver(run, std::move(job));
+  }
+}
+
+void engine::heartbeat(heartbeat_call call) const {
+  call.done = [&on = node_, team = call.team, worker = call.request.worker().id(),
+               done = std::move(call.done)](result<v1::HeartbeatResponse> early) mutable {
+    // Waiting for the log also hurries it, which a heartbeat with no news has no cause to do.
+    if (!early || early->stop().empty()) {
+      done(std::move(early));
+      return;
+    }
+    on.once_confirmed(then<v1::HeartbeatResponse>(
+        std::move(done), [&on, team, worker](const v1::HeartbeatResponse& news, auto next) {
+          on.offload(std::move(next), [=, &on] { return check_stops(on, team, worker, news); });
+        }))(std::move(early));
+  };
+  node_.dispatcher.send(&dispatcher::heartbeat, std::move(call));
+}
+
+void engine::release(release_call call) const {
+  // The dispatcher must know of every lease that the worker has.
+  call.done = node_.once_durable(std::move(call.done));
+  node_.horizon.once_current([&on = node_, call = std::move(call)](const status& current) mutable {
+    current ? on.dispatcher.send(&dispatcher::release, std::move(call)) : call.done(current);
+  });
+}
+
+void engine::migrate(const run::key& run, v1::Blob history, reply<std::uint64_t> done) {
+  auto plan = [&on = node_, run, history = std::move(history)]() -> result<errand> {
+    return plan_migration(on, run,
+                          history.has_artifact()
+                              ? STET_TRY(on.artifacts.fetch(run.team, history.artifact().digest()))
+                              : std::string(bytes_of(history)));
+  };
+  auto append = [&on = node_, run](errand job, reply<std::uint64_t> next) {
+    if (job->history.empty()) {
+      next(0U);
+      return;
+    }
+    job->done = on.once_durable(then<answer>(
+        std::move(next), [](const answer& given, auto last) { last(given.events_added); }));
+    on.deliver(run, std::move(job));
+  };
+  node_.offload(then<errand>(std::move(done), std::move(append)), std::move(plan));
+}
+
+}  // namespace stet::actors
