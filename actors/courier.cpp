@@ -98,7 +98,8 @@ void hand_out(const status& applied, result<v1::DeliverResponse>& response,
 }  // namespace
 
 void courier::carry(const run::key& run, errand job) {
-  result<route> way = node_.owned.route_to(node_.owned.partition_of(run));
+  const std::uint32_t partition = node_.owned.partition_of(run);
+  result<route> way = node_.owned.route_to(partition);
   if (!way) {
     job->done(way.failure());
     return;
@@ -110,7 +111,7 @@ void courier::carry(const run::key& run, errand job) {
   if (bags_.empty()) address_of(this).send(&courier::send_all);
   bag& open = bags_[{way->to, packed.has_result()}];
   if (!open.replies.empty() && open.bytes + bytes > bag_bytes) send(std::exchange(open, {}));
-  open.partition = node_.owned.partition_of(run);
+  open.partition = partition;
   open.request.add_errands()->Swap(&packed);
   open.bytes += bytes;
   open.replies.push_back(std::move(job->done));

@@ -148,8 +148,8 @@ result<int> migrate_command(const options& given) {
     return fail(errc::not_found, "there is no history in ", local.local()->root().native(),
                 "; set STET_HOME to the home that has it");
   }
-  ::unsetenv("STET_KAFKA");  // The local server is to open the
-                             // home's own log.
+  // The local server is to open the home's own log.
+  ::unsetenv("STET_KAFKA");
   client::client here(local);
   client::client there(server);
   // Nothing is paused for the sake of a server that is not there.

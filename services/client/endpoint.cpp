@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include <set>
+#include <map>
 #include <thread>
 
 #include "base/digest.hpp"
@@ -82,13 +82,19 @@ result<endpoint> endpoint::make(const std::string& url, std::string token, const
     made.url_ = "unix:" + made.socket_.native();
   } else {
     // In any order they name the same cluster, and a worker finds its saved results by that name.
-    std::set<std::string> urls;
-    for (const std::string_view each : split(url, ','))
-      urls.insert("http://" + os::spell(STET_TRY(address_in(trim(each)))));
-    for (const std::string& each : urls) made.addresses_.push_back(STET_TRY(address_in(each)));
+    std::map<std::string, os::host_and_port> by_url;
+    for (const std::string_view each : split(url, ',')) {
+      const os::host_and_port address = STET_TRY(address_in(trim(each)));
+      by_url["http://" + os::spell(address)] = address;
+    }
+    std::vector<std::string> urls;
+    for (const auto& [name, address] : by_url) {
+      urls.push_back(name);
+      made.addresses_.push_back(address);
+    }
     made.url_ = join(urls, ",");
-    *made.turn_ = static_cast<unsigned char>(
-        unhex(os::random_hex(1)).front());  // It spreads a fleet over them.
+    // A random first node spreads a fleet over them.
+    *made.turn_ = static_cast<unsigned char>(unhex(os::random_hex(1)).front());
   }
   return made;
 }
