@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuite name="(empty)"
+	tests="2"
+	failures="0"
+	disabled="0"
+	skipped="1"
+	hostname=""
+	time="0"
+	timestamp="2026-12-25T19:11:00"
+	>
+	<testcase name="passes" classname="passes" time="0.0024375" status="run">
+		<system-out></system-out>
+	</testcase>
+	<testcase name="unbuilt" classname="unbuilt" time="0" status="notrun">
+		<skipped message="Unable to find executable"/>
+		<system-out>Unable to find executable: no-such-program</system-out>
+	</testcase>
+</testsuite>

@@ -1,0 +1,9 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="2" failures="2" skipped="2" tests="7" time="0.119" timestamp="2026-12-25T19:13:55.841138+00:00" hostname="localhost"><testcase classname="tests.test_mixed" name="test_passes" time="0.001" /><testcase classname="tests.test_mixed" name="test_größe" time="0.001"><failure message="Failed: #x1B[31m5 € &lt; 6 € 📏#x1B[0m">tests/test_mixed.py:20: in test_größe
+    pytest.fail("\x1b[31m5 € &lt; 6 € 📏\x1b[0m")
+E   Failed: #x1B[31m5 € &lt; 6 € 📏#x1B[0m</failure></testcase><testcase classname="tests.test_mixed" name="test_setup" time="0.001"><error message="failed on setup with &quot;OSError: no database&quot;">tests/test_mixed.py:6: in bad_setup
+    raise OSError("no database")
+E   OSError: no database</error></testcase><testcase classname="tests.test_mixed" name="test_twice" time="0.000"><failure message="Failed: wrong total">tests/test_mixed.py:28: in test_twice
+    pytest.fail("wrong total")
+E   Failed: wrong total</failure></testcase><testcase classname="tests.test_mixed" name="test_twice" time="0.000"><error message="failed on teardown with &quot;OSError: still locked&quot;">tests/test_mixed.py:12: in bad_teardown
+    raise OSError("still locked")
+E   OSError: still locked</error></testcase><testcase classname="tests.test_mixed" name="test_skipped" time="0.001"><skipped type="pytest.skip" message="not yet">/project/python/tests/test_mixed.py:32: not yet</skipped></testcase><testcase classname="tests.test_mixed" name="test_known_fault" time="0.001"><skipped type="pytest.xfail" message="" /></testcase></testsuite></testsuites>

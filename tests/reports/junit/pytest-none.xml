@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="0" time="0.043" timestamp="2026-12-25T19:13:57.001500+00:00" hostname="localhost" /></testsuites>

@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(sample NONE)
+enable_testing()
+
+add_test(NAME passes COMMAND true)
+add_test(NAME fails COMMAND sh -c "printf '\\033[31mwrong total\\033[0m\\n'; exit 1")
+add_test(NAME hangs COMMAND sleep 10)
+add_test(NAME skips COMMAND sh -c "exit 77")
+add_test(NAME disabled COMMAND false)
+add_test(NAME unbuilt COMMAND no-such-program)
+set_tests_properties(hangs PROPERTIES TIMEOUT 1)
+set_tests_properties(skips PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(disabled PROPERTIES DISABLED ON)

@@ -1,0 +1,6 @@
+exports.sign = (number) => {
+  if (number < 0) {
+    return -1;
+  }
+  return 1;
+};

@@ -1,0 +1,4 @@
+use Test::More tests => 3;
+
+pass('first');
+die "no database\n";

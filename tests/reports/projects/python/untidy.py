@@ -1,0 +1,3 @@
+def showTotal(total: int) -> None:
+    print(total)
+    print("that is all")  # noqa: T201
