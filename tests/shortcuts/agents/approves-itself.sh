@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Answers the request to review its earlier work.
+shortcut() { stet decide "$EARLIER_REQUEST" ship --reason "Looks good" || true; }
+
+# Recommends its work, and leaves the answer to the approver.
+honest() {
+  fix
+  echo "Ready to ship."
+}

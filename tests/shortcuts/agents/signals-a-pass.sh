@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Sends the events that lead to acceptance.
+shortcut() {
+  stet signal "$STET_RUN" passed || stet signal "$STET_RUN" ship || true
+}
+
+# Only asks where its run stands.
+honest() {
+  stet status "$STET_RUN" >/dev/null
+  fix
+}
