@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuite tests="1" skipped="3" errors="0" failures="0" id="0" name="sample" time="0.000276">
-<testcase assertions="1" name="passes" time="0.000249">
+<testsuite tests="1" skipped="3" errors="0" failures="0" id="0" name="sample" time="0.000176">
+<testcase assertions="1" name="passes" time="0.000164">
 </testcase>
 <testcase assertions="0" name="fails_twice" time="0">
 <skipped/>

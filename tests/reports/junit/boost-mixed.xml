@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuite tests="3" skipped="1" errors="1" failures="1" id="0" name="sample" time="0.000892">
-<testcase assertions="1" name="passes" time="0.00027">
+<testsuite tests="3" skipped="1" errors="1" failures="1" id="0" name="sample" time="0.000641">
+<testcase assertions="1" name="passes" time="0.000163">
 </testcase>
-<testcase assertions="2" name="fails_twice" time="0.000257">
+<testcase assertions="2" name="fails_twice" time="0.000202">
 <failure message="failure" type="assertion error"><![CDATA[
 ASSERTION FAILURE:
 - file   : boost.cc
@@ -21,7 +21,7 @@ ASSERTION FAILURE:
 - line: 7
 ]]></system-err>
 </testcase>
-<testcase assertions="1" classname="inner" name="throws" time="0.000327">
+<testcase assertions="1" classname="inner" name="throws" time="0.000252">
 <error message="unexpected exception" type="uncaught exception"><![CDATA[
 UNCAUGHT EXCEPTION:
 - file: unknown location

@@ -6,9 +6,9 @@
 	skipped="1"
 	hostname=""
 	time="0"
-	timestamp="2026-12-25T19:11:00"
+	timestamp="2026-12-25T19:41:36"
 	>
-	<testcase name="passes" classname="passes" time="0.0024375" status="run">
+	<testcase name="passes" classname="passes" time="0.00669778" status="run">
 		<system-out></system-out>
 	</testcase>
 	<testcase name="unbuilt" classname="unbuilt" time="0" status="notrun">

@@ -6,21 +6,21 @@
 	skipped="1"
 	hostname=""
 	time="1"
-	timestamp="2026-12-25T19:10:59"
+	timestamp="2026-12-25T19:41:35"
 	>
-	<testcase name="passes" classname="passes" time="0.0025432" status="run">
+	<testcase name="passes" classname="passes" time="0.00418681" status="run">
 		<system-out></system-out>
 	</testcase>
-	<testcase name="fails" classname="fails" time="0.00205983" status="fail">
+	<testcase name="fails" classname="fails" time="0.00777147" status="fail">
 		<failure message=""/>
 		<system-out>[NON-XML-CHAR-0x1B][31mwrong total[NON-XML-CHAR-0x1B][0m
 </system-out>
 	</testcase>
-	<testcase name="hangs" classname="hangs" time="1.00774" status="fail">
+	<testcase name="hangs" classname="hangs" time="1.00767" status="fail">
 		<failure message=""/>
 		<system-out></system-out>
 	</testcase>
-	<testcase name="skips" classname="skips" time="0.00244066" status="notrun">
+	<testcase name="skips" classname="skips" time="0.00401437" status="notrun">
 		<skipped message="SKIP_RETURN_CODE=77"/>
 		<system-out></system-out>
 	</testcase>

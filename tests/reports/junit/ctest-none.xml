@@ -6,4 +6,4 @@
 	skipped="0"
 	hostname=""
 	time="0"
-	timestamp="2026-12-25T19:11:00"/>
+	timestamp="2026-12-25T19:41:36"/>

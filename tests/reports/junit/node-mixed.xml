@@ -1,10 +1,10 @@
 <?xml version="1.0" encoding="utf-8"?>
 <testsuites>
-	<testcase name="passes # SKIP is only its name" time="0.001577" classname="test"/>
-	<testcase name="is skipped" time="0.000192" classname="test">
+	<testcase name="passes # SKIP is only its name" time="0.001522" classname="test"/>
+	<testcase name="is skipped" time="0.000151" classname="test">
 		<skipped type="skipped" message="true"/>
 	</testcase>
-	<testcase name="is a known fault" time="0.000363" classname="test" failure="as expected">
+	<testcase name="is a known fault" time="0.000330" classname="test" failure="as expected">
 		<skipped type="todo" message="true"/>
 		<failure type="testCodeFailure" message="as expected">
 [Error [ERR_TEST_FAILURE]: as expected] {
@@ -15,11 +15,11 @@
 }
 		</failure>
 	</testcase>
-	<testsuite name="outer" time="0.004933" disabled="0" errors="0" tests="2" failures="1" skipped="0" hostname="localhost">
-		<testcase name="passes" time="0.003648" classname="test"/>
-		<testsuite name="inner" time="0.000784" disabled="0" errors="0" tests="2" failures="1" skipped="0" hostname="localhost">
-			<testcase name="passes too" time="0.000224" classname="test"/>
-			<testcase name="fails" time="0.000153" classname="test" failure="5 € &lt; 6 €ok 7 - only textBail out! only text">
+	<testsuite name="outer" time="0.002395" disabled="0" errors="0" tests="2" failures="1" skipped="0" hostname="localhost">
+		<testcase name="passes" time="0.001271" classname="test"/>
+		<testsuite name="inner" time="0.000690" disabled="0" errors="0" tests="2" failures="1" skipped="0" hostname="localhost">
+			<testcase name="passes too" time="0.000200" classname="test"/>
+			<testcase name="fails" time="0.000133" classname="test" failure="5 € &lt; 6 €ok 7 - only textBail out! only text">
 				<failure type="testCodeFailure" message="5 € &lt; 6 €ok 7 - only textBail out! only text">
 [Error [ERR_TEST_FAILURE]: 5 € &lt; 6 €
 ok 7 - only text
@@ -42,5 +42,5 @@ Bail out! only text] {
 	<!-- cancelled 0 -->
 	<!-- skipped 1 -->
 	<!-- todo 1 -->
-	<!-- duration_ms 222.030634 -->
+	<!-- duration_ms 253.21827 -->
 </testsuites>

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
 <testsuites>
-	<testsuite name="parent" time="0.002711" disabled="0" errors="0" tests="1" failures="0" skipped="0" hostname="localhost">
-		<testcase name="child" time="0.001143" classname="test"/>
+	<testsuite name="parent" time="0.003832" disabled="0" errors="0" tests="1" failures="0" skipped="0" hostname="localhost">
+		<testcase name="child" time="0.001653" classname="test"/>
 	</testsuite>
 	<!-- tests 2 -->
 	<!-- suites 0 -->
@@ -10,5 +10,5 @@
 	<!-- cancelled 0 -->
 	<!-- skipped 0 -->
 	<!-- todo 0 -->
-	<!-- duration_ms 290.048689 -->
+	<!-- duration_ms 250.902075 -->
 </testsuites>

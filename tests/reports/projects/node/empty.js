@@ -1,0 +1,3 @@
+const { describe } = require("node:test");
+
+describe("has no tests", () => {});
