@@ -24,6 +24,9 @@ wire_errand pack(const run::key& run, request& job) {
     packed.mutable_claim()->set_task(claim->task);
     packed.mutable_claim()->set_slots(claim->slots);
     packed.mutable_claim()->mutable_labels()->Add(claim->labels.begin(), claim->labels.end());
+    packed.mutable_claim()->mutable_offers()->Add(claim->offers.begin(), claim->offers.end());
+  } else if (const auto* lack = std::get_if<run::lack>(&job.command.what)) {
+    *packed.mutable_gap() = lack->gap;
   } else if (const auto* release = std::get_if<run::release>(&job.command.what)) {
     packed.mutable_release()->set_interrupted(release->interrupted);
   } else if (const auto* expire = std::get_if<run::expire>(&job.command.what)) {
@@ -34,10 +37,14 @@ wire_errand pack(const run::key& run, request& job) {
 
 result<run::action> action_of(const wire_errand& packed) {
   const auto& labels = packed.claim().labels();
+  const auto& offers = packed.claim().offers();
   switch (packed.what_case()) {
     case wire_errand::kClaim:
-      return run::claim{
-          packed.claim().task(), packed.claim().slots(), {labels.begin(), labels.end()}};
+      return run::claim{packed.claim().task(),
+                        packed.claim().slots(),
+                        {labels.begin(), labels.end()},
+                        {offers.begin(), offers.end()}};
+    case wire_errand::kGap: return run::lack{packed.gap()};
     case wire_errand::kResult: return run::finish{packed.result().attempt()};
     case wire_errand::kRelease: return run::release{packed.release().interrupted()};
     case wire_errand::kExpire: return run::expire{packed.expire()};

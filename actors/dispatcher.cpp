@@ -2,6 +2,7 @@
 
 #include "actors/gather.hpp"
 #include "base/text.hpp"
+#include "core/run/capabilities.hpp"
 
 namespace stet::actors {
 namespace {
@@ -19,6 +20,10 @@ std::string name_of(const claim_call& call) {
   return cat(call.team, '\0', call.request.worker().id(), '\0', call.request.request_id());
 }
 
+std::string_view queue_of(const projections::lane_key& lane) {
+  return std::string_view(lane.second).substr(0, lane.second.find(' '));
+}
+
 v1::ReadyRow proposal(const std::string& team, const std::string& run, const std::string& task) {
   v1::ReadyRow row;
   row.set_team(team);
@@ -29,8 +34,10 @@ v1::ReadyRow proposal(const std::string& team, const std::string& run, const std
 
 }  // namespace
 
-dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases)
-    : node_(on), leases_(on.bounds.lease) {
+dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
+                       const std::vector<lane_key>& waiting)
+    : node_(on), leases_(on.bounds.lease), started_(on.outside.now()) {
+  for (const lane_key& each : waiting) open_lane(each);
   leases_.update({}, std::move(leases), on.outside.now());
 }
 
@@ -44,11 +51,71 @@ void dispatcher::tick() {
     if (!claim.proposed && !must_wait(claim)) over.push_back(id);
   }
   for (const claim_id id : over) close(id, assignments());
-  std::erase_if(queues_, [&](const auto& entry) {
-    const queue& of = entry.second;
-    return of.waiting.empty() && !of.ready.is_refilling() && later(of.used, 2min) < now;
+  if (now >= next_gap_check_) {
+    next_gap_check_ = later(now, std::min<duration>(node_.bounds.gap, 1s));
+    for (auto& [key, of] : lanes_) check_gap(key, of);
+  }
+  std::erase_if(lanes_, [&](const auto& entry) {
+    const lane& of = entry.second;
+    // Nothing else would tell a worker of a lane with capabilities.
+    return (of.capabilities.empty() || !of.ready.has_more()) && of.waiting.empty() &&
+           !of.ready.is_refilling() && later(of.used, 2min) < now;
   });
   address_of(this).send_after(tick_interval, &dispatcher::tick);
+}
+
+dispatcher::lanes::iterator dispatcher::open_lane(const lane_key& key) {
+  const auto [entry, is_new] = lanes_.try_emplace(key);
+  lane& made = entry->second;
+  made.used = node_.outside.now();
+  if (!is_new) return entry;
+  const auto names = split(key.second, ' ');
+  made.capabilities.assign(names.begin() + 1, names.end());
+  if (const auto plain = lanes_.find({key.first, std::string(names.front())});
+      plain != lanes_.end() && plain != entry) {
+    std::ranges::copy_if(
+        plain->second.waiting, std::inserter(made.waiting, made.waiting.end()), [&](claim_id id) {
+          return run::lacking(made.capabilities, claims_.at(id).call.request.worker().offers())
+              .empty();
+        });
+  }
+  return entry;
+}
+
+std::vector<dispatcher::lanes::iterator> dispatcher::lanes_for(const claim_call& call) {
+  const v1::Worker& worker = call.request.worker();
+  std::vector<lanes::iterator> served;
+  for (const std::string& name : worker.queues()) {
+    // A space sorts before any letter of a name, so a queue's lanes lie together.
+    for (auto at = open_lane({call.team, name});
+         at != lanes_.end() && at->first.first == call.team && queue_of(at->first) == name; ++at) {
+      if (run::lacking(at->second.capabilities, worker.offers()).empty()) served.push_back(at);
+    }
+  }
+  return served;
+}
+
+void dispatcher::check_gap(const lane_key& key, lane& of) {
+  if (of.capabilities.empty()) return;
+  refill(key, of);
+  if (of.ready.is_refilling()) return;
+  const time_us now = node_.outside.now();
+  const std::vector<std::string> lacks =
+      of.ready.front() == nullptr ? std::vector<std::string>()
+                                  : run::gap_among(leases_.present(key.first, now),
+                                                   std::string(queue_of(key)), of.capabilities);
+  if (lacks.empty() || of.lacking_since == 0) of.lacking_since = lacks.empty() ? 0 : now;
+  if (lacks.empty() || now < later(of.lacking_since, node_.bounds.gap)) return;
+  while (of.ready.front() != nullptr) {
+    const v1::ReadyRow entry = of.ready.pop();
+    run::lack told;
+    told.gap.set_task(entry.task());
+    told.gap.mutable_lacks()->Add(lacks.begin(), lacks.end());
+    node_.tell({entry.team(), entry.run()}, std::move(told),
+               [self = address_of(this), entry](const status& heard) {
+                 if (!heard) self.send(&dispatcher::offer, std::vector{entry});
+               });
+  }
 }
 
 void dispatcher::claim(claim_call call) {
@@ -103,9 +170,7 @@ void dispatcher::serve(claim_id id) {
 
 std::vector<v1::ReadyRow> dispatcher::take_ready(const claim_call& call) {
   std::vector<ready_queue*> served;
-  for (const std::string& name : call.request.worker().queues()) {
-    const auto entry = queues_.try_emplace({call.team, name}).first;
-    entry->second.used = node_.outside.now();
+  for (const lanes::iterator& entry : lanes_for(call)) {
     refill(entry->first, entry->second);
     served.push_back(&entry->second.ready);
   }
@@ -133,8 +198,9 @@ void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
       });
   const v1::Actor worker = run::actor(v1::Actor::KIND_WORKER, request.worker().id());
   const std::vector labels(request.worker().labels().begin(), request.worker().labels().end());
+  const std::vector offers(request.worker().offers().begin(), request.worker().offers().end());
   for (std::size_t at = 0; at < entries.size(); ++at) {
-    run::command asked{run::claim{entries[at].task(), slots_of(request), labels}, worker,
+    run::command asked{run::claim{entries[at].task(), slots_of(request), labels, offers}, worker,
                        request.request_id()};
     node_.deliver({entries[at].team(), entries[at].run()},
                   make_errand(std::move(asked), std::move(replies[at])));
@@ -184,13 +250,11 @@ bool dispatcher::won_unheard(const claim_call& call, const v1::ReadyRow& entry) 
       });
 }
 
-bool dispatcher::must_wait(const open_claim& claim) const {
+bool dispatcher::must_wait(const open_claim& claim) {
   if (claim.dismissed || claim.call.has_hung_up()) return false;
   return claim.until > node_.outside.now() ||
-         std::ranges::any_of(claim.call.request.worker().queues(), [&](const std::string& name) {
-           const auto found = queues_.find({claim.call.team, name});
-           return found != queues_.end() && found->second.ready.is_refilling();
-         });
+         std::ranges::any_of(lanes_for(claim.call),
+                             [](const auto& entry) { return entry->second.ready.is_refilling(); });
 }
 
 void dispatcher::park(claim_id id) {
@@ -203,17 +267,13 @@ void dispatcher::park(claim_id id) {
   }
   const v1::Worker& worker = claim.call.request.worker();
   if (!worker.run().empty()) waiting_for_run_.insert({{claim.call.team, worker.run()}, id});
-  for (const std::string& name : worker.queues())
-    queues_[{claim.call.team, name}].waiting.insert(id);
+  for (const lanes::iterator& entry : lanes_for(claim.call)) entry->second.waiting.insert(id);
 }
 
 void dispatcher::unpark(claim_id id) {
   const claim_call& call = claims_.at(id).call;
   waiting_for_run_.erase({{call.team, call.request.worker().run()}, id});
-  for (const std::string& name : call.request.worker().queues()) {
-    const auto found = queues_.find({call.team, name});
-    if (found != queues_.end()) found->second.waiting.erase(id);
-  }
+  for (const lanes::iterator& entry : lanes_for(call)) entry->second.waiting.erase(id);
 }
 
 void dispatcher::close(claim_id id, result<assignments> outcome) {
@@ -225,8 +285,8 @@ void dispatcher::close(claim_id id, result<assignments> outcome) {
 void dispatcher::on_agenda(const run::key& run, projections::agenda_change change) {
   leases_.update(change.leases_removed, std::move(change.leases_added), node_.outside.now());
   for (const v1::ReadyRow& entry : change.ready_removed) {
-    const auto found = queues_.find({entry.team(), entry.queue()});
-    if (found != queues_.end()) found->second.ready.remove(entry);
+    const auto found = lanes_.find({entry.team(), projections::lane_of(entry)});
+    if (found != lanes_.end()) found->second.ready.remove(entry);
   }
   offer(std::move(change.ready_added));
   if (!change.commands_ready) return;
@@ -242,20 +302,21 @@ void dispatcher::on_agenda(const run::key& run, projections::agenda_change chang
 }
 
 void dispatcher::offer(std::vector<v1::ReadyRow> entries) {
-  std::vector<queue*> grown;
+  std::vector<lane*> grown;
   for (v1::ReadyRow& entry : entries) {
     // A queue that nobody has asked for is read from the index when somebody does.
-    const auto found = queues_.find({entry.team(), entry.queue()});
-    if (found == queues_.end()) continue;
+    const lane_key key{entry.team(), projections::lane_of(entry)};
+    const auto found = entry.capabilities().empty() ? lanes_.find(key) : open_lane(key);
+    if (found == lanes_.end()) continue;
     found->second.ready.add(std::move(entry));
     grown.push_back(&found->second);
   }
-  for (queue* of : grown) {
+  for (lane* of : grown) {
     while (of->ready.has_more() && !of->waiting.empty()) serve(*of->waiting.begin());
   }
 }
 
-void dispatcher::refill(const queue_key& key, queue& of) {
+void dispatcher::refill(const lane_key& key, lane& of) {
   const std::optional<std::string> from = of.ready.begin_refill();
   if (!from) return;
   node_.offload_when_durable(address_of(this).reply_to<projections::page<v1::ReadyRow>>(
@@ -265,9 +326,9 @@ void dispatcher::refill(const queue_key& key, queue& of) {
                              });
 }
 
-void dispatcher::on_refilled(const queue_key& key, const std::string& from,
+void dispatcher::on_refilled(const lane_key& key, const std::string& from,
                              result<projections::page<v1::ReadyRow>> read) {
-  queue& of = queues_.at(key);
+  lane& of = lanes_.at(key);
   const status outcome = read ? status() : read.failure();
   of.ready.end_refill(read ? *std::move(read) : projections::page<v1::ReadyRow>{.next = from});
   for (const claim_id id : std::set(of.waiting)) outcome ? serve(id) : close(id, outcome.failure());
@@ -312,6 +373,17 @@ void dispatcher::release(release_call call) {
   auto next = replies.begin();
   for (const std::string& run : runs) {
     node_.deliver({call.team, run}, make_errand(asked, std::move(*next++)));
+  }
+}
+
+void dispatcher::find_workers(const std::string& team, reply<std::vector<v1::Worker>> done) {
+  // Workers need a moment to find a dispatcher that has just started.
+  const time_us now = node_.outside.now();
+  if (const time_us settled = later(started_, 2s); now < settled) {
+    address_of(this).send_after(duration(settled - now), &dispatcher::find_workers, team,
+                                std::move(done));
+  } else {
+    done(leases_.present(team, now));
   }
 }
 

@@ -17,7 +17,8 @@ namespace stet::actors {
 /// teams whose dispatch partition the node owns, with tasks from all partitions.
 class dispatcher final : public actor {
  public:
-  dispatcher(const node& on, std::vector<v1::LeaseRow> leases);
+  dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
+             const std::vector<projections::lane_key>& waiting);
 
   /// Ends what has waited long enough, and comes round again by itself.
   void tick();
@@ -25,6 +26,7 @@ class dispatcher final : public actor {
   void claim(claim_call call);
   void heartbeat(heartbeat_call call);
   void release(release_call call);
+  void find_workers(const std::string& team, reply<std::vector<v1::Worker>> done);
   void find_unattended(const run::state& run, reply<std::vector<std::string>> done);
 
   /// It comes before the answer to the command that made the change.
@@ -32,8 +34,7 @@ class dispatcher final : public actor {
 
  private:
   using claim_id = std::uint64_t;
-  /// A team and one of its queues.
-  using queue_key = std::pair<std::string, std::string>;
+  using lane_key = projections::lane_key;
 
   struct open_claim {
     claim_call call;
@@ -46,12 +47,24 @@ class dispatcher final : public actor {
     bool dismissed = false;
   };
 
-  struct queue {
+  /// The tasks of a queue that require the same capabilities, or none.
+  struct lane {
     ready_queue ready;
+    std::vector<std::string> capabilities;
+    /// Since when its queue has had workers, and none that could take these tasks.
+    time_us lacking_since = 0;
     /// In the order in which they came.
     std::set<claim_id> waiting;
     time_us used = 0;
   };
+
+  using lanes = std::map<lane_key, lane>;
+
+  lanes::iterator open_lane(const lane_key& key);
+  /// Those of its queues that a claim's worker can serve.
+  std::vector<lanes::iterator> lanes_for(const claim_call& call);
+  /// Ends the tasks of a lane that has lacked a worker for too long.
+  void check_gap(const lane_key& key, lane& of);
 
   bool takes_over(claim_call& again);
   void serve(claim_id id);
@@ -64,17 +77,19 @@ class dispatcher final : public actor {
 
   void park(claim_id id);
   void unpark(claim_id id);
-  bool must_wait(const open_claim& claim) const;
+  bool must_wait(const open_claim& claim);
   void close(claim_id id, result<assignments> outcome);
 
   void offer(std::vector<v1::ReadyRow> entries);
-  void refill(const queue_key& key, queue& of);
-  void on_refilled(const queue_key& key, const std::string& from,
+  void refill(const lane_key& key, lane& of);
+  void on_refilled(const lane_key& key, const std::string& from,
                    result<projections::page<v1::ReadyRow>> read);
 
   const node& node_;
   lease_table leases_;
-  std::map<queue_key, queue> queues_;
+  const time_us started_;
+  time_us next_gap_check_ = 0;
+  lanes lanes_;
   std::map<claim_id, open_claim> claims_;
   /// By team, worker and request id.
   std::unordered_map<std::string, claim_id> by_request_;

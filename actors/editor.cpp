@@ -78,7 +78,7 @@ void editor::load() {
   auto read = [&on = node_, run = run_]() -> result<loaded> {
     loaded found{STET_TRY(on.views.load(run))};
     if (found.stored.state.exists()) {
-      found.flow = STET_TRY(on.workflows.load(run.team, found.stored.state.origin->definition()));
+      found.flow = STET_TRY(on.workflows.load(run.team, found.stored.state.definition()));
     }
     return found;
   };
@@ -103,8 +103,7 @@ void editor::examine(errand job) {
   delivery given{.team = run_.team,
                  .flow = flow_,
                  .task = &flow_->tasks.at(task),
-                 .base = state.origin->base(),
-                 .subject = state.tasks[task].attempt().subject(),
+                 .run = state,
                  .result = std::move(job->unexamined)};
   ++being_examined_;
   examiners_.hand_over(std::move(given), address_of(this).reply_to<run::finish>(
@@ -201,6 +200,9 @@ void editor::commit(errand job, run::decision made) {
   } else if (!made.verdict || !is_only_a_try(job->command.what)) {
     job->done = node_.once_confirmed(std::move(job->done));
   }
+  if (const auto* amend = std::get_if<run::amend>(&job->command.what);
+      amend != nullptr && amend->definition == stored_->state.definition())
+    flow_ = amend->flow;
   if (!made.verdict) {
     job->done(made.verdict.failure());
     return;

@@ -73,6 +73,9 @@ status engine::take_over() {
   std::erase_if(leases,
                 [&](const v1::LeaseRow& row) { return !owned_.dispatches_for(row.team()); });
 
+  std::vector<projections::lane_key> lanes = STET_TRY(node_.views.lanes());
+  std::erase_if(lanes, [&](const auto& lane) { return !owned_.dispatches_for(lane.first); });
+
   // These hold what no single run does, so a crash of one is a crash of the whole.
   const auto vital = [this] {
     auto on_crash = [this](const std::string& fault) {
@@ -87,7 +90,7 @@ status engine::take_over() {
                                    : address<partition>());
   }
   node_.courier = runtime_.spawn<courier>(vital(), node_, parts_.peers);
-  node_.dispatcher = runtime_.spawn<dispatcher>(vital(), node_, std::move(leases));
+  node_.dispatcher = runtime_.spawn<dispatcher>(vital(), node_, std::move(leases), lanes);
   timekeeper_ = runtime_.spawn<timekeeper>(vital(), node_);
   node_.dispatcher.send(&dispatcher::tick);
   timekeeper_.send(&timekeeper::expect, parts_.outside.now());
@@ -110,6 +113,7 @@ void engine::halt(const error& why) {
 engine::~engine() {
   // Each part is stopped before those that it calls, and all before any is destroyed.
   halt(fail(errc::unavailable, "the server is stopping or restarting; try again"));
+  inbox_bell_.ring();
   pool_.close();
   watchers_.clear();
   runtime_.end_all();
@@ -117,6 +121,9 @@ engine::~engine() {
 
 void engine::on_committed(const projections::update& made) {
   watchers_.tell(made.run, made.after.state);
+  const bool has_questions =
+      !made.before.place->questions().empty() || !made.after.state.place->questions().empty();
+  if (has_questions && !made.after.state.place.is(made.before.place)) inbox_bell_.ring();
   const time_us due = run::wake_time(made.after.state);
   if (due != 0 && due != run::wake_time(made.before) && owned_.has(owned_.partition_of(made.run))) {
     timekeeper_.send(&timekeeper::expect, due);
@@ -136,6 +143,7 @@ void engine::on_broken(const error& why) {
 
 void engine::keep_house() {
   watchers_.expire(parts_.outside.now());
+  inbox_bell_.expire(parts_.outside.now());
   horizon_.release();
   if (const status flushed = node_.views.flush(); !flushed) journal_.give_up(flushed.failure());
 

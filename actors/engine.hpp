@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "actors/bell.hpp"
 #include "actors/node.hpp"
 #include "actors/watchers.hpp"
 #include "projections/replay.hpp"
@@ -48,15 +49,24 @@ class engine {
   /// For reading, and for work on the pool.
   const node& shared() const { return node_; }
 
+  /// Finds the team's workers, which may be known to another node, for the plan check.
+  using survey = std::function<void(reply<std::vector<v1::Worker>>)>;
+
   /// Pins the workflow, checks that the trees are stored, and starts the run or attaches to it.
   void start_run(const run::key& run, run::command asked, std::optional<v1::Definition> definition,
-                 reply<answer> done);
+                 reply<answer> done, survey workers = {});
+
+  /// Pins the run's workflow with the files of an `amendment`, and has the run go by that.
+  void amend(const run::key& run, run::command asked, v1::Definition amendment, reply<answer> done);
 
   void change(const run::key& run, run::command asked, reply<answer> done);
 
   /// Answers once the run has ended or has an event after `after`, or else after the wait.
   void watch(const run::key& run, std::uint64_t after, std::uint32_t wait_ms,
              reply<run::state> done);
+  /// Answers with a cursor for the inbox, once that is not `seen` or else after the wait.
+  void watch_inbox(const std::string& seen, std::uint32_t wait_ms, reply<std::string> done);
+  void find_workers(const std::string& team, reply<std::vector<v1::Worker>> done) const;
   void find_unattended(const run::state& run, reply<std::vector<std::string>> done) const;
 
   void claim(claim_call call) const;
@@ -90,6 +100,7 @@ class engine {
   os::thread_pool pool_;
   workflow_cache workflows_;
   watchers watchers_;
+  bell inbox_bell_{parts_.outside.entropy()};
   ownership owned_;
   journal journal_;
   horizon horizon_;

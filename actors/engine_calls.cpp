@@ -22,6 +22,42 @@ result<formats::workflow_ptr> prepare_start(const node& on, const std::string& t
   return on.workflows.load(team, asked.definition);
 }
 
+/// Only a workflow that requires something of the team's workers waits to hear of them.
+void deliver_start(const node& on, const run::key& run, errand job, const engine::survey& workers) {
+  const bool own_worker = std::get<run::start>(job->command.what).own_worker;
+  const auto needs_them = [&](const auto& entry) {
+    return !entry.second.settings.capabilities.empty() &&
+           (!own_worker || entry.second.role->external);
+  };
+  if (!workers || std::ranges::none_of(job->flow->tasks, needs_them)) {
+    on.deliver(run, std::move(job));
+    return;
+  }
+  workers([&on, run, job = std::move(job)](result<std::vector<v1::Worker>> found) mutable {
+    if (!found) {
+      job->done(found.failure());
+      return;
+    }
+    std::get<run::start>(job->command.what).workers = *std::move(found);
+    on.deliver(run, std::move(job));
+  });
+}
+
+status prepare_amendment(const node& on, const run::key& run, run::amend& asked,
+                         const v1::Definition& amendment) {
+  const run::state state = STET_TRY(on.views.load(run)).state;
+  if (!state.exists()) return run::no_such_run(run.id);
+  v1::Definition first;
+  first.ParseFromString(STET_TRY(on.artifacts.fetch(run.team, state.origin->definition())));
+  const formats::given_file contract = formats::first_of(amendment.files());
+  std::vector<workflow::problem> problems;
+  const formats::loaded_workflow loaded = STET_TRY(
+      formats::load_workflow(formats::first_of(first.files()), &contract, on.bounds, problems));
+  asked.definition = STET_TRY(on.workflows.pin(run.team, loaded.definition));
+  asked.flow = loaded.model;
+  return {};
+}
+
 v1::CompleteResponse describe(const std::vector<result<answer>>& answers) {
   v1::CompleteResponse response;
   for (const result<answer>& each : answers) {
@@ -68,27 +104,41 @@ result<v1::HeartbeatResponse> check_stops(const node& on, const std::string& tea
 }  // namespace
 
 void engine::start_run(const run::key& run, run::command asked,
-                       std::optional<v1::Definition> definition, reply<answer> done) {
+                       std::optional<v1::Definition> definition, reply<answer> done,
+                       survey workers) {
   const auto& start = std::get<run::start>(asked.what);
   const bool has_trees = start.base != empty_digest || start.files != empty_digest;
   auto flow = definition || has_trees ? nullptr : workflows_.peek(run.team, start.definition);
   errand job = make_errand(std::move(asked), node_.once_durable(std::move(done)));
   job->flow = std::move(flow);
   if (job->flow) {
-    node_.deliver(run, std::move(job));
+    deliver_start(node_, run, std::move(job), workers);
     return;
   }
-  pool_.post(
-      [&on = node_, run, job = std::move(job), definition = std::move(definition)]() mutable {
-        auto prepared =
-            prepare_start(on, run.team, std::get<run::start>(job->command.what), definition);
-        if (!prepared) {
-          job->done(prepared.failure());
-          return;
-        }
-        job->flow = *std::move(prepared);
-        on.deliver(run, std::move(job));
-      });
+  pool_.post([&on = node_, run, job = std::move(job), definition = std::move(definition),
+              workers = std::move(workers)]() mutable {
+    auto prepared =
+        prepare_start(on, run.team, std::get<run::start>(job->command.what), definition);
+    if (!prepared) {
+      job->done(prepared.failure());
+      return;
+    }
+    job->flow = *std::move(prepared);
+    deliver_start(on, run, std::move(job), workers);
+  });
+}
+
+void engine::amend(const run::key& run, run::command asked, v1::Definition amendment,
+                   reply<answer> done) {
+  auto prepare = [&on = node_, run, asked = std::move(asked),
+                  amendment = std::move(amendment)]() mutable -> result<run::command> {
+    STET_TRY(prepare_amendment(on, run, std::get<run::amend>(asked.what), amendment));
+    return std::move(asked);
+  };
+  auto deliver = [this, run](run::command ready, reply<answer> next) {
+    change(run, std::move(ready), std::move(next));
+  };
+  node_.offload(then<run::command>(std::move(done), std::move(deliver)), std::move(prepare));
 }
 
 void engine::change(const run::key& run, run::command asked, reply<answer> done) {
@@ -111,6 +161,15 @@ void engine::watch(const run::key& run, std::uint64_t after, std::uint32_t wait_
       watchers_.fail(run, found ? run::no_such_run(run.id) : found.failure());
     }
   });
+}
+
+void engine::watch_inbox(const std::string& seen, std::uint32_t wait_ms, reply<std::string> done) {
+  inbox_bell_.await(wait_ms == 0 ? "" : seen, end_of_wait(parts_.outside.now(), wait_ms),
+                    std::move(done));
+}
+
+void engine::find_workers(const std::string& team, reply<std::vector<v1::Worker>> done) const {
+  node_.dispatcher.send(&dispatcher::find_workers, team, std::move(done));
 }
 
 void engine::find_unattended(const run::state& run, reply<std::vector<std::string>> done) const {

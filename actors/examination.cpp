@@ -1,5 +1,6 @@
 #include "actors/examination.hpp"
 
+#include "actors/comparing.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/evidence/health.hpp"
@@ -19,6 +20,12 @@ status check_size(events::artifact_store& artifacts, const std::string& team,
                   const std::string& digest, std::uint64_t size) {
   if (STET_TRY(artifacts.size(team, digest)) == size) return {};
   return invalid("the artifact ", digest, " is not of the stated size");
+}
+
+void name_cases(const evidence::test_results& tests, v1::Evidence& into) {
+  constexpr std::size_t most = 20;
+  for (const auto& each : std::views::take(tests.failures, most)) into.add_failing_cases(each.name);
+  for (const std::string& name : std::views::take(tests.flaky, most)) into.add_flaky_cases(name);
 }
 
 }  // namespace
@@ -61,8 +68,9 @@ bool examination::may_block(const delivery& given, const limits& bounds) {
   const auto is_small = [&](const v1::Blob& blob) {
     return !blob.has_artifact() && size_of(blob) <= bounds.inline_value / 8;
   };
-  return given.task->role->edits || !result.reports().empty() || !is_small(result.output()) ||
-         !is_small(result.transcript());
+  const auto has_report = [](const evidence::source* source) { return source->format != "exit"; };
+  return given.task->role->edits || std::ranges::any_of(given.task->evidence, has_report) ||
+         !result.kept().empty() || !is_small(result.output()) || !is_small(result.transcript());
 }
 
 result<std::string> examination::content_of(const v1::Blob& blob) const {
@@ -138,8 +146,9 @@ status examination::take_output() {
 
 status examination::take_edit() {
   if (!given_.task->role->edits || !made_.fault.empty()) return {};
-  const std::string& edited = result_.subject().empty() ? given_.subject : result_.subject();
-  const auto changes = STET_TRY(trees_.diff(given_.subject, edited));
+  const std::string& before = given_.attempt().subject();
+  const std::string& edited = result_.subject().empty() ? before : result_.subject();
+  const auto changes = STET_TRY(trees_.diff(before, edited));
   STET_TRY(check_stored(node_.artifacts, given_.team, changes));
   if (const subject::change* link = STET_TRY(subject::link_outside(trees_, edited, changes))) {
     made_.fault = cat("it made `", plain_line(link->path),
@@ -147,14 +156,41 @@ status examination::take_edit() {
                       "workspace; copy the file in, or list the link in .gitignore");
     return {};
   }
-  made_.edit =
-      STET_TRY(subject::describe_edit(trees_, given_.base, edited, given_.flow->contract.protect));
+  v1::Subject confined =
+      STET_TRY(subject::confine_edit(trees_, edited, changes, given_.task->role->paths));
+  made_.edit = STET_TRY(subject::hold_to_base(
+      trees_, std::move(confined), given_.run.origin->base(), given_.flow->contract.protect));
+  return {};
+}
+
+status examination::take_kept() {
+  if (result_.kept().empty() || given_.task->keep.empty()) return {};
+  const auto files = STET_TRY(trees_.diff(std::string(empty_digest), result_.kept()));
+  const auto is_link = [](const subject::change& each) {
+    return each.after->type == subject::entry::kind::link;
+  };
+  if (std::ranges::any_of(files, is_link)) return invalid("`kept` must hold files, and no links");
+  STET_TRY(check_stored(node_.artifacts, given_.team, files));
+  made_.artifacts = result_.kept();
+  return {};
+}
+
+result<v1::Artifact> examination::as_artifact(const v1::Blob& blob) {
+  return blob.has_artifact() ? STET_TRY(stored(blob)).artifact()
+                             : packing_.set_aside(std::string(bytes_of(blob)));
+}
+
+status examination::keep(const std::vector<subject::change>& files) {
+  made_.artifacts = STET_TRY(
+      trees_.patch(made_.artifacts.empty() ? std::string(empty_digest) : made_.artifacts, files));
   return {};
 }
 
 status examination::read_into(const evidence::source& of, std::string_view name,
                               const v1::Blob& report, evidence::reading& read) const {
-  if (size_of(report) > node_.bounds.report) {
+  if (of.format == "file" && report.has_artifact()) {
+    formats::note_file(name, report.artifact(), read);
+  } else if (size_of(report) > node_.bounds.report) {
     formats::refuse_report(name, over_limit("it", "report", node_.bounds.report), read);
   } else {
     std::string bytes = STET_TRY(content_of(report));
@@ -169,6 +205,10 @@ result<evidence::reading> examination::read_reports(const evidence::source& of,
   if (of.format == "exit") return read;
   if (of.file.empty()) {
     *into.mutable_report_output() = STET_TRY(stored(result_.output()));
+    const v1::Artifact printed = STET_TRY(as_artifact(result_.output()));
+    STET_TRY(
+        keep({{.path = "stdout",
+               .after = subject::entry{.content = printed.digest(), .size = printed.size()}}}));
     if (result_.output_cut()) {
       formats::refuse_report("standard output", over_limit("it", "output", node_.bounds.output),
                              read);
@@ -183,30 +223,40 @@ result<evidence::reading> examination::read_reports(const evidence::source& of,
     if (!subject::stays_inside(report.path()))
       return invalid("a report's path leaves the workspace");
     const v1::Blob& content = report.content();
-    const v1::Artifact kept = content.has_artifact()
-                                  ? STET_TRY(stored(content)).artifact()
-                                  : packing_.set_aside(std::string(bytes_of(content)));
+    const v1::Artifact kept = STET_TRY(as_artifact(content));
     files.push_back({.path = subject::tidy_path(report.path()),
                      .after = subject::entry{.content = kept.digest(), .size = kept.size()}});
     STET_TRY(read_into(of, report.path(), content, read));
   }
-  if (!files.empty())
-    into.set_report_tree(STET_TRY(trees_.patch(std::string(empty_digest), files)));
+  if (files.empty()) return read;
+  into.set_report_tree(STET_TRY(trees_.patch(std::string(empty_digest), files)));
+  STET_TRY(keep(files));
   return read;
 }
 
 status examination::take_evidence() {
-  evidence::circumstances attempt{.exit_code = result_.exit_code(), .tail = made_.tail};
+  evidence::circumstances attempt{
+      .exit_code = result_.exit_code(), .nonce = given_.attempt().nonce(), .tail = made_.tail};
   attempt.changed.assign(result_.changed().begin(), result_.changed().end());
-  for (const evidence::source* source : given_.task->evidence) {
-    v1::Evidence& made = made_.evidence.emplace_back();
-    const evidence::reading read = STET_TRY(read_reports(*source, made));
-    evidence::examination seen = evidence::examine(*source, read, attempt);
-    made.set_name(source->name);
+  const auto& sources = given_.task->evidence;
+  std::vector<evidence::reading> readings;
+  for (const evidence::source* source : sources) {
+    readings.push_back(STET_TRY(read_reports(*source, made_.evidence.emplace_back())));
+    attempt.failed_elsewhere =
+        attempt.failed_elsewhere || (!source->optional && readings.back().shows_failure());
+  }
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    evidence::examination seen = evidence::examine(*sources[at], readings[at], attempt);
+    v1::Evidence& made = made_.evidence[at];
+    made.set_name(seen.name);
+    comparing against(node_, given_, *sources[at], packing_);
+    STET_TRY(against.keep_cases(readings[at], seen, made));
     *made.mutable_facts() = packing_.pack(seen.facts);
     made.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
     made.set_unexplained_exit(seen.unexplained_exit);
     made.set_detail(std::move(seen.detail));
+    name_cases(readings[at].tests, made);
+    STET_TRY(against.compare(readings[at], seen.metrics, made));
   }
   return {};
 }

@@ -14,10 +14,10 @@ struct delivery {
   std::string team;
   formats::workflow_ptr flow;
   const workflow::task* task = nullptr;
-  std::string base;
-  /// The subject that the attempt was given.
-  std::string subject;
+  run::state run;
   std::unique_ptr<v1::Result> result;
+
+  const v1::AttemptStarted& attempt() const { return run.tasks[task->name].attempt(); }
 };
 
 /// The steps that sub-agents, runners and evidence providers share.
@@ -43,6 +43,8 @@ class examination {
   /// Checks the tree that an editing role left, and holds it against the contract's `protect`.
   status take_edit();
 
+  /// Checks the files that it keeps, whatever its exit code.
+  status take_kept();
   /// Reads the reports into facts, and checks their health.
   status take_evidence();
 
@@ -55,6 +57,10 @@ class examination {
   status read_into(const evidence::source& of, std::string_view name, const v1::Blob& report,
                    evidence::reading& read) const;
   result<evidence::reading> read_reports(const evidence::source& of, v1::Evidence& into);
+
+  result<v1::Artifact> as_artifact(const v1::Blob& blob);
+  /// Adds files to the attempt's artifacts.
+  status keep(const std::vector<subject::change>& files);
 
   const node& node_;
   const delivery& given_;

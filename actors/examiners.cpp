@@ -24,6 +24,7 @@ class examiner : public actor {
   static result<run::finish> examine(const node& on, const delivery& given) {
     examination steps(on, given);
     STET_TRY(steps.take_ending());
+    STET_TRY(steps.take_kept());
     STET_TRY(Kind::check(steps));
     return std::move(steps).conclude();
   }

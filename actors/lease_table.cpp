@@ -1,6 +1,7 @@
 #include "actors/lease_table.hpp"
 
 #include "base/text.hpp"
+#include "core/run/capabilities.hpp"
 
 namespace stet::actors {
 namespace {
@@ -121,10 +122,20 @@ bool lease_table::is_present(const worker& who, time_us now) const {
   return later(who.seen, term_ + std::chrono::minutes(1)) > now && !(who.gone && *who.gone);
 }
 
+std::vector<v1::Worker> lease_table::present(const std::string& team, time_us now) const {
+  std::vector<v1::Worker> all;
+  for (const auto& [key, who] : workers_) {
+    if (who.team == team && is_present(who, now)) all.push_back(who.serves);
+  }
+  std::ranges::sort(all, {}, &v1::Worker::id);
+  return all;
+}
+
 std::vector<std::string> lease_table::unattended(const run::state& run, time_us now) const {
   const auto attends = [&](const worker& who, const v1::TaskRow& task) {
     if (who.team != run.head->team() || !is_present(who, now)) return false;
     if (task.status() == v1::TASK_STATUS_RUNNING) return who.serves.id() == task.attempt().worker();
+    if (!run::lacking(task.queued().capabilities(), who.serves.offers()).empty()) return false;
     const bool external = task.queued().external();
     if (!who.serves.run().empty()) return !external && who.serves.run() == run.head->id();
     return (external || !run.origin->own_worker()) &&
@@ -133,7 +144,8 @@ std::vector<std::string> lease_table::unattended(const run::state& run, time_us 
   std::vector<std::string> names;
   for (const auto& task : run.tasks) {
     const auto does = [&](const auto& entry) { return attends(entry.second, *task); };
-    if (run::is_unfinished(*task) && std::ranges::none_of(workers_, does))
+    if (run::is_unfinished(*task) && task->status() != v1::TASK_STATUS_HELD &&
+        std::ranges::none_of(workers_, does))
       names.push_back(task->name());
   }
   return names;

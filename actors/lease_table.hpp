@@ -31,6 +31,9 @@ class lease_table {
   std::vector<v1::AttemptId> held_by(const std::string& team, const std::string& worker,
                                      const std::string* claim_request = nullptr) const;
 
+  /// A team's workers that are about, by id.
+  std::vector<v1::Worker> present(const std::string& team, time_us now) const;
+
   /// The run's unfinished tasks that no present worker holds or could claim.
   std::vector<std::string> unattended(const run::state& run, time_us now) const;
 

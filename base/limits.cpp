@@ -26,8 +26,10 @@ status set(limits& bounds, const std::string& name, std::string_view text) {
       {"value", {&limits::value, kib, gib}},
       {"inline", {&limits::inline_value, 0, 64 * kib}},
       {"batch", {&limits::batch, 256 * kib, 64 * mib}}};
-  const std::map<std::string, duration limits::*> times = {
-      {"lease", &limits::lease}, {"cancel", &limits::cancel}, {"idle", &limits::idle}};
+  const std::map<std::string, duration limits::*> times = {{"lease", &limits::lease},
+                                                           {"cancel", &limits::cancel},
+                                                           {"gap", &limits::gap},
+                                                           {"idle", &limits::idle}};
 
   if (const auto found = sizes.find(name); found != sizes.end()) {
     const auto& [field, least, most] = found->second;

@@ -21,6 +21,7 @@ struct limits {
   std::uint64_t batch = 900 * kib;
   duration lease = std::chrono::seconds(30);
   duration cancel = std::chrono::seconds(10);
+  duration gap = std::chrono::seconds(10);
   duration idle = std::chrono::minutes(1);
 };
 

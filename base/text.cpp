@@ -1,6 +1,8 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -108,6 +110,20 @@ bool is_utf8(std::string_view bytes) {
     bytes.remove_prefix(length);
   }
   return true;
+}
+
+std::string rounded(double number) {
+  int decimals = 3;
+  for (double scale = std::abs(number); scale >= 10 && decimals > 0; scale /= 10) --decimals;
+  for (double scale = std::abs(number); scale > 0 && scale < 1 && decimals < 12; scale *= 10)
+    ++decimals;
+  std::array<char, 400> buffer{};
+  std::string digits(
+      buffer.data(),
+      std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::fixed, decimals).ptr);
+  if (decimals > 0) digits.erase(digits.find_last_not_of('0') + 1);
+  if (digits.ends_with('.')) digits.pop_back();
+  return digits;
 }
 
 std::string valid_utf8(std::string_view bytes) {

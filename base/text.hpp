@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -67,6 +68,17 @@ std::string_view without_bom(std::string_view text);
 
 /// "1 task", "2 tasks".
 std::string counted(std::size_t count, std::string_view noun);
+
+/// "a, b, c and 4 more".
+template <class Range>
+std::string first_few(const Range& all, std::size_t most = 3) {
+  const std::size_t count = std::size(all);
+  if (count <= most) return join(all);
+  return cat(join(std::views::take(all, most)), " and ", count - most, " more");
+}
+
+/// A measurement for people: four significant digits, with no exponent and no trailing zeros.
+std::string rounded(double number);
 
 /// The text with U+FFFD for each byte that is not part of valid UTF-8.
 std::string valid_utf8(std::string_view bytes);

@@ -4,13 +4,16 @@ stet_library(stet_core
     expression/evaluate.cpp expression/functions.cpp expression/parser.cpp expression/scanner.cpp
     expression/syntax.cpp
     subject/edit.cpp subject/glob.cpp subject/ignore.cpp subject/tree.cpp
-    evidence/health.cpp evidence/judge.cpp
+    authority/sender.cpp
+    evidence/comparison.cpp evidence/contract.cpp evidence/families.cpp evidence/health.cpp
+    evidence/journey.cpp evidence/judge.cpp evidence/kept_cases.cpp evidence/statistics.cpp
     workflow/check_independence.cpp workflow/check_references.cpp workflow/inputs.cpp
-    workflow/model.cpp workflow/read.cpp
+    workflow/model.cpp workflow/plan_base.cpp workflow/read.cpp workflow/read_source.cpp
     workflow/read_contract.cpp workflow/read_roles.cpp workflow/read_states.cpp
     workflow/read_tasks.cpp workflow/reader.cpp
     run/advance.cpp run/assignment.cpp run/attempts.cpp run/brief.cpp run/decide.cpp run/draft.cpp
     run/evolve.cpp run/lifecycle.cpp run/matrix.cpp run/proof.cpp run/scope.cpp run/signals.cpp
     run/state.cpp run/task_graph.cpp
+    run/amendments.cpp run/baselines.cpp run/capabilities.cpp run/measuring.cpp run/questions.cpp
   PUBLIC stet_base
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)

@@ -1,4 +1,7 @@
 stet_library(stet_formats
-  SOURCES definition.cpp problems.cpp yaml.cpp reports/json.cpp reports/junit.cpp reports/reports.cpp
+  SOURCES definition.cpp problems.cpp yaml.cpp
+    reports/cobertura.cpp reports/encoding.cpp reports/events.cpp reports/go_test.cpp
+    reports/google_benchmark.cpp reports/hyperfine.cpp reports/json.cpp reports/junit.cpp reports/lcov.cpp
+    reports/report.cpp reports/reports.cpp reports/sarif.cpp reports/tap.cpp reports/xml.cpp
   PUBLIC stet_core
   PRIVATE PkgConfig::yaml pugixml::pugixml)

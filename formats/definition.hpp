@@ -2,8 +2,10 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/limits.hpp"
+#include "base/result.hpp"
 #include "core/workflow/read.hpp"
 #include "stet/v1/common.pb.h"
 
@@ -11,19 +13,33 @@ namespace stet::formats {
 
 using workflow_ptr = std::shared_ptr<const workflow::model>;
 
+/// A workflow or an amendment, and the way to the files that it names.
+struct given_file {
+  /// Errors call it this; the definition keeps only its name.
+  std::string path;
+  std::string text;
+  workflow::file_reader beside;
+};
+
 struct loaded_workflow {
   workflow_ptr model;
-  /// The workflow file and all that it took from `files`, ready to be pinned.
+  /// The files that were given and all that they named, ready to be pinned.
   v1::Definition definition;
 };
 
-/// Reads and checks a workflow file. Errors call it `path`; the definition keeps only its name.
-/// What is wrong also goes into `problems`, for a caller that wants it in parts.
-result<loaded_workflow> load_workflow(const std::string& path, const std::string& text,
-                                      const workflow::file_reader& files, const limits& bounds,
+/// Reads and checks a workflow, whose contract an `amendment` may replace. What is wrong also goes
+/// into `problems`, for a caller that wants it in parts.
+result<loaded_workflow> load_workflow(const given_file& workflow, const given_file* amendment,
+                                      const limits& bounds,
                                       std::vector<workflow::problem>& problems);
 
-/// The same for a definition, which must hold every file that it names.
+/// An amendment and the files of contracts that it names, unchecked but for its syntax.
+result<v1::Definition> gather_amendment(const given_file& amendment, const limits& bounds);
+
+/// The first of a definition's files, for as long as they live. They must not be empty.
+given_file first_of(const google::protobuf::RepeatedPtrField<v1::Definition::File>& files);
+
+/// Loads a definition, which must hold every file that it names.
 result<workflow_ptr> load_definition(const v1::Definition& definition, const limits& bounds);
 
 }  // namespace stet::formats

@@ -40,19 +40,21 @@ std::string excerpt(std::string_view line, workflow::place at) {
 
 }  // namespace
 
-error describe_problems(std::string_view file, std::string_view text,
-                        std::vector<workflow::problem> problems) {
+error describe_problems(const std::vector<named_text>& files,
+                        std::vector<workflow::problem>& problems) {
+  for (workflow::problem& each : problems) each.file = files.at(each.at.file).name;
   // A mistake under an anchor is met once for each alias.
-  std::ranges::sort(problems);
+  std::ranges::sort(problems, {},
+                    [](const workflow::problem& each) { return std::tie(each.at.file, each); });
   problems.erase(std::unique(problems.begin(), problems.end()), problems.end());
 
-  const auto lines = split(without_bom(text), '\n');
   std::vector<std::string> parts;
-  for (const auto& [at, message] : problems) {
+  for (const auto& [at, message, file] : problems) {
     if (parts.size() == most_problems) {
       parts.push_back(cat("and ", problems.size() - most_problems, " more"));
       break;
     }
+    const auto lines = split(without_bom(files[at.file].text), '\n');
     parts.push_back(cat(plain_line(file), ":", at.line, ":", at.column, ": ", plain_line(message),
                         "\n", excerpt(at.line <= lines.size() ? lines[at.line - 1] : "", at)));
   }

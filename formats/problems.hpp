@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "base/result.hpp"
@@ -8,9 +8,14 @@
 
 namespace stet::formats {
 
-/// One error with each problem as `file:line:column: message` above its source line, in the file's
-/// order.
-error describe_problems(std::string_view file, std::string_view text,
-                        std::vector<workflow::problem> problems);
+struct named_text {
+  std::string name;
+  std::string text;
+};
+
+/// One error with each problem as `file:line:column: message` above its source line. It puts the
+/// problems in the files' order, and gives each its file's name.
+error describe_problems(const std::vector<named_text>& files,
+                        std::vector<workflow::problem>& problems);
 
 }  // namespace stet::formats

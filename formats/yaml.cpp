@@ -21,7 +21,9 @@ std::string_view text_of(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
-place place_of(const yaml_mark_t& mark) { return {mark.line + 1, mark.column + 1}; }
+place place_of(const yaml_mark_t& mark, std::size_t file) {
+  return {mark.line + 1, mark.column + 1, file};
+}
 
 place place_at(std::string_view text, std::size_t offset) {
   const auto lines = split(text.substr(0, offset), '\n');
@@ -70,8 +72,9 @@ std::string join_surrogates(std::string_view json) {
 /// expand to before any harm is done.
 class builder {
  public:
-  builder(std::string_view text, const limits& bounds, std::vector<workflow::problem>& problems)
-      : text_(text), bounds_(bounds), problems_(problems) {
+  builder(std::string_view text, std::size_t file, const limits& bounds,
+          std::vector<workflow::problem>& problems)
+      : text_(text), file_(file), bounds_(bounds), problems_(problems) {
     yaml_parser_initialize(&parser_);
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(text.data()),
                                  text.size());
@@ -106,7 +109,7 @@ class builder {
   };
 
   bool complain(place at, std::string message) {
-    problems_.push_back({at, std::move(message)});
+    problems_.push_back({{at.line, at.column, file_}, std::move(message)});
     return false;
   }
 
@@ -116,7 +119,7 @@ class builder {
     const place at =
         std::min(place_at(text_, text_.find_last_not_of(" \r\n") + 1),
                  parser_.error == YAML_READER_ERROR ? place_at(text_, parser_.problem_offset)
-                                                    : place_of(parser_.problem_mark));
+                                                    : place_of(parser_.problem_mark, 0));
     const auto says = [&](std::string_view part) { return cause.find(part) != std::string::npos; };
     const bool has_odd_space = text_.find(":\u00A0") != std::string_view::npos;
     const std::string_view mend =
@@ -137,7 +140,7 @@ class builder {
   }
 
   bool take(const yaml_event_t& event) {
-    const place at = place_of(event.start_mark);
+    const place at = place_of(event.start_mark, file_);
     switch (event.type) {
       case YAML_DOCUMENT_START_EVENT:
         return !root_ || complain(at, "a second document starts here; keep one to a file");
@@ -161,7 +164,7 @@ class builder {
 
   bool take_scalar(const yaml_event_t& event) {
     const auto& scalar = event.data.scalar;
-    node made{.at = place_of(event.start_mark),
+    node made{.at = place_of(event.start_mark, file_),
               .text = std::string(reinterpret_cast<const char*>(scalar.value), scalar.length)};
     const std::string_view tag = text_of(scalar.tag);
     if (!tag.empty() && tag != YAML_STR_TAG) refuse_tag(made.at, tag);
@@ -170,7 +173,7 @@ class builder {
     const std::size_t quote = is_plain ? 0 : 1;
     if (event.start_mark.line == event.end_mark.line &&
         event.end_mark.column - event.start_mark.column == code_points(made.text) + 2 * quote) {
-      made.text_at = place{made.at.line, made.at.column + quote};
+      made.text_at = place{made.at.line, made.at.column + quote, file_};
     }
     return weigh(made.at, made.text.size() + 1) && finish(std::move(made), text_of(scalar.anchor));
   }
@@ -259,6 +262,7 @@ class builder {
   }
 
   std::string_view text_;
+  std::size_t file_;
   const limits& bounds_;
   std::vector<workflow::problem>& problems_;
   yaml_parser_t parser_{};
@@ -271,30 +275,33 @@ class builder {
 }  // namespace
 
 node_ptr read_yaml(std::string_view text, const limits& bounds,
-                   std::vector<workflow::problem>& problems) {
+                   std::vector<workflow::problem>& problems, std::size_t file) {
   if (text.size() > bounds.workflow) {
-    problems.push_back({{}, over_limit("the file", "workflow", bounds.workflow).message});
+    problems.push_back(
+        {{.file = file}, over_limit("the file", "workflow", bounds.workflow).message});
     return nullptr;
   }
   text = without_bom(text);
   if (!is_utf8(text) || text.find('\0') != std::string_view::npos) {
     const std::string mended = valid_utf8(text);
     const std::size_t first = std::ranges::mismatch(text, mended).in1 - text.begin();
-    problems.push_back({place_at(text, std::min(first, text.find('\0'))),
-                        "the file is not UTF-8 text; save it as UTF-8"});
+    const place at = place_at(text, std::min(first, text.find('\0')));
+    problems.push_back(
+        {{at.line, at.column, file}, "the file is not UTF-8 text; save it as UTF-8"});
     return nullptr;
   }
   if (text.find("\\u") != std::string_view::npos && parse_json(text, bounds.nesting)) {
     const std::string joined = join_surrogates(text);
-    return builder(joined, bounds, problems).build();
+    return builder(joined, file, bounds, problems).build();
   }
-  return builder(text, bounds, problems).build();
+  return builder(text, file, bounds, problems).build();
 }
 
 result<value> read_yaml_value(std::string_view file, std::string_view text, const limits& bounds) {
   std::vector<workflow::problem> problems;
   const node_ptr root = read_yaml(text, bounds, problems);
-  if (!problems.empty()) return describe_problems(file, text, std::move(problems));
+  if (!problems.empty())
+    return describe_problems({{std::string(file), std::string(text)}}, problems);
   return root->data;
 }
 

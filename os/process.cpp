@@ -127,6 +127,26 @@ std::vector<pid_t> own_children() {
   return processes_where([](const std::string& id) { return parent_of(id) == ::getpid(); });
 }
 
+bool descends_from(pid_t process, std::string_view name, const fs::path& folder) {
+  constexpr int most_generations = 1000;
+  for (int generation = 0; generation < most_generations; ++generation) {
+    process = parent_of(cat(process));
+    if (process <= 1) return false;
+    const fs::path facts = cat("/proc/", process);
+    const auto called = read_file(facts / "comm");
+    const auto files =
+        called && trim(*called) == name ? list_folder(facts / "fd") : std::vector<std::string>();
+    for (const std::string& number : files ? *files : std::vector<std::string>()) {
+      std::error_code closed;
+      if (fs::read_symlink(facts / "fd" / number, closed)
+              .native()
+              .starts_with(folder.native() + "/"))
+        return true;
+    }
+  }
+  return false;
+}
+
 std::vector<pid_t> processes_with(const std::string& name, const std::string& content) {
   return processes_where([setting = cat(name, "=", content)](const std::string& id) {
     const auto settings = read_file(cat("/proc/", id, "/environ"));

@@ -46,6 +46,9 @@ bool await_exit(pid_t process, duration patience);
 /// The children of this process, zombies included.
 std::vector<pid_t> own_children();
 
+/// Whether a process descends from one that is called `name` and has a file under `folder` open.
+bool descends_from(pid_t process, std::string_view name, const fs::path& folder);
+
 /// The live processes that started with this variable and value in their environment.
 std::vector<pid_t> processes_with(const std::string& name, const std::string& content);
 

@@ -1,6 +1,7 @@
 #include "os/system.hpp"
 
 #include <sys/random.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <array>
@@ -40,6 +41,19 @@ std::filesystem::path own_path() {
     return std::filesystem::read_symlink("/proc/self/exe", ignored);
   }();
   return path;
+}
+
+std::map<std::string, std::string> machine_labels() {
+  utsname system{};
+  ::uname(&system);
+  std::map<std::string, std::string> labels = {{"os", "linux"},
+                                               {"arch", std::data(system.machine)}};
+  const result<std::string> facts = read_file("/proc/cpuinfo", 4 * kib);
+  for (const std::string_view line : split(facts ? std::string_view(*facts) : "", '\n')) {
+    if (line.starts_with("model name"))
+      labels.try_emplace("cpu", clip(plain_line(trim(line.substr(line.find(':') + 1))), 120));
+  }
+  return labels;
 }
 
 void log(std::string_view message) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,9 @@ std::optional<std::string> env(const char* name);
 
 /// The path of this program.
 std::filesystem::path own_path();
+
+/// This machine's `os`, `arch` and, if it tells, `cpu`.
+std::map<std::string, std::string> machine_labels();
 
 /// Writes a line with the time to standard error, which is a background process's log.
 void log(std::string_view message);

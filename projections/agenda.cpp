@@ -22,6 +22,7 @@ v1::ReadyRow ready_row(const run::state& run, const v1::TaskRow& task) {
   row.set_run(run.head->id());
   row.set_task(task.name());
   row.set_queue(task.queued().queue());
+  *row.mutable_capabilities() = task.queued().capabilities();
   row.set_since_us(task.queued_us());
   return row;
 }
@@ -57,6 +58,11 @@ agenda_change compare_agendas(const run::state& before, const run::state& after)
       made.leases_added.push_back(lease_row(after, task));
   });
   return made;
+}
+
+std::string lane_of(const v1::ReadyRow& entry) {
+  return entry.capabilities().empty() ? entry.queue()
+                                      : cat(entry.queue(), " ", join(entry.capabilities(), " "));
 }
 
 std::string place_in_queue(const v1::ReadyRow& entry) {

@@ -25,6 +25,10 @@ struct agenda_change {
 
 agenda_change compare_agendas(const run::state& before, const run::state& after);
 
+/// The tasks of one queue that require the same capabilities wait in one lane, so that none holds
+/// up the rest. A lane's name is the queue's, and then each capability after a space.
+std::string lane_of(const v1::ReadyRow& entry);
+
 /// An entry's place in its queue: oldest first.
 std::string place_in_queue(const v1::ReadyRow& entry);
 

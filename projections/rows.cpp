@@ -1,6 +1,7 @@
 #include "projections/rows.hpp"
 
 #include "base/text.hpp"
+#include "base/words.hpp"
 #include "projections/agenda.hpp"
 
 namespace stet::projections::rows {
@@ -17,9 +18,11 @@ void each_part(Visit visit) {
   visit('e', &run::state::evidence);
   visit(head_kind, &run::state::head);
   visit('j', &run::state::review);
+  visit('k', &run::state::claims);
   visit('n', &run::state::visits);
   visit('o', &run::state::origin);
   visit('p', &run::state::place);
+  visit('r', &run::state::references);
   visit('t', &run::state::tasks);
   visit('v', &run::state::vars);
 }
@@ -50,7 +53,7 @@ Row& row_in(run::table<Row>& part, std::string_view name) {
 
 void write_agenda(rocks::batch& to, const std::string& name, const agenda_change& change) {
   const auto queue_key = [](const v1::ReadyRow& row) {
-    return queue_of(row.team(), row.queue()) + place_in_queue(row);
+    return queue_of(row.team(), lane_of(row)) + place_in_queue(row);
   };
   const auto lease_key = [&](const v1::LeaseRow& row) {
     return cat(leases, name, row.attempt().task());
@@ -61,10 +64,40 @@ void write_agenda(rocks::batch& to, const std::string& name, const agenda_change
   for (const auto& row : change.leases_added) to.put(lease_key(row), row.SerializeAsString());
 }
 
+std::string newest_first(time_us time, const std::string& id) {
+  return rocks::sortable(INT64_MAX - time) + id;
+}
+
+void write_inbox(rocks::batch& to, const std::string& team, const v1::PlaceRow& before,
+                 const v1::PlaceRow& after) {
+  const auto key_of = [&](const v1::Question& each) {
+    return cat(inbox_of(team), rocks::sortable(each.asked_us()), each.id());
+  };
+  for (const v1::Question& each : before.questions()) to.erase(key_of(each));
+  for (const v1::Question& each : after.questions()) to.put(key_of(each), each.SerializeAsString());
+}
+
+void write_history(rocks::batch& to, const run::key& run, const run::state& before,
+                   const run::state& after) {
+  if (!after.ended() || after.contract().empty()) return;
+  const std::string outcome = word(after.place->end().outcome());
+  to.put(history_of(run.team, after.contract()) + newest_first(after.head->started_us(), run.id),
+         outcome);
+  const auto pin_key = [&](const run::state& of) {
+    return pins_of(run.team, of.contract()) + newest_first(of.place->pinned_us(), run.id);
+  };
+  if (before.place->pinned_us() != 0) to.erase(pin_key(before));
+  if (after.place->pinned_us() != 0) to.put(pin_key(after), outcome);
+}
+
 void write_indexes(rocks::batch& to, const run::key& run, const run::state& before,
                    const run::state& after) {
   const std::string name = name_of(run);
   write_agenda(to, name, compare_agendas(before, after));
+  if (!after.place.is(before.place)) {
+    write_inbox(to, run.team, *before.place, *after.place);
+    write_history(to, run, before, after);
+  }
 
   const time_us old_wake = run::wake_time(before);
   const time_us new_wake = run::wake_time(after);
@@ -73,8 +106,7 @@ void write_indexes(rocks::batch& to, const run::key& run, const run::state& befo
     if (new_wake != 0) to.put(cat(timers, rocks::sortable(new_wake), name), "");
   }
   if (!before.exists()) {
-    to.put(cat(runs_of(run.team), rocks::sortable(INT64_MAX - after.head->started_us()), run.id),
-           "");
+    to.put(runs_of(run.team) + newest_first(after.head->started_us(), run.id), "");
     if (!after.ended()) to.put(cat(open_runs, name), "");
   } else if (after.ended()) {
     to.erase(cat(open_runs, name));
@@ -90,7 +122,15 @@ std::string runs_of(const std::string& team) { return cat("r", team, '\0'); }
 std::string head_of(const run::key& run) { return state_of(run) + head_kind; }
 
 std::string queue_of(const std::string& team, const std::string& queue) {
-  return cat("q", team, '\0', queue, '\0');
+  return cat(queues, team, '\0', queue, '\0');
+}
+
+std::string inbox_of(const std::string& team) { return cat("i", team, '\0'); }
+std::string history_of(const std::string& team, const std::string& contract) {
+  return cat("h", team, '\0', contract, '\0');
+}
+std::string pins_of(const std::string& team, const std::string& contract) {
+  return cat("p", team, '\0', contract, '\0');
 }
 
 bool holds_commits(std::string_view key) {

@@ -10,13 +10,14 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 2;
+inline constexpr int version = 3;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 inline constexpr std::string_view positions = "#";   ///< partition → Position
 inline constexpr std::string_view runs = "d";        ///< run, and then one of the three below
 inline constexpr std::string_view leases = "l";      ///< run, task → LeaseRow
 inline constexpr std::string_view open_runs = "o";   ///< run
+inline constexpr std::string_view queues = "q";      ///< team, lane, and see `queue_of`
 inline constexpr std::string_view timers = "t";      ///< time, run
 
 std::string state_of(const run::key& run);    ///< kind of row, name → the row
@@ -24,6 +25,11 @@ std::string commits_of(const run::key& run);  ///< last sequence → some Commit
 std::string memos_of(const run::key& run);    ///< key → content
 std::string queue_of(const std::string& team, const std::string& queue);  ///< place → ReadyRow
 std::string runs_of(const std::string& team);                             ///< time, falling; id
+
+std::string inbox_of(const std::string& team);  ///< time; id → Question
+/// A contract's ended runs, and its pinned ones: time, falling; id → outcome.
+std::string history_of(const std::string& team, const std::string& contract);
+std::string pins_of(const std::string& team, const std::string& contract);
 
 /// The key whose presence says that a run exists.
 std::string head_of(const run::key& run);

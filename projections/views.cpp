@@ -2,6 +2,8 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "base/words.hpp"
+#include "projections/agenda.hpp"
 #include "projections/rows.hpp"
 
 namespace stet::projections {
@@ -14,6 +16,10 @@ result<Row> row_in(std::string_view /*key*/, std::string_view bytes) {
   Row row;
   STET_TRY(rows::parse(row, bytes));
   return row;
+}
+
+past_run past_run_in(std::string_view key, std::string_view outcome) {
+  return {std::string(key.substr(rocks::number_size)), outcome_named(outcome)};
 }
 
 /// `key` is without its prefix.
@@ -224,6 +230,32 @@ result<page<std::string>> views::runs(const std::string& team, std::string_view 
 result<page<v1::ReadyRow>> views::queue(const std::string& team, const std::string& name,
                                         std::string_view from, std::size_t most) {
   return read_index<v1::ReadyRow>(rows::queue_of(team, name), from, most, row_in<v1::ReadyRow>);
+}
+
+result<std::vector<lane_key>> views::lanes() {
+  std::vector<lane_key> found;
+  // Each round takes one lane's first entry, and skips the rest of that lane.
+  for (std::string from;; from = cat(found.back().first, '\0', found.back().second, '\1')) {
+    const auto first =
+        STET_TRY(read_index<v1::ReadyRow>(rows::queues, from, 1, row_in<v1::ReadyRow>)).entries;
+    if (first.empty()) return found;
+    found.emplace_back(first.front().team(), lane_of(first.front()));
+  }
+}
+
+result<page<v1::Question>> views::inbox(const std::string& team, std::string_view from,
+                                        std::size_t most) {
+  return read_index<v1::Question>(rows::inbox_of(team), from, most, row_in<v1::Question>);
+}
+
+result<page<past_run>> views::history(const std::string& team, const std::string& contract,
+                                      std::string_view from, std::size_t most) {
+  return read_index<past_run>(rows::history_of(team, contract), from, most, past_run_in);
+}
+
+result<page<past_run>> views::pins(const std::string& team, const std::string& contract,
+                                   std::size_t most) {
+  return read_index<past_run>(rows::pins_of(team, contract), "", most, past_run_in);
 }
 
 result<page<timer>> views::timers(std::string_view from, std::size_t most) {

@@ -49,6 +49,15 @@ struct timer {
   run::key run;
 };
 
+/// A run that ended under some contract.
+struct past_run {
+  std::string id;
+  v1::Outcome outcome = v1::OUTCOME_UNSPECIFIED;
+};
+
+/// A team, and a lane of one of its queues.
+using lane_key = std::pair<std::string, std::string>;
+
 /// Everything that can be read about runs, derived from the log.
 ///
 /// Updates show at once but gather in memory until `flush` writes them, with their log positions,
@@ -86,6 +95,16 @@ class views {
   result<page<std::string>> runs(const std::string& team, std::string_view from, std::size_t most);
   result<page<v1::ReadyRow>> queue(const std::string& team, const std::string& name,
                                    std::string_view from, std::size_t most);
+  /// Those that have tasks in them.
+  result<std::vector<lane_key>> lanes();
+  /// Oldest first.
+  result<page<v1::Question>> inbox(const std::string& team, std::string_view from,
+                                   std::size_t most);
+  /// A contract's ended runs, the last to start first; and its pinned ones, the last pinned first.
+  result<page<past_run>> history(const std::string& team, const std::string& contract,
+                                 std::string_view from, std::size_t most);
+  result<page<past_run>> pins(const std::string& team, const std::string& contract,
+                              std::size_t most);
   result<page<timer>> timers(std::string_view from, std::size_t most);
   result<std::vector<v1::LeaseRow>> leases();
   result<bool> has_open_run();

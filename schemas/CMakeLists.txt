@@ -22,6 +22,6 @@ file(CONFIGURE OUTPUT ${generated}/headers.cpp CONTENT "")
 add_library(stet_headers OBJECT ${generated}/headers.cpp)
 target_link_libraries(stet_headers PUBLIC stet_schemas)
 target_precompile_headers(stet_headers PRIVATE
-  <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <set>
+  <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <ranges> <set>
   <span> <string> <thread> <unordered_map> <utility> <variant> <vector>
   <stet/v1/api.pb.h> <stet/v1/log.pb.h> <stet/v1/state.pb.h>)

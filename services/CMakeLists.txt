@@ -30,7 +30,7 @@ stet_library(stet_workspace
 stet_library(stet_worker
   SOURCES
     worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/command_adapter.cpp
-    worker/keeper.cpp worker/outbox.cpp worker/worker.cpp worker/workshop.cpp
+    worker/keeper.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp worker/worker.cpp worker/workshop.cpp
   PUBLIC stet_workspace)
 
 stet_library(stet_narration
@@ -39,7 +39,7 @@ stet_library(stet_narration
 
 stet_library(stet_cli
   SOURCES
-    cli/arguments.cpp cli/checking.cpp cli/explain.cpp cli/follow.cpp cli/inspecting.cpp
+    cli/arguments.cpp cli/asking.cpp cli/checking.cpp cli/facts.cpp cli/history.cpp cli/people.cpp cli/task_record.cpp cli/explain.cpp cli/follow.cpp cli/inspecting.cpp
     cli/leaks.cpp cli/live_view.cpp cli/migrating.cpp cli/operating.cpp cli/records.cpp
     cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp
   PRIVATE stet_narration stet_server stet_worker CLI11::CLI11)

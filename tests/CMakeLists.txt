@@ -76,6 +76,15 @@ foreach(file IN LISTS scenarios)
   stet_test(kafka/${name} BROKER STET_TEST_KAFKA COMMAND stet_scenarios -- ${file})
 endforeach()
 
+# No log is of any matter to these, so they run once.
+foreach(kind examples reports shortcuts)
+  file(GLOB scenarios CONFIGURE_DEPENDS scenarios/${kind}/*.txt)
+  foreach(file IN LISTS scenarios)
+    cmake_path(GET file STEM name)
+    stet_test(${kind}/${name} COMMAND stet_scenarios -- ${file})
+  endforeach()
+endforeach()
+
 # These have brokers of their own. They take longest, mostly in waiting, so they start first.
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/faults/*.txt)
 foreach(file IN LISTS scenarios)
@@ -92,3 +101,4 @@ foreach(file IN LISTS pages)
     stet_test(docs/${name} BROKER STET_TEST_KAFKA COMMAND stet_scenarios -- ${file})
   endif()
 endforeach()
+add_subdirectory(fuzz)

@@ -1,125 +1,120 @@
 #include "core/evidence/health.hpp"
 
-#include <span>
-
-#include "base/text.hpp"
+#include "core/evidence/families.hpp"
+#include "core/evidence/format.hpp"
 #include "core/value/schema.hpp"
 
 namespace stet::evidence {
 namespace {
 
-/// "a, b, c and 4 more".
-std::string first_few(const std::vector<std::string>& all) {
-  constexpr std::size_t most = 3;
-  if (all.size() <= most) return join(all);
-  return cat(join(std::span(all).first(most)), " and ", all.size() - most, " more");
-}
-
-value facts_of(const test_results& tests) {
-  // Claims may count on every name being there. Messages are bulk, and only the first are kept.
-  constexpr std::size_t most_messages = 500;
-  value::list failures;
-  for (const failing_case& each : tests.failures) {
-    const bool kept = failures.size() < most_messages;
-    failures.emplace_back(value::map{{"name", each.name}, {"message", kept ? each.message : ""}});
-  }
-  return value::map{{"cases", tests.passed + tests.skipped + failures.size()},
-                    {"passed", tests.passed},
-                    {"failed", failures.size()},
-                    {"skipped", tests.skipped},
-                    {"flaky", tests.flaky},
-                    {"failures", failures}};
-}
-
-std::string list_failures(const std::vector<failing_case>& failures) {
-  constexpr std::size_t most_bytes = 6000;
-  std::string text = cat(counted(failures.size(), "failing case"), ":");
-  for (const failing_case& each : failures) {
-    if (text.size() > most_bytes) return text + "\n- …";
-    text += cat("\n- ", each.name, each.message.empty() ? "" : ": ",
-                join(split(each.message, '\n'), "\n    "));
-  }
-  return text;
-}
-
 class examiner {
  public:
-  examiner(const source& of, const circumstances& attempt) : of_(of), attempt_(attempt) {}
+  examiner(const source& of, const reading& read, const circumstances& attempt)
+      : of_(of),
+        family_(formats().at(of.format)),
+        read_(read),
+        attempt_(attempt),
+        made_{.name = of.name} {}
 
-  examination examine(const reading& read) && {
+  examination examine() && {
     if (!attempt_.tail.empty()) made_.detail = "Its output ends:\n" + attempt_.tail;
     if (!attempt_.changed.empty()) {
-      add("subject_changed", v1::OWNER_CONTRACT, "its task changed or removed ",
-          first_few(attempt_.changed), ", which it was to judge; have it leave them alone");
+      made_.add("subject_changed", v1::OWNER_CONTRACT, "its task changed or removed ",
+                first_few(attempt_.changed), ", which it was to judge; have it leave them alone");
     }
-    if (code() == 126 || code() == 127) {
-      add("interrupted", v1::OWNER_ENVIRONMENT, "its command ",
-          code() == 127 ? "was not found" : "could not be executed", " (exit code ", code(), ")");
-    } else if (of_.format == "exit" && (code() == 137 || code() == 143)) {
-      // This is how a shell says that its command got SIGKILL or SIGTERM.
-      add("interrupted", v1::OWNER_ENVIRONMENT, "its command was killed (exit code ", code(), ")");
-    } else if (of_.format == "exit") {
-      made_.facts = value::map{{"code", code()}};
-    } else if (is_whole(read)) {
-      if (read.tests) examine_tests(*read.tests);
-      if (!read.documents.empty()) examine_data(read.documents);
+    if (ran_its_course() && (family_ == family::exit || is_whole())) {
+      take_facts();
+      account_for_failure();
     }
     return std::move(made_);
   }
 
  private:
-  int code() const { return attempt_.exit_code.value_or(0); }
+  int code() const { return attempt_.exit_code; }
 
-  template <class... Parts>
-  void add(std::string_view code, v1::Owner owner, const Parts&... message) {
-    made_.findings.push_back(finding(code, owner, of_.name, cat(message...)));
+  bool ran_its_course() {
+    if (code() == 126 || code() == 127) {
+      made_.add("interrupted", v1::OWNER_ENVIRONMENT, "its command ",
+                code() == 127 ? "was not found" : "could not be executed", " (exit code ", code(),
+                ")");
+      return false;
+    }
+    // This is how a shell says that its command got SIGKILL or SIGTERM.
+    const bool killed = family_ == family::exit && (code() == 137 || code() == 143);
+    if (killed)
+      made_.add("interrupted", v1::OWNER_ENVIRONMENT, "its command was killed (exit code ", code(),
+                ")");
+    return !killed;
   }
 
-  bool is_whole(const reading& read) {
+  bool is_whole() {
     // A command that failed before it could report was most likely stopped by the work itself.
     const v1::Owner owner = code() == 0 ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR;
-    if (read.reports == 0) {
-      add("missing", owner, "its task wrote no file that matches `", of_.file, "`",
-          code() == 0 ? "" : cat(", and exited with code ", code()));
+    const std::string exited = code() == 0 ? "" : cat(", and exited with code ", code());
+    if (read_.reports == 0) {
+      made_.add("missing", owner, "its task wrote no file that matches `", of_.file, "`", exited);
+    } else if (read_.reports > 1 &&
+               (family_ == family::data || family_ == family::journey || family_ == family::file)) {
+      made_.add("malformed", v1::OWNER_CONTRACT, read_.reports, " files match `", of_.file,
+                "`, and the format `", of_.format, "` reads one; narrow `file`");
+    } else if (!read_.missing.empty()) {
+      made_.add("missing", owner, first_few(read_.missing));
+    } else if (!read_.malformed.empty()) {
+      made_.add("malformed", v1::OWNER_ENVIRONMENT, first_few(read_.malformed));
+    } else {
+      return true;
     }
-    if (!read.missing.empty()) add("missing", owner, first_few(read.missing));
-    if (!read.malformed.empty()) add("malformed", v1::OWNER_ENVIRONMENT, first_few(read.malformed));
-    return read.reports > 0 && read.missing.empty() && read.malformed.empty();
+    return false;
   }
 
-  void examine_tests(const test_results& tests) {
-    made_.facts = facts_of(tests);
-    if (!tests.failures.empty()) made_.detail = list_failures(tests.failures);
-    if (tests.passed == 0 && tests.failures.empty()) {
-      add("nothing_ran", v1::OWNER_AUTHOR, "the report shows no test case that ran",
-          tests.skipped == 0 ? "" : cat(" (", tests.skipped, " skipped)"));
-    }
-    if (!tests.strays.empty()) {
-      add("contradicted", v1::OWNER_AUTHOR,
-          "the report has an error outside any case: ", first_few(tests.strays));
-    } else if (tests.failures.empty() && code() != 0) {
-      add("contradicted", v1::OWNER_AUTHOR,
-          "the report shows no failure, but its command exited with code ", code());
+  void take_facts() {
+    if (!read_.stale.empty()) made_.add("stale", v1::OWNER_CONTRACT, first_few(read_.stale, 1));
+    switch (family_) {
+      case family::exit: made_.facts = value::map{{"code", code()}}; break;
+      case family::data: take_data(read_.documents.front()); break;
+      case family::tests: examine_tests(read_.tests, made_); break;
+      case family::journey: examine_journey(of_.journey, read_, attempt_, made_); break;
+      case family::benchmarks: examine_benchmarks(read_.metrics, made_); break;
+      case family::analysis: examine_analysis(read_, made_); break;
+      case family::coverage: examine_coverage(read_, made_); break;
+      case family::file:
+        made_.facts = value::map{{"size", read_.files.front().size()},
+                                 {"digest", read_.files.front().digest()}};
+        break;
     }
   }
 
-  void examine_data(const std::vector<value>& documents) {
-    if (documents.size() > 1) {
-      add("malformed", v1::OWNER_CONTRACT, documents.size(), " files match `", of_.file,
-          "`, and the format `json` reads one; narrow `file`");
+  void take_data(const value& document) {
+    if (const status fits = schema::validate(of_.schema.value_or(true), document, "data"); !fits) {
+      made_.add("malformed", v1::OWNER_AUTHOR,
+                "the report does not fit its schema: ", fits.failure().message);
+    } else {
+      made_.facts = value::map{{"data", document}};
+    }
+  }
+
+  /// A failure that the facts do not show must not pass for none.
+  void account_for_failure() {
+    if (!read_.strays.empty()) {
+      made_.add("contradicted", v1::OWNER_AUTHOR, "the report has an error",
+                family_ == family::tests ? " outside any case: " : ": ", first_few(read_.strays));
       return;
     }
-    const status fits = schema::validate(of_.schema.value_or(true), documents.front(), "data");
-    if (!fits) {
-      add("malformed", v1::OWNER_AUTHOR,
-          "the report does not fit its schema: ", fits.failure().message);
+    if (code() == 0 || family_ == family::exit || read_.shows_failure() ||
+        attempt_.failed_elsewhere)
       return;
+    // Only the contract's claims can say what a failure is in these.
+    if (family_ == family::data || family_ == family::journey || family_ == family::coverage) {
+      if (!made_.facts.is_null()) made_.unexplained_exit = code();
+    } else {
+      made_.add("contradicted", v1::OWNER_AUTHOR,
+                "the report shows no failure, but its command exited with code ", code());
     }
-    made_.facts = value::map{{"data", documents.front()}};
-    made_.unexplained_exit = code();
   }
 
   const source& of_;
+  const family family_;
+  const reading& read_;
   const circumstances& attempt_;
   examination made_;
 };
@@ -127,7 +122,7 @@ class examiner {
 }  // namespace
 
 examination examine(const source& of, const reading& read, const circumstances& attempt) {
-  return examiner(of, attempt).examine(read);
+  return examiner(of, read, attempt).examine();
 }
 
 v1::Finding finding(std::string_view code, v1::Owner owner, const std::string& evidence,

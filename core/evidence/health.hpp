@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "core/evidence/contract.hpp"
 #include "core/evidence/reading.hpp"
 #include "stet/v1/common.pb.h"
@@ -13,26 +15,37 @@ namespace stet::evidence {
 
 /// What is known of the attempt that made a report.
 struct circumstances {
+  int exit_code = 0;
+  /// Another mandatory report of the attempt shows a failure, which accounts for that code.
+  bool failed_elsewhere = false;
   /// None for a report that is read on its own.
-  std::optional<int> exit_code;
+  std::optional<std::string> nonce;
   /// Files of the subject that the attempt changed or removed.
   std::vector<std::string> changed;
   /// The end of what it printed.
   std::string tail;
 };
 
+v1::Finding finding(std::string_view code, v1::Owner owner, const std::string& evidence,
+                    std::string_view message);
+
 struct examination {
+  /// The evidence's.
+  std::string name;
   value facts;
   std::vector<v1::Finding> findings;
   /// What an agent needs in order to act on it.
   std::string detail;
   /// A failing exit code that only the claims can account for.
   int unexplained_exit = 0;
+  samples metrics;
+
+  template <class... Parts>
+  void add(std::string_view code, v1::Owner owner, const Parts&... message) {
+    findings.push_back(finding(code, owner, name, cat(message...)));
+  }
 };
 
 examination examine(const source& of, const reading& read, const circumstances& attempt);
-
-v1::Finding finding(std::string_view code, v1::Owner owner, const std::string& evidence,
-                    std::string_view message);
 
 }  // namespace stet::evidence

@@ -29,23 +29,38 @@ bool counts_against(const v1::JudgedClaim& claim, v1::ClaimResult result) {
   return !claim.optional() && claim.result() == result;
 }
 
+v1::ClaimResult result_of(const v1::Check& checked) {
+  return !checked.error().empty() ? v1::CLAIM_RESULT_UNKNOWN
+         : checked.holds()        ? v1::CLAIM_RESULT_HOLDS
+                                  : v1::CLAIM_RESULT_FAILS;
+}
+
 class trial {
  public:
-  trial(const contract& terms, dossier& run) : terms_(terms), run_(run) {}
+  trial(const contract& terms, const docket& asked, dossier& run)
+      : terms_(terms), asked_(asked), run_(run) {}
 
   v1::Judgment conclude() && {
     judged_.set_subject(run_.subject().digest());
     check_subject();
-    for (const auto& entry : terms_.sources) check_health(entry.second);
+    for (const auto& [name, source] : terms_.sources) {
+      if (is_needed(source) && !fault_of(source) &&
+          run_.latest(name)->evidence().findings().empty())
+        usable_.insert(name);
+    }
+    for (const auto& entry : terms_.sources) {
+      if (is_needed(entry.second)) check_health(entry.second);
+    }
     const bool healthy = judged_.findings().empty();
     judged_.set_health(healthy ? v1::HEALTH_HEALTHY : v1::HEALTH_UNHEALTHY);
-    if (healthy) {
-      for (const claim& each : terms_.claims) judge_claim(each);
+    for (const claim& each : terms_.claims) {
+      if (healthy && is_listed(each)) judge_claim(each);
     }
     judged_.set_verdict(!healthy || any(v1::CLAIM_RESULT_UNKNOWN) ? v1::VERDICT_WITHHELD
                         : any(v1::CLAIM_RESULT_FAILS)             ? v1::VERDICT_FAILED
                                                                   : v1::VERDICT_PASSED);
-    judged_.set_feedback(clip(join(feedback_, "\n"), most_feedback_bytes));
+    if (judged_.verdict() != v1::VERDICT_PASSED)
+      judged_.set_feedback(clip(join(feedback_, "\n"), most_feedback_bytes));
     return std::move(judged_);
   }
 
@@ -55,79 +70,179 @@ class trial {
                                [&](const auto& claim) { return counts_against(claim, result); });
   }
 
+  bool is_listed(const claim& each) const {
+    return asked_.only.empty() || std::ranges::count(asked_.only, each.name) > 0;
+  }
+  bool is_optional(const claim& each) const { return each.optional && asked_.only.empty(); }
+  bool is_judged_now(const claim& each) const {
+    return is_listed(each) && (each.at.empty() || each.at == asked_.state);
+  }
+
+  /// Evidence that no claim reads is there for its health alone.
+  bool is_needed(const source& of) const {
+    bool is_read = false;
+    for (const claim& each : terms_.claims) {
+      if (!each.reads.contains(of.name)) continue;
+      if (is_judged_now(each)) return true;
+      is_read = true;
+    }
+    return !is_read && asked_.only.empty();
+  }
+
   void tell(const std::string& text) {
     if (!text.empty() && std::ranges::count(feedback_, text) == 0) feedback_.push_back(text);
   }
 
-  void add(const v1::Finding& found) {
-    *judged_.add_findings() = found;
-    tell(cat("No verdict (", found.code(), "): ", sentence_for(found), "."));
+  void add(const v1::Finding& found, bool is_warning = false) {
+    *(is_warning ? judged_.add_warnings() : judged_.add_findings()) = found;
+    if (!is_warning) tell(cat("No verdict (", found.code(), "): ", sentence_for(found), "."));
   }
 
   void check_subject() {
-    const auto& paths = run_.subject().trespass();
-    if (paths.empty()) return;
-    add(finding("trespass", v1::OWNER_AUTHOR, "",
-                cat("the work changes ", join(paths), ", which the contract protects")));
-    tell("The protected paths have been put back as they were. Leave them alone.");
+    const v1::Subject& subject = run_.subject();
+    if (!subject.trespass().empty()) {
+      add(finding(
+          "trespass", v1::OWNER_AUTHOR, "",
+          cat("the work changes ", join(subject.trespass()), ", which the contract protects")));
+    }
+    if (!subject.strayed().empty()) {
+      add(finding("trespass", v1::OWNER_AUTHOR, "",
+                  cat("the work changes ", join(subject.strayed()),
+                      ", which lies outside its role's `paths`")));
+    }
+    if (!judged_.findings().empty())
+      tell(cat(subject.strayed().empty() ? "The protected" : "Those",
+               " paths have been put back as they were. Leave them alone."));
+  }
+
+  /// Why the latest evidence of a source says nothing of this subject under this contract.
+  std::optional<v1::Finding> fault_of(const source& of) const {
+    const v1::EvidenceRow* row = run_.latest(of.name);
+    if (row == nullptr)
+      return finding("missing", v1::OWNER_CONTRACT, of.name,
+                     cat("its task `", join(of.tasks, "` or `"), "` has not run"));
+    if (!row->outdated() && row->evidence().subject() == run_.subject().digest())
+      return std::nullopt;
+    return finding(
+        "stale", v1::OWNER_CONTRACT, of.name,
+        cat("it was made ", row->outdated() ? "under an earlier contract" : "on another subject",
+            "; run `", row->evidence().task(), "` again after the ",
+            row->outdated() ? "amendment" : "last edit"));
   }
 
   void check_health(const source& of) {
     const v1::EvidenceRow* row = run_.latest(of.name);
-    if (row == nullptr) {
-      add(finding("missing", v1::OWNER_CONTRACT, of.name,
-                  cat("its task `", join(of.tasks, "` or `"), "` has not run")));
+    if (row != nullptr) judged_.add_evidence(row->sequence());
+    if (const std::optional<v1::Finding> fault = fault_of(of)) {
+      add(*fault, of.optional);
       return;
     }
-    judged_.add_evidence(row->sequence());
     const v1::Evidence& latest = row->evidence();
-    if (latest.subject() != run_.subject().digest()) {
-      add(finding("stale", v1::OWNER_CONTRACT, of.name,
-                  cat("it was made on another subject; run `", latest.task(),
-                      "` again after the last edit")));
-      return;
-    }
-    for (const v1::Finding& found : latest.findings()) add(found);
-    const bool contradicted = latest.unexplained_exit() != 0 && !shows_failure(of);
-    if (contradicted) {
+    for (const v1::Finding& found : latest.findings()) add(found, of.optional);
+    if (latest.findings().empty() && latest.unexplained_exit() != 0 &&
+        !shows_failure(latest.task())) {
+      usable_.erase(of.name);
       add(finding("contradicted", v1::OWNER_AUTHOR, of.name,
                   cat("no claim finds a failure in the report, but its command exited with code ",
-                      latest.unexplained_exit())));
+                      latest.unexplained_exit())),
+          of.optional);
     }
-    if (contradicted || !latest.findings().empty()) tell(latest.detail());
+    if (!usable_.contains(of.name) && !of.optional) tell(latest.detail());
   }
 
-  bool shows_failure(const source& of) {
+  /// Whether a mandatory claim finds fault with any of a task's reports.
+  bool shows_failure(const std::string& task) {
+    const auto is_its = [&](const std::string& name) {
+      return usable_.contains(name) && run_.latest(name)->evidence().task() == task;
+    };
     return std::ranges::any_of(terms_.claims, [&](const claim& each) {
-      return !each.optional && each.reads.contains(of.name) && !run_.check(each.that).holds();
+      return is_judged_now(each) && !is_optional(each) && std::ranges::any_of(each.reads, is_its) &&
+             !run_.check(each, usable_).holds();
     });
   }
 
-  void judge_claim(const claim& about) {
-    v1::JudgedClaim& made = *judged_.add_claims();
-    made.set_name(about.name);
-    made.set_optional(about.optional);
-    *made.mutable_check() = run_.check(about.that);
-    const bool evaluated = made.check().error().empty();
-    const bool is_false = evaluated && !made.check().holds();
-    const std::optional<v1::Failure> failure =
-        is_false ? failure_of(about, judged_.subject(), made.check(), run_)
-                 : run_.earlier_failure(about.name);
-    if (failure && !is_false) {
+  bool lacks_only_a_baseline(const claim& about) const {
+    const auto is_usable = [&](const std::string& name) { return usable_.contains(name); };
+    return std::ranges::all_of(about.reads, is_usable) &&
+           std::ranges::any_of(about.compares, [&](const std::string& name) {
+             const std::optional<comparison_terms>& terms = terms_.sources.at(name).compare;
+             return terms && terms->skip_if_missing &&
+                    run_.latest(name)->evidence().comparison().baseline() ==
+                        v1::Comparison::BASELINE_UNSPECIFIED;
+           });
+  }
+
+  /// Gives what an agent should be told beside the result.
+  std::string evaluate(const claim& about, v1::JudgedClaim& made) {
+    *made.mutable_check() = run_.check(about, usable_);
+    made.set_result(result_of(made.check()));
+    if (made.result() == v1::CLAIM_RESULT_FAILS)
+      return failure_of(about, judged_.subject(), made.check(), run_).detail();
+    if (const std::optional<v1::Failure> earlier = run_.earlier_failure(about.name)) {
       made.set_stands(true);
-      *made.mutable_check() = failure->check();
+      made.set_result(v1::CLAIM_RESULT_FAILS);
+      *made.mutable_check() = earlier->check();
+      return earlier->detail();
     }
-    made.set_result(failure     ? v1::CLAIM_RESULT_FAILS
-                    : evaluated ? v1::CLAIM_RESULT_HOLDS
-                                : v1::CLAIM_RESULT_UNKNOWN);
-    if (about.optional || made.result() == v1::CLAIM_RESULT_HOLDS) return;
-    tell(cat(failure ? "Failed: " : "No verdict: ", sentence_for(made), ". It requires: ",
-             about.description.empty() ? made.check().expression() : about.description));
-    if (failure) tell(failure->detail());
+    if (made.result() == v1::CLAIM_RESULT_UNKNOWN && lacks_only_a_baseline(about)) {
+      made.set_result(v1::CLAIM_RESULT_SKIPPED);
+      made.set_note("there is no baseline to compare with");
+    }
+    std::vector<std::string> reasons;
+    for (const v1::Finding& each : judged_.warnings()) {
+      if (about.reads.contains(each.evidence()))
+        reasons.push_back(cat("(", each.code(), ") ", sentence_for(each), "."));
+    }
+    return join(reasons, "\n");
+  }
+
+  /// The result of a claim with `at`, from the latest visit to that state, if it was judged then.
+  bool recall(const claim& about, v1::JudgedClaim& made) const {
+    const v1::ClaimRow& row = run_.record_of(about.name);
+    if (!row.has_judged() || row.visit() != run_.visits(about.at)) {
+      made.set_result(v1::CLAIM_RESULT_UNKNOWN);
+      made.mutable_check()->set_expression(clip(about.that.source, 500));
+      made.mutable_check()->set_error(cat("it has not been judged at `", about.at, "`"));
+      return false;
+    }
+    made = row.judged();
+    if (made.result() != v1::CLAIM_RESULT_WAIVED) return true;
+    // That waiver was for the subject of the time.
+    made.set_result(result_of(made.check()));
+    made.clear_note();
+    return true;
+  }
+
+  void judge_claim(const claim& about) {
+    v1::JudgedClaim made;
+    std::string detail;
+    if (is_judged_now(about)) {
+      detail = evaluate(about, made);
+    } else if (!recall(about, made) && !asked_.state.empty()) {
+      return;
+    }
+    made.set_name(about.name);
+    made.set_optional(is_optional(about));
+    made.set_at(about.at);
+    made.set_description(clip(about.description, 500));
+    if (const v1::Waiver& waiver = run_.record_of(about.name).waiver();
+        waiver.subject() == judged_.subject()) {
+      made.set_result(v1::CLAIM_RESULT_WAIVED);
+      made.set_note(cat("by ", waiver.by().role(), ": ", waiver.reason()));
+    }
+    const bool fails = counts_against(made, v1::CLAIM_RESULT_FAILS);
+    if (fails || counts_against(made, v1::CLAIM_RESULT_UNKNOWN)) {
+      tell(cat(fails ? "Failed: " : "No verdict: ", sentence_for(made), ". It requires: ",
+               about.description.empty() ? made.check().expression() : about.description));
+      tell(detail);
+    }
+    *judged_.add_claims() = std::move(made);
   }
 
   const contract& terms_;
+  const docket& asked_;
   dossier& run_;
+  std::set<std::string> usable_;
   v1::Judgment judged_;
   std::vector<std::string> feedback_;
 };
@@ -144,13 +259,19 @@ v1::Failure failure_of(const claim& about, const std::string& subject, v1::Check
   for (const std::string& name : about.reads) {
     const v1::EvidenceRow* row = run.latest(name);
     if (row == nullptr || row->evidence().subject() != subject) continue;
-    if (!row->evidence().detail().empty()) details.push_back(row->evidence().detail());
+    const v1::Evidence& read = row->evidence();
+    const std::string& detail =
+        about.compares.contains(name) ? read.comparison().summary() : read.detail();
+    if (!detail.empty()) details.push_back(detail);
+    made.mutable_cases()->MergeFrom(read.failing_cases());
   }
   made.set_detail(clip(join(details, "\n"), most_feedback_bytes / 2));
   return made;
 }
 
-v1::Judgment judge(const contract& terms, dossier& run) { return trial(terms, run).conclude(); }
+v1::Judgment judge(const contract& terms, const docket& asked, dossier& run) {
+  return trial(terms, asked, run).conclude();
+}
 
 std::string reason_for(const v1::Judgment& judged) {
   if (!judged.findings().empty()) return sentence_for(judged.findings(0));
@@ -159,7 +280,15 @@ std::string reason_for(const v1::Judgment& judged) {
       if (counts_against(claim, result)) return sentence_for(claim);
     }
   }
-  return "healthy evidence proves every mandatory claim";
+  std::vector<std::string> set_aside;
+  for (const v1::JudgedClaim& claim : judged.claims()) {
+    if (counts_against(claim, v1::CLAIM_RESULT_WAIVED))
+      set_aside.push_back(cat("`", claim.name(), "`, waived ", claim.note()));
+    if (counts_against(claim, v1::CLAIM_RESULT_SKIPPED))
+      set_aside.push_back(cat("`", claim.name(), "`, skipped as ", claim.note()));
+  }
+  return cat("healthy evidence proves every mandatory claim", set_aside.empty() ? "" : " but ",
+             join(set_aside, "; and "));
 }
 
 }  // namespace stet::evidence

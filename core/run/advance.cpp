@@ -27,10 +27,11 @@ void raise_error(draft& to, const v1::TaskRow& task) {
   const v1::TaskFinished& result = task.result();
   const std::string cause = cat("the task `", task.name(), "` failed: ", result.reason());
   const v1::Ending ending = result.end().ending();
-  const bool outside = ending == v1::ENDING_LOST || ending == v1::ENDING_SIGNALLED;
-  const v1::Owner owner = !result.has_end() ? v1::OWNER_CONTRACT
-                          : outside         ? v1::OWNER_ENVIRONMENT
-                                            : v1::OWNER_AUTHOR;
+  const bool outside =
+      ending == v1::ENDING_LOST || ending == v1::ENDING_SIGNALLED || !result.lacks().empty();
+  const v1::Owner owner = outside            ? v1::OWNER_ENVIRONMENT
+                          : result.has_end() ? v1::OWNER_AUTHOR
+                                             : v1::OWNER_CONTRACT;
   v1::ErrorRaised raised;
   *raised.mutable_finding() = evidence::finding("task_failed", owner, "", cause);
   raised.set_feedback(cat("Error: ", cause, ".",
@@ -66,9 +67,10 @@ bool step(draft& to) {
     yield(to);
     return false;
   }
-  if (time_out(to)) return true;
+  if (to.run().measuring()) return measure_base(to);
+  if (time_out(to) || time_out_question(to)) return true;
   if (to.run().place->has_wait()) return false;
-  const graph_progress graph = schedule_tasks(to);
+  const graph_progress graph = schedule_tasks(to, to.here().tasks);
   if (to.run().ended()) return false;
   if (graph.failed != nullptr) {
     raise_error(to, *graph.failed);

@@ -1,5 +1,8 @@
 #include "core/run/assignment.hpp"
 
+#include <algorithm>
+#include <cctype>
+
 #include "base/text.hpp"
 
 namespace stet::run {
@@ -22,7 +25,11 @@ void describe_checkout(const state& run, const workflow::model& flow, const work
   for (const auto& entry : flow.contract.sources) {
     if (task.role->edits && !entry.second.file.empty()) made.add_left_out(entry.second.file);
   }
+  made.mutable_keep()->Add(task.keep.begin(), task.keep.end());
+  made.mutable_secrets()->Add(flow.secrets.begin(), flow.secrets.end());
+  if (task.settings.sandbox) *made.mutable_sandbox() = *task.settings.sandbox;
   for (const evidence::source* source : task.evidence) {
+    made.add_formats(source->format);
     if (source->file.empty()) continue;
     v1::Checkout::Report& report = *made.add_reports();
     report.set_evidence(source->name);
@@ -30,7 +37,30 @@ void describe_checkout(const state& run, const workflow::model& flow, const work
   }
 }
 
+std::string shell_word(const std::string& text) {
+  const auto is_bare = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=.,:/@%").find(char(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_bare)) return text;
+  return cat("'", join(split(text, '\''), R"('\'')"), "'");
+}
+
 }  // namespace
+
+std::string shell_line(const v1::Brief& brief) {
+  const auto& command = brief.command();
+  std::vector<std::string> words;
+  for (const auto& each : brief.env())
+    words.push_back(cat(each.name(), "=", shell_word(each.value())));
+  for (const auto& each : brief.secrets()) {
+    if (!each.variable().empty()) words.push_back(cat(each.variable(), "=\"$", each.name(), "\""));
+  }
+  if (words.empty() && command.size() == 3 && command[0] == "sh" && command[1] == "-c")
+    return std::string(trim(command[2]));
+  std::ranges::transform(command, std::back_inserter(words), shell_word);
+  return join(words, " ");
+}
 
 v1::AttemptId attempt_of(const state& run, const v1::TaskRow& task) {
   v1::AttemptId id;
@@ -69,7 +99,8 @@ v1::Assignment assignment_for(const state& run, const workflow::model& flow,
   made.set_role(row.queued().role());
   made.set_key(cat(run.origin->salt(), "-", task, "-", row.visit()));
   made.set_nonce(row.attempt().nonce());
-  made.set_timeout_ms(declared.settings.timeout / std::chrono::milliseconds(1));
+  made.set_timeout_ms(declared.settings.timeout.value_or(duration()) /
+                      std::chrono::milliseconds(1));
   made.set_subject(row.attempt().subject());
   if (row.queued().has_brief_artifact()) {
     *made.mutable_brief_artifact() = row.queued().brief_artifact();

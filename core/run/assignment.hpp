@@ -21,6 +21,9 @@ bool awaits_result(const state& run, const v1::AttemptId& attempt);
 /// The request id under which an attempt's result is recorded.
 std::string result_request_id(const v1::AttemptId& attempt);
 
+/// A brief's command and variables as one could type them in a shell. Secrets are only named.
+std::string shell_line(const v1::Brief& brief);
+
 /// All that a worker needs for a running task, except its token.
 v1::Assignment assignment_for(const state& run, const workflow::model& flow,
                               const std::string& task);

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "core/evidence/health.hpp"
 #include "core/run/assignment.hpp"
+#include "core/run/capabilities.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -23,7 +24,7 @@ void begin_attempt(draft& to, const std::string& name, const std::vector<v1::Lab
   started.set_nonce(hex(sha256(to.with().entropy, name).substr(0, 16)));
   const bool mends = task.role->edits && !subject.mended().empty();
   started.set_subject(mends ? subject.mended() : subject.digest());
-  started.set_deadline_us(later(to.now(), task.settings.timeout));
+  started.set_deadline_us(later(to.now(), task.settings.timeout.value_or(duration())));
   to.record_asked(std::move(started), task.role->name);
   to.grant(name);
 }
@@ -41,6 +42,26 @@ bool is_held_by(const v1::TaskRow& row, const v1::Actor& worker) {
   return row.status() == v1::TASK_STATUS_RUNNING && row.attempt().worker() == worker.name();
 }
 
+void ask_outcome(draft& to, const workflow::task& task, const std::string& cause) {
+  ask_about(to, task, v1::Question::KIND_OUTCOME,
+            cat("the task `", task.name, "` may or may not have had its effect `", task.effect,
+                "`: ", cause));
+}
+
+/// A run's own worker is the only one that its commands can have.
+void finish_unfit_tasks(draft& to, const claim& asked) {
+  std::vector<v1::Gap> gaps;
+  for (const auto& row : to.run().tasks) {
+    if (row->status() != v1::TASK_STATUS_QUEUED || row->queued().external()) continue;
+    const std::vector<std::string> lacks = lacking(row->queued().capabilities(), asked.offers);
+    if (lacks.empty()) continue;
+    gaps.emplace_back().set_task(row->name());
+    gaps.back().mutable_lacks()->Add(lacks.begin(), lacks.end());
+  }
+  for (const v1::Gap& each : gaps) finish_for_lack(to, each);
+  if (!gaps.empty()) advance(to);
+}
+
 /// Turns the end of an attempt into a retry or the task's result.
 class settlement {
  public:
@@ -49,11 +70,16 @@ class settlement {
         result_(result),
         row_(to.run().tasks[result.attempt.task()]),
         task_(to.flow().tasks.at(row_.name())),
-        subject_(row_.attempt().subject()) {}
+        subject_(row_.attempt().subject()),
+        gets_are_current_(row_.queued().gets_subject().empty() ||
+                          row_.queued().gets_subject() == subject_) {}
 
   void settle() {
     if (to_.run().cancelling()) {
       conclude(v1::TASK_STATUS_CANCELLED, "");
+    } else if (may_have_had_effect()) {
+      abandon(duration(), true);
+      ask_outcome(to_, task_, result_.detail);
     } else if (ending() == v1::ENDING_INTERRUPTED) {
       abandon(duration());
     } else if (is_infrastructure()) {
@@ -68,6 +94,12 @@ class settlement {
  private:
   v1::Ending ending() const { return result_.end.ending(); }
   bool is_witness() const { return !task_.evidence.empty(); }
+
+  bool may_have_had_effect() const {
+    const bool cut_off = ending() == v1::ENDING_LOST || ending() == v1::ENDING_SIGNALLED ||
+                         ending() == v1::ENDING_INTERRUPTED;
+    return cut_off && !task_.effect.empty() && !task_.idempotent;
+  }
 
   bool is_infrastructure() const {
     return ending() == v1::ENDING_LOST || ending() == v1::ENDING_SIGNALLED ||
@@ -89,12 +121,13 @@ class settlement {
     abandon(backoff);
   }
 
-  void abandon(duration backoff) {
+  void abandon(duration backoff, bool held = false) {
     v1::AttemptAbandoned abandoned;
     abandoned.set_task(task_.name);
     abandoned.set_visit(result_.attempt.visit());
     *abandoned.mutable_end() = result_.end;
     abandoned.set_reason(result_.detail);
+    abandoned.set_held(held);
     if (backoff > duration()) abandoned.set_retry_us(later(to_.now(), backoff));
     to_.record_asked(std::move(abandoned), task_.role->name);
   }
@@ -128,9 +161,13 @@ class settlement {
              : clean ? ""
                      : result_.detail,
              faulty);
-    if (!faulty && result_.edit && result_.edit->digest() != to_.subject().digest()) {
+    // One tree can be within one role's paths, and outside another's.
+    const v1::Subject& before = to_.subject();
+    if (!faulty && result_.edit &&
+        (result_.edit->digest() != before.digest() ||
+         result_.edit->confined() != before.confined())) {
       v1::SubjectChanged changed;
-      *changed.mutable_subject() = *result_.edit;
+      *changed.mutable_subject() = under_contract(to_, *result_.edit);
       changed.set_task(task_.name);
       to_.record(std::move(changed));
     }
@@ -145,6 +182,10 @@ class settlement {
     if (!reason.empty()) finished.set_reason(clip(reason, 2000));
     *finished.mutable_end() = result_.end;
     finished.set_fatal(is_error && !task_.optional);
+    if (!result_.artifacts.empty()) {
+      finished.set_artifacts(result_.artifacts);
+      finished.set_artifacts_subject(gets_are_current_ ? subject_ : std::string(other_subject));
+    }
     if (status == v1::TASK_STATUS_SUCCEEDED) *finished.mutable_output() = result_.output;
     if (status == v1::TASK_STATUS_FAILED) finished.set_tail(result_.tail);
     to_.record_asked(std::move(finished), task_.role->name);
@@ -157,6 +198,11 @@ class settlement {
       made.set_visit(result_.attempt.visit());
       made.set_attempt(result_.attempt.attempt());
       made.set_subject(subject_);
+      if (gets_are_current_) continue;
+      *made.add_findings() =
+          evidence::finding("stale", v1::OWNER_CONTRACT, made.name(),
+                            cat("its task got files that were made on another subject; run `",
+                                join(task_.gets, "` and `"), "` again after the last edit"));
     }
     record_evidence(to_, subject_, std::move(all));
   }
@@ -167,6 +213,7 @@ class settlement {
   const v1::TaskRow& row_;
   const workflow::task& task_;
   std::string subject_;
+  bool gets_are_current_;
 };
 
 void end_without_result(draft& to, const v1::AttemptId& attempt, v1::Ending ending,
@@ -178,6 +225,22 @@ void end_without_result(draft& to, const v1::AttemptId& attempt, v1::Ending endi
 }
 
 }  // namespace
+
+void restart_attempt(draft& to, const std::string& task, const std::string& reason) {
+  const v1::TaskRow& row = to.run().tasks[task];
+  const workflow::task& declared = to.flow().tasks.at(task);
+  v1::AttemptAbandoned abandoned;
+  abandoned.set_task(task);
+  abandoned.set_visit(row.visit());
+  abandoned.mutable_end()->set_attempt(row.attempt().attempt());
+  abandoned.mutable_end()->set_ending(v1::ENDING_INTERRUPTED);
+  abandoned.set_reason(reason);
+  const bool held = !declared.effect.empty() && !declared.idempotent;
+  const bool is_asked = row.status() == v1::TASK_STATUS_HELD;
+  abandoned.set_held(held);
+  to.record(std::move(abandoned));
+  if (held && !is_asked) ask_outcome(to, declared, reason);
+}
 
 status on(draft& to, const claim& asked) {
   const command& sent = to.asked();
@@ -191,8 +254,10 @@ status on(draft& to, const claim& asked) {
   for (const std::string& name : won_before) to.grant(name);
   if (!won_before.empty() || !to.run().moving()) return {};
 
+  if (asked.task.empty() && to.run().origin->own_worker()) finish_unfit_tasks(to, asked);
   auto queued = tasks_where(to.run(), [&](const v1::TaskRow& row) {
-    return row.status() == v1::TASK_STATUS_QUEUED && is_wanted(row);
+    return row.status() == v1::TASK_STATUS_QUEUED && is_wanted(row) &&
+           lacking(row.queued().capabilities(), asked.offers).empty();
   });
   if (queued.size() > asked.slots) queued.resize(asked.slots);
   for (const std::string& name : queued) {
@@ -235,7 +300,8 @@ status on(draft& to, const expire& asked) {
   if (!is_running(to.run(), asked.attempt)) return {};
   const bool overdue = to.run().tasks[asked.attempt.task()].attempt().deadline_us() <= to.now();
   if (overdue && !to.run().cancelling()) {
-    const duration allowed = to.flow().tasks.at(asked.attempt.task()).settings.timeout;
+    const duration allowed =
+        to.flow().tasks.at(asked.attempt.task()).settings.timeout.value_or(duration());
     end_without_result(to, asked.attempt, v1::ENDING_TIMED_OUT,
                        "it timed out after " + format_duration(allowed));
   } else {

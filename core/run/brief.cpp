@@ -36,8 +36,22 @@ result<std::string> fill_path(draft& to, const expression::node& text, std::stri
 
 }  // namespace
 
-result<v1::Brief> render_brief(draft& to, const workflow::task& task) {
+result<v1::Brief> render_prompt(draft& to, const workflow::role& role,
+                                const std::optional<expression::node>& prompt,
+                                const std::vector<expression::node>& read) {
   v1::Brief brief;
+  std::vector<std::string> parts;
+  if (role.instructions)
+    parts.push_back(to_text(STET_TRY(fill(to, *role.instructions, "role's `instructions`"))));
+  if (prompt) parts.push_back(to_text(STET_TRY(fill(to, *prompt, "`prompt`"))));
+  if (!parts.empty())
+    brief.set_prompt(parts.size() == 1 ? std::move(parts[0]) : join(parts, "\n\n"));
+  for (const expression::node& path : read) brief.add_read(STET_TRY(fill_path(to, path, "`read`")));
+  return brief;
+}
+
+result<v1::Brief> render_brief(draft& to, const workflow::task& task) {
+  v1::Brief brief = STET_TRY(render_prompt(to, *task.role, task.prompt, task.read));
   for (const expression::node& argument : task.settings.command) {
     brief.add_command(STET_TRY(fill_argument(to, argument, "`run`")));
   }
@@ -46,15 +60,16 @@ result<v1::Brief> render_brief(draft& to, const workflow::task& task) {
     setting.set_name(name);
     setting.set_value(STET_TRY(fill_argument(to, text, cat("`env.", name, "`"))));
   }
-  std::vector<std::string> prompt;
-  if (const auto& instructions = task.role->instructions) {
-    prompt.push_back(to_text(STET_TRY(fill(to, *instructions, "role's `instructions`"))));
+  for (const auto& [variable, name] : task.settings.secrets) {
+    v1::Brief::Secret& secret = *brief.add_secrets();
+    secret.set_name(name);
+    secret.set_variable(variable);
   }
-  if (task.prompt) prompt.push_back(to_text(STET_TRY(fill(to, *task.prompt, "`prompt`"))));
-  if (!prompt.empty())
-    brief.set_prompt(prompt.size() == 1 ? std::move(prompt[0]) : join(prompt, "\n\n"));
-  for (const expression::node& path : task.read) {
-    brief.add_read(STET_TRY(fill_path(to, path, "`read`")));
+  brief.mutable_secrets()->Add(task.input_secrets.begin(), task.input_secrets.end());
+  for (const std::string& giver : task.gets) {
+    v1::Brief::Setting& given = *brief.add_gets();
+    given.set_name(giver);
+    given.set_value(result_of(to.run(), giver).artifacts());
   }
   if (task.input) brief.set_input_json(to_json(STET_TRY(fill(to, *task.input, "`input`"))));
   if (task.save) brief.set_save(STET_TRY(fill_path(to, *task.save, "`save`")));

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "core/value/value.hpp"
-#include "stet/v1/events.pb.h"
+#include "stet/v1/api.pb.h"
+
+namespace stet::workflow {
+struct model;
+}
 
 /// What can be asked of a run.
 namespace stet::run {
@@ -18,6 +23,10 @@ struct start {
   std::string files;
   v1::Source source;
   bool own_worker = false;
+  /// The caller, if it will be a worker for this run.
+  std::optional<v1::Worker> caller;
+  /// Those that serve the team's queues, for the plan check.
+  std::vector<v1::Worker> workers;
 };
 
 /// Asks for queued tasks on behalf of the worker that sends it.
@@ -26,6 +35,12 @@ struct claim {
   std::string task;
   std::uint32_t slots = 1;
   std::vector<v1::Label> labels;
+  std::vector<std::string> offers;
+};
+
+/// Ends a queued task, as no worker of its queue can take it.
+struct lack {
+  v1::Gap gap;
 };
 
 /// An attempt's result, once a sub-agent, runner or evidence provider has examined it.
@@ -40,6 +55,8 @@ struct finish {
   std::string fault;
   std::optional<v1::Subject> edit;
   std::vector<v1::Evidence> evidence;
+  /// The tree of its kept files and reports.
+  std::string artifacts;
 };
 
 /// Ends every attempt of the worker that sends it, whose processes are gone.
@@ -59,6 +76,36 @@ struct signal {
   std::optional<v1::AttemptId> sender;
 };
 
+/// A person's answer to a question in the inbox.
+struct respond {
+  std::string question;
+  std::string event;
+  std::string reason;
+  std::string brief;
+  value data;
+};
+
+struct waive {
+  std::string claim;
+  std::string reason;
+  /// If given, it must still be the subject.
+  std::string subject;
+  std::optional<v1::AttemptId> sender;
+};
+
+struct amend {
+  /// The run's definition with the amendment, and what that loads as.
+  std::string definition;
+  std::shared_ptr<const workflow::model> flow;
+  std::string reason;
+  std::optional<v1::AttemptId> sender;
+};
+
+struct pin {
+  bool pinned = true;
+  std::string reason;
+};
+
 struct pause {};
 struct resume {};
 
@@ -69,8 +116,8 @@ struct cancel {
 /// Lets the run act on the time.
 struct tick {};
 
-using action =
-    std::variant<start, claim, finish, release, expire, signal, pause, resume, cancel, tick>;
+using action = std::variant<start, claim, lack, finish, release, expire, signal, respond, waive,
+                            amend, pin, pause, resume, cancel, tick>;
 
 struct command {
   action what;

@@ -45,7 +45,7 @@ decision decide(const state& run, const command& asked, const context& with) {
 
   const error too_large = over_limit("what this step would log", "batch", with.bounds.batch);
   const bool caller_can_mend =
-      std::holds_alternative<start>(asked.what) || std::holds_alternative<signal>(asked.what);
+      asked.by.kind() == v1::Actor::KIND_USER || asked.by.kind() == v1::Actor::KIND_TASK;
   if (caller_can_mend) return refuse(run, too_large);
   // A result or a timer would only come again, and the run would never move.
   draft instead(run, asked, with);

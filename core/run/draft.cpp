@@ -55,6 +55,14 @@ std::optional<std::string> draft::recall(const std::string& key) {
   return std::nullopt;
 }
 
+const std::string* draft::fetch(const std::string& digest) {
+  if (const std::string* own = packing_.find(digest)) return own;
+  const auto known = with_.known.artifacts.find(digest);
+  if (known != with_.known.artifacts.end()) return &known->second;
+  made_.wanted.artifacts.insert(digest);
+  return nullptr;
+}
+
 result<value> draft::open(const v1::Payload& payload) {
   const v1::Artifact* artifact = artifact_of(payload);
   if (artifact == nullptr) return unpack(payload);
@@ -64,13 +72,8 @@ result<value> draft::open(const v1::Payload& payload) {
   const std::string name = cat(artifact->digest(), static_cast<int>(payload.form_case()));
   if (const auto seen = opened_.find(name); seen != opened_.end()) return seen->second;
 
-  const std::string* content = packing_.find(artifact->digest());
-  const auto known = with_.known.artifacts.find(artifact->digest());
-  if (known != with_.known.artifacts.end()) content = &known->second;
-  if (content == nullptr) {
-    made_.wanted.artifacts.insert(artifact->digest());
-    return invalid("not fetched yet");
-  }
+  const std::string* content = fetch(artifact->digest());
+  if (content == nullptr) return invalid("not fetched yet");
   return opened_[name] = STET_TRY(unpack(payload, *content));
 }
 
@@ -84,12 +87,17 @@ v1::Check draft::check(const expression::formula& condition) {
   return expression::check(condition, names, with_.bounds);
 }
 
+v1::Check draft::check(const evidence::claim& about, const std::set<std::string>& usable) {
+  run_scope names(*this, &usable);
+  return expression::check(about.that, names, with_.bounds);
+}
+
 const v1::EvidenceRow* draft::latest(const std::string& name) const {
   return run().evidence.find(name);
 }
 
 std::optional<v1::Failure> draft::earlier_failure(const std::string& claim) {
-  const auto stored = recall(failure_key(subject().digest(), claim));
+  const auto stored = recall(failure_key(run(), subject().digest(), claim));
   if (!stored) return std::nullopt;
   v1::Failure failure;
   failure.ParseFromString(*stored);

@@ -16,7 +16,9 @@ class draft final : public evidence::dossier {
   draft(state before, const command& asked, const context& with);
 
   const state& run() const { return made_.after; }
-  const workflow::model& flow() const { return with_.flow; }
+  const workflow::model& flow() const { return *flow_; }
+  /// For an amendment, once it has been recorded.
+  void go_by(const workflow::model& amended) { flow_ = &amended; }
   const workflow::state& here() const { return flow().states.at(run().at()); }
   const context& with() const { return with_; }
   const command& asked() const { return asked_; }
@@ -47,17 +49,30 @@ class draft final : public evidence::dossier {
 
   std::optional<std::string> recall(const std::string& key);
   result<value> open(const v1::Payload& payload);
+  /// An artifact's content, or null if it has yet to be fetched.
+  const std::string* fetch(const std::string& digest);
   packer& packing() { return packing_; }
 
-  /// The payload of the named event that is being handled, which hides that of the last one.
-  std::optional<value> event_data;
+  /// The payload and hand-off of the named event that is being handled, which hide the last one's.
+  struct in_hand {
+    value data;
+    std::string brief;
+  };
+  std::optional<in_hand> named_event;
 
   result<value> evaluate(const expression::node& root);
+  v1::Check check(const expression::formula& condition);
 
   const v1::Subject& subject() const override { return run().place->subject(); }
   const v1::EvidenceRow* latest(const std::string& name) const override;
   std::optional<v1::Failure> earlier_failure(const std::string& claim) override;
-  v1::Check check(const expression::formula& condition) override;
+  const v1::ClaimRow& record_of(const std::string& claim) const override {
+    return run().claims[claim];
+  }
+  std::uint32_t visits(const std::string& state) const override {
+    return run().visits[state].count();
+  }
+  v1::Check check(const evidence::claim& about, const std::set<std::string>& usable) override;
 
   decision conclude(status verdict) &&;
 
@@ -77,6 +92,7 @@ class draft final : public evidence::dossier {
 
   const command& asked_;
   const context& with_;
+  const workflow::model* flow_ = &with_.flow;
   time_us now_;
   decision made_;
   packer packing_;

@@ -1,5 +1,10 @@
 #include "core/run/evolve.hpp"
 
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+
 namespace stet::run {
 namespace {
 
@@ -46,8 +51,15 @@ class applier {
       case v1::Event::kFlakinessSeen:
         keep_latest(*run_.review.edit().mutable_flakiness(), event_.flakiness_seen());
         break;
-      case v1::Event::kJudged:
-        *run_.review.edit().mutable_judgment() = event_.judged().judgment();
+      case v1::Event::kJudged: on(event_.judged()); break;
+      case v1::Event::kQuestionAsked: on(event_.question_asked()); break;
+      case v1::Event::kQuestionAnswered:
+        withdraw(&v1::Question::id, event_.question_answered().question());
+        break;
+      case v1::Event::kClaimWaived: on(event_.claim_waived()); break;
+      case v1::Event::kContractAmended: on(event_.contract_amended()); break;
+      case v1::Event::kPinChanged:
+        run_.place.edit().set_pinned_us(event_.pin_changed().pinned() ? event_.time_us() : 0);
         break;
       case v1::Event::kSignalIgnored:
       case v1::Event::TYPE_NOT_SET: break;  // The log's reader has refused an unknown type.
@@ -63,7 +75,21 @@ class applier {
 
   void adopt(const v1::Subject& subject) {
     *run_.place.edit().mutable_subject() = subject;
+    end_approvals();
     memos_.push_back({subject_key(subject.digest()), subject.SerializeAsString()});
+  }
+
+  void end_approvals() {
+    run_.place.edit().clear_approvals();
+    run_.place.edit().clear_effects_allowed();
+  }
+
+  /// Takes the questions whose `field` is `wanted` out of the inbox.
+  template <class Field, class Wanted>
+  void withdraw(Field field, const Wanted& wanted) {
+    if (run_.place->questions().empty()) return;
+    auto& open = *run_.place.edit().mutable_questions();
+    open.erase(std::ranges::remove(open, wanted, field).begin(), open.end());
   }
 
   void set(const google::protobuf::RepeatedPtrField<v1::Variable>& variables) {
@@ -87,6 +113,19 @@ class applier {
     v1::PlaceRow& place = run_.place.edit();
     place.clear_wait();
     *place.mutable_end() = ended;
+    place.clear_questions();
+    if (ended.outcome() != v1::OUTCOME_BLOCKED && ended.outcome() != v1::OUTCOME_ESCALATED) return;
+    v1::Question& notice = *place.add_questions();
+    notice.set_id(question_id(head_.id(), event_.sequence()));
+    notice.set_kind(v1::Question::KIND_NOTICE);
+    notice.set_run(head_.id());
+    notice.set_workflow(run_.origin->workflow());
+    notice.set_state(run_.at());
+    notice.set_visit(run_.visit());
+    notice.set_subject(place.subject().digest());
+    notice.set_summary(cat(word(ended.outcome()), ": ", ended.reason()));
+    notice.add_options()->set_name("dismiss");
+    notice.set_asked_us(event_.time_us());
   }
 
   void on(const v1::RunPaused& /*paused*/) {
@@ -97,14 +136,17 @@ class applier {
     if (head_.paused_us() == 0) return;
     const time_us paused_for = event_.time_us() - head_.paused_us();
     head_.clear_paused_us();
-    for (auto& entry : *run_.place.edit().mutable_path()) {
-      if (entry.deadline_us() != 0) entry.set_deadline_us(entry.deadline_us() + paused_for);
-    }
+    const auto put_off = [&](auto& timed) {
+      if (timed.deadline_us() != 0) timed.set_deadline_us(timed.deadline_us() + paused_for);
+    };
+    std::ranges::for_each(*run_.place.edit().mutable_path(), put_off);
+    std::ranges::for_each(*run_.place.edit().mutable_questions(), put_off);
   }
 
   void on(const v1::CancelRequested& cancel) {
     if (!run_.place->has_cancel()) *run_.place.edit().mutable_cancel() = cancel;
     cancel_tasks(false);
+    run_.place.edit().clear_questions();
   }
 
   void on(const v1::Transitioned& move) {
@@ -113,7 +155,14 @@ class applier {
     head_.clear_yielded();
     v1::PlaceRow& place = run_.place.edit();
     place.clear_wait();
+    place.clear_questions();
     *place.mutable_event_data() = move.data();
+    if (move.has_brief() || place.has_brief()) *place.mutable_brief() = move.brief();
+    const v1::Actor& by = event_.by();
+    place.set_effects_allowed(move.approves() && by.kind() == v1::Actor::KIND_USER);
+    if (move.approves() && !by.role().empty() &&
+        std::ranges::count(place.approvals(), by.role()) == 0)
+      place.add_approvals(by.role());
     if (move.entered().empty()) return;
 
     if (!move.from().empty()) head_.set_transitions(head_.transitions() + 1);
@@ -145,7 +194,7 @@ class applier {
   /// The task's row for this visit. Only its latest result outlives a visit.
   v1::TaskRow& row_for(const std::string& task, std::uint32_t visit) {
     v1::TaskRow& row = run_.tasks.edit(task);
-    if (row.visit() == visit) return row;
+    if (row.visit() == visit && row.status() != v1::TASK_STATUS_UNSPECIFIED) return row;
     head_.clear_yielded();
     v1::TaskRow fresh;
     fresh.set_name(task);
@@ -164,6 +213,7 @@ class applier {
     v1::TaskRow& row = row_for(queued.task(), queued.visit());
     *row.mutable_queued() = queued;
     requeue(row);
+    if (queued.held()) row.set_status(v1::TASK_STATUS_HELD);
     head_.set_tasks(head_.tasks() + 1);
   }
 
@@ -183,6 +233,7 @@ class applier {
     }
     requeue(row);
     if (abandoned.retry_us() != 0) row.set_status(v1::TASK_STATUS_RETRYING);
+    if (abandoned.held()) row.set_status(v1::TASK_STATUS_HELD);
   }
 
   void on(const v1::TaskFinished& finished) {
@@ -191,6 +242,7 @@ class applier {
     row.set_finished_us(event_.time_us());
     *row.mutable_result() = finished;
     if (row.has_queued()) row.mutable_queued()->clear_work();
+    withdraw(&v1::Question::task, finished.task());
     if (run_.cancelling() && finished.end().ending() == v1::ENDING_LOST) {
       run_.place.edit().add_unconfirmed(finished.task());
     }
@@ -210,17 +262,58 @@ class applier {
   }
 
   void on(const v1::EvidenceRecorded& recorded) {
-    v1::EvidenceRow& row = run_.evidence.edit(recorded.evidence().name());
+    const v1::Evidence& made = recorded.evidence();
+    v1::EvidenceRow& row = (made.visit() == 0 ? run_.references : run_.evidence).edit(made.name());
+    row.set_retried(row.evidence().subject() == made.subject() &&
+                    (row.retried() || !row.evidence().findings().empty()));
+    row.clear_outdated();
     row.set_sequence(event_.sequence());
-    *row.mutable_evidence() = recorded.evidence();
+    *row.mutable_evidence() = made;
   }
 
   void on(const v1::ClaimFailed& failed) {
     v1::Failure failure = failed.failure();
     memos_.push_back(
-        {failure_key(failure.subject(), failure.claim()), failure.SerializeAsString()});
+        {failure_key(run_, failure.subject(), failure.claim()), failure.SerializeAsString()});
     failure.clear_detail();
     keep_latest(*run_.review.edit().mutable_failures(), failure);
+  }
+
+  void on(const v1::Judged& judged) {
+    *run_.review.edit().mutable_judgment() = judged.judgment();
+    for (const v1::JudgedClaim& claim : judged.judgment().claims()) {
+      if (claim.at().empty() || claim.at() != run_.at()) continue;
+      v1::ClaimRow& row = run_.claims.edit(claim.name());
+      *row.mutable_judged() = claim;
+      row.set_visit(run_.visit());
+    }
+  }
+
+  void on(const v1::QuestionAsked& asked) {
+    withdraw(&v1::Question::id, asked.question().id());
+    *run_.place.edit().add_questions() = asked.question();
+  }
+
+  void on(const v1::ClaimWaived& waived) {
+    *run_.claims.edit(waived.waiver().claim()).mutable_waiver() = waived.waiver();
+    run_.place.edit().clear_wait();
+    end_approvals();
+  }
+
+  void on(const v1::ContractAmended& amended) {
+    *run_.place.edit().mutable_amendment() = amended;
+    run_.place.edit().clear_wait();
+    withdraw(&v1::Question::kind, v1::Question::KIND_DECISION);
+    adopt(amended.subject());
+    for (const std::string& name : amended.claims()) {
+      v1::ClaimRow& row = run_.claims.edit(name);
+      row.clear_waiver();
+      row.clear_judged();
+      row.set_amended(event_.sequence());
+    }
+    for (const std::string& name : amended.evidence()) {
+      if (run_.evidence.find(name) != nullptr) run_.evidence.edit(name).set_outdated(true);
+    }
   }
 
   state& run_;

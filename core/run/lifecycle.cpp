@@ -1,6 +1,5 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/run/matrix.hpp"
 #include "core/run/rules.hpp"
 #include "core/value/json.hpp"
 #include "core/workflow/inputs.hpp"
@@ -53,11 +52,19 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   started.set_own_worker(asked.own_worker);
   started.set_salt(to.with().entropy);
   if (flow.limits.time) started.set_deadline_us(later(to.now(), *flow.limits.time));
-  if (flow.contract.request) {
+  std::vector<std::string> requests;
+  for (const expression::node& text : flow.contract.request) {
     input_scope names(input);
-    const result<value> request = expression::evaluate(*flow.contract.request, names, bounds);
+    const result<value> request = expression::evaluate(text, names, bounds);
     if (!request) return invalid("the contract's `request`: ", request.failure().message);
-    *started.mutable_request() = to.packing().pack(to_text(*request));
+    requests.push_back(to_text(*request));
+  }
+  if (!requests.empty()) *started.mutable_request() = to.packing().pack(join(requests, "\n\n"));
+  started.set_contract(flow.contract.digest);
+  for (v1::Gap& gap : check_plan(flow, asked)) *started.add_gaps() = std::move(gap);
+  if (asked.caller) {
+    *started.mutable_offers() = asked.caller->offers();
+    *started.mutable_labels() = asked.caller->labels();
   }
   return started;
 }
@@ -67,13 +74,23 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
 status on(draft& to, const start& asked) {
   if (to.run().exists()) return attach(to, asked);
   to.record_asked(STET_TRY(describe_start(to, asked)));
-  enter_first_state(to);
+  std::vector<std::string> gaps;
+  for (const v1::Gap& gap : to.run().origin->gaps()) {
+    if (!to.flow().tasks.at(gap.task()).optional)
+      gaps.push_back(cat("the task `", gap.task(), "` ", describe(gap)));
+  }
+  if (!gaps.empty()) end_run(to, v1::OUTCOME_BLOCKED, "nothing was run: " + join(gaps, "; and "));
   return {};
 }
 
 error refusal_of_ended(const state& run) {
   return fail(errc::failed_precondition, "the run `", run.head->id(), "` has ended (",
               word(run.place->end().outcome()), "), and an end is final; start a new run");
+}
+
+error refusal_of_paused(const state& run) {
+  return fail(errc::failed_precondition, "the run is paused; lift that with `stet resume ",
+              run.head->id(), "`");
 }
 
 status on(draft& to, const pause& /*asked*/) {

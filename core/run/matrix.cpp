@@ -40,6 +40,10 @@ void describe_entry(const draft& to, const workflow::state& target, v1::Transiti
   }
 }
 
+const std::string& target_of(const draft& to, const workflow::route& route) {
+  return route.to == "back" ? to.run().place->previous() : route.to;
+}
+
 /// One event's way along one route.
 class passage {
  public:
@@ -48,7 +52,10 @@ class passage {
     move_.set_from(to.run().at());
     move_.mutable_guards()->Add(guards.begin(), guards.end());
     if (!by.data.is_null()) *move_.mutable_data() = to.packing().pack(by.data);
-    if (by.event == "timeout") move_.set_timed_out(by.row->name);
+    move_.set_question(by.question);
+    move_.set_reason(clip(by.reason, 2000));
+    if (!by.brief.empty()) *move_.mutable_brief() = to.packing().pack(by.brief);
+    if (by.event == "timeout" && by.question.empty()) move_.set_timed_out(by.row->name);
   }
 
   /// Ends the run in place of whatever the route asked for.
@@ -56,6 +63,7 @@ class passage {
     move_.clear_entered();
     move_.clear_kept();
     move_.clear_set();
+    move_.clear_approves();
     move_.set_to(word(outcome));
     record();
     end_run(to_, outcome, reason);
@@ -64,11 +72,12 @@ class passage {
   void follow(const workflow::route& route) {
     const v1::Outcome end = outcome_named(route.to);
     std::string reason = by_.cause;
+    move_.set_approves(route.approves);
     if (const status ready = prepare(route, reason); !ready) {
       divert(v1::OUTCOME_BLOCKED, cat("the route for `", by_.event, "` out of `", move_.from(),
                                       "` cannot be followed: ", ready.failure().message));
     } else if (end == v1::OUTCOME_UNSPECIFIED) {
-      go_to_state(route.to == "back" ? to_.run().place->previous() : route.to);
+      go_to_state(route);
     } else if (end == v1::OUTCOME_ACCEPTED) {
       accept(route.reason ? reason : "");
     } else {
@@ -114,21 +123,17 @@ class passage {
   void restore() {
     if (!restored_) return;
     v1::SubjectChanged changed;
-    *changed.mutable_subject() = std::move(*restored_);
+    *changed.mutable_subject() = under_contract(to_, std::move(*restored_));
     to_.record(std::move(changed));
   }
 
-  void go_to_state(const std::string& target) {
+  void go_to_state(const workflow::route& route) {
     const workflow::model& flow = to_.flow();
-    describe_entry(to_, flow.states.at(target), move_);
-    for (const auto& entry : move_.entered()) {
-      const auto most = flow.states.at(entry.state()).max_visits;
-      if (!most || to_.run().visits[entry.state()].count() < *most) continue;
-      divert(v1::OUTCOME_EXHAUSTED,
-             cat("`", entry.state(), "` has had its ", counted(*most, "visit"),
-                 " (`max_visits`), and ", by_.cause));
+    if (const auto bar = bar_of_visits(to_, route)) {
+      divert(v1::OUTCOME_EXHAUSTED, cat(*bar, ", and ", by_.cause));
       return;
     }
+    describe_entry(to_, flow.states.at(target_of(to_, route)), move_);
     if (to_.run().head->transitions() >= flow.limits.transitions) {
       divert(v1::OUTCOME_EXHAUSTED,
              cat("the run has made its ", counted(flow.limits.transitions, "transition"),
@@ -141,7 +146,7 @@ class passage {
 
   void accept(const std::string& reason) {
     v1::Judgment judged;
-    auto bar = bar_to_acceptance(to_, judged);
+    auto bar = bar_to_acceptance(to_, judged, by_.role);
     if (restored_) bar = "the route restores a subject that the evidence is not about";
     const std::string proved = evidence::reason_for(judged);
     record_judgment(to_, std::move(judged));
@@ -152,7 +157,11 @@ class passage {
     }
     move_.set_to("accepted");
     record();
-    end_run(to_, v1::OUTCOME_ACCEPTED, reason.empty() ? proved : reason);
+    // A reason of the workflow's own must not hide a waiver.
+    end_run(to_, v1::OUTCOME_ACCEPTED,
+            reason.empty()                  ? proved
+            : waivers_of(to_.run()).empty() ? reason
+                                            : cat(reason, "; ", proved));
   }
 
   draft& to_;
@@ -171,19 +180,23 @@ bool awaits_timeout(const draft& to) {
   return false;
 }
 
-void wait_or_block(draft& to, const trigger& by, const choice& chosen) {
+void begin_wait(draft& to, const trigger& by, const choice& chosen) {
   const std::vector<std::string> named = workflow::named_events(to.here());
-  if (named.empty() && !awaits_timeout(to)) {
-    passage(to, by, chosen.guards)
-        .divert(v1::OUTCOME_BLOCKED, cat("`", to.run().at(), "` has no open route for `", by.event,
-                                         "` and no named event to wait for; add one under `on`"));
-    return;
-  }
   v1::WaitBegan wait;
   wait.set_event(by.event);
   wait.mutable_guards()->Add(chosen.guards.begin(), chosen.guards.end());
   wait.mutable_named_events()->Add(named.begin(), named.end());
   to.record(std::move(wait));
+}
+
+void wait_or_block(draft& to, const trigger& by, const choice& chosen) {
+  if (workflow::named_events(to.here()).empty() && !awaits_timeout(to)) {
+    passage(to, by, chosen.guards)
+        .divert(v1::OUTCOME_BLOCKED, cat("`", to.run().at(), "` has no open route for `", by.event,
+                                         "` and no named event to wait for; add one under `on`"));
+    return;
+  }
+  begin_wait(to, by, chosen);
 }
 
 }  // namespace
@@ -221,6 +234,19 @@ void follow(draft& to, const trigger& by, const choice& chosen) {
   }
 }
 
+std::optional<std::string> bar_of_visits(const draft& to, const workflow::route& route) {
+  const auto target = to.flow().states.find(target_of(to, route));
+  if (target == to.flow().states.end()) return std::nullopt;
+  v1::Transitioned move;
+  describe_entry(to, target->second, move);
+  for (const auto& entry : move.entered()) {
+    const auto most = to.flow().states.at(entry.state()).max_visits;
+    if (most && to.visits(entry.state()) >= *most)
+      return cat("`", entry.state(), "` has had its ", counted(*most, "visit"), " (`max_visits`)");
+  }
+  return std::nullopt;
+}
+
 void enter_first_state(draft& to) {
   v1::Transitioned move;
   describe_entry(to, *to.flow().initial, move);
@@ -231,13 +257,20 @@ void raise(draft& to, const trigger& by) {
   const choice chosen = choose(to, by, [](const workflow::route&) { return true; });
   if (chosen.route != nullptr) {
     follow(to, by, chosen);
-  } else if (by.event == "done" || by.event == "passed") {
+    return;
+  }
+  const std::optional<std::string> stuck = by.event == "timeout" ? "" : ask_decider(to, by);
+  if (!stuck) {
+    begin_wait(to, by, chosen);
+  } else if ((by.event == "done" || by.event == "passed") &&
+             (stuck->empty() || awaits_timeout(to))) {
     wait_or_block(to, by, chosen);
   } else {
     const v1::Outcome end = by.event == "failed"    ? v1::OUTCOME_REJECTED
                             : by.event == "timeout" ? v1::OUTCOME_EXHAUSTED
                                                     : v1::OUTCOME_BLOCKED;
-    passage(to, by, chosen.guards).divert(end, by.cause);
+    passage(to, by, chosen.guards)
+        .divert(end, cat(by.cause, stuck->empty() ? "" : ", and ", *stuck));
   }
 }
 

@@ -12,9 +12,12 @@ struct trigger {
   const workflow::state* row = nullptr;
   /// What happened, for the reason of an end that gives none.
   std::string cause;
-  /// For a named event: the role that it is sent in, if any, and its payload.
+  /// For a named event: the role that it is sent in, if any, and what comes with it.
   std::string role;
   value data;
+  std::string question;
+  std::string reason;
+  std::string brief;
 };
 
 struct choice {
@@ -33,9 +36,12 @@ choice choose(draft& to, const trigger& by,
 /// Follows a route, unless a limit, a fault or the guard on `accepted` ends the run instead.
 void follow(draft& to, const trigger& by, const choice& chosen);
 
+/// Which state has had all its visits, if the route would enter one that has.
+std::optional<std::string> bar_of_visits(const draft& to, const workflow::route& route);
+
 void enter_first_state(draft& to);
 
-/// Raises an engine event. With no cell for it the run ends, or waits.
+/// Raises an engine event. With no cell for it the run asks its decider, ends, or waits.
 void raise(draft& to, const trigger& by);
 
 }  // namespace stet::run

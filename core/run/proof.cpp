@@ -1,5 +1,8 @@
+#include "core/evidence/health.hpp"
+#include "core/run/capabilities.hpp"
 #include "core/run/rules.hpp"
 #include "core/run/scope.hpp"
+#include "core/subject/edit.hpp"
 
 namespace stet::run {
 namespace {
@@ -20,10 +23,10 @@ bool is_being_replaced(const draft& to, const v1::Evidence& latest) {
 /// The healthy evidence about a subject.
 std::set<std::string> trusted_about(const draft& to, const std::string& subject) {
   std::set<std::string> names;
-  if (subject == to.subject().digest() && !to.subject().trespass().empty()) return names;
+  if (subject == to.subject().digest() && subject::trespasses(to.subject())) return names;
   for (const auto& row : to.run().evidence) {
     const v1::Evidence& latest = row->evidence();
-    if (latest.subject() == subject && latest.findings().empty() &&
+    if (latest.subject() == subject && latest.findings().empty() && !row->outdated() &&
         !is_being_replaced(to, latest)) {
       names.insert(row->name());
     }
@@ -31,10 +34,16 @@ std::set<std::string> trusted_about(const draft& to, const std::string& subject)
   return names;
 }
 
-void note_flakiness(draft& to, const evidence::claim& claim, const std::string& subject) {
+void note_flakiness(draft& to, const evidence::claim& claim, const std::string& stored_failure) {
+  v1::Failure earlier;
+  earlier.ParseFromString(stored_failure);
+  const v1::Failure now = evidence::failure_of(claim, earlier.subject(), {}, to);
   v1::FlakinessSeen seen;
   seen.set_claim(claim.name);
-  seen.set_subject(subject);
+  seen.set_subject(earlier.subject());
+  for (const std::string& name : earlier.cases()) {
+    if (std::ranges::count(now.cases(), name) == 0) seen.add_cases(name);
+  }
   to.record(std::move(seen));
 }
 
@@ -45,14 +54,15 @@ void weigh_claims(draft& to, const std::string& subject, const std::set<std::str
   const std::set<std::string> trusted = trusted_about(to, subject);
   for (const evidence::claim& claim : to.flow().contract.claims) {
     const auto reads = [&](const std::string& name) { return claim.reads.contains(name); };
-    if (std::ranges::none_of(trusted, reads)) continue;
-    run_scope names(to, &trusted);
-    v1::Check checked = expression::check(claim.that, names, to.with().bounds);
+    if (std::ranges::none_of(trusted, reads) || !(claim.at.empty() || claim.at == to.run().at()))
+      continue;
+    v1::Check checked = to.check(claim, trusted);
     if (!checked.error().empty() || (checked.holds() && std::ranges::none_of(fresh, reads)))
       continue;
 
-    const bool failed_before = to.recall(failure_key(subject, claim.name)).has_value();
-    if (checked.holds() && failed_before) note_flakiness(to, claim, subject);
+    const std::optional<std::string> failed_before =
+        to.recall(failure_key(to.run(), subject, claim.name));
+    if (checked.holds() && failed_before) note_flakiness(to, claim, *failed_before);
     if (checked.holds() || failed_before) continue;
     v1::ClaimFailed failed;
     *failed.mutable_failure() = evidence::failure_of(claim, subject, std::move(checked), to);
@@ -60,41 +70,76 @@ void weigh_claims(draft& to, const std::string& subject, const std::set<std::str
   }
 }
 
+void check_condition(draft& to, const evidence::source& of, v1::Evidence& made) {
+  if (!of.healthy || !made.findings().empty()) return;
+  health_scope names(to, made);
+  const v1::Check checked = expression::check(*of.healthy, names, to.with().bounds);
+  if (checked.holds()) return;
+  const bool evaluated = checked.error().empty();
+  *made.add_findings() = evidence::finding(
+      "condition", evaluated ? v1::OWNER_AUTHOR : v1::OWNER_CONTRACT, of.name,
+      cat("it is healthy only if `", checked.expression(),
+          evaluated ? "`, but " : "`, which cannot be evaluated: ", expression::explain(checked)));
+}
+
 }  // namespace
 
 void record_evidence(draft& to, const std::string& subject, std::vector<v1::Evidence> all) {
   std::set<std::string> fresh;
   for (v1::Evidence& made : all) {
+    // An amendment may have dropped it since it was examined.
+    const auto source = to.flow().contract.sources.find(made.name());
+    if (source == to.flow().contract.sources.end()) continue;
+    const evidence::source& of = source->second;
+    if (to.run().measuring() && !(of.needs_base() && of.tasks.back() == made.task())) continue;
+    check_condition(to, of, made);
     fresh.insert(made.name());
     v1::EvidenceRecorded recorded;
     *recorded.mutable_evidence() = std::move(made);
     to.record(std::move(recorded));
   }
-  weigh_claims(to, subject, fresh);
+  if (!to.run().measuring()) weigh_claims(to, subject, fresh);
 }
 
 v1::Judgment judge_now(draft& to) {
-  v1::Judgment judged = evidence::judge(to.flow().contract, to);
+  v1::Judgment judged = evidence::judge(to.flow().contract, {to.here().name, to.here().judged}, to);
   // Evidence that was to be replaced is not, if its task was skipped.
   if (judged.verdict() != v1::VERDICT_PASSED) weigh_claims(to, judged.subject(), {});
   return judged;
 }
 
-std::optional<std::string> bar_to_acceptance(draft& to, v1::Judgment& judged) {
+std::optional<std::string> bar_to_approval(draft& to, v1::Judgment& judged) {
   const evidence::contract& terms = to.flow().contract;
   if (std::ranges::all_of(terms.claims, &evidence::claim::optional)) {
     return "the contract has no mandatory claim, so nothing is proved";
   }
-  judged = evidence::judge(terms, to);
+  judged = evidence::judge(terms, {}, to);
   if (judged.verdict() != v1::VERDICT_PASSED) return evidence::reason_for(judged);
+  const auto is_proved = [](const v1::JudgedClaim& claim) {
+    return !claim.optional() && claim.result() == v1::CLAIM_RESULT_HOLDS;
+  };
+  if (std::ranges::none_of(judged.claims(), is_proved))
+    return "every mandatory claim is waived or skipped, so nothing is proved";
   return std::nullopt;
+}
+
+std::vector<std::string> awaited_approvers(const draft& to) {
+  return lacking(to.flow().contract.approvers, to.run().place->approvals());
+}
+
+std::optional<std::string> bar_to_acceptance(draft& to, v1::Judgment& judged,
+                                             const std::string& approving) {
+  if (auto bar = bar_to_approval(to, judged)) return bar;
+  std::vector<std::string> awaited = awaited_approvers(to);
+  std::erase(awaited, approving);
+  if (awaited.empty()) return std::nullopt;
+  return cat("the contract's approver `", join(awaited, "` and `"),
+             "` has not approved this subject; have it send an event that `approves`");
 }
 
 void record_judgment(draft& to, v1::Judgment judged) {
   const v1::Judgment& latest = to.run().review->judgment();
-  const bool is_news = judged.verdict() != latest.verdict() ||
-                       judged.subject() != latest.subject() ||
-                       !std::ranges::equal(judged.evidence(), latest.evidence());
+  const bool is_news = judged.SerializeAsString() != latest.SerializeAsString();
   if (!is_news || judged.verdict() == v1::VERDICT_UNSPECIFIED) return;
   v1::Judged event;
   *event.mutable_judgment() = std::move(judged);

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/value/json.hpp"
 
 namespace stet::run {
 namespace {
@@ -32,7 +33,22 @@ value findings_of(const v1::Judgment& judged) {
   return all;
 }
 
+/// `names` starts with `evidence`. An event that never came has come no times.
+found fact_at(const value& facts, const expression::path& names) {
+  const bool is_count =
+      names.size() > 3 && names[2] == "counts" && facts.field("counts") != nullptr;
+  return is_count && facts["counts"][names[3]].is_null() ? found{0, 3} : found{facts};
+}
+
 }  // namespace
+
+result<found> health_scope::find(const expression::path& names) {
+  if (names.front() == "input") return found{STET_TRY(of_.open(of_.run().origin->input()))};
+  const value facts = STET_TRY(of_.open(made_.facts()));
+  return member_of(
+      value::map{{made_.name(), facts}}, names,
+      [&](const std::string& /*name*/) -> result<found> { return fact_at(facts, names); });
+}
 
 result<found> run_scope::find(const expression::path& names) {
   const workflow::model& flow = of_.flow();
@@ -52,34 +68,57 @@ result<found> run_scope::find(const expression::path& names) {
     });
   }
   if (root == "evidence") return facts(names);
+  if (root == "compare") return comparison(names);
   return found{STET_TRY(simple(root))};
 }
 
+result<run_scope::current> run_scope::evidence_for(const expression::path& names,
+                                                   bool compared) const {
+  current all;
+  for (const auto& [name, source] : of_.flow().contract.sources) {
+    if ((names.size() > 1 && names[1] != name) || (compared && !source.compare)) continue;
+    const v1::EvidenceRow& row = run_.evidence[name];
+    const bool counts = only_ != nullptr
+                            ? only_->contains(name)
+                            : !row.outdated() && row.evidence().subject() == of_.subject().digest();
+    const v1::Payload& facts =
+        compared ? row.evidence().comparison().facts() : row.evidence().facts();
+    if (counts && facts.form_case() != v1::Payload::FORM_NOT_SET) {
+      all[name] = &row.evidence();
+    } else if (names.size() > 1 || only_ != nullptr) {
+      return invalid("evidence `", name, "` has no ", only_ != nullptr ? "healthy " : "",
+                     "facts about the current subject");
+    }
+  }
+  return all;
+}
+
 result<found> run_scope::facts(const expression::path& names) {
-  std::map<std::string, const v1::Payload*> current;
-  for (const auto& row : run_.evidence) {
-    const v1::Evidence& latest = row->evidence();
-    const bool counts = only_ != nullptr ? only_->contains(row->name())
-                                         : latest.subject() == of_.subject().digest();
-    if (counts && latest.facts().form_case() != v1::Payload::FORM_NOT_SET)
-      current[row->name()] = &latest.facts();
-  }
-  if (only_ != nullptr && names.size() == 1 &&
-      current.size() < of_.flow().contract.sources.size()) {
-    return invalid("not all of the evidence is in");
-  }
-  return member_of(current, names, [&](const std::string& name) -> result<found> {
-    if (!current.contains(name))
-      return invalid("evidence `", name, "` has no facts about the current subject");
-    return found{STET_TRY(of_.open(*current[name]))};
+  const current all = STET_TRY(evidence_for(names, false));
+  return member_of(all, names, [&](const std::string& name) -> result<found> {
+    return fact_at(STET_TRY(of_.open(all.at(name)->facts())), names);
+  });
+}
+
+result<found> run_scope::comparison(const expression::path& names) {
+  const current all = STET_TRY(evidence_for(names, true));
+  return member_of(all, names, [&](const std::string& name) -> result<found> {
+    const value whole = STET_TRY(of_.open(all.at(name)->comparison().facts()));
+    // Where a comparison has no result it has the reason, which says more than a missing key.
+    const value* at = &whole;
+    for (const std::string& step : std::views::drop(names, 2)) {
+      if (at->field(step) == nullptr && at->field("reason") != nullptr)
+        return invalid("`", name, "` cannot be compared: ", to_text((*at)["reason"]));
+      at = &(*at)[step];
+    }
+    return found{whole};
   });
 }
 
 result<found> run_scope::task(const std::string& name, const std::string* field) {
-  const v1::TaskRow& row = run_.tasks[name];
-  const v1::TaskFinished& latest = row.result();
+  const v1::TaskFinished& latest = result_of(run_, name);
   if (field != nullptr && *field == "output") return found{STET_TRY(of_.open(latest.output())), 2};
-  value::map all = {{"status", row.has_result() ? word(latest.status()) : "pending"},
+  value::map all = {{"status", !latest.task().empty() ? word(latest.status()) : "pending"},
                     {"reason", latest.reason()}};
   if (field == nullptr) all["output"] = STET_TRY(of_.open(latest.output()));
   return found{all};
@@ -94,9 +133,12 @@ result<value> run_scope::simple(const std::string& name) {
   if (name == "verdict") return word(judged.verdict());
   if (name == "findings") return findings_of(judged);
   if (name == "feedback") return judged.feedback();
+  if (name == "brief")
+    return of_.named_event ? of_.named_event->brief
+                           : to_text(STET_TRY(of_.open(run_.place->brief())));
   if (name == "event") {
     const value data =
-        of_.event_data ? *of_.event_data : STET_TRY(of_.open(run_.place->event_data()));
+        of_.named_event ? of_.named_event->data : STET_TRY(of_.open(run_.place->event_data()));
     return data.is_null() ? value(value::map{}) : data;
   }
   return invalid("there is no name `", name, "`");

@@ -16,12 +16,29 @@ class run_scope final : public expression::scope {
 
  private:
   result<value> simple(const std::string& name);
+  using current = std::map<std::string, const v1::Evidence*>;
+
+  /// The evidence that has facts to read; with `compared`, only that which has a comparison.
+  result<current> evidence_for(const expression::path& names, bool compared) const;
   result<found> facts(const expression::path& names);
+  result<found> comparison(const expression::path& names);
   result<found> task(const std::string& name, const std::string* field);
 
   draft& of_;
   const state& run_;
   const std::set<std::string>* only_;
+};
+
+/// What `healthy` reads: one piece of evidence, before it is recorded, and the input.
+class health_scope final : public expression::scope {
+ public:
+  health_scope(draft& of, const v1::Evidence& made) : of_(of), made_(made) {}
+
+  result<found> find(const expression::path& names) override;
+
+ private:
+  draft& of_;
+  const v1::Evidence& made_;
 };
 
 }  // namespace stet::run

@@ -6,44 +6,7 @@
 namespace stet::run {
 namespace {
 
-/// Who sends a named event.
-class sender {
- public:
-  sender(const draft& to, const signal& asked)
-      : flow_(to.flow()),
-        task_role_(asked.sender ? flow_.tasks.at(asked.sender->task()).role : nullptr) {}
-
-  /// The role in which it may take the route: empty for an operator, none if it may not.
-  std::optional<std::string> role_for(const workflow::route& route) const {
-    if (task_role_ == nullptr && route.by.empty()) return "";
-    for (const std::string& name : route.by) {
-      const workflow::role& named = flow_.roles.at(name);
-      // Until there are identities, a person acts in every human role.
-      const bool is_own =
-          task_role_ != nullptr ? &named == task_role_ : named.kind == workflow::role_kind::human;
-      if (is_own) return name;
-    }
-    return std::nullopt;
-  }
-
- private:
-  const workflow::model& flow_;
-  const workflow::role* task_role_;
-};
-
-status ignore(draft& to, const signal& asked, const choice& chosen, const std::string& reason,
-              bool forbidden = false) {
-  v1::SignalIgnored ignored;
-  ignored.set_event(clip(asked.event, 200));
-  ignored.set_reason(reason);
-  ignored.set_forbidden(forbidden);
-  ignored.mutable_guards()->Add(chosen.guards.begin(), chosen.guards.end());
-  const error told = refusal_of(ignored);
-  to.record_asked(std::move(ignored));
-  return told;
-}
-
-std::string why_no_route(const draft& to, const signal& asked, const choice& chosen) {
+std::string why_no_route(const draft& to, const std::string& event, const choice& chosen) {
   if (!chosen.guards.empty()) {
     const v1::Check& last = chosen.guards.back();
     const std::string because = expression::explain(last);
@@ -52,22 +15,19 @@ std::string why_no_route(const draft& to, const signal& asked, const choice& cho
   }
   const std::vector<std::string> open = workflow::named_events(to.here());
   return cat("the run is in `", to.run().at(), "`, which has no cell for it",
-             open.empty() ? " or any other named event" : suggest(asked.event, open));
+             open.empty() ? " or any other named event" : suggest(event, open));
 }
 
-status check_sendable(const state& run, const signal& asked) {
-  if (run.ended()) return refusal_of_ended(run);
-  if (asked.sender && !is_running(run, *asked.sender)) return attempt_is_over();
-  if (workflow::is_engine_event(asked.event)) {
-    return fail(errc::permission_denied, "only the engine raises `", asked.event,
-                "`; a signal carries a named event");
+/// Why a route whose guard holds is closed all the same, if it is.
+std::string bar_to(draft& to, const trigger& by, const workflow::route& route) {
+  v1::Judgment judged;
+  if (route.to == "accepted") {
+    const auto bar = bar_to_acceptance(to, judged, by.role);
+    return bar ? "it leads to `accepted`, but " + *bar : "";
   }
-  if (run.cancelling()) return fail(errc::failed_precondition, "the run is being cancelled");
-  if (run.paused()) {
-    return fail(errc::failed_precondition, "the run is paused; lift that with `stet resume ",
-                run.head->id(), "`");
-  }
-  return {};
+  if (const auto bar = route.approves ? bar_to_approval(to, judged) : std::nullopt)
+    return "it approves the work, but " + *bar;
+  return by.question.empty() ? "" : bar_of_visits(to, route).value_or("");
 }
 
 }  // namespace
@@ -77,39 +37,87 @@ error refusal_of(const v1::SignalIgnored& ignored) {
               ignored.event(), "` was ignored: ", ignored.reason());
 }
 
-status on(draft& to, const signal& asked) {
-  // A timeout that is due comes first, even if its timer has yet to fire.
-  advance(to);
-  STET_TRY(check_sendable(to.run(), asked));
-  const sender from(to, asked);
-  trigger by{.event = asked.event,
-             .row = &to.here(),
-             .cause = cat("`", asked.event, "` was sent in `", to.run().at(), "`"),
-             .data = asked.data};
-  to.event_data = asked.data;
+status ignore(draft& to, const std::string& event, const opening& closed) {
+  v1::SignalIgnored ignored;
+  ignored.set_event(clip(event, 200));
+  ignored.set_reason(closed.bar);
+  ignored.set_forbidden(closed.forbidden);
+  ignored.mutable_guards()->Add(closed.chosen.guards.begin(), closed.chosen.guards.end());
+  const error told = refusal_of(ignored);
+  to.record_asked(std::move(ignored));
+  return told;
+}
 
+status check_movable(const state& run, const std::optional<v1::AttemptId>& sender) {
+  if (run.ended()) return refusal_of_ended(run);
+  if (sender && !is_running(run, *sender)) return attempt_is_over();
+  if (run.cancelling()) return fail(errc::failed_precondition, "the run is being cancelled");
+  if (run.measuring())
+    return fail(errc::failed_precondition,
+                "the run is measuring its base; try again once it is in its first state");
+  return {};
+}
+
+authority::sender sender_of(const draft& to, const std::optional<v1::AttemptId>& task) {
+  return task ? authority::sender::only(*to.flow().tasks.at(task->task()).role)
+              : authority::sender::person(to.flow());
+}
+
+opening open_way(draft& to, trigger& by, const authority::sender& from) {
+  const std::vector<std::string> awaited = awaited_approvers(to);
   const workflow::route* forbidden = nullptr;
-  const choice chosen = choose(to, by, [&](const workflow::route& route) {
-    const auto role = from.role_for(route);
+  to.named_event = {by.data, by.brief};
+  opening made{choose(to, by, [&](const workflow::route& route) {
+    const auto role = from.role_for(route, to.here(), awaited);
     if (role) by.role = *role;
     if (!role) forbidden = &route;
     return role.has_value();
-  });
-  if (chosen.route == nullptr && chosen.guards.empty() && forbidden != nullptr) {
-    const std::string who =
-        forbidden->by.empty() ? "an operator" : cat("`", join(forbidden->by, "` or `"), "`");
-    return ignore(to, asked, chosen, cat("only ", who, " may send it (see `by`)"), true);
+  })};
+  to.named_event.reset();
+
+  if (made.chosen.route != nullptr) {
+    if (made.chosen.fault.empty()) made.bar = bar_to(to, by, *made.chosen.route);
+  } else if (made.chosen.guards.empty() && forbidden != nullptr) {
+    const std::vector<std::string> roles = authority::senders_of(*forbidden, to.here());
+    made.bar = cat("only ", roles.empty() ? "an operator" : cat("`", join(roles, "` or `"), "`"),
+                   " may send it (see `by`)");
+    made.forbidden = true;
+  } else {
+    made.bar = why_no_route(to, by.event, made.chosen);
   }
-  if (chosen.route == nullptr) return ignore(to, asked, chosen, why_no_route(to, asked, chosen));
-  if (chosen.fault.empty() && chosen.route->to == "accepted") {
+  return made;
+}
+
+status send_event(draft& to, trigger by, const authority::sender& from) {
+  if (workflow::is_engine_event(by.event)) {
+    return fail(errc::permission_denied, "only the engine raises `", by.event,
+                "`; a signal carries a named event");
+  }
+  if (to.run().paused()) return refusal_of_paused(to.run());
+  by.row = &to.here();
+  const opening way = open_way(to, by, from);
+  if (!way.bar.empty()) return ignore(to, by.event, way);
+  if (way.chosen.route->approves && way.chosen.fault.empty()) {
+    // The log must show what was approved.
     v1::Judgment judged;
-    if (const auto bar = bar_to_acceptance(to, judged)) {
-      return ignore(to, asked, chosen, "it leads to `accepted`, but " + *bar);
-    }
+    bar_to_approval(to, judged);
+    record_judgment(to, std::move(judged));
   }
-  follow(to, by, chosen);
-  to.event_data.reset();
+  to.named_event = {by.data, by.brief};
+  follow(to, by, way.chosen);
+  to.named_event.reset();
   return {};
+}
+
+status on(draft& to, const signal& asked) {
+  // A timeout that is due comes first, even if its timer has yet to fire.
+  advance(to);
+  STET_TRY(check_movable(to.run(), asked.sender));
+  return send_event(to,
+                    {.event = asked.event,
+                     .cause = cat("`", asked.event, "` was sent in `", to.run().at(), "`"),
+                     .data = asked.data},
+                    sender_of(to, asked.sender));
 }
 
 }  // namespace stet::run

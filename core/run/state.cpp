@@ -26,13 +26,39 @@ std::string receipt_key(const v1::Actor& by, std::string_view request_id) {
 
 std::string subject_key(std::string_view digest) { return cat("s", digest); }
 
-std::string failure_key(std::string_view subject, std::string_view claim) {
-  return cat("f", subject, claim);
+// An amendment gives a claim new keys, which is how it lifts the claim's failures.
+std::string failure_key(const state& run, std::string_view subject, std::string_view claim) {
+  const std::uint64_t amended = run.claims[claim].amended();
+  return cat("f", subject, claim, amended == 0 ? "" : cat(" ", amended));
+}
+
+std::string question_id(std::string_view run_id, std::uint64_t sequence) {
+  return cat(run_id, ":", sequence);
+}
+
+std::string_view run_asking(std::string_view question) {
+  const std::size_t colon = question.find(':');
+  const bool is_id =
+      colon != std::string_view::npos && number_in<std::uint64_t>(question.substr(colon + 1));
+  return is_id ? question.substr(0, colon) : "";
+}
+
+std::vector<v1::Waiver> waivers_of(const state& run) {
+  std::vector<v1::Waiver> all;
+  for (const auto& row : run.claims) {
+    if (row->waiver().subject() == run.place->subject().digest()) all.push_back(row->waiver());
+  }
+  return all;
+}
+
+const v1::TaskFinished& result_of(const state& run, std::string_view task) {
+  const v1::TaskFinished& latest = run.tasks[task].result();
+  return latest.visit() != 0 || run.measuring() ? latest : v1::TaskFinished::default_instance();
 }
 
 bool is_unfinished(const v1::TaskRow& task) {
   return task.status() == v1::TASK_STATUS_QUEUED || task.status() == v1::TASK_STATUS_RUNNING ||
-         task.status() == v1::TASK_STATUS_RETRYING;
+         task.status() == v1::TASK_STATUS_RETRYING || task.status() == v1::TASK_STATUS_HELD;
 }
 
 time_us wake_time(const state& run) {
@@ -45,6 +71,7 @@ time_us wake_time(const state& run) {
   if (run.paused()) return earliest;
   if (run.head->yielded()) consider(run.head->updated_us());
   for (const auto& entry : run.place->path()) consider(entry.deadline_us());
+  for (const v1::Question& each : run.place->questions()) consider(each.deadline_us());
   for (const auto& task : run.tasks) {
     if (task->status() == v1::TASK_STATUS_RETRYING) consider(task->abandoned().retry_us());
   }

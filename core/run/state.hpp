@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/units.hpp"
 #include "core/run/rows.hpp"
@@ -38,6 +39,9 @@ struct state {
   table<v1::Variable> vars;
   table<v1::TaskRow> tasks;
   table<v1::EvidenceRow> evidence;
+  /// What was measured on the base.
+  table<v1::EvidenceRow> references;
+  table<v1::ClaimRow> claims;
 
   bool exists() const { return head->sequence() > 0; }
   bool ended() const { return place->has_end(); }
@@ -46,6 +50,17 @@ struct state {
 
   /// Whether tasks may begin and the matrix may move.
   bool moving() const { return exists() && !ended() && !paused() && !cancelling(); }
+
+  /// Before its first state a run measures the base, in what counts as visit 0.
+  bool measuring() const { return place->path().empty(); }
+
+  /// The digests of its workflow and of its contract, as amended.
+  const std::string& definition() const {
+    return place->has_amendment() ? place->amendment().definition() : origin->definition();
+  }
+  const std::string& contract() const {
+    return place->has_amendment() ? place->amendment().contract() : origin->contract();
+  }
 
   /// The innermost current state, and which visit to it this is.
   const std::string& at() const;
@@ -61,7 +76,17 @@ struct memo {
 /// The keys of a Receipt, of each Subject that the run has had, and of a Failure that stands.
 std::string receipt_key(const v1::Actor& by, std::string_view request_id);
 std::string subject_key(std::string_view digest);
-std::string failure_key(std::string_view subject, std::string_view claim);
+std::string failure_key(const state& run, std::string_view subject, std::string_view claim);
+
+/// A question's id, and the run of an id (empty if it is none).
+std::string question_id(std::string_view run_id, std::uint64_t sequence);
+std::string_view run_asking(std::string_view question);
+
+/// The waivers that hold for the current subject.
+std::vector<v1::Waiver> waivers_of(const state& run);
+
+/// A task's latest result, or an empty one. What it did on the base counts only while measuring.
+const v1::TaskFinished& result_of(const state& run, std::string_view task);
 
 bool is_unfinished(const v1::TaskRow& task);
 

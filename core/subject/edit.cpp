@@ -4,22 +4,43 @@
 #include "core/subject/glob.hpp"
 
 namespace stet::subject {
+namespace {
 
-result<v1::Subject> describe_edit(forest& trees, const std::string& base, const std::string& edited,
-                                  const std::vector<std::string>& protect) {
-  constexpr int most_named = 10;
+void name_first(const std::vector<change>& changes,
+                google::protobuf::RepeatedPtrField<std::string>& into) {
+  constexpr std::size_t most_named = 10;
+  for (const change& each : std::views::take(changes, most_named))
+    into.Add(clip(plain_line(each.path), 300));
+}
+
+}  // namespace
+
+result<v1::Subject> confine_edit(forest& trees, const std::string& edited,
+                                 std::vector<change> changes,
+                                 const std::vector<std::string>& paths) {
   v1::Subject made;
   made.set_digest(edited);
-  if (protect.empty()) return made;
-
-  std::vector<change> undoing = STET_TRY(trees.diff(edited, base));
-  std::erase_if(undoing, [&](const change& each) { return !covered_by(protect, each.path); });
-  if (undoing.empty()) return made;
-  for (const change& each : undoing) {
-    if (made.trespass_size() < most_named) made.add_trespass(clip(plain_line(each.path), 300));
-  }
-  made.set_mended(STET_TRY(trees.patch(edited, undoing)));
+  std::erase_if(changes,
+                [&](const change& each) { return paths.empty() || covered_by(paths, each.path); });
+  if (changes.empty()) return made;
+  name_first(changes, *made.mutable_strayed());
+  for (change& each : changes) std::swap(each.before, each.after);
+  made.set_confined(STET_TRY(trees.patch(edited, changes)));
   return made;
+}
+
+result<v1::Subject> hold_to_base(forest& trees, v1::Subject subject, const std::string& base,
+                                 const std::vector<std::string>& protect) {
+  subject.clear_trespass();
+  subject.set_mended(subject.confined());
+  if (protect.empty()) return subject;
+  const std::string tree = subject.confined().empty() ? subject.digest() : subject.confined();
+  std::vector<change> undoing = STET_TRY(trees.diff(tree, base));
+  std::erase_if(undoing, [&](const change& each) { return !covered_by(protect, each.path); });
+  if (undoing.empty()) return subject;
+  name_first(undoing, *subject.mutable_trespass());
+  subject.set_mended(STET_TRY(trees.patch(tree, undoing)));
+  return subject;
 }
 
 result<const change*> link_outside(forest& trees, const std::string& edited,

@@ -8,10 +8,19 @@
 
 namespace stet::subject {
 
-/// Describes an edited tree as a subject: which protected paths differ from the base, and the tree
-/// with those put back, which is among the forest's new folders.
-result<v1::Subject> describe_edit(forest& trees, const std::string& base, const std::string& edited,
-                                  const std::vector<std::string>& protect);
+// Both note the paths that must be put back, and the tree with that done, which is among the
+// forest's new folders.
+
+/// Describes the tree that `changes` led to as a subject, for a role whose `paths` confine it.
+result<v1::Subject> confine_edit(forest& trees, const std::string& edited,
+                                 std::vector<change> changes,
+                                 const std::vector<std::string>& paths);
+
+/// Holds a subject against the contract's `protect`, whatever it was held against before.
+result<v1::Subject> hold_to_base(forest& trees, v1::Subject subject, const std::string& base,
+                                 const std::vector<std::string>& protect);
+
+inline bool trespasses(const v1::Subject& subject) { return !subject.mended().empty(); }
 
 /// The first of the changes that is a link out of the edited tree, if any is.
 result<const change*> link_outside(forest& trees, const std::string& edited,

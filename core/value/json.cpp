@@ -8,15 +8,14 @@
 namespace stet {
 namespace {
 
-/// Builds a value from the parser's events, without recursion.
+/// Builds the wanted parts of a document from the parser's events, without recursion.
 class builder final : public nlohmann::json::json_sax_t {
  public:
-  explicit builder(std::uint64_t nesting) : nesting_(nesting) {}
+  builder(std::size_t bytes, const std::vector<json_path>& wanted, const limits& bounds,
+          const json_visitor& visit)
+      : bytes_(bytes), wanted_(wanted), bounds_(bounds), visit_(visit) {}
 
-  result<value> outcome() && {
-    if (!problem_.empty()) return invalid(problem_);
-    return std::move(whole_);
-  }
+  status outcome() && { return std::move(outcome_); }
 
   bool null() override { return add({}); }
   bool boolean(bool truth) override { return add(truth); }
@@ -41,8 +40,9 @@ class builder final : public nlohmann::json::json_sax_t {
     return true;
   }
 
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+  bool parse_error(std::size_t position, const std::string& /*token*/,
                    const nlohmann::detail::exception& fault) override {
+    if (position > bytes_ && !open_.empty()) return refuse("it is cut short");
     const std::string_view message = fault.what();
     return refuse(clip(plain_line(message.substr(message.find("] ") + 2, 400)), 200));
   }
@@ -53,17 +53,48 @@ class builder final : public nlohmann::json::json_sax_t {
     value::list items;
     value::map fields;
     std::string key;
+    std::size_t count = 0;
   };
 
+  enum class interest : std::uint8_t { none, on_the_way, wanted };
+
   bool refuse(std::string problem) {
-    problem_ = std::move(problem);
+    outcome_ = error{errc::invalid_argument, std::move(problem)};
     return false;
   }
 
+  /// Moves `path_` on to the part that comes next, outside any that is wanted.
+  interest step() {
+    path_.resize(open_.size());
+    if (!open_.empty())
+      path_.back() = open_.back().is_map ? std::move(open_.back().key) : cat(open_.back().count++);
+    const auto fits = [](const std::string& taken, const std::string& asked) {
+      return asked == "*" || asked == taken;
+    };
+    interest found = interest::none;
+    for (const json_path& each : wanted_) {
+      if (each.size() < path_.size() || !std::equal(path_.begin(), path_.end(), each.begin(), fits))
+        continue;
+      if (each.size() == path_.size()) return interest::wanted;
+      found = interest::on_the_way;
+    }
+    return found;
+  }
+
+  bool hand_over(const value& part) { return static_cast<bool>(outcome_ = visit_(path_, part)); }
+
   bool add(value part) {
-    if (open_.empty()) {
-      whole_ = std::move(part);
-    } else if (open_.back().is_map) {
+    if (!building_from_) return step() == interest::none || hand_over(part);
+    if (open_.size() == *building_from_) {
+      building_from_.reset();
+      return hand_over(part);
+    }
+    constexpr std::uint64_t bytes_a_value = 32;
+    built_bytes_ += bytes_a_value + open_.back().key.size() +
+                    (part.string() != nullptr ? part.string()->size() : 0);
+    if (built_bytes_ > bounds_.value)
+      return refuse(over_limit("one of its entries", "value", bounds_.value).message);
+    if (open_.back().is_map) {
       open_.back().fields.emplace(std::move(open_.back().key), std::move(part));
     } else {
       open_.back().items.push_back(std::move(part));
@@ -72,9 +103,18 @@ class builder final : public nlohmann::json::json_sax_t {
   }
 
   bool open(bool is_map) {
-    if (open_.size() >= nesting_) {
-      return refuse(cat("it nests deeper than the `nesting` limit of ", nesting_, " levels"));
+    if (open_.size() >= bounds_.nesting) {
+      return refuse(
+          cat("it nests deeper than the `nesting` limit of ", bounds_.nesting, " levels"));
     }
+    const interest found = building_from_ ? interest::none : step();
+    if (found == interest::wanted) {
+      building_from_ = open_.size();
+      built_bytes_ = 0;
+    }
+    if (found == interest::on_the_way &&
+        !hand_over(is_map ? value(value::map{}) : value(value::list{})))
+      return false;
     open_.push_back({.is_map = is_map});
     return true;
   }
@@ -82,13 +122,20 @@ class builder final : public nlohmann::json::json_sax_t {
   bool close() {
     container done = std::move(open_.back());
     open_.pop_back();
+    if (!building_from_) return true;
     return add(done.is_map ? value(std::move(done.fields)) : value(std::move(done.items)));
   }
 
-  std::uint64_t nesting_;
+  std::size_t bytes_;
+  const std::vector<json_path>& wanted_;
+  const limits& bounds_;
+  const json_visitor& visit_;
   std::vector<container> open_;
-  value whole_;
-  std::string problem_;
+  json_path path_;
+  /// How many containers lie around the wanted part that is being built, if one is.
+  std::optional<std::size_t> building_from_;
+  std::uint64_t built_bytes_ = 0;
+  status outcome_;
 };
 
 /// Writes JSON, and gives up once it has written `most` bytes.
@@ -166,14 +213,30 @@ class writer {
 
 }  // namespace
 
-result<value> parse_json(std::string_view text, std::uint64_t nesting) {
+status pick_json(std::string_view text, const std::vector<json_path>& wanted, const limits& bounds,
+                 const json_visitor& visit) {
   // The parser would take a NUL for the end, and pass over whatever follows it.
   if (text.find('\0') != std::string_view::npos) {
     return invalid("it holds a NUL byte; JSON must be UTF-8, not UTF-16");
   }
-  builder made(nesting);
+  builder made(text.size(), wanted, bounds, visit);
   nlohmann::json::sax_parse(text.begin(), text.end(), &made);
   return std::move(made).outcome();
+}
+
+result<value> parse_json(std::string_view text, std::uint64_t nesting) {
+  return parse_json(text, limits{.nesting = nesting, .value = UINT64_MAX});
+}
+
+result<value> parse_json(std::string_view text, const limits& bounds) {
+  static const std::vector<json_path> the_whole(1);
+  value whole;
+  STET_TRY(
+      pick_json(text, the_whole, bounds, [&](const json_path& /*at*/, const value& part) -> status {
+        whole = part;
+        return {};
+      }));
+  return whole;
 }
 
 std::string to_json(const value& whole) { return writer(SIZE_MAX).text(whole); }

@@ -46,6 +46,22 @@ const value* value::field(std::string_view name) const {
   return found == all->end() ? nullptr : &found->second;
 }
 
+const value& value::operator[](std::string_view name) const {
+  static const value none;
+  const value* found = field(name);
+  return found != nullptr ? *found : none;
+}
+
+const value::list& value::items_or_none() const {
+  static const list none;
+  return items() != nullptr ? *items() : none;
+}
+
+const value::map& value::fields_or_none() const {
+  static const map none;
+  return fields() != nullptr ? *fields() : none;
+}
+
 long double value::number() const {
   if (type() == kind::integer) return std::get<std::int64_t>(held_);
   return type() == kind::real ? std::get<double>(held_) : 0;

@@ -46,6 +46,11 @@ class value {
   const map* fields() const;
   const value* field(std::string_view name) const;
 
+  /// For walking a document of unknown shape: each gives an empty one for what is not there.
+  const value& operator[](std::string_view name) const;
+  const list& items_or_none() const;
+  const map& fields_or_none() const;
+
   /// An integer or a real, exactly; zero for anything else.
   long double number() const;
 

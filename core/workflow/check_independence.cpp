@@ -3,8 +3,8 @@
 namespace stet::workflow {
 namespace {
 
-/// Traces what editing roles say, from their tasks' output through any variables that are set from
-/// it.
+/// Traces what editing roles say, from their tasks' output and their events' data through any
+/// variables that are set from those.
 class hearsay {
  public:
   explicit hearsay(const reader& in) : flow_(in.made) {
@@ -12,6 +12,7 @@ class hearsay {
       if (each.role != nullptr && each.role->edits)
         speakers_[{"tasks", name}] = speakers_[{"tasks"}] = each.role;
     }
+    for (const auto& entry : flow_.states) note_senders(entry.second);
     std::map<const void*, std::string> variables;
     for (const auto& [name, first] : flow_.vars) variables[&first] = name;
     // Each round taints another variable, or is the last.
@@ -29,25 +30,66 @@ class hearsay {
   const role* speaker_of(const reference& use) const {
     expression::path names = use.names;
     if (names.front() == "tasks" && names.size() > 2 && names[2] == "status") return nullptr;
-    names.resize(std::min<std::size_t>(names.size(), 2));
+    names.resize(std::min<std::size_t>(names.size(), names.front() == "event" ? 1 : 2));
     const auto found = speakers_.find(names);
     return found == speakers_.end() ? nullptr : found->second;
   }
 
  private:
+  void note_senders(const state& of) {
+    for (const auto& cell : of.on) {
+      for (const route& way : cell.second) {
+        for (const std::string& name : way.by) {
+          const auto sender = flow_.roles.find(name);
+          if (sender != flow_.roles.end() && sender->second.edits)
+            speakers_[{"event"}] = &sender->second;
+        }
+      }
+    }
+  }
+
   const model& flow_;
   std::map<expression::path, const role*> speakers_;
 };
+
+/// The sources of evidence, and the tasks whose files reach them, each with the source it serves.
+std::map<const void*, const task*> find_witnesses(const model& flow) {
+  std::map<const void*, const task*> found;
+  std::vector<std::pair<const task*, const task*>> open;
+  for (const auto& [name, each] : flow.tasks) {
+    if (!each.evidence.empty()) open.emplace_back(&each, &each);
+  }
+  for (std::size_t next = 0; next < open.size(); ++next) {
+    const auto [each, source] = open[next];
+    if (each->role == nullptr || each->role->edits || !found.emplace(each, source).second) continue;
+    found.emplace(each->role, source);
+    for (const std::string& name : each->gets) {
+      if (const auto giver = flow.tasks.find(name); giver != flow.tasks.end())
+        open.emplace_back(&giver->second, source);
+    }
+  }
+  return found;
+}
+
+void check_gets(reader& in, const node& name, const task* witness) {
+  if (!in.refers(name, "task", names_in(in.made.tasks))) return;
+  const task& giver = in.made.tasks.at(name.text);
+  if (giver.keep.empty() && giver.evidence.empty()) {
+    in.complain(name.at, "`", giver.name, "` keeps no file and makes no report; give it `keep`");
+  } else if (witness != nullptr && giver.role != nullptr && giver.role->edits) {
+    in.complain(name.at, "`", witness->name,
+                "` is a source of evidence, so it cannot get files from the editing role `",
+                giver.role->name, "`; have another role make them from the workspace");
+  }
+}
 
 }  // namespace
 
 // What an author says must not steer the task that checks the author's work.
 void check_independence(reader& in) {
-  std::map<const void*, const task*> witnesses;
-  for (const auto& [name, each] : in.made.tasks) {
-    if (!each.evidence.empty() && each.role != nullptr)
-      witnesses[&each] = witnesses[each.role] = &each;
-  }
+  std::map<const void*, const task*> witnesses = find_witnesses(in.made);
+  for (const auto& [taker, name] : in.gotten)
+    check_gets(in, *name, witnesses.contains(taker) ? witnesses[taker] : nullptr);
   const hearsay said(in);
   for (const reference& use : in.references) {
     const role* speaker = witnesses.contains(use.owner) ? said.speaker_of(use) : nullptr;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/evidence/format.hpp"
 #include "core/workflow/reader.hpp"
 
 namespace stet::workflow {
@@ -7,9 +8,10 @@ namespace {
 
 using name_list = std::vector<std::string>;
 
-const name_list run_names = {"input", "vars",     "run",     "subject",  "base",     "visits",
-                             "tasks", "evidence", "verdict", "findings", "feedback", "event"};
-const name_list planned_names = {"spent", "item", "index", "compare", "brief", "taken", "ideas"};
+const name_list run_names = {"input",    "vars",  "run",      "subject", "base",
+                             "visits",   "tasks", "evidence", "verdict", "findings",
+                             "feedback", "event", "compare",  "brief"};
+const name_list planned_names = {"spent", "item", "index", "taken", "ideas"};
 
 bool has(const name_list& all, const std::string& name) {
   return std::ranges::count(all, name) > 0;
@@ -27,13 +29,40 @@ class reference_checker {
     if (root == "visits") step_in(1, flow_.states);
     if (root == "run") step(1, {"id"});
     if (root == "tasks" && step_in(1, flow_.tasks)) step(2, {"status", "output", "reason"});
-    if (root == "evidence" && step_in(1, flow_.contract.sources)) {
-      const name_list facts = evidence::facts_of(flow_.contract.sources.at(use_.names[1]).format);
-      if (!facts.empty()) step(2, facts);
+    if ((root == "evidence" || root == "compare") && step_in(1, flow_.contract.sources)) {
+      const evidence::source& source = flow_.contract.sources.at(use_.names[1]);
+      root == "evidence" ? check_facts(source) : check_comparison(source);
     }
   }
 
  private:
+  void check_facts(const evidence::source& of) {
+    if (of.format.empty() || !step(2, evidence::facts_of(evidence::formats().at(of.format))))
+      return;
+    if (use_.names[2] == "metrics" && step_to_metric(of))
+      step(4, {"count", "min", "max", "mean", "p50", "p95", "p99"});
+  }
+
+  void check_comparison(const evidence::source& of) {
+    if (!of.compare) {
+      in_.complain(use_.at, "`", of.name,
+                   "` is compared with nothing; give that evidence `compare: {baseline: base}`");
+    } else if (step(2, {"result", "metrics"}) && use_.names[2] == "metrics" && step_to_metric(of)) {
+      step(4, {"result", "ratio", "before", "after"});
+    }
+  }
+
+  /// Only a journey's metrics are known before its report is.
+  bool step_to_metric(const evidence::source& of) {
+    return of.format != "events" || step_in(3, of.journey.metrics);
+  }
+
+  bool reads_own_evidence() const {
+    const auto found = flow_.contract.sources.find(use_.names.size() > 1 ? use_.names[1] : "");
+    return use_.names.front() == "evidence" &&
+           (found == flow_.contract.sources.end() || &found->second == use_.owner);
+  }
+
   bool check_root(const std::string& root) {
     if (has(planned_names, root)) {
       in_.complain(use_.at, "`", root, "` is not supported by this version of Stet");
@@ -41,9 +70,13 @@ class reference_checker {
       const bool bare = use_.names.size() == 1;
       in_.complain(use_.at, "there is no name `", clip(root, 80), "`",
                    bare ? " (text in an expression needs quotes)" : "", suggest(root, run_names));
-    } else if (use_.within == reach::claim && root != "evidence" && root != "input") {
-      in_.complain(use_.at, "a claim reads `evidence` and `input`, not `", root,
+    } else if (use_.within == reach::claim && root != "evidence" && root != "compare" &&
+               root != "input") {
+      in_.complain(use_.at, "a claim reads `evidence`, `compare` and `input`, not `", root,
                    "`; declare what it needs as evidence");
+    } else if (use_.within == reach::health && root != "input" && !reads_own_evidence()) {
+      in_.complain(use_.at,
+                   "`healthy` reads its own evidence and `input`; make anything else a claim");
     } else if (use_.within == reach::contract_text && root != "input") {
       in_.complain(use_.at, "text in the contract may read only `input`");
     } else {

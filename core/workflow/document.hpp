@@ -15,6 +15,8 @@ namespace stet::workflow {
 struct place {
   std::size_t line = 1;
   std::size_t column = 1;
+  /// Which of a workflow's files it lies in. The workflow file itself is 0.
+  std::size_t file = 0;
 
   auto operator<=>(const place&) const = default;
 };
@@ -22,6 +24,8 @@ struct place {
 struct problem {
   place at;
   std::string message;
+  /// The name of `at.file`, which the loader fills in.
+  std::string file;
 
   auto operator<=>(const problem&) const = default;
 };

@@ -17,6 +17,11 @@ bool is_name(std::string_view text) {
          plain(text) == text;
 }
 
+bool is_capability(std::string_view text) {
+  return !text.empty() && text.size() <= 128 &&
+         text.find_first_of(" ,") == std::string_view::npos && plain_line(text) == text;
+}
+
 bool is_engine_event(std::string_view name) {
   static const std::vector<std::string> all = {"done",  "passed",  "failed",     "incomplete",
                                                "error", "timeout", "over_budget"};

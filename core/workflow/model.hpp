@@ -2,12 +2,14 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/units.hpp"
 #include "core/evidence/contract.hpp"
 #include "core/expression/evaluate.hpp"
+#include "stet/v1/api.pb.h"
 
 /// A workflow that has passed the checker: every name in it refers to something.
 namespace stet::workflow {
@@ -27,34 +29,57 @@ struct retry_policy {
 struct task_settings {
   std::vector<expression::node> command;
   by_name<expression::node> env;
-  duration timeout = std::chrono::hours(1);
+  /// Variables that the worker fills with a secret, each with that secret's name.
+  by_name<std::string> secrets;
+  /// By default an hour, and none for a person.
+  std::optional<duration> timeout;
   retry_policy retry;
+  /// What its worker must offer, sorted.
+  std::vector<std::string> capabilities;
+  std::optional<v1::Checkout::Sandbox> sandbox;
 };
 
 struct role {
   std::string name;
   role_kind kind = role_kind::agent;
   bool edits = false;
+  bool amends = false;
+  bool waives = false;
+  /// Globs that confine its edits, if there are any.
+  std::vector<std::string> paths;
   /// Another program claims its tasks over the API.
   bool external = false;
   std::string queue;
   std::optional<expression::node> instructions;
   task_settings defaults;
+
+  bool is_person() const { return kind == role_kind::human; }
+  /// Whoever made the work cannot certify it, and what only runs or collects decides nothing.
+  bool may_approve() const { return !edits && (is_person() || kind == role_kind::agent); }
 };
+
+struct state;
 
 struct task {
   std::string name;
+  const workflow::state* state = nullptr;
   const workflow::role* role = nullptr;
   task_settings settings;
   std::optional<expression::node> prompt;
   std::vector<expression::node> read;
   std::optional<expression::node> input;
+  std::vector<v1::Brief::Secret> input_secrets;
   /// Without one the output is text.
   std::optional<value> output_schema;
   std::optional<expression::node> save;
   std::vector<std::string> needs;
   std::optional<expression::formula> condition;
   bool optional = false;
+  std::vector<std::string> keep;
+  std::vector<std::string> gets;
+  /// The class of its outside side effect, if it has one.
+  std::string effect;
+  bool idempotent = false;
   /// The evidence that it is a source of.
   std::vector<const evidence::source*> evidence;
 };
@@ -67,8 +92,18 @@ struct route {
   by_name<expression::formula> set;
   std::optional<expression::formula> restore;
   std::optional<expression::node> reason;
-  /// The roles that may send a named event; none means the operators.
+  /// The roles that may send a named event; none means the state's decider, or else the operators.
   std::vector<std::string> by;
+  /// A named event that leads to `accepted` always does.
+  bool approves = false;
+  std::string description;
+};
+
+/// Who is asked when an engine event has no cell.
+struct decider {
+  const workflow::role* role = nullptr;
+  std::optional<expression::node> prompt;
+  std::vector<expression::node> read;
 };
 
 struct state {
@@ -79,6 +114,10 @@ struct state {
   /// Each comes after those that it needs.
   std::vector<const task*> tasks;
   bool judges = false;
+  /// The claims that it judges; with none listed, all.
+  std::vector<std::string> judged;
+  /// Its own, or its parent's.
+  std::optional<workflow::decider> decider;
   std::optional<std::uint64_t> max_visits;
   std::optional<duration> timeout;
   by_name<std::vector<route>> on;
@@ -107,12 +146,20 @@ struct model {
   by_name<state> states;
   const state* initial = nullptr;
   evidence::contract contract;
+  /// The tasks that measure the base, in stages. Those of one stage share a state, and so run side
+  /// by side just as they will later.
+  std::vector<std::vector<const task*>> base_plan;
+  /// All that its tasks name.
+  std::set<std::string> secrets;
   run_limits limits;
   std::optional<expression::formula> output;
 };
 
 /// Whether the text can name a state, a task, a queue, a run and so on.
 bool is_name(std::string_view text);
+
+/// Whether the text can name a capability: a word of any printable characters, such as `gpu:a100`.
+bool is_capability(std::string_view text);
 
 /// Whether the engine raises the event. Any other is a named event.
 bool is_engine_event(std::string_view name);

@@ -44,14 +44,19 @@ void read_limits(reader& in, const node* at) {
 
 }  // namespace
 
-std::shared_ptr<const model> read(const node& document, const file_reader& files,
+std::vector<const node*> parts_of_amendment(const node& document) {
+  const node* inner = find_key(document, "contract");
+  return reader::items(inner != nullptr ? inner : &document);
+}
+
+std::shared_ptr<const model> read(const written& workflow, const written* amendment,
                                   std::vector<problem>& problems) {
+  const node& document = *workflow.document;
   auto made = std::make_shared<model>();
-  reader in(*made, files, problems);
+  reader in(*made, workflow.text_of, problems);
   if (!in.expect(document.is_map(), document, "a workflow, which starts with `stet: 1`")) return {};
 
-  node own = document;
-  std::erase_if(own.fields, [](const field& each) { return each.key->text.starts_with("x-"); });
+  const node own = without_extensions(document);
   const section top(in, own, "a workflow",
                     {"stet", "name", "description", "inputs", "vars", "workspace", "files", "roles",
                      "contract", "initial", "states", "limits", "output"},
@@ -74,9 +79,14 @@ std::shared_ptr<const model> read(const node& document, const file_reader& files
   made->output = in.formula(top["output"]);
   read_roles(in, top["roles"]);
   read_states(in, top);
-  read_contract(in, top["contract"]);
+  if (amendment == nullptr) {
+    read_contract(in, reader::items(top["contract"]), workflow);
+  } else {
+    read_contract(in, parts_of_amendment(*amendment->document), *amendment);
+  }
   check_references(in);
   check_independence(in);
+  if (problems.empty()) plan_base(in);
   return problems.empty() ? made : nullptr;
 }
 

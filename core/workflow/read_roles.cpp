@@ -1,16 +1,15 @@
+#include <array>
+#include <set>
+
 #include "core/workflow/reader.hpp"
 
 namespace stet::workflow {
 namespace {
 
 std::vector<expression::node> read_command(reader& in, const node& at) {
-  std::vector<expression::node> arguments;
   if (at.is_list()) {
     in.expect(!at.items.empty(), at, "a program and its arguments");
-    for (const node_ptr& item : at.items) {
-      arguments.push_back(in.template_text(*item, in.text(item.get()), ""));
-    }
-    return arguments;
+    return in.template_texts(&at);
   }
   const std::string script = in.text(&at);
   if (script.find("${{") != std::string::npos) {
@@ -21,33 +20,69 @@ std::vector<expression::node> read_command(reader& in, const node& at) {
   return {expression::literal("sh"), expression::literal("-c"), expression::literal(script)};
 }
 
-void read_env(reader& in, const node* at, by_name<expression::node>& env) {
+void read_env(reader& in, const node* at, task_settings& made) {
   for (const auto& [key, content] : in.named(at, "environment variable")) {
     if (key->text.starts_with("STET_")) {
       in.complain(key->at, "names that start with STET_ are Stet's own; choose another");
-    } else if (content->data.field("secret") != nullptr) {
-      in.not_built(*content, "`secret`");
+    } else if (const std::optional<std::string> secret = in.secret(*content)) {
+      made.env.erase(key->text);
+      made.secrets[key->text] = *secret;
     } else {
-      env[key->text] = in.template_text(*content, in.text(content.get()), "");
+      made.secrets.erase(key->text);
+      made.env[key->text] = in.template_text(*content, in.text(content.get()), "");
     }
   }
 }
 
+std::vector<std::string> read_capabilities(reader& in, const node& at) {
+  std::set<std::string> all;
+  for (const node* each : reader::items(&at)) {
+    if (in.expect(is_capability(each->text), *each, "a capability: one word, such as `android`"))
+      all.insert(each->text);
+  }
+  return {all.begin(), all.end()};
+}
+
+std::optional<v1::Checkout::Sandbox> read_sandbox(reader& in, const node& at) {
+  v1::Checkout::Sandbox made;
+  made.set_network(true);
+  if (!at.is_map()) return in.flag(&at) ? std::optional(made) : std::nullopt;
+  const section keys(in, at, "`sandbox`", {"network"});
+  if (keys["network"] != nullptr) made.set_network(in.flag(keys["network"]));
+  return made;
+}
+
+void read_rights(reader& in, const section& keys, role& made) {
+  for (const node* right : reader::items(keys["may"])) {
+    const auto granted = in.choice(right, "permission", {"edit", "amend", "waive"});
+    if (granted) *std::array{&made.edits, &made.amends, &made.waives}.at(*granted) = true;
+  }
+  const place at = keys.place_of("may");
+  if (made.edits && made.kind == role_kind::provider) {
+    in.complain(at, "a provider collects evidence and cannot edit; make it an agent");
+  }
+  if ((made.amends || made.waives) && !made.may_approve()) {
+    in.complain(at, "`", made.name,
+                made.edits ? "` may edit, so it cannot change what its work is held to"
+                           : "` is no agent or person, so it decides nothing",
+                "; give `amend` and `waive` to another role");
+  }
+  made.paths = in.globs(keys["paths"]);
+  if (keys["paths"] != nullptr && (!made.edits || made.paths.empty())) {
+    in.complain(keys.place_of("paths"),
+                "`paths` confines a role's edits, so it needs `may: [edit]` and at least one glob");
+  }
+}
+
 void read_role(reader& in, const node& at, role& made) {
-  const section keys(
-      in, at, "a role",
-      {"kind", "may", "use", "instructions", "run", "env", "timeout", "retry", "queue"},
-      {"paths", "with", "requires", "sandbox", "members"});
+  const section keys(in, at, "a role",
+                     {"kind", "may", "use", "instructions", "run", "env", "timeout", "retry",
+                      "queue", "paths", "requires", "sandbox"},
+                     {"with", "members"});
   made.kind = static_cast<role_kind>(
       in.choice(keys.need("kind", "agent"), "kind", {"agent", "runner", "provider", "human"})
           .value_or(0));
-  for (const node* right : reader::items(keys["may"])) {
-    if (!in.choice(right, "permission", {"edit"}, {"amend", "waive"})) continue;
-    made.edits = true;
-    if (made.kind == role_kind::provider) {
-      in.complain(right->at, "a provider collects evidence and cannot edit; make it an agent");
-    }
-  }
+  read_rights(in, keys, made);
   made.external = in.choice(keys["use"], "adapter", {"command", "external"},
                             {"claude-code", "codex", "openai", "anthropic", "terminal"}) == 1;
   made.queue = made.name;
@@ -56,15 +91,20 @@ void read_role(reader& in, const node& at, role& made) {
     made.queue = queue->text;
   }
   made.instructions = in.template_text(keys["instructions"]);
-  made.defaults = read_settings(in, keys, {});
+  made.defaults =
+      read_settings(in, keys,
+                    {.timeout = made.is_person() ? std::nullopt
+                                                 : std::optional<duration>(std::chrono::hours(1))});
 }
 
 }  // namespace
 
 task_settings read_settings(reader& in, const section& keys, task_settings defaults) {
   if (const node* command = keys["run"]) defaults.command = read_command(in, *command);
-  read_env(in, keys["env"], defaults.env);
-  defaults.timeout = in.length(keys["timeout"]).value_or(defaults.timeout);
+  read_env(in, keys["env"], defaults);
+  if (const auto timeout = in.length(keys["timeout"])) defaults.timeout = timeout;
+  if (const node* wanted = keys["requires"]) defaults.capabilities = read_capabilities(in, *wanted);
+  if (const node* sandbox = keys["sandbox"]) defaults.sandbox = read_sandbox(in, *sandbox);
   if (const node* retry = keys["retry"]) {
     const section inner(in, *retry, "`retry`", {"attempts", "backoff"});
     retry_policy& policy = defaults.retry;

@@ -47,25 +47,21 @@ class matrix_reader {
 
  private:
   void read_state(const node& at, state& made) {
-    const section keys(
-        in_, at, "a state",
-        {"tasks", "judge", "on", "max_visits", "timeout", "states", "initial", "description"},
-        {"decide", "budget"});
+    const section keys(in_, at, "a state",
+                       {"tasks", "judge", "on", "max_visits", "timeout", "states", "initial",
+                        "description", "decide"},
+                       {"budget"});
     in_.text(keys["description"]);
     made.max_visits = in_.count(keys["max_visits"]);
     made.timeout = in_.length(keys["timeout"]);
-    if (keys["judge"] != nullptr && keys["judge"]->is_list()) {
-      in_.complain(keys["judge"]->at,
-                   "judging by a list of claims is not supported by this "
-                   "version of Stet; write `judge: true`");
-    } else {
-      made.judges = in_.flag(keys["judge"]);
-    }
+    read_judge(keys["judge"], made);
+    if (made.parent != nullptr) made.decider = made.parent->decider;
+    if (const node* decide = keys["decide"]) made.decider = read_decider(*decide);
     read_tasks(in_, keys["tasks"], made);
     for (const auto& [event, cell] : in_.named(keys["on"], "event")) {
       if (event->text == "over_budget") in_.not_built(*event, "`over_budget`");
       for (const node* way : reader::items(cell.get())) {
-        made.on[event->text].push_back(read_route(*way, event->text));
+        made.on[event->text].push_back(read_route(*way, event->text, made));
       }
     }
     if (keys["states"] == nullptr && keys["initial"] == nullptr) return;
@@ -77,20 +73,75 @@ class matrix_reader {
     }
   }
 
+  void read_judge(const node* at, state& made) {
+    if (at == nullptr || !at->is_list()) {
+      made.judges =
+          at != nullptr &&
+          in_.expect(at->data.boolean() != nullptr, *at, "true, false or a list of claims") &&
+          in_.flag(at);
+      return;
+    }
+    made.judges = true;
+    if (at->items.empty())
+      in_.complain(at->at, "this judges nothing; list a claim, or write `judge: true`");
+    for (const node_ptr& claim : at->items) {
+      made.judged.push_back(claim->text);
+      in_.judged.emplace_back(&made, claim.get());
+    }
+  }
+
+  std::optional<decider> read_decider(const node& at) {
+    decider made;
+    const node* name = &at;
+    if (at.is_map()) {
+      const section keys(in_, at, "`decide`", {"role", "prompt", "read"});
+      name = keys.need("role", "lead");
+      made = {.prompt = in_.prompt(keys["prompt"]), .read = in_.template_texts(keys["read"])};
+    }
+    made.role = in_.role_named(name);
+    if (made.role == nullptr) return std::nullopt;
+    if (made.role->kind == role_kind::agent) {
+      in_.complain(
+          name->at,
+          "`decide` by an agent is not supported by this version of Stet; name a human role");
+    } else if (!made.role->is_person()) {
+      in_.complain(name->at, "`", name->text,
+                   "` is no agent or person, so it cannot decide; name a human role");
+    }
+    return made;
+  }
+
   std::string read_target(const node* at) {
     if (at != nullptr) targets_.push_back(at);
     return at != nullptr ? at->text : "";
   }
 
-  route read_route(const node& at, const std::string& event) {
-    if (!at.is_map()) return {.to = read_target(&at)};
+  route read_route(const node& at, const std::string& event, const state& from) {
+    route made = at.is_map() ? read_long_route(at, event) : route{.to = read_target(&at)};
+    made.approves = made.approves || (made.to == "accepted" && !is_engine_event(event));
+    const node* senders = find_key(at, "by");
+    for (const node* sender : reader::items(senders)) {
+      if (const role* named = in_.role_named(sender)) check_sender(sender->at, *named, event, made);
+      made.by.push_back(sender->text);
+    }
+    if (senders == nullptr && made.approves && from.decider)
+      check_sender(at.at, *from.decider->role, event, made);
+    return made;
+  }
+
+  route read_long_route(const node& at, const std::string& event) {
     const section keys(in_, at, "a transition",
-                       {"to", "if", "set", "restore", "reason", "by", "description"}, {"approves"});
-    in_.text(keys["description"]);
+                       {"to", "if", "set", "restore", "reason", "by", "description", "approves"});
     route made{.guard = in_.condition(keys["if"]),
                .to = read_target(keys.need("to", "accepted")),
                .restore = in_.formula(keys["restore"]),
-               .reason = in_.template_text(keys["reason"])};
+               .reason = in_.template_text(keys["reason"]),
+               .approves = in_.flag(keys["approves"]),
+               .description = in_.text(keys["description"])};
+    if (made.approves && is_engine_event(event)) {
+      in_.complain(keys.place_of("approves"), "the engine raises `", event,
+                   "`, and approves nothing; put this on a named event");
+    }
     for (const auto& [name, formula] : in_.named(keys["set"], "variable")) {
       if (!in_.made.vars.contains(name->text)) {
         in_.complain(name->at, "`", name->text, "` is not declared under `vars`",
@@ -101,21 +152,17 @@ class matrix_reader {
       if (auto read = in_.formula(formula.get())) made.set[name->text] = std::move(*read);
       in_.owner = nullptr;
     }
-    for (const node* sender : reader::items(keys["by"])) read_sender(*sender, event, made);
     return made;
   }
 
-  void read_sender(const node& at, const std::string& event, route& made) {
+  void check_sender(place at, const role& sender, const std::string& event, const route& made) {
     if (is_engine_event(event)) {
-      in_.complain(at.at, "only the engine raises `", event, "`, so it takes no `by`");
+      in_.complain(at, "only the engine raises `", event, "`, so it takes no `by`");
+    } else if (made.approves && !sender.may_approve()) {
+      in_.complain(at, "the role `", sender.name,
+                   sender.edits ? "` may edit" : "` is no agent or person", ", so it cannot ",
+                   made.to == "accepted" ? "accept" : "approve", " the work; name another role");
     }
-    if (!in_.refers(at, "role", names_in(in_.made.roles))) return;
-    if (made.to == "accepted" && in_.made.roles.at(at.text).edits) {
-      in_.complain(at.at, "the role `", at.text,
-                   "` may edit, so it cannot accept the work; name "
-                   "another role");
-    }
-    made.by.push_back(at.text);
   }
 
   reader& in_;

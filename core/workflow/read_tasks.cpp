@@ -11,56 +11,53 @@ struct declared_task {
   std::vector<const node*> needs;
 };
 
-std::optional<expression::node> read_prompt(reader& in, const node* at) {
-  if (at == nullptr || !at->is_map()) return in.template_text(at);
-  const node* file = section(in, *at, "a prompt", {"file"}).need("file", "prompt.md");
-  const std::string path = in.text(file);
-  if (path.empty()) return std::nullopt;
-  const result<std::string> text = in.files(path);
-  if (!text) {
-    in.complain(file->at, text.failure().message);
-    return std::nullopt;
-  }
-  return in.template_text(*file, without_bom(*text), path);
-}
-
 std::optional<value> read_output(reader& in, const node* at) {
   if (at != nullptr && at->is_map()) return in.schema(at);
   const bool any_json = in.choice(at, "kind of output", {"text", "json"}) == 1;
   return any_json ? std::optional<value>(true) : std::nullopt;
 }
 
-void assign_role(reader& in, const node& name, task& made) {
-  const auto found = in.made.roles.find(name.text);
-  if (found == in.made.roles.end()) {
-    in.refers(name, "role", names_in(in.made.roles));
-  } else if (found->second.kind == role_kind::human) {
-    in.complain(name.at, "`", name.text,
-                "` is a person, and takes no tasks in this version of "
-                "Stet; give the state a named event with `by: ",
-                name.text, "`");
-  } else {
-    made.role = &found->second;
+void read_effect(reader& in, const section& keys, task& made) {
+  if (const node* effect = keys["effect"]) {
+    in.check_name(*effect, "class of effect");
+    made.effect = effect->text;
+  }
+  made.idempotent = in.flag(keys["idempotent"]);
+  if (made.idempotent && made.effect.empty()) {
+    in.complain(
+        keys.place_of("idempotent"),
+        "`idempotent` says that an `effect` may be repeated; name the effect, or remove this");
+  }
+}
+
+/// A person's task is a request in the inbox, and runs nowhere.
+void check_for_person(reader& in, const section& keys, const task& made) {
+  for (const char* key :
+       {"run", "input", "env", "save", "retry", "keep", "gets", "requires", "effect", "sandbox"}) {
+    if (keys[key] == nullptr) continue;
+    in.complain(keys.place_of(key), "`", made.role->name,
+                "` is a person, whose task is a request in the inbox and takes no `", key,
+                "`; remove it");
   }
 }
 
 std::vector<const node*> read_task(reader& in, const node& at, task& made) {
-  const section keys(in, at, "a task",
-                     {"role", "run", "prompt", "read", "input", "env", "output", "save", "needs",
-                      "if", "optional", "timeout", "retry"},
-                     {"keep", "gets", "for_each", "parallel", "quorum", "workflow", "adopt",
-                      "plans", "requires", "effect", "idempotent", "session", "sandbox"});
-  if (const node* name = keys.need("role", "ci")) assign_role(in, *name, made);
+  const section keys(
+      in, at, "a task",
+      {"role", "run", "prompt", "read", "input", "env", "output", "save", "needs", "if", "optional",
+       "timeout", "retry", "keep", "gets", "requires", "effect", "idempotent", "sandbox"},
+      {"for_each", "parallel", "quorum", "workflow", "adopt", "plans", "session"});
+  made.role = in.role_named(keys.need("role", "ci"));
   const role* actor = made.role;
   made.settings = read_settings(in, keys, actor != nullptr ? actor->defaults : task_settings{});
-  if (actor != nullptr && !actor->external && made.settings.command.empty()) {
+  if (actor != nullptr && actor->is_person()) {
+    check_for_person(in, keys, made);
+  } else if (actor != nullptr && !actor->external && made.settings.command.empty()) {
     in.complain(at.at, "nothing says what `", made.name, "` runs; give it, or its role, a `run`");
   }
-  made.prompt = read_prompt(in, keys["prompt"]);
-  for (const node* path : reader::items(keys["read"])) {
-    made.read.push_back(in.template_text(*path, in.text(path), ""));
-  }
-  if (const node* input = keys["input"]) made.input = in.template_value(*input);
+  made.prompt = in.prompt(keys["prompt"]);
+  made.read = in.template_texts(keys["read"]);
+  if (const node* input = keys["input"]) made.input = in.template_value(*input, made.input_secrets);
   made.output_schema = read_output(in, keys["output"]);
   made.save = in.template_text(keys["save"]);
   if (made.save && actor != nullptr && !actor->edits) {
@@ -69,6 +66,12 @@ std::vector<const node*> read_task(reader& in, const node& at, task& made) {
   }
   made.condition = in.condition(keys["if"]);
   made.optional = in.flag(keys["optional"]);
+  made.keep = in.globs(keys["keep"]);
+  for (const node* giver : reader::items(keys["gets"])) {
+    made.gets.push_back(giver->text);
+    in.gotten.emplace_back(&made, giver);
+  }
+  read_effect(in, keys, made);
   return reader::items(keys["needs"]);
 }
 
@@ -122,6 +125,7 @@ void read_tasks(reader& in, const node* at, state& of) {
     }
     task& made = entry->second;
     made.name = key->text;
+    made.state = &of;
     in.owner = &made;
     written.push_back({&made, key->at, read_task(in, *content, made)});
     siblings.push_back(made.name);
@@ -130,10 +134,14 @@ void read_tasks(reader& in, const node* at, state& of) {
 
   std::ranges::sort(siblings);
   for (const declared_task& each : written) {
+    std::vector<std::string>& needs = in.made.tasks.at(each.made->name).needs;
+    std::ranges::copy_if(each.made->gets, std::back_inserter(needs), [&](const std::string& giver) {
+      return std::ranges::binary_search(siblings, giver);
+    });
     for (const node* need : each.needs) {
       if (std::ranges::binary_search(siblings, need->text) ||
           in.refers(*need, "task in this state named", siblings)) {
-        in.made.tasks.at(each.made->name).needs.push_back(need->text);
+        needs.push_back(need->text);
       }
     }
   }

@@ -20,7 +20,7 @@ const field* field_named(const node& map, std::string_view key) {
 place place_in(const node& scalar, std::size_t offset) {
   if (!scalar.text_at) return scalar.at;
   const std::size_t before = code_points(std::string_view(scalar.text).substr(0, offset));
-  return {scalar.text_at->line, scalar.text_at->column + before};
+  return {scalar.text_at->line, scalar.text_at->column + before, scalar.at.file};
 }
 
 place place_along(const node& from, const std::vector<std::string>& path) {
@@ -39,6 +39,17 @@ place place_along(const node& from, const std::vector<std::string>& path) {
 }
 
 }  // namespace
+
+const node* find_key(const node& map, std::string_view key) {
+  const field* found = field_named(map, key);
+  return found == nullptr ? nullptr : found->content.get();
+}
+
+node without_extensions(const node& top) {
+  node own = top;
+  std::erase_if(own.fields, [](const field& each) { return each.key->text.starts_with("x-"); });
+  return own;
+}
 
 void reader::not_built(const node& at, std::string_view what) {
   complain(at.at, what, " is not supported by this version of Stet; remove it");
@@ -203,15 +214,64 @@ expression::node reader::template_text(const node& at, std::string_view source,
   return adopt(node{.at = at.at}, std::move(parsed), 0);
 }
 
-expression::node reader::template_value(const node& at) {
+std::vector<expression::node> reader::template_texts(const node* at) {
+  std::vector<expression::node> all;
+  for (const node* item : items(at)) all.push_back(template_text(*item, text(item), ""));
+  return all;
+}
+
+std::optional<expression::node> reader::prompt(const node* at) {
+  if (at == nullptr || !at->is_map()) return template_text(at);
+  const node* file = section(*this, *at, "a prompt", {"file"}).need("file", "prompt.md");
+  const std::string path = text(file);
+  if (path.empty()) return std::nullopt;
+  const result<std::string> content = files(path);
+  if (content) return template_text(*file, without_bom(*content), path);
+  complain(file->at, content.failure().message);
+  return std::nullopt;
+}
+
+const role* reader::role_named(const node* at) {
+  if (at == nullptr) return nullptr;
+  if (const auto found = made.roles.find(at->text); found != made.roles.end())
+    return &found->second;
+  refers(*at, "role", names_in(made.roles));
+  return nullptr;
+}
+
+std::optional<std::string> reader::secret(const node& at) {
+  const node* name = at.fields.size() == 1 ? find_key(at, "secret") : nullptr;
+  if (name == nullptr) return std::nullopt;
+  if (!expression::is_identifier(name->text) || name->text.starts_with("STET_") ||
+      name->text == "PATH") {
+    complain(name->at,
+             "a secret is named by the worker's variable that holds it, such as DEPLOY_TOKEN");
+  }
+  made.secrets.insert(name->text);
+  return name->text;
+}
+
+expression::node reader::template_value(const node& at, std::vector<v1::Brief::Secret>& secrets,
+                                        const std::vector<std::string>& path) {
   using kind = expression::node::kind;
+  if (const std::optional<std::string> name = secret(at)) {
+    secrets.emplace_back().set_name(*name);
+    secrets.back().mutable_path()->Add(path.begin(), path.end());
+    return expression::literal({});
+  }
+  const auto inner = [&](const node& part, const std::string& step) {
+    std::vector<std::string> further = path;
+    further.push_back(step);
+    return template_value(part, secrets, further);
+  };
   if (at.data.string() != nullptr) return template_text(at, at.text, "");
   if (!at.is_list() && !at.is_map()) return expression::literal(at.data);
   expression::node whole{.type = at.is_list() ? kind::list : kind::map};
-  for (const node_ptr& item : at.items) whole.operands.push_back(template_value(*item));
+  for (const node_ptr& item : at.items)
+    whole.operands.push_back(inner(*item, cat(whole.operands.size())));
   for (const field& each : at.fields) {
     whole.operands.push_back(expression::literal(each.key->text));
-    whole.operands.push_back(template_value(*each.content));
+    whole.operands.push_back(inner(*each.content, each.key->text));
   }
   return whole;
 }

@@ -14,14 +14,14 @@ namespace stet::workflow {
 using words = std::initializer_list<std::string_view>;
 
 /// Which names an expression may read.
-enum class reach : std::uint8_t { run, claim, contract_text };
+enum class reach : std::uint8_t { run, claim, health, contract_text };
 
 /// A name that an expression reads. It is checked once everything has been declared.
 struct reference {
   expression::path names;
   place at;
   reach within = reach::run;
-  /// The role or the task that it belongs to, or the variable that it sets, if any.
+  /// The role, task or evidence that it belongs to, or the variable that it sets, if any.
   const void* owner = nullptr;
 };
 
@@ -34,6 +34,12 @@ class reader {
   model& made;
   const file_reader& files;
   std::vector<reference> references;
+  /// Names that are checked once the contract has been read: each task under a task's `gets`, and
+  /// each claim under a state's `judge`.
+  std::vector<std::pair<const task*, const node*>> gotten;
+  std::vector<std::pair<const state*, const node*>> judged;
+  /// Where each piece of evidence is declared.
+  by_name<place> evidence_at;
   /// These go into the references of the expressions read next.
   reach within = reach::run;
   const void* owner = nullptr;
@@ -81,8 +87,17 @@ class reader {
   std::optional<expression::node> template_text(const node* at);
   expression::node template_text(const node& at, std::string_view source, std::string_view file);
 
-  /// Any value, with `${{ }}` in its strings.
-  expression::node template_value(const node& at);
+  /// Any value, with `${{ }}` in its strings. Each `{secret: NAME}` in it is null, and is noted.
+  expression::node template_value(const node& at, std::vector<v1::Brief::Secret>& secrets,
+                                  const std::vector<std::string>& path = {});
+  /// The name in `{secret: NAME}`, if that is what the node is.
+  std::optional<std::string> secret(const node& at);
+  /// A list of texts, each with `${{ }}`.
+  std::vector<expression::node> template_texts(const node* at);
+  /// Text, or `{file: PATH}`.
+  std::optional<expression::node> prompt(const node* at);
+  /// Null, with a complaint, unless it names a role.
+  const role* role_named(const node* at);
 
  private:
   expression::node adopt(const node& at, result<expression::node> parsed, std::size_t fault_offset);
@@ -110,12 +125,19 @@ class section {
   std::string_view what_;
 };
 
+/// Null if a map lacks the key.
+const node* find_key(const node& map, std::string_view key);
+/// A file's top level, less the keys that start with `x-`.
+node without_extensions(const node& top);
+
 void read_roles(reader& in, const node* at);
 task_settings read_settings(reader& in, const section& keys, task_settings defaults);
 void read_tasks(reader& in, const node* at, state& of);
 void read_states(reader& in, const section& top);
-void read_contract(reader& in, const node* at);
+void read_contract(reader& in, const std::vector<const node*>& parts, const written& within);
+void read_source(reader& in, const node& at, evidence::source& made);
 void check_references(reader& in);
 void check_independence(reader& in);
+void plan_base(reader& in);
 
 }  // namespace stet::workflow

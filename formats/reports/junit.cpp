@@ -1,91 +1,115 @@
-#include <pugixml.hpp>
-
-#include "base/text.hpp"
-#include "formats/reports/reports.hpp"
+#include "formats/reports/xml.hpp"
 
 namespace stet::formats {
 namespace {
 
-constexpr std::size_t message_bytes = 1200;
-
-bool is(const pugi::xml_node& element, std::string_view name) { return element.name() == name; }
 bool is_failure(const pugi::xml_node& element) {
   return is(element, "failure") || is(element, "error");
 }
 
-/// The failure's own summary, and the end of its text, where a traceback says the most.
+/// XML forbids the escape character, so each runner has a spelling for it.
+std::string without_colours(std::string_view written) {
+  std::string text(trim(written));
+  for (const std::string_view spelt : {"#x1B[", "&#27;[", "[NON-XML-CHAR-0x1B]["}) {
+    std::string mended;
+    std::string_view rest = text;
+    for (std::size_t at = 0; (at = rest.find(spelt)) != std::string_view::npos;
+         rest.remove_prefix(at + spelt.size()))
+      mended.append(rest.substr(0, at)).append("\x1B[");
+    text = std::move(mended.append(rest));
+  }
+  return plain(text);
+}
+
+/// Both ends of a trace: Java and Jest put the cause first, and Python last.
+std::string ends_of(std::string_view written) {
+  constexpr std::size_t lines_an_end = 8;
+  constexpr std::size_t bytes_an_end = 600;
+  constexpr std::size_t most_read = 16 * kib;
+  const std::string text = without_colours(
+      written.size() <= 2 * most_read
+          ? written
+          : cat(written.substr(0, most_read), "\n", written.substr(written.size() - most_read)));
+  std::size_t cut = 0;
+  for (std::size_t line = 0; line < lines_an_end && cut < text.size(); ++line)
+    cut = std::min(text.find('\n', cut + 1), text.size());
+  const std::string_view rest = std::string_view(text).substr(std::min(cut + 1, text.size()));
+  const std::string end = last_lines(rest, lines_an_end, bytes_an_end);
+  return cat(clip(text.substr(0, cut), bytes_an_end),
+             end.empty()               ? ""
+             : trim(end) == trim(rest) ? "\n"
+                                       : "\n…\n",
+             end);
+}
+
+/// ctest says nothing in the failure itself.
 std::string message_of(const pugi::xml_node& failure) {
-  const std::string_view written = trim(failure.attribute("message").value());
-  std::string summary = plain(clip(written, message_bytes / 2));
+  std::string summary =
+      clip(without_colours(clip(failure.attribute("message").value(), 4 * kib)), 600);
+  const bool is_mute =
+      trim(failure.text().get()).empty() && (summary.empty() || summary == "Failed");
   const std::string trace =
-      last_lines(failure.text().get(), 12, message_bytes - summary.size() / 2);
-  if (summary.empty() || trace.empty() || trace == summary)
-    return summary.empty() ? trace : summary;
-  return cat(summary, "\n", trace);
+      ends_of((is_mute ? failure.parent().child("system-out") : failure).text().get());
+  if (summary.empty() || trace.starts_with(summary)) return trace;
+  return trace.empty() ? summary : cat(summary, "\n", trace);
 }
 
 std::string name_of(const pugi::xml_node& test) {
   const std::string_view group = test.attribute("classname").value();
   const std::string_view name = test.attribute("name").as_string("(unnamed)");
-  const bool stands_alone = group.empty() || group == name;
-  return plain_line(clip(stands_alone ? name : cat(group, ".", name), 500));
+  return group.empty() || group == name ? std::string(name) : cat(group, ".", name);
 }
 
-void count_case(const pugi::xml_node& test, evidence::test_results& tests) {
-  const std::string_view status = test.attribute("status").value();
+/// Runners report some failures as a case that is gone once they are mended, and `keep_cases` must
+/// not ask for that.
+status count_failure(report& in, const pugi::xml_node& test, const pugi::xml_node& failure) {
+  const std::string name = name_of(test);
+  const std::string message = message_of(failure);
+  const bool is_pytest_module = message.starts_with("collection failure");
+  const bool is_pytest_teardown =
+      message.starts_with("failed on teardown") && name_of(test.previous_sibling()) == name;
+  const bool is_jest_file = name.starts_with("Test suite failed to run");
+  const bool is_go_package = std::string_view(test.attribute("name").value()) == "TestMain";
+  if (is_pytest_module) in.into.tests.unloaded.push_back(name_from(name));
+  return is_pytest_module || is_pytest_teardown || is_jest_file || is_go_package
+             ? in.add_stand_in(name, message)
+             : in.add_failure(name, message);
+}
+
+status count_case(report& in, const pugi::xml_node& test) {
+  const std::string_view mark = test.attribute("status").value();
   // A case can be marked in several ways at once, and the worst counts.
   const pugi::xml_node failure = test.find_child(is_failure);
   // Node reports a test that is known to be unfinished with both marks.
   const bool is_todo = std::string_view(test.child("skipped").attribute("type").value()) == "todo";
-  if ((!failure.empty() && !is_todo) || status == "fail" || status == "failed") {
-    tests.failures.push_back({name_of(test), message_of(failure)});
-  } else if (!test.child("skipped").empty() || status == "disabled" || status == "notrun" ||
-             status == "skipped") {
-    ++tests.skipped;
-  } else {
-    ++tests.passed;
-    if (!test.child("flakyFailure").empty() || !test.child("flakyError").empty()) ++tests.flaky;
+  if ((!failure.empty() && !is_todo) || mark == "fail" || mark == "failed")
+    return count_failure(in, test, failure);
+  const std::string_view result = test.attribute("result").value();
+  if (!test.child("skipped").empty() || mark == "disabled" || mark == "notrun" ||
+      mark == "skipped" || result == "skipped") {
+    ++in.into.tests.skipped;
+    return {};
   }
+  return in.add_pass(name_of(test),
+                     !test.child("flakyFailure").empty() || !test.child("flakyError").empty());
 }
-
-class counter final : public pugi::xml_tree_walker {
- public:
-  explicit counter(evidence::test_results& tests) : tests_(tests) {}
-
-  bool for_each(pugi::xml_node& element) override {
-    if (is(element, "testcase")) count_case(element, tests_);
-    if (is_failure(element) && !is(element.parent(), "testcase")) {
-      tests_.strays.push_back(plain_line(clip(message_of(element), 200)));
-    }
-    return true;
-  }
-
- private:
-  evidence::test_results& tests_;
-};
 
 }  // namespace
 
-status read_junit(std::string& bytes, const limits& /*bounds*/, evidence::reading& into) {
-  // The parser would take a NUL for the end, and pass over any failure after it.
-  const bool is_wide =
-      bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") || bytes.find('\0') < 2;
-  if (!is_wide && bytes.find('\0') != std::string::npos)
-    return invalid("it holds a NUL byte, at ", bytes.find('\0'));
+status read_junit(report& in) {
   pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer_inplace(bytes.data(), bytes.size());
-  if (!parsed) {
-    return invalid("it is cut short or is not XML (", parsed.description(), ", at byte ",
-                   parsed.offset, ")");
-  }
+  STET_TRY(load_xml(in, document));
   const pugi::xml_node root = document.document_element();
   if (!is(root, "testsuites") && !is(root, "testsuite")) {
-    return invalid("it is not a JUnit report: its root is <", plain_line(clip(root.name(), 60)),
+    return invalid("it is not a JUnit report: its root is <", name_from(clip(root.name(), 60)),
                    ">, not <testsuites> or <testsuite>");
   }
-  counter counting(into.tests ? *into.tests : into.tests.emplace());
-  document.traverse(counting);
-  return {};
+  return each_element(document, [&](const pugi::xml_node& element) {
+    if (is(element, "testcase")) return count_case(in, element);
+    return is_failure(element) && !is(element.parent(), "testcase")
+               ? in.add_stray(message_of(element))
+               : status();
+  });
 }
 
 }  // namespace stet::formats

@@ -2,37 +2,58 @@
 
 #include <map>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
+#include "formats/reports/encoding.hpp"
+#include "formats/reports/report.hpp"
 
 namespace stet::formats {
 namespace {
 
-using report_reader = status (*)(std::string&, const limits&, evidence::reading&);
+const std::map<std::string, status (*)(report&), std::less<>> readers = {
+    {"cobertura", read_cobertura}, {"events", read_events},
+    {"go-test", read_go_test},     {"google-benchmark", read_google_benchmark},
+    {"hyperfine", read_hyperfine}, {"json", read_json},
+    {"junit", read_junit},         {"lcov", read_lcov},
+    {"sarif", read_sarif},         {"tap", read_tap}};
 
-const std::map<std::string, report_reader, std::less<>> readers = {{"json", read_json},
-                                                                   {"junit", read_junit}};
+void note_empty(std::string_view name, evidence::reading& into) {
+  into.missing.push_back(cat(plain_line(name), " is empty"));
+}
+
+status read_text(std::string_view format, std::string_view name, report in) {
+  if (in.text.size() > in.bounds.report) return over_limit("it", "report", in.bounds.report);
+  STET_TRY(recode_as_utf8(in.text));
+  if (!trim(in.text).empty()) return readers.at(std::string(format))(in);
+  note_empty(name, in.into);
+  return {};
+}
 
 }  // namespace
 
 std::vector<std::string> report_formats() {
-  std::vector<std::string> names;
-  names.reserve(readers.size());
+  std::vector<std::string> names = {"file"};
   for (const auto& entry : readers) names.push_back(entry.first);
   return names;
 }
 
 void read_report(std::string_view format, std::string_view name, std::string& bytes,
                  const limits& bounds, evidence::reading& into) {
-  if (bytes.size() > bounds.report) {
-    refuse_report(name, over_limit("it", "report", bounds.report), into);
-  } else if (trim(without_bom(bytes)).empty()) {
-    ++into.reports;
-    into.missing.push_back(cat(plain_line(name), " is empty"));
-  } else if (const status read = readers.at(std::string(format))(bytes, bounds, into); !read) {
+  if (format == "file") {
+    v1::Artifact file;
+    file.set_digest(digest_of(bytes));
+    file.set_size(bytes.size());
+    note_file(name, file, into);
+  } else if (const status read = read_text(format, name, {bytes, bounds, into}); !read) {
     refuse_report(name, read.failure(), into);
   } else {
     ++into.reports;
   }
+}
+
+void note_file(std::string_view name, const v1::Artifact& file, evidence::reading& into) {
+  ++into.reports;
+  file.size() == 0 ? note_empty(name, into) : into.files.push_back(file);
 }
 
 void refuse_report(std::string_view name, const error& why, evidence::reading& into) {

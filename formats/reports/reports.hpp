@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/limits.hpp"
+#include "base/result.hpp"
 #include "core/evidence/reading.hpp"
 
 namespace stet::formats {
@@ -17,11 +18,10 @@ std::vector<std::string> report_formats();
 void read_report(std::string_view format, std::string_view name, std::string& bytes,
                  const limits& bounds, evidence::reading& into);
 
+/// The format `file` needs only a report's size and digest, so it takes one of any size.
+void note_file(std::string_view name, const v1::Artifact& file, evidence::reading& into);
+
 /// Notes a report that is too large to be read at all.
 void refuse_report(std::string_view name, const error& why, evidence::reading& into);
-
-// One file each. They get a report that is not empty, and may change its bytes.
-status read_junit(std::string& bytes, const limits& bounds, evidence::reading& into);
-status read_json(std::string& bytes, const limits& bounds, evidence::reading& into);
 
 }  // namespace stet::formats

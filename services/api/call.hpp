@@ -18,6 +18,8 @@ class host {
   virtual const task_tokens& tokens() const = 0;
   virtual live_output& live() = 0;
   virtual peer_client& peers() = 0;
+  /// Whether a process was started by a task of a worker that shares the server's home.
+  virtual bool belongs_to_task(int process) const = 0;
 
   /// Both return at once.
   virtual void rebuild(reply<v1::RebuildResponse> done) = 0;
@@ -41,6 +43,9 @@ struct call {
 /// The one that it names, or that derives from its request id.
 std::string run_id_for(const call& from, const v1::StartRequest& request);
 
+/// Asks whichever node hears from the team's workers.
+void find_workers(const call& from, reply<std::vector<v1::Worker>> done);
+
 status check_run_id(const std::string& id);
 status check_request_id(const std::string& id);
 
@@ -54,6 +59,12 @@ status serve(const call& from, const v1::PauseRequest& request, reply<v1::PauseR
 status serve(const call& from, const v1::ResumeRequest& request, reply<v1::ResumeResponse>& done);
 status serve(const call& from, const v1::CancelRequest& request, reply<v1::CancelResponse>& done);
 
+status serve(const call& from, const v1::WaiveRequest& request, reply<v1::WaiveResponse>& done);
+status serve(const call& from, const v1::AmendRequest& request, reply<v1::AmendResponse>& done);
+status serve(const call& from, const v1::PinRequest& request, reply<v1::PinResponse>& done);
+status serve(const call& from, const v1::DecideRequest& request, reply<v1::DecideResponse>& done);
+status serve(const call& from, const v1::InboxRequest& request, reply<v1::InboxResponse>& done);
+status serve(const call& from, const v1::WorkersRequest& request, reply<v1::WorkersResponse>& done);
 status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse>& done);
 status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteResponse>& done);
 status serve(const call& from, v1::HeartbeatRequest request, reply<v1::HeartbeatResponse>& done);

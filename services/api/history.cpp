@@ -25,6 +25,27 @@ bool is_wanted(const v1::ListRequest& request, const run::state& state) {
          (!request.open() || !state.ended());
 }
 
+result<projections::page<std::string>> runs_for(const call& from, const v1::ListRequest& request,
+                                                std::size_t size) {
+  if (request.contract().empty()) return from.node().views.runs(from.team, request.page(), size);
+  const auto ended =
+      STET_TRY(from.node().views.history(from.team, request.contract(), request.page(), size));
+  projections::page<std::string> ids{.next = ended.next};
+  for (const projections::past_run& each : ended.entries) ids.entries.push_back(each.id);
+  return ids;
+}
+
+result<v1::InboxResponse> read_inbox(const call& from, const std::string& page,
+                                     const std::string& cursor) {
+  constexpr std::size_t size = 50;
+  const auto found = STET_TRY(from.node().views.inbox(from.team, page, size));
+  v1::InboxResponse response;
+  response.mutable_questions()->Add(found.entries.begin(), found.entries.end());
+  response.set_next_page(found.next.value_or(""));
+  response.set_cursor(cursor);
+  return response;
+}
+
 /// Looks for the attempt that an `OutputRequest` means, and for how it ended.
 class attempt_search {
  public:
@@ -57,7 +78,7 @@ class attempt_search {
 
 result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request) {
   const std::size_t size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 1000U);
-  const auto ids = STET_TRY(from.node().views.runs(from.team, request.page(), size));
+  const auto ids = STET_TRY(runs_for(from, request, size));
   v1::ListResponse response;
   response.set_next_page(ids.next.value_or(""));
   for (const std::string& id : ids.entries) {
@@ -65,6 +86,16 @@ result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request)
     if (is_wanted(request, state)) *response.add_runs() = summarize(state);
   }
   return response;
+}
+
+status serve(const call& from, const v1::InboxRequest& request, reply<v1::InboxResponse>& done) {
+  auto read = [from, page = request.page()](const std::string& cursor,
+                                            reply<v1::InboxResponse> next) {
+    from.node().offload(std::move(next), [=] { return read_inbox(from, page, cursor); });
+  };
+  from.engine->watch_inbox(request.cursor(), request.wait_ms(),
+                           then<std::string>(std::move(done), std::move(read)));
+  return {};
 }
 
 result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request) {
@@ -93,7 +124,7 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
     return fail(errc::not_found, "the run has not begun a task `", clip(wanted.task(), 140), "`",
                 suggest(wanted.task(), begun));
   }
-  if (wanted.visit() == 0) wanted.set_visit(row->visit());
+  if (request.base() || wanted.visit() == 0) wanted.set_visit(request.base() ? 0 : row->visit());
 
   attempt_search search(wanted);
   search.consider(row->attempt());

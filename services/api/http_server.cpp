@@ -15,6 +15,7 @@
 #include <boost/beast/http/string_body.hpp>
 
 #include "base/text.hpp"
+#include "os/socket.hpp"
 #include "os/system.hpp"
 
 namespace stet::api {
@@ -45,8 +46,11 @@ struct http_server::core {
 /// One connection. It reads on while a request is being handled, which is how it notices a hang-up.
 class http_server::session : public std::enable_shared_from_this<session> {
  public:
-  session(core& server, socket_type socket, bool is_tcp)
-      : server_(server), socket_(std::move(socket)), is_tcp_(is_tcp) {}
+  session(core& server, socket_type socket, door kind)
+      : server_(server),
+        socket_(std::move(socket)),
+        door_(kind),
+        process_(kind == door::owner ? os::peer_of(socket_.native_handle()) : 0) {}
 
   void read() {
     parser_.emplace().body_limit(server_.most_body_bytes);
@@ -74,7 +78,8 @@ class http_server::session : public std::enable_shared_from_this<session> {
     auto& message = parser_->get();
     closing_ = too_large_ || !message.keep_alive();
     http_request request{.is_post = message.method() == http::verb::post,
-                         .over_tcp = is_tcp_,
+                         .through = door_,
+                         .process = process_,
                          .too_large = too_large_,
                          .forwarded = !message[forwarded_header].empty(),
                          .path = text_of(message.target()),
@@ -131,7 +136,8 @@ class http_server::session : public std::enable_shared_from_this<session> {
 
   core& server_;
   socket_type socket_;
-  const bool is_tcp_;
+  const door door_;
+  const int process_;
   boost::beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::string_body>> parser_;
   std::string head_;
@@ -145,16 +151,16 @@ class http_server::session : public std::enable_shared_from_this<session> {
 
 class http_server::listener : public std::enable_shared_from_this<listener> {
  public:
-  listener(core& server, os::descriptor socket, bool is_tcp)
+  listener(core& server, os::descriptor socket, door kind)
       : server_(server),
         acceptor_(server.io.get_executor(), protocol(AF_UNSPEC, 0), socket.release()),
         pause_(server.io),
-        is_tcp_(is_tcp) {}
+        door_(kind) {}
 
   void accept() {
     acceptor_.async_accept([self = shared_from_this()](error_code fault, socket_type socket) {
       if (!fault) {
-        std::make_shared<session>(self->server_, std::move(socket), self->is_tcp_)->read();
+        std::make_shared<session>(self->server_, std::move(socket), self->door_)->read();
         self->accept();
         return;
       }
@@ -168,7 +174,7 @@ class http_server::listener : public std::enable_shared_from_this<listener> {
   core& server_;
   asio::basic_socket_acceptor<protocol, executor> acceptor_;
   asio::steady_timer pause_;
-  const bool is_tcp_;
+  const door door_;
 };
 
 http_server::http_server(std::uint64_t most_body_bytes, handler handle)
@@ -192,8 +198,8 @@ http_server::~http_server() {
   core_->io.stop();
 }
 
-void http_server::serve(os::descriptor socket, bool is_tcp) {
-  std::make_shared<listener>(*core_, std::move(socket), is_tcp)->accept();
+void http_server::serve(os::descriptor socket, door kind) {
+  std::make_shared<listener>(*core_, std::move(socket), kind)->accept();
 }
 
 duration http_server::idle_for() const {

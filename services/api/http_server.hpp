@@ -14,9 +14,14 @@ namespace stet::api {
 /// On a call that one node has passed on to another.
 inline constexpr const char* forwarded_header = "stet-forwarded";
 
+/// Where a call came in: by the socket for the owner, by that for tasks, or over TCP.
+enum class door : std::uint8_t { owner, tasks, tcp };
+
 struct http_request {
   bool is_post = false;
-  bool over_tcp = false;
+  door through = door::owner;
+  /// The caller's process, on the owner's socket.
+  int process = 0;
   /// The body passed the limit and was not read.
   bool too_large = false;
   bool forwarded = false;
@@ -48,7 +53,7 @@ class http_server {
   ~http_server();
 
   /// Takes over a socket that is listening.
-  void serve(os::descriptor socket, bool is_tcp);
+  void serve(os::descriptor socket, door kind);
 
   /// How long no request has been open.
   duration idle_for() const;

@@ -15,7 +15,7 @@ inline constexpr bool is_one_of = (std::is_same_v<Request, Kinds> || ...);
 template <class Request>
 inline constexpr bool reads_views =
     is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::ListRequest, v1::LogRequest,
-              v1::OutputRequest, v1::StatusRequest, v1::MigrateRequest>;
+              v1::OutputRequest, v1::StatusRequest, v1::MigrateRequest, v1::InboxRequest>;
 
 /// The partition whose owner must serve a request. With none, any node can.
 template <class Request>
@@ -23,9 +23,13 @@ std::optional<std::uint32_t> partition_for(const call& from, const Request& requ
   if constexpr (std::is_same_v<Request, v1::StartRequest>) {
     return from.node().owned.partition_of({from.team, run_id_for(from, request)});
   } else if constexpr (is_one_of<Request, v1::SignalRequest, v1::PauseRequest, v1::ResumeRequest,
-                                 v1::CancelRequest, v1::MigrateRequest>) {
+                                 v1::CancelRequest, v1::MigrateRequest, v1::WaiveRequest,
+                                 v1::AmendRequest, v1::PinRequest>) {
     return from.node().owned.partition_of({from.team, request.run()});
-  } else if constexpr (is_one_of<Request, v1::ClaimRequest, v1::CompleteRequest,
+  } else if constexpr (std::is_same_v<Request, v1::DecideRequest>) {
+    return from.node().owned.partition_of(
+        {from.team, std::string(run::run_asking(request.question()))});
+  } else if constexpr (is_one_of<Request, v1::WorkersRequest, v1::ClaimRequest, v1::CompleteRequest,
                                  v1::HeartbeatRequest, v1::ReleaseRequest, v1::ProgressRequest,
                                  v1::OutputRequest>) {
     // The node that hears from a team's workers also holds their live output.

@@ -28,13 +28,23 @@ void invoke(const call& from, Request& request, reply<Response> done) {
   }
 }
 
+/// A task may make these in its own role, where the workflow lets that role.
+template <class Request>
+constexpr bool is_move_for_roles =
+    is_one_of<Request, v1::SignalRequest, v1::WaiveRequest, v1::AmendRequest>;
+
+/// Without a token these count as a person's.
+template <class Request>
+constexpr bool is_move_for_people =
+    is_move_for_roles<Request> || is_one_of<Request, v1::DecideRequest, v1::PinRequest>;
+
 /// The run that a request is about, for the methods that a task may call on its own run.
 template <class Request>
 const std::string* run_open_to_tasks(const Request& request) {
   if constexpr (std::is_same_v<Request, v1::OutputRequest>) {
     return &request.attempt().run();
-  } else if constexpr (is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::LogRequest,
-                                 v1::SignalRequest>) {
+  } else if constexpr (is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::LogRequest> ||
+                       is_move_for_roles<Request>) {
     return &request.run();
   }
   return nullptr;
@@ -45,8 +55,11 @@ void invoke_for_task(const call& from, const v1::AttemptId& task, Request reques
                      reply<Response> done) {
   const std::string* run = run_open_to_tasks(request);
   if (run == nullptr || *run != task.run()) {
-    done(fail(errc::permission_denied, "a task may read and signal its own run, and no more"));
-  } else if (std::is_same_v<Request, v1::SignalRequest>) {
+    done(
+        fail(errc::permission_denied, std::is_same_v<Request, v1::DecideRequest>
+                                          ? "only a person answers a request, and never a task"
+                                          : "a task may read and signal its own run, and no more"));
+  } else if (is_move_for_roles<Request>) {
     // The editor checks the attempt itself, and can repeat the answer to a signal that ended it.
     invoke(from, request, std::move(done));
   } else {
@@ -91,6 +104,13 @@ void handle(const call& from, std::string_view type, const http_request& sent,
     respond(refusal(decoded.failure()));
     return;
   }
+  if (is_move_for_people<Request> && !from.task && sent.process != 0 &&
+      from.server->belongs_to_task(sent.process)) {
+    respond(
+        refusal(fail(errc::permission_denied,
+                     "this comes from a task, which acts in its own role and never as a person")));
+    return;
+  }
   if (const auto partition = partition_for(from, request);
       partition && !from.node().owned.has(*partition)) {
     forward(from, *partition, sent, std::move(respond));
@@ -130,6 +150,12 @@ const std::map<std::string, method>& methods() {
       entry<v1::PauseRequest, v1::PauseResponse>(),
       entry<v1::ResumeRequest, v1::ResumeResponse>(),
       entry<v1::CancelRequest, v1::CancelResponse>(),
+      entry<v1::WaiveRequest, v1::WaiveResponse>(),
+      entry<v1::AmendRequest, v1::AmendResponse>(),
+      entry<v1::PinRequest, v1::PinResponse>(),
+      entry<v1::InboxRequest, v1::InboxResponse>(),
+      entry<v1::DecideRequest, v1::DecideResponse>(),
+      entry<v1::WorkersRequest, v1::WorkersResponse>(),
       entry<v1::ClaimRequest, v1::ClaimResponse>(),
       entry<v1::CompleteRequest, v1::CompleteResponse>(),
       entry<v1::HeartbeatRequest, v1::HeartbeatResponse>(),
@@ -157,11 +183,14 @@ bool names_this_machine(std::string_view host) {
 
 result<call> admit(host& server, const result<actors::engine*>& engine, const limits& bounds,
                    const http_request& request) {
-  if (request.over_tcp && !names_this_machine(request.host)) {
+  if (request.through == door::tcp && !names_this_machine(request.host)) {
     return fail(errc::permission_denied,
                 "this server has no authentication, and answers only to "
                 "localhost and 127.0.0.1");
   }
+  if (request.through == door::tasks && request.authorization.empty())
+    return fail(errc::unauthenticated,
+                "this socket is for tasks, and takes no call without the task's STET_TOKEN");
   if (request.too_large) return over_limit("the request", "message", bounds.message);
   if (!request.content_encoding.empty() && request.content_encoding != "identity") {
     return fail(errc::unimplemented, "compressed requests are not supported; send it as it is");

@@ -15,6 +15,8 @@ void describe_task(const v1::TaskRow& row, v1::Run::Task& task) {
   task.set_attempt(row.attempt().attempt());
   task.set_worker(row.attempt().worker());
   *task.mutable_labels() = row.attempt().labels();
+  task.set_artifacts(row.result().artifacts());
+  *task.mutable_capabilities() = row.queued().capabilities();
   task.set_started_us(row.started_us());
   task.set_finished_us(row.finished_us());
   task.set_reason(run::is_unfinished(row) ? row.abandoned().reason() : row.result().reason());
@@ -53,7 +55,16 @@ v1::Run summarize(const run::state& state) {
   run.set_state(state.at());
   run.set_subject(place.subject().digest());
   run.set_base(origin.base());
-  run.set_definition(origin.definition());
+  run.set_definition(state.definition());
+  run.set_contract(state.contract());
+  run.set_amended(place.has_amendment());
+  run.set_pinned(place.pinned_us() != 0);
+  *run.mutable_questions() = place.questions();
+  *run.mutable_approvals() = place.approvals();
+  for (v1::Waiver& each : run::waivers_of(state)) *run.add_waivers() = std::move(each);
+  *run.mutable_gaps() = origin.gaps();
+  *run.mutable_offers() = origin.offers();
+  *run.mutable_labels() = origin.labels();
   run.set_folder(origin.source().folder());
   run.set_own_worker(origin.own_worker());
   run.set_paused(state.paused());
@@ -75,6 +86,10 @@ v1::Run summarize(const run::state& state) {
 
 void describe(const call& from, const run::state& state, reply<v1::Run> done) {
   v1::Run run = summarize(state);
+  for (const auto& row : state.evidence) {
+    if (!row->outdated()) *run.add_evidence() = row->evidence();
+  }
+  for (const auto& row : state.references) *run.add_references() = row->evidence();
   bool has_unfinished = false;
   for (const auto& row : state.tasks) {
     v1::Run::Task& task = *run.add_tasks();

@@ -3,6 +3,7 @@
 #include "core/value/json.hpp"
 #include "services/api/call.hpp"
 #include "services/api/run_view.hpp"
+#include "services/protocol/workers.hpp"
 
 namespace stet::api {
 namespace {
@@ -37,18 +38,32 @@ void answer_with_run(const call& from, const std::string& id, std::uint64_t afte
   from.engine->watch({from.team, id}, after, wait_ms, std::move(described));
 }
 
+template <class Response>
+reply<actors::answer> with_sequence(reply<Response> done) {
+  return then<actors::answer>(std::move(done),
+                              [](const actors::answer& given, reply<Response> next) {
+                                Response response;
+                                response.set_sequence(given.sequence);
+                                next(std::move(response));
+                              });
+}
+
+template <class Request>
+std::string run_in(const Request& request) {
+  return request.run();
+}
+
+std::string run_in(const v1::DecideRequest& request) {
+  return std::string(run::run_asking(request.question()));
+}
+
 template <class Request, class Response>
 status change(const call& from, const Request& request, run::action what, reply<Response>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  STET_TRY(check_run_id(request.run()));
-  auto answered =
-      then<actors::answer>(std::move(done), [](const actors::answer& given, reply<Response> next) {
-        Response response;
-        response.set_sequence(given.sequence);
-        next(std::move(response));
-      });
-  from.engine->change({from.team, request.run()},
-                      {std::move(what), actor_of(from), request.request_id()}, std::move(answered));
+  STET_TRY(check_run_id(run_in(request)));
+  from.engine->change({from.team, run_in(request)},
+                      {std::move(what), actor_of(from), request.request_id()},
+                      with_sequence(std::move(done)));
   return {};
 }
 
@@ -78,6 +93,12 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
                    .files = tree_or_empty(request.files()),
                    .source = request.source(),
                    .own_worker = request.own_worker()};
+  if (request.own_worker() || request.works()) {
+    v1::Worker& caller = asked.caller.emplace();
+    *caller.mutable_offers() = request.offers();
+    *caller.mutable_labels() = request.labels();
+    STET_TRY(check_offer(caller));
+  }
   std::optional<v1::Definition> definition;
   if (request.has_definition()) definition = std::move(*request.mutable_definition());
   auto await = [from, id, wait_ms = request.wait_ms()](const actors::answer&,
@@ -86,7 +107,8 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
   };
   from.engine->start_run({from.team, id}, {std::move(asked), actor_of(from), request.request_id()},
                          std::move(definition),
-                         then<actors::answer>(std::move(done), std::move(await)));
+                         then<actors::answer>(std::move(done), std::move(await)),
+                         std::bind_front(find_workers, from));
   return {};
 }
 
@@ -119,6 +141,40 @@ status serve(const call& from, const v1::ResumeRequest& request, reply<v1::Resum
 
 status serve(const call& from, const v1::CancelRequest& request, reply<v1::CancelResponse>& done) {
   return change(from, request, run::cancel{request.reason()}, done);
+}
+
+status serve(const call& from, const v1::WaiveRequest& request, reply<v1::WaiveResponse>& done) {
+  return change(from, request,
+                run::waive{request.claim(), request.reason(), request.subject(), from.task}, done);
+}
+
+status serve(const call& from, const v1::AmendRequest& request, reply<v1::AmendResponse>& done) {
+  STET_TRY(check_request_id(request.request_id()));
+  STET_TRY(check_run_id(request.run()));
+  if (request.files().empty()) return invalid("give the new contract, as the first of `files`");
+  v1::Definition amendment;
+  *amendment.mutable_files() = request.files();
+  from.engine->amend({from.team, request.run()},
+                     {run::amend{.reason = request.reason(), .sender = from.task}, actor_of(from),
+                      request.request_id()},
+                     std::move(amendment), with_sequence(std::move(done)));
+  return {};
+}
+
+status serve(const call& from, const v1::PinRequest& request, reply<v1::PinResponse>& done) {
+  return change(from, request, run::pin{!request.unpin(), request.reason()}, done);
+}
+
+status serve(const call& from, const v1::DecideRequest& request, reply<v1::DecideResponse>& done) {
+  if (run_in(request).empty())
+    return fail(errc::not_found, "there is no request `", plain_line(clip(request.question(), 140)),
+                "`; `stet inbox` shows their ids, such as RUN:12");
+  if (!workflow::is_name(request.event())) return invalid("`event` must be the name of an event");
+  value data = STET_TRY(json_field(from, "data_json", request.data_json()));
+  return change(from, request,
+                run::respond{request.question(), request.event(), request.reason(), request.brief(),
+                             std::move(data)},
+                done);
 }
 
 }  // namespace stet::api

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "services/api/call.hpp"
+#include "services/api/peer_client.hpp"
 #include "services/protocol/workers.hpp"
 
 namespace stet::api {
@@ -75,6 +76,33 @@ status serve(const call& from, v1::ReleaseRequest request, reply<v1::ReleaseResp
     done(released ? result<v1::ReleaseResponse>(v1::ReleaseResponse()) : released.failure());
   };
   from.engine->release({from.team, std::move(request), from.gone, std::move(answer)});
+  return {};
+}
+
+void find_workers(const call& from, reply<std::vector<v1::Worker>> done) {
+  const actors::ownership& owned = from.node().owned;
+  if (owned.dispatches_for(from.team)) {
+    from.engine->find_workers(from.team, std::move(done));
+  } else if (result<actors::route> way = owned.route_to(owned.dispatch_partition(from.team))) {
+    auto unwrap = [](const v1::WorkersResponse& there, auto next) {
+      next(std::vector(there.workers().begin(), there.workers().end()));
+    };
+    from.server->peers().call<v1::WorkersResponse>(
+        *std::move(way), v1::WorkersRequest(), std::chrono::seconds(10),
+        then<v1::WorkersResponse>(std::move(done), unwrap));
+  } else {
+    done(way.failure());
+  }
+}
+
+status serve(const call& from, const v1::WorkersRequest& /*request*/,
+             reply<v1::WorkersResponse>& done) {
+  find_workers(from,
+               then<std::vector<v1::Worker>>(std::move(done), [](const auto& found, auto next) {
+                 v1::WorkersResponse response;
+                 response.mutable_workers()->Add(found.begin(), found.end());
+                 next(std::move(response));
+               }));
   return {};
 }
 

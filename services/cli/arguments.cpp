@@ -20,6 +20,7 @@ class grammar {
     app_.set_version_flag("--version", "stet " STET_VERSION);
     app_.require_subcommand(1);
     add_running();
+    add_people();
     add_inspecting();
     add_subjects();
     add_checking();
@@ -104,6 +105,16 @@ class grammar {
     texts(to, "--pass-env", "NAME", set_.passed_env,
           "On a shared server, a variable that commands get beside PATH and HOME")
         ->allow_extra_args(false);
+    texts(to, "--secret", "NAME", set_.secrets,
+          "On a shared server, a variable that tasks may ask for as a secret")
+        ->allow_extra_args(false);
+    texts(to, "--offers", "CAP", set_.offers,
+          "A capability that tasks may require, or several with commas between")
+        ->delimiter(',')
+        ->allow_extra_args(to.get_name() == "worker");
+    texts(to, "--label", "NAME=VALUE", set_.labels,
+          "A fact about the worker, recorded with each attempt")
+        ->allow_extra_args(false);
   }
 
   void add_follow_flags(CLI::App& to) {
@@ -131,11 +142,45 @@ class grammar {
 
     add_on_run("wait", "Watch a run until it ends, without working on it", wait_command);
     add_on_run("pause", "Let running tasks finish, and begin nothing new", pause_command);
-    text(add_on_run("cancel", "End a run and stop its processes", cancel_command), "--reason",
-         "TEXT", set_.reason, "Why, for the record");
+    add_reason(add_on_run("cancel", "End a run and stop its processes", cancel_command), false);
     CLI::App& signal = add_on_run("signal", "Send a run a named event", signal_command);
     text(signal, "EVENT", "", set_.event, "The event's name")->required();
     text(signal, "--data", "JSON", set_.data, "Its payload, which expressions read as `event`");
+  }
+
+  void add_reason(CLI::App& to, bool required) {
+    text(to, "--reason", "TEXT", set_.reason, "Why, for the record")->required(required);
+  }
+
+  void add_people() {
+    group_ = "Decide";
+    CLI::App& inbox =
+        add("inbox", "List what waits for a person, or show one request in full", inbox_command);
+    CLI::Option* one = text(inbox, "REQUEST", "", set_.request, "A request's id, such as RUN:12");
+    inbox.add_flag("-f,--follow", set_.follow, "Go on, and print each new request")->excludes(one);
+
+    CLI::App& decide = add("decide", "Answer a request of the inbox", decide_command);
+    text(decide, "REQUEST", "", set_.request, "The request's id")->required();
+    text(decide, "EVENT", "", set_.event, "One of its events")->required();
+    add_reason(decide, false);
+    text(decide, "--brief", "TEXT", set_.brief,
+         "What the next state reads as `brief`; by default the reason");
+    text(decide, "--data", "JSON", set_.data, "The event's payload, or the task's output");
+
+    CLI::App& waive =
+        add_on_run("waive", "Set one claim aside for the run's present subject", waive_command);
+    text(waive, "CLAIM", "", set_.claim, "The claim's name")->required();
+    add_reason(waive, true);
+    text(waive, "--subject", "DIGEST", set_.subject, "Only if the subject is still this one");
+
+    CLI::App& amend = add_on_run("amend", "Replace the contract of a run in flight", amend_command);
+    text(amend, "FILE", "", set_.file, "The whole new contract, or a workflow that has it")
+        ->required();
+    add_reason(amend, true);
+
+    add_reason(add_on_run("pin", "Make an ended run the baseline of its contract", pin_command),
+               false);
+    add_reason(add_on_run("unpin", "Take that back", unpin_command), false);
   }
 
   void add_inspecting() {
@@ -149,6 +194,12 @@ class grammar {
     number(list, "--limit", set_.limit, INT32_MAX, "At most this many");
     add_on_run("explain", "Say why a run stands where it does, and whose move it is",
                explain_command);
+    add_on_run("record", "Print a run's task record, as Markdown", record_command);
+    CLI::App& history = add("history", "List a contract's runs, with their metrics and flaky cases",
+                            history_command);
+    text(history, "FILE|RUN", "", set_.file, "A workflow file, or a run, that has the contract")
+        ->required();
+    number(history, "--limit", set_.limit, INT32_MAX, "At most this many runs (20)");
     add_on_run("log", "Print a run's events", log_command)
         .add_flag("-f,--follow", set_.follow, "Go on until the run ends");
 
@@ -156,6 +207,8 @@ class grammar {
         add_on_run("output", "Print all that a task printed, or has so far", output_command);
     text(output, "TASK", "", set_.task, "The task's name")->required();
     number(output, "--visit", set_.visit, INT32_MAX, "An earlier visit to its state");
+    output.add_flag("--base", set_.base, "Its attempt on the base, before the first state")
+        ->excludes("--visit");
     number(output, "--attempt", set_.attempt, INT32_MAX, "An earlier attempt");
     output.add_flag("-f,--follow", set_.follow, "Go on until the attempt ends");
     output.add_flag("--raw", set_.raw, "Keep control sequences and invalid UTF-8");
@@ -168,6 +221,12 @@ class grammar {
     text(add_on_run("checkout", "Write the run's subject into a new folder", checkout_command),
          "DIR", "", set_.folder, "A new or empty folder")
         ->required();
+    CLI::App& artifacts =
+        add_on_run("artifacts", "List, or write out, the files that tasks kept and reported",
+                   artifacts_command);
+    text(artifacts, "TASK", "", set_.task, "Only this task's");
+    text(artifacts, "-o,--output", "DIR", set_.folder,
+         "A new or empty folder to write them into, a folder for each task");
     CLI::App& apply =
         add_on_run("apply", "Make an accepted run's changes in the folder that it started from",
                    apply_command);
@@ -189,7 +248,10 @@ class grammar {
         add_offline(evidence, "read", "Show what a report yields; exit 11 if it is unhealthy",
                     evidence_read_command);
     text(read, "FILE", "", set_.file, "The report")->required();
-    text(read, "--format", "F", set_.format, "junit or json")->required();
+    text(read, "--format", "F", set_.format,
+         "junit, tap, go-test, json, events, google-benchmark, hyperfine, sarif, lcov, cobertura "
+         "or file")
+        ->required();
   }
 
   void add_operating() {
@@ -214,11 +276,10 @@ class grammar {
     texts(worker, "--queue", "NAME", set_.queues, "The queues; a role's own is named after it")
         ->required();
     add_worker_flags(worker);
-    texts(worker, "--label", "NAME=VALUE", set_.labels,
-          "A fact about it, recorded with each attempt")
-        ->allow_extra_args(false);
+
     text(worker, "--drain", "TIME", set_.drain,
          "How long running tasks may go on after SIGTERM (10m)");
+    add("workers", "List the workers that are about, with what they offer", workers_command);
     add("cluster", "Show which node owns which partitions", cluster_command)
         .add_flag("--digest", set_.digest, "Also a digest of the projections, to compare nodes by");
     add("migrate", "Copy all of this home's history to a shared server", migrate_command);

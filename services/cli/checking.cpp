@@ -5,6 +5,7 @@
 #include "core/value/json.hpp"
 #include "formats/reports/reports.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/facts.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
@@ -19,11 +20,9 @@ void print_examination(const evidence::examination& seen, const value::map& fact
   std::vector<row> rows;
   for (const v1::Finding& each : seen.findings)
     rows.push_back({{each.code(), tone::wary}, {each.message()}});
-  for (const auto& [name, fact] : facts) {
-    if (name != "failures") rows.push_back({{name}, {show(fact)}});
-  }
+  for (const auto& [name, shown] : list_facts(facts)) rows.push_back({{name}, {shown}});
   print(cat(seen.findings.empty() ? paint(tone::good, "healthy") : paint(tone::wary, "unhealthy"),
-            "\n", indent(join(tabulate(rows, paint), "\n"), "  "), indent(plain(seen.detail), "")));
+            "\n", table_of(rows, paint, "  "), indent(plain(seen.detail), "")));
 }
 
 }  // namespace
@@ -45,12 +44,13 @@ result<int> check_command(const options& given) {
 result<int> evidence_read_command(const options& given) {
   const std::vector<std::string> known = formats::report_formats();
   if (std::ranges::count(known, given.format) == 0) {
-    return invalid("this version of Stet reads no report format `", given.format, "`",
-                   suggest("", known));
+    return invalid("there is no report format `", given.format, "`", suggest(given.format, known));
   }
   const limits bounds = STET_TRY(configured_limits());
   evidence::reading read;
-  if (os::exists(given.file)) {
+  if (os::exists(given.file) && given.format == "file") {
+    formats::note_file(given.file, STET_TRY(os::digest_file(given.file)), read);
+  } else if (os::exists(given.file)) {
     std::string bytes = STET_TRY(read_named_file(given.file, bounds.report));
     formats::read_report(given.format, given.file, bytes, bounds, read);
   } else {

@@ -21,7 +21,22 @@ result<int> output_command(const options& given);
 // explain.cpp
 result<int> explain_command(const options& given);
 
+// task_record.cpp
+result<int> record_command(const options& given);
+
+// history.cpp
+result<int> history_command(const options& given);
+result<int> pin_command(const options& given);
+result<int> unpin_command(const options& given);
+
+// people.cpp
+result<int> inbox_command(const options& given);
+result<int> decide_command(const options& given);
+result<int> waive_command(const options& given);
+result<int> amend_command(const options& given);
+
 // subjects.cpp
+result<int> artifacts_command(const options& given);
 result<int> diff_command(const options& given);
 result<int> checkout_command(const options& given);
 result<int> apply_command(const options& given);
@@ -33,6 +48,7 @@ result<int> evidence_read_command(const options& given);
 // operating.cpp
 result<int> serve_command(const options& given);
 result<int> worker_command(const options& given);
+result<int> workers_command(const options& given);
 result<int> cluster_command(const options& given);
 result<int> migrate_command(const options& given);
 result<int> rebuild_command(const options& given);

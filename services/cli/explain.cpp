@@ -6,6 +6,7 @@
 #include "base/words.hpp"
 #include "core/expression/evaluate.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/facts.hpp"
 #include "services/cli/narration.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
@@ -17,7 +18,7 @@ constexpr std::size_t most_steps = 30;
 constexpr std::uint64_t most_events = 5000;
 
 struct whose_move {
-  /// `author`, `environment`, `contract`, `operator`, `worker` or `nobody`.
+  /// `author`, `environment`, `contract`, `operator`, `person`, `worker` or `nobody`.
   std::string owner;
   std::string advice;
 };
@@ -31,15 +32,31 @@ whose_move move_after_end(const v1::Run& run) {
   if (run.outcome() == v1::OUTCOME_CANCELLED) return {"nobody", "an end is final"};
   if (run.outcome() == v1::OUTCOME_ESCALATED)
     return {"operator", "the workflow hands this to a person"};
+  if (run.state().empty())
+    return {"environment", "mend what the reason names, and start a new run"};
   if (!judged.findings().empty())
     return {word(judged.findings(0).owner()), "mend what the feedback names, and start a new run"};
   if (judged.verdict() == v1::VERDICT_FAILED)
     return {"author", "the work does not meet the contract; change it, and start a new run"};
+  if (run.outcome() == v1::OUTCOME_REJECTED && judged.verdict() == v1::VERDICT_PASSED)
+    return {"author",
+            "the work was turned down; change it as the reason says, and start a new run"};
+  const auto has_no_result = [](const v1::Evidence& each) {
+    return each.comparison().summary().starts_with("no result");
+  };
+  if (judged.verdict() == v1::VERDICT_WITHHELD &&
+      std::ranges::any_of(run.evidence(), has_no_result))
+    return {"environment",
+            "the samples cannot tell; take more, or on a quieter machine, and start a new run"};
   return {"contract", "mend the workflow as the reason says, and start a new run"};
 }
 
 whose_move move_of(const v1::Run& run) {
   if (run.outcome() != v1::OUTCOME_UNSPECIFIED) return move_after_end(run);
+  if (!run.questions().empty() && !run.paused()) {
+    const std::string& role = run.questions(0).role();
+    return {"person", cat(role.empty() ? "" : cat("as `", role, "`, "), next_move(run))};
+  }
   if (std::string next = next_move(run); !next.empty()) return {"operator", std::move(next)};
   for (const v1::Run::Task& task : run.tasks()) {
     if (task.finished_us() != 0) continue;
@@ -49,28 +66,32 @@ whose_move move_of(const v1::Run& run) {
   return {"nobody", "the run waits for a timeout"};
 }
 
+bool is_turn(const v1::Event& event) {
+  return event.has_transitioned() || event.has_judged() || event.has_error_raised() ||
+         event.has_signal_ignored() || event.has_wait_began() || event.has_question_answered() ||
+         event.has_claim_waived() || event.has_contract_amended();
+}
+
 /// The latest turns of the run: its verdicts, its errors and its moves, with what their guards
 /// read.
 result<std::deque<cell>> path_of(client::client& api, const v1::Run& run) {
   std::deque<cell> steps;
-  STET_TRY(read_log(
-      api, run.id(), run.sequence() - std::min(run.sequence(), most_events),
-      [&](const auto& entry) {
-        const v1::Event& event = entry.event();
-        if (!event.has_transitioned() && !event.has_judged() && !event.has_error_raised() &&
-            !event.has_signal_ignored() && !event.has_wait_began())
-          return;
-        cell line = narrate(event).line;
-        for (const v1::Check& guard :
-             event.has_wait_began() ? event.wait_began().guards() : event.transitioned().guards()) {
-          if (event.has_wait_began())
-            line.text += cat("; `", guard.expression(), "` does not hold");
-          if (const std::string read = expression::explain(guard); !read.empty())
-            line.text += cat(" (", read, ")");
-        }
-        steps.push_back(std::move(line));
-        if (steps.size() > most_steps) steps.pop_front();
-      }));
+  STET_TRY(read_log(api, run.id(), run.sequence() - std::min(run.sequence(), most_events),
+                    [&](const auto& entry) {
+                      const v1::Event& event = entry.event();
+                      if (!is_turn(event)) return;
+                      cell line = narrate(event).line;
+                      for (const v1::Check& guard : event.has_wait_began()
+                                                        ? event.wait_began().guards()
+                                                        : event.transitioned().guards()) {
+                        if (event.has_wait_began())
+                          line.text += cat("; `", guard.expression(), "` does not hold");
+                        if (const std::string read = expression::explain(guard); !read.empty())
+                          line.text += cat(" (", read, ")");
+                      }
+                      steps.push_back(std::move(line));
+                      if (steps.size() > most_steps) steps.pop_front();
+                    }));
   return steps;
 }
 
@@ -94,7 +115,9 @@ result<int> explain_command(const options& given) {
     return 0;
   }
   const palette paint(STDOUT_FILENO);
-  std::string text = summary_of(run, paint) + "How it got here\n";
+  const std::vector<row> evidence = STET_TRY(evidence_rows(api, run));
+  std::string text = cat(summary_of(run, paint), evidence.empty() ? "" : "Evidence\n",
+                         table_of(evidence, paint, "  "), steps.empty() ? "" : "How it got here\n");
   for (const cell& step : steps) text += indent(paint(step.how, plain_line(step.text)), "  ");
   if (!feedback.empty()) text += "Feedback\n" + indent(plain(feedback), "  ");
   print(cat(text, "Whose move: ", paint(tone::bold, move.owner), "; ", plain_line(move.advice),

@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"
+#include "services/cli/asking.hpp"
 #include "services/cli/live_view.hpp"
 #include "services/cli/session.hpp"
 #include "services/worker/worker.hpp"
@@ -47,7 +48,7 @@ class follower {
       if (worker_) STET_TRY(worker_->health());
       STET_TRY(tell_news());
       if (ended) return {};
-      view_.draw(run_);
+      if (!STET_TRY(asker_.attend(run_))) view_.draw(run_);
       tell_why_it_stands();
 
       v1::WatchRequest request;
@@ -69,7 +70,8 @@ class follower {
 
   /// Only once it has lasted: workers need a moment to find a server that has just started.
   void tell_why_it_stands() {
-    const std::string lack = run_.paused() ? next_move(run_) : lack_of_workers(run_);
+    const std::string lack =
+        run_.paused() || !run_.questions().empty() ? next_move(run_) : lack_of_workers(run_);
     if (lack != lack_) lacking_since_ = os::now();
     lack_ = lack;
     if (lack.empty() || view_.is_redrawn() || os::now() < later(lacking_since_, 900ms)) return;
@@ -87,7 +89,15 @@ class follower {
   }
 
   status start_worker() {
-    worker::settings terms = STET_TRY(worker_settings(api_.server(), given_));
+    // Unless it is told otherwise, it is the worker that the run began with.
+    options own = given_;
+    if (run_.own_worker() && own.offers.empty())
+      own.offers.assign(run_.offers().begin(), run_.offers().end());
+    for (const v1::Label& each : run_.labels()) {
+      if (run_.own_worker() && given_.labels.empty())
+        own.labels.push_back(cat(each.name(), "=", each.value()));
+    }
+    worker::settings terms = STET_TRY(worker_settings(api_.server(), own));
     terms.serves.set_run(run_.id());
     terms.warn = [](const std::string& /*text*/) {};  // The watch meets the same trouble.
     auto started = worker::worker::start(STET_TRY(work_folder()), std::move(terms));
@@ -108,6 +118,7 @@ class follower {
   const involvement part_;
   live_view view_;
   client::client api_;
+  asker asker_{api_, view_, given_};
   v1::Run run_;
   std::uint64_t told_;
   std::unique_ptr<worker::worker> worker_;

@@ -14,26 +14,6 @@
 namespace stet::cli {
 namespace {
 
-void print_table(const std::vector<row>& rows) {
-  print(indent(join(tabulate(rows, palette(STDOUT_FILENO)), "\n"), ""));
-}
-
-/// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
-template <class Take>
-status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit, Take take) {
-  request.set_page_size(limit == 0 || request.ByteSizeLong() > 0 ? 1000 : limit);
-  std::uint64_t count = 0;
-  do {
-    const auto page = STET_TRY(api.call<v1::ListResponse>(request));
-    for (const v1::Run& run : page.runs()) {
-      STET_TRY(take(run));
-      if (++count == limit) return {};
-    }
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
-  return {};
-}
-
 /// `in_full` asks for each run's tasks, to tell what it waits for.
 result<int> print_runs(const options& given, const v1::ListRequest& request, bool in_full) {
   client::client api = STET_TRY(connect_to(given));
@@ -42,7 +22,10 @@ result<int> print_runs(const options& given, const v1::ListRequest& request, boo
     const v1::Run run = in_full ? STET_TRY(get_run(api, listed.id())) : listed;
     if (given.json) {
       value::map record = STET_TRY(record_of(api, run));
-      if (!in_full) record.erase("tasks");
+      if (!in_full)
+        std::erase_if(record, [](const auto& entry) {
+          return entry.first == "tasks" || entry.first == "evidence";
+        });
       print_json(record);
     } else {
       rows.push_back({{run.id()},
@@ -60,12 +43,9 @@ result<int> print_runs(const options& given, const v1::ListRequest& request, boo
                            : "No runs.\n");
     return 0;
   }
-  row heading;
-  for (const char* name : {"RUN", "WORKFLOW", "STATUS", "STATE", "STARTED"})
-    heading.push_back({name, tone::dim});
-  heading.push_back({in_full ? "NEXT" : "REASON", tone::dim});
-  rows.insert(rows.begin(), heading);
-  print_table(rows);
+  rows.insert(rows.begin(), heading({"RUN", "WORKFLOW", "STATUS", "STATE", "STARTED",
+                                     in_full ? "NEXT" : "REASON"}));
+  print(table_of(rows, palette(STDOUT_FILENO)));
   return 0;
 }
 
@@ -149,7 +129,7 @@ result<int> log_command(const options& given) {
     STET_TRY(read_log(api, given.run, more.after(), [&](const v1::LogResponse::Entry& entry) {
       print_event(entry, given);
       more.set_after(entry.event().sequence());
-      ended = entry.event().has_run_ended();
+      ended = ended || entry.event().has_run_ended();
     }));
     if (ended || !given.follow) return 0;
     STET_TRY(api.call<v1::WatchResponse>(more));
@@ -163,6 +143,7 @@ result<int> output_command(const options& given) {
   request.mutable_attempt()->set_task(given.task);
   request.mutable_attempt()->set_visit(given.visit);
   request.mutable_attempt()->set_attempt(given.attempt);
+  request.set_base(given.base);
   transcript_printer printer(given);
   while (true) {
     const auto piece = STET_TRY(api.call<v1::OutputResponse>(request));

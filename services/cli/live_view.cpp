@@ -32,8 +32,8 @@ std::vector<std::string> panel_for(const v1::Run& run, const palette& paint) {
     }
   };
   const auto visit = run.visits().find(run.state());
-  add({{{run.state(), tone::bold},
-        {cat("visit ", visit != run.visits().end() ? visit->second : 0)},
+  add({{{run.state().empty() ? "measuring the base" : run.state(), tone::bold},
+        {visit != run.visits().end() ? cat("visit ", visit->second) : ""},
         standing_of(run),
         {format_duration(duration(now - run.started_us())), tone::dim}}},
       "");
@@ -81,6 +81,12 @@ void live_view::draw(const v1::Run& run) {
   const std::lock_guard lock(mutex_);
   panel_ = panel_for(run, palette_);
   paint("");
+}
+
+void live_view::say(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  panel_.clear();
+  paint(text);
 }
 
 void live_view::paint(const std::string& lasting) {

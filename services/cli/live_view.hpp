@@ -18,6 +18,8 @@ class live_view {
   void tell(const cell& line);
   void tell(const v1::Event& event, std::int64_t run_started_us);
   void draw(const v1::Run& run);
+  /// Takes the panel away until the next `draw`, and prints text that is ready for the terminal.
+  void say(const std::string& text);
 
  private:
   void paint(const std::string& lasting);

@@ -21,21 +21,11 @@ struct tally {
   std::vector<std::pair<std::string, std::string>> refused;
 };
 
-template <class Take>
-status each_run(client::client& api, bool only_open, Take take) {
-  v1::ListRequest request;
-  request.set_open(only_open);
-  do {
-    const auto page = STET_TRY(api.call<v1::ListResponse>(request));
-    for (const v1::Run& run : page.runs()) STET_TRY(take(run));
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
-  return {};
-}
-
 /// An open run would otherwise go on in both places.
 status pause_open_runs(client::client& here, tally& done) {
-  return each_run(here, true, [&](const v1::Run& run) -> status {
+  v1::ListRequest open;
+  open.set_open(true);
+  return each_run(here, open, 0, [&](const v1::Run& run) -> status {
     const auto is_running = [](const auto& task) {
       return task.status() == v1::TASK_STATUS_RUNNING;
     };
@@ -160,7 +150,7 @@ result<int> migrate_command(const options& given) {
   print_progress("Copying artifacts\n");
   STET_TRY(copy_artifacts(*local.local(), there));
   print_progress("Copying runs\n");
-  STET_TRY(each_run(here, false,
+  STET_TRY(each_run(here, {}, 0,
                     [&](const v1::Run& run) { return copy_run(here, there, run.id(), done); }));
   report(given, done);
   return done.refused.empty() ? 0 : 1;

@@ -20,6 +20,12 @@ narrated narrate(const v1::Event& event);
 /// The outcome, or for an open run what it is doing.
 cell standing_of(const v1::Run& run);
 
+/// "in `review`", or that it has not got to its first state.
+std::string place_of(const v1::Run& run);
+
+/// The names of the events that are open.
+std::vector<std::string> events_of(const v1::Question& question);
+
 /// What to do next, and who can; empty while the run goes on by itself.
 std::string next_move(const v1::Run& run);
 
@@ -31,6 +37,15 @@ std::vector<row> task_rows(const std::vector<const v1::Run::Task*>& tasks, std::
 
 /// The verdict and its reasons; none before the first judgment.
 std::vector<row> verdict_rows(const v1::Judgment& judged);
+
+/// `holds`, or `waived` with by whom and why, and so on.
+std::string result_of(const v1::JudgedClaim& claim);
+
+/// The subject and the claim of each failure that the latest verdict does not show.
+std::vector<row> failure_rows(const v1::Run& run);
+
+/// The latest verdict with its reasons, and the earlier failures, in whole lines.
+std::string verdict_of(const v1::Run& run, const palette& paint);
 
 /// A run as `status` shows it, in whole lines.
 std::string summary_of(const v1::Run& run, const palette& paint);

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "os/system.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/protocol/workers.hpp"
@@ -44,10 +45,6 @@ void drain(worker::worker& working, duration patience) {
   while (goes_on() && !working.is_drained()) std::this_thread::sleep_for(10ms);
 }
 
-void print_result(const options& given, const value::map& record, const std::string& text) {
-  given.json ? print_json(record) : print(text + "\n");
-}
-
 }  // namespace
 
 result<int> serve_command(const options& given) {
@@ -85,6 +82,26 @@ result<int> worker_command(const options& given) {
       cat("serving ", plain_line(join(given.queues)), " with ", counted(given.slots, "slot")));
   while (!stopping.wait(500ms)) STET_TRY(working->health());
   drain(*working, *drain_for);
+  return 0;
+}
+
+result<int> workers_command(const options& given) {
+  const auto found =
+      STET_TRY(STET_TRY(connect_to(given)).call<v1::WorkersResponse>(v1::WorkersRequest()));
+  std::vector<row> rows = {heading({"WORKER", "SERVES", "OFFERS", "LABELS"})};
+  for (const v1::Worker& each : found.workers()) {
+    std::vector<std::string> labels;
+    for (const v1::Label& label : each.labels())
+      labels.push_back(cat(label.name(), "=", label.value()));
+    rows.push_back({{each.id()},
+                    {each.run().empty() ? join(each.queues()) : "the run " + each.run()},
+                    {join(each.offers())},
+                    {join(labels), tone::dim}});
+    if (given.json) print_json(record_of(each));
+  }
+  if (!given.json)
+    rows.size() == 1 ? print_progress("No worker is about.\n")
+                     : print(table_of(rows, palette(STDOUT_FILENO)));
   return 0;
 }
 

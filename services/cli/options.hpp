@@ -21,6 +21,10 @@ struct options {
   std::string task;
   std::string event;
   std::string folder;
+  std::string request;
+  std::string claim;
+  std::string subject;
+  std::string brief;
 
   std::vector<std::string> inputs;
   std::string inputs_file;
@@ -33,6 +37,8 @@ struct options {
   std::vector<std::string> queues;
   std::vector<std::string> passed_env;
   std::vector<std::string> labels;
+  std::vector<std::string> offers;
+  std::vector<std::string> secrets;
   std::string drain = "10m";
 
   std::string data;
@@ -44,6 +50,7 @@ struct options {
   std::uint32_t limit = 0;
   std::uint32_t visit = 0;
   std::uint32_t attempt = 0;
+  bool base = false;
   bool follow = false;
   bool raw = false;
   bool force = false;

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/value/payload.hpp"
+#include "services/cli/narration.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
@@ -62,9 +63,55 @@ value list_of(const Items& items, Convert convert) {
   return all;
 }
 
+template <class Texts>
+value list_of(const Texts& texts) {
+  return value::list(texts.begin(), texts.end());
+}
+
+value map_of(const google::protobuf::RepeatedPtrField<v1::Label>& labels) {
+  value::map all;
+  for (const v1::Label& each : labels) all[each.name()] = each.value();
+  return all;
+}
+
+const auto by_schema = [](const Message& message) { return plainly(message); };
+
+/// Facts that are too large to ride in the run are null for a task, which may fetch no artifact.
+result<value> facts_in(client::client& api, const v1::Payload& payload) {
+  result<value> facts = client::download(api, payload);
+  return facts || facts.failure().code != errc::permission_denied ? std::move(facts) : value();
+}
+
+result<value> record_of_evidence(client::client& api, const v1::Evidence& made) {
+  value::map record = {{"task", made.task()},
+                       {"visit", made.visit()},
+                       {"attempt", made.attempt()},
+                       {"subject", made.subject()},
+                       {"findings", list_of(made.findings(), by_schema)},
+                       {"comparison", {}}};
+  record["facts"] = STET_TRY(facts_in(api, made.facts()));
+  if (!made.has_comparison()) return record;
+  const v1::Comparison& compared = made.comparison();
+  const value facts = STET_TRY(facts_in(api, compared.facts()));
+  record["comparison"] = value::map{{"result", facts["result"]},
+                                    {"reason", facts["reason"]},
+                                    {"metrics", facts["metrics"].fields_or_none()},
+                                    {"baseline", or_null(word(compared.baseline()))},
+                                    {"run", or_null(compared.run())},
+                                    {"cohort", map_of(made.cohort())},
+                                    {"left_out", list_of(compared.left_out(), by_schema)}};
+  return record;
+}
+
+value record_of_waiver(const v1::Waiver& waiver) {
+  return value::map{{"claim", waiver.claim()},
+                    {"subject", waiver.subject()},
+                    {"reason", waiver.reason()},
+                    {"by", name_of(waiver.by())},
+                    {"role", waiver.by().role()}};
+}
+
 value record_of_task(const v1::Run::Task& task) {
-  value::map labels;
-  for (const v1::Label& each : task.labels()) labels[each.name()] = each.value();
   return value::map{{"name", task.name()},
                     {"role", or_null(task.role())},
                     {"queue", or_null(task.queue())},
@@ -75,16 +122,15 @@ value record_of_task(const v1::Run::Task& task) {
                     {"finished", time_or_null(task.finished_us())},
                     {"reason", or_null(task.reason())},
                     {"worker", or_null(task.worker())},
-                    {"labels", labels},
+                    {"labels", map_of(task.labels())},
                     {"last_line", or_null(task.last_line())},
                     {"unattended", task.unattended()}};
 }
 
 value record_of_claim(const v1::JudgedClaim& claim) {
-  return value::map{{"name", claim.name()},
-                    {"result", word(claim.result())},
-                    {"optional", claim.optional()},
-                    {"stands", claim.stands()},
+  return value::map{{"name", claim.name()},           {"result", word(claim.result())},
+                    {"optional", claim.optional()},   {"stands", claim.stands()},
+                    {"at", or_null(claim.at())},      {"note", or_null(claim.note())},
                     {"check", plainly(claim.check())}};
 }
 
@@ -100,36 +146,73 @@ const FieldDescriptor* type_field(const v1::Event& event) {
 
 value record_of(const v1::Finding& finding) { return plainly(finding); }
 
+value::map record_of(const v1::Question& question) {
+  return {{"id", question.id()},
+          {"run", question.run()},
+          {"workflow", question.workflow()},
+          {"kind", word(question.kind())},
+          {"role", or_null(question.role())},
+          {"state", question.state()},
+          {"visit", question.visit()},
+          {"subject", question.subject()},
+          {"task", or_null(question.task())},
+          {"summary", question.summary()},
+          {"events", list_of(events_of(question))},
+          {"options", list_of(question.options(), by_schema)},
+          {"closed", list_of(question.closed(), by_schema)},
+          {"asked", time_or_null(question.asked_us())},
+          {"deadline", time_or_null(question.deadline_us())}};
+}
+
+value record_of(const v1::Worker& worker) {
+  return value::map{{"id", worker.id()},
+                    {"queues", list_of(worker.queues())},
+                    {"run", or_null(worker.run())},
+                    {"offers", list_of(worker.offers())},
+                    {"labels", map_of(worker.labels())}};
+}
+
 result<value::map> record_of(client::client& api, const v1::Run& run) {
   const v1::Judgment& judged = run.judgment();
-  const auto as_text = [](const std::string& text) { return value(text); };
+  value::map evidence;
+  for (const v1::Evidence& each : run.evidence())
+    evidence[each.name()] = STET_TRY(record_of_evidence(api, each));
   const value output = STET_TRY(client::download(api, run.output()));
   const value request = STET_TRY(client::download(api, run.request()));
-  return value::map{
-      {"id", run.id()},
-      {"workflow", run.workflow()},
-      {"request", request},
-      {"state", run.state()},
-      {"outcome", or_null(word(run.outcome()))},
-      {"reason", or_null(run.reason())},
-      {"health", or_null(word(judged.health()))},
-      {"verdict", or_null(word(judged.verdict()))},
-      {"findings", list_of(judged.findings(), [](const auto& each) { return record_of(each); })},
-      {"claims", list_of(judged.claims(), record_of_claim)},
-      {"failures", list_of(run.failures(), record_of_failure)},
-      {"flakiness", list_of(run.flakiness(), [](const auto& each) { return plainly(each); })},
-      {"subject", run.subject()},
-      {"base", run.base()},
-      {"visits", value::map(run.visits().begin(), run.visits().end())},
-      {"output", output},
-      {"tasks", list_of(run.tasks(), record_of_task)},
-      {"waits_for", list_of(run.waits_for(), as_text)},
-      {"paused", run.paused()},
-      {"cancelling", run.cancelling()},
-      {"unconfirmed", list_of(run.unconfirmed(), as_text)},
-      {"sequence", run.sequence()},
-      {"started", time_or_null(run.started_us())},
-      {"updated", time_or_null(run.updated_us())}};
+  return value::map{{"id", run.id()},
+                    {"workflow", run.workflow()},
+                    {"request", request},
+                    {"state", run.state()},
+                    {"outcome", or_null(word(run.outcome()))},
+                    {"reason", or_null(run.reason())},
+                    {"health", or_null(word(judged.health()))},
+                    {"verdict", or_null(word(judged.verdict()))},
+                    {"findings", list_of(judged.findings(), by_schema)},
+                    {"warnings", list_of(judged.warnings(), by_schema)},
+                    {"evidence", evidence},
+                    {"contract", or_null(run.contract())},
+                    {"amended", run.amended()},
+                    {"pinned", run.pinned()},
+                    {"waivers", list_of(run.waivers(), record_of_waiver)},
+                    {"approvals", list_of(run.approvals())},
+                    {"gaps", list_of(run.gaps(), by_schema)},
+                    {"requests", list_of(run.questions(),
+                                         [](const v1::Question& each) { return record_of(each); })},
+                    {"claims", list_of(judged.claims(), record_of_claim)},
+                    {"failures", list_of(run.failures(), record_of_failure)},
+                    {"flakiness", list_of(run.flakiness(), by_schema)},
+                    {"subject", run.subject()},
+                    {"base", run.base()},
+                    {"visits", value::map(run.visits().begin(), run.visits().end())},
+                    {"output", output},
+                    {"tasks", list_of(run.tasks(), record_of_task)},
+                    {"waits_for", list_of(run.waits_for())},
+                    {"paused", run.paused()},
+                    {"cancelling", run.cancelling()},
+                    {"unconfirmed", list_of(run.unconfirmed())},
+                    {"sequence", run.sequence()},
+                    {"started", time_or_null(run.started_us())},
+                    {"updated", time_or_null(run.updated_us())}};
 }
 
 std::string type_of(const v1::Event& event) {

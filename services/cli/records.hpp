@@ -11,6 +11,8 @@ result<value::map> record_of(client::client& api, const v1::Run& run);
 
 value record_of(const v1::LogResponse::Entry& entry);
 value record_of(const v1::Finding& finding);
+value::map record_of(const v1::Question& question);
+value record_of(const v1::Worker& worker);
 
 /// The name of an event's type, such as `task_finished`.
 std::string type_of(const v1::Event& event);

@@ -40,6 +40,9 @@ status leave_worker_behind(const options& given, const std::string& run) {
       os::own_program({"resume", run, "--background", "--work", "--slots", cat(given.slots)});
   if (!given.server.empty()) worker.arguments.push_back("--server=" + given.server);
   for (const std::string& name : given.passed_env) worker.arguments.push_back("--pass-env=" + name);
+  for (const std::string& name : given.secrets) worker.arguments.push_back("--secret=" + name);
+  for (const std::string& name : given.offers) worker.arguments.push_back("--offers=" + name);
+  for (const std::string& label : given.labels) worker.arguments.push_back("--label=" + label);
   worker.env["STET_HOME"] = own.root();
   worker.descriptors = {-1, -1, log.get()};
   STET_TRY(os::spawn(worker));
@@ -80,19 +83,11 @@ result<int> see_through(client::client& api, const options& given, const v1::Run
   return exit_code_of(ended.outcome());
 }
 
-template <class Response, class Request>
-status change(client::client& api, const options& given, Request request) {
-  request.set_request_id(os::random_hex());
-  request.set_run(given.run);
-  STET_TRY(api.call<Response>(request));
-  return {};
-}
-
 result<int> print_standing(client::client& api, const options& given, const v1::Run& run) {
   if (given.json) {
     STET_TRY(print_run(api, given, run));
   } else {
-    print(cat("Run ", run.id(), ": ", standing_of(run).text, " in `", run.state(), "`",
+    print(cat("Run ", run.id(), ": ", standing_of(run).text, " ", place_of(run),
               run.reason().empty() ? "" : ": ", plain_line(run.reason()), "\n"));
   }
   return 0;
@@ -145,22 +140,14 @@ result<int> cancel_command(const options& given) {
 }
 
 result<int> signal_command(const options& given) {
-  if (const auto data = parse_json(given.data); !given.data.empty() && !data) {
-    return invalid("--data is not JSON: ", data.failure().message);
-  }
-  client::client api = STET_TRY(connect_to(given));
   v1::SignalRequest request;
-  request.set_request_id(os::random_hex());
-  request.set_run(given.run);
   request.set_event(given.event);
-  request.set_data_json(given.data);
-  const std::uint64_t sequence = STET_TRY(api.call<v1::SignalResponse>(request)).sequence();
+  request.set_data_json(STET_TRY(data_of(given)));
+  client::client api = STET_TRY(connect_to(given));
+  const std::uint64_t sequence = STET_TRY(change<v1::SignalResponse>(api, given, request));
   // A task's token may have died with the state that the event left, so nothing more is asked.
-  if (given.json) {
-    print_json(value::map{{"id", given.run}, {"event", given.event}, {"sequence", sequence}});
-  } else {
-    print(cat("Run ", given.run, " took `", given.event, "`\n"));
-  }
+  print_result(given, {{"id", given.run}, {"event", given.event}, {"sequence", sequence}},
+               cat("Run ", given.run, " took `", given.event, "`"));
   return 0;
 }
 

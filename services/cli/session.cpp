@@ -8,6 +8,7 @@
 #include "services/cli/narration.hpp"
 #include "services/cli/records.hpp"
 #include "services/client/transfer.hpp"
+#include "services/protocol/workers.hpp"
 
 namespace stet::cli {
 
@@ -25,6 +26,31 @@ result<v1::Run> get_run(client::client& api, const std::string& id) {
   v1::GetRequest request;
   request.set_run(id);
   return STET_TRY(api.call<v1::GetResponse>(request)).run();
+}
+
+status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
+                const std::function<status(const v1::Run&)>& take) {
+  request.set_page_size(limit == 0 || request.ByteSizeLong() > 0 ? 1000 : limit);
+  std::uint64_t count = 0;
+  do {
+    const auto page = STET_TRY(api.call<v1::ListResponse>(request));
+    for (const v1::Run& run : page.runs()) {
+      STET_TRY(take(run));
+      if (++count == limit) return {};
+    }
+    request.set_page(page.next_page());
+  } while (!request.page().empty());
+  return {};
+}
+
+result<std::string> data_of(const options& given) {
+  const result<value> data = parse_json(given.data);
+  if (data || given.data.empty()) return given.data;
+  return invalid("--data is not JSON: ", data.failure().message);
+}
+
+void print_result(const options& given, const value::map& record, const std::string& text) {
+  given.json ? print_json(record) : print(text + "\n");
 }
 
 status print_run(client::client& api, const options& given, const v1::Run& run) {
@@ -63,22 +89,25 @@ result<std::string> read_named_file(const std::string& path, std::uint64_t limit
   return text ? std::move(text) : invalid(text.failure().message);
 }
 
+result<formats::given_file> open_named_file(const std::string& path, const limits& bounds) {
+  const auto beside = [folder = fs::path(path).parent_path(), most = bounds.workflow](
+                          const std::string& name) { return read_named_file(folder / name, most); };
+  std::string text = STET_TRY(read_named_file(path, bounds.workflow));
+  return formats::given_file{path, std::move(text), beside};
+}
+
 result<std::optional<formats::loaded_workflow>> load_workflow_file(const options& given) {
   const limits bounds = STET_TRY(configured_limits());
-  const std::string text = STET_TRY(read_named_file(given.file, bounds.workflow));
-  const auto beside = [&](const std::string& path) {
-    return read_named_file(fs::path(given.file).parent_path() / path, bounds.workflow);
-  };
+  const formats::given_file file = STET_TRY(open_named_file(given.file, bounds));
   std::vector<workflow::problem> problems;
-  result<formats::loaded_workflow> loaded =
-      formats::load_workflow(given.file, text, beside, bounds, problems);
+  result<formats::loaded_workflow> loaded = formats::load_workflow(file, nullptr, bounds, problems);
   if (loaded) return std::optional(*std::move(loaded));
 
   print_progress(loaded.failure().message + "\n");
   if (!given.json) return std::nullopt;
   value::list listed;
-  for (const auto& [at, message] : std::set(problems.begin(), problems.end())) {
-    listed.emplace_back(value::map{{"file", valid_utf8(given.file)},
+  for (const auto& [at, message, name] : problems) {
+    listed.emplace_back(value::map{{"file", valid_utf8(name)},
                                    {"line", at.line},
                                    {"column", at.column},
                                    {"message", valid_utf8(message)}});
@@ -87,24 +116,43 @@ result<std::optional<formats::loaded_workflow>> load_workflow_file(const options
   return std::nullopt;
 }
 
-result<worker::settings> worker_settings(const client::endpoint& server, const options& given) {
-  os::environment env = os::own_environment();
-  if (server.local() == nullptr) {
-    // Whoever can start a run there can read whatever its commands are given.
-    std::erase_if(env, [&](const auto& setting) {
-      return setting.first != "PATH" && setting.first != "HOME" &&
-             std::ranges::count(given.passed_env, setting.first) == 0;
-    });
-  }
-  worker::settings terms{.server = server, .slots = given.slots, .env = std::move(env)};
+result<std::vector<v1::Label>> labels_of(const options& given) {
+  std::vector<v1::Label> labels;
   for (const std::string& written : std::set(given.labels.begin(), given.labels.end())) {
     const std::size_t sign = written.find('=');
     if (sign == std::string::npos || !is_utf8(written))
       return invalid("--label takes NAME=VALUE, such as zone=west");
-    v1::Label& label = *terms.serves.add_labels();
-    label.set_name(written.substr(0, sign));
-    label.set_value(written.substr(sign + 1));
+    labels.emplace_back().set_name(written.substr(0, sign));
+    labels.back().set_value(written.substr(sign + 1));
   }
+  return labels;
+}
+
+result<worker::settings> worker_settings(const client::endpoint& server, const options& given) {
+  worker::settings terms{.server = server, .slots = given.slots, .env = os::own_environment()};
+  for (const std::string& name : given.secrets) {
+    auto secret = terms.env.extract(name);
+    if (!secret)
+      return invalid("--secret names a variable that holds the secret, and `",
+                     name.substr(0, name.find('=')), "` is not set");
+    terms.secrets.insert(std::move(secret));
+  }
+  if (server.local() == nullptr) {
+    // Whoever can start a run there can read whatever its commands are given.
+    std::erase_if(terms.env, [&](const auto& setting) {
+      return setting.first != "PATH" && setting.first != "HOME" &&
+             std::ranges::count(given.passed_env, setting.first) == 0;
+    });
+  }
+  for (const std::string& each : given.offers) terms.serves.add_offers(valid_utf8(each));
+  for (v1::Label& each : STET_TRY(labels_of(given))) *terms.serves.add_labels() = std::move(each);
+  for (const auto& [name, content] : os::machine_labels()) {
+    if (std::ranges::count(terms.serves.labels(), name, &v1::Label::name) > 0) continue;
+    v1::Label& label = *terms.serves.add_labels();
+    label.set_name(name);
+    label.set_value(content);
+  }
+  STET_TRY(check_offer(terms.serves));
   return terms;
 }
 

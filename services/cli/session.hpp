@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "formats/definition.hpp"
+#include "os/system.hpp"
 #include "services/cli/options.hpp"
 #include "services/client/client.hpp"
 #include "services/worker/workshop.hpp"
@@ -16,6 +17,23 @@ result<client::client> connect_to(const options& given);
 
 result<v1::Run> get_run(client::client& api, const std::string& id);
 
+/// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
+status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
+                const std::function<status(const v1::Run&)>& take);
+
+/// Sends a change of the run that the command names, and gives the event that records it.
+template <class Response, class Request>
+result<std::uint64_t> change(client::client& api, const options& given, Request request) {
+  request.set_request_id(os::random_hex());
+  if constexpr (requires { request.set_run(given.run); }) request.set_run(given.run);
+  return STET_TRY(api.call<Response>(request)).sequence();
+}
+
+/// The command's `--data`, which must be JSON if it is given.
+result<std::string> data_of(const options& given);
+
+void print_result(const options& given, const value::map& record, const std::string& text);
+
 /// As a summary with what to do next, or as JSON.
 status print_run(client::client& api, const options& given, const v1::Run& run);
 
@@ -28,8 +46,14 @@ status read_log(client::client& api, v1::LogRequest request,
 /// The start of a file that the user named: enough to tell whether it is over `limit`.
 result<std::string> read_named_file(const std::string& path, std::uint64_t limit);
 
+/// A workflow or a contract, with the way to the files beside it.
+result<formats::given_file> open_named_file(const std::string& path, const limits& bounds);
+
 /// Nothing if the file has mistakes, which have then been printed.
 result<std::optional<formats::loaded_workflow>> load_workflow_file(const options& given);
+
+/// As given on the command line, without the machine's own.
+result<std::vector<v1::Label>> labels_of(const options& given);
 
 /// All but what it serves and how it warns.
 result<worker::settings> worker_settings(const client::endpoint& server, const options& given);

@@ -44,6 +44,21 @@ result<v1::StartRequest> prepare_start(client::client& api, const options& given
   request.set_request_id(os::random_hex());
   request.set_id(given.run);
   request.set_own_worker(api.server().local() != nullptr);
+  request.set_works(given.work);
+  if (request.own_worker() || request.works()) {
+    const worker::settings terms = STET_TRY(worker_settings(api.server(), given));
+    *request.mutable_offers() = terms.serves.offers();
+    for (v1::Label& each : STET_TRY(labels_of(given))) *request.add_labels() = std::move(each);
+    for (const std::string& name : flow.secrets) {
+      if (!terms.secrets.contains(name) && !terms.env.contains(name))
+        print_progress(cat("stet: warning: this worker has no secret `", name,
+                           "`, so it cannot run a task that names it\n"));
+    }
+  } else if (!given.offers.empty() || !given.labels.empty() || !given.secrets.empty()) {
+    return invalid(
+        "--offers, --label and --secret describe a worker; on a shared server give them to `stet "
+        "worker`, or add --work");
+  }
   request.set_input_json(to_json(STET_TRY(gather_input(given, flow, api.server().bounds()))));
 
   const fs::path beside =

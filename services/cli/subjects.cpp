@@ -2,7 +2,9 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/subject/glob.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/facts.hpp"
 #include "services/cli/narration.hpp"
 #include "services/cli/session.hpp"
 #include "services/workspace/patch.hpp"
@@ -14,26 +16,47 @@ value list_of(const std::vector<std::string>& texts) {
   return value::list(texts.begin(), texts.end());
 }
 
-std::string coloured_patch(std::string_view patch) {
-  const palette paint(STDOUT_FILENO);
-  std::vector<std::string> lines;
-  for (const std::string_view line : split(patch, '\n')) {
-    const tone how = line.starts_with("diff ") ? tone::bold
-                     : line.starts_with('+')   ? tone::good
-                     : line.starts_with('-')   ? tone::bad
-                     : line.starts_with('@')   ? tone::dim
-                                               : tone::none;
-    // What an escape sequence would have hidden must show, and a carriage return starts no new
-    // line.
-    std::string shown(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
-    std::ranges::replace_if(
-        shown, [](char byte) { return byte == '\x1B' || byte == '\r'; }, '\xFF');
-    lines.push_back(paint(how, plain(shown)));
-  }
-  return join(lines, "\n");
+status check_free(const std::string& folder) {
+  const auto present = os::list_folder(folder);
+  if (!os::exists(folder) || (present && present->empty())) return {};
+  return fail(errc::already_exists, folder, " is in the way; name a new or empty folder");
 }
 
 }  // namespace
+
+result<int> artifacts_command(const options& given) {
+  if (!given.folder.empty()) STET_TRY(check_free(given.folder));
+  client::client api = STET_TRY(connect_to(given));
+  const v1::Run run = STET_TRY(get_run(api, given.run));
+  std::vector<std::string> tasks;
+  for (const v1::Run::Task& task : run.tasks()) tasks.push_back(task.name());
+  if (!given.task.empty() && std::ranges::count(tasks, given.task) == 0)
+    return fail(errc::not_found, "the run has not begun a task `", given.task, "`",
+                suggest(given.task, tasks));
+
+  std::vector<subject::change> files;
+  std::vector<row> rows;
+  for (auto& [task, file] : STET_TRY(artifacts_of(api, run))) {
+    if (!given.task.empty() && task != given.task) continue;
+    if (given.json) {
+      print_json(value::map{{"task", task},
+                            {"path", valid_utf8(file.path)},
+                            {"size", file.after->size},
+                            {"digest", file.after->content}});
+    }
+    file.path = cat(task, "/", file.path);
+    if (!subject::stays_inside(file.path))
+      return invalid("a task called `", task, "` cannot name a folder");
+    rows.push_back({{file.path}, {format_size(file.after->size), tone::dim}});
+    files.push_back(std::move(file));
+  }
+  if (!given.folder.empty())
+    STET_TRY(workspace::write_side(api, given.folder, files, &subject::change::after));
+  if (given.json) return 0;
+  files.empty() ? print_progress("No task has kept a file or made a report.\n")
+                : print(table_of(rows, palette(STDOUT_FILENO)));
+  return 0;
+}
 
 result<int> diff_command(const options& given) {
   using workspace::patch_style;
@@ -46,15 +69,12 @@ result<int> diff_command(const options& given) {
                                                          : patch_style::safe;
   const std::string patch = STET_TRY(workspace::make_patch(api, changes, style));
   if (!given.json) {
-    print(style == patch_style::readable ? coloured_patch(patch) : patch);
+    print(style == patch_style::readable ? coloured_patch(patch, palette(STDOUT_FILENO)) : patch);
     return 0;
   }
   value::list files;
   for (const subject::change& each : changes) {
-    files.emplace_back(value::map{{"path", valid_utf8(each.path)},
-                                  {"change", !each.before ? "added"
-                                             : each.after ? "modified"
-                                                          : "removed"}});
+    files.emplace_back(value::map{{"path", valid_utf8(each.path)}, {"change", kind_of(each)}});
   }
   print_json(value::map{{"id", run.id()},
                         {"base", run.base()},
@@ -65,10 +85,7 @@ result<int> diff_command(const options& given) {
 }
 
 result<int> checkout_command(const options& given) {
-  if (const auto present = os::list_folder(given.folder);
-      os::exists(given.folder) && !(present && present->empty())) {
-    return fail(errc::already_exists, given.folder, " is in the way; name a new or empty folder");
-  }
+  STET_TRY(check_free(given.folder));
   client::client api = STET_TRY(connect_to(given));
   const v1::Run run = STET_TRY(get_run(api, given.run));
   const auto files =

@@ -49,6 +49,12 @@ screen_size size_of_screen(int stream) {
   return {size.ws_col, size.ws_row};
 }
 
+row heading(std::initializer_list<const char*> names) {
+  row cells;
+  for (const char* name : names) cells.push_back({name, tone::dim});
+  return cells;
+}
+
 std::vector<std::string> tabulate(const std::vector<row>& rows, const palette& paint,
                                   std::size_t width) {
   std::vector<std::size_t> widths;
@@ -72,6 +78,28 @@ std::vector<std::string> tabulate(const std::vector<row>& rows, const palette& p
     }
   }
   return lines;
+}
+
+std::string table_of(const std::vector<row>& rows, const palette& paint, std::string_view margin) {
+  return indent(join(tabulate(rows, paint), "\n"), margin);
+}
+
+std::string coloured_patch(std::string_view patch, const palette& paint) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(patch, '\n')) {
+    const tone how = line.starts_with("diff ") ? tone::bold
+                     : line.starts_with('+')   ? tone::good
+                     : line.starts_with('-')   ? tone::bad
+                     : line.starts_with('@')   ? tone::dim
+                                               : tone::none;
+    // What an escape sequence would have hidden must show, and a carriage return starts no new
+    // line.
+    std::string shown(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
+    std::ranges::replace_if(
+        shown, [](char byte) { return byte == '\x1B' || byte == '\r'; }, '\xFF');
+    lines.push_back(paint(how, plain(shown)));
+  }
+  return join(lines, "\n");
 }
 
 std::string indent(std::string_view text, std::string_view margin) {

@@ -42,9 +42,18 @@ struct cell {
 };
 using row = std::vector<cell>;
 
+row heading(std::initializer_list<const char*> names);
+
 /// Lines with the cells in columns, made plain, and cut at `width` characters.
 std::vector<std::string> tabulate(const std::vector<row>& rows, const palette& paint,
                                   std::size_t width = SIZE_MAX);
+
+/// Rows as whole lines, each with `margin` before it.
+std::string table_of(const std::vector<row>& rows, const palette& paint,
+                     std::string_view margin = "");
+
+/// A patch that is safe to print, in which no line can hide another.
+std::string coloured_patch(std::string_view patch, const palette& paint);
 
 /// Each line with `margin` before it and a newline after.
 std::string indent(std::string_view text, std::string_view margin);

@@ -151,6 +151,13 @@ result<value> download(client& api, const v1::Payload& payload) {
                              : unpack(payload, STET_TRY(download(api, artifact->digest())));
 }
 
+void add_new_folders(subject::forest& trees, parcels& to) {
+  for (std::string& folder : trees.take_new_folders()) {
+    parcel& made = to[digest_of(folder)];
+    made = {.size = folder.size(), .bytes = std::move(folder)};
+  }
+}
+
 subject::forest remote_trees(client& api) {
   return subject::forest([&api](const std::string& digest) { return download(api, digest); });
 }

@@ -20,6 +20,9 @@ struct parcel {
 /// By digest.
 using parcels = std::map<std::string, parcel>;
 
+/// Takes the folders that a forest has made since it was last asked.
+void add_new_folders(subject::forest& trees, parcels& to);
+
 /// Sends what the server lacks.
 status upload(client& api, const parcels& wanted);
 

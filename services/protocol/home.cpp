@@ -20,6 +20,13 @@ result<home> home::find() {
   return home(STET_TRY(os::full_path(root)));
 }
 
+std::optional<home> home::of_socket(const fs::path& socket) {
+  home found(socket.parent_path());
+  return found.server_socket() == socket && os::exists(found.server_lock())
+             ? std::optional(std::move(found))
+             : std::nullopt;
+}
+
 result<std::string> home::artifact_store() const {
   std::error_code no_link;
   const std::string target = fs::read_symlink(artifacts(), no_link);

@@ -11,6 +11,9 @@ class home {
   /// STET_HOME, or else `stet` in the user's state folder.
   static result<home> find();
 
+  /// The home whose server listens on this socket, if it is a home's.
+  static std::optional<home> of_socket(const fs::path& socket);
+
   const fs::path& root() const { return root_; }
 
   /// The truth.
@@ -31,6 +34,9 @@ class home {
   fs::path server_lock() const { return root_ / "server.lock"; }
   fs::path server_pid() const { return root_ / "server.pid"; }
   fs::path server_socket() const { return root_ / "server.sock"; }
+  /// It takes only calls with a task's token. It has a folder to itself, which a sandbox can be
+  /// given.
+  fs::path task_socket() const { return root_ / "tasks" / "server.sock"; }
   fs::path server_log() const { return root_ / "server.log"; }
 
   /// Workers' checkouts and saved results, a folder each.
@@ -46,6 +52,9 @@ class home {
 result<limits> configured_limits();
 
 inline bool is_url(std::string_view place) { return place.find("://") != std::string_view::npos; }
+
+/// What `ps` calls the process that a worker puts above each command.
+inline constexpr const char* keeper_name = "stet-keeper";
 
 /// How a command starts the local server: `stet` with this argument, the server's lock as one
 /// descriptor, and as the other a pipe that the server closes when it listens, or writes its error

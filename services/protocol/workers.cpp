@@ -37,6 +37,11 @@ status check_offer(const v1::Worker& worker) {
       !std::ranges::all_of(worker.queues(), workflow::is_name)) {
     return invalid("`worker.queues` must be at most ", most_queues, " names of queues");
   }
+  if (worker.offers_size() > most_queues ||
+      !std::ranges::all_of(worker.offers(), workflow::is_capability)) {
+    return invalid("a worker offers at most ", most_queues,
+                   " capabilities, each one word such as `android`");
+  }
   return check_labels(worker);
 }
 

@@ -5,8 +5,8 @@
 
 namespace stet {
 
-/// Checks a worker's queues and labels: the server does on every call, and a worker before its
-/// first.
+/// Checks a worker's queues, offers and labels: the server does on every call, and a worker before
+/// its first.
 status check_offer(const v1::Worker& worker);
 
 }  // namespace stet

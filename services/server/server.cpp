@@ -24,8 +24,10 @@ void allow_many_connections() {
 
 status listen(api::http_server& http, const home& at, os::descriptor tcp) {
   STET_TRY(os::write_file(at.server_pid(), cat(::getpid(), "\n")));
-  http.serve(STET_TRY(os::listen_unix(at.server_socket())), false);
-  if (tcp) http.serve(std::move(tcp), true);
+  STET_TRY(os::make_folders(at.task_socket().parent_path()));
+  http.serve(STET_TRY(os::listen_unix(at.task_socket())), api::door::tasks);
+  http.serve(STET_TRY(os::listen_unix(at.server_socket())), api::door::owner);
+  if (tcp) http.serve(std::move(tcp), api::door::tcp);
   return {};
 }
 
@@ -101,6 +103,7 @@ status serve(const home& at, const settings& given, const limits& bounds, bool i
   // A home that was deleted and made again has another server's files in it.
   if (const auto pid = os::read_file(at.server_pid()); pid && trim(*pid) == cat(::getpid())) {
     best_effort(os::remove_tree(at.server_socket()));
+    best_effort(os::remove_tree(at.task_socket()));
     best_effort(os::remove_tree(at.server_pid()));
   }
   host.close();

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "os/system.hpp"
 #include "services/worker/outbox.hpp"
+#include "services/worker/sandbox.hpp"
 
 namespace stet::worker {
 namespace {
@@ -60,21 +61,27 @@ status attempt::work(workspace::checkout& place) {
     brief.ParseFromString(STET_TRY(client::download(api_, assignment_.brief_artifact().digest())));
   }
   const job with{shop_, assignment_, brief, place.root(), folder_, deadline_};
+  masked_ = mask(secrets_of(with));
   STET_TRY(write_files(with));
   STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
   if (!STET_TRY(set_up(place, with))) return {};
 
-  note_exit(STET_TRY(run_command(STET_TRY(task_command(with)), stop_, transcript_, &output_)));
+  const result<exit_report> ended = run(STET_TRY(task_command(with)), with, &output_);
+  // It may hold secrets, and the folder stays for as long as the result cannot be delivered.
+  STET_TRY(os::remove_tree(input_file(with)));
+  note_exit(STET_TRY(result(ended)));
   STET_TRY(output_.finish());
   return result_.ending() == v1::ENDING_EXITED ? collect(place, with) : status();
 }
 
-status attempt::write_files(const job& with) {
-  const fs::path folder = files_folder(with);
+result<exit_report> attempt::run(command what, const job& with, capture* output) {
+  return run_command(STET_TRY(confine(std::move(what), with)), stop_, transcript_, output);
+}
+
+status attempt::write_tree(const fs::path& folder, const std::string& tree) {
   STET_TRY(os::make_folders(folder));
-  if (assignment_.checkout().files().empty()) return {};
-  const auto files = STET_TRY(
-      client::remote_trees(api_).diff(std::string(empty_digest), assignment_.checkout().files()));
+  if (tree.empty()) return {};
+  const auto files = STET_TRY(client::remote_trees(api_).diff(std::string(empty_digest), tree));
   STET_TRY(client::download(api_, folder, files));
   for (const subject::change& each : files) {
     const workspace::stamp seen = workspace::stamp_of(folder / each.path);
@@ -83,16 +90,26 @@ status attempt::write_files(const job& with) {
   return {};
 }
 
+status attempt::write_files(const job& with) {
+  STET_TRY(write_tree(files_folder(with), assignment_.checkout().files()));
+  STET_TRY(os::make_folders(artifacts_folder(with)));
+  for (const v1::Brief::Setting& given : with.brief.gets()) {
+    if (given.name() == "..") return invalid("it cannot get files from a task called `..`");
+    STET_TRY(write_tree(artifacts_folder(with) / given.name(), given.value()));
+  }
+  return {};
+}
+
 /// Gives whether the task can go on.
 result<bool> attempt::set_up(workspace::checkout& place, const job& with) {
   if (assignment_.checkout().setup().empty() || !place.needs_setup()) return true;
-  exit_report ended = STET_TRY(run_command(setup_command(with), stop_, transcript_, nullptr));
+  exit_report ended = STET_TRY(run(setup_command(with), with, nullptr));
   const auto failed = [&] { return ended.ending == v1::ENDING_EXITED && ended.code != 0; };
   if (failed() && place.has_setup_products()) {
     // It may not be written to run over its own leavings.
     place.drop_setup_products();
     STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
-    ended = STET_TRY(run_command(setup_command(with), stop_, transcript_, nullptr));
+    ended = STET_TRY(run(setup_command(with), with, nullptr));
   }
   const bool tolerated = assignment_.checkout().setup_may_fail() && ended.code != EX_TEMPFAIL;
   if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
@@ -120,30 +137,84 @@ status attempt::save_output(const job& with) const {
   return os::write_file(target, STET_TRY(os::read_file(output_.path())));
 }
 
-status attempt::collect(workspace::checkout& place, const job& with) {
-  const v1::Checkout& plan = assignment_.checkout();
-  if (plan.edits() && result_.exit_code() == 0) {
-    if (!with.brief.save().empty()) STET_TRY(save_output(with));
-    workspace::snapshot edit = STET_TRY(place.take_edit(plan));
-    result_.set_subject(edit.digest);
-    parcels_.merge(edit.parcels);
+status attempt::take_edit(workspace::checkout& place, const job& with) {
+  if (!with.brief.save().empty()) STET_TRY(save_output(with));
+  workspace::snapshot edit = STET_TRY(place.take_edit(assignment_.checkout()));
+  // Masking would change the work, so an edit that holds a secret is refused.
+  const mask given(secrets_of(with, true));
+  for (const auto& [path, before, after] : edit.changes) {
+    if (given.empty() || !after) continue;
+    const bool is_link = after->type == subject::entry::kind::link;
+    const std::string named = is_link ? cat(path, " ", after->content) : path;
+    if (given.hide(named) != named ||
+        (!is_link && STET_TRY(given.hide_in_file(place.root() / path))))
+      return invalid("it wrote a secret into `", plain_line(path),
+                     "`, so its edit is dropped; keep secrets out of the workspace, or list that "
+                     "file in .gitignore");
   }
-  if (!plan.witnessed()) return {};
+  result_.set_subject(edit.digest);
+  parcels_.merge(edit.parcels);
+  return {};
+}
+
+result<v1::Artifact> attempt::take_file(const fs::path& root, const workspace::item& file) {
+  const std::uint64_t most = api_.server().bounds().artifact;
+  if (file.seen.size > most)
+    return over_limit("the file " + plain_line(file.path), "artifact", most);
+  fs::path content = root / file.path;
+  if (!masked_.empty()) {
+    content = folder_ / ("masked-" + os::random_hex(6));
+    STET_TRY(masked_.hide_in_file(root / file.path, content));
+  }
+  const v1::Artifact artifact = STET_TRY(os::digest_file(content));
+  parcels_[artifact.digest()] = {artifact.size(), content};
+  return artifact;
+}
+
+status attempt::take_reports(workspace::checkout& place) {
   for (const std::string& path : place.find_changed()) {
     if (result_.changed_size() < most_named) result_.add_changed(plain_line(path));
   }
-  for (const v1::Checkout::Report& wanted : plan.reports()) {
+  for (const v1::Checkout::Report& wanted : assignment_.checkout().reports()) {
     for (const workspace::item& file : STET_TRY(place.find_written(wanted.glob()))) {
-      const std::uint64_t most = api_.server().bounds().artifact;
-      if (file.seen.size > most)
-        return over_limit("the report " + plain_line(file.path), "artifact", most);
       v1::Result::Report& report = *result_.add_reports();
       report.set_evidence(wanted.evidence());
-      report.set_path(file.path);
-      *report.mutable_content() = STET_TRY(pack(place.root() / file.path, file.seen.size, 0));
+      report.set_path(masked_.hide(file.path));
+      *report.mutable_content()->mutable_artifact() = STET_TRY(take_file(place.root(), file));
     }
   }
   return {};
+}
+
+status attempt::take_kept(const workspace::checkout& place) {
+  using kind = subject::entry::kind;
+  std::map<std::string, subject::entry> found;
+  for (const std::string& glob : assignment_.checkout().keep()) {
+    for (const std::string& pattern : {glob, glob + "/**"}) {
+      for (const workspace::item& file : STET_TRY(workspace::find_files(place.root(), pattern))) {
+        const std::string path = masked_.hide(file.path);
+        if (found.contains(path) || file.name() == ".git") continue;
+        const v1::Artifact content = STET_TRY(take_file(place.root(), file));
+        found[path] = {(file.seen.mode & S_IXUSR) != 0 ? kind::executable : kind::file,
+                       content.digest(), content.size()};
+      }
+    }
+  }
+  if (found.empty()) return {};
+  std::vector<subject::change> files;
+  files.reserve(found.size());
+  for (const auto& [path, entry] : found) files.push_back({.path = path, .after = entry});
+  subject::forest trees = client::remote_trees(api_);
+  result_.set_kept(STET_TRY(trees.patch(std::string(empty_digest), files)));
+  client::add_new_folders(trees, parcels_);
+  return {};
+}
+
+status attempt::collect(workspace::checkout& place, const job& with) {
+  const v1::Checkout& plan = assignment_.checkout();
+  if (plan.edits() && result_.exit_code() == 0) STET_TRY(take_edit(place, with));
+  if (plan.witnessed()) STET_TRY(take_reports(place));
+  return take_kept(place);
 }
 
 void attempt::note_exit(const exit_report& ended) {
@@ -163,27 +234,27 @@ void attempt::note_fault(const error& why) {
   note_exit({stop_.tripped() || shop_.closing().tripped() ? v1::ENDING_INTERRUPTED
              : why.code == errc::invalid_argument         ? v1::ENDING_UNFIT
                                                           : v1::ENDING_LOST,
-             0, why.message});
+             0, masked_.hide(why.message)});
 }
 
-result<v1::Blob> attempt::pack(const fs::path& file, std::uint64_t size,
-                               std::uint64_t inline_bytes) {
+result<v1::Blob> attempt::pack(const capture& printed) {
   v1::Blob blob;
-  if (size <= inline_bytes) {
-    blob.set_data(size == 0 ? "" : STET_TRY(os::read_file(file, size)));
+  if (printed.size() <= inline_output) {
+    blob.set_data(printed.size() == 0 ? ""
+                                      : STET_TRY(os::read_file(printed.path(), printed.size())));
     return blob;
   }
-  const v1::Artifact& artifact = *blob.mutable_artifact() = STET_TRY(os::digest_file(file));
-  parcels_[artifact.digest()] = {artifact.size(), file};
+  const v1::Artifact& artifact = *blob.mutable_artifact() =
+      STET_TRY(os::digest_file(printed.path()));
+  parcels_[artifact.digest()] = {artifact.size(), printed.path()};
   return blob;
 }
 
 status attempt::save() {
   STET_TRY(transcript_.finish());
-  *result_.mutable_transcript() =
-      STET_TRY(pack(transcript_.path(), transcript_.size(), inline_output));
+  *result_.mutable_transcript() = STET_TRY(pack(transcript_));
   if (result_.ending() == v1::ENDING_EXITED) {
-    *result_.mutable_output() = STET_TRY(pack(output_.path(), output_.size(), inline_output));
+    *result_.mutable_output() = STET_TRY(pack(output_));
     result_.set_output_cut(output_.is_cut());
   }
   return outbox::save(folder_, result_, parcels_);

@@ -24,13 +24,20 @@ class attempt {
  private:
   status work(workspace::checkout& place);
   status write_files(const job& with);
+  status write_tree(const fs::path& folder, const std::string& tree);
+  result<exit_report> run(command what, const job& with, capture* output);
   result<bool> set_up(workspace::checkout& place, const job& with);
   status save_output(const job& with) const;
   status collect(workspace::checkout& place, const job& with);
+  status take_edit(workspace::checkout& place, const job& with);
+  status take_reports(workspace::checkout& place);
+  status take_kept(const workspace::checkout& place);
+  /// A file of the checkout, less any secrets, as a parcel.
+  result<v1::Artifact> take_file(const fs::path& root, const workspace::item& file);
   void note_exit(const exit_report& ended);
   void note_fault(const error& why);
 
-  result<v1::Blob> pack(const fs::path& file, std::uint64_t size, std::uint64_t inline_bytes);
+  result<v1::Blob> pack(const capture& printed);
   status save();
   void deliver();
 
@@ -42,6 +49,7 @@ class attempt {
   os::latch stop_;
   capture transcript_;
   capture output_;
+  mask masked_;
   v1::Result result_;
   client::parcels parcels_;
 };

@@ -53,8 +53,11 @@ result<kept_process> start(const command& what) {
 
 class supervision {
  public:
-  supervision(kept_process process, capture& transcript, capture* output)
-      : process_(std::move(process)), transcript_(transcript), output_(output) {}
+  supervision(kept_process process, const mask& masked, capture& transcript, capture* output)
+      : process_(std::move(process)),
+        transcript_(transcript),
+        output_{process_.output, masked, output},
+        errors_{process_.errors, masked, nullptr} {}
 
   result<exit_report> run(time_us deadline, const os::latch& stop) && {
     while (process_.report) {
@@ -65,8 +68,8 @@ class supervision {
       const time_us left_ms = stopped_by_ ? 1000 : (deadline - os::now()) / 1000 + 1;
       ::poll(watched.data(), watched.size(),
              static_cast<int>(std::clamp<time_us>(left_ms, 0, 1000)));
-      if (watched[0].revents != 0) copy(process_.output, output_);
-      if (watched[1].revents != 0) copy(process_.errors, nullptr);
+      if (watched[0].revents != 0) copy(output_);
+      if (watched[1].revents != 0) copy(errors_);
       if (watched[2].revents != 0) reported_ += take(process_.report);
       if (stop.tripped()) ask_to_stop(v1::ENDING_INTERRUPTED);
       if (os::now() >= deadline) ask_to_stop(v1::ENDING_TIMED_OUT);
@@ -74,29 +77,38 @@ class supervision {
     }
     os::wait_for(process_.keeper);
     exit_report ended = conclude();
-    drain(process_.output, output_);
-    drain(process_.errors, nullptr);
+    drain(output_);
+    drain(errors_);
     STET_TRY(status(captured_));
     return ended;
   }
 
  private:
+  /// Each has a mask of its own, since the other may cut in on it in the middle of a secret.
+  struct stream {
+    os::descriptor& pipe;
+    mask masked;
+    capture* also;
+  };
+
   std::string_view take(os::descriptor& pipe) {
     const ssize_t count = ::read(pipe.get(), buffer_.data(), buffer_.size());
     if (count == 0 || (count < 0 && errno != EINTR)) pipe.close();
     return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
   }
 
-  void copy(os::descriptor& pipe, capture* also) {
-    const std::string_view bytes = take(pipe);
+  void copy(stream& from) { keep(from.masked.feed(take(from.pipe)), from.also); }
+
+  void keep(std::string_view bytes, capture* also) {
     if (captured_) captured_ = transcript_.add(bytes);
     if (captured_ && also != nullptr) captured_ = also->add(bytes);
   }
 
   /// Takes what is left in a pipe. It does not wait for the end, which a stray could put off.
-  void drain(os::descriptor& pipe, capture* also) {
-    for (int reads = 0; pipe && reads < 64 && os::await_readable(pipe.get(), {}); ++reads)
-      copy(pipe, also);
+  void drain(stream& from) {
+    for (int reads = 0; from.pipe && reads < 64 && os::await_readable(from.pipe.get(), {}); ++reads)
+      copy(from);
+    keep(from.masked.finish(), from.also);
   }
 
   void ask_to_stop(v1::Ending why) {
@@ -130,7 +142,8 @@ class supervision {
 
   kept_process process_;
   capture& transcript_;
-  capture* output_;
+  stream output_;
+  stream errors_;
   std::array<char, 64 * kib> buffer_{};
   std::string reported_;
   std::optional<v1::Ending> stopped_by_;
@@ -142,7 +155,8 @@ class supervision {
 result<exit_report> run_command(const command& what, const os::latch& stop, capture& transcript,
                                 capture* output) {
   if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
-  return supervision(STET_TRY(start(what)), transcript, output).run(what.deadline, stop);
+  return supervision(STET_TRY(start(what)), what.masked, transcript, output)
+      .run(what.deadline, stop);
 }
 
 }  // namespace stet::worker

@@ -3,6 +3,7 @@
 #include "os/latch.hpp"
 #include "os/process.hpp"
 #include "services/worker/capture.hpp"
+#include "services/worker/secrets.hpp"
 
 namespace stet::worker {
 
@@ -14,6 +15,8 @@ struct command {
   time_us deadline = 0;
   /// The worker's lock, for the keeper to hold.
   int lock = -1;
+  /// For all that it prints.
+  mask masked;
 };
 
 struct exit_report {

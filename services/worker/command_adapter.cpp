@@ -1,6 +1,7 @@
 #include "services/worker/command_adapter.hpp"
 
 #include "base/text.hpp"
+#include "core/value/json.hpp"
 #include "services/workspace/git.hpp"
 
 namespace stet::worker {
@@ -11,6 +12,7 @@ command bare_command(const job& of) {
   os::environment env = of.shop.terms().env;
   workspace::forget_repository(env);
   env.erase("STET_TOKEN");
+  for (const std::string& name : of.assignment.checkout().secrets()) env.erase(name);
   env["PATH"] =
       cat(of.shop.bin().native(), ":", env.contains("PATH") ? env["PATH"] : "/usr/bin:/bin");
   env["PWD"] = of.workspace;
@@ -21,7 +23,8 @@ command bare_command(const job& of) {
   return {.env = std::move(env),
           .folder = of.workspace,
           .deadline = of.deadline,
-          .lock = of.shop.lock()};
+          .lock = of.shop.lock(),
+          .masked = mask(secrets_of(of))};
 }
 
 result<std::string> attach_files(const job& of) {
@@ -41,9 +44,64 @@ result<std::string> attach_files(const job& of) {
   return prompt;
 }
 
+value with_part(const value& whole, std::span<const std::string> path, const value& part) {
+  if (path.empty()) return part;
+  if (whole.items() != nullptr) {
+    value::list items = *whole.items();
+    const std::size_t at = number_in<std::size_t>(path.front()).value_or(SIZE_MAX);
+    if (at < items.size()) items[at] = with_part(items[at], path.subspan(1), part);
+    return items;
+  }
+  value::map fields = whole.fields_or_none();
+  fields[path.front()] = with_part(whole[path.front()], path.subspan(1), part);
+  return fields;
+}
+
+/// Puts the brief's secrets in their variables, and gives the input with the rest in place.
+result<std::string> fill_secrets(const job& of, os::environment& env) {
+  const os::environment known = secrets_of(of);
+  std::string input = of.brief.input_json().empty() ? "{}" : of.brief.input_json();
+  for (const v1::Brief::Secret& wanted : of.brief.secrets()) {
+    const auto found = known.find(wanted.name());
+    if (found == known.end()) {
+      return invalid(
+          "its worker has no secret `", wanted.name(), "`; set that variable for the worker",
+          of.shop.terms().server.local() != nullptr ? ""
+                                                    : cat(", and pass --secret ", wanted.name()));
+    }
+    if (wanted.variable().empty()) {
+      const std::vector path(wanted.path().begin(), wanted.path().end());
+      input = to_json(with_part(STET_TRY(parse_json(input)), path, valid_utf8(found->second)));
+    } else {
+      env[wanted.variable()] = found->second;
+    }
+  }
+  return input;
+}
+
+std::string url_for_tasks(const client::endpoint& server) {
+  const std::optional<home> at = server.server_home();
+  return at ? "unix:" + at->task_socket().native() : server.url();
+}
+
 }  // namespace
 
 fs::path files_folder(const job& of) { return of.scratch / "files"; }
+fs::path artifacts_folder(const job& of) { return of.scratch / "artifacts"; }
+fs::path input_file(const job& of) { return of.scratch / "input.json"; }
+
+os::environment secrets_of(const job& of, bool only_given) {
+  os::environment found;
+  for (const std::string& name : of.assignment.checkout().secrets()) {
+    if (only_given && std::ranges::count(of.brief.secrets(), name, &v1::Brief::Secret::name) == 0)
+      continue;
+    for (const os::environment* source : {&of.shop.terms().secrets, &of.shop.terms().env}) {
+      if (const auto entry = source->find(name); entry != source->end() && !entry->second.empty())
+        found.insert(*entry);
+    }
+  }
+  return found;
+}
 
 command setup_command(const job& of) {
   command made = bare_command(of);
@@ -56,23 +114,23 @@ result<command> task_command(const job& of) {
     return invalid("it has no `run`: its role is `external`, and its queue is for another program");
   }
   const v1::AttemptId& attempt = of.assignment.attempt();
-  const fs::path input = of.scratch / "input.json";
-  const fs::path artifacts = of.scratch / "artifacts";
-  STET_TRY(os::write_file(input, of.brief.input_json().empty() ? "{}" : of.brief.input_json()));
-  STET_TRY(os::make_folders(artifacts));
 
   command made = bare_command(of);
   made.arguments.assign(of.brief.command().begin(), of.brief.command().end());
   made.input = STET_TRY(attach_files(of));
   for (const auto& setting : of.brief.env()) made.env[setting.name()] = setting.value();
+  STET_TRY(os::write_file(input_file(of), STET_TRY(fill_secrets(of, made.env)), 0600));
+  // A result from Go's cache was made by another attempt, and would be refused as stale.
+  if (std::ranges::count(of.assignment.checkout().formats(), "go-test") > 0)
+    made.env["GOFLAGS"] = trim(made.env["GOFLAGS"] + " -count=1");
   made.env["STET_TASK"] = attempt.task();
   made.env["STET_VISIT"] = cat(attempt.visit());
   made.env["STET_ATTEMPT"] = cat(attempt.attempt());
   made.env["STET_KEY"] = of.assignment.key();
   made.env["STET_NONCE"] = of.assignment.nonce();
-  made.env["STET_INPUT"] = input;
-  made.env["STET_ARTIFACTS"] = artifacts;
-  made.env["STET_SERVER"] = of.shop.terms().server.url();
+  made.env["STET_INPUT"] = input_file(of);
+  made.env["STET_ARTIFACTS"] = artifacts_folder(of);
+  made.env["STET_SERVER"] = url_for_tasks(of.shop.terms().server);
   made.env["STET_TOKEN"] = of.assignment.token();
   return made;
 }

@@ -22,7 +22,12 @@ command setup_command(const job& of);
 /// The `command` adapter: the task's own program, with its prompt on standard input.
 result<command> task_command(const job& of);
 
-/// Where a job's `files` are to be written.
+/// Where a job's `files`, what it gets, and its input are to be written.
 fs::path files_folder(const job& of);
+fs::path artifacts_folder(const job& of);
+fs::path input_file(const job& of);
+
+/// Those of the workflow's secrets that the worker has, by name; or only those given to this task.
+os::environment secrets_of(const job& of, bool only_given = false);
 
 }  // namespace stet::worker

@@ -14,6 +14,7 @@
 #include "base/text.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"
+#include "services/protocol/home.hpp"
 
 namespace stet::worker::keeper {
 namespace {
@@ -100,7 +101,7 @@ class watch {
 }  // namespace
 
 int run() {
-  os::set_process_name("stet-keeper");
+  os::set_process_name(keeper_name);
   result<std::string> described = os::read_at(order, 0, SIZE_MAX);
   if (!described || described->empty()) return 2;
   sigset_t signals;

@@ -17,6 +17,8 @@ struct settings {
   std::uint32_t slots = 8;
   /// What commands start from.
   os::environment env;
+  /// Secrets that are not in `env`, by name.
+  os::environment secrets;
   /// Tells the user of trouble. Any thread may call it.
   std::function<void(const std::string&)> warn;
 };

@@ -146,10 +146,7 @@ result<snapshot> take_snapshot(const fs::path& root, const std::string& known_di
                                const limits& bounds) {
   snapshot made = STET_TRY(scanner(root, known, std::move(rules), bounds).scan());
   made.digest = STET_TRY(trees.patch(known_digest, made.changes));
-  for (std::string& folder : trees.take_new_folders()) {
-    client::parcel& parcel = made.parcels[digest_of(folder)];
-    parcel = {.size = folder.size(), .bytes = std::move(folder)};
-  }
+  client::add_new_folders(trees, made.parcels);
   return made;
 }
 

@@ -107,7 +107,8 @@ BOOST_FIXTURE_TEST_CASE(a_trespass_is_named_and_mended, tree_store) {
   const std::string edited = build(
       {{"src", file_of("new")}, {"tests/a", file_of("weak")}, {"x/conftest.py", file_of("")}});
   const v1::Subject made =
-      must(subject::describe_edit(trees, base, edited, {"tests", "**/conftest.py"}));
+      must(subject::hold_to_base(trees, must(subject::confine_edit(trees, edited, {}, {})), base,
+                                 {"tests", "**/conftest.py"}));
   BOOST_TEST(join(made.trespass()) == "tests/a, tests/b, x/conftest.py");
   BOOST_TEST(
       made.mended() ==

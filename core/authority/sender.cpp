@@ -1,0 +1,47 @@
+#include "core/authority/sender.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace stet::authority {
+
+sender sender::person(const workflow::model& flow) {
+  std::vector<const workflow::role*> roles;
+  for (const auto& entry : flow.roles) {
+    if (entry.second.is_person()) roles.push_back(&entry.second);
+  }
+  return {std::move(roles), true};
+}
+
+std::vector<std::string> senders_of(const workflow::route& route, const workflow::state& from) {
+  return route.by.empty() && from.decider ? std::vector{from.decider->role->name} : route.by;
+}
+
+std::optional<std::string> sender::role_for(const workflow::route& route,
+                                            const workflow::state& from,
+                                            const std::vector<std::string>& awaited) const {
+  const std::vector<std::string> allowed = senders_of(route, from);
+  const bool is_operators = allowed.empty() && is_operator_;
+  std::optional<std::string> found = is_operators ? std::optional("") : std::nullopt;
+  for (const workflow::role* own : roles_) {
+    if (!is_operators && std::ranges::count(allowed, own->name) == 0) continue;
+    if (route.approves && !own->may_approve()) continue;
+    if (route.approves && std::ranges::count(awaited, own->name) > 0) return own->name;
+    if (!found) found = own->name;
+  }
+  return found;
+}
+
+result<std::string> sender::role_that_may(bool workflow::role::* right,
+                                          std::string_view verb) const {
+  const auto found =
+      std::ranges::find_if(roles_, [&](const workflow::role* own) { return own->*right; });
+  if (found != roles_.end()) return (*found)->name;
+  if (!is_operator_)
+    return fail(errc::permission_denied, "the role `", roles_.front()->name, "` may not ", verb);
+  return fail(errc::permission_denied, "no human role of this run may ", verb,
+              "; a workflow grants that with `may: [", verb, "]`");
+}
+
+}  // namespace stet::authority

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "core/workflow/model.hpp"
+
+/// Who may make which move.
+namespace stet::authority {
+
+/// Whoever makes a move, as the roles in which it can act.
+class sender {
+ public:
+  /// Until there are identities, a person is an operator, and is every human role.
+  static sender person(const workflow::model& flow);
+  /// A task, or the person who answers a question that was put to this role.
+  static sender only(const workflow::role& role) { return sender({&role}, false); }
+
+  /// The role in which it may take a route out of a state: empty for an operator, none if it may
+  /// not. Of several it takes one whose approval is `awaited`.
+  std::optional<std::string> role_for(const workflow::route& route, const workflow::state& from,
+                                      const std::vector<std::string>& awaited) const;
+
+  /// The role in which it has a right, such as `&role::amends`, whose name is `verb`.
+  result<std::string> role_that_may(bool workflow::role::* right, std::string_view verb) const;
+
+ private:
+  sender(std::vector<const workflow::role*> roles, bool is_operator)
+      : roles_(std::move(roles)), is_operator_(is_operator) {}
+
+  std::vector<const workflow::role*> roles_;
+  bool is_operator_;
+};
+
+/// The roles that may take a route; none means the operators.
+std::vector<std::string> senders_of(const workflow::route& route, const workflow::state& from);
+
+}  // namespace stet::authority

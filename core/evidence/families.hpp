@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/evidence/health.hpp"
+
+/// The parts of `examine`: each gives the facts and findings of whole reports of one family.
+namespace stet::evidence {
+
+void examine_tests(const test_results& tests, examination& into);
+void examine_journey(const journey& terms, const reading& read, const circumstances& attempt,
+                     examination& into);
+void examine_benchmarks(const samples& metrics, examination& into);
+void examine_analysis(const reading& read, examination& into);
+void examine_coverage(const reading& read, examination& into);
+
+/// Each metric's `count`, `min`, `max`, `mean` and percentiles.
+value summarize(const samples& metrics);
+
+}  // namespace stet::evidence

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/evidence/health.hpp"
+
+/// `keep_cases`: every case that ran on the base must still run.
+namespace stet::evidence {
+
+/// What is stored of the base's report. A report that is absent shows that no case ran; for one
+/// that was cut short there is no telling, and this is null.
+value cases_of(const reading& read, const examination& seen);
+
+/// Adds `cases_lost` if the tests lack any of the base's cases.
+void check_kept(const value& base_cases, const test_results& tests, examination& into);
+
+}  // namespace stet::evidence

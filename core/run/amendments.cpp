@@ -1,0 +1,136 @@
+// Changes to what a run in flight is held to.
+
+#include <algorithm>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/run/assignment.hpp"
+#include "core/run/rules.hpp"
+#include "core/subject/edit.hpp"
+
+namespace stet::run {
+namespace {
+
+status check_reason(const std::string& reason) {
+  return trim(reason).empty() ? invalid("give a reason, which the run's record will show")
+                              : status();
+}
+
+result<v1::Subject> hold_to(draft& to, const evidence::contract& terms, v1::Subject subject) {
+  // A folder that has yet to be fetched passes as empty, so each round asks for a whole level.
+  subject::forest trees([&](const std::string& digest) -> result<std::string> {
+    const std::string* content = to.fetch(digest);
+    return content != nullptr ? *content : "";
+  });
+  v1::Subject held = STET_TRY(
+      subject::hold_to_base(trees, std::move(subject), to.run().origin->base(), terms.protect));
+  for (std::string& folder : trees.take_new_folders()) to.packing().set_aside(std::move(folder));
+  return held;
+}
+
+/// The base was measured once, before the first state.
+status check_references(const draft& to, const evidence::contract& after) {
+  const auto& before = to.flow().contract.sources;
+  for (const auto& [name, source] : after.sources) {
+    const auto old = before.find(name);
+    const auto measure = [](const evidence::source& of) {
+      return std::tie(of.tasks.back(), of.format, of.file, of.journey);
+    };
+    if (!source.needs_base() || (old != before.end() && old->second.needs_base() &&
+                                 measure(old->second) == measure(source)))
+      continue;
+    return fail(
+        errc::failed_precondition, "`", name,
+        "` needs the base measured in a way that it was not; keep its `from`, `format`, `file` "
+        "and journey as they were, leave out `keep_cases` and `baseline: base`, or start a new "
+        "run");
+  }
+  return {};
+}
+
+/// The current state's tasks make their evidence again, where the amendment has changed it.
+void renew_evidence(draft& to, const std::set<std::string>& changed) {
+  for (const workflow::task* task : to.here().tasks) {
+    const v1::TaskRow& row = to.run().tasks[task->name];
+    const auto is_changed = [&](const evidence::source* source) {
+      return changed.contains(source->name);
+    };
+    if (row.visit() != to.run().visit() || to.run().ended() ||
+        std::ranges::none_of(task->evidence, is_changed))
+      continue;
+    if (awaits_result(to.run(), attempt_of(to.run(), row))) {
+      restart_attempt(to, task->name, "the contract was amended");
+    } else if (!is_unfinished(row) && task->effect.empty()) {
+      begin_task(to, *task);
+    }
+  }
+}
+
+}  // namespace
+
+v1::Subject under_contract(draft& to, v1::Subject subject) {
+  if (!to.run().place->has_amendment()) return subject;
+  // Only a damaged store fails this, and the subject then counts as it was last described.
+  result<v1::Subject> held = hold_to(to, to.flow().contract, subject);
+  return held ? *std::move(held) : std::move(subject);
+}
+
+status on(draft& to, const waive& asked) {
+  advance(to);
+  STET_TRY(check_movable(to.run(), asked.sender));
+  const std::string role =
+      STET_TRY(sender_of(to, asked.sender).role_that_may(&workflow::role::waives, "waive"));
+  STET_TRY(check_reason(asked.reason));
+  const evidence::contract& terms = to.flow().contract;
+  if (terms.find_claim(asked.claim) == nullptr) {
+    std::vector<std::string> names(terms.claims.size());
+    std::ranges::transform(terms.claims, names.begin(), &evidence::claim::name);
+    return fail(errc::not_found, "the contract has no claim `", clip(asked.claim, 140), "`",
+                suggest(asked.claim, names));
+  }
+  const std::string& subject = to.subject().digest();
+  if (!subject.starts_with(asked.subject) && !digits_of(subject).starts_with(asked.subject)) {
+    return fail(errc::failed_precondition, "the subject is now ", short_digest(subject),
+                "; look at that, and waive again");
+  }
+  v1::ClaimWaived waived;
+  v1::Waiver& waiver = *waived.mutable_waiver();
+  waiver.set_claim(asked.claim);
+  waiver.set_subject(subject);
+  waiver.set_reason(clip(asked.reason, 1000));
+  *waiver.mutable_by() = to.asked().by;
+  waiver.mutable_by()->set_role(role);
+  to.record_asked(std::move(waived), role);
+  return {};
+}
+
+status on(draft& to, const amend& asked) {
+  advance(to);
+  STET_TRY(check_movable(to.run(), asked.sender));
+  const std::string role =
+      STET_TRY(sender_of(to, asked.sender).role_that_may(&workflow::role::amends, "amend"));
+  STET_TRY(check_reason(asked.reason));
+  const evidence::contract& terms = asked.flow->contract;
+  if (terms.claims.empty())
+    return invalid(
+        "the new contract has no claim, and it replaces the whole of the old; give it all");
+  if (terms.digest == to.flow().contract.digest)
+    return fail(errc::failed_precondition,
+                "that contract asks for just what the run's own does; change it, or leave it");
+  STET_TRY(check_references(to, terms));
+
+  const evidence::difference changed = evidence::compare_contracts(to.flow().contract, terms);
+  v1::ContractAmended amended;
+  amended.set_definition(asked.definition);
+  amended.set_contract(terms.digest);
+  amended.set_reason(clip(asked.reason, 2000));
+  amended.mutable_claims()->Add(changed.claims.begin(), changed.claims.end());
+  amended.mutable_evidence()->Add(changed.evidence.begin(), changed.evidence.end());
+  *amended.mutable_subject() = STET_TRY(hold_to(to, terms, to.subject()));
+  to.record_asked(std::move(amended), role);
+  to.go_by(*asked.flow);
+  renew_evidence(to, changed.evidence);
+  return {};
+}
+
+}  // namespace stet::run

@@ -1,0 +1,77 @@
+#include "core/run/baselines.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/run/rules.hpp"
+
+namespace stet::run {
+namespace {
+
+std::string why_unhealthy(const v1::Evidence& made) {
+  if (made.name().empty()) return "it has no such evidence";
+  if (!made.findings().empty())
+    return cat("its evidence is unhealthy (", made.findings(0).code(),
+               "): ", made.findings(0).message());
+  if (made.unexplained_exit() != 0)
+    return cat("its command exited with code ", made.unexplained_exit());
+  return made.has_samples() ? "" : "it has no measurements";
+}
+
+std::string label_of(const v1::Evidence& made, const std::string& name) {
+  const auto found = std::ranges::find(made.cohort(), name, &v1::Label::name);
+  return found == made.cohort().end() || found->value().empty() ? "unset"
+                                                                : cat("`", found->value(), "`");
+}
+
+}  // namespace
+
+std::string why_unfit(const v1::Evidence& candidate, const v1::Evidence& current) {
+  if (std::string reason = why_unhealthy(candidate); !reason.empty()) return reason;
+  for (const v1::Label& label : current.cohort()) {
+    const std::string theirs = label_of(candidate, label.name());
+    const std::string ours = label_of(current, label.name());
+    if (theirs != ours)
+      return cat("it is of another cohort: its `", label.name(), "` is ", theirs, ", not ", ours);
+  }
+  return "";
+}
+
+std::string why_left_out(const state& candidate, const v1::Evidence& current) {
+  const v1::EvidenceRow& row = candidate.evidence[current.name()];
+  if (candidate.place->pinned_us() == 0) {
+    const v1::Outcome outcome = candidate.place->end().outcome();
+    if (outcome != v1::OUTCOME_ACCEPTED) return cat("it ended ", word(outcome));
+    if (!waivers_of(candidate).empty()) return "it was accepted with a waiver";
+    if (row.retried() || row.evidence().attempt() > 1)
+      return "its evidence was not healthy at the first attempt";
+    if (row.has_evidence() && row.evidence().subject() != candidate.place->subject().digest())
+      return "its evidence is not about the subject that was accepted";
+  }
+  return row.outdated() ? "its evidence was made under an earlier contract"
+                        : why_unfit(row.evidence(), current);
+}
+
+status on(draft& to, const pin& asked) {
+  const state& run = to.run();
+  if (!run.ended())
+    return fail(errc::failed_precondition, "the run has not ended; wait for it with `stet wait ",
+                run.head->id(), "`");
+  if (!asked.pinned && run.place->pinned_us() == 0)
+    return fail(errc::failed_precondition, "the run is not pinned");
+  std::string unfit = "its contract compares nothing with `baseline: trusted`";
+  for (const auto& [name, source] : to.flow().contract.sources) {
+    if (unfit.empty() || !source.compare || source.compare->against_base) continue;
+    unfit = why_unhealthy(run.evidence[name].evidence());
+  }
+  if (asked.pinned && !unfit.empty())
+    return fail(errc::failed_precondition, "the run cannot be a baseline: ", unfit);
+  v1::PinChanged changed;
+  changed.set_pinned(asked.pinned);
+  changed.set_reason(clip(asked.reason, 2000));
+  to.record_asked(std::move(changed));
+  return {};
+}
+
+}  // namespace stet::run

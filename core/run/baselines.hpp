@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "core/run/state.hpp"
+
+/// Which measurements may serve as a baseline. Each gives why not, or nothing if they may.
+namespace stet::run {
+
+/// Whatever they come from, they must be healthy, and of the same cohort as `current`.
+std::string why_unfit(const v1::Evidence& candidate, const v1::Evidence& current);
+
+/// Those of an ended run under the same contract. Unless it is pinned, it must also be trusted.
+std::string why_left_out(const state& candidate, const v1::Evidence& current);
+
+}  // namespace stet::run

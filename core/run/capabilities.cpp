@@ -1,0 +1,58 @@
+#include "core/run/capabilities.hpp"
+
+#include "base/text.hpp"
+#include "core/run/rules.hpp"
+
+namespace stet::run {
+
+std::vector<std::string> gap_among(const std::vector<v1::Worker>& workers, const std::string& queue,
+                                   const std::vector<std::string>& required) {
+  std::optional<std::vector<std::string>> least;
+  for (const v1::Worker& each : workers) {
+    if (std::ranges::count(each.queues(), queue) == 0) continue;
+    std::vector<std::string> lacks = lacking(required, each.offers());
+    if (!least || lacks.size() < least->size()) least = std::move(lacks);
+  }
+  return least.value_or(std::vector<std::string>());
+}
+
+std::vector<v1::Gap> check_plan(const workflow::model& flow, const start& asked) {
+  std::vector<v1::Gap> gaps;
+  for (const auto& [name, task] : flow.tasks) {
+    if (task.settings.capabilities.empty()) continue;
+    const bool is_command = !task.role->external;
+    std::vector<v1::Worker> workers =
+        is_command && asked.own_worker ? std::vector<v1::Worker>() : asked.workers;
+    if (is_command && asked.caller)
+      workers.emplace_back(*asked.caller).add_queues(task.role->queue);
+    const std::vector<std::string> lacks =
+        gap_among(workers, task.role->queue, task.settings.capabilities);
+    if (lacks.empty()) continue;
+    gaps.emplace_back().set_task(name);
+    gaps.back().mutable_lacks()->Add(lacks.begin(), lacks.end());
+  }
+  return gaps;
+}
+
+std::string describe(const v1::Gap& gap) {
+  return cat("requires `", join(gap.lacks(), "` and `"), "`, which no worker for it offers; where ",
+             gap.lacks_size() == 1 ? "that is" : "those are", " at hand, pass `--offers ",
+             join(gap.lacks(), ","), "`");
+}
+
+void finish_for_lack(draft& to, const v1::Gap& gap) {
+  const workflow::task& task = to.flow().tasks.at(gap.task());
+  v1::TaskFinished finished =
+      unrun(to, task, task.optional ? v1::TASK_STATUS_SKIPPED : v1::TASK_STATUS_FAILED,
+            "it " + describe(gap));
+  *finished.mutable_lacks() = gap.lacks();
+  to.record(std::move(finished));
+}
+
+status on(draft& to, const lack& asked) {
+  if (to.run().moving() && to.run().tasks[asked.gap.task()].status() == v1::TASK_STATUS_QUEUED)
+    finish_for_lack(to, asked.gap);
+  return {};
+}
+
+}  // namespace stet::run

@@ -1,0 +1,222 @@
+// What a run asks of people, and what their answers do.
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "core/run/rules.hpp"
+#include "core/value/schema.hpp"
+
+namespace stet::run {
+namespace {
+
+using kind = v1::Question;
+
+v1::Question new_question(draft& to, v1::Question::Kind asking, const std::string& role,
+                          const std::string& summary, const v1::Brief& brief,
+                          const std::optional<duration>& timeout) {
+  v1::Question made;
+  made.set_id(question_id(to.with().key.id, to.run().head->sequence() + 1));
+  made.set_kind(asking);
+  made.set_run(to.with().key.id);
+  made.set_workflow(to.flow().name);
+  made.set_role(role);
+  made.set_state(to.run().at());
+  made.set_visit(to.run().visit());
+  made.set_subject(to.subject().digest());
+  made.set_summary(clip(summary, 2000));
+  if (!brief.prompt().empty()) *made.mutable_prompt() = to.packing().pack(brief.prompt());
+  *made.mutable_read() = brief.read();
+  made.set_asked_us(to.now());
+  if (timeout) made.set_deadline_us(later(to.now(), *timeout));
+  return made;
+}
+
+void ask(draft& to, v1::Question question) {
+  v1::QuestionAsked asked;
+  *asked.mutable_question() = std::move(question);
+  to.record(std::move(asked));
+}
+
+/// Sorts the state's named events into those that are open to the decider and those that are not.
+/// Gives whether any is another's to send.
+bool list_options(draft& to, const workflow::role& decider, v1::Question& question) {
+  bool others_may = false;
+  for (const std::string& event : workflow::named_events(to.here())) {
+    trigger by{.event = event, .row = &to.here(), .question = question.id()};
+    const opening way = open_way(to, by, authority::sender::only(decider));
+    others_may = others_may || way.forbidden;
+    v1::Question::Option& option =
+        way.bar.empty() ? *question.add_options() : *question.add_closed();
+    option.set_name(event);
+    option.set_description(clip(way.bar.empty() ? way.chosen.route->description : way.bar, 1000));
+    if (way.chosen.route == nullptr) continue;
+    option.set_to(way.chosen.route->to);
+    option.set_approves(way.chosen.route->approves);
+  }
+  return others_may;
+}
+
+/// An effect is put to the contract's approver, and with none to anybody.
+std::string role_to_ask(const workflow::model& flow, const workflow::task& task) {
+  if (task.role->is_person()) return task.role->name;
+  const auto& approvers = flow.contract.approvers;
+  const auto found = std::ranges::find_if(
+      approvers, [&](const std::string& name) { return flow.roles.at(name).is_person(); });
+  return found == approvers.end() ? "" : *found;
+}
+
+std::string said_by(const v1::Question& question, const respond& asked) {
+  return cat(question.role().empty() ? "a person" : question.role(), " answered `", asked.event,
+             "`", asked.reason.empty() ? "" : ": ", asked.reason);
+}
+
+/// The output of a person's task is the answer's data, or else its reason.
+result<value> output_of(const workflow::task& task, const respond& asked) {
+  if (!task.output_schema) return asked.data.is_null() ? value(asked.reason) : asked.data;
+  if (const status fits = schema::validate(*task.output_schema, asked.data, "data"); !fits)
+    return invalid(fits.failure().message, "; give the task's output with --data");
+  return asked.data;
+}
+
+status settle_task(draft& to, const v1::Question& question, const respond& asked) {
+  const workflow::task* task =
+      question.task().empty() ? nullptr : &to.flow().tasks.at(question.task());
+  const bool succeeded = asked.event == "succeeded";
+  const result<value> output =
+      succeeded && question.kind() == kind::KIND_TASK ? output_of(*task, asked) : asked.data;
+  if (!output) return ignore(to, asked.event, {.bar = output.failure().message});
+
+  v1::QuestionAnswered answered;
+  answered.set_question(question.id());
+  answered.set_event(asked.event);
+  answered.set_reason(clip(asked.reason, 2000));
+  to.record_asked(std::move(answered), question.role());
+  if (asked.event == "allow" || asked.event == "retry") {
+    v1::TaskRequeued requeued;
+    requeued.set_task(question.task());
+    to.record(std::move(requeued));
+  } else if (task != nullptr) {
+    v1::TaskFinished finished =
+        unrun(to, *task, succeeded ? v1::TASK_STATUS_SUCCEEDED : v1::TASK_STATUS_FAILED,
+              succeeded ? "" : said_by(question, asked));
+    if (succeeded) *finished.mutable_output() = to.packing().pack(*output);
+    to.record(std::move(finished));
+  }
+  return {};
+}
+
+error not_open(const state& run, const std::string& id) {
+  std::vector<std::string> open;
+  for (const v1::Question& each : run.place->questions()) open.push_back(each.id());
+  return fail(errc::failed_precondition, "the request `", id,
+              "` is not open, and an answer counts only for the request that it names; ",
+              open.empty() ? "the run asks nothing now"
+                           : cat("the run now asks `", join(open, "` and `"), "`"));
+}
+
+}  // namespace
+
+std::optional<std::string> ask_decider(draft& to, const trigger& by) {
+  const std::optional<workflow::decider>& decider = to.here().decider;
+  if (!decider) return "";
+  const workflow::role& role = *decider->role;
+  const result<v1::Brief> brief = render_prompt(to, role, decider->prompt, decider->read);
+  if (!brief) return cat("`", role.name, "` cannot be asked: ", brief.failure().message);
+
+  v1::Question question =
+      new_question(to, kind::KIND_DECISION, role.name, by.cause, *brief, role.defaults.timeout);
+  const auto& open = to.run().place->questions();
+  if (const auto same = std::ranges::find(open, kind::KIND_DECISION, &kind::kind);
+      same != open.end()) {
+    // A waiver changes what is open, and neither the visit nor the subject.
+    question.set_id(same->id());
+    question.set_asked_us(same->asked_us());
+    question.set_deadline_us(same->deadline_us());
+  }
+  const bool others_may = list_options(to, role, question);
+  const bool may_be_opened = std::ranges::any_of(to.flow().roles, [](const auto& entry) {
+    return entry.second.waives || entry.second.amends;
+  });
+  if (!question.options().empty() || may_be_opened) {
+    ask(to, std::move(question));
+    return std::nullopt;
+  }
+  if (others_may || question.closed().empty()) return "";
+  return cat("no event is open to `", role.name, "`: as for `", question.closed(0).name(), "`, ",
+             question.closed(0).description());
+}
+
+void ask_about(draft& to, const workflow::task& task, v1::Question::Kind asking,
+               const std::string& summary, const v1::Brief& brief) {
+  v1::Question question =
+      new_question(to, asking, role_to_ask(to.flow(), task), summary, brief,
+                   asking == kind::KIND_TASK ? task.settings.timeout : std::nullopt);
+  question.set_task(task.name);
+  const auto offer = [&](const char* name, const char* description) {
+    question.add_options()->set_name(name);
+    question.mutable_options()->rbegin()->set_description(description);
+  };
+  if (asking == kind::KIND_EFFECT) {
+    offer("allow", "Run it, on this subject");
+    offer("deny", "Fail the task without running it");
+  } else {
+    const bool is_outcome = asking == kind::KIND_OUTCOME;
+    if (is_outcome) offer("retry", "It did not take effect; run it again");
+    offer("succeeded", is_outcome ? "It took effect; go on"
+                                  : "It is done; the reason, or the data, is its output");
+    offer("failed", "Fail the task");
+  }
+  ask(to, std::move(question));
+}
+
+bool time_out_question(draft& to) {
+  const auto& open = to.run().place->questions();
+  const auto due = std::ranges::find_if(open, [&](const v1::Question& each) {
+    return each.deadline_us() != 0 && each.deadline_us() <= to.now();
+  });
+  if (due == open.end()) return false;
+  const std::string cause = cat("`", due->role(), "` did not answer in time (`timeout`)");
+  if (due->kind() == kind::KIND_DECISION) {
+    raise(to, {.event = "timeout", .row = &to.here(), .cause = cause, .question = due->id()});
+  } else {
+    to.record(unrun(to, to.flow().tasks.at(due->task()), v1::TASK_STATUS_FAILED, cause));
+  }
+  return true;
+}
+
+status on(draft& to, const respond& asked) {
+  // A timeout that is due comes first, even if its timer has yet to fire.
+  advance(to);
+  const auto& open = to.run().place->questions();
+  const auto found = std::ranges::find(open, asked.question, &kind::id);
+  if (found == open.end()) return not_open(to.run(), asked.question);
+  if (to.run().paused()) return refusal_of_paused(to.run());
+  const v1::Question question = *found;
+
+  std::vector<std::string> names(question.options_size());
+  std::ranges::transform(question.options(), names.begin(), &kind::Option::name);
+  const bool is_decision = question.kind() == kind::KIND_DECISION;
+  // A closed event may be open to this answer's data.
+  const bool is_known =
+      std::ranges::count(names, asked.event) +
+          std::ranges::count(question.closed(), asked.event, &kind::Option::name) >
+      0;
+  if (!is_known) {
+    const std::string bar =
+        cat("it is no answer to `", question.id(), "`", suggest(asked.event, names));
+    return to.run().ended()
+               ? fail(errc::failed_precondition, "`", asked.event, "` was ignored: ", bar)
+               : ignore(to, asked.event, {.bar = bar});
+  }
+  if (!is_decision) return settle_task(to, question, asked);
+  return send_event(to,
+                    {.event = asked.event,
+                     .cause = said_by(question, asked),
+                     .data = asked.data,
+                     .question = question.id(),
+                     .reason = asked.reason,
+                     .brief = asked.brief.empty() ? asked.reason : asked.brief},
+                    authority::sender::only(to.flow().roles.at(question.role())));
+}
+
+}  // namespace stet::run

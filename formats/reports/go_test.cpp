@@ -1,0 +1,122 @@
+#include <map>
+
+#include "core/value/json.hpp"
+#include "formats/reports/report.hpp"
+
+namespace stet::formats {
+namespace {
+
+/// Keeps the start of an output, where Go puts the failed check or the panic.
+void gather(std::string& output, std::string_view piece) {
+  constexpr std::size_t most_bytes = 1200;
+  const std::string_view content = trim(piece);
+  if (output.size() >= most_bytes || content.starts_with("=== ") || content.starts_with("--- "))
+    return;
+  output += clip(piece, most_bytes);
+}
+
+class follower {
+ public:
+  explicit follower(report& in) : in_(in) {}
+
+  status read(std::string_view line) {
+    if (!line.starts_with('{')) {
+      // Older versions print what does not compile as plain text.
+      gather(build_output_, cat(line, "\n"));
+      return line.starts_with("FAIL") ? in_.add_stray(cat(line, ": ", build_output_)) : status();
+    }
+    const value event = STET_TRY(parse_json(line, in_.bounds));
+    const std::string action = to_text(event["Action"]);
+    if (action.empty()) return {};
+    has_event_ = true;
+    if (action == "build-output") gather(build_output_, to_text(event["Output"]));
+    if (action == "build-fail")
+      return in_.add_stray("the build failed: " + std::exchange(build_output_, ""));
+    if (event.field("ImportPath") != nullptr) return {};
+    const auto [entry, is_new] = open_.try_emplace(to_text(event["Package"]));
+    if (is_new) STET_TRY(in_.make_room(2048 + entry->first.size()));
+    if (event.field("Test") != nullptr) return on_test(entry->first, entry->second, action, event);
+    if (action == "output") on_output(entry->first, entry->second, to_text(event["Output"]));
+    if (action != "pass" && action != "fail" && action != "skip") return {};
+    const auto ended = open_.extract(entry);
+    return conclude(ended.key(), ended.mapped(), action == "fail");
+  }
+
+  status finish() const {
+    if (!has_event_ && in_.into.strays.empty())
+      return invalid("it has no event of `go test`; pass -json");
+    if (open_.empty()) return {};
+    return invalid("it is cut short: the package ", name_from(open_.begin()->first),
+                   " has no result");
+  }
+
+ private:
+  struct package {
+    /// The tests that have begun and not ended, with their output.
+    std::map<std::string, std::string> running;
+    std::string output;
+    bool has_failure = false;
+  };
+
+  static std::string full_name(const std::string& path, const std::string& test) {
+    return path.empty() ? test : cat(path, ".", test);
+  }
+
+  status on_test(const std::string& path, package& of, const std::string& action,
+                 const value& event) {
+    const std::string test = to_text(event["Test"]);
+    if (action == "run") {
+      of.running.try_emplace(test);
+      return in_.make_room(128 + test.size());
+    }
+    const auto running = of.running.find(test);
+    if (action == "output" && running != of.running.end()) {
+      const std::size_t before = running->second.size();
+      gather(running->second, to_text(event["Output"]));
+      return in_.make_room(running->second.size() - before);
+    }
+    if (action != "pass" && action != "fail" && action != "skip") return {};
+    const std::string output =
+        running == of.running.end() ? "" : std::move(of.running.extract(running).mapped());
+    of.has_failure = of.has_failure || action == "fail";
+    if (action == "fail") return in_.add_failure(full_name(path, test), trim(output));
+    if (action == "pass") return in_.add_pass(full_name(path, test));
+    ++in_.into.tests.skipped;
+    return {};
+  }
+
+  void on_output(const std::string& path, package& of, const std::string& text) {
+    gather(of.output, text);
+    if (!text.starts_with("ok ") || text.find("\t(cached)") == std::string::npos ||
+        !in_.into.stale.empty())
+      return;
+    in_.into.stale.push_back(
+        cat("the results of ", name_from(path), " come from Go's cache; pass -count=1"));
+  }
+
+  status conclude(const std::string& path, package& of, bool failed) {
+    for (const auto& [test, output] : of.running) {
+      // A benchmark that passes gets no event to say so.
+      if (test.starts_with("Benchmark")) continue;
+      of.has_failure = true;
+      STET_TRY(in_.add_failure(full_name(path, test), trim(cat("it never ended\n", output))));
+    }
+    return failed && !of.has_failure ? in_.add_stray(cat(path, " failed: ", of.output)) : status();
+  }
+
+  report& in_;
+  std::map<std::string, package> open_;
+  std::string build_output_;
+  bool has_event_ = false;
+};
+
+}  // namespace
+
+status read_go_test(report& in) {
+  follower stream(in);
+  STET_TRY(in.each_line(
+      [&](std::string_view line, std::uint64_t /*number*/) { return stream.read(line); }));
+  return stream.finish();
+}
+
+}  // namespace stet::formats

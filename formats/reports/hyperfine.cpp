@@ -1,0 +1,40 @@
+#include <algorithm>
+
+#include "core/value/json.hpp"
+#include "formats/reports/report.hpp"
+
+namespace stet::formats {
+namespace {
+
+status read_result(report& in, const value& timed) {
+  const std::string name = name_from(to_text(timed["command"]));
+  const value::list& times = timed["times"].items_or_none();
+  if (times.empty() || !std::ranges::all_of(times, &value::is_number))
+    return invalid("`", name, "` has no list of `times`");
+  if (in.into.metrics.contains(name))
+    return invalid("two commands are called `", name, "`; name them apart with -n");
+  for (const value& seconds : times) STET_TRY(in.add_sample(name, double(seconds.number()) * 1000));
+  // Under --ignore-failure a command that fails at once looks fast.
+  for (const value& code : timed["exit_codes"].items_or_none()) {
+    if (code == value(0)) continue;
+    return in.add_stray(
+        cat("`", name, code.is_null() ? "` was killed" : "` exited with code " + show(code)));
+  }
+  return {};
+}
+
+}  // namespace
+
+status read_hyperfine(report& in) {
+  bool has_results = false;
+  STET_TRY(pick_json(in.text, {{"results", "*"}}, in.bounds,
+                     [&](const json_path& at, const value& part) {
+                       has_results = has_results || (at.size() == 1 && part.items() != nullptr);
+                       return at.size() == 2 ? read_result(in, part) : status();
+                     }));
+  return has_results
+             ? status()
+             : invalid("it has no list of `results`; write it with hyperfine's --export-json");
+}
+
+}  // namespace stet::formats

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/limits.hpp"
+#include "base/result.hpp"
+#include "base/text.hpp"
+#include "core/evidence/reading.hpp"
+
+namespace stet::formats {
+
+/// One report in a reader's hands: UTF-8 that is not empty, which the reader may change.
+///
+/// A few bytes of a report can stand for far more in memory. So all that a reader keeps is weighed
+/// here, and may come to no more than the `report` limit.
+struct report {
+  std::string& text;
+  const limits& bounds;
+  evidence::reading& into;
+
+  status make_room(std::uint64_t bytes) const;
+
+  status add_pass(std::string_view name, bool flaky = false) const;
+  status add_failure(std::string_view name, std::string_view message) const;
+  /// A failure that is no case of its own, such as a module's that did not load.
+  status add_stand_in(std::string_view name, std::string_view message) const;
+  status add_stray(std::string_view message) const;
+  status add_sample(std::string_view metric, double ms) const;
+  status add_labels(const value& labels) const;
+  /// Files and lines that come again are merged.
+  result<evidence::covered_file*> covered(std::string_view file) const;
+  status add_line(evidence::covered_file& to, std::string_view number, std::string_view hits) const;
+  status add_branches(evidence::covered_file& to, std::string_view place,
+                      evidence::covered_file::branching seen) const;
+
+  /// Calls `visit(line, number)`, without the line's end or colours, until it fails.
+  template <class Visit>
+  status each_line(Visit visit) const {
+    std::string_view rest = text;
+    for (std::uint64_t number = 1; !rest.empty(); ++number) {
+      std::string_view line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+      while (line.ends_with('\r')) line.remove_suffix(1);
+      line = without_bom(line);
+      const status read = line.find('\x1B') == std::string_view::npos ? visit(line, number)
+                                                                      : visit(plain(line), number);
+      if (read) continue;
+      const bool is_cut = rest.empty() && !text.ends_with('\n');
+      return invalid("line ", number, is_cut ? ", where it seems cut short: " : ": ",
+                     read.failure().message);
+    }
+    return {};
+  }
+};
+
+/// A name from a report, fit to keep and to print.
+std::string name_from(std::string_view written);
+
+/// Whether a count is above zero. Tools write huge ones with an exponent.
+result<bool> is_hit(std::string_view count);
+
+// One file each.
+status read_cobertura(report& in);
+status read_events(report& in);
+status read_go_test(report& in);
+status read_google_benchmark(report& in);
+status read_hyperfine(report& in);
+status read_json(report& in);
+status read_junit(report& in);
+status read_lcov(report& in);
+status read_sarif(report& in);
+status read_tap(report& in);
+
+}  // namespace stet::formats

@@ -1,0 +1,157 @@
+// The moves that are people's to make.
+
+#include <unistd.h>
+
+#include <set>
+
+#include "base/text.hpp"
+#include "core/run/state.hpp"
+#include "formats/definition.hpp"
+#include "os/latch.hpp"
+#include "services/cli/asking.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/narration.hpp"
+#include "services/cli/records.hpp"
+#include "services/cli/session.hpp"
+#include "services/client/transfer.hpp"
+
+namespace stet::cli {
+namespace {
+
+/// The whole inbox, once it has changed since `cursor`, which moves on.
+result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor) {
+  v1::InboxRequest request;
+  request.set_cursor(cursor);
+  request.set_wait_ms(30'000);
+  std::vector<v1::Question> all;
+  do {
+    const auto page = STET_TRY(api.call<v1::InboxResponse>(request));
+    if (request.page().empty()) cursor = page.cursor();
+    all.insert(all.end(), page.questions().begin(), page.questions().end());
+    request.set_page(page.next_page());
+    request.clear_wait_ms();
+  } while (!request.page().empty());
+  return all;
+}
+
+void print_questions(const std::vector<v1::Question>& all, const options& given) {
+  std::vector<row> rows;
+  if (!given.follow) rows.push_back(heading({"REQUEST", "FOR", "ASKED", "EVENTS", "ABOUT"}));
+  for (const v1::Question& each : all) {
+    if (given.json) print_json(record_of(each));
+    rows.push_back(
+        {{each.id(), tone::bold},
+         {each.role().empty() ? "anybody" : each.role()},
+         {format_duration(duration(std::max<time_us>(os::now() - each.asked_us(), 0))) + " ago"},
+         {join(events_of(each))},
+         {clip(cat(each.workflow(), ": ", each.summary()), 120), tone::dim}});
+  }
+  if (!given.json && !all.empty()) print(table_of(rows, palette(STDOUT_FILENO)));
+}
+
+result<int> follow_inbox(const options& given) {
+  client::client api(STET_TRY(server_of(given)), client::client::until(os::interruption()));
+  std::set<std::string> told;
+  for (std::string cursor;;) {
+    result<std::vector<v1::Question>> open = read_inbox(api, cursor);
+    if (!open) return os::interruption().tripped() ? result<int>(0) : open.failure();
+    // A request whose events have changed is news again.
+    const auto key_of = [](const v1::Question& each) {
+      return cat(each.id(), " ", join(events_of(each)));
+    };
+    std::set<std::string> present;
+    for (const v1::Question& each : *open) present.insert(key_of(each));
+    std::erase_if(*open, [&](const v1::Question& each) { return told.contains(key_of(each)); });
+    told = std::move(present);
+    print_questions(*open, given);
+  }
+}
+
+result<int> show_question(const options& given) {
+  const error gone = fail(errc::not_found, "no request `", given.request,
+                          "` is open; `stet inbox` shows those that are");
+  if (run::run_asking(given.request).empty()) return gone;
+  client::client api = STET_TRY(connect_to(given));
+  const v1::Run run = STET_TRY(get_run(api, std::string(run::run_asking(given.request))));
+  const auto found = std::ranges::find(run.questions(), given.request, &v1::Question::id);
+  if (found == run.questions().end()) return gone;
+  value::map record = record_of(*found);
+  if (given.json) {
+    record["prompt"] = STET_TRY(client::download(api, found->prompt()));
+    record["status"] = STET_TRY(record_of(api, run));
+  }
+  print_result(given, record,
+               given.json
+                   ? ""
+                   : cat(STET_TRY(describe_question(api, run, *found, palette(STDOUT_FILENO))),
+                         "Answer with `stet decide ", found->id(), " EVENT`."));
+  return 0;
+}
+
+}  // namespace
+
+result<int> inbox_command(const options& given) {
+  if (!given.request.empty()) return show_question(given);
+  if (given.follow) return follow_inbox(given);
+  client::client api = STET_TRY(connect_to(given));
+  std::string cursor;
+  const std::vector<v1::Question> open = STET_TRY(read_inbox(api, cursor));
+  print_questions(open, given);
+  if (!given.json)
+    print_progress(
+        open.empty()
+            ? "Nothing waits for you.\n"
+            : "Read one with `stet inbox REQUEST`, and answer with `stet decide REQUEST EVENT`.\n");
+  return 0;
+}
+
+result<int> decide_command(const options& given) {
+  v1::DecideRequest request;
+  request.set_question(valid_utf8(given.request));
+  request.set_event(valid_utf8(given.event));
+  request.set_reason(valid_utf8(given.reason));
+  request.set_brief(valid_utf8(given.brief));
+  request.set_data_json(STET_TRY(data_of(given)));
+  client::client api = STET_TRY(connect_to(given));
+  const std::uint64_t sequence = STET_TRY(change<v1::DecideResponse>(api, given, request));
+  const std::string run(run::run_asking(given.request));
+  print_result(
+      given, {{"id", given.request}, {"run", run}, {"event", given.event}, {"sequence", sequence}},
+      cat("Run ", run, " took `", given.event, "`"));
+  return 0;
+}
+
+result<int> waive_command(const options& given) {
+  v1::WaiveRequest request;
+  request.set_claim(valid_utf8(given.claim));
+  request.set_reason(valid_utf8(given.reason));
+  request.set_subject(valid_utf8(given.subject));
+  client::client api = STET_TRY(connect_to(given));
+  const std::uint64_t sequence = STET_TRY(change<v1::WaiveResponse>(api, given, request));
+  print_result(given, {{"id", given.run}, {"claim", given.claim}, {"sequence", sequence}},
+               cat("Run ", given.run, " waives `", given.claim, "` for its present subject"));
+  return 0;
+}
+
+result<int> amend_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  const limits& bounds = api.server().bounds();
+  // Only the server has the workflow to check it against, so it is sent as it is.
+  result<v1::Definition> files =
+      formats::gather_amendment(STET_TRY(open_named_file(given.file, bounds)), bounds);
+  v1::AmendRequest request;
+  request.set_reason(valid_utf8(given.reason));
+  if (files) request.mutable_files()->Swap(files->mutable_files());
+  const result<std::uint64_t> sequence =
+      files ? change<v1::AmendResponse>(api, given, request) : files.failure();
+  if (!sequence && !given.json && sequence.failure().message.find("\n  ") != std::string::npos) {
+    print_progress(plain(sequence.failure().message) + "\n");
+    return 2;
+  }
+  if (!sequence) return sequence.failure();
+  print_result(given, {{"id", given.run}, {"sequence", *sequence}},
+               cat("Run ", given.run, " now goes by the contract in ", plain_line(given.file)));
+  return 0;
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "services/worker/command_adapter.hpp"
+
+namespace stet::worker {
+
+/// Puts a command under bubblewrap, if the job's checkout asks for that. The error says why that
+/// cannot work here.
+result<command> confine(command what, const job& of);
+
+}  // namespace stet::worker

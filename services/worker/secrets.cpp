@@ -1,0 +1,144 @@
+#include "services/worker/secrets.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/value/json.hpp"
+
+namespace stet::worker {
+namespace {
+
+/// A shorter spelling, or line, of a secret would turn up by chance.
+constexpr std::size_t shortest_spelling = 6;
+
+/// The base64 digits that the secret alone decides, when it starts `offset` bytes into a group.
+std::string base64_at(std::string_view secret, std::size_t offset) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string spelt;
+  for (std::size_t bit = (6 - offset * 8 % 6) % 6; bit + 6 <= secret.size() * 8; bit += 6) {
+    const auto byte = [&](std::size_t at) {
+      return at < secret.size() ? static_cast<unsigned char>(secret[at]) : 0U;
+    };
+    spelt += digits[((byte(bit / 8) << 8U | byte(bit / 8 + 1)) >> (10 - bit % 8)) & 63U];
+  }
+  return spelt;
+}
+
+template <class Spell>
+std::string respell(std::string_view secret, Spell spell) {
+  std::string spelt;
+  for (const char letter : secret) spelt += spell(letter);
+  return spelt;
+}
+
+std::string in_xml(std::string_view secret, std::string_view escaped) {
+  static const std::map<char, std::string> entities = {
+      {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&apos;"}};
+  return respell(secret, [&](char letter) {
+    return escaped.find(letter) != std::string_view::npos ? entities.at(letter) : cat(letter);
+  });
+}
+
+std::string in_url(std::string_view secret, std::string_view spared) {
+  return respell(secret, [&](char letter) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+        spared.find(letter) != std::string_view::npos)
+      return cat(letter);
+    return "%" + respell(hex({&letter, 1}),
+                         [](char digit) { return static_cast<char>(std::toupper(digit)); });
+  });
+}
+
+}  // namespace
+
+mask::mask(const std::map<std::string, std::string>& secrets) {
+  for (const auto& entry : secrets) {
+    const std::string secret(trim(entry.second));
+    if (secret.empty()) continue;
+    spellings_.push_back(secret);
+    learn(secret);
+    for (const std::string_view line : split(secret, '\n')) learn(std::string(trim(line)));
+  }
+  std::ranges::sort(spellings_);
+  spellings_.erase(std::unique(spellings_.begin(), spellings_.end()), spellings_.end());
+}
+
+void mask::learn(const std::string& secret) {
+  if (secret.size() < shortest_spelling) return;
+  const std::string json = to_json(valid_utf8(secret));
+  // Without its last NUL, this fits either byte order.
+  const std::string wide = respell(secret, [](char letter) { return std::string{letter, '\0'}; });
+  spellings_.insert(spellings_.end(),
+                    {secret, json.substr(1, json.size() - 2), wide.substr(0, wide.size() - 1),
+                     in_xml(secret, "&<>"), in_xml(secret, "&<>\""), in_xml(secret, "&<>\"'"),
+                     in_url(secret, "-._~"), in_url(secret, "-._~/"), base64_at(secret, 0),
+                     base64_at(secret, 1), base64_at(secret, 2)});
+}
+
+std::string mask::feed(std::string_view piece) {
+  if (empty()) return std::string(piece);
+  held_ += piece;
+  covers_.resize(held_.size(), cover::none);
+  std::size_t settled = held_.size();
+  for (const std::string_view spelling : spellings_) {
+    const cover kind = spelling.find('\0') == std::string_view::npos ? cover::narrow : cover::wide;
+    for (std::size_t at = held_.find(spelling); at != std::string::npos;
+         at = held_.find(spelling, at + 1)) {
+      std::fill_n(covers_.begin() + std::ptrdiff_t(at), spelling.size(), kind);
+      found_ = true;
+    }
+    for (std::size_t at = held_.size() - std::min(held_.size(), spelling.size() - 1); at < settled;
+         ++at) {
+      if (spelling.starts_with(std::string_view(held_).substr(at))) settled = at;
+    }
+  }
+  return release(settled);
+}
+
+std::string mask::release(std::size_t count) {
+  using namespace std::string_view_literals;
+  std::string shown;
+  for (std::size_t at = 0; at < count; last_ = covers_[at++]) {
+    if (covers_[at] == cover::none) {
+      shown += held_[at];
+    } else if (covers_[at] != last_) {
+      shown += covers_[at] == cover::wide ? "*\0*\0*"sv : "***"sv;
+    }
+  }
+  held_.erase(0, count);
+  covers_.erase(covers_.begin(), covers_.begin() + std::ptrdiff_t(count));
+  return shown;
+}
+
+std::string mask::finish() {
+  std::string rest = release(held_.size());
+  last_ = cover::none;
+  return rest;
+}
+
+std::string mask::hide(std::string_view text) const {
+  mask once = *this;
+  std::string shown = once.feed(text);
+  return shown += once.finish();
+}
+
+result<bool> mask::hide_in_file(const fs::path& file, const fs::path& copy) const {
+  const os::descriptor from = STET_TRY(os::open(file, O_RDONLY));
+  const os::descriptor to =
+      STET_TRY(os::open(copy.empty() ? "/dev/null" : copy, O_WRONLY | O_CREAT | O_TRUNC, 0600));
+  mask once = *this;
+  for (std::uint64_t offset = 0;; offset += mib) {
+    const std::string piece = STET_TRY(os::read_at(from.get(), offset, mib));
+    STET_TRY(os::write_all(to.get(), once.feed(piece), copy));
+    if (piece.size() < mib) break;
+  }
+  STET_TRY(os::write_all(to.get(), once.finish(), copy));
+  return once.found_;
+}
+
+}  // namespace stet::worker

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/files.hpp"
+
+namespace stet::worker {
+
+/// Puts `***` for secrets in a stream, however that is cut into pieces. It knows a secret as it is,
+/// line by line, and as JSON, XML, a URL, base64 and UTF-16 spell it.
+class mask {
+ public:
+  mask() = default;
+  /// By name.
+  explicit mask(const std::map<std::string, std::string>& secrets);
+
+  bool empty() const { return spellings_.empty(); }
+
+  /// Gives what can be let out. What may be the start of a secret waits for the next piece.
+  std::string feed(std::string_view piece);
+  /// Gives the rest, and starts afresh.
+  std::string finish();
+
+  std::string hide(std::string_view text) const;
+
+  /// Gives whether the file holds a secret, and writes a masked copy if a place is given.
+  result<bool> hide_in_file(const fs::path& file, const fs::path& copy = {}) const;
+
+ private:
+  enum class cover : char { none, narrow, wide };
+
+  void learn(const std::string& secret);
+  std::string release(std::size_t count);
+
+  std::vector<std::string> spellings_;
+  std::string held_;
+  /// For each byte that is held, and for the last that was let out.
+  std::vector<cover> covers_;
+  cover last_ = cover::none;
+  bool found_ = false;
+};
+
+}  // namespace stet::worker
