@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/words.hpp"
 #include "core/evidence/comparison.hpp"
 #include "core/evidence/kept_cases.hpp"
 #include "core/run/baselines.hpp"
@@ -76,8 +75,8 @@ result<std::optional<v1::Payload>> comparing::choose_run(v1::Evidence& made) con
     if (std::ranges::count(std::span(candidates).first(std::min(at, pinned)), id,
                            &projections::past_run::id) > 0)
       continue;
-    std::string reason = cat("it ended ", word(outcome));
-    if (at < pinned || outcome == v1::OUTCOME_ACCEPTED) {
+    std::string reason = at < pinned ? "" : run::why_untrusted(outcome);
+    if (reason.empty()) {
       const run::state state = STET_TRY(node_.views.load({given_.team, id})).state;
       reason = run::why_left_out(state, made);
       if (reason.empty()) {
@@ -133,6 +132,7 @@ status comparing::compare(const evidence::reading& read, const evidence::samples
     found.facts = value::map{{"reason", found.summary}};
   }
   *account.mutable_facts() = packing_.pack(found.facts);
+  account.set_inconclusive(baseline && found.facts["result"].is_null());
   account.set_summary(clip(found.summary, 2000));
   return {};
 }

@@ -75,8 +75,7 @@ dispatcher::lanes::iterator dispatcher::open_lane(const lane_key& key) {
       plain != lanes_.end() && plain != entry) {
     std::ranges::copy_if(
         plain->second.waiting, std::inserter(made.waiting, made.waiting.end()), [&](claim_id id) {
-          return run::lacking(made.capabilities, claims_.at(id).call.request.worker().offers())
-              .empty();
+          return lacking(made.capabilities, claims_.at(id).call.request.worker().offers()).empty();
         });
   }
   return entry;
@@ -89,7 +88,7 @@ std::vector<dispatcher::lanes::iterator> dispatcher::lanes_for(const claim_call&
     // A space sorts before any letter of a name, so a queue's lanes lie together.
     for (auto at = open_lane({call.team, name});
          at != lanes_.end() && at->first.first == call.team && queue_of(at->first) == name; ++at) {
-      if (run::lacking(at->second.capabilities, worker.offers()).empty()) served.push_back(at);
+      if (lacking(at->second.capabilities, worker.offers()).empty()) served.push_back(at);
     }
   }
   return served;

@@ -135,7 +135,7 @@ std::vector<std::string> lease_table::unattended(const run::state& run, time_us 
   const auto attends = [&](const worker& who, const v1::TaskRow& task) {
     if (who.team != run.head->team() || !is_present(who, now)) return false;
     if (task.status() == v1::TASK_STATUS_RUNNING) return who.serves.id() == task.attempt().worker();
-    if (!run::lacking(task.queued().capabilities(), who.serves.offers()).empty()) return false;
+    if (!lacking(task.queued().capabilities(), who.serves.offers()).empty()) return false;
     const bool external = task.queued().external();
     if (!who.serves.run().empty()) return !external && who.serves.run() == run.head->id();
     return (external || !run.origin->own_worker()) &&

@@ -26,25 +26,6 @@ std::size_t character_length(std::string_view text) {
   return overlong || no_character ? 0 : length;
 }
 
-/// The length of the escape sequence that starts `text`. None reaches past the end of a line.
-std::size_t escape_length(std::string_view text) {
-  std::size_t at = 1;
-  const auto skip = [&](char low, char high) {
-    while (at < text.size() && text[at] >= low && text[at] <= high) ++at;
-  };
-  if (text.size() > 1 && std::string_view("]PX^_").find(text[1]) != std::string_view::npos) {
-    at = std::min(text.find_first_of("\a\x1B\n", 2), text.size());
-    return at;
-  }
-  if (text.size() > 1 && text[1] == '[') {
-    at = 2;
-    skip(' ', '?');
-  } else {
-    skip(' ', '/');
-  }
-  return at < text.size() && text[at] >= '0' && text[at] <= '~' ? at + 1 : at;
-}
-
 /// C0 and C1 controls, and the overrides that make text read in another order than it is stored.
 bool is_control(std::string_view character) {
   if (character.size() == 1) {
@@ -157,6 +138,24 @@ std::string clip(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
   while (bytes > 0 && continues(text[bytes])) --bytes;
   return cat(text.substr(0, bytes), "…");
+}
+
+std::size_t escape_length(std::string_view text) {
+  std::size_t at = 1;
+  const auto skip = [&](char low, char high) {
+    while (at < text.size() && text[at] >= low && text[at] <= high) ++at;
+  };
+  if (text.size() > 1 && std::string_view("]PX^_").find(text[1]) != std::string_view::npos) {
+    at = std::min(text.find_first_of("\a\x1B\n", 2), text.size());
+    return at;
+  }
+  if (text.size() > 1 && text[1] == '[') {
+    at = 2;
+    skip(' ', '?');
+  } else {
+    skip(' ', '/');
+  }
+  return at < text.size() && text[at] >= '0' && text[at] <= '~' ? at + 1 : at;
 }
 
 std::string plain(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <memory>
@@ -77,6 +78,16 @@ std::string first_few(const Range& all, std::size_t most = 3) {
   return cat(join(std::views::take(all, most)), " and ", count - most, " more");
 }
 
+/// Those of the `wanted` names that are not `present`.
+template <class Wanted, class Present>
+std::vector<std::string> lacking(const Wanted& wanted, const Present& present) {
+  std::vector<std::string> lacks;
+  for (const std::string& each : wanted) {
+    if (std::ranges::count(present, each) == 0) lacks.push_back(each);
+  }
+  return lacks;
+}
+
 /// A measurement for people: four significant digits, with no exponent and no trailing zeros.
 std::string rounded(double number);
 
@@ -88,6 +99,9 @@ void append_utf8(std::string& to, char32_t code_point);
 
 /// At most about `bytes` bytes, cut between characters, with an ellipsis if anything is gone.
 std::string clip(std::string_view text, std::size_t bytes);
+
+/// The length of the escape sequence that starts `text`. None reaches past the end of a line.
+std::size_t escape_length(std::string_view text);
 
 /// Valid UTF-8 that is safe to print: no escape sequences, and no controls but newline and tab.
 std::string plain(std::string_view bytes);

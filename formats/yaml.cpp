@@ -95,7 +95,7 @@ class builder {
       yaml_event_delete(&event);
       if (!taken) return nullptr;
     }
-    return root_ ? root_ : std::make_shared<node>();
+    return root_ ? root_ : std::make_shared<node>(node{.at = {.file = file_}});
   }
 
  private:

@@ -74,7 +74,10 @@ void write_inbox(rocks::batch& to, const std::string& team, const v1::PlaceRow& 
     return cat(inbox_of(team), rocks::sortable(each.asked_us()), each.id());
   };
   for (const v1::Question& each : before.questions()) to.erase(key_of(each));
-  for (const v1::Question& each : after.questions()) to.put(key_of(each), each.SerializeAsString());
+  for (v1::Question each : after.questions()) {
+    each.clear_judgment();
+    to.put(key_of(each), each.SerializeAsString());
+  }
 }
 
 void write_history(rocks::batch& to, const run::key& run, const run::state& before,

@@ -30,7 +30,7 @@ stet_library(stet_workspace
 stet_library(stet_worker
   SOURCES
     worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/command_adapter.cpp
-    worker/keeper.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp worker/worker.cpp worker/workshop.cpp
+    worker/decoded_text.cpp    worker/keeper.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp worker/worker.cpp worker/workshop.cpp
   PUBLIC stet_workspace)
 
 stet_library(stet_narration

@@ -108,7 +108,8 @@ class trial {
     if (!subject.strayed().empty()) {
       add(finding("trespass", v1::OWNER_AUTHOR, "",
                   cat("the work changes ", join(subject.strayed()),
-                      ", which lies outside its role's `paths`")));
+                      subject.strayed_size() == 1 ? ", which lies" : ", which lie",
+                      " outside its role's `paths`")));
     }
     if (!judged_.findings().empty())
       tell(cat(subject.strayed().empty() ? "The protected" : "Those",
@@ -157,7 +158,7 @@ class trial {
     };
     return std::ranges::any_of(terms_.claims, [&](const claim& each) {
       return is_judged_now(each) && !is_optional(each) && std::ranges::any_of(each.reads, is_its) &&
-             !run_.check(each, usable_).holds();
+             result_of(run_.check(each, usable_)) == v1::CLAIM_RESULT_FAILS;
     });
   }
 

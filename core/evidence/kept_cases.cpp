@@ -7,7 +7,9 @@
 namespace stet::evidence {
 
 value cases_of(const reading& read, const examination& seen) {
-  if (std::ranges::count(seen.findings, "malformed", &v1::Finding::code) > 0) return {};
+  for (const char* code : {"malformed", "interrupted"}) {
+    if (std::ranges::count(seen.findings, code, &v1::Finding::code) > 0) return {};
+  }
   const test_results& tests = read.tests;
   return value::map{{"ran", value::list(tests.ran.begin(), tests.ran.end())},
                     {"unloaded", value::list(tests.unloaded.begin(), tests.unloaded.end())}};

@@ -27,13 +27,15 @@ void raise_error(draft& to, const v1::TaskRow& task) {
   const v1::TaskFinished& result = task.result();
   const std::string cause = cat("the task `", task.name(), "` failed: ", result.reason());
   const v1::Ending ending = result.end().ending();
-  const bool outside =
-      ending == v1::ENDING_LOST || ending == v1::ENDING_SIGNALLED || !result.lacks().empty();
-  const v1::Owner owner = outside            ? v1::OWNER_ENVIRONMENT
-                          : result.has_end() ? v1::OWNER_AUTHOR
-                                             : v1::OWNER_CONTRACT;
+  const bool outside = ending == v1::ENDING_LOST || ending == v1::ENDING_SIGNALLED ||
+                       ending == v1::ENDING_UNEQUIPPED || !result.lacks().empty();
+  const bool declined = !result.has_end() && (task.queued().held() || task.abandoned().held());
+  const v1::Owner owner = outside || declined ? v1::OWNER_ENVIRONMENT
+                          : result.has_end()  ? v1::OWNER_AUTHOR
+                                              : v1::OWNER_CONTRACT;
   v1::ErrorRaised raised;
-  *raised.mutable_finding() = evidence::finding("task_failed", owner, "", cause);
+  *raised.mutable_finding() =
+      evidence::finding(declined ? "declined" : "task_failed", owner, "", cause);
   raised.set_feedback(cat("Error: ", cause, ".",
                           result.tail().empty() ? "" : "\nIts output ends:\n", result.tail()));
   to.record(std::move(raised));

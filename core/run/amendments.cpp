@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
 #include "core/run/rules.hpp"
@@ -29,9 +28,14 @@ result<v1::Subject> hold_to(draft& to, const evidence::contract& terms, v1::Subj
 }
 
 /// The base was measured once, before the first state.
-status check_references(const draft& to, const evidence::contract& after) {
+status check_base_was_measured(const draft& to, const evidence::contract& after) {
   const auto& before = to.flow().contract.sources;
+  const std::vector<std::string> new_labels = lacking(after.cohort, to.flow().contract.cohort);
   for (const auto& [name, source] : after.sources) {
+    if (source.compare && source.compare->against_base && !new_labels.empty()) {
+      return fail(errc::failed_precondition, "the base was measured without the label `",
+                  new_labels.front(), "`; leave it out of `cohort`, or start a new run");
+    }
     const auto old = before.find(name);
     const auto measure = [](const evidence::source& of) {
       return std::tie(of.tasks.back(), of.format, of.file, of.journey);
@@ -46,6 +50,16 @@ status check_references(const draft& to, const evidence::contract& after) {
         "run");
   }
   return {};
+}
+
+/// Approvals have lapsed, so an effect that has yet to begin needs a new one.
+void hold_effects(draft& to) {
+  for (const workflow::task* task : to.here().tasks) {
+    const v1::TaskStatus status = to.run().tasks[task->name].status();
+    if (!task->effect.empty() &&
+        (status == v1::TASK_STATUS_QUEUED || status == v1::TASK_STATUS_RETRYING))
+      begin_task(to, *task);
+  }
 }
 
 /// The current state's tasks make their evidence again, where the amendment has changed it.
@@ -88,19 +102,16 @@ status on(draft& to, const waive& asked) {
     return fail(errc::not_found, "the contract has no claim `", clip(asked.claim, 140), "`",
                 suggest(asked.claim, names));
   }
-  const std::string& subject = to.subject().digest();
-  if (!subject.starts_with(asked.subject) && !digits_of(subject).starts_with(asked.subject)) {
-    return fail(errc::failed_precondition, "the subject is now ", short_digest(subject),
-                "; look at that, and waive again");
-  }
+  STET_TRY(check_subject(to.run(), asked.subject, asked.sender));
   v1::ClaimWaived waived;
   v1::Waiver& waiver = *waived.mutable_waiver();
   waiver.set_claim(asked.claim);
-  waiver.set_subject(subject);
+  waiver.set_subject(to.subject().digest());
   waiver.set_reason(clip(asked.reason, 1000));
   *waiver.mutable_by() = to.asked().by;
   waiver.mutable_by()->set_role(role);
   to.record_asked(std::move(waived), role);
+  hold_effects(to);
   return {};
 }
 
@@ -117,7 +128,7 @@ status on(draft& to, const amend& asked) {
   if (terms.digest == to.flow().contract.digest)
     return fail(errc::failed_precondition,
                 "that contract asks for just what the run's own does; change it, or leave it");
-  STET_TRY(check_references(to, terms));
+  STET_TRY(check_base_was_measured(to, terms));
 
   const evidence::difference changed = evidence::compare_contracts(to.flow().contract, terms);
   v1::ContractAmended amended;
@@ -129,7 +140,9 @@ status on(draft& to, const amend& asked) {
   *amended.mutable_subject() = STET_TRY(hold_to(to, terms, to.subject()));
   to.record_asked(std::move(amended), role);
   to.go_by(*asked.flow);
+  hold_effects(to);
   renew_evidence(to, changed.evidence);
+  weigh_claims(to, to.subject().digest());
   return {};
 }
 

@@ -27,7 +27,7 @@ void describe_checkout(const state& run, const workflow::model& flow, const work
   }
   made.mutable_keep()->Add(task.keep.begin(), task.keep.end());
   made.mutable_secrets()->Add(flow.secrets.begin(), flow.secrets.end());
-  if (task.settings.sandbox) *made.mutable_sandbox() = *task.settings.sandbox;
+  if (task.settings.sandbox) made.mutable_sandbox()->set_network(task.settings.sandbox->network);
   for (const evidence::source* source : task.evidence) {
     made.add_formats(source->format);
     if (source->file.empty()) continue;

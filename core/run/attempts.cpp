@@ -2,7 +2,6 @@
 #include "base/text.hpp"
 #include "core/evidence/health.hpp"
 #include "core/run/assignment.hpp"
-#include "core/run/capabilities.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -40,12 +39,6 @@ std::vector<std::string> tasks_where(const state& run, Test test) {
 
 bool is_held_by(const v1::TaskRow& row, const v1::Actor& worker) {
   return row.status() == v1::TASK_STATUS_RUNNING && row.attempt().worker() == worker.name();
-}
-
-void ask_outcome(draft& to, const workflow::task& task, const std::string& cause) {
-  ask_about(to, task, v1::Question::KIND_OUTCOME,
-            cat("the task `", task.name, "` may or may not have had its effect `", task.effect,
-                "`: ", cause));
 }
 
 /// A run's own worker is the only one that its commands can have.
@@ -98,7 +91,7 @@ class settlement {
   bool may_have_had_effect() const {
     const bool cut_off = ending() == v1::ENDING_LOST || ending() == v1::ENDING_SIGNALLED ||
                          ending() == v1::ENDING_INTERRUPTED;
-    return cut_off && !task_.effect.empty() && !task_.idempotent;
+    return cut_off && task_.is_unrepeatable();
   }
 
   bool is_infrastructure() const {
@@ -200,9 +193,7 @@ class settlement {
       made.set_subject(subject_);
       if (gets_are_current_) continue;
       *made.add_findings() =
-          evidence::finding("stale", v1::OWNER_CONTRACT, made.name(),
-                            cat("its task got files that were made on another subject; run `",
-                                join(task_.gets, "` and `"), "` again after the last edit"));
+          evidence::finding("stale", v1::OWNER_CONTRACT, made.name(), why_gets_are_stale(task_));
     }
     record_evidence(to_, subject_, std::move(all));
   }
@@ -235,7 +226,7 @@ void restart_attempt(draft& to, const std::string& task, const std::string& reas
   abandoned.mutable_end()->set_attempt(row.attempt().attempt());
   abandoned.mutable_end()->set_ending(v1::ENDING_INTERRUPTED);
   abandoned.set_reason(reason);
-  const bool held = !declared.effect.empty() && !declared.idempotent;
+  const bool held = declared.is_unrepeatable();
   const bool is_asked = row.status() == v1::TASK_STATUS_HELD;
   abandoned.set_held(held);
   to.record(std::move(abandoned));

@@ -38,11 +38,13 @@ std::string why_unfit(const v1::Evidence& candidate, const v1::Evidence& current
   return "";
 }
 
+std::string why_untrusted(v1::Outcome outcome) {
+  return outcome == v1::OUTCOME_ACCEPTED ? "" : cat("it ended ", word(outcome));
+}
+
 std::string why_left_out(const state& candidate, const v1::Evidence& current) {
   const v1::EvidenceRow& row = candidate.evidence[current.name()];
   if (candidate.place->pinned_us() == 0) {
-    const v1::Outcome outcome = candidate.place->end().outcome();
-    if (outcome != v1::OUTCOME_ACCEPTED) return cat("it ended ", word(outcome));
     if (!waivers_of(candidate).empty()) return "it was accepted with a waiver";
     if (row.retried() || row.evidence().attempt() > 1)
       return "its evidence was not healthy at the first attempt";

@@ -10,7 +10,11 @@ namespace stet::run {
 /// Whatever they come from, they must be healthy, and of the same cohort as `current`.
 std::string why_unfit(const v1::Evidence& candidate, const v1::Evidence& current);
 
-/// Those of an ended run under the same contract. Unless it is pinned, it must also be trusted.
+/// What its outcome alone says of a run that is not pinned.
+std::string why_untrusted(v1::Outcome outcome);
+
+/// Those of an ended run under the same contract. Unless it is pinned, it must have passed
+/// `why_untrusted`, and be trusted in other ways too.
 std::string why_left_out(const state& candidate, const v1::Evidence& current);
 
 }  // namespace stet::run

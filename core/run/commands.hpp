@@ -74,6 +74,8 @@ struct signal {
   value data;
   /// The attempt that sends it, if a task does.
   std::optional<v1::AttemptId> sender;
+  /// If given, it must still be the subject.
+  std::string subject;
 };
 
 /// A person's answer to a question in the inbox.

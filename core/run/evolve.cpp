@@ -41,7 +41,7 @@ class applier {
       case v1::Event::kWaitBegan: on(event_.wait_began()); break;
       case v1::Event::kErrorRaised: on(event_.error_raised()); break;
       case v1::Event::kTaskQueued: on(event_.task_queued()); break;
-      case v1::Event::kTaskRequeued: requeue(run_.tasks.edit(event_.task_requeued().task())); break;
+      case v1::Event::kTaskRequeued: on(event_.task_requeued()); break;
       case v1::Event::kTaskFinished: on(event_.task_finished()); break;
       case v1::Event::kAttemptStarted: on(event_.attempt_started()); break;
       case v1::Event::kAttemptAbandoned: on(event_.attempt_abandoned()); break;
@@ -180,6 +180,7 @@ class applier {
   }
 
   void on(const v1::WaitBegan& wait) {
+    cancel_tasks(true);
     head_.clear_yielded();
     *run_.place.edit().mutable_wait() = wait;
   }
@@ -199,6 +200,7 @@ class applier {
     v1::TaskRow fresh;
     fresh.set_name(task);
     fresh.set_visit(visit);
+    fresh.set_in_doubt(row.in_doubt());
     if (row.has_result()) fresh.mutable_result()->Swap(row.mutable_result());
     row.Swap(&fresh);
     return row;
@@ -217,8 +219,15 @@ class applier {
     head_.set_tasks(head_.tasks() + 1);
   }
 
+  void on(const v1::TaskRequeued& requeued) {
+    v1::TaskRow& row = run_.tasks.edit(requeued.task());
+    row.clear_in_doubt();
+    requeue(row);
+  }
+
   void on(const v1::AttemptStarted& started) {
     v1::TaskRow& row = run_.tasks.edit(started.task());
+    row.set_in_doubt(row.queued().unrepeatable());
     row.set_status(v1::TASK_STATUS_RUNNING);
     *row.mutable_attempt() = started;
     row.set_claim_request(event_.request_id());
@@ -228,6 +237,7 @@ class applier {
   void on(const v1::AttemptAbandoned& abandoned) {
     v1::TaskRow& row = run_.tasks.edit(abandoned.task());
     *row.mutable_abandoned() = abandoned;
+    row.set_in_doubt(abandoned.held());
     if (abandoned.end().ending() != v1::ENDING_INTERRUPTED) {
       row.set_retries_spent(row.retries_spent() + 1);
     }
@@ -238,6 +248,11 @@ class applier {
 
   void on(const v1::TaskFinished& finished) {
     v1::TaskRow& row = row_for(finished.task(), finished.visit());
+    // Its own exit tells what became of an attempt, or else a person does.
+    const bool is_answered =
+        row.status() == v1::TASK_STATUS_HELD && finished.status() != v1::TASK_STATUS_CANCELLED;
+    const bool is_cut_off = !finished.has_end() || finished.end().ending() == v1::ENDING_TIMED_OUT;
+    if (is_answered || !is_cut_off) row.clear_in_doubt();
     row.set_status(finished.status());
     row.set_finished_us(event_.time_us());
     *row.mutable_result() = finished;
@@ -305,6 +320,7 @@ class applier {
     run_.place.edit().clear_wait();
     withdraw(&v1::Question::kind, v1::Question::KIND_DECISION);
     adopt(amended.subject());
+    run_.review.edit().clear_judgment();
     for (const std::string& name : amended.claims()) {
       v1::ClaimRow& row = run_.claims.edit(name);
       row.clear_waiver();

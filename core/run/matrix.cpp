@@ -116,7 +116,13 @@ class passage {
         is_digest(to_text(digest)) ? to_.recall(subject_key(to_text(digest))) : std::nullopt;
     if (!earlier)
       return invalid("`restore` names ", show(digest), ", which is no subject of this run");
-    if (to_text(digest) != to_.subject().digest()) restored_.emplace().ParseFromString(*earlier);
+    v1::Subject subject;
+    subject.set_digest(to_text(digest));
+    // A confined role may have strayed into the base's very tree, which is no fault of the base's.
+    const bool is_base = subject.digest() == to_.run().origin->base();
+    if (!is_base) subject.ParseFromString(*earlier);
+    if (subject.digest() != to_.subject().digest() || (is_base && !to_.subject().strayed().empty()))
+      restored_ = std::move(subject);
     return {};
   }
 
@@ -180,10 +186,11 @@ bool awaits_timeout(const draft& to) {
   return false;
 }
 
-void begin_wait(draft& to, const trigger& by, const choice& chosen) {
+void begin_wait(draft& to, const trigger& by, const choice& chosen, bool asks = false) {
   const std::vector<std::string> named = workflow::named_events(to.here());
   v1::WaitBegan wait;
   wait.set_event(by.event);
+  wait.set_asks(asks);
   wait.mutable_guards()->Add(chosen.guards.begin(), chosen.guards.end());
   wait.mutable_named_events()->Add(named.begin(), named.end());
   to.record(std::move(wait));
@@ -261,7 +268,7 @@ void raise(draft& to, const trigger& by) {
   }
   const std::optional<std::string> stuck = by.event == "timeout" ? "" : ask_decider(to, by);
   if (!stuck) {
-    begin_wait(to, by, chosen);
+    begin_wait(to, by, chosen, true);
   } else if ((by.event == "done" || by.event == "passed") &&
              (stuck->empty() || awaits_timeout(to))) {
     wait_or_block(to, by, chosen);

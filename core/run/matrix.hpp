@@ -18,6 +18,8 @@ struct trigger {
   std::string question;
   std::string reason;
   std::string brief;
+  /// The attempt that sends it, if a task does.
+  std::optional<v1::AttemptId> sender;
 };
 
 struct choice {

@@ -1,5 +1,5 @@
+#include "base/text.hpp"
 #include "core/evidence/health.hpp"
-#include "core/run/capabilities.hpp"
 #include "core/run/rules.hpp"
 #include "core/run/scope.hpp"
 #include "core/subject/edit.hpp"
@@ -47,9 +47,20 @@ void note_flakiness(draft& to, const evidence::claim& claim, const std::string& 
   to.record(std::move(seen));
 }
 
-/// Records each claim that healthy evidence makes false, judged or not, and whatever the rest of
-/// its evidence may be: otherwise a flaky test could be rerun until it passed. `fresh` has just
-/// come in.
+void check_condition(draft& to, const evidence::source& of, v1::Evidence& made) {
+  if (!of.healthy || !made.findings().empty()) return;
+  health_scope names(to, made);
+  const v1::Check checked = expression::check(*of.healthy, names, to.with().bounds);
+  if (checked.holds()) return;
+  const bool evaluated = checked.error().empty();
+  *made.add_findings() = evidence::finding(
+      "condition", evaluated ? v1::OWNER_AUTHOR : v1::OWNER_CONTRACT, of.name,
+      cat("it is healthy only if `", checked.expression(),
+          evaluated ? "`, but " : "`, which cannot be evaluated: ", expression::explain(checked)));
+}
+
+}  // namespace
+
 void weigh_claims(draft& to, const std::string& subject, const std::set<std::string>& fresh) {
   const std::set<std::string> trusted = trusted_about(to, subject);
   for (const evidence::claim& claim : to.flow().contract.claims) {
@@ -70,27 +81,14 @@ void weigh_claims(draft& to, const std::string& subject, const std::set<std::str
   }
 }
 
-void check_condition(draft& to, const evidence::source& of, v1::Evidence& made) {
-  if (!of.healthy || !made.findings().empty()) return;
-  health_scope names(to, made);
-  const v1::Check checked = expression::check(*of.healthy, names, to.with().bounds);
-  if (checked.holds()) return;
-  const bool evaluated = checked.error().empty();
-  *made.add_findings() = evidence::finding(
-      "condition", evaluated ? v1::OWNER_AUTHOR : v1::OWNER_CONTRACT, of.name,
-      cat("it is healthy only if `", checked.expression(),
-          evaluated ? "`, but " : "`, which cannot be evaluated: ", expression::explain(checked)));
-}
-
-}  // namespace
-
 void record_evidence(draft& to, const std::string& subject, std::vector<v1::Evidence> all) {
   std::set<std::string> fresh;
   for (v1::Evidence& made : all) {
-    // An amendment may have dropped it since it was examined.
+    // An amendment may have dropped it, or its task, since it was examined.
     const auto source = to.flow().contract.sources.find(made.name());
     if (source == to.flow().contract.sources.end()) continue;
     const evidence::source& of = source->second;
+    if (std::ranges::count(of.tasks, made.task()) == 0) continue;
     if (to.run().measuring() && !(of.needs_base() && of.tasks.back() == made.task())) continue;
     check_condition(to, of, made);
     fresh.insert(made.name());
@@ -104,7 +102,7 @@ void record_evidence(draft& to, const std::string& subject, std::vector<v1::Evid
 v1::Judgment judge_now(draft& to) {
   v1::Judgment judged = evidence::judge(to.flow().contract, {to.here().name, to.here().judged}, to);
   // Evidence that was to be replaced is not, if its task was skipped.
-  if (judged.verdict() != v1::VERDICT_PASSED) weigh_claims(to, judged.subject(), {});
+  if (judged.verdict() != v1::VERDICT_PASSED) weigh_claims(to, judged.subject());
   return judged;
 }
 

@@ -27,6 +27,10 @@ v1::Question new_question(draft& to, v1::Question::Kind asking, const std::strin
   if (!brief.prompt().empty()) *made.mutable_prompt() = to.packing().pack(brief.prompt());
   *made.mutable_read() = brief.read();
   made.set_asked_us(to.now());
+  if (asking != kind::KIND_TASK && !to.flow().contract.claims.empty()) {
+    *made.mutable_judgment() = evidence::judge(to.flow().contract, {}, to);
+    made.mutable_judgment()->clear_feedback();
+  }
   if (timeout) made.set_deadline_us(later(to.now(), *timeout));
   return made;
 }
@@ -56,6 +60,16 @@ bool list_options(draft& to, const workflow::role& decider, v1::Question& questi
   return others_may;
 }
 
+/// Whether a person could open a closed event. A waiver cures no unhealthy evidence.
+bool may_be_opened(const workflow::model& flow, const v1::Question& question) {
+  const v1::Judgment& judged = question.judgment();
+  const bool waiver_helps =
+      judged.health() == v1::HEALTH_HEALTHY && judged.verdict() != v1::VERDICT_PASSED;
+  return std::ranges::any_of(std::views::values(flow.roles), [&](const workflow::role& each) {
+    return each.is_person() && (each.amends || (each.waives && waiver_helps));
+  });
+}
+
 /// An effect is put to the contract's approver, and with none to anybody.
 std::string role_to_ask(const workflow::model& flow, const workflow::task& task) {
   if (task.role->is_person()) return task.role->name;
@@ -66,7 +80,7 @@ std::string role_to_ask(const workflow::model& flow, const workflow::task& task)
 }
 
 std::string said_by(const v1::Question& question, const respond& asked) {
-  return cat(question.role().empty() ? "a person" : question.role(), " answered `", asked.event,
+  return cat(question.role().empty() ? "an operator" : question.role(), " answered `", asked.event,
              "`", asked.reason.empty() ? "" : ": ", asked.reason);
 }
 
@@ -78,26 +92,29 @@ result<value> output_of(const workflow::task& task, const respond& asked) {
   return asked.data;
 }
 
-status settle_task(draft& to, const v1::Question& question, const respond& asked) {
-  const workflow::task* task =
-      question.task().empty() ? nullptr : &to.flow().tasks.at(question.task());
-  const bool succeeded = asked.event == "succeeded";
-  const result<value> output =
-      succeeded && question.kind() == kind::KIND_TASK ? output_of(*task, asked) : asked.data;
-  if (!output) return ignore(to, asked.event, {.bar = output.failure().message});
-
+void record_answer(draft& to, const v1::Question& question, const respond& asked) {
   v1::QuestionAnswered answered;
   answered.set_question(question.id());
   answered.set_event(asked.event);
   answered.set_reason(clip(asked.reason, 2000));
   to.record_asked(std::move(answered), question.role());
+}
+
+status settle_task(draft& to, const v1::Question& question, const respond& asked) {
+  const workflow::task& task = to.flow().tasks.at(question.task());
+  const bool succeeded = asked.event == "succeeded";
+  const result<value> output =
+      succeeded && question.kind() == kind::KIND_TASK ? output_of(task, asked) : asked.data;
+  if (!output) return ignore(to, asked.event, {.bar = output.failure().message});
+
+  record_answer(to, question, asked);
   if (asked.event == "allow" || asked.event == "retry") {
     v1::TaskRequeued requeued;
     requeued.set_task(question.task());
     to.record(std::move(requeued));
-  } else if (task != nullptr) {
+  } else {
     v1::TaskFinished finished =
-        unrun(to, *task, succeeded ? v1::TASK_STATUS_SUCCEEDED : v1::TASK_STATUS_FAILED,
+        unrun(to, task, succeeded ? v1::TASK_STATUS_SUCCEEDED : v1::TASK_STATUS_FAILED,
               succeeded ? "" : said_by(question, asked));
     if (succeeded) *finished.mutable_output() = to.packing().pack(*output);
     to.record(std::move(finished));
@@ -123,8 +140,11 @@ std::optional<std::string> ask_decider(draft& to, const trigger& by) {
   const result<v1::Brief> brief = render_prompt(to, role, decider->prompt, decider->read);
   if (!brief) return cat("`", role.name, "` cannot be asked: ", brief.failure().message);
 
+  const bool is_gate = by.event == "done" && to.here().tasks.empty();
   v1::Question question =
-      new_question(to, kind::KIND_DECISION, role.name, by.cause, *brief, role.defaults.timeout);
+      new_question(to, kind::KIND_DECISION, role.name,
+                   is_gate ? cat("`", to.run().at(), "` awaits a decision") : by.cause, *brief,
+                   role.defaults.timeout);
   const auto& open = to.run().place->questions();
   if (const auto same = std::ranges::find(open, kind::KIND_DECISION, &kind::kind);
       same != open.end()) {
@@ -134,10 +154,7 @@ std::optional<std::string> ask_decider(draft& to, const trigger& by) {
     question.set_deadline_us(same->deadline_us());
   }
   const bool others_may = list_options(to, role, question);
-  const bool may_be_opened = std::ranges::any_of(to.flow().roles, [](const auto& entry) {
-    return entry.second.waives || entry.second.amends;
-  });
-  if (!question.options().empty() || may_be_opened) {
+  if (!question.options().empty() || may_be_opened(to.flow(), question)) {
     ask(to, std::move(question));
     return std::nullopt;
   }
@@ -169,6 +186,12 @@ void ask_about(draft& to, const workflow::task& task, v1::Question::Kind asking,
   ask(to, std::move(question));
 }
 
+void ask_outcome(draft& to, const workflow::task& task, const std::string& cause) {
+  ask_about(to, task, v1::Question::KIND_OUTCOME,
+            cat("the task `", task.name, "` may or may not have had its effect `", task.effect,
+                "`: ", cause));
+}
+
 bool time_out_question(draft& to) {
   const auto& open = to.run().place->questions();
   const auto due = std::ranges::find_if(open, [&](const v1::Question& each) {
@@ -195,7 +218,6 @@ status on(draft& to, const respond& asked) {
 
   std::vector<std::string> names(question.options_size());
   std::ranges::transform(question.options(), names.begin(), &kind::Option::name);
-  const bool is_decision = question.kind() == kind::KIND_DECISION;
   // A closed event may be open to this answer's data.
   const bool is_known =
       std::ranges::count(names, asked.event) +
@@ -208,7 +230,11 @@ status on(draft& to, const respond& asked) {
                ? fail(errc::failed_precondition, "`", asked.event, "` was ignored: ", bar)
                : ignore(to, asked.event, {.bar = bar});
   }
-  if (!is_decision) return settle_task(to, question, asked);
+  if (question.kind() == kind::KIND_NOTICE) {
+    record_answer(to, question, asked);
+    return {};
+  }
+  if (question.kind() != kind::KIND_DECISION) return settle_task(to, question, asked);
   return send_event(to,
                     {.event = asked.event,
                      .cause = said_by(question, asked),

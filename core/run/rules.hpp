@@ -48,6 +48,7 @@ std::optional<std::string> ask_decider(draft& to, const trigger& by);
 /// For a task that is held.
 void ask_about(draft& to, const workflow::task& task, v1::Question::Kind kind,
                const std::string& summary, const v1::Brief& brief = {});
+void ask_outcome(draft& to, const workflow::task& task, const std::string& cause);
 /// Acts on a question whose time has run out, and tells whether there was one.
 bool time_out_question(draft& to);
 
@@ -64,6 +65,10 @@ status on(draft& to, const pin& asked);
 status on(draft& to, const signal& asked);
 /// Whether the run can take a move now, and from this sender.
 status check_movable(const state& run, const std::optional<v1::AttemptId>& sender);
+/// Refuses a move that was made with another subject in view: the one that is `named`, by its first
+/// digits, or that a task was given.
+status check_subject(const state& run, const std::string& named,
+                     const std::optional<v1::AttemptId>& task = {});
 authority::sender sender_of(const draft& to, const std::optional<v1::AttemptId>& task);
 /// What would come of a named event. It sets `by.role`.
 struct opening {
@@ -92,6 +97,7 @@ struct graph_progress {
 graph_progress schedule_tasks(draft& to, const std::vector<const workflow::task*>& tasks);
 /// Queues, holds or skips a task, whether or not it has run in this visit.
 void begin_task(draft& to, const workflow::task& task);
+std::string why_gets_are_stale(const workflow::task& task);
 /// The result of a task that ends with no attempt to tell of.
 v1::TaskFinished unrun(const draft& to, const workflow::task& task, v1::TaskStatus status,
                        const std::string& reason);
@@ -105,6 +111,10 @@ result<v1::Brief> render_prompt(draft& to, const workflow::role& role,
 
 // proof.cpp
 void record_evidence(draft& to, const std::string& subject, std::vector<v1::Evidence> all);
+/// Records each claim that healthy evidence makes false, judged or not, and whatever the rest of
+/// its evidence may be: otherwise a flaky test could be rerun until it passed. `fresh` has just
+/// come in.
+void weigh_claims(draft& to, const std::string& subject, const std::set<std::string>& fresh = {});
 v1::Judgment judge_now(draft& to);
 
 /// Why the work may not be approved as it stands, if it may not. `judged` is made afresh.

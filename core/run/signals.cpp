@@ -1,3 +1,4 @@
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
 #include "core/run/matrix.hpp"
@@ -20,6 +21,8 @@ std::string why_no_route(const draft& to, const std::string& event, const choice
 
 /// Why a route whose guard holds is closed all the same, if it is.
 std::string bar_to(draft& to, const trigger& by, const workflow::route& route) {
+  if (const status seen = check_subject(to.run(), "", by.sender); route.approves && !seen)
+    return "it approves the work, but " + seen.failure().message;
   v1::Judgment judged;
   if (route.to == "accepted") {
     const auto bar = bar_to_acceptance(to, judged, by.role);
@@ -56,6 +59,18 @@ status check_movable(const state& run, const std::optional<v1::AttemptId>& sende
     return fail(errc::failed_precondition,
                 "the run is measuring its base; try again once it is in its first state");
   return {};
+}
+
+status check_subject(const state& run, const std::string& named,
+                     const std::optional<v1::AttemptId>& task) {
+  const std::string& subject = run.place->subject().digest();
+  if (task && run.tasks[task->task()].attempt().subject() != subject) {
+    return fail(errc::failed_precondition, "the subject has changed since `", task->task(),
+                "` began; have it come after the edit, with `needs`");
+  }
+  if (subject.starts_with(named) || digits_of(subject).starts_with(named)) return {};
+  return fail(errc::failed_precondition, "the subject is now ", short_digest(subject),
+              "; look at that, and try again");
 }
 
 authority::sender sender_of(const draft& to, const std::optional<v1::AttemptId>& task) {
@@ -113,10 +128,12 @@ status on(draft& to, const signal& asked) {
   // A timeout that is due comes first, even if its timer has yet to fire.
   advance(to);
   STET_TRY(check_movable(to.run(), asked.sender));
+  STET_TRY(check_subject(to.run(), asked.subject));
   return send_event(to,
                     {.event = asked.event,
                      .cause = cat("`", asked.event, "` was sent in `", to.run().at(), "`"),
-                     .data = asked.data},
+                     .data = asked.data,
+                     .sender = asked.sender},
                     sender_of(to, asked.sender));
 }
 

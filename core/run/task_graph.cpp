@@ -37,10 +37,13 @@ class scheduler {
   }
 
  private:
-  /// Null until the task has been queued or skipped in this visit.
+  /// Null until the task has been queued or skipped in this visit. One that was cancelled for an
+  /// error begins again, if an amendment has cured that.
   const v1::TaskRow* row_of(const std::string& name) const {
     const v1::TaskRow* row = to_.run().tasks.find(name);
-    return row != nullptr && row->visit() == visit_ ? row : nullptr;
+    return row != nullptr && row->visit() == visit_ && row->status() != v1::TASK_STATUS_CANCELLED
+               ? row
+               : nullptr;
   }
 
   /// On the base a failure is a measurement like any other.
@@ -119,9 +122,21 @@ std::string subject_of_gets(const state& run, const workflow::task& task) {
   return subject;
 }
 
+/// What a task would do, for whoever is to allow it.
+std::string describe_work(const v1::Brief& brief) {
+  std::vector<std::string> secrets;
+  for (const v1::Brief::Secret& each : brief.secrets()) {
+    if (each.variable().empty()) secrets.push_back(each.name());
+  }
+  return cat(brief.command().empty() ? "" : ", and would run: ", shell_line(brief),
+             brief.input_json().empty() ? "" : "; its input is ", brief.input_json(),
+             secrets.empty() ? "" : ", with the secrets ", join(secrets));
+}
+
 void enqueue(draft& to, const workflow::task& task, v1::Brief brief) {
+  const bool in_doubt = to.run().tasks[task.name].in_doubt();
   const bool needs_leave = !task.effect.empty() && !to.run().place->effects_allowed();
-  const bool held = needs_leave || task.role->is_person();
+  const bool held = in_doubt || needs_leave || task.role->is_person();
   v1::TaskQueued queued;
   queued.set_task(task.name);
   queued.set_visit(to.run().visit());
@@ -129,6 +144,7 @@ void enqueue(draft& to, const workflow::task& task, v1::Brief brief) {
   queued.set_queue(task.role->queue);
   queued.set_external(task.role->external);
   queued.set_held(held);
+  queued.set_unrepeatable(task.is_unrepeatable());
   queued.mutable_capabilities()->Add(task.settings.capabilities.begin(),
                                      task.settings.capabilities.end());
   if (!task.gets.empty()) queued.set_gets_subject(subject_of_gets(to.run(), task));
@@ -139,11 +155,13 @@ void enqueue(draft& to, const workflow::task& task, v1::Brief brief) {
     *queued.mutable_brief_artifact() = to.packing().set_aside(brief.SerializeAsString());
   }
   to.record(std::move(queued));
-  if (needs_leave) {
-    ask_about(to, task, v1::Question::KIND_EFFECT,
-              cat("the task `", task.name, "` has the effect `", task.effect, "`",
-                  shown.command().empty() ? "" : ", and would run: ", shell_line(shown)),
-              shown);
+  if (in_doubt) {
+    ask_outcome(to, task, "it was cut off when it last ran" + describe_work(shown));
+  } else if (needs_leave) {
+    ask_about(
+        to, task, v1::Question::KIND_EFFECT,
+        cat("the task `", task.name, "` has the effect `", task.effect, "`", describe_work(shown)),
+        shown);
   } else if (held) {
     ask_about(to, task, v1::Question::KIND_TASK,
               cat("the task `", task.name, "` is for `", task.role->name, "`"), shown);
@@ -163,15 +181,23 @@ v1::TaskFinished unrun(const draft& to, const workflow::task& task, v1::TaskStat
   return finished;
 }
 
+std::string why_gets_are_stale(const workflow::task& task) {
+  return cat("it gets files that were made on another subject; run `", join(task.gets, "` and `"),
+             "` again after the last edit");
+}
+
 void begin_task(draft& to, const workflow::task& task) {
   if (!is_wanted(to, task)) return;
   const auto& gaps = to.run().origin->gaps();
   const std::uint64_t most = to.flow().limits.tasks;
+  const std::string got = subject_of_gets(to.run(), task);
   if (const auto gap = std::ranges::find(gaps, task.name, &v1::Gap::task); gap != gaps.end()) {
     finish_for_lack(to, *gap);
   } else if (to.run().head->tasks() >= most) {
     end_run(to, v1::OUTCOME_EXHAUSTED,
             cat("the run has had its ", counted(most, "task"), " (`limits.tasks`)"));
+  } else if (!task.effect.empty() && !got.empty() && got != to.subject().digest()) {
+    to.record(unrun(to, task, v1::TASK_STATUS_FAILED, why_gets_are_stale(task)));
   } else if (result<v1::Brief> brief = render_brief(to, task)) {
     enqueue(to, task, *std::move(brief));
   } else {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
 
 #include "base/text.hpp"
 
@@ -35,13 +34,10 @@ const std::vector<std::string>& ends() {
 }
 
 std::vector<std::string> named_events(const state& at) {
-  std::set<std::string> names;
-  for (const state* row = &at; row != nullptr; row = row->parent) {
-    for (const auto& cell : row->on) {
-      if (!is_engine_event(cell.first)) names.insert(cell.first);
-    }
-  }
-  return {names.begin(), names.end()};
+  std::vector<std::string> names;
+  for (const state* row = &at; row != nullptr; row = row->parent)
+    std::ranges::move(lacking(row->named, names), std::back_inserter(names));
+  return names;
 }
 
 }  // namespace stet::workflow

@@ -9,7 +9,7 @@
 #include "base/units.hpp"
 #include "core/evidence/contract.hpp"
 #include "core/expression/evaluate.hpp"
-#include "stet/v1/api.pb.h"
+#include "stet/v1/common.pb.h"
 
 /// A workflow that has passed the checker: every name in it refers to something.
 namespace stet::workflow {
@@ -25,6 +25,10 @@ struct retry_policy {
   duration backoff = std::chrono::seconds(1);
 };
 
+struct sandbox_terms {
+  bool network = true;
+};
+
 /// What a role gives its tasks, and each may override.
 struct task_settings {
   std::vector<expression::node> command;
@@ -36,7 +40,7 @@ struct task_settings {
   retry_policy retry;
   /// What its worker must offer, sorted.
   std::vector<std::string> capabilities;
-  std::optional<v1::Checkout::Sandbox> sandbox;
+  std::optional<sandbox_terms> sandbox;
 };
 
 struct role {
@@ -82,6 +86,8 @@ struct task {
   bool idempotent = false;
   /// The evidence that it is a source of.
   std::vector<const evidence::source*> evidence;
+
+  bool is_unrepeatable() const { return !effect.empty() && !idempotent; }
 };
 
 /// One way out of a cell of the matrix.
@@ -121,6 +127,8 @@ struct state {
   std::optional<std::uint64_t> max_visits;
   std::optional<duration> timeout;
   by_name<std::vector<route>> on;
+  /// The named events of `on`, as they were written.
+  std::vector<std::string> named;
 };
 
 struct run_limits {
@@ -167,7 +175,7 @@ bool is_engine_event(std::string_view name);
 /// The ends that a route may lead to.
 const std::vector<std::string>& ends();
 
-/// The named events that have a cell in this state or a parent of it.
+/// The named events that have a cell in this state, and then in its parents.
 std::vector<std::string> named_events(const state& at);
 
 template <class Map>

@@ -43,12 +43,11 @@ std::vector<std::string> read_capabilities(reader& in, const node& at) {
   return {all.begin(), all.end()};
 }
 
-std::optional<v1::Checkout::Sandbox> read_sandbox(reader& in, const node& at) {
-  v1::Checkout::Sandbox made;
-  made.set_network(true);
+std::optional<sandbox_terms> read_sandbox(reader& in, const node& at) {
+  sandbox_terms made;
   if (!at.is_map()) return in.flag(&at) ? std::optional(made) : std::nullopt;
   const section keys(in, at, "`sandbox`", {"network"});
-  if (keys["network"] != nullptr) made.set_network(in.flag(keys["network"]));
+  if (keys["network"] != nullptr) made.network = in.flag(keys["network"]);
   return made;
 }
 

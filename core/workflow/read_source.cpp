@@ -27,6 +27,8 @@ evidence::journey read_journey(reader& in, const section& keys) {
   for (const node* each : reader::items(keys["milestones"])) {
     if (std::ranges::count(made.milestones, each->text) > 0)
       in.complain(each->at, "the milestone `", each->text, "` comes twice; give each its own name");
+    if (each->is_scalar() && trim(each->text).empty())
+      in.complain(each->at, "a milestone needs the name of an event; give it one, or remove it");
     made.milestones.push_back(in.text(each));
   }
   for (const auto& [name, content] : in.named(keys["metrics"], "metric")) {

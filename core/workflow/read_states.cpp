@@ -63,6 +63,7 @@ class matrix_reader {
       for (const node* way : reader::items(cell.get())) {
         made.on[event->text].push_back(read_route(*way, event->text, made));
       }
+      if (!is_engine_event(event->text)) made.named.push_back(event->text);
     }
     if (keys["states"] == nullptr && keys["initial"] == nullptr) return;
     made.initial = read_children(keys, &made);

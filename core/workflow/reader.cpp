@@ -38,6 +38,36 @@ place place_along(const node& from, const std::vector<std::string>& path) {
   return found;
 }
 
+/// The words that a name can stand for, if they are few.
+std::vector<std::string> words_for(const expression::node& name) {
+  const expression::path& path = name.names;
+  if (name.type != expression::node::kind::name) return {};
+  if (path.front() == "compare" && (path.size() == 3 || path.size() == 5) &&
+      path.back() == "result")
+    return {"better", "worse", "mixed", "unchanged"};
+  if (path.front() == "tasks" && path.size() == 3 && path.back() == "status")
+    return {"pending", "succeeded", "failed", "skipped", "cancelled"};
+  return {};
+}
+
+/// A misspelt word would make a condition that always holds, or never does.
+void check_words(reader& in, const node& at, const expression::node& part) {
+  for (const expression::node& operand : part.operands) check_words(in, at, operand);
+  if (!is_among({"==", "!=", "in"}, part.word) || part.operands.size() != 2) return;
+  for (const std::size_t side : {0, 1}) {
+    const std::vector<std::string> known = words_for(part.operands[side]);
+    const expression::node& other = part.operands[1 - side];
+    const bool is_list = other.type == expression::node::kind::list;
+    for (const expression::node& each :
+         is_list ? std::span(other.operands) : std::span(&other, 1)) {
+      const std::string* word = each.constant.string();
+      if (known.empty() || word == nullptr || std::ranges::count(known, *word) > 0) continue;
+      in.complain(place_in(at, each.offset), "`", expression::spell(part.operands[side].names),
+                  "` is never `", clip(*word, 80), "`", suggest(*word, known));
+    }
+  }
+}
+
 }  // namespace
 
 const node* find_key(const node& map, std::string_view key) {
@@ -167,6 +197,7 @@ expression::node reader::adopt(const node& at, result<expression::node> parsed,
   for (const expression::node* name : expression::references(*parsed)) {
     references.push_back({name->names, place_in(at, name->offset), within, owner});
   }
+  check_words(*this, at, *parsed);
   return *std::move(parsed);
 }
 

@@ -60,6 +60,11 @@ std::string name_of(const pugi::xml_node& test) {
   return group.empty() || group == name ? std::string(name) : cat(group, ".", name);
 }
 
+bool is_node_file(const pugi::xml_node& test) {
+  return std::string_view(test.attribute("classname").value()) == "test" &&
+         names_node_file(test.attribute("name").value());
+}
+
 /// Runners report some failures as a case that is gone once they are mended, and `keep_cases` must
 /// not ask for that.
 status count_failure(report& in, const pugi::xml_node& test, const pugi::xml_node& failure) {
@@ -71,7 +76,8 @@ status count_failure(report& in, const pugi::xml_node& test, const pugi::xml_nod
   const bool is_jest_file = name.starts_with("Test suite failed to run");
   const bool is_go_package = std::string_view(test.attribute("name").value()) == "TestMain";
   if (is_pytest_module) in.into.tests.unloaded.push_back(name_from(name));
-  return is_pytest_module || is_pytest_teardown || is_jest_file || is_go_package
+  return is_pytest_module || is_pytest_teardown || is_jest_file || is_go_package ||
+                 is_node_file(test)
              ? in.add_stand_in(name, message)
              : in.add_failure(name, message);
 }
@@ -90,6 +96,7 @@ status count_case(report& in, const pugi::xml_node& test) {
     ++in.into.tests.skipped;
     return {};
   }
+  if (is_node_file(test)) return {};
   return in.add_pass(name_of(test),
                      !test.child("flakyFailure").empty() || !test.child("flakyError").empty());
 }

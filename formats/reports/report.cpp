@@ -1,6 +1,7 @@
 #include "formats/reports/report.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/value/json.hpp"
@@ -16,6 +17,13 @@ constexpr std::uint64_t as_fact = 512;
 }  // namespace
 
 std::string name_from(std::string_view written) { return plain_line(clip(trim(written), 500)); }
+
+bool names_node_file(std::string_view name) {
+  const std::string_view ending = name.substr(std::min(name.rfind('.'), name.size()));
+  return (name.starts_with('/') ||
+          (name.find('/') != std::string_view::npos && name.find(' ') == std::string_view::npos)) &&
+         std::ranges::count(std::array{".js", ".cjs", ".mjs", ".ts", ".cts", ".mts"}, ending) > 0;
+}
 
 result<bool> is_hit(std::string_view count) {
   const std::optional<double> number = number_in<double>(trim(count));

@@ -58,6 +58,9 @@ struct report {
 /// A name from a report, fit to keep and to print.
 std::string name_from(std::string_view written);
 
+/// Node makes a case of a file that has no test, or does not load, and names it by its path.
+bool names_node_file(std::string_view name);
+
 /// Whether a count is above zero. Tools write huge ones with an exponent.
 result<bool> is_hit(std::string_view count);
 

@@ -83,14 +83,16 @@ class parser {
     if (levels_.size() > 1) return invalid("it is cut short, inside a subtest");
     STET_TRY(check_plan(levels_.front()));
     for (const held_case& each : cases_) {
+      const bool is_file =
+          is_node_ && names_node_file(each.name) && each.name.find(" > ") == std::string::npos;
       if (each.set_aside) {
         ++in_.into.tests.skipped;
       } else if (each.ok) {
-        STET_TRY(in_.add_pass(each.name));
+        if (!is_file) STET_TRY(in_.add_pass(each.name));
       } else {
         const std::string_view message = trim(each.message);
-        STET_TRY(each.is_parent ? in_.add_stand_in(each.name, message)
-                                : in_.add_failure(each.name, message));
+        STET_TRY(each.is_parent || is_file ? in_.add_stand_in(each.name, message)
+                                           : in_.add_failure(each.name, message));
       }
     }
     return {};
@@ -124,6 +126,7 @@ class parser {
     } else if (content.starts_with("# Subtest")) {
       explaining_ = false;
     } else if (content.starts_with('#')) {
+      is_node_ = is_node_ || line.starts_with("# duration_ms ");
       explain(trim(content.substr(1)));
     } else {
       return false;
@@ -207,6 +210,7 @@ class parser {
   std::vector<level> levels_{1};
   std::deque<held_case> cases_;
   std::optional<std::size_t> yaml_indent_;
+  bool is_node_ = false;
   /// How the last point came out, if it was a case.
   bool explaining_ = false;
   bool just_passed_ = false;

@@ -18,8 +18,6 @@ class host {
   virtual const task_tokens& tokens() const = 0;
   virtual live_output& live() = 0;
   virtual peer_client& peers() = 0;
-  /// Whether a process was started by a task of a worker that shares the server's home.
-  virtual bool belongs_to_task(int process) const = 0;
 
   /// Both return at once.
   virtual void rebuild(reply<v1::RebuildResponse> done) = 0;

@@ -36,6 +36,7 @@ std::string text_of(boost::beast::string_view part) { return {part.data(), part.
 struct http_server::core {
   std::uint64_t most_body_bytes;
   handler handle;
+  task_test is_task;
   std::atomic<std::size_t> open_requests = 0;
   std::atomic<clock::time_point> last_answer = clock::now();
   asio::io_context io{1};
@@ -49,8 +50,9 @@ class http_server::session : public std::enable_shared_from_this<session> {
   session(core& server, socket_type socket, door kind)
       : server_(server),
         socket_(std::move(socket)),
-        door_(kind),
-        process_(kind == door::owner ? os::peer_of(socket_.native_handle()) : 0) {}
+        door_(kind == door::owner && server.is_task(os::peer_of(socket_.native_handle()))
+                  ? door::tasks
+                  : kind) {}
 
   void read() {
     parser_.emplace().body_limit(server_.most_body_bytes);
@@ -79,7 +81,6 @@ class http_server::session : public std::enable_shared_from_this<session> {
     closing_ = too_large_ || !message.keep_alive();
     http_request request{.is_post = message.method() == http::verb::post,
                          .through = door_,
-                         .process = process_,
                          .too_large = too_large_,
                          .forwarded = !message[forwarded_header].empty(),
                          .path = text_of(message.target()),
@@ -137,7 +138,6 @@ class http_server::session : public std::enable_shared_from_this<session> {
   core& server_;
   socket_type socket_;
   const door door_;
-  const int process_;
   boost::beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::string_body>> parser_;
   std::string head_;
@@ -177,8 +177,10 @@ class http_server::listener : public std::enable_shared_from_this<listener> {
   const door door_;
 };
 
-http_server::http_server(std::uint64_t most_body_bytes, handler handle)
-    : core_(new core{.most_body_bytes = most_body_bytes, .handle = std::move(handle)}) {
+http_server::http_server(std::uint64_t most_body_bytes, handler handle, task_test is_task)
+    : core_(new core{.most_body_bytes = most_body_bytes,
+                     .handle = std::move(handle),
+                     .is_task = std::move(is_task)}) {
   core_->thread = std::jthread([&io = core_->io] {
     while (!io.stopped()) {
       try {

@@ -20,8 +20,6 @@ enum class door : std::uint8_t { owner, tasks, tcp };
 struct http_request {
   bool is_post = false;
   door through = door::owner;
-  /// The caller's process, on the owner's socket.
-  int process = 0;
   /// The body passed the limit and was not read.
   bool too_large = false;
   bool forwarded = false;
@@ -49,7 +47,10 @@ class http_server {
   /// as the server has not been destroyed.
   using handler = std::function<void(const http_request&, callback<http_response>)>;
 
-  http_server(std::uint64_t most_body_bytes, handler handle);
+  /// A process for which this holds is taken to come by the tasks' door, whichever socket it uses.
+  using task_test = std::function<bool(int process)>;
+
+  http_server(std::uint64_t most_body_bytes, handler handle, task_test is_task);
   ~http_server();
 
   /// Takes over a socket that is listening.

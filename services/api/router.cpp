@@ -33,11 +33,6 @@ template <class Request>
 constexpr bool is_move_for_roles =
     is_one_of<Request, v1::SignalRequest, v1::WaiveRequest, v1::AmendRequest>;
 
-/// Without a token these count as a person's.
-template <class Request>
-constexpr bool is_move_for_people =
-    is_move_for_roles<Request> || is_one_of<Request, v1::DecideRequest, v1::PinRequest>;
-
 /// The run that a request is about, for the methods that a task may call on its own run.
 template <class Request>
 const std::string* run_open_to_tasks(const Request& request) {
@@ -102,13 +97,6 @@ void handle(const call& from, std::string_view type, const http_request& sent,
   Request request;
   if (const status decoded = connect::decode(type, sent.body, request); !decoded) {
     respond(refusal(decoded.failure()));
-    return;
-  }
-  if (is_move_for_people<Request> && !from.task && sent.process != 0 &&
-      from.server->belongs_to_task(sent.process)) {
-    respond(
-        refusal(fail(errc::permission_denied,
-                     "this comes from a task, which acts in its own role and never as a person")));
     return;
   }
   if (const auto partition = partition_for(from, request);
@@ -190,7 +178,8 @@ result<call> admit(host& server, const result<actors::engine*>& engine, const li
   }
   if (request.through == door::tasks && request.authorization.empty())
     return fail(errc::unauthenticated,
-                "this socket is for tasks, and takes no call without the task's STET_TOKEN");
+                "this comes from a task, which acts in its own role and never as a person; it "
+                "needs its STET_TOKEN");
   if (request.too_large) return over_limit("the request", "message", bounds.message);
   if (!request.content_encoding.empty() && request.content_encoding != "identity") {
     return fail(errc::unimplemented, "compressed requests are not supported; send it as it is");

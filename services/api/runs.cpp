@@ -67,6 +67,13 @@ status change(const call& from, const Request& request, run::action what, reply<
   return {};
 }
 
+status check_event(const std::string& name) {
+  if (workflow::is_name(name)) return {};
+  return invalid(
+      "`", plain_line(clip(name, 140)),
+      "` cannot be the name of an event, which is one word; `stet status RUN` lists them");
+}
+
 std::string tree_or_empty(const std::string& digest) {
   return digest.empty() ? std::string(empty_digest) : digest;
 }
@@ -127,8 +134,9 @@ status serve(const call& from, const v1::WatchRequest& request, reply<v1::WatchR
 
 status serve(const call& from, const v1::SignalRequest& request, reply<v1::SignalResponse>& done) {
   value data = STET_TRY(json_field(from, "data_json", request.data_json()));
-  if (!workflow::is_name(request.event())) return invalid("`event` must be the name of an event");
-  return change(from, request, run::signal{request.event(), std::move(data), from.task}, done);
+  STET_TRY(check_event(request.event()));
+  return change(from, request,
+                run::signal{request.event(), std::move(data), from.task, request.subject()}, done);
 }
 
 status serve(const call& from, const v1::PauseRequest& request, reply<v1::PauseResponse>& done) {
@@ -169,7 +177,7 @@ status serve(const call& from, const v1::DecideRequest& request, reply<v1::Decid
   if (run_in(request).empty())
     return fail(errc::not_found, "there is no request `", plain_line(clip(request.question(), 140)),
                 "`; `stet inbox` shows their ids, such as RUN:12");
-  if (!workflow::is_name(request.event())) return invalid("`event` must be the name of an event");
+  STET_TRY(check_event(request.event()));
   value data = STET_TRY(json_field(from, "data_json", request.data_json()));
   return change(from, request,
                 run::respond{request.question(), request.event(), request.reason(), request.brief(),

@@ -146,6 +146,7 @@ class grammar {
     CLI::App& signal = add_on_run("signal", "Send a run a named event", signal_command);
     text(signal, "EVENT", "", set_.event, "The event's name")->required();
     text(signal, "--data", "JSON", set_.data, "Its payload, which expressions read as `event`");
+    text(signal, "--subject", "DIGEST", set_.subject, "Only if the subject is still this one");
   }
 
   void add_reason(CLI::App& to, bool required) {
@@ -156,7 +157,8 @@ class grammar {
     group_ = "Decide";
     CLI::App& inbox =
         add("inbox", "List what waits for a person, or show one request in full", inbox_command);
-    CLI::Option* one = text(inbox, "REQUEST", "", set_.request, "A request's id, such as RUN:12");
+    CLI::Option* one = text(inbox, "REQUEST", "", set_.request,
+                            "A request's id, such as RUN:12, or a run's for its oldest");
     inbox.add_flag("-f,--follow", set_.follow, "Go on, and print each new request")->excludes(one);
 
     CLI::App& decide = add("decide", "Answer a request of the inbox", decide_command);

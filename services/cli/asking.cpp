@@ -8,6 +8,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/value/json.hpp"
+#include "core/value/payload.hpp"
 #include "os/process.hpp"
 #include "services/cli/facts.hpp"
 #include "services/cli/narration.hpp"
@@ -62,6 +63,35 @@ result<std::string> changes_of(client::client& api, const v1::Run& run,
              "\n", table_of(files, paint, "  "));
 }
 
+/// The latest few decisions, and the end of what the latest few tasks gave.
+result<std::string> story_so_far(client::client& api, const v1::Run& run, const palette& paint) {
+  constexpr std::size_t most = 5;
+  std::vector<std::string> decisions;
+  std::vector<v1::TaskFinished> results;
+  STET_TRY(read_latest_events(api, run, [&](const v1::LogResponse::Entry& entry) {
+    const v1::Event& event = entry.event();
+    if (is_decision(event) && !event.has_signal_ignored())
+      decisions.push_back(plain_line(narrate(event).line.text));
+    const v1::TaskFinished& done = event.task_finished();
+    std::erase_if(results,
+                  [&](const v1::TaskFinished& each) { return each.task() == done.task(); });
+    if (done.has_output() && done.visit() != 0) results.push_back(done);
+    if (decisions.size() > most) decisions.erase(decisions.begin());
+    if (results.size() > most) results.erase(results.begin());
+  }));
+  std::string outputs;
+  for (const v1::TaskFinished& each : results) {
+    const v1::Artifact* large = artifact_of(each.output());
+    const std::string end =
+        large != nullptr && large->size() > mib
+            ? "(It is long; see `stet output`.)"
+            : last_lines(to_text(STET_TRY(client::download(api, each.output()))), most, kib);
+    if (!trim(end).empty()) outputs += cat("  ", each.task(), "\n", indent(end, "    "));
+  }
+  return section("Earlier decisions", indent(join(decisions, "\n"), "  "), paint) +
+         section("Outputs, as they end", outputs, paint);
+}
+
 std::string options_of(const v1::Question& question, const palette& paint) {
   std::vector<row> rows;
   for (const auto& each : question.options()) {
@@ -85,27 +115,32 @@ bool has_the_terminal() {
 
 result<std::string> describe_question(client::client& api, const v1::Run& run,
                                       const v1::Question& question, const palette& paint) {
+  const bool is_notice = question.kind() == v1::Question::KIND_NOTICE;
   std::string text =
-      cat(paint(tone::bold, "Request " + question.id()), " for ",
-          question.role().empty() ? "anybody" : question.role(), ", from ",
+      cat(paint(tone::bold, (is_notice ? "Notice " : "Request ") + question.id()), " for ",
+          question.role().empty() ? "an operator" : question.role(), ", from ",
           plain_line(question.workflow()), " ", place_of(run), ", on subject ",
           short_digest(question.subject()), "\n", indent(plain(question.summary()), "  "));
+  if (is_notice) text += cat("  See why with `stet explain ", run.id(), "`.\n");
   text += STET_TRY(text_of(api, question.prompt()));
   text += section("Asked for", STET_TRY(text_of(api, run.request())), paint);
   text += STET_TRY(files_to_read(api, question, paint));
+  text += STET_TRY(story_so_far(api, run, paint));
   text += section("Changes", STET_TRY(changes_of(api, run, question, paint)), paint);
   text += section("Evidence", table_of(STET_TRY(evidence_rows(api, run)), paint, "  "), paint);
   if (run.amended())
     text +=
         paint(tone::wary, cat("The contract has been amended: see `stet record ", run.id(), "`.")) +
         "\n";
-  return cat(text, verdict_of(run, paint), section("Events", options_of(question, paint), paint));
+  return cat(text,
+             verdict_of(run, question.has_judgment() ? question.judgment() : run.judgment(), paint),
+             section("Events", options_of(question, paint), paint));
 }
 
 result<bool> asker::attend(const v1::Run& run) {
   const bool may_ask = view_.is_redrawn() && !given_.json && !input_closed_ && !run.paused();
   if (run.questions().empty() || !may_ask || !has_the_terminal()) {
-    if (!std::exchange(shown_, "").empty()) view_.say("\n");
+    if (!std::exchange(shown_, "").empty()) view_.say("");
     return false;
   }
   const v1::Question& question = run.questions(0);
@@ -123,8 +158,8 @@ result<bool> asker::attend(const v1::Run& run) {
 
 void asker::prompt(const v1::Question& question) {
   const std::vector<std::string> events = events_of(question);
-  view_.say(events.empty() ? "No event is open; `stet waive` or `stet amend` may open one.\n"
-                           : cat("Type ", join(events, " or "), ", and then any reason: "));
+  events.empty() ? view_.say("No event is open; `stet waive` or `stet amend` may open one.\n")
+                 : view_.ask(cat("Type ", join(events, " or "), ", and then any reason: "));
 }
 
 void asker::take_line(const v1::Question& question) {
@@ -132,6 +167,7 @@ void asker::take_line(const v1::Question& question) {
   const ssize_t count = ::read(STDIN_FILENO, typed.data(), typed.size());
   input_closed_ = count <= 0;
   if (input_closed_) return;
+  view_.note_answer();
   const std::string line = valid_utf8(trim({typed.data(), static_cast<std::size_t>(count)}));
   v1::DecideRequest request;
   request.set_question(question.id());
@@ -140,7 +176,10 @@ void asker::take_line(const v1::Question& question) {
   if (!line.empty()) {
     const result<std::uint64_t> sent = change<v1::DecideResponse>(api_, given_, request);
     if (sent) return;
-    view_.tell({sent.failure().message, tone::wary});
+    // The run's own events tell why it refused.
+    if (sent.failure().code != errc::failed_precondition &&
+        sent.failure().code != errc::permission_denied)
+      view_.tell({sent.failure().message, tone::wary});
   }
   prompt(question);
 }

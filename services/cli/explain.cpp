@@ -15,7 +15,6 @@ namespace stet::cli {
 namespace {
 
 constexpr std::size_t most_steps = 30;
-constexpr std::uint64_t most_events = 5000;
 
 struct whose_move {
   /// `author`, `environment`, `contract`, `operator`, `person`, `worker` or `nobody`.
@@ -34,6 +33,9 @@ whose_move move_after_end(const v1::Run& run) {
     return {"operator", "the workflow hands this to a person"};
   if (run.state().empty())
     return {"environment", "mend what the reason names, and start a new run"};
+  if (!judged.findings().empty() && judged.findings(0).code() == "declined")
+    return {"operator",
+            "a person turned the task down, or did not answer; settle that, and start a new run"};
   if (!judged.findings().empty())
     return {word(judged.findings(0).owner()), "mend what the feedback names, and start a new run"};
   if (judged.verdict() == v1::VERDICT_FAILED)
@@ -42,7 +44,7 @@ whose_move move_after_end(const v1::Run& run) {
     return {"author",
             "the work was turned down; change it as the reason says, and start a new run"};
   const auto has_no_result = [](const v1::Evidence& each) {
-    return each.comparison().summary().starts_with("no result");
+    return each.comparison().inconclusive();
   };
   if (judged.verdict() == v1::VERDICT_WITHHELD &&
       std::ranges::any_of(run.evidence(), has_no_result))
@@ -68,30 +70,28 @@ whose_move move_of(const v1::Run& run) {
 
 bool is_turn(const v1::Event& event) {
   return event.has_transitioned() || event.has_judged() || event.has_error_raised() ||
-         event.has_signal_ignored() || event.has_wait_began() || event.has_question_answered() ||
-         event.has_claim_waived() || event.has_contract_amended();
+         event.has_signal_ignored() || (event.has_wait_began() && !event.wait_began().asks()) ||
+         event.has_question_asked() || event.has_question_answered() || event.has_claim_waived() ||
+         event.has_contract_amended();
 }
 
 /// The latest turns of the run: its verdicts, its errors and its moves, with what their guards
 /// read.
 result<std::deque<cell>> path_of(client::client& api, const v1::Run& run) {
   std::deque<cell> steps;
-  STET_TRY(read_log(api, run.id(), run.sequence() - std::min(run.sequence(), most_events),
-                    [&](const auto& entry) {
-                      const v1::Event& event = entry.event();
-                      if (!is_turn(event)) return;
-                      cell line = narrate(event).line;
-                      for (const v1::Check& guard : event.has_wait_began()
-                                                        ? event.wait_began().guards()
-                                                        : event.transitioned().guards()) {
-                        if (event.has_wait_began())
-                          line.text += cat("; `", guard.expression(), "` does not hold");
-                        if (const std::string read = expression::explain(guard); !read.empty())
-                          line.text += cat(" (", read, ")");
-                      }
-                      steps.push_back(std::move(line));
-                      if (steps.size() > most_steps) steps.pop_front();
-                    }));
+  STET_TRY(read_latest_events(api, run, [&](const auto& entry) {
+    const v1::Event& event = entry.event();
+    if (!is_turn(event)) return;
+    cell line = narrate(event).line;
+    for (const v1::Check& guard :
+         event.has_wait_began() ? event.wait_began().guards() : event.transitioned().guards()) {
+      if (event.has_wait_began()) line.text += cat("; `", guard.expression(), "` does not hold");
+      if (const std::string read = expression::explain(guard); !read.empty())
+        line.text += cat(" (", read, ")");
+    }
+    steps.push_back(std::move(line));
+    if (steps.size() > most_steps) steps.pop_front();
+  }));
   return steps;
 }
 

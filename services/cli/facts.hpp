@@ -28,6 +28,9 @@ result<std::vector<std::pair<std::string, subject::change>>> artifacts_of(client
                                                                           const v1::Run& run);
 
 /// `added`, `modified` or `removed`.
+/// Whether a person or a task made a move that the run's record should show.
+bool is_decision(const v1::Event& event);
+
 std::string kind_of(const subject::change& change);
 
 }  // namespace stet::cli

@@ -20,35 +20,39 @@ struct entry {
   /// By evidence, of that which is healthy and about the last subject.
   value::map metrics;
   std::set<std::string> flaky;
+  /// How many cases ran, and failed, by evidence that is healthy.
+  std::map<std::string, long double> ran;
+  std::map<std::string, long double> failed;
 };
 
 result<entry> read_entry(client::client& api, const std::string& id) {
   entry made{STET_TRY(get_run(api, id))};
   for (const v1::Evidence& each : made.run.evidence()) {
     made.flaky.insert(each.flaky_cases().begin(), each.flaky_cases().end());
-    if (each.subject() != made.run.subject() || !each.findings().empty()) continue;
+    if (!each.findings().empty()) continue;
     const value facts = STET_TRY(client::download(api, each.facts()));
-    if (!facts["metrics"].is_null()) made.metrics[each.name()] = facts["metrics"];
+    made.ran[each.name()] = facts["passed"].number() + facts["failed"].number();
+    made.failed[each.name()] = facts["failed"].number();
+    if (each.subject() == made.run.subject() && !facts["metrics"].is_null())
+      made.metrics[each.name()] = facts["metrics"];
   }
   for (const v1::FlakinessSeen& each : made.run.flakiness())
     made.flaky.insert(each.cases().begin(), each.cases().end());
   return made;
 }
 
-/// A case that failed on a subject is flaky too if another run saw none fail on that very subject.
-void find_disagreements(std::vector<entry>& all) {
-  std::set<std::pair<std::string, std::string>> clean;
-  for (const entry& each : all) {
-    for (const v1::Evidence& made : each.run.evidence()) {
-      if (made.findings().empty() && made.failing_cases().empty())
-        clean.emplace(made.name(), made.subject());
-    }
-  }
-  for (entry& each : all) {
-    for (const v1::Evidence& made : each.run.evidence()) {
-      if (clean.contains({made.name(), made.subject()}))
-        each.flaky.insert(made.failing_cases().begin(), made.failing_cases().end());
-    }
+/// A case that failed on a subject is flaky too if it did not fail in another run on that very
+/// subject. That run must not have skipped more, and must name all of its failures.
+void note_disagreements(entry& in, const entry& other) {
+  for (const v1::Evidence& ours : in.run.evidence()) {
+    if (ours.failing_cases().empty()) continue;
+    const auto theirs = std::ranges::find(other.run.evidence(), ours.name(), &v1::Evidence::name);
+    if (!in.ran.contains(ours.name()) || !other.ran.contains(ours.name()) ||
+        theirs->subject() != ours.subject() || other.ran.at(ours.name()) < in.ran.at(ours.name()) ||
+        other.failed.at(ours.name()) > theirs->failing_cases_size())
+      continue;
+    for (const std::string& name : lacking(ours.failing_cases(), theirs->failing_cases()))
+      in.flaky.insert(name);
   }
 }
 
@@ -140,7 +144,9 @@ result<int> history_command(const options& given) {
                       all.push_back(STET_TRY(read_entry(api, run.id())));
                       return {};
                     }));
-  find_disagreements(all);
+  for (entry& each : all) {
+    for (const entry& other : all) note_disagreements(each, other);
+  }
   if (given.json) {
     for (const entry& each : all) print_json(record_of(each));
   } else {

@@ -55,10 +55,7 @@ std::vector<std::string> panel_for(const v1::Run& run, const palette& paint) {
 
 live_view::live_view() : redrawn_(is_terminal(STDERR_FILENO)), palette_(STDERR_FILENO) {}
 
-live_view::~live_view() {
-  panel_.clear();
-  paint("");
-}
+live_view::~live_view() { say(""); }
 
 void live_view::tell(const cell& line) {
   const std::lock_guard lock(mutex_);
@@ -86,11 +83,24 @@ void live_view::draw(const v1::Run& run) {
 void live_view::say(const std::string& text) {
   const std::lock_guard lock(mutex_);
   panel_.clear();
-  paint(text);
+  const bool was_asking = !std::exchange(prompt_, "").empty();
+  paint(was_asking ? "\n" + text : text);
+}
+
+void live_view::ask(const std::string& prompt) {
+  say(prompt);
+  const std::lock_guard lock(mutex_);
+  prompt_ = prompt;
+}
+
+void live_view::note_answer() {
+  const std::lock_guard lock(mutex_);
+  prompt_.clear();
 }
 
 void live_view::paint(const std::string& lasting) {
   std::string text = lines_drawn_ > 0 ? cat("\r\x1B[", lines_drawn_, "A\x1B[J", lasting) : lasting;
+  if (!prompt_.empty()) text = cat("\r\x1B[K", text, prompt_);
   // Wrapping is off for the panel: wide characters would otherwise take more lines than counted.
   if (!panel_.empty()) text += cat("\x1B[?7l", join(panel_, "\n"), "\x1B[?7h\n");
   lines_drawn_ = panel_.size();

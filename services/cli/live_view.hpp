@@ -20,6 +20,10 @@ class live_view {
   void draw(const v1::Run& run);
   /// Takes the panel away until the next `draw`, and prints text that is ready for the terminal.
   void say(const std::string& text);
+  /// Leaves a prompt open on the last line, and repeats it after any news, until the next `say`, or
+  /// until the answer has ended that line.
+  void ask(const std::string& prompt);
+  void note_answer();
 
  private:
   void paint(const std::string& lasting);
@@ -29,6 +33,7 @@ class live_view {
   std::mutex mutex_;
   std::vector<std::string> panel_;
   std::size_t lines_drawn_ = 0;
+  std::string prompt_;
 };
 
 }  // namespace stet::cli

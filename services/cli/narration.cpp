@@ -127,7 +127,8 @@ narrated narrate(const v1::Event& event) {
       const auto& named = event.wait_began().named_events();
       return {
           {named.empty() ? "waits for its timeout" : cat("waits for `", join(named, "` or `"), "`"),
-           tone::wary}};
+           tone::wary},
+          !event.wait_began().asks()};
     }
     case v1::Event::kSignalIgnored:
       return {
@@ -173,7 +174,7 @@ narrated narrate(const v1::Event& event) {
     }
     case v1::Event::kQuestionAsked: {
       const v1::Question& asked = event.question_asked().question();
-      return {{cat("asks ", asked.role().empty() ? "a person" : asked.role(), " (", asked.id(),
+      return {{cat("asks ", asked.role().empty() ? "an operator" : asked.role(), " (", asked.id(),
                    "): ", asked.summary()),
                tone::wary}};
     }
@@ -327,8 +328,7 @@ std::vector<row> failure_rows(const v1::Run& run) {
   return rows;
 }
 
-std::string verdict_of(const v1::Run& run, const palette& paint) {
-  const v1::Judgment& judged = run.judgment();
+std::string verdict_of(const v1::Run& run, const v1::Judgment& judged, const palette& paint) {
   std::string text;
   if (judged.verdict() != v1::VERDICT_UNSPECIFIED) {
     text = cat("Verdict: ", paint(tone_of(judged.verdict()), word(judged.verdict())), ", on ",
@@ -355,7 +355,7 @@ std::string summary_of(const v1::Run& run, const palette& paint) {
     return std::pair(first != 0 ? first : INT64_MAX, task);
   });
   if (!tasks.empty()) text += "Tasks\n" + table_of(task_rows(tasks, os::now()), paint, "  ");
-  return text + verdict_of(run, paint);
+  return text + verdict_of(run, run.judgment(), paint);
 }
 
 }  // namespace stet::cli

@@ -45,7 +45,7 @@ std::string result_of(const v1::JudgedClaim& claim);
 std::vector<row> failure_rows(const v1::Run& run);
 
 /// The latest verdict with its reasons, and the earlier failures, in whole lines.
-std::string verdict_of(const v1::Run& run, const palette& paint);
+std::string verdict_of(const v1::Run& run, const v1::Judgment& judged, const palette& paint);
 
 /// A run as `status` shows it, in whole lines.
 std::string summary_of(const v1::Run& run, const palette& paint);

@@ -41,7 +41,7 @@ void print_questions(const std::vector<v1::Question>& all, const options& given)
     if (given.json) print_json(record_of(each));
     rows.push_back(
         {{each.id(), tone::bold},
-         {each.role().empty() ? "anybody" : each.role()},
+         {each.role().empty() ? "an operator" : each.role()},
          {format_duration(duration(std::max<time_us>(os::now() - each.asked_us(), 0))) + " ago"},
          {join(events_of(each))},
          {clip(cat(each.workflow(), ": ", each.summary()), 120), tone::dim}});
@@ -70,10 +70,14 @@ result<int> follow_inbox(const options& given) {
 result<int> show_question(const options& given) {
   const error gone = fail(errc::not_found, "no request `", given.request,
                           "` is open; `stet inbox` shows those that are");
-  if (run::run_asking(given.request).empty()) return gone;
+  const std::string asking(run::run_asking(given.request));
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_run(api, std::string(run::run_asking(given.request))));
-  const auto found = std::ranges::find(run.questions(), given.request, &v1::Question::id);
+  const result<v1::Run> about = get_run(api, asking.empty() ? given.request : asking);
+  if (!about) return about.failure().code == errc::not_found ? gone : about.failure();
+  const v1::Run& run = *about;
+  const auto found = asking.empty()
+                         ? run.questions().begin()
+                         : std::ranges::find(run.questions(), given.request, &v1::Question::id);
   if (found == run.questions().end()) return gone;
   value::map record = record_of(*found);
   if (given.json) {
@@ -118,6 +122,9 @@ result<int> decide_command(const options& given) {
   print_result(
       given, {{"id", given.request}, {"run", run}, {"event", given.event}, {"sequence", sequence}},
       cat("Run ", run, " took `", given.event, "`"));
+  if (const result<v1::Run> now = get_run(api, run);
+      now && !given.json && !lack_of_workers(*now).empty())
+    print_progress(cat("Next: ", lack_of_workers(*now), "\n"));
   return 0;
 }
 

@@ -141,7 +141,8 @@ result<int> cancel_command(const options& given) {
 
 result<int> signal_command(const options& given) {
   v1::SignalRequest request;
-  request.set_event(given.event);
+  request.set_event(valid_utf8(given.event));
+  request.set_subject(valid_utf8(given.subject));
   request.set_data_json(STET_TRY(data_of(given)));
   client::client api = STET_TRY(connect_to(given));
   const std::uint64_t sequence = STET_TRY(change<v1::SignalResponse>(api, given, request));

@@ -84,14 +84,25 @@ status read_log(client::client& api, v1::LogRequest request,
   }
 }
 
+status read_latest_events(client::client& api, const v1::Run& run,
+                          const std::function<void(const v1::LogResponse::Entry&)>& take) {
+  constexpr std::uint64_t most = 5000;
+  return read_log(api, run.id(), run.sequence() - std::min(run.sequence(), most), take);
+}
+
 result<std::string> read_named_file(const std::string& path, std::uint64_t limit) {
   result<std::string> text = os::read_file(path, limit + 1);
   return text ? std::move(text) : invalid(text.failure().message);
 }
 
 result<formats::given_file> open_named_file(const std::string& path, const limits& bounds) {
-  const auto beside = [folder = fs::path(path).parent_path(), most = bounds.workflow](
-                          const std::string& name) { return read_named_file(folder / name, most); };
+  const auto beside = [folder = fs::path(path).parent_path(),
+                       most = bounds.workflow](const std::string& name) {
+    result<std::string> text = read_named_file(folder / name, most);
+    if (text || os::exists(folder / name)) return text;
+    return result<std::string>(
+        invalid(text.failure().message, "; name it from the folder of the file that refers to it"));
+  };
   std::string text = STET_TRY(read_named_file(path, bounds.workflow));
   return formats::given_file{path, std::move(text), beside};
 }

@@ -43,6 +43,10 @@ status read_log(client::client& api, const std::string& run, std::uint64_t after
 status read_log(client::client& api, v1::LogRequest request,
                 const std::function<void(const v1::LogResponse::Entry&)>& take);
 
+/// The same for as many of the last events as are quick to read.
+status read_latest_events(client::client& api, const v1::Run& run,
+                          const std::function<void(const v1::LogResponse::Entry&)>& take);
+
 /// The start of a file that the user named: enough to tell whether it is over `limit`.
 result<std::string> read_named_file(const std::string& path, std::uint64_t limit);
 

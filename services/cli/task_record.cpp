@@ -89,20 +89,21 @@ class recorder {
 
   void note(const v1::Event& event) {
     if (event.has_task_queued()) queued_[event.task_queued().task()] = event.task_queued();
-    const bool is_move =
-        event.by().kind() == v1::Actor::KIND_USER || event.by().kind() == v1::Actor::KIND_TASK;
-    if (!is_move || event.has_run_started() || event.has_run_paused() || event.has_run_resumed())
-      return;
+    if (event.has_judged()) judged_ = event.judged().judgment();
+    if (event.has_contract_amended()) judged_.Clear();
+    if (const v1::Question& asked = event.question_asked().question();
+        !asked.judgment().claims().empty())
+      judged_ = asked.judgment();
+    if (!is_decision(event)) return;
     decisions_.push_back(
         cat(format_time(event.time_us()).substr(0, 16), "Z: ", prose(narrate(event).line.text)));
   }
 
   std::string checklist() const {
-    const v1::Judgment& judged = run_.judgment();
     std::string text;
     for (const evidence::claim& claim : flow_.contract.claims) {
-      const auto found = std::ranges::find(judged.claims(), claim.name, &v1::JudgedClaim::name);
-      const bool is_judged = found != judged.claims().end() && judged.subject() == run_.subject();
+      const auto found = std::ranges::find(judged_.claims(), claim.name, &v1::JudgedClaim::name);
+      const bool is_judged = found != judged_.claims().end() && judged_.subject() == run_.subject();
       const std::string read = is_judged ? expression::explain(found->check()) : "";
       text += cat(is_judged && found->result() == v1::CLAIM_RESULT_HOLDS ? "- [x] " : "- [ ] ",
                   code(claim.name), claim.optional ? " (optional)" : "",
@@ -219,13 +220,12 @@ class recorder {
   }
 
   std::string verdict() const {
-    const v1::Judgment& judged = run_.judgment();
     const std::string latest =
-        judged.verdict() == v1::VERDICT_UNSPECIFIED
+        judged_.verdict() == v1::VERDICT_UNSPECIFIED
             ? "There is no verdict."
-            : cat("The latest verdict is ", word(judged.verdict()), ", on ", word(judged.health()),
-                  " evidence",
-                  judged.subject() == run_.subject() ? "." : " about an earlier subject.");
+            : cat("The latest verdict is ", word(judged_.verdict()), ", on ",
+                  word(judged_.health()), " evidence",
+                  judged_.subject() == run_.subject() ? "." : " about an earlier subject.");
     return cat("**", standing_of(run_).text, "**", run_.reason().empty() ? "" : ": ",
                prose(run_.reason()), ". ", latest,
                run_.contract().empty()
@@ -240,6 +240,8 @@ class recorder {
   const workflow::model& flow_;
   std::map<std::string, v1::TaskQueued> queued_;
   std::vector<std::string> decisions_;
+  /// The latest. The run's own gives way to an error.
+  v1::Judgment judged_;
   std::string text_;
 };
 

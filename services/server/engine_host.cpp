@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "os/latch.hpp"
-#include "os/process.hpp"
 #include "os/system.hpp"
 
 namespace stet::server {
@@ -177,10 +176,6 @@ void engine_host::close() {
   withdraw(stopping());
   const std::lock_guard lock(requests_mutex_);
   rebuilds_.clear();
-}
-
-bool engine_host::belongs_to_task(int process) const {
-  return os::descends_from(process, keeper_name, kept_.at.work());
 }
 
 bool engine_host::has_open_run() {

@@ -35,7 +35,6 @@ class engine_host final : public api::host, private events::membership::listener
   void handle(const api::http_request& request, callback<api::http_response> respond);
 
   const api::task_tokens& tokens() const override { return tokens_; }
-  bool belongs_to_task(int process) const override;
   api::live_output& live() override { return live_; }
   api::peer_client& peers() override { return peers_; }
   void rebuild(reply<v1::RebuildResponse> done) override;

@@ -84,7 +84,9 @@ status serve(const home& at, const settings& given, const limits& bounds, bool i
   const auto artifacts = STET_TRY(open_store(at, given.artifacts));
   if (!kafka && !given.artifacts.empty()) STET_TRY(tie_to_store(at, given.artifacts));
   engine_host host({at, kafka, *artifacts, bounds}, kafka ? address : "local");
-  api::http_server http(bounds.message, std::bind_front(&engine_host::handle, &host));
+  api::http_server http(
+      bounds.message, std::bind_front(&engine_host::handle, &host),
+      [&](int process) { return os::descends_from(process, keeper_name, at.work()); });
 
   status served = [&]() -> status {
     // A node says how far it has come. A local server's callers wait for its socket instead.

@@ -42,7 +42,9 @@ void attempt::carry_out() {
   const status worked = work(*place);
   if (!worked) note_fault(worked.failure());
   const status saved = save();
-  if (worked && saved) shop_.give_back(owner_of(assignment_), std::move(place));
+  // A secret may have been left in any file that git ignores.
+  if (worked && saved && !was_given_secrets_)
+    shop_.give_back(owner_of(assignment_), std::move(place));
   place.reset();
   if (saved) {
     deliver();
@@ -62,6 +64,7 @@ status attempt::work(workspace::checkout& place) {
   }
   const job with{shop_, assignment_, brief, place.root(), folder_, deadline_};
   masked_ = mask(secrets_of(with));
+  was_given_secrets_ = !brief.secrets().empty();
   STET_TRY(write_files(with));
   STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
   if (!STET_TRY(set_up(place, with))) return {};
@@ -233,6 +236,7 @@ void attempt::note_fault(const error& why) {
   *result_.mutable_attempt() = id();
   note_exit({stop_.tripped() || shop_.closing().tripped() ? v1::ENDING_INTERRUPTED
              : why.code == errc::invalid_argument         ? v1::ENDING_UNFIT
+             : why.code == errc::unimplemented            ? v1::ENDING_UNEQUIPPED
                                                           : v1::ENDING_LOST,
              0, masked_.hide(why.message)});
 }

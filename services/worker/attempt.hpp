@@ -50,6 +50,7 @@ class attempt {
   capture transcript_;
   capture output_;
   mask masked_;
+  bool was_given_secrets_ = false;
   v1::Result result_;
   client::parcels parcels_;
 };

@@ -51,6 +51,12 @@ result<kept_process> start(const command& what) {
                       what.env.at("STET_FILES")};
 }
 
+exit_report killed_by(int signal) {
+  const char* name = ::sigabbrev_np(signal);
+  return {v1::ENDING_SIGNALLED, 128 + signal,
+          cat("it was killed by ", name != nullptr ? cat("SIG", name) : "a signal")};
+}
+
 class supervision {
  public:
   supervision(kept_process process, const mask& masked, capture& transcript, capture* output)
@@ -135,9 +141,7 @@ class supervision {
     if (stopped_by_) return {.ending = *stopped_by_};
     if (!how) return {v1::ENDING_LOST, 0, "its keeper process died"};
     if (WIFEXITED(*how)) return {.code = WEXITSTATUS(*how)};
-    const char* name = ::sigabbrev_np(WTERMSIG(*how));
-    return {v1::ENDING_SIGNALLED, 128 + WTERMSIG(*how),
-            cat("it was killed by ", name != nullptr ? cat("SIG", name) : "a signal")};
+    return killed_by(WTERMSIG(*how));
   }
 
   kept_process process_;
@@ -155,8 +159,10 @@ class supervision {
 result<exit_report> run_command(const command& what, const os::latch& stop, capture& transcript,
                                 capture* output) {
   if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
-  return supervision(STET_TRY(start(what)), what.masked, transcript, output)
-      .run(what.deadline, stop);
+  const exit_report ended = STET_TRY(
+      supervision(STET_TRY(start(what)), what.masked, transcript, output).run(what.deadline, stop));
+  const int signal = ended.code - 128;
+  return what.exits_for_signals && signal > 0 && signal <= SIGSYS ? killed_by(signal) : ended;
 }
 
 }  // namespace stet::worker

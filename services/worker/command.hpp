@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "os/latch.hpp"
 #include "os/process.hpp"
 #include "services/worker/capture.hpp"
@@ -17,7 +18,15 @@ struct command {
   int lock = -1;
   /// For all that it prints.
   mask masked;
+  /// Its first process tells of a signal as a shell does, by exiting with 128 more.
+  bool exits_for_signals = false;
 };
+
+/// For a task that this worker cannot run, through no fault of the task's.
+template <class... Parts>
+error unequipped(const Parts&... parts) {
+  return fail(errc::unimplemented, parts...);
+}
 
 struct exit_report {
   v1::Ending ending = v1::ENDING_EXITED;

@@ -64,7 +64,7 @@ result<std::string> fill_secrets(const job& of, os::environment& env) {
   for (const v1::Brief::Secret& wanted : of.brief.secrets()) {
     const auto found = known.find(wanted.name());
     if (found == known.end()) {
-      return invalid(
+      return unequipped(
           "its worker has no secret `", wanted.name(), "`; set that variable for the worker",
           of.shop.terms().server.local() != nullptr ? ""
                                                     : cat(", and pass --secret ", wanted.name()));

@@ -18,7 +18,7 @@ result<std::string> find_bubblewrap() {
     if (folder.is_absolute() && ::access((folder / "bwrap").c_str(), X_OK) == 0)
       return (folder / "bwrap").native();
   }
-  return invalid(
+  return unequipped(
       "its `sandbox` needs bubblewrap, and this worker has no `bwrap`; install it (apt-get install "
       "bubblewrap)");
 }
@@ -89,11 +89,12 @@ result<command> confine(command what, const job& of) {
   os::launch trial{.arguments = words, .env = {}};
   trial.arguments.emplace_back("/bin/true");
   if (const os::captured tried = STET_TRY(os::capture(trial)); tried.exit_code != 0) {
-    return invalid("its `sandbox` cannot be made on this worker (",
-                   plain_line(clip(trim(tried.errors), 300)),
-                   "); allow user namespaces there, or use a worker outside a container");
+    return unequipped("its `sandbox` cannot be made on this worker (",
+                      plain_line(clip(trim(tried.errors), 300)),
+                      "); allow user namespaces there, or use a worker outside a container");
   }
   what.arguments.insert(what.arguments.begin(), words.begin(), words.end());
+  what.exits_for_signals = true;
   return what;
 }
 

@@ -3,11 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <cctype>
+#include <functional>
 
-#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/value/json.hpp"
+#include "services/worker/decoded_text.hpp"
 
 namespace stet::worker {
 namespace {
@@ -29,29 +29,20 @@ std::string base64_at(std::string_view secret, std::size_t offset) {
   return spelt;
 }
 
-template <class Spell>
-std::string respell(std::string_view secret, Spell spell) {
-  std::string spelt;
-  for (const char letter : secret) spelt += spell(letter);
-  return spelt;
-}
-
-std::string in_xml(std::string_view secret, std::string_view escaped) {
-  static const std::map<char, std::string> entities = {
-      {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&apos;"}};
-  return respell(secret, [&](char letter) {
-    return escaped.find(letter) != std::string_view::npos ? entities.at(letter) : cat(letter);
-  });
-}
-
-std::string in_url(std::string_view secret, std::string_view spared) {
-  return respell(secret, [&](char letter) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
-        spared.find(letter) != std::string_view::npos)
-      return cat(letter);
-    return "%" + respell(hex({&letter, 1}),
-                         [](char digit) { return static_cast<char>(std::toupper(digit)); });
-  });
+/// Calls `found(start, end)` for each place in `text` that spells a secret once the escapes that
+/// start with `mark` are undone. Those may in turn have hidden colours.
+void find_escaped(std::string_view text, char mark, const std::vector<std::string>& spellings,
+                  const std::function<void(std::size_t, std::size_t)>& found) {
+  if (text.find(mark) == std::string_view::npos) return;
+  const decoded_text undone(text, mark);
+  const auto trace_back = [&](std::size_t start, std::size_t end) {
+    found(undone.source_of(start).first, undone.source_of(end - 1).second);
+  };
+  for (const std::string& spelling : spellings) {
+    for (std::size_t at = 0; (at = undone.text().find(spelling, at)) != std::string::npos; ++at)
+      trace_back(at, at + spelling.size());
+  }
+  if (mark != '\x1B') find_escaped(undone.text(), '\x1B', spellings, trace_back);
 }
 
 }  // namespace
@@ -71,20 +62,38 @@ mask::mask(const std::map<std::string, std::string>& secrets) {
 void mask::learn(const std::string& secret) {
   if (secret.size() < shortest_spelling) return;
   const std::string json = to_json(valid_utf8(secret));
+  std::string in_form = secret;
+  std::ranges::replace(in_form, ' ', '+');
   // Without its last NUL, this fits either byte order.
-  const std::string wide = respell(secret, [](char letter) { return std::string{letter, '\0'}; });
+  std::string wide;
+  for (const char letter : secret) wide += {letter, '\0'};
+  wide.pop_back();
+  // With its JSON spelling known, it is found even in JSON that is quoted in JSON.
   spellings_.insert(spellings_.end(),
-                    {secret, json.substr(1, json.size() - 2), wide.substr(0, wide.size() - 1),
-                     in_xml(secret, "&<>"), in_xml(secret, "&<>\""), in_xml(secret, "&<>\"'"),
-                     in_url(secret, "-._~"), in_url(secret, "-._~/"), base64_at(secret, 0),
+                    {secret, json.substr(1, json.size() - 2), in_form, wide, base64_at(secret, 0),
                      base64_at(secret, 1), base64_at(secret, 2)});
+}
+
+std::size_t mask::start_of_doubt() const {
+  // An escape takes at most 12 bytes to a letter, and colours get room of their own.
+  const std::size_t reach =
+      4 * kib + 12 * std::ranges::max(spellings_, {}, &std::string::size).size();
+  const std::size_t line = held_.find_last_of("\r\n") + 1;
+  const std::size_t from = std::max(line, held_.size() - std::min(held_.size(), reach));
+  return held_.find_first_of(decoded_text::marks, from) == std::string::npos ? held_.size() : from;
 }
 
 std::string mask::feed(std::string_view piece) {
   if (empty()) return std::string(piece);
   held_ += piece;
   covers_.resize(held_.size(), cover::none);
-  std::size_t settled = held_.size();
+  for (const char mark : decoded_text::marks) {
+    find_escaped(held_, mark, spellings_, [&](std::size_t start, std::size_t end) {
+      std::fill_n(covers_.begin() + std::ptrdiff_t(start), end - start, cover::narrow);
+      found_ = true;
+    });
+  }
+  std::size_t settled = start_of_doubt();
   for (const std::string_view spelling : spellings_) {
     const cover kind = spelling.find('\0') == std::string_view::npos ? cover::narrow : cover::wide;
     for (std::size_t at = held_.find(spelling); at != std::string::npos;

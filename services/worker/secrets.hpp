@@ -10,7 +10,7 @@
 namespace stet::worker {
 
 /// Puts `***` for secrets in a stream, however that is cut into pieces. It knows a secret as it is,
-/// line by line, and as JSON, XML, a URL, base64 and UTF-16 spell it.
+/// line by line, in colours, and as JSON, XML, a URL, base64 and UTF-16 spell it.
 class mask {
  public:
   mask() = default;
@@ -33,6 +33,8 @@ class mask {
   enum class cover : char { none, narrow, wide };
 
   void learn(const std::string& secret);
+  /// A line with an escape in it is held until it ends, or is far longer than any secret.
+  std::size_t start_of_doubt() const;
   std::string release(std::size_t count);
 
   std::vector<std::string> spellings_;

@@ -5,8 +5,11 @@
 //     finish TASK [KEY=VALUE]  exit=N, ending=WORD, output=JSON, subject=NAME, trespass=PATH,
 //                              facts=JSON, finding=CODE, unexplained=N, visit=N, attempt=N
 //     signal EVENT [KEY=VALUE] data=JSON, from=TASK, id=REQUEST
-//     after DURATION, skip DURATION (with no timer firing), pause, resume, cancel, interrupt,
-//     expire TASK feedback, brief TASK     print what an agent is told
+//     decide EVENT             answers the oldest request
+//     waive CLAIM [from=TASK]
+//     after DURATION, skip DURATION (with no timer firing)
+//     pause, resume, cancel, interrupt, expire TASK
+//     feedback, brief TASK     print what an agent is told
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
@@ -103,12 +106,13 @@ class player {
           run::start{.input = said.plain[2].empty() ? value() : must(parse_json(said.plain[2])),
                      .base = subject_named("base")});
     }
-    if (verb == "signal") {
-      return as_user(run::signal{object, said.json("data"),
-                                 said.keyed.contains("from")
-                                     ? std::optional(attempt_of(said.keyed.at("from")))
-                                     : std::nullopt});
-    }
+    const auto sender = said.keyed.contains("from")
+                            ? std::optional(attempt_of(said.keyed.at("from")))
+                            : std::nullopt;
+    if (verb == "signal") return as_user(run::signal{object, said.json("data"), sender});
+    if (verb == "waive") return as_user(run::waive{object, "known", "", sender});
+    if (verb == "decide")
+      return as_user(run::respond{run_->state().place->questions().at(0).id(), object});
     if (verb == "pause") return as_user(run::pause());
     if (verb == "resume") return as_user(run::resume());
     if (verb == "cancel") return as_user(run::cancel());

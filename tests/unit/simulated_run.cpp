@@ -19,6 +19,8 @@ std::string bytes_of(const run::state& state) {
   add(state.vars);
   add(state.tasks);
   add(state.evidence);
+  add(state.references);
+  add(state.claims);
   return bytes;
 }
 
@@ -49,6 +51,9 @@ status simulated_run::send_once(run::action what, v1::Actor::Kind by,
     BOOST_REQUIRE_MESSAGE(bytes_of(live_) == before, "decide changed the state that it was given");
     if (!made.wanted.any()) {
       record(made);
+      if (const auto* amending = std::get_if<run::amend>(&asked.what);
+          amending != nullptr && made.verdict)
+        flow_ = amending->flow;
       return made.verdict;
     }
     for (const std::string& digest : made.wanted.artifacts)
