@@ -182,8 +182,8 @@ v1::TaskFinished unrun(const draft& to, const workflow::task& task, v1::TaskStat
 }
 
 std::string why_gets_are_stale(const workflow::task& task) {
-  return cat("it gets files that were made on another subject; run `", join(task.gets, "` and `"),
-             "` again after the last edit");
+  return cat("`", task.name, "` gets files that were made on another subject; run `",
+             join(task.gets, "` and `"), "` again after the last edit");
 }
 
 void begin_task(draft& to, const workflow::task& task) {

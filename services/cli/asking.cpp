@@ -89,7 +89,7 @@ result<std::string> story_so_far(client::client& api, const v1::Run& run, const 
     if (!trim(end).empty()) outputs += cat("  ", each.task(), "\n", indent(end, "    "));
   }
   return section("Earlier decisions", indent(join(decisions, "\n"), "  "), paint) +
-         section("Outputs, as they end", outputs, paint);
+         section("Last lines of output", outputs, paint);
 }
 
 std::string options_of(const v1::Question& question, const palette& paint) {

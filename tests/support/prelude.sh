@@ -22,6 +22,9 @@ await() {
 # field RUN FILTER: part of a run's status.
 field() { stet status "$1" --json | jq -cr "$2"; }
 
+# asked RUN: waits for a run to ask something of a person, and prints the request's id.
+asked() { await "field $1 '.requests[].id' | grep ." && field "$1" '.requests[0].id'; }
+
 # outcome FILE [ARGUMENT...]: runs a workflow, and prints how it ended and why.
 outcome() { stet run "$@" --json 2>/dev/null | jq -r '"\(.outcome): \(.reason)"'; }
 

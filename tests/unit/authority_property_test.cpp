@@ -25,7 +25,9 @@ class auditor {
     if (event.has_subject_changed()) subject_ = event.subject_changed().subject().digest();
     if (event.has_claim_waived()) {
       BOOST_TEST(event.by().role() == "lead");
-      subjects_[subject_].waived.insert(event.claim_waived().waiver().claim());
+      const std::string& claim = event.claim_waived().waiver().claim();
+      for (auto& entry : subjects_) entry.second.waived.erase(claim);
+      subjects_[subject_].waived.insert(claim);
     }
     if (event.has_contract_amended()) on_amendment(event);
     if (event.has_transitioned()) {
