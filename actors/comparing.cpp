@@ -21,13 +21,6 @@ void leave_out(v1::Comparison& into, const std::string& run, const std::string& 
 
 }  // namespace
 
-result<value> comparing::open(const v1::Payload& payload) const {
-  const v1::Artifact* artifact = artifact_of(payload);
-  return unpack(payload, artifact == nullptr
-                             ? ""
-                             : STET_TRY(node_.artifacts.fetch(given_.team, artifact->digest())));
-}
-
 status comparing::keep_cases(const evidence::reading& read, evidence::examination& seen,
                              v1::Evidence& made) {
   if (!of_.keep_cases) return {};
@@ -36,7 +29,8 @@ status comparing::keep_cases(const evidence::reading& read, evidence::examinatio
     return {};
   }
   if (seen.facts.is_null()) return {};
-  if (const value cases = STET_TRY(open(given_.run.references[of_.name].evidence().cases()));
+  if (const value cases =
+          STET_TRY(node_.open(given_.team, given_.run.references[of_.name].evidence().cases()));
       !cases.is_null()) {
     evidence::check_kept(cases, read.tests, seen);
   } else {
@@ -117,8 +111,8 @@ status comparing::compare(const evidence::reading& read, const evidence::samples
   v1::Comparison& account = *made.mutable_comparison();
   evidence::comparison found;
   if (baseline) {
-    found =
-        evidence::compare(*of_.compare, evidence::samples_in(STET_TRY(open(*baseline))), metrics);
+    found = evidence::compare(
+        *of_.compare, evidence::samples_in(STET_TRY(node_.open(given_.team, *baseline))), metrics);
   } else {
     const auto& first = account.left_out().empty() ? v1::Comparison::LeftOut::default_instance()
                                                    : account.left_out(0);

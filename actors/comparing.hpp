@@ -20,7 +20,6 @@ class comparing {
 
  private:
   bool is_on_base() const { return given_.attempt().visit() == 0; }
-  result<value> open(const v1::Payload& payload) const;
 
   /// These fill in the comparison's account of the choice, and give the baseline's samples.
   std::optional<v1::Payload> choose_base(v1::Evidence& made) const;

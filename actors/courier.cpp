@@ -31,6 +31,8 @@ wire_errand pack(const run::key& run, request& job) {
     packed.mutable_release()->set_interrupted(release->interrupted);
   } else if (const auto* expire = std::get_if<run::expire>(&job.command.what)) {
     *packed.mutable_expire() = expire->attempt;
+  } else if (const auto* receive = std::get_if<run::receive>(&job.command.what)) {
+    *packed.mutable_letter() = receive->letter;
   }
   return packed;
 }
@@ -48,6 +50,7 @@ result<run::action> action_of(const wire_errand& packed) {
     case wire_errand::kResult: return run::finish{packed.result().attempt()};
     case wire_errand::kRelease: return run::release{packed.release().interrupted()};
     case wire_errand::kExpire: return run::expire{packed.expire()};
+    case wire_errand::kLetter: return run::receive{packed.letter()};
     case wire_errand::WHAT_NOT_SET: break;
   }
   return fail(errc::unimplemented,
@@ -57,7 +60,8 @@ result<run::action> action_of(const wire_errand& packed) {
 /// A dispatcher that has been replaced no longer hears heartbeats, and would end healthy attempts.
 status check_sender(const node& on, const wire_errand& packed) {
   const std::uint32_t dispatch = on.owned.dispatch_partition(packed.team());
-  if (packed.dispatch_epoch() < on.owned.epoch(dispatch)) return changing_hands(dispatch);
+  if (!packed.has_letter() && packed.dispatch_epoch() < on.owned.epoch(dispatch))
+    return changing_hands(dispatch);
   const std::uint32_t partition = on.owned.partition_of({packed.team(), packed.run()});
   return on.owned.has(partition) ? status() : changing_hands(partition);
 }

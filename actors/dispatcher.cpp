@@ -83,6 +83,8 @@ dispatcher::lanes::iterator dispatcher::open_lane(const lane_key& key) {
 
 std::vector<dispatcher::lanes::iterator> dispatcher::lanes_for(const claim_call& call) {
   const v1::Worker& worker = call.request.worker();
+  if (!worker.run().empty())
+    return {open_lane({call.team, projections::family_queue(worker.run())})};
   std::vector<lanes::iterator> served;
   for (const std::string& name : worker.queues()) {
     // A space sorts before any letter of a name, so a queue's lanes lie together.
@@ -157,11 +159,11 @@ void dispatcher::serve(claim_id id) {
   unpark(id);
   if (call.has_hung_up()) {
     close(id, assignments());
+  } else if (std::vector<v1::ReadyRow> entries = take_ready(call); !entries.empty()) {
+    propose(id, std::move(entries));
   } else if (const std::string& run = call.request.worker().run(); !run.empty()) {
     waiting_for_run_.insert({{call.team, run}, id});
     propose(id, {proposal(call.team, run, "")});
-  } else if (std::vector<v1::ReadyRow> entries = take_ready(call); !entries.empty()) {
-    propose(id, std::move(entries));
   } else {
     park(id);
   }
@@ -216,7 +218,7 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
   }
   for (release_call& each : std::exchange(deferred_releases_, {}))
     address_of(this).send(&dispatcher::release, std::move(each));
-  const bool serves_run = !claim.call.request.worker().run().empty();
+  const bool asked_own_run = entries.front().task().empty();
   assignments won;
   status outcome;
   for (std::size_t at = 0; at < answers.size(); ++at) {
@@ -224,7 +226,7 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
       std::ranges::move(answers[at]->granted, std::back_inserter(won));
       continue;
     }
-    if (serves_run || won_unheard(claim.call, entries[at])) outcome = answers[at].failure();
+    if (asked_own_run || won_unheard(claim.call, entries[at])) outcome = answers[at].failure();
     // The editor did not say no: it could not say anything. So the task may still be waiting.
     if (!entries[at].queue().empty())
       address_of(this).send_after(1s, &dispatcher::offer, std::vector{std::move(entries[at])});
@@ -233,7 +235,8 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
     close(id, outcome.failure());  // The worker asks again, and gets all that it has won.
   } else if (!won.empty()) {
     close(id, std::move(won));
-  } else if (claim.dismissed || (serves_run && !claim.stirred)) {
+  } else if (claim.dismissed || (asked_own_run && !claim.stirred &&
+                                 !lanes_for(claim.call).front()->second.ready.has_more())) {
     park(id);
   } else {
     serve(id);

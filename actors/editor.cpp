@@ -3,6 +3,7 @@
 #include "actors/migration.hpp"
 #include "actors/partition.hpp"
 #include "base/text.hpp"
+#include "core/ideas/ideas.hpp"
 #include "core/run/assignment.hpp"
 #include "events/chain.hpp"
 
@@ -11,10 +12,26 @@ namespace {
 
 constexpr std::size_t most_waiting = 20'000;
 constexpr std::size_t most_memos = 8192;
+constexpr std::size_t most_team_ideas = 20;
+constexpr duration letter_retry = std::chrono::seconds(1);
 
 /// Nobody acts on hearing that one of these found nothing to do.
 bool is_only_a_try(const run::action& what) {
   return std::holds_alternative<run::claim>(what) || std::holds_alternative<run::tick>(what);
+}
+
+result<formats::workflow_ptr> workflow_of(const node& on, const run::key& run,
+                                          const run::state& state) {
+  static const auto none = std::make_shared<const workflow::model>();
+  if (run.id == run::idea_queue) return none;
+  if (!state.exists()) return formats::workflow_ptr();
+  formats::workflow_ptr flow = STET_TRY(on.workflows.load(run.team, state.definition()));
+  value::map plans;
+  for (const auto& row : state.tasks) {
+    if (row->has_plan())
+      plans[row->name()] = STET_TRY(on.open(run.team, row->plan().result().output()));
+  }
+  return plans.empty() ? flow : flow->with_plans(plans);
 }
 
 }  // namespace
@@ -50,14 +67,19 @@ void editor::work() {
     } else if (job->unexamined && run::awaits_result(stored_->state, job->unexamined->attempt())) {
       examine(std::move(job));
     } else {
+      if (job->unexamined && job->unexamined->has_usage())
+        std::get<run::finish>(job->command.what).usage = job->unexamined->usage();
       decide(std::move(job));
     }
   }
+  if (stored_) send_letters();
   if (stored_ && (stored_->state.ended() || !stored_->state.exists())) doze();
 }
 
 void editor::doze() {
-  if (blocked_ || being_examined_ > 0 || !waiting_.empty()) return;
+  if (blocked_ || being_examined_ > 0 || !waiting_.empty() ||
+      (stored_ && stored_->state.outbox.size() > 0))
+    return;
   // Its successor loads from the views, so they must show all of its work first.
   node_.journal.when_durable(
       node_.partitions[partition_].reply_to<void>(&partition::put_away, run_, number_, received_));
@@ -77,9 +99,7 @@ void editor::load() {
   auto done = address_of(this).reply_to<loaded>(&editor::on_loaded);
   auto read = [&on = node_, run = run_]() -> result<loaded> {
     loaded found{STET_TRY(on.views.load(run))};
-    if (found.stored.state.exists()) {
-      found.flow = STET_TRY(on.workflows.load(run.team, found.stored.state.definition()));
-    }
+    found.flow = STET_TRY(workflow_of(on, run, found.stored.state));
     return found;
   };
   consult(std::move(done), std::move(read));
@@ -102,7 +122,7 @@ void editor::examine(errand job) {
   const std::string& task = job->unexamined->attempt().task();
   delivery given{.team = run_.team,
                  .flow = flow_,
-                 .task = &flow_->tasks.at(task),
+                 .task = &flow_->task_for(task),
                  .run = state,
                  .result = std::move(job->unexamined)};
   ++being_examined_;
@@ -122,7 +142,7 @@ void editor::on_examined(errand job, result<run::finish> examined) {
 }
 
 void editor::decide(errand job) {
-  if (!stored_->state.exists()) flow_ = job->flow;
+  if (!stored_->state.exists() && run_.id != run::idea_queue) flow_ = job->flow;
   if (!flow_) {
     node_.once_confirmed(std::move(job->done))(run::no_such_run(run_.id));
     return;
@@ -135,6 +155,8 @@ void editor::decide(errand job) {
     return;
   }
   known_.artifacts.clear();
+  known_.team_ideas.reset();
+  remember(std::move(made.values));
   if (made.artifacts.empty()) {
     commit(std::move(job), std::move(made));
     return;
@@ -158,6 +180,10 @@ void editor::look_up(errand job, run::wants wanted) {
     for (const std::string& digest : wanted.artifacts) {
       found.artifacts[digest] = STET_TRY(on.artifacts.fetch(run.team, digest));
     }
+    if (wanted.team_ideas)
+      found.team_ideas = ideas::best_of(
+          STET_TRY(on.views.load({run.team, std::string(run::idea_queue)})).state.ideas,
+          most_team_ideas);
     return found;
   };
   consult(std::move(done), std::move(read));
@@ -168,6 +194,7 @@ void editor::on_looked_up(errand job, result<run::knowledge> found) {
   if (found) {
     known_.memos.merge(found->memos);
     known_.artifacts.merge(found->artifacts);
+    if (found->team_ideas) known_.team_ideas = std::move(found->team_ideas);
     waiting_.push_front(std::move(job));
   } else {
     job->done(found.failure());
@@ -200,9 +227,7 @@ void editor::commit(errand job, run::decision made) {
   } else if (!made.verdict || !is_only_a_try(job->command.what)) {
     job->done = node_.once_confirmed(std::move(job->done));
   }
-  if (const auto* amend = std::get_if<run::amend>(&job->command.what);
-      amend != nullptr && amend->definition == stored_->state.definition())
-    flow_ = amend->flow;
+  if (made.flow) flow_ = std::move(made.flow);
   if (!made.verdict) {
     job->done(made.verdict.failure());
     return;
@@ -236,10 +261,54 @@ void editor::record(projections::update made) {
 
 void editor::remember(const std::vector<run::memo>& memos) {
   if (known_.memos.size() > most_memos) {
-    known_ = {};
+    known_ = {.values = std::move(known_.values)};
     views_may_lag_ = true;
   }
   for (const run::memo& each : memos) known_.memos[each.key] = each.content;
+}
+
+void editor::remember(std::unordered_map<std::string, value> values) {
+  if (weight_of_values_ > 2 * node_.bounds.value) {
+    known_.values.clear();
+    weight_of_values_ = 0;
+  }
+  for (const auto& entry : values) weight_of_values_ += entry.first.size() + entry.second.weight();
+  known_.values.merge(values);
+}
+
+void editor::send_letters() {
+  for (v1::Letter& each : letters_.take_due(stored_->state.outbox)) {
+    auto done =
+        address_of(this).reply_to<void>(&editor::on_letter_answered, each.name(), each.to());
+    post(node_, run_, std::move(each), std::move(done));
+  }
+}
+
+void editor::on_letter_answered(const std::string& name, const std::string& recipient,
+                                const status& answer) {
+  if (!letters_.note_answer(name, answer)) {
+    address_of(this).send_after(letter_retry, &editor::free_recipient, recipient);
+    return;
+  }
+  letters_.free(recipient);
+  // By way of the mailbox, so that the answers which came with this one share its event.
+  if (!std::exchange(arrivals_due_, true)) address_of(this).send(&editor::record_arrivals);
+}
+
+void editor::free_recipient(const std::string& recipient) {
+  letters_.free(recipient);
+  work();
+}
+
+void editor::record_arrivals() {
+  arrivals_due_ = false;
+  auto if_failed = [self = address_of(this)](const result<answer>& given) {
+    if (!given) self.send_after(letter_retry, &editor::record_arrivals);
+  };
+  waiting_.push_back(
+      make_errand({letters_.arrivals(stored_->state.outbox), run::actor(v1::Actor::KIND_ENGINE)},
+                  std::move(if_failed)));
+  work();
 }
 
 }  // namespace stet::actors

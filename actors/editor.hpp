@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "actors/examiners.hpp"
+#include "actors/outgoing.hpp"
 #include "core/run/decide.hpp"
 
 namespace stet::actors {
@@ -50,6 +51,13 @@ class editor final : public actor {
   void append_history(errand job);
   void record(projections::update made);
   void remember(const std::vector<run::memo>& memos);
+  void remember(std::unordered_map<std::string, value> values);
+
+  void send_letters();
+  void on_letter_answered(const std::string& name, const std::string& recipient,
+                          const status& answer);
+  void free_recipient(const std::string& recipient);
+  void record_arrivals();
 
   /// Reads from the views on the pool, and decides nothing until the answer is in.
   template <class T, class Read>
@@ -67,6 +75,9 @@ class editor final : public actor {
   std::optional<projections::stored_run> stored_;
   formats::workflow_ptr flow_;
   run::knowledge known_;
+  std::uint64_t weight_of_values_ = 0;
+  outgoing letters_;
+  bool arrivals_due_ = false;
 
   std::deque<errand> waiting_;
   /// It is waiting for the pool, and decides nothing meanwhile.

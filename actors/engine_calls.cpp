@@ -25,11 +25,10 @@ result<formats::workflow_ptr> prepare_start(const node& on, const std::string& t
 /// Only a workflow that requires something of the team's workers waits to hear of them.
 void deliver_start(const node& on, const run::key& run, errand job, const engine::survey& workers) {
   const bool own_worker = std::get<run::start>(job->command.what).own_worker;
-  const auto needs_them = [&](const auto& entry) {
-    return !entry.second.settings.capabilities.empty() &&
-           (!own_worker || entry.second.role->external);
+  const auto needs_them = [&](const workflow::task* each) {
+    return !each->settings.capabilities.empty() && (!own_worker || each->role->external);
   };
-  if (!workers || std::ranges::none_of(job->flow->tasks, needs_them)) {
+  if (!workers || std::ranges::none_of(job->flow->all_tasks(), needs_them)) {
     on.deliver(run, std::move(job));
     return;
   }
@@ -49,12 +48,9 @@ status prepare_amendment(const node& on, const run::key& run, run::amend& asked,
   if (!state.exists()) return run::no_such_run(run.id);
   v1::Definition first;
   first.ParseFromString(STET_TRY(on.artifacts.fetch(run.team, state.origin->definition())));
-  const formats::given_file contract = formats::first_of(amendment.files());
-  std::vector<workflow::problem> problems;
-  const formats::loaded_workflow loaded = STET_TRY(
-      formats::load_workflow(formats::first_of(first.files()), &contract, on.bounds, problems));
-  asked.definition = STET_TRY(on.workflows.pin(run.team, loaded.definition));
-  asked.flow = loaded.model;
+  asked.definition = STET_TRY(on.workflows.pin(
+      run.team, STET_TRY(formats::amend(std::move(first), amendment.files(), on.bounds))));
+  asked.flow = STET_TRY(on.workflows.load(run.team, asked.definition));
   return {};
 }
 

@@ -4,6 +4,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/evidence/health.hpp"
+#include "core/ideas/ideas.hpp"
 #include "core/subject/edit.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/json.hpp"
@@ -69,8 +70,9 @@ bool examination::may_block(const delivery& given, const limits& bounds) {
     return !blob.has_artifact() && size_of(blob) <= bounds.inline_value / 8;
   };
   const auto has_report = [](const evidence::source* source) { return source->format != "exit"; };
-  return given.task->role->edits || std::ranges::any_of(given.task->evidence, has_report) ||
-         !result.kept().empty() || !is_small(result.output()) || !is_small(result.transcript());
+  return given.task->edits || result.has_session() ||
+         std::ranges::any_of(given.task->evidence, has_report) || !result.kept().empty() ||
+         !is_small(result.output()) || !is_small(result.transcript());
 }
 
 result<std::string> examination::content_of(const v1::Blob& blob) const {
@@ -97,6 +99,9 @@ status examination::take_ending() {
   made_.end.set_ending(result_.ending() == v1::ENDING_UNSPECIFIED ? v1::ENDING_EXITED
                                                                   : result_.ending());
   made_.end.set_exit_code(result_.exit_code());
+  constexpr std::uint64_t longest_wait_ms = 3'600'000;
+  made_.retry_after =
+      std::chrono::milliseconds(std::min(result_.retry_after_ms(), longest_wait_ms));
   if (!result_.detail().empty()) {
     made_.detail = plain_line(clip(result_.detail(), 1000));
   } else if (!exited_cleanly()) {
@@ -114,6 +119,15 @@ status examination::take_ending() {
         node_.artifacts.read(given_.team, transcript.artifact().digest(), from, UINT64_MAX));
   }
   made_.tail = last_lines(end, tail_lines, tail_bytes);
+  return {};
+}
+
+status examination::take_usage() {
+  if (result_.has_usage()) made_.usage = result_.usage();
+  if (!result_.session().has_record()) return {};
+  const v1::Artifact& record = result_.session().record();
+  STET_TRY(check_size(node_.artifacts, given_.team, record.digest(), record.size()));
+  made_.session = result_.session();
   return {};
 }
 
@@ -140,12 +154,13 @@ status examination::take_output() {
     made_.fault = "its output does not fit the schema: " + fits.failure().message;
   } else {
     made_.output = packing_.pack(*parsed);
+    made_.ideas = ideas::offered_in(*parsed);
   }
   return {};
 }
 
 status examination::take_edit() {
-  if (!given_.task->role->edits || !made_.fault.empty()) return {};
+  if (!given_.task->edits || !made_.fault.empty()) return {};
   const std::string& before = given_.attempt().subject();
   const std::string& edited = result_.subject().empty() ? before : result_.subject();
   const auto changes = STET_TRY(trees_.diff(before, edited));
@@ -164,7 +179,8 @@ status examination::take_edit() {
 }
 
 status examination::take_kept() {
-  if (result_.kept().empty() || given_.task->keep.empty()) return {};
+  if (result_.kept().empty() || (given_.task->keep.empty() && !given_.task->role->is_model()))
+    return {};
   const auto files = STET_TRY(trees_.diff(std::string(empty_digest), result_.kept()));
   const auto is_link = [](const subject::change& each) {
     return each.after->type == subject::entry::kind::link;

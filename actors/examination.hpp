@@ -17,7 +17,9 @@ struct delivery {
   run::state run;
   std::unique_ptr<v1::Result> result;
 
-  const v1::AttemptStarted& attempt() const { return run.tasks[task->name].attempt(); }
+  const v1::AttemptStarted& attempt() const {
+    return run.tasks[result->attempt().task()].attempt();
+  }
 };
 
 /// The steps that sub-agents, runners and evidence providers share.
@@ -37,7 +39,10 @@ class examination {
   /// Records how the attempt ended, and its transcript.
   status take_ending();
 
-  /// Checks standard output against the task's `output`.
+  /// What an agent says that it used, and the conversation that it leaves.
+  status take_usage();
+
+  /// Checks standard output against the task's `output`, and takes the ideas in it.
   status take_output();
 
   /// Checks the tree that an editing role left, and holds it against the contract's `protect`.

@@ -57,12 +57,15 @@ class runner final : public examiner<runner> {
 };
 
 /// An agent's word counts for nothing: its output must fit the schema, and its edit the contract.
-/// While agents are commands, that is just what a runner is held to.
+/// What it used counts however it ended.
 class sub_agent final : public examiner<sub_agent> {
  public:
   using examiner::examiner;
 
-  static status check(examination& result) { return runner::check(result); }
+  static status check(examination& result) {
+    STET_TRY(result.take_usage());
+    return runner::check(result);
+  }
 };
 
 /// A test runner exits 1 on an honest failure, so any exit has its reports read.
@@ -71,6 +74,7 @@ class evidence_provider final : public examiner<evidence_provider> {
   using examiner::examiner;
 
   static status check(examination& result) {
+    STET_TRY(result.take_usage());
     if (!result.exited()) return {};
     STET_TRY(result.take_output());
     return result.take_evidence();

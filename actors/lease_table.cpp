@@ -134,19 +134,24 @@ std::vector<v1::Worker> lease_table::present(const std::string& team, time_us no
 std::vector<std::string> lease_table::unattended(const run::state& run, time_us now) const {
   const auto attends = [&](const worker& who, const v1::TaskRow& task) {
     if (who.team != run.head->team() || !is_present(who, now)) return false;
+    const bool serves_it =
+        who.serves.run() == run.head->id() || who.serves.run() == run::root_of(run.head->id());
+    if (run::awaits_child(task)) return serves_it;
     if (task.status() == v1::TASK_STATUS_RUNNING) return who.serves.id() == task.attempt().worker();
     if (!lacking(task.queued().capabilities(), who.serves.offers()).empty()) return false;
     const bool external = task.queued().external();
-    if (!who.serves.run().empty()) return !external && who.serves.run() == run.head->id();
+    if (!who.serves.run().empty()) return !external && serves_it;
     return (external || !run.origin->own_worker()) &&
            std::ranges::count(who.serves.queues(), task.queued().queue()) > 0;
   };
   std::vector<std::string> names;
   for (const auto& task : run.tasks) {
     const auto does = [&](const auto& entry) { return attends(entry.second, *task); };
-    if (run::is_unfinished(*task) && task->status() != v1::TASK_STATUS_HELD &&
-        std::ranges::none_of(workers_, does))
-      names.push_back(task->name());
+    const bool needs_worker =
+        task->status() == v1::TASK_STATUS_JOINING
+            ? task->has_child() && run.origin->own_worker()
+            : run::is_unfinished(*task) && task->status() != v1::TASK_STATUS_HELD;
+    if (needs_worker && std::ranges::none_of(workers_, does)) names.push_back(task->name());
   }
   return names;
 }

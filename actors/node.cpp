@@ -3,6 +3,7 @@
 #include "actors/courier.hpp"
 #include "actors/dispatcher.hpp"
 #include "actors/partition.hpp"
+#include "core/value/payload.hpp"
 
 namespace stet::actors {
 
@@ -12,6 +13,12 @@ void node::deliver(const run::key& run, errand job) const {
   } else {
     courier.send(&courier::carry, run, std::move(job));
   }
+}
+
+result<value> node::open(const std::string& team, const v1::Payload& payload) const {
+  const v1::Artifact* artifact = artifact_of(payload);
+  return unpack(payload,
+                artifact == nullptr ? "" : STET_TRY(artifacts.fetch(team, artifact->digest())));
 }
 
 void node::announce(const run::key& run, projections::agenda_change change) const {

@@ -53,6 +53,9 @@ struct node {
   /// Has an editor carry out the engine's own command, and answers once that is durable.
   void tell(const run::key& run, run::action what, reply<void> done) const;
 
+  /// A payload's value. It may wait for the artifact store.
+  result<value> open(const std::string& team, const v1::Payload& payload) const;
+
   /// Holds an answer back until all that has been decided so far is durable.
   template <class T>
   reply<T> once_durable(reply<T> done) const {

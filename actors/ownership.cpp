@@ -24,7 +24,7 @@ std::uint64_t ownership::epoch(std::uint32_t partition) const {
 }
 
 std::uint32_t ownership::partition_of(const run::key& run) const {
-  return events::partition_of(layout_, run.team, run::stream_of(run.id));
+  return events::partition_of(layout_, run.team, run::stream_of(run::root_of(run.id)));
 }
 
 std::uint32_t ownership::dispatch_partition(const std::string& team) const {

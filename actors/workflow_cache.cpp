@@ -4,6 +4,13 @@
 #include "base/text.hpp"
 
 namespace stet::actors {
+namespace {
+
+constexpr std::size_t most_kept = 256;
+/// A definition passed the limits when it was pinned; lowering them since must not strand its runs.
+constexpr limits loosest{.workflow = gib, .nesting = 512};
+
+}  // namespace
 
 formats::workflow_ptr workflow_cache::peek(const std::string& team, const std::string& digest) {
   const std::lock_guard lock(mutex_);
@@ -13,25 +20,41 @@ formats::workflow_ptr workflow_cache::peek(const std::string& team, const std::s
 
 void workflow_cache::keep(const std::string& team, const std::string& digest,
                           formats::workflow_ptr flow) {
-  constexpr std::size_t most = 256;
   const std::lock_guard lock(mutex_);
-  if (known_.size() >= most) known_.erase(known_.begin());
+  if (known_.size() >= most_kept) known_.erase(known_.begin());
   known_.emplace(cat(team, "/", digest), std::move(flow));
 }
 
-result<formats::workflow_ptr> workflow_cache::load(const std::string& team,
-                                                   const std::string& digest) {
-  if (auto flow = peek(team, digest)) return flow;
-  // It passed the limits when it was pinned; lowering them since must not strand its runs.
-  const limits loosest{.workflow = gib, .nesting = 512};
+result<v1::Definition> workflow_cache::fetch(const std::string& team,
+                                             const std::string& digest) const {
   v1::Definition definition;
   if (STET_TRY(artifacts_.size(team, digest)) > loosest.workflow ||
       !definition.ParseFromString(STET_TRY(artifacts_.fetch(team, digest)))) {
     return invalid("the artifact ", digest, " is not a workflow's definition");
   }
-  formats::workflow_ptr flow = STET_TRY(formats::load_definition(definition, loosest));
+  return definition;
+}
+
+result<formats::workflow_ptr> workflow_cache::load(const std::string& team,
+                                                   const std::string& digest) {
+  if (auto flow = peek(team, digest)) return flow;
+  formats::workflow_ptr flow =
+      STET_TRY(formats::load_definition(STET_TRY(fetch(team, digest)), loosest));
   keep(team, digest, flow);
   return flow;
+}
+
+result<std::string> workflow_cache::pin_child(const std::string& team, const std::string& parent,
+                                              const std::string& file) {
+  const std::string key = cat(team, "/", parent, file);
+  if (const std::lock_guard lock(mutex_); children_.contains(key)) return children_.at(key);
+  v1::Definition definition = STET_TRY(fetch(team, parent));
+  definition.set_entry(file);
+  const std::string bytes = definition.SerializeAsString();
+  STET_TRY(artifacts_.put(team, {bytes}));
+  const std::lock_guard lock(mutex_);
+  if (children_.size() >= most_kept) children_.erase(children_.begin());
+  return children_[key] = digest_of(bytes);
 }
 
 result<std::string> workflow_cache::pin(const std::string& team, const v1::Definition& definition) {

@@ -23,13 +23,19 @@ class workflow_cache {
   /// Checks a definition and stores it, and gives its digest.
   result<std::string> pin(const std::string& team, const v1::Definition& definition);
 
+  /// The digest of the definition for a child whose workflow is `file`.
+  result<std::string> pin_child(const std::string& team, const std::string& parent,
+                                const std::string& file);
+
  private:
+  result<v1::Definition> fetch(const std::string& team, const std::string& digest) const;
   void keep(const std::string& team, const std::string& digest, formats::workflow_ptr flow);
 
   events::artifact_store& artifacts_;
   const limits& bounds_;
   std::mutex mutex_;
   std::unordered_map<std::string, formats::workflow_ptr> known_;
+  std::unordered_map<std::string, std::string> children_;
 };
 
 }  // namespace stet::actors

@@ -158,6 +158,21 @@ std::size_t escape_length(std::string_view text) {
   return at < text.size() && text[at] >= '0' && text[at] <= '~' ? at + 1 : at;
 }
 
+std::string shell_word(const std::string& text) {
+  const auto is_bare = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=.,:/@%").find(char(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_bare)) return text;
+  return cat("'", join(split(text, '\''), R"('\'')"), "'");
+}
+
+std::string dollars(double amount) {
+  if (amount > 0 && amount < 0.01) return "$" + rounded(amount);
+  const auto cents = static_cast<std::uint64_t>(std::llround(amount * 100));
+  return cat("$", cents / 100, ".", cents / 10 % 10, cents % 10);
+}
+
 std::string plain(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());

@@ -91,6 +91,12 @@ std::vector<std::string> lacking(const Wanted& wanted, const Present& present) {
 /// A measurement for people: four significant digits, with no exponent and no trailing zeros.
 std::string rounded(double number);
 
+/// "$1.50", or for less than a cent, "$0.0042".
+std::string dollars(double amount);
+
+/// The text as one word of a shell command, quoted if it must be.
+std::string shell_word(const std::string& text);
+
 /// The text with U+FFFD for each byte that is not part of valid UTF-8.
 std::string valid_utf8(std::string_view bytes);
 bool is_utf8(std::string_view bytes);

@@ -7,13 +7,17 @@ stet_library(stet_core
     authority/sender.cpp
     evidence/comparison.cpp evidence/contract.cpp evidence/families.cpp evidence/health.cpp
     evidence/journey.cpp evidence/judge.cpp evidence/kept_cases.cpp evidence/statistics.cpp
+    ideas/ideas.cpp
     workflow/check_independence.cpp workflow/check_references.cpp workflow/inputs.cpp
-    workflow/model.cpp workflow/plan_base.cpp workflow/read.cpp workflow/read_source.cpp
-    workflow/read_contract.cpp workflow/read_roles.cpp workflow/read_states.cpp
-    workflow/read_tasks.cpp workflow/reader.cpp
-    run/advance.cpp run/assignment.cpp run/attempts.cpp run/brief.cpp run/decide.cpp run/draft.cpp
-    run/evolve.cpp run/lifecycle.cpp run/matrix.cpp run/proof.cpp run/scope.cpp run/signals.cpp
-    run/state.cpp run/task_graph.cpp
-    run/amendments.cpp run/baselines.cpp run/capabilities.cpp run/measuring.cpp run/questions.cpp
+    workflow/model.cpp workflow/plan_base.cpp workflow/read.cpp workflow/read_adapter.cpp
+    workflow/read_contract.cpp workflow/read_fleet.cpp workflow/read_roles.cpp
+    workflow/read_source.cpp workflow/read_states.cpp workflow/read_tasks.cpp workflow/reader.cpp
+    run/advance.cpp run/amendments.cpp run/assignment.cpp run/attempts.cpp run/baselines.cpp
+    run/beginning.cpp run/brief.cpp run/budget.cpp run/capabilities.cpp run/children.cpp
+    run/decide.cpp run/deciders.cpp run/draft.cpp run/evolve.cpp run/evolve_letters.cpp
+    run/evolve_proof.cpp run/evolve_tasks.cpp run/fans.cpp run/ideas.cpp run/lifecycle.cpp
+    run/matrix.cpp run/measuring.cpp run/plans.cpp run/proof.cpp run/question_for_agent.cpp
+    run/questions.cpp run/results.cpp run/scope.cpp run/settlement.cpp run/signals.cpp run/state.cpp
+    run/task_graph.cpp
   PUBLIC stet_base
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)

@@ -1,9 +1,11 @@
 #include "formats/definition.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 
 #include "base/text.hpp"
+#include "core/value/json.hpp"
 #include "formats/problems.hpp"
 #include "formats/yaml.hpp"
 
@@ -12,50 +14,96 @@ namespace {
 
 using pinned_files = google::protobuf::RepeatedPtrField<v1::Definition::File>;
 
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+/// One name for each file, however it is reached, so that a workflow can name itself.
+std::string path_from(const std::string& folder, const std::string& name) {
+  if (name.starts_with('/')) return name;
+  std::vector<std::string_view> steps;
+  const std::string whole = folder + name;
+  for (const std::string_view step : split(whole, '/')) {
+    if (step == ".." && !steps.empty() && steps.back() != "..") {
+      steps.pop_back();
+    } else if (step != "." && !step.empty()) {
+      steps.push_back(step);
+    }
+  }
+  return (whole.starts_with('/') ? "/" : "") + join(steps, "/");
+}
+
+/// The first of a definition's files, for as long as they live. They must not be empty.
+given_file first_of(const pinned_files& files) {
+  const auto find = [&files](const std::string& name) -> result<std::string> {
+    const auto found = std::ranges::find(files, name, &v1::Definition::File::path);
+    if (found == files.end()) return invalid("the definition lacks the file ", name, "; add it");
+    return found->text();
+  };
+  return {files[0].path(), files[0].text(), find};
+}
+
 class loader {
  public:
   loader(const limits& bounds, std::vector<workflow::problem>& problems)
       : bounds_(bounds), problems_(problems) {}
 
   /// Parses a file. It, and each file that it comes to name, goes into `pinned`.
-  workflow::written open(const given_file& file, pinned_files& pinned) {
-    const std::string folder = file.path.substr(0, file.path.rfind('/') + 1);
-    pin(pinned, valid_utf8(file.path.substr(folder.size())), file.text);
-    const auto text_of = [this, &file, &pinned](const std::string& name) {
-      return take(file, pinned, name);
-    };
-    const auto document_of = [this, text_of,
-                              folder](const std::string& name) -> result<workflow::node_ptr> {
-      return parse(name.starts_with('/') ? name : folder + name, STET_TRY(text_of(name)));
-    };
-    bytes_ += file.text.size();
-    return {parse(file.path, file.text), text_of, document_of};
+  workflow::written open(const given_file& first, pinned_files& pinned) {
+    const std::string name = valid_utf8(first.path.substr(folder_of(first.path).size()));
+    pin(pinned, name, first.text);
+    return open(first, pinned, name);
   }
 
-  error describe() { return describe_problems(shown_, problems_); }
-
- private:
-  static void pin(pinned_files& pinned, const std::string& name, const std::string& text) {
-    v1::Definition::File& file = *pinned.Add();
-    file.set_path(name);
-    file.set_text(text);
-  }
-
-  result<std::string> take(const given_file& from, pinned_files& pinned, const std::string& name) {
-    const auto known = std::ranges::find(pinned, name, &v1::Definition::File::path);
-    std::string text = known != pinned.end() ? known->text() : STET_TRY(from.beside(name));
-    bytes_ += text.size();
-    if (bytes_ > bounds_.workflow)
-      return over_limit("with this file, the workflow", "workflow", bounds_.workflow);
-    if (!is_utf8(text)) return invalid(name, " is not UTF-8 text; save it as UTF-8");
-    if (known == pinned.end()) pin(pinned, name, text);
-    return text;
+  /// The same for a file that is pinned already, under `path`.
+  workflow::written open(const given_file& first, pinned_files& pinned, const std::string& path) {
+    const std::string folder = folder_of(path);
+    const auto pinned_name = [folder](const std::string& name) {
+      return folder.empty() ? name : path_from(folder, name);
+    };
+    const auto text_of = [=, this, &first, &pinned](const std::string& name) {
+      return take(first, pinned, pinned_name(name));
+    };
+    const auto document_of = [=, this,
+                              &first](const std::string& name) -> result<workflow::node_ptr> {
+      return parse(shown_name(first, pinned_name(name)), STET_TRY(text_of(name)));
+    };
+    const auto locate = [=, this, &first, &pinned](const std::string& name) -> result<std::string> {
+      STET_TRY(take(first, pinned, path_from(folder, name)));
+      return path_from(folder, name);
+    };
+    const std::string& text = std::ranges::find(pinned, path, &v1::Definition::File::path)->text();
+    return {parse(shown_name(first, path), text), text_of, document_of, locate};
   }
 
   /// The nodes live as long as the loader, since the checker comes back to them.
   workflow::node_ptr parse(const std::string& name, const std::string& text) {
     shown_.push_back({name, text});
     return documents_.emplace_back(read_yaml(text, bounds_, problems_, shown_.size() - 1));
+  }
+
+  error describe() { return describe_problems(shown_, problems_); }
+
+ private:
+  static std::string shown_name(const given_file& first, const std::string& path) {
+    return path.starts_with('/') ? path : folder_of(first.path) + path;
+  }
+
+  void pin(pinned_files& pinned, const std::string& name, const std::string& text) {
+    v1::Definition::File& file = *pinned.Add();
+    file.set_path(name);
+    file.set_text(text);
+    bytes_ += text.size();
+  }
+
+  result<std::string> take(const given_file& from, pinned_files& pinned, const std::string& name) {
+    const auto known = std::ranges::find(pinned, name, &v1::Definition::File::path);
+    std::string text = known != pinned.end() ? known->text() : STET_TRY(from.beside(name));
+    // Each use of a file takes memory anew.
+    if (known != pinned.end()) bytes_ += text.size();
+    if (bytes_ + (known != pinned.end() ? 0 : text.size()) > bounds_.workflow)
+      return over_limit("with this file, the workflow", "workflow", bounds_.workflow);
+    if (!is_utf8(text)) return invalid(name, " is not UTF-8 text; save it as UTF-8");
+    if (known == pinned.end()) pin(pinned, name, text);
+    return text;
   }
 
   const limits& bounds_;
@@ -65,19 +113,109 @@ class loader {
   std::uint64_t bytes_ = 0;
 };
 
+using family = workflow::by_name<std::shared_ptr<workflow::model>>;
+
+/// Reads the first file, and every workflow that can be reached from it. What is `added` is for the
+/// one at `entry`. A workflow with a fault is null.
+family read_family(loader& files, const given_file& first, pinned_files& pinned,
+                   const std::string& entry, const workflow::additions& added,
+                   std::vector<workflow::problem>& problems) {
+  family all;
+  const workflow::written own = files.open(first, pinned);
+  std::deque<std::pair<std::string, bool>> unread = {{pinned[0].path(), false}};
+  for (; !unread.empty(); unread.pop_front()) {
+    const auto [path, must_be_priced] = unread.front();
+    if (all.contains(path)) continue;
+    const workflow::written file = all.empty() ? own : files.open(first, pinned, path);
+    workflow::additions more =
+        path == entry || (entry.empty() && all.empty()) ? added : workflow::additions();
+    more.must_be_priced = must_be_priced;
+    const auto made = all[path] = file.document ? workflow::read(file, more, problems) : nullptr;
+    if (!made) continue;
+    made->entry = path;
+    for (const workflow::call& each : made->calls)
+      unread.emplace_back(each.file, must_be_priced || made->limits_money());
+  }
+  return all;
+}
+
+/// Each withholds the others' secrets too, since one worker may serve them all.
+void check_family(const family& all, std::vector<workflow::problem>& problems) {
+  std::set<std::string> secrets;
+  for (const auto& each : std::views::values(all)) {
+    secrets.insert(each->secrets.begin(), each->secrets.end());
+    for (const workflow::call& made : each->calls)
+      workflow::check_call(made, *all.at(made.file), problems);
+  }
+  for (const auto& each : std::views::values(all)) each->secrets = secrets;
+}
+
+struct reading {
+  const given_file& first;
+  const given_file* amendment = nullptr;
+  std::string entry;
+  value::map plans;
+};
+
+result<family> load(const reading& of, const limits& bounds, v1::Definition& definition,
+                    std::vector<workflow::problem>& problems) {
+  loader files(bounds, problems);
+  std::optional<workflow::written> contract;
+  if (of.amendment != nullptr)
+    contract = files.open(*of.amendment, *definition.mutable_amendment());
+  workflow::additions added{.amendment = contract ? &*contract : nullptr};
+  for (const auto& [task, plan] : of.plans) added.plans[task] = files.parse(task, to_json(plan));
+  family all;
+  if (problems.empty())
+    all = read_family(files, of.first, *definition.mutable_files(), of.entry, added, problems);
+  if (problems.empty()) check_family(all, problems);
+  if (!problems.empty()) return files.describe();
+  return all;
+}
+
+result<std::shared_ptr<workflow::model>> load_pinned(const v1::Definition& definition,
+                                                     const limits& bounds, const value::map& plans,
+                                                     std::vector<workflow::problem>& problems) {
+  std::optional<given_file> amendment;
+  if (!definition.amendment().empty()) amendment = first_of(definition.amendment());
+  const given_file first = first_of(definition.files());
+  v1::Definition again;
+  const family all =
+      STET_TRY(load({first, amendment ? &*amendment : nullptr, definition.entry(), plans}, bounds,
+                    again, problems));
+  if (definition.entry().empty()) return all.at(again.files(0).path());
+  const auto found = all.find(definition.entry());
+  if (found == all.end()) return invalid("the definition's `entry` is no workflow that it runs");
+  const auto pinned =
+      std::ranges::find(definition.files(), definition.entry(), &v1::Definition::File::path);
+  if (pinned != definition.files().end()) found->second->files_tree = pinned->tree();
+  return found->second;
+}
+
+/// A planner is told what is wrong, and has no use for a place in a file.
+result<workflow_ptr> load_planned(const std::shared_ptr<const v1::Definition>& definition,
+                                  const limits& bounds, const value::map& plans) {
+  std::vector<workflow::problem> problems;
+  const auto made = load_pinned(*definition, bounds, plans, problems);
+  if (made) {
+    (*made)->with_plans = std::bind_front(load_planned, definition, bounds);
+    return workflow_ptr(*made);
+  }
+  std::vector<std::string> messages(problems.size());
+  std::ranges::transform(problems, messages.begin(), &workflow::problem::message);
+  return problems.empty() ? made.failure() : invalid(join(std::views::take(messages, 5), ". And "));
+}
+
 }  // namespace
 
-result<loaded_workflow> load_workflow(const given_file& workflow, const given_file* amendment,
-                                      const limits& bounds,
+result<loaded_workflow> load_workflow(const given_file& workflow, const limits& bounds,
                                       std::vector<workflow::problem>& problems) {
   loaded_workflow made;
-  loader files(bounds, problems);
-  const workflow::written own = files.open(workflow, *made.definition.mutable_files());
-  std::optional<workflow::written> contract;
-  if (amendment != nullptr) contract = files.open(*amendment, *made.definition.mutable_amendment());
-  if (own.document && (!contract || contract->document))
-    made.model = workflow::read(own, contract ? &*contract : nullptr, problems);
-  if (!made.model) return files.describe();
+  const family all = STET_TRY(load({workflow}, bounds, made.definition, problems));
+  made.model = all.at(made.definition.files(0).path());
+  for (const auto& each : std::views::values(all)) {
+    for (const workflow::call& use : each->calls) made.children[use.file] = all.at(use.file);
+  }
   return made;
 }
 
@@ -95,24 +233,27 @@ result<v1::Definition> gather_amendment(const given_file& amendment, const limit
   return made;
 }
 
-given_file first_of(const pinned_files& files) {
-  const auto find = [&files](const std::string& name) -> result<std::string> {
-    const auto found = std::ranges::find(files, name, &v1::Definition::File::path);
-    if (found == files.end()) return invalid("the definition lacks the file ", name, "; add it");
-    return found->text();
-  };
-  return {files[0].path(), files[0].text(), find};
+result<v1::Definition> amend(v1::Definition original, const pinned_files& amendment,
+                             const limits& bounds) {
+  const given_file first = first_of(original.files());
+  const given_file contract = first_of(amendment);
+  v1::Definition again;
+  std::vector<workflow::problem> problems;
+  STET_TRY(load({first, &contract, original.entry()}, bounds, again, problems));
+  *original.mutable_amendment() = again.amendment();
+  return original;
 }
 
 result<workflow_ptr> load_definition(const v1::Definition& definition, const limits& bounds) {
   if (definition.files().empty())
     return invalid("the definition has no files; the workflow file comes first");
-  std::optional<given_file> amendment;
-  if (!definition.amendment().empty()) amendment = first_of(definition.amendment());
   std::vector<workflow::problem> problems;
-  return STET_TRY(load_workflow(first_of(definition.files()), amendment ? &*amendment : nullptr,
-                                bounds, problems))
-      .model;
+  const auto made = STET_TRY(load_pinned(definition, bounds, {}, problems));
+  if (std::ranges::any_of(made->tasks,
+                          [](const auto& entry) { return entry.second.plans.has_value(); }))
+    made->with_plans =
+        std::bind_front(load_planned, std::make_shared<const v1::Definition>(definition), bounds);
+  return workflow_ptr(made);
 }
 
 }  // namespace stet::formats

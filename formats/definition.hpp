@@ -11,7 +11,7 @@
 
 namespace stet::formats {
 
-using workflow_ptr = std::shared_ptr<const workflow::model>;
+using workflow_ptr = workflow::model_ptr;
 
 /// A workflow or an amendment, and the way to the files that it names.
 struct given_file {
@@ -23,21 +23,25 @@ struct given_file {
 
 struct loaded_workflow {
   workflow_ptr model;
+  /// The workflows that it can start, at any depth, by their paths from it.
+  workflow::by_name<workflow_ptr> children;
   /// The files that were given and all that they named, ready to be pinned.
   v1::Definition definition;
 };
 
-/// Reads and checks a workflow, whose contract an `amendment` may replace. What is wrong also goes
+/// Reads and checks a workflow, and those of its children. What is wrong also goes
 /// into `problems`, for a caller that wants it in parts.
-result<loaded_workflow> load_workflow(const given_file& workflow, const given_file* amendment,
-                                      const limits& bounds,
+result<loaded_workflow> load_workflow(const given_file& workflow, const limits& bounds,
                                       std::vector<workflow::problem>& problems);
 
 /// An amendment and the files of contracts that it names, unchecked but for its syntax.
 result<v1::Definition> gather_amendment(const given_file& amendment, const limits& bounds);
 
-/// The first of a definition's files, for as long as they live. They must not be empty.
-given_file first_of(const google::protobuf::RepeatedPtrField<v1::Definition::File>& files);
+/// The definition with its contract replaced by the first of these files, if the two fit.
+result<v1::Definition> amend(
+    v1::Definition original,
+    const google::protobuf::RepeatedPtrField<v1::Definition::File>& amendment,
+    const limits& bounds);
 
 /// Loads a definition, which must hold every file that it names.
 result<workflow_ptr> load_definition(const v1::Definition& definition, const limits& bounds);

@@ -41,11 +41,11 @@ class transfer {
     set(CURLOPT_LOW_SPEED_LIMIT, call_.patience > 0s ? 1L : 0L);
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(call_.patience.count()));
     set(CURLOPT_ERRORBUFFER, fault_.data());
-    set(CURLOPT_WRITEDATA, &answer_.body);
+    set(CURLOPT_WRITEDATA, this);
     set(
-        CURLOPT_WRITEFUNCTION, +[](char* data, std::size_t, std::size_t size, void* body) {
-          static_cast<std::string*>(body)->append(data, size);
-          return size;
+        CURLOPT_WRITEFUNCTION, +[](char* data, std::size_t, std::size_t size, void* self) {
+          auto& own = *static_cast<transfer*>(self);
+          return own.answer_.body.append(data, size).size() <= own.call_.most_bytes ? size : 0;
         });
   }
 
@@ -60,6 +60,14 @@ class transfer {
     answer_.status = static_cast<int>(get<long>(CURLINFO_RESPONSE_CODE));
     answer_.content_length = std::max(get<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T), 0L);
     if (const char* type = get<char*>(CURLINFO_CONTENT_TYPE)) answer_.content_type = type;
+    answer_.retry_after = std::chrono::seconds(std::max(get<curl_off_t>(CURLINFO_RETRY_AFTER), 0L));
+    for (curl_header* each = nullptr;
+         (each = curl_easy_nextheader(handle(), CURLH_HEADER, -1, each)) != nullptr;) {
+      std::string name = each->name;
+      std::ranges::transform(name, name.begin(),
+                             [](unsigned char letter) { return std::tolower(letter); });
+      answer_.headers[name] = each->value;
+    }
     done_(std::move(answer_));
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ struct http_call {
   std::string key_id;
   std::string key_secret;
 
+  /// It fails if the reply's body is longer.
+  std::uint64_t most_bytes = UINT64_MAX;
   /// It fails once nothing has moved for this long; zero for never.
   std::chrono::seconds patience{0};
   /// Asked often, on the client's thread. Once it says no, the call fails.
@@ -40,6 +43,10 @@ struct http_reply {
   /// As the header gives it, which for HEAD is not the body's.
   std::uint64_t content_length = 0;
   std::string body;
+  /// By names in lower case.
+  std::map<std::string, std::string> headers;
+  /// From `Retry-After`, in either of its forms.
+  std::chrono::seconds retry_after{0};
 };
 
 /// Any number of HTTP calls at once on one thread, over connections that it keeps. A call that gets

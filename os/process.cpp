@@ -100,6 +100,16 @@ result<pid_t> spawn(const launch& what) {
   return child;
 }
 
+std::optional<fs::path> find_program(const std::string& name, std::string_view path) {
+  for (const fs::path folder : split(path, ':')) {
+    const fs::path file = folder / name;
+    std::error_code ignored;
+    if (file.is_absolute() && ::access(file.c_str(), X_OK) == 0 && !fs::is_directory(file, ignored))
+      return file;
+  }
+  return std::nullopt;
+}
+
 launch own_program(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), "stet");
   return {.arguments = std::move(arguments), .program = "/proc/self/exe"};

@@ -28,6 +28,10 @@ struct launch {
 /// Starts a child in a session of its own, with default signal handling.
 result<pid_t> spawn(const launch& what);
 
+/// The file that a shell with this PATH would run, if there is one. Relative folders are passed
+/// over.
+std::optional<fs::path> find_program(const std::string& name, std::string_view path);
+
 /// This very program again, even if its file has been replaced since.
 launch own_program(std::vector<std::string> arguments);
 

@@ -27,6 +27,16 @@ v1::ReadyRow ready_row(const run::state& run, const v1::TaskRow& task) {
   return row;
 }
 
+void list_entries(const run::state& run, const v1::TaskRow& task, std::vector<v1::ReadyRow>& into) {
+  if (is_in_queue(run, task)) into.push_back(ready_row(run, task));
+  if (!run.is_child() || !run.origin->tended() || !is_claimable(run, task) ||
+      task.queued().external())
+    return;
+  v1::ReadyRow& entry = into.emplace_back(ready_row(run, task));
+  entry.set_queue(family_queue(run::root_of(run.head->id())));
+  entry.clear_capabilities();
+}
+
 v1::LeaseRow lease_row(const run::state& run, const v1::TaskRow& task) {
   v1::LeaseRow row;
   row.set_team(run.head->team());
@@ -46,8 +56,8 @@ agenda_change compare_agendas(const run::state& before, const run::state& after)
   const bool touches_all =
       before.moving() != after.moving() || before.cancelling() != after.cancelling();
   after.tasks.each_changed(before.tasks, touches_all, [&](const auto& old, const auto& task) {
-    if (is_in_queue(before, old)) made.ready_removed.push_back(ready_row(before, old));
-    if (is_in_queue(after, task)) made.ready_added.push_back(ready_row(after, task));
+    list_entries(before, old, made.ready_removed);
+    list_entries(after, task, made.ready_added);
     if (is_claimable(after, task) && !task.queued().external()) made.commands_ready = true;
 
     const bool same_lease = &old == &task && before.cancelling() == after.cancelling();
@@ -64,6 +74,8 @@ std::string lane_of(const v1::ReadyRow& entry) {
   return entry.capabilities().empty() ? entry.queue()
                                       : cat(entry.queue(), " ", join(entry.capabilities(), " "));
 }
+
+std::string family_queue(std::string_view root) { return cat("+", root); }
 
 std::string place_in_queue(const v1::ReadyRow& entry) {
   return cat(rocks::sortable(entry.since_us()), entry.run(), '\0', entry.task());

@@ -29,6 +29,9 @@ agenda_change compare_agendas(const run::state& before, const run::state& after)
 /// up the rest. A lane's name is the queue's, and then each capability after a space.
 std::string lane_of(const v1::ReadyRow& entry);
 
+/// Whoever is the worker for a run finds the commands of its descendants in this queue.
+std::string family_queue(std::string_view root);
+
 /// An entry's place in its queue: oldest first.
 std::string place_in_queue(const v1::ReadyRow& entry);
 

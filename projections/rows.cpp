@@ -15,10 +15,13 @@ std::string name_of(const run::key& run) { return cat(run.team, '\0', run.id, '\
 /// Calls `visit(kind, member)` for each part of a state. The letters are stored.
 template <class Visit>
 void each_part(Visit visit) {
+  visit('a', &run::state::sessions);
   visit('e', &run::state::evidence);
   visit(head_kind, &run::state::head);
+  visit('i', &run::state::ideas);
   visit('j', &run::state::review);
   visit('k', &run::state::claims);
+  visit('l', &run::state::outbox);
   visit('n', &run::state::visits);
   visit('o', &run::state::origin);
   visit('p', &run::state::place);
@@ -36,8 +39,9 @@ void write_part(rocks::batch& to, const std::string& key, const run::shared_row<
 template <class Row>
 void write_part(rocks::batch& to, const std::string& key, const run::table<Row>& before,
                 const run::table<Row>& after) {
-  after.each_changed(before, false, [&](const Row& /*old*/, const Row& row) {
-    to.put(key + row.name(), row.SerializeAsString());
+  after.each_changed(before, false, [&](const Row& old, const Row& row) {
+    row.name().empty() ? to.erase(key + old.name())
+                       : to.put(key + row.name(), row.SerializeAsString());
   });
 }
 
@@ -93,6 +97,9 @@ void write_history(rocks::batch& to, const run::key& run, const run::state& befo
   if (after.place->pinned_us() != 0) to.put(pin_key(after), outcome);
 }
 
+/// A stream with letters to deliver is always due, so that a server which starts wakes its editor.
+time_us timer_of(const run::state& of) { return of.outbox.size() > 0 ? 1 : run::wake_time(of); }
+
 void write_indexes(rocks::batch& to, const run::key& run, const run::state& before,
                    const run::state& after) {
   const std::string name = name_of(run);
@@ -102,12 +109,13 @@ void write_indexes(rocks::batch& to, const run::key& run, const run::state& befo
     write_history(to, run, before, after);
   }
 
-  const time_us old_wake = run::wake_time(before);
-  const time_us new_wake = run::wake_time(after);
+  const time_us old_wake = timer_of(before);
+  const time_us new_wake = timer_of(after);
   if (old_wake != new_wake) {
     if (old_wake != 0) to.erase(cat(timers, rocks::sortable(old_wake), name));
     if (new_wake != 0) to.put(cat(timers, rocks::sortable(new_wake), name), "");
   }
+  if (!after.is_run()) return;
   if (!before.exists()) {
     to.put(runs_of(run.team) + newest_first(after.head->started_us(), run.id), "");
     if (!after.ended()) to.put(cat(open_runs, name), "");
@@ -129,6 +137,7 @@ std::string queue_of(const std::string& team, const std::string& queue) {
 }
 
 std::string inbox_of(const std::string& team) { return cat("i", team, '\0'); }
+std::string ideas_of(const std::string& team) { return cat("y", team, '\0'); }
 std::string history_of(const std::string& team, const std::string& contract) {
   return cat("h", team, '\0', contract, '\0');
 }
@@ -153,6 +162,17 @@ void write_changes(rocks::batch& to, const run::key& run, const run::state& befo
     write_part(to, prefix + kind, before.*part, after.state.*part);
   });
   write_indexes(to, run, before, after.state);
+}
+
+void write_memo(rocks::batch& to, const run::key& run, const run::memo& each) {
+  if (!each.key.starts_with(run::idea_memos)) {
+    to.put(memos_of(run) + each.key, each.content);
+    return;
+  }
+  // Each stream has keys of its own, so the order in which streams are applied is of no matter.
+  const std::string key =
+      cat(ideas_of(run.team), each.key.substr(run::idea_memos.size()), '\0', run.id);
+  each.content.empty() ? to.erase(key) : to.put(key, each.content);
 }
 
 status read_row(stored_run& into, std::string_view key, std::string_view bytes) {

@@ -10,7 +10,7 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 3;
+inline constexpr int version = 4;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 inline constexpr std::string_view positions = "#";   ///< partition → Position
@@ -31,6 +31,8 @@ std::string inbox_of(const std::string& team);  ///< time; id → Question
 std::string history_of(const std::string& team, const std::string& contract);
 std::string pins_of(const std::string& team, const std::string& contract);
 
+std::string ideas_of(const std::string& team);  ///< id, the stream that has it → Idea
+
 /// The key whose presence says that a run exists.
 std::string head_of(const run::key& run);
 
@@ -43,6 +45,8 @@ run::key run_in(std::string_view key);
 /// Writes the rows and index entries that differ between two states of a run.
 void write_changes(rocks::batch& to, const run::key& run, const run::state& before,
                    const stored_run& after);
+
+void write_memo(rocks::batch& to, const run::key& run, const run::memo& each);
 
 /// Takes in one row from under `state_of`.
 status read_row(stored_run& into, std::string_view key, std::string_view bytes);

@@ -65,8 +65,7 @@ struct views::backlog {
       const std::string commits = rows::commits_of(run);
       for (const auto& [last, commit] : changed.commits)
         to.put(commits + rocks::sortable(last), commit);
-      const std::string memos = rows::memos_of(run);
-      for (const run::memo& each : changed.memos) to.put(memos + each.key, each.content);
+      for (const run::memo& each : changed.memos) rows::write_memo(to, run, each);
       rows::write_changes(to, run, changed.stored, changed.latest);
     }
     for (const auto& [partition, at] : reached) {
@@ -246,6 +245,12 @@ result<std::vector<lane_key>> views::lanes() {
 result<page<v1::Question>> views::inbox(const std::string& team, std::string_view from,
                                         std::size_t most) {
   return read_index<v1::Question>(rows::inbox_of(team), from, most, row_in<v1::Question>);
+}
+
+result<page<v1::Idea>> views::ideas(const std::string& team, const std::string& id,
+                                    std::string_view from, std::size_t most) {
+  return read_index<v1::Idea>(rows::ideas_of(team) + (id.empty() ? "" : id + '\0'), from, most,
+                              row_in<v1::Idea>);
 }
 
 result<page<past_run>> views::history(const std::string& team, const std::string& contract,

@@ -100,6 +100,9 @@ class views {
   /// Oldest first.
   result<page<v1::Question>> inbox(const std::string& team, std::string_view from,
                                    std::size_t most);
+  /// All, or those with one id. An idea that is on its way between two streams may come twice.
+  result<page<v1::Idea>> ideas(const std::string& team, const std::string& id,
+                               std::string_view from, std::size_t most);
   /// A contract's ended runs, the last to start first; and its pinned ones, the last pinned first.
   result<page<past_run>> history(const std::string& team, const std::string& contract,
                                  std::string_view from, std::size_t most);

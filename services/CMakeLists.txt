@@ -4,8 +4,9 @@ stet_library(stet_protocol
 
 stet_library(stet_api
   SOURCES
-    api/admin.cpp api/artifacts.cpp api/history.cpp api/http_server.cpp api/live_output.cpp
-    api/peer_client.cpp api/router.cpp api/run_view.cpp api/runs.cpp api/task_tokens.cpp api/tasks.cpp
+    api/admin.cpp api/artifacts.cpp api/history.cpp api/http_server.cpp api/ideas.cpp
+    api/live_output.cpp api/peer_client.cpp api/router.cpp api/run_view.cpp api/runs.cpp
+    api/task_tokens.cpp api/tasks.cpp
   PUBLIC stet_actors stet_http_client stet_protocol
   PRIVATE Boost::headers OpenSSL::Crypto)
 
@@ -29,19 +30,31 @@ stet_library(stet_workspace
 
 stet_library(stet_worker
   SOURCES
-    worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/command_adapter.cpp
-    worker/decoded_text.cpp    worker/keeper.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp worker/worker.cpp worker/workshop.cpp
-  PUBLIC stet_workspace)
+    worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/decoded_text.cpp worker/job.cpp
+    worker/keeper.cpp worker/merging.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp
+    worker/worker.cpp worker/workshop.cpp worker/adapters/adapter.cpp worker/adapters/anthropic.cpp
+    worker/adapters/chat.cpp worker/adapters/claude_code.cpp worker/adapters/codex.cpp
+    worker/adapters/command.cpp worker/adapters/models.cpp worker/adapters/openai.cpp
+  PUBLIC stet_workspace stet_http_client)
 
 stet_library(stet_narration
-  SOURCES cli/narration.cpp cli/terminal.cpp
+  SOURCES cli/narration.cpp cli/summary.cpp cli/terminal.cpp
   PUBLIC stet_core stet_os)
+
+file(GLOB embedded CONFIGURE_DEPENDS cli/starters/*.yaml cli/mcp_tools.yaml
+  ${PROJECT_SOURCE_DIR}/schemas/workflow.schema.json)
+add_custom_command(OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake -- ${embedded}
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 stet_library(stet_cli
   SOURCES
-    cli/arguments.cpp cli/asking.cpp cli/checking.cpp cli/facts.cpp cli/history.cpp cli/people.cpp cli/task_record.cpp cli/explain.cpp cli/follow.cpp cli/inspecting.cpp
-    cli/leaks.cpp cli/live_view.cpp cli/migrating.cpp cli/operating.cpp cli/records.cpp
-    cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp
+    cli/arguments.cpp cli/asking.cpp cli/checking.cpp cli/explain.cpp cli/facts.cpp cli/follow.cpp
+    cli/history.cpp cli/ideas.cpp cli/init.cpp cli/inspecting.cpp cli/leaks.cpp cli/live_view.cpp
+    cli/mcp.cpp cli/mcp_tools.cpp cli/migrating.cpp cli/operating.cpp cli/people.cpp cli/preflight.cpp
+    cli/records.cpp cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp
+    cli/task_record.cpp embedded.cpp
   PRIVATE stet_narration stet_server stet_worker CLI11::CLI11)
 # Actors free on one thread what another allocated, which the C library's allocator does slowly.
 target_link_libraries(stet_cli PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC} -Wl,--pop-state)
@@ -49,5 +62,5 @@ target_link_libraries(stet_cli PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLO
 add_executable(stet cli/main.cpp)
 stet_target(stet)
 target_link_libraries(stet PRIVATE stet_cli)
-set_source_files_properties(cli/arguments.cpp PROPERTIES
+set_source_files_properties(cli/arguments.cpp cli/mcp.cpp PROPERTIES
   COMPILE_DEFINITIONS STET_VERSION="${PROJECT_VERSION}")

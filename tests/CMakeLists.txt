@@ -39,12 +39,13 @@ stet_test_program(stet_unit_tests
   SOURCES
     unit/artifact_store_test.cpp unit/authority_property_test.cpp unit/comparison_test.cpp
     unit/engine_test.cpp unit/event_log_test.cpp
-    unit/expression_test.cpp unit/main.cpp unit/ready_queue_test.cpp unit/report_test.cpp
+    unit/expression_test.cpp unit/fleet_property_test.cpp unit/main.cpp unit/ready_queue_test.cpp
+    unit/report_test.cpp
     unit/run_property_test.cpp unit/run_scenario_test.cpp unit/schema_test.cpp
     unit/secrets_test.cpp unit/simulated_run.cpp unit/subject_test.cpp unit/text_test.cpp
   USES stet_actors stet_kafka stet_narration stet_worker)
 foreach(suite artifact_store authority_properties comparison engine event_log expressions
-              ready_queue reports run_properties run_scenarios schemas secrets subjects text)
+              fleet_properties ready_queue reports run_properties run_scenarios schemas secrets subjects text)
   stet_test(unit/${suite} COMMAND stet_unit_tests --run_test=${suite}_suite)
 endforeach()
 foreach(suite engine event_log)
@@ -78,12 +79,24 @@ foreach(file IN LISTS scenarios)
 endforeach()
 
 # No log is of any matter to these, so they run once.
-foreach(kind examples reports shortcuts)
+foreach(kind examples reports shortcuts starters)
   file(GLOB scenarios CONFIGURE_DEPENDS scenarios/${kind}/*.txt)
   foreach(file IN LISTS scenarios)
     cmake_path(GET file STEM name)
     stet_test(${kind}/${name} COMMAND stet_scenarios -- ${file})
   endforeach()
+endforeach()
+
+# These run the real coding agents, where those can reach no model but a scripted one.
+add_test(NAME agents/install COMMAND ${PROJECT_SOURCE_DIR}/scripts/agents)
+set_tests_properties(agents/install PROPERTIES FIXTURES_SETUP agents)
+file(GLOB scenarios CONFIGURE_DEPENDS scenarios/agents/*.txt)
+foreach(file IN LISTS scenarios)
+  cmake_path(GET file STEM name)
+  add_test(NAME agents/${name}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/models/isolated $<TARGET_FILE:stet_scenarios> -- ${file})
+  set_tests_properties(agents/${name} PROPERTIES
+    FIXTURES_REQUIRED agents SKIP_REGULAR_EXPRESSION "Skipped, since")
 endforeach()
 
 # These have brokers of their own. They take longest, mostly in waiting, so they start first.

@@ -41,6 +41,8 @@ struct source {
   std::string name;
   /// The latest of these to finish counts.
   std::vector<std::string> tasks;
+  /// They have `for_each`, so its facts are a list.
+  bool is_list = false;
   std::string format;
   /// A glob; without one the report is standard output.
   std::string file;

@@ -30,9 +30,9 @@ void raise_error(draft& to, const v1::TaskRow& task) {
   const bool outside = ending == v1::ENDING_LOST || ending == v1::ENDING_SIGNALLED ||
                        ending == v1::ENDING_UNEQUIPPED || !result.lacks().empty();
   const bool declined = !result.has_end() && (task.queued().held() || task.abandoned().held());
-  const v1::Owner owner = outside || declined ? v1::OWNER_ENVIRONMENT
-                          : result.has_end()  ? v1::OWNER_AUTHOR
-                                              : v1::OWNER_CONTRACT;
+  const v1::Owner owner = outside || declined                      ? v1::OWNER_ENVIRONMENT
+                          : result.has_end() || result.has_child() ? v1::OWNER_AUTHOR
+                                                                   : v1::OWNER_CONTRACT;
   v1::ErrorRaised raised;
   *raised.mutable_finding() =
       evidence::finding(declined ? "declined" : "task_failed", owner, "", cause);
@@ -59,19 +59,21 @@ void raise_join(draft& to) {
   raise(to, by);
 }
 
-void yield(draft& to) {
-  if (!to.run().head->yielded()) to.record(v1::RunYielded());
+/// Has the run woken at once, or no longer.
+void set_yielded(draft& to, bool yielded) {
+  v1::RunYielded event;
+  event.set_over(!yielded);
+  if (to.run().head->yielded() != yielded) to.record(std::move(event));
 }
 
 /// Takes one step, and tells whether there may be another.
 bool step(draft& to) {
-  if (to.is_full()) {
-    yield(to);
-    return false;
-  }
+  if (to.is_full() || to.lacks_knowledge()) return false;
+  if (check_spending(to)) return true;
   if (to.run().measuring()) return measure_base(to);
   if (time_out(to) || time_out_question(to)) return true;
-  if (to.run().place->has_wait()) return false;
+  if (to.run().place->has_wait())
+    return !to.run().place->wait().decision().empty() && pursue_decision(to);
   const graph_progress graph = schedule_tasks(to, to.here().tasks);
   if (to.run().ended()) return false;
   if (graph.failed != nullptr) {
@@ -79,7 +81,7 @@ bool step(draft& to) {
   } else if (graph.joined) {
     raise_join(to);
   }
-  return graph.failed != nullptr || graph.joined || graph.cut_short;
+  return graph.failed != nullptr || graph.joined || graph.again;
 }
 
 }  // namespace
@@ -94,6 +96,7 @@ void advance(draft& to) {
   }
   // Every step records an event, so the batch's limit bounds the loop.
   while (to.run().moving() && step(to)) continue;
+  if (to.run().moving()) set_yielded(to, to.is_full());
 }
 
 }  // namespace stet::run

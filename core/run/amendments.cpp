@@ -54,12 +54,27 @@ status check_base_was_measured(const draft& to, const evidence::contract& after)
 
 /// Approvals have lapsed, so an effect that has yet to begin needs a new one.
 void hold_effects(draft& to) {
-  for (const workflow::task* task : to.here().tasks) {
-    const v1::TaskStatus status = to.run().tasks[task->name].status();
-    if (!task->effect.empty() &&
-        (status == v1::TASK_STATUS_QUEUED || status == v1::TASK_STATUS_RETRYING))
-      begin_task(to, *task);
+  const table<v1::TaskRow> before = to.run().tasks;
+  for (const auto& row : before) {
+    const bool is_to_begin =
+        row->status() == v1::TASK_STATUS_QUEUED || row->status() == v1::TASK_STATUS_RETRYING;
+    if (is_to_begin && !to.flow().task_for(row->name()).effect.empty()) hold_again(to, row->name());
   }
+}
+
+/// Its elements would be read under two contracts.
+status check_no_fan_is_cut(const draft& to, const workflow::model& after,
+                           const std::set<std::string>& changed) {
+  for (const workflow::task* task : after.states.at(to.run().at()).tasks) {
+    const auto is_changed = [&](const evidence::source* source) {
+      return changed.contains(source->name);
+    };
+    if (task->for_each && is_unfinished(to.run().tasks[task->name]) &&
+        std::ranges::any_of(task->evidence, is_changed))
+      return fail(errc::failed_precondition, "the elements of `", task->name,
+                  "` are making that evidence now; amend once they have joined");
+  }
+  return {};
 }
 
 /// The current state's tasks make their evidence again, where the amendment has changed it.
@@ -75,7 +90,7 @@ void renew_evidence(draft& to, const std::set<std::string>& changed) {
     if (awaits_result(to.run(), attempt_of(to.run(), row))) {
       restart_attempt(to, task->name, "the contract was amended");
     } else if (!is_unfinished(row) && task->effect.empty()) {
-      begin_task(to, *task);
+      begin_task(to, *task, task->name);
     }
   }
 }
@@ -91,7 +106,7 @@ v1::Subject under_contract(draft& to, v1::Subject subject) {
 
 status on(draft& to, const waive& asked) {
   advance(to);
-  STET_TRY(check_movable(to.run(), asked.sender));
+  STET_TRY(check_movable(to, asked.sender));
   const std::string role =
       STET_TRY(sender_of(to, asked.sender).role_that_may(&workflow::role::waives, "waive"));
   STET_TRY(check_reason(asked.reason));
@@ -117,7 +132,7 @@ status on(draft& to, const waive& asked) {
 
 status on(draft& to, const amend& asked) {
   advance(to);
-  STET_TRY(check_movable(to.run(), asked.sender));
+  STET_TRY(check_movable(to, asked.sender));
   const std::string role =
       STET_TRY(sender_of(to, asked.sender).role_that_may(&workflow::role::amends, "amend"));
   STET_TRY(check_reason(asked.reason));
@@ -131,6 +146,9 @@ status on(draft& to, const amend& asked) {
   STET_TRY(check_base_was_measured(to, terms));
 
   const evidence::difference changed = evidence::compare_contracts(to.flow().contract, terms);
+  STET_TRY(check_no_fan_is_cut(to, *asked.flow, changed.evidence));
+  workflow::model_ptr flow =
+      asked.flow->with_plans ? STET_TRY(with_plans(to, *asked.flow)) : asked.flow;
   v1::ContractAmended amended;
   amended.set_definition(asked.definition);
   amended.set_contract(terms.digest);
@@ -139,7 +157,7 @@ status on(draft& to, const amend& asked) {
   amended.mutable_evidence()->Add(changed.evidence.begin(), changed.evidence.end());
   *amended.mutable_subject() = STET_TRY(hold_to(to, terms, to.subject()));
   to.record_asked(std::move(amended), role);
-  to.go_by(*asked.flow);
+  to.go_by(std::move(flow));
   hold_effects(to);
   renew_evidence(to, changed.evidence);
   weigh_claims(to, to.subject().digest());

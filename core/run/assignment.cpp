@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/text.hpp"
+#include "core/value/json.hpp"
 
 namespace stet::run {
 namespace {
@@ -15,15 +16,18 @@ bool is_latest(const v1::TaskRow& task, const v1::AttemptId& attempt) {
 
 void describe_checkout(const state& run, const workflow::model& flow, const workflow::task& task,
                        v1::Checkout& made) {
-  made.set_edits(task.role->edits);
-  made.set_setup_may_fail(task.role->edits &&
-                          run.tasks[task.name].attempt().subject() != run.origin->base());
+  made.set_edits(task.edits);
+  // The runs of one workflow in one tree share their role's folders. A plan's tasks have their own.
+  if (run.is_child() || task.is_planned) {
+    made.set_owner(cat(root_of(run.head->id()), " ", run.origin->definition(), " ", task.role->name,
+                       task.is_planned ? " planned" : ""));
+  }
   made.set_witnessed(!task.evidence.empty());
   if (!flow.setup.empty()) made.set_setup(flow.setup);
   if (!flow.files.empty()) made.set_files(run.origin->files());
   if (run.origin->has_source()) *made.mutable_source() = run.origin->source();
   for (const auto& entry : flow.contract.sources) {
-    if (task.role->edits && !entry.second.file.empty()) made.add_left_out(entry.second.file);
+    if (task.edits && !entry.second.file.empty()) made.add_left_out(entry.second.file);
   }
   made.mutable_keep()->Add(task.keep.begin(), task.keep.end());
   made.mutable_secrets()->Add(flow.secrets.begin(), flow.secrets.end());
@@ -37,13 +41,18 @@ void describe_checkout(const state& run, const workflow::model& flow, const work
   }
 }
 
-std::string shell_word(const std::string& text) {
-  const auto is_bare = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+=.,:/@%").find(char(letter)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_bare)) return text;
-  return cat("'", join(split(text, '\''), R"('\'')"), "'");
+void describe_adapter(const state& run, const workflow::task& task, const v1::TaskRow& row,
+                      v1::Assignment::Adapter& made) {
+  made.set_use(task.role->use);
+  if (row.attempt().has_usd_cap()) made.set_usd_cap(row.attempt().usd_cap());
+  if (!task.role->is_model()) return;
+  made.set_with_json(to_json(task.role->with));
+  made.set_keeps_session(task.role->converses && !task.decides &&
+                         task.session != workflow::session_use::fork);
+  if (const v1::SessionRow* last = run.sessions.find(task.role->name);
+      last != nullptr && task.session != workflow::session_use::fresh)
+    *made.mutable_session() = last->session();
+  if (row.abandoned().asks_again()) made.set_refusal(row.abandoned().reason());
 }
 
 }  // namespace
@@ -93,7 +102,7 @@ std::string result_request_id(const v1::AttemptId& attempt) {
 v1::Assignment assignment_for(const state& run, const workflow::model& flow,
                               const std::string& task) {
   const v1::TaskRow& row = run.tasks[task];
-  const workflow::task& declared = flow.tasks.at(task);
+  const workflow::task& declared = flow.task_for(task);
   v1::Assignment made;
   *made.mutable_attempt() = attempt_of(run, row);
   made.set_role(row.queued().role());
@@ -108,6 +117,10 @@ v1::Assignment assignment_for(const state& run, const workflow::model& flow,
     *made.mutable_brief() = row.queued().brief();
   }
   describe_checkout(run, flow, declared, *made.mutable_checkout());
+  made.mutable_checkout()->set_setup_may_fail(declared.edits &&
+                                              made.subject() != run.origin->base());
+  if (declared.role->kind == workflow::role_kind::agent && !declared.adopt)
+    describe_adapter(run, declared, row, *made.mutable_adapter());
   return made;
 }
 

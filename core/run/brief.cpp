@@ -1,3 +1,4 @@
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/run/rules.hpp"
 #include "core/subject/glob.hpp"
@@ -34,6 +35,23 @@ result<std::string> fill_path(draft& to, const expression::node& text, std::stri
   return path;
 }
 
+result<v1::Brief> render_merge(draft& to, const expression::node& subjects, bool optional) {
+  const value listed = STET_TRY(fill(to, subjects, "`adopt`"));
+  v1::Brief brief;
+  brief.mutable_merge()->set_optional(optional);
+  std::optional<value> unknown;
+  // It goes on past one that is not known yet, so that all are looked up at once.
+  for (const value& each : listed.items() != nullptr ? *listed.items() : value::list{listed}) {
+    const auto stored =
+        is_digest(to_text(each)) ? to.recall(child_key(to_text(each))) : std::nullopt;
+    if (!stored || !brief.mutable_merge()->add_children()->ParseFromString(*stored)) unknown = each;
+  }
+  if (unknown)
+    return invalid("its `adopt` names ", show(*unknown),
+                   ", which is not the subject of a child that has ended");
+  return brief;
+}
+
 }  // namespace
 
 result<v1::Brief> render_prompt(draft& to, const workflow::role& role,
@@ -51,7 +69,12 @@ result<v1::Brief> render_prompt(draft& to, const workflow::role& role,
 }
 
 result<v1::Brief> render_brief(draft& to, const workflow::task& task) {
+  if (task.adopt) return render_merge(to, task.adopt->root, task.optional);
   v1::Brief brief = STET_TRY(render_prompt(to, *task.role, task.prompt, task.read));
+  if (task.role->is_model() && task.output_schema)
+    brief.set_schema_json(to_json(*task.output_schema));
+  if (task.role->is_model() && task.plans)
+    *brief.mutable_prompt() += "\n\n" + planning_guide(to, task);
   for (const expression::node& argument : task.settings.command) {
     brief.add_command(STET_TRY(fill_argument(to, argument, "`run`")));
   }

@@ -18,7 +18,8 @@ std::vector<std::string> gap_among(const std::vector<v1::Worker>& workers, const
 
 std::vector<v1::Gap> check_plan(const workflow::model& flow, const start& asked) {
   std::vector<v1::Gap> gaps;
-  for (const auto& [name, task] : flow.tasks) {
+  for (const workflow::task* each : flow.all_tasks()) {
+    const workflow::task& task = *each;
     if (task.settings.capabilities.empty()) continue;
     const bool is_command = !task.role->external;
     std::vector<v1::Worker> workers =
@@ -28,7 +29,7 @@ std::vector<v1::Gap> check_plan(const workflow::model& flow, const start& asked)
     const std::vector<std::string> lacks =
         gap_among(workers, task.role->queue, task.settings.capabilities);
     if (lacks.empty()) continue;
-    gaps.emplace_back().set_task(name);
+    gaps.emplace_back().set_task(task.name);
     gaps.back().mutable_lacks()->Add(lacks.begin(), lacks.end());
   }
   return gaps;
@@ -41,9 +42,9 @@ std::string describe(const v1::Gap& gap) {
 }
 
 void finish_for_lack(draft& to, const v1::Gap& gap) {
-  const workflow::task& task = to.flow().tasks.at(gap.task());
+  const workflow::task& task = to.flow().task_for(gap.task());
   v1::TaskFinished finished =
-      unrun(to, task, task.optional ? v1::TASK_STATUS_SKIPPED : v1::TASK_STATUS_FAILED,
+      unrun(to, gap.task(), task.optional ? v1::TASK_STATUS_SKIPPED : v1::TASK_STATUS_FAILED,
             "it " + describe(gap));
   *finished.mutable_lacks() = gap.lacks();
   to.record(std::move(finished));

@@ -6,8 +6,10 @@
 #include <variant>
 #include <vector>
 
+#include "base/units.hpp"
 #include "core/value/value.hpp"
 #include "stet/v1/api.pb.h"
+#include "stet/v1/state.pb.h"
 
 namespace stet::workflow {
 struct model;
@@ -23,10 +25,13 @@ struct start {
   std::string files;
   v1::Source source;
   bool own_worker = false;
+  bool tended = false;
   /// The caller, if it will be a worker for this run.
   std::optional<v1::Worker> caller;
   /// Those that serve the team's queues, for the plan check.
   std::vector<v1::Worker> workers;
+  /// For a child: what its parent recorded, which has its input.
+  std::optional<v1::ChildStarted> child;
 };
 
 /// Asks for queued tasks on behalf of the worker that sends it.
@@ -43,6 +48,9 @@ struct lack {
   v1::Gap gap;
 };
 
+/// EX_TEMPFAIL: by this exit code a command says that the fault is not its own.
+inline constexpr int try_again_code = 75;
+
 /// An attempt's result, once a sub-agent, runner or evidence provider has examined it.
 struct finish {
   v1::AttemptId attempt;
@@ -57,6 +65,11 @@ struct finish {
   std::vector<v1::Evidence> evidence;
   /// The tree of its kept files and reports.
   std::string artifacts;
+  std::optional<v1::Usage> usage;
+  v1::Session session;
+  duration retry_after{};
+  /// Those under `ideas` in its output.
+  std::vector<v1::Idea> ideas;
 };
 
 /// Ends every attempt of the worker that sends it, whose processes are gone.
@@ -85,6 +98,7 @@ struct respond {
   std::string reason;
   std::string brief;
   value data;
+  std::vector<std::string> take;
 };
 
 struct waive {
@@ -108,6 +122,26 @@ struct pin {
   std::string reason;
 };
 
+/// Only the title, the body and the priority count.
+struct offer_idea {
+  v1::Idea idea;
+  std::optional<v1::AttemptId> sender;
+};
+
+struct change_idea {
+  v1::ChangeIdeaRequest request;
+};
+
+/// A letter from the stream that sends it. One that starts a child comes as a `start`.
+struct receive {
+  v1::Letter letter;
+};
+
+/// These letters of the outbox have arrived, each with why it was refused, if it was.
+struct delivered {
+  std::vector<std::pair<std::string, std::string>> letters;
+};
+
 struct pause {};
 struct resume {};
 
@@ -118,8 +152,9 @@ struct cancel {
 /// Lets the run act on the time.
 struct tick {};
 
-using action = std::variant<start, claim, lack, finish, release, expire, signal, respond, waive,
-                            amend, pin, pause, resume, cancel, tick>;
+using action =
+    std::variant<start, claim, lack, finish, release, expire, signal, respond, waive, amend, pin,
+                 offer_idea, change_idea, receive, delivered, pause, resume, cancel, tick>;
 
 struct command {
   action what;

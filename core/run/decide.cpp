@@ -1,6 +1,7 @@
 #include "core/run/decide.hpp"
 
 #include "base/text.hpp"
+#include "core/run/assignment.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -14,6 +15,10 @@ decision refuse(const state& run, error why) { return {.verdict = std::move(why)
 std::optional<decision> repeat(const state& run, draft& to) {
   const command& asked = to.asked();
   if (asked.request_id.empty() || std::holds_alternative<claim>(asked.what)) return std::nullopt;
+  // An attempt that is running has had no result, which spares the commonest look-up.
+  if (const auto* result = std::get_if<finish>(&asked.what);
+      result != nullptr && is_running(run, result->attempt))
+    return std::nullopt;
   const auto stored = to.recall(receipt_key(asked.by, asked.request_id));
   if (!stored) return std::nullopt;
   v1::Receipt receipt;
@@ -32,7 +37,7 @@ std::size_t bytes_in(const std::vector<v1::Event>& events) {
 }  // namespace
 
 decision decide(const state& run, const command& asked, const context& with) {
-  if (!run.exists() && !std::holds_alternative<start>(asked.what)) {
+  if (!run.exists() && !std::holds_alternative<start>(asked.what) && with.key.id != idea_queue) {
     return refuse(run, no_such_run(with.key.id));
   }
   draft to(run, asked, with);
@@ -46,7 +51,8 @@ decision decide(const state& run, const command& asked, const context& with) {
   const error too_large = over_limit("what this step would log", "batch", with.bounds.batch);
   const bool caller_can_mend =
       asked.by.kind() == v1::Actor::KIND_USER || asked.by.kind() == v1::Actor::KIND_TASK;
-  if (caller_can_mend) return refuse(run, too_large);
+  if (caller_can_mend || !run.exists() || !run.is_run() || run.ended())
+    return refuse(run, too_large);
   // A result or a timer would only come again, and the run would never move.
   draft instead(run, asked, with);
   end_run(instead, v1::OUTCOME_BLOCKED, too_large.message);

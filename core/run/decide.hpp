@@ -20,6 +20,10 @@ struct knowledge {
   /// Every memo of the run is here, as for one that began in this editor.
   bool has_all_memos = false;
   std::unordered_map<std::string, std::string> artifacts;
+  /// What earlier decisions have worked out. It spares work, and changes no result.
+  std::unordered_map<std::string, value> values;
+  /// The team's best open ones.
+  std::optional<std::vector<v1::Idea>> team_ideas;
 };
 
 /// Everything that `decide` takes from outside.
@@ -37,8 +41,9 @@ struct context {
 struct wants {
   std::set<std::string> memos;
   std::set<std::string> artifacts;
+  bool team_ideas = false;
 
-  bool any() const { return !memos.empty() || !artifacts.empty(); }
+  bool any() const { return !memos.empty() || !artifacts.empty() || team_ideas; }
 };
 
 struct decision {
@@ -58,6 +63,10 @@ struct decision {
   std::vector<memo> memos;
   /// Contents that the events name by digest, to be stored before them.
   std::vector<std::string> artifacts;
+  /// The workflow from now on, if an amendment or a plan has changed it.
+  workflow::model_ptr flow;
+  /// For `knowledge`.
+  std::unordered_map<std::string, value> values;
 };
 
 /// Judges a command. Pure, so callable from any thread.

@@ -69,12 +69,17 @@ result<value> draft::open(const v1::Payload& payload) {
   if (artifact->size() > with_.bounds.value) {
     return over_limit(cat("a value of ", artifact->size(), " bytes"), "value", with_.bounds.value);
   }
-  const std::string name = cat(artifact->digest(), static_cast<int>(payload.form_case()));
-  if (const auto seen = opened_.find(name); seen != opened_.end()) return seen->second;
+  return remembered(cat(artifact->digest(), static_cast<int>(payload.form_case())), [&] {
+    const std::string* content = fetch(artifact->digest());
+    return content == nullptr ? invalid("not fetched yet") : unpack(payload, *content);
+  });
+}
 
-  const std::string* content = fetch(artifact->digest());
-  if (content == nullptr) return invalid("not fetched yet");
-  return opened_[name] = STET_TRY(unpack(payload, *content));
+const std::vector<v1::Idea>& draft::team_ideas() {
+  static const std::vector<v1::Idea> none;
+  if (with_.known.team_ideas) return *with_.known.team_ideas;
+  made_.wanted.team_ideas = true;
+  return none;
 }
 
 result<value> draft::evaluate(const expression::node& root) {

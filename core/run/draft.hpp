@@ -17,8 +17,11 @@ class draft final : public evidence::dossier {
 
   const state& run() const { return made_.after; }
   const workflow::model& flow() const { return *flow_; }
-  /// For an amendment, once it has been recorded.
-  void go_by(const workflow::model& amended) { flow_ = &amended; }
+  /// For an amendment or a plan. The workflow that it replaces lives as long as the draft.
+  void go_by(workflow::model_ptr changed) {
+    made_.flow = std::move(changed);
+    flow_ = made_.flow.get();
+  }
   const workflow::state& here() const { return flow().states.at(run().at()); }
   const context& with() const { return with_; }
   const command& asked() const { return asked_; }
@@ -36,9 +39,9 @@ class draft final : public evidence::dossier {
   }
 
   template <class Body>
-  void record(Body body) {
+  void record(Body body, v1::Actor by = actor(v1::Actor::KIND_ENGINE)) {
     v1::Event event = wrap(std::move(body));
-    event.mutable_by()->set_kind(v1::Actor::KIND_ENGINE);
+    *event.mutable_by() = std::move(by);
     add(std::move(event));
   }
 
@@ -51,14 +54,32 @@ class draft final : public evidence::dossier {
   result<value> open(const v1::Payload& payload);
   /// An artifact's content, or null if it has yet to be fetched.
   const std::string* fetch(const std::string& digest);
+  const std::vector<v1::Idea>& team_ideas();
+  /// Whether a look-up has failed, so that all from here on will be thrown away.
+  bool lacks_knowledge() const { return made_.wanted.any(); }
+
+  /// What `make` gives, which must be the same for as long as the run lasts.
+  template <class Make>
+  result<value> remembered(const std::string& key, Make make) {
+    for (const auto* known : {&with_.known.values, &std::as_const(made_.values)}) {
+      if (const auto found = known->find(key); found != known->end()) return found->second;
+    }
+    const value made = STET_TRY(result<value>(make()));
+    return made_.values[key] = made;
+  }
+
   packer& packing() { return packing_; }
 
-  /// The payload and hand-off of the named event that is being handled, which hide the last one's.
+  /// What comes with the named event that is being handled, which hides the last one's.
   struct in_hand {
     value data;
     std::string brief;
+    std::vector<v1::Idea> taken;
   };
   std::optional<in_hand> named_event;
+
+  /// The `item` and `index` of the element that is being begun.
+  std::optional<std::pair<value, std::uint64_t>> element;
 
   result<value> evaluate(const expression::node& root);
   v1::Check check(const expression::formula& condition);
@@ -97,7 +118,6 @@ class draft final : public evidence::dossier {
   decision made_;
   packer packing_;
   std::size_t bytes_ = 0;
-  std::unordered_map<std::string, value> opened_;
 };
 
 }  // namespace stet::run

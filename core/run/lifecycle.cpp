@@ -25,6 +25,7 @@ error taken(const draft& to, std::string_view difference) {
 
 status attach(draft& to, const start& asked) {
   const v1::RunStarted& first = *to.run().origin;
+  if (asked.child) return {};
   if (first.definition() != asked.definition) return taken(to, "another workflow");
   const value input = STET_TRY(workflow::complete_input(to.flow(), asked.input));
   if (STET_TRY(to.open(first.input())) != input) return taken(to, "other inputs");
@@ -36,8 +37,11 @@ status attach(draft& to, const start& asked) {
 result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   const workflow::model& flow = to.flow();
   const limits& bounds = to.with().bounds;
-  const value input = STET_TRY(workflow::complete_input(flow, asked.input));
+  const value given = asked.child ? STET_TRY(to.open(asked.child->input())) : asked.input;
+  const value input = STET_TRY(workflow::complete_input(flow, given));
   v1::RunStarted started;
+  if (asked.child) *started.mutable_lineage() = asked.child->lineage();
+  started.set_tended(asked.tended);
   started.set_workflow(flow.name);
   started.set_definition(asked.definition);
   *started.mutable_input() = to.packing().pack(input);
@@ -69,14 +73,26 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   return started;
 }
 
+/// Otherwise a child would be one more rerun on the same subject.
+void inherit_failures(draft& to, const v1::ChildStarted& from) {
+  for (const v1::Failure& each : from.failures()) {
+    const evidence::claim* own = to.flow().contract.find_claim(each.claim());
+    if (own == nullptr || clip(own->that.source, 500) != each.check().expression()) continue;
+    v1::ClaimFailed failed;
+    *failed.mutable_failure() = each;
+    to.record(std::move(failed));
+  }
+}
+
 }  // namespace
 
 status on(draft& to, const start& asked) {
   if (to.run().exists()) return attach(to, asked);
   to.record_asked(STET_TRY(describe_start(to, asked)));
+  if (asked.child) inherit_failures(to, *asked.child);
   std::vector<std::string> gaps;
   for (const v1::Gap& gap : to.run().origin->gaps()) {
-    if (!to.flow().tasks.at(gap.task()).optional)
+    if (!to.flow().task_for(gap.task()).optional)
       gaps.push_back(cat("the task `", gap.task(), "` ", describe(gap)));
   }
   if (!gaps.empty()) end_run(to, v1::OUTCOME_BLOCKED, "nothing was run: " + join(gaps, "; and "));
@@ -120,7 +136,7 @@ void end_if_stopped(draft& to) {
   v1::RunEnded ended;
   *ended.mutable_unconfirmed() = place.unconfirmed();
   for (const auto& task : to.run().tasks) {
-    if (task->status() != v1::TASK_STATUS_RUNNING) continue;
+    if (task->status() != v1::TASK_STATUS_RUNNING && !awaits_child(*task)) continue;
     if (to.now() < place.cancel().deadline_us()) return;
     ended.add_unconfirmed(task->name());
   }
@@ -133,8 +149,10 @@ void end_if_stopped(draft& to) {
   to.record(std::move(ended));
 }
 
-void end_run(draft& to, v1::Outcome outcome, const std::string& reason) {
+void end_run(draft& to, v1::Outcome outcome, const std::string& reason,
+             const std::string& exhausts) {
   v1::RunEnded ended;
+  ended.set_exhausts(exhausts);
   ended.set_outcome(outcome);
   ended.set_reason(clip(reason, 2000));
   if (const auto& formula = to.flow().output) {

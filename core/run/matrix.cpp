@@ -37,6 +37,9 @@ void describe_entry(const draft& to, const workflow::state& target, v1::Transiti
     auto& entry = *move.add_entered();
     entry.set_state(state->name);
     if (state->timeout) entry.set_deadline_us(later(to.now(), *state->timeout));
+    const v1::Spend& spent = to.run().head->spent();
+    if (state->budget.usd) entry.set_usd_ceiling(spent.usd() + *state->budget.usd);
+    if (state->budget.tokens) entry.set_token_ceiling(spent.tokens() + *state->budget.tokens);
   }
 }
 
@@ -56,6 +59,8 @@ class passage {
     move_.set_reason(clip(by.reason, 2000));
     if (!by.brief.empty()) *move_.mutable_brief() = to.packing().pack(by.brief);
     if (by.event == "timeout" && by.question.empty()) move_.set_timed_out(by.row->name);
+    if (by.event == "over_budget") move_.set_overspent(by.row->name);
+    move_.mutable_taken()->Add(by.taken.begin(), by.taken.end());
   }
 
   /// Ends the run in place of whatever the route asked for.
@@ -64,6 +69,7 @@ class passage {
     move_.clear_kept();
     move_.clear_set();
     move_.clear_approves();
+    move_.clear_taken();
     move_.set_to(word(outcome));
     record();
     end_run(to_, outcome, reason);
@@ -92,6 +98,8 @@ class passage {
   void record() {
     if (workflow::is_engine_event(by_.event)) {
       to_.record(std::move(move_));
+    } else if (by_.decider) {
+      to_.record(std::move(move_), *by_.decider);
     } else {
       to_.record_asked(std::move(move_), by_.role);
     }
@@ -191,6 +199,11 @@ void begin_wait(draft& to, const trigger& by, const choice& chosen, bool asks = 
   v1::WaitBegan wait;
   wait.set_event(by.event);
   wait.set_asks(asks);
+  if (const std::string name = workflow::decision_name(to.run().at());
+      asks && to.flow().decisions.contains(name)) {
+    wait.set_decision(name);
+    wait.set_cause(clip(by.cause, 2000));
+  }
   wait.mutable_guards()->Add(chosen.guards.begin(), chosen.guards.end());
   wait.mutable_named_events()->Add(named.begin(), named.end());
   to.record(std::move(wait));
@@ -266,16 +279,17 @@ void raise(draft& to, const trigger& by) {
     follow(to, by, chosen);
     return;
   }
-  const std::optional<std::string> stuck = by.event == "timeout" ? "" : ask_decider(to, by);
+  const bool is_used_up = by.event == "timeout" || by.event == "over_budget";
+  const std::optional<std::string> stuck = is_used_up ? "" : ask_decider(to, by);
   if (!stuck) {
     begin_wait(to, by, chosen, true);
   } else if ((by.event == "done" || by.event == "passed") &&
              (stuck->empty() || awaits_timeout(to))) {
     wait_or_block(to, by, chosen);
   } else {
-    const v1::Outcome end = by.event == "failed"    ? v1::OUTCOME_REJECTED
-                            : by.event == "timeout" ? v1::OUTCOME_EXHAUSTED
-                                                    : v1::OUTCOME_BLOCKED;
+    const v1::Outcome end = by.event == "failed" ? v1::OUTCOME_REJECTED
+                            : is_used_up         ? v1::OUTCOME_EXHAUSTED
+                                                 : v1::OUTCOME_BLOCKED;
     passage(to, by, chosen.guards)
         .divert(end, cat(by.cause, stuck->empty() ? "" : ", and ", *stuck));
   }

@@ -20,6 +20,9 @@ struct trigger {
   std::string brief;
   /// The attempt that sends it, if a task does.
   std::optional<v1::AttemptId> sender;
+  std::vector<v1::Idea> taken;
+  /// The agent whose answer it is. Otherwise it is the command's sender's.
+  std::optional<v1::Actor> decider;
 };
 
 struct choice {

@@ -28,7 +28,7 @@ std::optional<std::string> bar_to_work(const draft& to) {
 bool measure_base(draft& to) {
   for (const auto& stage : to.flow().base_plan) {
     const graph_progress progress = schedule_tasks(to, stage);
-    if (!progress.joined) return progress.cut_short;
+    if (!progress.joined) return progress.again;
   }
   if (const auto bar = bar_to_work(to)) {
     end_run(to, v1::OUTCOME_BLOCKED, *bar);

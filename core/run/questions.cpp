@@ -27,7 +27,8 @@ v1::Question new_question(draft& to, v1::Question::Kind asking, const std::strin
   if (!brief.prompt().empty()) *made.mutable_prompt() = to.packing().pack(brief.prompt());
   *made.mutable_read() = brief.read();
   made.set_asked_us(to.now());
-  if (asking != kind::KIND_TASK && !to.flow().contract.claims.empty()) {
+  // An element's request would only repeat its siblings'.
+  if (asking != kind::KIND_TASK && !to.element && !to.flow().contract.claims.empty()) {
     *made.mutable_judgment() = evidence::judge(to.flow().contract, {}, to);
     made.mutable_judgment()->clear_feedback();
   }
@@ -41,25 +42,6 @@ void ask(draft& to, v1::Question question) {
   to.record(std::move(asked));
 }
 
-/// Sorts the state's named events into those that are open to the decider and those that are not.
-/// Gives whether any is another's to send.
-bool list_options(draft& to, const workflow::role& decider, v1::Question& question) {
-  bool others_may = false;
-  for (const std::string& event : workflow::named_events(to.here())) {
-    trigger by{.event = event, .row = &to.here(), .question = question.id()};
-    const opening way = open_way(to, by, authority::sender::only(decider));
-    others_may = others_may || way.forbidden;
-    v1::Question::Option& option =
-        way.bar.empty() ? *question.add_options() : *question.add_closed();
-    option.set_name(event);
-    option.set_description(clip(way.bar.empty() ? way.chosen.route->description : way.bar, 1000));
-    if (way.chosen.route == nullptr) continue;
-    option.set_to(way.chosen.route->to);
-    option.set_approves(way.chosen.route->approves);
-  }
-  return others_may;
-}
-
 /// Whether a person could open a closed event. A waiver cures no unhealthy evidence.
 bool may_be_opened(const workflow::model& flow, const v1::Question& question) {
   const v1::Judgment& judged = question.judgment();
@@ -68,6 +50,14 @@ bool may_be_opened(const workflow::model& flow, const v1::Question& question) {
   return std::ranges::any_of(std::views::values(flow.roles), [&](const workflow::role& each) {
     return each.is_person() && (each.amends || (each.waives && waiver_helps));
   });
+}
+
+/// Why the run cannot go on, if no other sender has an event either.
+std::string why_stuck(const workflow::role& decider, const v1::Question& question,
+                      bool others_may) {
+  if (others_may || question.closed().empty()) return "";
+  return cat("no event is open to `", decider.name, "`: as for `", question.closed(0).name(), "`, ",
+             question.closed(0).description());
 }
 
 /// An effect is put to the contract's approver, and with none to anybody.
@@ -101,7 +91,7 @@ void record_answer(draft& to, const v1::Question& question, const respond& asked
 }
 
 status settle_task(draft& to, const v1::Question& question, const respond& asked) {
-  const workflow::task& task = to.flow().tasks.at(question.task());
+  const workflow::task& task = to.flow().task_for(question.task());
   const bool succeeded = asked.event == "succeeded";
   const result<value> output =
       succeeded && question.kind() == kind::KIND_TASK ? output_of(task, asked) : asked.data;
@@ -114,7 +104,7 @@ status settle_task(draft& to, const v1::Question& question, const respond& asked
     to.record(std::move(requeued));
   } else {
     v1::TaskFinished finished =
-        unrun(to, task, succeeded ? v1::TASK_STATUS_SUCCEEDED : v1::TASK_STATUS_FAILED,
+        unrun(to, question.task(), succeeded ? v1::TASK_STATUS_SUCCEEDED : v1::TASK_STATUS_FAILED,
               succeeded ? "" : said_by(question, asked));
     if (succeeded) *finished.mutable_output() = to.packing().pack(*output);
     to.record(std::move(finished));
@@ -133,10 +123,34 @@ error not_open(const state& run, const std::string& id) {
 
 }  // namespace
 
+bool list_options(draft& to, const workflow::role& decider, v1::Question& question) {
+  bool others_may = false;
+  for (const std::string& event : workflow::named_events(to.here())) {
+    trigger by{.event = event, .row = &to.here(), .question = question.id()};
+    const opening way = open_way(to, by, authority::sender::only(decider));
+    others_may = others_may || way.forbidden;
+    v1::Question::Option& option =
+        way.bar.empty() ? *question.add_options() : *question.add_closed();
+    option.set_name(event);
+    option.set_description(clip(way.bar.empty() ? way.chosen.route->description : way.bar, 1000));
+    if (way.chosen.route == nullptr) continue;
+    option.set_to(way.chosen.route->to);
+    option.set_approves(way.chosen.route->approves);
+  }
+  return others_may;
+}
+
 std::optional<std::string> ask_decider(draft& to, const trigger& by) {
   const std::optional<workflow::decider>& decider = to.here().decider;
   if (!decider) return "";
   const workflow::role& role = *decider->role;
+  if (!role.is_person()) {
+    v1::Question options;
+    options.set_id(workflow::decision_name(to.run().at()));
+    const bool others_may = list_options(to, role, options);
+    return options.options().empty() ? std::optional(why_stuck(role, options, others_may))
+                                     : std::nullopt;
+  }
   const result<v1::Brief> brief = render_prompt(to, role, decider->prompt, decider->read);
   if (!brief) return cat("`", role.name, "` cannot be asked: ", brief.failure().message);
 
@@ -158,17 +172,16 @@ std::optional<std::string> ask_decider(draft& to, const trigger& by) {
     ask(to, std::move(question));
     return std::nullopt;
   }
-  if (others_may || question.closed().empty()) return "";
-  return cat("no event is open to `", role.name, "`: as for `", question.closed(0).name(), "`, ",
-             question.closed(0).description());
+  return why_stuck(role, question, others_may);
 }
 
-void ask_about(draft& to, const workflow::task& task, v1::Question::Kind asking,
+void ask_about(draft& to, const std::string& name, v1::Question::Kind asking,
                const std::string& summary, const v1::Brief& brief) {
+  const workflow::task& task = to.flow().task_for(name);
   v1::Question question =
       new_question(to, asking, role_to_ask(to.flow(), task), summary, brief,
                    asking == kind::KIND_TASK ? task.settings.timeout : std::nullopt);
-  question.set_task(task.name);
+  question.set_task(name);
   const auto offer = [&](const char* name, const char* description) {
     question.add_options()->set_name(name);
     question.mutable_options()->rbegin()->set_description(description);
@@ -186,10 +199,10 @@ void ask_about(draft& to, const workflow::task& task, v1::Question::Kind asking,
   ask(to, std::move(question));
 }
 
-void ask_outcome(draft& to, const workflow::task& task, const std::string& cause) {
+void ask_outcome(draft& to, const std::string& task, const std::string& cause) {
   ask_about(to, task, v1::Question::KIND_OUTCOME,
-            cat("the task `", task.name, "` may or may not have had its effect `", task.effect,
-                "`: ", cause));
+            cat("the task `", task, "` may or may not have had its effect `",
+                to.flow().task_for(task).effect, "`: ", cause));
 }
 
 bool time_out_question(draft& to) {
@@ -202,7 +215,7 @@ bool time_out_question(draft& to) {
   if (due->kind() == kind::KIND_DECISION) {
     raise(to, {.event = "timeout", .row = &to.here(), .cause = cause, .question = due->id()});
   } else {
-    to.record(unrun(to, to.flow().tasks.at(due->task()), v1::TASK_STATUS_FAILED, cause));
+    to.record(unrun(to, due->task(), v1::TASK_STATUS_FAILED, cause));
   }
   return true;
 }
@@ -235,13 +248,15 @@ status on(draft& to, const respond& asked) {
     return {};
   }
   if (question.kind() != kind::KIND_DECISION) return settle_task(to, question, asked);
+  std::vector<v1::Idea> taken = STET_TRY(ideas_to_take(to, asked.take));
   return send_event(to,
                     {.event = asked.event,
                      .cause = said_by(question, asked),
                      .data = asked.data,
                      .question = question.id(),
                      .reason = asked.reason,
-                     .brief = asked.brief.empty() ? asked.reason : asked.brief},
+                     .brief = asked.brief.empty() ? asked.reason : asked.brief,
+                     .taken = std::move(taken)},
                     authority::sender::only(to.flow().roles.at(question.role())));
 }
 

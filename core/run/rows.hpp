@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,12 +28,22 @@ class shared_row {
   std::shared_ptr<Row> held_;
 };
 
-/// Rows in the order of their `name`. It only grows, and the workflow bounds its size.
+/// Rows in the order of their `name`. It holds what is live, and never a history.
 template <class Row>
 class table {
  public:
   auto begin() const { return rows().begin(); }
   auto end() const { return rows().end(); }
+
+  std::size_t size() const { return rows().size(); }
+
+  auto starting_with(std::string_view prefix) const {
+    const auto first = lower_bound(rows(), prefix);
+    return std::ranges::subrange(
+        first, std::partition_point(first, end(), [&](const shared_row<Row>& row) {
+          return row->name().starts_with(prefix);
+        }));
+  }
 
   const Row* find(std::string_view name) const {
     const auto found = lower_bound(rows(), name);
@@ -55,21 +66,28 @@ class table {
     return found->edit();
   }
 
+  void erase(std::string_view name) {
+    if (find(name) == nullptr) return;
+    if (rows_.use_count() != 1) rows_ = std::make_shared<list>(rows());
+    rows_->erase(lower_bound(*rows_, name));
+  }
+
   /// Calls `visit(old, row)` for each row that is not shared with `earlier`, or for all if told to.
-  /// `old` is empty for a new row.
+  /// `old` is empty for a new row, and `row` for one that is gone.
   template <class Visit>
   void each_changed(const table& earlier, bool all, Visit visit) const {
+    if (rows_ == earlier.rows_ && !all) return;
+    const Row& none = Row::default_instance();
     auto old = earlier.begin();
-    for (const shared_row<Row>& row : rows()) {
-      const bool left = old != earlier.end();
-      if (left && row.is(*old)) {
-        if (all) visit(*row, *row);
-        ++old;
-      } else if (left && (*old)->name() == row->name()) {
-        visit(**old++, *row);
-      } else {
-        visit(Row::default_instance(), *row);
-      }
+    for (auto now = begin(); now != end() || old != earlier.end();) {
+      const int order = now == end()           ? -1
+                        : old == earlier.end() ? 1
+                        : now->is(*old)        ? 0
+                                               : (*old)->name().compare((*now)->name());
+      if (order != 0 || all || !now->is(*old))
+        visit(order > 0 ? none : **old, order < 0 ? none : **now);
+      if (order <= 0) ++old;
+      if (order >= 0) ++now;
     }
   }
 

@@ -7,15 +7,15 @@
 /// The rules of a run, one file to a subject. They are `decide`'s own parts.
 namespace stet::run {
 
-/// In place of a digest: artifacts that stem from several subjects.
-inline constexpr std::string_view other_subject = "other";
+/// Where a task is named by a string, that is its row's name, which may be an element's.
 
 // lifecycle.cpp
 status on(draft& to, const start& asked);
 status on(draft& to, const pause& asked);
 status on(draft& to, const resume& asked);
 status on(draft& to, const cancel& asked);
-void end_run(draft& to, v1::Outcome outcome, const std::string& reason);
+void end_run(draft& to, v1::Outcome outcome, const std::string& reason,
+             const std::string& exhausts = "");
 void end_if_stopped(draft& to);
 error refusal_of_ended(const state& run);
 error refusal_of_paused(const state& run);
@@ -28,6 +28,9 @@ status on(draft& to, const expire& asked);
 
 /// Ends an attempt with no retry spent, so that its task starts afresh.
 void restart_attempt(draft& to, const std::string& task, const std::string& reason);
+
+// settlement.cpp: turns the end of an attempt into a retry or the task's result.
+void settle(draft& to, const finish& result);
 
 // capabilities.cpp
 status on(draft& to, const lack& asked);
@@ -46,9 +49,12 @@ status on(draft& to, const respond& asked);
 /// also the end of all that anybody could do, and otherwise an empty text.
 std::optional<std::string> ask_decider(draft& to, const trigger& by);
 /// For a task that is held.
-void ask_about(draft& to, const workflow::task& task, v1::Question::Kind kind,
+void ask_about(draft& to, const std::string& name, v1::Question::Kind kind,
                const std::string& summary, const v1::Brief& brief = {});
-void ask_outcome(draft& to, const workflow::task& task, const std::string& cause);
+void ask_outcome(draft& to, const std::string& task, const std::string& cause);
+/// Sorts the state's named events into those that are open to the decider and those that are not.
+/// Gives whether any is another's to send.
+bool list_options(draft& to, const workflow::role& decider, v1::Question& question);
 /// Acts on a question whose time has run out, and tells whether there was one.
 bool time_out_question(draft& to);
 
@@ -64,7 +70,7 @@ status on(draft& to, const pin& asked);
 // signals.cpp
 status on(draft& to, const signal& asked);
 /// Whether the run can take a move now, and from this sender.
-status check_movable(const state& run, const std::optional<v1::AttemptId>& sender);
+status check_movable(const draft& to, const std::optional<v1::AttemptId>& sender);
 /// Refuses a move that was made with another subject in view: the one that is `named`, by its first
 /// digits, or that a task was given.
 status check_subject(const state& run, const std::string& named,
@@ -79,6 +85,8 @@ struct opening {
 };
 opening open_way(draft& to, trigger& by, const authority::sender& from);
 status send_event(draft& to, trigger by, const authority::sender& from);
+/// Follows a way that is open.
+void go_through(draft& to, const trigger& by, const opening& way);
 /// Records that an event was refused, and gives the refusal.
 status ignore(draft& to, const std::string& event, const opening& closed);
 error refusal_of(const v1::SignalIgnored& ignored);
@@ -93,14 +101,86 @@ struct graph_progress {
   const v1::TaskRow* failed = nullptr;
   /// The batch filled before every free task was queued.
   bool cut_short = false;
+  /// It has freed a task that it had already passed.
+  bool again = false;
 };
 graph_progress schedule_tasks(draft& to, const std::vector<const workflow::task*>& tasks);
-/// Queues, holds or skips a task, whether or not it has run in this visit.
-void begin_task(draft& to, const workflow::task& task);
+/// Moves an unfinished task on, if there is cause. Gives false if the batch filled first.
+bool tend(draft& to, const workflow::task& task, const std::string& name);
+/// Editing tasks take turns, and wait for those that a person is asked about.
+bool is_turn_of(const draft& to, const workflow::task& task);
+v1::TaskFinished cancellation(const draft& to, const std::string& task);
+
+// beginning.cpp
+/// Queues, holds or skips a task, whether or not it has run in this visit. It does nothing if the
+/// run must first be granted a task.
+void begin_task(draft& to, const workflow::task& task, const std::string& name);
+v1::TaskQueued describe_queuing(draft& to, const workflow::task& task, const std::string& name,
+                                v1::Brief brief);
+/// Holds an effect that has yet to begin, until a person has allowed it anew.
+void hold_again(draft& to, const std::string& task);
 std::string why_gets_are_stale(const workflow::task& task);
 /// The result of a task that ends with no attempt to tell of.
-v1::TaskFinished unrun(const draft& to, const workflow::task& task, v1::TaskStatus status,
+v1::TaskFinished unrun(const draft& to, const std::string& task, v1::TaskStatus status,
                        const std::string& reason);
+
+// fans.cpp
+void begin_fan(draft& to, const workflow::task& task);
+bool tend_fan(draft& to, const workflow::task& task);
+
+// results.cpp
+result<value> list_of(draft& to, const v1::Fan& fan);
+/// An element that never finished counts as cancelled.
+v1::TaskFinished element_result(draft& to, const v1::Fan& fan, std::uint64_t index);
+/// One of the fields that expressions read under `tasks.NAME`.
+result<value> result_field(draft& to, const workflow::task& task, const std::string& field);
+/// Each element's evidence, as lists.
+std::vector<v1::Evidence> gather_evidence(draft& to, const workflow::task& task,
+                                          const v1::Fan& fan);
+
+// children.cpp
+void begin_child(draft& to, const workflow::task& task, const std::string& name);
+void tend_child(draft& to, const std::string& task);
+status on(draft& to, const receive& asked);
+status on(draft& to, const delivered& asked);
+
+// plans.cpp
+/// The workflow with the run's plans, and with `plan` in place of `planner`'s, if that is given.
+result<workflow::model_ptr> with_plans(draft& to, const workflow::model& flow,
+                                       const std::string& planner = "",
+                                       const v1::Payload& plan = {});
+void adopt_plan(draft& to, workflow::model_ptr flow, v1::TaskFinished result);
+bool tend_plan(draft& to, const workflow::task& planner);
+/// What a model must know in order to plan.
+std::string planning_guide(const draft& to, const workflow::task& planner);
+
+// budget.cpp
+/// Whether the run may have so many more tasks now. If not, it has ended, or has asked its parent.
+bool make_room(draft& to, std::uint64_t tasks);
+/// How many more a child can be granted beyond its need, so that it seldom has to ask.
+std::uint64_t spare_tasks(const draft& to);
+/// What is left under the tightest of the limits and budgets that hold here.
+workflow::budget budget_left(const draft& to);
+/// One attempt's, or one child's, part of the money that is left.
+std::optional<double> share_of_money(const draft& to);
+/// Gives why the run cannot go on, if it limits money and the cost is unknown.
+std::optional<std::string> record_usage(draft& to, const std::string& task, v1::Usage usage);
+/// Ends the run, or raises `over_budget`, if there is cause, and tells whether there was.
+bool check_spending(draft& to);
+
+// deciders.cpp: asks the state's deciding agent, and acts on its answer.
+bool pursue_decision(draft& to);
+// question_for_agent.cpp
+result<v1::Brief> render_question(draft& to, const workflow::task& decision);
+
+// ideas.cpp
+status on(draft& to, const offer_idea& asked);
+status on(draft& to, const change_idea& asked);
+void record_ideas(draft& to, const std::vector<v1::Idea>& offered, const v1::Actor& by);
+void receive_ideas(draft& to, const v1::IdeasReceived& parcel);
+void hand_over_ideas(draft& to, const v1::IdeasRequested& wanted);
+/// The run's open ideas with these ids, as they are once taken.
+result<std::vector<v1::Idea>> ideas_to_take(const draft& to, const std::vector<std::string>& ids);
 
 // brief.cpp
 result<v1::Brief> render_brief(draft& to, const workflow::task& task);

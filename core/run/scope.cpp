@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/ideas/ideas.hpp"
+#include "core/run/rules.hpp"
 #include "core/value/json.hpp"
 
 namespace stet::run {
@@ -116,11 +118,11 @@ result<found> run_scope::comparison(const expression::path& names) {
 }
 
 result<found> run_scope::task(const std::string& name, const std::string* field) {
-  const v1::TaskFinished& latest = result_of(run_, name);
-  if (field != nullptr && *field == "output") return found{STET_TRY(of_.open(latest.output())), 2};
-  value::map all = {{"status", !latest.task().empty() ? word(latest.status()) : "pending"},
-                    {"reason", latest.reason()}};
-  if (field == nullptr) all["output"] = STET_TRY(of_.open(latest.output()));
+  const workflow::task& named = of_.flow().tasks.at(name);
+  if (field != nullptr) return found{STET_TRY(result_field(of_, named, *field)), 2};
+  value::map all;
+  for (const std::string& each : named.fields())
+    all[each] = STET_TRY(result_field(of_, named, each));
   return found{all};
 }
 
@@ -141,6 +143,16 @@ result<value> run_scope::simple(const std::string& name) {
         of_.named_event ? of_.named_event->data : STET_TRY(of_.open(run_.place->event_data()));
     return data.is_null() ? value(value::map{}) : data;
   }
+  if (name == "spent")
+    return value::map{{"usd", run_.head->spent().usd()}, {"tokens", run_.head->spent().tokens()}};
+  if (name == "ideas") return ideas::to_value(ideas::best_of(run_.ideas, SIZE_MAX));
+  if (name == "taken") {
+    const auto& taken = run_.place->taken();
+    return ideas::to_value(of_.named_event ? of_.named_event->taken
+                                           : std::vector(taken.begin(), taken.end()));
+  }
+  if (of_.element && name == "item") return of_.element->first;
+  if (of_.element && name == "index") return of_.element->second;
   return invalid("there is no name `", name, "`");
 }
 

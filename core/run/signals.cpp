@@ -51,9 +51,14 @@ status ignore(draft& to, const std::string& event, const opening& closed) {
   return told;
 }
 
-status check_movable(const state& run, const std::optional<v1::AttemptId>& sender) {
+status check_movable(const draft& to, const std::optional<v1::AttemptId>& sender) {
+  const state& run = to.run();
   if (run.ended()) return refusal_of_ended(run);
   if (sender && !is_running(run, *sender)) return attempt_is_over();
+  // Whoever wrote its brief could otherwise act in its role.
+  if (sender && to.flow().task_for(sender->task()).is_planned)
+    return fail(errc::permission_denied,
+                "a planned task does its work, and makes no move in the run");
   if (run.cancelling()) return fail(errc::failed_precondition, "the run is being cancelled");
   if (run.measuring())
     return fail(errc::failed_precondition,
@@ -74,14 +79,14 @@ status check_subject(const state& run, const std::string& named,
 }
 
 authority::sender sender_of(const draft& to, const std::optional<v1::AttemptId>& task) {
-  return task ? authority::sender::only(*to.flow().tasks.at(task->task()).role)
+  return task ? authority::sender::only(*to.flow().task_for(task->task()).role)
               : authority::sender::person(to.flow());
 }
 
 opening open_way(draft& to, trigger& by, const authority::sender& from) {
   const std::vector<std::string> awaited = awaited_approvers(to);
   const workflow::route* forbidden = nullptr;
-  to.named_event = {by.data, by.brief};
+  to.named_event = {by.data, by.brief, by.taken};
   opening made{choose(to, by, [&](const workflow::route& route) {
     const auto role = from.role_for(route, to.here(), awaited);
     if (role) by.role = *role;
@@ -112,22 +117,26 @@ status send_event(draft& to, trigger by, const authority::sender& from) {
   by.row = &to.here();
   const opening way = open_way(to, by, from);
   if (!way.bar.empty()) return ignore(to, by.event, way);
+  go_through(to, by, way);
+  return {};
+}
+
+void go_through(draft& to, const trigger& by, const opening& way) {
   if (way.chosen.route->approves && way.chosen.fault.empty()) {
     // The log must show what was approved.
     v1::Judgment judged;
     bar_to_approval(to, judged);
     record_judgment(to, std::move(judged));
   }
-  to.named_event = {by.data, by.brief};
+  to.named_event = {by.data, by.brief, by.taken};
   follow(to, by, way.chosen);
   to.named_event.reset();
-  return {};
 }
 
 status on(draft& to, const signal& asked) {
   // A timeout that is due comes first, even if its timer has yet to fire.
   advance(to);
-  STET_TRY(check_movable(to.run(), asked.sender));
+  STET_TRY(check_movable(to, asked.sender));
   STET_TRY(check_subject(to.run(), asked.subject));
   return send_event(to,
                     {.event = asked.event,

@@ -6,12 +6,18 @@ namespace stet::run {
 namespace {
 
 constexpr std::string_view stream_prefix = "run/";
+constexpr std::string_view idea_stream = "ideas";
 
 }  // namespace
 
-std::string stream_of(std::string_view run_id) { return cat(stream_prefix, run_id); }
+std::string_view root_of(std::string_view run_id) { return run_id.substr(0, run_id.find('+', 1)); }
+
+std::string stream_of(std::string_view run_id) {
+  return run_id == idea_queue ? std::string(idea_stream) : cat(stream_prefix, run_id);
+}
 
 std::string_view run_of(std::string_view stream) {
+  if (stream == idea_stream) return idea_queue;
   return stream.starts_with(stream_prefix) ? stream.substr(stream_prefix.size()) : "";
 }
 
@@ -32,6 +38,12 @@ std::string failure_key(const state& run, std::string_view subject, std::string_
   return cat("f", subject, claim, amended == 0 ? "" : cat(" ", amended));
 }
 
+std::string list_key(const v1::Fan& of) { return cat("l", of.sequence()); }
+std::string element_key(const v1::Fan& of, std::uint64_t index) {
+  return cat("e", of.sequence(), " ", index);
+}
+std::string child_key(std::string_view subject) { return cat("c", subject); }
+
 std::string question_id(std::string_view run_id, std::uint64_t sequence) {
   return cat(run_id, ":", sequence);
 }
@@ -51,6 +63,11 @@ std::vector<v1::Waiver> waivers_of(const state& run) {
   return all;
 }
 
+std::string common_subject(const std::string& left, const std::string& right) {
+  if (left.empty() || right.empty()) return left + right;
+  return left == right ? left : std::string(other_subject);
+}
+
 const v1::TaskFinished& result_of(const state& run, std::string_view task) {
   const v1::TaskFinished& latest = run.tasks[task].result();
   return latest.visit() != 0 || run.measuring() ? latest : v1::TaskFinished::default_instance();
@@ -58,7 +75,12 @@ const v1::TaskFinished& result_of(const state& run, std::string_view task) {
 
 bool is_unfinished(const v1::TaskRow& task) {
   return task.status() == v1::TASK_STATUS_QUEUED || task.status() == v1::TASK_STATUS_RUNNING ||
-         task.status() == v1::TASK_STATUS_RETRYING || task.status() == v1::TASK_STATUS_HELD;
+         task.status() == v1::TASK_STATUS_RETRYING || task.status() == v1::TASK_STATUS_HELD ||
+         task.status() == v1::TASK_STATUS_JOINING;
+}
+
+bool awaits_child(const v1::TaskRow& task) {
+  return task.status() == v1::TASK_STATUS_JOINING && task.has_child();
 }
 
 time_us wake_time(const state& run) {
@@ -74,6 +96,7 @@ time_us wake_time(const state& run) {
   for (const v1::Question& each : run.place->questions()) consider(each.deadline_us());
   for (const auto& task : run.tasks) {
     if (task->status() == v1::TASK_STATUS_RETRYING) consider(task->abandoned().retry_us());
+    if (awaits_child(*task)) consider(task->child().deadline_us());
   }
   return earliest;
 }

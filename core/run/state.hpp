@@ -24,7 +24,14 @@ struct key_hash {
   }
 };
 
-/// The name of a run's stream, and the run of a stream (empty if it is another kind).
+/// The team's queue of ideas is a stream with an editor of its own, and goes by this in place of a
+/// run's id. Its state has only a head, ideas and an outbox.
+inline constexpr std::string_view idea_queue = "+ideas";
+
+/// A child's id is its parent's, a plus and a number.
+std::string_view root_of(std::string_view run_id);
+
+/// The name of a run's stream, and the run of a stream (empty if it is an unknown kind).
 std::string stream_of(std::string_view run_id);
 std::string_view run_of(std::string_view stream);
 
@@ -42,14 +49,19 @@ struct state {
   /// What was measured on the base.
   table<v1::EvidenceRow> references;
   table<v1::ClaimRow> claims;
+  table<v1::IdeaRow> ideas;
+  table<v1::SessionRow> sessions;
+  table<v1::Letter> outbox;
 
   bool exists() const { return head->sequence() > 0; }
+  bool is_run() const { return head->id() != idea_queue; }
+  bool is_child() const { return origin->has_lineage(); }
   bool ended() const { return place->has_end(); }
   bool paused() const { return head->paused_us() != 0; }
   bool cancelling() const { return place->has_cancel() && !ended(); }
 
   /// Whether tasks may begin and the matrix may move.
-  bool moving() const { return exists() && !ended() && !paused() && !cancelling(); }
+  bool moving() const { return exists() && is_run() && !ended() && !paused() && !cancelling(); }
 
   /// Before its first state a run measures the base, in what counts as visit 0.
   bool measuring() const { return place->path().empty(); }
@@ -78,6 +90,15 @@ std::string receipt_key(const v1::Actor& by, std::string_view request_id);
 std::string subject_key(std::string_view digest);
 std::string failure_key(const state& run, std::string_view subject, std::string_view claim);
 
+/// The keys of a fan's list and of each element's result, and of the ChildWork that has a subject.
+std::string list_key(const v1::Fan& of);
+std::string element_key(const v1::Fan& of, std::uint64_t index);
+std::string child_key(std::string_view subject);
+
+/// The memo of an idea is never looked up. It is the stream's latest word on that idea, for the
+/// team's list; or nothing, once the idea has gone to another stream.
+inline constexpr std::string_view idea_memos = "i";
+
 /// A question's id, and the run of an id (empty if it is none).
 std::string question_id(std::string_view run_id, std::uint64_t sequence);
 std::string_view run_asking(std::string_view question);
@@ -85,10 +106,16 @@ std::string_view run_asking(std::string_view question);
 /// The waivers that hold for the current subject.
 std::vector<v1::Waiver> waivers_of(const state& run);
 
+/// In place of a digest: artifacts that stem from several subjects.
+inline constexpr std::string_view other_subject = "other";
+/// The subject that two sets of artifacts were made on. An empty one stands for no artifacts.
+std::string common_subject(const std::string& left, const std::string& right);
+
 /// A task's latest result, or an empty one. What it did on the base counts only while measuring.
 const v1::TaskFinished& result_of(const state& run, std::string_view task);
 
 bool is_unfinished(const v1::TaskRow& task);
+bool awaits_child(const v1::TaskRow& task);
 
 /// When the run next needs a `tick`, or zero.
 time_us wake_time(const state& run);

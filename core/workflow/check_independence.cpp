@@ -9,8 +9,10 @@ class hearsay {
  public:
   explicit hearsay(const reader& in) : flow_(in.made) {
     for (const auto& [name, each] : flow_.tasks) {
-      if (each.role != nullptr && each.role->edits)
+      // A child run, or a plan, may have editing roles of its own.
+      if (each.edits || !each.child.empty() || each.plans)
         speakers_[{"tasks", name}] = speakers_[{"tasks"}] = each.role;
+      if (each.edits) speakers_[{"ideas"}] = speakers_[{"taken"}] = each.role;
     }
     for (const auto& entry : flow_.states) note_senders(entry.second);
     std::map<const void*, std::string> variables;
@@ -30,13 +32,16 @@ class hearsay {
   const role* speaker_of(const reference& use) const {
     expression::path names = use.names;
     if (names.front() == "tasks" && names.size() > 2 && names[2] == "status") return nullptr;
-    names.resize(std::min<std::size_t>(names.size(), names.front() == "event" ? 1 : 2));
+    names.resize(std::min<std::size_t>(
+        names.size(), names.front() == "tasks" || names.front() == "vars" ? 2 : 1));
     const auto found = speakers_.find(names);
     return found == speakers_.end() ? nullptr : found->second;
   }
 
  private:
   void note_senders(const state& of) {
+    if (of.decider && of.decider->role->edits)
+      speakers_[{"brief"}] = speakers_[{"event"}] = of.decider->role;
     for (const auto& cell : of.on) {
       for (const route& way : cell.second) {
         for (const std::string& name : way.by) {

@@ -10,8 +10,8 @@ using name_list = std::vector<std::string>;
 
 const name_list run_names = {"input",    "vars",  "run",      "subject", "base",
                              "visits",   "tasks", "evidence", "verdict", "findings",
-                             "feedback", "event", "compare",  "brief"};
-const name_list planned_names = {"spent", "item", "index", "taken", "ideas"};
+                             "feedback", "event", "compare",  "brief",   "spent",
+                             "item",     "index", "taken",    "ideas"};
 
 bool has(const name_list& all, const std::string& name) {
   return std::ranges::count(all, name) > 0;
@@ -28,7 +28,8 @@ class reference_checker {
     if (root == "vars") step_in(1, flow_.vars);
     if (root == "visits") step_in(1, flow_.states);
     if (root == "run") step(1, {"id"});
-    if (root == "tasks" && step_in(1, flow_.tasks)) step(2, {"status", "output", "reason"});
+    if (root == "tasks" && step_in(1, flow_.tasks)) step(2, flow_.tasks.at(use_.names[1]).fields());
+    if (root == "spent") step(1, {"usd", "tokens"});
     if ((root == "evidence" || root == "compare") && step_in(1, flow_.contract.sources)) {
       const evidence::source& source = flow_.contract.sources.at(use_.names[1]);
       root == "evidence" ? check_facts(source) : check_comparison(source);
@@ -37,6 +38,12 @@ class reference_checker {
 
  private:
   void check_facts(const evidence::source& of) {
+    if (of.is_list && use_.names.size() > 2) {
+      in_.complain(use_.at, "`", of.name,
+                   "` comes from a task with `for_each`, so it is a list; write evidence.", of.name,
+                   ".all(each, each.", use_.names[2], " …)");
+      return;
+    }
     if (of.format.empty() || !step(2, evidence::facts_of(evidence::formats().at(of.format))))
       return;
     if (use_.names[2] == "metrics" && step_to_metric(of))
@@ -64,8 +71,9 @@ class reference_checker {
   }
 
   bool check_root(const std::string& root) {
-    if (has(planned_names, root)) {
-      in_.complain(use_.at, "`", root, "` is not supported by this version of Stet");
+    if ((root == "item" || root == "index") && !use_.per_element) {
+      in_.complain(use_.at, "there is no `", root,
+                   "` here; only the elements of a task with `for_each` have one");
     } else if (!has(run_names, root)) {
       const bool bare = use_.names.size() == 1;
       in_.complain(use_.at, "there is no name `", clip(root, 80), "`",

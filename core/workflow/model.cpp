@@ -7,6 +7,48 @@
 
 namespace stet::workflow {
 
+std::vector<std::string> task::fields() const {
+  std::vector<std::string> all = {"status", "output", "reason"};
+  if (for_each || plans) all.emplace_back("items");
+  if (!for_each && !child.empty()) all.insert(all.end(), {"run", "subject"});
+  return all;
+}
+
+const task* model::find_task(std::string_view row) const {
+  for (const by_name<task>* all : {&tasks, &decisions}) {
+    if (const auto found = all->find(task_name_in(row)); found != all->end()) return &found->second;
+  }
+  return nullptr;
+}
+
+std::vector<const task*> model::all_tasks() const {
+  std::vector<const task*> all;
+  for (const by_name<task>* some : {&tasks, &decisions}) {
+    for (const auto& entry : *some) all.push_back(&entry.second);
+  }
+  return all;
+}
+
+bool model::limits_money() const {
+  return limits.spend.usd || std::ranges::any_of(states, [](const auto& entry) {
+           return entry.second.budget.usd.has_value();
+         });
+}
+
+std::string element_name(std::string_view task, std::uint64_t index) {
+  return cat(task, "[", index, "]");
+}
+
+std::string_view task_name_in(std::string_view row) { return row.substr(0, row.find('[')); }
+
+std::optional<std::uint64_t> index_in(std::string_view row) {
+  if (!row.ends_with(']')) return std::nullopt;
+  const std::size_t start = row.find('[') + 1;
+  return number_in<std::uint64_t>(row.substr(start, row.size() - 1 - start));
+}
+
+std::string decision_name(std::string_view state) { return cat(state, ":decide"); }
+
 bool is_name(std::string_view text) {
   const auto allowed = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.' ||

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,6 +11,7 @@
 #include "base/units.hpp"
 #include "core/evidence/contract.hpp"
 #include "core/expression/evaluate.hpp"
+#include "core/workflow/document.hpp"
 #include "stet/v1/common.pb.h"
 
 /// A workflow that has passed the checker: every name in it refers to something.
@@ -43,6 +46,18 @@ struct task_settings {
   std::optional<sandbox_terms> sandbox;
 };
 
+/// In US dollars for a million tokens.
+struct price_list {
+  double input = 0;
+  double cached_input = 0;
+  double output = 0;
+};
+
+struct budget {
+  std::optional<double> usd;
+  std::optional<std::uint64_t> tokens;
+};
+
 struct role {
   std::string name;
   role_kind kind = role_kind::agent;
@@ -51,6 +66,12 @@ struct role {
   bool waives = false;
   /// Globs that confine its edits, if there are any.
   std::vector<std::string> paths;
+  /// Its adapter, and that adapter's settings.
+  std::string use = "command";
+  value with;
+  std::optional<price_list> price;
+  /// Some task goes on with its conversations, so they must be kept.
+  bool converses = false;
   /// Another program claims its tasks over the API.
   bool external = false;
   std::string queue;
@@ -58,16 +79,34 @@ struct role {
   task_settings defaults;
 
   bool is_person() const { return kind == role_kind::human; }
+  bool is_model() const { return use != "command" && !external; }
   /// Whoever made the work cannot certify it, and what only runs or collects decides nothing.
   bool may_approve() const { return !edits && (is_person() || kind == role_kind::agent); }
 };
 
 struct state;
 
+struct fan_terms {
+  expression::formula list;
+  std::optional<expression::formula> parallel;
+  std::optional<expression::formula> quorum;
+};
+
+struct plan_terms {
+  std::vector<std::string> roles;
+  std::uint64_t max_tasks = 0;
+};
+
+enum class session_use : std::uint8_t { fresh, go_on, fork };
+
 struct task {
   std::string name;
   const workflow::state* state = nullptr;
+  /// A child run has a stand-in, which may do nothing.
   const workflow::role* role = nullptr;
+  /// Its role may edit, and it is no decision.
+  bool edits = false;
+  bool decides = false;
   task_settings settings;
   std::optional<expression::node> prompt;
   std::vector<expression::node> read;
@@ -84,9 +123,20 @@ struct task {
   /// The class of its outside side effect, if it has one.
   std::string effect;
   bool idempotent = false;
+  session_use session = session_use::fresh;
+  std::optional<fan_terms> for_each;
+  /// The workflow of its child run, by its path from the first file.
+  std::string child;
+  std::optional<expression::formula> adopt;
+  std::optional<plan_terms> plans;
+  /// The tasks of its plan, each after those that it needs; and whether it is one such.
+  std::vector<const task*> planned;
+  bool is_planned = false;
   /// The evidence that it is a source of.
   std::vector<const evidence::source*> evidence;
 
+  /// What expressions can read of its result.
+  std::vector<std::string> fields() const;
   bool is_unrepeatable() const { return !effect.empty() && !idempotent; }
 };
 
@@ -126,6 +176,7 @@ struct state {
   std::optional<workflow::decider> decider;
   std::optional<std::uint64_t> max_visits;
   std::optional<duration> timeout;
+  workflow::budget budget;
   by_name<std::vector<route>> on;
   /// The named events of `on`, as they were written.
   std::vector<std::string> named;
@@ -134,8 +185,21 @@ struct state {
 struct run_limits {
   std::uint64_t transitions = 1000;
   std::uint64_t tasks = 100'000;
+  std::uint64_t depth = 5;
   std::optional<duration> time;
+  budget spend;
 };
+
+/// A task's use of another workflow, which is checked once that has been read.
+struct call {
+  std::string file;
+  place at;
+  /// The names of the inputs that it gives, unless an expression gives them all.
+  std::optional<std::vector<std::string>> inputs;
+};
+
+struct model;
+using model_ptr = std::shared_ptr<const model>;
 
 /// Its parts point at each other, so it stays where it was made.
 struct model {
@@ -151,17 +215,40 @@ struct model {
   std::vector<std::string> files;
   by_name<role> roles;
   by_name<task> tasks;
+  /// The tasks that put a state's question to an agent.
+  by_name<task> decisions;
   by_name<state> states;
   const state* initial = nullptr;
   evidence::contract contract;
   /// The tasks that measure the base, in stages. Those of one stage share a state, and so run side
   /// by side just as they will later.
   std::vector<std::vector<const task*>> base_plan;
-  /// All that its tasks name.
+  /// All that its tasks name, and those of the workflows that travel with it.
   std::set<std::string> secrets;
   run_limits limits;
   std::optional<expression::formula> output;
+  std::vector<call> calls;
+  /// For a child: its path from the first file, and the tree of its `files`.
+  std::string entry;
+  std::string files_tree;
+  /// Reads the workflow again with these plans, by their tasks' names. Only one with `plans` has
+  /// it.
+  std::function<result<model_ptr>(const value::map& plans)> with_plans;
+
+  /// The task, or decision, that a row of a run is named after. Null if there is none.
+  const task* find_task(std::string_view row) const;
+  const task& task_for(std::string_view row) const { return *find_task(row); }
+  /// With the decisions.
+  std::vector<const task*> all_tasks() const;
+  bool limits_money() const;
 };
+
+/// `each[3]` is an element of the task `each`.
+std::string element_name(std::string_view task, std::uint64_t index);
+std::string_view task_name_in(std::string_view row);
+std::optional<std::uint64_t> index_in(std::string_view row);
+
+std::string decision_name(std::string_view state);
 
 /// Whether the text can name a state, a task, a queue, a run and so on.
 bool is_name(std::string_view text);

@@ -16,7 +16,8 @@ std::set<const task*> with_its_needs(const model& flow, const task& first) {
     for (const auto* names : {&next.needs, &next.gets}) {
       for (const std::string& name : *names) {
         const task& other = flow.tasks.at(name);
-        if (!other.role->edits && !other.role->is_person() && found.insert(&other).second)
+        if (!other.edits && !other.role->is_person() && other.child.empty() && !other.plans &&
+            found.insert(&other).second)
           open.push_back(&other);
       }
     }

@@ -6,6 +6,9 @@
 namespace stet::workflow {
 namespace {
 
+/// A child's id grows with each level.
+constexpr std::uint64_t deepest_child = 64;
+
 void read_inputs(reader& in, const node* at) {
   for (const auto& [key, content] : in.named(at, "input")) {
     const std::optional<value> schema = in.schema(content.get());
@@ -34,12 +37,14 @@ void read_workspace(reader& in, const node* at) {
 
 void read_limits(reader& in, const node* at) {
   if (at == nullptr) return;
-  const section keys(in, *at, "`limits`", {"transitions", "tasks", "time"},
-                     {"depth", "usd", "tokens"});
+  const section keys(in, *at, "`limits`",
+                     {"transitions", "tasks", "depth", "time", "usd", "tokens"});
   run_limits& limits = in.made.limits;
   limits.transitions = in.count(keys["transitions"]).value_or(limits.transitions);
   limits.tasks = in.count(keys["tasks"]).value_or(limits.tasks);
+  limits.depth = std::min(in.count(keys["depth"], 0).value_or(limits.depth), deepest_child);
   limits.time = in.length(keys["time"]);
+  limits.spend = read_budget(in, keys);
 }
 
 }  // namespace
@@ -49,11 +54,25 @@ std::vector<const node*> parts_of_amendment(const node& document) {
   return reader::items(inner != nullptr ? inner : &document);
 }
 
-std::shared_ptr<const model> read(const written& workflow, const written* amendment,
-                                  std::vector<problem>& problems) {
+void check_call(const call& made, const model& child, std::vector<problem>& problems) {
+  if (!made.inputs) return;
+  const std::vector<std::string> declared = keys_of(child.input_schemas);
+  for (const std::string& name : lacking(*made.inputs, declared))
+    problems.push_back(
+        {made.at, cat(made.file, " has no input `", name, "`", suggest(name, declared))});
+  for (const std::string& name : lacking(declared, *made.inputs)) {
+    if (child.input_schemas.at(name).field("default") == nullptr)
+      problems.push_back(
+          {made.at, cat(made.file, " needs the input `", name, "`; give it under `input`")});
+  }
+}
+
+std::shared_ptr<model> read(const written& workflow, const additions& more,
+                            std::vector<problem>& problems) {
   const node& document = *workflow.document;
   auto made = std::make_shared<model>();
-  reader in(*made, workflow.text_of, problems);
+  const std::size_t problems_before = problems.size();
+  reader in(*made, workflow, problems);
   if (!in.expect(document.is_map(), document, "a workflow, which starts with `stet: 1`")) return {};
 
   const node own = without_extensions(document);
@@ -79,15 +98,17 @@ std::shared_ptr<const model> read(const written& workflow, const written* amendm
   made->output = in.formula(top["output"]);
   read_roles(in, top["roles"]);
   read_states(in, top);
-  if (amendment == nullptr) {
+  if (more.amendment == nullptr) {
     read_contract(in, reader::items(top["contract"]), workflow);
   } else {
-    read_contract(in, parts_of_amendment(*amendment->document), *amendment);
+    read_contract(in, parts_of_amendment(*more.amendment->document), *more.amendment);
   }
+  for (const auto& [planner, plan] : more.plans) read_plan(in, *plan, made->tasks.at(planner));
+  if (more.must_be_priced || made->limits_money()) check_prices(in, top["roles"]);
   check_references(in);
   check_independence(in);
-  if (problems.empty()) plan_base(in);
-  return problems.empty() ? made : nullptr;
+  if (problems.size() == problems_before) plan_base(in);
+  return problems.size() == problems_before ? made : nullptr;
 }
 
 }  // namespace stet::workflow

@@ -20,14 +20,29 @@ struct written {
   file_reader text_of;
   /// It gives null for a file that does not parse, having added the problems itself.
   std::function<result<node_ptr>(const std::string& path)> document_of;
+  /// Gives a workflow's path from the first file, if it is there.
+  std::function<result<std::string>(const std::string& path)> locate;
+};
+
+/// What a workflow is read with, beside its own file.
+struct additions {
+  /// It replaces the contract.
+  const written* amendment = nullptr;
+  /// By the name of the task that made each.
+  by_name<node_ptr> plans;
+  /// A run above it limits money.
+  bool must_be_priced = false;
 };
 
 /// An amendment is a contract, or a workflow that has one. Each part is a map or a file's name.
 std::vector<const node*> parts_of_amendment(const node& document);
 
 /// Checks a workflow's keys, types and references, adding all that is wrong to `problems`.
-/// The model is null unless that list ends up empty. An `amendment` replaces its contract.
-std::shared_ptr<const model> read(const written& workflow, const written* amendment,
-                                  std::vector<problem>& problems);
+/// The model is null if there is any.
+std::shared_ptr<model> read(const written& workflow, const additions& more,
+                            std::vector<problem>& problems);
+
+/// Checks that a task gives a child's workflow the inputs that it declares.
+void check_call(const call& made, const model& child, std::vector<problem>& problems);
 
 }  // namespace stet::workflow

@@ -76,19 +76,20 @@ void read_rights(reader& in, const section& keys, role& made) {
 void read_role(reader& in, const node& at, role& made) {
   const section keys(in, at, "a role",
                      {"kind", "may", "use", "instructions", "run", "env", "timeout", "retry",
-                      "queue", "paths", "requires", "sandbox"},
-                     {"with", "members"});
+                      "queue", "paths", "requires", "sandbox", "with"},
+                     {"members"});
   made.kind = static_cast<role_kind>(
       in.choice(keys.need("kind", "agent"), "kind", {"agent", "runner", "provider", "human"})
           .value_or(0));
   read_rights(in, keys, made);
-  made.external = in.choice(keys["use"], "adapter", {"command", "external"},
-                            {"claude-code", "codex", "openai", "anthropic", "terminal"}) == 1;
+  read_adapter(in, keys, made);
   made.queue = made.name;
   if (const node* queue = keys["queue"]) {
     in.check_name(*queue, "queue");
     made.queue = queue->text;
   }
+  // It is for each task to say whether there is an `item`.
+  in.per_element = true;
   made.instructions = in.template_text(keys["instructions"]);
   made.defaults =
       read_settings(in, keys,
@@ -122,6 +123,7 @@ void read_roles(reader& in, const node* at) {
     read_role(in, *content, made);
   }
   in.owner = nullptr;
+  in.per_element = false;
 }
 
 }  // namespace stet::workflow

@@ -8,7 +8,7 @@ namespace {
 
 using evidence::family;
 
-void read_witness(reader& in, const node& at, const evidence::source& of) {
+void read_witness(reader& in, const node& at, evidence::source& of) {
   if (!in.refers(at, "task", names_in(in.made.tasks))) return;
   task& witness = in.made.tasks.at(at.text);
   if (witness.role != nullptr && (witness.role->edits || witness.role->is_person())) {
@@ -18,6 +18,19 @@ void read_witness(reader& in, const node& at, const evidence::source& of) {
             ? "`, which may edit and so cannot be a source of evidence; give it another role"
             : "`, a person, whose word is an approval and not evidence; use `approver`");
   }
+  if (!witness.child.empty() || witness.plans) {
+    in.complain(
+        at.at, "`", at.text,
+        "` only starts other work, and makes no report; name a task that checks the subject");
+  } else if (witness.for_each && witness.for_each->quorum) {
+    in.complain(at.at, "`", at.text,
+                "` has a `quorum`, which would drop the elements that fail; remove it, and let a "
+                "claim count");
+  } else if (!of.tasks.empty() && of.is_list != witness.for_each.has_value()) {
+    in.complain(at.at,
+                "evidence from `for_each` is a list, so all of these tasks must have it, or none");
+  }
+  of.is_list = witness.for_each.has_value();
   if (std::ranges::count(witness.evidence, &of) == 0) witness.evidence.push_back(&of);
 }
 
@@ -119,6 +132,8 @@ void read_source(reader& in, const node& at, evidence::source& made) {
   made.schema = in.schema(keys["schema"]);
   made.optional = in.flag(keys["optional"]);
   made.keep_cases = in.flag(keys["keep_cases"]);
+  if (made.is_list)
+    refuse_keys(in, keys, {"keep_cases", "compare"}, "evidence from `for_each` is a list, and");
   made.journey = read_journey(in, keys);
   if (const node* compare = keys["compare"]) made.compare = read_comparison(in, *compare, made);
 

@@ -49,23 +49,26 @@ class matrix_reader {
   void read_state(const node& at, state& made) {
     const section keys(in_, at, "a state",
                        {"tasks", "judge", "on", "max_visits", "timeout", "states", "initial",
-                        "description", "decide"},
-                       {"budget"});
+                        "description", "decide", "budget"});
     in_.text(keys["description"]);
     made.max_visits = in_.count(keys["max_visits"]);
     made.timeout = in_.length(keys["timeout"]);
+    if (const node* budget = keys["budget"])
+      made.budget = read_budget(in_, {in_, *budget, "`budget`", {"usd", "tokens"}});
     read_judge(keys["judge"], made);
     if (made.parent != nullptr) made.decider = made.parent->decider;
     if (const node* decide = keys["decide"]) made.decider = read_decider(*decide);
-    read_tasks(in_, keys["tasks"], made);
+    made.tasks = read_tasks(in_, keys["tasks"], made);
     for (const auto& [event, cell] : in_.named(keys["on"], "event")) {
-      if (event->text == "over_budget") in_.not_built(*event, "`over_budget`");
       for (const node* way : reader::items(cell.get())) {
         made.on[event->text].push_back(read_route(*way, event->text, made));
       }
       if (!is_engine_event(event->text)) made.named.push_back(event->text);
     }
-    if (keys["states"] == nullptr && keys["initial"] == nullptr) return;
+    if (keys["states"] == nullptr && keys["initial"] == nullptr) {
+      if (made.decider && !made.decider->role->is_person()) add_decision(made, *made.decider);
+      return;
+    }
     made.initial = read_children(keys, &made);
     for (const char* key : {"tasks", "judge"}) {
       if (keys[key] == nullptr) continue;
@@ -101,15 +104,26 @@ class matrix_reader {
     }
     made.role = in_.role_named(name);
     if (made.role == nullptr) return std::nullopt;
-    if (made.role->kind == role_kind::agent) {
-      in_.complain(
-          name->at,
-          "`decide` by an agent is not supported by this version of Stet; name a human role");
-    } else if (!made.role->is_person()) {
+    if (made.role->kind != role_kind::agent && !made.role->is_person()) {
       in_.complain(name->at, "`", name->text,
-                   "` is no agent or person, so it cannot decide; name a human role");
+                   "` is no agent or person, so it cannot decide; name another role");
+    } else if (made.role->use == "command" && !made.role->is_person() &&
+               made.role->defaults.command.empty()) {
+      in_.complain(name->at, "nothing says how `", name->text,
+                   "` decides; give that role a `run`, or a `use`");
     }
     return made;
+  }
+
+  void add_decision(const state& of, const decider& asked) {
+    in_.made.decisions[decision_name(of.name)] = {.name = decision_name(of.name),
+                                                  .state = &of,
+                                                  .role = asked.role,
+                                                  .decides = true,
+                                                  .settings = asked.role->defaults,
+                                                  .prompt = asked.prompt,
+                                                  .read = asked.read,
+                                                  .output_schema = true};
   }
 
   std::string read_target(const node* at) {

@@ -30,35 +30,61 @@ void read_effect(reader& in, const section& keys, task& made) {
   }
 }
 
-/// A person's task is a request in the inbox, and runs nowhere.
-void check_for_person(reader& in, const section& keys, const task& made) {
-  for (const char* key :
-       {"run", "input", "env", "save", "retry", "keep", "gets", "requires", "effect", "sandbox"}) {
-    if (keys[key] == nullptr) continue;
-    in.complain(keys.place_of(key), "`", made.role->name,
-                "` is a person, whose task is a request in the inbox and takes no `", key,
-                "`; remove it");
+void read_session(reader& in, const node* at, task& made) {
+  made.session = static_cast<session_use>(
+      in.choice(at, "use of a session", {"fresh", "continue", "fork"}).value_or(0));
+  if (made.session == session_use::fresh || made.role == nullptr) return;
+  if (!made.role->is_model()) {
+    in.complain(at->at, "`", made.role->name,
+                "` has no conversation to go on with; give it a `use` such as `claude-code`");
+  } else {
+    in.made.roles.at(made.role->name).converses = true;
+  }
+}
+
+/// Whether the task's keys suit whoever does it.
+void check_doer(reader& in, const section& keys, const node& at, const task& made) {
+  const role& actor = *made.role;
+  if (actor.is_person()) {
+    refuse_keys(in, keys,
+                {"run", "input", "env", "save", "retry", "keep", "gets", "requires", "effect",
+                 "sandbox", "plans"},
+                cat("`", actor.name, "` is a person, whose task is a request in the inbox and"));
+  } else if (made.adopt || keys["workflow"] != nullptr) {
+    return;
+  } else if (actor.is_model()) {
+    refuse_keys(in, keys, {"run"}, cat("`", actor.name, "` uses `", actor.use, "`, so its task"));
+    if (keys["prompt"] == nullptr && !actor.instructions)
+      in.complain(at.at, "nothing says what `", made.name, "` is to do; give it a `prompt`");
+  } else if (!actor.external && made.settings.command.empty()) {
+    in.complain(at.at, "nothing says what `", made.name, "` runs; give it, or its role, a `run`");
   }
 }
 
 std::vector<const node*> read_task(reader& in, const node& at, task& made) {
   const section keys(
       in, at, "a task",
-      {"role", "run", "prompt", "read", "input", "env", "output", "save", "needs", "if", "optional",
-       "timeout", "retry", "keep", "gets", "requires", "effect", "idempotent", "sandbox"},
-      {"for_each", "parallel", "quorum", "workflow", "adopt", "plans", "session"});
-  made.role = in.role_named(keys.need("role", "ci"));
-  const role* actor = made.role;
+      {"role",   "run",      "prompt", "read",       "input",   "env",      "output",
+       "save",   "needs",    "if",     "optional",   "timeout", "retry",    "keep",
+       "gets",   "requires", "effect", "idempotent", "sandbox", "for_each", "parallel",
+       "quorum", "workflow", "adopt",  "plans",      "session"});
+  static const role of_child{.name = "workflow", .kind = role_kind::runner};
+  const bool is_child = keys["workflow"] != nullptr && in.planner == nullptr;
+  const role* actor = made.role = is_child ? &of_child : in.role_named(keys.need("role", "ci"));
+  made.edits = actor != nullptr && actor->edits;
+  in.per_element = false;
+  read_fleet(in, keys, made);
+  in.per_element = made.for_each.has_value();
   made.settings = read_settings(in, keys, actor != nullptr ? actor->defaults : task_settings{});
-  if (actor != nullptr && actor->is_person()) {
-    check_for_person(in, keys, made);
-  } else if (actor != nullptr && !actor->external && made.settings.command.empty()) {
-    in.complain(at.at, "nothing says what `", made.name, "` runs; give it, or its role, a `run`");
-  }
+  if (actor != nullptr) check_doer(in, keys, at, made);
+  if (!is_child) read_session(in, keys["session"], made);
   made.prompt = in.prompt(keys["prompt"]);
   made.read = in.template_texts(keys["read"]);
   if (const node* input = keys["input"]) made.input = in.template_value(*input, made.input_secrets);
-  made.output_schema = read_output(in, keys["output"]);
+  if (is_child && !made.input_secrets.empty())
+    in.complain(keys.place_of("input"),
+                "a child's input is stored; have its own tasks ask for the secret");
+  made.output_schema = made.plans || made.adopt ? value(true) : read_output(in, keys["output"]);
   made.save = in.template_text(keys["save"]);
   if (made.save && actor != nullptr && !actor->edits) {
     in.complain(keys.place_of("save"), "`save` changes the workspace, so the role `", actor->name,
@@ -91,46 +117,52 @@ void complain_of_cycle(reader& in, const by_name<declared_task>& stuck) {
               name, "; remove one of the `needs`");
 }
 
-/// Lists the tasks as they were written, except that each comes after those that it needs.
-void order_tasks(reader& in, const std::vector<declared_task>& written, state& of) {
+std::vector<const task*> order_tasks(reader& in, const std::vector<declared_task>& written) {
+  std::vector<const task*> ordered;
   by_name<std::size_t> unmet;
   by_name<std::vector<const task*>> needed_by;
   by_name<declared_task> stuck;
   for (const declared_task& each : written) {
     unmet[each.made->name] = each.made->needs.size();
     for (const std::string& need : each.made->needs) needed_by[need].push_back(each.made);
-    if (each.made->needs.empty()) of.tasks.push_back(each.made);
+    if (each.made->needs.empty()) ordered.push_back(each.made);
     stuck.emplace(each.made->name, each);
   }
-  for (std::size_t next = 0; next < of.tasks.size(); ++next) {
-    const std::string& name = of.tasks[next]->name;
+  for (std::size_t next = 0; next < ordered.size(); ++next) {
+    const std::string& name = ordered[next]->name;
     stuck.erase(name);
     for (const task* waiting : needed_by[name]) {
-      if (--unmet[waiting->name] == 0) of.tasks.push_back(waiting);
+      if (--unmet[waiting->name] == 0) ordered.push_back(waiting);
     }
   }
   if (!stuck.empty()) complain_of_cycle(in, stuck);
+  return ordered;
 }
 
 }  // namespace
 
-void read_tasks(reader& in, const node* at, state& of) {
+std::vector<const task*> read_tasks(reader& in, const node* at, const state& of) {
   std::vector<declared_task> written;
   std::vector<std::string> siblings;
   for (const auto& [key, content] : in.named(at, "task")) {
     const auto [entry, is_new] = in.made.tasks.try_emplace(key->text);
     if (!is_new) {
-      in.complain(key->at, "another state has a task `", key->text, "`; rename one of them");
+      in.complain(
+          key->at,
+          in.planner != nullptr ? "the run already has a task `" : "another state has a task `",
+          key->text, "`; rename one of them");
       continue;
     }
     task& made = entry->second;
     made.name = key->text;
     made.state = &of;
+    made.is_planned = in.planner != nullptr;
     in.owner = &made;
     written.push_back({&made, key->at, read_task(in, *content, made)});
     siblings.push_back(made.name);
   }
   in.owner = nullptr;
+  in.per_element = false;
 
   std::ranges::sort(siblings);
   for (const declared_task& each : written) {
@@ -145,7 +177,7 @@ void read_tasks(reader& in, const node* at, state& of) {
       }
     }
   }
-  order_tasks(in, written, of);
+  return order_tasks(in, written);
 }
 
 }  // namespace stet::workflow

@@ -119,6 +119,14 @@ std::optional<duration> reader::length(const node* at) {
   return read;
 }
 
+std::optional<double> reader::amount(const node* at, bool may_be_zero) {
+  if (at == nullptr) return std::nullopt;
+  const auto number = static_cast<double>(at->data.number());
+  const bool fits = at->data.is_number() && (number > 0 || (may_be_zero && number == 0));
+  if (!expect(fits, *at, "a number of dollars with no sign, such as 2.50")) return std::nullopt;
+  return number;
+}
+
 std::optional<std::size_t> reader::choice(const node* at, std::string_view what, words options,
                                           words planned) {
   if (at == nullptr) return std::nullopt;
@@ -195,7 +203,7 @@ expression::node reader::adopt(const node& at, result<expression::node> parsed,
     return expression::literal(true);
   }
   for (const expression::node* name : expression::references(*parsed)) {
-    references.push_back({name->names, place_in(at, name->offset), within, owner});
+    references.push_back({name->names, place_in(at, name->offset), within, owner, per_element});
   }
   check_words(*this, at, *parsed);
   return *std::move(parsed);
@@ -256,7 +264,7 @@ std::optional<expression::node> reader::prompt(const node* at) {
   const node* file = section(*this, *at, "a prompt", {"file"}).need("file", "prompt.md");
   const std::string path = text(file);
   if (path.empty()) return std::nullopt;
-  const result<std::string> content = files(path);
+  const result<std::string> content = files.text_of(path);
   if (content) return template_text(*file, without_bom(*content), path);
   complain(file->at, content.failure().message);
   return std::nullopt;
@@ -278,6 +286,7 @@ std::optional<std::string> reader::secret(const node& at) {
     complain(name->at,
              "a secret is named by the worker's variable that holds it, such as DEPLOY_TOKEN");
   }
+  if (planner != nullptr) complain(at.at, "a plan may not ask for a secret; remove it");
   made.secrets.insert(name->text);
   return name->text;
 }
@@ -305,6 +314,17 @@ expression::node reader::template_value(const node& at, std::vector<v1::Brief::S
     whole.operands.push_back(inner(*each.content, each.key->text));
   }
   return whole;
+}
+
+budget read_budget(reader& in, const section& keys) {
+  return {in.amount(keys["usd"]), in.count(keys["tokens"])};
+}
+
+void refuse_keys(reader& in, const section& keys, words refused, std::string_view why) {
+  for (const std::string_view key : refused) {
+    if (keys[key] != nullptr)
+      in.complain(keys.place_of(key), why, " takes no `", key, "`; remove it");
+  }
 }
 
 section::section(reader& in, const node& at, std::string_view what, words keys, words planned)

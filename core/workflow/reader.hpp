@@ -23,16 +23,17 @@ struct reference {
   reach within = reach::run;
   /// The role, task or evidence that it belongs to, or the variable that it sets, if any.
   const void* owner = nullptr;
+  bool per_element = false;
 };
 
 /// Reads single values. A null node is an absent key, which gives the empty value in silence.
 class reader {
  public:
-  reader(model& into, const file_reader& from, std::vector<problem>& problems)
+  reader(model& into, const written& from, std::vector<problem>& problems)
       : made(into), files(from), problems_(problems) {}
 
   model& made;
-  const file_reader& files;
+  const written& files;
   std::vector<reference> references;
   /// Names that are checked once the contract has been read: each task under a task's `gets`, and
   /// each claim under a state's `judge`.
@@ -43,6 +44,10 @@ class reader {
   /// These go into the references of the expressions read next.
   reach within = reach::run;
   const void* owner = nullptr;
+  /// They may read `item` and `index`.
+  bool per_element = false;
+  /// The task whose plan is being read, if any.
+  const task* planner = nullptr;
 
   template <class... Parts>
   void complain(place at, const Parts&... parts) {
@@ -59,6 +64,8 @@ class reader {
   bool flag(const node* at);
   std::optional<std::uint64_t> count(const node* at, std::uint64_t least = 1);
   std::optional<duration> length(const node* at);
+  /// A sum of money, which only `may_be_zero` lets be nothing.
+  std::optional<double> amount(const node* at, bool may_be_zero = false);
 
   /// The index of the text among `options`.
   std::optional<std::size_t> choice(const node* at, std::string_view what, words options,
@@ -132,7 +139,17 @@ node without_extensions(const node& top);
 
 void read_roles(reader& in, const node* at);
 task_settings read_settings(reader& in, const section& keys, task_settings defaults);
-void read_tasks(reader& in, const node* at, state& of);
+/// A role's `use` and `with`.
+void read_adapter(reader& in, const section& keys, role& made);
+void check_prices(reader& in, const node* roles);
+budget read_budget(reader& in, const section& keys);
+/// Gives the tasks as they were written, except that each comes after those that it needs.
+std::vector<const task*> read_tasks(reader& in, const node* at, const state& of);
+/// The keys by which one task becomes many: `for_each`, `workflow`, `adopt` and `plans`.
+void read_fleet(reader& in, const section& keys, task& made);
+void read_plan(reader& in, const node& at, task& planner);
+/// Complains of each of these keys that is there, with `why` it is out of place.
+void refuse_keys(reader& in, const section& keys, words refused, std::string_view why);
 void read_states(reader& in, const section& top);
 void read_contract(reader& in, const std::vector<const node*>& parts, const written& within);
 void read_source(reader& in, const node& at, evidence::source& made);

@@ -44,7 +44,16 @@ std::string run_id_for(const call& from, const v1::StartRequest& request);
 /// Asks whichever node hears from the team's workers.
 void find_workers(const call& from, reply<std::vector<v1::Worker>> done);
 
+/// One that a caller may choose; a child's is not such.
+status check_own_id(const std::string& id);
 status check_run_id(const std::string& id);
+v1::Actor actor_of(const call& from);
+
+/// The stream that has an idea, given the run that holds it, if any does.
+inline std::string stream_holding(const std::string& holder) {
+  return holder.empty() ? std::string(run::idea_queue) : holder;
+}
+
 status check_request_id(const std::string& id);
 
 /// The methods. Each gives an error at once if the request is invalid, and leaves `done` alone;
@@ -62,6 +71,9 @@ status serve(const call& from, const v1::AmendRequest& request, reply<v1::AmendR
 status serve(const call& from, const v1::PinRequest& request, reply<v1::PinResponse>& done);
 status serve(const call& from, const v1::DecideRequest& request, reply<v1::DecideResponse>& done);
 status serve(const call& from, const v1::InboxRequest& request, reply<v1::InboxResponse>& done);
+status serve(const call& from, const v1::AddIdeaRequest& request, reply<v1::AddIdeaResponse>& done);
+status serve(const call& from, const v1::ChangeIdeaRequest& request,
+             reply<v1::ChangeIdeaResponse>& done);
 status serve(const call& from, const v1::WorkersRequest& request, reply<v1::WorkersResponse>& done);
 status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse>& done);
 status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteResponse>& done);
@@ -77,6 +89,7 @@ status serve(const call& from, const v1::StopRequest& request, reply<v1::StopRes
 /// These wait for the disk, and are called on the pool.
 result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& request);
 result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request);
+result<v1::ListIdeasResponse> serve(const call& from, const v1::ListIdeasRequest& request);
 result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request);
 result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& request);
 result<v1::ProgressResponse> serve(const call& from, const v1::ProgressRequest& request);

@@ -22,6 +22,7 @@ bool is_wanted(const v1::ListRequest& request, const run::state& state) {
   return (request.workflow().empty() || request.workflow() == state.origin->workflow()) &&
          (request.outcome() == v1::OUTCOME_UNSPECIFIED ||
           request.outcome() == state.place->end().outcome()) &&
+         (request.parent().empty() || request.parent() == state.origin->lineage().parent()) &&
          (!request.open() || !state.ended());
 }
 
@@ -118,12 +119,21 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
   v1::AttemptId wanted = request.attempt();
   const run::state state = STET_TRY(load(from, wanted.run()));
   const v1::TaskRow* row = state.tasks.find(wanted.task());
+  // An element that has finished is only in the log.
+  const bool is_folded = row == nullptr && workflow::index_in(wanted.task());
+  if (is_folded) row = state.tasks.find(workflow::task_name_in(wanted.task()));
   if (row == nullptr) {
     std::vector<std::string> begun;
     for (const auto& each : state.tasks) begun.push_back(each->name());
     return fail(errc::not_found, "the run has not begun a task `", clip(wanted.task(), 140), "`",
                 suggest(wanted.task(), begun));
   }
+  if (row->has_child())
+    return fail(errc::not_found, "`", row->name(), "` is the run `", row->child().run(),
+                "`; see `stet status ", row->child().run(), "`");
+  if (row->has_fan() && !is_folded)
+    return fail(errc::not_found, "each element of `", row->name(),
+                "` has its own output; name one, such as '", row->name(), "[0]'");
   if (request.base() || wanted.visit() == 0) wanted.set_visit(request.base() ? 0 : row->visit());
 
   attempt_search search(wanted);
@@ -133,8 +143,11 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
   }
   if (!run::is_unfinished(*row)) search.consider(row->result(), row->result().end());
 
+  if (row->status() == v1::TASK_STATUS_JOINING)
+    search.consider(row->plan().result(), row->plan().result().end());
+
   v1::OutputResponse response;
-  const bool is_current = wanted.visit() == row->visit() && wanted.attempt() == 0;
+  const bool is_current = !is_folded && wanted.visit() == row->visit() && wanted.attempt() == 0;
   if (!search.found && is_current) {
     response.set_running(run::is_unfinished(*row));
     return response;

@@ -15,7 +15,8 @@ inline constexpr bool is_one_of = (std::is_same_v<Request, Kinds> || ...);
 template <class Request>
 inline constexpr bool reads_views =
     is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::ListRequest, v1::LogRequest,
-              v1::OutputRequest, v1::StatusRequest, v1::MigrateRequest, v1::InboxRequest>;
+              v1::OutputRequest, v1::StatusRequest, v1::MigrateRequest, v1::InboxRequest,
+              v1::ListIdeasRequest>;
 
 /// The partition whose owner must serve a request. With none, any node can.
 template <class Request>
@@ -29,6 +30,10 @@ std::optional<std::uint32_t> partition_for(const call& from, const Request& requ
   } else if constexpr (std::is_same_v<Request, v1::DecideRequest>) {
     return from.node().owned.partition_of(
         {from.team, std::string(run::run_asking(request.question()))});
+  } else if constexpr (std::is_same_v<Request, v1::AddIdeaRequest>) {
+    return from.node().owned.partition_of({from.team, stream_holding(request.run())});
+  } else if constexpr (std::is_same_v<Request, v1::ChangeIdeaRequest>) {
+    return from.node().owned.partition_of({from.team, stream_holding(request.holder())});
   } else if constexpr (is_one_of<Request, v1::WorkersRequest, v1::ClaimRequest, v1::CompleteRequest,
                                  v1::HeartbeatRequest, v1::ReleaseRequest, v1::ProgressRequest,
                                  v1::OutputRequest>) {

@@ -31,14 +31,15 @@ void invoke(const call& from, Request& request, reply<Response> done) {
 /// A task may make these in its own role, where the workflow lets that role.
 template <class Request>
 constexpr bool is_move_for_roles =
-    is_one_of<Request, v1::SignalRequest, v1::WaiveRequest, v1::AmendRequest>;
+    is_one_of<Request, v1::SignalRequest, v1::WaiveRequest, v1::AmendRequest, v1::AddIdeaRequest>;
 
 /// The run that a request is about, for the methods that a task may call on its own run.
 template <class Request>
 const std::string* run_open_to_tasks(const Request& request) {
   if constexpr (std::is_same_v<Request, v1::OutputRequest>) {
     return &request.attempt().run();
-  } else if constexpr (is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::LogRequest> ||
+  } else if constexpr (is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::LogRequest,
+                                 v1::ListIdeasRequest> ||
                        is_move_for_roles<Request>) {
     return &request.run();
   }
@@ -50,10 +51,10 @@ void invoke_for_task(const call& from, const v1::AttemptId& task, Request reques
                      reply<Response> done) {
   const std::string* run = run_open_to_tasks(request);
   if (run == nullptr || *run != task.run()) {
-    done(
-        fail(errc::permission_denied, std::is_same_v<Request, v1::DecideRequest>
-                                          ? "only a person answers a request, and never a task"
-                                          : "a task may read and signal its own run, and no more"));
+    done(fail(errc::permission_denied,
+              std::is_same_v<Request, v1::DecideRequest>
+                  ? "only a person answers a request, and never a task"
+                  : "a task may read and signal its own run, and offer it ideas, and no more"));
   } else if (is_move_for_roles<Request>) {
     // The editor checks the attempt itself, and can repeat the answer to a signal that ended it.
     invoke(from, request, std::move(done));
@@ -99,6 +100,9 @@ void handle(const call& from, std::string_view type, const http_request& sent,
     respond(refusal(decoded.failure()));
     return;
   }
+  if constexpr (is_one_of<Request, v1::AddIdeaRequest, v1::ListIdeasRequest>) {
+    if (from.task && request.run().empty()) request.set_run(from.task->run());
+  }
   if (const auto partition = partition_for(from, request);
       partition && !from.node().owned.has(*partition)) {
     forward(from, *partition, sent, std::move(respond));
@@ -143,6 +147,9 @@ const std::map<std::string, method>& methods() {
       entry<v1::PinRequest, v1::PinResponse>(),
       entry<v1::InboxRequest, v1::InboxResponse>(),
       entry<v1::DecideRequest, v1::DecideResponse>(),
+      entry<v1::AddIdeaRequest, v1::AddIdeaResponse>(),
+      entry<v1::ListIdeasRequest, v1::ListIdeasResponse>(),
+      entry<v1::ChangeIdeaRequest, v1::ChangeIdeaResponse>(),
       entry<v1::WorkersRequest, v1::WorkersResponse>(),
       entry<v1::ClaimRequest, v1::ClaimResponse>(),
       entry<v1::CompleteRequest, v1::CompleteResponse>(),
@@ -221,6 +228,13 @@ void route(host& server, const result<actors::engine*>& engine, const limits& bo
 }
 
 status check_run_id(const std::string& id) {
+  const std::string root(run::root_of(id));
+  const bool is_child =
+      id.size() <= 2000 && id.find_first_not_of("+0123456789", root.size()) == std::string::npos;
+  return check_own_id(is_child ? root : id);
+}
+
+status check_own_id(const std::string& id) {
   if (workflow::is_name(id) && !id.starts_with('-') && !id.starts_with('.')) return {};
   return invalid("`", plain_line(clip(id, 140)),
                  "` cannot be a run's id; use 1 to 128 letters, "

@@ -17,6 +17,8 @@ void describe_task(const v1::TaskRow& row, v1::Run::Task& task) {
   *task.mutable_labels() = row.attempt().labels();
   task.set_artifacts(row.result().artifacts());
   *task.mutable_capabilities() = row.queued().capabilities();
+  if (row.has_fan()) *task.mutable_fan() = row.fan();
+  task.set_child(row.child().run());
   task.set_started_us(row.started_us());
   task.set_finished_us(row.finished_us());
   task.set_reason(run::is_unfinished(row) ? row.abandoned().reason() : row.result().reason());
@@ -57,6 +59,8 @@ v1::Run summarize(const run::state& state) {
   run.set_base(origin.base());
   run.set_definition(state.definition());
   run.set_contract(state.contract());
+  *run.mutable_spent() = state.head->spent();
+  run.set_parent(origin.lineage().parent());
   run.set_amended(place.has_amendment());
   run.set_pinned(place.pinned_us() != 0);
   *run.mutable_questions() = place.questions();
@@ -76,7 +80,7 @@ v1::Run summarize(const run::state& state) {
   if (state.review->has_judgment()) *run.mutable_judgment() = state.review->judgment();
   *run.mutable_failures() = state.review->failures();
   *run.mutable_flakiness() = state.review->flakiness();
-  *run.mutable_waits_for() = place.wait().named_events();
+  if (place.wait().decision().empty()) *run.mutable_waits_for() = place.wait().named_events();
   run.set_outcome(place.end().outcome());
   run.set_reason(place.end().reason());
   if (place.end().has_output()) *run.mutable_output() = place.end().output();

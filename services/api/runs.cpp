@@ -10,11 +10,6 @@ namespace {
 
 constexpr std::uint64_t only_the_end = UINT64_MAX;
 
-v1::Actor actor_of(const call& from) {
-  return from.task ? run::actor(v1::Actor::KIND_TASK, from.task->task())
-                   : run::actor(v1::Actor::KIND_USER, "local");
-}
-
 result<value> json_field(const call& from, std::string_view name, const std::string& text) {
   if (text.empty()) return value();
   result<value> parsed = parse_json(text, from.node().bounds.nesting);
@@ -80,6 +75,11 @@ std::string tree_or_empty(const std::string& digest) {
 
 }  // namespace
 
+v1::Actor actor_of(const call& from) {
+  return from.task ? run::actor(v1::Actor::KIND_TASK, from.task->task())
+                   : run::actor(v1::Actor::KIND_USER, "local");
+}
+
 std::string run_id_for(const call& from, const v1::StartRequest& request) {
   if (!request.id().empty()) return request.id();
   return hex(sha256(from.team + "/", request.request_id()).substr(0, 8));
@@ -91,7 +91,7 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
     return invalid("give the workflow, as `definition` or `definition_digest`");
   }
   const std::string id = run_id_for(from, request);
-  STET_TRY(check_run_id(id));
+  STET_TRY(check_own_id(id));
 
   value input = STET_TRY(json_field(from, "input_json", request.input_json()));
   run::start asked{.definition = request.definition_digest(),
@@ -99,8 +99,9 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
                    .base = tree_or_empty(request.base()),
                    .files = tree_or_empty(request.files()),
                    .source = request.source(),
-                   .own_worker = request.own_worker()};
-  if (request.own_worker() || request.works()) {
+                   .own_worker = request.own_worker(),
+                   .tended = request.own_worker() || request.works()};
+  if (asked.tended) {
     v1::Worker& caller = asked.caller.emplace();
     *caller.mutable_offers() = request.offers();
     *caller.mutable_labels() = request.labels();
@@ -180,8 +181,12 @@ status serve(const call& from, const v1::DecideRequest& request, reply<v1::Decid
   STET_TRY(check_event(request.event()));
   value data = STET_TRY(json_field(from, "data_json", request.data_json()));
   return change(from, request,
-                run::respond{request.question(), request.event(), request.reason(), request.brief(),
-                             std::move(data)},
+                run::respond{request.question(),
+                             request.event(),
+                             request.reason(),
+                             request.brief(),
+                             std::move(data),
+                             {request.take().begin(), request.take().end()}},
                 done);
 }
 

@@ -21,6 +21,7 @@ class grammar {
     app_.require_subcommand(1);
     add_running();
     add_people();
+    add_ideas();
     add_inspecting();
     add_subjects();
     add_checking();
@@ -47,8 +48,10 @@ class grammar {
  private:
   std::string describe(const CLI::ParseError& mistake, const std::string& first) const {
     if (!app_.get_subcommands().empty()) {
-      return cat(mistake.what(), "; see `stet ", app_.get_subcommands().front()->get_name(),
-                 " --help`");
+      const CLI::App& named = *app_.get_subcommands().front();
+      const auto inner = named.get_subcommands();
+      return cat(mistake.what(), "; see `stet ", named.get_name(),
+                 inner.empty() ? "" : " " + inner.front()->get_name(), " --help`");
     }
     if (first.starts_with('-')) return "name a command first; see `stet --help`";
     std::vector<std::string> names;
@@ -67,7 +70,11 @@ class grammar {
   }
 
   CLI::App& add(const char* name, const char* purpose, command run) {
-    CLI::App& made = add_offline(app_, name, purpose, run);
+    return add(app_, name, purpose, run);
+  }
+
+  CLI::App& add(CLI::App& parent, const char* name, const char* purpose, command run) {
+    CLI::App& made = add_offline(parent, name, purpose, run);
     text(made, "--server", "URL", set_.server,
          "A shared server, or several nodes with commas between (or STET_SERVER)")
         ->join(',');
@@ -123,9 +130,7 @@ class grammar {
     add_worker_flags(to);
   }
 
-  void add_running() {
-    group_ = "Run";
-    CLI::App& run = add("run", "Start a run and show it live", run_command);
+  void add_start_flags(CLI::App& run) {
     text(run, "FILE", "", set_.file, "The workflow file")->required();
     texts(run, "-i,--input", "NAME=VALUE", set_.inputs, "An input, read as its schema's type")
         ->allow_extra_args(false);
@@ -134,6 +139,11 @@ class grammar {
          "The folder to start from, in place of the workflow's");
     text(run, "--id", "ID", set_.run, "The run's id; the same request again attaches to it");
     add_follow_flags(run);
+  }
+
+  void add_running() {
+    group_ = "Run";
+    add_start_flags(add("run", "Start a run and show it live", run_command));
 
     CLI::App& resume =
         add_on_run("resume", "Carry on with a run, lifting any pause", resume_command);
@@ -168,6 +178,9 @@ class grammar {
     text(decide, "--brief", "TEXT", set_.brief,
          "What the next state reads as `brief`; by default the reason");
     text(decide, "--data", "JSON", set_.data, "The event's payload, or the task's output");
+    texts(decide, "--take", "IDEA", set_.take,
+          "An open idea of the run, which the next state reads in `taken`")
+        ->allow_extra_args(false);
 
     CLI::App& waive =
         add_on_run("waive", "Set one claim aside for the run's present subject", waive_command);
@@ -185,6 +198,43 @@ class grammar {
     add_reason(add_on_run("unpin", "Take that back", unpin_command), false);
   }
 
+  void add_ideas() {
+    CLI::App& idea =
+        *app_.add_subcommand("idea", "Offer, list, promote, give or drop ideas")->group(group_);
+    idea.require_subcommand(1);
+    const auto on_idea = [&](const char* name, const char* purpose, command run) -> CLI::App& {
+      CLI::App& made = add(idea, name, purpose, run);
+      text(made, "IDEA", "", set_.idea, "The idea's id")->required();
+      return made;
+    };
+    CLI::App& offer =
+        add(idea, "add", "Offer an idea to the team, or from a task, to its run", idea_add_command);
+    text(offer, "TITLE", "", set_.title,
+         "One line; an open idea with the same title is merged with it")
+        ->required();
+    text(offer, "--body", "TEXT", set_.body, "What else there is to say");
+    const auto take_priority = [this](const std::string& written) {
+      const auto number = number_in<std::int32_t>(written);
+      if (!number) throw CLI::ValidationError("--priority takes a whole number");
+      set_.priority = *number;
+    };
+    offer
+        .add_option_function<std::string>("--priority", take_priority,
+                                          "The highest comes first (0)")
+        ->type_name("N");
+    text(offer, "--run", "RUN", set_.run, "Offer it to this open run");
+
+    CLI::App& list = add(idea, "list", "List ideas, the best open ones first", idea_list_command);
+    text(list, "--run", "RUN", set_.run, "Only those that came from this run, or that it has");
+    text(list, "--status", "S", set_.status, "open, taken, promoted or dropped");
+    add_start_flags(on_idea("promote", "Start a run with the idea as its input `request`",
+                            idea_promote_command));
+    text(on_idea("give", "Give an idea of the team's to an open run", idea_give_command), "RUN", "",
+         set_.run, "The run's id")
+        ->required();
+    add_reason(on_idea("drop", "Close an idea", idea_drop_command), true);
+  }
+
   void add_inspecting() {
     group_ = "Inspect";
     text(add("status", "Show one run, or all that are open", status_command), "RUN", "", set_.run,
@@ -192,6 +242,7 @@ class grammar {
     CLI::App& list = add("list", "List runs, newest first", list_command);
     text(list, "--workflow", "NAME", set_.workflow, "Only this workflow's");
     text(list, "--outcome", "END", set_.outcome, "Only those that ended so");
+    text(list, "--parent", "RUN", set_.run, "Only this run's children");
     list.add_flag("--open", set_.open, "Only those that have not ended");
     number(list, "--limit", set_.limit, INT32_MAX, "At most this many");
     add_on_run("explain", "Say why a run stands where it does, and whose move it is",
@@ -237,7 +288,18 @@ class grammar {
   }
 
   void add_checking() {
-    group_ = "Check files";
+    group_ = "Write and check files";
+    CLI::App& init =
+        add_offline(app_, "init", "Write a first workflow for a project's tests", init_command);
+    text(init, "DIR", "", set_.folder, "The project's folder (.)");
+    text(init, "--agent", "AGENT", set_.agent,
+         "claude-code, codex, or a shell command that reads its prompt on standard input");
+    text(init, "--stack", "NAME", set_.stack,
+         "pytest, npm, go, cargo, cmake or maven, if the folder leaves it open");
+    text(init, "-o,--output", "FILE", set_.file, "Where to write it (DIR/stet.yaml)");
+    init.add_flag("--force", set_.force, "Replace a file that is there");
+    add_offline(app_, "schema", "Print the JSON Schema of a workflow file, for editors",
+                schema_command);
     text(
         add_offline(app_, "check", "Check a workflow's names, types and references", check_command),
         "FILE", "", set_.file, "The workflow file")
@@ -281,6 +343,7 @@ class grammar {
 
     text(worker, "--drain", "TIME", set_.drain,
          "How long running tasks may go on after SIGTERM (10m)");
+    add("mcp", "Serve an agent over MCP, on standard input and output", mcp_command);
     add("workers", "List the workers that are about, with what they offer", workers_command);
     add("cluster", "Show which node owns which partitions", cluster_command)
         .add_flag("--digest", set_.digest, "Also a digest of the projections, to compare nodes by");

@@ -11,8 +11,8 @@
 #include "core/value/payload.hpp"
 #include "os/process.hpp"
 #include "services/cli/facts.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 #include "services/workspace/patch.hpp"
 

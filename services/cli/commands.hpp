@@ -35,6 +35,20 @@ result<int> decide_command(const options& given);
 result<int> waive_command(const options& given);
 result<int> amend_command(const options& given);
 
+// ideas.cpp
+result<int> idea_add_command(const options& given);
+result<int> idea_list_command(const options& given);
+result<int> idea_drop_command(const options& given);
+result<int> idea_give_command(const options& given);
+result<int> idea_promote_command(const options& given);
+
+// init.cpp
+result<int> init_command(const options& given);
+result<int> schema_command(const options& given);
+
+// mcp.cpp
+result<int> mcp_command(const options& given);
+
 // subjects.cpp
 result<int> artifacts_command(const options& given);
 result<int> diff_command(const options& given);

@@ -7,9 +7,9 @@
 #include "core/expression/evaluate.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/summary.hpp"
 
 namespace stet::cli {
 namespace {
@@ -31,6 +31,9 @@ whose_move move_after_end(const v1::Run& run) {
   if (run.outcome() == v1::OUTCOME_CANCELLED) return {"nobody", "an end is final"};
   if (run.outcome() == v1::OUTCOME_ESCALATED)
     return {"operator", "the workflow hands this to a person"};
+  if (run.outcome() == v1::OUTCOME_EXHAUSTED && run.reason().find("`limits.") != std::string::npos)
+    return {"operator",
+            "the run has used what it was allowed; raise that limit, and start a new run"};
   if (run.state().empty())
     return {"environment", "mend what the reason names, and start a new run"};
   if (!judged.findings().empty() && judged.findings(0).code() == "declined")
@@ -62,17 +65,24 @@ whose_move move_of(const v1::Run& run) {
   if (std::string next = next_move(run); !next.empty()) return {"operator", std::move(next)};
   for (const v1::Run::Task& task : run.tasks()) {
     if (task.finished_us() != 0) continue;
-    return {"worker", cat("`", task.name(), "` is ", word(task.status()),
-                          "; follow it with `stet output ", run.id(), " ", task.name(), " -f`")};
+    if (!task.child().empty())
+      return {"worker",
+              cat("`", task.name(), "` waits for its run; see `stet explain ", task.child(), "`")};
+    if (task.status() == v1::TASK_STATUS_JOINING) continue;
+    return {"worker",
+            cat("`", task.name(), "` is ", word(task.status()), "; follow it with `stet output ",
+                run.id(), " ", shell_word(task.name()), " -f`")};
   }
   return {"nobody", "the run waits for a timeout"};
 }
 
 bool is_turn(const v1::Event& event) {
   return event.has_transitioned() || event.has_judged() || event.has_error_raised() ||
-         event.has_signal_ignored() || (event.has_wait_began() && !event.wait_began().asks()) ||
+         event.has_signal_ignored() ||
+         (event.has_wait_began() && !event.wait_began().asks() &&
+          event.wait_began().decision().empty()) ||
          event.has_question_asked() || event.has_question_answered() || event.has_claim_waived() ||
-         event.has_contract_amended();
+         event.has_contract_amended() || event.has_answer_refused() || event.has_plan_adopted();
 }
 
 /// The latest turns of the run: its verdicts, its errors and its moves, with what their guards

@@ -86,7 +86,8 @@ result<std::vector<std::pair<std::string, subject::change>>> artifacts_of(client
 bool is_decision(const v1::Event& event) {
   const bool is_move =
       event.by().kind() == v1::Actor::KIND_USER || event.by().kind() == v1::Actor::KIND_TASK;
-  return is_move && !event.has_run_started() && !event.has_run_paused() && !event.has_run_resumed();
+  return is_move && !event.has_run_started() && !event.has_run_paused() &&
+         !event.has_run_resumed() && !event.has_idea_offered();
 }
 
 std::string kind_of(const subject::change& change) {

@@ -2,6 +2,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/run/state.hpp"
 #include "os/system.hpp"
 #include "services/cli/asking.hpp"
 #include "services/cli/live_view.hpp"
@@ -12,6 +13,8 @@ namespace stet::cli {
 namespace {
 
 using namespace std::chrono_literals;
+
+bool is_joining(const v1::Run::Task& task) { return task.status() == v1::TASK_STATUS_JOINING; }
 
 class follower {
  public:
@@ -29,7 +32,7 @@ class follower {
     const status followed = keep_up();
     worker_.reset();
     if (run_.outcome() != v1::OUTCOME_UNSPECIFIED) {
-      if (part_ == involvement::work) clear_away();
+      if (part_ == involvement::work && run_.parent().empty()) clear_away();
       return std::move(run_);
     }
     if (!os::interruption().tripped()) return followed.failure();
@@ -48,7 +51,8 @@ class follower {
       if (worker_) STET_TRY(worker_->health());
       STET_TRY(tell_news());
       if (ended) return {};
-      if (!STET_TRY(asker_.attend(run_))) view_.draw(run_);
+      STET_TRY(look_below());
+      if (!STET_TRY(asker_.attend(asking())) && !given_.background) view_.draw(run_);
       tell_why_it_stands();
 
       v1::WatchRequest request;
@@ -56,8 +60,36 @@ class follower {
       request.set_after(run_.sequence());
       request.set_wait_ms(view_.is_redrawn() || (part_ == involvement::work && !worker_) ? 100
                                                                                          : 1000);
+      const time_us asked = os::now();
       run_ = STET_TRY(api_.call<v1::WatchResponse>(request)).run();
+      // A fleet moves thousands of times a second, and nobody reads that fast.
+      if (std::ranges::any_of(run_.tasks(), is_joining))
+        std::this_thread::sleep_for(50ms - duration(os::now() - asked));
     }
+  }
+
+  /// Finds a descendant that waits for a person.
+  status look_below() {
+    if (os::now() < next_look_ || given_.background) return {};
+    next_look_ = later(os::now(), 500ms);
+    asking_below_.reset();
+    if (std::ranges::all_of(run_.tasks(), [](const auto& task) {
+          return !is_joining(task) || task.child().empty();
+        }))
+      return {};
+    std::string cursor;
+    for (const v1::Question& each : STET_TRY(read_inbox(api_, cursor))) {
+      if (!each.run().starts_with(run_.id() + "+")) continue;
+      v1::Run child = STET_TRY(get_run(api_, each.run()));
+      if (child.outcome() != v1::OUTCOME_UNSPECIFIED) continue;
+      asking_below_ = std::move(child);
+      break;
+    }
+    return {};
+  }
+
+  const v1::Run& asking() const {
+    return run_.questions().empty() && asking_below_ ? *asking_below_ : run_;
   }
 
   status tell_news() {
@@ -70,8 +102,8 @@ class follower {
 
   /// Only once it has lasted: workers need a moment to find a server that has just started.
   void tell_why_it_stands() {
-    const std::string lack =
-        run_.paused() || !run_.questions().empty() ? next_move(run_) : lack_of_workers(run_);
+    const std::string lack = run_.paused() || !asking().questions().empty() ? next_move(asking())
+                                                                            : lack_of_workers(run_);
     if (lack != lack_) lacking_since_ = os::now();
     lack_ = lack;
     if (lack.empty() || view_.is_redrawn() || os::now() < later(lacking_since_, 900ms)) return;
@@ -80,12 +112,12 @@ class follower {
   }
 
   /// One for each run and server. The start's time tells a run from an earlier one with its id.
-  result<fs::path> work_folder() const {
+  result<fs::path> work_folder(const v1::Run& root) const {
     const std::string server = api_.server().local() != nullptr ? "" : api_.server().url();
     const home own = STET_TRY(home::find());
     STET_TRY(os::make_private_folder(own.root()));
     return own.work() /
-           ("run-" + hex(sha256(cat(server, " ", run_.id(), " ", run_.started_us())).substr(0, 8)));
+           ("run-" + hex(sha256(cat(server, " ", root.id(), " ", root.started_us())).substr(0, 8)));
   }
 
   status start_worker() {
@@ -98,9 +130,13 @@ class follower {
         own.labels.push_back(cat(each.name(), "=", each.value()));
     }
     worker::settings terms = STET_TRY(worker_settings(api_.server(), own));
-    terms.serves.set_run(run_.id());
+    // One worker serves a whole tree.
+    const v1::Run root = run_.parent().empty()
+                             ? run_
+                             : STET_TRY(get_run(api_, std::string(run::root_of(run_.id()))));
+    terms.serves.set_run(root.id());
     terms.warn = [](const std::string& /*text*/) {};  // The watch meets the same trouble.
-    auto started = worker::worker::start(STET_TRY(work_folder()), std::move(terms));
+    auto started = worker::worker::start(STET_TRY(work_folder(root)), std::move(terms));
     // The last worker of a run that has just ended removes the folder.
     if (!started && started.failure().code == errc::not_found) return {};
     worker_ = STET_TRY(std::move(started));
@@ -108,7 +144,7 @@ class follower {
   }
 
   void clear_away() const {
-    const result<fs::path> folder = work_folder();
+    const result<fs::path> folder = work_folder(run_);
     if (!folder) return;
     if (const auto lock = os::try_lock(*folder / "lock"); lock && *lock)
       best_effort(os::remove_tree(*folder));
@@ -122,6 +158,8 @@ class follower {
   v1::Run run_;
   std::uint64_t told_;
   std::unique_ptr<worker::worker> worker_;
+  std::optional<v1::Run> asking_below_;
+  time_us next_look_ = 0;
   std::string lack_;
   time_us lacking_since_ = 0;
 };

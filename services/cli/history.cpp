@@ -8,8 +8,8 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {

@@ -7,9 +7,9 @@
 #include "core/workflow/model.hpp"
 #include "os/system.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/summary.hpp"
 
 namespace stet::cli {
 namespace {
@@ -110,6 +110,7 @@ result<int> list_command(const options& given) {
   v1::ListRequest request;
   request.set_workflow(given.workflow);
   request.set_open(given.open);
+  request.set_parent(valid_utf8(given.run));
   request.set_outcome(outcome_named(given.outcome));
   if (!given.outcome.empty() && request.outcome() == v1::OUTCOME_UNSPECIFIED) {
     std::vector<std::string> outcomes = workflow::ends();

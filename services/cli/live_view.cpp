@@ -4,18 +4,25 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/workflow/model.hpp"
 #include "os/system.hpp"
 
 namespace stet::cli {
 namespace {
 
-/// Unfinished tasks first, then the latest to finish.
+bool has_bar(const v1::Run::Task& task) {
+  return task.has_fan() && task.status() == v1::TASK_STATUS_JOINING;
+}
+
+/// Bars first, then unfinished tasks, then the latest to finish.
 std::vector<const v1::Run::Task*> most_current(const v1::Run& run, std::size_t most) {
   std::vector<const v1::Run::Task*> tasks;
-  for (const v1::Run::Task& task : run.tasks()) tasks.push_back(&task);
+  for (const v1::Run::Task& task : run.tasks()) {
+    if (task.started_us() != 0 || !workflow::index_in(task.name())) tasks.push_back(&task);
+  }
   std::ranges::sort(tasks, {}, [](const auto* task) {
-    return std::tuple(task->status() != v1::TASK_STATUS_RUNNING, task->finished_us() != 0,
-                      -task->finished_us(), task);
+    return std::tuple(!has_bar(*task), task->status() != v1::TASK_STATUS_RUNNING,
+                      task->finished_us() != 0, -task->finished_us(), task);
   });
   tasks.resize(std::min(tasks.size(), most));
   return tasks;
@@ -35,7 +42,8 @@ std::vector<std::string> panel_for(const v1::Run& run, const palette& paint) {
   add({{{run.state().empty() ? "measuring the base" : run.state(), tone::bold},
         {visit != run.visits().end() ? cat("visit ", visit->second) : ""},
         standing_of(run),
-        {format_duration(duration(now - run.started_us())), tone::dim}}},
+        {format_duration(duration(now - run.started_us())), tone::dim},
+        {spend_of(run.spent())}}},
       "");
   const auto tasks = most_current(run, std::max<std::size_t>(screen.rows / 3, 1));
   add(task_rows(tasks, now), "  ");
@@ -44,8 +52,12 @@ std::vector<std::string> panel_for(const v1::Run& run, const palette& paint) {
     add(verdict_rows(run.judgment()), "  ");
   }
   std::string hint = next_move(run);
-  if (hint.empty() && !tasks.empty())
-    hint = cat("full output: stet output ", run.id(), " ", tasks.front()->name(), " --follow");
+  const auto first = std::ranges::find_if(tasks, [](const auto* task) { return !task->has_fan(); });
+  if (hint.empty() && first != tasks.end()) {
+    hint = (*first)->child().empty() ? cat("full output: stet output ", run.id(), " ",
+                                           shell_word((*first)->name()), " --follow")
+                                     : "look closer: stet status " + (*first)->child();
+  }
   add({{{hint, tone::dim}}}, "");
   lines.resize(std::min(lines.size(), screen.rows - 1));
   return lines;
@@ -65,16 +77,38 @@ void live_view::tell(const cell& line) {
 void live_view::tell(const v1::Event& event, std::int64_t run_started_us) {
   const narrated told = narrate(event);
   // With no panel to show what is running, a start is news.
-  if (!told.notable && (redrawn_ || !event.has_attempt_started())) return;
-  const std::string time = format_duration(duration(event.time_us() - run_started_us));
+  const bool is_start =
+      event.has_attempt_started() && !workflow::index_in(event.attempt_started().task());
+  if (told.notable || (is_start && !redrawn_))
+    tell_at(event.time_us() - run_started_us, event.has_transitioned() ? "" : "  ", told.line);
+}
+
+void live_view::tell_at(std::int64_t after_us, std::string_view margin, const cell& line) {
+  const std::string time = format_duration(duration(after_us));
   const std::lock_guard lock(mutex_);
   paint(cat(palette_(tone::dim, std::string(7 - std::min<std::size_t>(time.size(), 7), ' ') + time),
-            "  ", event.has_transitioned() ? "" : "  ",
-            palette_(told.line.how, plain_line(told.line.text)), "\n"));
+            "  ", margin, palette_(line.how, plain_line(line.text)), "\n"));
+}
+
+void live_view::tell_tenths(const v1::Run& run) {
+  const time_us now = os::now();
+  const std::string spent = spend_of(run.spent());
+  for (const v1::Run::Task& task : run.tasks()) {
+    const auto [done, goal] = headway_of(task.fan());
+    if (!has_bar(task) || goal == 0) continue;
+    const std::pair reached(task.fan().sequence(), done * 10 / goal);
+    if (std::exchange(tenths_[task.name()], reached) == reached || reached.second == 0) continue;
+    tell_at(
+        now - run.started_us(), "  ",
+        {cat(task.name(), ": ", progress_of(task, now), spent.empty() ? "" : "; spent ", spent)});
+  }
 }
 
 void live_view::draw(const v1::Run& run) {
-  if (!redrawn_) return;
+  if (!redrawn_) {
+    tell_tenths(run);
+    return;
+  }
   const std::lock_guard lock(mutex_);
   panel_ = panel_for(run, palette_);
   paint("");

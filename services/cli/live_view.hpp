@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
-#include "services/cli/narration.hpp"
+#include "services/cli/summary.hpp"
 
 namespace stet::cli {
 
@@ -17,6 +18,7 @@ class live_view {
 
   void tell(const cell& line);
   void tell(const v1::Event& event, std::int64_t run_started_us);
+  /// Off a terminal, a fan gets a line for each tenth of its way. For one thread alone.
   void draw(const v1::Run& run);
   /// Takes the panel away until the next `draw`, and prints text that is ready for the terminal.
   void say(const std::string& text);
@@ -26,6 +28,8 @@ class live_view {
   void note_answer();
 
  private:
+  void tell_at(std::int64_t after_us, std::string_view margin, const cell& line);
+  void tell_tenths(const v1::Run& run);
   void paint(const std::string& lasting);
 
   const bool redrawn_;
@@ -34,6 +38,8 @@ class live_view {
   std::vector<std::string> panel_;
   std::size_t lines_drawn_ = 0;
   std::string prompt_;
+  /// By task: which of its fans, and the last tenth that was told.
+  std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> tenths_;
 };
 
 }  // namespace stet::cli

@@ -109,6 +109,22 @@ status copy_run(client::client& here, client::client& there, const std::string& 
   return {};
 }
 
+/// The server's queue has a history of its own, so these are offered to it anew.
+status copy_ideas(client::client& here, client::client& there) {
+  v1::ListIdeasRequest open;
+  open.set_status(v1::Idea::STATUS_OPEN);
+  for (const v1::Idea& each : STET_TRY(list_ideas(here, open))) {
+    if (!each.holder().empty()) continue;
+    v1::AddIdeaRequest request;
+    request.set_request_id(hex(sha256(cat(each.id(), " ", each.offered_us()))));
+    request.set_title(each.title());
+    request.set_body(each.body());
+    request.set_priority(each.priority());
+    STET_TRY(there.call<v1::AddIdeaResponse>(request));
+  }
+  return {};
+}
+
 void report(const options& given, const tally& done) {
   value::list refused;
   for (const auto& [run, reason] : done.refused) {
@@ -152,6 +168,7 @@ result<int> migrate_command(const options& given) {
   print_progress("Copying runs\n");
   STET_TRY(each_run(here, {}, 0,
                     [&](const v1::Run& run) { return copy_run(here, there, run.id(), done); }));
+  STET_TRY(copy_ideas(here, there));
   report(given, done);
   return done.refused.empty() ? 0 : 1;
 }

@@ -6,7 +6,7 @@
 #include "services/cli/terminal.hpp"
 #include "stet/v1/api.pb.h"
 
-/// Runs and events in words. What it gives as cells is made plain when it is tabulated.
+/// Events in words. What it gives as cells is made plain when it is tabulated.
 namespace stet::cli {
 
 struct narrated {
@@ -17,37 +17,20 @@ struct narrated {
 
 narrated narrate(const v1::Event& event);
 
-/// The outcome, or for an open run what it is doing.
-cell standing_of(const v1::Run& run);
+tone tone_of(v1::Outcome outcome);
+tone tone_of(v1::Verdict verdict);
+tone tone_of(v1::TaskStatus status);
 
-/// "in `review`", or that it has not got to its first state.
-std::string place_of(const v1::Run& run);
+/// A source of evidence succeeds whatever its exit code, but that word would mislead a reader.
+std::string status_of(v1::TaskStatus status, const std::string& reason);
 
-/// The names of the events that are open.
-std::vector<std::string> events_of(const v1::Question& question);
+/// "$0.12, 3400 tokens"; empty if nothing has been spent.
+std::string spend_of(const v1::Spend& spent);
 
-/// What to do next, and who can; empty while the run goes on by itself.
-std::string next_move(const v1::Run& run);
+/// "8 of 10 succeeded, 2 failed".
+std::string tally_of(const v1::Fan& fan);
 
-/// Says so if tasks need a worker and have none, and how to give them one.
-std::string lack_of_workers(const v1::Run& run);
-
-/// A row for each task, with its time and its last line or its reason.
-std::vector<row> task_rows(const std::vector<const v1::Run::Task*>& tasks, std::int64_t now);
-
-/// The verdict and its reasons; none before the first judgment.
-std::vector<row> verdict_rows(const v1::Judgment& judged);
-
-/// `holds`, or `waived` with by whom and why, and so on.
-std::string result_of(const v1::JudgedClaim& claim);
-
-/// The subject and the claim of each failure that the latest verdict does not show.
-std::vector<row> failure_rows(const v1::Run& run);
-
-/// The latest verdict with its reasons, and the earlier failures, in whole lines.
-std::string verdict_of(const v1::Run& run, const v1::Judgment& judged, const palette& paint);
-
-/// A run as `status` shows it, in whole lines.
-std::string summary_of(const v1::Run& run, const palette& paint);
+/// ": reason", or nothing.
+std::string because(const std::string& reason);
 
 }  // namespace stet::cli

@@ -25,6 +25,16 @@ struct options {
   std::string claim;
   std::string subject;
   std::string brief;
+  std::vector<std::string> take;
+
+  std::string idea;
+  std::string title;
+  std::string body;
+  std::string status;
+  std::int32_t priority = 0;
+
+  std::string agent;
+  std::string stack;
 
   std::vector<std::string> inputs;
   std::string inputs_file;

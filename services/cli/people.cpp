@@ -10,29 +10,13 @@
 #include "os/latch.hpp"
 #include "services/cli/asking.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
 namespace {
-
-/// The whole inbox, once it has changed since `cursor`, which moves on.
-result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor) {
-  v1::InboxRequest request;
-  request.set_cursor(cursor);
-  request.set_wait_ms(30'000);
-  std::vector<v1::Question> all;
-  do {
-    const auto page = STET_TRY(api.call<v1::InboxResponse>(request));
-    if (request.page().empty()) cursor = page.cursor();
-    all.insert(all.end(), page.questions().begin(), page.questions().end());
-    request.set_page(page.next_page());
-    request.clear_wait_ms();
-  } while (!request.page().empty());
-  return all;
-}
 
 void print_questions(const std::vector<v1::Question>& all, const options& given) {
   std::vector<row> rows;
@@ -115,6 +99,7 @@ result<int> decide_command(const options& given) {
   request.set_event(valid_utf8(given.event));
   request.set_reason(valid_utf8(given.reason));
   request.set_brief(valid_utf8(given.brief));
+  for (const std::string& id : given.take) request.add_take(valid_utf8(id));
   request.set_data_json(STET_TRY(data_of(given)));
   client::client api = STET_TRY(connect_to(given));
   const std::uint64_t sequence = STET_TRY(change<v1::DecideResponse>(api, given, request));

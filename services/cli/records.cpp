@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/value/payload.hpp"
-#include "services/cli/narration.hpp"
+#include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
@@ -30,6 +30,7 @@ value plainly(const Message& of, const FieldDescriptor* field, int index) {
       return one ? read.GetUInt64(of, field) : read.GetRepeatedUInt64(of, field, index);
     case FieldDescriptor::CPPTYPE_ENUM:
       return or_null(word(*field->enum_type(), read.GetEnumValue(of, field)));
+    case FieldDescriptor::CPPTYPE_DOUBLE: return read.GetDouble(of, field);
     case FieldDescriptor::CPPTYPE_BOOL: return read.GetBool(of, field);
     case FieldDescriptor::CPPTYPE_INT32: return read.GetInt32(of, field);
     case FieldDescriptor::CPPTYPE_UINT32: return read.GetUInt32(of, field);
@@ -111,6 +112,13 @@ value record_of_waiver(const v1::Waiver& waiver) {
                     {"role", waiver.by().role()}};
 }
 
+value record_of_fan(const v1::Fan& fan) {
+  return value::map{{"count", fan.count()},
+                    {"succeeded", fan.succeeded()},
+                    {"failed", fan.failed()},
+                    {"skipped", fan.skipped()}};
+}
+
 value record_of_task(const v1::Run::Task& task) {
   return value::map{{"name", task.name()},
                     {"role", or_null(task.role())},
@@ -124,6 +132,8 @@ value record_of_task(const v1::Run::Task& task) {
                     {"worker", or_null(task.worker())},
                     {"labels", map_of(task.labels())},
                     {"last_line", or_null(task.last_line())},
+                    {"child", or_null(task.child())},
+                    {"elements", task.has_fan() ? record_of_fan(task.fan()) : value()},
                     {"unattended", task.unattended()}};
 }
 
@@ -164,6 +174,25 @@ value::map record_of(const v1::Question& question) {
           {"deadline", time_or_null(question.deadline_us())}};
 }
 
+value::map record_of(const v1::Idea& idea) {
+  const bool is_open = idea.status() == v1::Idea::STATUS_OPEN;
+  const bool is_taken = idea.status() == v1::Idea::STATUS_TAKEN;
+  return {{"id", idea.id()},
+          {"title", idea.title()},
+          {"body", idea.body()},
+          {"priority", idea.priority()},
+          {"status", word(idea.status())},
+          {"run", or_null(idea.run())},
+          {"task", or_null(idea.by().kind() == v1::Actor::KIND_TASK ? idea.by().name() : "")},
+          {"by", name_of(idea.by())},
+          {"offered", time_or_null(idea.offered_us())},
+          {"votes", idea.votes()},
+          {"holder", or_null(is_open ? idea.holder() : "")},
+          {"taken_by", or_null(is_taken ? idea.holder() : "")},
+          {"promoted_to", or_null(idea.promoted_to())},
+          {"reason", or_null(idea.reason())}};
+}
+
 value record_of(const v1::Worker& worker) {
   return value::map{{"id", worker.id()},
                     {"queues", list_of(worker.queues())},
@@ -181,6 +210,8 @@ result<value::map> record_of(client::client& api, const v1::Run& run) {
   const value request = STET_TRY(client::download(api, run.request()));
   return value::map{{"id", run.id()},
                     {"workflow", run.workflow()},
+                    {"parent", or_null(run.parent())},
+                    {"spent", plainly(run.spent())},
                     {"request", request},
                     {"state", run.state()},
                     {"outcome", or_null(word(run.outcome()))},

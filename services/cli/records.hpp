@@ -12,6 +12,7 @@ result<value::map> record_of(client::client& api, const v1::Run& run);
 value record_of(const v1::LogResponse::Entry& entry);
 value record_of(const v1::Finding& finding);
 value::map record_of(const v1::Question& question);
+value::map record_of(const v1::Idea& idea);
 value record_of(const v1::Worker& worker);
 
 /// The name of an event's type, such as `task_finished`.

@@ -1,3 +1,5 @@
+#include "services/cli/running.hpp"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -8,9 +10,9 @@
 #include "os/system.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/follow.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/start_request.hpp"
+#include "services/cli/summary.hpp"
 
 namespace stet::cli {
 namespace {
@@ -95,13 +97,16 @@ result<int> print_standing(client::client& api, const options& given, const v1::
 
 }  // namespace
 
+result<int> start_run(client::client& api, const options& given, const v1::StartRequest& request) {
+  const v1::Run run = STET_TRY(api.call<v1::StartResponse>(request)).run();
+  return see_through(api, given, run, 0, part_of(api, given));
+}
+
 result<int> run_command(const options& given) {
   const auto loaded = STET_TRY(load_workflow_file(given));
   if (!loaded) return 2;
   client::client api = STET_TRY(connect_to(given));
-  const v1::StartRequest request = STET_TRY(prepare_start(api, given, *loaded));
-  const v1::Run run = STET_TRY(api.call<v1::StartResponse>(request)).run();
-  return see_through(api, given, run, 0, part_of(api, given));
+  return start_run(api, given, STET_TRY(prepare_start(api, given, *loaded)));
 }
 
 result<int> resume_command(const options& given) {
@@ -135,8 +140,9 @@ result<int> cancel_command(const options& given) {
   STET_TRY(change<v1::CancelResponse>(api, given, request));
   // If the run's worker is dead, taking its place is what confirms that its processes are gone.
   const v1::Run run = STET_TRY(get_run(api, given.run));
-  return print_standing(
-      api, given, STET_TRY(follow(api.server(), given, run, UINT64_MAX, part_of(api, given))));
+  // A child's worker would also take up the rest of its tree.
+  const involvement part = run.parent().empty() ? part_of(api, given) : involvement::watch;
+  return print_standing(api, given, STET_TRY(follow(api.server(), given, run, UINT64_MAX, part)));
 }
 
 result<int> signal_command(const options& given) {

@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "core/ideas/ideas.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/records.hpp"
+#include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 #include "services/protocol/workers.hpp"
 
@@ -41,6 +42,40 @@ status each_run(client::client& api, v1::ListRequest request, std::uint32_t limi
     request.set_page(page.next_page());
   } while (!request.page().empty());
   return {};
+}
+
+result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor) {
+  v1::InboxRequest request;
+  request.set_cursor(cursor);
+  request.set_wait_ms(30'000);
+  std::vector<v1::Question> all;
+  do {
+    const auto page = STET_TRY(api.call<v1::InboxResponse>(request));
+    if (request.page().empty()) cursor = page.cursor();
+    all.insert(all.end(), page.questions().begin(), page.questions().end());
+    request.set_page(page.next_page());
+    request.clear_wait_ms();
+  } while (!request.page().empty());
+  return all;
+}
+
+result<std::vector<v1::Idea>> list_ideas(client::client& api, v1::ListIdeasRequest request) {
+  // One that is on its way from one stream to another is in both for a moment.
+  std::map<std::string, v1::Idea> by_id;
+  do {
+    const auto page = STET_TRY(api.call<v1::ListIdeasResponse>(request));
+    for (const v1::Idea& each : page.ideas()) {
+      if (by_id[each.id()].status() <= each.status()) by_id[each.id()] = each;
+    }
+    request.set_page(page.next_page());
+  } while (!request.page().empty());
+  std::vector<v1::Idea> all;
+  std::ranges::move(std::views::values(by_id), std::back_inserter(all));
+  std::ranges::sort(all, [](const v1::Idea& left, const v1::Idea& right) {
+    return left.status() != right.status() ? left.status() < right.status()
+                                           : ideas::comes_before(left, right);
+  });
+  return all;
 }
 
 result<std::string> data_of(const options& given) {
@@ -111,7 +146,7 @@ result<std::optional<formats::loaded_workflow>> load_workflow_file(const options
   const limits bounds = STET_TRY(configured_limits());
   const formats::given_file file = STET_TRY(open_named_file(given.file, bounds));
   std::vector<workflow::problem> problems;
-  result<formats::loaded_workflow> loaded = formats::load_workflow(file, nullptr, bounds, problems);
+  result<formats::loaded_workflow> loaded = formats::load_workflow(file, bounds, problems);
   if (loaded) return std::optional(*std::move(loaded));
 
   print_progress(loaded.failure().message + "\n");

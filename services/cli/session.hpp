@@ -21,6 +21,12 @@ result<v1::Run> get_run(client::client& api, const std::string& id);
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
                 const std::function<status(const v1::Run&)>& take);
 
+/// The whole inbox, once it has changed since `cursor`, which moves on.
+result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor);
+
+/// All that match, the open ones first and the best of them first.
+result<std::vector<v1::Idea>> list_ideas(client::client& api, v1::ListIdeasRequest request);
+
 /// Sends a change of the run that the command names, and gives the event that records it.
 template <class Response, class Request>
 result<std::uint64_t> change(client::client& api, const options& given, Request request) {

@@ -7,6 +7,7 @@
 #include "formats/yaml.hpp"
 #include "os/system.hpp"
 #include "services/cli/leaks.hpp"
+#include "services/cli/preflight.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/client/transfer.hpp"
@@ -47,6 +48,7 @@ result<v1::StartRequest> prepare_start(client::client& api, const options& given
   request.set_works(given.work);
   if (request.own_worker() || request.works()) {
     const worker::settings terms = STET_TRY(worker_settings(api.server(), given));
+    STET_TRY(check_agents(loaded, terms));
     *request.mutable_offers() = terms.serves.offers();
     for (v1::Label& each : STET_TRY(labels_of(given))) *request.add_labels() = std::move(each);
     for (const std::string& name : flow.secrets) {
@@ -76,10 +78,16 @@ result<v1::StartRequest> prepare_start(client::client& api, const options& given
             " leads into the workspace, so tests may import your files "
             "and not the agent's; give them a relative path, as in `env: {PYTHONPATH: src}`\n"));
   }
-  STET_TRY(workspace::send_files(api, beside, flow, request));
+  request.set_files(STET_TRY(workspace::send_files(api, beside, flow)));
+  v1::Definition pinned = loaded.definition;
+  for (v1::Definition::File& file : *pinned.mutable_files()) {
+    if (const auto child = loaded.children.find(file.path()); child != loaded.children.end())
+      file.set_tree(STET_TRY(
+          workspace::send_files(api, (beside / file.path()).parent_path(), *child->second)));
+  }
 
   // As an artifact it can be as large as the `workflow` limit allows, whatever a message may be.
-  const std::string definition = loaded.definition.SerializeAsString();
+  const std::string definition = pinned.SerializeAsString();
   request.set_definition_digest(digest_of(definition));
   STET_TRY(client::upload(
       api, {{request.definition_digest(), {.size = definition.size(), .bytes = definition}}}));

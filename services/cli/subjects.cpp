@@ -5,8 +5,8 @@
 #include "core/subject/glob.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/summary.hpp"
 #include "services/workspace/patch.hpp"
 
 namespace stet::cli {
@@ -128,6 +128,11 @@ result<int> apply_command(const options& given) {
       STET_TRY(os::full_path(given.workspace.empty() ? run.folder() : given.workspace));
   const auto changes = STET_TRY(client::remote_trees(api).diff(run.base(), run.subject()));
   const workspace::applied done = STET_TRY(workspace::apply_changes(api, folder, changes));
+  if (!done.conflicts.empty()) {
+    return fail(errc::failed_precondition,
+                "nothing was applied, since your own changes conflict with the run's in ",
+                clip(join(done.conflicts), 600), "; set them aside, or merge `stet diff` by hand");
+  }
   if (given.json) {
     print_json(value::map{{"id", run.id()},
                           {"folder", valid_utf8(folder.native())},

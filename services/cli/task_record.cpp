@@ -9,8 +9,8 @@
 #include "core/value/json.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
-#include "services/cli/narration.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
@@ -65,9 +65,10 @@ class recorder {
 
   result<std::string> write() && {
     STET_TRY(read_log(api_, run_.id(), 0, [&](const auto& entry) { note(entry.event()); }));
+    const std::string spent = spend_of(run_.spent());
     text_ = cat("# ", prose(run_.workflow()), ": ", standing_of(run_).text, "\n\nRun ",
                 code(run_.id()), ", on subject ", code(short_digest(run_.subject())), " from base ",
-                code(short_digest(run_.base())), ".\n");
+                code(short_digest(run_.base())), spent.empty() ? "" : ". It spent ", spent, ".\n");
     const std::string request = to_text(STET_TRY(client::download(api_, run_.request())));
     add("Request", trim(request).empty() ? "" : fenced("text", request));
     add("Checklist", checklist());
@@ -88,7 +89,10 @@ class recorder {
   }
 
   void note(const v1::Event& event) {
-    if (event.has_task_queued()) queued_[event.task_queued().task()] = event.task_queued();
+    // A few of a fan's elements show how the rest go.
+    if (const v1::TaskQueued& queued = event.task_queued();
+        event.has_task_queued() && workflow::index_in(queued.task()).value_or(0) < 10)
+      queued_[std::string(workflow::task_name_in(queued.task()))][queued.task()] = queued;
     if (event.has_judged()) judged_ = event.judged().judgment();
     if (event.has_contract_amended()) judged_.Clear();
     if (const v1::Question& asked = event.question_asked().question();
@@ -173,11 +177,12 @@ class recorder {
     const auto queued = queued_.extract(task);
     if (!queued) return {};
     for (const std::string& giver : flow_.tasks.at(task).gets) STET_TRY(add_command(giver, lines));
-    v1::Brief brief = queued.mapped().brief();
-    if (queued.mapped().has_brief_artifact())
-      brief.ParseFromString(
-          STET_TRY(client::download(api_, queued.mapped().brief_artifact().digest())));
-    if (!brief.command().empty()) lines.push_back(cat("# ", task, "\n", run::shell_line(brief)));
+    for (const auto& [name, each] : queued.mapped()) {
+      v1::Brief brief = each.brief();
+      if (each.has_brief_artifact())
+        brief.ParseFromString(STET_TRY(client::download(api_, each.brief_artifact().digest())));
+      if (!brief.command().empty()) lines.push_back(cat("# ", name, "\n", run::shell_line(brief)));
+    }
     return {};
   }
 
@@ -238,7 +243,7 @@ class recorder {
   client::client& api_;
   const v1::Run& run_;
   const workflow::model& flow_;
-  std::map<std::string, v1::TaskQueued> queued_;
+  std::map<std::string, std::map<std::string, v1::TaskQueued>> queued_;
   std::vector<std::string> decisions_;
   /// The latest. The run's own gives way to an error.
   v1::Judgment judged_;

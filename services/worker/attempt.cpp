@@ -4,7 +4,9 @@
 #include <sysexits.h>
 
 #include "base/text.hpp"
+#include "core/value/json.hpp"
 #include "os/system.hpp"
+#include "services/worker/merging.hpp"
 #include "services/worker/outbox.hpp"
 #include "services/worker/sandbox.hpp"
 
@@ -21,6 +23,7 @@ duration timeout_of(const v1::Assignment& assignment) {
 
 /// A role's checkouts are its own, within one run. The key starts with the run's salt.
 std::string owner_of(const v1::Assignment& assignment) {
+  if (!assignment.checkout().owner().empty()) return assignment.checkout().owner();
   return cat(split(assignment.key(), '-').front(), "/", assignment.role());
 }
 
@@ -33,7 +36,8 @@ attempt::attempt(workshop& shop, v1::Assignment assignment)
       folder_(shop.attempts() / os::random_hex(6)),
       api_(shop.terms().server, shop.persistence()),
       transcript_(folder_ / "transcript", shop.terms().server.bounds().output),
-      output_(folder_ / "output", shop.terms().server.bounds().output) {
+      output_(folder_ / "output", shop.terms().server.bounds().output),
+      record_(folder_ / "transcript.jsonl", shop.terms().server.bounds().output) {
   *result_.mutable_attempt() = id();
 }
 
@@ -62,23 +66,60 @@ status attempt::work(workspace::checkout& place) {
   if (assignment_.has_brief_artifact()) {
     brief.ParseFromString(STET_TRY(client::download(api_, assignment_.brief_artifact().digest())));
   }
-  const job with{shop_, assignment_, brief, place.root(), folder_, deadline_};
+  const v1::Assignment::Adapter& agent = assignment_.adapter();
+  const adapter* doer = adapter_for(agent.use());
+  if (doer == nullptr)
+    return unequipped("its worker does not know `use: ", agent.use(), "`; upgrade Stet there");
+  const value settings =
+      agent.with_json().empty() ? value() : STET_TRY(parse_json(agent.with_json()));
+  const job with{shop_,   assignment_, brief,    place.root(),
+                 folder_, deadline_,   settings, doer->key_variable(settings)};
   masked_ = mask(secrets_of(with));
   was_given_secrets_ = !brief.secrets().empty();
   STET_TRY(write_files(with));
   STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
-  if (!STET_TRY(set_up(place, with))) return {};
+  if (!brief.has_merge() && !STET_TRY(set_up(place, with))) return {};
 
-  const result<exit_report> ended = run(STET_TRY(task_command(with)), with, &output_);
+  const result<outcome> done = perform(*doer, with);
   // It may hold secrets, and the folder stays for as long as the result cannot be delivered.
   STET_TRY(os::remove_tree(input_file(with)));
-  note_exit(STET_TRY(result(ended)));
+  note_exit(STET_TRY(result(done)).ended);
+  if (done->usage) *result_.mutable_usage() = *done->usage;
+  result_.set_retry_after_ms(done->retry_after / std::chrono::milliseconds(1));
   STET_TRY(output_.finish());
-  return result_.ending() == v1::ENDING_EXITED ? collect(place, with) : status();
+  STET_TRY(record_.finish());
+  STET_TRY(take_session(*done));
+  if (result_.ending() == v1::ENDING_EXITED) STET_TRY(collect(place, with));
+  return take_kept(place);
 }
 
-result<exit_report> attempt::run(command what, const job& with, capture* output) {
-  return run_command(STET_TRY(confine(std::move(what), with)), stop_, transcript_, output);
+result<outcome> attempt::perform(const adapter& doer, const job& with) {
+  desk at{with, stop_, transcript_, output_, record_};
+  if (with.brief.has_merge()) return merge_children(api_, at);
+  if (assignment_.has_adapter()) STET_TRY(os::make_folders(agent_folder(with)));
+  if (const v1::Session& earlier = assignment_.adapter().session(); earlier.has_record()) {
+    at.session = agent_folder(with) / "earlier.jsonl";
+    STET_TRY(
+        os::write_file(at.session, STET_TRY(client::download(api_, earlier.record().digest()))));
+  }
+  return doer.run(at);
+}
+
+status attempt::take_session(const outcome& done) {
+  if (!assignment_.adapter().keeps_session() || done.ended.ending != v1::ENDING_EXITED ||
+      done.ended.code != 0)
+    return {};
+  if (done.session_file.empty())
+    return unequipped("its agent saved no conversation, which a later task is to go on with");
+  // The agent's own file may change, or lie on another disk.
+  STET_TRY(masked_.hide_in_file(done.session_file, folder_ / "session"));
+  v1::Session& session = *result_.mutable_session() = done.session;
+  *session.mutable_record() = STET_TRY(pack_file(folder_ / "session"));
+  return {};
+}
+
+result<exit_report> attempt::run_setup(const job& with) {
+  return run_command(STET_TRY(confine(setup_command(with), with)), stop_, transcript_, nullptr);
 }
 
 status attempt::write_tree(const fs::path& folder, const std::string& tree) {
@@ -106,13 +147,13 @@ status attempt::write_files(const job& with) {
 /// Gives whether the task can go on.
 result<bool> attempt::set_up(workspace::checkout& place, const job& with) {
   if (assignment_.checkout().setup().empty() || !place.needs_setup()) return true;
-  exit_report ended = STET_TRY(run(setup_command(with), with, nullptr));
+  exit_report ended = STET_TRY(run_setup(with));
   const auto failed = [&] { return ended.ending == v1::ENDING_EXITED && ended.code != 0; };
   if (failed() && place.has_setup_products()) {
     // It may not be written to run over its own leavings.
     place.drop_setup_products();
     STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
-    ended = STET_TRY(run(setup_command(with), with, nullptr));
+    ended = STET_TRY(run_setup(with));
   }
   const bool tolerated = assignment_.checkout().setup_may_fail() && ended.code != EX_TEMPFAIL;
   if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
@@ -169,8 +210,12 @@ result<v1::Artifact> attempt::take_file(const fs::path& root, const workspace::i
     content = folder_ / ("masked-" + os::random_hex(6));
     STET_TRY(masked_.hide_in_file(root / file.path, content));
   }
-  const v1::Artifact artifact = STET_TRY(os::digest_file(content));
-  parcels_[artifact.digest()] = {artifact.size(), content};
+  return pack_file(content);
+}
+
+result<v1::Artifact> attempt::pack_file(const fs::path& file) {
+  const v1::Artifact artifact = STET_TRY(os::digest_file(file));
+  parcels_[artifact.digest()] = {artifact.size(), file};
   return artifact;
 }
 
@@ -192,7 +237,12 @@ status attempt::take_reports(workspace::checkout& place) {
 status attempt::take_kept(const workspace::checkout& place) {
   using kind = subject::entry::kind;
   std::map<std::string, subject::entry> found;
+  if (record_.size() > 0) {
+    const v1::Artifact content = STET_TRY(pack_file(record_.path()));
+    found[record_.path().filename()] = {kind::file, content.digest(), content.size()};
+  }
   for (const std::string& glob : assignment_.checkout().keep()) {
+    if (result_.ending() != v1::ENDING_EXITED) break;
     for (const std::string& pattern : {glob, glob + "/**"}) {
       for (const workspace::item& file : STET_TRY(workspace::find_files(place.root(), pattern))) {
         const std::string path = masked_.hide(file.path);
@@ -216,8 +266,7 @@ status attempt::take_kept(const workspace::checkout& place) {
 status attempt::collect(workspace::checkout& place, const job& with) {
   const v1::Checkout& plan = assignment_.checkout();
   if (plan.edits() && result_.exit_code() == 0) STET_TRY(take_edit(place, with));
-  if (plan.witnessed()) STET_TRY(take_reports(place));
-  return take_kept(place);
+  return plan.witnessed() ? take_reports(place) : status();
 }
 
 void attempt::note_exit(const exit_report& ended) {
@@ -225,13 +274,16 @@ void attempt::note_exit(const exit_report& ended) {
   result_.set_exit_code(ended.code);
   result_.set_detail(ended.ending == v1::ENDING_TIMED_OUT
                          ? "it timed out after " + format_duration(timeout_of(assignment_))
-                     : ended.ending == v1::ENDING_INTERRUPTED ? "it was stopped"
-                                                              : valid_utf8(ended.detail));
+                     : ended.ending == v1::ENDING_INTERRUPTED
+                         ? "it was stopped"
+                         : valid_utf8(masked_.hide(ended.detail)));
 }
 
 /// The worker could not do its part. Only the task's own mistakes are not worth another attempt.
 void attempt::note_fault(const error& why) {
-  result_.Clear();
+  v1::Result bare;
+  if (result_.has_usage()) *bare.mutable_usage() = result_.usage();
+  result_ = std::move(bare);
   parcels_.clear();
   *result_.mutable_attempt() = id();
   note_exit({stop_.tripped() || shop_.closing().tripped() ? v1::ENDING_INTERRUPTED
@@ -248,9 +300,7 @@ result<v1::Blob> attempt::pack(const capture& printed) {
                                       : STET_TRY(os::read_file(printed.path(), printed.size())));
     return blob;
   }
-  const v1::Artifact& artifact = *blob.mutable_artifact() =
-      STET_TRY(os::digest_file(printed.path()));
-  parcels_[artifact.digest()] = {artifact.size(), printed.path()};
+  *blob.mutable_artifact() = STET_TRY(pack_file(printed.path()));
   return blob;
 }
 

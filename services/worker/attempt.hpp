@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "services/worker/command_adapter.hpp"
+#include "services/worker/adapters/adapter.hpp"
 
 namespace stet::worker {
 
@@ -25,15 +25,19 @@ class attempt {
   status work(workspace::checkout& place);
   status write_files(const job& with);
   status write_tree(const fs::path& folder, const std::string& tree);
-  result<exit_report> run(command what, const job& with, capture* output);
+  result<exit_report> run_setup(const job& with);
+  result<outcome> perform(const adapter& doer, const job& with);
+  status take_session(const outcome& done);
   result<bool> set_up(workspace::checkout& place, const job& with);
   status save_output(const job& with) const;
   status collect(workspace::checkout& place, const job& with);
   status take_edit(workspace::checkout& place, const job& with);
   status take_reports(workspace::checkout& place);
+  /// The files of `keep`, and a model's record.
   status take_kept(const workspace::checkout& place);
   /// A file of the checkout, less any secrets, as a parcel.
   result<v1::Artifact> take_file(const fs::path& root, const workspace::item& file);
+  result<v1::Artifact> pack_file(const fs::path& file);
   void note_exit(const exit_report& ended);
   void note_fault(const error& why);
 
@@ -49,6 +53,7 @@ class attempt {
   os::latch stop_;
   capture transcript_;
   capture output_;
+  capture record_;
   mask masked_;
   bool was_given_secrets_ = false;
   v1::Result result_;

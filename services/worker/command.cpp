@@ -59,11 +59,12 @@ exit_report killed_by(int signal) {
 
 class supervision {
  public:
-  supervision(kept_process process, const mask& masked, capture& transcript, capture* output)
+  supervision(kept_process process, const command& what, capture& transcript, capture* output)
       : process_(std::move(process)),
+        what_(what),
         transcript_(transcript),
-        output_{process_.output, masked, output},
-        errors_{process_.errors, masked, nullptr} {}
+        output_{process_.output, what.masked, output},
+        errors_{process_.errors, what.masked, nullptr} {}
 
   result<exit_report> run(time_us deadline, const os::latch& stop) && {
     while (process_.report) {
@@ -84,6 +85,7 @@ class supervision {
     os::wait_for(process_.keeper);
     exit_report ended = conclude();
     drain(output_);
+    if (!line_.empty() && captured_) captured_ = transcript_.add(retell("\n"));
     drain(errors_);
     STET_TRY(status(captured_));
     return ended;
@@ -106,8 +108,20 @@ class supervision {
   void copy(stream& from) { keep(from.masked.feed(take(from.pipe)), from.also); }
 
   void keep(std::string_view bytes, capture* also) {
-    if (captured_) captured_ = transcript_.add(bytes);
+    if (captured_)
+      captured_ =
+          also != nullptr && what_.retell ? transcript_.add(retell(bytes)) : transcript_.add(bytes);
     if (captured_ && also != nullptr) captured_ = also->add(bytes);
+  }
+
+  std::string retell(std::string_view bytes) {
+    constexpr std::size_t longest_line = 64 * mib;
+    std::string told;
+    for (std::size_t end = 0; (end = bytes.find('\n')) != std::string_view::npos;
+         bytes.remove_prefix(end + 1))
+      told += what_.retell(std::exchange(line_, "").append(bytes.substr(0, end)));
+    if (line_.size() < longest_line) line_ += bytes;
+    return told;
   }
 
   /// Takes what is left in a pipe. It does not wait for the end, which a stray could put off.
@@ -121,7 +135,7 @@ class supervision {
     // A command that has ended by itself keeps its result.
     if (stopped_by_ || !process_.report) return;
     stopped_by_ = why;
-    best_effort(os::write_all(process_.lifeline.get(), "."));
+    best_effort(os::write_all(process_.lifeline.get(), {&what_.stop_signal, 1}));
   }
 
   /// With the keeper dead, its descendants can be told only by their group or their environment.
@@ -145,11 +159,13 @@ class supervision {
   }
 
   kept_process process_;
+  const command& what_;
   capture& transcript_;
   stream output_;
   stream errors_;
   std::array<char, 64 * kib> buffer_{};
   std::string reported_;
+  std::string line_;
   std::optional<v1::Ending> stopped_by_;
   status captured_;
 };
@@ -160,7 +176,7 @@ result<exit_report> run_command(const command& what, const os::latch& stop, capt
                                 capture* output) {
   if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
   const exit_report ended = STET_TRY(
-      supervision(STET_TRY(start(what)), what.masked, transcript, output).run(what.deadline, stop));
+      supervision(STET_TRY(start(what)), what, transcript, output).run(what.deadline, stop));
   const int signal = ended.code - 128;
   return what.exits_for_signals && signal > 0 && signal <= SIGSYS ? killed_by(signal) : ended;
 }

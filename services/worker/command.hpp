@@ -1,5 +1,8 @@
 #pragma once
 
+#include <csignal>
+#include <functional>
+
 #include "base/text.hpp"
 #include "os/latch.hpp"
 #include "os/process.hpp"
@@ -20,6 +23,10 @@ struct command {
   mask masked;
   /// Its first process tells of a signal as a shell does, by exiting with 128 more.
   bool exits_for_signals = false;
+  /// How it is asked to stop.
+  char stop_signal = SIGTERM;
+  /// If set, it gets each line of standard output, and gives what the transcript shows for that.
+  std::function<std::string(std::string_view line)> retell;
 };
 
 /// For a task that this worker cannot run, through no fault of the task's.

@@ -63,7 +63,7 @@ class watch {
       if (watched[1].revents == 0) continue;
       char byte = 0;
       if (::read(lifeline, &byte, 1) <= 0) return;
-      ::kill(-child_, SIGTERM);
+      ::kill(-child_, byte);
       kill_at = later(os::now(), grace);
     }
   }

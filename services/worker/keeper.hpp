@@ -14,8 +14,8 @@ inline constexpr std::string_view argument = "internal-keeper";
 enum descriptors : std::uint8_t {
   /// The command's environment, an empty string, and its arguments, each ending in a NUL.
   order = 3,
-  /// A byte asks the command to stop, with a moment to clean up. Its end means that the worker
-  /// died.
+  /// A byte is a signal that asks the command to stop, with a moment to clean up. Its end means
+  /// that the worker died.
   lifeline,
   /// It writes the command's process id, and its wait status once every process is gone.
   report,

@@ -1,7 +1,5 @@
 #include "services/worker/sandbox.hpp"
 
-#include <unistd.h>
-
 #include <set>
 
 #include "base/text.hpp"
@@ -13,11 +11,8 @@ namespace {
 
 /// On the worker's own PATH, since a task's may lead into its checkout.
 result<std::string> find_bubblewrap() {
-  const std::string path = os::env("PATH").value_or("/usr/bin");
-  for (const fs::path folder : split(path, ':')) {
-    if (folder.is_absolute() && ::access((folder / "bwrap").c_str(), X_OK) == 0)
-      return (folder / "bwrap").native();
-  }
+  if (const auto found = os::find_program("bwrap", os::env("PATH").value_or("/usr/bin")))
+    return found->native();
   return unequipped(
       "its `sandbox` needs bubblewrap, and this worker has no `bwrap`; install it (apt-get install "
       "bubblewrap)");
@@ -62,7 +57,8 @@ std::vector<std::string> describe_mounts(const job& of, const os::environment& e
     show(path);
   if (const auto server = of.shop.terms().server.server_home())
     show(server->task_socket().parent_path());
-  words.insert(words.end(), {"--bind", of.workspace, of.workspace, "--chdir", of.workspace});
+  words.insert(words.end(), {"--bind-try", agent_folder(of), agent_folder(of), "--bind",
+                             of.workspace, of.workspace, "--chdir", of.workspace});
   for (const fs::path& folder : hidden) words.insert(words.end(), {"--remount-ro", folder});
   return words;
 }
@@ -74,7 +70,7 @@ result<command> confine(command what, const job& of) {
   // The request to stop must reach the command alone: bubblewrap would die of it at once. And `env`
   // exits as a shell does if the command cannot be run, where bubblewrap would exit 1.
   std::vector<std::string> words = {"/usr/bin/env",
-                                    "--ignore-signal=TERM",
+                                    "--ignore-signal=TERM,INT",
                                     STET_TRY(find_bubblewrap()),
                                     "--unshare-pid",
                                     "--unshare-ipc",
@@ -83,7 +79,7 @@ result<command> confine(command what, const job& of) {
                                     "ALL"};
   if (!of.assignment.checkout().sandbox().network()) words.emplace_back("--unshare-net");
   std::ranges::move(describe_mounts(of, what.env), std::back_inserter(words));
-  words.insert(words.end(), {"--", "/usr/bin/env", "--default-signal=TERM", "TMPDIR=/tmp"});
+  words.insert(words.end(), {"--", "/usr/bin/env", "--default-signal=TERM,INT", "TMPDIR=/tmp"});
 
   // Its own failure could otherwise pass for the command's.
   os::launch trial{.arguments = words, .env = {}};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/worker/command_adapter.hpp"
+#include "services/worker/job.hpp"
 
 namespace stet::worker {
 

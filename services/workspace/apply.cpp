@@ -28,11 +28,7 @@ class application {
     STET_TRY(write_side(api, old_, changes_, &subject::change::before));
     STET_TRY(write_side(api, new_, changes_, &subject::change::after));
     for (const subject::change& each : changes_) STET_TRY(plan(each));
-    if (!conflicts_.empty()) {
-      return fail(errc::failed_precondition,
-                  "nothing was applied, since your own changes conflict with the run's in ",
-                  clip(join(conflicts_), 600), "; set them aside, or merge `stet diff` by hand");
-    }
+    if (!conflicts_.empty()) return applied{.conflicts = std::move(conflicts_)};
     for (const subject::change* each : due_) {
       if (!each->after) STET_TRY(remove(each->path));
     }

@@ -100,9 +100,9 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
   return {};
 }
 
-status send_files(client::client& api, const fs::path& folder, const workflow::model& flow,
-                  v1::StartRequest& request) {
-  if (flow.files.empty()) return {};
+result<std::string> send_files(client::client& api, const fs::path& folder,
+                               const workflow::model& flow) {
+  if (flow.files.empty()) return "";
   admission rules{.also_left_out = [](const item& /*at*/) { return true; }};
   for (const std::string& glob : flow.files) {
     const bool is_folder = stamp_of(folder / glob).is_folder();
@@ -116,8 +116,7 @@ status send_files(client::client& api, const fs::path& folder, const workflow::m
     }
     for (const item& at : found) rules.tracked.insert(at.path);
   }
-  request.set_files(STET_TRY(send(api, folder, std::move(rules))).digest);
-  return {};
+  return STET_TRY(send(api, folder, std::move(rules))).digest;
 }
 
 }  // namespace stet::workspace

@@ -10,8 +10,8 @@ namespace stet::workspace {
 status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
                  v1::StartRequest& request);
 
-/// The same for the workflow's `files`, which lie in `folder`.
-status send_files(client::client& api, const fs::path& folder, const workflow::model& flow,
-                  v1::StartRequest& request);
+/// The same for the workflow's `files`, which lie in `folder`. Gives their tree, if it has any.
+result<std::string> send_files(client::client& api, const fs::path& folder,
+                               const workflow::model& flow);
 
 }  // namespace stet::workspace

@@ -21,6 +21,8 @@ struct applied {
   std::vector<std::string> written;
   /// These had changes of the user's own, which were kept.
   std::vector<std::string> merged;
+  /// If there are any, nothing has been changed.
+  std::vector<std::string> conflicts;
 };
 
 /// Makes the changes in a folder that may have moved on since. If any of them conflicts with what

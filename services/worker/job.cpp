@@ -1,4 +1,4 @@
-#include "services/worker/command_adapter.hpp"
+#include "services/worker/job.hpp"
 
 #include "base/text.hpp"
 #include "core/value/json.hpp"
@@ -27,21 +27,12 @@ command bare_command(const job& of) {
           .masked = mask(secrets_of(of))};
 }
 
-result<std::string> attach_files(const job& of) {
-  const std::uint64_t most = of.shop.terms().server.bounds().value;
-  std::string prompt = of.brief.prompt();
-  for (const std::string& path : of.brief.read()) {
-    const fs::path file = STET_TRY(os::full_path(of.workspace / path));
-    if (!file.native().starts_with(of.workspace.native() + "/") ||
-        !workspace::stamp_of(file).is_file()) {
-      return invalid("its `read` names `", path, "`, which is not a file in the workspace");
-    }
-    prompt += cat(prompt.empty() ? "" : "\n\n", "<file path=\"", path, "\">\n",
-                  STET_TRY(os::read_file(file, most)), "\n</file>\n");
-    if (prompt.size() > most)
-      return over_limit("its prompt with the files of `read`", "value", most);
-  }
-  return prompt;
+result<std::string> read_attachment(const job& of, const std::string& path, std::uint64_t most) {
+  const fs::path file = STET_TRY(os::full_path(of.workspace / path));
+  if (!file.native().starts_with(of.workspace.native() + "/") ||
+      !workspace::stamp_of(file).is_file())
+    return invalid("its `read` names `", path, "`, which is not a file in the workspace");
+  return os::read_file(file, most);
 }
 
 value with_part(const value& whole, std::span<const std::string> path, const value& part) {
@@ -88,6 +79,7 @@ std::string url_for_tasks(const client::endpoint& server) {
 
 fs::path files_folder(const job& of) { return of.scratch / "files"; }
 fs::path artifacts_folder(const job& of) { return of.scratch / "artifacts"; }
+fs::path agent_folder(const job& of) { return of.scratch / "agent"; }
 fs::path input_file(const job& of) { return of.scratch / "input.json"; }
 
 os::environment secrets_of(const job& of, bool only_given) {
@@ -100,7 +92,35 @@ os::environment secrets_of(const job& of, bool only_given) {
         found.insert(*entry);
     }
   }
+  // A local server's key is often a word that stands in for one.
+  constexpr std::size_t shortest_key = 16;
+  for (const os::environment* source : {&of.shop.terms().secrets, &of.shop.terms().env}) {
+    if (const auto key = source->find(of.key_variable);
+        key != source->end() && key->second.size() >= shortest_key)
+      found.insert(*key);
+  }
   return found;
+}
+
+result<std::string> prompt_of(const job& of) {
+  const std::uint64_t most = of.shop.terms().server.bounds().value;
+  std::string prompt = of.brief.prompt();
+  std::uint64_t bytes = prompt.size();
+  value::map files;
+  for (const std::string& path : of.brief.read()) {
+    const std::string content = STET_TRY(read_attachment(of, path, most));
+    bytes += content.size();
+    if (bytes > most) return over_limit("its prompt with the files of `read`", "value", most);
+    if (of.brief.is_question()) {
+      files[path] = valid_utf8(content);
+    } else {
+      prompt +=
+          cat(prompt.empty() ? "" : "\n\n", "<file path=\"", path, "\">\n", content, "\n</file>\n");
+    }
+  }
+  return files.empty() ? prompt
+                       : to_json(with_part(STET_TRY(parse_json(prompt)),
+                                           std::vector<std::string>{"files"}, files));
 }
 
 command setup_command(const job& of) {
@@ -110,14 +130,12 @@ command setup_command(const job& of) {
 }
 
 result<command> task_command(const job& of) {
-  if (of.brief.command().empty()) {
-    return invalid("it has no `run`: its role is `external`, and its queue is for another program");
-  }
   const v1::AttemptId& attempt = of.assignment.attempt();
 
   command made = bare_command(of);
-  made.arguments.assign(of.brief.command().begin(), of.brief.command().end());
-  made.input = STET_TRY(attach_files(of));
+  if (const auto key = of.shop.terms().secrets.find(of.key_variable);
+      key != of.shop.terms().secrets.end())
+    made.env.insert(*key);
   for (const auto& setting : of.brief.env()) made.env[setting.name()] = setting.value();
   STET_TRY(os::write_file(input_file(of), STET_TRY(fill_secrets(of, made.env)), 0600));
   // A result from Go's cache was made by another attempt, and would be refused as stale.

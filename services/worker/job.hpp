@@ -14,20 +14,30 @@ struct job {
   fs::path workspace;
   fs::path scratch;
   time_us deadline = 0;
+  /// Its role's `with`.
+  value settings;
+  /// The variable that holds its model's key, if it has a model.
+  std::string key_variable;
 };
 
 /// The workspace's `setup`, which is the same for every task, and gets no token.
 command setup_command(const job& of);
 
-/// The `command` adapter: the task's own program, with its prompt on standard input.
+/// A command with the task's environment, and as yet no arguments or input.
 result<command> task_command(const job& of);
+
+/// The prompt, with the files of `read` in it.
+result<std::string> prompt_of(const job& of);
 
 /// Where a job's `files`, what it gets, and its input are to be written.
 fs::path files_folder(const job& of);
 fs::path artifacts_folder(const job& of);
 fs::path input_file(const job& of);
+/// Where an agent may write beside its checkout, even in a sandbox.
+fs::path agent_folder(const job& of);
 
 /// Those of the workflow's secrets that the worker has, by name; or only those given to this task.
+/// Its model's key counts as one.
 os::environment secrets_of(const job& of, bool only_given = false);
 
 }  // namespace stet::worker

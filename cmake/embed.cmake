@@ -1,0 +1,18 @@
+# cmake -DROOT=FOLDER -DOUTPUT=FILE -P embed.cmake -- FILES: writes what services/cli/embedded.hpp declares.
+set(entries "")
+math(EXPR last "${CMAKE_ARGC} - 1")
+foreach(at RANGE 6 ${last})
+  file(RELATIVE_PATH name ${ROOT} ${CMAKE_ARGV${at}})
+  file(READ ${CMAKE_ARGV${at}} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND entries "      {\"${name}\", \"${bytes}\"sv},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"services/cli/embedded.hpp\"
+
+const std::map<std::string_view, std::string_view>& stet::cli::embedded_files() {
+  using namespace std::string_view_literals;
+  static const std::map<std::string_view, std::string_view> all = {
+${entries}  };
+  return all;
+}
+")

@@ -1,0 +1,147 @@
+// The limits that count for a run with all its descendants: tasks, money and tokens.
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "core/run/rules.hpp"
+
+namespace stet::run {
+namespace {
+
+/// No count is believed beyond this, so that no sum of them can overflow.
+constexpr std::uint64_t most_tokens = 1'000'000'000'000;
+/// Sums of prices are not exact, and three of $0.10 must reach $0.30.
+constexpr double dust = 1e-9;
+
+std::uint64_t most_tasks(const draft& to) {
+  return std::min(to.flow().limits.tasks,
+                  to.run().is_child() ? to.run().head->granted() : UINT64_MAX);
+}
+
+template <class Amount>
+void tighten(std::optional<Amount>& left, Amount ceiling, Amount spent) {
+  const Amount room = ceiling - std::min(ceiling, spent);
+  left = std::min(left.value_or(room), room);
+}
+
+double cost_of(const v1::Usage& used, const workflow::price_list& price) {
+  return (double(used.input_tokens() - used.cached_input_tokens()) * price.input +
+          double(used.cached_input_tokens()) * price.cached_input +
+          double(used.output_tokens()) * price.output) /
+         1e6;
+}
+
+/// How many attempts and children may be spending at once.
+std::uint64_t spenders_in(const draft& to) {
+  constexpr std::uint64_t usual_width = 100;
+  std::uint64_t count = 0;
+  for (const auto& row : to.run().tasks) {
+    if (!is_unfinished(*row) || workflow::index_in(row->name())) continue;
+    const workflow::task& task = to.flow().task_for(row->name());
+    if (task.child.empty() && task.role->kind != workflow::role_kind::agent) continue;
+    const v1::Fan& fan = row->fan();
+    const std::uint64_t width = task.edits ? 1 : fan.parallel() != 0 ? fan.parallel() : usual_width;
+    count += row->has_fan()
+                 ? std::min(width, fan.count() - fan.succeeded() - fan.failed() - fan.skipped())
+                 : 1;
+  }
+  return std::max<std::uint64_t>(count, 1);
+}
+
+}  // namespace
+
+bool make_room(draft& to, std::uint64_t tasks) {
+  const std::uint64_t need = to.run().head->tasks() + tasks;
+  if (need <= most_tasks(to)) return true;
+  if (const std::uint64_t most = to.flow().limits.tasks; need > most) {
+    end_run(to, v1::OUTCOME_EXHAUSTED,
+            cat("the run has had its ", counted(most, "task"), " (`limits.tasks`)"));
+  } else if (to.run().head->wanted() < need) {
+    v1::TasksWanted wanted;
+    wanted.set_total(need);
+    to.record(std::move(wanted));
+  }
+  return false;
+}
+
+// Near a limit there is none, so that no task is stranded in a child while another needs it.
+std::uint64_t spare_tasks(const draft& to) {
+  return std::min<std::uint64_t>((most_tasks(to) - to.run().head->tasks()) / 10'000, 8);
+}
+
+workflow::budget budget_left(const draft& to) {
+  const v1::Spend& spent = to.run().head->spent();
+  const workflow::budget& limit = to.flow().limits.spend;
+  workflow::budget left;
+  if (limit.usd) tighten(left.usd, *limit.usd, spent.usd());
+  if (limit.tokens) tighten(left.tokens, *limit.tokens, spent.tokens());
+  for (const auto& entry : to.run().place->path()) {
+    if (entry.has_usd_ceiling()) tighten(left.usd, entry.usd_ceiling(), spent.usd());
+    if (entry.has_token_ceiling()) tighten(left.tokens, entry.token_ceiling(), spent.tokens());
+  }
+  if (const v1::Lineage& above = to.run().origin->lineage(); above.has_usd_cap())
+    tighten(left.usd, above.usd_cap(), 0.0);
+  return left;
+}
+
+std::optional<double> share_of_money(const draft& to) {
+  const std::optional<double> left = budget_left(to).usd;
+  return left ? std::optional(*left / double(spenders_in(to))) : std::nullopt;
+}
+
+std::optional<std::string> record_usage(draft& to, const std::string& task, v1::Usage usage) {
+  usage.set_input_tokens(std::min(usage.input_tokens(), most_tokens));
+  usage.set_cached_input_tokens(std::min(usage.cached_input_tokens(), usage.input_tokens()));
+  usage.set_output_tokens(std::min(usage.output_tokens(), most_tokens));
+  usage.set_model(plain_line(clip(usage.model(), 200)));
+  if (std::isnan(usage.usd()) || usage.usd() < 0 || usage.usd() > double(most_tokens))
+    usage.clear_usd();
+
+  // A role's own price comes first, since an agent can only guess at that of a model it does not
+  // know.
+  const workflow::task* named = to.flow().find_task(task);
+  const workflow::price_list* price =
+      named != nullptr && named->role->price ? &*named->role->price : nullptr;
+  v1::Spent spent;
+  spent.set_task(clip(task, 200));
+  const std::uint64_t tokens = usage.input_tokens() + usage.output_tokens();
+  spent.mutable_spend()->set_tokens(tokens);
+  spent.mutable_spend()->set_usd(price != nullptr && tokens > 0 ? cost_of(usage, *price)
+                                                                : usage.usd());
+  const bool is_unpriced = tokens > 0 && price == nullptr && !usage.has_usd();
+  *spent.mutable_usage() = std::move(usage);
+  to.record_asked(std::move(spent), named != nullptr ? named->role->name : "");
+  if (!is_unpriced || !budget_left(to).usd) return std::nullopt;
+  return cat("`", task, "` used ", counted(tokens, "token"),
+             " and reported no cost, under a `usd` limit; give its role `with.price`");
+}
+
+bool check_spending(draft& to) {
+  const v1::Spend spent = to.run().head->spent();
+  if (spent.usd() == 0 && spent.tokens() == 0) return false;
+  const auto describe = [&](bool is_money) {
+    return is_money ? dollars(spent.usd()) : counted(spent.tokens(), "token");
+  };
+  const workflow::budget& limit = to.flow().limits.spend;
+  if (const bool money = limit.usd && spent.usd() + dust >= *limit.usd;
+      money || spent.tokens() >= limit.tokens.value_or(UINT64_MAX)) {
+    end_run(
+        to, v1::OUTCOME_EXHAUSTED,
+        cat("the run has spent ", describe(money), " (`limits.", money ? "usd" : "tokens", "`)"));
+    return true;
+  }
+  for (const auto& entry : to.run().place->path()) {
+    const bool money = entry.has_usd_ceiling() && spent.usd() + dust >= entry.usd_ceiling();
+    if (!money && !(entry.has_token_ceiling() && spent.tokens() >= entry.token_ceiling())) continue;
+    const workflow::state& row = to.flow().states.at(entry.state());
+    raise(to, {"over_budget", &row,
+               cat("`", row.name, "` used up its ",
+                   money ? dollars(row.budget.usd.value_or(0))
+                         : counted(row.budget.tokens.value_or(0), "token"),
+                   " (`budget`)")});
+    return true;
+  }
+  return false;
+}
+
+}  // namespace stet::run

@@ -1,0 +1,152 @@
+// A letter is no event of its own: it follows from the one that causes it, so none can be lost.
+
+#include "base/text.hpp"
+#include "core/run/applier.hpp"
+
+namespace stet::run {
+namespace {
+
+std::string padded(std::uint64_t number, std::size_t digits) {
+  const std::string text = cat(number);
+  return std::string(digits - std::min(digits, text.size()), '0') + text;
+}
+
+}  // namespace
+
+v1::Letter& applier::write_to(const std::string& run, const std::string& task) {
+  v1::Letter& letter =
+      run_.outbox.edit(cat(padded(event_.sequence(), 12), ".", padded(letters_written_++, 6)));
+  letter.set_to(run);
+  letter.set_task(task);
+  return letter;
+}
+
+v1::Letter& applier::write_to_parent() {
+  return write_to(run_.origin->lineage().parent(), run_.origin->lineage().task());
+}
+
+void applier::steer_children(v1::Letter::Steer how) {
+  for (const auto& task : run_.tasks) {
+    if (awaits_child(*task)) write_to(task->child().run()).set_steer(how);
+  }
+}
+
+void applier::on(const v1::ChildStarted& started) {
+  v1::TaskRow& row = row_for(started.task(), started.visit());
+  row.set_status(v1::TASK_STATUS_JOINING);
+  row.set_started_us(event_.time_us());
+  v1::TaskRow::Child& child = *row.mutable_child() = {};
+  child.set_run(started.run());
+  child.set_granted(started.lineage().tasks());
+  child.set_deadline_us(started.deadline_us());
+  head_.set_tasks(head_.tasks() + 1 + child.granted());
+
+  const v1::RunStarted& origin = *run_.origin;
+  v1::Letter::Start& start = *write_to(started.run()).mutable_start();
+  *start.mutable_child() = started;
+  start.set_definition(origin.definition());
+  start.set_subject(run_.place->subject().digest());
+  if (origin.has_source()) *start.mutable_source() = origin.source();
+  start.set_own_worker(origin.own_worker());
+  start.set_tended(origin.tended());
+  *start.mutable_offers() = origin.offers();
+  *start.mutable_labels() = origin.labels();
+}
+
+/// A child that has reported gives back the tasks that it did not have. Any other is to stop.
+void applier::part_with_child(const v1::TaskRow& row, const v1::TaskFinished& finished) {
+  if (finished.child().subject().empty()) {
+    write_to(row.child().run()).set_steer(v1::Letter::STEER_CANCEL);
+    return;
+  }
+  const std::uint64_t granted = row.child().granted();
+  head_.set_tasks(head_.tasks() - (granted - std::min(granted, finished.child_tasks())));
+  memos_.push_back({child_key(finished.child().subject()), finished.child().SerializeAsString()});
+}
+
+void applier::report_end(const v1::RunEnded& ended) {
+  v1::Letter::Report& report = *write_to_parent().mutable_report();
+  *report.mutable_end() = ended;
+  report.mutable_work()->set_run(head_.id());
+  report.mutable_work()->set_base(run_.origin->base());
+  report.mutable_work()->set_subject(run_.place->subject().digest());
+  report.set_tasks(head_.tasks());
+}
+
+void applier::on(const v1::Spent& spent) {
+  v1::Spend& total = *head_.mutable_spent();
+  total.set_usd(total.usd() + spent.spend().usd());
+  total.set_tokens(total.tokens() + spent.spend().tokens());
+  if (run_.is_child()) *write_to_parent().mutable_spent() = spent.spend();
+}
+
+void applier::on(const v1::TasksWanted& wanted) {
+  if (wanted.task().empty()) {
+    head_.set_wanted(wanted.total());
+    write_to_parent().set_tasks_wanted(wanted.total());
+  } else {
+    run_.tasks.edit(wanted.task()).mutable_child()->set_wanted(wanted.total());
+  }
+}
+
+void applier::on(const v1::TasksGranted& granted) {
+  if (granted.task().empty()) {
+    head_.set_granted(granted.total());
+    return;
+  }
+  v1::TaskRow::Child& child = *run_.tasks.edit(granted.task()).mutable_child();
+  head_.set_tasks(head_.tasks() + (granted.total() - child.granted()));
+  child.set_granted(granted.total());
+  write_to(child.run()).set_tasks_granted(granted.total());
+}
+
+void applier::on(const v1::LettersDelivered& delivered) {
+  for (const std::string& name : delivered.names()) {
+    for (const v1::Idea& idea : run_.outbox[name].ideas().ideas()) {
+      if (run_.ideas.find(idea.id()) == nullptr) memos_.push_back({cat(idea_memos, idea.id()), ""});
+    }
+    run_.outbox.erase(name);
+  }
+}
+
+void applier::note_idea(const v1::Idea& idea) {
+  memos_.push_back({cat(idea_memos, idea.id()), idea.SerializeAsString()});
+  if (idea.status() == v1::Idea::STATUS_OPEN) {
+    *run_.ideas.edit(idea.id()).mutable_idea() = idea;
+  } else {
+    run_.ideas.erase(idea.id());
+  }
+}
+
+void applier::send_ideas(const std::vector<std::string>& ids, const std::string& to,
+                         bool answers_request) {
+  constexpr int most_in_a_letter = 50;
+  v1::IdeasReceived* parcel = write_to(to).mutable_ideas();
+  for (const std::string& id : ids) {
+    if (parcel->ideas_size() == most_in_a_letter) parcel = write_to(to).mutable_ideas();
+    *parcel->add_ideas() = run_.ideas[id].idea();
+    run_.ideas.erase(id);
+  }
+  parcel->set_answers_request(answers_request);
+}
+
+void applier::send_all_ideas() {
+  std::vector<std::string> ids;
+  for (const auto& row : run_.ideas) ids.push_back(row->name());
+  if (!ids.empty()) send_ideas(ids, "", false);
+}
+
+void applier::on(const v1::IdeasRequested& requested) {
+  run_.place.edit().mutable_deciding()->set_step(v1::PlaceRow::Deciding::STEP_IDEAS_REQUESTED);
+  *write_to("").mutable_ideas_requested() = requested;
+}
+
+void applier::on(const v1::IdeasReceived& received) {
+  for (const v1::Idea& idea : received.ideas()) note_idea(idea);
+  if (run_.ended()) send_all_ideas();
+  if (received.answers_request() &&
+      run_.place->deciding().step() == v1::PlaceRow::Deciding::STEP_IDEAS_REQUESTED)
+    run_.place.edit().mutable_deciding()->set_step(v1::PlaceRow::Deciding::STEP_IDEAS_RECEIVED);
+}
+
+}  // namespace stet::run

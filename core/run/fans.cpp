@@ -1,0 +1,165 @@
+// Tasks with `for_each`. Only the elements that are under way, and a few to come, have rows, so a
+// step costs the same however long the list is.
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/run/rules.hpp"
+#include "core/subject/tree.hpp"
+#include "core/value/json.hpp"
+
+namespace stet::run {
+namespace {
+
+/// Enough that no worker has to wait for the next.
+constexpr std::size_t most_unclaimed = 64;
+/// A child is under way from the first, so it needs a bound of its own.
+constexpr std::uint64_t usual_children = 100;
+
+result<std::uint64_t> bound_from(draft& to, const std::optional<expression::formula>& written,
+                                 std::string_view key) {
+  if (!written) return 0;
+  const result<value> found = to.evaluate(written->root);
+  if (!found) return invalid("its `", key, "` cannot be evaluated: ", found.failure().message);
+  if (found->integer() == nullptr || found->number() < 1)
+    return invalid("its `", key, "` is ", show(*found), ", and must be a whole number from 1");
+  return *found->integer();
+}
+
+result<v1::FanBegan> describe_fan(draft& to, const workflow::task& task,
+                                  const workflow::fan_terms& terms) {
+  const result<value> list = to.evaluate(terms.list.root);
+  if (!list) return invalid("its `for_each` cannot be evaluated: ", list.failure().message);
+  if (list->items() == nullptr)
+    return invalid("its `for_each` is ", show(*list), ", and must be a list");
+  v1::FanBegan began;
+  began.set_task(task.name);
+  began.set_visit(to.run().visit());
+  *began.mutable_list() = to.packing().pack(*list);
+  v1::Fan& fan = *began.mutable_fan();
+  fan.set_sequence(to.run().head->sequence() + 1);
+  fan.set_count(list->items()->size());
+  fan.set_parallel(STET_TRY(bound_from(to, terms.parallel, "parallel")));
+  fan.set_quorum(STET_TRY(bound_from(to, terms.quorum, "quorum")));
+  if (!terms.parallel && !task.child.empty()) fan.set_parallel(usual_children);
+  return began;
+}
+
+std::uint64_t finished_of(const v1::Fan& fan) {
+  return fan.succeeded() + fan.failed() + fan.skipped();
+}
+
+/// A folder for each element that has kept anything, named by its index.
+std::string gather_artifacts(draft& to, const v1::Fan& fan) {
+  std::vector<subject::change> folders;
+  for (std::uint64_t index = 0; index < fan.begun(); ++index) {
+    const std::string tree = element_result(to, fan, index).artifacts();
+    if (!tree.empty())
+      folders.push_back(
+          {.path = cat(index), .after = subject::entry{subject::entry::kind::folder, tree}});
+  }
+  subject::forest trees([](const std::string& /*digest*/) { return std::string(); });
+  const result<std::string> whole = trees.patch(std::string(empty_digest), folders);
+  for (std::string& folder : trees.take_new_folders()) to.packing().set_aside(std::move(folder));
+  return whole ? *whole : "";
+}
+
+/// Gives the task's result once that is certain.
+std::optional<v1::TaskFinished> outcome_of(const draft& to, const v1::TaskRow& row) {
+  const v1::Fan& fan = row.fan();
+  const v1::TaskFinished& first = row.first_failure();
+  const bool has_quorum = fan.quorum() != 0;
+  if (has_quorum ? fan.count() - fan.failed() - fan.skipped() >= fan.quorum() : !first.fatal()) {
+    if (has_quorum ? fan.succeeded() < fan.quorum() : finished_of(fan) < fan.count())
+      return std::nullopt;
+    return unrun(to, row.name(), v1::TASK_STATUS_SUCCEEDED, "");
+  }
+  const std::string cause =
+      first.task().empty() ? "" : cat("`", first.task(), "` failed: ", first.reason());
+  v1::TaskFinished failed =
+      unrun(to, row.name(), v1::TASK_STATUS_FAILED,
+            has_quorum ? cat("its quorum of ", fan.quorum(), " among ", fan.count(),
+                             " is out of reach", cause.empty() ? "" : "; ", cause)
+                       : cause);
+  // So that the error has the same owner, and the same feedback.
+  if (first.has_end()) failed.mutable_end()->set_ending(first.end().ending());
+  if (first.has_child()) failed.mutable_child()->set_run(first.child().run());
+  failed.set_tail(first.tail());
+  *failed.mutable_lacks() = first.lacks();
+  return failed;
+}
+
+bool join_if_due(draft& to, const workflow::task& task) {
+  const v1::TaskRow& row = to.run().tasks[task.name];
+  std::optional<v1::TaskFinished> joined = outcome_of(to, row);
+  if (!joined) return false;
+  const v1::Fan fan = row.fan();
+  const bool is_whole = finished_of(fan) == fan.count();
+  if (!row.artifacts_subject().empty()) {
+    joined->set_artifacts(gather_artifacts(to, fan));
+    joined->set_artifacts_subject(row.artifacts_subject());
+  }
+  to.record(*std::move(joined));
+  if (task.evidence.empty() || !is_whole) return true;
+  std::vector<v1::Evidence> lists = gather_evidence(to, task, fan);
+  const std::string subject = lists.front().subject();
+  record_evidence(to, subject, std::move(lists));
+  return true;
+}
+
+bool is_unclaimed(const v1::TaskRow& row) {
+  return row.status() == v1::TASK_STATUS_QUEUED || row.status() == v1::TASK_STATUS_HELD;
+}
+
+/// Gives whether it has begun, which it has not if the run must first be granted a task.
+bool begin_element(draft& to, const workflow::task& task, const std::string& name) {
+  const v1::Fan fan = to.run().tasks[task.name].fan();
+  const result<value> list = list_of(to, fan);
+  if (to.lacks_knowledge()) return false;
+  if (!list) {
+    to.record(unrun(to, name, v1::TASK_STATUS_FAILED, list.failure().message));
+    return true;
+  }
+  to.element = {list->items_or_none().at(fan.begun()), fan.begun()};
+  begin_task(to, task, name);
+  to.element.reset();
+  return !to.run().ended() && to.run().tasks[task.name].fan().begun() > fan.begun();
+}
+
+}  // namespace
+
+void begin_fan(draft& to, const workflow::task& task) {
+  if (result<v1::FanBegan> began =
+          describe_fan(to, task, task.for_each.value_or(workflow::fan_terms()))) {
+    to.record(*std::move(began));
+  } else {
+    to.record(unrun(to, task.name, v1::TASK_STATUS_FAILED, began.failure().message));
+  }
+}
+
+bool tend_fan(draft& to, const workflow::task& task) {
+  std::size_t unclaimed = 0;
+  std::vector<std::string> waiting;
+  for (const auto& row : to.run().tasks.starting_with(task.name + "[")) {
+    if (is_unclaimed(*row)) ++unclaimed;
+    if (row->status() == v1::TASK_STATUS_RETRYING || awaits_child(*row))
+      waiting.push_back(row->name());
+  }
+  for (const std::string& name : waiting) {
+    if (!tend(to, task, name)) return false;
+    if (to.run().ended()) return true;
+  }
+  while (!join_if_due(to, task)) {
+    const v1::Fan& fan = to.run().tasks[task.name].fan();
+    const bool has_room = fan.parallel() == 0 || fan.begun() - finished_of(fan) < fan.parallel();
+    if (fan.begun() == fan.count() || !has_room || unclaimed >= most_unclaimed ||
+        !is_turn_of(to, task))
+      break;
+    if (to.is_full()) return false;
+    const std::string name = workflow::element_name(task.name, fan.begun());
+    if (!begin_element(to, task, name)) break;
+    if (is_unclaimed(to.run().tasks[name])) ++unclaimed;
+  }
+  return true;
+}
+
+}  // namespace stet::run

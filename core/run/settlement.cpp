@@ -1,0 +1,195 @@
+#include "base/text.hpp"
+#include "core/evidence/health.hpp"
+#include "core/run/rules.hpp"
+
+namespace stet::run {
+namespace {
+
+class settlement {
+ public:
+  settlement(draft& to, const finish& result)
+      : to_(to),
+        result_(result),
+        row_(to.run().tasks[result.attempt.task()]),
+        task_(to.flow().task_for(row_.name())),
+        subject_(row_.attempt().subject()),
+        gets_are_current_(row_.queued().gets_subject().empty() ||
+                          row_.queued().gets_subject() == subject_) {}
+
+  void settle() {
+    if (to_.run().cancelling()) {
+      conclude(describe(v1::TASK_STATUS_CANCELLED, ""));
+    } else if (may_have_had_effect()) {
+      ask_outcome();
+    } else if (ending() == v1::ENDING_INTERRUPTED) {
+      to_.record_asked(abandonment({}), task_.role->name);
+    } else if (is_infrastructure()) {
+      retry();
+    } else if (ending() != v1::ENDING_EXITED) {
+      give_up(result_.detail);
+    } else {
+      take_exit();
+    }
+  }
+
+ private:
+  v1::Ending ending() const { return result_.end.ending(); }
+  bool is_witness() const { return !task_.evidence.empty(); }
+
+  bool may_have_had_effect() const {
+    const bool cut_off = ending() == v1::ENDING_LOST || ending() == v1::ENDING_SIGNALLED ||
+                         ending() == v1::ENDING_INTERRUPTED;
+    return cut_off && task_.is_unrepeatable();
+  }
+
+  bool is_infrastructure() const {
+    return ending() == v1::ENDING_LOST || ending() == v1::ENDING_SIGNALLED ||
+           (ending() == v1::ENDING_EXITED && result_.end.exit_code() == try_again_code);
+  }
+
+  void retry() {
+    const workflow::retry_policy& policy = task_.settings.retry;
+    const std::uint32_t spent = row_.retries_spent() + 1;
+    if (spent >= policy.attempts) {
+      give_up(cat(spent > 1 ? cat("on the last of ", spent, " attempts, ") : "", result_.detail));
+      return;
+    }
+    const duration longest = std::max<duration>(policy.backoff, std::chrono::minutes(1));
+    duration backoff = policy.backoff;
+    for (std::uint32_t doubled = 1; doubled < std::min(spent, 32U); ++doubled) {
+      backoff = std::min(backoff * 2, longest);
+    }
+    to_.record_asked(abandonment(std::max(backoff, result_.retry_after)), task_.role->name);
+  }
+
+  void ask_outcome() {
+    v1::AttemptAbandoned abandoned = abandonment({});
+    abandoned.set_held(true);
+    to_.record_asked(std::move(abandoned), task_.role->name);
+    run::ask_outcome(to_, result_.attempt.task(), result_.detail);
+  }
+
+  /// Gives whether a model gets another go at an answer that did not fit.
+  bool ask_again(const std::string& fault) {
+    if (!task_.role->is_model() || task_.decides || task_.adopt || task_.is_unrepeatable() ||
+        row_.retries_spent() + 1 >= task_.settings.retry.attempts)
+      return false;
+    v1::AttemptAbandoned abandoned = abandonment({});
+    abandoned.set_reason(clip(fault, 2000));
+    abandoned.set_asks_again(true);
+    to_.record_asked(std::move(abandoned), task_.role->name);
+    return true;
+  }
+
+  v1::AttemptAbandoned abandonment(duration backoff) const {
+    v1::AttemptAbandoned abandoned;
+    abandoned.set_task(result_.attempt.task());
+    abandoned.set_visit(result_.attempt.visit());
+    *abandoned.mutable_end() = result_.end;
+    abandoned.set_reason(result_.detail);
+    if (backoff > duration()) abandoned.set_retry_us(later(to_.now(), backoff));
+    return abandoned;
+  }
+
+  /// For a source of evidence this is a matter for the health check, not an error.
+  void give_up(const std::string& reason) {
+    // A `setup` that worked on the base and fails now was broken by the work.
+    const bool by_work = ending() == v1::ENDING_UNFIT && subject_ != to_.run().origin->base();
+    std::vector<v1::Evidence> all;
+    for (const evidence::source* source : task_.evidence) {
+      v1::Evidence& none = all.emplace_back();
+      none.set_name(source->name);
+      *none.add_findings() =
+          evidence::finding("interrupted", by_work ? v1::OWNER_AUTHOR : v1::OWNER_ENVIRONMENT,
+                            source->name, cat("its task did not finish: ", reason));
+      if (!result_.tail.empty()) none.set_detail("Its output ends:\n" + result_.tail);
+    }
+    conclude(describe(v1::TASK_STATUS_FAILED, reason, !is_witness()), std::move(all));
+  }
+
+  void take_exit() {
+    const bool clean = result_.end.exit_code() == 0;
+    if (!clean && !is_witness()) {
+      conclude(describe(v1::TASK_STATUS_FAILED, result_.detail, true));
+      return;
+    }
+    std::string fault = clean ? result_.fault : "";
+    result<workflow::model_ptr> planned = workflow::model_ptr();
+    if (task_.plans && fault.empty())
+      planned = with_plans(to_, to_.flow(), task_.name, result_.output);
+    if (!planned) fault = "its plan is refused: " + planned.failure().message;
+    if (!fault.empty()) {
+      if (!ask_again(fault))
+        conclude(describe(v1::TASK_STATUS_FAILED, fault, true), result_.evidence);
+      return;
+    }
+    v1::TaskFinished finished = describe(v1::TASK_STATUS_SUCCEEDED, clean ? "" : result_.detail);
+    if (result_.session.has_record()) *finished.mutable_session() = result_.session;
+    *planned ? adopt_plan(to_, *planned, std::move(finished))
+             : conclude(std::move(finished), result_.evidence);
+    take_edit();
+    v1::Actor by = actor(v1::Actor::KIND_TASK, result_.attempt.task());
+    by.set_role(task_.role->name);
+    if (!result_.ideas.empty()) record_ideas(to_, result_.ideas, by);
+  }
+
+  void take_edit() {
+    // One tree can be within one role's paths, and outside another's.
+    const v1::Subject& before = to_.subject();
+    if (!result_.edit || (result_.edit->digest() == before.digest() &&
+                          result_.edit->confined() == before.confined()))
+      return;
+    v1::SubjectChanged changed;
+    *changed.mutable_subject() = under_contract(to_, *result_.edit);
+    changed.set_task(result_.attempt.task());
+    to_.record(std::move(changed));
+  }
+
+  v1::TaskFinished describe(v1::TaskStatus status, const std::string& reason,
+                            bool is_error = false) const {
+    v1::TaskFinished finished;
+    finished.set_task(result_.attempt.task());
+    finished.set_visit(result_.attempt.visit());
+    finished.set_status(status);
+    if (!reason.empty()) finished.set_reason(clip(reason, 2000));
+    *finished.mutable_end() = result_.end;
+    finished.set_fatal(is_error && !task_.optional);
+    if (!result_.artifacts.empty()) {
+      finished.set_artifacts(result_.artifacts);
+      finished.set_artifacts_subject(gets_are_current_ ? subject_ : std::string(other_subject));
+    }
+    if (status == v1::TASK_STATUS_SUCCEEDED) *finished.mutable_output() = result_.output;
+    if (status == v1::TASK_STATUS_FAILED) finished.set_tail(result_.tail);
+    return finished;
+  }
+
+  /// An element's evidence waits in its result, until all have joined.
+  void conclude(v1::TaskFinished finished, std::vector<v1::Evidence> all = {}) {
+    for (v1::Evidence& made : all) {
+      made.set_task(result_.attempt.task());
+      made.set_visit(result_.attempt.visit());
+      made.set_attempt(result_.attempt.attempt());
+      made.set_subject(subject_);
+      if (gets_are_current_) continue;
+      *made.add_findings() =
+          evidence::finding("stale", v1::OWNER_CONTRACT, made.name(), why_gets_are_stale(task_));
+    }
+    if (task_.for_each) finished.mutable_evidence()->Add(all.begin(), all.end());
+    to_.record_asked(std::move(finished), task_.role->name);
+    if (!task_.for_each && !all.empty()) record_evidence(to_, subject_, std::move(all));
+  }
+
+  draft& to_;
+  const finish& result_;
+  /// As it was before; not to be read once an event has been recorded.
+  const v1::TaskRow& row_;
+  const workflow::task& task_;
+  std::string subject_;
+  bool gets_are_current_;
+};
+
+}  // namespace
+
+void settle(draft& to, const finish& result) { settlement(to, result).settle(); }
+
+}  // namespace stet::run

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+namespace stet::cli {
+
+/// The files that the build has put into the program, by their paths in the source tree.
+const std::map<std::string_view, std::string_view>& embedded_files();
+
+}  // namespace stet::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "services/worker/job.hpp"
+
+/// The ways in which a role's tasks get done: one for each `use`.
+namespace stet::worker {
+
+/// What an adapter works with.
+struct desk {
+  const job& with;
+  const os::latch& stop;
+  /// For a person to follow, and the task's output.
+  capture& transcript;
+  capture& output;
+  /// All that passed between the agent and its model, which is kept as an artifact.
+  capture& record;
+  /// The conversation to go on with, or empty.
+  fs::path session;
+};
+
+struct outcome {
+  exit_report ended;
+  std::optional<v1::Usage> usage;
+  duration retry_after{};
+  /// The conversation as it now stands, and what to know it by.
+  fs::path session_file;
+  v1::Session session;
+};
+
+class adapter {
+ public:
+  virtual ~adapter() = default;
+
+  /// The variable that holds its key, unless `with.key_env` names another.
+  virtual std::string usual_key_variable() const { return ""; }
+
+  /// Whether its program and its key are there. It is quick, and calls no model.
+  virtual status check(const value& settings, const os::environment& env) const = 0;
+
+  /// An error is a fault of the worker's, or of the task's own making; the agent's are `ended`.
+  virtual result<outcome> run(const desk& at) const = 0;
+
+  std::string key_variable(const value& settings) const;
+};
+
+/// Null for a `use` that this worker does not know. An empty one is `command`.
+const adapter* adapter_for(std::string_view use);
+
+const adapter& anthropic_adapter();
+const adapter& claude_code_adapter();
+const adapter& codex_adapter();
+const adapter& command_adapter();
+const adapter& openai_adapter();
+
+}  // namespace stet::worker

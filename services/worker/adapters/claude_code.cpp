@@ -1,0 +1,182 @@
+#include "core/value/json.hpp"
+#include "services/worker/adapters/models.hpp"
+#include "services/worker/sandbox.hpp"
+#include "services/workspace/scan.hpp"
+
+namespace stet::worker {
+namespace {
+
+/// Follows `--output-format stream-json`.
+struct follower {
+  value last_result;
+  std::string model;
+  /// The kind of the provider's last error.
+  std::string error;
+
+  std::string retell(std::string_view line) {
+    const result<value> parsed = parse_json(line);
+    if (!parsed) return cat(line, "\n");
+    const value& event = *parsed;
+    if (event["type"] == value("result")) last_result = event;
+    if (event["subtype"] == value("api_retry"))
+      return cat("(trying again after ", to_text(event["error"]), ")\n");
+    if (event["subtype"] == value("permission_denied"))
+      return cat("(", to_text(event["tool_name"]), " was denied)\n");
+    if (event["type"] != value("assistant")) return "";
+    error = to_text(event["error"]);
+    if (error.empty()) model = to_text(event["message"]["model"]);
+    std::string told;
+    for (const value& block : event["message"]["content"].items_or_none()) {
+      if (block["type"] == value("text")) told += cat(to_text(block["text"]), "\n");
+      if (block["type"] != value("tool_use")) continue;
+      const value& input = block["input"];
+      told += tool_line(to_text(block["name"]),
+                        to_text(!input["command"].is_null()     ? input["command"]
+                                : !input["file_path"].is_null() ? input["file_path"]
+                                                                : input));
+    }
+    return told;
+  }
+
+  /// `total_cost_usd` and `modelUsage` count a whole conversation, earlier launches included.
+  void count(const v1::Usage& before, outcome& into) const {
+    const auto sum = [](const value& by_model) {
+      v1::Usage all;
+      all.set_usd(0);
+      for (const auto& [name, used] : by_model.fields_or_none()) {
+        const std::uint64_t cached = count_in(used["cacheReadInputTokens"]);
+        all.set_usd(all.usd() + double(used["costUSD"].number()));
+        all.set_input_tokens(all.input_tokens() + count_in(used["inputTokens"]) +
+                             count_in(used["cacheCreationInputTokens"]) + cached);
+        all.set_cached_input_tokens(all.cached_input_tokens() + cached);
+        all.set_output_tokens(all.output_tokens() + count_in(used["outputTokens"]));
+      }
+      return all;
+    };
+    const v1::Usage& total = *into.session.mutable_total() = sum(last_result["modelUsage"]);
+    const value& own = last_result["model_usage_since_last_result"];
+    into.usage = own.is_null() ? usage_since(before, total) : sum(own);
+    into.usage->set_model(model);
+  }
+
+  /// It exits with 0 on some errors, so only its result can tell.
+  exit_report judge(const exit_report& exited) const {
+    if (last_result.is_null())
+      return exited.code != 0 ? exited : lasting_fault("`claude` ended with no result");
+    if (last_result["subtype"] == value("success") && last_result["is_error"] != value(true))
+      return exited;
+    std::string said = to_text(last_result["result"]);
+    for (const value& each : last_result["errors"].items_or_none()) said += to_text(each);
+    const auto status = static_cast<int>(count_in(last_result["api_error_status"]));
+    if (error == "authentication_failed" || error == "billing_error") return missing_means(said);
+    if (status != 0 || error == "server_error") return provider_fault(status, said);
+    return lasting_fault(cat(
+        "`claude` ended with ",
+        to_text(last_result["subtype"]) == "success" ? "an error" : to_text(last_result["subtype"]),
+        ": ", said));
+  }
+};
+
+std::vector<std::string> arguments_for(const desk& at) {
+  const job& of = at.with;
+  const bool edits = of.assignment.checkout().edits();
+  const value server =
+      value::map{{"command", (of.shop.bin() / "stet").native()}, {"args", value::list{"mcp"}}};
+  std::vector<std::string> words = {
+      "-p", "--output-format", "stream-json", "--verbose", "--permission-prompts", "none",
+      "--disable-slash-commands",
+      // An earlier role may have written the checkout's settings, which can run hooks and redirect
+      // the key.
+      "--setting-sources", "user", "--add-dir", of.workspace, "--strict-mcp-config", "--mcp-config",
+      to_json(value::map{{"mcpServers", value::map{{"stet", server}}}}), "--permission-mode",
+      edits ? "acceptEdits" : "dontAsk", "--tools",
+      edits ? "Bash,Read,Grep,Glob,Edit,Write,NotebookEdit" : "Bash,Read,Grep,Glob",
+      "--allowedTools", edits ? "Bash,Read,mcp__stet" : "Read,mcp__stet"};
+  if (!of.settings["model"].is_null())
+    words.insert(words.end(), {"--model", to_text(of.settings["model"])});
+  if (const value schema = object_schema_of(of); !schema.is_null())
+    words.insert(words.end(), {"--json-schema", to_json(schema)});
+  if (of.assignment.adapter().has_usd_cap())
+    words.insert(words.end(), {"--max-budget-usd",
+                               to_json(std::max(of.assignment.adapter().usd_cap(), 0.0001))});
+  // Always a fork, so that an attempt which fails leaves the conversation as it was.
+  if (!at.session.empty())
+    words.insert(words.end(),
+                 {"--resume", at.session, "--fork-session", "--system-prompt-snapshot", "off"});
+  std::ranges::transform(of.settings["args"].items_or_none(), std::back_inserter(words), to_text);
+  return words;
+}
+
+void configure(const value& settings, const std::string& key_variable, os::environment& env) {
+  if (!settings["base_url"].is_null()) env["ANTHROPIC_BASE_URL"] = to_text(settings["base_url"]);
+  if (env.contains(key_variable)) env["ANTHROPIC_API_KEY"] = env[key_variable];
+  env.insert({{"CLAUDE_CODE_MAX_RETRIES", "3"},
+              {"CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1"},
+              {"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1"},
+              {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"}});
+}
+
+fs::path find_session(const job& of, os::environment env, const std::string& id) {
+  const fs::path home = env.contains("CLAUDE_CONFIG_DIR") ? fs::path(env["CLAUDE_CONFIG_DIR"])
+                                                          : fs::path(env["HOME"]) / ".claude";
+  if (const fs::path beside = agent_folder(of) / (id + ".jsonl"); os::exists(beside)) return beside;
+  const auto found = workspace::find_files(home, cat("projects/*/", id, ".jsonl"));
+  return found && !found->empty() ? home / found->front().path : fs::path();
+}
+
+class claude_code final : public adapter {
+  static result<std::string> program(const value& settings, const os::environment& env) {
+    return find_agent(settings, "claude", "@anthropic-ai/claude-code", env);
+  }
+
+  std::string usual_key_variable() const override { return "ANTHROPIC_API_KEY"; }
+
+  status check(const value& settings, const os::environment& given) const override {
+    const std::string path = STET_TRY(program(settings, given));
+    os::environment env = given;
+    configure(settings, key_variable(settings), env);
+    if (!env["ANTHROPIC_API_KEY"].empty() || succeeds({path, "auth", "status"}, env)) return {};
+    return unequipped("`claude` has no key and no login; set ", key_variable(settings),
+                      ", or run `claude` once and log in");
+  }
+
+  result<outcome> run(const desk& at) const override {
+    const job& of = at.with;
+    command what = STET_TRY(task_command(of));
+    configure(of.settings, of.key_variable, what.env);
+    if (of.assignment.checkout().has_sandbox()) what.env["CLAUDE_CONFIG_DIR"] = agent_folder(of);
+    what.arguments = arguments_for(at);
+    what.arguments.insert(what.arguments.begin(),
+                          STET_TRY(program(of.settings, of.shop.terms().env)));
+    what.input = STET_TRY(words_for_model(of));
+    // It would take that for one of its own commands.
+    if (trim(what.input).starts_with('/')) what.input.insert(0, "Your task:\n");
+    // Only after this one does it still say what it has spent.
+    what.stop_signal = SIGINT;
+    follower stream;
+    what.retell = std::bind_front(&follower::retell, &stream);
+    outcome made{
+        STET_TRY(run_command(STET_TRY(confine(what, of)), at.stop, at.transcript, &at.record))};
+
+    const value& said = stream.last_result;
+    if (!said.is_null()) stream.count(of.assignment.adapter().session().total(), made);
+    if (made.ended.ending == v1::ENDING_EXITED) made.ended = stream.judge(made.ended);
+    if (made.ended.ending != v1::ENDING_EXITED || made.ended.code != 0) return made;
+    STET_TRY(give_answer(at, said["structured_output"].is_null()
+                                 ? to_text(said["result"])
+                                 : to_json(said["structured_output"])));
+    made.session.set_name(to_text(said["session_id"]));
+    if (of.assignment.adapter().keeps_session())
+      made.session_file = find_session(of, what.env, made.session.name());
+    return made;
+  }
+};
+
+}  // namespace
+
+const adapter& claude_code_adapter() {
+  static const claude_code only;
+  return only;
+}
+
+}  // namespace stet::worker

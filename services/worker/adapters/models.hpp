@@ -1,0 +1,44 @@
+#pragma once
+
+#include "services/worker/adapters/adapter.hpp"
+
+/// What the adapters for models have in common.
+namespace stet::worker {
+
+/// All that a model is told: the prompt, the input, the form of the answer, and any refusal.
+result<std::string> words_for_model(const job& of);
+
+/// The answer's schema. Null for text, and for JSON whose root is not known to be an object.
+value object_schema_of(const job& of);
+
+/// Whether a schema keeps to what every provider's strict mode takes. Any other is only asked for,
+/// and held to afterwards.
+bool is_strict(const value& schema);
+
+/// Makes a model's last words the task's output, less any fence around JSON.
+status give_answer(const desk& at, std::string_view answer);
+
+std::uint64_t count_in(const value& number);
+
+/// What a conversation has used since it had used `before`.
+v1::Usage usage_since(const v1::Usage& before, v1::Usage total);
+
+/// The ways to fail: for now, for want of something on this worker, and for good.
+exit_report passing_fault(std::string_view why);
+exit_report missing_means(std::string_view why);
+exit_report lasting_fault(std::string_view why);
+
+/// By a provider's HTTP status, which is zero if it did not answer, and by its words.
+exit_report provider_fault(int status, std::string_view said);
+
+/// An agent's program, by `with.program` or its usual name.
+result<std::string> find_agent(const value& settings, const std::string& name,
+                               const std::string& package, const os::environment& env);
+
+/// Whether a program exits with 0.
+bool succeeds(std::vector<std::string> arguments, const os::environment& env);
+
+/// A tool's use, as one line of a transcript.
+std::string tool_line(std::string_view name, std::string_view about);
+
+}  // namespace stet::worker

@@ -1,0 +1,62 @@
+// Chat completions, as OpenAI, llama.cpp, Ollama and vLLM speak them.
+
+#include "core/value/json.hpp"
+#include "services/worker/adapters/chat.hpp"
+
+namespace stet::worker {
+namespace {
+
+class openai final : public chat_adapter {
+  std::string usual_key_variable() const override { return "OPENAI_API_KEY"; }
+  provider describe() const override {
+    return {"https://api.openai.com/v1", "OPENAI_BASE_URL", "/chat/completions"};
+  }
+
+  value::map compose(const request& asked, std::vector<std::string>& headers) const override {
+    if (!asked.key.empty()) headers.push_back("Authorization: Bearer " + asked.key);
+    value::map body = {{"model", asked.settings["model"]}, {"messages", asked.messages}};
+    // OpenAI's newer models refuse the old name, and Ollama knows no other.
+    if (const value& most = asked.settings["max_tokens"]; !most.is_null())
+      body[asked.is_official ? "max_completion_tokens" : "max_tokens"] = most;
+    if (!asked.schema.is_null()) {
+      body["response_format"] =
+          value::map{{"type", "json_schema"},
+                     {"json_schema", value::map{{"name", "answer"},
+                                                {"schema", asked.schema},
+                                                {"strict", is_strict(asked.schema)}}}};
+    }
+    return body;
+  }
+
+  answer read(const value& body) const override {
+    const value::list& choices = body["choices"].items_or_none();
+    const value choice = choices.empty() ? value() : choices.front();
+    answer made{.text = to_text(choice["message"]["content"])};
+    made.usage.set_input_tokens(count_in(body["usage"]["prompt_tokens"]));
+    made.usage.set_cached_input_tokens(
+        count_in(body["usage"]["prompt_tokens_details"]["cached_tokens"]));
+    made.usage.set_output_tokens(count_in(body["usage"]["completion_tokens"]));
+    const std::string ending = to_text(choice["finish_reason"]);
+    if (const std::string refusal = to_text(choice["message"]["refusal"]);
+        !refusal.empty() || ending == "content_filter") {
+      made.fault = lasting_fault("its model refused: " + (refusal.empty() ? ending : refusal));
+    } else if (ending == "length") {
+      made.fault =
+          lasting_fault("its model's answer was cut off; raise `with.max_tokens`, or ask for less");
+    } else if (choices.empty() || ending == "abort" || ending == "error") {
+      made.fault = passing_fault("its model's server gave up on the answer");
+    } else if (ending != "stop" && !ending.empty()) {
+      made.fault = lasting_fault(cat("its model stopped for `", ending, "`, with no answer"));
+    }
+    return made;
+  }
+};
+
+}  // namespace
+
+const adapter& openai_adapter() {
+  static const openai only;
+  return only;
+}
+
+}  // namespace stet::worker

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "services/worker/adapters/adapter.hpp"
+
+namespace stet::worker {
+
+/// For `adopt`: makes each child's changes in the checkout, in turn, and merges where files have
+/// moved on.
+result<outcome> merge_children(client::client& api, const desk& at);
+
+}  // namespace stet::worker
