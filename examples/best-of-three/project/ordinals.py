@@ -1,0 +1,2 @@
+def ordinal(number: int) -> str:
+    return f"{number}th"

@@ -1,0 +1,5 @@
+from datetime import datetime
+
+
+def stamp() -> str:
+    return datetime.utcnow().isoformat(timespec="seconds") + "Z"
