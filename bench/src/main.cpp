@@ -19,7 +19,8 @@ struct plan {
   std::vector<std::string> phases = {"latency", "load"};
   settings numbers = {{"latency-seconds", 15}, {"latency-runs", 2000}, {"in-flight", 200},
                       {"warmup-seconds", 5},   {"load-seconds", 15},   {"load-runs", 200'000},
-                      {"park-runs", 10'000},   {"settle-seconds", 70}, {"limit-seconds", 600}};
+                      {"park-runs", 10'000},   {"settle-seconds", 70}, {"limit-seconds", 600},
+                      {"elements", 10'000},    {"children", 1000},     {"rounds", 5}};
 
   status set(const std::string& name, std::string_view text) {
     if (name == "variant") {

@@ -74,6 +74,36 @@ result<value> latency(const rig& on, const settings& set) {
                     {"p99_ms", rounded(percentile(times, 0.99))}};
 }
 
+/// The cost of an element at full size and at a tenth of it. The two take turns, and the small one
+/// runs ten times over, so that both see the same machine and do the same amount of work.
+result<value> scale(const rig& on, const std::vector<std::string>& files, double size,
+                    double rounds) {
+  const auto count = static_cast<std::size_t>(size) / 10 * 10;
+  if (count == 0) return invalid("a fleet needs at least 10 elements");
+  std::vector<double> small;
+  std::vector<double> large;
+  STET_TRY(on.timed_fleet(files, count));
+  while (double(large.size()) < rounds) {
+    double sum = 0;
+    for (int repeat = 0; repeat < 10; ++repeat) sum += STET_TRY(on.timed_fleet(files, count / 10));
+    small.push_back(sum / double(count));
+    large.push_back(STET_TRY(on.timed_fleet(files, count)) / double(count));
+  }
+  return value::map{{"elements", count},
+                    {"ms_each", rounded(percentile(large, 0.5))},
+                    {"ms_each_at_a_tenth", rounded(percentile(small, 0.5))},
+                    {"ratio", rounded(percentile(large, 0.5) / percentile(small, 0.5))},
+                    {"peak_rss_mib", memory_of(on, "VmHWM")}};
+}
+
+result<value> fan_out(const rig& on, const settings& set) {
+  return scale(on, {"fan-out.yaml"}, set.at("elements"), set.at("rounds"));
+}
+
+result<value> children(const rig& on, const settings& set) {
+  return scale(on, {"children.yaml", "child.yaml"}, set.at("children"), set.at("rounds"));
+}
+
 struct sample {
   explicit sample(const rig& on)
       : executed(double(on.steps_executed())),
@@ -193,7 +223,8 @@ result<value> sync(const rig& on, const settings& /*set*/) {
 
 const std::map<std::string, phase>& phases() {
   static const std::map<std::string, phase> all = {
-      {"none", none}, {"latency", latency}, {"load", load}, {"park", park}, {"sync", sync}};
+      {"none", none}, {"children", children}, {"fan-out", fan_out}, {"latency", latency},
+      {"load", load}, {"park", park},         {"sync", sync}};
   return all;
 }
 

@@ -7,7 +7,9 @@
 
 #include "base/text.hpp"
 #include "bench/src/step_worker.hpp"
+#include "core/value/json.hpp"
 #include "os/system.hpp"
+#include "services/client/transfer.hpp"
 
 namespace stet::bench {
 namespace {
@@ -58,8 +60,8 @@ result<std::unique_ptr<rig>> rig::start(const std::string& brokers) {
       new rig(STET_TRY(os::scratch_folder::make(os::own_path().parent_path()))));
   STET_TRY(made->start_server(brokers));
   STET_TRY(made->start_worker());
-  made->chain_ = STET_TRY(made->pin("chain10.yaml"));
-  made->parked_ = STET_TRY(made->pin("parked.yaml"));
+  made->chain_ = STET_TRY(made->pin({"chain10.yaml"}));
+  made->parked_ = STET_TRY(made->pin({"parked.yaml"}));
   return made;
 }
 
@@ -87,11 +89,13 @@ status rig::start_worker() {
                         .descriptors = {-1, -1, STDERR_FILENO, counter.get()}});
 }
 
-result<std::string> rig::pin(const std::string& file) const {
+result<std::string> rig::pin(const std::vector<std::string>& files) const {
   v1::Definition definition;
-  v1::Definition::File& only = *definition.add_files();
-  only.set_path(file);
-  only.set_text(STET_TRY(os::read_file(fs::path(STET_BENCH_DIR) / file)));
+  for (const std::string& path : files) {
+    v1::Definition::File& file = *definition.add_files();
+    file.set_path(path);
+    file.set_text(STET_TRY(os::read_file(fs::path(STET_BENCH_DIR) / path)));
+  }
   v1::PutRequest request;
   request.add_contents(definition.SerializeAsString());
   return STET_TRY(client::client(address_).call<v1::PutResponse>(request)).digests(0);
@@ -113,6 +117,23 @@ result<double> rig::timed_run(client::client& api) const {
   const double begin = now_ms();
   STET_TRY(check_result(STET_TRY(api.call<v1::StartResponse>(request)).run(), payload));
   return now_ms() - begin;
+}
+
+result<double> rig::timed_fleet(const std::vector<std::string>& files, std::size_t count) const {
+  value::list items;
+  while (items.size() < count) items.emplace_back(new_payload());
+  v1::StartRequest request = start_request(STET_TRY(pin(files)), "");
+  request.set_input_json(to_json(value::map{{"items", items}}));
+  request.set_wait_ms(longest_wait_ms);
+  client::client api(address_);
+  const double begin = now_ms();
+  const v1::Run run = STET_TRY(api.call<v1::StartResponse>(request)).run();
+  const double taken = now_ms() - begin;
+  if (run.outcome() == v1::OUTCOME_ACCEPTED &&
+      STET_TRY(client::download(api, run.output())) == value(items))
+    return taken;
+  return fail(errc::internal, "the run ", run.id(),
+              " did not give its payloads back in time: ", run.reason());
 }
 
 status rig::park(client::client& api, const std::string& id, const std::string& payload) const {

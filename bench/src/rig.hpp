@@ -44,6 +44,10 @@ class rig {
   /// Starts a chain and waits for its result, which must be its payload. Gives the milliseconds.
   result<double> timed_run(client::client& api) const;
 
+  /// Starts a run of these files on `count` payloads, which must all come back in order. Gives the
+  /// milliseconds.
+  result<double> timed_fleet(const std::vector<std::string>& files, std::size_t count) const;
+
   status park(client::client& api, const std::string& id, const std::string& payload) const;
   static status wake(client::client& api, const std::string& id, const std::string& payload);
 
@@ -55,7 +59,7 @@ class rig {
 
   status start_server(const std::string& brokers);
   status start_worker();
-  result<std::string> pin(const std::string& file) const;
+  result<std::string> pin(const std::vector<std::string>& files) const;
 
   os::scratch_folder folder_;
   child server_;

@@ -2,6 +2,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/ideas/ideas.hpp"
 #include "core/run/evolve.hpp"
 #include "events/chain.hpp"
 #include "tests/support/must.hpp"
@@ -21,6 +22,9 @@ std::string bytes_of(const run::state& state) {
   add(state.evidence);
   add(state.references);
   add(state.claims);
+  add(state.ideas);
+  add(state.sessions);
+  add(state.outbox);
   return bytes;
 }
 
@@ -29,33 +33,36 @@ std::string bytes_of(const run::state& state) {
 formats::workflow_ptr workflow_of(const std::string& yaml) {
   v1::Definition definition;
   definition.add_files()->set_text(yaml);
+  definition.mutable_files(0)->set_path("self.yaml");
   return must(formats::load_definition(definition, {}));
 }
 
 std::string simulated_run::digest_for(const std::string& name) { return digest_of(name); }
 
 status simulated_run::send(run::action what, v1::Actor::Kind by, const std::string& request_id) {
-  status verdict = send_once(std::move(what), by, request_id);
+  return send({std::move(what), run::actor(by, "someone"), request_id});
+}
+
+status simulated_run::send(const run::command& asked) {
+  status verdict = send_once(asked);
   pass({});
   return verdict;
 }
 
-status simulated_run::send_once(run::action what, v1::Actor::Kind by,
-                                const std::string& request_id) {
-  const run::key key{"team", "r"};
-  const run::command asked{std::move(what), run::actor(by, "someone"), request_id};
+status simulated_run::send_once(const run::command& asked) {
   const std::string before = bytes_of(live_);
   run::knowledge known;
   while (true) {
-    run::decision made = run::decide(live_, asked, {key, *flow_, known, bounds_, now_, cat(now_)});
+    run::decision made = run::decide(live_, asked, {key_, *flow_, known, bounds_, now_, cat(now_)});
     BOOST_REQUIRE_MESSAGE(bytes_of(live_) == before, "decide changed the state that it was given");
     if (!made.wanted.any()) {
       record(made);
-      if (const auto* amending = std::get_if<run::amend>(&asked.what);
-          amending != nullptr && made.verdict)
-        flow_ = amending->flow;
+      if (made.flow) flow_ = made.flow;
       return made.verdict;
     }
+    if (made.wanted.team_ideas)
+      known.team_ideas = team_queue != nullptr ? ideas::best_of(team_queue->state().ideas, 20)
+                                               : std::vector<v1::Idea>();
     for (const std::string& digest : made.wanted.artifacts)
       known.artifacts[digest] = artifacts_.at(digest);
     for (const std::string& name : made.wanted.memos) {
@@ -88,7 +95,7 @@ void simulated_run::pass(duration time) {
   for (time_us due = run::wake_time(live_); due != 0 && due <= end; due = run::wake_time(live_)) {
     now_ = std::max(now_, due);
     const std::uint64_t before = live_.head->sequence();
-    must(send_once(run::tick(), v1::Actor::KIND_ENGINE, ""));
+    must(send_once({run::tick(), run::actor(v1::Actor::KIND_ENGINE)}));
     BOOST_REQUIRE_MESSAGE(live_.head->sequence() > before,
                           "a run asked to be woken, and did nothing");
   }

@@ -8,6 +8,7 @@
 
 namespace stet::testing {
 
+/// The file is called `self.yaml`.
 formats::workflow_ptr workflow_of(const std::string& yaml);
 
 /// One run on the real `decide` and `evolve`, with a clock that the test moves.
@@ -16,7 +17,11 @@ formats::workflow_ptr workflow_of(const std::string& yaml);
 /// what `evolve` alone makes of the stored events.
 class simulated_run {
  public:
-  explicit simulated_run(formats::workflow_ptr flow) : flow_(std::move(flow)) {}
+  explicit simulated_run(formats::workflow_ptr flow, std::string id = "r")
+      : key_{"team", std::move(id)}, flow_(std::move(flow)) {}
+
+  /// The stream whose ideas its deciders are shown.
+  const simulated_run* team_queue = nullptr;
 
   const run::state& state() const { return live_; }
   const workflow::model& flow() const { return *flow_; }
@@ -25,6 +30,7 @@ class simulated_run {
   std::vector<v1::Event> take_events() { return std::exchange(fresh_, {}); }
 
   status send(run::action what, v1::Actor::Kind by, const std::string& request_id = "");
+  status send(const run::command& asked);
 
   /// Moves the clock, ticking the run whenever it has asked to be woken.
   void pass(duration time);
@@ -34,9 +40,10 @@ class simulated_run {
   static std::string digest_for(const std::string& name);
 
  private:
-  status send_once(run::action what, v1::Actor::Kind by, const std::string& request_id);
+  status send_once(const run::command& asked);
   void record(const run::decision& made);
 
+  run::key key_;
   formats::workflow_ptr flow_;
   limits bounds_;
   time_us now_ = 1'000'000;

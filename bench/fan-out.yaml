@@ -1,0 +1,21 @@
+stet: 1
+name: fan-out
+description: One step for each element of a list, whose outputs come back in order.
+inputs:
+  items: {type: array}
+roles:
+  steps: {kind: runner, use: external}
+contract:
+  evidence:
+    last: {from: join, format: exit}
+  claims:
+    finished: evidence.last.code == 0
+output: tasks.each.output
+initial: fan
+states:
+  fan:
+    tasks:
+      each: {role: steps, for_each: input.items, prompt: "${{ item }}"}
+      join: {role: steps, needs: [each]}
+    judge: true
+    on: {passed: accepted}
