@@ -139,6 +139,17 @@ family read_family(loader& files, const given_file& first, pinned_files& pinned,
   return all;
 }
 
+void gather_requirements(const family& all, const std::string& file, std::set<std::string>& seen,
+                         std::set<workflow::requirement>& into) {
+  if (!seen.insert(file).second) return;
+  for (const workflow::task* task : all.at(file)->all_tasks()) {
+    if (task->optional) continue;
+    if (!task->child.empty()) gather_requirements(all, task->child, seen, into);
+    if (!task->settings.capabilities.empty())
+      into.insert({task->role->queue, task->role->external, task->settings.capabilities});
+  }
+}
+
 /// Each withholds the others' secrets too, since one worker may serve them all.
 void check_family(const family& all, std::vector<workflow::problem>& problems) {
   std::set<std::string> secrets;
@@ -146,6 +157,10 @@ void check_family(const family& all, std::vector<workflow::problem>& problems) {
     secrets.insert(each->secrets.begin(), each->secrets.end());
     for (const workflow::call& made : each->calls)
       workflow::check_call(made, *all.at(made.file), problems);
+    for (workflow::task& task : std::views::values(each->tasks)) {
+      std::set<std::string> seen;
+      if (!task.child.empty()) gather_requirements(all, task.child, seen, task.required_below);
+    }
   }
   for (const auto& each : std::views::values(all)) each->secrets = secrets;
 }

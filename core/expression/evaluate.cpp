@@ -50,6 +50,13 @@ class evaluator {
   }
 
  private:
+  struct variable {
+    std::string_view name;
+    value meaning;
+    /// What the record calls it, if it is recorded.
+    std::string origin;
+  };
+
   error too_large() const { return over_limit("the expression's value", "value", most_bytes_); }
 
   result<value> compute(const node& at) {
@@ -111,9 +118,9 @@ class evaluator {
 
   result<value> look_up(const path& names) {
     const auto local = std::find_if(bound_.rbegin(), bound_.rend(),
-                                    [&](const auto& entry) { return entry.first == names[0]; });
+                                    [&](const auto& entry) { return entry.name == names[0]; });
     const bool is_local = local != bound_.rend();
-    scope::found start{is_local ? local->second : value()};
+    scope::found start{is_local ? local->meaning : value()};
     if (!is_local) start = STET_TRY(names_.find(names));
     value meaning = std::move(start.meaning);
     for (auto step = names.begin() + std::ptrdiff_t(start.steps); step != names.end(); ++step) {
@@ -121,13 +128,21 @@ class evaluator {
       if (field == nullptr) return select(meaning, *step, spell(path(names.begin(), step)));
       meaning = value(*field);
     }
-    if (record_ != nullptr && !is_local) note(names, meaning);
+    if (record_ != nullptr && !is_local) note(spell(names), meaning);
+    if (is_local && !local->origin.empty())
+      note(local->origin + spell(names).substr(names[0].size()), meaning);
     return meaning;
   }
 
-  void note(const path& names, const value& meaning) {
+  template <class Test>
+  void forget(Test test) {
+    auto& all = *record_->mutable_readings();
+    all.erase(std::ranges::remove_if(all, test, &v1::Check::Reading::path).begin(), all.end());
+  }
+
+  void note(const std::string& name, const value& meaning) {
     if (record_->readings_size() >= most_readings) return;
-    const std::string written = clip(spell(names), 200);
+    const std::string written = clip(name, 200);
     for (const auto& reading : record_->readings()) {
       if (reading.path() == written) return;
     }
@@ -149,6 +164,10 @@ class evaluator {
 
   result<value> comprehend(const node& at) {
     value range = STET_TRY(evaluate(at.operands[0]));
+    const node& list = at.operands[0];
+    const bool is_read = record_ != nullptr && bound_.empty() && list.type == node::kind::name &&
+                         range.items() != nullptr;
+    const std::string list_name = is_read ? clip(spell(list.names), 100) : "";
     if (range.fields() != nullptr) {
       const auto keys = keys_of(*range.fields());
       steps_ += keys.size();
@@ -157,20 +176,29 @@ class evaluator {
     if (range.items() == nullptr) {
       return invalid("`", at.word, "` needs a list or a map, not ", describe(range.type()));
     }
-    bound_.emplace_back(at.names[0], value());
+    bound_.push_back({at.names[0]});
     const bool quantifies = at.word == "all" || at.word == "exists";
-    result<value> made = quantifies ? quantify(at, *range.items()) : gather(at, *range.items());
+    result<value> made =
+        quantifies ? quantify(at, *range.items(), list_name) : gather(at, *range.items());
     bound_.pop_back();
     return made;
   }
 
-  result<value> quantify(const node& at, const value::list& items) {
+  /// The record shows the item that settles it, in place of the start of a list that has a name.
+  result<value> quantify(const node& at, const value::list& items, const std::string& list_name) {
     const bool settling = at.word == "exists";
     result<value> unsettled = !settling;
     for (const value& item : items) {
-      bound_.back().second = item;
+      const std::string origin =
+          list_name.empty() ? "" : cat(list_name, "[", &item - items.data(), "]");
+      bound_.back() = {at.names[0], item, origin};
       const result<bool> holds = truth(at.operands[1]);
-      if (holds && *holds == settling) return settling;
+      const bool settles = holds && *holds == settling;
+      if (!origin.empty())
+        forget([&](const std::string& read) {
+          return settles ? read == list_name : read.starts_with(origin);
+        });
+      if (settles) return settling;
       if (!holds && unsettled) unsettled = holds.failure();
       if (!holds && steps_ > most_steps) break;
     }
@@ -181,7 +209,7 @@ class evaluator {
     value::list made;
     std::uint64_t weight = 0;
     for (const value& item : items) {
-      bound_.back().second = item;
+      bound_.back().meaning = item;
       if (at.word == "filter" && !STET_TRY(truth(at.operands[1]))) continue;
       made.push_back(at.word == "filter" ? item : STET_TRY(evaluate(at.operands[1])));
       weight += made.back().weight();
@@ -193,7 +221,7 @@ class evaluator {
   scope& names_;
   std::uint64_t most_bytes_;
   v1::Check* record_;
-  std::vector<std::pair<std::string_view, value>> bound_;
+  std::vector<variable> bound_;
   std::uint64_t steps_ = 0;
 };
 

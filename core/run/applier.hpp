@@ -51,6 +51,7 @@ class applier {
   void on(const v1::TaskFinished& finished);
   void on(const v1::FanBegan& began);
   void on(const v1::PlanAdopted& adopted);
+  void forget_plan(v1::TaskRow& planner);
   void fold_into_fan(const v1::TaskRow& element, std::uint64_t index);
   /// With `even_busy`, also those that a worker or a child has in hand.
   void cancel_tasks(bool even_busy, const std::string& prefix = "");

@@ -42,8 +42,9 @@ result<v1::Brief> render_merge(draft& to, const expression::node& subjects, bool
   std::optional<value> unknown;
   // It goes on past one that is not known yet, so that all are looked up at once.
   for (const value& each : listed.items() != nullptr ? *listed.items() : value::list{listed}) {
-    const auto stored =
-        is_digest(to_text(each)) ? to.recall(child_key(to_text(each))) : std::nullopt;
+    auto stored =
+        is_digest(to_text(each)) ? to.recall(child_key(to_text(each), true)) : std::nullopt;
+    if (!stored && is_digest(to_text(each))) stored = to.recall(child_key(to_text(each), false));
     if (!stored || !brief.mutable_merge()->add_children()->ParseFromString(*stored)) unknown = each;
   }
   if (unknown)

@@ -109,9 +109,15 @@ std::optional<std::string> record_usage(draft& to, const std::string& task, v1::
   spent.mutable_spend()->set_usd(price != nullptr && tokens > 0 ? cost_of(usage, *price)
                                                                 : usage.usd());
   const bool is_unpriced = tokens > 0 && price == nullptr && !usage.has_usd();
+  const bool is_uncounted =
+      tokens == 0 && !usage.has_usd() && named != nullptr && named->role->is_model();
   *spent.mutable_usage() = std::move(usage);
   to.record_asked(std::move(spent), named != nullptr ? named->role->name : "");
-  if (!is_unpriced || !budget_left(to).usd) return std::nullopt;
+  const workflow::budget left = budget_left(to);
+  if (is_uncounted && (left.usd || left.tokens))
+    return cat("the model of `", task, "` reported no usage, under a `",
+               left.usd ? "usd" : "tokens", "` limit; use a server that does, or drop the limit");
+  if (!is_unpriced || !left.usd) return std::nullopt;
   return cat("`", task, "` used ", counted(tokens, "token"),
              " and reported no cost, under a `usd` limit; give its role `with.price`");
 }

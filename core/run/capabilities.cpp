@@ -20,14 +20,17 @@ std::vector<v1::Gap> check_plan(const workflow::model& flow, const start& asked)
   std::vector<v1::Gap> gaps;
   for (const workflow::task* each : flow.all_tasks()) {
     const workflow::task& task = *each;
-    if (task.settings.capabilities.empty()) continue;
-    const bool is_command = !task.role->external;
-    std::vector<v1::Worker> workers =
-        is_command && asked.own_worker ? std::vector<v1::Worker>() : asked.workers;
-    if (is_command && asked.caller)
-      workers.emplace_back(*asked.caller).add_queues(task.role->queue);
-    const std::vector<std::string> lacks =
-        gap_among(workers, task.role->queue, task.settings.capabilities);
+    std::set<workflow::requirement> required = task.required_below;
+    if (!task.settings.capabilities.empty())
+      required.insert({task.role->queue, task.role->external, task.settings.capabilities});
+    std::set<std::string> lacks;
+    for (const auto& [queue, external, capabilities] : required) {
+      std::vector<v1::Worker> workers =
+          !external && asked.own_worker ? std::vector<v1::Worker>() : asked.workers;
+      if (!external && asked.caller) workers.emplace_back(*asked.caller).add_queues(queue);
+      for (std::string& name : gap_among(workers, queue, capabilities))
+        lacks.insert(std::move(name));
+    }
     if (lacks.empty()) continue;
     gaps.emplace_back().set_task(task.name);
     gaps.back().mutable_lacks()->Add(lacks.begin(), lacks.end());

@@ -2,6 +2,7 @@
 // event, so it can take no route that the matrix does not open.
 
 #include "base/text.hpp"
+#include "core/ideas/ideas.hpp"
 #include "core/run/rules.hpp"
 #include "core/value/json.hpp"
 
@@ -48,6 +49,7 @@ void refuse(draft& to, const workflow::task& decision, const std::string& reason
 struct answer {
   trigger event;
   std::vector<std::string> take;
+  std::vector<v1::Idea> offers;
 };
 
 result<answer> read_answer(draft& to, const workflow::task& decision,
@@ -76,6 +78,7 @@ result<answer> read_answer(draft& to, const workflow::task& decision,
                .brief = brief.empty() ? reason : brief,
                .decider = actor_for(decision)}};
   std::ranges::transform(ids, std::back_inserter(made.take), to_text);
+  made.offers = ideas::offered_in(said);
   return made;
 }
 
@@ -105,8 +108,13 @@ void take_answer(draft& to, const workflow::task& decision, const v1::TaskRow& r
   }
   said->event.taken = *std::move(taken);
   const opening way = open_way(to, said->event, authority::sender::only(*decision.role));
-  way.bar.empty() ? go_through(to, said->event, way)
-                  : refuse(to, decision, cat("`", said->event.event, "` is not open: ", way.bar));
+  if (!way.bar.empty()) {
+    refuse(to, decision, cat("`", said->event.event, "` is not open: ", way.bar));
+    return;
+  }
+  record_ideas(to, said->offers, actor_for(decision));
+  go_through(to, said->event, way);
+  spill_ideas(to);
 }
 
 }  // namespace

@@ -99,7 +99,9 @@ void applier::on(const v1::RunEnded& ended) {
   place.clear_questions();
   send_all_ideas();
   if (run_.is_child()) report_end(ended);
-  if (ended.outcome() != v1::OUTCOME_BLOCKED && ended.outcome() != v1::OUTCOME_ESCALATED) return;
+  // A blocked child is its parent's to deal with.
+  const bool is_stuck = ended.outcome() == v1::OUTCOME_BLOCKED && !run_.is_child();
+  if (!is_stuck && ended.outcome() != v1::OUTCOME_ESCALATED) return;
   v1::Question& notice = *place.add_questions();
   notice.set_id(question_id(head_.id(), event_.sequence()));
   notice.set_kind(v1::Question::KIND_NOTICE);

@@ -61,7 +61,9 @@ void applier::part_with_child(const v1::TaskRow& row, const v1::TaskFinished& fi
   }
   const std::uint64_t granted = row.child().granted();
   head_.set_tasks(head_.tasks() - (granted - std::min(granted, finished.child_tasks())));
-  memos_.push_back({child_key(finished.child().subject()), finished.child().SerializeAsString()});
+  const v1::ChildWork& work = finished.child();
+  memos_.push_back(
+      {child_key(work.subject(), work.subject() != work.base()), work.SerializeAsString()});
 }
 
 void applier::report_end(const v1::RunEnded& ended) {

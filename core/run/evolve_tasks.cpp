@@ -76,6 +76,8 @@ void applier::on(const v1::TaskFinished& finished) {
   const bool is_cut_off = !finished.has_end() || finished.end().ending() == v1::ENDING_TIMED_OUT;
   if (is_answered || !is_cut_off) row.clear_in_doubt();
   if (awaits_child(row)) part_with_child(row, finished);
+  // An earlier visit's plan is no part of this result.
+  if (row.has_plan() && row.status() != v1::TASK_STATUS_JOINING) forget_plan(row);
   row.set_status(finished.status());
   row.set_finished_us(event_.time_us());
   *row.mutable_result() = finished;
@@ -107,10 +109,15 @@ void applier::on(const v1::FanBegan& began) {
 
 void applier::on(const v1::PlanAdopted& adopted) {
   v1::TaskRow& row = run_.tasks.edit(adopted.result().task());
-  for (const std::string& name : row.plan().tasks()) run_.tasks.erase(name);
+  forget_plan(row);
   for (const std::string& name : adopted.tasks()) run_.tasks.erase(name);
   row.set_status(v1::TASK_STATUS_JOINING);
   *row.mutable_plan() = adopted;
+}
+
+void applier::forget_plan(v1::TaskRow& planner) {
+  for (const std::string& name : planner.plan().tasks()) run_.tasks.erase(name);
+  planner.mutable_plan()->clear_tasks();
 }
 
 /// An element that has finished is a count in its task's row, and a memo.

@@ -68,13 +68,16 @@ std::optional<v1::TaskFinished> outcome_of(const draft& to, const v1::TaskRow& r
   const v1::Fan& fan = row.fan();
   const v1::TaskFinished& first = row.first_failure();
   const bool has_quorum = fan.quorum() != 0;
+  const std::string cause =
+      first.task().empty() ? ""
+                           : cat("`", first.task(), "`",
+                                 fan.failed() > 1 ? cat(", like ", fan.failed() - 1, " more,") : "",
+                                 " failed: ", first.reason());
   if (has_quorum ? fan.count() - fan.failed() - fan.skipped() >= fan.quorum() : !first.fatal()) {
     if (has_quorum ? fan.succeeded() < fan.quorum() : finished_of(fan) < fan.count())
       return std::nullopt;
-    return unrun(to, row.name(), v1::TASK_STATUS_SUCCEEDED, "");
+    return unrun(to, row.name(), v1::TASK_STATUS_SUCCEEDED, cause);
   }
-  const std::string cause =
-      first.task().empty() ? "" : cat("`", first.task(), "` failed: ", first.reason());
   v1::TaskFinished failed =
       unrun(to, row.name(), v1::TASK_STATUS_FAILED,
             has_quorum ? cat("its quorum of ", fan.quorum(), " among ", fan.count(),

@@ -37,15 +37,6 @@ v1::IdeaOffered describe_offer(const draft& to, v1::Idea idea, const v1::Actor& 
   return offered;
 }
 
-/// A run that has too many gives its least to the team at once.
-void spill(draft& to) {
-  if (is_queue(to) || to.run().ideas.size() <= most_in_a_run) return;
-  const std::vector<v1::Idea> all = ideas::best_of(to.run().ideas, SIZE_MAX);
-  v1::IdeasSent sent;
-  for (const v1::Idea& each : std::views::drop(all, most_in_a_run)) sent.add_ids(each.id());
-  to.record(std::move(sent));
-}
-
 error not_open(const draft& to, const std::string& id) {
   const auto carries_it = [&](const auto& letter) {
     return std::ranges::count(letter->ideas().ideas(), id, &v1::Idea::id) > 0;
@@ -54,10 +45,19 @@ error not_open(const draft& to, const std::string& id) {
               std::ranges::any_of(to.run().outbox, carries_it) ? "has just moved; try again"
               : is_queue(to)
                   ? "is not open in the team's queue; `stet idea list` shows where each stands"
-                  : "is not open in this run; `stet idea list` shows where each stands");
+                  : "is not open in this run; `stet idea list` shows where each stands, and `stet "
+                    "idea give` brings it one of the team's");
 }
 
 }  // namespace
+
+void spill_ideas(draft& to) {
+  if (is_queue(to) || to.run().ideas.size() <= most_in_a_run) return;
+  const std::vector<v1::Idea> all = ideas::best_of(to.run().ideas, SIZE_MAX);
+  v1::IdeasSent sent;
+  for (const v1::Idea& each : std::views::drop(all, most_in_a_run)) sent.add_ids(each.id());
+  to.record(std::move(sent));
+}
 
 status on(draft& to, const offer_idea& asked) {
   STET_TRY(ideas::check(asked.idea));
@@ -71,13 +71,12 @@ status on(draft& to, const offer_idea& asked) {
   v1::Actor by = to.asked().by;
   if (asked.sender) by.set_role(to.run().tasks[asked.sender->task()].queued().role());
   to.record_asked(describe_offer(to, asked.idea, by), by.role());
-  spill(to);
+  spill_ideas(to);
   return {};
 }
 
 void record_ideas(draft& to, const std::vector<v1::Idea>& offered, const v1::Actor& by) {
   for (const v1::Idea& each : offered) to.record(describe_offer(to, each, by), by);
-  spill(to);
 }
 
 status on(draft& to, const change_idea& asked) {

@@ -156,6 +156,10 @@ void end_run(draft& to, v1::Outcome outcome, const std::string& reason,
   ended.set_outcome(outcome);
   ended.set_reason(clip(reason, 2000));
   if (const auto& formula = to.flow().output) {
+    // So that it can read the elements that have finished.
+    for (const auto& row : table(to.run().tasks)) {
+      if (row->has_fan() && is_unfinished(*row)) to.record(cancellation(to, row->name()));
+    }
     const result<value> output = to.evaluate(formula->root);
     if (output) {
       *ended.mutable_output() = to.packing().pack(*output);

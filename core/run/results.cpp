@@ -52,9 +52,16 @@ result<value> describe_elements(draft& to, const v1::Fan& fan, bool only_output)
 
 result<value> describe_planned(draft& to, const v1::PlanAdopted& plan) {
   std::vector<v1::TaskFinished> results;
-  for (const std::string& name : plan.tasks()) results.push_back(result_of(to.run(), name));
+  value::map lists;
+  for (const std::string& name : plan.tasks()) {
+    if (const v1::TaskFinished& each = results.emplace_back(result_of(to.run(), name));
+        each.has_fan())
+      lists[name] = STET_TRY(describe_elements(to, each.fan(), true));
+  }
   return describe_all(to, results, [&](std::size_t index, value::map one) {
-    one["name"] = plan.tasks(static_cast<int>(index));
+    const std::string& name = plan.tasks(static_cast<int>(index));
+    one["name"] = name;
+    if (lists.contains(name)) one["output"] = lists[name];
     return value(std::move(one));
   });
 }

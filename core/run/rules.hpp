@@ -177,6 +177,8 @@ result<v1::Brief> render_question(draft& to, const workflow::task& decision);
 status on(draft& to, const offer_idea& asked);
 status on(draft& to, const change_idea& asked);
 void record_ideas(draft& to, const std::vector<v1::Idea>& offered, const v1::Actor& by);
+/// A run that has too many gives its least to the team.
+void spill_ideas(draft& to);
 void receive_ideas(draft& to, const v1::IdeasReceived& parcel);
 void hand_over_ideas(draft& to, const v1::IdeasRequested& wanted);
 /// The run's open ideas with these ids, as they are once taken.

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "core/evidence/health.hpp"
 #include "core/run/rules.hpp"
+#include "core/value/json.hpp"
 
 namespace stet::run {
 namespace {
@@ -123,14 +124,28 @@ class settlement {
         conclude(describe(v1::TASK_STATUS_FAILED, fault, true), result_.evidence);
       return;
     }
-    v1::TaskFinished finished = describe(v1::TASK_STATUS_SUCCEEDED, clean ? "" : result_.detail);
+    v1::TaskFinished finished =
+        describe(v1::TASK_STATUS_SUCCEEDED, clean ? what_was_left_out() : result_.detail);
     if (result_.session.has_record()) *finished.mutable_session() = result_.session;
     *planned ? adopt_plan(to_, *planned, std::move(finished))
              : conclude(std::move(finished), result_.evidence);
     take_edit();
     v1::Actor by = actor(v1::Actor::KIND_TASK, result_.attempt.task());
     by.set_role(task_.role->name);
-    if (!result_.ideas.empty()) record_ideas(to_, result_.ideas, by);
+    // A decider's count once its answer does.
+    if (result_.ideas.empty() || task_.decides) return;
+    record_ideas(to_, result_.ideas, by);
+    spill_ideas(to_);
+  }
+
+  std::string what_was_left_out() {
+    const result<value> merged = task_.adopt ? to_.open(result_.output) : value();
+    if (!merged) return "";
+    std::vector<std::string> runs;
+    for (const value& each : (*merged)["left_out"].items_or_none())
+      runs.push_back(to_text(each["run"]));
+    return runs.empty() ? ""
+                        : cat("it left out the work of ", first_few(runs, 10), ", which conflicts");
   }
 
   void take_edit() {

@@ -30,7 +30,10 @@ std::string bar_to(draft& to, const trigger& by, const workflow::route& route) {
   }
   if (const auto bar = route.approves ? bar_to_approval(to, judged) : std::nullopt)
     return "it approves the work, but " + *bar;
-  return by.question.empty() ? "" : bar_of_visits(to, route).value_or("");
+  if (by.question.empty()) return "";
+  if (route.to == "back" && to.run().place->previous().empty())
+    return "it leads `back`, and the run has been in no other state";
+  return bar_of_visits(to, route).value_or("");
 }
 
 }  // namespace

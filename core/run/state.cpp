@@ -42,7 +42,9 @@ std::string list_key(const v1::Fan& of) { return cat("l", of.sequence()); }
 std::string element_key(const v1::Fan& of, std::uint64_t index) {
   return cat("e", of.sequence(), " ", index);
 }
-std::string child_key(std::string_view subject) { return cat("c", subject); }
+std::string child_key(std::string_view subject, bool made_it) {
+  return cat(made_it ? "c" : "k", subject);
+}
 
 std::string question_id(std::string_view run_id, std::uint64_t sequence) {
   return cat(run_id, ":", sequence);

@@ -10,9 +10,12 @@ class hearsay {
   explicit hearsay(const reader& in) : flow_(in.made) {
     for (const auto& [name, each] : flow_.tasks) {
       // A child run, or a plan, may have editing roles of its own.
-      if (each.edits || !each.child.empty() || each.plans)
-        speakers_[{"tasks", name}] = speakers_[{"tasks"}] = each.role;
-      if (each.edits) speakers_[{"ideas"}] = speakers_[{"taken"}] = each.role;
+      if (each.edits || !each.child.empty() || each.plans) {
+        speakers_[{"tasks", name}] = speakers_[{"tasks"}] =
+            each.edits ? editor(*each.role)
+                       : cat(each.plans ? "the plan of `" : "the child run of `", name, "`");
+      }
+      if (each.edits) speakers_[{"ideas"}] = speakers_[{"taken"}] = editor(*each.role);
     }
     for (const auto& entry : flow_.states) note_senders(entry.second);
     std::map<const void*, std::string> variables;
@@ -21,40 +24,42 @@ class hearsay {
     for (std::size_t known = 0; known != speakers_.size();) {
       known = speakers_.size();
       for (const reference& use : in.references) {
-        const role* speaker = variables.contains(use.owner) ? speaker_of(use) : nullptr;
-        if (speaker != nullptr)
+        const std::string speaker = variables.contains(use.owner) ? speaker_of(use) : "";
+        if (!speaker.empty())
           speakers_[{"vars", variables[use.owner]}] = speakers_[{"vars"}] = speaker;
       }
     }
   }
 
-  /// The editing role whose words the reference may read, or null.
-  const role* speaker_of(const reference& use) const {
+  /// Whose words the reference may read; empty if no author's.
+  std::string speaker_of(const reference& use) const {
     expression::path names = use.names;
-    if (names.front() == "tasks" && names.size() > 2 && names[2] == "status") return nullptr;
+    if (names.front() == "tasks" && names.size() > 2 && names[2] == "status") return "";
     names.resize(std::min<std::size_t>(
         names.size(), names.front() == "tasks" || names.front() == "vars" ? 2 : 1));
     const auto found = speakers_.find(names);
-    return found == speakers_.end() ? nullptr : found->second;
+    return found == speakers_.end() ? "" : found->second;
   }
 
  private:
+  static std::string editor(const role& of) { return cat("the editing role `", of.name, "`"); }
+
   void note_senders(const state& of) {
     if (of.decider && of.decider->role->edits)
-      speakers_[{"brief"}] = speakers_[{"event"}] = of.decider->role;
+      speakers_[{"brief"}] = speakers_[{"event"}] = editor(*of.decider->role);
     for (const auto& cell : of.on) {
       for (const route& way : cell.second) {
         for (const std::string& name : way.by) {
           const auto sender = flow_.roles.find(name);
           if (sender != flow_.roles.end() && sender->second.edits)
-            speakers_[{"event"}] = &sender->second;
+            speakers_[{"event"}] = editor(sender->second);
         }
       }
     }
   }
 
   const model& flow_;
-  std::map<expression::path, const role*> speakers_;
+  std::map<expression::path, std::string> speakers_;
 };
 
 /// The sources of evidence, and the tasks whose files reach them, each with the source it serves.
@@ -97,12 +102,11 @@ void check_independence(reader& in) {
     check_gets(in, *name, witnesses.contains(taker) ? witnesses[taker] : nullptr);
   const hearsay said(in);
   for (const reference& use : in.references) {
-    const role* speaker = witnesses.contains(use.owner) ? said.speaker_of(use) : nullptr;
-    if (speaker == nullptr) continue;
+    const std::string speaker = witnesses.contains(use.owner) ? said.speaker_of(use) : "";
+    if (speaker.empty()) continue;
     in.complain(use.at, "`", witnesses[use.owner]->name,
-                "` is a source of evidence, so it cannot read what "
-                "the editing role `",
-                speaker->name, "` says; have it read the workspace");
+                "` is a source of evidence, so it cannot read what ", speaker,
+                " says; have it read the workspace");
   }
 }
 

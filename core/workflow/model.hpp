@@ -97,6 +97,14 @@ struct plan_terms {
   std::uint64_t max_tasks = 0;
 };
 
+struct requirement {
+  std::string queue;
+  bool external = false;
+  std::vector<std::string> capabilities;
+
+  auto operator<=>(const requirement&) const = default;
+};
+
 enum class session_use : std::uint8_t { fresh, go_on, fork };
 
 struct task {
@@ -127,6 +135,8 @@ struct task {
   std::optional<fan_terms> for_each;
   /// The workflow of its child run, by its path from the first file.
   std::string child;
+  /// What the tasks of that run, and of its descendants, cannot do without.
+  std::set<requirement> required_below;
   std::optional<expression::formula> adopt;
   std::optional<plan_terms> plans;
   /// The tasks of its plan, each after those that it needs; and whether it is one such.

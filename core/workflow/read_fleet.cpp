@@ -20,6 +20,10 @@ void read_for_each(reader& in, const section& keys, task& made) {
             "a list, or an expression that gives one");
   made.for_each = {in.formula(list).value_or(expression::formula()),
                    read_bound(in, keys["parallel"]), read_bound(in, keys["quorum"])};
+  if (const node* quorum = keys["quorum"];
+      quorum != nullptr && list->is_list() && quorum->data.number() > list->items.size())
+    in.complain(quorum->at, "the list has only ", counted(list->items.size(), "element"),
+                "; lower `quorum`");
   refuse_keys(in, keys, {"plans", "adopt"}, "a task with `for_each`");
 }
 
@@ -60,7 +64,9 @@ void read_planning(reader& in, const section& keys, task& made) {
   if (keys["plans"] == nullptr) return;
   const section terms(in, *keys["plans"], "`plans`", {"roles", "max_tasks"});
   plan_terms& plans = made.plans.emplace();
-  for (const node* each : reader::items(terms.need("roles", "[coder]"))) {
+  const node* roles = terms.need("roles", "[coder]");
+  if (roles != nullptr) in.expect(!reader::items(roles).empty(), *roles, "at least one role");
+  for (const node* each : reader::items(roles)) {
     if (in.role_named(each) != nullptr) plans.roles.push_back(each->text);
   }
   plans.max_tasks = in.count(terms.need("max_tasks", "10")).value_or(0);

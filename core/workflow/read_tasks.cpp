@@ -158,7 +158,9 @@ std::vector<const task*> read_tasks(reader& in, const node* at, const state& of)
     made.state = &of;
     made.is_planned = in.planner != nullptr;
     in.owner = &made;
+    if (made.is_planned) in.preamble = cat("in `", made.name, "`, ");
     written.push_back({&made, key->at, read_task(in, *content, made)});
+    in.preamble.clear();
     siblings.push_back(made.name);
   }
   in.owner = nullptr;
@@ -172,7 +174,9 @@ std::vector<const task*> read_tasks(reader& in, const node* at, const state& of)
     });
     for (const node* need : each.needs) {
       if (std::ranges::binary_search(siblings, need->text) ||
-          in.refers(*need, "task in this state named", siblings)) {
+          in.refers(*need,
+                    in.planner != nullptr ? "task in this plan named" : "task in this state named",
+                    siblings)) {
         needs.push_back(need->text);
       }
     }

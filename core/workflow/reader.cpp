@@ -274,7 +274,11 @@ const role* reader::role_named(const node* at) {
   if (at == nullptr) return nullptr;
   if (const auto found = made.roles.find(at->text); found != made.roles.end())
     return &found->second;
-  refers(*at, "role", names_in(made.roles));
+  if (planner != nullptr && planner->plans) {
+    refers(*at, "role open to this plan named", planner->plans->roles);
+  } else {
+    refers(*at, "role", names_in(made.roles));
+  }
   return nullptr;
 }
 

@@ -48,10 +48,12 @@ class reader {
   bool per_element = false;
   /// The task whose plan is being read, if any.
   const task* planner = nullptr;
+  /// Goes before each problem, since a planner is told no line and column.
+  std::string preamble;
 
   template <class... Parts>
   void complain(place at, const Parts&... parts) {
-    problems_.push_back({at, cat(parts...)});
+    problems_.push_back({at, cat(preamble, parts...)});
   }
 
   /// Refuses a part of the format that this version lacks.

@@ -128,9 +128,12 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
     return fail(errc::not_found, "the run has not begun a task `", clip(wanted.task(), 140), "`",
                 suggest(wanted.task(), begun));
   }
-  if (row->has_child())
-    return fail(errc::not_found, "`", row->name(), "` is the run `", row->child().run(),
-                "`; see `stet status ", row->child().run(), "`");
+  std::string child = row->child().run();
+  const auto is_a_run = [&] {
+    return fail(errc::not_found, "`", wanted.task(), "` is the run `", child,
+                "`; see `stet status ", child, "`");
+  };
+  if (!child.empty()) return is_a_run();
   if (row->has_fan() && !is_folded)
     return fail(errc::not_found, "each element of `", row->name(),
                 "` has its own output; name one, such as '", row->name(), "[0]'");
@@ -155,12 +158,14 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
   if (!search.found) {
     STET_TRY(from.node().views.read_events({from.team, wanted.run()}, 0, [&](const auto& stored) {
       const v1::Event& event = stored.event;
+      if (event.child_started().task() == wanted.task()) child = event.child_started().run();
       search.consider(event.attempt_started());
       search.consider(event.attempt_abandoned(), event.attempt_abandoned().end());
       search.consider(event.task_finished(), event.task_finished().end());
       return true;
     }));
   }
+  if (!child.empty()) return is_a_run();
   if (!search.found) {
     return fail(errc::not_found, "`", wanted.task(), "` had no such attempt in visit ",
                 wanted.visit(), "; `stet log ", wanted.run(), "` shows them");

@@ -92,6 +92,28 @@ result<std::string> story_so_far(client::client& api, const v1::Run& run, const 
          section("Last lines of output", outputs, paint);
 }
 
+/// The best few of the run's open ideas, and of the team's.
+result<std::string> ideas_for(client::client& api, const v1::Run& run, const palette& paint) {
+  constexpr int most = 10;
+  v1::ListIdeasRequest request;
+  request.set_status(v1::Idea::STATUS_OPEN);
+  const std::vector<v1::Idea> open = STET_TRY(list_ideas(api, request));
+  std::vector<row> rows;
+  for (const std::string& holder : {run.id(), std::string()}) {
+    int shown = 0;
+    for (const v1::Idea& each : open) {
+      if (each.holder() != holder || ++shown > most) continue;
+      rows.push_back(
+          {{each.id(), tone::bold},
+           {each.title()},
+           {holder.empty() ? cat("the team's: `stet idea give ", each.id(), " ", run.id(), "`")
+                           : "take it with `stet decide --take`",
+            tone::dim}});
+    }
+  }
+  return table_of(rows, paint, "  ");
+}
+
 std::string options_of(const v1::Question& question, const palette& paint) {
   std::vector<row> rows;
   for (const auto& each : question.options()) {
@@ -128,6 +150,8 @@ result<std::string> describe_question(client::client& api, const v1::Run& run,
   text += STET_TRY(story_so_far(api, run, paint));
   text += section("Changes", STET_TRY(changes_of(api, run, question, paint)), paint);
   text += section("Evidence", table_of(STET_TRY(evidence_rows(api, run)), paint, "  "), paint);
+  if (question.kind() == v1::Question::KIND_DECISION)
+    text += section("Ideas", STET_TRY(ideas_for(api, run, paint)), paint);
   if (run.amended())
     text +=
         paint(tone::wary, cat("The contract has been amended: see `stet record ", run.id(), "`.")) +

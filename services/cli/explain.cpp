@@ -39,6 +39,11 @@ whose_move move_after_end(const v1::Run& run) {
   if (!judged.findings().empty() && judged.findings(0).code() == "declined")
     return {"operator",
             "a person turned the task down, or did not answer; settle that, and start a new run"};
+  for (const v1::Run::Task& task : run.tasks()) {
+    if (task.status() == v1::TASK_STATUS_FAILED && !task.child().empty() &&
+        run.reason().find(task.child()) != std::string::npos)
+      return {"author", cat("see why with `stet explain ", task.child(), "`")};
+  }
   if (!judged.findings().empty())
     return {word(judged.findings(0).owner()), "mend what the feedback names, and start a new run"};
   if (judged.verdict() == v1::VERDICT_FAILED)
@@ -111,7 +116,8 @@ result<int> explain_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
   const v1::Run run = STET_TRY(get_run(api, given.run));
   const std::deque<cell> steps = STET_TRY(path_of(api, run));
-  const whose_move move = move_of(run);
+  const whose_move move =
+      move_of(next_move(run).empty() ? find_stalled_child(api, run).value_or(run) : run);
   const std::string& feedback = run.judgment().feedback();
 
   if (given.json) {

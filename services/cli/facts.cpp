@@ -24,6 +24,7 @@ std::vector<std::pair<std::string, std::string>> list_facts(const value& facts) 
 }
 
 std::string facts_line(const value& facts) {
+  if (facts.items() != nullptr) return counted(facts.items()->size(), "report");
   std::vector<std::string> parts;
   for (const auto& [name, shown] : list_facts(facts)) parts.push_back(cat(name, " ", shown));
   return first_few(parts, 8);

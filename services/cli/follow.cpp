@@ -51,8 +51,8 @@ class follower {
       if (worker_) STET_TRY(worker_->health());
       STET_TRY(tell_news());
       if (ended) return {};
-      STET_TRY(look_below());
-      if (!STET_TRY(asker_.attend(asking())) && !given_.background) view_.draw(run_);
+      look_below();
+      if (!STET_TRY(asker_.attend(most_pressing())) && !given_.background) view_.draw(run_);
       tell_why_it_stands();
 
       v1::WatchRequest request;
@@ -68,42 +68,37 @@ class follower {
     }
   }
 
-  /// Finds a descendant that waits for a person.
-  status look_below() {
-    if (os::now() < next_look_ || given_.background) return {};
+  void look_below() {
+    if (os::now() < next_look_ || given_.background) return;
+    stalled_child_ = find_stalled_child(api_, run_);
     next_look_ = later(os::now(), 500ms);
-    asking_below_.reset();
-    if (std::ranges::all_of(run_.tasks(), [](const auto& task) {
-          return !is_joining(task) || task.child().empty();
-        }))
-      return {};
-    std::string cursor;
-    for (const v1::Question& each : STET_TRY(read_inbox(api_, cursor))) {
-      if (!each.run().starts_with(run_.id() + "+")) continue;
-      v1::Run child = STET_TRY(get_run(api_, each.run()));
-      if (child.outcome() != v1::OUTCOME_UNSPECIFIED) continue;
-      asking_below_ = std::move(child);
-      break;
+  }
+
+  const v1::Run& most_pressing() const {
+    return stalled_child_ && next_move(run_).empty() ? *stalled_child_ : run_;
+  }
+
+  /// No further than the run as it is shown.
+  status tell_news() {
+    v1::LogRequest request;
+    request.set_run(run_.id());
+    while (told_ < run_.sequence() && !given_.background) {
+      request.set_after(told_);
+      const auto page = STET_TRY(api_.call<v1::LogResponse>(request));
+      if (page.entries().empty()) break;
+      for (const auto& entry : std::views::take(page.entries(), run_.sequence() - told_)) {
+        view_.tell(entry.event(), run_.started_us());
+        told_ = entry.event().sequence();
+      }
     }
     return {};
   }
 
-  const v1::Run& asking() const {
-    return run_.questions().empty() && asking_below_ ? *asking_below_ : run_;
-  }
-
-  status tell_news() {
-    if (told_ >= run_.sequence() || given_.background) return {};
-    return read_log(api_, run_.id(), told_, [&](const v1::LogResponse::Entry& entry) {
-      view_.tell(entry.event(), run_.started_us());
-      told_ = entry.event().sequence();
-    });
-  }
-
   /// Only once it has lasted: workers need a moment to find a server that has just started.
   void tell_why_it_stands() {
-    const std::string lack = run_.paused() || !asking().questions().empty() ? next_move(asking())
-                                                                            : lack_of_workers(run_);
+    const v1::Run& run = most_pressing();
+    const std::string lack =
+        run.paused() || !run.questions().empty() ? next_move(run) : lack_of_workers(run);
     if (lack != lack_) lacking_since_ = os::now();
     lack_ = lack;
     if (lack.empty() || view_.is_redrawn() || os::now() < later(lacking_since_, 900ms)) return;
@@ -158,7 +153,7 @@ class follower {
   v1::Run run_;
   std::uint64_t told_;
   std::unique_ptr<worker::worker> worker_;
-  std::optional<v1::Run> asking_below_;
+  std::optional<v1::Run> stalled_child_;
   time_us next_look_ = 0;
   std::string lack_;
   time_us lacking_since_ = 0;

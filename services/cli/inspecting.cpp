@@ -17,8 +17,9 @@ namespace {
 /// `in_full` asks for each run's tasks, to tell what it waits for.
 result<int> print_runs(const options& given, const v1::ListRequest& request, bool in_full) {
   client::client api = STET_TRY(connect_to(given));
+  if (!request.parent().empty()) STET_TRY(get_run(api, request.parent()));
   std::vector<row> rows;
-  STET_TRY(each_run(api, request, given.limit, [&](const v1::Run& listed) -> status {
+  const auto show_run = [&](const v1::Run& listed) -> status {
     const v1::Run run = in_full ? STET_TRY(get_run(api, listed.id())) : listed;
     if (given.json) {
       value::map record = STET_TRY(record_of(api, run));
@@ -28,15 +29,22 @@ result<int> print_runs(const options& given, const v1::ListRequest& request, boo
         });
       print_json(record);
     } else {
-      rows.push_back({{run.id()},
-                      {run.workflow()},
-                      standing_of(run),
-                      {run.state()},
-                      {format_duration(duration(os::now() - run.started_us())) + " ago"},
-                      {in_full ? next_move(run) : clip(run.reason(), 100), tone::dim}});
+      rows.push_back(
+          {{run.id()},
+           {run.workflow()},
+           standing_of(run),
+           {run.state()},
+           {format_duration(duration(os::now() - run.started_us())) + " ago"},
+           {in_full ? next_move(next_move(run).empty() ? find_stalled_child(api, run).value_or(run)
+                                                       : run)
+                    : clip(run.reason(), 100),
+            tone::dim}});
     }
     return {};
-  }));
+  };
+  // A fleet's children would bury the rest of a table.
+  const bool with_children = given.json || !request.parent().empty() || !request.workflow().empty();
+  STET_TRY(each_run(api, request, given.limit, show_run, with_children));
   if (given.json) return 0;
   if (rows.empty()) {
     print_progress(in_full ? "No run is open; `stet list` shows those that have ended.\n"

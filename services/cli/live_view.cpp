@@ -91,7 +91,7 @@ void live_view::tell_at(std::int64_t after_us, std::string_view margin, const ce
 }
 
 void live_view::tell_tenths(const v1::Run& run) {
-  const time_us now = os::now();
+  const time_us now = run.updated_us();
   const std::string spent = spend_of(run.spent());
   for (const v1::Run::Task& task : run.tasks()) {
     const auto [done, goal] = headway_of(task.fan());

@@ -3,10 +3,12 @@
 #include <csignal>
 
 #include "base/text.hpp"
+#include "os/system.hpp"
 #include "services/cli/options.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/server/server.hpp"
 #include "services/worker/keeper.hpp"
+#include "services/worker/secrets.hpp"
 
 namespace stet::cli {
 namespace {
@@ -23,6 +25,20 @@ int report(const error& failure, const options& given) {
   return failure.code == errc::invalid_argument ? 2 : 1;
 }
 
+/// What a task says goes into the log, where its secrets must not.
+void hide_secrets(options& given) {
+  const std::string names = os::env("STET_SECRETS").value_or("");
+  if (names.empty()) return;
+  std::map<std::string, std::string> secrets;
+  for (const std::string_view name : split(names, ' ')) {
+    if (auto content = os::env(std::string(name).c_str()))
+      secrets.emplace(name, *std::move(content));
+  }
+  const worker::mask masked(secrets);
+  for (std::string* text : {&given.title, &given.body, &given.reason, &given.data})
+    *text = masked.hide(*text);
+}
+
 int run(int count, char** arguments) {
   const std::string_view first = count > 1 ? arguments[1] : "";
   if (first == worker::keeper::argument) return worker::keeper::run();
@@ -37,7 +53,8 @@ int run(int count, char** arguments) {
 
   const auto parsed = parse_arguments(count, arguments);
   if (const int* code = std::get_if<int>(&parsed)) return *code;
-  const auto& [command, given] = std::get<invocation>(parsed);
+  auto [command, given] = std::get<invocation>(parsed);
+  hide_secrets(given);
   const result<int> code = command(given);
   return code ? *code : report(code.failure(), given);
 }

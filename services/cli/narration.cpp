@@ -39,7 +39,7 @@ narrated narrate(const v1::TaskFinished& finished) {
   const bool is_part = workflow::index_in(finished.task()) || finished.task().ends_with(":decide");
   return {{cat(finished.task(), " ", status_of(finished.status(), finished.reason()),
                finished.visit() == 0 ? " on the base" : "",
-               finished.has_fan() && finished.reason().empty()
+               finished.has_fan() && finished.status() == v1::TASK_STATUS_SUCCEEDED
                    ? cat(" (", tally_of(finished.fan()), ")")
                    : "",
                because(finished.reason())),
@@ -142,6 +142,7 @@ tone tone_of(v1::TaskStatus status) {
 }
 
 std::string status_of(v1::TaskStatus status, const std::string& reason) {
+  if (status == v1::TASK_STATUS_JOINING) return "running";
   return status == v1::TASK_STATUS_SUCCEEDED && !reason.empty() ? "finished" : word(status);
 }
 
@@ -151,7 +152,7 @@ std::string spend_of(const v1::Spend& spent) {
 }
 
 std::string tally_of(const v1::Fan& fan) {
-  return cat(fan.succeeded(), " of ", fan.count(), " succeeded",
+  return cat(fan.succeeded(), " of ", fan.count(), " done",
              fan.failed() > 0 ? cat(", ", fan.failed(), " failed") : "",
              fan.skipped() > 0 ? cat(", ", fan.skipped(), " skipped") : "");
 }

@@ -27,7 +27,7 @@ std::string status_of(v1::TaskStatus status, const std::string& reason);
 /// "$0.12, 3400 tokens"; empty if nothing has been spent.
 std::string spend_of(const v1::Spend& spent);
 
-/// "8 of 10 succeeded, 2 failed".
+/// "8 of 10 done, 2 failed".
 std::string tally_of(const v1::Fan& fan);
 
 /// ": reason", or nothing.

@@ -30,12 +30,13 @@ result<v1::Run> get_run(client::client& api, const std::string& id) {
 }
 
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
-                const std::function<status(const v1::Run&)>& take) {
+                const std::function<status(const v1::Run&)>& take, bool with_children) {
   request.set_page_size(limit == 0 || request.ByteSizeLong() > 0 ? 1000 : limit);
   std::uint64_t count = 0;
   do {
     const auto page = STET_TRY(api.call<v1::ListResponse>(request));
     for (const v1::Run& run : page.runs()) {
+      if (!with_children && !run.parent().empty()) continue;
       STET_TRY(take(run));
       if (++count == limit) return {};
     }
@@ -78,6 +79,32 @@ result<std::vector<v1::Idea>> list_ideas(client::client& api, v1::ListIdeasReque
   return all;
 }
 
+std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& run) {
+  const auto first_child = [](const v1::Run& of) {
+    const auto found = std::ranges::find_if(of.tasks(), [](const v1::Run::Task& task) {
+      return task.status() == v1::TASK_STATUS_JOINING && !task.child().empty();
+    });
+    return found != of.tasks().end() ? found->child() : "";
+  };
+  std::string next = first_child(run);
+  if (next.empty()) return std::nullopt;
+  std::string cursor;
+  if (const auto inbox = read_inbox(api, cursor)) {
+    const auto asking = std::ranges::find_if(*inbox, [&](const v1::Question& each) {
+      return each.run().starts_with(run.id() + "+") && each.kind() != v1::Question::KIND_NOTICE;
+    });
+    if (asking != inbox->end()) next = asking->run();
+  }
+  // A task may not look at its run's children.
+  for (result<v1::Run> child = get_run(api, next);
+       child && child->outcome() == v1::OUTCOME_UNSPECIFIED; child = get_run(api, next)) {
+    if (!next_move(*child).empty()) return *std::move(child);
+    next = first_child(*child);
+    if (next.empty()) break;
+  }
+  return std::nullopt;
+}
+
 result<std::string> data_of(const options& given) {
   const result<value> data = parse_json(given.data);
   if (data || given.data.empty()) return given.data;
@@ -94,7 +121,8 @@ status print_run(client::client& api, const options& given, const v1::Run& run) 
     return {};
   }
   const value output = STET_TRY(client::download(api, run.output()));
-  const std::string next = plain_line(next_move(run));
+  std::string next = plain_line(next_move(run));
+  if (next.empty()) next = plain_line(next_move(find_stalled_child(api, run).value_or(run)));
   print(cat(summary_of(run, palette(STDOUT_FILENO)),
             output.is_null() ? "" : "Output\n" + indent(plain(to_text(output)), "  "),
             next.empty() ? "" : cat("Next: ", next, "\n")));

@@ -19,7 +19,11 @@ result<v1::Run> get_run(client::client& api, const std::string& id);
 
 /// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
-                const std::function<status(const v1::Run&)>& take);
+                const std::function<status(const v1::Run&)>& take, bool with_children = true);
+
+/// A descendant that cannot go on by itself, if one is quick to find: any that asks a person, or
+/// else the first child, or its first, if that is paused or has no worker.
+std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& run);
 
 /// The whole inbox, once it has changed since `cursor`, which moves on.
 result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor);

@@ -30,6 +30,9 @@ result<int> artifacts_command(const options& given) {
   const v1::Run run = STET_TRY(get_run(api, given.run));
   std::vector<std::string> tasks;
   for (const v1::Run::Task& task : run.tasks()) tasks.push_back(task.name());
+  if (workflow::index_in(given.task))
+    return invalid("name the whole task `", workflow::task_name_in(given.task),
+                   "`, which has a folder for each element");
   if (!given.task.empty() && std::ranges::count(tasks, given.task) == 0)
     return fail(errc::not_found, "the run has not begun a task `", given.task, "`",
                 suggest(given.task, tasks));
@@ -116,6 +119,11 @@ result<int> apply_command(const options& given) {
   if (run.outcome() != v1::OUTCOME_ACCEPTED && !given.force) {
     return fail(errc::failed_precondition, "the run is not accepted (", standing_of(run).text,
                 "), so nothing proves its changes; read them with `stet diff`, or pass --force");
+  }
+  if (!run.parent().empty() && !given.force) {
+    return fail(errc::failed_precondition, "this is a child of `", run.parent(),
+                "`, and its changes are to that run's work, not to your folder; apply that run, or "
+                "pass --force");
   }
   // On a shared server the folder is whatever the run's starter said, on whatever machine.
   if (given.workspace.empty() && (run.folder().empty() || api.server().local() == nullptr)) {

@@ -25,10 +25,9 @@ cell detail_of(const v1::Run::Task& task, time_us now) {
   if (task.has_fan() && is_joining)
     return {cat(bar_of(headway_of(task.fan())), " ", progress_of(task, now))};
   if (task.status() == v1::TASK_STATUS_RUNNING) return {task.last_line(), tone::dim};
-  return {!task.reason().empty()  ? task.reason()
-          : task.has_fan()        ? tally_of(task.fan())
-          : !task.child().empty() ? "run " + task.child()
-                                  : "",
+  if (task.has_fan())
+    return {cat(tally_of(task.fan()), task.reason().empty() ? "" : "; ", task.reason()), tone::dim};
+  return {task.reason().empty() && !task.child().empty() ? "run " + task.child() : task.reason(),
           tone::dim};
 }
 
@@ -107,7 +106,7 @@ std::string progress_of(const v1::Run::Task& task, std::int64_t now) {
   const auto [done, goal] = headway_of(task.fan());
   std::string text = tally_of(task.fan());
   if (task.fan().quorum() != 0) text += cat(", ", goal, " needed");
-  if (done == 0 || done >= goal) return text;
+  if (task.fan().succeeded() == 0 || done >= goal) return text;
   const std::chrono::duration<double> left =
       duration(now - task.started_us()) * (double(goal - done) / double(done));
   return cat(text, ", about ", format_duration(std::chrono::ceil<std::chrono::seconds>(left)),

@@ -73,6 +73,7 @@ class recorder {
     add("Request", trim(request).empty() ? "" : fenced("text", request));
     add("Checklist", checklist());
     add("Changes", STET_TRY(changes()));
+    if (const std::string parts = left_out(); !parts.empty()) add("Left out", parts);
     add("Artifacts", STET_TRY(artifacts()));
     add("Decisions", bullets(decisions_));
     add("Evidence", STET_TRY(evidence()));
@@ -127,6 +128,18 @@ class recorder {
     for (const subject::change& each :
          STET_TRY(client::remote_trees(api_).diff(run_.base(), run_.subject())))
       items.push_back(cat(code(each.path), ", ", kind_of(each)));
+    return bullets(items);
+  }
+
+  /// What a fleet went on without.
+  std::string left_out() const {
+    std::vector<std::string> items;
+    for (const v1::Run::Task& task : run_.tasks()) {
+      const workflow::task* declared = flow_.find_task(task.name());
+      if (task.status() == v1::TASK_STATUS_SUCCEEDED && !task.reason().empty() &&
+          (task.has_fan() || (declared != nullptr && declared->adopt)))
+        items.push_back(cat(code(task.name()), ": ", prose(task.reason())));
+    }
     return bullets(items);
   }
 

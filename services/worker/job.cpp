@@ -12,6 +12,7 @@ command bare_command(const job& of) {
   os::environment env = of.shop.terms().env;
   workspace::forget_repository(env);
   env.erase("STET_TOKEN");
+  env.erase("STET_SECRETS");
   for (const std::string& name : of.assignment.checkout().secrets()) env.erase(name);
   env["PATH"] =
       cat(of.shop.bin().native(), ":", env.contains("PATH") ? env["PATH"] : "/usr/bin:/bin");
@@ -68,6 +69,16 @@ result<std::string> fill_secrets(const job& of, os::environment& env) {
     }
   }
   return input;
+}
+
+/// So that `stet`, run by the task, can mask them in what it sends.
+std::vector<std::string> variables_with_secrets(const job& of, const os::environment& env) {
+  const os::environment secrets = secrets_of(of);
+  std::vector<std::string> names;
+  for (const auto& [name, content] : env) {
+    if (std::ranges::count(std::views::values(secrets), content) > 0) names.push_back(name);
+  }
+  return names;
 }
 
 std::string url_for_tasks(const client::endpoint& server) {
@@ -138,6 +149,8 @@ result<command> task_command(const job& of) {
     made.env.insert(*key);
   for (const auto& setting : of.brief.env()) made.env[setting.name()] = setting.value();
   STET_TRY(os::write_file(input_file(of), STET_TRY(fill_secrets(of, made.env)), 0600));
+  if (const std::vector<std::string> names = variables_with_secrets(of, made.env); !names.empty())
+    made.env["STET_SECRETS"] = join(names, " ");
   // A result from Go's cache was made by another attempt, and would be refused as stale.
   if (std::ranges::count(of.assignment.checkout().formats(), "go-test") > 0)
     made.env["GOFLAGS"] = trim(made.env["GOFLAGS"] + " -count=1");

@@ -96,7 +96,8 @@ std::vector<std::string> arguments_for(const desk& at) {
     words.insert(words.end(), {"--model", to_text(of.settings["model"])});
   if (const value schema = object_schema_of(of); !schema.is_null())
     words.insert(words.end(), {"--json-schema", to_json(schema)});
-  if (of.assignment.adapter().has_usd_cap())
+  // It would measure the cap in its own prices, which the role's are there to overrule.
+  if (of.assignment.adapter().has_usd_cap() && of.settings["price"].is_null())
     words.insert(words.end(), {"--max-budget-usd",
                                to_json(std::max(of.assignment.adapter().usd_cap(), 0.0001))});
   // Always a fork, so that an attempt which fails leaves the conversation as it was.
@@ -133,6 +134,7 @@ class claude_code final : public adapter {
 
   status check(const value& settings, const os::environment& given) const override {
     const std::string path = STET_TRY(program(settings, given));
+    STET_TRY(check_named_key(settings, given));
     os::environment env = given;
     configure(settings, key_variable(settings), env);
     if (!env["ANTHROPIC_API_KEY"].empty() || succeeds({path, "auth", "status"}, env)) return {};
@@ -143,6 +145,7 @@ class claude_code final : public adapter {
   result<outcome> run(const desk& at) const override {
     const job& of = at.with;
     command what = STET_TRY(task_command(of));
+    STET_TRY(check_named_key(of.settings, what.env));
     configure(of.settings, of.key_variable, what.env);
     if (of.assignment.checkout().has_sandbox()) what.env["CLAUDE_CONFIG_DIR"] = agent_folder(of);
     what.arguments = arguments_for(at);

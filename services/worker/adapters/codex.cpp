@@ -1,4 +1,5 @@
 #include "core/value/json.hpp"
+#include "os/system.hpp"
 #include "services/worker/adapters/models.hpp"
 #include "services/worker/sandbox.hpp"
 #include "services/workspace/scan.hpp"
@@ -106,9 +107,14 @@ result<std::vector<std::string>> arguments_for(const job& of, const os::environm
   for (const char* each : {"approval_policy=never", "analytics.enabled=false",
                            "features.unbounded_connection_retries=false"})
     set(each);
+  value::list passed = {"STET_SERVER", "STET_TOKEN", "STET_RUN", "STET_SECRETS"};
+  if (env.contains("STET_SECRETS")) {
+    for (const std::string_view name : split(env.at("STET_SECRETS"), ' '))
+      passed.emplace_back(std::string(name));
+  }
   set(cat("mcp_servers.stet={command=", to_json((of.shop.bin() / "stet").native()),
-          ",args=['mcp'],env_vars=['STET_SERVER','STET_TOKEN','STET_RUN'],default_tools_approval_"
-          "mode='approve',required=true}"));
+          ",args=['mcp'],env_vars=", to_json(passed),
+          ",default_tools_approval_mode='approve',required=true}"));
   if (const std::string url = base_url_of(of.settings, env); !url.empty()) {
     set("model_provider=stet");
     set(cat("model_providers.stet={name='stet',base_url=", to_json(url),
@@ -136,16 +142,23 @@ fs::path find_rollout(const fs::path& home, const std::string& thread) {
   return !thread.empty() && found && !found->empty() ? home / found->front().path : fs::path();
 }
 
-/// The conversation may have been had on another worker. Gives its thread.
-result<std::string> restore(const fs::path& home, const fs::path& record, const std::string& name) {
-  constexpr std::size_t id_and_ending = 42;
-  if (!name.starts_with("rollout-") || name.size() < id_and_ending ||
+/// Copies a conversation to a new thread, and gives that. So an attempt which fails leaves it as it
+/// was, as `codex fork` would; but a fork's file is not whole, and could not go to another worker.
+result<std::string> copy_thread(const fs::path& home, const fs::path& record,
+                                const std::string& name) {
+  constexpr std::size_t id_size = 36;
+  constexpr std::string_view ending = ".jsonl";
+  if (!name.starts_with("rollout-") || name.size() < id_size + ending.size() ||
       name.find('/') != std::string::npos)
     return invalid("its role's conversation is not one of `codex`");
-  std::string thread = name.substr(name.size() - id_and_ending, 36);
-  if (!find_rollout(home, thread).empty()) return thread;
+  const std::size_t id_at = name.size() - id_size - ending.size();
+  const std::string old = name.substr(id_at, id_size);
+  const std::string thread = old.substr(0, id_size - 12) + os::random_hex(6);
+  std::string text = STET_TRY(os::read_file(record));
+  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += id_size)
+    text.replace(at, id_size, thread);
   STET_TRY(os::make_folders(home / "sessions"));
-  STET_TRY(os::write_durably(home / "sessions" / name, STET_TRY(os::read_file(record))));
+  STET_TRY(os::write_durably(home / "sessions" / cat(name.substr(0, id_at), thread, ending), text));
   return thread;
 }
 
@@ -158,6 +171,7 @@ class codex final : public adapter {
 
   status check(const value& settings, const os::environment& env) const override {
     const std::string path = STET_TRY(program(settings, env));
+    STET_TRY(check_named_key(settings, env));
     if (env.contains(key_variable(settings)) || env.contains("CODEX_API_KEY") ||
         !base_url_of(settings, env).empty() || succeeds({path, "login", "status"}, env))
       return {};
@@ -170,8 +184,10 @@ class codex final : public adapter {
     const std::string path = STET_TRY(program(of.settings, of.shop.terms().env));
     const bool is_confined = of.assignment.checkout().has_sandbox();
     command what = STET_TRY(task_command(of));
-    if (what.env.contains(of.key_variable))
-      what.env.emplace("CODEX_API_KEY", what.env[of.key_variable]);
+    STET_TRY(check_named_key(of.settings, what.env));
+    if (what.env.contains(of.key_variable) &&
+        (!of.settings["key_env"].is_null() || !what.env.contains("CODEX_API_KEY")))
+      what.env["CODEX_API_KEY"] = what.env[of.key_variable];
     if (is_confined) what.env["CODEX_HOME"] = agent_folder(of);
     const fs::path home = what.env.contains("CODEX_HOME") ? fs::path(what.env["CODEX_HOME"])
                                                           : fs::path(what.env["HOME"]) / ".codex";
@@ -186,10 +202,9 @@ class codex final : public adapter {
     what.arguments = STET_TRY(arguments_for(of, what.env));
     what.arguments.insert(what.arguments.begin(), path);
     const v1::Session& earlier = of.assignment.adapter().session();
-    // Always a fork, so that an attempt which fails leaves the conversation as it was.
     if (!at.session.empty())
       what.arguments.insert(what.arguments.end(),
-                            {"fork", STET_TRY(restore(home, at.session, earlier.name()))});
+                            {"resume", STET_TRY(copy_thread(home, at.session, earlier.name()))});
     what.arguments.emplace_back("-");
     what.input = STET_TRY(words_for_model(of));
     follower stream;
@@ -203,6 +218,7 @@ class codex final : public adapter {
     if (stream.total) {
       made.usage = usage_since(earlier.total(), *made.session.mutable_total() = *stream.total);
       made.usage->set_model(stream.model);
+      if (!stream.completed && made.usage->input_tokens() == 0) made.usage.reset();
     }
     made.session.set_name(made.session_file.filename());
     if (made.ended.ending == v1::ENDING_EXITED) made.ended = stream.judge(made.ended);

@@ -8,10 +8,18 @@
 namespace stet::worker {
 namespace {
 
+/// A misspelt key, or a number in quotes, would count as nothing spent.
+bool is_known(const value::map::value_type& field) {
+  const auto& [name, given] = field;
+  const bool is_count = name == "usd" || name == "input_tokens" || name == "cached_input_tokens" ||
+                        name == "output_tokens";
+  return is_count ? given.is_number() && given.number() >= 0 : name == "model";
+}
+
 result<std::optional<v1::Usage>> read_usage(const fs::path& file) {
   if (!workspace::stamp_of(file).is_file()) return std::nullopt;
   const result<value> said = parse_json(STET_TRY(os::read_file(file, 64 * kib)));
-  if (!said || said->fields() == nullptr)
+  if (!said || said->fields() == nullptr || !std::ranges::all_of(*said->fields(), is_known))
     return invalid(
         R"(what it wrote to $STET_USAGE is not JSON like {"usd": 0.02, "input_tokens": 900, "output_tokens": 40})");
   v1::Usage usage;

@@ -113,6 +113,12 @@ result<std::string> find_agent(const value& settings, const std::string& name,
                     "), or name it under `with.program`");
 }
 
+status check_named_key(const value& settings, const os::environment& env) {
+  const std::string name = to_text(settings["key_env"]);
+  if (name.empty() || (env.contains(name) && !env.at(name).empty())) return {};
+  return unequipped("there is no key for its model; set ", name, " for the worker");
+}
+
 bool succeeds(std::vector<std::string> arguments, const os::environment& env) {
   arguments.insert(arguments.begin(), {"timeout", "30"});
   const result<os::captured> ran =
