@@ -74,10 +74,15 @@ status count_failure(report& in, const pugi::xml_node& test, const pugi::xml_nod
   const bool is_pytest_teardown =
       message.starts_with("failed on teardown") && name_of(test.previous_sibling()) == name;
   const bool is_jest_file = name.starts_with("Test suite failed to run");
-  const bool is_go_package = std::string_view(test.attribute("name").value()) == "TestMain";
+  const std::string_view own = test.attribute("name").value();
+  const bool is_go_package = own == "TestMain";
+  const bool is_mocha_hook = (own.starts_with("\"before ") || own.starts_with("\"after ")) &&
+                             own.find("\" hook") != std::string_view::npos;
+  const bool is_vitest_file =
+      own == test.attribute("classname").value() && own == test.parent().attribute("name").value();
   if (is_pytest_module) in.into.tests.unloaded.push_back(name_from(name));
-  return is_pytest_module || is_pytest_teardown || is_jest_file || is_go_package ||
-                 is_node_file(test)
+  return is_pytest_module || is_pytest_teardown || is_jest_file || is_go_package || is_mocha_hook ||
+                 is_vitest_file || is_node_file(test)
              ? in.add_stand_in(name, message)
              : in.add_failure(name, message);
 }
