@@ -2,6 +2,7 @@
 
 #include "actors/migration.hpp"
 #include "actors/partition.hpp"
+#include "actors/run_workflow.hpp"
 #include "base/text.hpp"
 #include "core/ideas/ideas.hpp"
 #include "core/run/assignment.hpp"
@@ -18,20 +19,6 @@ constexpr duration letter_retry = std::chrono::seconds(1);
 /// Nobody acts on hearing that one of these found nothing to do.
 bool is_only_a_try(const run::action& what) {
   return std::holds_alternative<run::claim>(what) || std::holds_alternative<run::tick>(what);
-}
-
-result<formats::workflow_ptr> workflow_of(const node& on, const run::key& run,
-                                          const run::state& state) {
-  static const auto none = std::make_shared<const workflow::model>();
-  if (run.id == run::idea_queue) return none;
-  if (!state.exists()) return formats::workflow_ptr();
-  formats::workflow_ptr flow = STET_TRY(on.workflows.load(run.team, state.definition()));
-  value::map plans;
-  for (const auto& row : state.tasks) {
-    if (row->has_plan())
-      plans[row->name()] = STET_TRY(on.open(run.team, row->plan().result().output()));
-  }
-  return plans.empty() ? flow : flow->with_plans(plans);
 }
 
 }  // namespace
@@ -207,16 +194,22 @@ void editor::on_stored(errand job, run::decision made, const status& stored) {
   if (stored) {
     commit(std::move(job), std::move(made));
   } else {
-    job->done(stored.failure());
+    drop(std::move(job), stored.failure());
   }
   work();
+}
+
+void editor::drop(errand job, const error& why) {
+  // Some are known by the number of an event that is not to be.
+  known_.values.clear();
+  job->done(why);
 }
 
 void editor::commit(errand job, run::decision made) {
   if (!made.events.empty()) {
     result<events::sealed_commit> sealed = events::seal(made.events, stored_->tip);
     if (!sealed) {
-      job->done(sealed.failure());
+      drop(std::move(job), sealed.failure());
       return;
     }
     record({run_,

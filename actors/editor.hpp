@@ -47,6 +47,7 @@ class editor final : public actor {
   void look_up(errand job, run::wants wanted);
   void on_looked_up(errand job, result<run::knowledge> found);
   void on_stored(errand job, run::decision made, const status& stored);
+  void drop(errand job, const error& why);
   void commit(errand job, run::decision made);
   void append_history(errand job);
   void record(projections::update made);

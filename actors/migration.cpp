@@ -1,6 +1,7 @@
 #include "actors/migration.hpp"
 
 #include "actors/examination.hpp"
+#include "actors/run_workflow.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "projections/replay.hpp"
@@ -72,7 +73,7 @@ result<errand> plan_migration(const node& on, const run::key& run, const std::st
 
   const run::state& state = brought.back().after.state;
   errand job = make_errand({run::tick()}, {});
-  job->flow = STET_TRY(on.workflows.load(run.team, state.definition()));
+  job->flow = STET_TRY(workflow_of(on, run, state));
   STET_TRY(check_tree(on.artifacts, run.team, state.place->subject().digest()));
   job->history.assign(commits.begin() + first_new, commits.end());
   return job;

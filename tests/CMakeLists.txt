@@ -99,6 +99,9 @@ foreach(file IN LISTS scenarios)
     FIXTURES_REQUIRED agents SKIP_REGULAR_EXPRESSION "Skipped, since")
 endforeach()
 
+add_test(NAME local-model COMMAND ${PROJECT_SOURCE_DIR}/scripts/local-model $<TARGET_FILE:stet_scenarios>)
+set_tests_properties(local-model PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, since")
+
 # These have brokers of their own. They take longest, mostly in waiting, so they start first.
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/faults/*.txt)
 foreach(file IN LISTS scenarios)

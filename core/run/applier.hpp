@@ -92,7 +92,6 @@ class applier {
   const v1::Event& event_;
   std::vector<memo>& memos_;
   v1::HeadRow& head_;
-  std::uint32_t letters_written_ = 0;
 };
 
 }  // namespace stet::run

@@ -47,7 +47,7 @@ void describe_adapter(const state& run, const workflow::task& task, const v1::Ta
   if (row.attempt().has_usd_cap()) made.set_usd_cap(row.attempt().usd_cap());
   if (!task.role->is_model()) return;
   made.set_with_json(to_json(task.role->with));
-  made.set_keeps_session(task.role->converses && !task.decides &&
+  made.set_keeps_session(task.role->converses && !task.decides && !task.is_planned &&
                          task.session != workflow::session_use::fork);
   if (const v1::SessionRow* last = run.sessions.find(task.role->name);
       last != nullptr && task.session != workflow::session_use::fresh)

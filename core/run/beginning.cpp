@@ -59,7 +59,7 @@ void ask_leave(draft& to, const std::string& name, const v1::Brief& brief) {
 }
 
 void enqueue(draft& to, const workflow::task& task, const std::string& name, v1::Brief brief) {
-  const bool in_doubt = to.run().tasks[name].in_doubt();
+  const bool in_doubt = to.run().tasks[name].in_doubt() || to.run().tasks[task.name].in_doubt();
   const bool needs_leave = !task.effect.empty() && !to.run().place->effects_allowed();
   const bool held = in_doubt || needs_leave || task.role->is_person();
   const v1::Brief shown = held ? brief : v1::Brief();
@@ -67,7 +67,9 @@ void enqueue(draft& to, const workflow::task& task, const std::string& name, v1:
   queued.set_held(held);
   to.record(std::move(queued));
   if (in_doubt) {
-    ask_outcome(to, name, "it was cut off when it last ran" + describe_work(shown));
+    ask_outcome(to, name,
+                cat(task.for_each ? "an element of its task" : "it",
+                    " was cut off when it last ran", describe_work(shown)));
   } else if (needs_leave) {
     ask_leave(to, name, shown);
   } else if (held) {

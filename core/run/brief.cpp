@@ -35,6 +35,16 @@ result<std::string> fill_path(draft& to, const expression::node& text, std::stri
   return path;
 }
 
+/// Several children may have come to one subject. The best started where the run now is, and the
+/// worst only looked at it.
+std::optional<std::string> find_work(draft& to, const std::string& subject) {
+  if (!is_digest(subject)) return std::nullopt;
+  for (const std::string& base : {to.subject().digest(), std::string(), subject}) {
+    if (auto stored = to.recall(child_key(subject, base))) return stored;
+  }
+  return std::nullopt;
+}
+
 result<v1::Brief> render_merge(draft& to, const expression::node& subjects, bool optional) {
   const value listed = STET_TRY(fill(to, subjects, "`adopt`"));
   v1::Brief brief;
@@ -42,9 +52,7 @@ result<v1::Brief> render_merge(draft& to, const expression::node& subjects, bool
   std::optional<value> unknown;
   // It goes on past one that is not known yet, so that all are looked up at once.
   for (const value& each : listed.items() != nullptr ? *listed.items() : value::list{listed}) {
-    auto stored =
-        is_digest(to_text(each)) ? to.recall(child_key(to_text(each), true)) : std::nullopt;
-    if (!stored && is_digest(to_text(each))) stored = to.recall(child_key(to_text(each), false));
+    const auto stored = find_work(to, to_text(each));
     if (!stored || !brief.mutable_merge()->add_children()->ParseFromString(*stored)) unknown = each;
   }
   if (unknown)

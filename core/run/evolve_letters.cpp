@@ -13,9 +13,11 @@ std::string padded(std::uint64_t number, std::size_t digits) {
 
 }  // namespace
 
+// Later events name a letter, so its name is part of the log's format: the event, the recipient,
+// and how many that event has written to it before.
 v1::Letter& applier::write_to(const std::string& run, const std::string& task) {
-  v1::Letter& letter =
-      run_.outbox.edit(cat(padded(event_.sequence(), 12), ".", padded(letters_written_++, 6)));
+  const std::string stem = cat(padded(event_.sequence(), 12), " ", run, " ");
+  v1::Letter& letter = run_.outbox.edit(stem + padded(run_.outbox.starting_with(stem).size(), 3));
   letter.set_to(run);
   letter.set_task(task);
   return letter;
@@ -45,7 +47,9 @@ void applier::on(const v1::ChildStarted& started) {
   v1::Letter::Start& start = *write_to(started.run()).mutable_start();
   *start.mutable_child() = started;
   start.set_definition(origin.definition());
-  start.set_subject(run_.place->subject().digest());
+  // The child would take an edit of protected files for its honest base.
+  const v1::Subject& subject = run_.place->subject();
+  start.set_subject(subject.mended().empty() ? subject.digest() : subject.mended());
   if (origin.has_source()) *start.mutable_source() = origin.source();
   start.set_own_worker(origin.own_worker());
   start.set_tended(origin.tended());
@@ -62,8 +66,9 @@ void applier::part_with_child(const v1::TaskRow& row, const v1::TaskFinished& fi
   const std::uint64_t granted = row.child().granted();
   head_.set_tasks(head_.tasks() - (granted - std::min(granted, finished.child_tasks())));
   const v1::ChildWork& work = finished.child();
-  memos_.push_back(
-      {child_key(work.subject(), work.subject() != work.base()), work.SerializeAsString()});
+  memos_.push_back({child_key(work.subject(), work.base()), work.SerializeAsString()});
+  if (work.subject() != work.base())
+    memos_.push_back({child_key(work.subject(), ""), work.SerializeAsString()});
 }
 
 void applier::report_end(const v1::RunEnded& ended) {
@@ -122,6 +127,7 @@ void applier::note_idea(const v1::Idea& idea) {
 
 void applier::send_ideas(const std::vector<std::string>& ids, const std::string& to,
                          bool answers_request) {
+  // It decides the letters' names, and so can never change.
   constexpr int most_in_a_letter = 50;
   v1::IdeasReceived* parcel = write_to(to).mutable_ideas();
   for (const std::string& id : ids) {

@@ -74,7 +74,9 @@ void applier::on(const v1::TaskFinished& finished) {
   const bool is_answered =
       row.status() == v1::TASK_STATUS_HELD && finished.status() != v1::TASK_STATUS_CANCELLED;
   const bool is_cut_off = !finished.has_end() || finished.end().ending() == v1::ENDING_TIMED_OUT;
-  if (is_answered || !is_cut_off) row.clear_in_doubt();
+  const bool is_over =
+      row.has_fan() ? finished.status() == v1::TASK_STATUS_SUCCEEDED : is_answered || !is_cut_off;
+  if (is_over) row.clear_in_doubt();
   if (awaits_child(row)) part_with_child(row, finished);
   // An earlier visit's plan is no part of this result.
   if (row.has_plan() && row.status() != v1::TASK_STATUS_JOINING) forget_plan(row);
@@ -103,6 +105,12 @@ void applier::on(const v1::FanBegan& began) {
   row.clear_finished_us();
   row.clear_first_failure();
   row.clear_artifacts_subject();
+  // Only an element in doubt outlives its fan. The list may have changed, so any could be that one.
+  const table<v1::TaskRow> before = run_.tasks;
+  for (const auto& element : before.starting_with(began.task() + "[")) {
+    row.set_in_doubt(true);
+    run_.tasks.erase(element->name());
+  }
   *row.mutable_fan() = began.fan();
   memos_.push_back({list_key(began.fan()), began.list().SerializeAsString()});
 }

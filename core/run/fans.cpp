@@ -69,10 +69,7 @@ std::optional<v1::TaskFinished> outcome_of(const draft& to, const v1::TaskRow& r
   const v1::TaskFinished& first = row.first_failure();
   const bool has_quorum = fan.quorum() != 0;
   const std::string cause =
-      first.task().empty() ? ""
-                           : cat("`", first.task(), "`",
-                                 fan.failed() > 1 ? cat(", like ", fan.failed() - 1, " more,") : "",
-                                 " failed: ", first.reason());
+      first.task().empty() ? "" : cat("`", first.task(), "` failed: ", first.reason());
   if (has_quorum ? fan.count() - fan.failed() - fan.skipped() >= fan.quorum() : !first.fatal()) {
     if (has_quorum ? fan.succeeded() < fan.quorum() : finished_of(fan) < fan.count())
       return std::nullopt;
@@ -109,8 +106,10 @@ bool join_if_due(draft& to, const workflow::task& task) {
   return true;
 }
 
+/// With those that wait to be tried again, so that an outage does not burn through the whole list.
 bool is_unclaimed(const v1::TaskRow& row) {
-  return row.status() == v1::TASK_STATUS_QUEUED || row.status() == v1::TASK_STATUS_HELD;
+  return row.status() == v1::TASK_STATUS_QUEUED || row.status() == v1::TASK_STATUS_HELD ||
+         row.status() == v1::TASK_STATUS_RETRYING;
 }
 
 /// Gives whether it has begun, which it has not if the run must first be granted a task.

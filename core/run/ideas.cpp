@@ -115,6 +115,15 @@ void receive_ideas(draft& to, const v1::IdeasReceived& parcel) {
     idea.set_holder(to.with().key.id);
   }
   to.record_asked(std::move(received));
+  if (!is_queue(to) || to.run().ideas.size() <= most_in_the_queue) return;
+  const std::vector<v1::Idea> all = ideas::best_of(to.run().ideas, SIZE_MAX);
+  for (const v1::Idea& least : std::views::drop(all, most_in_the_queue)) {
+    v1::IdeaClosed closed;
+    v1::Idea& idea = *closed.mutable_idea() = least;
+    idea.set_status(v1::Idea::STATUS_DROPPED);
+    idea.set_reason(cat("the team had ", most_in_the_queue, " better ones open"));
+    to.record(std::move(closed));
+  }
 }
 
 void hand_over_ideas(draft& to, const v1::IdeasRequested& wanted) {

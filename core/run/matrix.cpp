@@ -79,6 +79,8 @@ class passage {
     const v1::Outcome end = outcome_named(route.to);
     std::string reason = by_.cause;
     move_.set_approves(route.approves);
+    // No state is left to act on them, so they stay open.
+    if (end != v1::OUTCOME_UNSPECIFIED) move_.clear_taken();
     if (const status ready = prepare(route, reason); !ready) {
       divert(v1::OUTCOME_BLOCKED, cat("the route for `", by_.event, "` out of `", move_.from(),
                                       "` cannot be followed: ", ready.failure().message));

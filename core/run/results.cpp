@@ -17,6 +17,11 @@ value::map describe_result(const v1::TaskFinished& of, const value& output) {
   return all;
 }
 
+std::uint64_t bytes_in(const v1::Payload& payload) {
+  const v1::Artifact* large = artifact_of(payload);
+  return large != nullptr ? large->size() : payload.ByteSizeLong();
+}
+
 /// Each goes on past what is yet to be fetched, so that all of it is asked for at once.
 result<value> describe_all(draft& to, const std::vector<v1::TaskFinished>& results,
                            const std::function<value(std::size_t, value::map)>& shape) {
@@ -25,8 +30,7 @@ result<value> describe_all(draft& to, const std::vector<v1::TaskFinished>& resul
   value::list all;
   status opened;
   for (const v1::TaskFinished& each : results) {
-    const v1::Artifact* large = artifact_of(each.output());
-    bytes += large != nullptr ? large->size() : each.output().ByteSizeLong();
+    bytes += bytes_in(each.output());
     if (bytes > most) return over_limit("the output of all its parts", "value", most);
     const result<value> output = to.open(each.output());
     if (!output) opened = output.failure();
@@ -85,7 +89,11 @@ class gathering {
       find_fault(
           "stale", v1::OWNER_CONTRACT,
           cat("the subject changed before `", element.task(), "` ran; have it `needs` the edit"));
-    const result<value> facts = to.open(own->facts());
+    bytes_ += bytes_in(own->facts());
+    const std::uint64_t most = to.with().bounds.value;
+    const result<value> facts = bytes_ > most
+                                    ? over_limit("the list of its elements' facts", "value", most)
+                                    : to.open(own->facts());
     if (!facts) find_fault("malformed", v1::OWNER_CONTRACT, facts.failure().message);
     facts_.push_back(facts ? *facts : value());
     whole_.set_attempt(std::max(whole_.attempt(), own->attempt()));
@@ -119,6 +127,7 @@ class gathering {
 
   v1::Evidence whole_;
   value::list facts_;
+  std::uint64_t bytes_ = 0;
 };
 
 }  // namespace

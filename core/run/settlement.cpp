@@ -144,8 +144,7 @@ class settlement {
     std::vector<std::string> runs;
     for (const value& each : (*merged)["left_out"].items_or_none())
       runs.push_back(to_text(each["run"]));
-    return runs.empty() ? ""
-                        : cat("it left out the work of ", first_few(runs, 10), ", which conflicts");
+    return runs.empty() ? "" : cat("for conflicts, it left out the work of ", first_few(runs, 10));
   }
 
   void take_edit() {

@@ -42,8 +42,8 @@ std::string list_key(const v1::Fan& of) { return cat("l", of.sequence()); }
 std::string element_key(const v1::Fan& of, std::uint64_t index) {
   return cat("e", of.sequence(), " ", index);
 }
-std::string child_key(std::string_view subject, bool made_it) {
-  return cat(made_it ? "c" : "k", subject);
+std::string child_key(std::string_view subject, std::string_view base) {
+  return cat("c", subject, base);
 }
 
 std::string question_id(std::string_view run_id, std::uint64_t sequence) {

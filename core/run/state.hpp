@@ -93,8 +93,8 @@ std::string failure_key(const state& run, std::string_view subject, std::string_
 /// The keys of a fan's list and of each element's result, and of the ChildWork that has a subject.
 std::string list_key(const v1::Fan& of);
 std::string element_key(const v1::Fan& of, std::uint64_t index);
-/// A child that only looked at a subject must not hide the one that made it.
-std::string child_key(std::string_view subject, bool made_it);
+/// With no base, that of the latest child to make this subject out of another.
+std::string child_key(std::string_view subject, std::string_view base);
 
 /// The memo of an idea is never looked up. It is the stream's latest word on that idea, for the
 /// team's list; or nothing, once the idea has gone to another stream.

@@ -119,10 +119,36 @@ class reference_checker {
   const reference& use_;
 };
 
+/// A plan is read again whenever the workflow is, so it must not lean on what can be replaced.
+bool check_planned(reader& in, const reference& use,
+                   const std::map<const void*, const task*>& planners) {
+  const auto own = planners.find(use.owner);
+  if (own == planners.end()) return true;
+  const std::string& root = use.names.front();
+  const task* named =
+      root == "tasks" && use.names.size() > 1 ? in.made.find_task(use.names[1]) : nullptr;
+  if (root == "evidence" || root == "compare") {
+    in.complain(use.at, "a plan cannot read `", root,
+                "`; read `feedback`, or write the value itself");
+  } else if (planners.contains(named) && planners.at(named) != own->second) {
+    in.complain(use.at, "`", named->name, "` is of another plan; read it in `tasks.",
+                planners.at(named)->name, ".items`");
+  } else {
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void check_references(reader& in) {
-  for (const reference& use : in.references) reference_checker(in, use).check();
+  std::map<const void*, const task*> planners;
+  for (const task& each : std::views::values(in.made.tasks)) {
+    for (const task* planned : each.planned) planners[planned] = &each;
+  }
+  for (const reference& use : in.references) {
+    if (check_planned(in, use, planners)) reference_checker(in, use).check();
+  }
 }
 
 }  // namespace stet::workflow

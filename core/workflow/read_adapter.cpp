@@ -44,7 +44,10 @@ void read_with(reader& in, const node& at, role& made) {
   if (const node* more = keys["params"];
       more != nullptr && in.expect(more->is_map(), *more, "a map, such as {temperature: 0}"))
     settings["params"] = more->data;
-  if (const node* price = keys["price"]) made.price = read_price(in, *price);
+  if (const node* price = keys["price"]) {
+    made.price = read_price(in, *price);
+    settings["price"] = price->data;
+  }
   made.with = settings;
 }
 

@@ -24,6 +24,9 @@ void read_for_each(reader& in, const section& keys, task& made) {
       quorum != nullptr && list->is_list() && quorum->data.number() > list->items.size())
     in.complain(quorum->at, "the list has only ", counted(list->items.size(), "element"),
                 "; lower `quorum`");
+  if (keys["effect"] != nullptr && !in.flag(keys["idempotent"]))
+    refuse_keys(in, keys, {"quorum"},
+                "a quorum cuts the other elements off, so an `effect` that is not `idempotent`");
   refuse_keys(in, keys, {"plans", "adopt"}, "a task with `for_each`");
 }
 

@@ -61,6 +61,17 @@ void check_doer(reader& in, const section& keys, const node& at, const task& mad
   }
 }
 
+/// Whoever chose a role's command, or its variables, could read its secrets or its model's key.
+void check_planned(reader& in, const section& keys, const role& actor) {
+  if (!actor.defaults.secrets.empty()) {
+    refuse_keys(in, keys, {"run", "env"},
+                cat("`", actor.name, "` has secrets, so its planned task"));
+  } else if (actor.is_model()) {
+    refuse_keys(in, keys, {"env"},
+                cat("`", actor.name, "` has a model's key, so its planned task"));
+  }
+}
+
 std::vector<const node*> read_task(reader& in, const node& at, task& made) {
   const section keys(
       in, at, "a task",
@@ -77,6 +88,7 @@ std::vector<const node*> read_task(reader& in, const node& at, task& made) {
   in.per_element = made.for_each.has_value();
   made.settings = read_settings(in, keys, actor != nullptr ? actor->defaults : task_settings{});
   if (actor != nullptr) check_doer(in, keys, at, made);
+  if (actor != nullptr && made.is_planned) check_planned(in, keys, *actor);
   if (!is_child) read_session(in, keys["session"], made);
   made.prompt = in.prompt(keys["prompt"]);
   made.read = in.template_texts(keys["read"]);
@@ -173,11 +185,13 @@ std::vector<const task*> read_tasks(reader& in, const node* at, const state& of)
       return std::ranges::binary_search(siblings, giver);
     });
     for (const node* need : each.needs) {
-      if (std::ranges::binary_search(siblings, need->text) ||
-          in.refers(*need,
-                    in.planner != nullptr ? "task in this plan named" : "task in this state named",
-                    siblings)) {
+      if (std::ranges::binary_search(siblings, need->text)) {
         needs.push_back(need->text);
+      } else {
+        std::vector<std::string> others = siblings;
+        std::erase(others, each.made->name);
+        in.refers(*need, cat("task in this ", in.planner != nullptr ? "plan" : "state", " named"),
+                  others);
       }
     }
   }

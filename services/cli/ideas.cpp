@@ -104,6 +104,7 @@ result<int> idea_list_command(const options& given) {
   if (!given.status.empty() && std::ranges::count(statuses, given.status) == 0)
     return invalid("there is no status `", given.status, "`", suggest(given.status, statuses));
   client::client api = STET_TRY(connect_to(given));
+  if (!given.run.empty()) STET_TRY(get_run(api, given.run));
   std::vector<row> rows = {heading({"IDEA", "PRIORITY", "VOTES", "TITLE", "STATUS"})};
   for (const v1::Idea& each : STET_TRY(list_ideas(api, request))) {
     if (given.json) print_json(record_of(each));
