@@ -94,10 +94,8 @@ bool is_utf8(std::string_view bytes) {
 }
 
 std::string rounded(double number) {
-  int decimals = 3;
-  for (double scale = std::abs(number); scale >= 10 && decimals > 0; scale /= 10) --decimals;
-  for (double scale = std::abs(number); scale > 0 && scale < 1 && decimals < 12; scale *= 10)
-    ++decimals;
+  const double magnitude = std::isnormal(number) ? std::floor(std::log10(std::abs(number))) : 0;
+  const int decimals = std::clamp(3 - static_cast<int>(magnitude), 0, 12);
   std::array<char, 400> buffer{};
   std::string digits(
       buffer.data(),

@@ -102,7 +102,7 @@ result<pid_t> spawn(const launch& what) {
 
 std::optional<fs::path> find_program(const std::string& name, std::string_view path) {
   for (const fs::path folder : split(path, ':')) {
-    const fs::path file = folder / name;
+    fs::path file = folder / name;
     std::error_code ignored;
     if (file.is_absolute() && ::access(file.c_str(), X_OK) == 0 && !fs::is_directory(file, ignored))
       return file;

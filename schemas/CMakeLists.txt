@@ -17,11 +17,8 @@ add_dependencies(stet_schemas stet_generate)
 target_include_directories(stet_schemas SYSTEM PUBLIC ${generated})
 target_link_libraries(stet_schemas PUBLIC protobuf::libprotobuf Threads::Threads)
 
-# Parsing these takes longer than compiling most files, so every target shares one precompiled copy.
+# Every target shares this one precompiled header.
 file(CONFIGURE OUTPUT ${generated}/headers.cpp CONTENT "")
 add_library(stet_headers OBJECT ${generated}/headers.cpp)
 target_link_libraries(stet_headers PUBLIC stet_schemas)
-target_precompile_headers(stet_headers PRIVATE
-  <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <ranges> <set>
-  <span> <string> <thread> <unordered_map> <utility> <variant> <vector>
-  <stet/v1/api.pb.h> <stet/v1/log.pb.h> <stet/v1/state.pb.h>)
+target_precompile_headers(stet_headers PRIVATE precompiled.hpp)

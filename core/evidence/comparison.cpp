@@ -35,8 +35,8 @@ verdict weigh(const sample& before, const sample& after, double tolerance, doubl
     return {.reason = cat("it has ", counted(after.size(), "sample"), " and the baseline ",
                           before.size(), "; each needs ", fewest_samples)};
   }
-  const verdict too_noisy{
-      .reason = "its samples are too noisy to tell; take more, or on a quieter machine"};
+  verdict too_noisy{.reason =
+                        "its samples are too noisy to tell; take more, or on a quieter machine"};
   const double scale = std::abs(before.median());
   const double shift = after.median() - before.median();
   // The slack keeps a shift of exactly the tolerance within it, whatever the rounding.

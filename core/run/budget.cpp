@@ -138,7 +138,8 @@ bool check_spending(draft& to) {
   }
   for (const auto& entry : to.run().place->path()) {
     const bool money = entry.has_usd_ceiling() && spent.usd() + dust >= entry.usd_ceiling();
-    if (!money && !(entry.has_token_ceiling() && spent.tokens() >= entry.token_ceiling())) continue;
+    const bool tokens = entry.has_token_ceiling() && spent.tokens() >= entry.token_ceiling();
+    if (!money && !tokens) continue;
     const workflow::state& row = to.flow().states.at(entry.state());
     raise(to, {"over_budget", &row,
                cat("`", row.name, "` used up its ",

@@ -227,7 +227,8 @@ status on(draft& to, const respond& asked) {
   const auto found = std::ranges::find(open, asked.question, &kind::id);
   if (found == open.end()) return not_open(to.run(), asked.question);
   if (to.run().paused()) return refusal_of_paused(to.run());
-  const v1::Question question = *found;
+  // The answer takes it out of the run.
+  const v1::Question question = *found;  // NOLINT(performance-unnecessary-copy-initialization)
 
   std::vector<std::string> names(question.options_size());
   std::ranges::transform(question.options(), names.begin(), &kind::Option::name);

@@ -49,7 +49,7 @@ status on(draft& to, const respond& asked);
 /// also the end of all that anybody could do, and otherwise an empty text.
 std::optional<std::string> ask_decider(draft& to, const trigger& by);
 /// For a task that is held.
-void ask_about(draft& to, const std::string& name, v1::Question::Kind kind,
+void ask_about(draft& to, const std::string& name, v1::Question::Kind asking,
                const std::string& summary, const v1::Brief& brief = {});
 void ask_outcome(draft& to, const std::string& task, const std::string& cause);
 /// Sorts the state's named events into those that are open to the decider and those that are not.

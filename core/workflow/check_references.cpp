@@ -120,17 +120,15 @@ class reference_checker {
 };
 
 /// A plan is read again whenever the workflow is, so it must not lean on what can be replaced.
-bool check_planned(reader& in, const reference& use,
+bool check_planned(reader& in, const reference& use, const task& planner,
                    const std::map<const void*, const task*>& planners) {
-  const auto own = planners.find(use.owner);
-  if (own == planners.end()) return true;
   const std::string& root = use.names.front();
   const task* named =
       root == "tasks" && use.names.size() > 1 ? in.made.find_task(use.names[1]) : nullptr;
   if (root == "evidence" || root == "compare") {
     in.complain(use.at, "a plan cannot read `", root,
                 "`; read `feedback`, or write the value itself");
-  } else if (planners.contains(named) && planners.at(named) != own->second) {
+  } else if (planners.contains(named) && planners.at(named) != &planner) {
     in.complain(use.at, "`", named->name, "` is of another plan; read it in `tasks.",
                 planners.at(named)->name, ".items`");
   } else {
@@ -147,8 +145,13 @@ void check_references(reader& in) {
     for (const task* planned : each.planned) planners[planned] = &each;
   }
   for (const reference& use : in.references) {
-    if (check_planned(in, use, planners)) reference_checker(in, use).check();
+    const auto own = planners.find(use.owner);
+    const bool is_planned = own != planners.end();
+    in.preamble = is_planned ? cat("in `", static_cast<const task*>(use.owner)->name, "`, ") : "";
+    if (!is_planned || check_planned(in, use, *own->second, planners))
+      reference_checker(in, use).check();
   }
+  in.preamble.clear();
 }
 
 }  // namespace stet::workflow

@@ -116,7 +116,7 @@ class contract_reader {
   std::string read_state_of(const std::string& claim, const node& at) {
     if (!in_.refers(at, "state", names_in(in_.made.states))) return "";
     const state& judge = in_.made.states.at(at.text);
-    if (!judge.judges || !(judge.judged.empty() || std::ranges::count(judge.judged, claim) > 0))
+    if (!judge.judges || (!judge.judged.empty() && std::ranges::count(judge.judged, claim) == 0))
       in_.complain(at.at, "`", at.text, "` does not judge this claim; give that state `judge: [",
                    claim, "]`");
     return at.text;

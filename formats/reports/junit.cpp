@@ -48,7 +48,7 @@ std::string message_of(const pugi::xml_node& failure) {
       clip(without_colours(clip(failure.attribute("message").value(), 4 * kib)), 600);
   const bool is_mute =
       trim(failure.text().get()).empty() && (summary.empty() || summary == "Failed");
-  const std::string trace =
+  std::string trace =
       ends_of((is_mute ? failure.parent().child("system-out") : failure).text().get());
   if (summary.empty() || trace.starts_with(summary)) return trace;
   return trace.empty() ? summary : cat(summary, "\n", trace);

@@ -214,7 +214,7 @@ result<v1::Artifact> attempt::take_file(const fs::path& root, const workspace::i
 }
 
 result<v1::Artifact> attempt::pack_file(const fs::path& file) {
-  const v1::Artifact artifact = STET_TRY(os::digest_file(file));
+  v1::Artifact artifact = STET_TRY(os::digest_file(file));
   parcels_[artifact.digest()] = {artifact.size(), file};
   return artifact;
 }

@@ -153,7 +153,7 @@ result<std::string> copy_thread(const fs::path& home, const fs::path& record,
     return invalid("its role's conversation is not one of `codex`");
   const std::size_t id_at = name.size() - id_size - ending.size();
   const std::string old = name.substr(id_at, id_size);
-  const std::string thread = old.substr(0, id_size - 12) + os::random_hex(6);
+  std::string thread = old.substr(0, id_size - 12) + os::random_hex(6);
   std::string text = STET_TRY(os::read_file(record));
   for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += id_size)
     text.replace(at, id_size, thread);

@@ -9,19 +9,27 @@ namespace stet::worker {
 namespace {
 
 /// A misspelt key, or a number in quotes, would count as nothing spent.
-bool is_known(const value::map::value_type& field) {
-  const auto& [name, given] = field;
-  const bool is_count = name == "usd" || name == "input_tokens" || name == "cached_input_tokens" ||
-                        name == "output_tokens";
-  return is_count ? given.is_number() && given.number() >= 0 : name == "model";
+status check_usage(const result<value>& said) {
+  static const std::vector<std::string> keys = {"usd", "input_tokens", "cached_input_tokens",
+                                                "output_tokens", "model"};
+  if (!said) return said.failure();
+  if (said->fields() == nullptr) return invalid("it is ", describe(said->type()));
+  for (const auto& [name, given] : *said->fields()) {
+    if (std::ranges::count(keys, name) == 0)
+      return invalid("there is no key ", show(name), suggest(name, keys));
+    if (name != "model" && (!given.is_number() || given.number() < 0))
+      return invalid("`", name, "` is ", show(given));
+  }
+  return {};
 }
 
 result<std::optional<v1::Usage>> read_usage(const fs::path& file) {
   if (!workspace::stamp_of(file).is_file()) return std::nullopt;
   const result<value> said = parse_json(STET_TRY(os::read_file(file, 64 * kib)));
-  if (!said || said->fields() == nullptr || !std::ranges::all_of(*said->fields(), is_known))
+  if (const status fits = check_usage(said); !fits)
     return invalid(
-        R"(what it wrote to $STET_USAGE is not JSON like {"usd": 0.02, "input_tokens": 900, "output_tokens": 40})");
+        R"(what it wrote to $STET_USAGE is not JSON like {"usd": 0.02, "input_tokens": 900, "output_tokens": 40}: )",
+        fits.failure().message);
   v1::Usage usage;
   if ((*said)["usd"].is_number()) usage.set_usd(double((*said)["usd"].number()));
   usage.set_input_tokens(count_in((*said)["input_tokens"]));
