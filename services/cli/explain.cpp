@@ -83,9 +83,7 @@ whose_move move_of(const v1::Run& run) {
 
 bool is_turn(const v1::Event& event) {
   return event.has_transitioned() || event.has_judged() || event.has_error_raised() ||
-         event.has_signal_ignored() ||
-         (event.has_wait_began() && !event.wait_began().asks() &&
-          event.wait_began().decision().empty()) ||
+         event.has_signal_ignored() || (event.has_wait_began() && !event.wait_began().asks()) ||
          event.has_question_asked() || event.has_question_answered() || event.has_claim_waived() ||
          event.has_contract_amended() || event.has_answer_refused() || event.has_plan_adopted();
 }
@@ -116,8 +114,7 @@ result<int> explain_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
   const v1::Run run = STET_TRY(get_run(api, given.run));
   const std::deque<cell> steps = STET_TRY(path_of(api, run));
-  const whose_move move =
-      move_of(next_move(run).empty() ? find_stalled_child(api, run).value_or(run) : run);
+  const whose_move move = move_of(run_to_attend(api, run));
   const std::string& feedback = run.judgment().feedback();
 
   if (given.json) {

@@ -35,10 +35,7 @@ result<int> print_runs(const options& given, const v1::ListRequest& request, boo
            standing_of(run),
            {run.state()},
            {format_duration(duration(os::now() - run.started_us())) + " ago"},
-           {in_full ? next_move(next_move(run).empty() ? find_stalled_child(api, run).value_or(run)
-                                                       : run)
-                    : clip(run.reason(), 100),
-            tone::dim}});
+           {in_full ? next_move(run_to_attend(api, run)) : clip(run.reason(), 100), tone::dim}});
     }
     return {};
   };

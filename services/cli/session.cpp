@@ -105,6 +105,10 @@ std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& ru
   return std::nullopt;
 }
 
+v1::Run run_to_attend(client::client& api, const v1::Run& run) {
+  return next_move(run).empty() ? find_stalled_child(api, run).value_or(run) : run;
+}
+
 result<std::string> data_of(const options& given) {
   const result<value> data = parse_json(given.data);
   if (data || given.data.empty()) return given.data;
@@ -121,8 +125,7 @@ status print_run(client::client& api, const options& given, const v1::Run& run) 
     return {};
   }
   const value output = STET_TRY(client::download(api, run.output()));
-  std::string next = plain_line(next_move(run));
-  if (next.empty()) next = plain_line(next_move(find_stalled_child(api, run).value_or(run)));
+  const std::string next = plain_line(next_move(run_to_attend(api, run)));
   print(cat(summary_of(run, palette(STDOUT_FILENO)),
             output.is_null() ? "" : "Output\n" + indent(plain(to_text(output)), "  "),
             next.empty() ? "" : cat("Next: ", next, "\n")));

@@ -25,6 +25,9 @@ status each_run(client::client& api, v1::ListRequest request, std::uint32_t limi
 /// else the first child, or its first, if that is paused or has no worker.
 std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& run);
 
+/// The run, or such a descendant if the run has no next move of its own.
+v1::Run run_to_attend(client::client& api, const v1::Run& run);
+
 /// The whole inbox, once it has changed since `cursor`, which moves on.
 result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor);
 
