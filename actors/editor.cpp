@@ -129,7 +129,7 @@ void editor::on_examined(errand job, result<run::finish> examined) {
 }
 
 void editor::decide(errand job) {
-  if (!stored_->state.exists() && run_.id != run::idea_queue) flow_ = job->flow;
+  if (!stored_->state.exists() && run::is_run_id(run_.id)) flow_ = job->flow;
   if (!flow_) {
     node_.once_confirmed(std::move(job->done))(run::no_such_run(run_.id));
     return;
@@ -295,12 +295,14 @@ void editor::free_recipient(const std::string& recipient) {
 
 void editor::record_arrivals() {
   arrivals_due_ = false;
-  auto if_failed = [self = address_of(this)](const result<answer>& given) {
-    if (!given) self.send_after(letter_retry, &editor::record_arrivals);
+  run::delivered arrived = letters_.arrivals(stored_->state.outbox);
+  if (arrived.letters.empty()) return;
+  // One batch may not have room for them all.
+  auto again = [self = address_of(this)](const result<answer>& given) {
+    self.send_after(given ? duration() : letter_retry, &editor::record_arrivals);
   };
   waiting_.push_back(
-      make_errand({letters_.arrivals(stored_->state.outbox), run::actor(v1::Actor::KIND_ENGINE)},
-                  std::move(if_failed)));
+      make_errand({std::move(arrived), run::actor(v1::Actor::KIND_ENGINE)}, std::move(again)));
   work();
 }
 

@@ -6,6 +6,7 @@
 #include "actors/partition.hpp"
 #include "actors/timekeeper.hpp"
 #include "base/text.hpp"
+#include "core/operations/address.hpp"
 #include "os/await.hpp"
 
 namespace stet::actors {
@@ -67,8 +68,18 @@ result<projections::replay> engine::claim_and_catch_up() {
   return replay;
 }
 
+status engine::expect_minders() {
+  for (const run::key& stream : STET_TRY(node_.views.all_agents())) {
+    if (owned_.has(owned_.partition_of(stream)))
+      presence_.note(stream.team, {}, STET_TRY(node_.views.load(stream)).state,
+                     parts_.outside.now());
+  }
+  return {};
+}
+
 status engine::take_over() {
   projections::replay replay = STET_TRY(claim_and_catch_up());
+  STET_TRY(expect_minders());
   std::vector<v1::LeaseRow> leases = STET_TRY(node_.views.leases());
   std::erase_if(leases,
                 [&](const v1::LeaseRow& row) { return !owned_.dispatches_for(row.team()); });
@@ -123,9 +134,16 @@ void engine::on_committed(const projections::update& made) {
   watchers_.tell(made.run, made.after.state);
   const bool has_questions =
       !made.before.place->questions().empty() || !made.after.state.place->questions().empty();
-  if (has_questions && !made.after.state.place.is(made.before.place)) inbox_bell_.ring();
+  if ((has_questions && !made.after.state.place.is(made.before.place)) ||
+      !made.after.state.notices.is(made.before.notices))
+    inbox_bell_.ring();
+  const auto is_own = [&] { return owned_.has(owned_.partition_of(made.run)); };
+  if (!made.after.state.agents.is(made.before.agents) && is_own())
+    presence_.note(made.run.team, made.before, made.after.state, parts_.outside.now());
+  // While it had letters, the index of timers had it as due at once, and not at its own time.
   const time_us due = run::wake_time(made.after.state);
-  if (due != 0 && due != run::wake_time(made.before) && owned_.has(owned_.partition_of(made.run))) {
+  if (due != 0 && (made.before.outbox.size() > 0 || due != run::wake_time(made.before)) &&
+      is_own()) {
     timekeeper_.send(&timekeeper::expect, due);
   }
 }
@@ -151,6 +169,9 @@ void engine::keep_house() {
   const auto now = std::chrono::steady_clock::now();
   if (now < next_probe_ || probing_.exchange(true)) return;
   next_probe_ = now + probe_interval;
+  for (const auto& [team, agent] : presence_.take_silent(parts_.outside.now(), parts_.bounds.lease))
+    node_.tell({team, operations::stream_for(agent.address())}, run::miss_agent{agent},
+               [](const status& /*told*/) {});
   horizon_.once_current([this](const status& current) {
     probing_ = false;
     if (!current) journal_.give_up(current.failure());

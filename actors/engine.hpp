@@ -4,6 +4,7 @@
 
 #include "actors/bell.hpp"
 #include "actors/node.hpp"
+#include "actors/presence.hpp"
 #include "actors/watchers.hpp"
 #include "projections/replay.hpp"
 
@@ -64,6 +65,13 @@ class engine {
   /// Answers once the run has ended or has an event after `after`, or else after the wait.
   void watch(const run::key& run, std::uint64_t after, std::uint32_t wait_ms,
              reply<run::state> done);
+  /// Answers once a stream's state meets a test, or else after the wait. A stream that is no run's
+  /// need not have begun.
+  void await(const run::key& run, std::function<bool(const run::state&)> is_met,
+             std::uint32_t wait_ms, reply<run::state> done);
+
+  actors::presence& presence() { return presence_; }
+
   /// Answers with a cursor for the inbox, once that is not `seen` or else after the wait.
   void watch_inbox(const std::string& seen, std::uint32_t wait_ms, reply<std::string> done);
   void find_workers(const std::string& team, reply<std::vector<v1::Worker>> done) const;
@@ -85,6 +93,7 @@ class engine {
   explicit engine(parts given);
 
   status take_over();
+  status expect_minders();
   result<projections::replay> claim_and_catch_up();
   void on_committed(const projections::update& made);
   void on_advanced(const projections::positions& reached);
@@ -100,6 +109,7 @@ class engine {
   os::thread_pool pool_;
   workflow_cache workflows_;
   watchers watchers_;
+  actors::presence presence_;
   bell inbox_bell_{parts_.outside.entropy()};
   ownership owned_;
   journal journal_;

@@ -143,15 +143,24 @@ void engine::change(const run::key& run, run::command asked, reply<answer> done)
 
 void engine::watch(const run::key& run, std::uint64_t after, std::uint32_t wait_ms,
                    reply<run::state> done) {
-  const time_us until = end_of_wait(parts_.outside.now(), wait_ms);
-  watchers_.add(run, {wait_ms == 0 ? 0 : after, until, std::move(done)});
+  const auto has_moved = [after](const run::state& now) {
+    return now.ended() || now.head->sequence() > after;
+  };
+  await(run, has_moved, wait_ms, std::move(done));
+}
+
+void engine::await(const run::key& run, std::function<bool(const run::state&)> is_met,
+                   std::uint32_t wait_ms, reply<run::state> done) {
+  if (wait_ms == 0) is_met = [](const run::state& /*any*/) { return true; };
+  watchers_.add(run,
+                {std::move(is_met), end_of_wait(parts_.outside.now(), wait_ms), std::move(done)});
   if (const auto recent = node_.views.recent(run)) {
     watchers_.tell(run, recent->state);
     return;
   }
   pool_.post([this, run] {
     const result<projections::stored_run> found = node_.views.load(run);
-    if (found && found->state.exists()) {
+    if (found && (found->state.exists() || !run::is_run_id(run.id))) {
       watchers_.tell(run, found->state);
     } else {
       watchers_.fail(run, found ? run::no_such_run(run.id) : found.failure());

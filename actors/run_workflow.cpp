@@ -5,7 +5,7 @@ namespace stet::actors {
 result<formats::workflow_ptr> workflow_of(const node& on, const run::key& run,
                                           const run::state& state) {
   static const auto none = std::make_shared<const workflow::model>();
-  if (run.id == run::idea_queue) return none;
+  if (!run::is_run_id(run.id)) return none;
   if (!state.exists()) return formats::workflow_ptr();
   formats::workflow_ptr flow = STET_TRY(on.workflows.load(run.team, state.definition()));
   value::map plans;

@@ -29,11 +29,10 @@ void watchers::tell(const run::key& run, const run::state& state) {
   const std::uint64_t sequence = state.head->sequence();
   std::unique_lock lock(mutex_);
   auto answered = take_if(entries_, entries_.equal_range(run), [&](entry& each) {
-    if (sequence > each.seen) {
-      each.seen = sequence;
-      each.latest = state;
-    }
-    return state.ended() || sequence > each.waiting.after;
+    if (each.told && sequence <= each.latest.head->sequence()) return false;
+    each.told = true;
+    each.latest = state;
+    return each.waiting.is_met(state);
   });
   lock.unlock();
   for (entry& each : answered) each.waiting.done(std::move(each.latest));
@@ -48,9 +47,8 @@ void watchers::fail(const run::key& run, const error& why) {
 
 void watchers::expire(time_us now) {
   std::unique_lock lock(mutex_);
-  auto over =
-      take_if(entries_, std::pair(entries_.begin(), entries_.end()),
-              [&](const entry& each) { return each.waiting.until <= now && each.latest.exists(); });
+  auto over = take_if(entries_, std::pair(entries_.begin(), entries_.end()),
+                      [&](const entry& each) { return each.waiting.until <= now && each.told; });
   lock.unlock();
   for (entry& each : over) each.waiting.done(std::move(each.latest));
 }

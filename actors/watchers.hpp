@@ -13,8 +13,8 @@ namespace stet::actors {
 class watchers {
  public:
   struct watch {
-    /// It is answered by an end, or by any event after this one.
-    std::uint64_t after = 0;
+    /// It is called with a lock held, for each new state.
+    std::function<bool(const run::state&)> is_met;
     time_us until = 0;
     reply<run::state> done;
   };
@@ -34,7 +34,7 @@ class watchers {
   struct entry {
     watch waiting;
     run::state latest;
-    std::uint64_t seen = 0;
+    bool told = false;
   };
 
   std::mutex mutex_;

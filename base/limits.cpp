@@ -25,11 +25,14 @@ status set(limits& bounds, const std::string& name, std::string_view text) {
       {"output", {&limits::output, 64 * kib, 1024 * gib}},
       {"value", {&limits::value, kib, gib}},
       {"inline", {&limits::inline_value, 0, 64 * kib}},
-      {"batch", {&limits::batch, 256 * kib, 64 * mib}}};
-  const std::map<std::string, duration limits::*> times = {{"lease", &limits::lease},
-                                                           {"cancel", &limits::cancel},
-                                                           {"gap", &limits::gap},
-                                                           {"idle", &limits::idle}};
+      {"batch", {&limits::batch, 256 * kib, 64 * mib}},
+      {"mail", {&limits::mail, kib, mib}},
+      {"mailbox", {&limits::mailbox, 1, 100'000}},
+      {"verdicts", {&limits::verdicts, 0, 100'000}}};
+  const std::map<std::string, duration limits::*> times = {
+      {"lease", &limits::lease}, {"cancel", &limits::cancel}, {"gap", &limits::gap},
+      {"idle", &limits::idle},   {"expiry", &limits::expiry}, {"overdue", &limits::overdue},
+      {"stale", &limits::stale}};
 
   if (const auto found = sizes.find(name); found != sizes.end()) {
     const auto& [field, least, most] = found->second;

@@ -19,10 +19,16 @@ struct limits {
   std::uint64_t value = 16 * mib;
   std::uint64_t inline_value = 16 * kib;
   std::uint64_t batch = 900 * kib;
+  std::uint64_t mail = 256 * kib;
+  std::uint64_t mailbox = 1000;
+  std::uint64_t verdicts = 3;
   duration lease = std::chrono::seconds(30);
   duration cancel = std::chrono::seconds(10);
   duration gap = std::chrono::seconds(10);
   duration idle = std::chrono::minutes(1);
+  duration expiry = std::chrono::days(1);
+  duration overdue = std::chrono::hours(1);
+  duration stale = std::chrono::minutes(10);
 };
 
 /// Reads changes to the defaults, written `report=1GiB,lease=10s`.

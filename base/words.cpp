@@ -14,6 +14,12 @@ std::string word(const google::protobuf::EnumDescriptor& type, int number) {
   return name;
 }
 
+std::vector<std::string> words_of(const google::protobuf::EnumDescriptor& type) {
+  std::vector<std::string> all;
+  for (int number = 1; number < type.value_count(); ++number) all.push_back(word(type, number));
+  return all;
+}
+
 v1::Outcome outcome_named(std::string_view word) {
   for (int number = v1::Outcome_MIN; number <= v1::Outcome_MAX; ++number) {
     const auto outcome = static_cast<v1::Outcome>(number);

@@ -16,6 +16,9 @@ std::string word(Enum value) {
   return word(*google::protobuf::GetEnumDescriptor<Enum>(), value);
 }
 
+/// The words of an enum, in the order of their numbers from 1.
+std::vector<std::string> words_of(const google::protobuf::EnumDescriptor& type);
+
 /// The outcome that `word` names, or the unspecified one.
 v1::Outcome outcome_named(std::string_view word);
 

@@ -8,6 +8,8 @@ stet_library(stet_core
     evidence/comparison.cpp evidence/contract.cpp evidence/families.cpp evidence/health.cpp
     evidence/journey.cpp evidence/judge.cpp evidence/kept_cases.cpp evidence/statistics.cpp
     ideas/ideas.cpp
+    operations/address.cpp operations/ledger.cpp operations/screen.cpp operations/standing.cpp
+    operations/track.cpp
     workflow/check_independence.cpp workflow/check_references.cpp workflow/inputs.cpp
     workflow/model.cpp workflow/plan_base.cpp workflow/read.cpp workflow/read_adapter.cpp
     workflow/read_contract.cpp workflow/read_fleet.cpp workflow/read_roles.cpp
@@ -19,5 +21,7 @@ stet_library(stet_core
     run/matrix.cpp run/measuring.cpp run/plans.cpp run/proof.cpp run/question_for_agent.cpp
     run/questions.cpp run/results.cpp run/scope.cpp run/settlement.cpp run/signals.cpp run/state.cpp
     run/task_graph.cpp
+    run/agents.cpp run/evolve_agents.cpp run/evolve_mail.cpp run/evolve_track.cpp
+    run/mail_receiving.cpp run/mail_sending.cpp run/roster.cpp run/track.cpp run/upkeep.cpp
   PUBLIC stet_base
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)

@@ -56,6 +56,12 @@ std::map<std::string, std::string> machine_labels() {
   return labels;
 }
 
+std::string host_name() {
+  utsname machine{};
+  ::uname(&machine);
+  return valid_utf8(static_cast<const char*>(machine.nodename));
+}
+
 void log(std::string_view message) {
   best_effort(write_all(STDERR_FILENO, cat(format_time(now()), " ", plain_line(message), "\n")));
 }

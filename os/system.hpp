@@ -21,6 +21,8 @@ std::optional<std::string> env(const char* name);
 /// The path of this program.
 std::filesystem::path own_path();
 
+std::string host_name();
+
 /// This machine's `os`, `arch` and, if it tells, `cpu`.
 std::map<std::string, std::string> machine_labels();
 

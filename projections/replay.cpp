@@ -26,7 +26,7 @@ std::uint64_t records_between(const events::offsets& from, const events::offsets
 
 result<run::key> run_of(const std::vector<events::stored_event>& commit) {
   const v1::Event& first = commit.front().event;
-  run::key run{first.team(), std::string(run::run_of(first.stream()))};
+  run::key run{first.team(), run::run_of(first.stream())};
   if (!run.id.empty()) return run;
   return fail(errc::unimplemented, "the log has a stream `", first.stream(),
               "`, of a kind that this Stet does not know; upgrade Stet");

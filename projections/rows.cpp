@@ -16,18 +16,24 @@ std::string name_of(const run::key& run) { return cat(run.team, '\0', run.id, '\
 template <class Visit>
 void each_part(Visit visit) {
   visit('a', &run::state::sessions);
+  visit('d', &run::state::dead);
   visit('e', &run::state::evidence);
+  visit('g', &run::state::agents);
   visit(head_kind, &run::state::head);
   visit('i', &run::state::ideas);
   visit('j', &run::state::review);
   visit('k', &run::state::claims);
   visit('l', &run::state::outbox);
+  visit('m', &run::state::unread);
   visit('n', &run::state::visits);
   visit('o', &run::state::origin);
   visit('p', &run::state::place);
+  visit('q', &run::state::notices);
   visit('r', &run::state::references);
   visit('t', &run::state::tasks);
   visit('v', &run::state::vars);
+  visit('w', &run::state::ledger);
+  visit('x', &run::state::tracks);
 }
 
 template <class Row>
@@ -72,16 +78,51 @@ std::string newest_first(time_us time, const std::string& id) {
   return rocks::sortable(INT64_MAX - time) + id;
 }
 
+std::string inbox_key(const std::string& team, const v1::Question& of) {
+  return cat(inbox_of(team), rocks::sortable(of.asked_us()), of.id());
+}
+
 void write_inbox(rocks::batch& to, const std::string& team, const v1::PlaceRow& before,
                  const v1::PlaceRow& after) {
-  const auto key_of = [&](const v1::Question& each) {
-    return cat(inbox_of(team), rocks::sortable(each.asked_us()), each.id());
-  };
-  for (const v1::Question& each : before.questions()) to.erase(key_of(each));
+  for (const v1::Question& each : before.questions()) to.erase(inbox_key(team, each));
   for (v1::Question each : after.questions()) {
     each.clear_judgment();
-    to.put(key_of(each), each.SerializeAsString());
+    to.put(inbox_key(team, each), each.SerializeAsString());
   }
+}
+
+void write_agents(rocks::batch& to, const run::key& run, const run::state& before,
+                  const run::state& after) {
+  bool has_changed = false;
+  after.agents.each_changed(before.agents, false, [&](const auto& old, const auto& row) {
+    has_changed = true;
+    if (old.incarnation() == row.incarnation()) return;
+    for (const std::string& other : old.terminal().talk())
+      to.erase(edges_to(run.team, other) + old.name());
+    for (const std::string& other : row.terminal().talk())
+      to.put(edges_to(run.team, other) + row.name(), "");
+  });
+  if (!has_changed) return;
+  const auto is_alive = [](const auto& row) { return row->alive(); };
+  const std::string key = agents_of(run.team) + run.id;
+  !after.is_run() || std::ranges::any_of(after.agents, is_alive) ? to.put(key, "") : to.erase(key);
+}
+
+void write_operations(rocks::batch& to, const run::key& run, const run::state& before,
+                      const run::state& after) {
+  write_agents(to, run, before, after);
+  after.notices.each_changed(before.notices, false, [&](const auto& old, const auto& row) {
+    if (old.has_question()) to.erase(inbox_key(run.team, old.question()));
+    if (row.has_question())
+      to.put(inbox_key(run.team, row.question()), row.question().SerializeAsString());
+  });
+  const auto dead_key = [&](const v1::DeadLetterRow& row) {
+    return cat(dead_letters_of(run.team), rocks::sortable(row.letter().died_us()), row.name());
+  };
+  after.dead.each_changed(before.dead, false, [&](const auto& old, const auto& row) {
+    if (old.has_letter()) to.erase(dead_key(old));
+    if (row.has_letter()) to.put(dead_key(row), row.letter().SerializeAsString());
+  });
 }
 
 void write_history(rocks::batch& to, const run::key& run, const run::state& before,
@@ -104,6 +145,7 @@ void write_indexes(rocks::batch& to, const run::key& run, const run::state& befo
                    const run::state& after) {
   const std::string name = name_of(run);
   write_agenda(to, name, compare_agendas(before, after));
+  write_operations(to, run, before, after);
   if (!after.place.is(before.place)) {
     write_inbox(to, run.team, *before.place, *after.place);
     write_history(to, run, before, after);
@@ -138,6 +180,15 @@ std::string queue_of(const std::string& team, const std::string& queue) {
 
 std::string inbox_of(const std::string& team) { return cat("i", team, '\0'); }
 std::string ideas_of(const std::string& team) { return cat("y", team, '\0'); }
+std::string threads_of(const std::string& team) { return cat("m", team, '\0'); }
+std::string dead_letters_of(const std::string& team) { return cat("x", team, '\0'); }
+std::string agents_of(const std::string& team) { return cat(agents, team, '\0'); }
+std::string open_runs_of(const std::string& team) { return cat(open_runs, team, '\0'); }
+
+std::string edges_to(const std::string& team, const std::string& address) {
+  return cat("g", team, '\0', address, '\0');
+}
+
 std::string history_of(const std::string& team, const std::string& contract) {
   return cat("h", team, '\0', contract, '\0');
 }
@@ -165,6 +216,10 @@ void write_changes(rocks::batch& to, const run::key& run, const run::state& befo
 }
 
 void write_memo(rocks::batch& to, const run::key& run, const run::memo& each) {
+  if (each.key.starts_with(run::thread_memos)) {
+    to.put(threads_of(run.team) + each.key.substr(run::thread_memos.size()), each.content);
+    return;
+  }
   if (!each.key.starts_with(run::idea_memos)) {
     to.put(memos_of(run) + each.key, each.content);
     return;

@@ -10,10 +10,11 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 4;
+inline constexpr int version = 5;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 inline constexpr std::string_view positions = "#";   ///< partition → Position
+inline constexpr std::string_view agents = "a";      ///< a stream that has an agent to show
 inline constexpr std::string_view runs = "d";        ///< run, and then one of the three below
 inline constexpr std::string_view leases = "l";      ///< run, task → LeaseRow
 inline constexpr std::string_view open_runs = "o";   ///< run
@@ -32,6 +33,14 @@ std::string history_of(const std::string& team, const std::string& contract);
 std::string pins_of(const std::string& team, const std::string& contract);
 
 std::string ideas_of(const std::string& team);  ///< id, the stream that has it → Idea
+
+/// Those of its runs that are open, and its streams that have an agent to show.
+std::string open_runs_of(const std::string& team);
+std::string agents_of(const std::string& team);
+/// The standing agents that have declared an edge to an address.
+std::string edges_to(const std::string& team, const std::string& address);
+std::string dead_letters_of(const std::string& team);  ///< time; id → DeadLetter
+std::string threads_of(const std::string& team);       ///< thread; time; id → Mail
 
 /// The key whose presence says that a run exists.
 std::string head_of(const run::key& run);

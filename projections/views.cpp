@@ -18,6 +18,10 @@ result<Row> row_in(std::string_view /*key*/, std::string_view bytes) {
   return row;
 }
 
+std::string name_in(std::string_view key, std::string_view /*bytes*/) {
+  return std::string(key.substr(0, key.find('\0')));
+}
+
 past_run past_run_in(std::string_view key, std::string_view outcome) {
   return {std::string(key.substr(rocks::number_size)), outcome_named(outcome)};
 }
@@ -261,6 +265,37 @@ result<page<past_run>> views::history(const std::string& team, const std::string
 result<page<past_run>> views::pins(const std::string& team, const std::string& contract,
                                    std::size_t most) {
   return read_index<past_run>(rows::pins_of(team, contract), "", most, past_run_in);
+}
+
+result<page<std::string>> views::open_runs(const std::string& team, std::string_view from,
+                                           std::size_t most) {
+  return read_index<std::string>(rows::open_runs_of(team), from, most, name_in);
+}
+
+result<page<std::string>> views::agents(const std::string& team, std::string_view from,
+                                        std::size_t most) {
+  return read_index<std::string>(rows::agents_of(team), from, most, name_in);
+}
+
+result<std::vector<run::key>> views::all_agents() {
+  const auto stream_in = [](std::string_view key, auto /*bytes*/) { return rows::run_in(key); };
+  return STET_TRY(read_index<run::key>(rows::agents, "", SIZE_MAX, stream_in)).entries;
+}
+
+result<page<std::string>> views::edges_to(const std::string& team, const std::string& address,
+                                          std::size_t most) {
+  return read_index<std::string>(rows::edges_to(team, address), "", most, name_in);
+}
+
+result<page<v1::DeadLetter>> views::dead_letters(const std::string& team, std::string_view from,
+                                                 std::size_t most) {
+  return read_index<v1::DeadLetter>(rows::dead_letters_of(team), from, most,
+                                    row_in<v1::DeadLetter>);
+}
+
+result<page<v1::Mail>> views::thread(const std::string& team, const std::string& id,
+                                     std::string_view from, std::size_t most) {
+  return read_index<v1::Mail>(cat(rows::threads_of(team), id, '\0'), from, most, row_in<v1::Mail>);
 }
 
 result<page<timer>> views::timers(std::string_view from, std::size_t most) {

@@ -108,6 +108,21 @@ class views {
                                  std::string_view from, std::size_t most);
   result<page<past_run>> pins(const std::string& team, const std::string& contract,
                               std::size_t most);
+  /// The ids of open runs; and of the streams that have a standing agent or a live terminal.
+  result<page<std::string>> open_runs(const std::string& team, std::string_view from,
+                                      std::size_t most);
+  result<page<std::string>> agents(const std::string& team, std::string_view from,
+                                   std::size_t most);
+  /// The latter, of all teams.
+  result<std::vector<run::key>> all_agents();
+  /// The standing agents that have declared an edge to an address.
+  result<page<std::string>> edges_to(const std::string& team, const std::string& address,
+                                     std::size_t most);
+  /// Both oldest first.
+  result<page<v1::DeadLetter>> dead_letters(const std::string& team, std::string_view from,
+                                            std::size_t most);
+  result<page<v1::Mail>> thread(const std::string& team, const std::string& id,
+                                std::string_view from, std::size_t most);
   result<page<timer>> timers(std::string_view from, std::size_t most);
   result<std::vector<v1::LeaseRow>> leases();
   result<bool> has_open_run();

@@ -2,6 +2,7 @@
 
 #include <stet/v1/api.pb.h>
 #include <stet/v1/log.pb.h>
+#include <stet/v1/operations_api.pb.h>
 #include <stet/v1/state.pb.h>
 #include <algorithm>
 #include <chrono>

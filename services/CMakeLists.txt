@@ -1,14 +1,24 @@
+file(GLOB embedded CONFIGURE_DEPENDS cli/starters/*.yaml cli/mcp_tools.yaml terminal/programs.yaml
+  ${PROJECT_SOURCE_DIR}/schemas/workflow.schema.json)
+add_custom_command(OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded.cpp
+    -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake -- ${embedded}
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+
 stet_library(stet_protocol
-  SOURCES protocol/connect.cpp protocol/home.cpp protocol/workers.cpp
+  SOURCES protocol/connect.cpp protocol/home.cpp protocol/workers.cpp embedded.cpp
   PUBLIC stet_core stet_os)
 
 stet_library(stet_api
   SOURCES
     api/admin.cpp api/artifacts.cpp api/history.cpp api/http_server.cpp api/ideas.cpp
     api/live_output.cpp api/peer_client.cpp api/router.cpp api/run_view.cpp api/runs.cpp
-    api/task_tokens.cpp api/tasks.cpp
+    api/task_tokens.cpp api/tasks.cpp api/agents.cpp api/mail.cpp api/operations.cpp
   PUBLIC stet_actors stet_http_client stet_protocol
   PRIVATE Boost::headers OpenSSL::Crypto)
+# GCC loses track of which side of a `result` is held, once it has inlined a chain of `then`.
+set_source_files_properties(api/agents.cpp api/mail.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 stet_library(stet_server
   SOURCES
@@ -28,25 +38,25 @@ stet_library(stet_workspace
     workspace/history.cpp workspace/patch.cpp workspace/scan.cpp
   PUBLIC stet_client)
 
+stet_library(stet_terminal
+  SOURCES
+    terminal/berth.cpp terminal/incarnation.cpp terminal/line.cpp terminal/lookout.cpp
+    terminal/minder.cpp terminal/pane.cpp terminal/programs.cpp terminal/tmux.cpp terminal/typist.cpp
+  PUBLIC stet_client stet_formats)
+
 stet_library(stet_worker
   SOURCES
     worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/decoded_text.cpp worker/job.cpp
-    worker/keeper.cpp worker/merging.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp
+    worker/seat.cpp worker/merging.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp
     worker/worker.cpp worker/workshop.cpp worker/adapters/adapter.cpp worker/adapters/anthropic.cpp
     worker/adapters/chat.cpp worker/adapters/claude_code.cpp worker/adapters/codex.cpp
     worker/adapters/command.cpp worker/adapters/models.cpp worker/adapters/openai.cpp
-  PUBLIC stet_workspace stet_http_client)
+    worker/adapters/terminal.cpp
+  PUBLIC stet_workspace stet_terminal stet_http_client)
 
 stet_library(stet_narration
-  SOURCES cli/narration.cpp cli/summary.cpp cli/terminal.cpp
+  SOURCES cli/narration.cpp cli/narration_of_agents.cpp cli/summary.cpp cli/terminal.cpp
   PUBLIC stet_core stet_os)
-
-file(GLOB embedded CONFIGURE_DEPENDS cli/starters/*.yaml cli/mcp_tools.yaml
-  ${PROJECT_SOURCE_DIR}/schemas/workflow.schema.json)
-add_custom_command(OUTPUT embedded.cpp
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake -- ${embedded}
-  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 stet_library(stet_cli
   SOURCES
@@ -54,7 +64,8 @@ stet_library(stet_cli
     cli/history.cpp cli/ideas.cpp cli/init.cpp cli/inspecting.cpp cli/leaks.cpp cli/live_view.cpp
     cli/mcp.cpp cli/mcp_tools.cpp cli/migrating.cpp cli/operating.cpp cli/people.cpp cli/preflight.cpp
     cli/records.cpp cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp
-    cli/task_record.cpp embedded.cpp
+    cli/task_record.cpp cli/agent_records.cpp cli/agents.cpp cli/glance.cpp cli/mail.cpp cli/minding.cpp
+    cli/reporting.cpp
   PRIVATE stet_narration stet_server stet_worker CLI11::CLI11)
 # Actors free on one thread what another allocated, which the C library's allocator does slowly.
 target_link_libraries(stet_cli PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC} -Wl,--pop-state)

@@ -73,6 +73,42 @@ class applier {
   void on(const v1::IdeasRequested& requested);
   void on(const v1::IdeasReceived& received);
 
+  // evolve_mail.cpp
+  v1::Question& post_notice(const std::string& name, v1::Question::Kind kind,
+                            const std::string& address, const std::string& summary);
+  std::optional<v1::Mail> take_unread(const std::string& address, const std::string& id);
+  /// Null if that ledger has no such entry.
+  v1::Obligation* edit_entry(const std::string& holder, v1::Obligation::Side side,
+                             const std::string& id);
+  void open_entry(const v1::Mail& request, v1::Obligation::Side side);
+  void close_entry(const v1::Obligation& closed);
+  void on(const v1::MailSent& sent);
+  void on(const v1::MailArrived& arrived);
+  void on(const v1::MailRead& read);
+  void on(const v1::MailExpired& expired);
+  void on(const v1::MailDied& died);
+  void on(const v1::RequestOverdue& overdue);
+  void on(const v1::ObligationClosed& closed);
+  void on(const v1::QuestionAnswered& answered);
+
+  // evolve_agents.cpp
+  void set_latest(v1::AgentRow& agent, v1::AgentObserved latest);
+  void on(const v1::AgentStarted& started);
+  void on(const v1::AgentStopRequested& stop);
+  void on(const v1::AgentEnded& ended);
+  void on(const v1::PromptQueued& queued);
+  void on(const v1::PromptMoved& moved);
+
+  // evolve_track.cpp
+  v1::TrackRow& track_of(const std::string& agent, const std::string& model);
+  void note_spending(const v1::Spent& spent);
+  void note_claim(const v1::Performer& doer);
+  void judge_claims(const v1::Judgment& judged);
+  void report_work(const v1::RunEnded& ended);
+  void on(const v1::WorkRecorded& work);
+  void on(const v1::ReviewDrawn& draw);
+  void on(const v1::ReviewGiven& review);
+
   /// Takes the questions whose `field` is `wanted` out of the inbox.
   template <class Field, class Wanted>
   void withdraw(Field field, const Wanted& wanted) {

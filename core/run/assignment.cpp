@@ -4,6 +4,9 @@
 #include <cctype>
 
 #include "base/text.hpp"
+#include "core/operations/address.hpp"
+#include "core/operations/standing.hpp"
+#include "core/run/roster.hpp"
 #include "core/value/json.hpp"
 
 namespace stet::run {
@@ -41,12 +44,15 @@ void describe_checkout(const state& run, const workflow::model& flow, const work
   }
 }
 
-void describe_adapter(const state& run, const workflow::task& task, const v1::TaskRow& row,
-                      v1::Assignment::Adapter& made) {
+void describe_adapter(const state& run, const workflow::model& flow, const workflow::task& task,
+                      const v1::TaskRow& row, v1::Assignment::Adapter& made) {
   made.set_use(task.role->use);
   if (row.attempt().has_usd_cap()) made.set_usd_cap(row.attempt().usd_cap());
-  if (!task.role->is_model()) return;
+  if (!task.role->is_model() && !task.role->is_terminal()) return;
   made.set_with_json(to_json(task.role->with));
+  const std::string address = operations::address_of(run.head->id(), task.role->name);
+  made.set_briefing(
+      operations::briefing(describe_agent(run, address), contacts_of(run, flow, address)));
   made.set_keeps_session(task.role->converses && !task.decides && !task.is_planned &&
                          task.session != workflow::session_use::fork);
   if (const v1::SessionRow* last = run.sessions.find(task.role->name);
@@ -120,7 +126,7 @@ v1::Assignment assignment_for(const state& run, const workflow::model& flow,
   made.mutable_checkout()->set_setup_may_fail(declared.edits &&
                                               made.subject() != run.origin->base());
   if (declared.role->kind == workflow::role_kind::agent && !declared.adopt)
-    describe_adapter(run, declared, row, *made.mutable_adapter());
+    describe_adapter(run, flow, declared, row, *made.mutable_adapter());
   return made;
 }
 

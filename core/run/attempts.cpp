@@ -1,6 +1,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
+#include "core/run/operating.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -23,6 +24,8 @@ void begin_attempt(draft& to, const std::string& name, const std::vector<v1::Lab
   if (const auto share =
           task.role->kind == workflow::role_kind::agent ? share_of_money(to) : std::nullopt)
     started.set_usd_cap(*share);
+  if (task.role->kind == workflow::role_kind::agent && !task.adopt)
+    *started.mutable_performer() = performer_of(to, task, labels);
   to.record_asked(std::move(started), task.role->name);
   to.grant(name);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/run/operating.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -107,6 +108,10 @@ status on(draft& to, const receive& asked) {
   if (letter.has_report() && is_awaited) take_report(to, letter.task(), letter.report());
   if (letter.has_ideas_requested()) hand_over_ideas(to, letter.ideas_requested());
   if (letter.has_ideas()) receive_ideas(to, letter.ideas());
+  if (letter.has_mail()) return receive_mail(to, letter.mail());
+  if (letter.has_returned()) receive_dead_letter(to, letter.returned());
+  if (letter.has_closed()) receive_closing(to, letter.closed());
+  if (letter.has_work()) record_work(to, letter.work());
   if (letter.has_tasks_wanted() && is_awaited) {
     v1::TasksWanted wanted;
     wanted.set_task(letter.task());
@@ -128,8 +133,9 @@ status on(draft& to, const delivered& asked) {
   v1::LettersDelivered done;
   for (const auto& [name, refusal] : asked.letters) {
     const v1::Letter* letter = to.run().outbox.find(name);
-    if (letter == nullptr) continue;
+    if (letter == nullptr || to.is_full()) continue;
     done.add_names(name);
+    if (letter->has_mail()) conclude_mail(to, letter->mail(), refusal);
     if (!refusal.empty() && letter->has_ideas()) receive_ideas(to, letter->ideas());
     const std::string task = letter->start().child().task();
     const v1::TaskRow& row = to.run().tasks[task];

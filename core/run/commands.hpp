@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "core/value/value.hpp"
 #include "stet/v1/api.pb.h"
+#include "stet/v1/operations_api.pb.h"
 #include "stet/v1/state.pb.h"
 
 namespace stet::workflow {
@@ -142,6 +143,26 @@ struct delivered {
   std::vector<std::pair<std::string, std::string>> letters;
 };
 
+/// Who makes a move of the operating layer. With no token it is a person.
+struct caller {
+  std::optional<v1::AttemptId> task;
+  std::optional<v1::AgentId> agent;
+
+  bool is_person() const { return !task && !agent; }
+};
+
+/// A call of the operating layer, as it came.
+template <class Request>
+struct operate {
+  Request request;
+  caller by;
+};
+
+/// An agent's minder has not been heard from for a lease.
+struct miss_agent {
+  v1::AgentId agent;
+};
+
 struct pause {};
 struct resume {};
 
@@ -152,9 +173,13 @@ struct cancel {
 /// Lets the run act on the time.
 struct tick {};
 
-using action =
-    std::variant<start, claim, lack, finish, release, expire, signal, respond, waive, amend, pin,
-                 offer_idea, change_idea, receive, delivered, pause, resume, cancel, tick>;
+using action = std::variant<
+    start, claim, lack, finish, release, expire, signal, respond, waive, amend, pin, offer_idea,
+    change_idea, receive, delivered, pause, resume, cancel, tick, miss_agent,
+    operate<v1::SendMailRequest>, operate<v1::PopMailRequest>, operate<v1::SettleMailRequest>,
+    operate<v1::RedeliverMailRequest>, operate<v1::StartAgentRequest>,
+    operate<v1::StopAgentRequest>, operate<v1::ReportAgentRequest>, operate<v1::WitnessRequest>,
+    operate<v1::PromptAgentRequest>, operate<v1::ScreenRequest>, operate<v1::SetReviewsRequest>>;
 
 struct command {
   action what;

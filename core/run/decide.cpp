@@ -1,7 +1,9 @@
 #include "core/run/decide.hpp"
 
 #include "base/text.hpp"
+#include "core/operations/ledger.hpp"
 #include "core/run/assignment.hpp"
+#include "core/run/operating.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -23,7 +25,9 @@ std::optional<decision> repeat(const state& run, draft& to) {
   if (!stored) return std::nullopt;
   v1::Receipt receipt;
   receipt.ParseFromString(*stored);
-  return decision{.verdict = receipt.has_ignored() ? refusal_of(receipt.ignored()) : status(),
+  return decision{.verdict = receipt.has_ignored()   ? refusal_of(receipt.ignored())
+                             : receipt.has_refused() ? operations::refusal_of(receipt.refused())
+                                                     : status(),
                   .sequence = receipt.sequence(),
                   .after = run};
 }
@@ -37,20 +41,24 @@ std::size_t bytes_in(const std::vector<v1::Event>& events) {
 }  // namespace
 
 decision decide(const state& run, const command& asked, const context& with) {
-  if (!run.exists() && !std::holds_alternative<start>(asked.what) && with.key.id != idea_queue) {
+  if (!run.exists() && !std::holds_alternative<start>(asked.what) && is_run_id(with.key.id)) {
     return refuse(run, no_such_run(with.key.id));
   }
   draft to(run, asked, with);
   if (auto first = repeat(run, to)) return std::move(*first);
 
   status verdict = std::visit([&](const auto& action) { return on(to, action); }, asked.what);
-  if (verdict && !std::holds_alternative<claim>(asked.what)) advance(to);
+  if (verdict && !std::holds_alternative<claim>(asked.what)) {
+    advance(to);
+    keep_up(to);
+  }
   decision made = std::move(to).conclude(std::move(verdict));
   if (bytes_in(made.events) <= with.bounds.batch) return made;
 
   const error too_large = over_limit("what this step would log", "batch", with.bounds.batch);
-  const bool caller_can_mend =
-      asked.by.kind() == v1::Actor::KIND_USER || asked.by.kind() == v1::Actor::KIND_TASK;
+  const bool caller_can_mend = asked.by.kind() == v1::Actor::KIND_USER ||
+                               asked.by.kind() == v1::Actor::KIND_TASK ||
+                               asked.by.kind() == v1::Actor::KIND_AGENT;
   if (caller_can_mend || !run.exists() || !run.is_run() || run.ended())
     return refuse(run, too_large);
   // A result or a timer would only come again, and the run would never move.
@@ -60,6 +68,8 @@ decision decide(const state& run, const command& asked, const context& with) {
 }
 
 error no_such_run(std::string_view id) {
+  if (!is_run_id(id))
+    return fail(errc::not_found, "the stream `", clip(id, 200), "` has no events");
   return fail(errc::not_found, "there is no run `", clip(id, 200), "`; `stet list` shows them");
 }
 

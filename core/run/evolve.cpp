@@ -9,7 +9,7 @@ void applier::apply() {
   head_.set_updated_us(event_.time_us());
   if (event_.sequence() == 1) {
     head_.set_team(event_.team());
-    head_.set_id(std::string(run_of(event_.stream())));
+    head_.set_id(run_of(event_.stream()));
     head_.set_started_us(event_.time_us());
   }
   apply_type();
@@ -41,9 +41,7 @@ void applier::apply_type() {
       break;
     case v1::Event::kJudged: on(event_.judged()); break;
     case v1::Event::kQuestionAsked: on(event_.question_asked()); break;
-    case v1::Event::kQuestionAnswered:
-      withdraw(&v1::Question::id, event_.question_answered().question());
-      break;
+    case v1::Event::kQuestionAnswered: on(event_.question_answered()); break;
     case v1::Event::kClaimWaived: on(event_.claim_waived()); break;
     case v1::Event::kContractAmended: on(event_.contract_amended()); break;
     case v1::Event::kPinChanged:
@@ -65,6 +63,27 @@ void applier::apply_type() {
       send_ideas({event_.ideas_sent().ids().begin(), event_.ideas_sent().ids().end()},
                  event_.ideas_sent().to(), event_.ideas_sent().answers_request());
       break;
+    case v1::Event::kMailSent: on(event_.mail_sent()); break;
+    case v1::Event::kMailArrived: on(event_.mail_arrived()); break;
+    case v1::Event::kMailRead: on(event_.mail_read()); break;
+    case v1::Event::kMailExpired: on(event_.mail_expired()); break;
+    case v1::Event::kMailDied: on(event_.mail_died()); break;
+    case v1::Event::kRequestOverdue: on(event_.request_overdue()); break;
+    case v1::Event::kObligationClosed: on(event_.obligation_closed()); break;
+    case v1::Event::kAgentStarted: on(event_.agent_started()); break;
+    case v1::Event::kAgentStopRequested: on(event_.agent_stop_requested()); break;
+    case v1::Event::kAgentEnded: on(event_.agent_ended()); break;
+    case v1::Event::kPromptQueued: on(event_.prompt_queued()); break;
+    case v1::Event::kPromptMoved: on(event_.prompt_moved()); break;
+    case v1::Event::kWorkRecorded: on(event_.work_recorded()); break;
+    case v1::Event::kReviewDrawn: on(event_.review_drawn()); break;
+    case v1::Event::kReviewGiven: on(event_.review_given()); break;
+    case v1::Event::kDeadLetterDropped: run_.dead.erase(event_.dead_letter_dropped().id()); break;
+    case v1::Event::kAgentObserved:
+      set_latest(run_.agents.edit(event_.agent_observed().agent()), event_.agent_observed());
+      break;
+    case v1::Event::kReviewsSet: *run_.place.edit().mutable_reviews() = event_.reviews_set(); break;
+    case v1::Event::kMailRefused:
     case v1::Event::kSignalIgnored:
     case v1::Event::TYPE_NOT_SET: break;  // The log's reader has refused an unknown type.
   }
@@ -74,6 +93,7 @@ void applier::leave_receipt() {
   v1::Receipt receipt;
   receipt.set_sequence(event_.sequence());
   if (event_.has_signal_ignored()) *receipt.mutable_ignored() = event_.signal_ignored();
+  if (event_.has_mail_refused()) *receipt.mutable_refused() = event_.mail_refused();
   memos_.push_back({receipt_key(event_.by(), event_.request_id()), receipt.SerializeAsString()});
 }
 
@@ -96,8 +116,10 @@ void applier::on(const v1::RunEnded& ended) {
   v1::PlaceRow& place = run_.place.edit();
   place.clear_wait();
   *place.mutable_end() = ended;
+  place.set_ended_us(event_.time_us());
   place.clear_questions();
   send_all_ideas();
+  report_work(ended);
   if (run_.is_child()) report_end(ended);
   // A blocked child is its parent's to deal with.
   const bool is_stuck = ended.outcome() == v1::OUTCOME_BLOCKED && !run_.is_child();

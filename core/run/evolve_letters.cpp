@@ -4,20 +4,12 @@
 #include "core/run/applier.hpp"
 
 namespace stet::run {
-namespace {
-
-std::string padded(std::uint64_t number, std::size_t digits) {
-  const std::string text = cat(number);
-  return std::string(digits - std::min(digits, text.size()), '0') + text;
-}
-
-}  // namespace
 
 // Later events name a letter, so its name is part of the log's format: the event, the recipient,
 // and how many that event has written to it before.
 v1::Letter& applier::write_to(const std::string& run, const std::string& task) {
-  const std::string stem = cat(padded(event_.sequence(), 12), " ", run, " ");
-  v1::Letter& letter = run_.outbox.edit(stem + padded(run_.outbox.starting_with(stem).size(), 3));
+  const std::string stem = cat(sortable(event_.sequence()), " ", run, " ");
+  v1::Letter& letter = run_.outbox.edit(stem + sortable(run_.outbox.starting_with(stem).size(), 3));
   letter.set_to(run);
   letter.set_task(task);
   return letter;
@@ -84,6 +76,7 @@ void applier::on(const v1::Spent& spent) {
   v1::Spend& total = *head_.mutable_spent();
   total.set_usd(total.usd() + spent.spend().usd());
   total.set_tokens(total.tokens() + spent.spend().tokens());
+  note_spending(spent);
   if (run_.is_child()) *write_to_parent().mutable_spent() = spent.spend();
 }
 

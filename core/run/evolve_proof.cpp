@@ -33,6 +33,7 @@ void applier::on(const v1::ClaimFailed& failed) {
 
 void applier::on(const v1::Judged& judged) {
   *run_.review.edit().mutable_judgment() = judged.judgment();
+  judge_claims(judged.judgment());
   for (const v1::JudgedClaim& claim : judged.judgment().claims()) {
     if (claim.at().empty() || claim.at() != run_.at()) continue;
     v1::ClaimRow& row = run_.claims.edit(claim.name());

@@ -78,6 +78,8 @@ void applier::on(const v1::TaskFinished& finished) {
       row.has_fan() ? finished.status() == v1::TASK_STATUS_SUCCEEDED : is_answered || !is_cut_off;
   if (is_over) row.clear_in_doubt();
   if (awaits_child(row)) part_with_child(row, finished);
+  if (finished.status() == v1::TASK_STATUS_SUCCEEDED && row.attempt().performer().claims())
+    note_claim(row.attempt().performer());
   // An earlier visit's plan is no part of this result.
   if (row.has_plan() && row.status() != v1::TASK_STATUS_JOINING) forget_plan(row);
   row.set_status(finished.status());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "core/run/operating.hpp"
 #include "core/run/rules.hpp"
 #include "core/value/schema.hpp"
 
@@ -117,8 +118,9 @@ error not_open(const state& run, const std::string& id) {
   for (const v1::Question& each : run.place->questions()) open.push_back(each.id());
   return fail(errc::failed_precondition, "the request `", id,
               "` is not open, and an answer counts only for the request that it names; ",
-              open.empty() ? "the run asks nothing now"
-                           : cat("the run now asks `", join(open, "` and `"), "`"));
+              !run.is_run() || !run.exists() ? "`stet inbox` shows those that are"
+              : open.empty()                 ? "the run asks nothing now"
+                             : cat("the run now asks `", join(open, "` and `"), "`"));
 }
 
 }  // namespace
@@ -221,6 +223,8 @@ bool time_out_question(draft& to) {
 }
 
 status on(draft& to, const respond& asked) {
+  if (const v1::NoticeRow* notice = find_notice(to.run(), asked.question))
+    return answer_notice(to, v1::Question(notice->question()), asked);
   // A timeout that is due comes first, even if its timer has yet to fire.
   advance(to);
   const auto& open = to.run().place->questions();

@@ -36,6 +36,7 @@ class table {
   auto end() const { return rows().end(); }
 
   std::size_t size() const { return rows().size(); }
+  bool is(const table& other) const { return rows_ == other.rows_; }
 
   auto starting_with(std::string_view prefix) const {
     const auto first = lower_bound(rows(), prefix);

@@ -1,24 +1,28 @@
 #include "core/run/state.hpp"
 
 #include "base/text.hpp"
+#include "core/run/upkeep.hpp"
 
 namespace stet::run {
 namespace {
 
 constexpr std::string_view stream_prefix = "run/";
-constexpr std::string_view idea_stream = "ideas";
+constexpr std::string_view agent_prefix = "agent/";
 
 }  // namespace
 
 std::string_view root_of(std::string_view run_id) { return run_id.substr(0, run_id.find('+', 1)); }
 
 std::string stream_of(std::string_view run_id) {
-  return run_id == idea_queue ? std::string(idea_stream) : cat(stream_prefix, run_id);
+  if (is_run_id(run_id)) return cat(stream_prefix, run_id);
+  return cat(run_id.starts_with('@') ? agent_prefix : "", run_id.substr(1));
 }
 
-std::string_view run_of(std::string_view stream) {
-  if (stream == idea_stream) return idea_queue;
-  return stream.starts_with(stream_prefix) ? stream.substr(stream_prefix.size()) : "";
+std::string run_of(std::string_view stream) {
+  if (stream.starts_with(stream_prefix)) return std::string(stream.substr(stream_prefix.size()));
+  if (stream.starts_with(agent_prefix)) return cat("@", stream.substr(agent_prefix.size()));
+  const std::string id = cat("+", stream);
+  return id == idea_queue || id == track_record ? id : "";
 }
 
 const std::string& state::at() const {
@@ -44,6 +48,17 @@ std::string element_key(const v1::Fan& of, std::uint64_t index) {
 }
 std::string child_key(std::string_view subject, std::string_view base) {
   return cat("c", subject, base);
+}
+
+std::string popped_key(const v1::Actor& by, std::string_view request_id) {
+  return cat("p", by.name(), " ", request_id);
+}
+
+std::string incarnation_key(std::uint64_t sequence) { return cat("a", sequence); }
+
+std::string sortable(std::uint64_t number, std::size_t digits) {
+  const std::string text = cat(number);
+  return std::string(digits - std::min(digits, text.size()), '0') + text;
 }
 
 std::string question_id(std::string_view run_id, std::uint64_t sequence) {
@@ -86,13 +101,13 @@ bool awaits_child(const v1::TaskRow& task) {
 }
 
 time_us wake_time(const state& run) {
-  if (!run.exists() || run.ended()) return 0;
-  if (run.cancelling()) return run.place->cancel().deadline_us();
-  time_us earliest = run.origin->deadline_us();
+  time_us earliest = upkeep_time(run);
+  if (!run.exists() || run.ended()) return earliest;
   const auto consider = [&](time_us time) {
     if (time != 0 && (earliest == 0 || time < earliest)) earliest = time;
   };
-  if (run.paused()) return earliest;
+  consider(run.cancelling() ? run.place->cancel().deadline_us() : run.origin->deadline_us());
+  if (run.paused() || run.cancelling()) return earliest;
   if (run.head->yielded()) consider(run.head->updated_us());
   for (const auto& entry : run.place->path()) consider(entry.deadline_us());
   for (const v1::Question& each : run.place->questions()) consider(each.deadline_us());

@@ -28,12 +28,16 @@ struct key_hash {
 /// run's id. Its state has only a head, ideas and an outbox.
 inline constexpr std::string_view idea_queue = "+ideas";
 
+/// So does its track record; and so does a standing agent, by an `@` and its name.
+inline constexpr std::string_view track_record = "+track";
+inline bool is_run_id(std::string_view id) { return !id.starts_with('+') && !id.starts_with('@'); }
+
 /// A child's id is its parent's, a plus and a number.
 std::string_view root_of(std::string_view run_id);
 
 /// The name of a run's stream, and the run of a stream (empty if it is an unknown kind).
 std::string stream_of(std::string_view run_id);
-std::string_view run_of(std::string_view stream);
+std::string run_of(std::string_view stream);
 
 /// What a run's events add up to. Its size follows the workflow's, not the history's: what grows
 /// with history is kept in memos, which are read one by one.
@@ -53,8 +57,16 @@ struct state {
   table<v1::SessionRow> sessions;
   table<v1::Letter> outbox;
 
+  /// The operating layer. core/operations/ledger.hpp has how these rows are named.
+  table<v1::AgentRow> agents;
+  table<v1::MailRow> unread;
+  table<v1::ObligationRow> ledger;
+  table<v1::DeadLetterRow> dead;
+  table<v1::NoticeRow> notices;
+  table<v1::TrackRow> tracks;
+
   bool exists() const { return head->sequence() > 0; }
-  bool is_run() const { return head->id() != idea_queue; }
+  bool is_run() const { return is_run_id(head->id()); }
   bool is_child() const { return origin->has_lineage(); }
   bool ended() const { return place->has_end(); }
   bool paused() const { return head->paused_us() != 0; }
@@ -99,6 +111,16 @@ std::string child_key(std::string_view subject, std::string_view base);
 /// The memo of an idea is never looked up. It is the stream's latest word on that idea, for the
 /// team's list; or nothing, once the idea has gone to another stream.
 inline constexpr std::string_view idea_memos = "i";
+
+/// Nor are those of threads, which are for an index too: the thread, a NUL, and a place in it.
+inline constexpr std::string_view thread_memos = "t";
+/// The key of the mail that one request took out of a mailbox.
+std::string popped_key(const v1::Actor& by, std::string_view request_id);
+/// The key of the incarnation that an event started.
+std::string incarnation_key(std::uint64_t sequence);
+
+/// Digits that sort as their numbers do. A letter's name starts with those of its event.
+std::string sortable(std::uint64_t number, std::size_t digits = 12);
 
 /// A question's id, and the run of an id (empty if it is none).
 std::string question_id(std::string_view run_id, std::uint64_t sequence);

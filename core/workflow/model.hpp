@@ -76,10 +76,13 @@ struct role {
   bool external = false;
   std::string queue;
   std::optional<expression::node> instructions;
+  /// The roles and the standing agents that it may exchange mail with.
+  std::set<std::string> contacts;
   task_settings defaults;
 
   bool is_person() const { return kind == role_kind::human; }
-  bool is_model() const { return use != "command" && !external; }
+  bool is_terminal() const { return use == "terminal"; }
+  bool is_model() const { return use != "command" && !is_terminal() && !external; }
   /// Whoever made the work cannot certify it, and what only runs or collects decides nothing.
   bool may_approve() const { return !edits && (is_person() || kind == role_kind::agent); }
 };

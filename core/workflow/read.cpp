@@ -78,8 +78,7 @@ std::shared_ptr<model> read(const written& workflow, const additions& more,
   const node own = without_extensions(document);
   const section top(in, own, "a workflow",
                     {"stet", "name", "description", "inputs", "vars", "workspace", "files", "roles",
-                     "contract", "initial", "states", "limits", "output"},
-                    {"talk"});
+                     "contract", "initial", "states", "limits", "output", "talk"});
   if (const node* version = top.need("stet", "1")) {
     in.expect(version->data == value(1), *version, "1, the only format that this Stet reads");
   }
@@ -97,6 +96,7 @@ std::shared_ptr<model> read(const written& workflow, const additions& more,
   read_limits(in, top["limits"]);
   made->output = in.formula(top["output"]);
   read_roles(in, top["roles"]);
+  read_talk(in, top["talk"]);
   read_states(in, top);
   if (more.amendment == nullptr) {
     read_contract(in, reader::items(top["contract"]), workflow);

@@ -14,6 +14,7 @@ price_list read_price(reader& in, const node& at) {
 }
 
 section settings_of(reader& in, const node& at, const role& of) {
+  if (of.is_terminal()) return {in, at, "`with`", {"like", "model"}};
   if (!of.is_model()) return {in, at, "`with`", {"price"}};
   if (is_program(of))
     return {in, at, "`with`", {"model", "base_url", "key_env", "price", "args", "program"}};
@@ -24,7 +25,7 @@ void read_with(reader& in, const node& at, role& made) {
   const section keys = settings_of(in, at, made);
   value::map settings;
   if (made.is_model() && !is_program(made)) keys.need("model", "the-name-of-a-model");
-  for (const char* key : {"model", "base_url", "key_env", "program"}) {
+  for (const char* key : {"model", "base_url", "key_env", "program", "like"}) {
     if (keys[key] == nullptr) continue;
     settings[key] = in.text(keys[key]);
     if (keys[key]->text.find("${{") != std::string::npos)
@@ -55,13 +56,14 @@ void read_with(reader& in, const node& at, role& made) {
 
 void read_adapter(reader& in, const section& keys, role& made) {
   if (in.choice(keys["use"], "adapter",
-                {"command", "external", "claude-code", "codex", "openai", "anthropic"},
-                {"terminal"}))
+                {"command", "external", "claude-code", "codex", "openai", "anthropic", "terminal"}))
     made.use = keys["use"]->text;
   made.external = made.use == "external";
   read_with(in, keys["with"] != nullptr ? *keys["with"] : node{.at = keys.place_of("use")}, made);
-  if (!made.is_model()) return;
-  refuse_keys(in, keys, {"run"}, cat("a role that uses `", made.use, "`"));
+  if (!made.is_model() && !made.is_terminal()) return;
+  refuse_keys(in, keys, {made.is_terminal() ? "sandbox" : "run"},
+              cat("a role that uses `", made.use, "`"));
+  if (made.is_terminal()) keys.need("run", "claude");
   if (made.kind != role_kind::agent)
     in.complain(keys.place_of("use"), "`", made.use, "` is for an agent; write `kind: agent`");
 }

@@ -1,6 +1,7 @@
 #include <array>
 #include <set>
 
+#include "core/operations/address.hpp"
 #include "core/workflow/reader.hpp"
 
 namespace stet::workflow {
@@ -73,6 +74,18 @@ void read_rights(reader& in, const section& keys, role& made) {
   }
 }
 
+/// A role's name, or `{agent: NAME}`.
+std::string read_contact(reader& in, const node& at) {
+  if (!at.is_map()) return in.role_named(&at) != nullptr ? at.text : "";
+  const node* name = section(in, at, "a standing agent", {"agent"}).need("agent", "librarian");
+  if (name == nullptr) return "";
+  if (const status fits = operations::check_agent_name(in.text(name)); !fits)
+    in.complain(name->at, fits.failure().message);
+  if (in.made.roles.contains(name->text))
+    in.complain(name->at, "mail to `", name->text, "` would go to the role; rename one of the two");
+  return name->text;
+}
+
 void read_role(reader& in, const node& at, role& made) {
   const section keys(in, at, "a role",
                      {"kind", "may", "use", "instructions", "run", "env", "timeout", "retry",
@@ -98,6 +111,26 @@ void read_role(reader& in, const node& at, role& made) {
 }
 
 }  // namespace
+
+void read_talk(reader& in, const node* at) {
+  if (at == nullptr ||
+      !in.expect(at->is_list(), *at, "a list of pairs, such as [[coder, reviewer]]"))
+    return;
+  for (const node* pair : reader::items(at)) {
+    if (!in.expect(pair->is_list() && pair->items.size() == 2, *pair,
+                   "a pair, such as [coder, reviewer]"))
+      continue;
+    const std::string left = read_contact(in, *pair->items[0]);
+    const std::string right = read_contact(in, *pair->items[1]);
+    if (pair->items[0]->is_map() && pair->items[1]->is_map())
+      in.complain(pair->at,
+                  "one of a pair must be a role; two standing agents are joined by `stet agent "
+                  "start --talk`");
+    for (const auto& [own, other] : {std::pair(left, right), std::pair(right, left)}) {
+      if (in.made.roles.contains(own)) in.made.roles.at(own).contacts.insert(other);
+    }
+  }
+}
 
 task_settings read_settings(reader& in, const section& keys, task_settings defaults) {
   if (const node* command = keys["run"]) defaults.command = read_command(in, *command);

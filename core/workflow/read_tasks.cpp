@@ -35,8 +35,11 @@ void read_session(reader& in, const node* at, task& made) {
       in.choice(at, "use of a session", {"fresh", "continue", "fork"}).value_or(0));
   if (made.session == session_use::fresh || made.role == nullptr) return;
   if (!made.role->is_model()) {
-    in.complain(at->at, "`", made.role->name,
-                "` has no conversation to go on with; give it a `use` such as `claude-code`");
+    in.complain(
+        at->at, "`", made.role->name,
+        made.role->is_terminal()
+            ? "` lives on in its terminal, and always goes on with its conversation; remove this"
+            : "` has no conversation to go on with; give it a `use` such as `claude-code`");
   } else {
     in.made.roles.at(made.role->name).converses = true;
   }
@@ -56,6 +59,9 @@ void check_doer(reader& in, const section& keys, const node& at, const task& mad
     refuse_keys(in, keys, {"run"}, cat("`", actor.name, "` uses `", actor.use, "`, so its task"));
     if (keys["prompt"] == nullptr && !actor.instructions)
       in.complain(at.at, "nothing says what `", made.name, "` is to do; give it a `prompt`");
+  } else if (actor.is_terminal()) {
+    refuse_keys(in, keys, {"run", "env", "sandbox"},
+                cat("`", actor.name, "` is one program that lives on in a terminal, so its task"));
   } else if (!actor.external && made.settings.command.empty()) {
     in.complain(at.at, "nothing says what `", made.name, "` runs; give it, or its role, a `run`");
   }

@@ -140,6 +140,7 @@ const node* find_key(const node& map, std::string_view key);
 node without_extensions(const node& top);
 
 void read_roles(reader& in, const node* at);
+void read_talk(reader& in, const node* at);
 task_settings read_settings(reader& in, const section& keys, task_settings defaults);
 /// A role's `use` and `with`.
 void read_adapter(reader& in, const section& keys, role& made);

@@ -34,6 +34,12 @@ struct call {
   actors::hang_up gone;
   /// Another node has passed it on, so it goes no further.
   bool forwarded = false;
+  /// The agent whose token it carries, if any.
+  std::optional<v1::AgentId> agent;
+  /// For a call that reads: the address of its token, which has been found alive.
+  std::string address;
+
+  run::caller caller() const { return {task, agent}; }
 
   const actors::node& node() const { return engine->shared(); }
 };
@@ -47,6 +53,8 @@ void find_workers(const call& from, reply<std::vector<v1::Worker>> done);
 /// One that a caller may choose; a child's is not such.
 status check_own_id(const std::string& id);
 status check_run_id(const std::string& id);
+/// A run's id, or any other stream's.
+status check_stream_id(const std::string& id);
 v1::Actor actor_of(const call& from);
 
 /// The stream that has an idea, given the run that holds it, if any does.

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t page_bytes = mib;
 
 result<run::state> load(const call& from, const std::string& id) {
-  STET_TRY(check_run_id(id));
+  STET_TRY(check_stream_id(id));
   run::state state = STET_TRY(from.node().views.load({from.team, id})).state;
   if (!state.exists()) return run::no_such_run(id);
   return state;
@@ -23,7 +23,7 @@ bool is_wanted(const v1::ListRequest& request, const run::state& state) {
          (request.outcome() == v1::OUTCOME_UNSPECIFIED ||
           request.outcome() == state.place->end().outcome()) &&
          (request.parent().empty() || request.parent() == state.origin->lineage().parent()) &&
-         (!request.open() || !state.ended());
+         (!request.open() || !state.ended()) && (!request.without_children() || !state.is_child());
 }
 
 result<projections::page<std::string>> runs_for(const call& from, const v1::ListRequest& request,

@@ -3,7 +3,7 @@
 #include <optional>
 #include <type_traits>
 
-#include "services/api/call.hpp"
+#include "services/api/operations.hpp"
 
 /// Which node of a cluster serves which call.
 namespace stet::api {
@@ -16,7 +16,17 @@ template <class Request>
 inline constexpr bool reads_views =
     is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::ListRequest, v1::LogRequest,
               v1::OutputRequest, v1::StatusRequest, v1::MigrateRequest, v1::InboxRequest,
-              v1::ListIdeasRequest>;
+              v1::ListIdeasRequest, v1::ListMailRequest, v1::DeadMailRequest, v1::WatchMailRequest,
+              v1::ListAgentsRequest, v1::WaitAgentRequest, v1::BriefAgentRequest,
+              v1::TrackRecordRequest>;
+
+/// These of the operating layer go to a stream's editor, or to the node that has that editor.
+template <class Request>
+inline constexpr bool operates =
+    is_one_of<Request, v1::SendMailRequest, v1::PopMailRequest, v1::SettleMailRequest,
+              v1::RedeliverMailRequest, v1::StartAgentRequest, v1::StopAgentRequest,
+              v1::ReportAgentRequest, v1::WitnessRequest, v1::PromptAgentRequest, v1::ScreenRequest,
+              v1::SetReviewsRequest, v1::AttendRequest>;
 
 /// The partition whose owner must serve a request. With none, any node can.
 template <class Request>
@@ -30,6 +40,8 @@ std::optional<std::uint32_t> partition_for(const call& from, const Request& requ
   } else if constexpr (std::is_same_v<Request, v1::DecideRequest>) {
     return from.node().owned.partition_of(
         {from.team, std::string(run::run_asking(request.question()))});
+  } else if constexpr (operates<Request>) {
+    return from.node().owned.partition_of({from.team, stream_changed_by(from, request)});
   } else if constexpr (std::is_same_v<Request, v1::AddIdeaRequest>) {
     return from.node().owned.partition_of({from.team, stream_holding(request.run())});
   } else if constexpr (std::is_same_v<Request, v1::ChangeIdeaRequest>) {

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "core/run/assignment.hpp"
-#include "services/api/placement.hpp"
+#include "core/run/roster.hpp"
+#include "services/api/permissions.hpp"
 #include "services/protocol/connect.hpp"
 
 namespace stet::api {
@@ -28,53 +28,23 @@ void invoke(const call& from, Request& request, reply<Response> done) {
   }
 }
 
-/// A task may make these in its own role, where the workflow lets that role.
-template <class Request>
-constexpr bool is_move_for_roles =
-    is_one_of<Request, v1::SignalRequest, v1::WaiveRequest, v1::AmendRequest, v1::AddIdeaRequest>;
-
-/// The run that a request is about, for the methods that a task may call on its own run.
-template <class Request>
-const std::string* run_open_to_tasks(const Request& request) {
-  if constexpr (std::is_same_v<Request, v1::OutputRequest>) {
-    return &request.attempt().run();
-  } else if constexpr (is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::LogRequest,
-                                 v1::ListIdeasRequest> ||
-                       is_move_for_roles<Request>) {
-    return &request.run();
-  }
-  return nullptr;
-}
-
-template <class Request, class Response>
-void invoke_for_task(const call& from, const v1::AttemptId& task, Request request,
-                     reply<Response> done) {
-  const std::string* run = run_open_to_tasks(request);
-  if (run == nullptr || *run != task.run()) {
-    done(fail(errc::permission_denied,
-              std::is_same_v<Request, v1::DecideRequest>
-                  ? "only a person answers a request, and never a task"
-                  : "a task may read and signal its own run, and offer it ideas, and no more"));
-  } else if (is_move_for_roles<Request>) {
-    // The editor checks the attempt itself, and can repeat the answer to a signal that ended it.
-    invoke(from, request, std::move(done));
-  } else {
-    auto if_alive = [from, task, request = std::move(request)](const run::state& state,
-                                                               reply<Response> next) mutable {
-      run::is_running(state, task) ? invoke(from, request, std::move(next))
-                                   : next(run::attempt_is_over());
-    };
-    from.engine->watch({from.team, task.run()}, 0, 0,
-                       then<run::state>(std::move(done), std::move(if_alive)));
-  }
-}
-
 template <class Request, class Response>
 void invoke_here(const call& from, Request request, reply<Response> done) {
-  if (from.task) {
-    invoke_for_task(from, *from.task, std::move(request), std::move(done));
-  } else {
+  const result<admission> admitted =
+      from.caller().is_person() ? admission::at_once : admit_token(from, request);
+  if (!admitted) {
+    done(admitted.failure());
+  } else if (*admitted == admission::at_once) {
     invoke(from, request, std::move(done));
+  } else {
+    auto if_alive = [own = from, request = std::move(request)](const run::state& state,
+                                                               reply<Response> next) mutable {
+      const result<std::string> address = run::address_of_token(state, own.caller());
+      if (address) own.address = *address;
+      address ? invoke(own, request, std::move(next)) : next(address.failure());
+    };
+    from.engine->watch({from.team, own_stream(from)}, 0, 0,
+                       then<run::state>(std::move(done), std::move(if_alive)));
   }
 }
 
@@ -150,6 +120,25 @@ const std::map<std::string, method>& methods() {
       entry<v1::AddIdeaRequest, v1::AddIdeaResponse>(),
       entry<v1::ListIdeasRequest, v1::ListIdeasResponse>(),
       entry<v1::ChangeIdeaRequest, v1::ChangeIdeaResponse>(),
+      entry<v1::SendMailRequest, v1::SendMailResponse>(),
+      entry<v1::PopMailRequest, v1::PopMailResponse>(),
+      entry<v1::SettleMailRequest, v1::SettleMailResponse>(),
+      entry<v1::RedeliverMailRequest, v1::RedeliverMailResponse>(),
+      entry<v1::ListMailRequest, v1::ListMailResponse>(),
+      entry<v1::DeadMailRequest, v1::DeadMailResponse>(),
+      entry<v1::WatchMailRequest, v1::WatchMailResponse>(),
+      entry<v1::ListAgentsRequest, v1::ListAgentsResponse>(),
+      entry<v1::WaitAgentRequest, v1::WaitAgentResponse>(),
+      entry<v1::ReportAgentRequest, v1::ReportAgentResponse>(),
+      entry<v1::BriefAgentRequest, v1::BriefAgentResponse>(),
+      entry<v1::PromptAgentRequest, v1::PromptAgentResponse>(),
+      entry<v1::ScreenRequest, v1::ScreenResponse>(),
+      entry<v1::StopAgentRequest, v1::StopAgentResponse>(),
+      entry<v1::TrackRecordRequest, v1::TrackRecordResponse>(),
+      entry<v1::SetReviewsRequest, v1::SetReviewsResponse>(),
+      entry<v1::StartAgentRequest, v1::StartAgentResponse>(),
+      entry<v1::AttendRequest, v1::AttendResponse>(),
+      entry<v1::WitnessRequest, v1::WitnessResponse>(),
       entry<v1::WorkersRequest, v1::WorkersResponse>(),
       entry<v1::ClaimRequest, v1::ClaimResponse>(),
       entry<v1::CompleteRequest, v1::CompleteResponse>(),
@@ -196,8 +185,11 @@ result<call> admit(host& server, const result<actors::engine*>& engine, const li
   if (!engine && (request.path != stop || !request.authorization.empty())) return engine.failure();
   call from{&server,      engine ? *engine : nullptr, only_team, std::nullopt,
             request.gone, request.forwarded};
-  if (!request.authorization.empty())
-    from.task = STET_TRY(server.tokens().verify(only_team, request.authorization));
+  if (!request.authorization.empty()) {
+    run::caller token = STET_TRY(server.tokens().verify(only_team, request.authorization));
+    from.task = std::move(token.task);
+    from.agent = std::move(token.agent);
+  }
   return from;
 }
 
@@ -232,6 +224,11 @@ status check_run_id(const std::string& id) {
   const bool is_child =
       id.size() <= 2000 && id.find_first_not_of("+0123456789", root.size()) == std::string::npos;
   return check_own_id(is_child ? root : id);
+}
+
+status check_stream_id(const std::string& id) {
+  if (id == run::idea_queue || id == run::track_record) return {};
+  return id.starts_with('@') && check_own_id(id.substr(1)) ? status() : check_run_id(id);
 }
 
 status check_own_id(const std::string& id) {

@@ -61,6 +61,7 @@ v1::Run summarize(const run::state& state) {
   run.set_contract(state.contract());
   *run.mutable_spent() = state.head->spent();
   run.set_parent(origin.lineage().parent());
+  run.set_has_letters(state.outbox.size() > 0);
   run.set_amended(place.has_amendment());
   run.set_pinned(place.pinned_us() != 0);
   *run.mutable_questions() = place.questions();

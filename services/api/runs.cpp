@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "services/api/call.hpp"
+#include "services/api/operations.hpp"
 #include "services/api/run_view.hpp"
 #include "services/protocol/workers.hpp"
 
@@ -43,20 +44,11 @@ reply<actors::answer> with_sequence(reply<Response> done) {
                               });
 }
 
-template <class Request>
-std::string run_in(const Request& request) {
-  return request.run();
-}
-
-std::string run_in(const v1::DecideRequest& request) {
-  return std::string(run::run_asking(request.question()));
-}
-
 template <class Request, class Response>
 status change(const call& from, const Request& request, run::action what, reply<Response>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  STET_TRY(check_run_id(run_in(request)));
-  from.engine->change({from.team, run_in(request)},
+  STET_TRY(check_run_id(request.run()));
+  from.engine->change({from.team, request.run()},
                       {std::move(what), actor_of(from), request.request_id()},
                       with_sequence(std::move(done)));
   return {};
@@ -76,6 +68,7 @@ std::string tree_or_empty(const std::string& digest) {
 }  // namespace
 
 v1::Actor actor_of(const call& from) {
+  if (from.agent) return run::actor(v1::Actor::KIND_AGENT, from.agent->address());
   return from.task ? run::actor(v1::Actor::KIND_TASK, from.task->task())
                    : run::actor(v1::Actor::KIND_USER, "local");
 }
@@ -127,7 +120,7 @@ status serve(const call& from, const v1::GetRequest& request, reply<v1::GetRespo
 }
 
 status serve(const call& from, const v1::WatchRequest& request, reply<v1::WatchResponse>& done) {
-  STET_TRY(check_run_id(request.run()));
+  STET_TRY(check_stream_id(request.run()));
   answer_with_run(from, request.run(), request.until_end() ? only_the_end : request.after(),
                   request.wait_ms(), std::move(done));
   return {};
@@ -175,19 +168,26 @@ status serve(const call& from, const v1::PinRequest& request, reply<v1::PinRespo
 }
 
 status serve(const call& from, const v1::DecideRequest& request, reply<v1::DecideResponse>& done) {
-  if (run_in(request).empty())
+  const run::key stream{from.team, std::string(run::run_asking(request.question()))};
+  if (!check_stream_id(stream.id))
     return fail(errc::not_found, "there is no request `", plain_line(clip(request.question(), 140)),
                 "`; `stet inbox` shows their ids, such as RUN:12");
   STET_TRY(check_event(request.event()));
   value data = STET_TRY(json_field(from, "data_json", request.data_json()));
-  return change(from, request,
-                run::respond{request.question(),
-                             request.event(),
-                             request.reason(),
-                             request.brief(),
-                             std::move(data),
-                             {request.take().begin(), request.take().end()}},
-                done);
+  STET_TRY(check_request_id(request.request_id()));
+  run::respond asked{request.question(), request.event(),
+                     request.reason(),   request.brief(),
+                     std::move(data),    {request.take().begin(), request.take().end()}};
+  // An answer that is a reply to mail leaves the inbox once it has arrived.
+  auto await = [from, stream](const actors::answer& given, reply<actors::answer> next) {
+    await_letters(from, stream, given.sequence,
+                  [given, next = std::move(next)](const result<run::state>& /*after*/) mutable {
+                    next(given);
+                  });
+  };
+  from.engine->change(stream, {std::move(asked), actor_of(from), request.request_id()},
+                      then<actors::answer>(with_sequence(std::move(done)), std::move(await)));
+  return {};
 }
 
 }  // namespace stet::api

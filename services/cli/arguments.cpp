@@ -22,6 +22,10 @@ class grammar {
     add_running();
     add_people();
     add_ideas();
+    add_agents();
+    add_reporting();
+    add_mail();
+    add_mailboxes();
     add_inspecting();
     add_subjects();
     add_checking();
@@ -79,6 +83,10 @@ class grammar {
          "A shared server, or several nodes with commas between (or STET_SERVER)")
         ->join(',');
     return made;
+  }
+
+  CLI::App& add_family(const char* name, const char* purpose) {
+    return *app_.add_subcommand(name, purpose)->group(group_)->require_subcommand(1);
   }
 
   CLI::App& add_on_run(const char* name, const char* purpose, command run) {
@@ -199,9 +207,7 @@ class grammar {
   }
 
   void add_ideas() {
-    CLI::App& idea =
-        *app_.add_subcommand("idea", "Offer, list, promote, give or drop ideas")->group(group_);
-    idea.require_subcommand(1);
+    CLI::App& idea = add_family("idea", "Offer, list, promote, give or drop ideas");
     const auto on_idea = [&](const char* name, const char* purpose, command run) -> CLI::App& {
       CLI::App& made = add(idea, name, purpose, run);
       text(made, "IDEA", "", set_.idea, "The idea's id")->required();
@@ -235,10 +241,164 @@ class grammar {
     add_reason(on_idea("drop", "Close an idea", idea_drop_command), true);
   }
 
+  CLI::App& add_on_agent(CLI::App& parent, const char* name, const char* purpose, command run,
+                         bool required = true) {
+    CLI::App& made = add(parent, name, purpose, run);
+    text(made, "AGENT", "", set_.agent, "A standing agent's name, or RUN/ROLE")->required(required);
+    return made;
+  }
+
+  void add_agents() {
+    group_ = "Agents and mail";
+    CLI::App& agent = add_family("agent", "Start, list, prompt, wait for or stop agents");
+    CLI::App& start =
+        add(agent, "start", "Start a standing agent in a terminal", agent_start_command);
+    text(start, "NAME", "", set_.agent, "Its name, which is its address")->required();
+    texts(start, "COMMAND", "", set_.program, "After `--`, its program and the arguments")
+        ->required();
+    texts(start, "--talk", "OTHER", set_.talk,
+          "An agent, or RUN/ROLE, that it may exchange mail with")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    texts(start, "--queue", "NAME", set_.queues, "A queue whose `external` tasks it does")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    text(start, "--instructions", "TEXT", set_.instructions,
+         "Its role, which every briefing repeats");
+    text(start, "--model", "NAME", set_.model, "Its model, for the track record");
+    text(start, "--like", "PROGRAM", set_.like, "claude or codex, if the command only wraps one");
+    text(start, "--folder", "DIR", set_.folder, "Where it runs (.)");
+
+    CLI::App& list = add(agent, "list", "List agents, worst first", agent_list_command);
+    text(list, "--run", "RUN", set_.run, "Only this run's roles");
+    list.add_flag("--all", set_.all, "Also standing agents that have been stopped");
+
+    CLI::App& prompt = add_on_agent(agent, "prompt", "Type a prompt, and confirm that it went in",
+                                    agent_prompt_command);
+    text(prompt, "TEXT", "", set_.text, "The prompt, or - for standard input")->required();
+    prompt.add_flag("--when-idle", set_.when_idle, "If it is busy, wait until it is not");
+    prompt.add_flag("--force", set_.force, "Type it even if it is busy")->excludes("--when-idle");
+    prompt
+        .add_flag("--keys", set_.keys,
+                  "Press these keys now, by tmux's names, such as 'Down Enter'")
+        ->excludes("--when-idle");
+    prompt.add_flag("--wait", set_.wait, "Then wait until that turn is over, or blocked");
+    text(prompt, "--timeout", "TIME", set_.timeout, "How long all that may take (1h)");
+
+    CLI::App& wait = add_on_agent(
+        agent, "wait", "Wait for a state of this incarnation, in this turn", agent_wait_command);
+    texts(wait, "--for", "STATE", set_.states,
+          "working, blocked, idle, done or unknown (the middle three)")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    number(wait, "--turn", set_.turn, INT32_MAX, "Another turn");
+    number(wait, "--incarnation", set_.incarnation, INT32_MAX, "Only if it is still this one");
+    text(wait, "--timeout", "TIME", set_.timeout, "Give up after this long");
+
+    add_on_agent(agent, "read", "Print its screen", agent_read_command);
+    add_on_agent(agent, "brief", "Print its role, contacts and open obligations",
+                 agent_brief_command, false);
+    add_reason(add_on_agent(agent, "stop", "End its program; its mail and obligations stay",
+                            agent_stop_command),
+               false);
+    add_on_agent(agent, "resume", "Bring back this home's agents that have died",
+                 agent_resume_command, false);
+    text(add(agent, "record", "Show how each agent's and model's claims have fared",
+             agent_record_command),
+         "AGENT", "", set_.agent, "A standing agent's name, or WORKFLOW/ROLE");
+    CLI::App& review =
+        add(agent, "review", "Have accepted work drawn for a second review", agent_review_command);
+    text(review, "--rate", "SHARE", set_.rate,
+         "The least chance, such as 0.05; a short or poor record has more");
+    review.add_flag("--off", set_.off, "Draw no more")->excludes("--rate");
+
+    add_on_agent(app_, "attach", "Join an agent's terminal; Ctrl-B D leaves it", attach_command)
+        .add_flag("--read-only", set_.read_only, "Only watch");
+  }
+
+  void add_reporting() {
+    CLI::App& report = add("report", "From an agent: say how it stands", report_command);
+    text(report, "STATE", "", set_.status, "working, blocked, idle or done")->required();
+    text(report, "TEXT", "", set_.text,
+         "Why; with `done`, its task's output; - for standard input");
+    report.add_flag("--failed", set_.failed, "With `done`, its task has failed");
+    report
+        .add_option("--conversation", set_.conversation,
+                    "What it gets as STET_CONVERSATION after a restart")
+        ->type_name("ID");
+    report.add_flag("--compacted", set_.compacted,
+                    "It has lost its context, and is to be briefed again");
+    add("hook", "From Claude Code or Codex: report the hook event on standard input", hook_command);
+  }
+
+  CLI::App& add_on_mail(const char* name, const char* purpose, command run) {
+    CLI::App& made = add(*app_.get_subcommand("mail"), name, purpose, run);
+    text(made, "ID", "", set_.request, "The message's id, such as @alice:7")->required();
+    return made;
+  }
+
+  void add_sender(CLI::App& to) {
+    text(to, "--as", "RUN/ROLE", set_.as, "For a person, a human role to act as");
+  }
+
+  void add_mail() {
+    CLI::App& mail = add_family("mail", "Send, read and answer mail, and see who owes what");
+    CLI::App& send = add(mail, "send", "Send mail along an edge; exit 1 if it is a dead letter",
+                         mail_send_command);
+    text(send, "TEXT", "", set_.text, "The message, or - for standard input")->required();
+    text(send, "--to", "WHO", set_.to, "A role, a standing agent, RUN/ROLE or `operator`")
+        ->required();
+    CLI::Option* asks = send.add_flag("--reply-required", set_.reply_required,
+                                      "Open a request, which only a reply fills");
+    text(send, "--within", "TIME", set_.within, "When the request is overdue (1h)")->needs(asks);
+    text(send, "--expires", "TIME", set_.expires, "How long it may lie unread (1d)");
+    text(send, "--thread", "ID", set_.thread, "The thread that it goes on with");
+    add_sender(send);
+
+    CLI::App& pop = add(mail, "pop", "Take the oldest unread message; exit 1 if there is none",
+                        mail_pop_command);
+    number(pop, "--most", set_.limit, 100, "Up to this many");
+    add_sender(pop);
+
+    CLI::App& reply = add_on_mail("reply", "Fill a request", mail_reply_command);
+    text(reply, "TEXT", "", set_.text, "The reply, or - for standard input")->required();
+    add_sender(reply);
+
+    CLI::App& verdict =
+        add_on_mail("verdict", "Judge the reply to a request of your own", mail_verdict_command);
+    text(verdict, "VERDICT", "", set_.event, "pass or fail")->required();
+    add_reason(verdict, false);
+    text(add_on_mail("redeliver", "Send a dead letter again", mail_redeliver_command), "--to",
+         "WHO", set_.to, "Another recipient");
+    add_reason(
+        add_on_mail("drop", "Forget a dead letter, or withdraw an open request", mail_drop_command),
+        false);
+  }
+
+  void add_mailboxes() {
+    CLI::App& mail = *app_.get_subcommand("mail");
+    text(add_on_agent(mail, "list", "Show unread mail, and leave it unread", mail_list_command,
+                      false),
+         "--thread", "ID", set_.thread, "All that has arrived in a thread instead")
+        ->excludes("AGENT");
+    add_on_agent(mail, "owed", "List open requests, and verdicts that are owed", mail_owed_command,
+                 false);
+    add(mail, "dead", "List dead letters, with their causes", mail_dead_command);
+    add_on_agent(mail, "watch", "Print all that arrives in a mailbox, from its start on",
+                 mail_watch_command, false)
+        .add_option("--after", set_.after, "Only what came after this cursor")
+        ->type_name("N")
+        ->check(CLI::NonNegativeNumber.description(""));
+  }
+
   void add_inspecting() {
     group_ = "Inspect";
-    text(add("status", "Show one run, or all that are open", status_command), "RUN", "", set_.run,
-         "The run's id");
+    CLI::App& status =
+        add("status", "Show all agents and open runs, worst first, or one run", status_command);
+    CLI::Option* one = text(status, "RUN", "", set_.run, "The run's id");
+    status.add_flag("--line", set_.line, "Only the counts, in one line for a status bar")
+        ->excludes(one);
+    status.add_flag("--watch", set_.follow, "Go on, and show each change");
     CLI::App& list = add("list", "List runs, newest first", list_command);
     text(list, "--workflow", "NAME", set_.workflow, "Only this workflow's");
     text(list, "--outcome", "END", set_.outcome, "Only those that ended so");
@@ -253,7 +413,7 @@ class grammar {
     text(history, "FILE|RUN", "", set_.file, "A workflow file, or a run, that has the contract")
         ->required();
     number(history, "--limit", set_.limit, INT32_MAX, "At most this many runs (20)");
-    add_on_run("log", "Print a run's events", log_command)
+    add_on_run("log", "Print the events of a run, or of @AGENT, +ideas or +track", log_command)
         .add_flag("-f,--follow", set_.follow, "Go on until the run ends");
 
     CLI::App& output =
@@ -304,10 +464,7 @@ class grammar {
         add_offline(app_, "check", "Check a workflow's names, types and references", check_command),
         "FILE", "", set_.file, "The workflow file")
         ->required();
-    CLI::App& evidence =
-        *app_.add_subcommand("evidence", "`evidence read`: show what a report yields")
-             ->group(group_);
-    evidence.require_subcommand(1);
+    CLI::App& evidence = add_family("evidence", "`evidence read`: show what a report yields");
     CLI::App& read =
         add_offline(evidence, "read", "Show what a report yields; exit 11 if it is unhealthy",
                     evidence_read_command);

@@ -13,7 +13,6 @@ result<int> cancel_command(const options& given);
 result<int> signal_command(const options& given);
 
 // inspecting.cpp
-result<int> status_command(const options& given);
 result<int> list_command(const options& given);
 result<int> log_command(const options& given);
 result<int> output_command(const options& given);
@@ -41,6 +40,40 @@ result<int> idea_list_command(const options& given);
 result<int> idea_drop_command(const options& given);
 result<int> idea_give_command(const options& given);
 result<int> idea_promote_command(const options& given);
+
+// glance.cpp
+result<int> status_command(const options& given);
+
+// mail.cpp
+result<int> mail_send_command(const options& given);
+result<int> mail_reply_command(const options& given);
+result<int> mail_pop_command(const options& given);
+result<int> mail_verdict_command(const options& given);
+result<int> mail_drop_command(const options& given);
+result<int> mail_redeliver_command(const options& given);
+result<int> mail_list_command(const options& given);
+result<int> mail_owed_command(const options& given);
+result<int> mail_dead_command(const options& given);
+result<int> mail_watch_command(const options& given);
+
+// minding.cpp
+result<int> agent_start_command(const options& given);
+result<int> agent_resume_command(const options& given);
+result<int> agent_stop_command(const options& given);
+result<int> attach_command(const options& given);
+
+// agents.cpp
+result<int> agent_list_command(const options& given);
+result<int> agent_wait_command(const options& given);
+result<int> agent_prompt_command(const options& given);
+result<int> agent_read_command(const options& given);
+result<int> agent_brief_command(const options& given);
+result<int> agent_record_command(const options& given);
+result<int> agent_review_command(const options& given);
+
+// reporting.cpp
+result<int> report_command(const options& given);
+result<int> hook_command(const options& given);
 
 // init.cpp
 result<int> init_command(const options& given);

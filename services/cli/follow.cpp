@@ -50,7 +50,7 @@ class follower {
       if (!ended && part_ == involvement::work && !worker_) STET_TRY(start_worker());
       if (worker_) STET_TRY(worker_->health());
       STET_TRY(tell_news());
-      if (ended) return {};
+      if (ended) return await_letters();
       look_below();
       if (!STET_TRY(asker_.attend(most_pressing())) && !given_.background) view_.draw(run_);
       tell_why_it_stands();
@@ -66,6 +66,16 @@ class follower {
       if (std::ranges::any_of(run_.tasks(), is_joining))
         std::this_thread::sleep_for(50ms - duration(os::now() - asked));
     }
+  }
+
+  /// So that the caller's next look finds its ideas with the team, and its work in the track
+  /// record.
+  status await_letters() {
+    for (const time_us give_up = later(os::now(), 2s); run_.has_letters() && os::now() < give_up;) {
+      std::this_thread::sleep_for(2ms);
+      run_ = STET_TRY(get_run(api_, run_.id()));
+    }
+    return {};
   }
 
   void look_below() {

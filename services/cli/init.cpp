@@ -7,9 +7,9 @@
 #include "core/value/pattern.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/embedded.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
+#include "services/protocol/embedded.hpp"
 
 namespace stet::cli {
 namespace {

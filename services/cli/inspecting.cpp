@@ -14,43 +14,30 @@
 namespace stet::cli {
 namespace {
 
-/// `in_full` asks for each run's tasks, to tell what it waits for.
-result<int> print_runs(const options& given, const v1::ListRequest& request, bool in_full) {
+result<int> print_runs(const options& given, v1::ListRequest request) {
   client::client api = STET_TRY(connect_to(given));
   if (!request.parent().empty()) STET_TRY(get_run(api, request.parent()));
-  std::vector<row> rows;
-  const auto show_run = [&](const v1::Run& listed) -> status {
-    const v1::Run run = in_full ? STET_TRY(get_run(api, listed.id())) : listed;
+  // A fleet's children would bury the rest of a table.
+  request.set_without_children(!given.json && request.parent().empty() &&
+                               request.workflow().empty());
+  std::vector<row> rows = {heading({"RUN", "WORKFLOW", "STATUS", "STATE", "STARTED", "REASON"})};
+  STET_TRY(each_run(api, request, given.limit, [&](const v1::Run& run) -> status {
     if (given.json) {
       value::map record = STET_TRY(record_of(api, run));
-      if (!in_full)
-        std::erase_if(record, [](const auto& entry) {
-          return entry.first == "tasks" || entry.first == "evidence";
-        });
+      for (const char* key : {"tasks", "evidence"}) record.erase(key);
       print_json(record);
     } else {
-      rows.push_back(
-          {{run.id()},
-           {run.workflow()},
-           standing_of(run),
-           {run.state()},
-           {format_duration(duration(os::now() - run.started_us())) + " ago"},
-           {in_full ? next_move(run_to_attend(api, run)) : clip(run.reason(), 100), tone::dim}});
+      rows.push_back({{run.id()},
+                      {run.workflow()},
+                      standing_of(run),
+                      {run.state()},
+                      {format_duration(duration(os::now() - run.started_us())) + " ago"},
+                      {clip(run.reason(), 100), tone::dim}});
     }
     return {};
-  };
-  // A fleet's children would bury the rest of a table.
-  const bool with_children = given.json || !request.parent().empty() || !request.workflow().empty();
-  STET_TRY(each_run(api, request, given.limit, show_run, with_children));
-  if (given.json) return 0;
-  if (rows.empty()) {
-    print_progress(in_full ? "No run is open; `stet list` shows those that have ended.\n"
-                           : "No runs.\n");
-    return 0;
-  }
-  rows.insert(rows.begin(), heading({"RUN", "WORKFLOW", "STATUS", "STATE", "STARTED",
-                                     in_full ? "NEXT" : "REASON"}));
-  print(table_of(rows, palette(STDOUT_FILENO)));
+  }));
+  if (!given.json)
+    rows.size() > 1 ? print(table_of(rows, palette(STDOUT_FILENO))) : print_progress("No runs.\n");
   return 0;
 }
 
@@ -100,17 +87,6 @@ class transcript_printer {
 
 }  // namespace
 
-result<int> status_command(const options& given) {
-  if (given.run.empty()) {
-    v1::ListRequest request;
-    request.set_open(true);
-    return print_runs(given, request, true);
-  }
-  client::client api = STET_TRY(connect_to(given));
-  STET_TRY(print_run(api, given, STET_TRY(get_run(api, given.run))));
-  return 0;
-}
-
 result<int> list_command(const options& given) {
   v1::ListRequest request;
   request.set_workflow(given.workflow);
@@ -122,7 +98,7 @@ result<int> list_command(const options& given) {
     outcomes.emplace_back("cancelled");
     return invalid("there is no outcome `", given.outcome, "`", suggest(given.outcome, outcomes));
   }
-  return print_runs(given, request, false);
+  return print_runs(given, request);
 }
 
 result<int> log_command(const options& given) {

@@ -3,12 +3,15 @@
 #include <csignal>
 
 #include "base/text.hpp"
+#include "os/keeper.hpp"
 #include "os/system.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/minding.hpp"
 #include "services/cli/options.hpp"
+#include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/server/server.hpp"
-#include "services/worker/keeper.hpp"
-#include "services/worker/secrets.hpp"
+#include "services/terminal/minder.hpp"
 
 namespace stet::cli {
 namespace {
@@ -25,23 +28,9 @@ int report(const error& failure, const options& given) {
   return failure.code == errc::invalid_argument ? 2 : 1;
 }
 
-/// What a task says goes into the log, where its secrets must not.
-void hide_secrets(options& given) {
-  const std::string names = os::env("STET_SECRETS").value_or("");
-  if (names.empty()) return;
-  std::map<std::string, std::string> secrets;
-  for (const std::string_view name : split(names, ' ')) {
-    if (auto content = os::env(std::string(name).c_str()))
-      secrets.emplace(name, *std::move(content));
-  }
-  const worker::mask masked(secrets);
-  for (std::string* text : {&given.title, &given.body, &given.reason, &given.data})
-    *text = masked.hide(*text);
-}
-
 int run(int count, char** arguments) {
   const std::string_view first = count > 1 ? arguments[1] : "";
-  if (first == worker::keeper::argument) return worker::keeper::run();
+  if (first == os::keeper::argument) return os::keeper::run(count > 2);
 
   // Both become errors of the write that meets them.
   std::signal(SIGPIPE, SIG_IGN);
@@ -51,10 +40,15 @@ int run(int count, char** arguments) {
   google::protobuf::SetLogHandler(nullptr);
   if (first == background_server::argument) return server::run_in_background();
 
+  if (first == terminal::minder::argument && count == 4)
+    return run_minder(arguments[2], arguments[3] == std::string_view("resume"));
+
   const auto parsed = parse_arguments(count, arguments);
   if (const int* code = std::get_if<int>(&parsed)) return *code;
   auto [command, given] = std::get<invocation>(parsed);
-  hide_secrets(given);
+  for (std::string* text : {&given.title, &given.body, &given.reason, &given.data})
+    *text = without_secrets(*text);
+  if (command != serve_command && command != stop_command) resume_agents_after_boot();
   const result<int> code = command(given);
   return code ? *code : report(code.failure(), given);
 }

@@ -4,8 +4,8 @@
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
 #include "formats/yaml.hpp"
-#include "services/cli/embedded.hpp"
 #include "services/cli/session.hpp"
+#include "services/protocol/embedded.hpp"
 
 namespace stet::cli {
 namespace {
@@ -35,9 +35,14 @@ result<std::vector<std::string>> words_for(const value& tool, value::map argumen
   std::vector<std::string> last = {"--"};
   std::ranges::transform(tool["command"].items_or_none(), std::back_inserter(words), to_text);
   if (tool["gives"] != value("text")) words.emplace_back("--json");
-  for (const value& name : tool["positional"].items_or_none())
-    last.push_back(to_text(arguments.extract(to_text(name)).mapped()));
-  for (const auto& [name, given] : arguments) {
+  for (const value& name : tool["positional"].items_or_none()) {
+    const auto given = arguments.extract(to_text(name));
+    // A text may be longer than an argument can be.
+    if (given) last.push_back(name == value("text") ? "-" : to_text(given.mapped()));
+  }
+  for (const auto& [key, given] : arguments) {
+    std::string name = key;
+    std::ranges::replace(name, '_', '-');
     if (given == value(false) || given == value("")) continue;
     words.push_back(cat("--", name,
                         given == value(true) ? ""
@@ -85,8 +90,9 @@ result<mcp_tools> mcp_tools::load(const options& given) {
   if (os::env("STET_TOKEN")) made.own_run_ = valid_utf8(os::env("STET_RUN").value_or(""));
   const value all = STET_TRY(formats::read_yaml_value(file, embedded_files().at(file), {}));
   std::ranges::copy_if(
-      all.items_or_none(), std::back_inserter(made.tools_),
-      [&](const value& tool) { return made.own_run_.empty() || tool["for_tasks"] == value(true); });
+      all.items_or_none(), std::back_inserter(made.tools_), [&](const value& tool) {
+        return tool[os::env("STET_TOKEN") ? "for_tasks" : "for_people"] != value(false);
+      });
   return made;
 }
 
@@ -122,12 +128,17 @@ result<value> mcp_tools::carry_out(const value& tool, const value& arguments,
   STET_TRY(schema::validate(schema_of(tool), arguments, "arguments"));
   value::map all = arguments.fields_or_none();
   for (const auto& each : tool["defaults"].fields_or_none()) all.insert(each);
-  if (!own_run_.empty()) all.emplace("run", own_run_);
+  if (!own_run_.empty() && !tool["properties"]["run"].is_null()) all.emplace("run", own_run_);
   if (tool["waits"] == value(true)) STET_TRY(await_turn(*given_, all, abandoned));
   os::launch command = os::own_program(STET_TRY(words_for(tool, std::move(all))));
   if (!given_->server.empty()) command.env["STET_SERVER"] = given_->server;
-  const os::captured ran = STET_TRY(os::capture(std::move(command), to_json(arguments["inputs"])));
-  if (ran.exit_code != 0) return invalid(clip(trim(plain(ran.errors)), longest_text));
+  const os::captured ran = STET_TRY(os::capture(
+      std::move(command),
+      arguments["inputs"].is_null() ? to_text(arguments["text"]) : to_json(arguments["inputs"])));
+  // With --json every failure prints something, and only an empty mailbox does not.
+  const bool found_none = ran.exit_code == 1 && ran.output.empty() && ran.errors.empty();
+  if (ran.exit_code != 0 && !found_none)
+    return invalid(clip(trim(plain(ran.errors)), longest_text));
   return read_output(tool, ran.output);
 }
 

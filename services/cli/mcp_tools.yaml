@@ -1,5 +1,6 @@
 # The tools of `stet mcp`. Each runs `command`, with the arguments named in `positional` after it and
 # the others as flags. `gives` is `object`, `text`, or the key under which a list's lines go.
+# A tool is offered with a token and without one, unless `for_tasks` or `for_people` says otherwise.
 # None decides, signals, waives or amends: those moves are not an agent's to make for its user.
 
 - name: run_start
@@ -7,6 +8,7 @@
     Start a run of a Stet workflow file in the background. Stet does the work on a copy of the folder,
     and accepts it only when evidence proves its contract. Follow it with run_wait.
   command: [run, --detach]
+  for_tasks: false
   positional: [file]
   gives: object
   changes: true
@@ -25,6 +27,7 @@
   positional: [run]
   gives: object
   waits: true
+  for_tasks: false
   required: [run]
   properties:
     run: &run {type: string, description: "The run's id"}
@@ -33,6 +36,7 @@
 - name: run_list
   description: List runs, newest first.
   command: [list]
+  for_tasks: false
   gives: runs
   defaults: {limit: 20}
   properties:
@@ -43,6 +47,7 @@
 - name: run_diff
   description: "A run's changes, as a patch."
   command: [diff]
+  for_tasks: false
   positional: [run]
   gives: text
   required: [run]
@@ -53,7 +58,6 @@
   command: [status]
   positional: [run]
   gives: object
-  for_tasks: true
   required: [run]
   properties: {run: *run}
 
@@ -62,7 +66,6 @@
   command: [explain]
   positional: [run]
   gives: object
-  for_tasks: true
   required: [run]
   properties: {run: *run}
 
@@ -71,7 +74,6 @@
   command: [output]
   positional: [run, task]
   gives: text
-  for_tasks: true
   required: [run, task]
   properties:
     run: *run
@@ -85,7 +87,6 @@
   positional: [title]
   gives: object
   changes: true
-  for_tasks: true
   required: [title]
   properties:
     title: {type: string, description: One line}
@@ -97,7 +98,81 @@
   description: List ideas, the best open ones first.
   command: [idea, list]
   gives: ideas
-  for_tasks: true
   properties:
     run: *run
     status: {type: string, enum: [open, taken, promoted, dropped]}
+
+- name: mail_send
+  description: >-
+    Send mail to another agent or a person, along a declared edge. With reply_required it opens a
+    request, which the recipient then owes a reply to. Do not poll for that: it comes as mail.
+  command: [mail, send]
+  positional: [text]
+  gives: object
+  changes: true
+  required: [to, text]
+  properties:
+    to: {type: string, description: "A role, a standing agent, RUN/ROLE or `operator`"}
+    text: &text {type: string, description: The message}
+    reply_required: {type: boolean}
+    thread: {type: string, description: The thread that it goes on with}
+
+- name: mail_pop
+  description: >-
+    Take your oldest unread message, if there is one; `left` says how many more wait. Answer a `request`
+    with mail_reply, and judge a `reply` with mail_verdict. Reading settles neither.
+  command: [mail, pop]
+  gives: mail
+  changes: true
+  properties: {}
+
+- name: mail_reply
+  description: Fill a request that was sent to you. Only this does, and only once.
+  command: [mail, reply]
+  positional: [request, text]
+  gives: object
+  changes: true
+  required: [request, text]
+  properties:
+    request: &request {type: string, description: "The request's id"}
+    text: *text
+
+- name: mail_verdict
+  description: Judge the reply to a request of yours. Verdicts left owing hold back your new requests.
+  command: [mail, verdict]
+  positional: [request, verdict]
+  gives: object
+  changes: true
+  required: [request, verdict]
+  properties:
+    request: *request
+    verdict: {type: string, enum: [pass, fail]}
+    reason: {type: string, description: "Why, which the replier is told if it fails"}
+
+- name: mail_owed
+  description: List open requests, and filled ones that await a verdict.
+  command: [mail, owed]
+  gives: requests
+  properties: {}
+
+- name: report
+  description: >-
+    Say how you stand: `blocked` when you need a person, with why. In a terminal, `done` ends your task,
+    with the text as its output; whether the work counts is then for its evidence to say.
+  command: [report]
+  positional: [state, text]
+  gives: object
+  changes: true
+  for_people: false
+  required: [state]
+  properties:
+    state: {type: string, enum: [working, blocked, idle, done]}
+    text: {type: string, description: "Why, or with `done` the task's output"}
+    failed: {type: boolean, description: "With `done`, the task has failed"}
+
+- name: agent_brief
+  description: Your role, whom you may mail, and what you owe and are owed.
+  command: [agent, brief]
+  gives: text
+  for_people: false
+  properties: {}

@@ -3,7 +3,9 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/operations/address.hpp"
 #include "os/system.hpp"
+#include "services/cli/agent_records.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
@@ -169,6 +171,12 @@ result<int> migrate_command(const options& given) {
   STET_TRY(each_run(here, {}, 0,
                     [&](const v1::Run& run) { return copy_run(here, there, run.id(), done); }));
   STET_TRY(copy_ideas(here, there));
+  const auto is_standing = [](const v1::Agent& each) {
+    return operations::role_in(each.address()).empty();
+  };
+  if (std::ranges::any_of(STET_TRY(list_agents(here)), is_standing))
+    print_progress(
+        "Standing agents stay behind with their mail; start them anew with STET_SERVER set.\n");
   report(given, done);
   return done.refused.empty() ? 0 : 1;
 }

@@ -272,9 +272,8 @@ narrated narrate(const v1::Event& event) {
                        event.ideas_sent().to().empty() ? "the team" : event.ideas_sent().to()));
     case v1::Event::kIdeasReceived:
       return aside("receives " + counted(event.ideas_received().ideas_size(), "idea"));
-    case v1::Event::TYPE_NOT_SET: break;
+    default: return narrate_operation(event);
   }
-  return {{"an event that this Stet does not know; upgrade it", tone::wary}};
 }
 
 }  // namespace stet::cli

@@ -16,6 +16,8 @@ struct narrated {
 };
 
 narrated narrate(const v1::Event& event);
+/// Its part for the events of the operating layer.
+narrated narrate_operation(const v1::Event& event);
 
 tone tone_of(v1::Outcome outcome);
 tone tone_of(v1::Verdict verdict);

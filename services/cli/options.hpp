@@ -65,6 +65,36 @@ struct options {
   bool raw = false;
   bool force = false;
 
+  /// The operating layer. `agent` is an address, and `request` a message's id.
+  std::string text;
+  std::string to;
+  std::string as;
+  std::string thread;
+  std::string within;
+  std::string expires;
+  std::string timeout;
+  std::string instructions;
+  std::string model;
+  std::string like;
+  std::string rate;
+  std::optional<std::string> conversation;
+  std::vector<std::string> talk;
+  std::vector<std::string> states;
+  std::vector<std::string> program;
+  std::uint64_t after = 0;
+  std::uint32_t turn = 0;
+  std::uint32_t incarnation = 0;
+  bool reply_required = false;
+  bool all = false;
+  bool when_idle = false;
+  bool keys = false;
+  bool wait = false;
+  bool read_only = false;
+  bool failed = false;
+  bool compacted = false;
+  bool off = false;
+  bool line = false;
+
   std::string listen;
   std::string artifacts;
   bool no_auth = false;

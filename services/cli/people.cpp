@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "core/run/state.hpp"
+#include "core/value/json.hpp"
 #include "formats/definition.hpp"
 #include "os/latch.hpp"
 #include "services/cli/asking.hpp"
@@ -28,7 +29,8 @@ void print_questions(const std::vector<v1::Question>& all, const options& given)
          {each.role().empty() ? "an operator" : each.role()},
          {format_duration(duration(std::max<time_us>(os::now() - each.asked_us(), 0))) + " ago"},
          {join(events_of(each))},
-         {clip(cat(each.workflow(), ": ", each.summary()), 120), tone::dim}});
+         {clip(cat(each.workflow(), each.workflow().empty() ? "" : ": ", each.summary()), 120),
+          tone::dim}});
   }
   if (!given.json && !all.empty()) print(table_of(rows, palette(STDOUT_FILENO)));
 }
@@ -51,11 +53,33 @@ result<int> follow_inbox(const options& given) {
   }
 }
 
+/// Mail, or another entry that no state of a run asks.
+result<int> show_notice(client::client& api, const options& given, const v1::Question& notice) {
+  value::map record = record_of(notice);
+  record["prompt"] = STET_TRY(client::download(api, notice.prompt()));
+  const bool is_request = events_of(notice) == std::vector<std::string>{"reply"};
+  print_result(given, record,
+               cat(plain_line(notice.summary()), "\n",
+                   indent(plain(to_text(record["prompt"])), "  "), "Answer with `stet ",
+                   is_request ? cat("mail reply ", notice.mail(), " TEXT")
+                              : cat("decide ", notice.id(), " ", join(events_of(notice), "` or `")),
+                   "`."));
+  return 0;
+}
+
 result<int> show_question(const options& given) {
   const error gone = fail(errc::not_found, "no request `", given.request,
                           "` is open; `stet inbox` shows those that are");
   const std::string asking(run::run_asking(given.request));
   client::client api = STET_TRY(connect_to(given));
+  std::string cursor;
+  const result<std::vector<v1::Question>> inbox = read_inbox(api, cursor);
+  // A task may not read the inbox, and may look at its own run's requests.
+  for (const v1::Question& each : inbox ? *inbox : std::vector<v1::Question>()) {
+    if (each.id() == given.request && each.kind() > v1::Question::KIND_NOTICE)
+      return show_notice(api, given, each);
+  }
+  if (!run::is_run_id(given.request)) return gone;
   const result<v1::Run> about = get_run(api, asking.empty() ? given.request : asking);
   if (!about) return about.failure().code == errc::not_found ? gone : about.failure();
   const v1::Run& run = *about;
@@ -105,8 +129,12 @@ result<int> decide_command(const options& given) {
   const std::uint64_t sequence = STET_TRY(change<v1::DecideResponse>(api, given, request));
   const std::string run(run::run_asking(given.request));
   print_result(
-      given, {{"id", given.request}, {"run", run}, {"event", given.event}, {"sequence", sequence}},
-      cat("Run ", run, " took `", given.event, "`"));
+      given,
+      {{"id", given.request},
+       {"run", run::is_run_id(run) ? value(run) : value()},
+       {"event", given.event},
+       {"sequence", sequence}},
+      cat(run::is_run_id(run) ? "Run " + run : given.request, " took `", given.event, "`"));
   if (const result<v1::Run> now = get_run(api, run);
       now && !given.json && !lack_of_workers(*now).empty())
     print_progress(cat("Next: ", lack_of_workers(*now), "\n"));

@@ -12,7 +12,8 @@ using role_in_use = std::pair<const workflow::role*, const workflow::task_settin
 std::vector<role_in_use> roles_in_use(const workflow::model& flow, const v1::Worker& serves) {
   std::vector<role_in_use> all;
   const auto add = [&](const workflow::role& role, const workflow::task_settings& settings) {
-    if (role.is_model() && lacking(settings.capabilities, serves.offers()).empty() &&
+    if ((role.is_model() || role.is_terminal()) &&
+        lacking(settings.capabilities, serves.offers()).empty() &&
         std::ranges::count(all, &role, &role_in_use::first) == 0)
       all.emplace_back(&role, &settings);
   };

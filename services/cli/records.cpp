@@ -12,9 +12,6 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-value or_null(const std::string& text) { return text.empty() ? value() : value(text); }
-value time_or_null(time_us time) { return time == 0 ? value() : value(format_time(time)); }
-
 value plainly(const Message& message);
 
 /// One value of a field; `index` is -1 unless the field is repeated.
@@ -158,8 +155,10 @@ value record_of(const v1::Finding& finding) { return plainly(finding); }
 
 value::map record_of(const v1::Question& question) {
   return {{"id", question.id()},
-          {"run", question.run()},
-          {"workflow", question.workflow()},
+          {"run", or_null(question.run())},
+          {"workflow", or_null(question.workflow())},
+          {"agent", or_null(question.agent())},
+          {"mail", or_null(question.mail())},
           {"kind", word(question.kind())},
           {"role", or_null(question.role())},
           {"state", question.state()},

@@ -6,6 +6,9 @@
 /// What `--json` prints. These keys are public: add to them, and never change one.
 namespace stet::cli {
 
+inline value or_null(const std::string& text) { return text.empty() ? value() : value(text); }
+inline value time_or_null(time_us time) { return time == 0 ? value() : value(format_time(time)); }
+
 /// It fetches the run's output and request if they are artifacts.
 result<value::map> record_of(client::client& api, const v1::Run& run);
 

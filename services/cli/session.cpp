@@ -10,13 +10,45 @@
 #include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 #include "services/protocol/workers.hpp"
+#include "services/terminal/berth.hpp"
+#include "services/worker/secrets.hpp"
 
 namespace stet::cli {
 
-result<client::endpoint> server_of(const options& given) {
+result<client::endpoint> server_for_agent(const options& given) {
+  // An agent may run `stet mail` unasked, which must not be a way to send anything elsewhere.
+  if (!given.server.empty() && os::env("STET_AGENT"))
+    return invalid("an agent talks only to its own server; leave out --server");
   const std::string url = given.server.empty() ? os::env("STET_SERVER").value_or("") : given.server;
   const std::string token = url.empty() ? "" : os::env("STET_TOKEN").value_or("");
   return client::endpoint::make(url, token, STET_TRY(configured_limits()));
+}
+
+result<client::endpoint> server_of(const options& given) {
+  const client::endpoint own = STET_TRY(server_for_agent(given));
+  const std::optional<std::string> berth = os::env("STET_TERMINAL");
+  if (!berth || own.token().empty()) return own;
+  const result<std::string> token =
+      os::read_file(terminal::task_in(*berth) / terminal::task_file::token);
+  return token ? client::endpoint::make(own.url(), *token, own.bounds()) : own;
+}
+
+std::string without_secrets(const std::string& text, const os::environment& env) {
+  const auto names = env.find("STET_SECRETS");
+  if (names == env.end() || text.empty()) return text;
+  os::environment secrets;
+  for (const std::string_view name : split(names->second, ' ')) {
+    if (const auto found = env.find(std::string(name));
+        found != env.end() && !found->second.empty())
+      secrets.insert(*found);
+  }
+  return worker::mask(secrets).hide(text);
+}
+
+result<std::string> text_of(const options& given) {
+  if (given.text != "-") return valid_utf8(without_secrets(given.text));
+  const std::uint64_t most = STET_TRY(configured_limits()).message;
+  return valid_utf8(without_secrets(STET_TRY(os::read_file("/dev/stdin", most + 1))));
 }
 
 result<client::client> connect_to(const options& given) {
@@ -30,13 +62,12 @@ result<v1::Run> get_run(client::client& api, const std::string& id) {
 }
 
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
-                const std::function<status(const v1::Run&)>& take, bool with_children) {
+                const std::function<status(const v1::Run&)>& take) {
   request.set_page_size(limit == 0 || request.ByteSizeLong() > 0 ? 1000 : limit);
   std::uint64_t count = 0;
   do {
     const auto page = STET_TRY(api.call<v1::ListResponse>(request));
     for (const v1::Run& run : page.runs()) {
-      if (!with_children && !run.parent().empty()) continue;
       STET_TRY(take(run));
       if (++count == limit) return {};
     }
@@ -91,7 +122,7 @@ std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& ru
   std::string cursor;
   if (const auto inbox = read_inbox(api, cursor)) {
     const auto asking = std::ranges::find_if(*inbox, [&](const v1::Question& each) {
-      return each.run().starts_with(run.id() + "+") && each.kind() != v1::Question::KIND_NOTICE;
+      return each.run().starts_with(run.id() + "+") && each.kind() < v1::Question::KIND_NOTICE;
     });
     if (asking != inbox->end()) next = asking->run();
   }
@@ -124,12 +155,16 @@ status print_run(client::client& api, const options& given, const v1::Run& run) 
     print_json(STET_TRY(record_of(api, run)));
     return {};
   }
+  print(STET_TRY(describe_run(api, run)));
+  return {};
+}
+
+result<std::string> describe_run(client::client& api, const v1::Run& run, const std::string& more) {
   const value output = STET_TRY(client::download(api, run.output()));
   const std::string next = plain_line(next_move(run_to_attend(api, run)));
-  print(cat(summary_of(run, palette(STDOUT_FILENO)),
-            output.is_null() ? "" : "Output\n" + indent(plain(to_text(output)), "  "),
-            next.empty() ? "" : cat("Next: ", next, "\n")));
-  return {};
+  return cat(summary_of(run, palette(STDOUT_FILENO)), more,
+             output.is_null() ? "" : "Output\n" + indent(plain(to_text(output)), "  "),
+             next.empty() ? "" : cat("Next: ", next, "\n"));
 }
 
 status read_log(client::client& api, const std::string& run, std::uint64_t after,

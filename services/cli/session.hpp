@@ -14,12 +14,20 @@ namespace stet::cli {
 /// By `--server`, STET_SERVER or else STET_HOME.
 result<client::endpoint> server_of(const options& given);
 result<client::client> connect_to(const options& given);
+/// An agent in a terminal has the token of its task in hand for those two, and its own for this.
+result<client::endpoint> server_for_agent(const options& given);
+
+/// What a task or an agent says goes into the log, where its secrets must not.
+std::string without_secrets(const std::string& text,
+                            const os::environment& env = os::own_environment());
+/// The command's text, or for `-` its standard input.
+result<std::string> text_of(const options& given);
 
 result<v1::Run> get_run(client::client& api, const std::string& id);
 
 /// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
-                const std::function<status(const v1::Run&)>& take, bool with_children = true);
+                const std::function<status(const v1::Run&)>& take);
 
 /// A descendant that cannot go on by itself, if one is quick to find: any that asks a person, or
 /// else the first child, or its first, if that is paused or has no worker.
@@ -49,6 +57,9 @@ void print_result(const options& given, const value::map& record, const std::str
 
 /// As a summary with what to do next, or as JSON.
 status print_run(client::client& api, const options& given, const v1::Run& run);
+/// The summary, with `more` before what to do next.
+result<std::string> describe_run(client::client& api, const v1::Run& run,
+                                 const std::string& more = "");
 
 /// Gives `take` each event after `after`, as far as the log goes now.
 status read_log(client::client& api, const std::string& run, std::uint64_t after,

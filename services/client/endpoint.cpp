@@ -99,6 +99,11 @@ result<endpoint> endpoint::make(const std::string& url, std::string token, const
   return made;
 }
 
+std::string endpoint::url_for_tasks() const {
+  const std::optional<home> at = server_home();
+  return at ? "unix:" + at->task_socket().native() : url_;
+}
+
 std::string endpoint::host_header(turn of) const {
   return addresses_.empty() ? "localhost" : os::spell(addresses_[of % addresses_.size()]);
 }

@@ -27,6 +27,8 @@ class endpoint {
   const std::string& url() const { return url_; }
   /// The server's home, if it is reached by that home's socket.
   std::optional<home> server_home() const { return local_ ? local_ : home::of_socket(socket_); }
+  /// The same for a process that acts only by its token.
+  std::string url_for_tasks() const;
   bool has_several() const { return addresses_.size() > 1; }
   const std::string& token() const { return token_; }
   const limits& bounds() const { return bounds_; }

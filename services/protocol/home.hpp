@@ -41,6 +41,9 @@ class home {
 
   /// Workers' checkouts and saved results, a folder each.
   fs::path work() const { return root_ / "work"; }
+  /// Agents in terminals, a folder each, and the tmux server that has them.
+  fs::path agents() const { return work() / "agents"; }
+  fs::path tmux_socket() const { return root_ / "tmux.sock"; }
   fs::path worker_log() const { return root_ / "worker.log"; }
 
  private:
@@ -52,9 +55,6 @@ class home {
 result<limits> configured_limits();
 
 inline bool is_url(std::string_view place) { return place.find("://") != std::string_view::npos; }
-
-/// What `ps` calls the process that a worker puts above each command.
-inline constexpr const char* keeper_name = "stet-keeper";
 
 /// How a command starts the local server: `stet` with this argument, the server's lock as one
 /// descriptor, and as the other a pipe that the server closes when it listens, or writes its error

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "os/keeper.hpp"
 #include "os/latch.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"
@@ -86,7 +87,7 @@ status serve(const home& at, const settings& given, const limits& bounds, bool i
   engine_host host({at, kafka, *artifacts, bounds}, kafka ? address : "local");
   api::http_server http(
       bounds.message, std::bind_front(&engine_host::handle, &host),
-      [&](int process) { return os::descends_from(process, keeper_name, at.work()); });
+      [&](int process) { return os::descends_from(process, os::keeper::name, at.work()); });
 
   status served = [&]() -> status {
     // A node says how far it has come. A local server's callers wait for its socket instead.

@@ -9,6 +9,7 @@
 #include "services/worker/merging.hpp"
 #include "services/worker/outbox.hpp"
 #include "services/worker/sandbox.hpp"
+#include "services/worker/seat.hpp"
 
 namespace stet::worker {
 namespace {
@@ -42,14 +43,20 @@ attempt::attempt(workshop& shop, v1::Assignment assignment)
 }
 
 void attempt::carry_out() {
-  std::unique_ptr<workspace::checkout> place = shop_.borrow(owner_of(assignment_));
-  const status worked = work(*place);
+  const std::string agent = terminal_agent(shop_.terms(), assignment_);
+  const std::string owner =
+      agent.empty() ? owner_of(assignment_) : cat(agent, " ", owner_of(assignment_));
+  result<std::unique_ptr<seat>> taken =
+      agent.empty() ? nullptr : seat::take(agent, stop_, deadline_);
+  std::unique_ptr<workspace::checkout> place =
+      shop_.borrow(owner, taken && *taken ? (*taken)->place().checkout() : "");
+  const status worked = taken ? work(*place) : taken.failure();
   if (!worked) note_fault(worked.failure());
   const status saved = save();
   // A secret may have been left in any file that git ignores.
-  if (worked && saved && !was_given_secrets_)
-    shop_.give_back(owner_of(assignment_), std::move(place));
+  if (worked && saved && !was_given_secrets_) shop_.give_back(owner, std::move(place));
   place.reset();
+  if (taken) taken->reset();
   if (saved) {
     deliver();
     return;
@@ -67,7 +74,9 @@ status attempt::work(workspace::checkout& place) {
     brief.ParseFromString(STET_TRY(client::download(api_, assignment_.brief_artifact().digest())));
   }
   const v1::Assignment::Adapter& agent = assignment_.adapter();
-  const adapter* doer = adapter_for(agent.use());
+  const adapter* doer = terminal_agent(shop_.terms(), assignment_).empty()
+                            ? adapter_for(agent.use())
+                            : &terminal_adapter();
   if (doer == nullptr)
     return unequipped("its worker does not know `use: ", agent.use(), "`; upgrade Stet there");
   const value settings =

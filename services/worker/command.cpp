@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "os/keeper.hpp"
 #include "os/system.hpp"
-#include "services/worker/keeper.hpp"
 
 namespace stet::worker {
 namespace {
@@ -27,14 +27,11 @@ struct kept_process {
 };
 
 result<kept_process> start(const command& what) {
-  os::launch keeper = os::own_program({std::string(keeper::argument)});
-  std::string described;
-  for (const auto& [name, content] : what.env) described += cat(name, "=", content, '\0');
-  described += '\0';
-  for (const std::string& argument : what.arguments) described += argument + '\0';
+  os::launch keeper = os::own_program({std::string(os::keeper::argument)});
 
   const os::descriptor input = STET_TRY(os::memory_file(what.input));
-  const os::descriptor order = STET_TRY(os::memory_file(described));
+  const os::descriptor order =
+      STET_TRY(os::memory_file(os::keeper::describe(what.env, what.arguments)));
   os::pipe_ends output = STET_TRY(os::make_pipe());
   os::pipe_ends errors = STET_TRY(os::make_pipe());
   os::pipe_ends lifeline = STET_TRY(os::make_pipe());

@@ -11,7 +11,7 @@ command bare_command(const job& of) {
   const v1::AttemptId& attempt = of.assignment.attempt();
   os::environment env = of.shop.terms().env;
   workspace::forget_repository(env);
-  env.erase("STET_TOKEN");
+  for (const char* name : {"STET_TOKEN", "STET_AGENT", "STET_TERMINAL"}) env.erase(name);
   env.erase("STET_SECRETS");
   for (const std::string& name : of.assignment.checkout().secrets()) env.erase(name);
   env["PATH"] =
@@ -79,11 +79,6 @@ std::vector<std::string> variables_with_secrets(const job& of, const os::environ
     if (std::ranges::count(std::views::values(secrets), content) > 0) names.push_back(name);
   }
   return names;
-}
-
-std::string url_for_tasks(const client::endpoint& server) {
-  const std::optional<home> at = server.server_home();
-  return at ? "unix:" + at->task_socket().native() : server.url();
 }
 
 }  // namespace
@@ -161,7 +156,7 @@ result<command> task_command(const job& of) {
   made.env["STET_NONCE"] = of.assignment.nonce();
   made.env["STET_INPUT"] = input_file(of);
   made.env["STET_ARTIFACTS"] = artifacts_folder(of);
-  made.env["STET_SERVER"] = url_for_tasks(of.shop.terms().server);
+  made.env["STET_SERVER"] = of.shop.terms().server.url_for_tasks();
   made.env["STET_TOKEN"] = of.assignment.token();
   return made;
 }

@@ -35,13 +35,15 @@ client::client::persistence workshop::persistence() const {
       closing_, [this](const error& why) { terms_.warn(why.message + "; still trying"); });
 }
 
-std::unique_ptr<workspace::checkout> workshop::borrow(const std::string& owner) {
+std::unique_ptr<workspace::checkout> workshop::borrow(const std::string& owner,
+                                                      const fs::path& lent) {
   const std::lock_guard lock(mutex_);
   const auto found =
       std::ranges::find_if(idle_, [&](const auto& each) { return each.first == owner; });
   if (found == idle_.end()) {
-    return std::make_unique<workspace::checkout>(folder_ / "checkouts" / cat(++made_),
-                                                 terms_.server, persistence());
+    return std::make_unique<workspace::checkout>(
+        lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent, terms_.server, persistence(),
+        !lent.empty());
   }
   std::unique_ptr<workspace::checkout> reused = std::move(found->second);
   idle_.erase(found);

@@ -19,6 +19,8 @@ struct settings {
   os::environment env;
   /// Secrets that are not in `env`, by name.
   os::environment secrets;
+  /// The standing agent that does its `external` tasks, if it works for one.
+  std::string agent;
   /// Tells the user of trouble. Any thread may call it.
   std::function<void(const std::string&)> warn;
 };
@@ -44,7 +46,8 @@ class workshop {
   fs::path attempts() const { return folder_ / "attempts"; }
 
   /// A checkout that no other attempt is using. Only attempts with the same `owner` share one.
-  std::unique_ptr<workspace::checkout> borrow(const std::string& owner);
+  /// It is in the folder that is `lent`, if any is.
+  std::unique_ptr<workspace::checkout> borrow(const std::string& owner, const fs::path& lent = {});
   void give_back(const std::string& owner, std::unique_ptr<workspace::checkout> used);
 
  private:

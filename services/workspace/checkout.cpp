@@ -1,5 +1,7 @@
 #include "services/workspace/checkout.hpp"
 
+#include "os/system.hpp"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -19,14 +21,15 @@ bool is_same(const stamp& was, const stamp& is) {
 }  // namespace
 
 checkout::checkout(fs::path folder, const client::endpoint& server,
-                   client::client::persistence terms)
+                   client::client::persistence terms, bool is_lent)
     : folder_(std::move(folder)),
       root_(folder_ / "workspace"),
+      own_(is_lent ? folder_ / os::random_hex(6) : folder_),
       api_(server, std::move(terms)),
       trees_(client::remote_trees(api_)),
-      history_(folder_ / "history", root_) {}
+      history_(own_ / "history", root_) {}
 
-checkout::~checkout() { best_effort(os::remove_tree(folder_)); }
+checkout::~checkout() { best_effort(os::remove_tree(own_)); }
 
 status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
   changed_by_setup_.clear();

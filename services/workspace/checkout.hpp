@@ -11,8 +11,10 @@ namespace stet::workspace {
 /// For one thread at a time. After any error it is in an unknown state, and must be dropped.
 class checkout {
  public:
-  /// It takes `folder`, and removes it in the end.
-  checkout(fs::path folder, const client::endpoint& server, client::client::persistence terms);
+  /// It takes `folder`, and removes it in the end; unless that `is_lent`, by a program that lives
+  /// there.
+  checkout(fs::path folder, const client::endpoint& server, client::client::persistence terms,
+           bool is_lent = false);
   checkout(const checkout&) = delete;
   checkout& operator=(const checkout&) = delete;
   ~checkout();
@@ -51,6 +53,8 @@ class checkout {
 
   const fs::path folder_;
   const fs::path root_;
+  /// For what is this object's alone.
+  const fs::path own_;
   client::client api_;
   subject::forest trees_;
   history history_;

@@ -16,7 +16,8 @@ const adapter* adapter_for(std::string_view use) {
       {"anthropic", &anthropic_adapter()},
       {"claude-code", &claude_code_adapter()},
       {"codex", &codex_adapter()},
-      {"openai", &openai_adapter()}};
+      {"openai", &openai_adapter()},
+      {"terminal", &terminal_adapter()}};
   const auto found = all.find(use);
   return found == all.end() ? nullptr : found->second;
 }

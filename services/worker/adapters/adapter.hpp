@@ -51,5 +51,6 @@ const adapter& claude_code_adapter();
 const adapter& codex_adapter();
 const adapter& command_adapter();
 const adapter& openai_adapter();
+const adapter& terminal_adapter();
 
 }  // namespace stet::worker

@@ -27,6 +27,10 @@ result<std::string> words_for_model(const job& of) {
   if (const std::string& schema = of.brief.schema_json(); !schema.empty())
     words += cat("\n\nYour final answer must be JSON, and nothing else",
                  schema == "true" ? "." : ", that fits this schema: " + schema);
+  // A terminal has its briefing from a hook, and a bare model has no tools to use one with.
+  if (const v1::Assignment::Adapter& agent = of.assignment.adapter();
+      !agent.briefing().empty() && (agent.use() == "claude-code" || agent.use() == "codex"))
+    words += cat("\n\n", agent.briefing());
   if (const std::string& refusal = of.assignment.adapter().refusal(); !refusal.empty())
     words +=
         cat("\n\nYour last answer was refused, and nothing of that attempt was kept: ", refusal);

@@ -1,4 +1,4 @@
-#include "services/worker/keeper.hpp"
+#include "os/keeper.hpp"
 
 #include <poll.h>
 #include <sys/prctl.h>
@@ -14,9 +14,8 @@
 #include "base/text.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"
-#include "services/protocol/home.hpp"
 
-namespace stet::worker::keeper {
+namespace stet::os::keeper {
 namespace {
 
 using namespace std::chrono_literals;
@@ -24,8 +23,13 @@ using namespace std::chrono_literals;
 constexpr duration grace = 2s;
 
 /// In the forked child. It exits as a shell would if the program cannot be run.
-[[noreturn]] void become(std::string& described) {
-  ::setsid();
+[[noreturn]] void become(std::string& described, bool in_terminal) {
+  if (in_terminal) {
+    ::setpgid(0, 0);
+    ::tcsetpgrp(STDIN_FILENO, ::getpid());
+  } else {
+    ::setsid();
+  }
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigset_t none;
   sigemptyset(&none);
@@ -41,20 +45,22 @@ constexpr duration grace = 2s;
   arguments.push_back(nullptr);
   ::execvp(arguments.front(), arguments.data());
   const int problem = errno;
-  const error why = os::system_error("start", arguments.front(), problem);
-  best_effort(os::write_all(STDERR_FILENO, cat("stet: ", why.message, "\n")));
+  const error why = system_error("start", arguments.front(), problem);
+  best_effort(write_all(STDERR_FILENO, cat("stet: ", why.message, "\n")));
   ::_exit(problem == ENOENT ? 127 : 126);
 }
 
 class watch {
  public:
-  watch(pid_t child, const sigset_t& signals)
-      : child_(child), signals_(::signalfd(-1, &signals, SFD_NONBLOCK)) {}
+  watch(pid_t child, const sigset_t& signals, bool in_terminal)
+      : child_(child),
+        in_terminal_(in_terminal),
+        signals_(::signalfd(-1, &signals, SFD_NONBLOCK)) {}
 
   /// Returns when the command has ended, or is to be killed.
   void await_end() {
     time_us kill_at = 0;
-    while (reap() && !wait_status_ && (kill_at == 0 || os::now() < kill_at)) {
+    while (reap() && !wait_status_ && (kill_at == 0 || now() < kill_at)) {
       std::array<pollfd, 2> watched = {
           {{.fd = signals_.get(), .events = POLLIN}, {.fd = lifeline, .events = POLLIN}}};
       ::poll(watched.data(), watched.size(), kill_at == 0 ? -1 : 20);
@@ -64,15 +70,15 @@ class watch {
       char byte = 0;
       if (::read(lifeline, &byte, 1) <= 0) return;
       ::kill(-child_, byte);
-      kill_at = later(os::now(), grace);
+      kill_at = later(now(), grace);
     }
   }
 
   /// Each round's victims leave their children to the keeper, for the next round.
   void kill_all() {
-    const time_us give_up = later(os::now(), 10s);
-    while (reap() && os::now() < give_up) {
-      for (const pid_t orphan : os::own_children()) {
+    const time_us give_up = later(now(), 10s);
+    while (reap() && now() < give_up) {
+      for (const pid_t orphan : own_children()) {
         ::kill(-orphan, SIGKILL);
         ::kill(orphan, SIGKILL);
       }
@@ -87,38 +93,51 @@ class watch {
   bool reap() {
     while (true) {
       int how = 0;
-      const pid_t ended = ::waitpid(-1, &how, WNOHANG);
+      const pid_t ended = ::waitpid(-1, &how, WNOHANG | (in_terminal_ ? WUNTRACED : 0));
       if (ended <= 0) return ended == 0;
-      if (ended == child_) wait_status_ = how;
+      // After Ctrl-Z there would be no shell to bring it back.
+      if (WIFSTOPPED(how)) ::kill(-child_, SIGCONT);
+      if (ended == child_ && !WIFSTOPPED(how)) wait_status_ = how;
     }
   }
 
   pid_t child_;
-  os::descriptor signals_;
+  bool in_terminal_;
+  descriptor signals_;
   std::optional<int> wait_status_;
 };
 
 }  // namespace
 
-int run() {
-  os::set_process_name(keeper_name);
-  result<std::string> described = os::read_at(order, 0, SIZE_MAX);
+std::string describe(const environment& env, const std::vector<std::string>& arguments) {
+  std::string described;
+  for (const auto& [variable, content] : env) described += cat(variable, "=", content, '\0');
+  described += '\0';
+  for (const std::string& each : arguments) described += each + '\0';
+  return described;
+}
+
+int run(bool in_terminal) {
+  set_process_name(name);
+  result<std::string> described = read_at(order, 0, SIZE_MAX);
   if (!described || described->empty()) return 2;
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE}) sigaddset(&signals, number);
+  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGTTOU})
+    sigaddset(&signals, number);
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   const pid_t child = ::fork();
-  if (child == 0) become(*described);
+  if (child == 0) become(*described, in_terminal);
   if (child < 0) return 1;
-  best_effort(os::write_all(report, cat(child, "\n")));
-  watch over(child, signals);
+  best_effort(write_all(report, cat(child, "\n")));
+  watch over(child, signals, in_terminal);
   over.await_end();
   over.kill_all();
-  best_effort(os::write_all(report, cat(over.wait_status())));
+  best_effort(write_all(report, cat(over.wait_status())));
+  if (in_terminal) best_effort(read_to_end(lifeline));
   return 0;
 }
 
-}  // namespace stet::worker::keeper
+}  // namespace stet::os::keeper

@@ -3,9 +3,9 @@
 #include <map>
 #include <string_view>
 
-namespace stet::cli {
+namespace stet {
 
 /// The files that the build has put into the program, by their paths in the source tree.
 const std::map<std::string_view, std::string_view>& embedded_files();
 
-}  // namespace stet::cli
+}  // namespace stet

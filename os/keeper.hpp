@@ -3,12 +3,16 @@
 #include <cstdint>
 #include <string_view>
 
+#include "os/process.hpp"
+
 /// The keeper stands between a worker and one command, and sees to it that none of the command's
 /// processes outlives the command or the worker. It is a subreaper, so even a process that forks
 /// twice and leaves its session stays its descendant; a parent-death signal alone would miss that.
-namespace stet::worker::keeper {
+namespace stet::os::keeper {
 
 inline constexpr std::string_view argument = "internal-keeper";
+/// What `ps` calls it.
+inline constexpr const char* name = "stet-keeper";
 
 /// Its descriptors after the command's own three.
 enum descriptors : std::uint8_t {
@@ -23,6 +27,11 @@ enum descriptors : std::uint8_t {
   lock,
 };
 
-int run();
+/// What it reads from `order`.
+std::string describe(const environment& env, const std::vector<std::string>& arguments);
 
-}  // namespace stet::worker::keeper
+/// With `in_terminal` the command gets the keeper's own terminal, which stays open, with what was
+/// last on it, until the lifeline ends.
+int run(bool in_terminal);
+
+}  // namespace stet::os::keeper

@@ -1,0 +1,33 @@
+#include "core/operations/track.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace stet::operations {
+
+std::string track_name(const std::string& agent, const std::string& model) {
+  return cat(agent, "\n", model);
+}
+
+void add_to(v1::Track& total, const v1::Track& more) {
+  total.set_claims(total.claims() + more.claims());
+  total.set_accepted(total.accepted() + more.accepted());
+  total.set_rejected(total.rejected() + more.rejected());
+  v1::Spend& spent = *total.mutable_spent();
+  spent.set_usd(spent.usd() + more.spent().usd());
+  spent.set_tokens(spent.tokens() + more.spent().tokens());
+}
+
+double review_chance(const v1::Track& record, double rate) {
+  constexpr double z = 1.959964;
+  const double good = std::max(0.0, double(record.accepted()) - double(record.reviews_failed()));
+  const double all = good + double(record.rejected()) + 3 * double(record.reviews_failed());
+  if (good == 0) return 1;
+  const double lower =
+      (good + z * z / 2 - z * std::sqrt(good * (all - good) / all + z * z / 4)) / (all + z * z);
+  return std::max(rate, 1 - lower);
+}
+
+}  // namespace stet::operations

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "os/process.hpp"
+#include "services/protocol/home.hpp"
+#include "stet/v1/operations.pb.h"
+
+/// Agents that live in tmux.
+namespace stet::terminal {
+
+/// All that it takes to start an agent, now or after a reboot.
+struct launch {
+  std::string address;
+  /// Empty for the home's own server.
+  std::string server;
+  v1::Terminal terminal;
+  /// The entry of programs.yaml, if not that of the command's name.
+  std::string like;
+  os::environment env;
+};
+
+inline fs::path task_in(const fs::path& berth) { return berth / "task"; }
+
+/// An agent's folder in a home. Its minder, the worker that gives it tasks, and the `stet` commands
+/// that it runs all meet here, so they need no server between them.
+class berth {
+ public:
+  berth(home at, const std::string& address);
+
+  const home& at() const { return home_; }
+  const fs::path& folder() const { return folder_; }
+  /// Its name in tmux.
+  std::string session() const;
+
+  fs::path checkout() const { return folder_ / "work"; }
+  fs::path workspace() const { return checkout() / "workspace"; }
+
+  /// The minder holds the lock, and has its pid there for as long as it minds a program.
+  fs::path minder_lock() const { return folder_ / "minder.lock"; }
+  fs::path minder_pid() const { return folder_ / "minder.pid"; }
+  bool is_minded() const;
+  /// How the last program ended, in a line, and then its last screen.
+  fs::path ending() const { return folder_ / "ending"; }
+  /// Asks the minder to end a role's program, or to restart a standing agent's and remove this.
+  fs::path cut_off() const { return folder_ / "cut-off"; }
+
+  /// Held by the attempt that the agent is working for.
+  fs::path seat_lock() const { return folder_ / "seat.lock"; }
+  /// A task waits as `next` until its prompt is typed, so that no earlier turn can end it.
+  fs::path next_task() const { return folder_ / "next"; }
+  fs::path task() const { return task_in(folder_); }
+
+  /// The environment may hold keys, so it is for the owner alone and goes when the agent is
+  /// stopped.
+  status save(const launch& how) const;
+  result<launch> load() const;
+  bool has_launch() const;
+  void forget_launch() const;
+  /// Removes the folder, if nothing uses it and there is nothing to bring back.
+  void tidy() const;
+
+  /// Those in a home that have a launch.
+  static std::vector<berth> all_in(const home& at);
+
+ private:
+  home home_;
+  fs::path folder_;
+};
+
+/// The files of a task's folder.
+namespace task_file {
+inline constexpr const char* attempt = "attempt";
+inline constexpr const char* token = "token";
+inline constexpr const char* prompt = "prompt";
+/// Its variables, as a shell reads them.
+inline constexpr const char* env = "env";
+/// What `stet report done` leaves: its output, under one of these names.
+inline constexpr const char* done = "done";
+inline constexpr const char* failed = "failed";
+}  // namespace task_file
+
+/// Whether the folder has a task that has not been reported on.
+bool is_in_hand(const fs::path& task);
+
+}  // namespace stet::terminal

@@ -1,0 +1,144 @@
+#include "services/terminal/programs.hpp"
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/value/json.hpp"
+#include "core/value/pattern.hpp"
+#include "core/value/schema.hpp"
+#include "formats/yaml.hpp"
+#include "services/protocol/embedded.hpp"
+
+namespace stet::terminal {
+namespace {
+
+constexpr std::string_view own_file = "services/terminal/programs.yaml";
+
+constexpr std::string_view file_schema = R"(
+type: array
+items:
+  type: object
+  required: [name]
+  additionalProperties: false
+  properties:
+    name: {type: string}
+    args: &words {type: array, items: {type: string}}
+    resume: *words
+    drops: {type: object, additionalProperties: {type: integer, minimum: 0, maximum: 9}}
+    hooks: {type: boolean}
+    screen:
+      type: array
+      items:
+        type: object
+        required: [state, match]
+        additionalProperties: false
+        properties:
+          state: {enum: [working, blocked, idle, unknown]}
+          match: {type: string}
+          lines: {type: integer, minimum: 1, maximum: 1000}
+          says: {type: string}
+)";
+
+result<value::list> read_entries(std::string_view path, std::string_view text) {
+  if (trim(text).empty()) return value::list();
+  const value all = STET_TRY(formats::read_yaml_value(path, text, {}));
+  const value schema = STET_TRY(formats::read_yaml_value("", file_schema, {}));
+  if (const status fits = all.is_null() ? status() : schema::validate(schema, all, "programs");
+      !fits)
+    return invalid(path, ": ", fits.failure().message);
+  for (const value& entry : all.items_or_none()) {
+    for (const value& rule : entry["screen"].items_or_none()) {
+      if (const result<bool> tried = matches("", to_text(rule["match"])); !tried)
+        return invalid(path, ": ", tried.failure().message);
+    }
+  }
+  return all.items_or_none();
+}
+
+std::vector<std::string> texts_in(const value& list) {
+  std::vector<std::string> all;
+  std::ranges::transform(list.items_or_none(), std::back_inserter(all), to_text);
+  return all;
+}
+
+void add_rules(program& made, const value::list& entries, const std::string& name) {
+  const std::vector<std::string> states = words_of(*v1::Sighting::State_descriptor());
+  for (const value& entry : entries) {
+    if (entry["name"] != value(name)) continue;
+    for (const value& rule : entry["screen"].items_or_none()) {
+      const auto state = std::ranges::find(states, to_text(rule["state"])) - states.begin() + 1;
+      made.screen.push_back({static_cast<v1::Sighting::State>(state), to_text(rule["match"]),
+                             std::max<std::size_t>(1, std::size_t(rule["lines"].number())),
+                             to_text(rule["says"])});
+    }
+  }
+}
+
+std::string filled(std::string text, std::string_view hole, const std::string& content) {
+  const std::size_t at = text.find(hole);
+  return at == std::string::npos ? text : text.replace(at, hole.size(), content);
+}
+
+}  // namespace
+
+result<program> find_program(const std::string& name, std::string_view overrides,
+                             const std::string& path) {
+  const value::list own = STET_TRY(read_entries(own_file, embedded_files().at(own_file)));
+  const value::list users = STET_TRY(read_entries(path, overrides));
+  program made;
+  for (const value::list* entries : {&users, &own}) {
+    add_rules(made, *entries, name);
+    add_rules(made, *entries, "*");
+  }
+  for (const value::list* entries : {&own, &users}) {
+    for (const value& entry : *entries) {
+      if (entry["name"] != value(name)) continue;
+      if (!entry["args"].is_null()) made.args = texts_in(entry["args"]);
+      if (!entry["resume"].is_null()) made.resume = texts_in(entry["resume"]);
+      if (!entry["hooks"].is_null()) made.hooks = entry["hooks"] == value(true);
+      if (!entry["drops"].is_null()) made.drops.clear();
+      for (const auto& [flag, count] : entry["drops"].fields_or_none())
+        made.drops[flag] = std::size_t(count.number());
+    }
+  }
+  return made;
+}
+
+result<program> program_for(const launch& how, const berth& place) {
+  const fs::path file = place.at().root() / "programs.yaml";
+  const std::string overrides = os::exists(file) ? STET_TRY(os::read_file(file)) : "";
+  program known = STET_TRY(find_program(
+      how.like.empty() ? fs::path(how.terminal.command(0)).filename().native() : how.like,
+      overrides, file));
+  const bool is_unknown =
+      known.args.empty() && known.resume.empty() && !known.hooks &&
+      known.screen.size() == STET_TRY(find_program("", overrides, file)).screen.size();
+  if (!how.like.empty() && is_unknown)
+    return invalid("Stet knows no program `", how.like, "`; name `claude`, `codex` or one of ",
+                   file.native());
+  return known;
+}
+
+std::vector<std::string> command_line(const program& known, const launch& how, const berth& place,
+                                      const std::string& conversation) {
+  const auto& given = how.terminal.command();
+  const bool resumes = !conversation.empty() && !known.resume.empty();
+  std::vector<std::string> words = {given[0]};
+  for (const std::string& each : known.resume) {
+    if (resumes) words.push_back(filled(each, "{conversation}", conversation));
+  }
+  for (const std::string& each : known.args)
+    words.push_back(filled(each, "{workspace}", place.workspace()));
+  for (int at = 1; at < given.size(); ++at) {
+    const auto dropped =
+        resumes ? known.drops.find(given[at].substr(0, given[at].find('='))) : known.drops.end();
+    if (dropped == known.drops.end()) {
+      words.push_back(given[at]);
+      continue;
+    }
+    std::size_t values = dropped->first == given[at] ? dropped->second : 0;
+    for (; values > 0 && at + 1 < given.size() && !given[at + 1].starts_with('-'); --values) ++at;
+  }
+  return words;
+}
+
+}  // namespace stet::terminal

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/operations/screen.hpp"
+#include "services/terminal/berth.hpp"
+
+namespace stet::terminal {
+
+/// What Stet knows of one program. programs.yaml explains each part.
+struct program {
+  std::vector<std::string> args;
+  std::vector<std::string> resume;
+  std::map<std::string, std::size_t> drops;
+  bool hooks = false;
+  /// The user's come before Stet's, and a program's own before those for all.
+  std::vector<operations::screen_rule> screen;
+};
+
+/// `overrides` is the text of the user's file, whose path is for errors.
+result<program> find_program(const std::string& name, std::string_view overrides = {},
+                             const std::string& path = "");
+
+/// By the launch's `like` or its command, and the home's own file.
+result<program> program_for(const launch& how, const berth& place);
+
+/// The command with the program's own arguments. With a conversation, it goes on with that.
+std::vector<std::string> command_line(const program& known, const launch& how, const berth& place,
+                                      const std::string& conversation);
+
+}  // namespace stet::terminal

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "services/terminal/berth.hpp"
+
+namespace stet::terminal {
+
+/// One agent's session, on its home's own tmux server. The user's settings do not apply there.
+class tmux {
+ public:
+  explicit tmux(const berth& of) : home_(of.at()), session_(of.session()) {}
+
+  static status check_installed();
+
+  /// In place of any that was left behind. Gives the path of its terminal.
+  result<fs::path> open(const std::vector<std::string>& command) const;
+  void close() const;
+
+  /// As text, with lines that were wrapped joined again.
+  result<std::string> screen() const;
+  result<std::string> history() const;
+
+  status paste(std::string_view text) const;
+  status press(const std::vector<std::string>& keys) const;
+
+  /// Whether somebody is attached who has lately typed, and may be in the middle of a line.
+  bool is_in_use() const;
+
+  /// Turns this process into a client, and returns only if it cannot.
+  error attach(bool read_only) const;
+
+ private:
+  result<std::string> run(std::vector<std::string> arguments, std::string_view input = {}) const;
+  result<std::string> capture(int lines_back) const;
+  std::vector<std::string> program() const;
+  std::string target() const { return "=" + session_ + ":"; }
+
+  home home_;
+  std::string session_;
+};
+
+}  // namespace stet::terminal

@@ -1,0 +1,181 @@
+// A program that lives on in tmux: the role's own, or the standing agent that this worker is for.
+
+#include "base/text.hpp"
+#include "core/operations/address.hpp"
+#include "core/value/json.hpp"
+#include "os/system.hpp"
+#include "services/terminal/minder.hpp"
+#include "services/terminal/programs.hpp"
+#include "services/terminal/tmux.hpp"
+#include "services/worker/adapters/adapter.hpp"
+#include "services/worker/adapters/models.hpp"
+#include "services/worker/seat.hpp"
+
+namespace stet::worker {
+namespace {
+
+using namespace std::chrono_literals;
+namespace task_file = terminal::task_file;
+
+/// These differ from task to task, and so are in a file and not in the program's environment.
+const std::vector<std::string> task_variables = {
+    "STET_RUN",   "STET_TASK",  "STET_VISIT",     "STET_ATTEMPT", "STET_KEY",
+    "STET_NONCE", "STET_INPUT", "STET_ARTIFACTS", "STET_FILES",   "STET_TOKEN"};
+
+terminal::launch launch_of(const job& of, const std::string& address, os::environment env) {
+  const client::endpoint& server = of.shop.terms().server;
+  terminal::launch how{address,
+                       server.local() != nullptr ? "" : server.url(),
+                       {},
+                       to_text(of.settings["like"]),
+                       std::move(env)};
+  *how.terminal.mutable_command() = of.brief.command();
+  how.terminal.set_folder(valid_utf8(of.workspace.native()));
+  how.terminal.set_model(to_text(of.settings["model"]));
+  for (const std::string& name : task_variables) how.env.erase(name);
+  how.env["STET_RUN"] = of.assignment.attempt().run();
+  return how;
+}
+
+/// Only a program that is known to be a model is told more than its prompt.
+result<std::string> words_for(const job& of, const terminal::launch& how,
+                              const terminal::berth& place) {
+  if (!STET_TRY(terminal::program_for(how, place)).hooks)
+    return valid_utf8(STET_TRY(prompt_of(of)));
+  return cat(STET_TRY(words_for_model(of)), "\n\nThe files of this task are in ",
+             valid_utf8(of.workspace.native()),
+             ". When it is finished, call Stet's tool `report` with the state `done`, and any "
+             "answer as its text.");
+}
+
+status write_task(const fs::path& task, const job& of, const os::environment& env,
+                  const std::string& prompt) {
+  const fs::path draft = task.parent_path() / "draft";
+  STET_TRY(os::make_private_folder(draft));
+  std::string variables;
+  for (const std::string& name : task_variables)
+    variables += cat("export ", name, "=", shell_word(env.at(name)), "\n");
+  for (const auto& each : of.brief.env())
+    variables += cat("export ", shell_word(cat(each.name(), "=", each.value())), "\n");
+  STET_TRY(os::write_file(draft / task_file::env, variables));
+  STET_TRY(os::write_file(draft / task_file::token, of.assignment.token()));
+  STET_TRY(os::write_file(draft / task_file::prompt, prompt));
+  STET_TRY(os::write_file(draft / task_file::attempt, of.assignment.attempt().SerializeAsString()));
+  return os::rename(draft, task);
+}
+
+/// Sees one task through, once its files are there.
+class sitting {
+ public:
+  sitting(const desk& at, const terminal::berth& place, const std::string& address,
+          std::string prompt)
+      : at_(at),
+        place_(place),
+        api_(at.with.shop.terms().server,
+             {.retries_for = {}, .waits_for = 10s, .abort = &at.stop}) {
+    request_.set_request_id(os::random_hex());
+    request_.set_agent(address);
+    request_.set_text(std::move(prompt));
+    request_.set_if_busy(v1::PromptAgentRequest::IF_BUSY_QUEUE);
+    request_.set_timeout_ms(at.with.assignment.timeout_ms());
+    *request_.mutable_attempt() = at.with.assignment.attempt();
+  }
+
+  result<exit_report> await_end() {
+    while (true) {
+      // In this order, since a program may report and then exit.
+      const bool is_there = place_.is_minded();
+      if (auto reported = STET_TRY(take_report())) return *std::move(reported);
+      if (at_.stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
+      if (!is_there)
+        return exit_report{v1::ENDING_LOST, 0,
+                           cat(split(ending(), '\n').front(), " before `stet report done`")};
+      if (os::now() >= at_.with.deadline) return exit_report{.ending = v1::ENDING_TIMED_OUT};
+      if (!refusal_.empty() && os::now() >= give_up_)
+        return exit_report{v1::ENDING_LOST, 0, "its prompt was not submitted: " + refusal_};
+      if (!is_prompted_) STET_TRY(prompt());
+      at_.stop.wait(is_prompted_ ? 25ms : 100ms);
+    }
+  }
+
+  std::string ending() const {
+    const result<std::string> told = os::read_file(place_.ending());
+    return told ? *told : "its minder died";
+  }
+
+ private:
+  result<std::optional<exit_report>> take_report() const {
+    for (const auto& [name, code] :
+         {std::pair(task_file::done, 0), std::pair(task_file::failed, 1)}) {
+      if (!os::exists(place_.task() / name)) continue;
+      const std::string said =
+          mask(secrets_of(at_.with)).hide(STET_TRY(os::read_file(place_.task() / name)));
+      STET_TRY(at_.output.add(said));
+      return exit_report{v1::ENDING_EXITED, code,
+                         code == 0 ? ""
+                                   : cat("it reported failure", said.empty() ? "" : ": ",
+                                         plain_line(clip(said, 300)))};
+    }
+    return std::nullopt;
+  }
+
+  status prompt() {
+    const auto sent = api_.call<v1::PromptAgentResponse>(request_);
+    if (!sent && sent.failure().code == errc::invalid_argument) return sent.failure();
+    if (!sent && client::is_passing(sent.failure().code)) return {};
+    const v1::Prompt::Status status =
+        sent ? sent->prompt().status() : v1::Prompt::STATUS_NOT_SUBMITTED;
+    is_prompted_ = status != v1::Prompt::STATUS_QUEUED && status != v1::Prompt::STATUS_TYPING;
+    if (status == v1::Prompt::STATUS_NOT_SUBMITTED)
+      refusal_ = sent ? sent->prompt().reason() : sent.failure().message;
+    // If its program has ended, that is the thing to tell.
+    give_up_ = later(os::now(), 1s);
+    return {};
+  }
+
+  const desk& at_;
+  const terminal::berth& place_;
+  client::client api_;
+  v1::PromptAgentRequest request_;
+  bool is_prompted_ = false;
+  std::string refusal_;
+  time_us give_up_ = 0;
+};
+
+class in_terminal final : public adapter {
+  status check(const value& /*settings*/, const os::environment& /*env*/) const override {
+    return terminal::tmux::check_installed();
+  }
+
+  result<outcome> run(const desk& at) const override {
+    const job& of = at.with;
+    const std::string address = terminal_agent(of.shop.terms(), of.assignment);
+    const bool is_role = !operations::role_in(address).empty();
+    const terminal::berth place(STET_TRY(home::find()), address);
+    const os::environment env = STET_TRY(task_command(of)).env;
+    const terminal::launch how = is_role ? launch_of(of, address, env) : STET_TRY(place.load());
+    const std::string prompt = STET_TRY(words_for(of, how, place));
+    // A program that starts for this task may set to work before it reads any prompt.
+    const bool starts = is_role && !place.is_minded();
+    STET_TRY(write_task(starts ? place.task() : place.next_task(), of, env, prompt));
+    if (starts) STET_TRY(terminal::minder::start(place, how, true));
+
+    sitting task(at, place, address, prompt);
+    const outcome made{STET_TRY(task.await_end())};
+    const result<std::string> screen = terminal::tmux(place).history();
+    STET_TRY(
+        at.transcript.add(mask(secrets_of(of)).hide(cat(screen ? *screen : task.ending(), "\n"))));
+    // Its next task starts it again, and until then its environment need not lie on the disk.
+    if (is_role && !place.is_minded()) place.forget_launch();
+    return made;
+  }
+};
+
+}  // namespace
+
+const adapter& terminal_adapter() {
+  static const in_terminal only;
+  return only;
+}
+
+}  // namespace stet::worker
