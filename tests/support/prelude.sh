@@ -22,6 +22,15 @@ await() {
 # field RUN FILTER: part of a run's status.
 field() { stet status "$1" --json | jq -cr "$2"; }
 
+# known NAME FILTER: part of what is known of an agent.
+known() { stet agent list --all --json | jq -cr --arg name "$1" "select(.name == \$name) | $2"; }
+
+# shows NAME PATTERN: waits for a line of an agent's screen, and prints it.
+shows() {
+  local line="stet agent read $1 | grep -m1 -- ${2@Q}"
+  await "$line" && eval "$line"
+}
+
 # asked RUN: waits for a run to ask something of a person, and prints the request's id.
 asked() { await "field $1 '.requests[].id' | grep ." && field "$1" '.requests[0].id'; }
 
@@ -100,14 +109,25 @@ processes() {
   done
 }
 
+# power_cut: ends this home's minders and its tmux, with no chance to tell anyone.
+power_cut() {
+  local file id
+  for file in "$STET_HOME"/work/agents/*/minder.pid; do
+    id=$(cat "$file") && grep -qx stet-minder "/proc/$id/comm" && crash "$id"
+  done 2>/dev/null
+  [[ ! -e $STET_HOME/tmux.sock ]] || (cd "$STET_HOME" && tmux -S tmux.sock kill-server 2>/dev/null)
+  return 0
+}
+
 finish() {
   # shellcheck disable=SC2046
   kill -9 $(jobs -p) 2>/dev/null
   wait 2>/dev/null
   touch "$GO"
-  for run in $([[ -e $STET_HOME/server.pid ]] && env -u STET_SERVER stet status --json | jq -r .id); do
+  for run in $([[ -e $STET_HOME/server.pid ]] && env -u STET_SERVER stet list --open --json | jq -r .id); do
     env -u STET_SERVER stet cancel "$run"
   done
+  power_cut
   stet stop
 }
 trap 'finish >/dev/null 2>&1' EXIT
