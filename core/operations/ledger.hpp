@@ -33,4 +33,7 @@ v1::DeadLetter dead_letter(const v1::Mail& mail, std::string_view refusal);
 /// The command that answers it; empty for a notice.
 std::string answer_with(const v1::Mail& mail);
 
+/// The key of the memo that says how mail died. It outlasts the dead letter.
+inline std::string death_key(const std::string& id) { return "d" + id; }
+
 }  // namespace stet::operations

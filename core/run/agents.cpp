@@ -30,10 +30,13 @@ result<const v1::AgentRow*> find_terminal(const draft& to, const std::string& ad
 result<const v1::AgentRow*> find_alive(const draft& to, const std::string& address) {
   const v1::AgentRow* row = STET_TRY(find_terminal(to, address));
   if (row->alive() && !row->latest().silent()) return row;
+  const std::string mend =
+      !row->latest().stale().empty()
+          ? cat("bring it back with `stet agent resume ", address, "` on ", row->terminal().host())
+      : to.run().is_run() ? "its role's next task starts it again"
+                          : "start it anew with `stet agent start`";
   return fail(errc::failed_precondition, "`", address,
-              "` is not running: ", describe_agent(to.run(), address).seen().detail(),
-              "; `stet agent resume ", address, "` on ", row->terminal().host(),
-              " brings back one that was not stopped");
+              "` is not running: ", describe_agent(to.run(), address).seen().detail(), "; ", mend);
 }
 
 /// Hooks and screens say the same over and over, and only a change is an event.
@@ -79,6 +82,9 @@ status begin_typing(draft& to, const v1::AgentRow& row, const v1::WitnessRequest
       latest,
       operations::sighting(sight::STATE_WORKING, sight::SOURCE_PROCESS, "prompted", to.now()),
       true);
+  // Keys that answer a dialog go on with whatever it held up, be that the program's start.
+  if (prompt.keys() && row.latest().seen().state() == sight::STATE_BLOCKED)
+    latest.set_turn(row.latest().turn());
   if (typing.briefs()) latest.clear_needs_briefing();
   if (prompt.has_attempt()) *latest.mutable_attempt() = prompt.attempt();
   v1::PromptMoved moved;

@@ -125,6 +125,9 @@ void applier::on(const v1::MailExpired& expired) {
 void applier::on(const v1::MailDied& died) {
   const v1::Mail& mail = died.letter().mail();
   *run_.dead.edit(mail.id()).mutable_letter() = died.letter();
+  v1::DeadLetter death = died.letter();
+  death.clear_mail();
+  memos_.push_back({operations::death_key(mail.id()), death.SerializeAsString()});
   close_entry(operations::entry_for(mail, entry::SIDE_REQUESTER));
   if (entry* owed = edit_entry(mail.from(), entry::SIDE_REPLIER, mail.request()))
     owed->set_stage(entry::STAGE_OPEN);

@@ -8,23 +8,35 @@ namespace {
 constexpr std::size_t page_size = 100;
 constexpr std::size_t page_bytes = mib;
 
-/// With no id, it is the mail that the event first sent.
+/// What came of the event that sent mail. With no id, it is the mail that the event first sent.
+result<v1::Delivery> delivery_of(const call& from, const run::state& state, std::uint64_t sequence,
+                                 const std::string& id) {
+  v1::Delivery delivery;
+  delivery.set_id(id.empty() ? run::question_id(state.head->id(), sequence) : id);
+  v1::DeadLetter death = state.dead[delivery.id()].letter();
+  // A request that is sent again gets its first answer, though the dead letter has been dropped.
+  if (id.empty() && !death.has_mail())
+    death.ParseFromString(STET_TRY(from.node().views.memo({from.team, state.head->id()},
+                                                          operations::death_key(delivery.id())))
+                              .value_or(""));
+  delivery.set_status(death.cause() != v1::DeadLetter::CAUSE_UNSPECIFIED ? v1::Delivery::STATUS_DEAD
+                      : state.outbox.starting_with(run::sortable(sequence) + " ").empty()
+                          ? v1::Delivery::STATUS_DELIVERED
+                          : v1::Delivery::STATUS_ON_ITS_WAY);
+  delivery.set_cause(death.cause());
+  delivery.set_reason(death.reason());
+  return delivery;
+}
+
 template <class Response>
 auto tell_delivery(const call& from, const std::string& id) {
   return [from, id](const run::key& stream, std::uint64_t sequence, reply<Response> done) {
-    auto describe = [sequence, id = id.empty() ? run::question_id(stream.id, sequence) : id](
-                        const run::state& state, reply<Response> next) {
-      const v1::DeadLetterRow* dead = state.dead.find(id);
-      Response response;
-      v1::Delivery& delivery = *response.mutable_delivery();
-      delivery.set_id(id);
-      delivery.set_status(dead != nullptr ? v1::Delivery::STATUS_DEAD
-                          : state.outbox.starting_with(run::sortable(sequence) + " ").empty()
-                              ? v1::Delivery::STATUS_DELIVERED
-                              : v1::Delivery::STATUS_ON_ITS_WAY);
-      delivery.set_cause(state.dead[id].letter().cause());
-      delivery.set_reason(state.dead[id].letter().reason());
-      next(std::move(response));
+    auto describe = [from, sequence, id](const run::state& state, reply<Response> next) {
+      from.node().offload(std::move(next), [=]() -> result<Response> {
+        Response response;
+        *response.mutable_delivery() = STET_TRY(delivery_of(from, state, sequence, id));
+        return response;
+      });
     };
     await_letters(from, stream, sequence, then<run::state>(std::move(done), std::move(describe)));
   };

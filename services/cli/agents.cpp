@@ -89,7 +89,10 @@ result<int> agent_prompt_command(const options& given) {
   request.set_keys(given.keys);
   if (given.when_idle) request.set_if_busy(request_type::IF_BUSY_QUEUE);
   if (given.force) request.set_if_busy(request_type::IF_BUSY_TYPE);
-  request.set_timeout_ms(STET_TRY(milliseconds_in(given.timeout, "--timeout")));
+  // One that is neither busy nor at rest has a while to settle, as after its start.
+  const bool is_patient = given.when_idle || !given.timeout.empty();
+  request.set_timeout_ms(is_patient ? STET_TRY(milliseconds_in(given.timeout, "--timeout"))
+                                    : longest_poll_ms);
   request.set_wait_ms(longest_poll_ms);
   client::client api = STET_TRY(connect_to(given));
   v1::Prompt prompt;

@@ -283,7 +283,8 @@ class grammar {
                   "Press these keys now, by tmux's names, such as 'Down Enter'")
         ->excludes("--when-idle");
     prompt.add_flag("--wait", set_.wait, "Then wait until that turn is over, or blocked");
-    text(prompt, "--timeout", "TIME", set_.timeout, "How long all that may take (1h)");
+    text(prompt, "--timeout", "TIME", set_.timeout,
+         "How long all that may take (to type it: 30s, or with --when-idle 1h)");
 
     CLI::App& wait = add_on_agent(
         agent, "wait", "Wait for a state of this incarnation, in this turn", agent_wait_command);

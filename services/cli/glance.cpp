@@ -116,7 +116,8 @@ cell proved_of(const v1::Run& run) {
 }
 
 std::string next_for(const v1::Agent& agent) {
-  if (!agent.stale().empty()) return agent.stale();
+  if (!agent.stale().empty())
+    return cat(agent.stale(), agent.alive() ? "" : "; `stet agent resume` or `stet agent stop` it");
   if (agent.seen().state() != sight::STATE_BLOCKED) return "";
   return cat(agent.seen().detail(),
              agent.seen().detail().empty() || !agent.has_terminal() ? "" : "; ",
@@ -193,7 +194,12 @@ result<std::string> lines_for(client::client& api, const fleet& all) {
 }
 
 result<std::string> describe_one(client::client& api, const options& given) {
-  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const result<v1::Run> found = get_run(api, given.run);
+  if (!found && found.failure().code == errc::not_found && get_agent(api, given.run))
+    return fail(errc::not_found, "`", given.run,
+                "` is an agent, and no run; see `stet agent list`, or `stet agent read ", given.run,
+                "`");
+  const v1::Run run = STET_TRY(result(found));
   std::vector<v1::Agent> agents = STET_TRY(list_agents(api, run.id()));
   if (given.json) {
     value::map record = STET_TRY(record_of(api, run));

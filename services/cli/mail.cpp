@@ -165,14 +165,16 @@ result<int> mail_list_command(const options& given) {
   request.set_agent(valid_utf8(given.agent));
   request.set_thread(valid_utf8(given.thread));
   client::client api = STET_TRY(connect(given));
-  bool has_any = false;
+  // Mail that expired, and was redelivered, has arrived twice.
+  std::set<std::pair<std::string, std::string>> shown;
   do {
     const auto page = STET_TRY(api.call<v1::ListMailResponse>(request));
-    for (const v1::Mail& each : page.mail()) print_mail(given, each);
-    has_any = has_any || !page.mail().empty();
+    for (const v1::Mail& each : page.mail()) {
+      if (shown.emplace(each.id(), each.to()).second) print_mail(given, each);
+    }
     request.set_page(page.next_page());
   } while (!request.page().empty());
-  if (!has_any && !given.json) print_progress("No mail.\n");
+  if (shown.empty() && !given.json) print_progress("No mail.\n");
   return 0;
 }
 

@@ -55,6 +55,8 @@ result<terminal::launch> launch_of(const options& given, const client::endpoint&
   const fs::path folder = STET_TRY(os::full_path(given.folder.empty() ? "." : given.folder));
   if (!is_utf8(cat(folder.native(), join(given.program))))
     return invalid("an agent's command and folder must be UTF-8");
+  if (std::error_code unreadable; !fs::is_directory(folder, unreadable))
+    return invalid("there is no folder ", folder.native(), "; make it, or change --folder");
   const std::string& program = given.program.front();
   const bool is_path = program.find('/') != std::string::npos;
   if (!os::find_program(program, is_path ? folder.native() : os::env("PATH").value_or("")) &&

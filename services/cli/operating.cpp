@@ -9,6 +9,7 @@
 #include "services/cli/terminal.hpp"
 #include "services/protocol/workers.hpp"
 #include "services/server/server.hpp"
+#include "services/terminal/berth.hpp"
 #include "services/worker/worker.hpp"
 
 namespace stet::cli {
@@ -168,6 +169,11 @@ result<int> stop_command(const options& given) {
   }
   print_result(given, {{"stopped", was_running}},
                was_running ? "Stopped the local server" : "No local server is running");
+  const auto minded =
+      std::ranges::count_if(terminal::berth::all_in(*server.local()), &terminal::berth::is_minded);
+  if (minded > 0 && !given.json)
+    print_progress(cat("It starts again for this home's ", counted(minded, "agent"),
+                       "; see `stet agent list`, and `stet agent stop`.\n"));
   return 0;
 }
 

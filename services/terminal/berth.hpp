@@ -76,6 +76,8 @@ inline constexpr const char* token = "token";
 inline constexpr const char* prompt = "prompt";
 /// Its variables, as a shell reads them.
 inline constexpr const char* env = "env";
+/// What the terminal had shown before the task.
+inline constexpr const char* earlier = "earlier";
 /// What `stet report done` leaves: its output, under one of these names.
 inline constexpr const char* done = "done";
 inline constexpr const char* failed = "failed";

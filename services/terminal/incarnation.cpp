@@ -164,7 +164,11 @@ status incarnation::hand_over(const v1::AttemptId& attempt) const {
     const result<std::string> named = os::read_file(task / task_file::attempt);
     return named && *named == attempt.SerializeAsString() && is_in_hand(task);
   };
-  if (holds(place_.next_task())) return os::rename(place_.next_task(), place_.task());
+  if (holds(place_.next_task())) {
+    STET_TRY(os::write_file(place_.next_task() / task_file::earlier,
+                            STET_TRY(pane_.session().history())));
+    return os::rename(place_.next_task(), place_.task());
+  }
   return holds(place_.task()) ? status() : fail(errc::failed_precondition, "its task had ended");
 }
 

@@ -157,7 +157,12 @@ class service {
     const bool has_home = place_.has_launch();
     if (!is_lost) place_.forget_launch();
     best_effort(os::remove_tree(place_.minder_pid()));
-    if (has_home) tell_end(own, end.reason, is_lost);
+    const std::string screen = with_.mask_for(how_.env)(last ? *last : "");
+    const std::string last_words = end.why == cause::crashed ? last_lines(screen, 1, 200) : "";
+    if (has_home)
+      tell_end(own,
+               cat(end.reason, last_words.empty() ? "" : "; its last line: ", trim(last_words)),
+               is_lost);
     return std::optional<bool>();
   }
 

@@ -34,37 +34,13 @@ result<std::string> tmux::run(std::vector<std::string> arguments, std::string_vi
 result<fs::path> tmux::open(const std::vector<std::string>& command) const {
   constexpr int most_tries = 20;
   close();
-  std::vector<std::string> words = {"set",
-                                    "-g",
-                                    "focus-events",
-                                    "on",
-                                    ";",
-                                    "set",
-                                    "-g",
-                                    "escape-time",
-                                    "10",
-                                    ";",
-                                    "set",
-                                    "-g",
-                                    "status-right",
-                                    "Ctrl-B D detaches",
-                                    ";",
-                                    "set",
-                                    "-g",
-                                    "status-left-length",
-                                    "60",
-                                    ";",
-                                    "new-session",
-                                    "-d",
-                                    "-P",
-                                    "-F",
-                                    "#{pane_tty}",
-                                    "-x",
-                                    "160",
-                                    "-y",
-                                    "48",
-                                    "-s",
-                                    session_};
+  std::vector<std::string> words;
+  for (const auto& [option, setting] :
+       {std::pair("focus-events", "on"), std::pair("escape-time", "10"),
+        std::pair("status-right", "Ctrl-B D detaches"), std::pair("status-left-length", "60")})
+    words.insert(words.end(), {"set", "-g", option, setting, ";"});
+  words.insert(words.end(),
+               {"new-session", "-dP", "-F", "#{pane_tty}", "-x160", "-y48", "-s", session_});
   words.insert(words.end(), command.begin(), command.end());
   // A server whose last session has just ended may take this one down with it.
   for (int tries = 1;; ++tries) {
@@ -90,6 +66,11 @@ result<std::string> tmux::capture(int lines_back) const {
 
 result<std::string> tmux::screen() const { return capture(0); }
 result<std::string> tmux::history() const { return capture(2000); }
+
+result<std::string> tmux::appearance() const {
+  return run({"capture-pane", "-p", "-t", target(), ";", "display-message", "-p", "-t", target(),
+              "#{cursor_x} #{cursor_y} #{history_size}"});
+}
 
 status tmux::paste(std::string_view text) const {
   STET_TRY(run({"load-buffer", "-b", session_, "-", ";", "paste-buffer", "-p", "-d", "-b", session_,

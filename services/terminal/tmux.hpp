@@ -21,6 +21,8 @@ class tmux {
   /// As text, with lines that were wrapped joined again.
   result<std::string> screen() const;
   result<std::string> history() const;
+  /// The screen and the cursor's place, which is all that a key may change.
+  result<std::string> appearance() const;
 
   status paste(std::string_view text) const;
   status press(const std::vector<std::string>& keys) const;

@@ -27,9 +27,9 @@ bool typist::await(duration patience, const std::function<bool()>& holds) const 
 }
 
 result<bool> typist::send(const std::function<status()>& keystrokes) const {
-  const std::string before = STET_TRY(at_.session().screen());
+  const std::string before = STET_TRY(at_.session().appearance());
   const auto has_changed = [&] {
-    const result<std::string> now = at_.session().screen();
+    const result<std::string> now = at_.session().appearance();
     return now && *now != before;
   };
   STET_TRY(keystrokes());
@@ -68,14 +68,14 @@ status typist::submit(std::string_view given) const {
   if (terms_.is_confirmed) STET_TRY(session.press(clearing));
   // The space closes any completion that the last word has opened, which Enter would accept.
   STET_TRY(send([&] { return session.paste(terms_.is_confirmed ? text + " " : text); }));
-  const std::string typed = STET_TRY(session.screen());
+  const std::string typed = STET_TRY(session.appearance());
   const bool has_changed = STET_TRY(send([&] { return session.press({"Enter"}); }));
 
   // The program's own commands fire no hook.
   const bool awaits_hook = terms_.is_confirmed && !text.starts_with('/') && !text.starts_with('!');
   const auto went_in = [&] {
     if (awaits_hook) return terms_.is_confirmed();
-    const result<std::string> now = session.screen();
+    const result<std::string> now = session.appearance();
     return by_line || has_changed || (now && *now != typed);
   };
   if (await(awaits_hook ? 30s : terms_.patience, went_in)) return {};

@@ -25,6 +25,12 @@ std::string bytes_of(const run::state& state) {
   add(state.ideas);
   add(state.sessions);
   add(state.outbox);
+  add(state.agents);
+  add(state.unread);
+  add(state.ledger);
+  add(state.dead);
+  add(state.notices);
+  add(state.tracks);
   return bytes;
 }
 

@@ -23,6 +23,7 @@ class simulated_run {
   /// The stream whose ideas its deciders are shown.
   const simulated_run* team_queue = nullptr;
 
+  limits& bounds() { return bounds_; }
   const run::state& state() const { return live_; }
   const workflow::model& flow() const { return *flow_; }
 

@@ -98,23 +98,39 @@ class sitting {
     }
   }
 
+  /// What its terminal has shown since the task was handed over, and then what it reported.
+  std::string transcript() const {
+    const result<std::string> shown = terminal::tmux(place_).history();
+    const result<std::string> earlier = os::read_file(place_.task() / task_file::earlier);
+    const std::string whole = shown ? *shown : ending();
+    const std::string before = earlier ? *earlier : "";
+    // Lines scroll away and are drawn again, so their number tells nothing.
+    const std::vector<std::string_view> old = split(before, '\n');
+    const std::set<std::string_view> known(old.begin(), old.end());
+    std::vector<std::string_view> lines = split(whole, '\n');
+    lines.erase(lines.begin(), std::ranges::find_if(lines, [&](std::string_view each) {
+                  return !known.contains(each);
+                }));
+    if (!trim(reported_).empty()) lines.push_back(trim(reported_));
+    return join(lines, "\n") + "\n";
+  }
+
+ private:
   std::string ending() const {
     const result<std::string> told = os::read_file(place_.ending());
     return told ? *told : "its minder died";
   }
 
- private:
-  result<std::optional<exit_report>> take_report() const {
+  result<std::optional<exit_report>> take_report() {
     for (const auto& [name, code] :
          {std::pair(task_file::done, 0), std::pair(task_file::failed, 1)}) {
       if (!os::exists(place_.task() / name)) continue;
-      const std::string said =
-          mask(secrets_of(at_.with)).hide(STET_TRY(os::read_file(place_.task() / name)));
-      STET_TRY(at_.output.add(said));
+      reported_ = mask(secrets_of(at_.with)).hide(STET_TRY(os::read_file(place_.task() / name)));
+      STET_TRY(at_.output.add(reported_));
       return exit_report{v1::ENDING_EXITED, code,
                          code == 0 ? ""
-                                   : cat("it reported failure", said.empty() ? "" : ": ",
-                                         plain_line(clip(said, 300)))};
+                                   : cat("it reported failure", reported_.empty() ? "" : ": ",
+                                         plain_line(clip(reported_, 300)))};
     }
     return std::nullopt;
   }
@@ -139,6 +155,7 @@ class sitting {
   v1::PromptAgentRequest request_;
   bool is_prompted_ = false;
   std::string refusal_;
+  std::string reported_;
   time_us give_up_ = 0;
 };
 
@@ -162,9 +179,7 @@ class in_terminal final : public adapter {
 
     sitting task(at, place, address, prompt);
     const outcome made{STET_TRY(task.await_end())};
-    const result<std::string> screen = terminal::tmux(place).history();
-    STET_TRY(
-        at.transcript.add(mask(secrets_of(of)).hide(cat(screen ? *screen : task.ending(), "\n"))));
+    STET_TRY(at.transcript.add(mask(secrets_of(of)).hide(task.transcript())));
     // Its next task starts it again, and until then its environment need not lie on the disk.
     if (is_role && !place.is_minded()) place.forget_launch();
     return made;
