@@ -1,0 +1,1 @@
+export function IdeasPage(_: object) { return null; }

@@ -1,0 +1,2 @@
+export async function* watchInbox() {}
+export type InboxFeed = never;

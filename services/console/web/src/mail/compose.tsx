@@ -1,0 +1,1 @@
+export function Compose(_: object) { return null; }

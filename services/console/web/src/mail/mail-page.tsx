@@ -1,0 +1,1 @@
+export function MailPage(_: object) { return null; }

@@ -1,0 +1,1 @@
+export function Mailbox(_: object) { return null; }

@@ -1,0 +1,1 @@
+export function Obligations(_: object) { return null; }

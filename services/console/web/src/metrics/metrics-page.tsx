@@ -1,0 +1,1 @@
+export function MetricsPage(_: object) { return null; }
