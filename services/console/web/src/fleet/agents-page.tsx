@@ -43,7 +43,12 @@ export function AgentsPage({ query }: { query: URLSearchParams }) {
           return (
             <>
               {agents.length > 0 ? (
-                <Table label="Agents" items={agents} keyOf={(each) => each.address} columns={columns} />
+                <Table
+                  label="Agents"
+                  items={agents}
+                  keyOf={(each) => each.address}
+                  columns={columns}
+                />
               ) : (
                 <Empty
                   title={items.length > 0 ? "No agent matches" : "No agents at work"}

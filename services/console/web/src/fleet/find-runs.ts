@@ -3,6 +3,7 @@ import { Outcome } from "@schemas/common";
 import { api } from "../api/client";
 import { scan, type Listing } from "../api/pages";
 import { pause, restAfter } from "../api/polling";
+import { valueOf } from "../text/format";
 
 export interface RunFilter {
   search: string;
@@ -24,7 +25,7 @@ function scanRuns({ search, show, hours, parent }: RunFilter, most: number, sign
     search,
     parent,
     open: show === "open",
-    outcome: (Outcome as Record<string, Outcome | string>)[show.toUpperCase()] as Outcome | undefined,
+    outcome: valueOf(Outcome, show),
     sinceUs: hours ? BigInt(Math.round(Date.now() - hours * 3_600_000)) * 1000n : 0n,
     // A fleet's children would bury everything else, so they come only when they are looked for.
     withoutChildren: !search && !parent,

@@ -88,7 +88,9 @@ export function QueuesPage({ query }: { query: URLSearchParams }) {
               {workers.length > 0 ? (
                 <Table
                   label="Workers"
-                  items={workers.filter((each) => isSought(query, each.id, each.run, ...each.queues))}
+                  items={workers.filter((each) =>
+                    isSought(query, each.id, each.run, ...each.queues),
+                  )}
                   keyOf={(worker) => worker.id}
                   columns={workerColumns}
                 />

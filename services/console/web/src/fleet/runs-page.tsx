@@ -11,15 +11,25 @@ import { When } from "../parts/text";
 import { useFeed } from "../state/feed";
 import { adjust, href } from "../state/route";
 import { between, cost, sentence } from "../text/format";
-import { runStatus, verdictStatus } from "../text/tones";
+import { ends, runStatus, verdictStatus } from "../text/tones";
 import { findRuns } from "./find-runs";
 
 const pageSize = 50;
-const kinds = ["", "open", "accepted", "rejected", "blocked", "exhausted", "escalated", "cancelled"];
-const periods = { "Any time": 0, "Last hour": 1, "Last day": 24, "Last week": 168, "Last month": 720 };
+const kinds = ["", "open", ...ends];
+const periods = {
+  "Any time": 0,
+  "Last hour": 1,
+  "Last day": 24,
+  "Last week": 168,
+  "Last month": 720,
+};
 
 const columns: Column<Run>[] = [
-  { name: "Run", cell: (run) => <RowLink to={href(["runs", run.id])}>{run.id}</RowLink>, is: ["fills"] },
+  {
+    name: "Run",
+    cell: (run) => <RowLink to={href(["runs", run.id])}>{run.id}</RowLink>,
+    is: ["fills"],
+  },
   { name: "Status", cell: (run) => <Badge {...runStatus(run)} /> },
   {
     name: "Work",

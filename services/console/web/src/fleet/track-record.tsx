@@ -43,7 +43,10 @@ export function TrackRecord({ query }: { query: URLSearchParams }) {
               columns={columns}
             />
           ) : (
-            <Empty title="Nothing is counted yet" hint="An agent's work counts when its run ends." />
+            <Empty
+              title="Nothing is counted yet"
+              hint="An agent's work counts when its run ends."
+            />
           )
         }
       </Loaded>

@@ -1,24 +1,27 @@
 import { useState } from "preact/hooks";
 import { useChange } from "../state/change";
 import { sentence } from "../text/format";
+import type { Tone } from "../text/tones";
 import { Dialog } from "./dialog";
 import { Callout } from "./page";
 import { Prose } from "./text";
 
-interface Field<Name> {
+export interface Field<Name> {
   name: Name;
   label: string;
-  kind?: "line" | "text" | "checkbox";
+  kind?: "line" | "text" | "number" | "checkbox";
   optional?: boolean;
   initially?: string;
 }
 
 interface Props<Name extends string> {
-  /** On the button that opens it. */
+  /** On the button that opens it, and the one that confirms. */
   label: string;
-  /** The dialog's title, and the button that confirms. */
   title: string;
   explanation?: string;
+  /** Of the button that confirms, and with `isMain`, of the one that opens it. */
+  tone?: Tone;
+  isMain?: boolean;
   fields?: Field<Name>[];
   send: (requestId: string, values: Record<Name, string>) => Promise<unknown>;
 }
@@ -29,7 +32,12 @@ export function Action<Name extends string>(props: Props<Name>) {
   const [opened, setOpened] = useState<Props<Name>>();
   return (
     <>
-      <button onClick={() => setOpened(props)}>{props.label}</button>
+      <button
+        class={props.isMain ? `primary ${props.tone ?? "busy"}` : ""}
+        onClick={() => setOpened(props)}
+      >
+        {props.label}
+      </button>
       {opened && (
         <Dialog title={opened.title} onClose={() => setOpened(undefined)}>
           {(close) => <ActionForm {...opened} close={close} />}
@@ -40,7 +48,7 @@ export function Action<Name extends string>(props: Props<Name>) {
 }
 
 function ActionForm<Name extends string>(props: Props<Name> & { close: () => void }) {
-  const { label, explanation, fields = [], send, close } = props;
+  const { label, explanation, tone = "busy", fields = [], send, close } = props;
   const change = useChange();
 
   const submit = async (form: HTMLFormElement) => {
@@ -64,7 +72,7 @@ function ActionForm<Name extends string>(props: Props<Name> & { close: () => voi
         <button type="button" class="far" onClick={close}>
           Back
         </button>
-        <button class="primary busy" disabled={change.busy}>
+        <button class={`primary ${tone}`} disabled={change.busy}>
           {label}
         </button>
       </div>
@@ -83,8 +91,18 @@ function Input({ name, label, kind = "line", optional, initially }: Field<string
   const shared = { name, required: !optional, defaultValue: initially, autocomplete: "off" };
   return (
     <label class="field">
-      {label}
-      {kind === "line" ? <input {...shared} /> : <textarea rows={4} {...shared} />}
+      <span>
+        {label} {optional && <span class="soft">(optional)</span>}
+      </span>
+      {kind === "text" ? (
+        <textarea rows={3} {...shared} />
+      ) : (
+        <input
+          inputMode={kind === "number" ? "numeric" : "text"}
+          pattern={kind === "number" ? "-?[0-9]{1,9}" : undefined}
+          {...shared}
+        />
+      )}
     </label>
   );
 }

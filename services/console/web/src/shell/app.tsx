@@ -67,7 +67,11 @@ function View({ here: { path, query }, inbox }: ViewProps) {
   const [section = "runs", item, tab] = path;
   switch (section) {
     case "runs":
-      return item ? <RunPage key={item} id={item} tab={tab} query={query} /> : <RunsPage query={query} />;
+      return item ? (
+        <RunPage key={item} id={item} tab={tab} query={query} />
+      ) : (
+        <RunsPage query={query} />
+      );
     case "inbox":
       return <InboxPage inbox={inbox} chosen={item} />;
     case "agents":

@@ -1,9 +1,8 @@
-/* eslint-disable no-control-regex -- control characters are this file's subject */
-
 import { options } from "preact";
 
 // Those that are invisible, or that reorder what follows them. Tabs and newlines are neither.
-const hidden = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
+const hidden =
+  /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
 
 /** Shows each hidden character as a sign, so that nothing can hide in a diff or a request. */
 function revealControls(text: string): string {

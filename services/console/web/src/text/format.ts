@@ -1,15 +1,14 @@
 import type { Spend } from "@schemas/common";
 
-const locale = "en";
+const small = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const large = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 export function milliseconds(us: bigint): number {
   return Number(us / 1000n);
 }
 
 export function figure(value: number | bigint): string {
-  const isSmall = typeof value === "number" && Math.abs(value) < 100;
-  const digits = isSmall ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 };
-  return value.toLocaleString(locale, digits);
+  return (typeof value === "number" && Math.abs(value) < 100 ? small : large).format(value);
 }
 
 export function counted(count: number | bigint, one: string, many = `${one}s`): string {
@@ -24,7 +23,9 @@ export function duration(ms: number): string {
   const hours = Math.floor(minutes / 60);
   if (minutes === 0) return `${seconds} s`;
   if (hours === 0) return `${minutes} min ${seconds % 60} s`;
-  return hours < 24 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} d ${hours % 24} h`;
+  return hours < 24
+    ? `${hours} h ${minutes % 60} min`
+    : `${Math.floor(hours / 24)} d ${hours % 24} h`;
 }
 
 export function between(fromUs: bigint, toUs: bigint): string {
@@ -36,11 +37,18 @@ export function relative(ms: number, now: number): string {
   const minutes = Math.floor(Math.abs(now - ms) / 60_000);
   if (minutes === 0) return ms > now + 15_000 ? "within a minute" : "just now";
   const hours = Math.floor(minutes / 60);
-  const span = !hours ? `${minutes} min` : hours < 48 ? `${hours} h` : `${Math.floor(hours / 24)} d`;
+  const span = !hours
+    ? `${minutes} min`
+    : hours < 48
+      ? `${hours} h`
+      : `${Math.floor(hours / 24)} d`;
   return ms > now ? `in ${span}` : `${span} ago`;
 }
 
-const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const dateAndTime = new Intl.DateTimeFormat(undefined, {
+  dateStyle: "medium",
+  timeStyle: "medium",
+});
 
 export function moment(us: bigint): string {
   return dateAndTime.format(milliseconds(us));
@@ -66,4 +74,14 @@ export function sentence(text: string): string {
 /** The name of an enum's value, as the manual writes it: `word(Outcome, run.outcome)`. */
 export function word(names: Record<number, string>, value: number): string {
   return value === 0 ? "" : (names[value] ?? "unknown").toLowerCase().replaceAll("_", " ");
+}
+
+/** The other way: an enum's value by its name, or zero if it has none such. */
+export function valueOf<T extends Record<string, number | string>>(names: T, name: string) {
+  const value = names[name.toUpperCase().replaceAll(" ", "_")];
+  return (typeof value === "number" ? value : 0) as T[keyof T];
+}
+
+export function because(reason: string): string {
+  return reason ? `: ${reason}` : "";
 }

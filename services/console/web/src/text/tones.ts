@@ -11,7 +11,10 @@ export interface Status {
   tone: Tone;
 }
 
-function statuses<T extends number>(names: Record<number, string>, tones: Partial<Record<T, Tone>>) {
+function statuses<T extends number>(
+  names: Record<number, string>,
+  tones: Partial<Record<T, Tone>>,
+) {
   return (value: T): Status => ({ label: word(names, value), tone: tones[value] ?? "quiet" });
 }
 
@@ -58,3 +61,6 @@ export function runStatus(run: Run): Status {
   if (run.waitsFor.length > 0) return { label: "waiting", tone: "quiet" };
   return { label: "running", tone: "busy" };
 }
+
+/** The names of the outcomes, which are also the ends of a state machine. */
+export const ends = ["accepted", "rejected", "blocked", "exhausted", "escalated", "cancelled"];

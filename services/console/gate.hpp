@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "services/client/endpoint.hpp"
+
+namespace stet::console {
+
+/// Serves the console on a port of this machine, and passes its calls on to a server. Any user of the
+/// machine can reach a port, so each call needs a session, and only a link gives one, once.
+class gate {
+ public:
+  /// With zero, on any free port.
+  static result<std::unique_ptr<gate>> open(client::endpoint server, std::uint32_t port);
+  virtual ~gate() = default;
+
+  /// The link before it stops working.
+  virtual std::string new_link() = 0;
+
+  /// Ends the calls of pages that have gone. To be called several times a second.
+  virtual void tend() = 0;
+};
+
+}  // namespace stet::console

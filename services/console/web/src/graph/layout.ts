@@ -1,0 +1,93 @@
+// Places boxes and arrows. It knows nothing of states or tasks.
+
+import { Graph, layout } from "@dagrejs/dagre";
+import type { EdgeLabel, GraphLabel, NodeLabel, Point } from "@dagrejs/dagre";
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** With its centre at `x` and `y`. */
+export type Box = Size & Point;
+
+export interface Shape {
+  /** A node that others name as their `group` is drawn around them, whatever its own size. */
+  nodes: (Size & { id: string; group?: string })[];
+  /** The size is that of the label. */
+  edges: (Size & { id: string; from: string; to: string })[];
+}
+
+export interface Drawing extends Size {
+  boxes: Map<string, Box>;
+  arrows: Map<string, { path: string; head: string; label: Point }>;
+}
+
+export function place({ nodes, edges }: Shape, direction: "LR" | "TB"): Drawing {
+  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true });
+  const hasGroups = nodes.some((node) => node.group);
+  graph.setGraph({
+    rankdir: direction,
+    ranksep: hasGroups ? 20 : 32,
+    nodesep: 16,
+    edgesep: hasGroups ? 22 : 12,
+    marginx: 4,
+    marginy: 4,
+  });
+  // The library keeps names as the keys of plain objects, where `constructor` is taken.
+  const key = (id: string) => `#${id}`;
+  for (const { id, width, height } of nodes) graph.setNode(key(id), { width, height });
+  for (const { id, group } of nodes) if (group) graph.setParent(key(id), key(group));
+  for (const { from, to, width, height } of edges) {
+    graph.setEdge(key(from), key(to), { width, height, labelpos: "c" });
+  }
+  layout(graph);
+
+  const { width = 0, height = 0 } = graph.graph();
+  const drawing: Drawing = { width, height, boxes: new Map(), arrows: new Map() };
+  for (const { id } of nodes) drawing.boxes.set(id, { x: 0, y: 0, ...graph.node(key(id)) });
+  for (const { id, from, to } of edges) {
+    const { points = [], x = 0, y = 0 } = graph.edge(key(from), key(to));
+    drawing.arrows.set(id, { path: curve(points), head: arrowhead(points), label: { x, y } });
+  }
+  return drawing;
+}
+
+/** Across the page if that fits the room, or else whichever way is narrower. */
+export function placeWithin(shape: Shape, room: number): Drawing {
+  const across = place(shape, "LR");
+  if (across.width * leastScale <= room) return across;
+  const down = place(shape, "TB");
+  return down.width < across.width ? down : across;
+}
+
+/** A drawing shrinks this far to fit, and beyond that it scrolls. */
+export const leastScale = 0.75;
+
+function curve(points: Point[]): string {
+  const steps = points.map(({ x, y }, index) => {
+    const next = points[index + 1];
+    if (index === 0 || !next) return `${index ? "L" : "M"}${x} ${y}`;
+    const isLast = index === points.length - 2;
+    return `Q${x} ${y} ${isLast ? next.x : (x + next.x) / 2} ${isLast ? next.y : (y + next.y) / 2}`;
+  });
+  return steps.join("");
+}
+
+function arrowhead(points: Point[]): string {
+  const [from, tip] = points.slice(-2);
+  if (!from || !tip) return "";
+  const angle = Math.atan2(from.y - tip.y, from.x - tip.x);
+  const barb = (turn: number) =>
+    `${tip.x + 8 * Math.cos(angle + turn)} ${tip.y + 8 * Math.sin(angle + turn)}`;
+  return `M${tip.x} ${tip.y}L${barb(0.42)}L${barb(-0.42)}z`;
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** The width of the widest of some lines, in the page's font. */
+export function widthOf(lines: string[], pixels: number): number {
+  if (!ruler) return 0;
+  ruler.font = `600 ${pixels}px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.ceil(Math.max(0, ...lines.map((line) => ruler.measureText(line).width)));
+}

@@ -1,0 +1,99 @@
+import "./timeline.css";
+
+import { toJsonString } from "@bufbuild/protobuf";
+import { EventSchema, type Event } from "@schemas/events";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Card } from "../parts/page";
+import { Prose } from "../parts/text";
+import { adjust } from "../state/route";
+import { between, counted, moment } from "../text/format";
+import type { Line } from "./story";
+import type { History } from "./watch-run";
+
+interface Props {
+  history: History;
+  story: Line[];
+  withAsides: boolean;
+  at: number;
+  goTo: (sequence: number) => void;
+}
+
+// A history has no limit, so only so many lines are drawn, around the one that is shown.
+const mostLines = 200;
+
+export function Timeline({ history, story, withAsides, at, goTo }: Props) {
+  const current = story.findLastIndex((line) => line.sequence <= at);
+  const first = Math.max(0, Math.min(current - mostLines / 2, story.length - mostLines));
+  const [before, after] = [story[first - 1], story[first + mostLines]];
+
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => {
+    // Not `scrollIntoView`, which would move the page too.
+    const [box, row] = [
+      list.current,
+      list.current?.querySelector<HTMLElement>("[aria-current=step]"),
+    ];
+    if (!box || !row) return;
+    const least = row.offsetTop + row.offsetHeight - box.clientHeight;
+    box.scrollTop = Math.min(row.offsetTop, Math.max(least, box.scrollTop));
+  }, [current, withAsides]);
+
+  const toggle = (
+    <label class="cluster far soft small">
+      <input
+        type="checkbox"
+        checked={withAsides}
+        onChange={() => adjust({ every: withAsides ? 0 : 1 })}
+      />
+      Every event
+    </label>
+  );
+  return (
+    <Card title="Timeline" beside={toggle}>
+      {before && (
+        <button onClick={() => goTo(before.sequence)}>{counted(first, "earlier line")}</button>
+      )}
+      <ol ref={list} class="timeline">
+        {story.slice(first, first + mostLines).map(({ sequence, event, text, tone }, index) => (
+          <li key={sequence} class={`${tone} ${sequence > at ? "later" : ""}`}>
+            <button
+              data-row
+              aria-current={first + index === current && "step"}
+              onClick={() => goTo(sequence)}
+            >
+              <Prose text={text} />
+              <time class="soft small" title={moment(event.timeUs)}>
+                {event.inheritedFrom
+                  ? `in ${event.inheritedFrom}`
+                  : between(history.run.startedUs, event.timeUs)}
+              </time>
+            </button>
+          </li>
+        ))}
+      </ol>
+      {after && (
+        <button onClick={() => goTo(after.sequence)}>
+          {counted(story.length - first - mostLines, "later line")}
+        </button>
+      )}
+      <Recorded event={history.events[at - 1]} hash={history.hashes[at - 1]} />
+    </Card>
+  );
+}
+
+function Recorded({ event, hash }: { event: Event | undefined; hash: string | undefined }) {
+  const [isOpen, setIsOpen] = useState(false);
+  if (!event) return null;
+  return (
+    <details class="small" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
+      <summary class="soft">Event {event.sequence.toString()} as it is recorded</summary>
+      {isOpen && (
+        <pre>
+          hash {hash}
+          {"\n"}
+          {toJsonString(EventSchema, event, { prettySpaces: 2 })}
+        </pre>
+      )}
+    </details>
+  );
+}
