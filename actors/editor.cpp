@@ -301,8 +301,16 @@ void editor::record_arrivals() {
   auto again = [self = address_of(this)](const result<answer>& given) {
     self.send_after(given ? duration() : letter_retry, &editor::record_arrivals);
   };
+  // Whoever sent mail, or saw the run end, waits to find this in the log. The rest can go with the
+  // next sync.
+  const bool is_awaited = std::ranges::any_of(arrived.letters, [&](const auto& each) {
+    const v1::Letter& letter = stored_->state.outbox[each.first];
+    return letter.has_mail() || letter.has_closed() || stored_->state.ended();
+  });
+  reply<answer> done = std::move(again);
   waiting_.push_back(
-      make_errand({std::move(arrived), run::actor(v1::Actor::KIND_ENGINE)}, std::move(again)));
+      make_errand({std::move(arrived), run::actor(v1::Actor::KIND_ENGINE)},
+                  is_awaited ? node_.once_durable<answer>(std::move(done)) : std::move(done)));
   work();
 }
 

@@ -2,12 +2,14 @@
 
 #include "actors/courier.hpp"
 #include "actors/dispatcher.hpp"
+#include "actors/erasure.hpp"
 #include "actors/follower.hpp"
 #include "actors/partition.hpp"
 #include "actors/timekeeper.hpp"
 #include "base/text.hpp"
 #include "core/operations/address.hpp"
 #include "os/await.hpp"
+#include "os/system.hpp"
 
 namespace stet::actors {
 namespace {
@@ -128,6 +130,8 @@ engine::~engine() {
   pool_.close();
   watchers_.clear();
   runtime_.end_all();
+  // It may be waiting for an editor's answer, which comes as that is ended.
+  sweeper_.close();
 }
 
 void engine::on_committed(const projections::update& made) {
@@ -159,7 +163,19 @@ void engine::on_broken(const error& why) {
   if (!closing_) parts_.on_broken(why);
 }
 
+void engine::retire_runs() {
+  if (parts_.bounds.retention == duration() || parts_.outside.now() < next_retirement_) return;
+  next_retirement_ = INT64_MAX;
+  sweeper_.post([this] {
+    if (const status done = enforce_retention(node_); !done && !closing_)
+      os::log("old runs were not erased: " + done.failure().message);
+    next_retirement_ = later(parts_.outside.now(), std::min<duration>(parts_.bounds.retention / 2,
+                                                                      std::chrono::hours(1)));
+  });
+}
+
 void engine::keep_house() {
+  retire_runs();
   watchers_.expire(parts_.outside.now());
   inbox_bell_.expire(parts_.outside.now());
   horizon_.release();

@@ -7,6 +7,7 @@
 #include "actors/presence.hpp"
 #include "actors/watchers.hpp"
 #include "projections/replay.hpp"
+#include "stet/v1/history_api.pb.h"
 
 namespace stet::actors {
 
@@ -85,6 +86,12 @@ class engine {
   /// Appends what this log lacks of a run's history, and answers with how many events that was.
   void migrate(const run::key& run, v1::Blob history, reply<std::uint64_t> done);
 
+  /// Makes `run` a fork, or finishes making it. `asked` is a `start` that describes its worker.
+  void fork(const run::key& run, v1::ForkRequest request, run::command asked, reply<answer> done);
+
+  /// Removes the artifacts that only erased runs name.
+  void sweep(const std::string& team, reply<v1::SweepResponse> done);
+
   /// Ends long polls that are over, writes the views out, and sees that the log is still there.
   /// Call it about ten times a second.
   void keep_house();
@@ -98,15 +105,19 @@ class engine {
   void on_committed(const projections::update& made);
   void on_advanced(const projections::positions& reached);
   void on_broken(const error& why);
+  void retire_runs();
 
   parts parts_;
   std::atomic<bool> closing_ = false;
   std::atomic<bool> probing_ = false;
   std::chrono::steady_clock::time_point next_probe_;
+  std::atomic<time_us> next_retirement_ = 0;
   /// The callbacks that the log and the peers hold.
   os::wait_group lent_;
   runtime runtime_;
   os::thread_pool pool_;
+  /// One sweep at a time, and none in the way of results.
+  os::thread_pool sweeper_{1};
   workflow_cache workflows_;
   watchers watchers_;
   actors::presence presence_;

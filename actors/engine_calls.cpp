@@ -1,7 +1,9 @@
 // What callers ask of an engine. engine.cpp has how one starts and stops.
 #include "actors/dispatcher.hpp"
 #include "actors/engine.hpp"
+#include "actors/erasure.hpp"
 #include "actors/examination.hpp"
+#include "actors/forking.hpp"
 #include "actors/gather.hpp"
 #include "actors/migration.hpp"
 #include "base/digest.hpp"
@@ -233,6 +235,34 @@ void engine::release(release_call call) const {
   node_.horizon.once_current([&on = node_, call = std::move(call)](const status& current) mutable {
     current ? on.dispatcher.send(&dispatcher::release, std::move(call)) : call.done(current);
   });
+}
+
+void engine::fork(const run::key& run, v1::ForkRequest request, run::command asked,
+                  reply<answer> done) {
+  auto plan = [&on = node_, run, request = std::move(request),
+               anew = std::get<run::start>(asked.what)] {
+    return plan_fork(on, run, request, anew);
+  };
+  auto carry_out = [this, run, asked = std::move(asked)](fork_plan planned,
+                                                         reply<answer> next) mutable {
+    asked.what = std::move(planned.command);
+    auto begin = [this, run, asked = std::move(asked)](const answer& /*inherited*/,
+                                                       reply<answer> last) mutable {
+      change(run, std::move(asked), std::move(last));
+    };
+    if (planned.history) {
+      planned.history->done = then<answer>(std::move(next), std::move(begin));
+      node_.deliver(run, std::move(planned.history));
+    } else {
+      begin({}, std::move(next));
+    }
+  };
+  node_.offload(then<fork_plan>(std::move(done), std::move(carry_out)), std::move(plan));
+}
+
+void engine::sweep(const std::string& team, reply<v1::SweepResponse> done) {
+  sweeper_.post(
+      [&on = node_, team, done = std::move(done)]() mutable { done(actors::sweep(on, team)); });
 }
 
 void engine::migrate(const run::key& run, v1::Blob history, reply<std::uint64_t> done) {

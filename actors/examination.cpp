@@ -1,15 +1,13 @@
 #include "actors/examination.hpp"
 
-#include "actors/comparing.hpp"
+#include "actors/baseline_choice.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/evidence/health.hpp"
 #include "core/ideas/ideas.hpp"
 #include "core/subject/edit.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
-#include "formats/reports/reports.hpp"
 
 namespace stet::actors {
 namespace {
@@ -21,12 +19,6 @@ status check_size(events::artifact_store& artifacts, const std::string& team,
                   const std::string& digest, std::uint64_t size) {
   if (STET_TRY(artifacts.size(team, digest)) == size) return {};
   return invalid("the artifact ", digest, " is not of the stated size");
-}
-
-void name_cases(const evidence::test_results& tests, v1::Evidence& into) {
-  constexpr std::size_t most = 20;
-  for (const auto& each : std::views::take(tests.failures, most)) into.add_failing_cases(each.name);
-  for (const std::string& name : std::views::take(tests.flaky, most)) into.add_flaky_cases(name);
 }
 
 }  // namespace
@@ -202,79 +194,58 @@ status examination::keep(const std::vector<subject::change>& files) {
   return {};
 }
 
-status examination::read_into(const evidence::source& of, std::string_view name,
-                              const v1::Blob& report, evidence::reading& read) const {
-  if (of.format == "file" && report.has_artifact()) {
-    formats::note_file(name, report.artifact(), read);
-  } else if (size_of(report) > node_.bounds.report) {
-    formats::refuse_report(name, over_limit("it", "report", node_.bounds.report), read);
-  } else {
-    std::string bytes = STET_TRY(content_of(report));
-    formats::read_report(of.format, name, bytes, node_.bounds, read);
-  }
-  return {};
-}
-
-result<evidence::reading> examination::read_reports(const evidence::source& of,
-                                                    v1::Evidence& into) {
-  evidence::reading read;
-  if (of.format == "exit") return read;
+result<std::vector<formats::stored_report>> examination::keep_reports(const evidence::source& of,
+                                                                      v1::Evidence& into) {
+  std::vector<formats::stored_report> all;
+  if (of.format == "exit") return all;
   if (of.file.empty()) {
     *into.mutable_report_output() = STET_TRY(stored(result_.output()));
     const v1::Artifact printed = STET_TRY(as_artifact(result_.output()));
     STET_TRY(
         keep({{.path = "stdout",
                .after = subject::entry{.content = printed.digest(), .size = printed.size()}}}));
-    if (result_.output_cut()) {
-      formats::refuse_report("standard output", over_limit("it", "output", node_.bounds.output),
-                             read);
-    } else {
-      STET_TRY(read_into(of, "standard output", result_.output(), read));
-    }
-    return read;
+    all.push_back({"standard output", result_.output()});
+    if (result_.output_cut()) all.back().refusal = over_limit("it", "output", node_.bounds.output);
+    return all;
   }
-  std::vector<subject::change> files;
+  std::map<std::string, const v1::Blob*> reports;
   for (const v1::Result::Report& report : result_.reports()) {
     if (report.evidence() != of.name || !subject::glob_matches(of.file, report.path())) continue;
     if (!subject::stays_inside(report.path()))
       return invalid("a report's path leaves the workspace");
-    const v1::Blob& content = report.content();
-    const v1::Artifact kept = STET_TRY(as_artifact(content));
-    files.push_back({.path = subject::tidy_path(report.path()),
-                     .after = subject::entry{.content = kept.digest(), .size = kept.size()}});
-    STET_TRY(read_into(of, report.path(), content, read));
+    reports[subject::tidy_path(report.path())] = &report.content();
   }
-  if (files.empty()) return read;
+  std::vector<subject::change> files;
+  for (const auto& [path, content] : reports) {
+    const v1::Artifact kept = STET_TRY(as_artifact(*content));
+    files.push_back(
+        {.path = path, .after = subject::entry{.content = kept.digest(), .size = kept.size()}});
+    all.push_back({path, *content});
+  }
+  if (files.empty()) return all;
   into.set_report_tree(STET_TRY(trees_.patch(std::string(empty_digest), files)));
   STET_TRY(keep(files));
-  return read;
+  return all;
 }
 
 status examination::take_evidence() {
-  evidence::circumstances attempt{
-      .exit_code = result_.exit_code(), .nonce = given_.attempt().nonce(), .tail = made_.tail};
-  attempt.changed.assign(result_.changed().begin(), result_.changed().end());
-  const auto& sources = given_.task->evidence;
-  std::vector<evidence::reading> readings;
-  for (const evidence::source* source : sources) {
-    readings.push_back(STET_TRY(read_reports(*source, made_.evidence.emplace_back())));
-    attempt.failed_elsewhere =
-        attempt.failed_elsewhere || (!source->optional && readings.back().shows_failure());
-  }
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    evidence::examination seen = evidence::examine(*sources[at], readings[at], attempt);
-    v1::Evidence& made = made_.evidence[at];
-    made.set_name(seen.name);
-    comparing against(node_, given_, *sources[at], packing_);
-    STET_TRY(against.keep_cases(readings[at], seen, made));
-    *made.mutable_facts() = packing_.pack(seen.facts);
-    made.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
-    made.set_unexplained_exit(seen.unexplained_exit);
-    made.set_detail(std::move(seen.detail));
-    name_cases(readings[at].tests, made);
-    STET_TRY(against.compare(readings[at], seen.metrics, made));
-  }
-  return {};
+  formats::testimony given{
+      .task = *given_.task,
+      .terms = given_.flow->contract,
+      .run = given_.run,
+      .attempt = given_.attempt(),
+      .known = {.exit_code = result_.exit_code(),
+                .changed = {result_.changed().begin(), result_.changed().end()},
+                .tail = made_.tail},
+      .fetch =
+          [&](const std::string& digest) { return node_.artifacts.fetch(given_.team, digest); },
+      .choose_run =
+          [&](v1::Evidence& made) {
+            return choose_baseline(node_, given_.team, given_.run.contract(), made);
+          }};
+  for (const evidence::source* source : given_.task->evidence)
+    given.reports.push_back(STET_TRY(keep_reports(*source, made_.evidence.emplace_back())));
+  return formats::read_testimony(given, node_.bounds, packing_, made_.evidence);
 }
 
 result<run::finish> examination::conclude() && {

@@ -3,9 +3,8 @@
 #include <memory>
 
 #include "actors/node.hpp"
-#include "core/evidence/reading.hpp"
 #include "core/subject/tree.hpp"
-#include "core/value/payload.hpp"
+#include "formats/testimony.hpp"
 
 namespace stet::actors {
 
@@ -59,9 +58,8 @@ class examination {
  private:
   result<std::string> content_of(const v1::Blob& blob) const;
   result<v1::Blob> stored(const v1::Blob& blob);
-  status read_into(const evidence::source& of, std::string_view name, const v1::Blob& report,
-                   evidence::reading& read) const;
-  result<evidence::reading> read_reports(const evidence::source& of, v1::Evidence& into);
+  result<std::vector<formats::stored_report>> keep_reports(const evidence::source& of,
+                                                           v1::Evidence& into);
 
   result<v1::Artifact> as_artifact(const v1::Blob& blob);
   /// Adds files to the attempt's artifacts.

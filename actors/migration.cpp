@@ -74,7 +74,8 @@ result<errand> plan_migration(const node& on, const run::key& run, const std::st
   const run::state& state = brought.back().after.state;
   errand job = make_errand({run::tick()}, {});
   job->flow = STET_TRY(workflow_of(on, run, state));
-  STET_TRY(check_tree(on.artifacts, run.team, state.place->subject().digest()));
+  if (!state.place->erased())
+    STET_TRY(check_tree(on.artifacts, run.team, state.place->subject().digest()));
   job->history.assign(commits.begin() + first_new, commits.end());
   return job;
 }

@@ -10,7 +10,7 @@ result<formats::workflow_ptr> workflow_of(const node& on, const run::key& run,
   formats::workflow_ptr flow = STET_TRY(on.workflows.load(run.team, state.definition()));
   value::map plans;
   for (const auto& row : state.tasks) {
-    if (row->has_plan())
+    if (row->has_plan() && !state.place->erased())
       plans[row->name()] = STET_TRY(on.open(run.team, row->plan().result().output()));
   }
   return plans.empty() ? flow : flow->with_plans(plans);

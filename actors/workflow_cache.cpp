@@ -7,8 +7,6 @@ namespace stet::actors {
 namespace {
 
 constexpr std::size_t most_kept = 256;
-/// A definition passed the limits when it was pinned; lowering them since must not strand its runs.
-constexpr limits loosest{.workflow = gib, .nesting = 512};
 
 }  // namespace
 
@@ -28,7 +26,7 @@ void workflow_cache::keep(const std::string& team, const std::string& digest,
 result<v1::Definition> workflow_cache::fetch(const std::string& team,
                                              const std::string& digest) const {
   v1::Definition definition;
-  if (STET_TRY(artifacts_.size(team, digest)) > loosest.workflow ||
+  if (STET_TRY(artifacts_.size(team, digest)) > formats::loosest.workflow ||
       !definition.ParseFromString(STET_TRY(artifacts_.fetch(team, digest)))) {
     return invalid("the artifact ", digest, " is not a workflow's definition");
   }
@@ -39,7 +37,7 @@ result<formats::workflow_ptr> workflow_cache::load(const std::string& team,
                                                    const std::string& digest) {
   if (auto flow = peek(team, digest)) return flow;
   formats::workflow_ptr flow =
-      STET_TRY(formats::load_definition(STET_TRY(fetch(team, digest)), loosest));
+      STET_TRY(formats::load_definition(STET_TRY(fetch(team, digest)), formats::loosest));
   keep(team, digest, flow);
   return flow;
 }
@@ -48,9 +46,8 @@ result<std::string> workflow_cache::pin_child(const std::string& team, const std
                                               const std::string& file) {
   const std::string key = cat(team, "/", parent, file);
   if (const std::lock_guard lock(mutex_); children_.contains(key)) return children_.at(key);
-  v1::Definition definition = STET_TRY(fetch(team, parent));
-  definition.set_entry(file);
-  const std::string bytes = definition.SerializeAsString();
+  const std::string bytes =
+      formats::definition_of_child(STET_TRY(fetch(team, parent)), file).SerializeAsString();
   STET_TRY(artifacts_.put(team, {bytes}));
   const std::lock_guard lock(mutex_);
   if (children_.size() >= most_kept) children_.erase(children_.begin());

@@ -27,8 +27,9 @@ class workflow_cache {
   result<std::string> pin_child(const std::string& team, const std::string& parent,
                                 const std::string& file);
 
- private:
   result<v1::Definition> fetch(const std::string& team, const std::string& digest) const;
+
+ private:
   void keep(const std::string& team, const std::string& digest, formats::workflow_ptr flow);
 
   events::artifact_store& artifacts_;

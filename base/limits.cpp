@@ -30,9 +30,9 @@ status set(limits& bounds, const std::string& name, std::string_view text) {
       {"mailbox", {&limits::mailbox, 1, 100'000}},
       {"verdicts", {&limits::verdicts, 0, 100'000}}};
   const std::map<std::string, duration limits::*> times = {
-      {"lease", &limits::lease}, {"cancel", &limits::cancel}, {"gap", &limits::gap},
-      {"idle", &limits::idle},   {"expiry", &limits::expiry}, {"overdue", &limits::overdue},
-      {"stale", &limits::stale}};
+      {"lease", &limits::lease}, {"cancel", &limits::cancel},      {"gap", &limits::gap},
+      {"idle", &limits::idle},   {"expiry", &limits::expiry},      {"overdue", &limits::overdue},
+      {"stale", &limits::stale}, {"retention", &limits::retention}};
 
   if (const auto found = sizes.find(name); found != sizes.end()) {
     const auto& [field, least, most] = found->second;

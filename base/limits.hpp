@@ -29,6 +29,8 @@ struct limits {
   duration expiry = std::chrono::days(1);
   duration overdue = std::chrono::hours(1);
   duration stale = std::chrono::minutes(10);
+  /// Zero for ever.
+  duration retention{};
 };
 
 /// Reads changes to the defaults, written `report=1GiB,lease=10s`.

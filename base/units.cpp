@@ -1,5 +1,7 @@
 #include "base/units.hpp"
 
+#include <google/protobuf/util/time_util.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -77,6 +79,14 @@ std::string format_size(std::uint64_t bytes) {
     }
   }
   return counted(bytes, "byte");
+}
+
+std::optional<time_us> parse_time(const std::string& text) {
+  google::protobuf::Timestamp read;
+  const bool is_date = text.find('T') == std::string::npos;
+  if (!google::protobuf::util::TimeUtil::FromString(is_date ? text + "T00:00:00Z" : text, &read))
+    return std::nullopt;
+  return google::protobuf::util::TimeUtil::TimestampToMicroseconds(read);
 }
 
 std::string format_time(time_us time) {

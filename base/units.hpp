@@ -29,5 +29,7 @@ std::string format_size(std::uint64_t bytes);
 
 /// RFC 3339, in UTC.
 std::string format_time(time_us time);
+/// Reads that, with any offset, or a date, which starts at midnight in UTC.
+std::optional<time_us> parse_time(const std::string& text);
 
 }  // namespace stet

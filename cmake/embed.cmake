@@ -1,4 +1,5 @@
-# cmake -DROOT=FOLDER -DOUTPUT=FILE -P embed.cmake -- FILES: writes what services/protocol/embedded.hpp declares.
+# cmake -DROOT=FOLDER -DNAME=FUNCTION -P embed.cmake -- FILES: writes FUNCTION.cpp, for
+# services/protocol/embedded.hpp.
 set(entries "")
 math(EXPR last "${CMAKE_ARGC} - 1")
 foreach(at RANGE 6 ${last})
@@ -7,9 +8,9 @@ foreach(at RANGE 6 ${last})
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
   string(APPEND entries "      {\"${name}\", \"${bytes}\"sv},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"services/protocol/embedded.hpp\"
+file(WRITE ${NAME}.cpp "#include \"services/protocol/embedded.hpp\"
 
-const std::map<std::string_view, std::string_view>& stet::embedded_files() {
+const std::map<std::string_view, std::string_view>& stet::${NAME}() {
   using namespace std::string_view_literals;
   static const std::map<std::string_view, std::string_view> all = {
 ${entries}  };

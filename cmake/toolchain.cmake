@@ -43,3 +43,12 @@ function(stet_library name)
   stet_target(${name})
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
+
+# For code that mostly waits for people or processes, where the compiler's time counts for more.
+function(stet_compile_quickly)
+  foreach(name IN LISTS ARGN)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>
+      # At this level GCC loses track of which side of a variant is held.
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  endforeach()
+endfunction()

@@ -11,7 +11,7 @@ stet_library(stet_core
     operations/address.cpp operations/ledger.cpp operations/screen.cpp operations/standing.cpp
     operations/track.cpp
     workflow/check_independence.cpp workflow/check_references.cpp workflow/inputs.cpp
-    workflow/model.cpp workflow/plan_base.cpp workflow/read.cpp workflow/read_adapter.cpp
+    workflow/limit_change.cpp workflow/model.cpp workflow/plan_base.cpp workflow/read.cpp workflow/read_adapter.cpp
     workflow/read_contract.cpp workflow/read_fleet.cpp workflow/read_roles.cpp
     workflow/read_source.cpp workflow/read_states.cpp workflow/read_tasks.cpp workflow/reader.cpp
     run/advance.cpp run/amendments.cpp run/assignment.cpp run/attempts.cpp run/baselines.cpp
@@ -20,8 +20,15 @@ stet_library(stet_core
     run/evolve_proof.cpp run/evolve_tasks.cpp run/fans.cpp run/ideas.cpp run/lifecycle.cpp
     run/matrix.cpp run/measuring.cpp run/plans.cpp run/proof.cpp run/question_for_agent.cpp
     run/questions.cpp run/results.cpp run/scope.cpp run/settlement.cpp run/signals.cpp run/state.cpp
-    run/task_graph.cpp
+    run/task_graph.cpp run/evolve_forks.cpp run/forks.cpp run/holdings.cpp run/offline.cpp
     run/agents.cpp run/evolve_agents.cpp run/evolve_mail.cpp run/evolve_track.cpp
     run/mail_receiving.cpp run/mail_sending.cpp run/roster.cpp run/track.cpp run/upkeep.cpp
   PUBLIC stet_base
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)
+
+stet_library(stet_analysis
+  SOURCES
+    analysis/acceptance.cpp analysis/check.cpp analysis/dead_parts.cpp analysis/diagram.cpp
+    analysis/exploration.cpp analysis/loops.cpp analysis/machine.cpp analysis/notations.cpp
+    rehearsal/rehearse.cpp rehearsal/results.cpp rehearsal/script.cpp
+  PUBLIC stet_core)

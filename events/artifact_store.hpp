@@ -37,20 +37,26 @@ class artifact_store {
   /// All of an artifact, checked against its digest.
   result<std::string> fetch(const std::string& team, const std::string& digest);
 
+  /// Takes an artifact out of the store and into a file in `incoming`, from which it can be put
+  /// back.
+  virtual status withdraw(const std::string& team, const std::string& digest,
+                          const fs::path& file) = 0;
+
+  /// Makes a file durable as the artifact, whose digest it has. It may take the file away.
+  virtual status take_file(const std::string& team, const std::string& digest,
+                           const fs::path& file) = 0;
+
+  /// A local folder for what is on its way in or out.
+  const fs::path& incoming() const { return incoming_; }
+
   /// Calls `use` with each number below `count`, until one fails. A store that is far away has
   /// several of the calls run at once, on threads of their own.
   virtual status for_each(std::size_t count, const std::function<status(std::size_t)>& use);
 
  protected:
-  /// Uploads gather in `incoming`.
   explicit artifact_store(fs::path incoming) : incoming_(std::move(incoming)) {}
 
-  const fs::path& incoming() const { return incoming_; }
   status prepare_incoming() const;
-
-  /// Makes a file durable as the artifact, whose digest it has. It may take the file away.
-  virtual status take_file(const std::string& team, const std::string& digest,
-                           const fs::path& file) = 0;
 
   /// `TEAM/ab/cdef…` in every store, so that plain tools can copy one into another.
   static result<std::string> name_of(const std::string& team, const std::string& digest);

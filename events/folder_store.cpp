@@ -39,6 +39,16 @@ class folder_store final : public artifact_store {
     return or_away(write_all(team, contents));
   }
 
+  status withdraw(const std::string& team, const std::string& digest,
+                  const fs::path& file) override {
+    return os::rename(STET_TRY(path_of(team, digest)), file);
+  }
+
+  status take_file(const std::string& team, const std::string& digest,
+                   const fs::path& file) override {
+    return publish({{STET_TRY(path_of(team, digest)), file}});
+  }
+
  private:
   result<std::vector<std::string>> write_all(const std::string& team,
                                              const std::vector<std::string>& contents) const {
@@ -54,11 +64,6 @@ class folder_store final : public artifact_store {
     }
     STET_TRY(publish(moves));
     return digests;
-  }
-
-  status take_file(const std::string& team, const std::string& digest,
-                   const fs::path& file) override {
-    return publish({{STET_TRY(path_of(team, digest)), file}});
   }
 
   result<fs::path> path_of(const std::string& team, const std::string& digest) const {

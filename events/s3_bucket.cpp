@@ -131,7 +131,7 @@ error s3_bucket::refusal(const os::http_reply& answer) const {
     return fail(errc::unavailable, said, "; try again");
   return fail(errc::unavailable, said,
               "; check that the bucket exists, AWS_REGION, and the key, which needs s3:GetObject, "
-              "s3:PutObject and s3:ListBucket");
+              "s3:PutObject and s3:ListBucket, and to erase, s3:DeleteObject");
 }
 
 }  // namespace stet::events

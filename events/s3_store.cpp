@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -11,6 +13,7 @@ namespace stet::events {
 namespace {
 
 constexpr std::size_t most_at_once = 16;
+constexpr std::uint64_t piece_bytes = 16 * mib;
 
 /// An object appears whole or not at all, and S3 checks it against its digest as it comes in.
 class s3_store final : public artifact_store {
@@ -68,12 +71,22 @@ class s3_store final : public artifact_store {
     return {};
   }
 
- private:
+  status withdraw(const std::string& team, const std::string& digest,
+                  const fs::path& file) override {
+    const os::descriptor copy = STET_TRY(os::open(file, O_WRONLY | O_CREAT | O_EXCL, 0600));
+    const std::uint64_t whole = STET_TRY(size(team, digest));
+    for (std::uint64_t offset = 0; offset < whole; offset += piece_bytes)
+      STET_TRY(os::write_all(copy.get(), STET_TRY(read(team, digest, offset, piece_bytes)), file));
+    STET_TRY(look_up("DELETE", team, digest, ""));
+    return {};
+  }
+
   status take_file(const std::string& team, const std::string& digest,
                    const fs::path& file) override {
     return store(team, {.digest = digest, .body_file = file});
   }
 
+ private:
   status store(const std::string& team, s3_bucket::request content) {
     content.method = "PUT";
     content.object = STET_TRY(name_of(team, content.digest));

@@ -80,6 +80,7 @@ class loader {
     return documents_.emplace_back(read_yaml(text, bounds_, problems_, shown_.size() - 1));
   }
 
+  std::vector<named_text> take_texts() { return std::move(shown_); }
   error describe() { return describe_problems(shown_, problems_); }
 
  private:
@@ -170,6 +171,9 @@ struct reading {
   const given_file* amendment = nullptr;
   std::string entry;
   value::map plans;
+  std::vector<std::string> limits;
+  /// Gets the files that places are in.
+  std::vector<named_text>* texts = nullptr;
 };
 
 result<family> load(const reading& of, const limits& bounds, v1::Definition& definition,
@@ -178,13 +182,14 @@ result<family> load(const reading& of, const limits& bounds, v1::Definition& def
   std::optional<workflow::written> contract;
   if (of.amendment != nullptr)
     contract = files.open(*of.amendment, *definition.mutable_amendment());
-  workflow::additions added{.amendment = contract ? &*contract : nullptr};
+  workflow::additions added{.amendment = contract ? &*contract : nullptr, .limits = of.limits};
   for (const auto& [task, plan] : of.plans) added.plans[task] = files.parse(task, to_json(plan));
   family all;
   if (problems.empty())
     all = read_family(files, of.first, *definition.mutable_files(), of.entry, added, problems);
   if (problems.empty()) check_family(all, problems);
   if (!problems.empty()) return files.describe();
+  if (of.texts != nullptr) *of.texts = files.take_texts();
   return all;
 }
 
@@ -195,9 +200,12 @@ result<std::shared_ptr<workflow::model>> load_pinned(const v1::Definition& defin
   if (!definition.amendment().empty()) amendment = first_of(definition.amendment());
   const given_file first = first_of(definition.files());
   v1::Definition again;
-  const family all =
-      STET_TRY(load({first, amendment ? &*amendment : nullptr, definition.entry(), plans}, bounds,
-                    again, problems));
+  const family all = STET_TRY(load({first,
+                                    amendment ? &*amendment : nullptr,
+                                    definition.entry(),
+                                    plans,
+                                    {definition.limits().begin(), definition.limits().end()}},
+                                   bounds, again, problems));
   if (definition.entry().empty()) return all.at(again.files(0).path());
   const auto found = all.find(definition.entry());
   if (found == all.end()) return invalid("the definition's `entry` is no workflow that it runs");
@@ -226,7 +234,8 @@ result<workflow_ptr> load_planned(const std::shared_ptr<const v1::Definition>& d
 result<loaded_workflow> load_workflow(const given_file& workflow, const limits& bounds,
                                       std::vector<workflow::problem>& problems) {
   loaded_workflow made;
-  const family all = STET_TRY(load({workflow}, bounds, made.definition, problems));
+  const family all =
+      STET_TRY(load({.first = workflow, .texts = &made.texts}, bounds, made.definition, problems));
   made.model = all.at(made.definition.files(0).path());
   for (const auto& each : std::views::values(all)) {
     for (const workflow::call& use : each->calls) made.children[use.file] = all.at(use.file);
@@ -257,6 +266,13 @@ result<v1::Definition> amend(v1::Definition original, const pinned_files& amendm
   STET_TRY(load({first, &contract, original.entry()}, bounds, again, problems));
   *original.mutable_amendment() = again.amendment();
   return original;
+}
+
+v1::Definition definition_of_child(v1::Definition parent, const std::string& file) {
+  parent.set_entry(file);
+  parent.clear_amendment();
+  parent.clear_limits();
+  return parent;
 }
 
 result<workflow_ptr> load_definition(const v1::Definition& definition, const limits& bounds) {

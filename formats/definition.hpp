@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/result.hpp"
 #include "core/workflow/read.hpp"
+#include "formats/problems.hpp"
 #include "stet/v1/common.pb.h"
 
 namespace stet::formats {
@@ -27,6 +28,8 @@ struct loaded_workflow {
   workflow::by_name<workflow_ptr> children;
   /// The files that were given and all that they named, ready to be pinned.
   v1::Definition definition;
+  /// The files that places are in.
+  std::vector<named_text> texts;
 };
 
 /// Reads and checks a workflow, and those of its children. What is wrong also goes
@@ -42,6 +45,12 @@ result<v1::Definition> amend(
     v1::Definition original,
     const google::protobuf::RepeatedPtrField<v1::Definition::File>& amendment,
     const limits& bounds);
+
+/// That of a child whose workflow is `file`. What was changed for its parent does not pass to it.
+v1::Definition definition_of_child(v1::Definition parent, const std::string& file);
+
+/// A definition passed the limits when it was pinned; lowering them since must not strand its runs.
+inline constexpr limits loosest{.workflow = gib, .nesting = 512};
 
 /// Loads a definition, which must hold every file that it names.
 result<workflow_ptr> load_definition(const v1::Definition& definition, const limits& bounds);

@@ -40,6 +40,14 @@ std::string excerpt(std::string_view line, workflow::place at) {
 
 }  // namespace
 
+std::string describe_problem(const std::vector<named_text>& files, workflow::place at,
+                             std::string_view message) {
+  const auto lines = split(without_bom(files.at(at.file).text), '\n');
+  return cat(plain_line(files[at.file].name), ":", at.line, ":", at.column, ": ",
+             plain_line(message), "\n",
+             excerpt(at.line <= lines.size() ? lines[at.line - 1] : "", at));
+}
+
 error describe_problems(const std::vector<named_text>& files,
                         std::vector<workflow::problem>& problems) {
   for (workflow::problem& each : problems) each.file = files.at(each.at.file).name;
@@ -54,9 +62,7 @@ error describe_problems(const std::vector<named_text>& files,
       parts.push_back(cat("and ", problems.size() - most_problems, " more"));
       break;
     }
-    const auto lines = split(without_bom(files[at.file].text), '\n');
-    parts.push_back(cat(plain_line(file), ":", at.line, ":", at.column, ": ", plain_line(message),
-                        "\n", excerpt(at.line <= lines.size() ? lines[at.line - 1] : "", at)));
+    parts.push_back(describe_problem(files, at, message));
   }
   return invalid(join(parts, "\n"));
 }

@@ -13,8 +13,12 @@ struct named_text {
   std::string text;
 };
 
-/// One error with each problem as `file:line:column: message` above its source line. It puts the
-/// problems in the files' order, and gives each its file's name.
+/// `file:line:column: message` above its source line.
+std::string describe_problem(const std::vector<named_text>& files, workflow::place at,
+                             std::string_view message);
+
+/// One error with each problem so. It puts them in the files' order, and gives each its file's
+/// name.
 error describe_problems(const std::vector<named_text>& files,
                         std::vector<workflow::problem>& problems);
 

@@ -52,6 +52,8 @@ v1::LeaseRow lease_row(const run::state& run, const v1::TaskRow& task) {
 }  // namespace
 
 agenda_change compare_agendas(const run::state& before, const run::state& after) {
+  if (after.head->inheriting()) return {};
+  if (before.head->inheriting()) return compare_agendas({}, after);
   agenda_change made;
   const bool touches_all =
       before.moving() != after.moving() || before.cancelling() != after.cancelling();

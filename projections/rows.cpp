@@ -158,10 +158,12 @@ void write_indexes(rocks::batch& to, const run::key& run, const run::state& befo
     if (new_wake != 0) to.put(cat(timers, rocks::sortable(new_wake), name), "");
   }
   if (!after.is_run()) return;
-  if (!before.exists()) {
-    to.put(runs_of(run.team) + newest_first(after.head->started_us(), run.id), "");
-    if (!after.ended()) to.put(cat(open_runs, name), "");
-  } else if (after.ended()) {
+  if (!before.exists() || (after.ended() && !after.place.is(before.place)))
+    to.put(runs_of(run.team) + newest_first(after.head->started_us(), run.id),
+           listing_of(after).SerializeAsString());
+  if (!before.exists() && !after.ended()) {
+    to.put(cat(open_runs, name), "");
+  } else if (before.exists() && after.ended()) {
     to.erase(cat(open_runs, name));
   }
 }
@@ -171,7 +173,7 @@ void write_indexes(rocks::batch& to, const run::key& run, const run::state& befo
 std::string state_of(const run::key& run) { return cat(runs, name_of(run), 's'); }
 std::string commits_of(const run::key& run) { return cat(runs, name_of(run), 'e'); }
 std::string memos_of(const run::key& run) { return cat(runs, name_of(run), 'm'); }
-std::string runs_of(const std::string& team) { return cat("r", team, '\0'); }
+std::string runs_of(const std::string& team) { return cat(listings, team, '\0'); }
 std::string head_of(const run::key& run) { return state_of(run) + head_kind; }
 
 std::string queue_of(const std::string& team, const std::string& queue) {
@@ -212,7 +214,9 @@ void write_changes(rocks::batch& to, const run::key& run, const run::state& befo
   each_part([&](char kind, auto part) {
     write_part(to, prefix + kind, before.*part, after.state.*part);
   });
-  write_indexes(to, run, before, after.state);
+  // A fork is in no index before its own first event.
+  if (!after.state.head->inheriting())
+    write_indexes(to, run, before.head->inheriting() ? run::state() : before, after.state);
 }
 
 void write_memo(rocks::batch& to, const run::key& run, const run::memo& each) {

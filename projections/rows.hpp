@@ -10,7 +10,7 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 5;
+inline constexpr int version = 6;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 inline constexpr std::string_view positions = "#";   ///< partition → Position
@@ -19,13 +19,14 @@ inline constexpr std::string_view runs = "d";        ///< run, and then one of t
 inline constexpr std::string_view leases = "l";      ///< run, task → LeaseRow
 inline constexpr std::string_view open_runs = "o";   ///< run
 inline constexpr std::string_view queues = "q";      ///< team, lane, and see `queue_of`
+inline constexpr std::string_view listings = "r";    ///< team, and see `runs_of`
 inline constexpr std::string_view timers = "t";      ///< time, run
 
 std::string state_of(const run::key& run);    ///< kind of row, name → the row
 std::string commits_of(const run::key& run);  ///< last sequence → some Commits, as one
 std::string memos_of(const run::key& run);    ///< key → content
 std::string queue_of(const std::string& team, const std::string& queue);  ///< place → ReadyRow
-std::string runs_of(const std::string& team);                             ///< time, falling; id
+std::string runs_of(const std::string& team);  ///< time, falling; id → ListedRow
 
 std::string inbox_of(const std::string& team);  ///< time; id → Question
 /// A contract's ended runs, and its pinned ones: time, falling; id → outcome.

@@ -45,6 +45,19 @@ result<std::vector<v1::Position>> read_positions(const rocks::database& db, std:
 
 }  // namespace
 
+v1::ListedRow listing_of(const run::state& run) {
+  constexpr std::size_t searched_bytes = 200;
+  v1::ListedRow row;
+  row.set_workflow(run.origin->workflow());
+  row.set_request(clip(run.origin->request().text(), searched_bytes));
+  row.set_outcome(run.place->end().outcome());
+  row.set_ended_us(run.place->ended_us());
+  row.set_erased(run.place->erased());
+  row.set_pinned(run.place->pinned_us() != 0);
+  row.set_parent(run.origin->lineage().parent());
+  return row;
+}
+
 struct views::backlog {
   struct changes {
     /// As RocksDB has it, or will once the earlier backlog is written.
@@ -222,12 +235,30 @@ result<page<Entry>> views::read_index(std::string_view prefix, std::string_view 
   return found;
 }
 
-result<page<std::string>> views::runs(const std::string& team, std::string_view from,
-                                      std::size_t most) {
-  return read_index<std::string>(rows::runs_of(team), from, most,
-                                 [](std::string_view key, auto /*bytes*/) {
-                                   return std::string(key.substr(rocks::number_size));
-                                 });
+result<std::optional<std::string>> views::scan_runs(
+    const std::string& team, std::string_view from,
+    const std::function<bool(const listed_run&)>& take) {
+  STET_TRY(flush());
+  std::optional<std::string> next;
+  listed_run each;
+  STET_TRY(db_->scan(rows::runs_of(team), from,
+                     [&](std::string_view key, std::string_view bytes) -> result<bool> {
+                       each.id = key.substr(rocks::number_size);
+                       each.started = INT64_MAX - time_us(rocks::number_at(key));
+                       STET_TRY(rows::parse(each.row, bytes));
+                       if (!take(each)) next = key;
+                       return !next;
+                     }));
+  return next;
+}
+
+result<std::vector<std::string>> views::teams() {
+  std::vector<std::string> found;
+  for (std::string from;; from = found.back() + '\1') {
+    const auto first = STET_TRY(read_index<std::string>(rows::listings, from, 1, name_in)).entries;
+    if (first.empty()) return found;
+    found.push_back(first.front());
+  }
 }
 
 result<page<v1::ReadyRow>> views::queue(const std::string& team, const std::string& name,

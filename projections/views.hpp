@@ -55,6 +55,14 @@ struct past_run {
   v1::Outcome outcome = v1::OUTCOME_UNSPECIFIED;
 };
 
+struct listed_run {
+  std::string id;
+  time_us started = 0;
+  v1::ListedRow row;
+};
+
+v1::ListedRow listing_of(const run::state& run);
+
 /// A team, and a lane of one of its queues.
 using lane_key = std::pair<std::string, std::string>;
 
@@ -91,8 +99,11 @@ class views {
   status read_events(const run::key& run, std::uint64_t after,
                      const std::function<bool(events::stored_event&)>& take);
 
-  /// Ids, newest first.
-  result<page<std::string>> runs(const std::string& team, std::string_view from, std::size_t most);
+  /// Newest first, until `take` gives false. It gives where the run that was turned down lies.
+  result<std::optional<std::string>> scan_runs(const std::string& team, std::string_view from,
+                                               const std::function<bool(const listed_run&)>& take);
+  /// Those that have had a run.
+  result<std::vector<std::string>> teams();
   result<page<v1::ReadyRow>> queue(const std::string& team, const std::string& name,
                                    std::string_view from, std::size_t most);
   /// Those that have tasks in them.

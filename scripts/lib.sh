@@ -35,6 +35,7 @@ install_packages() {
 build() {
   local jobs
   install_packages "${build_packages[@]}"
+  command -v npm >/dev/null || install_packages nodejs npm
   [[ -e build/release/build.ninja ]] || cmake --preset release >&2
   # Each compiler can take a gigabyte.
   jobs=$(awk -v cores="$(nproc)" '/MemTotal/ { n = int($2 / 1200000); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo)

@@ -1,12 +1,24 @@
 file(GLOB embedded CONFIGURE_DEPENDS cli/starters/*.yaml cli/mcp_tools.yaml terminal/programs.yaml
   ${PROJECT_SOURCE_DIR}/schemas/workflow.schema.json)
-add_custom_command(OUTPUT embedded.cpp
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded.cpp
+add_custom_command(OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DNAME=embedded_files
     -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake -- ${embedded}
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
+set(console ${CMAKE_CURRENT_BINARY_DIR}/console)
+file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS
+  console/web/src/* console/web/static/* ${PROJECT_SOURCE_DIR}/schemas/*.proto)
+add_custom_command(OUTPUT console_files.cpp
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/console/build ${console}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${console} -DNAME=console_files
+    -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake --
+    ${console}/index.html ${console}/console.js ${console}/console.css ${console}/icon.svg
+  DEPENDS ${console_sources} console/build console/prepare console/web/package-lock.json
+    console/web/tsconfig.json ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+stet_library(stet_console SOURCES console_files.cpp)
+
 stet_library(stet_protocol
-  SOURCES protocol/connect.cpp protocol/home.cpp protocol/workers.cpp embedded.cpp
+  SOURCES protocol/connect.cpp protocol/home.cpp protocol/workers.cpp embedded_files.cpp
   PUBLIC stet_core stet_os)
 
 stet_library(stet_api
@@ -14,8 +26,9 @@ stet_library(stet_api
     api/admin.cpp api/artifacts.cpp api/history.cpp api/http_server.cpp api/ideas.cpp
     api/live_output.cpp api/peer_client.cpp api/router.cpp api/run_view.cpp api/runs.cpp
     api/task_tokens.cpp api/tasks.cpp api/agents.cpp api/mail.cpp api/operations.cpp
+    api/descriptions.cpp api/listing.cpp api/web.cpp
   PUBLIC stet_actors stet_http_client stet_protocol
-  PRIVATE Boost::headers OpenSSL::Crypto)
+  PRIVATE stet_console Boost::headers OpenSSL::Crypto)
 # GCC loses track of which side of a `result` is held, once it has inlined a chain of `then`.
 set_source_files_properties(api/agents.cpp api/mail.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
@@ -31,6 +44,15 @@ stet_library(stet_client
   SOURCES client/client.cpp client/connection.cpp client/endpoint.cpp client/transfer.cpp
   PUBLIC stet_protocol
   PRIVATE Boost::headers)
+
+stet_library(stet_audit
+  SOURCES
+    audit/archive.cpp audit/auditor.cpp audit/bundle.cpp audit/causes.cpp audit/gist.cpp
+    audit/past_run.cpp audit/retrial.cpp audit/signing.cpp
+  PUBLIC stet_client stet_formats
+  PRIVATE OpenSSL::Crypto)
+
+stet_library(stet_gate SOURCES console/gate.cpp PRIVATE stet_api stet_client)
 
 stet_library(stet_workspace
   SOURCES
@@ -65,8 +87,10 @@ stet_library(stet_cli
     cli/mcp.cpp cli/mcp_tools.cpp cli/migrating.cpp cli/operating.cpp cli/people.cpp cli/preflight.cpp
     cli/records.cpp cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp
     cli/task_record.cpp cli/agent_records.cpp cli/agents.cpp cli/glance.cpp cli/mail.cpp cli/minding.cpp
-    cli/reporting.cpp
-  PRIVATE stet_narration stet_server stet_worker CLI11::CLI11)
+    cli/reporting.cpp cli/auditing.cpp cli/erasing.cpp cli/findings.cpp cli/graph.cpp cli/judging.cpp
+    cli/rehearsing.cpp cli/ui.cpp
+  PRIVATE stet_analysis stet_audit stet_gate stet_narration stet_server stet_worker CLI11::CLI11)
+stet_compile_quickly(stet_narration stet_cli)
 # Actors free on one thread what another allocated, which the C library's allocator does slowly.
 target_link_libraries(stet_cli PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC} -Wl,--pop-state)
 

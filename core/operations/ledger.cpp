@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/operations/address.hpp"
 
 namespace stet::operations {
 
@@ -59,11 +60,14 @@ v1::DeadLetter dead_letter(const v1::Mail& mail, std::string_view refusal) {
 }
 
 std::string answer_with(const v1::Mail& mail) {
+  // To a role, a bare name could be that of another role.
+  const bool is_outside = !role_in(mail.to()).empty() && role_in(mail.from()).empty();
   switch (mail.kind()) {
     case v1::Mail::KIND_REQUEST: return cat("stet mail reply ", mail.id(), " TEXT");
     case v1::Mail::KIND_REPLY: return cat("stet mail verdict ", mail.request(), " pass");
     case v1::Mail::KIND_NOTE:
-      return cat("stet mail send --to ", mail.from(), " --thread ", mail.thread(), " TEXT");
+      return cat("stet mail send --to ", is_outside ? "@" : "", mail.from(), " --thread ",
+                 mail.thread(), " TEXT");
     default: return "";
   }
 }

@@ -15,43 +15,6 @@ status check_reason(const std::string& reason) {
                               : status();
 }
 
-result<v1::Subject> hold_to(draft& to, const evidence::contract& terms, v1::Subject subject) {
-  // A folder that has yet to be fetched passes as empty, so each round asks for a whole level.
-  subject::forest trees([&](const std::string& digest) -> result<std::string> {
-    const std::string* content = to.fetch(digest);
-    return content != nullptr ? *content : "";
-  });
-  v1::Subject held = STET_TRY(
-      subject::hold_to_base(trees, std::move(subject), to.run().origin->base(), terms.protect));
-  for (std::string& folder : trees.take_new_folders()) to.packing().set_aside(std::move(folder));
-  return held;
-}
-
-/// The base was measured once, before the first state.
-status check_base_was_measured(const draft& to, const evidence::contract& after) {
-  const auto& before = to.flow().contract.sources;
-  const std::vector<std::string> new_labels = lacking(after.cohort, to.flow().contract.cohort);
-  for (const auto& [name, source] : after.sources) {
-    if (source.compare && source.compare->against_base && !new_labels.empty()) {
-      return fail(errc::failed_precondition, "the base was measured without the label `",
-                  new_labels.front(), "`; leave it out of `cohort`, or start a new run");
-    }
-    const auto old = before.find(name);
-    const auto measure = [](const evidence::source& of) {
-      return std::tie(of.tasks.back(), of.format, of.file, of.journey);
-    };
-    if (!source.needs_base() || (old != before.end() && old->second.needs_base() &&
-                                 measure(old->second) == measure(source)))
-      continue;
-    return fail(
-        errc::failed_precondition, "`", name,
-        "` needs the base measured in a way that it was not; keep its `from`, `format`, `file` "
-        "and journey as they were, leave out `keep_cases` and `baseline: base`, or start a new "
-        "run");
-  }
-  return {};
-}
-
 /// Approvals have lapsed, so an effect that has yet to begin needs a new one.
 void hold_effects(draft& to) {
   const table<v1::TaskRow> before = to.run().tasks;
@@ -97,8 +60,44 @@ void renew_evidence(draft& to, const std::set<std::string>& changed) {
 
 }  // namespace
 
+result<v1::Subject> hold_to(draft& to, const evidence::contract& terms, v1::Subject subject) {
+  // A folder that has yet to be fetched passes as empty, so each round asks for a whole level.
+  subject::forest trees([&](const std::string& digest) -> result<std::string> {
+    const std::string* content = to.fetch(digest);
+    return content != nullptr ? *content : "";
+  });
+  v1::Subject held = STET_TRY(
+      subject::hold_to_base(trees, std::move(subject), to.run().origin->base(), terms.protect));
+  for (std::string& folder : trees.take_new_folders()) to.packing().set_aside(std::move(folder));
+  return held;
+}
+
+status check_base_was_measured(const evidence::contract& earlier, const evidence::contract& after) {
+  const auto& before = earlier.sources;
+  const std::vector<std::string> new_labels = lacking(after.cohort, earlier.cohort);
+  for (const auto& [name, source] : after.sources) {
+    if (source.compare && source.compare->against_base && !new_labels.empty()) {
+      return fail(errc::failed_precondition, "the base was measured without the label `",
+                  new_labels.front(), "`; leave it out of `cohort`, or start a new run");
+    }
+    const auto old = before.find(name);
+    const auto measure = [](const evidence::source& of) {
+      return std::tie(of.tasks.back(), of.format, of.file, of.journey);
+    };
+    if (!source.needs_base() || (old != before.end() && old->second.needs_base() &&
+                                 measure(old->second) == measure(source)))
+      continue;
+    return fail(
+        errc::failed_precondition, "`", name,
+        "` needs the base measured in a way that it was not; keep its `from`, `format`, `file` "
+        "and journey as they were, leave out `keep_cases` and `baseline: base`, or start a new "
+        "run");
+  }
+  return {};
+}
+
 v1::Subject under_contract(draft& to, v1::Subject subject) {
-  if (!to.run().place->has_amendment()) return subject;
+  if (!to.run().place->has_amendment() && !to.run().origin->has_fork()) return subject;
   // Only a damaged store fails this, and the subject then counts as it was last described.
   result<v1::Subject> held = hold_to(to, to.flow().contract, subject);
   return held ? *std::move(held) : std::move(subject);
@@ -143,7 +142,7 @@ status on(draft& to, const amend& asked) {
   if (terms.digest == to.flow().contract.digest)
     return fail(errc::failed_precondition,
                 "that contract asks for just what the run's own does; change it, or leave it");
-  STET_TRY(check_base_was_measured(to, terms));
+  STET_TRY(check_base_was_measured(to.flow().contract, terms));
 
   const evidence::difference changed = evidence::compare_contracts(to.flow().contract, terms);
   STET_TRY(check_no_fan_is_cut(to, *asked.flow, changed.evidence));

@@ -31,6 +31,11 @@ class applier {
   void on(const v1::AnswerRefused& refused);
   void on(const v1::QuestionAsked& asked);
 
+  // evolve_forks.cpp
+  void inherit();
+  void on(const v1::RunForked& forked);
+  void put_back(const std::string& task);
+
   // evolve_proof.cpp
   void adopt(const v1::Subject& subject);
   void end_approvals();
@@ -39,6 +44,8 @@ class applier {
   void on(const v1::Judged& judged);
   void on(const v1::ClaimWaived& waived);
   void on(const v1::ContractAmended& amended);
+  using names = google::protobuf::RepeatedPtrField<std::string>;
+  void forget(const names& claims, const names& evidence);
 
   // evolve_tasks.cpp
   /// The task's row for this visit. Only its latest result and its plan outlive a visit.

@@ -7,29 +7,6 @@
 namespace stet::run {
 namespace {
 
-void begin_attempt(draft& to, const std::string& name, const std::vector<v1::Label>& labels) {
-  const v1::TaskRow& row = to.run().tasks[name];
-  const workflow::task& task = to.flow().task_for(name);
-  const v1::Subject& subject = to.subject();
-  v1::AttemptStarted started;
-  started.set_task(name);
-  started.set_visit(row.visit());
-  started.set_attempt(row.attempt().attempt() + 1);
-  started.set_worker(to.asked().by.name());
-  started.mutable_labels()->Add(labels.begin(), labels.end());
-  started.set_nonce(hex(sha256(to.with().entropy, name).substr(0, 16)));
-  const bool mends = task.edits && !subject.mended().empty();
-  started.set_subject(mends ? subject.mended() : subject.digest());
-  started.set_deadline_us(later(to.now(), task.settings.timeout.value_or(duration())));
-  if (const auto share =
-          task.role->kind == workflow::role_kind::agent ? share_of_money(to) : std::nullopt)
-    started.set_usd_cap(*share);
-  if (task.role->kind == workflow::role_kind::agent && !task.adopt)
-    *started.mutable_performer() = performer_of(to, task, labels);
-  to.record_asked(std::move(started), task.role->name);
-  to.grant(name);
-}
-
 template <class Test>
 std::vector<std::string> tasks_where(const state& run, Test test) {
   std::vector<std::string> names;
@@ -83,6 +60,29 @@ void end_without_result(draft& to, const v1::AttemptId& attempt, v1::Ending endi
 }
 
 }  // namespace
+
+void begin_attempt(draft& to, const std::string& name, const std::vector<v1::Label>& labels) {
+  const v1::TaskRow& row = to.run().tasks[name];
+  const workflow::task& task = to.flow().task_for(name);
+  const v1::Subject& subject = to.subject();
+  v1::AttemptStarted started;
+  started.set_task(name);
+  started.set_visit(row.visit());
+  started.set_attempt(row.attempt().attempt() + 1);
+  started.set_worker(to.asked().by.name());
+  started.mutable_labels()->Add(labels.begin(), labels.end());
+  started.set_nonce(hex(sha256(to.with().entropy, name).substr(0, 16)));
+  const bool mends = task.edits && !subject.mended().empty();
+  started.set_subject(mends ? subject.mended() : subject.digest());
+  started.set_deadline_us(later(to.now(), task.settings.timeout.value_or(duration())));
+  if (const auto share =
+          task.role->kind == workflow::role_kind::agent ? share_of_money(to) : std::nullopt)
+    started.set_usd_cap(*share);
+  if (task.role->kind == workflow::role_kind::agent && !task.adopt)
+    *started.mutable_performer() = performer_of(to, task, labels);
+  to.record_asked(std::move(started), task.role->name);
+  to.grant(name);
+}
 
 void restart_attempt(draft& to, const std::string& task, const std::string& reason) {
   const v1::TaskRow& row = to.run().tasks[task];

@@ -44,6 +44,7 @@ std::string why_untrusted(v1::Outcome outcome) {
 
 std::string why_left_out(const state& candidate, const v1::Evidence& current) {
   const v1::EvidenceRow& row = candidate.evidence[current.name()];
+  if (candidate.place->erased()) return "it has been erased";
   if (candidate.place->pinned_us() == 0) {
     if (!waivers_of(candidate).empty()) return "it was accepted with a waiver";
     if (row.retried() || row.evidence().attempt() > 1)
@@ -67,6 +68,7 @@ status on(draft& to, const pin& asked) {
     if (unfit.empty() || !source.compare || source.compare->against_base) continue;
     unfit = why_unhealthy(run.evidence[name].evidence());
   }
+  if (run.place->erased()) unfit = "it has been erased";
   if (asked.pinned && !unfit.empty())
     return fail(errc::failed_precondition, "the run cannot be a baseline: ", unfit);
   v1::PinChanged changed;

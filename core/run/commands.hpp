@@ -35,6 +35,20 @@ struct start {
   std::optional<v1::ChildStarted> child;
 };
 
+/// Ends what a fork inherits, and begins its own history.
+struct fork {
+  v1::ForkPoint point;
+  /// Its input, its base and its source are those that it inherits.
+  start anew;
+  std::shared_ptr<const workflow::model> flow;
+  /// Those that its source went on to find.
+  std::vector<v1::Failure> failures;
+};
+
+struct erase {
+  std::string reason;
+};
+
 /// Asks for queued tasks on behalf of the worker that sends it.
 struct claim {
   /// One task that the dispatcher proposes; or, if empty, any of the run's commands.
@@ -174,8 +188,8 @@ struct cancel {
 struct tick {};
 
 using action = std::variant<
-    start, claim, lack, finish, release, expire, signal, respond, waive, amend, pin, offer_idea,
-    change_idea, receive, delivered, pause, resume, cancel, tick, miss_agent,
+    start, fork, erase, claim, lack, finish, release, expire, signal, respond, waive, amend, pin,
+    offer_idea, change_idea, receive, delivered, pause, resume, cancel, tick, miss_agent,
     operate<v1::SendMailRequest>, operate<v1::PopMailRequest>, operate<v1::SettleMailRequest>,
     operate<v1::RedeliverMailRequest>, operate<v1::StartAgentRequest>,
     operate<v1::StopAgentRequest>, operate<v1::ReportAgentRequest>, operate<v1::WitnessRequest>,

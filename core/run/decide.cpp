@@ -44,6 +44,9 @@ decision decide(const state& run, const command& asked, const context& with) {
   if (!run.exists() && !std::holds_alternative<start>(asked.what) && is_run_id(with.key.id)) {
     return refuse(run, no_such_run(with.key.id));
   }
+  if (run.head->inheriting() && !std::holds_alternative<fork>(asked.what))
+    return refuse(run, fail(errc::failed_precondition, "`", with.key.id,
+                            "` is a fork that has not begun; make it again, with the same --id"));
   draft to(run, asked, with);
   if (auto first = repeat(run, to)) return std::move(*first);
 
@@ -65,6 +68,11 @@ decision decide(const state& run, const command& asked, const context& with) {
   draft instead(run, asked, with);
   end_run(instead, v1::OUTCOME_BLOCKED, too_large.message);
   return std::move(instead).conclude(too_large);
+}
+
+error refusal_of_erased(std::string_view id) {
+  return fail(errc::failed_precondition, "the run `", id, "` has been erased; `stet log ", id,
+              "` shows what is left");
 }
 
 error no_such_run(std::string_view id) {

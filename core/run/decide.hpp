@@ -56,6 +56,8 @@ struct decision {
   std::uint64_t sequence = 0;
   /// The tasks that a claim won.
   std::vector<std::string> granted;
+  /// The numbers of the routes that it has followed.
+  std::vector<std::size_t> followed;
 
   /// One atomic batch, and what `evolve` makes of it.
   std::vector<v1::Event> events;
@@ -74,5 +76,6 @@ struct decision {
 [[nodiscard]] decision decide(const state& run, const command& asked, const context& with);
 
 error no_such_run(std::string_view id);
+error refusal_of_erased(std::string_view id);
 
 }  // namespace stet::run

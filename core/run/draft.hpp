@@ -46,6 +46,7 @@ class draft final : public evidence::dossier {
   }
 
   void grant(const std::string& task) { made_.granted.push_back(task); }
+  void note_followed(const workflow::route& route) { made_.followed.push_back(route.number); }
 
   /// Whether the batch should end at the next chance, so that one run cannot hog the log.
   bool is_full() const;

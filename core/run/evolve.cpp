@@ -12,7 +12,8 @@ void applier::apply() {
     head_.set_id(run_of(event_.stream()));
     head_.set_started_us(event_.time_us());
   }
-  apply_type();
+  head_.set_inheriting(!event_.inherited_from().empty());
+  head_.inheriting() ? inherit() : apply_type();
   // A claim is repeated from its lease instead, for as long as that lasts.
   if (!event_.request_id().empty() && !event_.has_attempt_started()) leave_receipt();
 }
@@ -21,6 +22,8 @@ void applier::apply_type() {
   switch (event_.type_case()) {
     case v1::Event::kRunStarted: on(event_.run_started()); break;
     case v1::Event::kRunEnded: on(event_.run_ended()); break;
+    case v1::Event::kRunForked: on(event_.run_forked()); break;
+    case v1::Event::kRunErased: run_.place.edit().set_erased(true); break;
     case v1::Event::kRunPaused: on(event_.run_paused()); break;
     case v1::Event::kRunResumed: on(event_.run_resumed()); break;
     case v1::Event::kRunYielded: head_.set_yielded(!event_.run_yielded().over()); break;

@@ -110,7 +110,7 @@ void applier::on(const v1::LettersDelivered& delivered) {
 }
 
 void applier::note_idea(const v1::Idea& idea) {
-  memos_.push_back({cat(idea_memos, idea.id()), idea.SerializeAsString()});
+  if (!head_.inheriting()) memos_.push_back({cat(idea_memos, idea.id()), idea.SerializeAsString()});
   if (idea.status() == v1::Idea::STATUS_OPEN) {
     *run_.ideas.edit(idea.id()).mutable_idea() = idea;
   } else {

@@ -82,6 +82,8 @@ void applier::on(const v1::MailArrived& arrived) {
   row.set_for_person(arrived.for_person());
   memos_.push_back({cat(thread_memos, mail.thread(), '\0', sortable(mail.sent_us(), 18), mail.id()),
                     mail.SerializeAsString()});
+  if (mail.from() == operations::operator_address)
+    memos_.push_back({heard_key(mail.to(), mail.thread()), "1"});
   const bool is_request = mail.kind() == v1::Mail::KIND_REQUEST;
   if (is_request) open_entry(mail, entry::SIDE_REPLIER);
   if (entry* awaited = edit_entry(mail.to(), entry::SIDE_REQUESTER, mail.request())) {

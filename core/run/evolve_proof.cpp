@@ -54,13 +54,17 @@ void applier::on(const v1::ContractAmended& amended) {
   withdraw(&v1::Question::kind, v1::Question::KIND_DECISION);
   adopt(amended.subject());
   run_.review.edit().clear_judgment();
-  for (const std::string& name : amended.claims()) {
+  forget(amended.claims(), amended.evidence());
+}
+
+void applier::forget(const names& claims, const names& evidence) {
+  for (const std::string& name : claims) {
     v1::ClaimRow& row = run_.claims.edit(name);
     row.clear_waiver();
     row.clear_judged();
     row.set_amended(event_.sequence());
   }
-  for (const std::string& name : amended.evidence()) {
+  for (const std::string& name : evidence) {
     if (run_.evidence.find(name) != nullptr) run_.evidence.edit(name).set_outdated(true);
   }
 }

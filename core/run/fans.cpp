@@ -113,18 +113,19 @@ bool is_unclaimed(const v1::TaskRow& row) {
 }
 
 /// Gives whether it has begun, which it has not if the run must first be granted a task.
-bool begin_element(draft& to, const workflow::task& task, const std::string& name) {
-  const v1::Fan fan = to.run().tasks[task.name].fan();
-  const result<value> list = list_of(to, fan);
+bool begin_element(draft& to, const workflow::task& task, std::uint64_t index) {
+  const std::string name = workflow::element_name(task.name, index);
+  const result<value> list = list_of(to, to.run().tasks[task.name].fan());
   if (to.lacks_knowledge()) return false;
   if (!list) {
     to.record(unrun(to, name, v1::TASK_STATUS_FAILED, list.failure().message));
     return true;
   }
-  to.element = {list->items_or_none().at(fan.begun()), fan.begun()};
+  to.element = {list->items_or_none().at(index), index};
   begin_task(to, task, name);
   to.element.reset();
-  return !to.run().ended() && to.run().tasks[task.name].fan().begun() > fan.begun();
+  return !to.run().ended() && to.run().tasks[task.name].fan().begun() > index &&
+         to.run().tasks[name].status() != v1::TASK_STATUS_CANCELLED;
 }
 
 }  // namespace
@@ -141,8 +142,12 @@ void begin_fan(draft& to, const workflow::task& task) {
 bool tend_fan(draft& to, const workflow::task& task) {
   std::size_t unclaimed = 0;
   std::vector<std::string> waiting;
+  // Those that were under way where the run was forked.
+  std::set<std::uint64_t> put_back;
   for (const auto& row : to.run().tasks.starting_with(task.name + "[")) {
     if (is_unclaimed(*row)) ++unclaimed;
+    if (row->status() == v1::TASK_STATUS_CANCELLED)
+      put_back.insert(workflow::index_in(row->name()).value_or(0));
     if (row->status() == v1::TASK_STATUS_RETRYING || awaits_child(*row))
       waiting.push_back(row->name());
   }
@@ -153,13 +158,13 @@ bool tend_fan(draft& to, const workflow::task& task) {
   while (!join_if_due(to, task)) {
     const v1::Fan& fan = to.run().tasks[task.name].fan();
     const bool has_room = fan.parallel() == 0 || fan.begun() - finished_of(fan) < fan.parallel();
-    if (fan.begun() == fan.count() || !has_room || unclaimed >= most_unclaimed ||
-        !is_turn_of(to, task))
-      break;
+    const bool has_next = !put_back.empty() || (fan.begun() < fan.count() && has_room);
+    if (!has_next || unclaimed >= most_unclaimed || !is_turn_of(to, task)) break;
     if (to.is_full()) return false;
-    const std::string name = workflow::element_name(task.name, fan.begun());
-    if (!begin_element(to, task, name)) break;
-    if (is_unclaimed(to.run().tasks[name])) ++unclaimed;
+    const std::uint64_t index =
+        put_back.empty() ? fan.begun() : put_back.extract(put_back.begin()).value();
+    if (!begin_element(to, task, index)) break;
+    if (is_unclaimed(to.run().tasks[workflow::element_name(task.name, index)])) ++unclaimed;
   }
   return true;
 }

@@ -34,6 +34,8 @@ status attach(draft& to, const start& asked) {
   return {};
 }
 
+}  // namespace
+
 result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   const workflow::model& flow = to.flow();
   const limits& bounds = to.with().bounds;
@@ -73,9 +75,9 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   return started;
 }
 
-/// Otherwise a child would be one more rerun on the same subject.
-void inherit_failures(draft& to, const v1::ChildStarted& from) {
-  for (const v1::Failure& each : from.failures()) {
+// Otherwise a child, or a fork, would be one more rerun on the same subject.
+void inherit_failures(draft& to, const std::vector<v1::Failure>& failures) {
+  for (const v1::Failure& each : failures) {
     const evidence::claim* own = to.flow().contract.find_claim(each.claim());
     if (own == nullptr || clip(own->that.source, 500) != each.check().expression()) continue;
     v1::ClaimFailed failed;
@@ -84,24 +86,28 @@ void inherit_failures(draft& to, const v1::ChildStarted& from) {
   }
 }
 
-}  // namespace
-
-status on(draft& to, const start& asked) {
-  if (to.run().exists()) return attach(to, asked);
-  to.record_asked(STET_TRY(describe_start(to, asked)));
-  if (asked.child) inherit_failures(to, *asked.child);
+void block_for_gaps(draft& to) {
   std::vector<std::string> gaps;
   for (const v1::Gap& gap : to.run().origin->gaps()) {
     if (!to.flow().task_for(gap.task()).optional)
       gaps.push_back(cat("the task `", gap.task(), "` ", describe(gap)));
   }
   if (!gaps.empty()) end_run(to, v1::OUTCOME_BLOCKED, "nothing was run: " + join(gaps, "; and "));
+}
+
+status on(draft& to, const start& asked) {
+  if (to.run().exists()) return attach(to, asked);
+  to.record_asked(STET_TRY(describe_start(to, asked)));
+  if (asked.child)
+    inherit_failures(to, {asked.child->failures().begin(), asked.child->failures().end()});
+  block_for_gaps(to);
   return {};
 }
 
 error refusal_of_ended(const state& run) {
   return fail(errc::failed_precondition, "the run `", run.head->id(), "` has ended (",
-              word(run.place->end().outcome()), "), and an end is final; start a new run");
+              word(run.place->end().outcome()),
+              "), and an end is final; go on from it with `stet fork ", run.head->id(), "`");
 }
 
 error refusal_of_paused(const state& run) {
@@ -128,6 +134,20 @@ status on(draft& to, const cancel& asked) {
   cancel.set_reason(asked.reason.empty() ? "cancelled on request" : clip(asked.reason, 2000));
   cancel.set_deadline_us(later(to.now(), to.with().bounds.cancel));
   to.record_asked(std::move(cancel));
+  return {};
+}
+
+status on(draft& to, const erase& asked) {
+  const state& run = to.run();
+  if (!run.ended())
+    return fail(errc::failed_precondition, "the run `", run.head->id(),
+                "` has not ended; wait for it, or cancel it");
+  if (run.place->pinned_us() != 0)
+    return fail(errc::failed_precondition, "the run is a baseline; first `stet unpin ",
+                run.head->id(), "`");
+  v1::RunErased erased;
+  erased.set_reason(clip(asked.reason, 2000));
+  if (!run.place->erased()) to.record_asked(std::move(erased));
   return {};
 }
 

@@ -20,11 +20,12 @@ std::uint64_t length_ms(std::uint64_t asked_ms, duration usual) {
   return asked_ms != 0 ? std::min(asked_ms, century_ms) : usual / std::chrono::milliseconds(1);
 }
 
-/// Within a run, a role's name comes before a standing agent's.
+/// Within a run, a role's name comes before a standing agent's, which can be had with an `@`.
 result<std::string> resolve(const draft& to, const std::string& name) {
   if (to.flow().roles.contains(name)) return operations::address_of(to.with().key.id, name);
-  STET_TRY(operations::check_address(name));
-  return name;
+  std::string address = name.substr(name.starts_with('@') ? 1 : 0);
+  STET_TRY(operations::check_address(address));
+  return address;
 }
 
 status check_may_ask(const draft& to, const std::string& from) {
@@ -125,14 +126,12 @@ status on(draft& to, const operate<v1::SendMailRequest>& asked) {
     mail.set_has_edge(true);
   } else {
     const std::string& thread = request.thread();
-    if (!thread.empty() && (run_asking(thread).empty() || thread != plain_line(clip(thread, 2100))))
-      return invalid("a thread goes by the id of its first message, such as @alice:7");
     mail.set_kind(request.reply_required() ? v1::Mail::KIND_REQUEST : v1::Mail::KIND_NOTE);
     mail.set_to(STET_TRY(resolve(to, request.to())));
     mail.set_thread(thread.empty() ? mail.id() : thread);
     // A person needs no edge, and may be answered.
-    const bool answers_person = mail.to() == operations::operator_address &&
-                                run_asking(thread) == operations::stream_for(mail.to());
+    const bool answers_person =
+        mail.to() == operations::operator_address && to.recall(heard_key(mail.from(), thread));
     mail.set_has_edge(answers_person || has_edge(to, mail.from(), mail.to()));
     mail.set_expires_after_ms(length_ms(request.expires_after_ms(), bounds.expiry));
     if (request.reply_required())

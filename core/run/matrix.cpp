@@ -11,20 +11,9 @@
 namespace stet::run {
 namespace {
 
-using lineage = std::vector<const workflow::state*>;
-
-/// The state's parents from the outermost, the state, and its initial children.
-lineage path_through(const workflow::state& state) {
-  lineage path;
-  for (const auto* at = &state; at != nullptr; at = at->parent) path.push_back(at);
-  std::ranges::reverse(path);
-  while (path.back()->initial != nullptr) path.push_back(path.back()->initial);
-  return path;
-}
-
 /// Describes the way into `target`. The target itself is always entered anew.
 void describe_entry(const draft& to, const workflow::state& target, v1::Transitioned& move) {
-  const lineage path = path_through(target);
+  const auto path = workflow::path_through(target);
   const auto& current = to.run().place->path();
   int kept = 0;
   while (kept < current.size() && path[kept] != &target &&
@@ -33,14 +22,8 @@ void describe_entry(const draft& to, const workflow::state& target, v1::Transiti
   }
   move.set_kept(kept);
   move.set_to(path.back()->name);
-  for (const workflow::state* state : std::span(path).subspan(kept)) {
-    auto& entry = *move.add_entered();
-    entry.set_state(state->name);
-    if (state->timeout) entry.set_deadline_us(later(to.now(), *state->timeout));
-    const v1::Spend& spent = to.run().head->spent();
-    if (state->budget.usd) entry.set_usd_ceiling(spent.usd() + *state->budget.usd);
-    if (state->budget.tokens) entry.set_token_ceiling(spent.tokens() + *state->budget.tokens);
-  }
+  for (const workflow::state* state : std::span(path).subspan(kept))
+    *move.add_entered() = entry_to(to, *state);
 }
 
 const std::string& target_of(const draft& to, const workflow::route& route) {
@@ -223,6 +206,16 @@ void wait_or_block(draft& to, const trigger& by, const choice& chosen) {
 
 }  // namespace
 
+v1::Transitioned::Entry entry_to(const draft& to, const workflow::state& state) {
+  v1::Transitioned::Entry entry;
+  entry.set_state(state.name);
+  if (state.timeout) entry.set_deadline_us(later(to.now(), *state.timeout));
+  const v1::Spend& spent = to.run().head->spent();
+  if (state.budget.usd) entry.set_usd_ceiling(spent.usd() + *state.budget.usd);
+  if (state.budget.tokens) entry.set_token_ceiling(spent.tokens() + *state.budget.tokens);
+  return entry;
+}
+
 choice choose(draft& to, const trigger& by,
               const std::function<bool(const workflow::route&)>& admits) {
   choice made;
@@ -250,6 +243,7 @@ choice choose(draft& to, const trigger& by,
 void follow(draft& to, const trigger& by, const choice& chosen) {
   passage way(to, by, chosen.guards);
   if (chosen.fault.empty()) {
+    to.note_followed(*chosen.route);
     way.follow(*chosen.route);
   } else {
     way.divert(v1::OUTCOME_BLOCKED, chosen.fault);

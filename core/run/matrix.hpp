@@ -44,6 +44,8 @@ void follow(draft& to, const trigger& by, const choice& chosen);
 /// Which state has had all its visits, if the route would enter one that has.
 std::optional<std::string> bar_of_visits(const draft& to, const workflow::route& route);
 
+/// A visit that begins now.
+v1::Transitioned::Entry entry_to(const draft& to, const workflow::state& state);
 void enter_first_state(draft& to);
 
 /// Raises an engine event. With no cell for it the run asks its decider, ends, or waits.

@@ -14,11 +14,19 @@ status on(draft& to, const start& asked);
 status on(draft& to, const pause& asked);
 status on(draft& to, const resume& asked);
 status on(draft& to, const cancel& asked);
+status on(draft& to, const erase& asked);
+result<v1::RunStarted> describe_start(draft& to, const start& asked);
+/// Records those that are of one of the run's own claims.
+void inherit_failures(draft& to, const std::vector<v1::Failure>& failures);
+void block_for_gaps(draft& to);
 void end_run(draft& to, v1::Outcome outcome, const std::string& reason,
              const std::string& exhausts = "");
 void end_if_stopped(draft& to);
 error refusal_of_ended(const state& run);
 error refusal_of_paused(const state& run);
+
+// forks.cpp
+status on(draft& to, const fork& asked);
 
 // attempts.cpp
 status on(draft& to, const claim& asked);
@@ -26,11 +34,14 @@ status on(draft& to, const finish& asked);
 status on(draft& to, const release& asked);
 status on(draft& to, const expire& asked);
 
+void begin_attempt(draft& to, const std::string& name, const std::vector<v1::Label>& labels);
 /// Ends an attempt with no retry spent, so that its task starts afresh.
 void restart_attempt(draft& to, const std::string& task, const std::string& reason);
 
 // settlement.cpp: turns the end of an attempt into a retry or the task's result.
 void settle(draft& to, const finish& result);
+/// Marks evidence as that of the row's latest attempt.
+void attribute(std::vector<v1::Evidence>& all, const v1::TaskRow& row, const workflow::task& task);
 
 // capabilities.cpp
 status on(draft& to, const lack& asked);
@@ -63,6 +74,9 @@ status on(draft& to, const waive& asked);
 status on(draft& to, const amend& asked);
 /// A subject, which may have been described under an earlier contract, under the present one.
 v1::Subject under_contract(draft& to, v1::Subject subject);
+result<v1::Subject> hold_to(draft& to, const evidence::contract& terms, v1::Subject subject);
+/// The base was measured once, before the first state.
+status check_base_was_measured(const evidence::contract& earlier, const evidence::contract& after);
 
 // baselines.cpp
 status on(draft& to, const pin& asked);

@@ -6,6 +6,11 @@
 namespace stet::run {
 namespace {
 
+bool has_current_gets(const v1::TaskRow& row) {
+  const std::string& got = row.queued().gets_subject();
+  return got.empty() || got == row.attempt().subject();
+}
+
 class settlement {
  public:
   settlement(draft& to, const finish& result)
@@ -14,8 +19,7 @@ class settlement {
         row_(to.run().tasks[result.attempt.task()]),
         task_(to.flow().task_for(row_.name())),
         subject_(row_.attempt().subject()),
-        gets_are_current_(row_.queued().gets_subject().empty() ||
-                          row_.queued().gets_subject() == subject_) {}
+        gets_are_current_(has_current_gets(row_)) {}
 
   void settle() {
     if (to_.run().cancelling()) {
@@ -179,15 +183,7 @@ class settlement {
 
   /// An element's evidence waits in its result, until all have joined.
   void conclude(v1::TaskFinished finished, std::vector<v1::Evidence> all = {}) {
-    for (v1::Evidence& made : all) {
-      made.set_task(result_.attempt.task());
-      made.set_visit(result_.attempt.visit());
-      made.set_attempt(result_.attempt.attempt());
-      made.set_subject(subject_);
-      if (gets_are_current_) continue;
-      *made.add_findings() =
-          evidence::finding("stale", v1::OWNER_CONTRACT, made.name(), why_gets_are_stale(task_));
-    }
+    attribute(all, row_, task_);
     if (task_.for_each) finished.mutable_evidence()->Add(all.begin(), all.end());
     to_.record_asked(std::move(finished), task_.role->name);
     if (!task_.for_each && !all.empty()) record_evidence(to_, subject_, std::move(all));
@@ -203,6 +199,18 @@ class settlement {
 };
 
 }  // namespace
+
+void attribute(std::vector<v1::Evidence>& all, const v1::TaskRow& row, const workflow::task& task) {
+  for (v1::Evidence& made : all) {
+    made.set_task(row.name());
+    made.set_visit(row.attempt().visit());
+    made.set_attempt(row.attempt().attempt());
+    made.set_subject(row.attempt().subject());
+    if (!has_current_gets(row))
+      *made.add_findings() =
+          evidence::finding("stale", v1::OWNER_CONTRACT, made.name(), why_gets_are_stale(task));
+  }
+}
 
 void settle(draft& to, const finish& result) { settlement(to, result).settle(); }
 

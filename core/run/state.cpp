@@ -54,6 +54,10 @@ std::string popped_key(const v1::Actor& by, std::string_view request_id) {
   return cat("p", by.name(), " ", request_id);
 }
 
+std::string heard_key(std::string_view address, std::string_view thread) {
+  return cat("h", address, " ", thread);
+}
+
 std::string incarnation_key(std::uint64_t sequence) { return cat("a", sequence); }
 
 std::string sortable(std::uint64_t number, std::size_t digits) {
@@ -101,6 +105,7 @@ bool awaits_child(const v1::TaskRow& task) {
 }
 
 time_us wake_time(const state& run) {
+  if (run.head->inheriting()) return 0;
   time_us earliest = upkeep_time(run);
   if (!run.exists() || run.ended()) return earliest;
   const auto consider = [&](time_us time) {

@@ -73,7 +73,9 @@ struct state {
   bool cancelling() const { return place->has_cancel() && !ended(); }
 
   /// Whether tasks may begin and the matrix may move.
-  bool moving() const { return exists() && is_run() && !ended() && !paused() && !cancelling(); }
+  bool moving() const {
+    return exists() && is_run() && !ended() && !paused() && !cancelling() && !head->inheriting();
+  }
 
   /// Before its first state a run measures the base, in what counts as visit 0.
   bool measuring() const { return place->path().empty(); }
@@ -116,6 +118,8 @@ inline constexpr std::string_view idea_memos = "i";
 inline constexpr std::string_view thread_memos = "t";
 /// The key of the mail that one request took out of a mailbox.
 std::string popped_key(const v1::Actor& by, std::string_view request_id);
+/// It is there once a mailbox has had mail from the operator in a thread.
+std::string heard_key(std::string_view address, std::string_view thread);
 /// The key of the incarnation that an event started.
 std::string incarnation_key(std::uint64_t sequence);
 

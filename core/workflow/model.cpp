@@ -29,6 +29,34 @@ std::vector<const task*> model::all_tasks() const {
   return all;
 }
 
+std::vector<const state*> model::all_states() const {
+  std::vector<const state*> all;
+  for (const state& each : std::views::values(states)) all.push_back(&each);
+  std::ranges::stable_sort(all, {}, &state::at);
+  return all;
+}
+
+bool state::lies_in(const state& outer) const {
+  return this == &outer || (parent != nullptr && parent->lies_in(outer));
+}
+
+std::vector<cell_route> routes_of(const state& row) {
+  std::vector<cell_route> all;
+  for (const auto& [event, cell] : row.on) {
+    for (const route& each : cell) all.push_back({&row, event, &each});
+  }
+  std::ranges::sort(all, {}, [](const cell_route& each) { return each.way->number; });
+  return all;
+}
+
+std::vector<const state*> path_through(const state& target) {
+  std::vector<const state*> path;
+  for (const state* at = &target; at != nullptr; at = at->parent) path.push_back(at);
+  std::ranges::reverse(path);
+  while (path.back()->initial != nullptr) path.push_back(path.back()->initial);
+  return path;
+}
+
 bool model::limits_money() const {
   return limits.spend.usd || std::ranges::any_of(states, [](const auto& entry) {
            return entry.second.budget.usd.has_value();

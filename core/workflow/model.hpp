@@ -79,6 +79,8 @@ struct role {
   /// The roles and the standing agents that it may exchange mail with.
   std::set<std::string> contacts;
   task_settings defaults;
+  /// As it stands in the file, to tell what a fork changes.
+  value written;
 
   bool is_person() const { return kind == role_kind::human; }
   bool is_terminal() const { return use == "terminal"; }
@@ -147,6 +149,7 @@ struct task {
   bool is_planned = false;
   /// The evidence that it is a source of.
   std::vector<const evidence::source*> evidence;
+  value written;
 
   /// What expressions can read of its result.
   std::vector<std::string> fields() const;
@@ -166,6 +169,9 @@ struct route {
   /// A named event that leads to `accepted` always does.
   bool approves = false;
   std::string description;
+  place at;
+  /// Its place among all the routes of its workflow.
+  std::size_t number = 0;
 };
 
 /// Who is asked when an engine event has no cell.
@@ -193,7 +199,13 @@ struct state {
   by_name<std::vector<route>> on;
   /// The named events of `on`, as they were written.
   std::vector<std::string> named;
+  place at;
+
+  bool lies_in(const state& outer) const;
 };
+
+/// A child's id grows with each level.
+inline constexpr std::uint64_t deepest_child = 64;
 
 struct run_limits {
   std::uint64_t transitions = 1000;
@@ -201,6 +213,8 @@ struct run_limits {
   std::uint64_t depth = 5;
   std::optional<duration> time;
   budget spend;
+  /// The file sets one that ends a loop.
+  bool are_chosen = false;
 };
 
 /// A task's use of another workflow, which is checked once that has been read.
@@ -233,6 +247,9 @@ struct model {
   by_name<state> states;
   const state* initial = nullptr;
   evidence::contract contract;
+  /// Where each piece of evidence, and each claim, is declared.
+  by_name<place> evidence_at;
+  by_name<place> claim_at;
   /// The tasks that measure the base, in stages. Those of one stage share a state, and so run side
   /// by side just as they will later.
   std::vector<std::vector<const task*>> base_plan;
@@ -253,8 +270,23 @@ struct model {
   const task& task_for(std::string_view row) const { return *find_task(row); }
   /// With the decisions.
   std::vector<const task*> all_tasks() const;
+  /// In the order of the file, so each comes before its children.
+  std::vector<const state*> all_states() const;
   bool limits_money() const;
 };
+
+/// A route, with the cell that it is in.
+struct cell_route {
+  const state* row;
+  std::string_view event;
+  const route* way;
+};
+
+/// A state's own, in the order of the file.
+std::vector<cell_route> routes_of(const state& row);
+
+/// The state's parents from the outermost, the state, and its initial children.
+std::vector<const state*> path_through(const state& target);
 
 /// `each[3]` is an element of the task `each`.
 std::string element_name(std::string_view task, std::uint64_t index);

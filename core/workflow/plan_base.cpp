@@ -46,7 +46,7 @@ void plan_base(reader& in) {
     for (const task* each : with_its_needs(flow, flow.tasks.at(source.tasks.back()))) {
       wanted.insert(each);
       if (each->effect.empty()) continue;
-      in.complain(in.evidence_at.at(name), "to measure the base for `", name, "`, the task `",
+      in.complain(in.made.evidence_at.at(name), "to measure the base for `", name, "`, the task `",
                   each->name,
                   "` would have its effect before any work; move the effect to a task that this "
                   "does not need");

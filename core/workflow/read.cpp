@@ -1,13 +1,11 @@
 #include "core/workflow/read.hpp"
 
 #include "core/value/schema.hpp"
+#include "core/workflow/limit_change.hpp"
 #include "core/workflow/reader.hpp"
 
 namespace stet::workflow {
 namespace {
-
-/// A child's id grows with each level.
-constexpr std::uint64_t deepest_child = 64;
 
 void read_inputs(reader& in, const node* at) {
   for (const auto& [key, content] : in.named(at, "input")) {
@@ -45,6 +43,8 @@ void read_limits(reader& in, const node* at) {
   limits.depth = std::min(in.count(keys["depth"], 0).value_or(limits.depth), deepest_child);
   limits.time = in.length(keys["time"]);
   limits.spend = read_budget(in, keys);
+  limits.are_chosen = keys["transitions"] != nullptr || keys["tasks"] != nullptr || limits.time ||
+                      limits.spend.usd || limits.spend.tokens;
 }
 
 }  // namespace
@@ -104,6 +104,10 @@ std::shared_ptr<model> read(const written& workflow, const additions& more,
     read_contract(in, parts_of_amendment(*more.amendment->document), *more.amendment);
   }
   for (const auto& [planner, plan] : more.plans) read_plan(in, *plan, made->tasks.at(planner));
+  for (const std::string& each : more.limits) {
+    const result<limit_change> change = read_limit_change(each, *made);
+    change ? (*change)(*made) : in.complain(document.at, change.failure().message);
+  }
   if (more.must_be_priced || made->limits_money()) check_prices(in, top["roles"]);
   check_references(in);
   check_independence(in);

@@ -30,6 +30,8 @@ struct additions {
   const written* amendment = nullptr;
   /// By the name of the task that made each.
   by_name<node_ptr> plans;
+  /// A fork's, in place of the file's.
+  std::vector<std::string> limits;
   /// A run above it limits money.
   bool must_be_priced = false;
 };

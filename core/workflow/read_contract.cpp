@@ -52,7 +52,7 @@ class contract_reader {
     }
     for (const field& each : in_.named(keys["evidence"], "piece of evidence")) {
       if (!is_new(each, evidence_, "evidence")) continue;
-      in_.evidence_at[each.key->text] = each.key->at;
+      in_.made.evidence_at[each.key->text] = each.key->at;
       evidence::source& source = made_.sources[each.key->text];
       source.name = each.key->text;
       read_source(in_, *each.content, source);
@@ -93,6 +93,7 @@ class contract_reader {
 
   evidence::claim read_claim(const field& at) {
     evidence::claim made{.name = at.key->text};
+    in_.made.claim_at[made.name] = at.key->at;
     const node* condition = at.content.get();
     if (condition->is_map()) {
       const section keys(in_, *condition, "a claim", {"that", "description", "optional", "at"});

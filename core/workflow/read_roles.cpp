@@ -152,6 +152,7 @@ void read_roles(reader& in, const node* at) {
   for (const auto& [key, content] : in.named(at, "role")) {
     role& made = in.made.roles[key->text];
     made.name = key->text;
+    made.written = content->data;
     in.owner = &made;
     read_role(in, *content, made);
   }

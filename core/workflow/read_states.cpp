@@ -27,6 +27,7 @@ class matrix_reader {
       }
       entry->second.name = key->text;
       entry->second.parent = parent;
+      entry->second.at = key->at;
       read_state(*content, entry->second);
       children.push_back(key->text);
     }
@@ -133,6 +134,8 @@ class matrix_reader {
 
   route read_route(const node& at, const std::string& event, const state& from) {
     route made = at.is_map() ? read_long_route(at, event) : route{.to = read_target(&at)};
+    made.at = at.at;
+    made.number = routes_++;
     made.approves = made.approves || (made.to == "accepted" && !is_engine_event(event));
     const node* senders = find_key(at, "by");
     for (const node* sender : reader::items(senders)) {
@@ -182,6 +185,7 @@ class matrix_reader {
 
   reader& in_;
   std::vector<const node*> targets_;
+  std::size_t routes_ = 0;
 };
 
 }  // namespace

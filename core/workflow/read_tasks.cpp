@@ -174,6 +174,7 @@ std::vector<const task*> read_tasks(reader& in, const node* at, const state& of)
     task& made = entry->second;
     made.name = key->text;
     made.state = &of;
+    made.written = content->data;
     made.is_planned = in.planner != nullptr;
     in.owner = &made;
     if (made.is_planned) in.preamble = cat("in `", made.name, "`, ");

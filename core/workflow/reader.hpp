@@ -39,8 +39,6 @@ class reader {
   /// each claim under a state's `judge`.
   std::vector<std::pair<const task*, const node*>> gotten;
   std::vector<std::pair<const state*, const node*>> judged;
-  /// Where each piece of evidence is declared.
-  by_name<place> evidence_at;
   /// These go into the references of the expressions read next.
   reach within = reach::run;
   const void* owner = nullptr;

@@ -47,6 +47,8 @@ struct call {
 /// The one that it names, or that derives from its request id.
 std::string run_id_for(const call& from, const v1::StartRequest& request);
 
+std::string run_id_for(const call& from, const v1::ForkRequest& request);
+
 /// Asks whichever node hears from the team's workers.
 void find_workers(const call& from, reply<std::vector<v1::Worker>> done);
 
@@ -74,6 +76,10 @@ status serve(const call& from, const v1::PauseRequest& request, reply<v1::PauseR
 status serve(const call& from, const v1::ResumeRequest& request, reply<v1::ResumeResponse>& done);
 status serve(const call& from, const v1::CancelRequest& request, reply<v1::CancelResponse>& done);
 
+status serve(const call& from, const v1::ForkRequest& request, reply<v1::ForkResponse>& done);
+status serve(const call& from, const v1::EraseRequest& request, reply<v1::EraseResponse>& done);
+status serve(const call& from, const v1::SweepRequest& request, reply<v1::SweepResponse>& done);
+
 status serve(const call& from, const v1::WaiveRequest& request, reply<v1::WaiveResponse>& done);
 status serve(const call& from, const v1::AmendRequest& request, reply<v1::AmendResponse>& done);
 status serve(const call& from, const v1::PinRequest& request, reply<v1::PinResponse>& done);
@@ -99,6 +105,10 @@ result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& requ
 result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request);
 result<v1::ListIdeasResponse> serve(const call& from, const v1::ListIdeasRequest& request);
 result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request);
+result<v1::ReplayResponse> serve(const call& from, const v1::ReplayRequest& request);
+result<v1::ChangesResponse> serve(const call& from, const v1::ChangesRequest& request);
+result<v1::DescribeResponse> serve(const call& from, const v1::DescribeRequest& request);
+result<v1::QueuesResponse> serve(const call& from, const v1::QueuesRequest& request);
 result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& request);
 result<v1::ProgressResponse> serve(const call& from, const v1::ProgressRequest& request);
 result<v1::MissingResponse> serve(const call& from, const v1::MissingRequest& request);

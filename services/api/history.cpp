@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
 #include "core/run/decide.hpp"
+#include "core/run/evolve.hpp"
 #include "core/value/payload.hpp"
 #include "services/api/call.hpp"
 #include "services/api/run_view.hpp"
@@ -16,24 +17,6 @@ result<run::state> load(const call& from, const std::string& id) {
   run::state state = STET_TRY(from.node().views.load({from.team, id})).state;
   if (!state.exists()) return run::no_such_run(id);
   return state;
-}
-
-bool is_wanted(const v1::ListRequest& request, const run::state& state) {
-  return (request.workflow().empty() || request.workflow() == state.origin->workflow()) &&
-         (request.outcome() == v1::OUTCOME_UNSPECIFIED ||
-          request.outcome() == state.place->end().outcome()) &&
-         (request.parent().empty() || request.parent() == state.origin->lineage().parent()) &&
-         (!request.open() || !state.ended()) && (!request.without_children() || !state.is_child());
-}
-
-result<projections::page<std::string>> runs_for(const call& from, const v1::ListRequest& request,
-                                                std::size_t size) {
-  if (request.contract().empty()) return from.node().views.runs(from.team, request.page(), size);
-  const auto ended =
-      STET_TRY(from.node().views.history(from.team, request.contract(), request.page(), size));
-  projections::page<std::string> ids{.next = ended.next};
-  for (const projections::past_run& each : ended.entries) ids.entries.push_back(each.id);
-  return ids;
 }
 
 result<v1::InboxResponse> read_inbox(const call& from, const std::string& page,
@@ -77,18 +60,6 @@ class attempt_search {
 
 }  // namespace
 
-result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request) {
-  const std::size_t size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 1000U);
-  const auto ids = STET_TRY(runs_for(from, request, size));
-  v1::ListResponse response;
-  response.set_next_page(ids.next.value_or(""));
-  for (const std::string& id : ids.entries) {
-    const run::state state = STET_TRY(load(from, id));
-    if (is_wanted(request, state)) *response.add_runs() = summarize(state);
-  }
-  return response;
-}
-
 status serve(const call& from, const v1::InboxRequest& request, reply<v1::InboxResponse>& done) {
   auto read = [from, page = request.page()](const std::string& cursor,
                                             reply<v1::InboxResponse> next) {
@@ -115,9 +86,30 @@ result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request) {
   return response;
 }
 
+result<v1::ReplayResponse> serve(const call& from, const v1::ReplayRequest& request) {
+  STET_TRY(check_run_id(request.run()));
+  const run::state now = STET_TRY(load(from, request.run()));
+  if (request.to() > now.head->sequence())
+    return invalid("the run has only ", counted(now.head->sequence(), "event"), "; `stet log ",
+                   request.run(), "` shows them");
+  run::state then;
+  std::vector<run::memo> unused;
+  STET_TRY(from.node().views.read_events({from.team, request.run()}, 0, [&](const auto& stored) {
+    run::evolve(then, stored.event, unused);
+    unused.clear();
+    return stored.event.sequence() != request.to();
+  }));
+  v1::ReplayResponse response;
+  v1::Run& run = *response.mutable_run() = describe(then);
+  run.set_erased(now.place->erased());
+  if (run.erased()) drop_artifacts(run);
+  return response;
+}
+
 result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& request) {
   v1::AttemptId wanted = request.attempt();
   const run::state state = STET_TRY(load(from, wanted.run()));
+  if (state.place->erased()) return run::refusal_of_erased(wanted.run());
   const v1::TaskRow* row = state.tasks.find(wanted.task());
   // An element that has finished is only in the log.
   const bool is_folded = row == nullptr && workflow::index_in(wanted.task());

@@ -88,6 +88,8 @@ class http_server::session : public std::enable_shared_from_this<session> {
                          .content_type = text_of(message[http::field::content_type]),
                          .content_encoding = text_of(message[http::field::content_encoding]),
                          .authorization = text_of(message[http::field::authorization]),
+                         .origin = text_of(message[http::field::origin]),
+                         .session = text_of(message["stet-session"]),
                          .body = std::move(message.body()),
                          .gone = gone_};
     ++server_.open_requests;
@@ -115,7 +117,7 @@ class http_server::session : public std::enable_shared_from_this<session> {
     head_ = cat("HTTP/1.1 ", response.status, " ", text_of(reason),
                 "\r\ncontent-type: ", response.content_type,
                 "\r\ncontent-length: ", response.body.size(),
-                closing_ ? "\r\nconnection: close" : "", "\r\n\r\n");
+                closing_ ? "\r\nconnection: close" : "", "\r\n", response.headers, "\r\n");
     body_ = std::move(response.body);
     const std::array parts = {asio::buffer(head_), asio::buffer(body_)};
     asio::async_write(socket_, parts, [self = shared_from_this()](error_code fault, std::size_t) {

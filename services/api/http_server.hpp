@@ -28,6 +28,9 @@ struct http_request {
   std::string content_type;
   std::string content_encoding;
   std::string authorization;
+  /// From a browser: the page that it comes from, and the console's session.
+  std::string origin;
+  std::string session;
   std::string body;
   /// Set if the caller hangs up before it is answered.
   std::shared_ptr<const std::atomic<bool>> gone;
@@ -37,6 +40,8 @@ struct http_response {
   int status = 200;
   std::string content_type;
   std::string body;
+  /// Further lines of its head, each with its line break.
+  const char* headers = "";
 };
 
 /// HTTP/1.1 on one thread, on which a waiting request costs only its memory. Beast is slow to

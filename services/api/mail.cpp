@@ -119,6 +119,9 @@ status serve(const call& from, const v1::SendMailRequest& request,
   if (!request.as().empty()) STET_TRY(operations::check_address(request.as()));
   if (request.for_case() == v1::SendMailRequest::FOR_NOT_SET)
     return invalid("give `to`, or `reply_to`");
+  // It goes into the command that the recipient is told to answer with.
+  if (!request.thread().empty() && !check_mail_id(request.thread()))
+    return invalid("a thread goes by the id of its first message, such as @alice:7");
   return operate(from, request, done, tell_delivery<v1::SendMailResponse>(from, ""));
 }
 

@@ -18,7 +18,7 @@ inline constexpr bool reads_views =
               v1::OutputRequest, v1::StatusRequest, v1::MigrateRequest, v1::InboxRequest,
               v1::ListIdeasRequest, v1::ListMailRequest, v1::DeadMailRequest, v1::WatchMailRequest,
               v1::ListAgentsRequest, v1::WaitAgentRequest, v1::BriefAgentRequest,
-              v1::TrackRecordRequest>;
+              v1::TrackRecordRequest, v1::ReplayRequest, v1::ForkRequest, v1::QueuesRequest>;
 
 /// These of the operating layer go to a stream's editor, or to the node that has that editor.
 template <class Request>
@@ -31,11 +31,11 @@ inline constexpr bool operates =
 /// The partition whose owner must serve a request. With none, any node can.
 template <class Request>
 std::optional<std::uint32_t> partition_for(const call& from, const Request& request) {
-  if constexpr (std::is_same_v<Request, v1::StartRequest>) {
+  if constexpr (is_one_of<Request, v1::StartRequest, v1::ForkRequest>) {
     return from.node().owned.partition_of({from.team, run_id_for(from, request)});
   } else if constexpr (is_one_of<Request, v1::SignalRequest, v1::PauseRequest, v1::ResumeRequest,
                                  v1::CancelRequest, v1::MigrateRequest, v1::WaiveRequest,
-                                 v1::AmendRequest, v1::PinRequest>) {
+                                 v1::AmendRequest, v1::PinRequest, v1::EraseRequest>) {
     return from.node().owned.partition_of({from.team, request.run()});
   } else if constexpr (std::is_same_v<Request, v1::DecideRequest>) {
     return from.node().owned.partition_of(

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "core/run/roster.hpp"
 #include "services/api/permissions.hpp"
+#include "services/api/web.hpp"
 #include "services/protocol/connect.hpp"
 
 namespace stet::api {
@@ -12,11 +13,6 @@ namespace {
 
 /// Until there are teams, everyone is in this one.
 const std::string only_team = "default";
-
-http_response refusal(const error& why, int http_status = 0) {
-  return {http_status != 0 ? http_status : connect::http_status_of(why.code),
-          std::string(connect::json_type), connect::encode_error(why)};
-}
 
 template <class Request, class Response>
 void invoke(const call& from, Request& request, reply<Response> done) {
@@ -115,6 +111,13 @@ const std::map<std::string, method>& methods() {
       entry<v1::WaiveRequest, v1::WaiveResponse>(),
       entry<v1::AmendRequest, v1::AmendResponse>(),
       entry<v1::PinRequest, v1::PinResponse>(),
+      entry<v1::DescribeRequest, v1::DescribeResponse>(),
+      entry<v1::ReplayRequest, v1::ReplayResponse>(),
+      entry<v1::ChangesRequest, v1::ChangesResponse>(),
+      entry<v1::ForkRequest, v1::ForkResponse>(),
+      entry<v1::EraseRequest, v1::EraseResponse>(),
+      entry<v1::SweepRequest, v1::SweepResponse>(),
+      entry<v1::QueuesRequest, v1::QueuesResponse>(),
       entry<v1::InboxRequest, v1::InboxResponse>(),
       entry<v1::DecideRequest, v1::DecideResponse>(),
       entry<v1::AddIdeaRequest, v1::AddIdeaResponse>(),
@@ -157,21 +160,9 @@ const std::map<std::string, method>& methods() {
   return all;
 }
 
-/// A web page can point a name of its own at this machine, but its requests still carry that name.
-bool names_this_machine(std::string_view host) {
-  if (host.starts_with("[::1]")) return true;
-  host = host.substr(0, host.find(':'));
-  return host == "localhost" || (host.starts_with("127.") &&
-                                 host.find_first_not_of("0123456789.") == std::string_view::npos);
-}
-
 result<call> admit(host& server, const result<actors::engine*>& engine, const limits& bounds,
                    const http_request& request) {
-  if (request.through == door::tcp && !names_this_machine(request.host)) {
-    return fail(errc::permission_denied,
-                "this server has no authentication, and answers only to "
-                "localhost and 127.0.0.1");
-  }
+  if (request.through == door::tcp) STET_TRY(check_browser(request));
   if (request.through == door::tasks && request.authorization.empty())
     return fail(errc::unauthenticated,
                 "this comes from a task, which acts in its own role and never as a person; it "
@@ -202,6 +193,9 @@ void route(host& server, const result<actors::engine*>& engine, const limits& bo
   if (request.path == "/ready") {
     respond(engine ? http_response{200, std::string(connect::json_type), "{}"}
                    : refusal(engine.failure(), 503));
+  } else if (std::optional<http_response> page =
+                 request.is_post ? std::nullopt : console_page(request.path)) {
+    respond(*std::move(page));
   } else if (found == methods().end()) {
     respond(refusal(
         fail(errc::unimplemented, "there is no method ", plain_line(clip(request.path, 100)),

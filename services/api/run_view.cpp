@@ -1,6 +1,7 @@
 #include "services/api/run_view.hpp"
 
 #include "core/run/assignment.hpp"
+#include "core/value/payload.hpp"
 
 namespace stet::api {
 namespace {
@@ -45,7 +46,24 @@ void ask_dispatching_node(const call& from, v1::Run run, reply<v1::Run> done) {
                                              std::move(merge));
 }
 
+void drop_artifacts(v1::Payload& payload) {
+  if (artifact_of(payload) != nullptr) payload.Clear();
+}
+
 }  // namespace
+
+void drop_artifacts(v1::Run& run) {
+  if (run.has_output()) drop_artifacts(*run.mutable_output());
+  if (run.has_request()) drop_artifacts(*run.mutable_request());
+  for (v1::Run::Task& each : *run.mutable_tasks()) each.clear_artifacts();
+  for (auto* some : {run.mutable_evidence(), run.mutable_references()}) {
+    for (v1::Evidence& each : *some) {
+      drop_artifacts(*each.mutable_facts());
+      drop_artifacts(*each.mutable_samples());
+      if (each.has_comparison()) drop_artifacts(*each.mutable_comparison()->mutable_facts());
+    }
+  }
+}
 
 v1::Run summarize(const run::state& state) {
   const v1::RunStarted& origin = *state.origin;
@@ -86,19 +104,29 @@ v1::Run summarize(const run::state& state) {
   run.set_reason(place.end().reason());
   if (place.end().has_output()) *run.mutable_output() = place.end().output();
   *run.mutable_unconfirmed() = place.end().unconfirmed();
+  if (origin.has_fork()) *run.mutable_fork() = origin.fork();
+  run.set_ended_us(place.ended_us());
+  run.set_erased(place.erased());
+  if (run.erased()) drop_artifacts(run);
   return run;
 }
 
-void describe(const call& from, const run::state& state, reply<v1::Run> done) {
+v1::Run describe(const run::state& state) {
   v1::Run run = summarize(state);
   for (const auto& row : state.evidence) {
     if (!row->outdated()) *run.add_evidence() = row->evidence();
   }
   for (const auto& row : state.references) *run.add_references() = row->evidence();
+  for (const auto& row : state.tasks) describe_task(*row, *run.add_tasks());
+  if (run.erased()) drop_artifacts(run);
+  return run;
+}
+
+void describe(const call& from, const run::state& state, reply<v1::Run> done) {
+  v1::Run run = describe(state);
   bool has_unfinished = false;
-  for (const auto& row : state.tasks) {
-    v1::Run::Task& task = *run.add_tasks();
-    describe_task(*row, task);
+  for (v1::Run::Task& task : *run.mutable_tasks()) {
+    const v1::TaskRow* row = state.tasks.find(task.name());
     has_unfinished = has_unfinished || run::is_unfinished(*row);
     if (row->status() == v1::TASK_STATUS_RUNNING) {
       task.set_last_line(from.server->live().last_line(from.team, run::attempt_of(state, *row)));

@@ -61,6 +61,25 @@ status check_event(const std::string& name) {
       "` cannot be the name of an event, which is one word; `stet status RUN` lists them");
 }
 
+template <class Request>
+std::string id_for(const call& from, const Request& request) {
+  if (!request.id().empty()) return request.id();
+  return hex(sha256(from.team + "/", request.request_id()).substr(0, 8));
+}
+
+/// A start, with only what the request says of the run's worker.
+template <class Request>
+result<run::start> start_for_worker(const Request& request) {
+  run::start asked{.own_worker = request.own_worker(),
+                   .tended = request.own_worker() || request.works()};
+  if (!asked.tended) return asked;
+  v1::Worker& caller = asked.caller.emplace();
+  *caller.mutable_offers() = request.offers();
+  *caller.mutable_labels() = request.labels();
+  STET_TRY(check_offer(caller));
+  return asked;
+}
+
 std::string tree_or_empty(const std::string& digest) {
   return digest.empty() ? std::string(empty_digest) : digest;
 }
@@ -74,8 +93,10 @@ v1::Actor actor_of(const call& from) {
 }
 
 std::string run_id_for(const call& from, const v1::StartRequest& request) {
-  if (!request.id().empty()) return request.id();
-  return hex(sha256(from.team + "/", request.request_id()).substr(0, 8));
+  return id_for(from, request);
+}
+std::string run_id_for(const call& from, const v1::ForkRequest& request) {
+  return id_for(from, request);
 }
 
 status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse>& done) {
@@ -86,20 +107,12 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
   const std::string id = run_id_for(from, request);
   STET_TRY(check_own_id(id));
 
-  value input = STET_TRY(json_field(from, "input_json", request.input_json()));
-  run::start asked{.definition = request.definition_digest(),
-                   .input = std::move(input),
-                   .base = tree_or_empty(request.base()),
-                   .files = tree_or_empty(request.files()),
-                   .source = request.source(),
-                   .own_worker = request.own_worker(),
-                   .tended = request.own_worker() || request.works()};
-  if (asked.tended) {
-    v1::Worker& caller = asked.caller.emplace();
-    *caller.mutable_offers() = request.offers();
-    *caller.mutable_labels() = request.labels();
-    STET_TRY(check_offer(caller));
-  }
+  run::start asked = STET_TRY(start_for_worker(request));
+  asked.definition = request.definition_digest();
+  asked.input = STET_TRY(json_field(from, "input_json", request.input_json()));
+  asked.base = tree_or_empty(request.base());
+  asked.files = tree_or_empty(request.files());
+  asked.source = request.source();
   std::optional<v1::Definition> definition;
   if (request.has_definition()) definition = std::move(*request.mutable_definition());
   auto await = [from, id, wait_ms = request.wait_ms()](const actors::answer&,
@@ -110,6 +123,30 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
                          std::move(definition),
                          then<actors::answer>(std::move(done), std::move(await)),
                          std::bind_front(find_workers, from));
+  return {};
+}
+
+status serve(const call& from, const v1::ForkRequest& request, reply<v1::ForkResponse>& done) {
+  STET_TRY(check_request_id(request.request_id()));
+  STET_TRY(check_run_id(request.source()));
+  const std::string id = run_id_for(from, request);
+  STET_TRY(check_own_id(id));
+  run::command asked{STET_TRY(start_for_worker(request)), actor_of(from), request.request_id()};
+  auto describe = [from, id](const actors::answer& /*given*/, reply<v1::ForkResponse> next) {
+    answer_with_run(from, id, 0, 0, std::move(next));
+  };
+  from.engine->fork({from.team, id}, request, std::move(asked),
+                    then<actors::answer>(std::move(done), std::move(describe)));
+  return {};
+}
+
+status serve(const call& from, const v1::EraseRequest& request, reply<v1::EraseResponse>& done) {
+  return change(from, request, run::erase{request.reason()}, done);
+}
+
+status serve(const call& from, const v1::SweepRequest& /*request*/,
+             reply<v1::SweepResponse>& done) {
+  from.engine->sweep(from.team, std::move(done));
   return {};
 }
 

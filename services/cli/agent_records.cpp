@@ -53,6 +53,17 @@ std::string run_id_of(const v1::Agent& agent) {
   return agent.has_attempt() ? agent.attempt().run() : operations::run_in(agent.address());
 }
 
+result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api) {
+  std::vector<v1::DeadLetter> all;
+  v1::DeadMailRequest request;
+  do {
+    const auto page = STET_TRY(api.call<v1::DeadMailResponse>(request));
+    all.insert(all.end(), page.letters().begin(), page.letters().end());
+    request.set_page(page.next_page());
+  } while (!request.page().empty());
+  return all;
+}
+
 urgency urgency_of(const v1::Agent& agent) {
   const sight::State state = agent.seen().state();
   if (agent.lane() == v1::Agent::LANE_STALE) return urgency::stale;

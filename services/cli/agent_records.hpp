@@ -17,6 +17,8 @@ result<v1::Agent> get_agent(client::client& api, const std::string& address);
 /// A role's run, or the last that a standing agent worked for.
 std::string run_id_of(const v1::Agent& agent);
 
+result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api);
+
 /// The lower, the sooner somebody should look.
 enum class urgency : std::uint8_t {
   stale,

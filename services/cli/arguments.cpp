@@ -28,6 +28,7 @@ class grammar {
     add_mailboxes();
     add_inspecting();
     add_subjects();
+    add_history();
     add_checking();
     add_operating();
     app_.footer(epilogue);
@@ -405,7 +406,13 @@ class grammar {
     text(list, "--outcome", "END", set_.outcome, "Only those that ended so");
     text(list, "--parent", "RUN", set_.run, "Only this run's children");
     list.add_flag("--open", set_.open, "Only those that have not ended");
+    text(list, "--search", "WORDS", set_.search,
+         "Only those with each word in their id, workflow or request");
+    add_period(list);
     number(list, "--limit", set_.limit, INT32_MAX, "At most this many");
+    CLI::App& ui = add("ui", "Open the web console, by a link that works once", ui_command);
+    number(ui, "--port", set_.port, 65535, "Its port on this machine (any free one)");
+    ui.add_flag("--no-open", set_.no_open, "Only print the link");
     add_on_run("explain", "Say why a run stands where it does, and whose move it is",
                explain_command);
     add_on_run("record", "Print a run's task record, as Markdown", record_command);
@@ -448,6 +455,69 @@ class grammar {
     apply.add_flag("--force", set_.force, "Even if the run was not accepted");
   }
 
+  void add_period(CLI::App& to) {
+    text(to, "--since", "TIME", set_.since,
+         "Only runs that started since then, such as 7d or 2030-01-31");
+    text(to, "--until", "TIME", set_.until, "Only those that started before then");
+  }
+
+  void add_history() {
+    group_ = "Audit and reuse";
+    CLI::App& audit = add("audit", "Derive a run again from its facts; exit 1 if anything differs",
+                          audit_command);
+    CLI::Option* one =
+        text(audit, "RUN|BUNDLE", "", set_.file, "A run's id, or a file that `export` wrote");
+    audit.add_flag("--all", set_.all, "All of the team's runs")->excludes(one);
+    add_period(audit);
+    text(audit, "--workflow", "NAME", set_.workflow, "Only this workflow's runs");
+    text(audit, "--key", "KEY", set_.key,
+         "The public key that must have signed the bundle: hex, or a file")
+        ->needs(one);
+    text(audit, "--head", "HASH", set_.head, "The hash that the run's log must end in")->needs(one);
+
+    number(add_on_run("replay", "Show a run as it stood after any event, running nothing",
+                      replay_command),
+           "--to", set_.sequence, INT32_MAX, "The event's number (the last)");
+
+    CLI::App& fork =
+        add_on_run("fork", "Start a run that goes on from another's history", fork_command);
+    text(fork, "FILE", "", set_.file, "A newer workflow file to go on with");
+    number(fork, "--at", set_.sequence, INT32_MAX, "The last event to keep (as late as can be)");
+    texts(fork, "--limit", "NAME=VALUE", set_.limits,
+          "A new usd, tokens, time, tasks, transitions, depth or visits.STATE")
+        ->allow_extra_args(false);
+    text(fork, "--id", "ID", set_.id, "The new run's id");
+    add_follow_flags(fork);
+
+    CLI::App& judge =
+        add("judge", "Judge past runs under another contract, changing nothing", judge_command);
+    text(judge, "FILE", "", set_.file, "The contract, or a workflow that has it")->required();
+    texts(judge, "RUN", "", set_.names, "The runs' ids");
+    text(judge, "--workflow", "NAME", set_.workflow, "All ended runs of this workflow");
+    add_period(judge);
+
+    CLI::App& exporting =
+        add_on_run("export", "Write a run and its children into one signed file", export_command);
+    text(exporting, "-o,--output", "FILE", set_.file, "The bundle to write")->required();
+    text(exporting, "--key", "FILE", set_.key,
+         "An Ed25519 private key in PEM, in place of this home's own");
+    exporting.add_flag("--force", set_.force, "Replace a file that is there");
+
+    CLI::App& importing = add("import", "Audit a bundle, and take its runs in", import_command);
+    text(importing, "BUNDLE", "", set_.file, "A file that `export` wrote")->required();
+    text(importing, "--key", "KEY", set_.key, "The public key that must have signed it");
+
+    CLI::App& erase =
+        add("erase", "Remove ended runs' artifacts for good, and keep their logs", erase_command);
+    CLI::Option* named =
+        texts(erase, "RUN", "", set_.names, "The runs' ids; their children go too");
+    text(erase, "--older-than", "TIME", set_.older_than,
+         "All that ended longer ago, such as 90d, but no baseline")
+        ->excludes(named);
+    add_reason(erase, false);
+    erase.add_flag("--dry-run", set_.dry_run, "Only say which runs it would erase");
+  }
+
   void add_checking() {
     group_ = "Write and check files";
     CLI::App& init =
@@ -461,9 +531,19 @@ class grammar {
     init.add_flag("--force", set_.force, "Replace a file that is there");
     add_offline(app_, "schema", "Print the JSON Schema of a workflow file, for editors",
                 schema_command);
-    text(
-        add_offline(app_, "check", "Check a workflow's names, types and references", check_command),
-        "FILE", "", set_.file, "The workflow file")
+    text(add_offline(app_, "check", "Explore all that a workflow can do; exit 2 on an error",
+                     check_command),
+         "FILE", "", set_.file, "The workflow file")
+        ->required();
+    CLI::App& graph =
+        add_offline(app_, "graph", "Draw a workflow's state machine or its tasks", graph_command);
+    text(graph, "FILE", "", set_.file, "The workflow file")->required();
+    text(graph, "--format", "F", set_.format,
+         "mermaid, dot, or matrix for a table of states and events (mermaid)");
+    graph.add_flag("--tasks", set_.tasks, "The task graph");
+    text(add_offline(app_, "test", "Play scripted results to a workflow, executing nothing",
+                     test_command),
+         "FILE", "", set_.file, "NAME.test.yaml, or the workflow NAME.yaml beside it")
         ->required();
     CLI::App& evidence = add_family("evidence", "`evidence read`: show what a report yields");
     CLI::App& read =

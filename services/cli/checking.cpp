@@ -6,6 +6,7 @@
 #include "formats/reports/reports.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
+#include "services/cli/findings.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
@@ -29,16 +30,7 @@ void print_examination(const evidence::examination& seen, const value::map& fact
 
 result<int> check_command(const options& given) {
   const auto loaded = STET_TRY(load_workflow_file(given));
-  if (!loaded) return 2;
-  const workflow::model& flow = *loaded->model;
-  if (given.json) {
-    print_json(value::map{{"valid", true}, {"workflow", flow.name}, {"problems", value::list{}}});
-  } else {
-    print(cat(plain_line(given.file), " is valid: ", counted(flow.states.size(), "state"), ", ",
-              counted(flow.tasks.size(), "task"), ", ",
-              counted(flow.contract.claims.size(), "claim"), "\n"));
-  }
-  return 0;
+  return loaded ? report_findings(given, *loaded) : 2;
 }
 
 result<int> evidence_read_command(const options& given) {

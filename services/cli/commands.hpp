@@ -11,11 +11,33 @@ result<int> wait_command(const options& given);
 result<int> pause_command(const options& given);
 result<int> cancel_command(const options& given);
 result<int> signal_command(const options& given);
+result<int> fork_command(const options& given);
 
 // inspecting.cpp
 result<int> list_command(const options& given);
 result<int> log_command(const options& given);
 result<int> output_command(const options& given);
+result<int> replay_command(const options& given);
+
+// auditing.cpp
+result<int> audit_command(const options& given);
+result<int> export_command(const options& given);
+result<int> import_command(const options& given);
+
+// judging.cpp
+result<int> judge_command(const options& given);
+
+// erasing.cpp
+result<int> erase_command(const options& given);
+
+// ui.cpp
+result<int> ui_command(const options& given);
+
+// graph.cpp
+result<int> graph_command(const options& given);
+
+// rehearsing.cpp
+result<int> test_command(const options& given);
 
 // explain.cpp
 result<int> explain_command(const options& given);

@@ -32,8 +32,8 @@ whose_move move_after_end(const v1::Run& run) {
   if (run.outcome() == v1::OUTCOME_ESCALATED)
     return {"operator", "the workflow hands this to a person"};
   if (run.outcome() == v1::OUTCOME_EXHAUSTED && run.reason().find("`limits.") != std::string::npos)
-    return {"operator",
-            "the run has used what it was allowed; raise that limit, and start a new run"};
+    return {"operator", cat("the run has used what it was allowed; go on with `stet fork ",
+                            run.id(), " --limit NAME=VALUE`")};
   if (run.state().empty())
     return {"environment", "mend what the reason names, and start a new run"};
   if (!judged.findings().empty() && judged.findings(0).code() == "declined")
@@ -44,6 +44,9 @@ whose_move move_after_end(const v1::Run& run) {
         run.reason().find(task.child()) != std::string::npos)
       return {"author", cat("see why with `stet explain ", task.child(), "`")};
   }
+  if (!judged.findings().empty() && judged.findings(0).owner() == v1::OWNER_ENVIRONMENT)
+    return {"environment",
+            cat("mend what the feedback names, and go on with `stet fork ", run.id(), "`")};
   if (!judged.findings().empty())
     return {word(judged.findings(0).owner()), "mend what the feedback names, and start a new run"};
   if (judged.verdict() == v1::VERDICT_FAILED)
@@ -58,7 +61,8 @@ whose_move move_after_end(const v1::Run& run) {
       std::ranges::any_of(run.evidence(), has_no_result))
     return {"environment",
             "the samples cannot tell; take more, or on a quieter machine, and start a new run"};
-  return {"contract", "mend the workflow as the reason says, and start a new run"};
+  return {"contract", cat("mend the workflow as the reason says, and go on with `stet fork ",
+                          run.id(), " FILE`")};
 }
 
 whose_move move_of(const v1::Run& run) {
@@ -85,7 +89,8 @@ bool is_turn(const v1::Event& event) {
   return event.has_transitioned() || event.has_judged() || event.has_error_raised() ||
          event.has_signal_ignored() || (event.has_wait_began() && !event.wait_began().asks()) ||
          event.has_question_asked() || event.has_question_answered() || event.has_claim_waived() ||
-         event.has_contract_amended() || event.has_answer_refused() || event.has_plan_adopted();
+         event.has_contract_amended() || event.has_answer_refused() || event.has_plan_adopted() ||
+         event.has_run_forked();
 }
 
 /// The latest turns of the run: its verdicts, its errors and its moves, with what their guards
@@ -129,7 +134,7 @@ result<int> explain_command(const options& given) {
   }
   const palette paint(STDOUT_FILENO);
   const std::vector<row> evidence = STET_TRY(evidence_rows(api, run));
-  std::string text = cat(summary_of(run, paint), evidence.empty() ? "" : "Evidence\n",
+  std::string text = cat(summary_of(run, paint, os::now()), evidence.empty() ? "" : "Evidence\n",
                          table_of(evidence, paint, "  "), steps.empty() ? "" : "How it got here\n");
   for (const cell& step : steps) text += indent(paint(step.how, plain_line(step.text)), "  ");
   if (!feedback.empty()) text += "Feedback\n" + indent(plain(feedback), "  ");

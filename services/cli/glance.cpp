@@ -29,6 +29,7 @@ struct fleet {
   std::vector<std::string> open;
   std::map<std::string, v1::Run> runs;
   std::size_t in_inbox = 0;
+  std::size_t dead_letters = 0;
 
   const v1::Run* run_of(const v1::Agent& agent) const {
     const auto found = runs.find(run_id_of(agent));
@@ -49,6 +50,7 @@ result<fleet> survey(client::client& api, bool with_children, bool in_full) {
   }));
   std::string cursor;
   all.in_inbox = STET_TRY(read_inbox(api, cursor)).size();
+  all.dead_letters = STET_TRY(list_dead_letters(api)).size();
   return all;
 }
 
@@ -79,14 +81,12 @@ value::map tally(const fleet& all) {
       return each.stale().empty() && each.seen().state() == state;
     });
   std::set<std::string> owed;
-  std::uint64_t dead = 0;
   for (const v1::Agent& agent : all.agents) {
-    dead += agent.dead_letters();
     for (const v1::Obligation& each : agent.ledger()) {
       if (each.stage() != v1::Obligation::STAGE_FILLED) owed.insert(each.id());
     }
   }
-  counts.insert({{"requests", owed.size()}, {"dead_letters", dead}});
+  counts.insert({{"requests", owed.size()}, {"dead_letters", all.dead_letters}});
   return counts;
 }
 

@@ -19,7 +19,7 @@ result<int> print_runs(const options& given, v1::ListRequest request) {
   if (!request.parent().empty()) STET_TRY(get_run(api, request.parent()));
   // A fleet's children would bury the rest of a table.
   request.set_without_children(!given.json && request.parent().empty() &&
-                               request.workflow().empty());
+                               request.workflow().empty() && request.search().empty());
   std::vector<row> rows = {heading({"RUN", "WORKFLOW", "STATUS", "STATE", "STARTED", "REASON"})};
   STET_TRY(each_run(api, request, given.limit, [&](const v1::Run& run) -> status {
     if (given.json) {
@@ -88,8 +88,7 @@ class transcript_printer {
 }  // namespace
 
 result<int> list_command(const options& given) {
-  v1::ListRequest request;
-  request.set_workflow(given.workflow);
+  v1::ListRequest request = STET_TRY(runs_asked_for(given));
   request.set_open(given.open);
   request.set_parent(valid_utf8(given.run));
   request.set_outcome(outcome_named(given.outcome));
@@ -116,6 +115,24 @@ result<int> log_command(const options& given) {
     if (ended || !given.follow) return 0;
     STET_TRY(api.call<v1::WatchResponse>(more));
   }
+}
+
+result<int> replay_command(const options& given) {
+  client::client api = STET_TRY(connect_to(given));
+  v1::ReplayRequest request;
+  request.set_run(given.run);
+  request.set_to(given.sequence);
+  const v1::Run run = STET_TRY(api.call<v1::ReplayResponse>(request)).run();
+  if (given.json) {
+    print_json(STET_TRY(record_of(api, run)));
+    return 0;
+  }
+  v1::LogRequest last;
+  last.set_run(given.run);
+  last.set_after(run.sequence() - 1);
+  print_event(STET_TRY(api.call<v1::LogResponse>(last)).entries(0), given);
+  print(summary_of(run, palette(STDOUT_FILENO), run.updated_us()));
+  return 0;
 }
 
 result<int> output_command(const options& given) {

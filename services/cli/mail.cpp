@@ -198,26 +198,21 @@ result<int> mail_owed_command(const options& given) {
 result<int> mail_dead_command(const options& given) {
   client::client api = STET_TRY(connect(given));
   std::vector<row> rows = {heading({"MAIL", "FROM", "TO", "CAUSE", "DIED", "TEXT"})};
-  v1::DeadMailRequest request;
-  do {
-    const auto page = STET_TRY(api.call<v1::DeadMailResponse>(request));
-    for (const v1::DeadLetter& each : page.letters()) {
-      const v1::Mail& mail = each.mail();
-      value::map record = {{"cause", word(each.cause())},
-                           {"reason", each.reason()},
-                           {"died", time_or_null(each.died_us())},
-                           {"answer_with", {}}};
-      record.merge(record_of(mail));
-      if (given.json) print_json(record);
-      rows.push_back({{mail.id(), tone::bold},
-                      {mail.from()},
-                      {mail.to()},
-                      {word(each.cause()), tone::wary},
-                      {age_of(each.died_us()) + " ago"},
-                      {clip(mail.body().text(), 60), tone::dim}});
-    }
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
+  for (const v1::DeadLetter& each : STET_TRY(list_dead_letters(api))) {
+    const v1::Mail& mail = each.mail();
+    value::map record = {{"cause", word(each.cause())},
+                         {"reason", each.reason()},
+                         {"died", time_or_null(each.died_us())},
+                         {"answer_with", {}}};
+    record.merge(record_of(mail));
+    if (given.json) print_json(record);
+    rows.push_back({{mail.id(), tone::bold},
+                    {mail.from()},
+                    {mail.to()},
+                    {word(each.cause()), tone::wary},
+                    {age_of(each.died_us()) + " ago"},
+                    {clip(mail.body().text(), 60), tone::dim}});
+  }
   print_rows(given, rows, "No dead letters.\n");
   if (!given.json && rows.size() > 1)
     print_progress(

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "core/operations/address.hpp"
 #include "os/system.hpp"
+#include "services/audit/archive.hpp"
 #include "services/cli/agent_records.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
@@ -68,43 +69,13 @@ status copy_artifacts(const home& at, client::client& there) {
   return {};
 }
 
-/// The events of one command share their time, and must stay in one commit.
-result<std::string> history_of(client::client& here, const std::string& run) {
-  std::vector<v1::Commit> commits;
-  time_us time = -1;
-  v1::LogRequest request;
-  request.set_run(run);
-  request.set_with_stored(true);
-  STET_TRY(read_log(here, request, [&](const v1::LogResponse::Entry& entry) {
-    if (entry.event().time_us() != time) commits.emplace_back();
-    time = entry.event().time_us();
-    v1::SealedEvent& sealed = *commits.back().add_events();
-    sealed.set_event(entry.stored());
-    sealed.set_hash(unhex(entry.hash()));
-  }));
-  v1::Record record;
-  for (const v1::Commit& each : commits) record.add_commits(each.SerializeAsString());
-  return record.SerializeAsString();
-}
-
 status copy_run(client::client& here, client::client& there, const std::string& run, tally& done) {
-  std::string history = STET_TRY(history_of(here, run));
-  v1::MigrateRequest request;
-  request.set_run(run);
-  if (history.size() <= mib) {
-    request.mutable_history()->set_data(std::move(history));
-  } else {
-    v1::Artifact& whole = *request.mutable_history()->mutable_artifact();
-    whole.set_digest(digest_of(history));
-    whole.set_size(history.size());
-    STET_TRY(client::upload(
-        there, {{whole.digest(), {.size = whole.size(), .bytes = std::move(history)}}}));
-  }
-  const result<v1::MigrateResponse> taken = there.call<v1::MigrateResponse>(request);
+  const audit::history events = STET_TRY(audit::archive_of(here)->history_of(run));
+  const result<std::uint64_t> taken = audit::send_history(there, run, events);
   if (!taken && client::is_passing(taken.failure().code)) return taken.failure();
   if (taken) {
     ++done.runs;
-    done.events += taken->events_added();
+    done.events += *taken;
   } else {
     done.refused.emplace_back(run, taken.failure().message);
   }

@@ -164,6 +164,14 @@ narrated narrate(const v1::Event& event) {
       return {{word(event.run_ended().outcome()) + because(event.run_ended().reason()),
                tone_of(event.run_ended().outcome())},
               false};
+    case v1::Event::kRunForked: {
+      const v1::ForkPoint& point = event.run_forked().origin().fork();
+      const auto& again = event.run_forked().again();
+      return {{cat("forked from ", point.run(), " after event ", point.sequence(),
+                   again.empty() ? "" : "; to do again: ", first_few(again, 8))}};
+    }
+    case v1::Event::kRunErased:
+      return {{"erased" + because(event.run_erased().reason()), tone::wary}};
     case v1::Event::kRunPaused: return {{"paused", tone::wary}};
     case v1::Event::kRunResumed: return {{"resumed"}};
     case v1::Event::kRunYielded:

@@ -95,6 +95,22 @@ struct options {
   bool off = false;
   bool line = false;
 
+  /// Checks and history.
+  std::vector<std::string> names;
+  std::vector<std::string> limits;
+  std::string id;
+  std::string search;
+  std::string since;
+  std::string until;
+  std::string older_than;
+  std::string key;
+  std::string head;
+  std::uint32_t sequence = 0;
+  std::uint32_t port = 0;
+  bool tasks = false;
+  bool dry_run = false;
+  bool no_open = false;
+
   std::string listen;
   std::string artifacts;
   bool no_auth = false;

@@ -151,6 +151,14 @@ const FieldDescriptor* type_field(const v1::Event& event) {
 
 }  // namespace
 
+value::map record_of(const v1::Judgment& judged) {
+  return {{"health", or_null(word(judged.health()))},
+          {"verdict", or_null(word(judged.verdict()))},
+          {"findings", list_of(judged.findings(), by_schema)},
+          {"warnings", list_of(judged.warnings(), by_schema)},
+          {"claims", list_of(judged.claims(), record_of_claim)}};
+}
+
 value record_of(const v1::Finding& finding) { return plainly(finding); }
 
 value::map record_of(const v1::Question& question) {
@@ -201,48 +209,47 @@ value record_of(const v1::Worker& worker) {
 }
 
 result<value::map> record_of(client::client& api, const v1::Run& run) {
-  const v1::Judgment& judged = run.judgment();
   value::map evidence;
   for (const v1::Evidence& each : run.evidence())
     evidence[each.name()] = STET_TRY(record_of_evidence(api, each));
   const value output = STET_TRY(client::download(api, run.output()));
   const value request = STET_TRY(client::download(api, run.request()));
-  return value::map{{"id", run.id()},
-                    {"workflow", run.workflow()},
-                    {"parent", or_null(run.parent())},
-                    {"spent", plainly(run.spent())},
-                    {"request", request},
-                    {"state", run.state()},
-                    {"outcome", or_null(word(run.outcome()))},
-                    {"reason", or_null(run.reason())},
-                    {"health", or_null(word(judged.health()))},
-                    {"verdict", or_null(word(judged.verdict()))},
-                    {"findings", list_of(judged.findings(), by_schema)},
-                    {"warnings", list_of(judged.warnings(), by_schema)},
-                    {"evidence", evidence},
-                    {"contract", or_null(run.contract())},
-                    {"amended", run.amended()},
-                    {"pinned", run.pinned()},
-                    {"waivers", list_of(run.waivers(), record_of_waiver)},
-                    {"approvals", list_of(run.approvals())},
-                    {"gaps", list_of(run.gaps(), by_schema)},
-                    {"requests", list_of(run.questions(),
-                                         [](const v1::Question& each) { return record_of(each); })},
-                    {"claims", list_of(judged.claims(), record_of_claim)},
-                    {"failures", list_of(run.failures(), record_of_failure)},
-                    {"flakiness", list_of(run.flakiness(), by_schema)},
-                    {"subject", run.subject()},
-                    {"base", run.base()},
-                    {"visits", value::map(run.visits().begin(), run.visits().end())},
-                    {"output", output},
-                    {"tasks", list_of(run.tasks(), record_of_task)},
-                    {"waits_for", list_of(run.waits_for())},
-                    {"paused", run.paused()},
-                    {"cancelling", run.cancelling()},
-                    {"unconfirmed", list_of(run.unconfirmed())},
-                    {"sequence", run.sequence()},
-                    {"started", time_or_null(run.started_us())},
-                    {"updated", time_or_null(run.updated_us())}};
+  value::map record = {
+      {"id", run.id()},
+      {"workflow", run.workflow()},
+      {"parent", or_null(run.parent())},
+      {"spent", plainly(run.spent())},
+      {"request", request},
+      {"state", run.state()},
+      {"outcome", or_null(word(run.outcome()))},
+      {"reason", or_null(run.reason())},
+      {"evidence", evidence},
+      {"contract", or_null(run.contract())},
+      {"amended", run.amended()},
+      {"pinned", run.pinned()},
+      {"erased", run.erased()},
+      {"fork", run.has_fork() ? plainly(run.fork()) : value()},
+      {"waivers", list_of(run.waivers(), record_of_waiver)},
+      {"approvals", list_of(run.approvals())},
+      {"gaps", list_of(run.gaps(), by_schema)},
+      {"requests",
+       list_of(run.questions(), [](const v1::Question& each) { return record_of(each); })},
+      {"failures", list_of(run.failures(), record_of_failure)},
+      {"flakiness", list_of(run.flakiness(), by_schema)},
+      {"subject", run.subject()},
+      {"base", run.base()},
+      {"visits", value::map(run.visits().begin(), run.visits().end())},
+      {"output", output},
+      {"tasks", list_of(run.tasks(), record_of_task)},
+      {"waits_for", list_of(run.waits_for())},
+      {"paused", run.paused()},
+      {"cancelling", run.cancelling()},
+      {"unconfirmed", list_of(run.unconfirmed())},
+      {"sequence", run.sequence()},
+      {"started", time_or_null(run.started_us())},
+      {"updated", time_or_null(run.updated_us())}};
+  record.merge(record_of(run.judgment()));
+  return record;
 }
 
 std::string type_of(const v1::Event& event) {
@@ -262,6 +269,7 @@ value record_of(const v1::LogResponse::Entry& entry) {
       {"by", name_of(event.by())},
       {"role", or_null(event.by().role())},
       {"request_id", or_null(event.request_id())},
+      {"inherited_from", or_null(event.inherited_from())},
       {"hash", entry.hash()},
       {"data", type_field(event) != nullptr ? plainly(event, type_field(event), -1) : value()}};
 }

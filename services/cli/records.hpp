@@ -13,6 +13,7 @@ inline value time_or_null(time_us time) { return time == 0 ? value() : value(for
 result<value::map> record_of(client::client& api, const v1::Run& run);
 
 value record_of(const v1::LogResponse::Entry& entry);
+value::map record_of(const v1::Judgment& judged);
 value record_of(const v1::Finding& finding);
 value::map record_of(const v1::Question& question);
 value::map record_of(const v1::Idea& idea);

@@ -109,6 +109,16 @@ result<int> run_command(const options& given) {
   return start_run(api, given, STET_TRY(prepare_start(api, given, *loaded)));
 }
 
+result<int> fork_command(const options& given) {
+  std::optional<formats::loaded_workflow> newer;
+  if (!given.file.empty()) newer = STET_TRY(load_workflow_file(given));
+  if (!given.file.empty() && !newer) return 2;
+  client::client api = STET_TRY(connect_to(given));
+  const v1::ForkRequest request = STET_TRY(prepare_fork(api, given, newer ? &*newer : nullptr));
+  const v1::Run run = STET_TRY(api.call<v1::ForkResponse>(request)).run();
+  return see_through(api, given, run, run.fork().sequence(), part_of(api, given));
+}
+
 result<int> resume_command(const options& given) {
   if (given.background) os::set_process_name("stet");
   client::client api = STET_TRY(connect_to(given));

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "core/ideas/ideas.hpp"
+#include "core/run/decide.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "services/cli/records.hpp"
@@ -140,6 +141,30 @@ v1::Run run_to_attend(client::client& api, const v1::Run& run) {
   return next_move(run).empty() ? find_stalled_child(api, run).value_or(run) : run;
 }
 
+result<time_us> time_of(std::string_view flag, const std::string& written) {
+  if (written.empty()) return 0;
+  if (const std::optional<duration> ago = parse_duration(written))
+    return std::max<time_us>(1, later(os::now(), -*ago));
+  if (const std::optional<time_us> time = parse_time(written)) return std::max<time_us>(1, *time);
+  return invalid(
+      flag, " takes a time ago, such as 7d, or one such as 2030-01-31 or 2030-01-31T09:00:00Z");
+}
+
+result<v1::ListRequest> runs_asked_for(const options& given) {
+  v1::ListRequest request;
+  request.set_workflow(valid_utf8(given.workflow));
+  request.set_search(valid_utf8(given.search));
+  request.set_since_us(STET_TRY(time_of("--since", given.since)));
+  request.set_until_us(STET_TRY(time_of("--until", given.until)));
+  return request;
+}
+
+result<v1::Run> get_kept_run(client::client& api, const std::string& id) {
+  v1::Run run = STET_TRY(get_run(api, id));
+  if (run.erased()) return run::refusal_of_erased(id);
+  return run;
+}
+
 result<std::string> data_of(const options& given) {
   const result<value> data = parse_json(given.data);
   if (data || given.data.empty()) return given.data;
@@ -162,7 +187,7 @@ status print_run(client::client& api, const options& given, const v1::Run& run) 
 result<std::string> describe_run(client::client& api, const v1::Run& run, const std::string& more) {
   const value output = STET_TRY(client::download(api, run.output()));
   const std::string next = plain_line(next_move(run_to_attend(api, run)));
-  return cat(summary_of(run, palette(STDOUT_FILENO)), more,
+  return cat(summary_of(run, palette(STDOUT_FILENO), os::now()), more,
              output.is_null() ? "" : "Output\n" + indent(plain(to_text(output)), "  "),
              next.empty() ? "" : cat("Next: ", next, "\n"));
 }
@@ -215,17 +240,24 @@ result<std::optional<formats::loaded_workflow>> load_workflow_file(const options
   result<formats::loaded_workflow> loaded = formats::load_workflow(file, bounds, problems);
   if (loaded) return std::optional(*std::move(loaded));
 
-  print_progress(loaded.failure().message + "\n");
-  if (!given.json) return std::nullopt;
+  report_problems(given, loaded.failure(), problems);
+  return std::nullopt;
+}
+
+void report_problems(const options& given, const error& described,
+                     const std::vector<workflow::problem>& problems) {
+  print_progress(described.message + "\n");
+  if (!given.json) return;
   value::list listed;
   for (const auto& [at, message, name] : problems) {
-    listed.emplace_back(value::map{{"file", valid_utf8(name)},
+    listed.emplace_back(value::map{{"code", "invalid"},
+                                   {"path", value::list()},
+                                   {"file", valid_utf8(name)},
                                    {"line", at.line},
                                    {"column", at.column},
                                    {"message", valid_utf8(message)}});
   }
-  print_json(value::map{{"valid", false}, {"problems", listed}});
-  return std::nullopt;
+  print_json(value::map{{"valid", false}, {"problems", listed}, {"warnings", value::list()}});
 }
 
 result<std::vector<v1::Label>> labels_of(const options& given) {

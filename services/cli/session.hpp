@@ -25,6 +25,14 @@ result<std::string> text_of(const options& given);
 
 result<v1::Run> get_run(client::client& api, const std::string& id);
 
+/// It refuses one that has been erased.
+result<v1::Run> get_kept_run(client::client& api, const std::string& id);
+
+/// A flag's time, or zero if it was not given.
+result<time_us> time_of(std::string_view flag, const std::string& written);
+/// By `--workflow`, `--search`, `--since` and `--until`.
+result<v1::ListRequest> runs_asked_for(const options& given);
+
 /// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
                 const std::function<status(const v1::Run&)>& take);
@@ -79,6 +87,9 @@ result<formats::given_file> open_named_file(const std::string& path, const limit
 
 /// Nothing if the file has mistakes, which have then been printed.
 result<std::optional<formats::loaded_workflow>> load_workflow_file(const options& given);
+
+void report_problems(const options& given, const error& described,
+                     const std::vector<workflow::problem>& problems);
 
 /// As given on the command line, without the machine's own.
 result<std::vector<v1::Label>> labels_of(const options& given);

@@ -6,6 +6,7 @@
 #include "core/workflow/inputs.hpp"
 #include "formats/yaml.hpp"
 #include "os/system.hpp"
+#include "services/cli/findings.hpp"
 #include "services/cli/leaks.hpp"
 #include "services/cli/preflight.hpp"
 #include "services/cli/session.hpp"
@@ -36,35 +37,69 @@ result<value> gather_input(const options& given, const workflow::model& flow,
   return workflow::complete_input(flow, input);
 }
 
+/// Says whether the caller will be the run's worker, and what kind of one.
+template <class Request>
+status introduce_worker(const client::client& api, const options& given, Request& request) {
+  request.set_request_id(os::random_hex());
+  request.set_own_worker(api.server().local() != nullptr);
+  request.set_works(given.work);
+  if (request.own_worker() || request.works()) {
+    *request.mutable_offers() = STET_TRY(worker_settings(api.server(), given)).serves.offers();
+    for (v1::Label& each : STET_TRY(labels_of(given))) *request.add_labels() = std::move(each);
+  } else if (!given.offers.empty() || !given.labels.empty() || !given.secrets.empty()) {
+    return invalid(
+        "--offers, --label and --secret describe a worker; on a shared server give them to `stet "
+        "worker`, or add --work");
+  }
+  return {};
+}
+
+/// What the caller should know before it runs a workflow.
+status look_over(const client::client& api, const options& given,
+                 const formats::loaded_workflow& loaded) {
+  warn_of_findings(loaded);
+  if (api.server().local() == nullptr && !given.work) return {};
+  const worker::settings terms = STET_TRY(worker_settings(api.server(), given));
+  STET_TRY(check_agents(loaded, terms));
+  for (const std::string& name : loaded.model->secrets) {
+    if (!terms.secrets.contains(name) && !terms.env.contains(name))
+      print_progress(cat("stet: warning: this worker has no secret `", name,
+                         "`, so it cannot run a task that names it\n"));
+  }
+  return {};
+}
+
+result<fs::path> folder_of(const std::string& file) {
+  return os::full_path(fs::path(".") / fs::path(file).parent_path());
+}
+
+/// As an artifact it can be as large as the `workflow` limit allows, whatever a message may be.
+result<std::string> send_definition(client::client& api, const fs::path& beside,
+                                    const formats::loaded_workflow& loaded) {
+  v1::Definition pinned = loaded.definition;
+  for (v1::Definition::File& file : *pinned.mutable_files()) {
+    if (const auto child = loaded.children.find(file.path()); child != loaded.children.end())
+      file.set_tree(STET_TRY(
+          workspace::send_files(api, (beside / file.path()).parent_path(), *child->second)));
+  }
+  const std::string definition = pinned.SerializeAsString();
+  std::string digest = digest_of(definition);
+  STET_TRY(client::upload(api, {{digest, {.size = definition.size(), .bytes = definition}}}));
+  return digest;
+}
+
 }  // namespace
 
 result<v1::StartRequest> prepare_start(client::client& api, const options& given,
                                        const formats::loaded_workflow& loaded) {
   const workflow::model& flow = *loaded.model;
   v1::StartRequest request;
-  request.set_request_id(os::random_hex());
   request.set_id(given.run);
-  request.set_own_worker(api.server().local() != nullptr);
-  request.set_works(given.work);
-  if (request.own_worker() || request.works()) {
-    const worker::settings terms = STET_TRY(worker_settings(api.server(), given));
-    STET_TRY(check_agents(loaded, terms));
-    *request.mutable_offers() = terms.serves.offers();
-    for (v1::Label& each : STET_TRY(labels_of(given))) *request.add_labels() = std::move(each);
-    for (const std::string& name : flow.secrets) {
-      if (!terms.secrets.contains(name) && !terms.env.contains(name))
-        print_progress(cat("stet: warning: this worker has no secret `", name,
-                           "`, so it cannot run a task that names it\n"));
-    }
-  } else if (!given.offers.empty() || !given.labels.empty() || !given.secrets.empty()) {
-    return invalid(
-        "--offers, --label and --secret describe a worker; on a shared server give them to `stet "
-        "worker`, or add --work");
-  }
+  STET_TRY(introduce_worker(api, given, request));
   request.set_input_json(to_json(STET_TRY(gather_input(given, flow, api.server().bounds()))));
+  STET_TRY(look_over(api, given, loaded));
 
-  const fs::path beside =
-      STET_TRY(os::full_path(fs::path(".") / fs::path(given.file).parent_path()));
+  const fs::path beside = STET_TRY(folder_of(given.file));
   if (!given.workspace.empty() || flow.workspace) {
     const fs::path folder =
         given.workspace.empty() ? beside / flow.workspace.value_or("") : fs::path(given.workspace);
@@ -79,18 +114,27 @@ result<v1::StartRequest> prepare_start(client::client& api, const options& given
             "and not the agent's; give them a relative path, as in `env: {PYTHONPATH: src}`\n"));
   }
   request.set_files(STET_TRY(workspace::send_files(api, beside, flow)));
-  v1::Definition pinned = loaded.definition;
-  for (v1::Definition::File& file : *pinned.mutable_files()) {
-    if (const auto child = loaded.children.find(file.path()); child != loaded.children.end())
-      file.set_tree(STET_TRY(
-          workspace::send_files(api, (beside / file.path()).parent_path(), *child->second)));
-  }
+  request.set_definition_digest(STET_TRY(send_definition(api, beside, loaded)));
+  return request;
+}
 
-  // As an artifact it can be as large as the `workflow` limit allows, whatever a message may be.
-  const std::string definition = pinned.SerializeAsString();
-  request.set_definition_digest(digest_of(definition));
-  STET_TRY(client::upload(
-      api, {{request.definition_digest(), {.size = definition.size(), .bytes = definition}}}));
+result<v1::ForkRequest> prepare_fork(client::client& api, const options& given,
+                                     const formats::loaded_workflow* newer) {
+  const v1::Run source = STET_TRY(get_kept_run(api, given.run));
+  v1::ForkRequest request;
+  request.set_source(given.run);
+  request.set_id(valid_utf8(given.id));
+  request.set_at(given.sequence);
+  for (const std::string& each : given.limits) request.add_limits(valid_utf8(each));
+  STET_TRY(introduce_worker(api, given, request));
+  // Unless it is told otherwise, it is the worker that the source began with.
+  if (request.own_worker() && given.offers.empty()) *request.mutable_offers() = source.offers();
+  if (request.own_worker() && given.labels.empty()) *request.mutable_labels() = source.labels();
+  if (newer == nullptr) return request;
+  STET_TRY(look_over(api, given, *newer));
+  const fs::path beside = STET_TRY(folder_of(given.file));
+  request.set_files(STET_TRY(workspace::send_files(api, beside, *newer->model)));
+  request.set_definition(STET_TRY(send_definition(api, beside, *newer)));
   return request;
 }
 

@@ -10,4 +10,8 @@ namespace stet::cli {
 result<v1::StartRequest> prepare_start(client::client& api, const options& given,
                                        const formats::loaded_workflow& loaded);
 
+/// The same for a fork, which may go on with a newer workflow.
+result<v1::ForkRequest> prepare_fork(client::client& api, const options& given,
+                                     const formats::loaded_workflow* newer);
+
 }  // namespace stet::cli

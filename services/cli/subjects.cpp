@@ -27,7 +27,7 @@ status check_free(const std::string& folder) {
 result<int> artifacts_command(const options& given) {
   if (!given.folder.empty()) STET_TRY(check_free(given.folder));
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const v1::Run run = STET_TRY(get_kept_run(api, given.run));
   std::vector<std::string> tasks;
   for (const v1::Run::Task& task : run.tasks()) tasks.push_back(task.name());
   if (workflow::index_in(given.task))
@@ -64,7 +64,7 @@ result<int> artifacts_command(const options& given) {
 result<int> diff_command(const options& given) {
   using workspace::patch_style;
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const v1::Run run = STET_TRY(get_kept_run(api, given.run));
   const auto changes = STET_TRY(client::remote_trees(api).diff(run.base(), run.subject()));
   const patch_style style = given.json                   ? patch_style::safe
                             : given.raw                  ? patch_style::raw
@@ -90,7 +90,7 @@ result<int> diff_command(const options& given) {
 result<int> checkout_command(const options& given) {
   STET_TRY(check_free(given.folder));
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const v1::Run run = STET_TRY(get_kept_run(api, given.run));
   const auto files =
       STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), run.subject()));
   if (const status written =
@@ -115,7 +115,7 @@ result<int> checkout_command(const options& given) {
 
 result<int> apply_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const v1::Run run = STET_TRY(get_kept_run(api, given.run));
   if (run.outcome() != v1::OUTCOME_ACCEPTED && !given.force) {
     return fail(errc::failed_precondition, "the run is not accepted (", standing_of(run).text,
                 "), so nothing proves its changes; read them with `stet diff`, or pass --force");

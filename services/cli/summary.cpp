@@ -7,7 +7,6 @@
 #include "base/words.hpp"
 #include "core/run/state.hpp"
 #include "core/workflow/model.hpp"
-#include "os/system.hpp"
 
 namespace stet::cli {
 namespace {
@@ -76,6 +75,7 @@ std::string lack_of_workers(const v1::Run& run) {
 
 std::string next_move(const v1::Run& run) {
   const std::string& id = run.id();
+  if (run.erased()) return "";
   if (run.outcome() == v1::OUTCOME_ACCEPTED) {
     if (run.subject() == run.base()) return "";
     if (!run.parent().empty()) return cat("read the change with `stet diff ", id, "`");
@@ -195,13 +195,16 @@ std::string verdict_of(const v1::Run& run, const v1::Judgment& judged, const pal
   return earlier.empty() ? text : cat(text, "Earlier failures\n", table_of(earlier, paint, "  "));
 }
 
-std::string summary_of(const v1::Run& run, const palette& paint) {
+std::string summary_of(const v1::Run& run, const palette& paint, std::int64_t now) {
   const cell standing = standing_of(run);
   std::string text =
       cat(paint(tone::bold, "Run " + run.id()), " of ", plain_line(run.workflow()), ": ",
           paint(standing.how, standing.text), " ", place_of(run), ", on subject ",
           short_digest(run.subject()), run.amended() ? ", under an amended contract" : "", "\n",
           indent(plain_line(run.reason()), "  "));
+  if (run.has_fork())
+    text += cat("Forked from ", run.fork().run(), " after event ", run.fork().sequence(), "\n");
+  if (run.erased()) text += "Erased: its files, reports and large values are gone\n";
   if (const std::string spent = spend_of(run.spent()); !spent.empty())
     text += cat("Spent: ", spent, "\n");
 
@@ -216,7 +219,7 @@ std::string summary_of(const v1::Run& run, const palette& paint) {
     const time_us first = task->started_us() != 0 ? task->started_us() : task->finished_us();
     return std::pair(first != 0 ? first : INT64_MAX, task);
   });
-  if (!tasks.empty()) text += "Tasks\n" + table_of(task_rows(tasks, os::now()), paint, "  ");
+  if (!tasks.empty()) text += "Tasks\n" + table_of(task_rows(tasks, now), paint, "  ");
   return text + verdict_of(run, run.judgment(), paint);
 }
 

@@ -46,6 +46,6 @@ std::vector<row> failure_rows(const v1::Run& run);
 std::string verdict_of(const v1::Run& run, const v1::Judgment& judged, const palette& paint);
 
 /// A run as `status` shows it, in whole lines.
-std::string summary_of(const v1::Run& run, const palette& paint);
+std::string summary_of(const v1::Run& run, const palette& paint, std::int64_t now);
 
 }  // namespace stet::cli

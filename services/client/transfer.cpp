@@ -20,7 +20,7 @@ constexpr std::uint64_t piece_bytes = 1536 * kib;
 
 result<std::string> read_part(const parcel& of, std::uint64_t offset, std::size_t most) {
   if (of.file.empty()) return of.bytes.substr(offset, most);
-  return os::read_at(STET_TRY(os::open(of.file, O_RDONLY)).get(), offset, most);
+  return os::read_at(STET_TRY(os::open(of.file, O_RDONLY)).get(), of.offset + offset, most);
 }
 
 error changed_meanwhile(const parcel& of) {
@@ -56,17 +56,17 @@ result<std::vector<std::string>> find_missing(client& api, const parcels& wanted
 }
 
 /// Gives `take` the first piece of an artifact and then the rest, and checks the whole.
-template <class Take>
-status receive(client& api, const std::string& digest, v1::ReadResponse::Piece piece, Take take) {
+status receive(client& api, const std::string& digest, std::size_t index,
+               v1::ReadResponse::Piece piece, const piece_taker& take) {
   hasher hash;
   v1::ReadRequest request;
   v1::ReadRequest::Range& range = *request.add_ranges();
   range.set_digest(digest);
-  while (!piece.data().empty()) {
+  while (true) {
     hash.add(piece.data());
-    STET_TRY(take(piece.data()));
+    STET_TRY(take(index, piece.data(), range.offset() == 0));
     range.set_offset(range.offset() + piece.data().size());
-    if (range.offset() >= piece.size()) break;
+    if (piece.data().empty() || range.offset() >= piece.size()) break;
     piece = std::move(*STET_TRY(api.call<v1::ReadResponse>(request)).mutable_pieces(0));
   }
   if (hash.digest() == digest) return {};
@@ -99,12 +99,24 @@ status upload(client& api, const parcels& wanted) {
   return send_batch();
 }
 
+status download(client& api, const std::vector<std::string>& digests, const piece_taker& take) {
+  for (std::size_t next = 0; next < digests.size();) {
+    v1::ReadRequest request;
+    for (const std::string& each :
+         std::span(digests).subspan(next) | std::views::take(most_in_batch))
+      request.add_ranges()->set_digest(each);
+    v1::ReadResponse answer = STET_TRY(api.call<v1::ReadResponse>(request));
+    for (v1::ReadResponse::Piece& piece : *answer.mutable_pieces()) {
+      STET_TRY(receive(api, digests.at(next), next, std::move(piece), take));
+      ++next;
+    }
+  }
+  return {};
+}
+
 result<std::string> download(client& api, const std::string& digest) {
-  v1::ReadRequest request;
-  request.add_ranges()->set_digest(digest);
-  v1::ReadResponse first = STET_TRY(api.call<v1::ReadResponse>(request));
   std::string content;
-  STET_TRY(receive(api, digest, std::move(*first.mutable_pieces(0)), [&](std::string_view piece) {
+  STET_TRY(download(api, std::vector{digest}, [&](std::size_t, std::string_view piece, bool) {
     content += piece;
     return status();
   }));
@@ -112,7 +124,8 @@ result<std::string> download(client& api, const std::string& digest) {
 }
 
 status download(client& api, const fs::path& root, const std::vector<subject::change>& files) {
-  std::vector<std::pair<fs::path, const subject::entry*>> plain_files;
+  std::vector<std::string> digests;
+  std::vector<std::pair<fs::path, unsigned>> places;
   fs::path made_folder;
   for (const subject::change& each : files) {
     if (!each.after) continue;
@@ -120,29 +133,21 @@ status download(client& api, const fs::path& root, const std::vector<subject::ch
     if (path.parent_path() != made_folder)
       STET_TRY(os::make_folders(made_folder = path.parent_path()));
     if (each.after->type != subject::entry::kind::link) {
-      plain_files.emplace_back(std::move(path), &*each.after);
+      digests.push_back(each.after->content);
+      places.emplace_back(std::move(path),
+                          each.after->type == subject::entry::kind::executable ? 0777 : 0666);
     } else if (::symlink(each.after->content.c_str(), path.c_str()) != 0) {
       return os::system_error("write", path);
     }
   }
-  for (std::span left(plain_files); !left.empty();) {
-    v1::ReadRequest request;
-    for (const auto& file : left.first(std::min(left.size(), most_in_batch))) {
-      request.add_ranges()->set_digest(file.second->content);
-    }
-    v1::ReadResponse answer = STET_TRY(api.call<v1::ReadResponse>(request));
-    for (v1::ReadResponse::Piece& piece : *answer.mutable_pieces()) {
-      const fs::path& path = left.front().first;
-      const subject::entry& entry = *left.front().second;
-      const unsigned mode = entry.type == subject::entry::kind::executable ? 0777 : 0666;
-      const os::descriptor file = STET_TRY(os::open(path, O_WRONLY | O_CREAT | O_EXCL, mode));
-      STET_TRY(receive(api, entry.content, std::move(piece), [&](std::string_view data) {
-        return os::write_all(file.get(), data, path);
-      }));
-      left = left.subspan(1);
-    }
-  }
-  return {};
+  os::descriptor file;
+  return download(api, digests,
+                  [&](std::size_t index, std::string_view piece, bool is_first) -> status {
+                    const auto& [path, mode] = places[index];
+                    if (is_first)
+                      file = STET_TRY(os::open(path, O_WRONLY | O_CREAT | O_EXCL, mode));
+                    return os::write_all(file.get(), piece, path);
+                  });
 }
 
 result<value> download(client& api, const v1::Payload& payload) {

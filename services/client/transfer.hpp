@@ -14,6 +14,8 @@ namespace stet::client {
 struct parcel {
   std::uint64_t size = 0;
   fs::path file;
+  /// Where it starts in the file.
+  std::uint64_t offset = 0;
   std::string bytes;
 };
 
@@ -28,6 +30,10 @@ status upload(client& api, const parcels& wanted);
 
 /// An artifact, checked against its digest.
 result<std::string> download(client& api, const std::string& digest);
+
+/// Gives `take` these artifacts in turn, each in one or more pieces, and checks them.
+using piece_taker = std::function<status(std::size_t index, std::string_view piece, bool is_first)>;
+status download(client& api, const std::vector<std::string>& digests, const piece_taker& take);
 
 /// Creates files and links under `root`, where nothing may be in their way.
 status download(client& api, const fs::path& root, const std::vector<subject::change>& files);

@@ -20,6 +20,9 @@ class home {
   fs::path log() const { return root_ / "log"; }
   fs::path artifacts() const { return root_ / "artifacts"; }
 
+  /// What `export` signs with.
+  fs::path signing_key() const { return root_ / "signing-key.pem"; }
+
   /// Where the artifacts are: `artifacts()`, or the folder or `s3://` URL that it is a link to.
   result<std::string> artifact_store() const;
 

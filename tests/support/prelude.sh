@@ -119,6 +119,14 @@ power_cut() {
   return 0
 }
 
+# Every scenario ends with this, so the audit meets all that any run does. One that spoils its runs
+# on purpose sets `spoilt`.
+audit_everything() {
+  local found
+  [[ -e $STET_HOME/server.pid && -z ${spoilt:-} ]] || return 0
+  found=$(env -u STET_SERVER stet audit --all 2>&1) || echo "$found"
+}
+
 finish() {
   # shellcheck disable=SC2046
   kill -9 $(jobs -p) 2>/dev/null

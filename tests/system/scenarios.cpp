@@ -26,7 +26,7 @@ std::string script_for(const transcript& scenario, const fs::path& outputs) {
     script += cat("{\n", each.command, "\n} >>", output, " 2>&1\n",
                   R"(code=$?; ((code)) && printf '\n[%s]\n' $code >>)", output, "\n");
   }
-  return script;
+  return cat(script, "audit_everything >'", outputs.native(), "/audit' 2>&1\n");
 }
 
 os::environment environment_in(const fs::path& scratch) {
@@ -92,6 +92,8 @@ void run_scenario(const fs::path& file) {
                           file << ":" << each.line << " was never reached: " << shell.errors);
     check_step(file, each, *output);
   }
+  const std::string broken = must(os::read_file(outputs / "audit"));
+  BOOST_TEST(broken.empty(), file << " leaves a run that fails its audit:\n" << broken);
   BOOST_TEST(!(os::env("STET_KAFKA") && os::exists(scratch.path() / "home/log")),
              "the log was not in Kafka");
 }

@@ -1,0 +1,122 @@
+// The engine lets no run be accepted without proof. These find the workflows that it would block.
+
+#include "core/analysis/checks.hpp"
+#include "core/evidence/format.hpp"
+
+namespace stet::analysis {
+namespace {
+
+template <class Visit>
+void each_move(const exploration& map, Visit visit) {
+  for (std::size_t from = 0; from < map.nodes().size(); ++from) {
+    for (const move& made : map.nodes()[from].moves) {
+      if (made.route != nullptr) visit(from, made);
+    }
+  }
+}
+
+bool has_mandatory_claim(const workflow::model& flow) {
+  return !std::ranges::all_of(flow.contract.claims, &evidence::claim::optional);
+}
+
+bool is_engines_acceptance(const move& made) {
+  return made.end == v1::OUTCOME_ACCEPTED && workflow::is_engine_event(made.event);
+}
+
+/// Gives the routes that it has reported.
+std::set<const workflow::route*> find_unjudged_acceptances(inspection& in) {
+  std::set<const workflow::route*> told;
+  for (const bool sure : {true, false}) {
+    each_move(in.map, [&](std::size_t from, const move& made) {
+      if (!is_engines_acceptance(made) || made.subject.judged ||
+          (sure && !in.map.is_sure(from, made)) || !told.insert(made.route).second)
+        return;
+      in.report("unjudged_acceptance", sure, made.route->at, in.map.path_through(from, made), "`",
+                made.event, "` leads from `", in.map.nodes()[from].at.at->name,
+                "` to `accepted` with no judgment since the last edit; go by a state that runs the "
+                "evidence and has `judge: true`");
+    });
+  }
+  return told;
+}
+
+/// Why the guard on `accepted`, or on an approval, stops a move, if it does.
+std::string bar_to(const workflow::model& flow, const move& made) {
+  if (!has_mandatory_claim(flow)) return "the contract has no mandatory claim; add one";
+  if (made.route->approves)
+    return made.subject.evidence == proof::none
+               ? "no evidence is made after the last edit; run it, and judge, before this state"
+               : "";
+  if (made.event == "failed" || made.event == "incomplete")
+    return "the claims are not proved; lead it elsewhere";
+  if (!flow.contract.approvers.empty() && !made.subject.approved)
+    return cat(
+        "`", *flow.contract.approvers.begin(),
+        "` has not approved; have it `decide` in a state before, by an event that `approves`");
+  return "";
+}
+
+bool is_produced(const inspection& in, const evidence::source& source) {
+  return std::ranges::any_of(source.tasks, [&](const std::string& task) {
+    return in.map.first_in(*in.flow.tasks.at(task).state).has_value();
+  });
+}
+
+void check_claim(inspection& in, const evidence::claim& claim) {
+  const workflow::place at = in.flow.claim_at.at(claim.name);
+  if (!claim.at.empty() && !in.map.first_in(in.flow.states.at(claim.at))) {
+    in.report("no_evidence", !claim.optional, at, {}, "the claim `", claim.name, "` is judged at `",
+              claim.at, "`, which no run can come to; add a route to that state");
+    return;
+  }
+  for (const std::string& name : claim.reads) {
+    const evidence::source& source = in.flow.contract.sources.at(name);
+    if (is_produced(in, source)) continue;
+    in.report("no_evidence", !claim.optional && !source.optional, at, {}, "nothing produces `",
+              name, "`, which the claim `", claim.name, "` reads: no run can come to its task `",
+              source.tasks.front(), "`; add a route to `",
+              in.flow.tasks.at(source.tasks.front()).state->name, "`");
+  }
+}
+
+}  // namespace
+
+bool can_accept(const exploration& map) {
+  return std::ranges::any_of(map.nodes(), [](const exploration::node& from) {
+    return std::ranges::count(from.moves, v1::OUTCOME_ACCEPTED, &move::end) > 0;
+  });
+}
+
+void check_ways_to_acceptance(inspection& in) {
+  std::set<const workflow::route*> settled = find_unjudged_acceptances(in);
+  const auto is_guarded = [](const move& made) {
+    return made.route->approves || is_engines_acceptance(made);
+  };
+  each_move(in.map, [&](std::size_t /*from*/, const move& made) {
+    if (is_guarded(made) && bar_to(in.flow, made).empty()) settled.insert(made.route);
+  });
+  each_move(in.map, [&](std::size_t from, const move& made) {
+    if (!is_guarded(made) || !settled.insert(made.route).second) return;
+    in.report("never_accepted", false, made.route->at, in.map.path_through(from, made), "`",
+              made.event,
+              made.route->approves ? "` is never open, as " : "` always blocks the run, as ",
+              bar_to(in.flow, made));
+  });
+}
+
+void check_contract(inspection& in) {
+  const evidence::contract& terms = in.flow.contract;
+  for (const evidence::claim& claim : terms.claims) check_claim(in, claim);
+  const auto edits = [](const auto& entry) { return entry.second.edits; };
+  if (!terms.protect.empty() || std::ranges::none_of(in.flow.roles, edits)) return;
+  for (const auto& [name, source] : terms.sources) {
+    if (evidence::formats().at(source.format) != evidence::family::tests || source.keep_cases)
+      continue;
+    in.report("unprotected_tests", false, in.flow.evidence_at.at(name), {}, "an agent could pass `",
+              name,
+              "` by changing or deleting its tests; add `protect` to the contract, or `keep_cases: "
+              "true` here");
+  }
+}
+
+}  // namespace stet::analysis

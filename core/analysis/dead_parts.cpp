@@ -1,0 +1,73 @@
+// What is written, and can never be used.
+
+#include "core/analysis/checks.hpp"
+
+namespace stet::analysis {
+namespace {
+
+std::string why_never_comes(const workflow::state& row, std::string_view event) {
+  const auto never_raises = [&](std::string_view because) {
+    return cat("`", row.name, "` never raises `", event, "`, as ", because);
+  };
+  if (event == "done") return never_raises("it judges; write `passed`, `failed` or `incomplete`");
+  if (event == "error") return never_raises("it has no required task; remove the route");
+  if (event == "timeout")
+    return never_raises(
+        "it has no `timeout`, or nothing to wait for; mend that, or remove the route");
+  if (event == "over_budget")
+    return never_raises("it has no `budget`, or spends nothing; mend that, or remove the route");
+  if (workflow::is_engine_event(event))
+    return never_raises("it does not judge; give it `judge: true`, or write `done`");
+  return cat(
+      "nobody can send `", event, "` in `", row.name,
+      "`: it does not wait, or `by` names a role that has no task there and does not decide");
+}
+
+std::string why_never_taken(const workflow::cell_route& idle, bool comes) {
+  if (!comes) return why_never_comes(*idle.row, idle.event);
+  const std::vector<workflow::route>& cell = idle.row->on.find(idle.event)->second;
+  const auto takes_all = [&](const workflow::route& earlier) {
+    return earlier.number < idle.way->number && !earlier.guard && earlier.by == idle.way->by;
+  };
+  if (std::ranges::any_of(cell, takes_all))
+    return cat("an earlier route for `", idle.event,
+               "` has no `if`, so this one is never taken; put that one last");
+  if (idle.row->initial != nullptr)
+    return cat("each state in `", idle.row->name, "` takes `", idle.event,
+               "` itself, so this route is never taken; remove it");
+  return why_never_comes(*idle.row, idle.event);
+}
+
+}  // namespace
+
+void find_unreachable_states(inspection& in) {
+  for (const workflow::state* each : in.flow.all_states()) {
+    if (in.map.first_in(*each) || (each->parent != nullptr && !in.map.first_in(*each->parent)))
+      continue;
+    in.report("unreachable", false, each->at, {}, "no run can come to `", each->name,
+              "`; add a route to it, or remove it");
+  }
+}
+
+void find_idle_routes(inspection& in) {
+  std::set<const workflow::route*> taken;
+  std::set<std::pair<const workflow::state*, std::string_view>> coming;
+  for (const exploration::node& from : in.map.nodes()) {
+    for (const move& made : from.moves) {
+      taken.insert(made.route);
+      for (const workflow::state* row = from.at.at; row != nullptr; row = row->parent)
+        coming.emplace(row, made.event);
+    }
+  }
+  for (const workflow::state* row : in.flow.all_states()) {
+    const std::optional<std::size_t> node = in.map.first_in(*row);
+    if (!node) continue;
+    for (const workflow::cell_route& each : workflow::routes_of(*row)) {
+      if (taken.contains(each.way)) continue;
+      in.report("shadowed", false, each.way->at, in.map.path_to(*node),
+                why_never_taken(each, coming.contains({row, each.event})));
+    }
+  }
+}
+
+}  // namespace stet::analysis

@@ -1,0 +1,167 @@
+// Runs that would go on until the default limit on transitions ends them, or for ever.
+
+#include "core/analysis/checks.hpp"
+
+namespace stet::analysis {
+namespace {
+
+/// For each vertex, those that it has an edge to.
+using graph = std::vector<std::vector<std::size_t>>;
+
+graph reversed(const graph& edges) {
+  graph back(edges.size());
+  for (std::size_t from = 0; from < edges.size(); ++from) {
+    for (const std::size_t to : edges[from]) back[to].push_back(from);
+  }
+  return back;
+}
+
+/// Marks, and gives, the unmarked vertices that can be reached from `start`, the nearest first.
+std::vector<std::size_t> flood(const graph& edges, std::size_t start, std::vector<bool>& marked) {
+  if (marked[start]) return {};
+  marked[start] = true;
+  std::vector<std::size_t> found = {start};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    for (const std::size_t to : edges[found[next]]) {
+      if (!marked[to]) found.push_back(to);
+      marked[to] = true;
+    }
+  }
+  return found;
+}
+
+/// The strongly connected components, by Kosaraju's method, each in rising order.
+graph components_of(const graph& edges) {
+  std::vector<std::size_t> finished;
+  std::vector<bool> marked(edges.size());
+  for (std::size_t start = 0; start < edges.size(); ++start) {
+    std::vector<std::pair<std::size_t, std::size_t>> stack;
+    const auto visit = [&](std::size_t vertex) {
+      if (!marked[vertex]) stack.emplace_back(vertex, 0);
+      marked[vertex] = true;
+    };
+    for (visit(start); !stack.empty();) {
+      auto& [vertex, next] = stack.back();
+      if (next < edges[vertex].size()) {
+        visit(edges[vertex][next++]);
+      } else {
+        finished.push_back(vertex);
+        stack.pop_back();
+      }
+    }
+  }
+  const graph back = reversed(edges);
+  graph all;
+  marked.assign(edges.size(), false);
+  for (const std::size_t start : std::views::reverse(finished)) {
+    if (!marked[start]) std::ranges::sort(all.emplace_back(flood(back, start, marked)));
+  }
+  std::ranges::sort(all);
+  return all;
+}
+
+template <class Test>
+graph graph_of(const exploration& map, Test is_edge) {
+  graph edges;
+  for (const exploration::node& from : map.nodes()) {
+    edges.emplace_back();
+    for (std::size_t by = 0; by < from.moves.size(); ++by) {
+      if (from.moves[by].next && is_edge(from.moves[by])) edges.back().push_back(from.targets[by]);
+    }
+  }
+  return edges;
+}
+
+std::vector<std::string> quoted_states(const exploration& map,
+                                       const std::vector<std::size_t>& nodes) {
+  std::vector<std::string> names;
+  std::set<const workflow::state*> seen;
+  for (const std::size_t each : nodes) {
+    const workflow::state* state = map.nodes()[each].at.at;
+    if (seen.insert(state).second) names.push_back(cat("`", state->name, "`"));
+  }
+  return names;
+}
+
+/// A state with a `timeout` or a `budget` ends a loop that stays inside it.
+bool is_unbounded(const move& made) {
+  const workflow::state* row = made.entered != nullptr ? made.entered->parent : nullptr;
+  for (; row != nullptr; row = row->parent) {
+    if (row->timeout || row->budget.usd || row->budget.tokens) return false;
+  }
+  return !made.bounded;
+}
+
+/// A shortest way from a component's first node round to it, or none if there is no such loop.
+path round_trip(const exploration& map, const std::vector<std::size_t>& component) {
+  const std::size_t start = component.front();
+  std::map<std::size_t, std::pair<std::size_t, const move*>> came_by;
+  std::vector<std::size_t> due = {start};
+  for (std::size_t next = 0; next < due.size() && !came_by.contains(start); ++next) {
+    const exploration::node& from = map.nodes()[due[next]];
+    for (std::size_t by = 0; by < from.moves.size(); ++by) {
+      const move& made = from.moves[by];
+      if (made.next && is_unbounded(made) &&
+          std::ranges::binary_search(component, from.targets[by]) &&
+          came_by.emplace(from.targets[by], std::pair(due[next], &made)).second)
+        due.push_back(from.targets[by]);
+    }
+  }
+  if (!came_by.contains(start)) return {};
+  path steps = {{map.nodes()[start].at.at->name}};
+  std::size_t at = start;
+  do {
+    const auto [before, made] = came_by.at(at);
+    if (made->entered != nullptr)
+      steps.push_back({map.nodes()[before].at.at->name, std::string(made->event)});
+    at = before;
+  } while (at != start);
+  std::ranges::reverse(steps);
+  return steps;
+}
+
+}  // namespace
+
+void find_traps(inspection& in) {
+  if (in.flow.limits.are_chosen) return;
+  const auto& nodes = in.map.nodes();
+  const graph edges = graph_of(in.map, [](const move& /*any*/) { return true; });
+  const graph back = reversed(edges);
+  std::vector<bool> settled(nodes.size());
+  for (std::size_t at = 0; at < nodes.size(); ++at) {
+    if (!std::ranges::all_of(nodes[at].moves,
+                             [](const move& each) { return each.next.has_value(); }))
+      flood(back, at, settled);
+  }
+  for (std::size_t at = 0; at < nodes.size(); ++at) {
+    const workflow::state& first = *nodes[at].at.at;
+    if (settled[at] || in.trapped.contains(&first)) continue;
+    const std::vector<std::size_t> trap = flood(edges, at, settled);
+    for (const std::size_t each : trap) in.trapped.insert(nodes[each].at.at);
+    const std::vector<std::string> names = quoted_states(in.map, trap);
+    in.report("no_way_out", nodes[at].sure, first.at, in.map.path_to(at), "no way leads from `",
+              first.name, "` to any end",
+              names.size() > 1 ? cat(": a run stays among ", first_few(names, 5)) : "",
+              "; add a route that leaves, or `max_visits`");
+  }
+}
+
+void find_unbounded_loops(inspection& in) {
+  if (in.flow.limits.are_chosen) return;
+  std::set<const workflow::state*> told = in.trapped;
+  for (const auto& component : components_of(graph_of(in.map, is_unbounded))) {
+    const workflow::state& first = *in.map.nodes()[component.front()].at.at;
+    const path loop = told.contains(&first) ? path() : round_trip(in.map, component);
+    if (loop.empty()) continue;
+    for (const std::size_t each : component) told.insert(in.map.nodes()[each].at.at);
+    path steps = in.map.path_to(component.front());
+    steps.pop_back();
+    steps.insert(steps.end(), loop.begin(), loop.end());
+    in.report("unbounded_loop", false, first.at, steps, "only the default limit of ",
+              in.flow.limits.transitions, " transitions ends the loop through ",
+              first_few(quoted_states(in.map, component), 5), "; give `", first.name,
+              "` a `max_visits`");
+  }
+}
+
+}  // namespace stet::analysis

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/workflow/model.hpp"
+
+/// A workflow as a finite machine. It forgets all values, and so cannot tell whether a guard holds.
+/// A *sure* move is one that the right results bring about, whatever the guards say. The others are
+/// all that a run might do besides.
+namespace stet::analysis {
+
+/// What the evidence about the current subject shows.
+enum class proof : std::uint8_t { none, unjudged, passed, failed, withheld };
+
+/// What a run knows of its subject. An edit takes it all away.
+struct standing {
+  proof evidence = proof::none;
+  bool judged = false;
+  /// A failure stands.
+  bool condemned = false;
+  bool approved = false;
+
+  auto operator<=>(const standing&) const = default;
+};
+
+struct position {
+  /// A state with no children.
+  const workflow::state* at = nullptr;
+  /// Kept only where a route leads `back`.
+  const workflow::state* previous = nullptr;
+  /// The state's own event has found no cell.
+  bool waiting = false;
+  standing subject;
+
+  auto operator<=>(const position&) const = default;
+};
+
+struct move {
+  std::string_view event;
+  /// Null if the event has no cell, or the engine ends the run in place of its route.
+  const workflow::route* route = nullptr;
+  /// When the event comes.
+  standing subject;
+  bool sure = true;
+  /// A count, or a person, decides how often it is made.
+  bool bounded = false;
+  /// For `timeout`, the state whose time is up.
+  const workflow::state* timer = nullptr;
+
+  /// Where it leads, or else the end.
+  std::optional<position> next;
+  v1::Outcome end = v1::OUTCOME_UNSPECIFIED;
+  /// The outermost state that it enters, if it enters any.
+  const workflow::state* entered = nullptr;
+
+  bool enters(const workflow::state& state) const {
+    return entered != nullptr && next->at->lies_in(state) && state.lies_in(*entered);
+  }
+};
+
+position first_position(const workflow::model& flow);
+std::vector<move> moves_from(const workflow::model& flow, const position& from);
+
+}  // namespace stet::analysis

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/rehearsal/script.hpp"
+#include "core/run/offline.hpp"
+
+namespace stet::rehearsal {
+
+/// What an examiner would make of a running attempt that went as scripted.
+result<run::finish> attempt_result(run::offline_run& run, const v1::TaskRow& row,
+                                   const scripted_result& scripted);
+
+/// What a child run that went so would tell its parent.
+std::vector<v1::Letter> child_letters(run::offline_run& run, const v1::TaskRow& row,
+                                      const scripted_result& scripted);
+
+}  // namespace stet::rehearsal

@@ -1,0 +1,148 @@
+#include "core/rehearsal/script.hpp"
+
+#include "base/words.hpp"
+#include "core/evidence/format.hpp"
+#include "core/workflow/inputs.hpp"
+#include "core/workflow/reader.hpp"
+
+namespace stet::rehearsal {
+namespace {
+
+using workflow::node;
+using workflow::reader;
+using workflow::section;
+
+class script_reader {
+ public:
+  script_reader(reader& in, const workflow::model& flow) : in_(in), flow_(flow) {}
+
+  script read(const workflow::field& test) {
+    const section keys(in_, *test.content, "a test", {"input", "tasks", "events", "expect"});
+    script made{.name = test.key->text, .at = test.key->at};
+    if (keys["input"] != nullptr) made.input = keys["input"]->data;
+    if (const result<value> whole = workflow::complete_input(flow_, made.input); !whole)
+      in_.complain(keys.place_of("input"), whole.failure().message);
+    for (const auto& [name, results] : fields_of(keys["tasks"], "a map of tasks' results")) {
+      const workflow::task* task = task_named(*name);
+      for (const node* each : reader::items(results.get()))
+        made.results[name->text].push_back(read_result(*each, task));
+    }
+    for (const node* each : reader::items(keys["events"])) made.events.push_back(read_event(*each));
+    if (const node* expected = keys.need("expect", "{outcome: accepted}"))
+      made.expected = read_expectation(*expected);
+    return made;
+  }
+
+  std::span<const workflow::field> fields_of(const node* at, std::string_view what) {
+    if (at == nullptr || !in_.expect(at->is_map(), *at, what)) return {};
+    return at->fields;
+  }
+
+ private:
+  /// Null for one that only a plan can bring.
+  const workflow::task* task_named(const node& name) {
+    const auto plans = [](const auto& entry) { return entry.second.plans.has_value(); };
+    const workflow::task* task = flow_.find_task(name.text);
+    if (task == nullptr && std::ranges::none_of(flow_.tasks, plans))
+      in_.refers(name, "task", workflow::names_in(flow_.tasks));
+    return task;
+  }
+
+  bool is_evidence_of(const node& name, const workflow::task* task) {
+    std::vector<std::string> names;
+    for (const evidence::source* each :
+         task != nullptr ? task->evidence : decltype(task->evidence)())
+      names.push_back(each->name);
+    return in_.refers(name, "evidence of this task named", names);
+  }
+
+  scripted_result read_result(const node& at, const workflow::task* task) {
+    const section keys(in_, at, "a result",
+                       {"output", "exit", "evidence", "compare", "unhealthy", "unchanged", "usd",
+                        "tokens", "hangs", "outcome", "sends"});
+    scripted_result made{.exit_code = static_cast<int>(in_.count(keys["exit"], 0).value_or(0)),
+                         .unhealthy = in_.text(keys["unhealthy"]),
+                         .unchanged = in_.flag(keys["unchanged"]),
+                         .spent = workflow::read_budget(in_, keys),
+                         .hangs = in_.flag(keys["hangs"]),
+                         .sends = in_.text(keys["sends"])};
+    if (keys["output"] != nullptr) made.output = keys["output"]->data;
+    if (keys["outcome"] != nullptr && in_.refers(*keys["outcome"], "end", workflow::ends()))
+      made.outcome = outcome_named(keys["outcome"]->text);
+    in_.choice(keys["unhealthy"], "finding",
+               {"missing", "malformed", "interrupted", "stale", "subject_changed", "nothing_ran",
+                "contradicted", "journey_broken", "cases_lost", "trespass", "condition"});
+    for (const auto& [name, facts] :
+         fields_of(keys["evidence"], "a map, such as {unit: {failed: 1}}")) {
+      if (!is_evidence_of(*name, task)) continue;
+      const std::string& format = flow_.contract.sources.at(name->text).format;
+      for (const workflow::field& fact :
+           fields_of(facts.get(), "a map of facts, such as {failed: 1}"))
+        in_.refers(*fact.key, "fact", evidence::facts_of(evidence::formats().at(format)));
+      made.facts[name->text] = facts->data;
+    }
+    for (const auto& [name, found] : fields_of(keys["compare"], "a map, such as {speed: worse}")) {
+      if (!found->is_map())
+        in_.choice(found.get(), "result", {"better", "worse", "mixed", "unchanged"});
+      if (is_evidence_of(*name, task))
+        made.comparisons[name->text] =
+            found->is_map() ? found->data : value::map{{"result", found->data}};
+    }
+    return made;
+  }
+
+  scripted_event read_event(const node& at) {
+    if (!at.is_map()) return {.name = in_.text(&at)};
+    const section keys(in_, at, "an event", {"event", "data", "reason", "refused"});
+    return {in_.text(keys.need("event", "ship")),
+            keys["data"] != nullptr ? keys["data"]->data : value(), in_.text(keys["reason"]),
+            in_.flag(keys["refused"])};
+  }
+
+  expectation read_expectation(const node& at) {
+    const section keys(in_, at, "`expect`", {"path", "outcome", "reason", "output"});
+    if (at.fields.empty())
+      in_.complain(at.at, "this expects nothing; give an `outcome` or a `path`");
+    expectation made{.reason = in_.text(keys["reason"])};
+    if (keys["path"] != nullptr) made.path.emplace();
+    for (const node* each : reader::items(keys["path"])) {
+      if (in_.refers(*each, "state", workflow::names_in(flow_.states)))
+        made.path->push_back(each->text);
+    }
+    std::vector<std::string> outcomes = workflow::ends();
+    outcomes.emplace_back("waiting");
+    if (keys["outcome"] != nullptr && in_.refers(*keys["outcome"], "outcome", outcomes))
+      made.outcome = keys["outcome"]->text;
+    if (keys["output"] != nullptr) made.output = keys["output"]->data;
+    return made;
+  }
+
+  reader& in_;
+  const workflow::model& flow_;
+};
+
+}  // namespace
+
+std::string workflow_named_in(const node& document) {
+  const node* named = workflow::find_key(document, "workflow");
+  return named != nullptr ? named->text : "";
+}
+
+std::vector<script> read_scripts(const node& document, const workflow::model& flow,
+                                 std::vector<workflow::problem>& problems) {
+  workflow::model unused;
+  const workflow::written no_files;
+  reader in(unused, no_files, problems);
+  script_reader scripts(in, flow);
+  const node own = workflow::without_extensions(document);
+  const section top(in, own, "a file of tests", {"workflow", "tests"});
+  const node* tests = top.need("tests", "{it ships: {expect: {outcome: accepted}}}");
+  std::vector<script> all;
+  for (const workflow::field& each : scripts.fields_of(tests, "a map of tests, by their names"))
+    all.push_back(scripts.read(each));
+  if (all.empty() && problems.empty())
+    in.complain(top.place_of("tests"), "there is no test here; add one");
+  return all;
+}
+
+}  // namespace stet::rehearsal

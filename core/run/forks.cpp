@@ -1,0 +1,199 @@
+#include "core/run/forks.hpp"
+
+#include "base/text.hpp"
+#include "core/run/rules.hpp"
+
+namespace stet::run {
+namespace {
+
+bool completes_a_result(const v1::Event& event) {
+  return event.has_evidence_recorded() || event.has_claim_failed() || event.has_flakiness_seen() ||
+         event.has_subject_changed();
+}
+
+bool is_final(const v1::Event& event) {
+  return event.has_run_ended() || event.has_cancel_requested() ||
+         (event.has_transitioned() && event.transitioned().entered().empty());
+}
+
+/// The fork comes to these again by itself, or is to try again.
+bool leads_up(const v1::Event& event) {
+  const v1::TaskFinished& finished = event.task_finished();
+  return event.has_judged() || event.has_error_raised() || event.has_question_answered() ||
+         finished.fatal() || finished.status() == v1::TASK_STATUS_CANCELLED;
+}
+
+/// Carries a run's state over to the workflow and the limits of its fork.
+class graft {
+ public:
+  graft(draft& to, const workflow::model& before) : to_(to), before_(before), after_(to.flow()) {}
+
+  result<v1::RunForked> describe(const fork& asked) && {
+    STET_TRY(describe_origin(asked));
+    STET_TRY(describe_place());
+    STET_TRY(describe_proof());
+    describe_tasks();
+    return std::move(made_);
+  }
+
+ private:
+  const state& run() const { return to_.run(); }
+
+  status describe_origin(const fork& asked) {
+    start anew = asked.anew;
+    value::map input = STET_TRY(to_.open(run().origin->input())).fields_or_none();
+    std::erase_if(input,
+                  [&](const auto& each) { return !after_.input_schemas.contains(each.first); });
+    anew.input = input;
+    anew.base = run().origin->base();
+    anew.source = run().origin->source();
+    v1::RunStarted& origin = *made_.mutable_origin() = STET_TRY(describe_start(to_, anew));
+    *origin.mutable_fork() = asked.point;
+    const auto is_known = [&](const v1::Variable& each) {
+      return run().vars.find(each.name()) != nullptr;
+    };
+    auto& vars = *origin.mutable_vars();
+    vars.erase(std::ranges::remove_if(vars, is_known).begin(), vars.end());
+    return {};
+  }
+
+  status describe_place() {
+    if (run().measuring()) return {};
+    const auto here = after_.states.find(run().at());
+    if (here == after_.states.end() || here->second.initial != nullptr)
+      return fail(errc::failed_precondition, "the run is in `", run().at(),
+                  "` then, and the new workflow has no such state without children; keep that "
+                  "state, or fork at another event");
+    for (const workflow::state* each : workflow::path_through(here->second))
+      *made_.add_path() = entry_to(to_, *each);
+    if (after_.states.contains(run().place->previous()))
+      made_.set_previous(run().place->previous());
+    return check_base_was_measured(before_.contract, after_.contract);
+  }
+
+  status describe_proof() {
+    evidence::difference changed = evidence::compare_contracts(before_.contract, after_.contract);
+    // The claims stay, and so do their failures: another command is no licence for a rerun.
+    for (const auto& row : run().evidence) {
+      if (has_changed(row->evidence().task())) changed.evidence.insert(row->name());
+    }
+    made_.mutable_claims()->Add(changed.claims.begin(), changed.claims.end());
+    made_.mutable_evidence()->Add(changed.evidence.begin(), changed.evidence.end());
+    *made_.mutable_subject() = STET_TRY(hold_to(to_, after_.contract, to_.subject()));
+    if (before_.contract.digest == after_.contract.digest)
+      *made_.mutable_approvals() = run().place->approvals();
+    return {};
+  }
+
+  bool has_changed(const std::string& task) const {
+    const workflow::task* old = before_.find_task(task);
+    const workflow::task* now = after_.find_task(task);
+    return old == nullptr || now == nullptr || old->written != now->written ||
+           old->role->written != now->role->written;
+  }
+
+  bool must_begin_again(const workflow::task& task, const v1::TaskRow& row) const {
+    if (row.status() == v1::TASK_STATUS_SUCCEEDED && !task.effect.empty()) return false;
+    const auto is_lacking = [&](const evidence::source* source) {
+      const v1::Evidence& made =
+          (run().measuring() ? run().references : run().evidence)[source->name].evidence();
+      return std::ranges::count(made_.evidence(), source->name) > 0 ||
+             (made.task() == task.name && !made.findings().empty() && !is_unfinished(row));
+    };
+    const auto is_again = [&](const std::string& need) {
+      return std::ranges::count(made_.again(), need) > 0;
+    };
+    return has_changed(task.name) || (row.result().fatal() && !is_unfinished(row)) ||
+           std::ranges::any_of(task.evidence, is_lacking) ||
+           std::ranges::any_of(task.needs, is_again);
+  }
+
+  void find_again(const std::vector<const workflow::task*>& tasks) {
+    for (const workflow::task* task : tasks) {
+      const v1::TaskRow* row = run().tasks.find(task->name);
+      if (row != nullptr && row->visit() == run().visit() && must_begin_again(*task, *row))
+        made_.add_again(task->name);
+    }
+  }
+
+  void describe_tasks() {
+    for (const auto& row : run().tasks) {
+      if (workflow::index_in(row->name())) continue;
+      const workflow::task* old = before_.find_task(row->name());
+      const workflow::task* now = after_.find_task(row->name());
+      if (old == nullptr || now == nullptr || old->state->name != now->state->name)
+        made_.add_dropped(row->name());
+    }
+    if (!run().measuring()) find_again(to_.here().tasks);
+    for (const auto& stage : after_.base_plan) {
+      if (run().measuring()) find_again(stage);
+    }
+  }
+
+  draft& to_;
+  const workflow::model& before_;
+  const workflow::model& after_;
+  v1::RunForked made_;
+};
+
+result<workflow::model_ptr> with_inherited_plans(draft& to, workflow::model_ptr flow) {
+  bool has_plans = false;
+  for (const auto& row : to.run().tasks) {
+    if (!row->has_plan()) continue;
+    has_plans = true;
+    if (const workflow::task* planner = flow->find_task(row->name());
+        planner == nullptr || !planner->plans)
+      return fail(errc::failed_precondition, "`", row->name(),
+                  "` has made a plan, and the new workflow has no such task with `plans`; keep it, "
+                  "or fork at an earlier event");
+  }
+  return has_plans ? with_plans(to, *flow) : std::move(flow);
+}
+
+}  // namespace
+
+std::size_t cut_for_fork(const std::vector<v1::Event>& history, std::uint64_t at) {
+  const auto last =
+      static_cast<std::size_t>(std::ranges::find_if(history, is_final) - history.begin());
+  std::size_t cut = at == 0 ? last : std::min(at, last);
+  while (cut < last && completes_a_result(history[cut])) ++cut;
+  while (leads_up(history[cut - 1])) --cut;
+  return cut;
+}
+
+v1::Event inherited(v1::Event event, const std::string& source, const std::string& id) {
+  event.set_stream(stream_of(id));
+  event.clear_request_id();
+  if (event.inherited_from().empty()) event.set_inherited_from(source);
+  return event;
+}
+
+std::vector<v1::Failure> failures_after(const std::vector<v1::Event>& history, std::size_t cut) {
+  // So that they fit in one batch.
+  constexpr std::size_t most_with_detail = 20;
+  std::vector<v1::Failure> all;
+  for (const v1::Event& event : std::views::drop(history, cut)) {
+    if (!event.has_claim_failed()) continue;
+    all.push_back(event.claim_failed().failure());
+    if (all.size() > most_with_detail) all.back().clear_detail();
+  }
+  return all;
+}
+
+status on(draft& to, const fork& asked) {
+  if (!to.run().head->inheriting() || to.run().head->sequence() != asked.point.sequence())
+    return fail(errc::already_exists, "the run `", to.with().key.id, "` exists; choose another id");
+  const workflow::model& before = to.flow();
+  to.go_by(STET_TRY(with_inherited_plans(to, asked.flow)));
+  const v1::RunForked forked = STET_TRY(graft(to, before).describe(asked));
+  to.record_asked(forked);
+  std::vector<v1::Failure> failures = asked.failures;
+  std::erase_if(failures, [&](const v1::Failure& each) {
+    return std::ranges::count(forked.claims(), each.claim()) > 0;
+  });
+  inherit_failures(to, failures);
+  block_for_gaps(to);
+  return {};
+}
+
+}  // namespace stet::run

@@ -1,0 +1,101 @@
+#include "core/run/holdings.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/subject/tree.hpp"
+
+namespace stet::run {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+
+/// No path is longer than 4096 bytes.
+constexpr std::size_t deepest_folder = 2048;
+
+/// The others that hold a tree's digest only repeat one of these.
+bool names_a_tree(const FieldDescriptor& field) {
+  static const std::unordered_set<const FieldDescriptor*> all = {
+      v1::RunStarted::descriptor()->FindFieldByName("base"),
+      v1::Subject::descriptor()->FindFieldByName("digest"),
+      v1::Subject::descriptor()->FindFieldByName("mended"),
+      v1::Subject::descriptor()->FindFieldByName("confined"),
+      v1::TaskFinished::descriptor()->FindFieldByName("artifacts"),
+      v1::Evidence::descriptor()->FindFieldByName("report_tree"),
+      v1::ChildWork::descriptor()->FindFieldByName("subject")};
+  return all.contains(&field);
+}
+
+}  // namespace
+
+status holdings::add(const v1::Event& event) {
+  const status pinned = add_workflow(event);
+  walk(event);
+  const status rest = std::exchange(fault_, {});
+  return pinned ? rest : pinned;
+}
+
+status holdings::add_workflow(const v1::Event& event) {
+  const v1::RunStarted& origin =
+      event.has_run_forked() ? event.run_forked().origin() : event.run_started();
+  add_definition(origin.definition());
+  add_definition(event.contract_amended().definition());
+  add_tree(origin.files());
+  return std::exchange(fault_, {});
+}
+
+// By reflection, so that no new field that holds an artifact can be forgotten.
+void holdings::walk(const google::protobuf::Message& part) {
+  if (part.GetDescriptor() == v1::Artifact::descriptor()) {
+    add_file(static_cast<const v1::Artifact&>(part).digest());
+    return;
+  }
+  const auto& read = *part.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  read.ListFields(part, &fields);
+  for (const FieldDescriptor* field : fields) {
+    if (field->cpp_type() != FieldDescriptor::CPPTYPE_MESSAGE) {
+      if (names_a_tree(*field)) add_tree(read.GetString(part, field));
+    } else if (!field->is_repeated()) {
+      walk(read.GetMessage(part, field));
+    } else {
+      for (int at = 0; at < read.FieldSize(part, field); ++at)
+        walk(read.GetRepeatedMessage(part, field, at));
+    }
+  }
+}
+
+void holdings::add_file(const std::string& digest) {
+  if (!digest.empty() && digest != empty_digest && known_.insert(digest).second)
+    new_.push_back(digest);
+}
+
+/// Empty if there is nothing new in it.
+std::string holdings::open(const std::string& digest) {
+  if (digest.empty() || digest == empty_digest || !opened_.insert(digest).second) return "";
+  result<std::string> content = fetch_(digest);
+  if (!content && fault_) fault_ = content.failure();
+  return content ? *std::move(content) : "";
+}
+
+void holdings::add_tree(const std::string& digest, std::size_t depth) {
+  const std::string content = open(digest);
+  const result<subject::folder> entries = depth < deepest_folder
+                                              ? subject::decode(content)
+                                              : invalid("the tree ", digest, " is too deep");
+  if (!entries && fault_) fault_ = entries.failure();
+  for (const auto& [name, each] : entries ? *entries : subject::folder()) {
+    if (each.type == subject::entry::kind::folder) add_tree(each.content, depth + 1);
+    if (each.type != subject::entry::kind::link) add_file(each.content);
+  }
+  add_file(digest);
+}
+
+void holdings::add_definition(const std::string& digest) {
+  if (digest.empty()) return;
+  v1::Definition definition;
+  definition.ParseFromString(open(digest));
+  for (const v1::Definition::File& file : definition.files()) add_tree(file.tree());
+  add_file(digest);
+}
+
+}  // namespace stet::run

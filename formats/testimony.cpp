@@ -1,0 +1,160 @@
+#include "formats/testimony.hpp"
+
+#include <algorithm>
+
+#include "core/evidence/comparison.hpp"
+#include "core/evidence/kept_cases.hpp"
+#include "core/run/baselines.hpp"
+#include "formats/reports/reports.hpp"
+
+namespace stet::formats {
+namespace {
+
+result<evidence::reading> read_reports(const testimony& given, std::size_t source,
+                                       const limits& bounds) {
+  const std::string& format = given.task.evidence[source]->format;
+  evidence::reading read;
+  for (const auto& [name, content, refusal] : given.reports[source]) {
+    if (refusal) {
+      refuse_report(name, *refusal, read);
+    } else if (format == "file" && content.has_artifact()) {
+      note_file(name, content.artifact(), read);
+    } else if (size_of(content) > bounds.report) {
+      refuse_report(name, over_limit("it", "report", bounds.report), read);
+    } else {
+      std::string bytes = content.has_artifact()
+                              ? STET_TRY(given.fetch(content.artifact().digest()))
+                              : std::string(bytes_of(content));
+      read_report(format, name, bytes, bounds, read);
+    }
+  }
+  return read;
+}
+
+std::string why_no_baseline(const v1::Comparison& account) {
+  if (account.left_out().empty()) return "no earlier run has this contract";
+  const v1::Comparison::LeftOut& first = account.left_out(0);
+  return cat(first.run().empty() ? "the base" : cat("the run `", first.run(), "`"),
+             " was left out, as ", first.reason());
+}
+
+/// Makes one piece of evidence. On the base it only stores what later evidence is held against.
+class scribe {
+ public:
+  scribe(const testimony& given, const evidence::source& of, const evidence::reading& read,
+         packer& packing, v1::Evidence& made)
+      : given_(given), of_(of), read_(read), packing_(packing), made_(made) {}
+
+  status write(const evidence::circumstances& known) {
+    constexpr std::size_t most_cases = 20;
+    evidence::examination seen = evidence::examine(of_, read_, known);
+    if (of_.keep_cases) STET_TRY(keep_cases(seen));
+    made_.set_name(seen.name);
+    *made_.mutable_facts() = packing_.pack(seen.facts);
+    made_.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
+    made_.set_unexplained_exit(seen.unexplained_exit);
+    made_.set_detail(std::move(seen.detail));
+    for (const auto& each : std::views::take(read_.tests.failures, most_cases))
+      made_.add_failing_cases(each.name);
+    for (const std::string& name : std::views::take(read_.tests.flaky, most_cases))
+      made_.add_flaky_cases(name);
+    if (!of_.compare || !made_.findings().empty()) return {};
+    *made_.mutable_samples() = packing_.pack(evidence::to_value(seen.metrics));
+    note_cohort();
+    return is_on_base() ? status() : compare(*of_.compare, seen.metrics);
+  }
+
+ private:
+  bool is_on_base() const { return given_.attempt.visit() == 0; }
+
+  result<value> open(const v1::Payload& payload) const {
+    const v1::Artifact* large = artifact_of(payload);
+    return large == nullptr ? unpack(payload)
+                            : unpack(payload, STET_TRY(given_.fetch(large->digest())));
+  }
+
+  status keep_cases(evidence::examination& seen) {
+    if (is_on_base()) {
+      *made_.mutable_cases() = packing_.pack(evidence::cases_of(read_, seen));
+      return {};
+    }
+    if (seen.facts.is_null()) return {};
+    if (const value cases = STET_TRY(open(given_.run.references[of_.name].evidence().cases()));
+        !cases.is_null()) {
+      evidence::check_kept(cases, read_.tests, seen);
+    } else {
+      seen.add(
+          "missing", v1::OWNER_CONTRACT,
+          "its task gave no cases on the base, so `keep_cases` cannot tell whether any is lost");
+    }
+    return {};
+  }
+
+  void note_cohort() {
+    const auto& workers = given_.attempt.labels();
+    for (const std::string& name : given_.terms.cohort) {
+      // The report is the work's own word, so the worker's comes first.
+      const auto own = std::ranges::find(workers, name, &v1::Label::name);
+      v1::Label& label = *made_.add_cohort();
+      label.set_name(name);
+      label.set_value(own != workers.end()          ? own->value()
+                      : read_.labels.contains(name) ? read_.labels.at(name)
+                                                    : "");
+    }
+  }
+
+  std::optional<v1::Payload> choose_base() {
+    const v1::EvidenceRow& reference = given_.run.references[of_.name];
+    v1::Comparison& account = *made_.mutable_comparison();
+    if (const std::string reason = run::why_unfit(reference.evidence(), made_); !reason.empty()) {
+      account.add_left_out()->set_reason(clip(reason, 300));
+      return std::nullopt;
+    }
+    account.set_baseline(v1::Comparison::BASELINE_BASE);
+    account.set_sequence(reference.sequence());
+    return reference.evidence().samples();
+  }
+
+  status compare(const evidence::comparison_terms& terms, const evidence::samples& metrics) {
+    const std::optional<v1::Payload> baseline =
+        terms.against_base ? choose_base() : STET_TRY(given_.choose_run(made_));
+    v1::Comparison& account = *made_.mutable_comparison();
+    evidence::comparison found;
+    if (baseline) {
+      found = evidence::compare(terms, evidence::samples_in(STET_TRY(open(*baseline))), metrics);
+    } else {
+      found.summary = cat("there is no baseline: ", why_no_baseline(account),
+                          terms.against_base ? "" : "; make a run the baseline with `stet pin`");
+      found.facts = value::map{{"reason", found.summary}};
+    }
+    *account.mutable_facts() = packing_.pack(found.facts);
+    account.set_inconclusive(baseline && found.facts["result"].is_null());
+    account.set_summary(clip(found.summary, 2000));
+    return {};
+  }
+
+  const testimony& given_;
+  const evidence::source& of_;
+  const evidence::reading& read_;
+  packer& packing_;
+  v1::Evidence& made_;
+};
+
+}  // namespace
+
+status read_testimony(const testimony& given, const limits& bounds, packer& packing,
+                      std::vector<v1::Evidence>& made) {
+  const auto& sources = given.task.evidence;
+  evidence::circumstances known = given.known;
+  known.nonce = given.attempt.nonce();
+  std::vector<evidence::reading> readings;
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    readings.push_back(STET_TRY(read_reports(given, at, bounds)));
+    if (!sources[at]->optional && readings.back().shows_failure()) known.failed_elsewhere = true;
+  }
+  for (std::size_t at = 0; at < sources.size(); ++at)
+    STET_TRY(scribe(given, *sources[at], readings[at], packing, made[at]).write(known));
+  return {};
+}
+
+}  // namespace stet::formats

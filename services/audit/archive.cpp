@@ -1,0 +1,111 @@
+#include "services/audit/archive.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+
+namespace stet::audit {
+namespace {
+
+class server_archive final : public archive {
+ public:
+  explicit server_archive(client::client& api) : api_(api) {}
+
+  result<history> history_of(const std::string& run) override {
+    v1::LogRequest request;
+    request.set_run(run);
+    request.set_with_stored(true);
+    history all;
+    while (true) {
+      v1::LogResponse page = STET_TRY(api_.call<v1::LogResponse>(request));
+      if (page.entries().empty()) return all;
+      std::ranges::move(*page.mutable_entries(), std::back_inserter(all));
+      request.set_after(all.size());
+    }
+  }
+
+  result<v1::Event> event_at(const std::string& run, std::uint64_t sequence) override {
+    v1::LogRequest request;
+    request.set_run(run);
+    request.set_after(sequence - 1);
+    const auto page = STET_TRY(api_.call<v1::LogResponse>(request));
+    if (page.entries().empty())
+      return fail(errc::not_found, "the run `", run, "` has no event ", sequence);
+    return page.entries(0).event();
+  }
+
+  status read(const std::vector<std::string>& digests, const client::piece_taker& take) override {
+    return client::download(api_, digests, take);
+  }
+
+ private:
+  client::client& api_;
+};
+
+}  // namespace
+
+result<std::string> archive::fetch(const std::string& digest) {
+  std::string content;
+  if (digest == empty_digest) return content;
+  STET_TRY(read({digest}, [&](std::size_t, std::string_view piece, bool) {
+    content += piece;
+    return status();
+  }));
+  return content;
+}
+
+std::unique_ptr<archive> archive_of(client::client& api) {
+  return std::make_unique<server_archive>(api);
+}
+
+std::string encode(const history& entries) {
+  // The events of one command share their time, and must stay in one commit.
+  std::vector<v1::Commit> commits;
+  time_us time = -1;
+  for (const auto& each : entries) {
+    if (each.event().time_us() != time) commits.emplace_back();
+    time = each.event().time_us();
+    v1::SealedEvent& sealed = *commits.back().add_events();
+    sealed.set_event(each.stored());
+    sealed.set_hash(unhex(each.hash()));
+  }
+  v1::Record record;
+  for (const v1::Commit& each : commits) record.add_commits(each.SerializeAsString());
+  return record.SerializeAsString();
+}
+
+result<history> decode(const std::string& record) {
+  const error damaged = fail(errc::data_loss, "its events cannot be decoded");
+  v1::Record parsed;
+  if (!parsed.ParseFromString(record)) return damaged;
+  history all;
+  for (const std::string& bytes : parsed.commits()) {
+    v1::Commit commit;
+    if (!commit.ParseFromString(bytes)) return damaged;
+    for (const v1::SealedEvent& sealed : commit.events()) {
+      v1::LogResponse::Entry& entry = all.emplace_back();
+      if (!entry.mutable_event()->ParseFromString(sealed.event())) return damaged;
+      entry.set_stored(sealed.event());
+      entry.set_hash(hex(sealed.hash()));
+    }
+  }
+  return all;
+}
+
+result<std::uint64_t> send_history(client::client& to, const std::string& run,
+                                   const history& entries) {
+  std::string record = encode(entries);
+  v1::MigrateRequest request;
+  request.set_run(run);
+  if (record.size() <= mib) {
+    request.mutable_history()->set_data(std::move(record));
+  } else {
+    v1::Artifact& whole = *request.mutable_history()->mutable_artifact();
+    whole.set_digest(digest_of(record));
+    whole.set_size(record.size());
+    STET_TRY(
+        client::upload(to, {{whole.digest(), {.size = whole.size(), .bytes = std::move(record)}}}));
+  }
+  return STET_TRY(to.call<v1::MigrateResponse>(request)).events_added();
+}
+
+}  // namespace stet::audit

@@ -1,0 +1,333 @@
+#include "services/audit/gist.hpp"
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/value/json.hpp"
+
+namespace stet::audit {
+namespace {
+
+/// What matters of an event, as named facts.
+class gist {
+ public:
+  struct fact {
+    std::string name;
+    std::string text;
+    /// In place of the text. It points into the event.
+    const v1::Payload* payload = nullptr;
+  };
+
+  explicit gist(const v1::Event& event) {
+    if (event.has_transitioned() || event.has_claim_waived() || event.has_contract_amended() ||
+        event.has_question_answered()) {
+      add("sender", word(event.by().kind()));
+      add("role", event.by().role());
+    }
+    switch (event.type_case()) {
+      case v1::Event::kRunStarted: take(event.run_started()); break;
+      case v1::Event::kRunForked: take(event.run_forked()); break;
+      case v1::Event::kRunEnded: take(event.run_ended()); break;
+      case v1::Event::kTransitioned: take(event.transitioned()); break;
+      case v1::Event::kWaitBegan: take(event.wait_began()); break;
+      case v1::Event::kTaskQueued: take(event.task_queued()); break;
+      case v1::Event::kTaskRequeued: add("task", event.task_requeued().task()); break;
+      case v1::Event::kTaskFinished: take(event.task_finished()); break;
+      case v1::Event::kAttemptStarted: take(event.attempt_started()); break;
+      case v1::Event::kAttemptAbandoned: take(event.attempt_abandoned()); break;
+      case v1::Event::kFanBegan: take(event.fan_began()); break;
+      case v1::Event::kChildStarted: take(event.child_started()); break;
+      case v1::Event::kPlanAdopted: take(event.plan_adopted()); break;
+      case v1::Event::kSubjectChanged: take(event.subject_changed().subject()); break;
+      case v1::Event::kEvidenceRecorded: take(event.evidence_recorded().evidence()); break;
+      case v1::Event::kClaimFailed: take(event.claim_failed().failure()); break;
+      case v1::Event::kJudged: take(event.judged().judgment()); break;
+      case v1::Event::kQuestionAsked: take(event.question_asked().question()); break;
+      case v1::Event::kClaimWaived: take(event.claim_waived().waiver()); break;
+      case v1::Event::kContractAmended: take(event.contract_amended()); break;
+      default: break;
+    }
+  }
+
+  std::vector<fact> facts;
+
+ private:
+  void add(std::string name, std::string text) {
+    facts.push_back({std::move(name), std::move(text)});
+  }
+  void add(std::string name, const v1::Payload& held) {
+    facts.push_back({std::move(name), "", &held});
+  }
+  void flag(std::string name, bool is_set) { add(std::move(name), is_set ? "true" : "false"); }
+
+  /// A list's length, or its names, come before its members, so two gists are aligned as far as
+  /// they agree.
+  template <class Items, class Name>
+  void list(std::string name, const Items& items, Name name_of) {
+    add(std::move(name), join(std::views::transform(items, name_of)));
+  }
+
+  void take(const google::protobuf::RepeatedPtrField<v1::Variable>& set) {
+    list("variables", set, &v1::Variable::name);
+    for (const v1::Variable& each : set) add("variable " + each.name(), each.value());
+  }
+
+  void take(const google::protobuf::RepeatedPtrField<v1::Check>& guards) {
+    list("guards", guards, [](const v1::Check& each) {
+      return cat(each.expression(), !each.error().empty() ? " (an error)"
+                                    : each.holds()        ? " (true)"
+                                                          : " (false)");
+    });
+  }
+
+  void take(const google::protobuf::RepeatedPtrField<v1::Transitioned::Entry>& path) {
+    list("states", path, &v1::Transitioned::Entry::state);
+    for (const auto& each : path) {
+      add("deadline", cat(each.deadline_us()));
+      add("budget", cat(rounded(each.usd_ceiling()), " and ", each.token_ceiling()));
+    }
+  }
+
+  void take(const v1::RunStarted& started) {
+    add("workflow", started.workflow());
+    add("contract", started.contract());
+    add("definition", started.definition());
+    add("base", started.base());
+    add("input", started.input());
+    add("request", started.request());
+    add("deadline", cat(started.deadline_us()));
+    take(started.vars());
+  }
+
+  void take(const v1::RunForked& forked) {
+    take(forked.origin());
+    take(forked.path());
+    take(forked.subject());
+    add("tasks to begin again", join(forked.again()));
+    add("changed claims", join(forked.claims()));
+    add("changed evidence", join(forked.evidence()));
+    add("approvals", join(forked.approvals()));
+    add("previous state", forked.previous());
+  }
+
+  void take(const v1::RunEnded& ended) {
+    add("outcome", word(ended.outcome()));
+    add("output", ended.output());
+  }
+
+  void take(const v1::Transitioned& move) {
+    add("event", move.event());
+    add("origin", move.from());
+    take(move.guards());
+    add("target", move.to());
+    add("kept states", cat(move.kept()));
+    take(move.entered());
+    take(move.set());
+    add("data", move.data());
+    flag("approval", move.approves());
+  }
+
+  void take(const v1::WaitBegan& wait) {
+    add("event", wait.event());
+    take(wait.guards());
+    add("decision", wait.decision());
+  }
+
+  void take(const v1::TaskQueued& queued) {
+    add("task", queued.task());
+    add("visit", cat(queued.visit()));
+    add("role", queued.role());
+    add("queue", queued.queue());
+    flag("hold", queued.held());
+    flag("unrepeatable effect", queued.unrepeatable());
+    add("subject of its gets", queued.gets_subject());
+    add("command", join(queued.brief().command(), " "));
+    list("environment", queued.brief().env(),
+         [](const auto& each) { return cat(each.name(), "=", each.value()); });
+  }
+
+  void take(const v1::AttemptStarted& started) {
+    add("task", started.task());
+    add("visit", cat(started.visit()));
+    add("attempt", cat(started.attempt()));
+    add("subject", started.subject());
+  }
+
+  void take(const v1::AttemptAbandoned& abandoned) {
+    add("task", abandoned.task());
+    flag("hold", abandoned.held());
+  }
+
+  void take(const v1::TaskFinished& finished) {
+    add("task", finished.task());
+    add("visit", cat(finished.visit()));
+    add("status", word(finished.status()));
+    flag("error", finished.fatal());
+    add("output", finished.output());
+    add("artifacts", finished.artifacts());
+    add("subject of its artifacts", finished.artifacts_subject());
+    add("child's subject", finished.child().subject());
+    list("evidence", finished.evidence(), &v1::Evidence::name);
+    for (const v1::Evidence& each : finished.evidence()) take(each);
+  }
+
+  void take(const v1::FanBegan& began) {
+    add("task", began.task());
+    add("list", began.list());
+    add("count", cat(began.fan().count()));
+    add("quorum", cat(began.fan().quorum()));
+    add("counts",
+        cat(began.fan().succeeded(), ", ", began.fan().failed(), ", ", began.fan().skipped()));
+  }
+
+  void take(const v1::ChildStarted& started) {
+    add("task", started.task());
+    add("run", started.run());
+    add("workflow", started.file());
+    add("input", started.input());
+    list("standing failures", started.failures(), &v1::Failure::claim);
+  }
+
+  void take(const v1::PlanAdopted& adopted) {
+    take(adopted.result());
+    add("planned tasks", join(adopted.tasks()));
+  }
+
+  void take(const v1::Subject& subject) {
+    add("subject", subject.digest());
+    add("protected paths", join(subject.trespass()));
+    add("paths outside the role's", join(subject.strayed()));
+    add("mended subject", subject.mended());
+  }
+
+  void take(const v1::Evidence& made) {
+    add("name", made.name());
+    add("task", made.task());
+    add("visit", cat(made.visit()));
+    add("subject", made.subject());
+    list("findings", made.findings(), &v1::Finding::code);
+    add("facts", made.facts());
+    add("unexplained exit code", cat(made.unexplained_exit()));
+    add("cases", made.cases());
+    add("samples", made.samples());
+    list("cohort", made.cohort(), &v1::Label::value);
+    add("baseline", word(made.comparison().baseline()));
+    flag("inconclusive comparison", made.comparison().inconclusive());
+    // With no baseline they are only a reason.
+    if (made.comparison().baseline() != v1::Comparison::BASELINE_UNSPECIFIED)
+      add("comparison", made.comparison().facts());
+  }
+
+  void take(const v1::Failure& failure) {
+    add("claim", failure.claim());
+    add("subject", failure.subject());
+  }
+
+  void take(const v1::Judgment& judged) {
+    add("subject", judged.subject());
+    add("verdict", word(judged.verdict()));
+    list("findings", judged.findings(), &v1::Finding::code);
+    list("claims", judged.claims(),
+         [](const v1::JudgedClaim& each) { return cat(each.name(), " ", word(each.result())); });
+  }
+
+  void take(const v1::Question& question) {
+    add("id", question.id());
+    add("kind", word(question.kind()));
+    add("role", question.role());
+    add("task", question.task());
+    add("subject", question.subject());
+    list("open events", question.options(), &v1::Question::Option::name);
+  }
+
+  void take(const v1::Waiver& waiver) {
+    add("claim", waiver.claim());
+    add("subject", waiver.subject());
+  }
+
+  void take(const v1::ContractAmended& amended) {
+    add("contract", amended.contract());
+    add("changed claims", join(amended.claims()));
+    add("changed evidence", join(amended.evidence()));
+    take(amended.subject());
+  }
+};
+
+std::string contrast(const std::string& name, const std::string& recorded,
+                     const std::string& derived) {
+  const auto quoted = [](const std::string& text) {
+    return text.empty() ? "none" : cat("`", clip(text, 200), "`");
+  };
+  return cat("for its ", name, " the log has ", quoted(recorded), ", but the facts give ",
+             quoted(derived));
+}
+
+/// Goes down to the first field that differs.
+std::string contrast_values(std::string name, value recorded, value derived) {
+  while (recorded.fields() != nullptr && derived.fields() != nullptr) {
+    const value::map ours = *recorded.fields();
+    const auto other = std::ranges::find_if(
+        ours, [&](const auto& each) { return each.second != derived[each.first]; });
+    if (other == ours.end()) break;
+    name += "." + other->first;
+    recorded = other->second;
+    derived = value(derived[other->first]);
+  }
+  return contrast(name, show(recorded), show(derived));
+}
+
+std::string type_of(const v1::Event& event) {
+  return v1::Event::descriptor()->FindFieldByNumber(event.type_case())->name();
+}
+
+}  // namespace
+
+bool is_ruled(const v1::Event& event) {
+  switch (event.type_case()) {
+    case v1::Event::kRunYielded:
+    case v1::Event::kSpent:
+    case v1::Event::kTasksWanted:
+    case v1::Event::kTasksGranted:
+    case v1::Event::kLettersDelivered:
+    case v1::Event::kSignalIgnored: return false;
+    default: return event.type_case() < v1::Event::kIdeaOffered;
+  }
+}
+
+std::string title_of(const v1::Event& event) {
+  const v1::Transitioned& move = event.transitioned();
+  if (event.has_transitioned())
+    return cat(move.event().empty() ? "the start" : cat("`", move.event(), "`"), " leading to `",
+               move.to(), "`");
+  if (event.has_judged())
+    return cat("the verdict `", word(event.judged().judgment().verdict()), "`");
+  if (event.has_run_ended()) return cat("the end `", word(event.run_ended().outcome()), "`");
+  const gist about(event);
+  const auto named = std::ranges::find_if(about.facts, [](const gist::fact& each) {
+    return each.name == "task" || each.name == "claim" || each.name == "name";
+  });
+  return cat(
+      "`", type_of(event), "`",
+      named == about.facts.end() || named->text.empty() ? "" : cat(" of `", named->text, "`"));
+}
+
+result<std::optional<std::string>> difference(const v1::Event& recorded, const v1::Event& derived,
+                                              const run::offline_run& in) {
+  if (recorded.type_case() != derived.type_case())
+    return cat("the facts give ", title_of(derived), " here");
+  const gist ours(recorded);
+  const gist theirs(derived);
+  for (std::size_t at = 0; at < std::min(ours.facts.size(), theirs.facts.size()); ++at) {
+    const auto& [name, text, payload] = ours.facts[at];
+    const gist::fact& other = theirs.facts[at];
+    if (text != other.text || name != other.name) return contrast(name, text, other.text);
+    if (payload == nullptr || payload->SerializeAsString() == other.payload->SerializeAsString())
+      continue;
+    // Under other limits, one may be in place and the other an artifact.
+    const value left = STET_TRY(in.open(*payload));
+    const value right = STET_TRY(in.open(*other.payload));
+    if (left != right) return contrast_values(name, left, right);
+  }
+  return std::optional<std::string>();
+}
+
+}  // namespace stet::audit
