@@ -2,9 +2,12 @@
 
 import hashlib
 import unittest
+from dataclasses import replace
 
+import burst
 import checker
 from api import Json
+from burst import Mail
 from history import Change, History, Read, Sighting
 from read_log import Event, Log, Message, Unreadable, replay
 
@@ -135,3 +138,54 @@ class NodeChecks(unittest.TestCase):
         one, same, other = ({"node": node, "digest": digest} for node, digest in enumerate("aab"))
         self.assertFalse(any(checker.unequal_projections([one, same])))
         self.assertTrue(any(checker.unequal_projections([one, same, other])))
+
+
+# The first two are of one thread of a sender, and the third of another.
+FIRST, SECOND, THIRD = (Mail(f"@a:{number}", "a", "r", f"text {number}") for number in (8, 9, 10))
+OTHER = Mail("@b:2", "b", "r", "other")
+
+
+class MailChecks(unittest.TestCase):
+    def failed_by(self, *seen: Mail, thread: tuple[Mail, ...] = (FIRST, SECOND)) -> list[str]:
+        sent = [list(thread), [THIRD], [OTHER]]
+        checks = {
+            "lost": burst.lost_mail,
+            "extra": burst.extra_mail,
+            "disordered": burst.disordered_mail,
+        }
+        return [name for name, check in checks.items() if any(check(sent, {"r": list(seen)}))]
+
+    def test_senders_may_interleave(self) -> None:
+        self.assertEqual(self.failed_by(FIRST, SECOND, THIRD, OTHER), [])
+        self.assertEqual(self.failed_by(FIRST, OTHER, SECOND, THIRD), [])
+
+    def test_a_loss(self) -> None:
+        self.assertEqual(self.failed_by(FIRST, THIRD, OTHER), ["lost"])
+        self.assertEqual(self.failed_by(FIRST, SECOND, THIRD), ["lost"])
+
+    def test_a_duplicate(self) -> None:
+        self.assertEqual(self.failed_by(FIRST, SECOND, SECOND, THIRD, OTHER), ["extra"])
+        sent_twice = replace(OTHER, id="@b:1")
+        self.assertEqual(self.failed_by(FIRST, SECOND, THIRD, sent_twice, OTHER), ["extra"])
+
+    def test_a_swap(self) -> None:
+        self.assertEqual(self.failed_by(SECOND, FIRST, THIRD, OTHER), ["disordered"])
+        self.assertEqual(self.failed_by(FIRST, THIRD, SECOND, OTHER), ["disordered"])
+
+    def test_a_swap_that_the_ids_hide(self) -> None:
+        found = self.failed_by(FIRST, SECOND, THIRD, OTHER, thread=(SECOND, FIRST))
+        self.assertEqual(found, ["disordered"])
+
+    def test_a_changed_message(self) -> None:
+        for changed in (replace(OTHER, text="changed"), replace(OTHER, request="@r:5")):
+            self.assertEqual(self.failed_by(FIRST, SECOND, THIRD, changed), ["lost", "extra"])
+
+    def test_the_wrong_mailbox(self) -> None:
+        sent, seen = [[FIRST]], {"r": [], "s": [FIRST]}
+        self.assertTrue(any(burst.lost_mail(sent, seen)) and any(burst.extra_mail(sent, seen)))
+
+    def test_leftovers(self) -> None:
+        self.assertFalse(any(burst.leftovers([{"address": "a"}])))
+        owed = {"ledger": [{"id": "@a:2", "stage": "STAGE_FILLED"}]}
+        for left in (owed, {"unread": "1"}, {"deadLetters": "1"}):
+            self.assertTrue(any(burst.leftovers([{"address": "a"} | left])))
