@@ -13,6 +13,7 @@ contract:
 initial: implement
 states:
   implement:
+    max_visits: 10
     tasks:
       patch: {role: coder, run: echo "$STET_VISIT" >p0/m0/f0.txt}
     on: {done: verify}
