@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -92,6 +92,14 @@ def prompt_of(request: Json) -> str:
     return text_of(fresh)
 
 
+def filled(step: Step, groups: dict[str, str]) -> Step:
+    """Puts what the named groups of `when` have found into the tool's input."""
+    written = json.dumps(step.input)
+    for name, found in groups.items():
+        written = written.replace(f"<{name}>", json.dumps(found)[1:-1])
+    return replace(step, input=json.loads(written))
+
+
 class Script:
     def __init__(self, file: Path) -> None:
         self._steps = list(read_steps(file.read_text()))
@@ -104,9 +112,9 @@ class Script:
         everything += "\n" + text_of(messages_of(request))
         with self._lock:
             for step in self._steps:
-                fits = re.search(step.when, prompt) and re.search(step.anywhere, everything)
-                if fits and step.times:
+                found = re.search(step.when, prompt)
+                if found and re.search(step.anywhere, everything) and step.times:
                     if isinstance(step.times, int):
                         step.times -= 1
-                    return step
+                    return filled(step, found.groupdict(""))
         return Step(status=400, message="The script has no answer to this request.")
