@@ -167,8 +167,9 @@ void engine::retire_runs() {
   if (parts_.bounds.retention == duration() || parts_.outside.now() < next_retirement_) return;
   next_retirement_ = INT64_MAX;
   sweeper_.post([this] {
-    if (const status done = enforce_retention(node_); !done && !closing_)
-      os::log("old runs were not erased: " + done.failure().message);
+    const status done = enforce_retention(node_, owes_sweep_);
+    owes_sweep_ = !done;
+    if (!done && !closing_) os::log("old runs were not erased: " + done.failure().message);
     next_retirement_ = later(parts_.outside.now(), std::min<duration>(parts_.bounds.retention / 2,
                                                                       std::chrono::hours(1)));
   });

@@ -112,6 +112,8 @@ class engine {
   std::atomic<bool> probing_ = false;
   std::chrono::steady_clock::time_point next_probe_;
   std::atomic<time_us> next_retirement_ = 0;
+  /// For the sweeper alone.
+  bool owes_sweep_ = true;
   /// The callbacks that the log and the peers hold.
   os::wait_group lent_;
   runtime runtime_;

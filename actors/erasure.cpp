@@ -4,21 +4,25 @@
 #include "core/operations/address.hpp"
 #include "core/run/holdings.hpp"
 #include "os/await.hpp"
+#include "os/system.hpp"
 
 namespace stet::actors {
 namespace {
 
 /// From the check that a result's artifacts are stored to the event that names them.
 constexpr duration time_to_commit = std::chrono::seconds(1);
+constexpr duration look_interval = std::chrono::milliseconds(5);
 
 /// What a team's streams name, as far as they have been read.
 class census {
  public:
   census(const node& on, const std::string& team, const run::holdings::fetcher& fetch)
-      : given_up(fetch), kept(fetch), node_(on), team_(team) {}
+      : given_up(fetch), kept(fetch), workflows(fetch), node_(on), team_(team) {}
 
   run::holdings given_up;
   run::holdings kept;
+  /// Those of erased runs, which stay.
+  run::holdings workflows;
 
   /// Reads what is new. Once a run has ended it names no more, but for mail that is on its way.
   status catch_up() {
@@ -52,7 +56,7 @@ class census {
     std::uint64_t& seen = read_to_[id];
     STET_TRY(node_.views.read_events({team_, id}, seen, [&](const events::stored_event& each) {
       seen = each.event.sequence();
-      fault = tolerated(is_erased ? kept.add_workflow(each.event) : kept.add(each.event));
+      fault = tolerated(is_erased ? workflows.add_workflow(each.event) : kept.add(each.event));
       if (fault && is_erased) fault = tolerated(given_up.add(each.event));
       return static_cast<bool>(fault);
     }));
@@ -68,13 +72,27 @@ class census {
 /// Artifacts that are out of the store, and can still be put back.
 class holding_area {
  public:
-  holding_area(events::artifact_store& store, const std::string& team, os::scratch_folder folder)
-      : store_(store), team_(team), folder_(std::move(folder)) {}
+  holding_area(events::artifact_store& store, const std::string& team)
+      : store_(store), team_(team), folder_(store.incoming() / ("withdrawn-" + team)) {}
+
+  /// Puts back what a sweep that was killed has left.
+  status occupy() {
+    lock_ = STET_TRY(os::try_lock(folder_.native() + ".lock"));
+    if (!lock_) return fail(errc::unavailable, "another sweep is under way; try again shortly");
+    STET_TRY(os::make_folders(folder_));
+    for (const std::string& name : STET_TRY(os::list_folder(folder_))) {
+      const result<v1::Artifact> left = os::digest_file(folder_ / name);
+      if (left && left->digest() == name) STET_TRY(store_.take_file(team_, name, folder_ / name));
+    }
+    STET_TRY(destroy());
+    return os::make_folders(folder_);
+  }
+
+  status destroy() const { return os::remove_tree(folder_); }
 
   status withdraw(const std::string& digest) {
     const result<std::uint64_t> size = store_.size(team_, digest);
-    const status taken =
-        size ? store_.withdraw(team_, digest, folder_.path() / digest) : size.failure();
+    const status taken = size ? store_.withdraw(team_, digest, folder_ / digest) : size.failure();
     if (taken) held_[digest] = *size;
     return taken || taken.failure().code == errc::not_found ? status() : taken;
   }
@@ -83,15 +101,14 @@ class holding_area {
   status put_back(Test is_wanted) {
     for (const auto& [digest, size] : std::map(held_)) {
       if (!is_wanted(digest)) continue;
-      STET_TRY(store_.take_file(team_, digest, folder_.path() / digest));
+      STET_TRY(store_.take_file(team_, digest, folder_ / digest));
       held_.erase(digest);
     }
     return {};
   }
 
   result<std::string> read(const std::string& digest) const {
-    return held_.contains(digest) ? os::read_file(folder_.path() / digest)
-                                  : store_.fetch(team_, digest);
+    return held_.contains(digest) ? os::read_file(folder_ / digest) : store_.fetch(team_, digest);
   }
 
   const std::map<std::string, std::uint64_t>& held() const { return held_; }
@@ -99,7 +116,8 @@ class holding_area {
  private:
   events::artifact_store& store_;
   const std::string& team_;
-  os::scratch_folder folder_;
+  const fs::path folder_;
+  std::optional<os::descriptor> lock_;
   std::map<std::string, std::uint64_t> held_;
 };
 
@@ -108,22 +126,33 @@ class holding_area {
 // A run may come to name an artifact while the sweep is under way. So they are first taken out,
 // which makes any new claim to one fail, and those that were claimed before that are then put back.
 result<v1::SweepResponse> sweep(const node& on, const std::string& team) {
-  holding_area area(on.artifacts, team,
-                    STET_TRY(os::scratch_folder::make(on.artifacts.incoming())));
+  holding_area area(on.artifacts, team);
+  STET_TRY(area.occupy());
   census named(on, team, [&](const std::string& digest) { return area.read(digest); });
   STET_TRY(named.catch_up());
   v1::SweepResponse swept;
+  const auto is_wanted = [&](const std::string& digest) {
+    return named.kept.has(digest) || named.workflows.has(digest);
+  };
   const status settled = [&]() -> status {
+    // The first reading may have taken long.
+    STET_TRY(named.catch_up());
     for (const std::string& digest : named.given_up.take_new()) {
+      if (named.workflows.has(digest)) continue;
       if (named.kept.has(digest)) swept.set_shared(swept.shared() + 1);
       if (!named.kept.has(digest)) STET_TRY(area.withdraw(digest));
     }
-    if (area.held().empty()) return {};
-    std::this_thread::sleep_for(time_to_commit);
-    return named.catch_up();
+    const auto sure_at = std::chrono::steady_clock::now() + time_to_commit;
+    for (bool is_last = false; !is_last && !area.held().empty();
+         std::this_thread::sleep_for(look_interval)) {
+      is_last = std::chrono::steady_clock::now() >= sure_at;
+      STET_TRY(named.catch_up());
+      STET_TRY(area.put_back(is_wanted));
+    }
+    return {};
   }();
-  STET_TRY(
-      area.put_back([&](const std::string& digest) { return !settled || named.kept.has(digest); }));
+  STET_TRY(area.put_back([&](const std::string& /*any*/) { return !settled; }));
+  STET_TRY(area.destroy());
   STET_TRY(status(settled));
   swept.set_removed(area.held().size());
   for (const std::uint64_t size : std::views::values(area.held()))
@@ -135,7 +164,7 @@ bool is_erasable(const v1::ListedRow& run, time_us ended_before) {
   return run.ended_us() != 0 && run.ended_us() < ended_before && !run.erased() && !run.pinned();
 }
 
-status enforce_retention(const node& on) {
+status enforce_retention(const node& on, bool owes_sweep) {
   const time_us before = later(on.outside.now(), -on.bounds.retention);
   const std::string reason =
       cat("it ended more than ", format_duration(on.bounds.retention), " ago (`retention`)");
@@ -146,7 +175,7 @@ status enforce_retention(const node& on) {
         due.push_back({team, each.id});
       return true;
     }));
-    bool has_erased = false;
+    std::size_t erased = 0;
     for (const run::key& each : due) {
       // A child is evidence for those above it, for as long as they are kept.
       const run::state root =
@@ -156,9 +185,13 @@ status enforce_retention(const node& on) {
         continue;
       STET_TRY(os::await<void>(
           [&](reply<void> done) { on.tell(each, run::erase{reason}, std::move(done)); }));
-      has_erased = true;
+      ++erased;
     }
-    if (has_erased) STET_TRY(sweep(on, team));
+    if (erased == 0 && !owes_sweep) continue;
+    const std::uint64_t removed = STET_TRY(sweep(on, team)).removed();
+    if (erased + removed > 0)
+      os::log(cat("`retention` erased ", counted(erased, "run"), ", and removed ",
+                  counted(removed, "artifact")));
   }
   return {};
 }

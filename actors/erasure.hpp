@@ -10,7 +10,8 @@ namespace stet::actors {
 result<v1::SweepResponse> sweep(const node& on, const std::string& team);
 
 /// Erases this node's runs that ended longer ago than the `retention` limit, and sweeps.
-status enforce_retention(const node& on);
+/// It `owes_sweep` if an earlier pass may have stopped between the two.
+status enforce_retention(const node& on, bool owes_sweep);
 
 bool is_erasable(const v1::ListedRow& run, time_us ended_before);
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "formats/problems.hpp"
@@ -166,6 +167,37 @@ void check_family(const family& all, std::vector<workflow::problem>& problems) {
   for (const auto& each : std::views::values(all)) each->secrets = secrets;
 }
 
+/// All that a workflow, and those that it can start, are made of.
+void gather_parts(const family& all, const pinned_files& pinned, const std::string& file,
+                  value::map& into) {
+  if (into.contains(file)) return;
+  const workflow::model& flow = *all.at(file);
+  value::list parts = {flow.contract.digest};
+  for (const v1::Definition::File& each : pinned) {
+    if (each.path() == file) parts.emplace_back(digest_of(each.text()) + each.tree());
+  }
+  for (const workflow::role& each : std::views::values(flow.roles)) parts.push_back(each.written);
+  for (const workflow::task& each : std::views::values(flow.tasks)) parts.push_back(each.written);
+  into[file] = parts;
+  for (const workflow::call& each : flow.calls) gather_parts(all, pinned, each.file, into);
+}
+
+/// To a fork, a task has changed if its child's workflow has.
+void write_in_children(const family& all, const pinned_files& pinned) {
+  std::map<std::string, value::map> parts;
+  for (const auto& flow : std::views::values(all)) {
+    for (const workflow::call& each : flow->calls)
+      gather_parts(all, pinned, each.file, parts[each.file]);
+  }
+  std::map<std::string, std::string> digests;
+  for (const auto& [file, each] : parts) digests[file] = digest_of(to_json(each));
+  for (const auto& flow : std::views::values(all)) {
+    for (workflow::task& task : std::views::values(flow->tasks)) {
+      if (!task.child.empty()) task.written = value::list{task.written, digests[task.child]};
+    }
+  }
+}
+
 struct reading {
   const given_file& first;
   const given_file* amendment = nullptr;
@@ -206,6 +238,7 @@ result<std::shared_ptr<workflow::model>> load_pinned(const v1::Definition& defin
                                     plans,
                                     {definition.limits().begin(), definition.limits().end()}},
                                    bounds, again, problems));
+  write_in_children(all, definition.files());
   if (definition.entry().empty()) return all.at(again.files(0).path());
   const auto found = all.find(definition.entry());
   if (found == all.end()) return invalid("the definition's `entry` is no workflow that it runs");

@@ -1,6 +1,7 @@
 // The engine lets no run be accepted without proof. These find the workflows that it would block.
 
 #include "core/analysis/checks.hpp"
+#include "core/authority/sender.hpp"
 #include "core/evidence/format.hpp"
 
 namespace stet::analysis {
@@ -41,17 +42,25 @@ std::set<const workflow::route*> find_unjudged_acceptances(inspection& in) {
 }
 
 /// Why the guard on `accepted`, or on an approval, stops a move, if it does.
-std::string bar_to(const workflow::model& flow, const move& made) {
+std::string bar_to(const workflow::model& flow, const workflow::state& from, const move& made) {
   if (!has_mandatory_claim(flow)) return "the contract has no mandatory claim; add one";
-  if (made.route->approves)
-    return made.subject.evidence == proof::none
-               ? "no evidence is made after the last edit; run it, and judge, before this state"
-               : "";
   if (made.event == "failed" || made.event == "incomplete")
     return "the claims are not proved; lead it elsewhere";
-  if (!flow.contract.approvers.empty() && !made.subject.approved)
+  const auto reads_latest = [](const evidence::claim& each) {
+    return !each.optional && each.at.empty() && !each.reads.empty();
+  };
+  if (made.subject.evidence == proof::none &&
+      std::ranges::any_of(flow.contract.claims, reads_latest))
+    return "no evidence is made after the last edit; have its tasks come after that";
+  if (made.end != v1::OUTCOME_ACCEPTED || made.subject.approved) return "";
+  const std::vector<std::string> senders =
+      made.route->approves ? authority::senders_of(*made.route, from) : std::vector<std::string>();
+  // An operator is every human role.
+  if (made.route->approves && senders.empty()) return "";
+  if (const std::vector<std::string> awaited = lacking(flow.contract.approvers, senders);
+      !awaited.empty())
     return cat(
-        "`", *flow.contract.approvers.begin(),
+        "`", awaited.front(),
         "` has not approved; have it `decide` in a state before, by an event that `approves`");
   return "";
 }
@@ -92,16 +101,22 @@ void check_ways_to_acceptance(inspection& in) {
   const auto is_guarded = [](const move& made) {
     return made.route->approves || is_engines_acceptance(made);
   };
-  each_move(in.map, [&](std::size_t /*from*/, const move& made) {
-    if (is_guarded(made) && bar_to(in.flow, made).empty()) settled.insert(made.route);
+  const auto bar_at = [&](std::size_t from, const move& made) {
+    return bar_to(in.flow, *in.map.nodes()[from].at.at, made);
+  };
+  each_move(in.map, [&](std::size_t from, const move& made) {
+    if (is_guarded(made) && bar_at(from, made).empty()) settled.insert(made.route);
   });
   each_move(in.map, [&](std::size_t from, const move& made) {
     if (!is_guarded(made) || !settled.insert(made.route).second) return;
     in.report("never_accepted", false, made.route->at, in.map.path_through(from, made), "`",
               made.event,
               made.route->approves ? "` is never open, as " : "` always blocks the run, as ",
-              bar_to(in.flow, made));
+              bar_at(from, made));
   });
+  if (has_mandatory_claim(in.flow) && !can_accept(in.map) && in.trapped.empty())
+    in.report("never_accepted", false, in.flow.initial->at, {},
+              "no run can be accepted; add a route to `accepted`");
 }
 
 void check_contract(inspection& in) {

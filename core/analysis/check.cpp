@@ -16,10 +16,17 @@ struct callee {
 
 inspection inspect(const workflow::model& flow) {
   inspection in{flow, exploration(flow)};
+  if (!in.map.is_whole()) {
+    in.report("too_large", false, flow.initial->at, {}, "this can make over ",
+              exploration::most_moves,
+              " different moves, so only its names were checked; `back` multiplies them");
+    return in;
+  }
   find_traps(in);
   find_unbounded_loops(in);
   find_unreachable_states(in);
   find_idle_routes(in);
+  find_misspelt_events(in);
   check_ways_to_acceptance(in);
   check_contract(in);
   return in;
@@ -51,7 +58,7 @@ findings check(const workflow::model& flow,
       if (!each.path.empty()) each.path.insert(each.path.begin(), next.way.begin(), next.way.end());
       all.push_back(std::move(each));
     }
-    if (!can_accept(in.map)) never_accepted.insert(next.flow->entry);
+    if (in.map.is_whole() && !can_accept(in.map)) never_accepted.insert(next.flow->entry);
     calls.insert(calls.end(), next.flow->calls.begin(), next.flow->calls.end());
     for (const workflow::task& task : std::views::values(next.flow->tasks)) {
       if (!task.child.empty() && seen.insert(task.child).second)

@@ -27,6 +27,7 @@ void find_unbounded_loops(inspection& in);
 // dead_parts.cpp
 void find_unreachable_states(inspection& in);
 void find_idle_routes(inspection& in);
+void find_misspelt_events(inspection& in);
 
 // acceptance.cpp
 void check_ways_to_acceptance(inspection& in);

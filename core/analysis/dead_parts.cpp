@@ -5,6 +5,27 @@
 namespace stet::analysis {
 namespace {
 
+/// Cut short, or with a letter more, less or swapped: `pass`, `pased`, `fialed`.
+bool resembles(std::string_view written, std::string_view meant) {
+  if (written.size() >= 4 && meant.starts_with(written)) return true;
+  while (!written.empty() && !meant.empty() && written.front() == meant.front()) {
+    written.remove_prefix(1);
+    meant.remove_prefix(1);
+  }
+  while (!written.empty() && !meant.empty() && written.back() == meant.back()) {
+    written.remove_suffix(1);
+    meant.remove_suffix(1);
+  }
+  return written.size() + meant.size() <= 1 ||
+         std::ranges::equal(written, std::views::reverse(meant));
+}
+
+bool can_raise(const workflow::state& row, std::string_view event) {
+  if (event == "timeout") return row.timeout.has_value();
+  if (row.initial != nullptr) return true;
+  return event == "error" ? !row.tasks.empty() : (event == "done") != row.judges;
+}
+
 std::string why_never_comes(const workflow::state& row, std::string_view event) {
   const auto never_raises = [&](std::string_view because) {
     return cat("`", row.name, "` never raises `", event, "`, as ", because);
@@ -46,6 +67,24 @@ void find_unreachable_states(inspection& in) {
       continue;
     in.report("unreachable", false, each->at, {}, "no run can come to `", each->name,
               "`; add a route to it, or remove it");
+  }
+}
+
+void find_misspelt_events(inspection& in) {
+  const std::vector<std::string> own = {"done",       "passed", "failed",
+                                        "incomplete", "error",  "timeout"};
+  for (const workflow::state* row : in.flow.all_states()) {
+    for (const auto& [from, event, way] : workflow::routes_of(*row)) {
+      const auto is_meant = [&, event = event](const std::string& name) {
+        return !row->on.contains(name) && can_raise(*row, name) && resembles(event, name);
+      };
+      const auto meant = std::ranges::find_if(own, is_meant);
+      if (row->decider || !way->by.empty() || workflow::is_engine_event(event) ||
+          meant == own.end())
+        continue;
+      in.report("misspelt_event", false, way->at, {}, "`", event,
+                "` is a named event, which only a signal sends; did you mean `", *meant, "`?");
+    }
   }
 }
 

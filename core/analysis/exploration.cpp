@@ -18,7 +18,8 @@ void exploration::add(node made) {
   if (!numbers_.emplace(made.at, nodes_.size()).second) return;
   for (const workflow::state* row = made.at.at; row != nullptr; row = row->parent)
     firsts_.emplace(row, nodes_.size());
-  made.moves = moves_from(flow_, made.at);
+  if (is_whole()) made.moves = moves_from(flow_, made.at);
+  moves_ += made.moves.size();
   nodes_.push_back(std::move(made));
 }
 

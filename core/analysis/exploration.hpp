@@ -35,6 +35,10 @@ class exploration {
   /// The first is the start. The sure ones come before the rest, and the nearer before the farther.
   const std::vector<node>& nodes() const { return nodes_; }
 
+  /// If not, the last nodes have been left without their moves.
+  bool is_whole() const { return moves_ <= most_moves; }
+  static constexpr std::size_t most_moves = 1'000'000;
+
   /// Whether a run that has come to a node by its way can surely make one of its moves.
   bool is_sure(std::size_t from, const move& made) const;
 
@@ -52,6 +56,7 @@ class exploration {
 
   const workflow::model& flow_;
   std::vector<node> nodes_;
+  std::size_t moves_ = 0;
   std::map<position, std::size_t> numbers_;
   std::map<const workflow::state*, std::size_t> firsts_;
 };

@@ -123,7 +123,6 @@ path round_trip(const exploration& map, const std::vector<std::size_t>& componen
 }  // namespace
 
 void find_traps(inspection& in) {
-  if (in.flow.limits.are_chosen) return;
   const auto& nodes = in.map.nodes();
   const graph edges = graph_of(in.map, [](const move& /*any*/) { return true; });
   const graph back = reversed(edges);
@@ -139,8 +138,9 @@ void find_traps(inspection& in) {
     const std::vector<std::size_t> trap = flood(edges, at, settled);
     for (const std::size_t each : trap) in.trapped.insert(nodes[each].at.at);
     const std::vector<std::string> names = quoted_states(in.map, trap);
-    in.report("no_way_out", nodes[at].sure, first.at, in.map.path_to(at), "no way leads from `",
-              first.name, "` to any end",
+    // A limit of the workflow's own may be meant to end it.
+    in.report("no_way_out", nodes[at].sure && !in.flow.limits.are_chosen, first.at,
+              in.map.path_to(at), "no way leads from `", first.name, "` to any end",
               names.size() > 1 ? cat(": a run stays among ", first_few(names, 5)) : "",
               "; add a route that leaves, or `max_visits`");
   }
@@ -150,13 +150,20 @@ void find_unbounded_loops(inspection& in) {
   if (in.flow.limits.are_chosen) return;
   std::set<const workflow::state*> told = in.trapped;
   for (const auto& component : components_of(graph_of(in.map, is_unbounded))) {
-    const workflow::state& first = *in.map.nodes()[component.front()].at.at;
-    const path loop = told.contains(&first) ? path() : round_trip(in.map, component);
+    path loop = told.contains(in.map.nodes()[component.front()].at.at)
+                    ? path()
+                    : round_trip(in.map, component);
     if (loop.empty()) continue;
     for (const std::size_t each : component) told.insert(in.map.nodes()[each].at.at);
     path steps = in.map.path_to(component.front());
     steps.pop_back();
+    loop.pop_back();
+    // The way there may already have gone round a part of it, knowing less of its subject.
+    for (; !steps.empty() && steps.back() == loop.back(); steps.pop_back())
+      std::ranges::rotate(loop, loop.end() - 1);
+    const workflow::state& first = in.flow.states.at(loop.front().state);
     steps.insert(steps.end(), loop.begin(), loop.end());
+    steps.push_back({first.name});
     in.report("unbounded_loop", false, first.at, steps, "only the default limit of ",
               in.flow.limits.transitions, " transitions ends the loop through ",
               first_few(quoted_states(in.map, component), 5), "; give `", first.name,

@@ -28,6 +28,10 @@ class layout {
     return initial.empty() ? name : innermost(initial);
   }
 
+  bool lies_in(const std::string& name, const std::string& outer) const {
+    return name == outer || (!name.empty() && lies_in(by_name_.at(name).second->parent, outer));
+  }
+
  private:
   std::map<std::string, std::pair<std::string, const diagram::vertex*>> by_name_;
   std::map<std::string, std::vector<const diagram::vertex*>> inside_;
@@ -43,7 +47,7 @@ std::string label_of(const diagram::vertex& of, std::string_view line_break, Esc
 std::string for_mermaid(std::string_view text) {
   std::string safe;
   for (const char each : text) {
-    const bool is_special = std::string_view("\"#&<>`|\\").find(each) != std::string_view::npos;
+    const bool is_special = std::string_view("\"#%&<>`|\\").find(each) != std::string_view::npos;
     safe += is_special ? cat("#", int{each}, ";") : cat(each);
   }
   return safe;
@@ -51,7 +55,8 @@ std::string for_mermaid(std::string_view text) {
 
 std::string for_dot(std::string_view text) {
   std::string safe;
-  for (const char each : text) safe += cat(each == '"' || each == '\\' ? "\\" : "", each);
+  for (const char each : text)
+    safe += cat(each == '"' || each == '\\' ? "\\" : "", each, each == '&' ? "amp;" : "");
   return safe;
 }
 
@@ -114,7 +119,8 @@ std::string to_dot(const diagram& drawn) {
   for (const auto& [from, to, label] : drawn.edges) {
     std::vector<std::string> settings;
     if (!label.empty()) settings.push_back(cat("label=\"", for_dot(label), "\""));
-    if (plan.innermost(from) != from) settings.push_back("ltail=cluster_" + plan.id_of(from));
+    if (plan.innermost(from) != from && !plan.lies_in(plan.innermost(to), from))
+      settings.push_back("ltail=cluster_" + plan.id_of(from));
     text += cat("  ", plan.id_of(plan.innermost(from)), " -> ", plan.id_of(plan.innermost(to)),
                 settings.empty() ? "" : cat(" [", join(settings, " "), "]"), "\n");
   }

@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/authority/sender.hpp"
 #include "core/rehearsal/results.hpp"
 #include "core/run/assignment.hpp"
 #include "core/value/json.hpp"
@@ -105,7 +106,7 @@ class stage {
     const scripted_result scripted = next_result(row);
     if (scripted.hangs) {
       hanging_.emplace(row.name(), row.visit());
-      return {};
+      return row.status() == v1::TASK_STATUS_QUEUED ? claim(row.name()) : status();
     }
     if (const v1::Question* asked = question_about(row.name())) {
       return send(run::respond{.question = asked->id(),
@@ -119,10 +120,14 @@ class stage {
     return {};
   }
 
-  status attempt(const std::string& task, const scripted_result& scripted) {
+  status claim(const std::string& task) {
     const auto& required = state().tasks[task].queued().capabilities();
-    STET_TRY(send(run::claim{.task = task, .offers = {required.begin(), required.end()}},
-                  v1::Actor::KIND_WORKER));
+    return send(run::claim{.task = task, .offers = {required.begin(), required.end()}},
+                v1::Actor::KIND_WORKER);
+  }
+
+  status attempt(const std::string& task, const scripted_result& scripted) {
+    STET_TRY(claim(task));
     const v1::AttemptId id = run::attempt_of(state(), state().tasks[task]);
     if (!scripted.sends.empty())
       STET_TRY(
@@ -133,10 +138,18 @@ class stage {
   }
 
   status let_time_pass() {
-    const time_us due = run::wake_time(state());
-    if (due == 0) return invalid("nothing in `", state().at(), "` has a timeout");
+    time_us due = run::wake_time(state());
+    run::action next = run::tick();
+    for (const auto& row : state().tasks) {
+      if (row->status() != v1::TASK_STATUS_RUNNING ||
+          (due != 0 && due <= row->attempt().deadline_us()))
+        continue;
+      due = row->attempt().deadline_us();
+      next = run::expire{run::attempt_of(state(), *row)};
+    }
+    if (due == 0) return invalid("nothing has a timeout");
     now_ = std::max(now_, due);
-    return send(run::tick(), v1::Actor::KIND_ENGINE);
+    return send(std::move(next), v1::Actor::KIND_ENGINE);
   }
 
   status send_event(const scripted_event& event) {
@@ -148,6 +161,18 @@ class stage {
                                   : invalid("in `", from, "`: ", taken.failure().message);
   }
 
+  bool is_deciders(const std::string& event, const std::string& role) const {
+    const workflow::state& here = run_.flow().states.at(state().at());
+    for (const workflow::state* row = &here; row != nullptr; row = row->parent) {
+      for (const workflow::cell_route& each : workflow::routes_of(*row)) {
+        if (each.event == event &&
+            std::ranges::count(authority::senders_of(*each.way, here), role) > 0)
+          return true;
+      }
+    }
+    return false;
+  }
+
   /// As the answer of whoever is asked, if that can give it, and otherwise as a signal.
   status deliver(const scripted_event& event) {
     if (event.name == "timeout") return let_time_pass();
@@ -156,7 +181,9 @@ class stage {
       return attempt(decision,
                      {.output = value::map{{"event", event.name}, {"reason", event.reason}}});
     for (const v1::Question& asked : state().place->questions()) {
-      if (std::ranges::count(asked.options(), event.name, &v1::Question::Option::name) > 0)
+      if (std::ranges::count(asked.options(), event.name, &v1::Question::Option::name) > 0 ||
+          (std::ranges::count(asked.closed(), event.name, &v1::Question::Option::name) > 0 &&
+           is_deciders(event.name, asked.role())))
         return send(run::respond{asked.id(), event.name, event.reason, "", event.data},
                     v1::Actor::KIND_USER);
     }

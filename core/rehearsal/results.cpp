@@ -19,8 +19,11 @@ value::map usual_facts(evidence::family kind, int exit_code) {
     case evidence::family::exit: return {{"code", exit_code}};
     case evidence::family::data: return {{"data", value::map()}};
     case evidence::family::tests:
-      return {{"cases", 1},   {"passed", 1 - failed}, {"failed", failed},
-              {"skipped", 0}, {"flaky", 0},           {"failures", none}};
+      return {{"passed", 1 - failed},
+              {"failed", failed},
+              {"skipped", 0},
+              {"flaky", 0},
+              {"failures", none}};
     case evidence::family::journey:
       return {{"cycles", 1}, {"counts", value::map()}, {"metrics", value::map()}};
     case evidence::family::benchmarks: return {{"metrics", value::map()}};
@@ -33,17 +36,40 @@ value::map usual_facts(evidence::family kind, int exit_code) {
   return {};
 }
 
+/// What is scripted, or else what the exit code and the facts would be found to be.
+std::string fault_of(evidence::family kind, const value& facts, const scripted_result& scripted) {
+  const int code = scripted.exit_code;
+  if (!scripted.unhealthy.empty()) return scripted.unhealthy;
+  if (code == 126 || code == 127 ||
+      (kind == evidence::family::exit && (code == 137 || code == 143)))
+    return "interrupted";
+  if (kind != evidence::family::tests) return "";
+  if (facts["passed"].number() + facts["failed"].number() == 0) return "nothing_ran";
+  return code != 0 && facts["failed"].number() == 0 ? "contradicted" : "";
+}
+
+v1::Owner owner_of(const std::string& fault, int exit_code) {
+  if (fault == "interrupted" || fault == "malformed") return v1::OWNER_ENVIRONMENT;
+  const bool is_contracts =
+      fault == "stale" || fault == "subject_changed" || (fault == "missing" && exit_code == 0);
+  return is_contracts ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR;
+}
+
 v1::Evidence evidence_from(const evidence::source& of, const scripted_result& scripted,
                            packer& packing) {
   v1::Evidence made;
   made.set_name(of.name);
   value::map facts = value(scripted.facts)[of.name].fields_or_none();
-  facts.merge(usual_facts(evidence::formats().at(of.format), scripted.exit_code));
+  const evidence::family kind = evidence::formats().at(of.format);
+  facts.merge(usual_facts(kind, scripted.exit_code));
+  if (kind == evidence::family::tests)
+    facts.emplace("cases", std::int64_t(facts["passed"].number() + facts["failed"].number() +
+                                        facts["skipped"].number()));
   *made.mutable_facts() = packing.pack(facts);
   if (of.keep_cases) *made.mutable_cases() = packing.pack(value::list());
-  if (!scripted.unhealthy.empty()) {
-    *made.add_findings() =
-        evidence::finding(scripted.unhealthy, v1::OWNER_AUTHOR, of.name, "the script says so");
+  if (const std::string fault = fault_of(kind, facts, scripted); !fault.empty()) {
+    *made.add_findings() = evidence::finding(fault, owner_of(fault, scripted.exit_code), of.name,
+                                             "the script says so");
   } else if (of.compare) {
     const auto given = scripted.comparisons.find(of.name);
     made.mutable_comparison()->set_baseline(v1::Comparison::BASELINE_BASE);

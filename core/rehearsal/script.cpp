@@ -45,6 +45,8 @@ class script_reader {
     const workflow::task* task = flow_.find_task(name.text);
     if (task == nullptr && std::ranges::none_of(flow_.tasks, plans))
       in_.refers(name, "task", workflow::names_in(flow_.tasks));
+    if (task != nullptr && workflow::index_in(name.text) && !task->for_each)
+      in_.complain(name.at, "`", task->name, "` has no `for_each`, and so no elements");
     return task;
   }
 
@@ -54,6 +56,26 @@ class script_reader {
          task != nullptr ? task->evidence : decltype(task->evidence)())
       names.push_back(each->name);
     return in_.refers(name, "evidence of this task named", names);
+  }
+
+  /// A key that did nothing would let a test pass for the wrong reason.
+  void check_keys_fit(const section& keys, const workflow::task& task) {
+    const auto only_for = [&](const char* key, bool fits, const char* kind) {
+      if (keys[key] != nullptr && !fits)
+        in_.complain(keys.place_of(key), "`", key, "` is for ", kind, ", which `", task.name,
+                     "` is not");
+    };
+    const bool is_child = !task.child.empty();
+    only_for("unhealthy", !task.evidence.empty(), "a source of evidence");
+    only_for(
+        "compare",
+        std::ranges::any_of(task.evidence,
+                            [](const evidence::source* each) { return each->compare.has_value(); }),
+        "a source of evidence that has `compare`");
+    only_for("unchanged", task.edits || is_child, "a task that edits");
+    only_for("outcome", is_child, "a child run");
+    only_for("exit", !is_child, "a task with a role");
+    only_for("sends", !is_child, "a task with a role");
   }
 
   scripted_result read_result(const node& at, const workflow::task* task) {
@@ -66,6 +88,7 @@ class script_reader {
                          .spent = workflow::read_budget(in_, keys),
                          .hangs = in_.flag(keys["hangs"]),
                          .sends = in_.text(keys["sends"])};
+    if (task != nullptr) check_keys_fit(keys, *task);
     if (keys["output"] != nullptr) made.output = keys["output"]->data;
     if (keys["outcome"] != nullptr && in_.refers(*keys["outcome"], "end", workflow::ends()))
       made.outcome = outcome_named(keys["outcome"]->text);
@@ -91,17 +114,27 @@ class script_reader {
     return made;
   }
 
+  std::string event_named(const node* at) {
+    std::set<std::string> known = {"timeout", "allow", "deny", "retry", "succeeded", "failed"};
+    for (const workflow::state& each : std::views::values(flow_.states))
+      known.insert(each.named.begin(), each.named.end());
+    std::string name = in_.text(at);
+    if (!name.empty()) in_.refers(*at, "event", {known.begin(), known.end()});
+    return name;
+  }
+
   scripted_event read_event(const node& at) {
-    if (!at.is_map()) return {.name = in_.text(&at)};
+    if (!at.is_map()) return {.name = event_named(&at)};
     const section keys(in_, at, "an event", {"event", "data", "reason", "refused"});
-    return {in_.text(keys.need("event", "ship")),
+    return {event_named(keys.need("event", "ship")),
             keys["data"] != nullptr ? keys["data"]->data : value(), in_.text(keys["reason"]),
             in_.flag(keys["refused"])};
   }
 
   expectation read_expectation(const node& at) {
     const section keys(in_, at, "`expect`", {"path", "outcome", "reason", "output"});
-    if (at.fields.empty())
+    if (at.is_map() &&
+        at.fields.size() == (keys["reason"] != nullptr && keys["reason"]->text.empty() ? 1U : 0U))
       in_.complain(at.at, "this expects nothing; give an `outcome` or a `path`");
     expectation made{.reason = in_.text(keys["reason"])};
     if (keys["path"] != nullptr) made.path.emplace();

@@ -58,8 +58,25 @@ void ask_leave(draft& to, const std::string& name, const v1::Brief& brief) {
             brief);
 }
 
+/// A fork's tasks have other keys, so not even an idempotent effect can be told from its repeat.
+bool was_cut_off_by_fork(const state& run, const v1::TaskRow& row) {
+  const bool has_result = row.result().visit() == row.visit() && row.result().has_end();
+  return row.visit() == run.visit() && row.started_us() != 0 &&
+         row.started_us() < run.head->started_us() && !has_result;
+}
+
+/// Some of a fan's elements had succeeded, and it has begun again from the first.
+bool was_redone_by_fork(const state& run, const v1::TaskRow& whole) {
+  return run.origin->has_fork() && whole.result().visit() == run.visit() &&
+         whole.result().fan().succeeded() > 0;
+}
+
 void enqueue(draft& to, const workflow::task& task, const std::string& name, v1::Brief brief) {
-  const bool in_doubt = to.run().tasks[name].in_doubt() || to.run().tasks[task.name].in_doubt();
+  const bool in_doubt =
+      to.run().tasks[name].in_doubt() || to.run().tasks[task.name].in_doubt() ||
+      (!task.effect.empty() &&
+       (was_cut_off_by_fork(to.run(), to.run().tasks[name]) ||
+        (task.for_each && was_redone_by_fork(to.run(), to.run().tasks[task.name]))));
   const bool needs_leave = !task.effect.empty() && !to.run().place->effects_allowed();
   const bool held = in_doubt || needs_leave || task.role->is_person();
   const v1::Brief shown = held ? brief : v1::Brief();
@@ -69,7 +86,9 @@ void enqueue(draft& to, const workflow::task& task, const std::string& name, v1:
   if (in_doubt) {
     ask_outcome(to, name,
                 cat(task.for_each ? "an element of its task" : "it",
-                    " was cut off when it last ran", describe_work(shown)));
+                    to.run().origin->has_fork() ? " had begun before the fork"
+                                                : " was cut off when it last ran",
+                    describe_work(shown)));
   } else if (needs_leave) {
     ask_leave(to, name, shown);
   } else if (held) {

@@ -13,6 +13,8 @@ void applier::inherit() {
 }
 
 void applier::on(const v1::RunForked& forked) {
+  const bool is_amended =
+      run_.place->has_amendment() || run_.contract() != forked.origin().contract();
   run_.origin.edit() = forked.origin();
   set(forked.origin().vars());
   head_.set_started_us(event_.time_us());
@@ -31,6 +33,10 @@ void applier::on(const v1::RunForked& forked) {
   *place.mutable_approvals() = forked.approvals();
   place.set_previous(forked.previous());
   place.clear_amendment();
+  if (is_amended) {
+    place.mutable_amendment()->set_definition(forked.origin().definition());
+    place.mutable_amendment()->set_contract(forked.origin().contract());
+  }
   place.clear_wait();
   place.clear_questions();
   place.clear_deciding();

@@ -6,11 +6,6 @@
 namespace stet::run {
 namespace {
 
-bool completes_a_result(const v1::Event& event) {
-  return event.has_evidence_recorded() || event.has_claim_failed() || event.has_flakiness_seen() ||
-         event.has_subject_changed();
-}
-
 bool is_final(const v1::Event& event) {
   return event.has_run_ended() || event.has_cancel_requested() ||
          (event.has_transitioned() && event.transitioned().entered().empty());
@@ -20,6 +15,8 @@ bool is_final(const v1::Event& event) {
 bool leads_up(const v1::Event& event) {
   const v1::TaskFinished& finished = event.task_finished();
   return event.has_judged() || event.has_error_raised() || event.has_question_answered() ||
+         event.has_wait_began() ||
+         event.question_asked().question().kind() == v1::Question::KIND_DECISION ||
          finished.fatal() || finished.status() == v1::TASK_STATUS_CANCELLED;
 }
 
@@ -44,6 +41,11 @@ class graft {
     value::map input = STET_TRY(to_.open(run().origin->input())).fields_or_none();
     std::erase_if(input,
                   [&](const auto& each) { return !after_.input_schemas.contains(each.first); });
+    for (const auto& [name, schema] : after_.input_schemas) {
+      if (!input.contains(name) && schema.field("default") == nullptr)
+        return invalid("a fork keeps its source's inputs; give the new input `", name,
+                       "` a `default`");
+    }
     anew.input = input;
     anew.base = run().origin->base();
     anew.source = run().origin->source();
@@ -68,19 +70,29 @@ class graft {
       *made_.add_path() = entry_to(to_, *each);
     if (after_.states.contains(run().place->previous()))
       made_.set_previous(run().place->previous());
+    for (const evidence::source& each : std::views::values(after_.contract.sources)) {
+      if (each.compare && each.compare->against_base &&
+          before_.find_task(each.tasks.back()) != nullptr && measures_anew(each.tasks.back()))
+        return fail(errc::failed_precondition, "the base was measured by `", each.tasks.back(),
+                    "` as it was; keep that task, `setup` and `files`, or fork with --at 1");
+    }
     return check_base_was_measured(before_.contract, after_.contract);
   }
 
   status describe_proof() {
     evidence::difference changed = evidence::compare_contracts(before_.contract, after_.contract);
-    // The claims stay, and so do their failures: another command is no licence for a rerun.
     for (const auto& row : run().evidence) {
-      if (has_changed(row->evidence().task())) changed.evidence.insert(row->name());
+      if (measures_anew(row->evidence().task())) changed.evidence.insert(row->name());
+    }
+    // As under an amendment, a claim changes with the evidence that it reads.
+    for (const evidence::claim& each : after_.contract.claims) {
+      if (lacking(each.reads, changed.evidence).size() < each.reads.size())
+        changed.claims.insert(each.name);
     }
     made_.mutable_claims()->Add(changed.claims.begin(), changed.claims.end());
     made_.mutable_evidence()->Add(changed.evidence.begin(), changed.evidence.end());
     *made_.mutable_subject() = STET_TRY(hold_to(to_, after_.contract, to_.subject()));
-    if (before_.contract.digest == after_.contract.digest)
+    if (before_.contract.digest == after_.contract.digest && changed.claims.empty())
       *made_.mutable_approvals() = run().place->approvals();
     return {};
   }
@@ -92,12 +104,18 @@ class graft {
            old->role->written != now->role->written;
   }
 
+  /// Evidence rests on all that its command may use.
+  bool measures_anew(const std::string& task) const {
+    return has_changed(task) || before_.setup != after_.setup ||
+           made_.origin().files() != run().origin->files();
+  }
+
   bool must_begin_again(const workflow::task& task, const v1::TaskRow& row) const {
     if (row.status() == v1::TASK_STATUS_SUCCEEDED && !task.effect.empty()) return false;
     const auto is_lacking = [&](const evidence::source* source) {
       const v1::Evidence& made =
           (run().measuring() ? run().references : run().evidence)[source->name].evidence();
-      return std::ranges::count(made_.evidence(), source->name) > 0 ||
+      return std::ranges::count(made_.evidence(), source->name) > 0 || measures_anew(task.name) ||
              (made.task() == task.name && !made.findings().empty() && !is_unfinished(row));
     };
     const auto is_again = [&](const std::string& need) {
@@ -151,6 +169,11 @@ result<workflow::model_ptr> with_inherited_plans(draft& to, workflow::model_ptr 
 }
 
 }  // namespace
+
+bool completes_a_result(const v1::Event& event) {
+  return event.has_evidence_recorded() || event.has_claim_failed() || event.has_flakiness_seen() ||
+         event.has_subject_changed();
+}
 
 std::size_t cut_for_fork(const std::vector<v1::Event>& history, std::uint64_t at) {
   const auto last =

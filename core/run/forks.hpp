@@ -6,6 +6,9 @@
 
 namespace stet::run {
 
+/// Whether the event belongs with the result before it.
+bool completes_a_result(const v1::Event& event);
+
 /// How many of a run's events a fork has, if it is asked for at the event `at`, or with zero, for
 /// all. No result is parted from its evidence or its edit, and no end, or what led straight to one,
 /// is inherited.

@@ -26,6 +26,7 @@ error taken(const draft& to, std::string_view difference) {
 status attach(draft& to, const start& asked) {
   const v1::RunStarted& first = *to.run().origin;
   if (asked.child) return {};
+  if (to.run().place->erased()) return refusal_of_erased(to.with().key.id);
   if (first.definition() != asked.definition) return taken(to, "another workflow");
   const value input = STET_TRY(workflow::complete_input(to.flow(), asked.input));
   if (STET_TRY(to.open(first.input())) != input) return taken(to, "other inputs");
@@ -105,6 +106,7 @@ status on(draft& to, const start& asked) {
 }
 
 error refusal_of_ended(const state& run) {
+  if (run.place->erased()) return refusal_of_erased(run.head->id());
   return fail(errc::failed_precondition, "the run `", run.head->id(), "` has ended (",
               word(run.place->end().outcome()),
               "), and an end is final; go on from it with `stet fork ", run.head->id(), "`");

@@ -152,9 +152,10 @@ void read_roles(reader& in, const node* at) {
   for (const auto& [key, content] : in.named(at, "role")) {
     role& made = in.made.roles[key->text];
     made.name = key->text;
-    made.written = content->data;
+    in.included.clear();
     in.owner = &made;
     read_role(in, *content, made);
+    made.written = value::list{content->data, in.included};
   }
   in.owner = nullptr;
   in.per_element = false;

@@ -174,11 +174,12 @@ std::vector<const task*> read_tasks(reader& in, const node* at, const state& of)
     task& made = entry->second;
     made.name = key->text;
     made.state = &of;
-    made.written = content->data;
+    in.included.clear();
     made.is_planned = in.planner != nullptr;
     in.owner = &made;
     if (made.is_planned) in.preamble = cat("in `", made.name, "`, ");
     written.push_back({&made, key->at, read_task(in, *content, made)});
+    made.written = value::list{content->data, in.included};
     in.preamble.clear();
     siblings.push_back(made.name);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
@@ -265,6 +266,7 @@ std::optional<expression::node> reader::prompt(const node* at) {
   const std::string path = text(file);
   if (path.empty()) return std::nullopt;
   const result<std::string> content = files.text_of(path);
+  if (content) included += digest_of(*content);
   if (content) return template_text(*file, without_bom(*content), path);
   complain(file->at, content.failure().message);
   return std::nullopt;

@@ -48,6 +48,8 @@ class reader {
   const task* planner = nullptr;
   /// Goes before each problem, since a planner is told no line and column.
   std::string preamble;
+  /// The digests of the prompts' files, since this was last cleared.
+  std::string included;
 
   template <class... Parts>
   void complain(place at, const Parts&... parts) {

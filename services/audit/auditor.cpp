@@ -4,6 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/run/forks.hpp"
 #include "core/run/holdings.hpp"
 #include "formats/definition.hpp"
 #include "services/audit/gist.hpp"
@@ -64,7 +65,7 @@ class auditor::review {
     }
     found_.absent_baselines.merge(run_.absent_baselines);
     std::ranges::move(run_.baselines, std::back_inserter(found_.baselines));
-    if (depth_ == 0) found_.outcome = state().place->end().outcome();
+    if (depth_ == 0) found_.state = state();
     found_.histories[place] = std::move(events_);
     return {};
   }
@@ -73,6 +74,9 @@ class auditor::review {
   archive& shelf() const { return by_.books_.shelf(); }
   const run::state& state() const { return run_.state(); }
   const v1::Event& event() const { return events_[at_].event(); }
+
+  bool is_mid_result() const { return !due_.empty() && run::completes_a_result(due_.front()); }
+  bool is_cut() const { return may_be_cut_ && state().head->yielded() && !is_mid_result(); }
 
   status check(const std::optional<birth>& born) {
     for (at_ = 0; at_ < events_.size(); ++at_) {
@@ -93,8 +97,8 @@ class auditor::review {
       return invalid("its parent started it with another workflow, or on another subject");
     for (; at_ < events_.size(); ++at_) STET_TRY(check_event());
     at_ = events_.size() - 1;
-    if (due_.empty() || state().head->yielded() || !event().inherited_from().empty()) return {};
-    return invalid("the log ends here, but the facts go on to ", title_of(due_.front()));
+    if (due_.empty() || is_cut() || !event().inherited_from().empty()) return {};
+    return invalid("the log ends here, but the rules go on to ", title_of(due_.front()));
   }
 
   status read_whole(std::vector<std::string> digests) {
@@ -123,10 +127,12 @@ class auditor::review {
     // A batch that was full left the rest to the next, which may have come to something else.
     const bool is_new_batch = at_ > 0 && (event().time_us() != events_[at_ - 1].event().time_us() ||
                                           !event().request_id().empty());
-    if ((is_new_batch && state().head->yielded()) || event().has_run_forked()) due_.clear();
+    if ((is_new_batch && is_cut()) || (event().has_run_forked() && !is_mid_result())) due_.clear();
+    if (event().has_run_forked()) STET_TRY(check_source(event().run_forked().origin().fork()));
     if (event().has_run_erased() && !state().ended()) return invalid("the run has not ended");
     if (!is_erased_ && is_ruled(event())) STET_TRY(check_against_rules());
-    if (event().has_child_started()) STET_TRY(check_child(event().child_started()));
+    if (event().has_child_started() && is_own_child())
+      STET_TRY(check_child(event().child_started()));
     run_.relive(event(), at_ + 1 < events_.size() && events_[at_ + 1].event().has_run_forked());
     return {};
   }
@@ -145,12 +151,20 @@ class auditor::review {
   }
 
   status derive_from_here() {
-    run::decision made = STET_TRY(derive(run_, by_.books_, events_, at_, children_));
+    auto [made, is_unprompted] = STET_TRY(derive(run_, by_.books_, events_, at_, kin_));
+    may_be_cut_ = is_unprompted;
     if (!made.verdict) return invalid("the rules refuse it: ", made.verdict.failure().message);
     run_.store(std::move(made.artifacts));
     for (v1::Event& each : made.events) {
       if (is_ruled(each)) due_.push_back(std::move(each));
     }
+    // A move came between two batches of tasks, and did not wait for the next.
+    const auto is_scheduling = [](const v1::Event& each) {
+      return each.has_task_queued() || each.has_child_started() || each.has_task_finished() ||
+             each.has_task_requeued();
+    };
+    if (state().head->yielded() && !is_scheduling(event()) && !may_be_cut_)
+      due_.erase(due_.begin(), std::ranges::find_if_not(due_, is_scheduling));
     if (due_.empty()) return invalid("nothing before it leads to that");
     STET_TRY(match_next());
     if (made.flow) run_.go_by(made.flow);
@@ -164,6 +178,30 @@ class auditor::review {
     return {};
   }
 
+  /// One that had not reported where the run was forked stayed with the source.
+  bool is_own_child() const {
+    const auto reports = [&](const auto& each) {
+      return each.event().has_task_finished() &&
+             each.event().by().name() == event().child_started().run();
+    };
+    return event().inherited_from().empty() ||
+           std::ranges::any_of(std::views::drop(events_, at_), reports);
+  }
+
+  /// The source may not be at hand, and another run may have its id.
+  status check_source(const v1::ForkPoint& point) const {
+    const result<history> source = shelf().history_of(point.run());
+    if (!source && source.failure().code != errc::not_found) return source.failure();
+    if (!source || source->empty() ||
+        source->front().event().run_started().salt() !=
+            events_.front().event().run_started().salt())
+      return {};
+    if (point.sequence() - 1 < source->size() &&
+        (*source)[point.sequence() - 1].hash() == point.hash())
+      return {};
+    return invalid("its source `", point.run(), "` has no such event");
+  }
+
   status check_child(const v1::ChildStarted& started) {
     if (depth_ >= workflow::deepest_child) return invalid("its child lies deeper than any can");
     result<history> events = shelf().history_of(started.run());
@@ -172,15 +210,17 @@ class auditor::review {
     const v1::Subject& subject = state().place->subject();
     const v1::Definition own = STET_TRY(by_.books_.definition(state().origin->definition()));
     review child(by_, found_, started.run(), STET_TRY(std::move(events)), depth_ + 1);
+    child.kin_.failures.emplace(started.failures().begin(), started.failures().end());
     STET_TRY(child.carry_out(
         birth{digest_of(formats::definition_of_child(own, started.file()).SerializeAsString()),
               subject.mended().empty() ? subject.digest() : subject.mended()}));
     if (found_.first_fault) return invalid("its child does not hold");
     if (!is_erased_ && !child.is_erased_) STET_TRY(check_input(started, child));
     if (!child.state().ended()) return {};
-    v1::Letter::Report& report = children_[started.run()];
+    v1::Letter::Report& report = kin_.children[started.run()];
     *report.mutable_end() = child.state().place->end();
     report.mutable_work()->set_run(started.run());
+    report.mutable_work()->set_base(child.state().origin->base());
     report.mutable_work()->set_subject(child.state().place->subject().digest());
     return {};
   }
@@ -203,9 +243,10 @@ class auditor::review {
   const std::size_t depth_;
   past_run run_;
   run::holdings named_;
-  child_ends children_;
+  kin kin_;
   /// What the rules have made of the latest cause, and the log has yet to show.
   std::deque<v1::Event> due_;
+  bool may_be_cut_ = false;
   std::size_t at_ = 0;
   std::string kind_ = "chain";
   bool is_erased_ = false;

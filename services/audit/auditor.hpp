@@ -25,9 +25,9 @@ struct findings {
 
   /// The run that was asked for, and then those below it.
   std::vector<std::string> runs;
-  /// The hash of the first one's last event, and its end if it has one.
+  /// The hash of the first one's last event, and what its events add up to.
   std::string head;
-  v1::Outcome outcome = v1::OUTCOME_UNSPECIFIED;
+  run::state state;
   counts checked;
   /// The first. The audit stops there.
   std::optional<fault> first_fault;

@@ -29,6 +29,8 @@ error changed(std::string_view how) {
 }  // namespace
 
 result<std::unique_ptr<bundle>> bundle::open(const fs::path& path) {
+  if (std::error_code ignored; os::exists(path) && !fs::is_regular_file(path, ignored))
+    return invalid(path.native(), " is no plain file, and so no bundle");
   auto made = std::make_unique<bundle>();
   made->path_ = path;
   made->file_ = STET_TRY(os::open(path, O_RDONLY));
@@ -43,6 +45,13 @@ result<std::unique_ptr<bundle>> bundle::open(const fs::path& path) {
   for (const v1::Artifact& each : made->manifest_.contents()) all.push_back(each.digest());
   STET_TRY(made->read(all, [](std::size_t, std::string_view, bool) { return status(); }));
   return made;
+}
+
+bool bundle::begins_like_one(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return false;
+  const result<std::string> start = os::read_file(path, mark.size());
+  return start && *start == mark;
 }
 
 status bundle::read_index() {

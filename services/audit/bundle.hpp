@@ -13,6 +13,8 @@ class bundle final : public archive {
   /// Checks the signature and every byte. A file that fails either is `data_loss`.
   static result<std::unique_ptr<bundle>> open(const fs::path& path);
 
+  static bool begins_like_one(const fs::path& path);
+
   /// Writes what an audit has found, and gives the file's size. It leaves the whole file or none.
   static result<std::uint64_t> write(const fs::path& path, archive& from, const findings& found,
                                      const signer& by);

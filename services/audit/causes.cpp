@@ -23,21 +23,21 @@ status go_on(run::draft& to) {
 
 class inquiry {
  public:
-  inquiry(past_run& run, library& books, const history& events, std::size_t at,
-          const child_ends& children)
-      : run_(run), books_(books), events_(events), children_(children), at_(at) {
+  inquiry(past_run& run, library& books, const history& events, std::size_t at, const kin& others)
+      : run_(run), books_(books), events_(events), others_(others), at_(at) {
     // A move that approves comes after the judgment that it approves.
     std::size_t next = at;
     while (event(next).has_judged()) ++next;
     if (is_sent(event(next))) at_ = next;
   }
 
-  result<run::decision> derive() {
+  result<derivation> derive() {
     const rule found = STET_TRY(find_rule());
     const v1::Event& cause = event(at_);
     const std::string id =
         cause.inherited_from().empty() ? run::run_of(cause.stream()) : cause.inherited_from();
-    return run_.try_rule(id, cause.by(), cause.time_us(), found);
+    return derivation{STET_TRY(run_.try_rule(id, cause.by(), cause.time_us(), found)),
+                      found.target<decltype(&go_on)>() != nullptr};
   }
 
  private:
@@ -103,7 +103,8 @@ class inquiry {
     const run::start asked{.definition = started.definition(),
                            .input = STET_TRY(run_.open(started.input())),
                            .base = started.base()};
-    return [asked, failures = inherited_failures()](run::draft& to) -> status {
+    return [asked,
+            failures = others_.failures.value_or(inherited_failures())](run::draft& to) -> status {
       STET_TRY(run::on(to, asked));
       run::inherit_failures(to, failures);
       return {};
@@ -178,8 +179,9 @@ class inquiry {
   result<rule> rule_for(const v1::TaskFinished& finished) {
     const v1::Actor& by = event(at_).by();
     if (by.kind() == v1::Actor::KIND_RUN) {
-      const auto end = children_.find(by.name());
-      if (end == children_.end()) return invalid("its child `", by.name(), "` has not ended");
+      const auto end = others_.children.find(by.name());
+      if (end == others_.children.end())
+        return invalid("its child `", by.name(), "` has not ended");
       v1::Letter letter;
       letter.set_task(finished.task());
       *letter.mutable_report() = end->second;
@@ -230,15 +232,15 @@ class inquiry {
   past_run& run_;
   library& books_;
   const history& events_;
-  const child_ends& children_;
+  const kin& others_;
   std::size_t at_;
 };
 
 }  // namespace
 
-result<run::decision> derive(past_run& run, library& books, const history& events, std::size_t at,
-                             const child_ends& children) {
-  return inquiry(run, books, events, at, children).derive();
+result<derivation> derive(past_run& run, library& books, const history& events, std::size_t at,
+                          const kin& others) {
+  return inquiry(run, books, events, at, others).derive();
 }
 
 bool only_stops_work(const v1::Event& event, const run::state& before) {

@@ -18,11 +18,8 @@ class gist {
   };
 
   explicit gist(const v1::Event& event) {
-    if (event.has_transitioned() || event.has_claim_waived() || event.has_contract_amended() ||
-        event.has_question_answered()) {
-      add("sender", word(event.by().kind()));
-      add("role", event.by().role());
-    }
+    add("sender", word(event.by().kind()));
+    add("sender's role", event.by().role());
     switch (event.type_case()) {
       case v1::Event::kRunStarted: take(event.run_started()); break;
       case v1::Event::kRunForked: take(event.run_forked()); break;
@@ -40,6 +37,7 @@ class gist {
       case v1::Event::kSubjectChanged: take(event.subject_changed().subject()); break;
       case v1::Event::kEvidenceRecorded: take(event.evidence_recorded().evidence()); break;
       case v1::Event::kClaimFailed: take(event.claim_failed().failure()); break;
+      case v1::Event::kFlakinessSeen: add("claim", event.flakiness_seen().claim()); break;
       case v1::Event::kJudged: take(event.judged().judgment()); break;
       case v1::Event::kQuestionAsked: take(event.question_asked().question()); break;
       case v1::Event::kClaimWaived: take(event.claim_waived().waiver()); break;
@@ -123,6 +121,9 @@ class gist {
     take(move.entered());
     take(move.set());
     add("data", move.data());
+    add("brief", move.brief());
+    add("request", move.question());
+    add("state that is used up", move.timed_out() + move.overspent());
     flag("approval", move.approves());
   }
 
@@ -137,10 +138,12 @@ class gist {
     add("visit", cat(queued.visit()));
     add("role", queued.role());
     add("queue", queued.queue());
-    flag("hold", queued.held());
+    flag("wait for a person", queued.held());
     flag("unrepeatable effect", queued.unrepeatable());
     add("subject of its gets", queued.gets_subject());
     add("command", join(queued.brief().command(), " "));
+    add("input", queued.brief().input_json());
+    list("gets", queued.brief().gets(), &v1::Brief::Setting::value);
     list("environment", queued.brief().env(),
          [](const auto& each) { return cat(each.name(), "=", each.value()); });
   }
@@ -154,7 +157,7 @@ class gist {
 
   void take(const v1::AttemptAbandoned& abandoned) {
     add("task", abandoned.task());
-    flag("hold", abandoned.held());
+    flag("wait for a person", abandoned.held());
   }
 
   void take(const v1::TaskFinished& finished) {
@@ -165,6 +168,8 @@ class gist {
     add("output", finished.output());
     add("artifacts", finished.artifacts());
     add("subject of its artifacts", finished.artifacts_subject());
+    add("child", finished.child().run());
+    add("child's base", finished.child().base());
     add("child's subject", finished.child().subject());
     list("evidence", finished.evidence(), &v1::Evidence::name);
     for (const v1::Evidence& each : finished.evidence()) take(each);
@@ -197,12 +202,14 @@ class gist {
     add("protected paths", join(subject.trespass()));
     add("paths outside the role's", join(subject.strayed()));
     add("mended subject", subject.mended());
+    add("confined subject", subject.confined());
   }
 
   void take(const v1::Evidence& made) {
     add("name", made.name());
     add("task", made.task());
     add("visit", cat(made.visit()));
+    add("attempt", cat(made.attempt()));
     add("subject", made.subject());
     list("findings", made.findings(), &v1::Finding::code);
     add("facts", made.facts());
@@ -220,14 +227,20 @@ class gist {
   void take(const v1::Failure& failure) {
     add("claim", failure.claim());
     add("subject", failure.subject());
+    add("expression", failure.check().expression());
   }
 
   void take(const v1::Judgment& judged) {
     add("subject", judged.subject());
     add("verdict", word(judged.verdict()));
+    add("health", word(judged.health()));
     list("findings", judged.findings(), &v1::Finding::code);
-    list("claims", judged.claims(),
-         [](const v1::JudgedClaim& each) { return cat(each.name(), " ", word(each.result())); });
+    list("claims", judged.claims(), [](const v1::JudgedClaim& each) {
+      return cat(each.name(), each.optional() ? " (optional)" : "", each.at().empty() ? "" : " at ",
+                 each.at(), " ", word(each.result()));
+    });
+    list("claims' expressions", judged.claims(),
+         [](const v1::JudgedClaim& each) { return each.check().expression(); });
   }
 
   void take(const v1::Question& question) {
@@ -237,11 +250,13 @@ class gist {
     add("task", question.task());
     add("subject", question.subject());
     list("open events", question.options(), &v1::Question::Option::name);
+    take(question.judgment());
   }
 
   void take(const v1::Waiver& waiver) {
     add("claim", waiver.claim());
     add("subject", waiver.subject());
+    add("waiver", cat(waiver.by().name(), " as ", waiver.by().role()));
   }
 
   void take(const v1::ContractAmended& amended) {
@@ -257,8 +272,7 @@ std::string contrast(const std::string& name, const std::string& recorded,
   const auto quoted = [](const std::string& text) {
     return text.empty() ? "none" : cat("`", clip(text, 200), "`");
   };
-  return cat("for its ", name, " the log has ", quoted(recorded), ", but the facts give ",
-             quoted(derived));
+  return cat(name, ": recorded ", quoted(recorded), ", derived ", quoted(derived));
 }
 
 /// Goes down to the first field that differs.
@@ -273,6 +287,15 @@ std::string contrast_values(std::string name, value recorded, value derived) {
     derived = value(derived[other->first]);
   }
   return contrast(name, show(recorded), show(derived));
+}
+
+result<v1::Event> with_brief_in_place(v1::Event event, const run::offline_run& in) {
+  v1::TaskQueued& queued = *event.mutable_task_queued();
+  if (!queued.has_brief_artifact()) return event;
+  const std::string stored = STET_TRY(in.fetch(queued.brief_artifact().digest()));
+  if (!queued.mutable_brief()->ParseFromString(stored))
+    return invalid("its brief cannot be decoded");
+  return event;
 }
 
 std::string type_of(const v1::Event& event) {
@@ -313,7 +336,10 @@ std::string title_of(const v1::Event& event) {
 result<std::optional<std::string>> difference(const v1::Event& recorded, const v1::Event& derived,
                                               const run::offline_run& in) {
   if (recorded.type_case() != derived.type_case())
-    return cat("the facts give ", title_of(derived), " here");
+    return cat("the rules give ", title_of(derived), " here");
+  if (recorded.task_queued().has_brief_artifact() || derived.task_queued().has_brief_artifact())
+    return difference(STET_TRY(with_brief_in_place(recorded, in)),
+                      STET_TRY(with_brief_in_place(derived, in)), in);
   const gist ours(recorded);
   const gist theirs(derived);
   for (std::size_t at = 0; at < std::min(ours.facts.size(), theirs.facts.size()); ++at) {

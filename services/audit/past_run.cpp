@@ -5,6 +5,7 @@
 #include "core/run/baselines.hpp"
 #include "core/subject/edit.hpp"
 #include "core/subject/glob.hpp"
+#include "core/value/json.hpp"
 #include "formats/definition.hpp"
 #include "formats/testimony.hpp"
 
@@ -121,6 +122,10 @@ result<std::vector<v1::Evidence>> past_run::read_again(const v1::TaskFinished& f
       STET_TRY(trees_.diff(none, finished.artifacts().empty() ? none : finished.artifacts()));
   for (const evidence::source* source : task.evidence) {
     auto& reports = given.reports.emplace_back(reports_among(files, *source));
+    // A task that was no source of this then has it as its output.
+    if (reports.empty() && source->file.empty() && source->format != "exit")
+      reports.emplace_back("standard output")
+          .content.set_data(to_text(STET_TRY(open(finished.output()))));
     if (!reports.empty() && was_over_a_limit(named(recorded, source->name)))
       reports.front().refusal = invalid("it was over a limit");
   }

@@ -102,7 +102,7 @@ class retrial {
                                                  const v1::TaskFinished& finished) {
     std::vector<v1::Evidence> recorded = evidence_of(events_, at_);
     if (finished.end().ending() != v1::ENDING_EXITED ||
-        finished.status() != v1::TASK_STATUS_SUCCEEDED)
+        (!recorded.empty() && finished.status() != v1::TASK_STATUS_SUCCEEDED))
       return recorded;
     std::vector<v1::Evidence> all = STET_TRY(run_.read_again(finished, recorded));
     run::attribute(all, row, run_.flow().task_for(row.name()));
@@ -130,8 +130,8 @@ result<v1::Judgment> retry(library& books, const std::string& run, const v1::Def
   const v1::Definition amended =
       STET_TRY(formats::amend(STET_TRY(books.definition(definition)), contract.files(), bounds));
   workflow::model_ptr flow = STET_TRY(formats::load_definition(amended, bounds));
-  if (flow->contract.claims.empty())
-    return invalid("the contract has no claim, so there is nothing to judge");
+  if (std::ranges::all_of(flow->contract.claims, &evidence::claim::optional))
+    return invalid("the contract has no mandatory claim, so it could prove nothing");
   return retrial(books, events, bounds).judge(std::move(flow));
 }
 

@@ -60,14 +60,14 @@ status create_key(const fs::path& file) {
              : os::system_error("write", file);
 }
 
-std::optional<std::string> from_hex(std::string_view text) {
-  if (text.size() != 2 * key_bytes ||
-      text.find_first_not_of("0123456789abcdef") != std::string_view::npos)
-    return std::nullopt;
-  return unhex(text);
-}
-
 }  // namespace
+
+std::optional<std::string> from_hex(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(),
+                         [](unsigned char digit) { return std::tolower(digit); });
+  return is_digest("sha256:" + lower) ? std::optional(unhex(lower)) : std::nullopt;
+}
 
 result<signer> signer::load(const fs::path& file, bool may_create) {
   if (may_create && !os::exists(file)) STET_TRY(create_key(file));

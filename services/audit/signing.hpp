@@ -22,6 +22,9 @@ class signer {
 
 bool is_signed(std::string_view message, std::string_view signature, std::string_view public_key);
 
+/// The 32 bytes of a key or a hash, if the text is 64 hex digits.
+std::optional<std::string> from_hex(std::string_view text);
+
 /// From 64 hex digits, or from the file of that name, which has those or PEM.
 result<std::string> read_public_key(const std::string& written);
 

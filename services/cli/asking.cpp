@@ -144,6 +144,9 @@ result<std::string> describe_question(client::client& api, const v1::Run& run,
           plain_line(question.workflow()), " ", place_of(run), ", on subject ",
           short_digest(question.subject()), "\n", indent(plain(question.summary()), "  "));
   if (is_notice) text += cat("  See why with `stet explain ", run.id(), "`.\n");
+  if (run.erased())
+    return cat(text, "  The run has been erased.\n",
+               section("Events", options_of(question, paint), paint));
   text += STET_TRY(text_of(api, question.prompt()));
   text += section("Asked for", STET_TRY(text_of(api, run.request())), paint);
   text += STET_TRY(files_to_read(api, question, paint));

@@ -27,8 +27,15 @@ value list_of(const Texts& texts) {
   return value::list(texts.begin(), texts.end());
 }
 
+std::vector<std::string> waived_in(const run::state& run) {
+  std::vector<std::string> claims;
+  for (const v1::Waiver& each : run::waivers_of(run)) claims.push_back(each.claim());
+  return claims;
+}
+
 value::map record_of(const audit::findings& found, const std::string& key) {
   const auto& [events, artifacts, transitions, verdicts, evidence] = found.checked;
+  const run::state& run = found.state;
   value fault;
   if (const auto& first = found.first_fault)
     fault = value::map{{"run", or_null(first->run)},
@@ -37,7 +44,13 @@ value::map record_of(const audit::findings& found, const std::string& key) {
                        {"message", valid_utf8(first->message)}};
   return {{"id", found.runs.empty() ? value() : found.runs.front()},
           {"result", result_of(found).text},
-          {"outcome", or_null(word(found.outcome))},
+          {"outcome", or_null(word(run.place->end().outcome()))},
+          {"workflow", or_null(run.origin->workflow())},
+          {"contract", or_null(run.contract())},
+          {"subject", or_null(run.place->subject().digest())},
+          {"amended", run.place->has_amendment()},
+          {"waived", list_of(waived_in(run))},
+          {"forked_from", or_null(run.origin->fork().run())},
           {"head", or_null(found.head)},
           {"key", or_null(hex(key))},
           {"fault", fault},
@@ -53,8 +66,21 @@ value::map record_of(const audit::findings& found, const std::string& key) {
 
 std::vector<row> account_of(const audit::findings& found) {
   const auto& [events, artifacts, transitions, verdicts, evidence] = found.checked;
+  const run::state& run = found.state;
+  const std::vector<std::string> waived = waived_in(run);
   std::vector<row> rows = {
-      {{"outcome"}, {found.outcome == v1::OUTCOME_UNSPECIFIED ? "none yet" : word(found.outcome)}},
+      {{"workflow"},
+       {cat(run.origin->workflow(), run.origin->has_fork() ? ", forked from " : "",
+            run.origin->fork().run())}},
+      {{"contract"},
+       {run.contract().empty()
+            ? "none"
+            : cat(short_digest(run.contract()), run.place->has_amendment() ? ", as amended" : "")}},
+      {{"subject"}, {std::string(short_digest(run.place->subject().digest()))}},
+      {{"outcome"},
+       {cat(run.ended() ? word(run.place->end().outcome()) : "none yet",
+            waived.empty() ? "" : ", with a waiver of ", join(waived),
+            run.place->erased() ? ", as recorded" : "")}},
       {{"chain"},
        {cat(counted(events, "event"),
             found.runs.size() > 1 ? cat(" of ", found.runs.size(), " runs") : "", ", unbroken")}},
@@ -101,7 +127,7 @@ void check_head(const std::string& head, audit::findings& found) {
   if (head.empty() || found.first_fault) return;
   for (const auto& each : std::views::reverse(found.histories.front())) {
     if (each.hash() == head) return;
-    if (each.event().has_run_ended() || found.outcome == v1::OUTCOME_UNSPECIFIED) break;
+    if (each.event().has_run_ended() || !found.state.ended()) break;
   }
   found.first_fault =
       audit::fault{.kind = "head",
@@ -175,25 +201,26 @@ result<int> audit_command(const options& given) {
     return invalid(
         "either name a run or a bundle, or choose runs with --all, --since, --until or --workflow");
   if (given.file.empty()) return sweep(given, several);
-  if (!given.head.empty() && !is_digest("sha256:" + given.head))
+  const std::string head = hex(audit::from_hex(given.head).value_or(""));
+  if (!given.head.empty() && head.empty())
     return invalid("--head takes the 64 hex digits that `stet audit` and `stet export` print");
 
   audited_bundle done;
-  std::error_code ignored;
-  if (given.file.find('/') != std::string::npos || fs::is_regular_file(given.file, ignored)) {
+
+  if (given.file.find('/') != std::string::npos || audit::bundle::begins_like_one(given.file)) {
     done = STET_TRY(audit_bundle(given));
   } else {
-    if (!given.key.empty())
-      return invalid("--key is for a bundle, and there is no file ", given.file);
+    if (!given.key.empty()) return invalid("--key is for a bundle, and ", given.file, " is none");
     client::client api = STET_TRY(connect_to(given));
     done.found = STET_TRY(audit::auditor(*audit::archive_of(api), api.server().bounds())
                               .audit(valid_utf8(given.file)));
   }
-  check_head(given.head, done.found);
+  check_head(head, done.found);
   return report(given, done.found, done.key);
 }
 
 result<int> export_command(const options& given) {
+  if (given.file == "-") return invalid("a bundle is a file; name one");
   if (os::exists(given.file) && !given.force)
     return fail(errc::already_exists, given.file, " exists; name another file, or pass --force");
   client::client api = STET_TRY(connect_to(given));
@@ -228,6 +255,12 @@ result<int> import_command(const options& given) {
   for (std::size_t at = 0; at < found.runs.size(); ++at)
     STET_TRY(check_at_rest(found.runs[at], found.histories[at]));
   client::client api = STET_TRY(connect_to(given));
+  for (const std::string& id : found.runs) {
+    // Its artifacts would be back in the store, and the run would still say that they are gone.
+    const result<v1::Run> there = get_run(api, id);
+    if (there && there->erased() && std::ranges::count(found.erased, id) == 0)
+      return run::refusal_of_erased(id);
+  }
   STET_TRY(client::upload(api, file->parcels(found.artifacts)));
   std::uint64_t events = 0;
   for (std::size_t at = 0; at < found.runs.size(); ++at)

@@ -29,6 +29,8 @@ void print_examination(const evidence::examination& seen, const value::map& fact
 }  // namespace
 
 result<int> check_command(const options& given) {
+  if (fs::path(given.file).stem().extension() == ".test")
+    return invalid("by its name this is a file of tests; run `stet test ", given.file, "`");
   const auto loaded = STET_TRY(load_workflow_file(given));
   return loaded ? report_findings(given, *loaded) : 2;
 }

@@ -31,7 +31,9 @@ whose_move move_after_end(const v1::Run& run) {
   if (run.outcome() == v1::OUTCOME_CANCELLED) return {"nobody", "an end is final"};
   if (run.outcome() == v1::OUTCOME_ESCALATED)
     return {"operator", "the workflow hands this to a person"};
-  if (run.outcome() == v1::OUTCOME_EXHAUSTED && run.reason().find("`limits.") != std::string::npos)
+  if (run.outcome() == v1::OUTCOME_EXHAUSTED &&
+      (run.reason().find("`limits.") != std::string::npos ||
+       run.reason().find("`max_visits`") != std::string::npos))
     return {"operator", cat("the run has used what it was allowed; go on with `stet fork ",
                             run.id(), " --limit NAME=VALUE`")};
   if (run.state().empty())

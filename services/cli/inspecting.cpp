@@ -55,7 +55,11 @@ void print_event(const v1::LogResponse::Entry& entry, const options& given) {
   print(cat(paint(tone::dim, cat(padded(cat(event.sequence()), 5),
                                  format_time(event.time_us()).substr(0, 23), "Z  ")),
             padded(type_of(event), 19), padded(word(event.by().kind()), 8),
-            paint(line.how, plain_line(line.text)), "\n"));
+            paint(line.how, plain_line(line.text)),
+            event.inherited_from().empty()
+                ? ""
+                : paint(tone::dim, cat(" (in ", event.inherited_from(), ")")),
+            "\n"));
 }
 
 /// Prints a transcript that comes in pieces. Unless it is wanted raw, it holds back a line that has

@@ -68,6 +68,8 @@ result<int> judge_command(const options& given) {
       is_whole = false;
     }
   }
+  if (verdicts.contains(v1::VERDICT_WITHHELD))
+    print_progress("Only what a run kept, or compared, at the time can be read again.\n");
   return !is_whole                                 ? 1
          : verdicts.contains(v1::VERDICT_FAILED)   ? 10
          : verdicts.contains(v1::VERDICT_WITHHELD) ? 11

@@ -167,7 +167,9 @@ narrated narrate(const v1::Event& event) {
     case v1::Event::kRunForked: {
       const v1::ForkPoint& point = event.run_forked().origin().fork();
       const auto& again = event.run_forked().again();
+      const auto& claims = event.run_forked().claims();
       return {{cat("forked from ", point.run(), " after event ", point.sequence(),
+                   claims.empty() ? "" : "; to be proved anew: ", first_few(claims, 8),
                    again.empty() ? "" : "; to do again: ", first_few(again, 8))}};
     }
     case v1::Event::kRunErased:

@@ -90,6 +90,9 @@ result<int> test_command(const options& given) {
           cat("  ",
               plain_line(cat(read->file.name, ":", each.at.line, ":", each.at.column, ": ", fault)),
               "\n");
+    if (!passed)
+      text += cat("  path: ", join(played.path), "\n",
+                  played.reason.empty() ? "" : cat("  reason: ", plain_line(played.reason), "\n"));
     tests.emplace_back(value::map{{"name", each.name},
                                   {"passed", passed},
                                   {"path", list_of(played.path)},
@@ -111,7 +114,7 @@ result<int> test_command(const options& given) {
                                       {"guard", or_null(guard)},
                                       {"line", way->at.line}});
   }
-  if (!rows.empty()) text += "No passing test takes\n" + table_of(rows, paint, "  ");
+  if (!rows.empty() && failed == 0) text += "No test takes\n" + table_of(rows, paint, "  ");
   const std::size_t routes = routes_left(*read->flow, {}).size();
   print_result(
       given,

@@ -267,7 +267,7 @@ class recorder {
 
 result<int> record_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const v1::Run run = STET_TRY(get_kept_run(api, given.run));
   v1::Definition definition;
   definition.ParseFromString(STET_TRY(client::download(api, run.definition())));
   const formats::workflow_ptr flow =

@@ -193,7 +193,8 @@ BOOST_AUTO_TEST_CASE(the_checker_agrees_with_a_search_of_the_real_rules) {
   for (unsigned seed = first; seed < first + count; ++seed) {
     const std::string text = random_workflow(seed).text();
     BOOST_TEST_CONTEXT("seed " << seed << "\n" << text) {
-      const comparison both(workflow_of(text), seen);
+      const workflow::model_ptr flow = workflow_of(text);
+      const comparison both(flow, seen);
       both.check_moves();
       both.check_findings();
     }
