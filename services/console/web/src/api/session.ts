@@ -21,7 +21,7 @@ function codeInAddress(): string | undefined {
 export async function redeemLink(): Promise<void> {
   const code = codeInAddress();
   if (code === undefined) return;
-  history.replaceState(null, "", "#/");
+  location.replace("#/");
   const response = await fetch("/session", {
     method: "POST",
     headers: { "Content-Type": "application/json" },
