@@ -32,7 +32,7 @@ class random_workflow {
                join(tests_),
                "], format: exit}}\n"
                "  claims: {green: evidence.tests.code == 0}\n",
-               one_in(6) ? "  approvers: [lead]\n" : "",
+               one_in(6) ? "  approver: lead\n" : "",
                "initial: ", nested_ && count_ == 2 ? "outer" : "s0", "\nstates:\n", states);
   }
 

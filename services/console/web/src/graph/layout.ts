@@ -23,12 +23,13 @@ export interface Drawing extends Size {
   arrows: Map<string, { path: string; head: string; label: Point }>;
 }
 
-export function place({ nodes, edges }: Shape, direction: "LR" | "TB"): Drawing {
+export function place({ nodes, edges }: Shape, direction: "LR" | "TB", spacing = 32): Drawing {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true });
   const hasGroups = nodes.some((node) => node.group);
   graph.setGraph({
     rankdir: direction,
-    ranksep: hasGroups ? 20 : 32,
+    // Each group's border takes a rank of its own.
+    ranksep: hasGroups ? spacing * 0.7 : spacing,
     nodesep: 16,
     edgesep: hasGroups ? 22 : 12,
     marginx: 4,
@@ -55,21 +56,30 @@ export function place({ nodes, edges }: Shape, direction: "LR" | "TB"): Drawing 
 
 /** Across the page if that fits the room, or else whichever way is narrower. */
 export function placeWithin(shape: Shape, room: number): Drawing {
+  const hasLabels = shape.edges.some((edge) => edge.width > 0);
+  const roomy = place(shape, "LR", hasLabels ? 88 : 44);
+  if (roomy.width <= room) return roomy;
   const across = place(shape, "LR");
   if (across.width * leastScale <= room) return across;
-  const down = place(shape, "TB");
+  const down = place(shape, "TB", 44);
   return down.width < across.width ? down : across;
 }
 
 /** A drawing shrinks this far to fit, and beyond that it scrolls. */
 export const leastScale = 0.75;
 
+/** It passes through every point, as one of them has the label. */
 function curve(points: Point[]): string {
-  const steps = points.map(({ x, y }, index) => {
-    const next = points[index + 1];
-    if (index === 0 || !next) return `${index ? "L" : "M"}${x} ${y}`;
-    const isLast = index === points.length - 2;
-    return `Q${x} ${y} ${isLast ? next.x : (x + next.x) / 2} ${isLast ? next.y : (y + next.y) / 2}`;
+  const steps = points.map((to, index) => {
+    const from = points[index - 1];
+    if (!from) return `M${to.x} ${to.y}`;
+    const reach = Math.hypot(to.x - from.x, to.y - from.y) / 3;
+    const handle = (at: Point, start: Point, end: Point) => {
+      const angle = Math.atan2(end.y - start.y, end.x - start.x);
+      return `${at.x + reach * Math.cos(angle)} ${at.y + reach * Math.sin(angle)}`;
+    };
+    const [before = from, after = to] = [points[index - 2], points[index + 1]];
+    return `C${handle(from, before, to)} ${handle(to, after, from)} ${to.x} ${to.y}`;
   });
   return steps.join("");
 }
