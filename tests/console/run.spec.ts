@@ -24,7 +24,7 @@ test(
       await stet("run", "fix.yaml", "--id", id, "-i", `gate=${gate}`, "--detach");
       await page.getByRole("link", { name: id }).click();
       await expect(here).toContainText("implement");
-      await expect(card(page, "Tasks")).toContainText("Reading bill.py");
+      await expect(card(page, "Timeline")).toContainText("Reading bill.py");
       await look(page, "live");
       await card(page, "Tasks").getByRole("link", { name: "patch running" }).click();
       await expect(page.getByRole("log")).toHaveText("Reading bill.py");

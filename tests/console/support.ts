@@ -75,12 +75,19 @@ export async function act(page: Page, name: string, fields: Record<string, strin
 
 /** Checks that the page is no wider than the screen, and saves its picture if that is asked for. */
 export async function look(page: Page, name: string): Promise<void> {
-  const width = await page.evaluate(() => document.documentElement.scrollWidth);
-  expect(width).toBeLessThanOrEqual(page.viewportSize()?.width ?? 0);
+  const screen = page.viewportSize() ?? { width: 0, height: 0 };
+  const whole = await page.evaluate(() => {
+    const { scrollWidth, scrollHeight } = document.documentElement;
+    return { width: scrollWidth, height: scrollHeight };
+  });
+  expect(whole.width).toBeLessThanOrEqual(screen.width);
   if (!screenshots) return;
+  // Not `fullPage`, which leaves a phone's navigation in mid-page, and its pointer a mouse.
+  await page.setViewportSize(whole);
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
     const path = join(screenshots, `${name}-${test.info().project.name}-${colorScheme}.png`);
-    await page.screenshot({ path, fullPage: true, animations: "disabled" });
+    await page.screenshot({ path, animations: "disabled" });
   }
+  await page.setViewportSize(screen);
 }

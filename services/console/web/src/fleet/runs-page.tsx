@@ -31,13 +31,10 @@ const columns: Column<Run>[] = [
     is: ["fills"],
   },
   { name: "Status", cell: (run) => <Badge {...runStatus(run)} /> },
+  { name: "Workflow", cell: (run) => run.workflow, is: ["minor"] },
   {
-    name: "Work",
-    cell: (run) => (
-      <>
-        {run.workflow} <span class="soft">{inlineText(run.request)?.split("\n", 1)}</span>
-      </>
-    ),
+    name: "Request",
+    cell: (run) => <span class="soft">{inlineText(run.request)?.split("\n", 1)}</span>,
     is: ["wide", "minor"],
   },
   { name: "State", cell: (run) => !run.outcome && run.state, is: ["minor"] },

@@ -65,7 +65,7 @@ function IdeaRow({ idea }: { idea: Idea }) {
   return (
     <li class="card">
       <div class="cluster">
-        <h2>{idea.title}</h2>
+        <h2 class="grows">{idea.title}</h2>
         {status === Status.OPEN && (
           <span class="cluster far">
             {!holder && (
@@ -99,8 +99,8 @@ function IdeaRow({ idea }: { idea: Idea }) {
           ["Votes", idea.votes > 1 && idea.votes],
           ["Offered", <When us={idea.offeredUs} />],
           ["By", [idea.by?.role, idea.by?.name].find(Boolean)],
-          ["In", idea.run && <RunLink id={idea.run} />],
-          [status === Status.TAKEN ? "Taken by" : "With", holder && <RunLink id={holder} />],
+          ["From", idea.run && <RunLink id={idea.run} />],
+          [status === Status.TAKEN ? "Taken by" : "Held by", holder && <RunLink id={holder} />],
           ["Became", idea.promotedTo && <RunLink id={idea.promotedTo} />],
           ["Because", idea.reason],
         ]}

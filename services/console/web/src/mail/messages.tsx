@@ -28,10 +28,11 @@ export function Message({ mail, children }: { mail: Mail; children?: ComponentCh
           <Address of={mail.from} /> → <Address of={mail.to} />
         </span>
         <Badge label={word(Kind, mail.kind)} tone={mail.kind === Kind.REQUEST ? "wary" : "quiet"} />
-        <a class="far small" href={href(["mail", mail.thread])} title="Its thread" data-row>
-          {mail.id}
-        </a>
-        <span class="soft small">
+        <span class="far soft small">
+          <a href={href(["mail", mail.thread])} title="Its thread" data-row>
+            {mail.id}
+          </a>
+          {" · "}
           <When us={mail.sentUs} />
         </span>
       </div>

@@ -90,7 +90,7 @@ function Metric({ series: { evidence, metric, cohort, points } }: { series: Seri
   const latest = points.at(-1);
   const beside = latest && (
     <>
-      <span class="soft small">{[evidence, cohort].filter(Boolean).join(" · ")}</span>
+      <span class="soft small">{[`from ${evidence}`, cohort].filter(Boolean).join(" · ")}</span>
       <strong class="far">{inMs(latest.p50)}</strong>
       <Badge {...resultOf(latest)} />
     </>

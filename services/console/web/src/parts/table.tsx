@@ -1,6 +1,7 @@
 import "./table.css";
 
 import type { ComponentChildren } from "preact";
+import { Empty } from "./loaded";
 
 export interface Column<T> {
   name: string;
@@ -17,6 +18,8 @@ interface Props<T> {
 }
 
 export function Table<T>({ label, items, keyOf, columns }: Props<T>) {
+  // A list that is empty before any search has words of its own for that.
+  if (items.length === 0) return <Empty title="Nothing here matches" />;
   return (
     <div class="table">
       <table aria-label={label}>

@@ -86,6 +86,7 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
 
   const linkTo = (name: string, task?: string) =>
     href(["runs", now.id, name], { at: past, every, task });
+  const outputOf = (task: string) => linkTo("output", task);
   const tabs = views.map((name) => ({
     name: sentence(name),
     to: linkTo(name),
@@ -121,7 +122,7 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
                       flow={flow}
                       run={run}
                       events={events}
-                      outputOf={(task) => linkTo("output", task)}
+                      outputOf={outputOf}
                     />
                     {run.output?.form.case && (
                       <Card title="Result">
@@ -135,6 +136,7 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
                     withAsides={!!every}
                     at={at}
                     goTo={goTo}
+                    outputOf={outputOf}
                   />
                 </div>
               </>

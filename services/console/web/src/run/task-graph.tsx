@@ -1,5 +1,4 @@
 import type { Run, Run_Task as Task } from "@schemas/api";
-import { TaskStatus } from "@schemas/common";
 import type { Event } from "@schemas/events";
 import type { DescribeResponse, DescribeResponse_State as State } from "@schemas/history_api";
 import { Arrow, Figure, Node } from "../graph/figure";
@@ -67,7 +66,6 @@ export function TaskGraph({ flow, run, events, outputOf }: Props) {
     if (fan && hasChildren) return href(["runs"], { parent: run.id });
     return child ? href(["runs", child]) : outputOf(name);
   };
-  const running = run.tasks.filter((task) => task.status === TaskStatus.RUNNING && task.lastLine);
 
   return (
     <Card title="Tasks" beside={shown !== all && <span class="soft">Of the current state</span>}>
@@ -90,11 +88,6 @@ export function TaskGraph({ flow, run, events, outputOf }: Props) {
           ))}
       </div>
       {all.length === 0 && <Empty title="This workflow has no tasks" />}
-      {running.slice(0, 8).map((task) => (
-        <p key={task.name} class="one-line small">
-          <a href={outputOf(task.name)}>{task.name}</a> <code class="soft">{task.lastLine}</code>
-        </p>
-      ))}
     </Card>
   );
 }

@@ -1,11 +1,15 @@
 import "./timeline.css";
 
 import { toJsonString } from "@bufbuild/protobuf";
+import type { Run } from "@schemas/api";
+import { TaskStatus } from "@schemas/common";
 import { EventSchema, type Event } from "@schemas/events";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Badge } from "../parts/badge";
 import { Card } from "../parts/page";
 import { Prose } from "../parts/text";
 import { adjust } from "../state/route";
+import { plainOutput } from "../text/controls";
 import { between, counted, moment } from "../text/format";
 import type { Line } from "./story";
 import type { History } from "./watch-run";
@@ -16,12 +20,14 @@ interface Props {
   withAsides: boolean;
   at: number;
   goTo: (sequence: number) => void;
+  outputOf: (task: string) => string;
 }
 
 // A history has no limit, so only so many lines are drawn, around the one that is shown.
 const mostLines = 200;
+const mostRunning = 8;
 
-export function Timeline({ history, story, withAsides, at, goTo }: Props) {
+export function Timeline({ history, story, withAsides, at, goTo, outputOf }: Props) {
   const current = story.findLastIndex((line) => line.sequence <= at);
   const first = Math.max(0, Math.min(current - mostLines / 2, story.length - mostLines));
   const [before, after] = [story[first - 1], story[first + mostLines]];
@@ -76,8 +82,26 @@ export function Timeline({ history, story, withAsides, at, goTo }: Props) {
           {counted(story.length - first - mostLines, "later line")}
         </button>
       )}
+      {at >= history.run.sequence && <Running run={history.run} outputOf={outputOf} />}
       <Recorded event={history.events[at - 1]} hash={history.hashes[at - 1]} />
     </Card>
+  );
+}
+
+/** What is going on now, each with the last line that it has printed. */
+function Running({ run, outputOf }: { run: Run; outputOf: Props["outputOf"] }) {
+  const running = run.tasks.filter((task) => task.status === TaskStatus.RUNNING);
+  return (
+    <>
+      {running.slice(0, mostRunning).map(({ name, lastLine }) => (
+        <p key={name} class="one-line small">
+          <a href={outputOf(name)}>
+            <Badge label={name} tone="busy" />
+          </a>{" "}
+          <code class="soft">{plainOutput(lastLine) || "running"}</code>
+        </p>
+      ))}
+    </>
   );
 }
 
