@@ -27,6 +27,13 @@ test("a link opens the console once", async ({ browser, context, page, ui }) => 
   await stranger.close();
 });
 
+test("a server on a port has it at its root", async ({ context, page }) => {
+  const origin = `http://${(process.env.SERVED_AT ?? "").replace("http://", "")}`;
+  await serveFreshBuild(context, origin);
+  await page.goto(origin);
+  await expect(page.getByText("No runs yet")).toBeVisible();
+});
+
 test("a page of another origin cannot call it", async ({ browser, page, open, context }) => {
   await open("ideas");
   const { origin } = new URL(page.url());

@@ -12,6 +12,7 @@ test("markup from an agent stays text", { tag: "@phone" }, async ({ page, open }
     await look(page, name);
   };
   const [decision] = (await records("inbox")).filter(({ kind }) => kind === "decision");
+  await shows("runs", markup, "runs");
   await shows("runs/loud", `data "${markup}"`, "nested");
   await shows("runs/loud/output?task=shout", `red ${markup}`, "markup-output");
   // A character that would turn the rest of its line around is shown for what it is.
@@ -27,7 +28,6 @@ test("runs are searched and opened from the keyboard", async ({ page, open }) =>
   await open("runs");
   const rows = page.getByRole("table", { name: "Runs" }).getByRole("link");
   await expect(rows).toHaveCount(6);
-  await look(page, "runs");
   await page.keyboard.press("/");
   await page.keyboard.type("SORT");
   await page.keyboard.press("Enter");
@@ -61,6 +61,9 @@ test("metrics, queues and agents are shown", { tag: "@phone" }, async ({ page, o
   await open("agents");
   await expect(page.getByRole("link", { name: "loud/writer" })).toBeVisible();
   await look(page, "agents");
+  await page.getByRole("link", { name: "sam", exact: true }).click();
+  await expect(page.getByRole("log", { name: "Screen" })).toContainText("Sam is here");
+  await look(page, "screen");
 });
 
 test("it says what is wrong, and recovers", async ({ page, context, open, expectedErrors }) => {

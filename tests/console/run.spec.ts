@@ -47,7 +47,7 @@ test(
         .getByRole("navigation", { name: "Console" })
         .getByRole("link", { name: "Inbox 1" })
         .click();
-      await page.getByRole("link", { name: id }).click();
+      await page.getByRole("link", { name: id }).getByText("Is this fit to ship?").click();
       await expect(card(page, "What is asked")).toContainText("Is this fit to ship?");
       await expect(card(page, "What was proved")).toContainText("evidence.unit.failed is 0");
       await expect(card(page, "Changes").locator(".added").first()).toContainText(
@@ -98,6 +98,13 @@ test(
       await page.keyboard.press(".");
       await expect(slider).toHaveValue(String(log.length));
       await expect(claim("tests-pass")).toContainText("evidence.unit.failed is 0");
+
+      // A timeline that is longer than its box keeps the slider's event in sight.
+      await page.getByRole("checkbox", { name: "Every event" }).check();
+      const timeline = card(page, "Timeline").getByRole("list");
+      await expect(timeline.getByRole("listitem")).toHaveCount(log.length);
+      await timeline.scrollIntoViewIfNeeded();
+      await expect(timeline.locator("[aria-current=step]")).toBeInViewport();
     });
   },
 );

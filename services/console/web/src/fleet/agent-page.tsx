@@ -10,6 +10,7 @@ import { Loaded } from "../parts/loaded";
 import { Callout, Card, Facts, Page } from "../parts/page";
 import { Terminal } from "../parts/terminal";
 import { Prose, RunLink, When } from "../parts/text";
+import { newRequestId } from "../state/change";
 import { useFeed } from "../state/feed";
 import { word } from "../text/format";
 import { agentStatus, getAgent } from "./agents";
@@ -61,7 +62,10 @@ function Details({ agent }: { agent: Agent }) {
 
 function Screen({ address }: { address: string }) {
   const feed = useFeed(
-    (signal) => poll(signal, () => api.agents.screen({ agent: address }, { signal })),
+    (signal) =>
+      poll(signal, () =>
+        api.agents.screen({ requestId: newRequestId(), agent: address }, { signal }),
+      ),
     [address],
   );
   return (

@@ -1,6 +1,7 @@
 import "./inbox.css";
 
-import type { Question } from "@schemas/common";
+import { Question_Kind as Kind, type Question } from "@schemas/common";
+import { inlineText } from "../api/content";
 import { Badge } from "../parts/badge";
 import { Empty, Loaded } from "../parts/loaded";
 import { Page } from "../parts/page";
@@ -39,7 +40,7 @@ export function InboxPage({ inbox, chosen }: { inbox: InboxFeed; chosen: string 
 }
 
 function Entry({ question }: { question: Question }) {
-  const { id, role, workflow, summary, askedUs, options } = question;
+  const { id, kind, role, workflow, summary, prompt, askedUs, options } = question;
   const remarks = [workflow, role && `for ${role}`, options.map(({ name }) => name).join(" / ")];
   return (
     <li>
@@ -52,6 +53,7 @@ function Entry({ question }: { question: Question }) {
           </span>
         </span>
         <Prose text={sentence(summary)} />
+        {kind !== Kind.MAIL && prompt && <span class="one-line">{inlineText(prompt)}</span>}
         <span class="soft small">{remarks.filter(Boolean).join(" · ")}</span>
       </a>
     </li>

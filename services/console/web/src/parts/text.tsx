@@ -16,6 +16,7 @@ export function Prose({ text }: { text: string }) {
 export function Verbatim({ payload }: { payload: Payload | undefined }) {
   const text = inlineText(payload);
   if (text === undefined) return <StoredText payload={payload} />;
+  if (payload?.form.case === "json") return <pre>{text}</pre>;
   return text ? <Paragraph text={text} /> : null;
 }
 

@@ -118,12 +118,7 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
                       isPresent={!past}
                     />
                     <EvidenceCard flow={flow} run={run} />
-                    <TaskGraph
-                      flow={flow}
-                      run={run}
-                      events={events}
-                      outputOf={outputOf}
-                    />
+                    <TaskGraph flow={flow} run={run} events={events} outputOf={outputOf} />
                     {run.output?.form.case && (
                       <Card title="Result">
                         <Verbatim payload={run.output} />

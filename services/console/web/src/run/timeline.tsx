@@ -35,10 +35,8 @@ export function Timeline({ history, story, withAsides, at, goTo, outputOf }: Pro
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
     // Not `scrollIntoView`, which would move the page too.
-    const [box, row] = [
-      list.current,
-      list.current?.querySelector<HTMLElement>("[aria-current=step]"),
-    ];
+    const box = list.current;
+    const row = box?.querySelector("[aria-current=step]")?.closest("li");
     if (!box || !row) return;
     const least = row.offsetTop + row.offsetHeight - box.clientHeight;
     box.scrollTop = Math.min(row.offsetTop, Math.max(least, box.scrollTop));

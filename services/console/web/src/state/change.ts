@@ -11,7 +11,7 @@ export interface Change {
   make: (what: unknown, send: (requestId: string) => Promise<unknown>) => Promise<boolean>;
 }
 
-function newRequestId(): string {
+export function newRequestId(): string {
   // `randomUUID` is missing on a page that came over plain HTTP from another machine.
   return `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
 }
