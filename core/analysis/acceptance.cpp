@@ -107,13 +107,18 @@ void check_ways_to_acceptance(inspection& in) {
   each_move(in.map, [&](std::size_t from, const move& made) {
     if (is_guarded(made) && bar_at(from, made).empty()) settled.insert(made.route);
   });
-  each_move(in.map, [&](std::size_t from, const move& made) {
-    if (!is_guarded(made) || !settled.insert(made.route).second) return;
-    in.report("never_accepted", false, made.route->at, in.map.path_through(from, made), "`",
-              made.event,
-              made.route->approves ? "` is never open, as " : "` always blocks the run, as ",
-              bar_at(from, made));
-  });
+  // The most telling bar is that which stops a run with evidence.
+  for (const bool needs_evidence : {true, false}) {
+    each_move(in.map, [&](std::size_t from, const move& made) {
+      if (!is_guarded(made) || (needs_evidence && made.subject.evidence == proof::none) ||
+          !settled.insert(made.route).second)
+        return;
+      in.report("never_accepted", false, made.route->at, in.map.path_through(from, made), "`",
+                made.event,
+                made.route->approves ? "` is never open, as " : "` always blocks the run, as ",
+                bar_at(from, made));
+    });
+  }
   if (has_mandatory_claim(in.flow) && !can_accept(in.map) && in.trapped.empty())
     in.report("never_accepted", false, in.flow.initial->at, {},
               "no run can be accepted; add a route to `accepted`");

@@ -66,7 +66,8 @@ graph graph_of(const exploration& map, Test is_edge) {
   for (const exploration::node& from : map.nodes()) {
     edges.emplace_back();
     for (std::size_t by = 0; by < from.moves.size(); ++by) {
-      if (from.moves[by].next && is_edge(from.moves[by])) edges.back().push_back(from.targets[by]);
+      if (from.moves[by].next && is_edge(from, from.moves[by]))
+        edges.back().push_back(from.targets[by]);
     }
   }
   return edges;
@@ -83,17 +84,31 @@ std::vector<std::string> quoted_states(const exploration& map,
   return names;
 }
 
+bool is_left_on(const workflow::state& row, std::string_view event, const workflow::model& flow) {
+  const auto stays = [&](const workflow::route& way) {
+    const auto target = flow.states.find(way.to);
+    return way.to == "back" ||
+           (target != flow.states.end() && &target->second != &row && target->second.lies_in(row));
+  };
+  const auto cell = row.on.find(event);
+  return cell == row.on.end() || std::ranges::none_of(cell->second, stays);
+}
+
 /// A state with a `timeout` or a `budget` ends a loop that stays inside it.
-bool is_unbounded(const move& made) {
+bool is_unbounded(const workflow::model& flow, const move& made) {
   const workflow::state* row = made.entered != nullptr ? made.entered->parent : nullptr;
   for (; row != nullptr; row = row->parent) {
-    if (row->timeout || row->budget.usd || row->budget.tokens) return false;
+    const bool has_budget = row->budget.usd || row->budget.tokens;
+    if ((row->timeout && is_left_on(*row, "timeout", flow)) ||
+        (has_budget && is_left_on(*row, "over_budget", flow)))
+      return false;
   }
   return !made.bounded;
 }
 
 /// A shortest way from a component's first node round to it, or none if there is no such loop.
-path round_trip(const exploration& map, const std::vector<std::size_t>& component) {
+path round_trip(const inspection& in, const std::vector<std::size_t>& component) {
+  const exploration& map = in.map;
   const std::size_t start = component.front();
   std::map<std::size_t, std::pair<std::size_t, const move*>> came_by;
   std::vector<std::size_t> due = {start};
@@ -101,7 +116,7 @@ path round_trip(const exploration& map, const std::vector<std::size_t>& componen
     const exploration::node& from = map.nodes()[due[next]];
     for (std::size_t by = 0; by < from.moves.size(); ++by) {
       const move& made = from.moves[by];
-      if (made.next && is_unbounded(made) &&
+      if (made.next && is_unbounded(in.flow, made) &&
           std::ranges::binary_search(component, from.targets[by]) &&
           came_by.emplace(from.targets[by], std::pair(due[next], &made)).second)
         due.push_back(from.targets[by]);
@@ -120,39 +135,67 @@ path round_trip(const exploration& map, const std::vector<std::size_t>& componen
   return steps;
 }
 
-}  // namespace
-
-void find_traps(inspection& in) {
+/// Tells of each set of nodes from which the moves that count reach no end.
+template <class Test, class Tell>
+void each_trap(inspection& in, Test counts, Tell tell) {
   const auto& nodes = in.map.nodes();
-  const graph edges = graph_of(in.map, [](const move& /*any*/) { return true; });
+  const graph edges = graph_of(in.map, counts);
   const graph back = reversed(edges);
   std::vector<bool> settled(nodes.size());
   for (std::size_t at = 0; at < nodes.size(); ++at) {
-    if (!std::ranges::all_of(nodes[at].moves,
-                             [](const move& each) { return each.next.has_value(); }))
-      flood(back, at, settled);
+    const auto ends = [&](const move& each) { return !each.next && counts(nodes[at], each); };
+    if (std::ranges::any_of(nodes[at].moves, ends)) flood(back, at, settled);
   }
   for (std::size_t at = 0; at < nodes.size(); ++at) {
-    const workflow::state& first = *nodes[at].at.at;
-    if (settled[at] || in.trapped.contains(&first)) continue;
+    if (settled[at] || in.trapped.contains(nodes[at].at.at)) continue;
     const std::vector<std::size_t> trap = flood(edges, at, settled);
     for (const std::size_t each : trap) in.trapped.insert(nodes[each].at.at);
-    const std::vector<std::string> names = quoted_states(in.map, trap);
-    // A limit of the workflow's own may be meant to end it.
-    in.report("no_way_out", nodes[at].sure && !in.flow.limits.are_chosen, first.at,
-              in.map.path_to(at), "no way leads from `", first.name, "` to any end",
-              names.size() > 1 ? cat(": a run stays among ", first_few(names, 5)) : "",
-              "; add a route that leaves, or `max_visits`");
+    tell(trap);
   }
+}
+
+/// A run ends at once if no event is open to its decider, and none is another's to send.
+bool ends_unasked(const exploration::node& at) {
+  const auto is_closed = [](const move& each) { return each.may_be_closed; };
+  const auto is_anothers = [](const workflow::cell_route& each) { return !each.way->by.empty(); };
+  return at.at.waiting && at.at.at->decider && std::ranges::all_of(at.moves, is_closed) &&
+         std::ranges::none_of(workflow::routes_of(*at.at.at), is_anothers);
+}
+
+bool can_be_counted_on(const exploration::node& from, const move& made) {
+  return !made.is_remote && (!made.may_be_closed || ends_unasked(from));
+}
+
+}  // namespace
+
+void find_traps(inspection& in) {
+  const auto report = [&](bool is_certain, const std::vector<std::size_t>& trap) {
+    const exploration::node& first = in.map.nodes()[trap.front()];
+    const std::vector<std::string> names = quoted_states(in.map, trap);
+    const auto approves = [&](std::size_t each) {
+      return std::ranges::any_of(in.map.nodes()[each].moves, &move::may_be_closed);
+    };
+    // A limit of the workflow's own may be meant to end it.
+    in.report(
+        "no_way_out", is_certain && first.sure && !in.flow.limits.are_chosen, first.at.at->at,
+        in.map.path_to(trap.front()), "no way leads from `", first.at.at->name, "` to any end",
+        !is_certain && std::ranges::any_of(trap, approves) ? " unless the work is proved" : "",
+        names.size() > 1 ? cat(": a run stays among ", first_few(names, 5)) : "",
+        "; add a route that leaves, or `max_visits`");
+  };
+  each_trap(in, [](const auto&... /*any*/) { return true; }, std::bind_front(report, true));
+  each_trap(in, can_be_counted_on, std::bind_front(report, false));
 }
 
 void find_unbounded_loops(inspection& in) {
   if (in.flow.limits.are_chosen) return;
   std::set<const workflow::state*> told = in.trapped;
-  for (const auto& component : components_of(graph_of(in.map, is_unbounded))) {
-    path loop = told.contains(in.map.nodes()[component.front()].at.at)
-                    ? path()
-                    : round_trip(in.map, component);
+  const auto is_edge = [&](const auto& /*from*/, const move& made) {
+    return is_unbounded(in.flow, made);
+  };
+  for (const auto& component : components_of(graph_of(in.map, is_edge))) {
+    path loop =
+        told.contains(in.map.nodes()[component.front()].at.at) ? path() : round_trip(in, component);
     if (loop.empty()) continue;
     for (const std::size_t each : component) told.insert(in.map.nodes()[each].at.at);
     path steps = in.map.path_to(component.front());

@@ -20,6 +20,8 @@ struct work {
   /// After all its edits.
   chance proves = chance::never;
   chance fails = chance::never;
+  /// A required task is no source of evidence, and so its exit code alone is an error.
+  bool has_plain_task = false;
   /// An edit can be over while another task is not.
   bool has_parts = false;
 };
@@ -38,6 +40,7 @@ work work_of(const workflow::model& flow, const state& of) {
     if (!each->evidence.empty() && !precedes) all.proves = std::max(all.proves, runs);
     if (!each->optional)
       all.fails = std::max(all.fails, each->evidence.empty() ? runs : chance::maybe);
+    all.has_plain_task = all.has_plain_task || (!each->optional && each->evidence.empty());
     all.has_parts = all.has_parts || each->for_each || each->plans;
   }
   return all;
@@ -56,6 +59,10 @@ bool leads_back(const state* row) {
                             }));
 }
 
+bool has_timer(const state& row) {
+  return row.timeout || (row.parent != nullptr && has_timer(*row.parent));
+}
+
 class mover {
  public:
   mover(const workflow::model& flow, const position& from)
@@ -64,6 +71,9 @@ class mover {
   std::vector<move> all() && {
     if (from_.waiting || !here_.tasks.empty()) interrupt({.subject = from_.subject});
     if (from_.waiting) return std::move(moves_);
+    // A parent's time runs on while states with no tasks go round.
+    if (here_.tasks.empty() && here_.parent != nullptr && has_timer(*here_.parent))
+      time_out({.subject = from_.subject, .sure = false, .is_remote = true});
     if (work_.edits != chance::never && work_.has_parts) interrupt({.sure = false});
     if (work_.edits != chance::never) join({.sure = work_.edits == chance::surely});
     if (work_.edits != chance::surely) join({.subject = from_.subject});
@@ -79,22 +89,31 @@ class mover {
 
   /// All that can come before the tasks have joined, or while the state waits.
   void interrupt(const move& so_far) {
-    if (!from_.waiting && work_.fails != chance::never)
-      raise(of(so_far, "error", work_.fails == chance::surely), here_);
+    if (!from_.waiting && work_.fails != chance::never) {
+      move made = of(so_far, "error", work_.fails == chance::surely);
+      made.is_remote = !work_.has_plain_task;
+      raise(made, here_);
+    }
     const bool asks_in_time = from_.waiting && here_.decider && here_.decider->role->is_person() &&
                               here_.decider->role->defaults.timeout;
     if (asks_in_time) raise(of(so_far, "timeout", false), here_);
+    for (const state* row = &here_; row != nullptr; row = row->parent) {
+      if (row->budget.usd || row->budget.tokens) raise(of(so_far, "over_budget", false), *row);
+    }
+    time_out(of(so_far, "", !asks_in_time));
+    send_named(so_far, from_.waiting);
+  }
+
+  void time_out(const move& so_far) {
     std::vector<const state*> timers;
     for (const state* row = &here_; row != nullptr; row = row->parent) {
       if (row->timeout) timers.push_back(row);
-      if (row->budget.usd || row->budget.tokens) raise(of(so_far, "over_budget", false), *row);
     }
     for (const state* row : timers) {
-      move made = of(so_far, "timeout", timers.size() == 1 && !asks_in_time);
+      move made = of(so_far, "timeout", timers.size() == 1);
       made.timer = row;
       raise(made, *row);
     }
-    send_named(so_far, from_.waiting);
   }
 
   void join(move so_far) {
@@ -119,6 +138,7 @@ class mover {
   /// A waiver, an amendment, or an edit that changes nothing, can bring any verdict.
   void judge(const move& so_far, std::string_view event, proof verdict) {
     move made = of(so_far, event, can_show(so_far.subject, verdict));
+    made.is_remote = !can_show(so_far.subject, verdict);
     made.subject.judged = true;
     made.subject.condemned = made.subject.condemned || verdict == proof::failed;
     if (made.subject.evidence != proof::none) made.subject.evidence = verdict;
@@ -142,6 +162,7 @@ class mover {
     if (is_asked || lingers) wait(of(made, made.event, waits_surely));
     // An agent's answers can be refused until the run is blocked.
     if (waits_surely && (!is_asked || here_.decider->role->is_person())) return;
+    made.is_remote = made.is_remote || (is_asked && here_.decider->role->is_person());
     end(of(made, made.event, !is_asked && !lingers),
         made.event == "failed" ? v1::OUTCOME_REJECTED : v1::OUTCOME_BLOCKED);
   }
@@ -188,6 +209,7 @@ class mover {
       return std::ranges::count(allowed, role) > 0 &&
              (!way.approves || flow_.roles.at(role).may_approve());
     };
+    sender_ = role;
     std::set<std::string_view> sent;
     for (const state* row = &here_; row != nullptr; row = row->parent) {
       for (const std::string& event : row->named) {
@@ -216,11 +238,27 @@ class mover {
     return true;
   }
 
+  void weigh_approval(move& made, const route& way) const {
+    const evidence::contract& terms = flow_.contract;
+    const standing& subject = made.subject;
+    // An operator is whichever human role is awaited.
+    const auto is_sender = [&](const std::string& name) {
+      return sender_.empty() ? flow_.roles.at(name).is_person() : name == sender_;
+    };
+    const bool awaits_others =
+        way.to == "accepted" &&
+        (terms.approvers.size() > 1 || !std::ranges::all_of(terms.approvers, is_sender));
+
+    made.sure =
+        made.sure && !terms.claims.empty() && !awaits_others && can_show(subject, proof::passed);
+    made.may_be_closed = terms.claims.empty() || subject.evidence != proof::passed ||
+                         (awaits_others && !subject.approved);
+  }
+
   void follow(move made, const route& way) {
     made.route = &way;
-    made.sure = made.sure && !way.restore &&
-                (!way.approves ||
-                 (!flow_.contract.claims.empty() && can_show(made.subject, proof::passed)));
+    if (way.approves) weigh_approval(made, way);
+    made.sure = made.sure && !way.restore;
     if (const v1::Outcome outcome = outcome_named(way.to); outcome != v1::OUTCOME_UNSPECIFIED) {
       end(made, outcome);
       return;
@@ -231,10 +269,17 @@ class mover {
       return;
     }
     enter(made, *target);
+    // A parent's time runs out only once in a visit.
+    if (made.timer != nullptr && target->lies_in(*made.timer) && !made.enters(*made.timer))
+      made.is_remote = true;
     if (way.approves) made.next->subject = {proof::passed, true, false, true};
     if (has_last_visit(made)) {
       made.bounded = true;
-      end({.event = made.event, .sure = false}, v1::OUTCOME_EXHAUSTED);
+      end({.event = made.event,
+           .sure = false,
+           .may_be_closed = made.may_be_closed,
+           .is_remote = made.is_remote},
+          v1::OUTCOME_EXHAUSTED);
     }
     moves_.push_back(made);
     if (way.restore) moves_.emplace_back(made).next->subject = {};
@@ -272,6 +317,8 @@ class mover {
   const state& here_;
   const work work_;
   std::vector<move> moves_;
+  /// The role whose named events are being tried.
+  std::string sender_;
 };
 
 }  // namespace

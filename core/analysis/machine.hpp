@@ -46,6 +46,10 @@ struct move {
   bool sure = true;
   /// A count, or a person, decides how often it is made.
   bool bounded = false;
+  /// It approves work that may be unproved, and then it is closed.
+  bool may_be_closed = false;
+  /// It takes a mishap or a waiver, or comes only once, so it is no way out to count on.
+  bool is_remote = false;
   /// For `timeout`, the state whose time is up.
   const workflow::state* timer = nullptr;
 

@@ -13,8 +13,8 @@ void applier::inherit() {
 }
 
 void applier::on(const v1::RunForked& forked) {
-  const bool is_amended =
-      run_.place->has_amendment() || run_.contract() != forked.origin().contract();
+  const bool is_amended = run_.place->has_amendment() ||
+                          run_.contract() != forked.origin().contract() || !forked.claims().empty();
   run_.origin.edit() = forked.origin();
   set(forked.origin().vars());
   head_.set_started_us(event_.time_us());

@@ -117,9 +117,12 @@ void read_talk(reader& in, const node* at) {
       !in.expect(at->is_list(), *at, "a list of pairs, such as [[coder, reviewer]]"))
     return;
   for (const node* pair : reader::items(at)) {
-    if (!in.expect(pair->is_list() && pair->items.size() == 2, *pair,
-                   "a pair, such as [coder, reviewer]"))
+    if (!in.expect(pair->is_list(), *pair, "a pair, such as [coder, reviewer]")) continue;
+    if (pair->items.size() != 2) {
+      in.complain(pair->at, "an edge joins two, and this has ", pair->items.size(),
+                  "; write a pair for each two who talk");
       continue;
+    }
     const std::string left = read_contact(in, *pair->items[0]);
     const std::string right = read_contact(in, *pair->items[1]);
     if (pair->items[0]->is_map() && pair->items[1]->is_map())

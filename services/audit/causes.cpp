@@ -114,7 +114,7 @@ class inquiry {
   result<rule> rule_for(const v1::RunForked& forked) {
     const v1::RunStarted& origin = forked.origin();
     return asking(run::fork{origin.fork(),
-                            {.definition = origin.definition()},
+                            {.definition = origin.definition(), .files = origin.files()},
                             STET_TRY(books_.workflow(origin.definition())),
                             inherited_failures()});
   }

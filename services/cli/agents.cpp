@@ -107,7 +107,9 @@ result<int> agent_prompt_command(const options& given) {
                        {"submitted", true},
                        {"incarnation", prompt.incarnation()},
                        {"turn", prompt.turn()}};
-  std::string text = cat("Submitted to ", request.agent(), ", as its turn ", prompt.turn());
+  std::string text = given.keys
+                         ? "Pressed in " + request.agent()
+                         : cat("Submitted to ", request.agent(), ", as its turn ", prompt.turn());
   if (given.wait) {
     v1::WaitAgentRequest wait;
     wait.set_agent(request.agent());

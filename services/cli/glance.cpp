@@ -237,9 +237,12 @@ result<view> look(client::client& api, const options& given) {
       all.in_inbox == 0
           ? ""
           : cat("`stet inbox` has ", counted(all.in_inbox, "request"), " for a person.\n");
-  return view{table,
-              cat(table.empty() ? "No run is open; `stet list` shows those that have ended.\n" : "",
-                  inbox)};
+  return view{
+      table,
+      cat(table.empty() ? "No run is open; `stet list` shows those that have ended.\n" : "", inbox,
+          all.dead_letters == 0
+              ? ""
+              : cat("`stet mail dead` has ", counted(all.dead_letters, "dead letter"), ".\n"))};
 }
 
 }  // namespace

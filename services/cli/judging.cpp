@@ -54,21 +54,30 @@ result<int> judge_command(const options& given) {
   audit::library books(*past);
   std::set<v1::Verdict> verdicts;
   bool is_whole = true;
+  bool lacked_reports = false;
+  const auto is_a_lack = [](const v1::Finding& each) {
+    return each.code() != "trespass" && each.code() != "condition";
+  };
   const std::vector<v1::Run> runs = STET_TRY(runs_to_judge(api, given));
   for (const v1::Run& run : runs) {
     const result<v1::Judgment> judged = audit::retry(books, run.id(), contract, bounds);
+    if (!judged && runs.size() == 1 && judged.failure().message.starts_with(given.file + ":")) {
+      print_progress(plain(judged.failure().message) + "\n");
+      return 2;
+    }
     if (!judged && (runs.size() == 1 || !audit::is_damage(judged.failure())))
       return judged.failure();
     if (judged) {
       print_judgment(given, run, *judged);
       verdicts.insert(judged->verdict());
+      lacked_reports = lacked_reports || std::ranges::any_of(judged->findings(), is_a_lack);
     } else {
       print_progress(
           cat("stet: `", run.id(), "` cannot be judged: ", plain(judged.failure().message), "\n"));
       is_whole = false;
     }
   }
-  if (verdicts.contains(v1::VERDICT_WITHHELD))
+  if (lacked_reports)
     print_progress("Only what a run kept, or compared, at the time can be read again.\n");
   return !is_whole                                 ? 1
          : verdicts.contains(v1::VERDICT_FAILED)   ? 10

@@ -60,6 +60,8 @@ std::optional<incarnation::end> incarnation::find_end() {
   const v1::Agent agent = line_.latest().agent();
   if (agent.stopping()) return end{cause::stopped, "it was stopped"};
   if (const std::optional<pane::exit> exit = pane_.poll()) {
+    // A shell takes that for the end of its input, and exits cleanly.
+    if (!pane_.session().is_open()) return end{cause::interrupted, "its terminal was closed"};
     const bool owes = !operations::debts(agent, operations::debt::reply_owed).empty();
     return end{exit->is_clean && !owes ? cause::exited : cause::crashed,
                cat(exit->how, owes ? ", and it owes a reply" : "")};

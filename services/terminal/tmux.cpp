@@ -39,20 +39,31 @@ result<fs::path> tmux::open(const std::vector<std::string>& command) const {
        {std::pair("focus-events", "on"), std::pair("escape-time", "10"),
         std::pair("status-right", "Ctrl-B D detaches"), std::pair("status-left-length", "60")})
     words.insert(words.end(), {"set", "-g", option, setting, ";"});
-  words.insert(words.end(),
-               {"new-session", "-dP", "-F", "#{pane_tty}", "-x160", "-y48", "-s", session_});
+  words.insert(words.end(), {"new-session", "-dP", "-F", "#{pane_id} #{pane_tty}", "-x160", "-y48",
+                             "-s", session_});
   words.insert(words.end(), command.begin(), command.end());
   // A server whose last session has just ended may take this one down with it.
   for (int tries = 1;; ++tries) {
     const result<std::string> opened = run(words);
-    if (opened && !trim(*opened).empty()) return fs::path(trim(*opened));
+    if (opened && !trim(*opened).empty()) {
+      const auto names = split(trim(*opened), ' ');
+      STET_TRY(os::write_file(pane_file_, names.front()));
+      return fs::path(names.back());
+    }
     if (tries == most_tries)
       return opened ? fail(errc::internal, "tmux opened no terminal") : opened.failure();
     std::this_thread::sleep_for(std::chrono::milliseconds(25));
   }
 }
 
-void tmux::close() const { best_effort(run({"kill-session", "-t", target()})); }
+std::string tmux::target() const {
+  const result<std::string> pane = os::read_file(pane_file_);
+  return cat(whole_session(), ".", pane ? *pane : "");
+}
+
+void tmux::close() const { best_effort(run({"kill-session", "-t", whole_session()})); }
+
+bool tmux::is_open() const { return static_cast<bool>(capture(0)); }
 
 result<std::string> tmux::capture(int lines_back) const {
   const std::string shown =
@@ -80,7 +91,9 @@ status tmux::paste(std::string_view text) const {
 }
 
 status tmux::press(const std::vector<std::string>& keys) const {
-  std::vector<std::string> words = {"send-keys", "-t", target(), "--"};
+  // Somebody may have scrolled back, and the keys would then go to tmux.
+  std::vector<std::string> words = {"copy-mode", "-q", "-t",     target(), ";",
+                                    "send-keys", "-t", target(), "--"};
   // To tmux a word that ends in a semicolon would begin another command.
   for (std::string key : keys)
     words.push_back(key.ends_with(';') ? key.insert(key.size() - 1, "\\") : key);
@@ -90,8 +103,8 @@ status tmux::press(const std::vector<std::string>& keys) const {
 
 bool tmux::is_in_use() const {
   constexpr std::int64_t lately_s = 30;
-  const auto clients =
-      run({"list-clients", "-t", target(), "-F", "#{?client_readonly,0,#{client_activity}}"});
+  const auto clients = run(
+      {"list-clients", "-t", whole_session(), "-F", "#{?client_readonly,0,#{client_activity}}"});
   return clients && std::ranges::any_of(split(*clients, '\n'), [](std::string_view activity) {
            return number_in<std::int64_t>(activity).value_or(0) + lately_s > os::now() / 1'000'000;
          });
@@ -99,7 +112,7 @@ bool tmux::is_in_use() const {
 
 error tmux::attach(bool read_only) const {
   std::vector<std::string> words = program();
-  words.insert(words.end(), {"attach-session", "-E", "-t", target()});
+  words.insert(words.end(), {"attach-session", "-E", "-t", whole_session()});
   if (read_only) words.emplace_back("-r");
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });

@@ -10,13 +10,16 @@ namespace stet::terminal {
 /// One agent's session, on its home's own tmux server. The user's settings do not apply there.
 class tmux {
  public:
-  explicit tmux(const berth& of) : home_(of.at()), session_(of.session()) {}
+  explicit tmux(const berth& of)
+      : home_(of.at()), session_(of.session()), pane_file_(of.folder() / "pane") {}
 
   static status check_installed();
 
   /// In place of any that was left behind. Gives the path of its terminal.
   result<fs::path> open(const std::vector<std::string>& command) const;
   void close() const;
+
+  bool is_open() const;
 
   /// As text, with lines that were wrapped joined again.
   result<std::string> screen() const;
@@ -37,10 +40,13 @@ class tmux {
   result<std::string> run(std::vector<std::string> arguments, std::string_view input = {}) const;
   result<std::string> capture(int lines_back) const;
   std::vector<std::string> program() const;
-  std::string target() const { return "=" + session_ + ":"; }
+  std::string whole_session() const { return "=" + session_ + ":"; }
+  /// The agent's own pane, whatever others a person has opened beside it.
+  std::string target() const;
 
   home home_;
   std::string session_;
+  fs::path pane_file_;
 };
 
 }  // namespace stet::terminal
