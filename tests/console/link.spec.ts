@@ -28,7 +28,7 @@ test("a link opens the console once", async ({ browser, context, page, ui }) => 
 });
 
 test("a server on a port has it at its root", async ({ context, page }) => {
-  const origin = `http://${(process.env.SERVED_AT ?? "").replace("http://", "")}`;
+  const origin = process.env.SERVED_AT ?? "";
   await serveFreshBuild(context, origin);
   await page.goto(origin);
   await expect(page.getByText("No runs yet")).toBeVisible();

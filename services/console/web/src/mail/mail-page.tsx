@@ -6,6 +6,7 @@ import { getAgent, listAgents } from "../fleet/agents";
 import { Empty, Loaded } from "../parts/loaded";
 import { Card, Page } from "../parts/page";
 import { useFeed } from "../state/feed";
+import { figure } from "../text/format";
 import { Compose } from "./compose";
 import { DeadLetters } from "./dead-letters";
 import { Mailbox, Message } from "./messages";
@@ -19,7 +20,8 @@ export function MailPage({ thread }: { thread: string | undefined }) {
 
 async function readLedgers(signal: AbortSignal) {
   const [agents, operator] = await Promise.all([listAgents(signal), getAgent("", signal)]);
-  return [operator, ...agents.items].flatMap((agent) => agent?.ledger ?? []);
+  const ledger = [operator, ...agents.items].flatMap((agent) => agent?.ledger ?? []);
+  return { ledger, cutAt: agents.more ? agents.items.length : 0 };
 }
 
 function Overview() {
@@ -33,7 +35,18 @@ function Overview() {
     <Page title="Mail" beside={compose}>
       <div class="columns">
         <div class="stack">
-          <Loaded feed={ledgers}>{(ledger) => <Obligations ledger={ledger} />}</Loaded>
+          <Loaded feed={ledgers}>
+            {({ ledger, cutAt }) => (
+              <>
+                <Obligations ledger={ledger} />
+                {cutAt > 0 && (
+                  <p class="soft">
+                    Only the ledgers of the first {figure(cutAt)} agents were read.
+                  </p>
+                )}
+              </>
+            )}
+          </Loaded>
           <DeadLetters />
         </div>
         <Mailbox address="operator" />
