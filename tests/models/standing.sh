@@ -38,3 +38,29 @@ briefing() {
 
 # remembered PROMPT TEXT: whether the conversation had this text when the model got that prompt.
 remembered() { requests "select(.prompt | contains(\"$1\")).body | tojson | contains(\"$2\")"; }
+
+# leave_a_note: runs a workflow whose task on the queue `desk` must make a file. Prints its end and output.
+leave_a_note() {
+  cat >"$LOG.yaml" <<'YAML'
+stet: 1
+name: note
+roles:
+  clerk: {kind: agent, use: external, queue: desk, may: [edit], timeout: 30s, retry: {attempts: 1}}
+  ci: {kind: runner}
+contract:
+  evidence: {check: {from: check, format: exit}}
+  claims: {noted: evidence.check.code == 0}
+output: tasks.write.output
+initial: work
+states:
+  work:
+    tasks:
+      write: {role: clerk, prompt: Leave a note}
+      check: {role: ci, needs: write, run: test -e note}
+    judge: true
+    on: {passed: accepted, failed: rejected}
+YAML
+  mkdir "$LOG.files"
+  outcome "$LOG.yaml" --id note --workspace "$LOG.files"
+  field note .output
+}
