@@ -25,12 +25,13 @@ function who(by: Actor | undefined): string {
 
 function move(it: Transitioned, by: Actor | undefined): Told {
   let text = it.from ? `${it.from} → ${it.to} on \`${it.event}\`` : `begins in ${it.to}`;
-  if (it.approves || (it.question && by?.kind !== Kind.ENGINE)) {
-    text += `, ${it.approves ? "approved" : "decided"} by ${who(by)}${because(it.reason)}`;
-  }
   for (const idea of it.taken) text += `; takes the idea “${idea.title}”`;
   for (const { expression, error, holds } of it.guards) {
     text += `; \`${expression}\` ${error ? "cannot be evaluated" : holds ? "holds" : "does not hold"}`;
+  }
+  // Last, as a reason has punctuation of its own.
+  if (it.approves || (it.question && by?.kind !== Kind.ENGINE)) {
+    text += `, ${it.approves ? "approved" : "decided"} by ${who(by)}${because(it.reason)}`;
   }
   return { text, tone: "busy" };
 }
