@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/value/json.hpp"
+#include "os/system.hpp"
 #include "services/protocol/connect.hpp"
 
 namespace stet::terminal {
@@ -77,8 +78,12 @@ void berth::forget_launch() const {
 
 void berth::tidy() const {
   const auto minder = os::try_lock(minder_lock());
+  if (!minder || !*minder) return;
   const auto seat = os::try_lock(seat_lock());
-  if (minder && *minder && seat && *seat && !has_launch()) best_effort(os::remove_tree(folder_));
+  // Under its own name, whoever tries a lock meanwhile would make that file anew.
+  const fs::path gone = home_.work() / ("gone-" + os::random_hex(6));
+  if (seat && *seat && !has_launch() && os::rename(folder_, gone))
+    best_effort(os::remove_tree(gone));
 }
 
 std::vector<berth> berth::all_in(const home& at) {

@@ -132,11 +132,13 @@ void incarnation::type_next(const v1::AttendResponse& news) {
   if (!(agent.needs_briefing() || news.has_prompt() || has_mail) || !may_type(agent)) return;
   look();
   if (!may_type(agent)) return;
+  // Whoever has attached may be in the middle of a line, which only a person's own prompt may wipe.
+  if ((!news.has_prompt() || news.prompt().has_attempt()) && pane_.session().is_in_use()) return;
   if (agent.needs_briefing()) {
     brief();
   } else if (news.has_prompt()) {
     type(news.prompt());
-  } else if (!pane_.session().is_in_use()) {
+  } else {
     wake(agent);
   }
 }

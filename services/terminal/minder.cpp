@@ -74,6 +74,9 @@ class service {
       return {};
     }();
     best_effort(os::remove_tree(place_.minder_pid()));
+    if (!lived && restarting_)
+      tell_end(*restarting_, "it could not be started again: " + lived.failure().message,
+               place_.has_launch());
     queues_.reset();
     return lived;
   }
@@ -147,12 +150,15 @@ class service {
 
     if (end.why == cause::cut_off && operations::role_in(how_.address).empty()) {
       STET_TRY(os::remove_tree(place_.cut_off()));
+      restarting_ = own;
       return std::optional(true);
     }
     // A program that cannot find its conversation says so and exits.
     if (end.why == cause::crashed && !conversation.empty() && !known.resume.empty() &&
-        os::now() < later(began, 10s))
+        os::now() < later(began, 10s)) {
+      restarting_ = own;
       return std::optional(false);
+    }
     const bool is_lost = end.why == cause::crashed || end.why == cause::interrupted;
     const bool has_home = place_.has_launch();
     if (!is_lost) place_.forget_launch();
@@ -188,6 +194,8 @@ class service {
   const helpers& with_;
   os::descriptor& report_;
   std::shared_ptr<void> queues_;
+  /// With the token of the last incarnation that was to be followed by another.
+  std::optional<client::endpoint> restarting_;
 };
 
 }  // namespace

@@ -22,6 +22,7 @@ items:
   properties:
     name: {type: string}
     args: &words {type: array, items: {type: string}}
+    for_queues: *words
     resume: *words
     drops: {type: object, additionalProperties: {type: integer, minimum: 0, maximum: 9}}
     hooks: {type: boolean}
@@ -93,6 +94,7 @@ result<program> find_program(const std::string& name, std::string_view overrides
     for (const value& entry : *entries) {
       if (entry["name"] != value(name)) continue;
       if (!entry["args"].is_null()) made.args = texts_in(entry["args"]);
+      if (!entry["for_queues"].is_null()) made.for_queues = texts_in(entry["for_queues"]);
       if (!entry["resume"].is_null()) made.resume = texts_in(entry["resume"]);
       if (!entry["hooks"].is_null()) made.hooks = entry["hooks"] == value(true);
       if (!entry["drops"].is_null()) made.drops.clear();
@@ -128,6 +130,10 @@ std::vector<std::string> command_line(const program& known, const launch& how, c
   }
   for (const std::string& each : known.args)
     words.push_back(filled(each, "{workspace}", place.workspace()));
+  for (const std::string& each : known.for_queues) {
+    if (!how.terminal.queues().empty())
+      words.push_back(filled(each, "{workspace}", place.workspace()));
+  }
   for (int at = 1; at < given.size(); ++at) {
     const auto dropped =
         resumes ? known.drops.find(given[at].substr(0, given[at].find('='))) : known.drops.end();

@@ -12,6 +12,7 @@ namespace stet::terminal {
 /// What Stet knows of one program. programs.yaml explains each part.
 struct program {
   std::vector<std::string> args;
+  std::vector<std::string> for_queues;
   std::vector<std::string> resume;
   std::map<std::string, std::size_t> drops;
   bool hooks = false;

@@ -1,11 +1,12 @@
 # What Stet knows of the programs that agents run in a terminal. $STET_HOME/programs.yaml overrides it.
 #
-#   name     The command's file name, or --like. `*` is for every program, and its rules are tried last.
-#   args     Put right after the program. `{workspace}` is filled in.
-#   resume   Put before `args` when the program comes back.
-#   drops    The user's own arguments that are left out then, each with how many values it takes.
-#   hooks    It confirms prompts by a hook, and is briefed by one. With no matching rule it is `unknown`.
-#   screen   The first match wins: RE2, searched in the last `lines` lines that are not blank.
+#   name        The command's file name, or --like. `*` is for every program, and its rules are tried last.
+#   args        Put right after the program. `{workspace}` is filled in.
+#   for_queues  More of those, for an agent that serves queues.
+#   resume      Put before `args` when the program comes back.
+#   drops       The user's own arguments that are left out then, each with how many values it takes.
+#   hooks       It confirms prompts by a hook, and is briefed by one. With no matching rule it is `unknown`.
+#   screen      The first match wins: RE2, searched in the last `lines` lines that are not blank.
 #
 # The rules are checked against the screens in tests/models/fixtures/screens.
 
@@ -45,6 +46,7 @@
     - {state: blocked, lines: 16, match: '(?m)^ +❯ \d+\. ', says: it asks a question}
 
 - name: codex
+  for_queues: ["--config=sandbox_workspace_write.writable_roots=['{workspace}']"]
   # Its sandbox keeps shell commands from Stet's socket, so it has mail through MCP.
   args:
     - >-
