@@ -59,7 +59,7 @@ result<run::action> action_of(const wire_errand& packed) {
 
 /// A dispatcher that has been replaced no longer hears heartbeats, and would end healthy attempts.
 status check_sender(const node& on, const wire_errand& packed) {
-  const std::uint32_t dispatch = on.owned.dispatch_partition(packed.team());
+  const std::uint32_t dispatch = on.owned.dispatch_partition();
   if (!packed.has_letter() && packed.dispatch_epoch() < on.owned.epoch(dispatch))
     return changing_hands(dispatch);
   const std::uint32_t partition = on.owned.partition_of({packed.team(), packed.run()});
@@ -116,7 +116,7 @@ void courier::carry(const run::key& run, errand job) {
     return;
   }
   wire_errand packed = pack(run, *job);
-  packed.set_dispatch_epoch(node_.owned.epoch(node_.owned.dispatch_partition(run.team)));
+  packed.set_dispatch_epoch(node_.owned.epoch(node_.owned.dispatch_partition()));
   const std::size_t bytes = packed.ByteSizeLong();
 
   if (bags_.empty()) address_of(this).send(&courier::send_all);

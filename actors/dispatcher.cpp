@@ -36,9 +36,12 @@ v1::ReadyRow proposal(const std::string& team, const std::string& run, const std
 
 dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
                        const std::vector<lane_key>& waiting)
-    : node_(on), leases_(on.bounds.lease), started_(on.outside.now()) {
+    : node_(on),
+      leases_(on.bounds.lease, on.teams),
+      rations_(on.teams),
+      started_(on.outside.now()) {
   for (const lane_key& each : waiting) open_lane(each);
-  leases_.update({}, std::move(leases), on.outside.now());
+  follow_leases({}, std::move(leases));
 }
 
 void dispatcher::tick() {
@@ -51,6 +54,17 @@ void dispatcher::tick() {
     if (!claim.proposed && !must_wait(claim)) over.push_back(id);
   }
   for (const claim_id id : over) close(id, assignments());
+  // A policy may have given the pool other queues.
+  if (const std::uint64_t latest = node_.teams.version();
+      std::exchange(teams_version_, latest) != latest) {
+    std::vector<claim_id> parked;
+    for (const auto& [id, claim] : claims_) {
+      if (!claim.proposed && claim.call.is_of_the_pool()) parked.push_back(id);
+    }
+    for (const claim_id id : parked) serve(id);
+  }
+  for (lanes::value_type& each : lanes_) hand_out(each);
+  rations_.tidy(now);
   if (now >= next_gap_check_) {
     next_gap_check_ = later(now, std::min<duration>(node_.bounds.gap, 1s));
     for (auto& [key, of] : lanes_) check_gap(key, of);
@@ -73,12 +87,23 @@ dispatcher::lanes::iterator dispatcher::open_lane(const lane_key& key) {
   made.capabilities.assign(names.begin() + 1, names.end());
   if (const auto plain = lanes_.find({key.first, std::string(names.front())});
       plain != lanes_.end() && plain != entry) {
-    std::ranges::copy_if(
-        plain->second.waiting, std::inserter(made.waiting, made.waiting.end()), [&](claim_id id) {
-          return lacking(made.capabilities, claims_.at(id).call.request.worker().offers()).empty();
-        });
+    for (const claim_id id : plain->second.waiting) {
+      open_claim& claim = claims_.at(id);
+      if (!lacking(made.capabilities, claim.call.request.worker().offers()).empty()) continue;
+      made.waiting.insert(id);
+      claim.parked_in.push_back(&made);
+    }
   }
   return entry;
+}
+
+template <class Visit>
+void dispatcher::each_lane(const lane_key& queue, Visit visit) {
+  // A space sorts before any letter of a name, so a queue's lanes lie together.
+  for (auto at = open_lane(queue);
+       at != lanes_.end() && at->first.first == queue.first && queue_of(at->first) == queue.second;
+       ++at)
+    visit(at);
 }
 
 std::vector<dispatcher::lanes::iterator> dispatcher::lanes_for(const claim_call& call) {
@@ -86,11 +111,14 @@ std::vector<dispatcher::lanes::iterator> dispatcher::lanes_for(const claim_call&
   if (!worker.run().empty())
     return {open_lane({call.team, projections::family_queue(worker.run())})};
   std::vector<lanes::iterator> served;
+  const auto add = [&](lanes::iterator at) {
+    if (lacking(at->second.capabilities, worker.offers()).empty()) served.push_back(at);
+  };
   for (const std::string& name : worker.queues()) {
-    // A space sorts before any letter of a name, so a queue's lanes lie together.
-    for (auto at = open_lane({call.team, name});
-         at != lanes_.end() && at->first.first == call.team && queue_of(at->first) == name; ++at) {
-      if (lacking(at->second.capabilities, worker.offers()).empty()) served.push_back(at);
+    if (call.is_of_the_pool()) {
+      for (const std::string& team : rations_.sharing(name)) each_lane({team, name}, add);
+    } else {
+      each_lane({call.team, name}, add);
     }
   }
   return served;
@@ -129,7 +157,7 @@ void dispatcher::claim(claim_call call) {
   std::vector<v1::ReadyRow> won_before;
   for (const auto& attempt :
        leases_.held_by(call.team, request.worker().id(), &request.request_id())) {
-    won_before.push_back(proposal(call.team, attempt.run(), attempt.task()));
+    won_before.push_back(proposal(call.team_of(attempt), attempt.run(), attempt.task()));
   }
   const claim_id id = ++last_claim_;
   const time_us until = end_of_wait(now, request.wait_ms());
@@ -157,7 +185,7 @@ bool dispatcher::takes_over(claim_call& again) {
 void dispatcher::serve(claim_id id) {
   const claim_call& call = claims_.at(id).call;
   unpark(id);
-  if (call.has_hung_up()) {
+  if (call.has_hung_up() || (call.is_barred && call.is_barred())) {
     close(id, assignments());
   } else if (std::vector<v1::ReadyRow> entries = take_ready(call); !entries.empty()) {
     propose(id, std::move(entries));
@@ -170,19 +198,34 @@ void dispatcher::serve(claim_id id) {
 }
 
 std::vector<v1::ReadyRow> dispatcher::take_ready(const claim_call& call) {
-  std::vector<ready_queue*> served;
+  struct source {
+    ready_queue* ready;
+    rationing::ration* ration;
+  };
+  std::vector<source> served;
   for (const lanes::iterator& entry : lanes_for(call)) {
     refill(entry->first, entry->second);
-    served.push_back(&entry->second.ready);
+    if (entry->second.ready.front() != nullptr)
+      served.push_back(
+          {&entry->second.ready, &rations_.of(entry->first.first, queue_of(entry->first))});
   }
-  const auto age = [](const ready_queue* of) {
-    return of->front() != nullptr ? of->front()->since_us() : INT64_MAX;
+  const time_us now = node_.outside.now();
+  const bool for_pool = call.is_of_the_pool();
+  const auto is_spent = [&](const source& of) {
+    return of.ready->front() == nullptr || !of.ration->has_room(now);
+  };
+  const auto rank = [&](const source& of) {
+    const v1::ReadyRow& next = *of.ready->front();
+    return std::tuple(for_pool ? of.ration->standing() : std::pair(0.0, 0.0),
+                      -std::int64_t{next.priority()}, next.since_us());
   };
   std::vector<v1::ReadyRow> entries;
-  while (entries.size() < slots_of(call.request)) {
-    ready_queue& oldest = **std::ranges::min_element(served, {}, age);
-    if (oldest.front() == nullptr) break;
-    entries.push_back(oldest.pop());
+  for (std::erase_if(served, is_spent); !served.empty() && entries.size() < slots_of(call.request);
+       std::erase_if(served, is_spent)) {
+    const source best = std::ranges::min(served, {}, rank);
+    entries.push_back(best.ready->pop());
+    rations_.spend(*best.ration, for_pool, now);
+    rationing::hold(*best.ration, for_pool);
   }
   return entries;
 }
@@ -219,11 +262,18 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
   for (release_call& each : std::exchange(deferred_releases_, {}))
     address_of(this).send(&dispatcher::release, std::move(each));
   const bool asked_own_run = entries.front().task().empty();
+  const bool for_pool = claim.call.is_of_the_pool();
   assignments won;
   status outcome;
   for (std::size_t at = 0; at < answers.size(); ++at) {
+    // What it has won is held by its lease from here on.
+    if (!entries[at].queue().empty())
+      give_back({entries[at].team(), entries[at].queue()}, for_pool);
     if (answers[at]) {
-      std::ranges::move(answers[at]->granted, std::back_inserter(won));
+      for (v1::Assignment& each : answers[at]->granted) {
+        if (for_pool) each.mutable_attempt()->set_team(entries[at].team());
+        won.push_back(std::move(each));
+      }
       continue;
     }
     if (asked_own_run || won_unheard(claim.call, entries[at])) outcome = answers[at].failure();
@@ -248,7 +298,8 @@ bool dispatcher::won_unheard(const claim_call& call, const v1::ReadyRow& entry) 
   return std::ranges::any_of(
       leases_.held_by(call.team, call.request.worker().id(), &call.request.request_id()),
       [&](const v1::AttemptId& held) {
-        return held.run() == entry.run() && held.task() == entry.task();
+        return call.team_of(held) == entry.team() && held.run() == entry.run() &&
+               held.task() == entry.task();
       });
 }
 
@@ -260,7 +311,7 @@ bool dispatcher::must_wait(const open_claim& claim) {
 }
 
 void dispatcher::park(claim_id id) {
-  const open_claim& claim = claims_.at(id);
+  open_claim& claim = claims_.at(id);
   if (!must_wait(claim)) {
     // An answer hurries the log. If another claim has just taken the task that this caller's result
     // freed, waiting a moment for that proposal lets the two share a sync.
@@ -269,13 +320,16 @@ void dispatcher::park(claim_id id) {
   }
   const v1::Worker& worker = claim.call.request.worker();
   if (!worker.run().empty()) waiting_for_run_.insert({{claim.call.team, worker.run()}, id});
-  for (const lanes::iterator& entry : lanes_for(claim.call)) entry->second.waiting.insert(id);
+  for (const lanes::iterator& entry : lanes_for(claim.call)) {
+    entry->second.waiting.insert(id);
+    claim.parked_in.push_back(&entry->second);
+  }
 }
 
 void dispatcher::unpark(claim_id id) {
-  const claim_call& call = claims_.at(id).call;
-  waiting_for_run_.erase({{call.team, call.request.worker().run()}, id});
-  for (const lanes::iterator& entry : lanes_for(call)) entry->second.waiting.erase(id);
+  open_claim& claim = claims_.at(id);
+  waiting_for_run_.erase({{claim.call.team, claim.call.request.worker().run()}, id});
+  for (lane* each : std::exchange(claim.parked_in, {})) each->waiting.erase(id);
 }
 
 void dispatcher::close(claim_id id, result<assignments> outcome) {
@@ -284,12 +338,33 @@ void dispatcher::close(claim_id id, result<assignments> outcome) {
   claims_.extract(id).mapped().call.done(std::move(outcome));
 }
 
+void dispatcher::hand_out(lanes::value_type& from) {
+  const auto& [key, of] = from;
+  while (of.ready.has_more() && !of.waiting.empty() &&
+         rations_.of(key.first, queue_of(key)).has_room(node_.outside.now()))
+    serve(*of.waiting.begin());
+}
+
+void dispatcher::give_back(const lane_key& queue, bool from_pool) {
+  rationing::ration& ration = rations_.of(queue.first, queue.second);
+  rationing::release(ration, from_pool);
+  if (ration.is_bounded()) each_lane(queue, [&](lanes::iterator at) { hand_out(*at); });
+}
+
+void dispatcher::follow_leases(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added) {
+  for (const v1::LeaseRow& row : added)
+    rationing::hold(rations_.of(row.team(), row.queue()), team::is_of_the_pool(row.worker()));
+  for (const v1::LeaseRow& row : removed)
+    give_back({row.team(), row.queue()}, team::is_of_the_pool(row.worker()));
+  leases_.update(std::move(removed), std::move(added), node_.outside.now());
+}
+
 void dispatcher::on_agenda(const run::key& run, projections::agenda_change change) {
-  leases_.update(change.leases_removed, std::move(change.leases_added), node_.outside.now());
   for (const v1::ReadyRow& entry : change.ready_removed) {
     const auto found = lanes_.find({entry.team(), projections::lane_of(entry)});
     if (found != lanes_.end()) found->second.ready.remove(entry);
   }
+  follow_leases(std::move(change.leases_removed), std::move(change.leases_added));
   offer(std::move(change.ready_added));
   if (!change.commands_ready) return;
   std::vector<claim_id> waiting;
@@ -304,18 +379,16 @@ void dispatcher::on_agenda(const run::key& run, projections::agenda_change chang
 }
 
 void dispatcher::offer(std::vector<v1::ReadyRow> entries) {
-  std::vector<lane*> grown;
+  std::vector<lanes::iterator> grown;
   for (v1::ReadyRow& entry : entries) {
     // A queue that nobody has asked for is read from the index when somebody does.
     const lane_key key{entry.team(), projections::lane_of(entry)};
     const auto found = entry.capabilities().empty() ? lanes_.find(key) : open_lane(key);
     if (found == lanes_.end()) continue;
     found->second.ready.add(std::move(entry));
-    grown.push_back(&found->second);
+    grown.push_back(found);
   }
-  for (lane* of : grown) {
-    while (of->ready.has_more() && !of->waiting.empty()) serve(*of->waiting.begin());
-  }
+  for (const lanes::iterator& each : grown) hand_out(*each);
 }
 
 void dispatcher::refill(const lane_key& key, lane& of) {
@@ -358,10 +431,10 @@ void dispatcher::release(release_call call) {
     return;
   }
 
-  std::set<std::string> runs;
-  if (!worker.run().empty()) runs.insert(worker.run());
+  std::set<run::key> runs;
+  if (!worker.run().empty()) runs.insert({call.team, worker.run()});
   for (const v1::AttemptId& attempt : leases_.held_by(call.team, worker.id()))
-    runs.insert(attempt.run());
+    runs.insert({call.team_of(attempt), attempt.run()});
   leases_.note_departure(call.team, worker.id());
 
   auto replies =
@@ -373,9 +446,7 @@ void dispatcher::release(release_call call) {
                            run::actor(v1::Actor::KIND_WORKER, worker.id()),
                            call.request.request_id()};
   auto next = replies.begin();
-  for (const std::string& run : runs) {
-    node_.deliver({call.team, run}, make_errand(asked, std::move(*next++)));
-  }
+  for (const run::key& run : runs) node_.deliver(run, make_errand(asked, std::move(*next++)));
 }
 
 void dispatcher::find_workers(const std::string& team, reply<std::vector<v1::Worker>> done) {

@@ -6,6 +6,7 @@
 
 #include "actors/lease_table.hpp"
 #include "actors/node.hpp"
+#include "actors/rationing.hpp"
 #include "actors/ready_queue.hpp"
 #include "projections/agenda.hpp"
 
@@ -13,8 +14,8 @@ namespace stet::actors {
 
 /// Brings tasks and workers together. It only proposes: an editor's event is the one commit of a
 /// claim, so an empty claim writes nothing, and all that is held here can be lost and read again.
-/// Like an editor's, its answers may run ahead of the log. Each node has one, which serves the
-/// teams whose dispatch partition the node owns, with tasks from all partitions.
+/// Like an editor's, its answers may run ahead of the log. That of the node which owns the
+/// dispatch partition serves all teams, with tasks from all partitions.
 class dispatcher final : public actor {
  public:
   dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
@@ -36,6 +37,8 @@ class dispatcher final : public actor {
   using claim_id = std::uint64_t;
   using lane_key = projections::lane_key;
 
+  struct lane;
+
   struct open_claim {
     claim_call call;
     time_us until = 0;
@@ -45,6 +48,7 @@ class dispatcher final : public actor {
     bool stirred = false;
     /// Its worker has left.
     bool dismissed = false;
+    std::vector<lane*> parked_in;
   };
 
   /// The tasks of a queue that require the same capabilities, or none.
@@ -63,6 +67,14 @@ class dispatcher final : public actor {
   lanes::iterator open_lane(const lane_key& key);
   /// Those of its queues that a claim's worker can serve.
   std::vector<lanes::iterator> lanes_for(const claim_call& call);
+  /// Calls `visit` with each lane of one queue.
+  template <class Visit>
+  void each_lane(const lane_key& queue, Visit visit);
+  /// Serves those who wait in a lane, for as long as it has tasks that it may hand out.
+  void hand_out(lanes::value_type& from);
+  /// An attempt of that queue has ended, or has not come about.
+  void give_back(const lane_key& queue, bool from_pool);
+  void follow_leases(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added);
   /// Ends the tasks of a lane that has lacked a worker for too long.
   void check_gap(const lane_key& key, lane& of);
 
@@ -87,6 +99,8 @@ class dispatcher final : public actor {
 
   const node& node_;
   lease_table leases_;
+  rationing rations_;
+  std::uint64_t teams_version_ = 0;
   const time_us started_;
   time_us next_gap_check_ = 0;
   lanes lanes_;

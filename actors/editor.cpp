@@ -21,6 +21,17 @@ bool is_only_a_try(const run::action& what) {
   return std::holds_alternative<run::claim>(what) || std::holds_alternative<run::tick>(what);
 }
 
+result<v1::Spend> spent_this_month(const node& on, const std::string& team) {
+  const time_us now = on.outside.now();
+  const v1::SpendingResponse all = STET_TRY(on.views.spending(team, start_of_month(now), now));
+  v1::Spend sum;
+  for (const v1::SpendingResponse::Line& each : all.lines()) {
+    sum.set_usd(sum.usd() + each.spent().usd());
+    sum.set_tokens(sum.tokens() + each.spent().tokens());
+  }
+  return sum;
+}
+
 }  // namespace
 
 editor::editor(const node& on, examiners helpers, posting post)
@@ -134,8 +145,14 @@ void editor::decide(errand job) {
     node_.once_confirmed(std::move(job->done))(run::no_such_run(run_.id));
     return;
   }
-  const run::context with{
-      run_, *flow_, known_, node_.bounds, node_.outside.now(), node_.outside.entropy()};
+  const team::settings settings = node_.teams.of(run_.team);
+  const run::context with{run_,
+                          *flow_,
+                          known_,
+                          node_.bounds,
+                          node_.outside.now(),
+                          node_.outside.entropy(),
+                          &team::policy_in(settings)};
   run::decision made = run::decide(stored_->state, job->command, with);
   if (made.wanted.any()) {
     look_up(std::move(job), std::move(made.wanted));
@@ -143,6 +160,7 @@ void editor::decide(errand job) {
   }
   known_.artifacts.clear();
   known_.team_ideas.reset();
+  known_.spent_this_month.reset();
   remember(std::move(made.values));
   if (made.artifacts.empty()) {
     commit(std::move(job), std::move(made));
@@ -171,6 +189,7 @@ void editor::look_up(errand job, run::wants wanted) {
       found.team_ideas = ideas::best_of(
           STET_TRY(on.views.load({run.team, std::string(run::idea_queue)})).state.ideas,
           most_team_ideas);
+    if (wanted.spent_this_month) found.spent_this_month = STET_TRY(spent_this_month(on, run.team));
     return found;
   };
   consult(std::move(done), std::move(read));
@@ -182,6 +201,7 @@ void editor::on_looked_up(errand job, result<run::knowledge> found) {
     known_.memos.merge(found->memos);
     known_.artifacts.merge(found->artifacts);
     if (found->team_ideas) known_.team_ideas = std::move(found->team_ideas);
+    if (found->spent_this_month) known_.spent_this_month = found->spent_this_month;
     waiting_.push_front(std::move(job));
   } else {
     job->done(found.failure());

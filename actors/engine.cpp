@@ -35,10 +35,18 @@ engine::engine(parts given)
                [this](const result<events::offsets>& ends) {
                  ends ? journal_.notice(*ends) : journal_.give_up(ends.failure());
                }),
-      node_{parts_.bounds, parts_.outside,   parts_.log.layout(),
-            parts_.views,  parts_.artifacts, workflows_,
-            owned_,        journal_,         horizon_,
-            pool_,         runtime_} {}
+      node_{parts_.bounds,
+            parts_.outside,
+            parts_.log.layout(),
+            parts_.views,
+            parts_.artifacts,
+            workflows_,
+            owned_,
+            teams_,
+            journal_,
+            horizon_,
+            pool_,
+            runtime_} {}
 
 result<std::unique_ptr<engine>> engine::start(parts given) {
   std::unique_ptr<engine> made(new engine(std::move(given)));
@@ -79,15 +87,23 @@ status engine::expect_minders() {
   return {};
 }
 
+status engine::fill_directory() {
+  for (const std::string& team : STET_TRY(node_.views.founded_teams()))
+    teams_.note(team,
+                STET_TRY(node_.views.load({team, std::string(run::team_stream)})).state.settings);
+  return {};
+}
+
 status engine::take_over() {
   projections::replay replay = STET_TRY(claim_and_catch_up());
   STET_TRY(expect_minders());
-  std::vector<v1::LeaseRow> leases = STET_TRY(node_.views.leases());
-  std::erase_if(leases,
-                [&](const v1::LeaseRow& row) { return !owned_.dispatches_for(row.team()); });
-
-  std::vector<projections::lane_key> lanes = STET_TRY(node_.views.lanes());
-  std::erase_if(lanes, [&](const auto& lane) { return !owned_.dispatches_for(lane.first); });
+  STET_TRY(fill_directory());
+  std::vector<v1::LeaseRow> leases;
+  std::vector<projections::lane_key> lanes;
+  if (owned_.dispatches()) {
+    leases = STET_TRY(node_.views.leases());
+    lanes = STET_TRY(node_.views.lanes());
+  }
 
   // These hold what no single run does, so a crash of one is a crash of the whole.
   const auto vital = [this] {
@@ -135,6 +151,7 @@ engine::~engine() {
 }
 
 void engine::on_committed(const projections::update& made) {
+  if (made.run.id == run::team_stream) teams_.note(made.run.team, made.after.state.settings);
   watchers_.tell(made.run, made.after.state);
   const bool has_questions =
       !made.before.place->questions().empty() || !made.after.state.place->questions().empty();
@@ -144,6 +161,7 @@ void engine::on_committed(const projections::update& made) {
   const auto is_own = [&] { return owned_.has(owned_.partition_of(made.run)); };
   if (!made.after.state.agents.is(made.before.agents) && is_own())
     presence_.note(made.run.team, made.before, made.after.state, parts_.outside.now());
+  if (parts_.observer && (owned_.has_all() || is_own())) parts_.observer(made);
   // While it had letters, the index of timers had it as due at once, and not at its own time.
   const time_us due = run::wake_time(made.after.state);
   if (due != 0 && (made.before.outbox.size() > 0 || due != run::wake_time(made.before)) &&
@@ -164,14 +182,18 @@ void engine::on_broken(const error& why) {
 }
 
 void engine::retire_runs() {
-  if (parts_.bounds.retention == duration() || parts_.outside.now() < next_retirement_) return;
-  next_retirement_ = INT64_MAX;
+  duration shortest = duration::max();
+  for (const auto& [name, each] : teams_.all())
+    shortest = std::min(shortest, retention_under(each, parts_.bounds));
+  if (shortest == duration::max() || duration(parts_.outside.now() - last_retirement_) <
+                                         std::min<duration>(shortest / 2, std::chrono::hours(1)))
+    return;
+  last_retirement_ = INT64_MAX;
   sweeper_.post([this] {
     const status done = enforce_retention(node_, owes_sweep_);
     owes_sweep_ = !done;
-    if (!done && !closing_) os::log("old runs were not erased: " + done.failure().message);
-    next_retirement_ = later(parts_.outside.now(), std::min<duration>(parts_.bounds.retention / 2,
-                                                                      std::chrono::hours(1)));
+    if (!done && !closing_) os::warn("old runs were not erased: " + done.failure().message);
+    last_retirement_ = parts_.outside.now();
   });
 }
 
@@ -189,7 +211,7 @@ void engine::keep_house() {
   for (const auto& [team, agent] : presence_.take_silent(parts_.outside.now(), parts_.bounds.lease))
     node_.tell({team, operations::stream_for(agent.address())}, run::miss_agent{agent},
                [](const status& /*told*/) {});
-  horizon_.once_current([this](const status& current) {
+  refresh_directory([this](const status& current) {
     probing_ = false;
     if (!current) journal_.give_up(current.failure());
   });

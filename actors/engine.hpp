@@ -20,7 +20,7 @@ class timekeeper;
 ///
 /// Any thread may call it, and nothing blocks. Replies come on any thread, and never before what
 /// they tell of is durable. The caller takes a run's changes to the owner of its partition, and a
-/// worker's calls to the node that dispatches for its team. Any node reads, once its `horizon` says
+/// worker's calls to the node that dispatches. Any node reads, once its `horizon` says
 /// that it is current.
 class engine {
  public:
@@ -36,6 +36,10 @@ class engine {
     actors::peers& peers;
     /// Called once if the engine can no longer be trusted. Its owner replaces it with a new one.
     std::function<void(const error&)> on_broken;
+    /// Other nodes may write the log too.
+    bool shares_log = false;
+    /// Told of each durable commit to this node's partitions. It must not block.
+    std::function<void(const projections::update&)> observer;
   };
 
   /// Claims the partitions and brings the views up to date. Blocks.
@@ -92,6 +96,11 @@ class engine {
   /// Removes the artifacts that only erased runs name.
   void sweep(const std::string& team, reply<v1::SweepResponse> done);
 
+  /// Answers once this node's directory has all that any node had acknowledged before the call.
+  void refresh_directory(reply<void> done);
+  /// Answers once no node goes by an older directory than this one has now.
+  void await_directories(reply<void> done) const;
+
   /// Ends long polls that are over, writes the views out, and sees that the log is still there.
   /// Call it about ten times a second.
   void keep_house();
@@ -101,6 +110,7 @@ class engine {
 
   status take_over();
   status expect_minders();
+  status fill_directory();
   result<projections::replay> claim_and_catch_up();
   void on_committed(const projections::update& made);
   void on_advanced(const projections::positions& reached);
@@ -111,7 +121,7 @@ class engine {
   std::atomic<bool> closing_ = false;
   std::atomic<bool> probing_ = false;
   std::chrono::steady_clock::time_point next_probe_;
-  std::atomic<time_us> next_retirement_ = 0;
+  std::atomic<time_us> last_retirement_ = 0;
   /// For the sweeper alone.
   bool owes_sweep_ = true;
   /// The callbacks that the log and the peers hold.
@@ -125,6 +135,7 @@ class engine {
   actors::presence presence_;
   bell inbox_bell_{parts_.outside.entropy()};
   ownership owned_;
+  directory teams_{parts_.shares_log};
   journal journal_;
   horizon horizon_;
   node node_;

@@ -6,6 +6,7 @@
 #include "actors/forking.hpp"
 #include "actors/gather.hpp"
 #include "actors/migration.hpp"
+#include "actors/timekeeper.hpp"
 #include "base/digest.hpp"
 #include "core/run/assignment.hpp"
 #include "core/run/decide.hpp"
@@ -71,7 +72,9 @@ using complete_call = worker_call<v1::CompleteRequest, v1::CompleteResponse>;
 
 /// The editors have queued what follows from the results, so this claim can take it at once.
 void claim_next(const node& on, complete_call call, v1::CompleteResponse response) {
-  claim_call next{.team = std::move(call.team), .gone = std::move(call.gone)};
+  claim_call next{.team = std::move(call.team),
+                  .gone = std::move(call.gone),
+                  .is_barred = std::move(call.is_barred)};
   next.request.set_request_id(call.request.claim_request_id());
   next.request.set_slots(call.request.claim_slots());
   next.request.mutable_worker()->Swap(call.request.mutable_worker());
@@ -91,7 +94,9 @@ result<v1::HeartbeatResponse> check_stops(const node& on, const std::string& tea
                                           const std::string& worker,
                                           v1::HeartbeatResponse response) {
   for (v1::AttemptId& attempt : std::exchange(*response.mutable_stop(), {})) {
-    const run::state state = STET_TRY(on.views.load({team, attempt.run()})).state;
+    const run::state state =
+        STET_TRY(on.views.load({attempt.team().empty() ? team : attempt.team(), attempt.run()}))
+            .state;
     const bool is_wanted = run::is_running(state, attempt) && !state.cancelling() &&
                            state.tasks[attempt.task()].attempt().worker() == worker;
     if (!is_wanted) response.add_stop()->Swap(&attempt);
@@ -205,7 +210,9 @@ void engine::complete(complete_call call) const {
                                 });
   auto next = replies.begin();
   for (v1::Result& each : results) {
-    const run::key run{team, each.attempt().run()};
+    const run::key run{each.attempt().team().empty() ? team : each.attempt().team(),
+                       each.attempt().run()};
+    each.mutable_attempt()->clear_team();
     run::command asked{run::finish{each.attempt()}, worker, run::result_request_id(each.attempt())};
     errand job = make_errand(std::move(asked), std::move(*next++));
     job->unexamined = std::make_unique<v1::Result>(std::move(each));
@@ -258,6 +265,20 @@ void engine::fork(const run::key& run, v1::ForkRequest request, run::command ask
     }
   };
   node_.offload(then<fork_plan>(std::move(done), std::move(carry_out)), std::move(plan));
+}
+
+void engine::refresh_directory(reply<void> done) {
+  horizon_.once_current([this, asked = directory::clock::now(),
+                         done = std::move(done)](const status& current) mutable {
+    if (current) teams_.confirm(asked);
+    done(current);
+  });
+}
+
+void engine::await_directories(reply<void> done) const {
+  teams_.shares_log()
+      ? timekeeper_.send_after(directory::lag, &timekeeper::pass_on, std::move(done))
+      : done({});
 }
 
 void engine::sweep(const std::string& team, reply<v1::SweepResponse> done) {

@@ -39,7 +39,8 @@ class census {
     }
     const std::string mailbox = operations::stream_for(operations::operator_address);
     const std::string_view operators = mailbox;
-    for (const std::string_view id : {run::idea_queue, run::track_record, operators})
+    for (const std::string_view id :
+         {run::idea_queue, run::track_record, run::team_stream, operators})
       streams.emplace_back(id, false);
     for (const auto& [id, is_erased] : streams) STET_TRY(read(id, is_erased));
     return {};
@@ -164,11 +165,21 @@ bool is_erasable(const v1::ListedRow& run, time_us ended_before) {
   return run.ended_us() != 0 && run.ended_us() < ended_before && !run.erased() && !run.pinned();
 }
 
+duration retention_under(const team::settings& team, const limits& bounds) {
+  const auto or_for_ever = [](duration kept) {
+    return kept == duration() ? duration::max() : kept;
+  };
+  return std::min(or_for_ever(bounds.retention),
+                  or_for_ever(std::chrono::milliseconds(team::policy_in(team).retention_ms())));
+}
+
 status enforce_retention(const node& on, bool owes_sweep) {
-  const time_us before = later(on.outside.now(), -on.bounds.retention);
-  const std::string reason =
-      cat("it ended more than ", format_duration(on.bounds.retention), " ago (`retention`)");
   for (const std::string& team : STET_TRY(on.views.teams())) {
+    const duration kept = retention_under(on.teams.of(team), on.bounds);
+    if (kept == duration::max()) continue;
+    const time_us before = later(on.outside.now(), -kept);
+    const std::string reason =
+        cat("it ended more than ", format_duration(kept), " ago (`retention`)");
     std::vector<run::key> due;
     STET_TRY(on.views.scan_runs(team, "", [&](const projections::listed_run& each) {
       if (is_erasable(each.row, before) && on.owned.has(on.owned.partition_of({team, each.id})))

@@ -9,9 +9,12 @@ namespace stet::actors {
 
 result<v1::SweepResponse> sweep(const node& on, const std::string& team);
 
-/// Erases this node's runs that ended longer ago than the `retention` limit, and sweeps.
+/// Erases this node's runs that ended longer ago than their retention, and sweeps.
 /// It `owes_sweep` if an earlier pass may have stopped between the two.
 status enforce_retention(const node& on, bool owes_sweep);
+
+/// The shorter of the team's and the server's; `duration::max()` for ever.
+duration retention_under(const team::settings& team, const limits& bounds);
 
 bool is_erasable(const v1::ListedRow& run, time_us ended_before);
 

@@ -53,7 +53,9 @@ examination::examination(const node& on, const delivery& given)
       given_(given),
       result_(*given.result),
       packing_(on.bounds),
-      trees_(stored_trees(on.artifacts, given.team)) {}
+      trees_(stored_trees(on.artifacts, given.team)) {
+  if (given.run.origin->terms().keeps_private()) packing_.keep_private();
+}
 
 bool examination::may_block(const delivery& given, const limits& bounds) {
   const v1::Result& result = *given.result;
@@ -62,7 +64,7 @@ bool examination::may_block(const delivery& given, const limits& bounds) {
     return !blob.has_artifact() && size_of(blob) <= bounds.inline_value / 8;
   };
   const auto has_report = [](const evidence::source* source) { return source->format != "exit"; };
-  return given.task->edits || result.has_session() ||
+  return given.task->edits || result.has_session() || given.run.origin->terms().keeps_private() ||
          std::ranges::any_of(given.task->evidence, has_report) || !result.kept().empty() ||
          !is_small(result.output()) || !is_small(result.transcript());
 }
@@ -104,6 +106,7 @@ status examination::take_ending() {
 
   const v1::Blob& transcript = result_.transcript();
   *made_.end.mutable_transcript() = STET_TRY(stored(transcript));
+  if (packing_.is_private()) return {};
   std::string end(bytes_of(transcript));
   if (transcript.has_artifact()) {
     const std::uint64_t from = size_of(transcript) - std::min(size_of(transcript), tail_bytes + 4);

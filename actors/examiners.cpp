@@ -37,7 +37,7 @@ namespace {
 template <class Kind>
 address<Kind> spawn_examiner(const node& on) {
   const auto on_crash = [](const std::string& fault) {
-    os::log(cat("an examiner crashed: ", fault));
+    os::warn(cat("an examiner crashed: ", fault));
   };
   return on.runtime.spawn<Kind>({.on_crash = on_crash, .resident = true, .stateless = true}, on);
 }

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "core/run/forks.hpp"
 #include "core/run/offline.hpp"
+#include "core/team/policy.hpp"
 #include "core/workflow/limit_change.hpp"
 
 namespace stet::actors {
@@ -95,6 +96,10 @@ result<fork_plan> plan_fork(const node& on, const run::key& run, const v1::ForkR
   errand history = STET_TRY(plan_migration(on, run, STET_TRY(seal_all(source.events))));
   // So that a fork which is refused leaves nothing behind.
   trial.go_by(history->flow);
+  const team::settings settings = on.teams.of(run.team);
+  const v1::Policy& policy = team::policy_in(settings);
+  STET_TRY(team::check_workflow(policy, *plan.command.flow));
+  STET_TRY(team::check_contract(policy, plan.command.flow->contract));
   const run::command dry_run{plan.command, run::actor(v1::Actor::KIND_USER)};
   STET_TRY(STET_TRY(trial.decide(dry_run, on.outside.now())).verdict);
   if (!history->history.empty()) plan.history = std::move(history);

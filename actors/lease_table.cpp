@@ -1,5 +1,6 @@
 #include "actors/lease_table.hpp"
 
+#include "actors/rationing.hpp"
 #include "base/text.hpp"
 #include "core/run/capabilities.hpp"
 
@@ -11,16 +12,23 @@ std::string key_of(const std::string& team, const std::string& worker) {
 }
 
 std::string key_of(const v1::AttemptId& id) {
-  return cat(id.run(), '\0', id.task(), '\0', id.visit(), '\0', id.attempt());
+  return cat(id.team(), '\0', id.run(), '\0', id.task(), '\0', id.visit(), '\0', id.attempt());
+}
+
+/// Gives the key of the lease's worker, and names its attempt as that worker does.
+std::string assign(v1::LeaseRow& row) {
+  if (!team::is_of_the_pool(row.worker())) return key_of(row.team(), row.worker());
+  row.mutable_attempt()->set_team(row.team());
+  return key_of(team::of_the_server, row.worker());
 }
 
 }  // namespace
 
-void lease_table::update(const std::vector<v1::LeaseRow>& removed, std::vector<v1::LeaseRow> added,
+void lease_table::update(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added,
                          time_us now) {
   std::vector<worker*> affected;
-  for (const v1::LeaseRow& row : removed) {
-    worker& who = workers_[key_of(row.team(), row.worker())];
+  for (v1::LeaseRow& row : removed) {
+    worker& who = workers_[assign(row)];
     who.leases.erase(key_of(row.attempt()));
     affected.push_back(&who);
   }
@@ -28,7 +36,7 @@ void lease_table::update(const std::vector<v1::LeaseRow>& removed, std::vector<v
     // Stet's own worker keeps a task's time itself, and needs a while to deliver what it got.
     const time_us overdue =
         row.external() ? row.deadline_us() : later(std::max(row.deadline_us(), now), term_);
-    worker& who = workers_[key_of(row.team(), row.worker())];
+    worker& who = workers_[assign(row)];
     // Its next heartbeat will list the new attempt, and can then be told to stop it.
     who.waits_until = std::min(who.waits_until, later(now, std::chrono::milliseconds(100)));
     lease& held = who.leases[key_of(row.attempt())];
@@ -123,17 +131,29 @@ bool lease_table::is_present(const worker& who, time_us now) const {
 }
 
 std::vector<v1::Worker> lease_table::present(const std::string& team, time_us now) const {
+  const team::settings settings = teams_.of(team);
+  const auto is_kept = [&](const std::string& queue) { return share_of(settings, queue) == 0; };
   std::vector<v1::Worker> all;
   for (const auto& [key, who] : workers_) {
-    if (who.team == team && is_present(who, now)) all.push_back(who.serves);
+    if (!is_present(who, now)) continue;
+    if (who.team == team) {
+      all.push_back(who.serves);
+    } else if (who.team == team::of_the_server &&
+               !std::ranges::all_of(who.serves.queues(), is_kept)) {
+      auto& queues = *all.emplace_back(who.serves).mutable_queues();
+      queues.erase(std::ranges::remove_if(queues, is_kept).begin(), queues.end());
+    }
   }
   std::ranges::sort(all, {}, &v1::Worker::id);
   return all;
 }
 
 std::vector<std::string> lease_table::unattended(const run::state& run, time_us now) const {
+  const team::settings settings = teams_.of(run.head->team());
   const auto attends = [&](const worker& who, const v1::TaskRow& task) {
-    if (who.team != run.head->team() || !is_present(who, now)) return false;
+    const bool is_lent =
+        who.team == team::of_the_server && share_of(settings, task.queued().queue()) > 0;
+    if ((who.team != run.head->team() && !is_lent) || !is_present(who, now)) return false;
     const bool serves_it =
         who.serves.run() == run.head->id() || who.serves.run() == run::root_of(run.head->id());
     if (run::awaits_child(task)) return serves_it;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "actors/directory.hpp"
 #include "actors/messages.hpp"
 #include "core/run/state.hpp"
 
@@ -13,11 +14,10 @@ namespace stet::actors {
 /// Renewals are not logged, so a server that starts grants every lease a full term.
 class lease_table {
  public:
-  explicit lease_table(duration term) : term_(term) {}
+  lease_table(duration term, const directory& teams) : term_(term), teams_(teams) {}
 
   /// Mirrors a run's change. A worker that waits in a heartbeat hears at once what it should stop.
-  void update(const std::vector<v1::LeaseRow>& removed, std::vector<v1::LeaseRow> added,
-              time_us now);
+  void update(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added, time_us now);
 
   void note_presence(const std::string& team, const v1::Worker& worker, hang_up gone, time_us now);
   void note_departure(const std::string& team, const std::string& worker);
@@ -31,7 +31,7 @@ class lease_table {
   std::vector<v1::AttemptId> held_by(const std::string& team, const std::string& worker,
                                      const std::string* claim_request = nullptr) const;
 
-  /// A team's workers that are about, by id.
+  /// A team's workers that are about, and those of the pool that it shares queues with, by id.
   std::vector<v1::Worker> present(const std::string& team, time_us now) const;
 
   /// The run's unfinished tasks that no present worker holds or could claim.
@@ -61,6 +61,7 @@ class lease_table {
   void answer(worker& who, bool anyway) const;
 
   duration term_;
+  const directory& teams_;
   std::unordered_map<std::string, worker> workers_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/callback.hpp"
 #include "core/run/commands.hpp"
+#include "core/team/rights.hpp"
 #include "formats/definition.hpp"
 #include "stet/v1/api.pb.h"
 
@@ -54,8 +55,15 @@ struct worker_call {
   Request request;
   hang_up gone;
   reply<Response> done;
+  /// Whether its token has been revoked, or has expired, while it waited.
+  std::function<bool()> is_barred;
 
   bool has_hung_up() const { return gone && *gone; }
+  bool is_of_the_pool() const { return team == team::of_the_server; }
+  /// A worker of the common pool says whose each of its attempts is.
+  const std::string& team_of(const v1::AttemptId& attempt) const {
+    return is_of_the_pool() ? attempt.team() : team;
+  }
 };
 
 using claim_call = worker_call<v1::ClaimRequest, assignments>;

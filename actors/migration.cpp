@@ -47,7 +47,7 @@ result<std::vector<projections::update>> replay_commits(const run::key& run,
   for (const std::string& commit : commits) {
     const std::vector<events::stored_event> stored = STET_TRY(events::unseal(commit));
     for (const events::stored_event& each : stored) {
-      if (each.event.team() != run.team || each.event.stream() != run::stream_of(run.id) ||
+      if (each.team() != run.team || each.event.stream() != run::stream_of(run.id) ||
           each.event.has_run_started() != (each.event.sequence() == 1)) {
         return invalid("event ", each.event.sequence(), " is no part of the run `", run.id, "`");
       }
@@ -63,8 +63,13 @@ result<errand> plan_migration(const node& on, const run::key& run, const std::st
   if (!record.ParseFromString(history) || record.commits().empty()) {
     return invalid("`history` must be an encoded Record with the run's commits");
   }
-  const std::vector<std::string> commits(record.commits().begin(), record.commits().end());
-  for (const std::string& each : commits) {
+  std::vector<std::string> commits(record.commits().begin(), record.commits().end());
+  v1::Commit taken_in;
+  taken_in.set_team(run.team);
+  for (std::string& each : commits) {
+    // Encoded messages that are laid end to end read as one.
+    if (STET_TRY(events::unseal(each)).front().team() != run.team)
+      each += taken_in.SerializeAsString();
     if (each.size() > events::largest_record(on.bounds))
       return over_limit("a step of the run", "batch", on.bounds.batch);
   }

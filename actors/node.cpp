@@ -22,7 +22,7 @@ result<value> node::open(const std::string& team, const v1::Payload& payload) co
 }
 
 void node::announce(const run::key& run, projections::agenda_change change) const {
-  if (change.empty() || !owned.dispatches_for(run.team)) return;
+  if (change.empty() || !owned.dispatches()) return;
   dispatcher.send(&dispatcher::on_agenda, run, std::move(change));
 }
 

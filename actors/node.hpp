@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "actors/directory.hpp"
 #include "actors/horizon.hpp"
 #include "actors/journal.hpp"
 #include "actors/messages.hpp"
@@ -35,6 +36,7 @@ struct node {
   events::artifact_store& artifacts;
   workflow_cache& workflows;
   const ownership& owned;
+  const directory& teams;
   actors::journal& journal;
   actors::horizon& horizon;
   os::thread_pool& pool;
@@ -47,7 +49,7 @@ struct node {
   /// Takes an errand to the run's editor, by way of its partition or of the courier.
   void deliver(const run::key& run, errand job) const;
 
-  /// Tells the dispatcher of a change, if the run's team is dispatched for here.
+  /// Tells the dispatcher of a change, if that is here.
   void announce(const run::key& run, projections::agenda_change change) const;
 
   /// Has an editor carry out the engine's own command, and answers once that is durable.

@@ -12,7 +12,8 @@ status prepare_child(const node& on, const std::string& team, const v1::Letter::
                    .source = given.source(),
                    .own_worker = given.own_worker(),
                    .tended = given.tended(),
-                   .child = given.child()};
+                   .child = given.child(),
+                   .terms = given.terms()};
   asked.definition =
       STET_TRY(on.workflows.pin_child(team, given.definition(), given.child().file()));
   job.flow = STET_TRY(on.workflows.load(team, asked.definition));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "core/team/rights.hpp"
 
 namespace stet::actors {
 
@@ -12,7 +13,8 @@ ownership::ownership(std::string node, const v1::LogLayout& layout, const projec
       layout_(layout),
       views_(views),
       lent_(lent),
-      epochs_(layout.partitions()) {}
+      epochs_(layout.partitions()),
+      dispatch_partition_(events::partition_of(layout, team::by_default, "dispatch")) {}
 
 bool ownership::has_all() const {
   return std::ranges::count(epochs_, std::optional<std::uint64_t>()) == 0;
@@ -25,10 +27,6 @@ std::uint64_t ownership::epoch(std::uint32_t partition) const {
 
 std::uint32_t ownership::partition_of(const run::key& run) const {
   return events::partition_of(layout_, run.team, run::stream_of(run::root_of(run.id)));
-}
-
-std::uint32_t ownership::dispatch_partition(const std::string& team) const {
-  return events::partition_of(layout_, team, "dispatch");
 }
 
 result<route> ownership::route_to(std::uint32_t partition) const {

@@ -37,10 +37,10 @@ class ownership {
 
   std::uint32_t partition_of(const run::key& run) const;
 
-  /// Its owner dispatches for the team. All of a team's queues are in one place, since one claim
-  /// may name several.
-  std::uint32_t dispatch_partition(const std::string& team) const;
-  bool dispatches_for(const std::string& team) const { return has(dispatch_partition(team)); }
+  /// Its owner dispatches. All queues are in one place, since one claim may name several, and one
+  /// of the common pool those of several teams.
+  std::uint32_t dispatch_partition() const { return dispatch_partition_; }
+  bool dispatches() const { return has(dispatch_partition_); }
 
   result<route> route_to(std::uint32_t partition) const;
   void close_routes(const error& why);
@@ -53,6 +53,7 @@ class ownership {
   const projections::views& views_;
   os::wait_group& lent_;
   std::vector<std::optional<std::uint64_t>> epochs_;
+  const std::uint32_t dispatch_partition_;
 
   mutable std::mutex mutex_;
   status health_;

@@ -58,7 +58,7 @@ void partition::put_away(const run::key& run, std::uint64_t editor_number, std::
 }
 
 void partition::on_crash(const run::key& run, const std::string& fault) {
-  os::log(cat("the editor of `", run.id, "` crashed: ", fault));
+  os::warn(cat("the editor of `", run.id, "` crashed: ", fault));
   editors_.erase(run);
   crash_record& record = crashes_[run];
   ++record.count;

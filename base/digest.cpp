@@ -1,5 +1,6 @@
 #include "base/digest.hpp"
 
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 
 #include <algorithm>
@@ -78,6 +79,47 @@ std::string unhex(std::string_view digits) {
     std::from_chars(&digits[at], &digits[at] + 2, byte, 16);
     bytes += static_cast<char>(byte);
   }
+  return bytes;
+}
+
+signer::signer(std::string_view key) {
+  constexpr std::size_t block = 64;
+  std::string padded = key.size() > block ? sha256(key) : std::string(key);
+  padded.resize(block);
+  for (const char byte : padded) {
+    inner_pad_ += static_cast<char>(byte ^ 0x36);
+    outer_pad_ += static_cast<char>(byte ^ 0x5C);
+  }
+}
+
+std::string signer::sign(std::string_view message) const {
+  return sha256(outer_pad_, sha256(inner_pad_, message));
+}
+
+bool is_same_secret(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+std::string base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()),
+                              static_cast<int>(bytes.size())));
+  return text;
+}
+
+std::optional<std::string> unbase64(std::string_view text) {
+  std::string padded(text.substr(0, text.find_last_not_of('=') + 1));
+  std::ranges::replace(padded, '-', '+');
+  std::ranges::replace(padded, '_', '/');
+  const std::size_t size = padded.size() * 3 / 4;
+  padded.resize((padded.size() + 3) / 4 * 4, '=');
+  std::string bytes(padded.size(), '\0');
+  if (EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                      reinterpret_cast<const unsigned char*>(padded.data()),
+                      static_cast<int>(padded.size())) < static_cast<int>(size))
+    return std::nullopt;
+  bytes.resize(size);
   return bytes;
 }
 

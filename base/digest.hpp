@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,22 @@ class hasher {
 /// The 32 raw bytes of the SHA-256 of `first` followed by `second`.
 std::string sha256(std::string_view first, std::string_view second = {});
 
+/// HMAC-SHA-256 under one key. OpenSSL's own looks its algorithm up each time, which costs more
+/// than a step of a run.
+class signer {
+ public:
+  explicit signer(std::string_view key);
+  /// The 32 raw bytes.
+  std::string sign(std::string_view message) const;
+
+ private:
+  std::string inner_pad_;
+  std::string outer_pad_;
+};
+
+/// It takes as long wherever they differ.
+bool is_same_secret(std::string_view left, std::string_view right);
+
 /// "sha256:" and 64 hex digits.
 std::string digest_of(std::string_view bytes);
 bool is_digest(std::string_view text);
@@ -42,6 +59,10 @@ std::string_view short_digest(std::string_view digest);
 
 std::string hex(std::string_view bytes);
 std::string unhex(std::string_view digits);
+
+std::string base64(std::string_view bytes);
+/// Reads either alphabet, with or without padding.
+std::optional<std::string> unbase64(std::string_view text);
 
 /// The digest of no bytes. It names the empty file and the empty tree, which every store holds.
 inline constexpr std::string_view empty_digest =

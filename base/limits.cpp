@@ -28,11 +28,17 @@ status set(limits& bounds, const std::string& name, std::string_view text) {
       {"batch", {&limits::batch, 256 * kib, 64 * mib}},
       {"mail", {&limits::mail, kib, mib}},
       {"mailbox", {&limits::mailbox, 1, 100'000}},
-      {"verdicts", {&limits::verdicts, 0, 100'000}}};
+      {"verdicts", {&limits::verdicts, 0, 100'000}},
+      {"parts", {&limits::parts, 20'000, gib}},
+      {"connections", {&limits::connections, 16, 10'000'000}},
+      {"calls", {&limits::calls, 8, 10'000'000}},
+      {"backlog", {&limits::backlog, 0, 1'000'000}},
+      {"turns", {&limits::turns, 1, 1024}},
+      {"intake", {&limits::intake, 2 * mib, 1024 * gib}}};
   const std::map<std::string, duration limits::*> times = {
-      {"lease", &limits::lease}, {"cancel", &limits::cancel},      {"gap", &limits::gap},
-      {"idle", &limits::idle},   {"expiry", &limits::expiry},      {"overdue", &limits::overdue},
-      {"stale", &limits::stale}, {"retention", &limits::retention}};
+      {"lease", &limits::lease}, {"cancel", &limits::cancel},       {"gap", &limits::gap},
+      {"idle", &limits::idle},   {"expiry", &limits::expiry},       {"overdue", &limits::overdue},
+      {"stale", &limits::stale}, {"retention", &limits::retention}, {"request", &limits::request}};
 
   if (const auto found = sizes.find(name); found != sizes.end()) {
     const auto& [field, least, most] = found->second;

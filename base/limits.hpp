@@ -22,6 +22,13 @@ struct limits {
   std::uint64_t mail = 256 * kib;
   std::uint64_t mailbox = 1000;
   std::uint64_t verdicts = 3;
+  std::uint64_t parts = 100'000;
+  std::uint64_t connections = 50'000;
+  std::uint64_t calls = 30'000;
+  std::uint64_t backlog = 2000;
+  std::uint64_t turns = 8;
+  std::uint64_t intake = 128 * mib;
+  duration request = std::chrono::seconds(10);
   duration lease = std::chrono::seconds(30);
   duration cancel = std::chrono::seconds(10);
   duration gap = std::chrono::seconds(10);

@@ -89,6 +89,12 @@ std::optional<time_us> parse_time(const std::string& text) {
   return google::protobuf::util::TimeUtil::TimestampToMicroseconds(read);
 }
 
+time_us start_of_month(time_us time) {
+  using namespace std::chrono;
+  const year_month_day date(floor<days>(sys_time<microseconds>(microseconds(time))));
+  return microseconds(sys_days(date.year() / date.month() / 1).time_since_epoch()).count();
+}
+
 std::string format_time(time_us time) {
   const std::time_t seconds = time / 1'000'000;
   std::tm parts{};

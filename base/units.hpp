@@ -27,6 +27,9 @@ std::string format_duration(duration length);
 std::optional<std::uint64_t> parse_size(std::string_view text);
 std::string format_size(std::uint64_t bytes);
 
+/// In UTC.
+time_us start_of_month(time_us time);
+
 /// RFC 3339, in UTC.
 std::string format_time(time_us time);
 /// Reads that, with any offset, or a date, which starts at midnight in UTC.

@@ -8,6 +8,7 @@ stet_library(stet_core
     evidence/comparison.cpp evidence/contract.cpp evidence/families.cpp evidence/health.cpp
     evidence/journey.cpp evidence/judge.cpp evidence/kept_cases.cpp evidence/statistics.cpp
     ideas/ideas.cpp
+    team/cron.cpp team/policy.cpp team/read_policy.cpp team/rights.cpp
     operations/address.cpp operations/ledger.cpp operations/screen.cpp operations/standing.cpp
     operations/track.cpp
     workflow/check_independence.cpp workflow/check_references.cpp workflow/inputs.cpp
@@ -23,6 +24,7 @@ stet_library(stet_core
     run/task_graph.cpp run/evolve_forks.cpp run/forks.cpp run/holdings.cpp run/offline.cpp
     run/agents.cpp run/evolve_agents.cpp run/evolve_mail.cpp run/evolve_track.cpp
     run/mail_receiving.cpp run/mail_sending.cpp run/roster.cpp run/track.cpp run/upkeep.cpp
+    run/administration.cpp run/evolve_team.cpp run/privacy.cpp run/terms.cpp
   PUBLIC stet_base
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)
 

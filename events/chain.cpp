@@ -51,8 +51,8 @@ result<std::vector<stored_event>> unseal(std::string_view commit) {
       return fail(errc::unimplemented, name_of(event),
                   " is of a type that this Stet does not know; upgrade Stet");
     }
-    events.push_back(
-        {std::move(event), std::move(*sealed.mutable_event()), std::move(*sealed.mutable_hash())});
+    events.push_back({std::move(event), std::move(*sealed.mutable_event()),
+                      std::move(*sealed.mutable_hash()), parsed.team()});
   }
   return events;
 }

@@ -24,6 +24,10 @@ struct stored_event {
   v1::Event event;
   std::string bytes;
   std::string hash;
+  /// The team that has it, if it has been taken in from another.
+  std::string taken_by;
+
+  const std::string& team() const { return taken_by.empty() ? event.team() : taken_by; }
 };
 
 /// Decodes a commit. It stops at an event that this version does not know, and never skips one.

@@ -6,6 +6,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/team/policy.hpp"
 #include "core/value/json.hpp"
 #include "formats/problems.hpp"
 #include "formats/yaml.hpp"
@@ -155,8 +156,13 @@ void gather_requirements(const family& all, const std::string& file, std::set<st
 /// Each withholds the others' secrets too, since one worker may serve them all.
 void check_family(const family& all, std::vector<workflow::problem>& problems) {
   std::set<std::string> secrets;
+  std::set<std::string> queues;
   for (const auto& each : std::views::values(all)) {
     secrets.insert(each->secrets.begin(), each->secrets.end());
+    // A plan can give a task to a role that has none.
+    for (const workflow::role& role : std::views::values(each->roles)) {
+      if (!role.is_person()) queues.insert(role.queue);
+    }
     for (const workflow::call& made : each->calls)
       workflow::check_call(made, *all.at(made.file), problems);
     for (workflow::task& task : std::views::values(each->tasks)) {
@@ -164,7 +170,10 @@ void check_family(const family& all, std::vector<workflow::problem>& problems) {
       if (!task.child.empty()) gather_requirements(all, task.child, seen, task.required_below);
     }
   }
-  for (const auto& each : std::views::values(all)) each->secrets = secrets;
+  for (const auto& each : std::views::values(all)) {
+    each->secrets = secrets;
+    each->queues = queues;
+  }
 }
 
 /// All that a workflow, and those that it can start, are made of.
@@ -299,6 +308,23 @@ result<v1::Definition> amend(v1::Definition original, const pinned_files& amendm
   STET_TRY(load({first, &contract, original.entry()}, bounds, again, problems));
   *original.mutable_amendment() = again.amendment();
   return original;
+}
+
+result<v1::PolicyApplied> load_policy(const given_file& policy, const std::string& team,
+                                      const limits& bounds) {
+  v1::PolicyApplied made;
+  std::vector<workflow::problem> problems;
+  loader files(bounds, problems);
+  const workflow::written own = files.open(policy, *made.mutable_files());
+  if (own.document) *made.mutable_policy() = team::read_policy(own, team, problems);
+  if (!problems.empty()) return files.describe();
+  return made;
+}
+
+result<v1::PolicyApplied> load_policy(const pinned_files& files, const std::string& team,
+                                      const limits& bounds) {
+  if (files.empty()) return invalid("give the policy, as the first of `files`");
+  return load_policy(first_of(files), team, bounds);
 }
 
 v1::Definition definition_of_child(v1::Definition parent, const std::string& file) {

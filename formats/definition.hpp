@@ -8,7 +8,7 @@
 #include "base/result.hpp"
 #include "core/workflow/read.hpp"
 #include "formats/problems.hpp"
-#include "stet/v1/common.pb.h"
+#include "stet/v1/teams.pb.h"
 
 namespace stet::formats {
 
@@ -44,6 +44,13 @@ result<v1::Definition> gather_amendment(const given_file& amendment, const limit
 result<v1::Definition> amend(
     v1::Definition original,
     const google::protobuf::RepeatedPtrField<v1::Definition::File>& amendment,
+    const limits& bounds);
+
+/// Reads and checks the policy of a team, with the contracts that it names.
+result<v1::PolicyApplied> load_policy(const given_file& policy, const std::string& team,
+                                      const limits& bounds);
+result<v1::PolicyApplied> load_policy(
+    const google::protobuf::RepeatedPtrField<v1::Definition::File>& files, const std::string& team,
     const limits& bounds);
 
 /// That of a child whose workflow is `file`. What was changed for its parent does not pass to it.

@@ -89,6 +89,10 @@ class transfer {
   void address() {
     set(CURLOPT_URL, call_.url.c_str());
     set(CURLOPT_PROTOCOLS_STR, "http,https");
+    if (!call_.authorities.empty()) {
+      set(CURLOPT_CAINFO, call_.authorities.c_str());
+      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
     if (call_.direct) set(CURLOPT_PROXY, "");
     if (!call_.unix_socket.empty()) set(CURLOPT_UNIX_SOCKET_PATH, call_.unix_socket.c_str());
     if (call_.signed_for.empty()) return;

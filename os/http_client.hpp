@@ -18,6 +18,8 @@ struct http_call {
   fs::path unix_socket;
   /// Passes by any proxy that the environment names.
   bool direct = false;
+  /// The authorities to trust, in place of the system's.
+  fs::path authorities;
   /// Each is `name: value`.
   std::vector<std::string> headers;
   std::string body;

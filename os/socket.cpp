@@ -42,7 +42,7 @@ result<addresses> resolve(const host_and_port& address) {
   return addresses(found, ::freeaddrinfo);
 }
 
-bool is_loopback(const addrinfo& address) {
+bool is_of_loopback(const addrinfo& address) {
   if (address.ai_family == AF_INET) {
     return ntohl(reinterpret_cast<sockaddr_in*>(address.ai_addr)->sin_addr.s_addr) >> 24U == 127;
   }
@@ -102,16 +102,16 @@ result<descriptor> connect_tcp(const host_and_port& address, std::chrono::second
   return system_error("connect to", spell(address), problem);
 }
 
-result<descriptor> listen_on_loopback(const host_and_port& address) {
+result<bool> is_loopback(const host_and_port& address) {
+  return is_of_loopback(*STET_TRY(resolve(address)));
+}
+
+result<descriptor> listen_tcp(const host_and_port& address) {
   const addresses found = STET_TRY(resolve(address));
-  if (!is_loopback(*found)) {
-    return invalid(address.host,
-                   " is not a loopback address, and a server without "
-                   "authentication listens on no other; use 127.0.0.1");
-  }
   descriptor socket(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
   switch_on(socket, SOL_SOCKET, SO_REUSEADDR);
-  switch_on(socket, IPPROTO_TCP, TCP_NODELAY);  // Accepted connections inherit it.
+  switch_on(socket, SOL_SOCKET, SO_KEEPALIVE);
+  switch_on(socket, IPPROTO_TCP, TCP_NODELAY);  // Accepted connections inherit both.
   if (::bind(socket.get(), found->ai_addr, found->ai_addrlen) != 0 ||
       ::listen(socket.get(), SOMAXCONN) != 0) {
     return system_error("listen on", spell(address));

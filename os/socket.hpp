@@ -23,8 +23,13 @@ std::string spell(const host_and_port& address);
 
 result<descriptor> connect_tcp(const host_and_port& address, std::chrono::seconds patience);
 
-/// Refuses an address that other machines could reach.
-result<descriptor> listen_on_loopback(const host_and_port& address);
+result<descriptor> listen_tcp(const host_and_port& address);
+
+/// Whether only this machine can reach an address; and whether it stands for all of this machine's.
+result<bool> is_loopback(const host_and_port& address);
+inline bool is_wildcard(const host_and_port& address) {
+  return address.host == "0.0.0.0" || address.host == "::";
+}
 
 /// The process at the other end of a Unix socket.
 int peer_of(int socket);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 
 #include "base/digest.hpp"
@@ -62,8 +63,26 @@ std::string host_name() {
   return valid_utf8(static_cast<const char*>(machine.nodename));
 }
 
-void log(std::string_view message) {
-  best_effort(write_all(STDERR_FILENO, cat(format_time(now()), " ", plain_line(message), "\n")));
+namespace {
+
+std::atomic<bool> logs_json = false;
+
+void write_line(std::string_view level, std::string_view message) {
+  std::string text;
+  for (const char each : plain_line(message))
+    text += logs_json && (each == '"' || each == '\\') ? cat('\\', each)
+            : each == '\t'                             ? " "
+                                                       : cat(each);
+  const std::string time = format_time(now());
+  best_effort(write_all(STDERR_FILENO, logs_json ? cat(R"({"time":")", time, R"(","level":")",
+                                                       level, R"(","message":")", text, "\"}\n")
+                                                 : cat(time, " ", text, "\n")));
 }
+
+}  // namespace
+
+void log(std::string_view message) { write_line("info", message); }
+void warn(std::string_view message) { write_line("warning", message); }
+void log_as_json() { logs_json = true; }
 
 }  // namespace stet::os

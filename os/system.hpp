@@ -28,5 +28,9 @@ std::map<std::string, std::string> machine_labels();
 
 /// Writes a line with the time to standard error, which is a background process's log.
 void log(std::string_view message);
+/// The same for something that has gone wrong.
+void warn(std::string_view message);
+/// From now on each line is an object with `time`, `level` and `message`.
+void log_as_json();
 
 }  // namespace stet::os

@@ -40,7 +40,7 @@ void thread_pool::serve() {
     try {
       job();
     } catch (const std::exception& fault) {
-      log(cat("a background job failed: ", fault.what()));
+      warn(cat("a background job failed: ", fault.what()));
     }
   }
 }

@@ -24,6 +24,7 @@ v1::ReadyRow ready_row(const run::state& run, const v1::TaskRow& task) {
   row.set_queue(task.queued().queue());
   *row.mutable_capabilities() = task.queued().capabilities();
   row.set_since_us(task.queued_us());
+  row.set_priority(run.origin->terms().priority());
   return row;
 }
 
@@ -46,6 +47,7 @@ v1::LeaseRow lease_row(const run::state& run, const v1::TaskRow& task) {
   row.set_deadline_us(task.attempt().deadline_us());
   row.set_stopping(run.cancelling());
   row.set_external(task.queued().external());
+  row.set_queue(task.queued().queue());
   return row;
 }
 
@@ -80,7 +82,8 @@ std::string lane_of(const v1::ReadyRow& entry) {
 std::string family_queue(std::string_view root) { return cat("+", root); }
 
 std::string place_in_queue(const v1::ReadyRow& entry) {
-  return cat(rocks::sortable(entry.since_us()), entry.run(), '\0', entry.task());
+  return cat(rocks::sortable(std::int64_t{INT32_MAX} - entry.priority()),
+             rocks::sortable(entry.since_us()), entry.run(), '\0', entry.task());
 }
 
 }  // namespace stet::projections

@@ -32,7 +32,7 @@ std::string lane_of(const v1::ReadyRow& entry);
 /// Whoever is the worker for a run finds the commands of its descendants in this queue.
 std::string family_queue(std::string_view root);
 
-/// An entry's place in its queue: oldest first.
+/// An entry's place in its queue: the highest priority first, and then the oldest.
 std::string place_in_queue(const v1::ReadyRow& entry);
 
 }  // namespace stet::projections

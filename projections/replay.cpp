@@ -26,7 +26,7 @@ std::uint64_t records_between(const events::offsets& from, const events::offsets
 
 result<run::key> run_of(const std::vector<events::stored_event>& commit) {
   const v1::Event& first = commit.front().event;
-  run::key run{first.team(), run::run_of(first.stream())};
+  run::key run{commit.front().team(), run::run_of(first.stream())};
   if (!run.id.empty()) return run;
   return fail(errc::unimplemented, "the log has a stream `", first.stream(),
               "`, of a kind that this Stet does not know; upgrade Stet");
@@ -38,6 +38,7 @@ result<update> replay_commit(const run::key& run, const stored_run& before, std:
   for (const events::stored_event& each : events) {
     STET_TRY(events::check_link(each, made.after.state.head->sequence(), made.after.tip));
     run::evolve(made.after.state, each.event, made.memos);
+    if (each.event.team() != run.team) made.after.state.head.edit().set_team(run.team);
     made.after.tip = each.hash;
   }
   return made;

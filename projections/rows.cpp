@@ -30,6 +30,7 @@ void each_part(Visit visit) {
   visit('p', &run::state::place);
   visit('q', &run::state::notices);
   visit('r', &run::state::references);
+  visit('s', &run::state::settings);
   visit('t', &run::state::tasks);
   visit('v', &run::state::vars);
   visit('w', &run::state::ledger);
@@ -157,6 +158,7 @@ void write_indexes(rocks::batch& to, const run::key& run, const run::state& befo
     if (old_wake != 0) to.erase(cat(timers, rocks::sortable(old_wake), name));
     if (new_wake != 0) to.put(cat(timers, rocks::sortable(new_wake), name), "");
   }
+  if (run.id == run::team_stream && !before.exists()) to.put(cat(teams, run.team), "");
   if (!after.is_run()) return;
   if (!before.exists() || (after.ended() && !after.place.is(before.place)))
     to.put(runs_of(run.team) + newest_first(after.head->started_us(), run.id),
@@ -182,6 +184,7 @@ std::string queue_of(const std::string& team, const std::string& queue) {
 
 std::string inbox_of(const std::string& team) { return cat("i", team, '\0'); }
 std::string ideas_of(const std::string& team) { return cat("y", team, '\0'); }
+std::string spending_of(const std::string& team) { return cat("s", team, '\0'); }
 std::string threads_of(const std::string& team) { return cat("m", team, '\0'); }
 std::string dead_letters_of(const std::string& team) { return cat("x", team, '\0'); }
 std::string agents_of(const std::string& team) { return cat(agents, team, '\0'); }

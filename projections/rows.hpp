@@ -10,12 +10,13 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 6;
+inline constexpr int version = 7;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 inline constexpr std::string_view positions = "#";   ///< partition → Position
 inline constexpr std::string_view agents = "a";      ///< a stream that has an agent to show
 inline constexpr std::string_view runs = "d";        ///< run, and then one of the three below
+inline constexpr std::string_view teams = "e";       ///< a team whose own stream has begun
 inline constexpr std::string_view leases = "l";      ///< run, task → LeaseRow
 inline constexpr std::string_view open_runs = "o";   ///< run
 inline constexpr std::string_view queues = "q";      ///< team, lane, and see `queue_of`
@@ -42,6 +43,8 @@ std::string agents_of(const std::string& team);
 std::string edges_to(const std::string& team, const std::string& address);
 std::string dead_letters_of(const std::string& team);  ///< time; id → DeadLetter
 std::string threads_of(const std::string& team);       ///< thread; time; id → Mail
+
+std::string spending_of(const std::string& team);  ///< day, workflow, model → SpendRow
 
 /// The key whose presence says that a run exists.
 std::string head_of(const run::key& run);

@@ -26,6 +26,14 @@ past_run past_run_in(std::string_view key, std::string_view outcome) {
   return {std::string(key.substr(rocks::number_size)), outcome_named(outcome)};
 }
 
+status add_spending(v1::SpendRow& sum, std::string_view encoded) {
+  const v1::SpendRow more = STET_TRY(row_in<v1::SpendRow>("", encoded));
+  sum.set_nano_usd(sum.nano_usd() + more.nano_usd());
+  sum.set_tokens(sum.tokens() + more.tokens());
+  sum.set_attempts(sum.attempts() + more.attempts());
+  return {};
+}
+
 /// `key` is without its prefix.
 status read_position(std::vector<v1::Position>& into, std::string_view key,
                      std::string_view bytes) {
@@ -77,17 +85,31 @@ struct views::backlog {
     return found == runs.end() ? nullptr : &found->second;
   }
 
-  void write(rocks::batch& to) const {
+  status write(rocks::batch& to, const rocks::database& db) const {
+    std::map<std::string, v1::SpendRow> spent;
     for (const auto& [run, changed] : runs) {
       const std::string commits = rows::commits_of(run);
       for (const auto& [last, commit] : changed.commits)
         to.put(commits + rocks::sortable(last), commit);
-      for (const run::memo& each : changed.memos) rows::write_memo(to, run, each);
+      for (const run::memo& each : changed.memos) {
+        if (each.key.starts_with(run::spend_memos)) {
+          STET_TRY(add_spending(
+              spent[rows::spending_of(run.team) + each.key.substr(run::spend_memos.size())],
+              each.content));
+        } else {
+          rows::write_memo(to, run, each);
+        }
+      }
       rows::write_changes(to, run, changed.stored, changed.latest);
     }
     for (const auto& [partition, at] : reached) {
       to.put(cat(rows::positions, rocks::sortable(partition)), at.SerializeAsString());
     }
+    for (auto& [key, sum] : spent) {
+      STET_TRY(add_spending(sum, STET_TRY(db.get(key)).value_or("")));
+      to.put(key, sum.SerializeAsString());
+    }
+    return {};
   }
 };
 
@@ -151,7 +173,7 @@ status views::flush() {
       writing_ = std::exchange(gathering_, std::make_unique<backlog>());
     }
     rocks::batch changes;
-    writing_->write(changes);
+    STET_TRY(writing_->write(changes, *db_));
     STET_TRY(db_->write(changes));
     std::unique_ptr<backlog> written;
     const std::lock_guard lock(mutex_);
@@ -252,6 +274,35 @@ result<std::optional<std::string>> views::scan_runs(
   return next;
 }
 
+result<std::vector<std::string>> views::founded_teams() {
+  return STET_TRY(read_index<std::string>(rows::teams, "", SIZE_MAX, name_in)).entries;
+}
+
+result<v1::SpendingResponse> views::spending(const std::string& team, time_us since,
+                                             time_us until) {
+  STET_TRY(flush());
+  const std::string last_day = run::day_of(until);
+  std::map<std::pair<std::string, std::string>, v1::SpendRow> sums;
+  STET_TRY(db_->scan(rows::spending_of(team), run::day_of(since),
+                     [&](std::string_view key, std::string_view bytes) -> result<bool> {
+                       const auto names = split(key, '\0');
+                       if (names.front() > last_day) return false;
+                       STET_TRY(add_spending(
+                           sums[{std::string(names.at(1)), std::string(names.at(2))}], bytes));
+                       return true;
+                     }));
+  v1::SpendingResponse all;
+  for (const auto& [names, sum] : sums) {
+    v1::SpendingResponse::Line& line = *all.add_lines();
+    line.set_workflow(names.first);
+    line.set_model(names.second);
+    line.mutable_spent()->set_usd(double(sum.nano_usd()) / 1e9);
+    line.mutable_spent()->set_tokens(sum.tokens());
+    line.set_attempts(sum.attempts());
+  }
+  return all;
+}
+
 result<std::vector<std::string>> views::teams() {
   std::vector<std::string> found;
   for (std::string from;; from = found.back() + '\1') {
@@ -266,13 +317,13 @@ result<page<v1::ReadyRow>> views::queue(const std::string& team, const std::stri
   return read_index<v1::ReadyRow>(rows::queue_of(team, name), from, most, row_in<v1::ReadyRow>);
 }
 
-result<std::vector<lane_key>> views::lanes() {
+result<std::vector<lane_key>> views::lanes(const std::string& team) {
   std::vector<lane_key> found;
   // Each round takes one lane's first entry, and skips the rest of that lane.
-  for (std::string from;; from = cat(found.back().first, '\0', found.back().second, '\1')) {
+  for (std::string from = team;; from = cat(found.back().first, '\0', found.back().second, '\1')) {
     const auto first =
         STET_TRY(read_index<v1::ReadyRow>(rows::queues, from, 1, row_in<v1::ReadyRow>)).entries;
-    if (first.empty()) return found;
+    if (first.empty() || (!team.empty() && first.front().team() != team)) return found;
     found.emplace_back(first.front().team(), lane_of(first.front()));
   }
 }

@@ -12,6 +12,7 @@
 #include "events/chain.hpp"
 #include "events/event_log.hpp"
 #include "os/files.hpp"
+#include "stet/v1/teams_api.pb.h"
 
 namespace stet::rocks {
 class database;
@@ -102,12 +103,16 @@ class views {
   /// Newest first, until `take` gives false. It gives where the run that was turned down lies.
   result<std::optional<std::string>> scan_runs(const std::string& team, std::string_view from,
                                                const std::function<bool(const listed_run&)>& take);
+  /// Those whose own stream has begun.
+  result<std::vector<std::string>> founded_teams();
+  /// By workflow and model, for the days from that of `since` to that of `until`.
+  result<v1::SpendingResponse> spending(const std::string& team, time_us since, time_us until);
   /// Those that have had a run.
   result<std::vector<std::string>> teams();
   result<page<v1::ReadyRow>> queue(const std::string& team, const std::string& name,
                                    std::string_view from, std::size_t most);
-  /// Those that have tasks in them.
-  result<std::vector<lane_key>> lanes();
+  /// Those that have tasks in them: one team's, or with none, all.
+  result<std::vector<lane_key>> lanes(const std::string& team = "");
   /// Oldest first.
   result<page<v1::Question>> inbox(const std::string& team, std::string_view from,
                                    std::size_t most);

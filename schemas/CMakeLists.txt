@@ -1,7 +1,7 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-foreach(name common operations events log state api operations_api history_api bundle peers)
+foreach(name common operations teams events log state api operations_api history_api teams_api bundle peers)
   set(proto ${CMAKE_CURRENT_SOURCE_DIR}/stet/v1/${name}.proto)
   set(made ${generated}/stet/v1/${name}.pb.cc ${generated}/stet/v1/${name}.pb.h)
   add_custom_command(

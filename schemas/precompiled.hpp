@@ -5,6 +5,7 @@
 #include <stet/v1/log.pb.h>
 #include <stet/v1/operations_api.pb.h>
 #include <stet/v1/state.pb.h>
+#include <stet/v1/teams_api.pb.h>
 #include <algorithm>
 #include <chrono>
 #include <deque>

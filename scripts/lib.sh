@@ -2,9 +2,9 @@
 
 build_packages=(
   g++ cmake ninja-build pkg-config ccache mold git
-  libboost-dev libboost-test-dev libcaf-dev libcli11-dev libcurl4-openssl-dev libjemalloc-dev
+  libboost-dev libboost-test-dev libcaf-dev libcctz-dev libcli11-dev libcurl4-openssl-dev libjemalloc-dev
   libprotobuf-dev libpugixml-dev librdkafka-dev libre2-dev librocksdb-dev libssl-dev libyaml-dev
-  nlohmann-json3-dev protobuf-compiler python3 python3-pytest
+  nlohmann-json3-dev protobuf-compiler python3 python3-pytest tzdata
 )
 
 # Installs those of the named Debian packages that are missing.

@@ -18,31 +18,33 @@ add_custom_command(OUTPUT console_files.cpp
 stet_library(stet_console SOURCES console_files.cpp)
 
 stet_library(stet_protocol
-  SOURCES protocol/connect.cpp protocol/home.cpp protocol/workers.cpp embedded_files.cpp
+  SOURCES protocol/connect.cpp protocol/home.cpp protocol/version.cpp protocol/workers.cpp embedded_files.cpp
   PUBLIC stet_core stet_os)
 
 stet_library(stet_api
   SOURCES
     api/admin.cpp api/artifacts.cpp api/history.cpp api/http_server.cpp api/ideas.cpp
     api/live_output.cpp api/peer_client.cpp api/router.cpp api/run_view.cpp api/runs.cpp
-    api/task_tokens.cpp api/tasks.cpp api/agents.cpp api/mail.cpp api/operations.cpp
-    api/descriptions.cpp api/listing.cpp api/web.cpp
-  PUBLIC stet_actors stet_http_client stet_protocol
-  PRIVATE stet_console Boost::headers OpenSSL::Crypto)
+    api/seals.cpp api/tasks.cpp api/agents.cpp api/mail.cpp api/operations.cpp
+    api/descriptions.cpp api/listing.cpp api/web.cpp api/calendar.cpp api/catalog.cpp
+    api/http_reader.cpp api/identity.cpp api/issuers.cpp api/jwt.cpp api/methods.cpp api/metrics.cpp
+    api/names.cpp api/teams.cpp api/turnstile.cpp
+  PUBLIC stet_actors stet_http_client stet_protocol stet_tls
+  PRIVATE stet_console Boost::headers OpenSSL::Crypto ${CCTZ})
 # GCC loses track of which side of a `result` is held, once it has inlined a chain of `then`.
-set_source_files_properties(api/agents.cpp api/mail.cpp PROPERTIES
+set_source_files_properties(api/agents.cpp api/catalog.cpp api/mail.cpp api/teams.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 stet_library(stet_server
   SOURCES
     server/artifact_stores.cpp server/engine_host.cpp server/log_choice.cpp server/replica.cpp
-    server/server.cpp
+    server/exposure.cpp server/schedules.cpp server/server.cpp server/traces.cpp server/webhooks.cpp
   PUBLIC stet_api
   PRIVATE stet_kafka)
 
 stet_library(stet_client
   SOURCES client/client.cpp client/connection.cpp client/endpoint.cpp client/transfer.cpp
-  PUBLIC stet_protocol
+  PUBLIC stet_protocol stet_tls
   PRIVATE Boost::headers)
 
 stet_library(stet_audit
@@ -77,7 +79,7 @@ stet_library(stet_worker
   PUBLIC stet_workspace stet_terminal stet_http_client)
 
 stet_library(stet_narration
-  SOURCES cli/narration.cpp cli/narration_of_agents.cpp cli/summary.cpp cli/terminal.cpp
+  SOURCES cli/narration.cpp cli/narration_of_agents.cpp cli/narration_of_teams.cpp cli/summary.cpp cli/terminal.cpp
   PUBLIC stet_core stet_os)
 
 stet_library(stet_cli
@@ -88,7 +90,8 @@ stet_library(stet_cli
     cli/records.cpp cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp
     cli/task_record.cpp cli/agent_records.cpp cli/agents.cpp cli/glance.cpp cli/mail.cpp cli/minding.cpp
     cli/reporting.cpp cli/auditing.cpp cli/erasing.cpp cli/findings.cpp cli/graph.cpp cli/judging.cpp
-    cli/rehearsing.cpp cli/ui.cpp
+    cli/rehearsing.cpp cli/ui.cpp cli/catalog.cpp cli/completion.cpp cli/doctor.cpp cli/manual.cpp
+    cli/teams.cpp cli/tokens.cpp
   PRIVATE stet_analysis stet_audit stet_gate stet_narration stet_server stet_worker CLI11::CLI11)
 stet_compile_quickly(stet_narration stet_cli)
 # Actors free on one thread what another allocated, which the C library's allocator does slowly.
@@ -97,5 +100,5 @@ target_link_libraries(stet_cli PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLO
 add_executable(stet cli/main.cpp)
 stet_target(stet)
 target_link_libraries(stet PRIVATE stet_cli)
-set_source_files_properties(cli/arguments.cpp cli/mcp.cpp PROPERTIES
+set_source_files_properties(protocol/version.cpp PROPERTIES
   COMPILE_DEFINITIONS STET_VERSION="${PROJECT_VERSION}")

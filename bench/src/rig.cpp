@@ -78,7 +78,7 @@ status rig::start_server(const std::string& brokers) {
   std::string line(256, '\0');
   line.resize(std::max<ssize_t>(::read(said.read.get(), line.data(), line.size()), 0));
   if (line.empty()) return fail(errc::unavailable, "the server did not start");
-  address_ = STET_TRY(client::endpoint::make(std::string(split(trim(line), ' ').back()), "", {}));
+  address_ = STET_TRY(client::endpoint::make(std::string(split(trim(line), ' ').back()), {}, {}));
   return {};
 }
 

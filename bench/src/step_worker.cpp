@@ -68,7 +68,7 @@ status run_step_worker(const std::string& url, int counter_file) {
   static std::promise<status> first_failure;
   static std::once_flag once;
   std::atomic<std::uint64_t>* executed = STET_TRY(map_counter(counter_file));
-  const client::endpoint server = STET_TRY(client::endpoint::make(url, "", {}));
+  const client::endpoint server = STET_TRY(client::endpoint::make(url, {}, {}));
   for (int number = 0; number < connections; ++number) {
     std::thread([=] {
       const status ended = serve(server, cat("bench-", number), *executed);

@@ -3,15 +3,21 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "core/team/rights.hpp"
 
 namespace stet::authority {
 
-sender sender::person(const workflow::model& flow) {
+sender sender::person(const workflow::model& flow, const v1::Rights& rights) {
   std::vector<const workflow::role*> roles;
   for (const auto& entry : flow.roles) {
-    if (entry.second.is_person()) roles.push_back(&entry.second);
+    if (entry.second.is_person() && team::may_act_as(rights, entry.first))
+      roles.push_back(&entry.second);
   }
-  return {std::move(roles), true};
+  sender made(std::move(roles));
+  made.is_person_ = true;
+  made.is_operator_ = rights.operates();
+  made.approves_ = rights.approves();
+  return made;
 }
 
 std::vector<std::string> senders_of(const workflow::route& route, const workflow::state& from) {
@@ -23,7 +29,9 @@ std::optional<std::string> sender::role_for(const workflow::route& route,
                                             const std::vector<std::string>& awaited) const {
   const std::vector<std::string> allowed = senders_of(route, from);
   const bool is_operators = allowed.empty() && is_operator_;
-  std::optional<std::string> found = is_operators ? std::optional("") : std::nullopt;
+  // To approve takes a person who may, even where any operator can send the event.
+  const bool is_unnamed = is_operators && (!route.approves || approves_);
+  std::optional<std::string> found = is_unnamed ? std::optional("") : std::nullopt;
   for (const workflow::role* own : roles_) {
     if (!is_operators && std::ranges::count(allowed, own->name) == 0) continue;
     if (route.approves && !own->may_approve()) continue;
@@ -38,7 +46,7 @@ result<std::string> sender::role_that_may(bool workflow::role::* right,
   const auto found =
       std::ranges::find_if(roles_, [&](const workflow::role* own) { return own->*right; });
   if (found != roles_.end()) return (*found)->name;
-  if (!is_operator_)
+  if (!is_person_)
     return fail(errc::permission_denied, "the role `", roles_.front()->name, "` may not ", verb);
   return fail(errc::permission_denied, "no human role of this run may ", verb,
               "; a workflow grants that with `may: [", verb, "]`");

@@ -13,10 +13,10 @@ namespace stet::authority {
 /// Whoever makes a move, as the roles in which it can act.
 class sender {
  public:
-  /// Until there are identities, a person is an operator, and is every human role.
-  static sender person(const workflow::model& flow);
+  /// An operator if it may operate, and each human role that it may act as.
+  static sender person(const workflow::model& flow, const v1::Rights& rights);
   /// A task, or the person who answers a question that was put to this role.
-  static sender only(const workflow::role& role) { return sender({&role}, false); }
+  static sender only(const workflow::role& role) { return sender({&role}); }
 
   /// The role in which it may take a route out of a state: empty for an operator, none if it may
   /// not. Of several it takes one whose approval is `awaited`.
@@ -27,11 +27,12 @@ class sender {
   result<std::string> role_that_may(bool workflow::role::* right, std::string_view verb) const;
 
  private:
-  sender(std::vector<const workflow::role*> roles, bool is_operator)
-      : roles_(std::move(roles)), is_operator_(is_operator) {}
+  explicit sender(std::vector<const workflow::role*> roles) : roles_(std::move(roles)) {}
 
   std::vector<const workflow::role*> roles_;
-  bool is_operator_;
+  bool is_person_ = false;
+  bool is_operator_ = false;
+  bool approves_ = false;
 };
 
 /// The roles that may take a route; none means the operators.

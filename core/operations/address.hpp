@@ -8,7 +8,7 @@
 /// An address names a mailbox: a standing agent's name, `RUN/ROLE`, or `operator`.
 namespace stet::operations {
 
-/// Until there are identities, every person is this one.
+/// The one mailbox of a team's people.
 inline constexpr std::string_view operator_address = "operator";
 /// The sender of notices.
 inline constexpr std::string_view own_address = "stet";

@@ -8,6 +8,7 @@
 #include "core/run/operating.hpp"
 #include "core/run/roster.hpp"
 #include "core/run/rules.hpp"
+#include "core/team/rights.hpp"
 
 namespace stet::run {
 namespace {
@@ -55,11 +56,27 @@ void end_agent(draft& to, const std::string& address, const std::string& reason,
   to.record_asked(std::move(ended));
 }
 
+/// A worker has a say only over the roles of its own queues.
+status check_may_direct(const draft& to, const std::string& address) {
+  const v1::Rights& rights = team::rights_of(to.asked().by);
+  const auto role = to.flow().roles.find(operations::role_in(address));
+  if (rights.operates() ||
+      (role != to.flow().roles.end() && team::serves(rights, role->second.queue)))
+    return {};
+  return fail(errc::permission_denied, "`", to.asked().by.name(), "` may not direct `", address,
+              "`, which needs the permission `operate`, or its role's queue");
+}
+
 status check_terminal(const draft& to, const std::string& address, const v1::Terminal& terminal) {
   if (terminal.ByteSizeLong() > longest_launch)
     return invalid("an agent's command, contacts and instructions may take ",
                    format_size(longest_launch), " together; put the rest in a file");
-  for (const std::string& contact : terminal.talk()) STET_TRY(operations::check_address(contact));
+  for (const std::string& contact : terminal.talk()) {
+    STET_TRY(operations::check_address(contact));
+    if (is_for_the_policy(to, address, contact) && !has_edge(to, address, contact))
+      return fail(errc::permission_denied, "the team's policy has no edge between `", address,
+                  "` and `", contact, "`; an administrator adds one under `talk`");
+  }
   if (operations::role_in(address).empty()) return operations::check_agent_name(address);
   const auto role = to.flow().roles.find(operations::role_in(address));
   if (role == to.flow().roles.end() || !role->second.is_terminal())
@@ -117,6 +134,7 @@ void end_typing(draft& to, const v1::AgentRow& row, const v1::PromptMoved& told)
 
 status on(draft& to, const operate<v1::StartAgentRequest>& asked) {
   const v1::StartAgentRequest& request = asked.request;
+  STET_TRY(check_may_direct(to, request.agent()));
   STET_TRY(check_terminal(to, request.agent(), request.terminal()));
   const v1::AgentRow& row = to.run().agents[request.agent()];
   // In its own home a file lock has shown that the last incarnation is dead. A role goes wherever
@@ -218,6 +236,7 @@ status on(draft& to, const operate<v1::PromptAgentRequest>& asked) {
   using request = v1::PromptAgentRequest;
   const request& given = asked.request;
   const limits& bounds = to.with().bounds;
+  STET_TRY(check_may_direct(to, given.agent()));
   const v1::AgentRow& row = *STET_TRY(find_alive(to, given.agent()));
   if (trim(given.text()).empty() && !given.has_attempt())
     return invalid("the prompt is empty; give its text, or send Enter with --keys");

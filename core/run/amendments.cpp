@@ -6,6 +6,7 @@
 #include "core/run/assignment.hpp"
 #include "core/run/rules.hpp"
 #include "core/subject/edit.hpp"
+#include "core/team/policy.hpp"
 
 namespace stet::run {
 namespace {
@@ -21,7 +22,8 @@ void hold_effects(draft& to) {
   for (const auto& row : before) {
     const bool is_to_begin =
         row->status() == v1::TASK_STATUS_QUEUED || row->status() == v1::TASK_STATUS_RETRYING;
-    if (is_to_begin && !to.flow().task_for(row->name()).effect.empty()) hold_again(to, row->name());
+    if (is_to_begin && needs_leave(to.run(), to.flow().task_for(row->name())))
+      hold_again(to, row->name());
   }
 }
 
@@ -108,6 +110,7 @@ status on(draft& to, const waive& asked) {
   STET_TRY(check_movable(to, asked.sender));
   const std::string role =
       STET_TRY(sender_of(to, asked.sender).role_that_may(&workflow::role::waives, "waive"));
+  STET_TRY(check_is_no_editor(to.run(), principal_of(to, asked.sender), "waive its claims"));
   STET_TRY(check_reason(asked.reason));
   const evidence::contract& terms = to.flow().contract;
   if (terms.find_claim(asked.claim) == nullptr) {
@@ -134,6 +137,7 @@ status on(draft& to, const amend& asked) {
   STET_TRY(check_movable(to, asked.sender));
   const std::string role =
       STET_TRY(sender_of(to, asked.sender).role_that_may(&workflow::role::amends, "amend"));
+  STET_TRY(check_is_no_editor(to.run(), principal_of(to, asked.sender), "amend its contract"));
   STET_TRY(check_reason(asked.reason));
   const evidence::contract& terms = asked.flow->contract;
   if (terms.claims.empty())
@@ -142,6 +146,7 @@ status on(draft& to, const amend& asked) {
   if (terms.digest == to.flow().contract.digest)
     return fail(errc::failed_precondition,
                 "that contract asks for just what the run's own does; change it, or leave it");
+  if (!to.run().is_child()) STET_TRY(team::check_contract(to.policy(), terms));
   STET_TRY(check_base_was_measured(to.flow().contract, terms));
 
   const evidence::difference changed = evidence::compare_contracts(to.flow().contract, terms);

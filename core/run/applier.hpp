@@ -38,6 +38,8 @@ class applier {
 
   // evolve_proof.cpp
   void adopt(const v1::Subject& subject);
+  void on(const v1::SubjectChanged& changed);
+  void note_editor(const std::string& principal);
   void end_approvals();
   void on(const v1::EvidenceRecorded& recorded);
   void on(const v1::ClaimFailed& failed);
@@ -109,12 +111,22 @@ class applier {
   // evolve_track.cpp
   v1::TrackRow& track_of(const std::string& agent, const std::string& model);
   void note_spending(const v1::Spent& spent);
+  void note_in_accounts(const v1::Spent& spent);
   void note_claim(const v1::Performer& doer);
   void judge_claims(const v1::Judgment& judged);
   void report_work(const v1::RunEnded& ended);
   void on(const v1::WorkRecorded& work);
   void on(const v1::ReviewDrawn& draw);
   void on(const v1::ReviewGiven& review);
+
+  // evolve_team.cpp
+  void on(const v1::PolicyApplied& applied);
+  void on(const v1::TokenIssued& issued);
+  void on(const v1::TokenRevoked& revoked);
+  void on(const v1::WorkflowPublished& published);
+  void on(const v1::ScheduleSet& set);
+  void on(const v1::ScheduleFired& fired);
+  void on(const v1::WebhookCalled& called);
 
   /// Takes the questions whose `field` is `wanted` out of the inbox.
   template <class Field, class Wanted>

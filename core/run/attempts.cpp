@@ -3,6 +3,7 @@
 #include "core/run/assignment.hpp"
 #include "core/run/operating.hpp"
 #include "core/run/rules.hpp"
+#include "core/team/rights.hpp"
 
 namespace stet::run {
 namespace {
@@ -129,6 +130,11 @@ status on(draft& to, const claim& asked) {
 }
 
 status on(draft& to, const finish& asked) {
+  // A late result's cost counts, so it must at least come from one who could have had the task.
+  if (team::is_of_the_pool(to.asked().by.name()) &&
+      !team::is_of_the_pool(to.run().tasks[asked.attempt.task()].attempt().worker()))
+    return fail(errc::failed_precondition,
+                "the common pool does not hold that attempt; drop its result");
   const std::optional<std::string> unpriced =
       asked.usage ? record_usage(to, asked.attempt.task(), *asked.usage) : std::nullopt;
   const status taken = take_result(to, asked);

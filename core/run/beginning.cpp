@@ -41,7 +41,8 @@ std::string subject_of_gets(const state& run, const workflow::task& task) {
 }
 
 /// What a task would do, for whoever is to allow it.
-std::string describe_work(const v1::Brief& brief) {
+std::string describe_work(const draft& to, const v1::Brief& brief) {
+  if (to.is_private()) return "";
   std::vector<std::string> secrets;
   for (const v1::Brief::Secret& each : brief.secrets()) {
     if (each.variable().empty()) secrets.push_back(each.name());
@@ -54,7 +55,7 @@ std::string describe_work(const v1::Brief& brief) {
 void ask_leave(draft& to, const std::string& name, const v1::Brief& brief) {
   ask_about(to, name, v1::Question::KIND_EFFECT,
             cat("the task `", name, "` has the effect `", to.flow().task_for(name).effect, "`",
-                describe_work(brief)),
+                describe_work(to, brief)),
             brief);
 }
 
@@ -77,8 +78,8 @@ void enqueue(draft& to, const workflow::task& task, const std::string& name, v1:
       (!task.effect.empty() &&
        (was_cut_off_by_fork(to.run(), to.run().tasks[name]) ||
         (task.for_each && was_redone_by_fork(to.run(), to.run().tasks[task.name]))));
-  const bool needs_leave = !task.effect.empty() && !to.run().place->effects_allowed();
-  const bool held = in_doubt || needs_leave || task.role->is_person();
+  const bool awaits_leave = needs_leave(to.run(), task) && !to.run().place->effects_allowed();
+  const bool held = in_doubt || awaits_leave || task.role->is_person();
   const v1::Brief shown = held ? brief : v1::Brief();
   v1::TaskQueued queued = describe_queuing(to, task, name, std::move(brief));
   queued.set_held(held);
@@ -88,8 +89,8 @@ void enqueue(draft& to, const workflow::task& task, const std::string& name, v1:
                 cat(task.for_each ? "an element of its task" : "it",
                     to.run().origin->has_fork() ? " had begun before the fork"
                                                 : " was cut off when it last ran",
-                    describe_work(shown)));
-  } else if (needs_leave) {
+                    describe_work(to, shown)));
+  } else if (awaits_leave) {
     ask_leave(to, name, shown);
   } else if (held) {
     ask_about(to, name, v1::Question::KIND_TASK,

@@ -75,6 +75,9 @@ workflow::budget budget_left(const draft& to) {
   workflow::budget left;
   if (limit.usd) tighten(left.usd, *limit.usd, spent.usd());
   if (limit.tokens) tighten(left.tokens, *limit.tokens, spent.tokens());
+  const v1::Ceiling& ceiling = to.run().origin->terms().ceiling();
+  if (ceiling.has_usd()) tighten(left.usd, ceiling.usd(), spent.usd());
+  if (ceiling.has_tokens()) tighten(left.tokens, ceiling.tokens(), spent.tokens());
   for (const auto& entry : to.run().place->path()) {
     if (entry.has_usd_ceiling()) tighten(left.usd, entry.usd_ceiling(), spent.usd());
     if (entry.has_token_ceiling()) tighten(left.tokens, entry.token_ceiling(), spent.tokens());
@@ -134,6 +137,14 @@ bool check_spending(draft& to) {
     end_run(
         to, v1::OUTCOME_EXHAUSTED,
         cat("the run has spent ", describe(money), " (`limits.", money ? "usd" : "tokens", "`)"));
+    return true;
+  }
+  const v1::Ceiling& ceiling = to.run().origin->terms().ceiling();
+  if (const bool money = ceiling.has_usd() && spent.usd() + dust >= ceiling.usd();
+      money || (ceiling.has_tokens() && spent.tokens() >= ceiling.tokens())) {
+    end_run(to, v1::OUTCOME_EXHAUSTED,
+            cat("the run has spent ", describe(money),
+                ", all that its team's policy left it (`spend`)"));
     return true;
   }
   for (const auto& entry : to.run().place->path()) {

@@ -81,6 +81,7 @@ void begin_child(draft& to, const workflow::task& task, const std::string& name)
   lineage.set_depth_left(depth - 1);
   lineage.set_depth_owner(owner);
   lineage.set_tasks(spare_tasks(to));
+  *lineage.mutable_editors() = to.run().place->editors();
   if (const std::optional<double> share = share_of_money(to)) lineage.set_usd_cap(*share);
   to.record(std::move(started));
 }

@@ -11,6 +11,7 @@
 #include "stet/v1/api.pb.h"
 #include "stet/v1/operations_api.pb.h"
 #include "stet/v1/state.pb.h"
+#include "stet/v1/teams_api.pb.h"
 
 namespace stet::workflow {
 struct model;
@@ -33,6 +34,10 @@ struct start {
   std::vector<v1::Worker> workers;
   /// For a child: what its parent recorded, which has its input.
   std::optional<v1::ChildStarted> child;
+  /// For a root, only the priority counts: the rest comes from the team's policy.
+  v1::Terms terms;
+  /// `NAME@VERSION`.
+  std::string named;
 };
 
 /// Ends what a fork inherits, and begins its own history.
@@ -177,6 +182,14 @@ struct miss_agent {
   v1::AgentId agent;
 };
 
+/// A change to the team's own stream.
+struct administer {
+  std::variant<v1::CreateTeamRequest, v1::ShareSet, v1::PolicyApplied, v1::IssueTokenRequest,
+               v1::RevokeTokenRequest, v1::NamedWorkflow, v1::Schedule, v1::ScheduleRemoved,
+               v1::ScheduleFired, v1::WebhookCalled>
+      change;
+};
+
 struct pause {};
 struct resume {};
 
@@ -187,13 +200,15 @@ struct cancel {
 /// Lets the run act on the time.
 struct tick {};
 
-using action = std::variant<
-    start, fork, erase, claim, lack, finish, release, expire, signal, respond, waive, amend, pin,
-    offer_idea, change_idea, receive, delivered, pause, resume, cancel, tick, miss_agent,
-    operate<v1::SendMailRequest>, operate<v1::PopMailRequest>, operate<v1::SettleMailRequest>,
-    operate<v1::RedeliverMailRequest>, operate<v1::StartAgentRequest>,
-    operate<v1::StopAgentRequest>, operate<v1::ReportAgentRequest>, operate<v1::WitnessRequest>,
-    operate<v1::PromptAgentRequest>, operate<v1::ScreenRequest>, operate<v1::SetReviewsRequest>>;
+using action =
+    std::variant<start, fork, erase, claim, lack, finish, release, expire, signal, respond, waive,
+                 amend, pin, offer_idea, change_idea, receive, delivered, pause, resume, cancel,
+                 tick, miss_agent, administer, operate<v1::SendMailRequest>,
+                 operate<v1::PopMailRequest>, operate<v1::SettleMailRequest>,
+                 operate<v1::RedeliverMailRequest>, operate<v1::StartAgentRequest>,
+                 operate<v1::StopAgentRequest>, operate<v1::ReportAgentRequest>,
+                 operate<v1::WitnessRequest>, operate<v1::PromptAgentRequest>,
+                 operate<v1::ScreenRequest>, operate<v1::SetReviewsRequest>>;
 
 struct command {
   action what;

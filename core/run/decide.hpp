@@ -24,6 +24,7 @@ struct knowledge {
   std::unordered_map<std::string, value> values;
   /// The team's best open ones.
   std::optional<std::vector<v1::Idea>> team_ideas;
+  std::optional<v1::Spend> spent_this_month;
 };
 
 /// Everything that `decide` takes from outside.
@@ -35,6 +36,9 @@ struct context {
   time_us now = 0;
   /// Random hex digits, for nonces and the run's salt.
   std::string entropy;
+  /// The team's, as it stands. Null where a run is tried with no team, and goes by the terms it is
+  /// given.
+  const v1::Policy* policy = nullptr;
 };
 
 /// What `decide` must know before it can go on.
@@ -42,8 +46,11 @@ struct wants {
   std::set<std::string> memos;
   std::set<std::string> artifacts;
   bool team_ideas = false;
+  bool spent_this_month = false;
 
-  bool any() const { return !memos.empty() || !artifacts.empty() || team_ideas; }
+  bool any() const {
+    return !memos.empty() || !artifacts.empty() || team_ideas || spent_this_month;
+  }
 };
 
 struct decision {

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "core/ideas/ideas.hpp"
 #include "core/run/rules.hpp"
+#include "core/team/rights.hpp"
 #include "core/value/json.hpp"
 
 namespace stet::run {
@@ -107,6 +108,7 @@ void take_answer(draft& to, const workflow::task& decision, const v1::TaskRow& r
     return;
   }
   said->event.taken = *std::move(taken);
+  said->event.principal = team::principal_of_worker(row.attempt().worker());
   const opening way = open_way(to, said->event, authority::sender::only(*decision.role));
   if (!way.bar.empty()) {
     refuse(to, decision, cat("`", said->event.event, "` is not open: ", way.bar));

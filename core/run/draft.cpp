@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "core/run/evolve.hpp"
+#include "core/run/privacy.hpp"
 #include "core/run/scope.hpp"
 
 namespace stet::run {
@@ -20,6 +21,8 @@ draft::draft(state before, const command& asked, const context& with)
       made_{.after = std::move(before)},
       packing_(with.bounds) {
   made_.events.reserve(4);
+  if (is_run_id(with.key.id) ? run().origin->terms().keeps_private() : policy().keeps_private())
+    keep_private();
 }
 
 const google::protobuf::FieldDescriptor* draft::field_for(
@@ -31,6 +34,7 @@ const google::protobuf::FieldDescriptor* draft::field_for(
 }
 
 void draft::add(v1::Event event) {
+  if (is_private()) remove_quotes(event);
   event.set_format(event_format);
   event.set_team(with_.key.team);
   event.set_stream(stream_of(with_.key.id));
@@ -82,6 +86,12 @@ const std::vector<v1::Idea>& draft::team_ideas() {
   return none;
 }
 
+const v1::Spend& draft::spent_this_month() {
+  if (with_.known.spent_this_month) return *with_.known.spent_this_month;
+  made_.wanted.spent_this_month = true;
+  return v1::Spend::default_instance();
+}
+
 result<value> draft::evaluate(const expression::node& root) {
   run_scope names(*this);
   return expression::evaluate(root, names, with_.bounds);
@@ -89,12 +99,17 @@ result<value> draft::evaluate(const expression::node& root) {
 
 v1::Check draft::check(const expression::formula& condition) {
   run_scope names(*this);
-  return expression::check(condition, names, with_.bounds);
+  return discreetly(expression::check(condition, names, with_.bounds));
 }
 
 v1::Check draft::check(const evidence::claim& about, const std::set<std::string>& usable) {
   run_scope names(*this, &usable);
-  return expression::check(about.that, names, with_.bounds);
+  return discreetly(expression::check(about.that, names, with_.bounds));
+}
+
+v1::Check draft::discreetly(v1::Check made) const {
+  if (is_private()) remove_quotes(made);
+  return made;
 }
 
 const v1::EvidenceRow* draft::latest(const std::string& name) const {

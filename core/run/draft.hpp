@@ -56,6 +56,7 @@ class draft final : public evidence::dossier {
   /// An artifact's content, or null if it has yet to be fetched.
   const std::string* fetch(const std::string& digest);
   const std::vector<v1::Idea>& team_ideas();
+  const v1::Spend& spent_this_month();
   /// Whether a look-up has failed, so that all from here on will be thrown away.
   bool lacks_knowledge() const { return made_.wanted.any(); }
 
@@ -70,6 +71,12 @@ class draft final : public evidence::dossier {
   }
 
   packer& packing() { return packing_; }
+  /// From here on every payload is an artifact, and no event quotes one.
+  void keep_private() { packing_.keep_private(); }
+  bool is_private() const { return packing_.is_private(); }
+  const v1::Policy& policy() const {
+    return with_.policy != nullptr ? *with_.policy : v1::Policy::default_instance();
+  }
 
   /// What comes with the named event that is being handled, which hides the last one's.
   struct in_hand {
@@ -111,6 +118,7 @@ class draft final : public evidence::dossier {
   static const google::protobuf::FieldDescriptor* field_for(
       const google::protobuf::Descriptor& body);
   void add(v1::Event event);
+  v1::Check discreetly(v1::Check made) const;
 
   const command& asked_;
   const context& with_;

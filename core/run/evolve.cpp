@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/run/applier.hpp"
+#include "core/team/settings.hpp"
 
 namespace stet::run {
 
@@ -36,7 +37,7 @@ void applier::apply_type() {
     case v1::Event::kTaskFinished: on(event_.task_finished()); break;
     case v1::Event::kAttemptStarted: on(event_.attempt_started()); break;
     case v1::Event::kAttemptAbandoned: on(event_.attempt_abandoned()); break;
-    case v1::Event::kSubjectChanged: adopt(event_.subject_changed().subject()); break;
+    case v1::Event::kSubjectChanged: on(event_.subject_changed()); break;
     case v1::Event::kEvidenceRecorded: on(event_.evidence_recorded()); break;
     case v1::Event::kClaimFailed: on(event_.claim_failed()); break;
     case v1::Event::kFlakinessSeen:
@@ -86,6 +87,20 @@ void applier::apply_type() {
       set_latest(run_.agents.edit(event_.agent_observed().agent()), event_.agent_observed());
       break;
     case v1::Event::kReviewsSet: *run_.place.edit().mutable_reviews() = event_.reviews_set(); break;
+    case v1::Event::kPolicyApplied: on(event_.policy_applied()); break;
+    case v1::Event::kTokenIssued: on(event_.token_issued()); break;
+    case v1::Event::kTokenRevoked: on(event_.token_revoked()); break;
+    case v1::Event::kWorkflowPublished: on(event_.workflow_published()); break;
+    case v1::Event::kScheduleSet: on(event_.schedule_set()); break;
+    case v1::Event::kScheduleFired: on(event_.schedule_fired()); break;
+    case v1::Event::kWebhookCalled: on(event_.webhook_called()); break;
+    case v1::Event::kScheduleRemoved:
+      run_.settings.erase(team::schedule_rows + event_.schedule_removed().name());
+      break;
+    case v1::Event::kShareSet:
+      run_.settings.edit(team::share_row).set_most_share(event_.share_set().most_share());
+      break;
+    case v1::Event::kTeamCreated:
     case v1::Event::kMailRefused:
     case v1::Event::kSignalIgnored:
     case v1::Event::TYPE_NOT_SET: break;  // The log's reader has refused an unknown type.
@@ -108,6 +123,7 @@ void applier::on(const v1::RunStarted& started) {
   run_.origin.edit() = started;
   head_.set_granted(started.lineage().tasks());
   set(started.vars());
+  for (const std::string& each : started.lineage().editors()) note_editor(each);
   v1::Subject base;
   base.set_digest(started.base());
   adopt(base);

@@ -47,6 +47,9 @@ void applier::on(const v1::ChildStarted& started) {
   start.set_tended(origin.tended());
   *start.mutable_offers() = origin.offers();
   *start.mutable_labels() = origin.labels();
+  if (!origin.has_terms()) return;
+  *start.mutable_terms() = origin.terms();
+  start.mutable_terms()->clear_ceiling();
 }
 
 /// A child that has reported gives back the tasks that it did not have. Any other is to stop.
@@ -58,6 +61,7 @@ void applier::part_with_child(const v1::TaskRow& row, const v1::TaskFinished& fi
   const std::uint64_t granted = row.child().granted();
   head_.set_tasks(head_.tasks() - (granted - std::min(granted, finished.child_tasks())));
   const v1::ChildWork& work = finished.child();
+  for (const std::string& each : work.editors()) note_editor(each);
   memos_.push_back({child_key(work.subject(), work.base()), work.SerializeAsString()});
   if (work.subject() != work.base())
     memos_.push_back({child_key(work.subject(), ""), work.SerializeAsString()});
@@ -69,6 +73,7 @@ void applier::report_end(const v1::RunEnded& ended) {
   report.mutable_work()->set_run(head_.id());
   report.mutable_work()->set_base(run_.origin->base());
   report.mutable_work()->set_subject(run_.place->subject().digest());
+  *report.mutable_work()->mutable_editors() = run_.place->editors();
   report.set_tasks(head_.tasks());
 }
 
@@ -77,6 +82,7 @@ void applier::on(const v1::Spent& spent) {
   total.set_usd(total.usd() + spent.spend().usd());
   total.set_tokens(total.tokens() + spent.spend().tokens());
   note_spending(spent);
+  note_in_accounts(spent);
   if (run_.is_child()) *write_to_parent().mutable_spent() = spent.spend();
 }
 

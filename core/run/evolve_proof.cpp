@@ -8,6 +8,16 @@ void applier::adopt(const v1::Subject& subject) {
   memos_.push_back({subject_key(subject.digest()), subject.SerializeAsString()});
 }
 
+void applier::on(const v1::SubjectChanged& changed) {
+  adopt(changed.subject());
+  if (!changed.editor().empty()) note_editor(changed.editor());
+}
+
+void applier::note_editor(const std::string& principal) {
+  if (std::ranges::count(run_.place->editors(), principal) == 0)
+    run_.place.edit().add_editors(principal);
+}
+
 void applier::end_approvals() {
   run_.place.edit().clear_approvals();
   run_.place.edit().clear_effects_allowed();

@@ -1,5 +1,7 @@
 // A run keeps its agents' score as it goes, and the team's record adds that up when it ends.
 
+#include <cmath>
+
 #include "base/text.hpp"
 #include "core/operations/track.hpp"
 #include "core/run/applier.hpp"
@@ -30,6 +32,19 @@ void applier::note_spending(const v1::Spent& spent) {
   v1::Track more;
   *more.mutable_spent() = spent.spend();
   operations::add_to(*track_of(doer.agent(), doer.model()).mutable_track(), more);
+}
+
+/// What a child has spent is in the accounts already, and so is what a fork inherits.
+void applier::note_in_accounts(const v1::Spent& spent) {
+  if (spent.task().empty() || head_.inheriting()) return;
+  const std::string& declared = run_.tasks[spent.task()].attempt().performer().model();
+  v1::SpendRow more;
+  more.set_nano_usd(std::llround(std::min(spent.spend().usd(), 1e6) * 1e9));
+  more.set_tokens(spent.spend().tokens());
+  more.set_attempts(1);
+  memos_.push_back({cat(spend_memos, day_of(event_.time_us()), '\0', run_.origin->workflow(), '\0',
+                        spent.usage().model().empty() ? declared : spent.usage().model()),
+                    more.SerializeAsString()});
 }
 
 void applier::note_claim(const v1::Performer& doer) {

@@ -49,6 +49,7 @@ class graft {
     anew.input = input;
     anew.base = run().origin->base();
     anew.source = run().origin->source();
+    anew.terms.set_priority(run().origin->terms().priority());
     v1::RunStarted& origin = *made_.mutable_origin() = STET_TRY(describe_start(to_, anew));
     *origin.mutable_fork() = asked.point;
     const auto is_known = [&](const v1::Variable& each) {

@@ -16,6 +16,7 @@ constexpr std::size_t deepest_folder = 2048;
 bool names_a_tree(const FieldDescriptor& field) {
   static const std::unordered_set<const FieldDescriptor*> all = {
       v1::RunStarted::descriptor()->FindFieldByName("base"),
+      v1::Schedule::descriptor()->FindFieldByName("base"),
       v1::Subject::descriptor()->FindFieldByName("digest"),
       v1::Subject::descriptor()->FindFieldByName("mended"),
       v1::Subject::descriptor()->FindFieldByName("confined"),
@@ -40,6 +41,8 @@ status holdings::add_workflow(const v1::Event& event) {
   add_definition(origin.definition());
   add_definition(event.contract_amended().definition());
   add_tree(origin.files());
+  add_definition(event.workflow_published().workflow().definition());
+  add_tree(event.workflow_published().workflow().files());
   return std::exchange(fault_, {});
 }
 

@@ -43,6 +43,10 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   const value given = asked.child ? STET_TRY(to.open(asked.child->input())) : asked.input;
   const value input = STET_TRY(workflow::complete_input(flow, given));
   v1::RunStarted started;
+  if (v1::Terms terms = STET_TRY(terms_for(to, asked)); terms.ByteSizeLong() > 0)
+    started.mutable_terms()->Swap(&terms);
+  if (started.terms().keeps_private()) to.keep_private();
+  started.set_named(asked.named);
   if (asked.child) *started.mutable_lineage() = asked.child->lineage();
   started.set_tended(asked.tended);
   started.set_workflow(flow.name);

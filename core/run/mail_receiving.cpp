@@ -54,6 +54,10 @@ std::optional<std::pair<cause::Cause, std::string>> find_bar(const draft& to,
     return {{cause::CAUSE_UNKNOWN_RECIPIENT, no_such_agent(to.run(), to.flow(), own).message}};
   if (is_gone(to, own))
     return {{cause::CAUSE_UNKNOWN_RECIPIENT, cat("the run of `", own, "` has ended")}};
+  if (!mail.has_edge() && is_for_the_policy(to, own, mail.from()))
+    return {{cause::CAUSE_NO_EDGE,
+             cat("no edge joins `", mail.from(), "` and `", own,
+                 "`; an administrator adds one under `talk` in the team's policy")}};
   if (!mail.has_edge() &&
       std::ranges::count(contacts_of(to.run(), to.flow(), own), mail.from()) == 0)
     return {{cause::CAUSE_NO_EDGE,

@@ -7,6 +7,8 @@
 #include "core/run/operating.hpp"
 #include "core/run/roster.hpp"
 #include "core/run/rules.hpp"
+#include "core/team/policy.hpp"
+#include "core/team/rights.hpp"
 
 namespace stet::run {
 namespace {
@@ -94,14 +96,27 @@ bool is_person(const draft& to, const std::string& address) {
 
 result<std::string> identify(const draft& to, const caller& by, const std::string& as) {
   if (by.is_person() && as.empty()) return std::string(operations::operator_address);
-  if (by.is_person() && is_person(to, as)) return as;
+  if (by.is_person() && is_person(to, as)) {
+    if (as == operations::operator_address ||
+        team::may_act_as(team::rights_of(to.asked().by), operations::role_in(as)))
+      return as;
+    return fail(errc::permission_denied, "`", to.asked().by.name(), "` may not act as `", as,
+                "`, which needs the permission `approve` with that role");
+  }
   if (as.empty()) return address_of_token(to.run(), by);
   return fail(errc::permission_denied,
               "a sender is who its token says, and only a person may name ",
               "another: a human role, as RUN/ROLE; to look at a mailbox use `stet mail list`");
 }
 
+bool is_for_the_policy(const draft& to, const std::string& own, const std::string& other) {
+  return to.policy().sets_edges() && own != operations::operator_address &&
+         other != operations::operator_address &&
+         (operations::role_in(own).empty() || operations::role_in(other).empty());
+}
+
 bool has_edge(const draft& to, const std::string& own, const std::string& other) {
+  if (is_for_the_policy(to, own, other)) return team::joins(to.policy(), own, other);
   const bool is_standing = operations::role_in(own).empty();
   return own == operations::operator_address ||
          (is_standing && other == operations::operator_address) ||

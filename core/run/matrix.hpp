@@ -23,6 +23,8 @@ struct trigger {
   std::vector<v1::Idea> taken;
   /// The agent whose answer it is. Otherwise it is the command's sender's.
   std::optional<v1::Actor> decider;
+  /// Whoever is behind its role, if that is known.
+  std::string principal;
 };
 
 struct choice {

@@ -16,6 +16,8 @@ status on(draft& to, const operate<v1::SettleMailRequest>& asked);
 /// The address that a caller acts as.
 result<std::string> identify(const draft& to, const caller& by, const std::string& as);
 bool is_person(const draft& to, const std::string& address);
+/// Whether the team's policy says who may talk, since one of the two is a standing agent.
+bool is_for_the_policy(const draft& to, const std::string& own, const std::string& other);
 /// Whether this stream lets `own` and `other` exchange mail.
 bool has_edge(const draft& to, const std::string& own, const std::string& other);
 
@@ -44,6 +46,9 @@ status on(draft& to, const operate<v1::SetReviewsRequest>& asked);
 v1::Performer performer_of(const draft& to, const workflow::task& task,
                            const std::vector<v1::Label>& labels);
 void record_work(draft& to, const v1::WorkRecorded& work);
+
+// administration.cpp
+status on(draft& to, const administer& asked);
 
 // upkeep.cpp
 /// Does what the time, or the end of the run, calls for.

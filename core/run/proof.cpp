@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "core/evidence/health.hpp"
+#include "core/run/privacy.hpp"
 #include "core/run/rules.hpp"
 #include "core/run/scope.hpp"
 #include "core/subject/edit.hpp"
@@ -50,8 +51,9 @@ void note_flakiness(draft& to, const evidence::claim& claim, const std::string& 
 void check_condition(draft& to, const evidence::source& of, v1::Evidence& made) {
   if (!of.healthy || !made.findings().empty()) return;
   health_scope names(to, made);
-  const v1::Check checked = expression::check(*of.healthy, names, to.with().bounds);
+  v1::Check checked = expression::check(*of.healthy, names, to.with().bounds);
   if (checked.holds()) return;
+  if (to.is_private()) remove_quotes(checked);
   const bool evaluated = checked.error().empty();
   *made.add_findings() = evidence::finding(
       "condition", evaluated ? v1::OWNER_AUTHOR : v1::OWNER_CONTRACT, of.name,

@@ -94,6 +94,9 @@ void record_answer(draft& to, const v1::Question& question, const respond& asked
 status settle_task(draft& to, const v1::Question& question, const respond& asked) {
   const workflow::task& task = to.flow().task_for(question.task());
   const bool succeeded = asked.event == "succeeded";
+  // A person's task can be evidence, and an effect puts the work to use.
+  if (asked.event == "allow" || (succeeded && !task.evidence.empty()))
+    STET_TRY(check_is_no_editor(to.run(), principal_of(to, {}), "vouch for it"));
   const result<value> output =
       succeeded && question.kind() == kind::KIND_TASK ? output_of(task, asked) : asked.data;
   if (!output) return ignore(to, asked.event, {.bar = output.failure().message});
@@ -223,13 +226,16 @@ bool time_out_question(draft& to) {
 }
 
 status on(draft& to, const respond& asked) {
-  if (const v1::NoticeRow* notice = find_notice(to.run(), asked.question))
+  if (const v1::NoticeRow* notice = find_notice(to.run(), asked.question)) {
+    STET_TRY(check_may_answer(to, notice->question()));
     return answer_notice(to, v1::Question(notice->question()), asked);
+  }
   // A timeout that is due comes first, even if its timer has yet to fire.
   advance(to);
   const auto& open = to.run().place->questions();
   const auto found = std::ranges::find(open, asked.question, &kind::id);
   if (found == open.end()) return not_open(to.run(), asked.question);
+  STET_TRY(check_may_answer(to, *found));
   if (to.run().paused()) return refusal_of_paused(to.run());
   // The answer takes it out of the run.
   const v1::Question question = *found;  // NOLINT(performance-unnecessary-copy-initialization)
@@ -261,7 +267,8 @@ status on(draft& to, const respond& asked) {
                      .question = question.id(),
                      .reason = asked.reason,
                      .brief = asked.brief.empty() ? asked.reason : asked.brief,
-                     .taken = std::move(taken)},
+                     .taken = std::move(taken),
+                     .principal = principal_of(to, {})},
                     authority::sender::only(to.flow().roles.at(question.role())));
 }
 

@@ -25,6 +25,16 @@ void end_if_stopped(draft& to);
 error refusal_of_ended(const state& run);
 error refusal_of_paused(const state& run);
 
+// terms.cpp
+/// Refuses a root that the team's policy does not allow.
+result<v1::Terms> terms_for(draft& to, const start& asked);
+/// Whether it has an effect that a person must allow.
+bool needs_leave(const state& run, const workflow::task& task);
+/// That of a task's worker, or else of the command's sender. The server's owner has none.
+std::string principal_of(const draft& to, const std::optional<v1::AttemptId>& task);
+status check_is_no_editor(const state& run, const std::string& principal, std::string_view move);
+status check_may_answer(const draft& to, const v1::Question& question);
+
 // forks.cpp
 status on(draft& to, const fork& asked);
 

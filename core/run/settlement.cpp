@@ -19,6 +19,7 @@ class settlement {
         row_(to.run().tasks[result.attempt.task()]),
         task_(to.flow().task_for(row_.name())),
         subject_(row_.attempt().subject()),
+        principal_(principal_of(to, result.attempt)),
         gets_are_current_(has_current_gets(row_)) {}
 
   void settle() {
@@ -160,6 +161,7 @@ class settlement {
     v1::SubjectChanged changed;
     *changed.mutable_subject() = under_contract(to_, *result_.edit);
     changed.set_task(result_.attempt.task());
+    changed.set_editor(principal_);
     to_.record(std::move(changed));
   }
 
@@ -195,6 +197,7 @@ class settlement {
   const v1::TaskRow& row_;
   const workflow::task& task_;
   std::string subject_;
+  std::string principal_;
   bool gets_are_current_;
 };
 

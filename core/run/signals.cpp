@@ -3,6 +3,7 @@
 #include "core/run/assignment.hpp"
 #include "core/run/matrix.hpp"
 #include "core/run/rules.hpp"
+#include "core/team/rights.hpp"
 
 namespace stet::run {
 namespace {
@@ -23,6 +24,9 @@ std::string why_no_route(const draft& to, const std::string& event, const choice
 std::string bar_to(draft& to, const trigger& by, const workflow::route& route) {
   if (const status seen = check_subject(to.run(), "", by.sender); route.approves && !seen)
     return "it approves the work, but " + seen.failure().message;
+  if (const status other = check_is_no_editor(to.run(), by.principal, "approve it");
+      route.approves && !other)
+    return other.failure().message;
   v1::Judgment judged;
   if (route.to == "accepted") {
     const auto bar = bar_to_acceptance(to, judged, by.role);
@@ -83,7 +87,7 @@ status check_subject(const state& run, const std::string& named,
 
 authority::sender sender_of(const draft& to, const std::optional<v1::AttemptId>& task) {
   return task ? authority::sender::only(*to.flow().task_for(task->task()).role)
-              : authority::sender::person(to.flow());
+              : authority::sender::person(to.flow(), team::rights_of(to.asked().by));
 }
 
 opening open_way(draft& to, trigger& by, const authority::sender& from) {
@@ -145,7 +149,8 @@ status on(draft& to, const signal& asked) {
                     {.event = asked.event,
                      .cause = cat("`", asked.event, "` was sent in `", to.run().at(), "`"),
                      .data = asked.data,
-                     .sender = asked.sender},
+                     .sender = asked.sender,
+                     .principal = principal_of(to, asked.sender)},
                     sender_of(to, asked.sender));
 }
 

@@ -22,7 +22,7 @@ std::string run_of(std::string_view stream) {
   if (stream.starts_with(stream_prefix)) return std::string(stream.substr(stream_prefix.size()));
   if (stream.starts_with(agent_prefix)) return cat("@", stream.substr(agent_prefix.size()));
   const std::string id = cat("+", stream);
-  return id == idea_queue || id == track_record ? id : "";
+  return id == idea_queue || id == track_record || id == team_stream ? id : "";
 }
 
 const std::string& state::at() const {
@@ -57,6 +57,10 @@ std::string popped_key(const v1::Actor& by, std::string_view request_id) {
 std::string heard_key(std::string_view address, std::string_view thread) {
   return cat("h", address, " ", thread);
 }
+
+std::string day_of(time_us time) { return format_time(time).substr(0, 10); }
+
+std::string revoked_key(std::string_view hash) { return cat("k", hash); }
 
 std::string incarnation_key(std::uint64_t sequence) { return cat("a", sequence); }
 

@@ -30,6 +30,8 @@ inline constexpr std::string_view idea_queue = "+ideas";
 
 /// So does its track record; and so does a standing agent, by an `@` and its name.
 inline constexpr std::string_view track_record = "+track";
+/// And so do its policy, tokens, named workflows and schedules.
+inline constexpr std::string_view team_stream = "+team";
 inline bool is_run_id(std::string_view id) { return !id.starts_with('+') && !id.starts_with('@'); }
 
 /// A child's id is its parent's, a plus and a number.
@@ -64,6 +66,7 @@ struct state {
   table<v1::DeadLetterRow> dead;
   table<v1::NoticeRow> notices;
   table<v1::TrackRow> tracks;
+  table<v1::TeamRow> settings;
 
   bool exists() const { return head->sequence() > 0; }
   bool is_run() const { return is_run_id(head->id()); }
@@ -116,6 +119,14 @@ inline constexpr std::string_view idea_memos = "i";
 
 /// Nor are those of threads, which are for an index too: the thread, a NUL, and a place in it.
 inline constexpr std::string_view thread_memos = "t";
+/// Those of spending are SpendRows to add to the team's: the day, the workflow and the model, with
+/// NULs between.
+inline constexpr std::string_view spend_memos = "$";
+/// Such as 2030-01-31, in UTC.
+std::string day_of(time_us time);
+/// It is there once a token has been revoked.
+std::string revoked_key(std::string_view hash);
+
 /// The key of the mail that one request took out of a mailbox.
 std::string popped_key(const v1::Actor& by, std::string_view request_id);
 /// It is there once a mailbox has had mail from the operator in a thread.

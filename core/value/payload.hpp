@@ -19,7 +19,10 @@ class packer {
 
   v1::Payload pack(const value& whole);
   v1::Artifact set_aside(std::string bytes);
-  bool fits(std::size_t bytes) const { return bytes <= inline_bytes_; }
+  bool fits(std::size_t bytes) const { return bytes <= (is_private_ ? 0 : inline_bytes_); }
+  /// From here on nothing fits.
+  void keep_private() { is_private_ = true; }
+  bool is_private() const { return is_private_; }
 
   /// The content of what was set aside under that digest, or null.
   const std::string* find(const std::string& digest) const;
@@ -28,6 +31,7 @@ class packer {
 
  private:
   std::uint64_t inline_bytes_;
+  bool is_private_ = false;
   std::map<std::string, std::string> artifacts_;
   std::size_t bytes_aside_ = 0;
 };

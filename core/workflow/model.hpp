@@ -255,6 +255,8 @@ struct model {
   std::vector<std::vector<const task*>> base_plan;
   /// All that its tasks name, and those of the workflows that travel with it.
   std::set<std::string> secrets;
+  /// The same for the queues of its roles.
+  std::set<std::string> queues;
   run_limits limits;
   std::optional<expression::formula> output;
   std::vector<call> calls;

@@ -7,7 +7,7 @@ result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& requ
   const actors::node& node = from.node();
   v1::StatusResponse response;
   response.set_node(node.owned.node());
-  response.set_dispatcher(node.views.position(node.owned.dispatch_partition(from.team)).owner());
+  response.set_dispatcher(node.views.position(node.owned.dispatch_partition()).owner());
   *response.mutable_layout() = node.layout;
   response.mutable_layout()->clear_id();  // Tasks' tokens are signed with it.
   if (request.with_digest()) {
@@ -25,6 +25,7 @@ result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& requ
 status serve(const call& from, const v1::MigrateRequest& request,
              reply<v1::MigrateResponse>& done) {
   STET_TRY(check_run_id(request.run()));
+  STET_TRY(check_has_runs(from));
   auto answer = [](std::uint64_t added, reply<v1::MigrateResponse> next) {
     v1::MigrateResponse response;
     response.set_events_added(added);

@@ -3,6 +3,8 @@
 #include "core/operations/standing.hpp"
 #include "core/run/decide.hpp"
 #include "core/run/roster.hpp"
+#include "core/team/policy.hpp"
+#include "services/api/identity.hpp"
 #include "services/api/operations.hpp"
 
 namespace stet::api {
@@ -17,7 +19,7 @@ result<v1::StartAgentResponse> describe_start(const call& from, const run::key& 
   v1::StartAgentResponse response;
   *response.mutable_agent() =
       run::describe_agent(STET_TRY(from.node().views.load(stream)).state, address);
-  response.set_token(from.server->tokens().issue(from.team, id));
+  response.set_token(from.server->sealing().issue(from.team, id));
   return response;
 }
 
@@ -158,8 +160,11 @@ status serve(const call& from, const v1::PromptAgentRequest& request,
 
 status serve(const call& from, const v1::ScreenRequest& request, reply<v1::ScreenResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
+  // Whoever may only look changes nothing by it.
+  v1::ScreenRequest look = request;
+  if (!rights_of(from).operates()) look.clear_marks_seen();
   return operate(
-      from, request, done,
+      from, look, done,
       [from, address = request.agent()](const run::key& /*stream*/, std::uint64_t /*sequence*/,
                                         reply<v1::ScreenResponse> next) {
         const std::optional<std::string> screen =
@@ -228,6 +233,10 @@ result<v1::BriefAgentResponse> serve(const call& from, const v1::BriefAgentReque
   std::vector<std::string> contacts = run::contacts_of(found.state, *found.flow, address);
   const auto declared = STET_TRY(from.node().views.edges_to(from.team, address, most_contacts));
   for (const std::string& other : lacking(declared.entries, contacts)) contacts.push_back(other);
+  const team::settings settings = from.node().teams.of(from.team);
+  for (const std::string& other :
+       lacking(team::contacts_under(team::policy_in(settings), address), contacts))
+    contacts.push_back(other);
   v1::BriefAgentResponse response;
   response.set_text(operations::briefing(run::describe_agent(found.state, address), contacts));
   response.set_bare(response.text().empty());

@@ -6,19 +6,38 @@
 #include "actors/engine.hpp"
 #include "services/api/live_output.hpp"
 #include "services/api/peer_client.hpp"
-#include "services/api/task_tokens.hpp"
+#include "services/api/seals.hpp"
+#include "services/api/turnstile.hpp"
 
 namespace stet::api {
+
+class issuers;
+class metrics;
+struct badge;
+
+/// What the server's administrator has set.
+struct house_rules {
+  /// Otherwise whoever reaches its port is taken for its owner.
+  bool authenticates = false;
+  /// The URLs under which teams' webhooks may lie.
+  std::vector<std::string> webhook_roots;
+};
 
 /// What the API needs from the server around it, apart from the engine.
 class host {
  public:
   virtual ~host() = default;
 
-  virtual const task_tokens& tokens() const = 0;
+  virtual const house_rules& terms() const = 0;
+  virtual const seals& sealing() const = 0;
+  virtual issuers& trusted() = 0;
+  virtual turnstile& turns() = 0;
+  virtual metrics& measures() = 0;
   virtual live_output& live() = 0;
   virtual peer_client& peers() = 0;
 
+  /// Routes a request anew, on a thread other than that which serves the sockets.
+  virtual void put_off(http_request request, callback<http_response> respond) = 0;
   /// Both return at once.
   virtual void rebuild(reply<v1::RebuildResponse> done) = 0;
   virtual void stop() = 0;
@@ -38,10 +57,19 @@ struct call {
   std::optional<v1::AgentId> agent;
   /// For a call that reads: the address of its token, which has been found alive.
   std::string address;
+  /// Null for the server's owner, for another node, and for a task or an agent.
+  std::shared_ptr<const api::badge> badge;
+  /// Whom the log names in the owner's place.
+  std::string on_behalf_of;
+  std::weak_ptr<api::turn> turn;
 
   run::caller caller() const { return {task, agent}; }
 
   const actors::node& node() const { return engine->shared(); }
+  /// From here on it only waits, and need not hold up its team's other calls.
+  void give_way() const {
+    if (const auto own = turn.lock()) own->give_way();
+  }
 };
 
 /// The one that it names, or that derives from its request id.
@@ -49,7 +77,7 @@ std::string run_id_for(const call& from, const v1::StartRequest& request);
 
 std::string run_id_for(const call& from, const v1::ForkRequest& request);
 
-/// Asks whichever node hears from the team's workers.
+/// Asks whichever node hears from the workers.
 void find_workers(const call& from, reply<std::vector<v1::Worker>> done);
 
 /// One that a caller may choose; a child's is not such.
@@ -65,6 +93,8 @@ inline std::string stream_holding(const std::string& holder) {
 }
 
 status check_request_id(const std::string& id);
+/// The team of the server's administrators and its common pool has none.
+status check_has_runs(const call& from);
 
 /// The methods. Each gives an error at once if the request is invalid, and leaves `done` alone;
 /// otherwise it takes `done` and answers through it.

@@ -5,6 +5,7 @@
 #include "core/run/evolve.hpp"
 #include "core/value/payload.hpp"
 #include "services/api/call.hpp"
+#include "services/api/identity.hpp"
 #include "services/api/run_view.hpp"
 
 namespace stet::api {
@@ -71,6 +72,7 @@ status serve(const call& from, const v1::InboxRequest& request, reply<v1::InboxR
 }
 
 result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request) {
+  if (request.run() == run::team_stream) STET_TRY(check_is_among(from, who::administrators));
   STET_TRY(load(from, request.run()));
   v1::LogResponse response;
   std::size_t bytes = 0;

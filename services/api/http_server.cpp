@@ -1,214 +1,379 @@
 #include "services/api/http_server.hpp"
 
-#include <thread>
-#include <utility>
+#include <fcntl.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
 
-#include <boost/asio/basic_socket_acceptor.hpp>
-#include <boost/asio/generic/stream_protocol.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
-#include <boost/asio/write.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
+#include <list>
+#include <mutex>
+#include <span>
+#include <thread>
 
 #include "base/text.hpp"
 #include "os/socket.hpp"
 #include "os/system.hpp"
+#include "services/api/http_reader.hpp"
 
 namespace stet::api {
 namespace {
 
-namespace asio = boost::asio;
-namespace http = boost::beast::http;
-using boost::system::error_code;
-using protocol = asio::generic::stream_protocol;
-using executor = asio::io_context::executor_type;
-using socket_type = asio::basic_stream_socket<protocol, executor>;
+using namespace std::chrono_literals;
 using clock = std::chrono::steady_clock;
 
-std::string text_of(boost::beast::string_view part) { return {part.data(), part.size()}; }
+constexpr auto sweep_interval = 250ms;
+/// Up to this much needs no room under `intake`, so that large requests never shut small ones out.
+constexpr std::uint64_t small_bytes = 16 * kib;
+/// Beyond `request`, a second is allowed for each so many bytes.
+constexpr std::uint64_t least_speed = 128 * kib;
+
+struct connection;
+using connection_ptr = std::shared_ptr<connection>;
+
+struct connection {
+  os::descriptor socket;
+  os::channel bytes;
+  door through = door::tcp;
+  enum class phase : std::uint8_t { reading, handling, writing, draining } is = phase::reading;
+  bool is_readable = false;
+  bool has_hung_up = false;
+  /// After this answer.
+  bool closes = false;
+
+  std::optional<http_reader> reader;
+  std::string unread;
+  std::string unsent;
+  std::size_t sent = 0;
+  std::shared_ptr<std::atomic<bool>> gone;
+  std::uint64_t held = 0;
+  /// Since when it has been receiving or sending one message; none between two.
+  std::optional<clock::time_point> since;
+  std::optional<std::list<connection*>::iterator> place;
+};
+
+struct listener {
+  os::descriptor socket;
+  door through;
+  http_server::tls_source tls;
+};
 
 }  // namespace
 
-struct http_server::core {
-  std::uint64_t most_body_bytes;
-  handler handle;
-  task_test is_task;
+class http_server::loop : public std::enable_shared_from_this<loop> {
+ public:
+  loop(const limits& bounds, handler handle, task_test is_task)
+      : bounds_(bounds), handle_(std::move(handle)), is_task_(std::move(is_task)) {
+    watch(wake_.get());
+  }
+
   std::atomic<std::size_t> open_requests = 0;
   std::atomic<clock::time_point> last_answer = clock::now();
-  asio::io_context io{1};
-  asio::executor_work_guard<executor> busy{io.get_executor()};
-  std::jthread thread;
-};
 
-/// One connection. It reads on while a request is being handled, which is how it notices a hang-up.
-class http_server::session : public std::enable_shared_from_this<session> {
- public:
-  session(core& server, socket_type socket, door kind)
-      : server_(server),
-        socket_(std::move(socket)),
-        door_(kind == door::owner && server.is_task(os::peer_of(socket_.native_handle()))
-                  ? door::tasks
-                  : kind) {}
+  void start() {
+    thread_ = std::jthread([this](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        try {
+          turn();
+        } catch (const std::exception& fault) {
+          os::warn(cat("a request failed: ", fault.what()));
+        }
+      }
+    });
+  }
 
-  void read() {
-    parser_.emplace().body_limit(server_.most_body_bytes);
-    http::async_read(
-        socket_, buffer_, *parser_,
-        [self = shared_from_this()](error_code fault, std::size_t) { self->on_read(fault); });
+  void stop() {
+    thread_.request_stop();
+    ::eventfd_write(wake_.get(), 1);
+    thread_.join();
+    while (!connections_.empty()) close(*connections_.begin()->second);
+    listeners_.clear();
+  }
+
+  void post(callback<> job) {
+    std::unique_lock lock(mutex_);
+    posted_.push_back(std::move(job));
+    const bool must_wake = std::exchange(is_asleep_, false);
+    lock.unlock();
+    if (must_wake) ::eventfd_write(wake_.get(), 1);
+  }
+
+  void listen(listener made) {
+    const int socket = made.socket.get();
+    ::fcntl(socket, F_SETFL, O_NONBLOCK);
+    watch(socket);
+    accept(listeners_.emplace(socket, std::move(made)).first->second);
   }
 
  private:
-  void on_read(error_code fault) {
-    if (fault && fault != http::error::body_limit) {
-      if (answering_) *gone_ = true;
-      return;
+  using phase = connection::phase;
+
+  void watch(int file, std::uint32_t more = 0) const {
+    epoll_event wanted{.events = EPOLLIN | EPOLLET | more, .data = {.fd = file}};
+    ::epoll_ctl(poll_.get(), EPOLL_CTL_ADD, file, &wanted);
+  }
+
+  void turn() {
+    std::unique_lock lock(mutex_);
+    const bool sleeps = is_asleep_ = posted_.empty();
+    lock.unlock();
+    std::array<epoll_event, 256> events;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const int ready = ::epoll_wait(poll_.get(), events.data(), events.size(),
+                                   sleeps ? sweep_interval.count() : 0);
+    lock.lock();
+    is_asleep_ = false;
+    const std::vector<callback<>> jobs = std::exchange(posted_, {});
+    lock.unlock();
+    now_ = clock::now();
+    for (const callback<>& job : jobs) job();
+    for (const epoll_event& each : std::span(events).first(std::max(ready, 0))) {
+      if (const auto found = connections_.find(each.data.fd); found != connections_.end()) {
+        on_event(connection_ptr(found->second), each.events);
+      } else if (const auto own = listeners_.find(each.data.fd); own != listeners_.end()) {
+        accept(own->second);
+      }
     }
-    too_large_ = static_cast<bool>(fault);
-    has_request_ = true;
-    if (!answering_) dispatch();
+    if (now_ >= next_sweep_) sweep();
   }
 
-  void dispatch() {
-    has_request_ = false;
-    answering_ = true;
-    // One connection from another node carries the calls of many workers in turn.
-    gone_ = std::make_shared<std::atomic<bool>>(false);
-    auto& message = parser_->get();
-    closing_ = too_large_ || !message.keep_alive();
-    http_request request{.is_post = message.method() == http::verb::post,
-                         .through = door_,
-                         .too_large = too_large_,
-                         .forwarded = !message[forwarded_header].empty(),
-                         .path = text_of(message.target()),
-                         .host = text_of(message[http::field::host]),
-                         .content_type = text_of(message[http::field::content_type]),
-                         .content_encoding = text_of(message[http::field::content_encoding]),
-                         .authorization = text_of(message[http::field::authorization]),
-                         .origin = text_of(message[http::field::origin]),
-                         .session = text_of(message["stet-session"]),
-                         .body = std::move(message.body()),
-                         .gone = gone_};
-    ++server_.open_requests;
-    server_.handle(request, [self = shared_from_this()](http_response response) mutable {
-      asio::io_context& io = self->server_.io;
-      asio::post(io, [self = std::move(self), response = std::move(response)]() mutable {
-        self->write(std::move(response));
-      });
-    });
-    closing_ ? discard() : read();
-  }
-
-  /// Closing with bytes unread would reset the connection, and lose the caller its answer.
-  void discard() {
-    buffer_.clear();
-    socket_.async_read_some(buffer_.prepare(16 * kib),
-                            [self = shared_from_this()](error_code fault, std::size_t) {
-                              if (!fault) self->discard();
-                              if (fault && self->answering_) *self->gone_ = true;
-                            });
-  }
-
-  void write(http_response response) {
-    const auto reason = http::obsolete_reason(http::int_to_status(response.status));
-    head_ = cat("HTTP/1.1 ", response.status, " ", text_of(reason),
-                "\r\ncontent-type: ", response.content_type,
-                "\r\ncontent-length: ", response.body.size(),
-                closing_ ? "\r\nconnection: close" : "", "\r\n", response.headers, "\r\n");
-    body_ = std::move(response.body);
-    const std::array parts = {asio::buffer(head_), asio::buffer(body_)};
-    asio::async_write(socket_, parts, [self = shared_from_this()](error_code fault, std::size_t) {
-      self->on_written(fault);
-    });
-  }
-
-  void on_written(error_code fault) {
-    answering_ = false;
-    body_ = std::string();
-    server_.last_answer = clock::now();
-    --server_.open_requests;
-    if (fault || closing_) {
-      ::shutdown(socket_.native_handle(), SHUT_WR);
-    } else if (has_request_) {
-      dispatch();
+  void accept(const listener& from) {
+    while (true) {
+      os::descriptor socket(
+          ::accept4(from.socket.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+      // With no descriptor left, and none to take back, the sweep tries again.
+      if (!socket && (errno != EMFILE || expendable_.empty())) return;
+      if ((!socket || connections_.size() >= bounds_.connections) && !expendable_.empty())
+        close(*expendable_.front());
+      if (socket) welcome(std::move(socket), from);
     }
   }
 
-  core& server_;
-  socket_type socket_;
-  const door door_;
-  boost::beast::flat_buffer buffer_;
-  std::optional<http::request_parser<http::string_body>> parser_;
-  std::string head_;
-  std::string body_;
-  std::shared_ptr<std::atomic<bool>> gone_;
-  bool has_request_ = false;
-  bool too_large_ = false;
-  bool answering_ = false;
-  bool closing_ = false;
-};
+  void welcome(os::descriptor socket, const listener& from) {
+    const int file = socket.get();
+    const connection_ptr made = connections_[file] = std::make_shared<connection>();
+    made->socket = std::move(socket);
+    made->bytes = from.tls ? os::channel::accepting(file, from.tls()) : os::channel(file);
+    made->through =
+        from.through == door::owner && is_task_(os::peer_of(file)) ? door::tasks : from.through;
+    made->since = now_;
+    made->place = expendable_.insert(expendable_.end(), made.get());
+    watch(file, EPOLLOUT | EPOLLRDHUP);
+    if (connections_.size() > bounds_.connections && from.through == door::tcp)
+      refuse(made, refusal(fail(
+                       errc::resource_exhausted, "the server has ", bounds_.connections,
+                       " calls open (the limit `connections`); try again, or try another node")));
+  }
 
-class http_server::listener : public std::enable_shared_from_this<listener> {
- public:
-  listener(core& server, os::descriptor socket, door kind)
-      : server_(server),
-        acceptor_(server.io.get_executor(), protocol(AF_UNSPEC, 0), socket.release()),
-        pause_(server.io),
-        door_(kind) {}
+  void on_event(const connection_ptr& of, std::uint32_t events) {
+    of->has_hung_up = of->has_hung_up || (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0;
+    of->is_readable =
+        of->is_readable || (events & EPOLLIN) != 0 || of->has_hung_up || of->bytes.is_encrypted();
+    if (of->has_hung_up && of->is == phase::handling) *of->gone = true;
+    advance(of);
+  }
 
-  void accept() {
-    acceptor_.async_accept([self = shared_from_this()](error_code fault, socket_type socket) {
-      if (!fault) {
-        std::make_shared<session>(self->server_, std::move(socket), self->door_)->read();
-        self->accept();
+  /// Goes on until the connection must wait for its socket or for an answer.
+  void advance(const connection_ptr& of) {
+    constexpr int most_steps = 32;
+    for (int steps = 0; of->socket && of->is != phase::handling; ++steps) {
+      // One fast sender must not keep the thread.
+      if (steps == most_steps) {
+        post([this, of] { advance(of); });
         return;
       }
-      // Most likely there are no descriptors left, and trying again at once would spin.
-      self->pause_.expires_after(std::chrono::milliseconds(100));
-      self->pause_.async_wait([self](error_code) { self->accept(); });
+      const result<bool> moved = of->is == phase::writing ? write(*of) : read(of);
+      if (!moved) close(*of);
+      if (!moved || !*moved) return;
+    }
+  }
+
+  result<bool> read(const connection_ptr& of) {
+    if (!of->unread.empty() && !of->reader && of->is == phase::reading) {
+      parse(of, std::exchange(of->unread, {}));
+      return true;
+    }
+    if (!of->is_readable) return false;
+    const os::channel::progress got = STET_TRY(of->bytes.read(buffer_.data(), buffer_.size()));
+    of->is_readable = got.bytes > 0 &&
+                      (got.bytes == buffer_.size() || of->bytes.is_encrypted() || of->has_hung_up);
+    if (got.bytes == 0 || of->is == phase::draining) return got.bytes > 0;
+    const std::string_view fresh(buffer_.data(), got.bytes);
+    of->unread.empty() ? parse(of, fresh) : parse(of, std::exchange(of->unread, {}).append(fresh));
+    return true;
+  }
+
+  void parse(const connection_ptr& of, std::string_view bytes) {
+    if (!of->reader) of->reader.emplace(bounds_);
+    if (!of->since) of->since = now_;
+    http_reader& reader = *of->reader;
+    const bool had_head = reader.has_head();
+    status read = had_head ? status() : reader.take(bytes);
+    if (read && reader.has_head() && !reader.is_done()) {
+      if (!had_head) read = admit_body(*of, reader);
+      if (read && !bytes.empty()) read = reader.take(bytes);
+    }
+    of->unread = bytes;
+    if (!read) {
+      refuse(of, refusal(read.failure()));
+    } else if (reader.is_done()) {
+      dispatch(of);
+    }
+  }
+
+  status admit_body(connection& of, const http_reader& reader) {
+    if (!hold(of, reader.most_body()))
+      return fail(errc::resource_exhausted, "the server has ", format_size(bounds_.intake),
+                  " of large requests in hand (the limit `intake`); try again shortly");
+    if (reader.awaits_leave()) best_effort(of.bytes.write("HTTP/1.1 100 Continue\r\n\r\n"));
+    return {};
+  }
+
+  /// If there is no room, it is taken from those that have been slow with theirs.
+  bool hold(connection& of, std::uint64_t bytes) {
+    held_ -= std::exchange(of.held, 0);
+    const auto fits = [&] {
+      return bytes <= small_bytes || held_ == 0 || held_ + bytes <= bounds_.intake;
+    };
+    for (auto next = expendable_.begin(); !fits() && next != expendable_.end();) {
+      connection& other = **next++;
+      if (other.held > 0 && other.since < now_ - 1s) close(other);
+    }
+    if (!fits()) return false;
+    held_ += of.held = bytes > small_bytes ? bytes : 0;
+    return true;
+  }
+
+  void dispatch(const connection_ptr& of) {
+    http_request request = of->reader->release();
+    request.through = of->through;
+    // One connection from another node carries the calls of many workers in turn.
+    request.gone = of->gone = std::make_shared<std::atomic<bool>>(of->has_hung_up);
+    of->closes = !of->reader->keeps_alive();
+    of->reader.reset();
+    of->is = phase::handling;
+    expendable_.erase(*std::exchange(of->place, std::nullopt));
+    ++open_requests;
+    handle_(request, [self = shared_from_this(), of](http_response response) {
+      self->post([own = self.get(), of, response = std::move(response)] {
+        own->answer(*of, response);
+        own->advance(of);
+        own->last_answer = own->now_;
+        --own->open_requests;
+      });
     });
   }
 
- private:
-  core& server_;
-  asio::basic_socket_acceptor<protocol, executor> acceptor_;
-  asio::steady_timer pause_;
-  const door door_;
-};
+  void refuse(const connection_ptr& of, const http_response& why) {
+    of->closes = true;
+    of->reader.reset();
+    answer(*of, why);
+  }
 
-http_server::http_server(std::uint64_t most_body_bytes, handler handle, task_test is_task)
-    : core_(new core{.most_body_bytes = most_body_bytes,
-                     .handle = std::move(handle),
-                     .is_task = std::move(is_task)}) {
-  core_->thread = std::jthread([&io = core_->io] {
-    while (!io.stopped()) {
-      try {
-        io.run();
-      } catch (const std::exception& fault) {
-        os::log(cat("a request failed: ", fault.what()));
+  void answer(connection& to, const http_response& response) {
+    if (!to.socket) return;
+    held_ -= std::exchange(to.held, 0);
+    to.unsent = head_of(response, to.closes) + response.body;
+    to.sent = 0;
+    to.is = phase::writing;
+    to.since = now_;
+    if (!to.place) to.place = expendable_.insert(expendable_.end(), &to);
+  }
+
+  result<bool> write(connection& to) {
+    const os::channel::progress put =
+        STET_TRY(to.bytes.write(std::string_view(to.unsent).substr(to.sent)));
+    to.sent += put.bytes;
+    if (put.bytes == 0 && to.held == 0 && !hold(to, to.unsent.size()) && !overdraw(to))
+      return fail(errc::resource_exhausted, "no room");
+    if (to.sent < to.unsent.size()) return put.bytes > 0;
+    to.unsent = std::string();
+    held_ -= std::exchange(to.held, 0);
+    // Closing with bytes unread would reset the connection, and lose the caller its answer.
+    if (to.closes) ::shutdown(to.socket.get(), SHUT_WR);
+    to.is = to.closes ? phase::draining : phase::reading;
+    if (!to.closes) to.since.reset();
+    return true;
+  }
+
+  /// An answer has been made already, so it has as much room again before it is dropped.
+  bool overdraw(connection& to) {
+    held_ += to.held = to.unsent.size();
+    return held_ <= 2 * bounds_.intake;
+  }
+
+  void close(connection& of) {
+    const auto kept = connections_.extract(of.socket.get());
+    held_ -= std::exchange(of.held, 0);
+    if (of.place) expendable_.erase(*std::exchange(of.place, std::nullopt));
+    if (of.gone && of.is == phase::handling) *of.gone = true;
+    of.socket.close();
+  }
+
+  void sweep() {
+    next_sweep_ = now_ + sweep_interval;
+    std::vector<connection_ptr> late;
+    for (const connection* each : expendable_) {
+      if (each->since &&
+          now_ > *each->since + bounds_.request + std::chrono::seconds(each->held / least_speed))
+        late.push_back(connections_.at(each->socket.get()));
+    }
+    for (const connection_ptr& each : late) {
+      if (each->reader) {
+        refuse(each, refusal(invalid("the request did not arrive within ",
+                                     format_duration(bounds_.request),
+                                     " (the limit `request`); send it at once, and whole"),
+                             408));
+        advance(each);
+      } else {
+        close(*each);
       }
     }
-  });
+    for (const auto& each : listeners_) accept(each.second);
+  }
+
+  const limits bounds_;
+  const handler handle_;
+  const task_test is_task_;
+  const os::descriptor poll_{::epoll_create1(EPOLL_CLOEXEC)};
+  const os::descriptor wake_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+
+  std::map<int, listener> listeners_;
+  std::unordered_map<int, connection_ptr> connections_;
+  /// Those with no request in the handler's hands, by how long that has been so. A caller whose
+  /// connection is taken away loses nothing but that.
+  std::list<connection*> expendable_;
+  std::uint64_t held_ = 0;
+  std::array<char, 64 * kib> buffer_{};
+  clock::time_point now_ = clock::now();
+  clock::time_point next_sweep_;
+
+  std::mutex mutex_;
+  std::vector<callback<>> posted_;
+  bool is_asleep_ = false;
+  std::jthread thread_;
+};
+
+http_server::http_server(const limits& bounds, handler handle, task_test is_task)
+    : loop_(std::make_shared<loop>(bounds, std::move(handle), std::move(is_task))) {
+  loop_->start();
 }
 
 http_server::~http_server() {
   // Answers that have been given should still reach their callers.
-  for (int waited = 0; waited < 500 && core_->open_requests > 0; ++waited) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  core_->io.stop();
+  for (int waited = 0; waited < 500 && loop_->open_requests > 0; ++waited)
+    std::this_thread::sleep_for(1ms);
+  loop_->stop();
 }
 
-void http_server::serve(os::descriptor socket, door kind) {
-  std::make_shared<listener>(*core_, std::move(socket), kind)->accept();
+void http_server::serve(os::descriptor socket, door kind, tls_source tls) {
+  loop_->post(
+      [own = loop_.get(), made = listener{std::move(socket), kind, std::move(tls)}]() mutable {
+        own->listen(std::move(made));
+      });
 }
 
 duration http_server::idle_for() const {
-  if (core_->open_requests > 0) return {};
-  return std::chrono::duration_cast<duration>(clock::now() - core_->last_answer.load());
+  if (loop_->open_requests > 0) return {};
+  return std::chrono::duration_cast<duration>(clock::now() - loop_->last_answer.load());
 }
 
 }  // namespace stet::api

@@ -1,5 +1,7 @@
 // The fleet's runs and queues.
 
+#include "services/api/listing.hpp"
+
 #include "actors/erasure.hpp"
 #include "base/text.hpp"
 #include "services/api/call.hpp"
@@ -94,12 +96,13 @@ result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request)
   return response;
 }
 
-result<v1::QueuesResponse> serve(const call& from, const v1::QueuesRequest& /*request*/) {
+result<std::map<std::string, v1::QueuesResponse::Queue>> queues_of(const actors::node& node,
+                                                                   const std::string& team) {
   std::map<std::string, v1::QueuesResponse::Queue> queues;
-  for (const auto& [team, lane] : STET_TRY(from.node().views.lanes())) {
-    if (team != from.team || lane.starts_with(projections::family_queue(""))) continue;
+  for (const auto& [own, lane] : STET_TRY(node.views.lanes(team))) {
+    if (lane.starts_with(projections::family_queue(""))) continue;
     for (const v1::ReadyRow& task :
-         STET_TRY(from.node().views.queue(team, lane, "", most_counted)).entries) {
+         STET_TRY(node.views.queue(team, lane, "", most_counted)).entries) {
       v1::QueuesResponse::Queue& queue = queues[task.queue()];
       queue.set_name(task.queue());
       queue.set_waiting(std::min(queue.waiting() + 1, most_counted));
@@ -107,8 +110,13 @@ result<v1::QueuesResponse> serve(const call& from, const v1::QueuesRequest& /*re
         queue.set_oldest_us(task.since_us());
     }
   }
+  return queues;
+}
+
+result<v1::QueuesResponse> serve(const call& from, const v1::QueuesRequest& /*request*/) {
   v1::QueuesResponse response;
-  for (auto& entry : queues) response.add_queues()->Swap(&entry.second);
+  for (auto& entry : STET_TRY(queues_of(from.node(), from.team)))
+    response.add_queues()->Swap(&entry.second);
   return response;
 }
 

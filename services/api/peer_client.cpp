@@ -19,13 +19,17 @@ void peer_client::forward(actors::route way, const http_request& request,
       .url = (is_socket ? "http://localhost" : way.to) + request.path,
       .unix_socket = is_socket ? way.to.substr(unix_scheme.size()) : "",
       .direct = true,
-      .headers = {"content-type: " + request.content_type, cat(forwarded_header, ": 1")},
+      .authorities = authorities_,
+      .headers = {"content-type: " + request.content_type, cat(node_header, ": ", node_token_)},
       .body = request.body,
       .is_wanted = [standing = way.standing, gone = request.gone] {
         return !(gone && *gone) && static_cast<bool>(standing());
       }};
-  if (!request.authorization.empty())
-    made.headers.push_back("authorization: " + request.authorization);
+  for (const auto& [name, content] : {std::pair("authorization", &request.authorization),
+                                      std::pair(connect::team_header, &request.team),
+                                      std::pair(behalf_header, &request.on_behalf_of)}) {
+    if (!content->empty()) made.headers.push_back(cat(name, ": ", *content));
+  }
 
   std::call_once(started_, [this] { http_ = std::make_unique<os::http_client>(); });
   http_->send(std::move(made), [way = std::move(way),
@@ -44,7 +48,7 @@ void peer_client::forward(actors::route way, const http_request& request,
 
 void peer_client::deliver(actors::route way, const v1::DeliverRequest& request,
                           reply<v1::DeliverResponse> done) {
-  call(std::move(way), request, longest_delivery, std::move(done));
+  call(std::move(way), "", request, longest_delivery, std::move(done));
 }
 
 actors::route peer_client::within(duration patience, actors::route way) {

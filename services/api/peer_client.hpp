@@ -4,7 +4,7 @@
 
 #include "actors/peers.hpp"
 #include "os/http_client.hpp"
-#include "services/api/http_server.hpp"
+#include "services/api/http.hpp"
 #include "services/protocol/connect.hpp"
 
 namespace stet::api {
@@ -13,12 +13,18 @@ namespace stet::api {
 /// Safe to use from many threads.
 class peer_client final : public actors::peers {
  public:
+  /// With no file it trusts the system's authorities.
+  explicit peer_client(fs::path authorities) : authorities_(std::move(authorities)) {}
+  /// Not while a call may be made.
+  void go_by(std::string node_token) { node_token_ = std::move(node_token); }
+
   /// Passes a call on as it came, and gives the answer as that came. If the caller hangs up, so
   /// does this.
   void forward(actors::route way, const http_request& request, reply<http_response> done);
 
   template <class Response, class Request>
-  void call(actors::route way, const Request& request, duration patience, reply<Response> done) {
+  void call(actors::route way, const std::string& team, const Request& request, duration patience,
+            reply<Response> done) {
     static const std::string path = connect::path_for(*Request::descriptor());
     auto decode = [](const http_response& answer, reply<Response> next) {
       Response response;
@@ -28,6 +34,7 @@ class peer_client final : public actors::peers {
     forward(within(patience, std::move(way)),
             {.path = path,
              .content_type = std::string(connect::binary_type),
+             .team = team,
              .body = request.SerializeAsString()},
             then<http_response>(std::move(done), decode));
   }
@@ -38,6 +45,8 @@ class peer_client final : public actors::peers {
  private:
   static actors::route within(duration patience, actors::route way);
 
+  const fs::path authorities_;
+  std::string node_token_;
   std::once_flag started_;
   std::unique_ptr<os::http_client> http_;
 };

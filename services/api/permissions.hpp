@@ -32,7 +32,7 @@ result<admission> admit_token(const call& from, const Request& request) {
     return admission::at_once;
   } else if constexpr (is_one_of<Request, v1::ListMailRequest, v1::DeadMailRequest,
                                  v1::WatchMailRequest, v1::ListAgentsRequest, v1::WaitAgentRequest,
-                                 v1::BriefAgentRequest, v1::AttendRequest>) {
+                                 v1::BriefAgentRequest, v1::AttendRequest, v1::IdentifyRequest>) {
     return admission::if_alive;
   } else if constexpr (is_one_of<Request, v1::SettleMailRequest, v1::RedeliverMailRequest>) {
     if (stream_changed_by(from, request) == own_stream(from)) return admission::at_once;

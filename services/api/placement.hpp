@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "services/api/operations.hpp"
+#include "services/api/teams.hpp"
 
 /// Which node of a cluster serves which call.
 namespace stet::api {
@@ -18,7 +19,9 @@ inline constexpr bool reads_views =
               v1::OutputRequest, v1::StatusRequest, v1::MigrateRequest, v1::InboxRequest,
               v1::ListIdeasRequest, v1::ListMailRequest, v1::DeadMailRequest, v1::WatchMailRequest,
               v1::ListAgentsRequest, v1::WaitAgentRequest, v1::BriefAgentRequest,
-              v1::TrackRecordRequest, v1::ReplayRequest, v1::ForkRequest, v1::QueuesRequest>;
+              v1::TrackRecordRequest, v1::ReplayRequest, v1::ForkRequest, v1::QueuesRequest,
+              v1::ListTeamsRequest, v1::GetTeamRequest, v1::SpendingRequest, v1::ListTokensRequest,
+              v1::ListWorkflowsRequest, v1::ListSchedulesRequest, v1::SetScheduleRequest>;
 
 /// These of the operating layer go to a stream's editor, or to the node that has that editor.
 template <class Request>
@@ -27,6 +30,12 @@ inline constexpr bool operates =
               v1::RedeliverMailRequest, v1::StartAgentRequest, v1::StopAgentRequest,
               v1::ReportAgentRequest, v1::WitnessRequest, v1::PromptAgentRequest, v1::ScreenRequest,
               v1::SetReviewsRequest, v1::AttendRequest>;
+
+template <class Request>
+inline constexpr bool changes_the_team =
+    is_one_of<Request, v1::CreateTeamRequest, v1::ApplyPolicyRequest, v1::SetShareRequest,
+              v1::IssueTokenRequest, v1::RevokeTokenRequest, v1::PublishRequest,
+              v1::SetScheduleRequest, v1::RemoveScheduleRequest, v1::NoteRequest>;
 
 /// The partition whose owner must serve a request. With none, any node can.
 template <class Request>
@@ -40,6 +49,8 @@ std::optional<std::uint32_t> partition_for(const call& from, const Request& requ
   } else if constexpr (std::is_same_v<Request, v1::DecideRequest>) {
     return from.node().owned.partition_of(
         {from.team, std::string(run::run_asking(request.question()))});
+  } else if constexpr (changes_the_team<Request>) {
+    return from.node().owned.partition_of({from.team, std::string(run::team_stream)});
   } else if constexpr (operates<Request>) {
     return from.node().owned.partition_of({from.team, stream_changed_by(from, request)});
   } else if constexpr (std::is_same_v<Request, v1::AddIdeaRequest>) {
@@ -49,8 +60,8 @@ std::optional<std::uint32_t> partition_for(const call& from, const Request& requ
   } else if constexpr (is_one_of<Request, v1::WorkersRequest, v1::ClaimRequest, v1::CompleteRequest,
                                  v1::HeartbeatRequest, v1::ReleaseRequest, v1::ProgressRequest,
                                  v1::OutputRequest>) {
-    // The node that hears from a team's workers also holds their live output.
-    return from.node().owned.dispatch_partition(from.team);
+    // The node that hears from the workers also holds their live output.
+    return from.node().owned.dispatch_partition();
   }
   return std::nullopt;
 }

@@ -28,8 +28,7 @@ void describe_task(const v1::TaskRow& row, v1::Run::Task& task) {
 /// Only the node that hears from the workers knows which are about, and what they last printed. If
 /// it cannot say, the run is shown without that.
 void ask_dispatching_node(const call& from, v1::Run run, reply<v1::Run> done) {
-  result<actors::route> way =
-      from.node().owned.route_to(from.node().owned.dispatch_partition(from.team));
+  result<actors::route> way = from.node().owned.route_to(from.node().owned.dispatch_partition());
   if (!way || from.forwarded) {
     done(std::move(run));
     return;
@@ -42,8 +41,8 @@ void ask_dispatching_node(const call& from, v1::Run run, reply<v1::Run> done) {
     done(there && there->run().sequence() >= run.sequence() ? std::move(*there->mutable_run())
                                                             : std::move(run));
   };
-  from.server->peers().call<v1::GetResponse>(*std::move(way), request, std::chrono::seconds(1),
-                                             std::move(merge));
+  from.server->peers().call<v1::GetResponse>(*std::move(way), from.team, request,
+                                             std::chrono::seconds(1), std::move(merge));
 }
 
 void drop_artifacts(v1::Payload& payload) {
@@ -106,6 +105,9 @@ v1::Run summarize(const run::state& state) {
   *run.mutable_unconfirmed() = place.end().unconfirmed();
   if (origin.has_fork()) *run.mutable_fork() = origin.fork();
   run.set_ended_us(place.ended_us());
+  run.set_priority(origin.terms().priority());
+  run.set_named(origin.named());
+  *run.mutable_editors() = place.editors();
   run.set_erased(place.erased());
   if (run.erased()) drop_artifacts(run);
   return run;
@@ -136,7 +138,7 @@ void describe(const call& from, const run::state& state, reply<v1::Run> done) {
     done(std::move(run));
     return;
   }
-  if (!from.node().owned.dispatches_for(from.team)) {
+  if (!from.node().owned.dispatches()) {
     ask_dispatching_node(from, std::move(run), std::move(done));
     return;
   }

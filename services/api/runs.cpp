@@ -2,8 +2,10 @@
 #include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "services/api/call.hpp"
+#include "services/api/identity.hpp"
 #include "services/api/operations.hpp"
 #include "services/api/run_view.hpp"
+#include "services/api/teams.hpp"
 #include "services/protocol/workers.hpp"
 
 namespace stet::api {
@@ -69,10 +71,12 @@ std::string id_for(const call& from, const Request& request) {
 
 /// A start, with only what the request says of the run's worker.
 template <class Request>
-result<run::start> start_for_worker(const Request& request) {
+result<run::start> start_for_worker(const call& from, const Request& request) {
+  STET_TRY(check_has_runs(from));
   run::start asked{.own_worker = request.own_worker(),
                    .tended = request.own_worker() || request.works()};
   if (!asked.tended) return asked;
+  STET_TRY(check_serves(from, team::every_queue));
   v1::Worker& caller = asked.caller.emplace();
   *caller.mutable_offers() = request.offers();
   *caller.mutable_labels() = request.labels();
@@ -88,8 +92,13 @@ std::string tree_or_empty(const std::string& digest) {
 
 v1::Actor actor_of(const call& from) {
   if (from.agent) return run::actor(v1::Actor::KIND_AGENT, from.agent->address());
-  return from.task ? run::actor(v1::Actor::KIND_TASK, from.task->task())
-                   : run::actor(v1::Actor::KIND_USER, "local");
+  if (from.task) return run::actor(v1::Actor::KIND_TASK, from.task->task());
+  if (!from.badge)
+    return run::actor(v1::Actor::KIND_USER,
+                      from.on_behalf_of.empty() ? "local" : from.on_behalf_of);
+  v1::Actor user = run::actor(v1::Actor::KIND_USER, from.badge->principal);
+  *user.mutable_rights() = from.badge->rights;
+  return user;
 }
 
 std::string run_id_for(const call& from, const v1::StartRequest& request) {
@@ -102,12 +111,13 @@ std::string run_id_for(const call& from, const v1::ForkRequest& request) {
 status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   if (request.workflow_case() == v1::StartRequest::WORKFLOW_NOT_SET) {
-    return invalid("give the workflow, as `definition` or `definition_digest`");
+    return invalid("give the workflow, as `definition`, `definition_digest` or `named`");
   }
   const std::string id = run_id_for(from, request);
   STET_TRY(check_own_id(id));
 
-  run::start asked = STET_TRY(start_for_worker(request));
+  run::start asked = STET_TRY(start_for_worker(from, request));
+  asked.terms.set_priority(request.priority());
   asked.definition = request.definition_digest();
   asked.input = STET_TRY(json_field(from, "input_json", request.input_json()));
   asked.base = tree_or_empty(request.base());
@@ -117,12 +127,29 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
   if (request.has_definition()) definition = std::move(*request.mutable_definition());
   auto await = [from, id, wait_ms = request.wait_ms()](const actors::answer&,
                                                        reply<v1::StartResponse> next) {
+    from.give_way();
     answer_with_run(from, id, only_the_end, wait_ms, std::move(next));
   };
-  from.engine->start_run({from.team, id}, {std::move(asked), actor_of(from), request.request_id()},
-                         std::move(definition),
-                         then<actors::answer>(std::move(done), std::move(await)),
-                         std::bind_front(find_workers, from));
+  auto start = [from, id, request_id = request.request_id()](run::start ready,
+                                                             std::optional<v1::Definition> given,
+                                                             reply<actors::answer> next) {
+    from.engine->start_run({from.team, id}, {std::move(ready), actor_of(from), request_id},
+                           std::move(given), std::move(next), std::bind_front(find_workers, from));
+  };
+  reply<actors::answer> started = then<actors::answer>(std::move(done), std::move(await));
+  if (!request.has_named()) {
+    start(std::move(asked), std::move(definition), std::move(started));
+    return {};
+  }
+  auto start_named = [start, asked = std::move(asked)](const v1::NamedWorkflow& found,
+                                                       reply<actors::answer> next) mutable {
+    asked.definition = found.definition();
+    asked.files = found.files();
+    asked.named = cat(found.name(), "@", found.version());
+    start(std::move(asked), std::nullopt, std::move(next));
+  };
+  find_in_catalog(from, request.named(),
+                  then<v1::NamedWorkflow>(std::move(started), std::move(start_named)));
   return {};
 }
 
@@ -131,7 +158,8 @@ status serve(const call& from, const v1::ForkRequest& request, reply<v1::ForkRes
   STET_TRY(check_run_id(request.source()));
   const std::string id = run_id_for(from, request);
   STET_TRY(check_own_id(id));
-  run::command asked{STET_TRY(start_for_worker(request)), actor_of(from), request.request_id()};
+  run::command asked{STET_TRY(start_for_worker(from, request)), actor_of(from),
+                     request.request_id()};
   auto describe = [from, id](const actors::answer& /*given*/, reply<v1::ForkResponse> next) {
     answer_with_run(from, id, 0, 0, std::move(next));
   };

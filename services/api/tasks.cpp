@@ -1,12 +1,14 @@
 #include "base/text.hpp"
 #include "services/api/call.hpp"
+#include "services/api/identity.hpp"
 #include "services/api/peer_client.hpp"
 #include "services/protocol/workers.hpp"
 
 namespace stet::api {
 namespace {
 
-status check_worker(const v1::Worker& worker, bool claims) {
+/// It also gives the worker the name that it has in the log.
+status admit_worker(const call& from, v1::Worker& worker, bool claims) {
   if (!workflow::is_name(worker.id())) {
     return invalid("`worker.id` must be 1 to 128 letters, digits, `_`, `-` or `.`");
   }
@@ -14,12 +16,43 @@ status check_worker(const v1::Worker& worker, bool claims) {
   if (claims && worker.queues().empty() == worker.run().empty()) {
     return invalid("a worker serves either `queues` or one `run`; give one of them");
   }
-  return check_offer(worker);
+  STET_TRY(check_offer(worker));
+  if (!worker.run().empty()) STET_TRY(check_has_runs(from));
+  if (!worker.run().empty()) STET_TRY(check_serves(from, team::every_queue));
+  for (const std::string& queue : worker.queues()) STET_TRY(check_serves(from, queue));
+  // The owner's workers have no principal, but in the pool they need its mark.
+  const std::string principal = from.badge                         ? from.badge->principal
+                                : from.team == team::of_the_server ? "local"
+                                                                   : "";
+  worker.set_id(team::worker_name(from.team, principal, worker.id()));
+  return {};
+}
+
+/// Only a worker of the common pool may name a team, and it must.
+status admit_attempt(const call& from, v1::AttemptId& attempt) {
+  if (from.team != team::of_the_server) {
+    attempt.clear_team();
+    return {};
+  }
+  if (attempt.team() != team::of_the_server && from.node().teams.find(attempt.team())) return {};
+  return invalid(
+      "a worker of the common pool must send each `attempt` back whole, with its `team`");
+}
+
+const std::string& team_of(const call& from, const v1::AttemptId& attempt) {
+  return attempt.team().empty() ? from.team : attempt.team();
+}
+
+std::function<bool()> barring(const call& from) {
+  if (!from.badge) return {};
+  return [from] { return !check_again(from); };
 }
 
 void add_tokens(const call& from, google::protobuf::RepeatedPtrField<v1::Assignment>& assignments) {
   for (v1::Assignment& each : assignments) {
-    each.set_token(from.server->tokens().issue(from.team, each.attempt()));
+    v1::AttemptId own = each.attempt();
+    own.clear_team();
+    each.set_token(from.server->sealing().issue(team_of(from, each.attempt()), own));
   }
 }
 
@@ -27,7 +60,7 @@ void add_tokens(const call& from, google::protobuf::RepeatedPtrField<v1::Assignm
 
 status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  STET_TRY(check_worker(request.worker(), true));
+  STET_TRY(admit_worker(from, *request.mutable_worker(), true));
   auto answer = [from](actors::assignments won, reply<v1::ClaimResponse> next) {
     v1::ClaimResponse response;
     for (v1::Assignment& each : won) response.add_assignments()->Swap(&each);
@@ -35,19 +68,21 @@ status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse
     next(std::move(response));
   };
   from.engine->claim({from.team, std::move(request), from.gone,
-                      then<actors::assignments>(std::move(done), std::move(answer))});
+                      then<actors::assignments>(std::move(done), std::move(answer)),
+                      barring(from)});
   return {};
 }
 
 status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteResponse>& done) {
-  STET_TRY(check_worker(request.worker(), request.claim_slots() > 0));
+  STET_TRY(admit_worker(from, *request.mutable_worker(), request.claim_slots() > 0));
   if (request.claim_slots() > 0) STET_TRY(check_request_id(request.claim_request_id()));
   std::vector<std::pair<int, fs::path>> spools;
   for (int at = 0; at < request.results_size(); ++at) {
-    const v1::Result& each = request.results(at);
+    v1::Result& each = *request.mutable_results(at);
+    STET_TRY(admit_attempt(from, *each.mutable_attempt()));
     STET_TRY(check_run_id(each.attempt().run()));
     if (!each.has_transcript()) continue;
-    if (auto file = from.server->live().forget(from.team, each.attempt()))
+    if (auto file = from.server->live().forget(team_of(from, each.attempt()), each.attempt()))
       spools.emplace_back(at, *file);
   }
   auto answer = [from, spools](v1::CompleteResponse response, reply<v1::CompleteResponse> next) {
@@ -64,14 +99,15 @@ status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteRe
 }
 
 status serve(const call& from, v1::HeartbeatRequest request, reply<v1::HeartbeatResponse>& done) {
-  STET_TRY(check_worker(request.worker(), false));
+  STET_TRY(admit_worker(from, *request.mutable_worker(), false));
+  for (v1::AttemptId& each : *request.mutable_attempts()) STET_TRY(admit_attempt(from, each));
   from.engine->heartbeat({from.team, std::move(request), from.gone, std::move(done)});
   return {};
 }
 
 status serve(const call& from, v1::ReleaseRequest request, reply<v1::ReleaseResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  STET_TRY(check_worker(request.worker(), false));
+  STET_TRY(admit_worker(from, *request.mutable_worker(), false));
   auto answer = [done = std::move(done)](const status& released) mutable {
     done(released ? result<v1::ReleaseResponse>(v1::ReleaseResponse()) : released.failure());
   };
@@ -81,14 +117,14 @@ status serve(const call& from, v1::ReleaseRequest request, reply<v1::ReleaseResp
 
 void find_workers(const call& from, reply<std::vector<v1::Worker>> done) {
   const actors::ownership& owned = from.node().owned;
-  if (owned.dispatches_for(from.team)) {
+  if (owned.dispatches()) {
     from.engine->find_workers(from.team, std::move(done));
-  } else if (result<actors::route> way = owned.route_to(owned.dispatch_partition(from.team))) {
+  } else if (result<actors::route> way = owned.route_to(owned.dispatch_partition())) {
     auto unwrap = [](const v1::WorkersResponse& there, auto next) {
       next(std::vector(there.workers().begin(), there.workers().end()));
     };
     from.server->peers().call<v1::WorkersResponse>(
-        *std::move(way), v1::WorkersRequest(), std::chrono::seconds(10),
+        *std::move(way), from.team, v1::WorkersRequest(), std::chrono::seconds(10),
         then<v1::WorkersResponse>(std::move(done), unwrap));
   } else {
     done(way.failure());
@@ -107,8 +143,18 @@ status serve(const call& from, const v1::WorkersRequest& /*request*/,
 }
 
 result<v1::ProgressResponse> serve(const call& from, const v1::ProgressRequest& request) {
+  v1::AttemptId attempt = request.attempt();
+  STET_TRY(admit_attempt(from, attempt));
+  const std::string& team = team_of(from, attempt);
+  if (from.badge) {
+    const run::state state = STET_TRY(from.node().views.load({team, attempt.run()})).state;
+    if (team::principal_of_worker(state.tasks[attempt.task()].attempt().worker()) !=
+        team::principal_of_worker(team::worker_name(from.team, from.badge->principal, "")))
+      return fail(errc::failed_precondition, "no worker of `", from.badge->principal,
+                  "` holds that attempt");
+  }
   v1::ProgressResponse response;
-  response.set_size(STET_TRY(from.server->live().append(from.team, request)));
+  response.set_size(STET_TRY(from.server->live().append(team, request)));
   return response;
 }
 

@@ -2,18 +2,18 @@
 
 #include <optional>
 
-#include "services/api/http_server.hpp"
+#include "core/value/value.hpp"
+#include "services/api/http.hpp"
 
 /// What a browser gets, and what it may not do.
 namespace stet::api {
 
-/// One of the console's files, if the path is that of one.
-std::optional<http_response> console_page(std::string_view path);
+/// One of the console's files, if the path is that of one. `sign_in` lists the issuers that it may
+/// sign in with, and is null where it need not.
+std::optional<http_response> console_page(std::string_view path, const value& sign_in = {});
 
-/// Refuses a call that some other page has had a browser make.
+/// Refuses a call that some other page has had a browser make. A server that asks for tokens has no
+/// need, since no other page has one.
 status check_browser(const http_request& request);
-
-/// A Connect error. By default its status follows from its code.
-http_response refusal(const error& why, int http_status = 0);
 
 }  // namespace stet::api

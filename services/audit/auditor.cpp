@@ -18,6 +18,8 @@ constexpr std::uint32_t newest_format = 1;
 struct birth {
   std::string definition;
   std::string base;
+  std::string effects;
+  std::string editors;
 };
 
 status check_link(const history& events, std::size_t at, const std::string& run) {
@@ -30,7 +32,7 @@ status check_link(const history& events, std::size_t at, const std::string& run)
     return fail(errc::unimplemented, "event ", at + 1, " of `", run,
                 "` is of a newer Stet; upgrade this one");
   if (event.sequence() != at + 1 || event.stream() != run::stream_of(run) ||
-      event.team() != before.team() || event.has_run_started() != (at == 0))
+      event.has_run_started() != (at == 0))
     return invalid("it does not belong at this place of this run");
   if (event.time_us() < before.time_us()) return invalid("it is earlier than the event before it");
   if (at > 0 && before.inherited_from() != event.inherited_from() && !event.has_run_forked())
@@ -95,6 +97,10 @@ class auditor::review {
     if (const v1::RunStarted& started = event().run_started();
         born && (started.definition() != born->definition || started.base() != born->base))
       return invalid("its parent started it with another workflow, or on another subject");
+    if (const v1::RunStarted& started = event().run_started();
+        born && (join(started.terms().effects()) != born->effects ||
+                 join(started.lineage().editors()) != born->editors))
+      return invalid("its parent started it with other allowed effects, or other editors");
     for (; at_ < events_.size(); ++at_) STET_TRY(check_event());
     at_ = events_.size() - 1;
     if (due_.empty() || is_cut() || !event().inherited_from().empty()) return {};
@@ -213,7 +219,8 @@ class auditor::review {
     child.kin_.failures.emplace(started.failures().begin(), started.failures().end());
     STET_TRY(child.carry_out(
         birth{digest_of(formats::definition_of_child(own, started.file()).SerializeAsString()),
-              subject.mended().empty() ? subject.digest() : subject.mended()}));
+              subject.mended().empty() ? subject.digest() : subject.mended(),
+              join(state().origin->terms().effects()), join(started.lineage().editors())}));
     if (found_.first_fault) return invalid("its child does not hold");
     if (!is_erased_ && !child.is_erased_) STET_TRY(check_input(started, child));
     if (!child.state().ended()) return {};
@@ -222,6 +229,7 @@ class auditor::review {
     report.mutable_work()->set_run(started.run());
     report.mutable_work()->set_base(child.state().origin->base());
     report.mutable_work()->set_subject(child.state().place->subject().digest());
+    *report.mutable_work()->mutable_editors() = child.state().place->editors();
     return {};
   }
 

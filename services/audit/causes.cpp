@@ -102,7 +102,8 @@ class inquiry {
     run_.go_by(STET_TRY(books_.workflow(started.definition())));
     const run::start asked{.definition = started.definition(),
                            .input = STET_TRY(run_.open(started.input())),
-                           .base = started.base()};
+                           .base = started.base(),
+                           .terms = started.terms()};
     return [asked,
             failures = others_.failures.value_or(inherited_failures())](run::draft& to) -> status {
       STET_TRY(run::on(to, asked));
@@ -113,10 +114,11 @@ class inquiry {
 
   result<rule> rule_for(const v1::RunForked& forked) {
     const v1::RunStarted& origin = forked.origin();
-    return asking(run::fork{origin.fork(),
-                            {.definition = origin.definition(), .files = origin.files()},
-                            STET_TRY(books_.workflow(origin.definition())),
-                            inherited_failures()});
+    return asking(run::fork{
+        origin.fork(),
+        {.definition = origin.definition(), .files = origin.files(), .terms = origin.terms()},
+        STET_TRY(books_.workflow(origin.definition())),
+        inherited_failures()});
   }
 
   result<rule> rule_for(const v1::AttemptStarted& started) const {

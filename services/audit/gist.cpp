@@ -34,7 +34,7 @@ class gist {
       case v1::Event::kFanBegan: take(event.fan_began()); break;
       case v1::Event::kChildStarted: take(event.child_started()); break;
       case v1::Event::kPlanAdopted: take(event.plan_adopted()); break;
-      case v1::Event::kSubjectChanged: take(event.subject_changed().subject()); break;
+      case v1::Event::kSubjectChanged: take(event.subject_changed()); break;
       case v1::Event::kEvidenceRecorded: take(event.evidence_recorded().evidence()); break;
       case v1::Event::kClaimFailed: take(event.claim_failed().failure()); break;
       case v1::Event::kFlakinessSeen: add("claim", event.flakiness_seen().claim()); break;
@@ -171,6 +171,7 @@ class gist {
     add("child", finished.child().run());
     add("child's base", finished.child().base());
     add("child's subject", finished.child().subject());
+    add("child's editors", join(finished.child().editors()));
     list("evidence", finished.evidence(), &v1::Evidence::name);
     for (const v1::Evidence& each : finished.evidence()) take(each);
   }
@@ -189,12 +190,18 @@ class gist {
     add("run", started.run());
     add("workflow", started.file());
     add("input", started.input());
+    add("editors", join(started.lineage().editors()));
     list("standing failures", started.failures(), &v1::Failure::claim);
   }
 
   void take(const v1::PlanAdopted& adopted) {
     take(adopted.result());
     add("planned tasks", join(adopted.tasks()));
+  }
+
+  void take(const v1::SubjectChanged& changed) {
+    take(changed.subject());
+    add("editor", changed.editor());
   }
 
   void take(const v1::Subject& subject) {

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/terminal.hpp"
+#include "services/protocol/version.hpp"
 
 namespace stet::cli {
 namespace {
@@ -17,7 +18,7 @@ constexpr const char* epilogue = R"(
 class grammar {
  public:
   grammar() {
-    app_.set_version_flag("--version", "stet " STET_VERSION);
+    app_.set_version_flag("--version", cat("stet ", version()));
     app_.require_subcommand(1);
     add_running();
     add_people();
@@ -30,6 +31,9 @@ class grammar {
     add_subjects();
     add_history();
     add_checking();
+    add_teams();
+    add_catalog();
+    add_serving();
     add_operating();
     app_.footer(epilogue);
   }
@@ -50,7 +54,28 @@ class grammar {
     }
   }
 
+  outline whole() const { return outline_of(app_); }
+
  private:
+  static outline outline_of(const CLI::App& command) {
+    outline made{command.get_name(), command.get_description(), command.get_group()};
+    for (const CLI::Option* each : command.get_options()) {
+      if (each->get_group().empty()) continue;
+      outline::argument& own = made.arguments.emplace_back();
+      for (const std::string& name : each->get_snames()) own.flags.push_back("-" + name);
+      for (const std::string& name : each->get_lnames()) own.flags.push_back("--" + name);
+      own.kind = own.flags.empty()            ? each->get_name()
+                 : each->get_type_size() == 0 ? ""
+                                              : each->get_type_name();
+      own.purpose = each->get_description();
+      own.is_required = each->get_required();
+    }
+    for (const CLI::App* each : command.get_subcommands({})) {
+      if (!each->get_group().empty()) made.commands.push_back(outline_of(*each));
+    }
+    return made;
+  }
+
   std::string describe(const CLI::ParseError& mistake, const std::string& first) const {
     if (!app_.get_subcommands().empty()) {
       const CLI::App& named = *app_.get_subcommands().front();
@@ -83,6 +108,8 @@ class grammar {
     text(made, "--server", "URL", set_.server,
          "A shared server, or several nodes with commas between (or STET_SERVER)")
         ->join(',');
+    text(made, "--team", "NAME", set_.team,
+         "The team, if the token leaves that open (or STET_TEAM)");
     return made;
   }
 
@@ -116,6 +143,32 @@ class grammar {
     of.add_option_function<std::string>(name, take, help)->type_name("N");
   }
 
+  static void priority(CLI::App& of, const char* name, std::int32_t& into, const char* help) {
+    const auto take = [&into, name](const std::string& written) {
+      const auto number = number_in<std::int32_t>(written);
+      if (!number) throw CLI::ValidationError(cat(name, " takes a whole number"));
+      into = *number;
+    };
+    of.add_option_function<std::string>(name, take, help)->type_name("N");
+  }
+
+  static CLI::Option* words(CLI::App& of, const char* name, const char* kind,
+                            std::vector<std::string>& into, const char* help) {
+    return texts(of, name, kind, into, help)->delimiter(',')->allow_extra_args(false);
+  }
+
+  void add_log_format(CLI::App& to) {
+    text(to, "--log-format", "F", set_.log_format, "text, or json for an object a line (text)")
+        ->check(CLI::IsMember({"text", "json"}).description(""));
+  }
+
+  void add_input_flags(CLI::App& to) {
+    texts(to, "-i,--input", "NAME=VALUE", set_.inputs, "An input, read as its schema's type")
+        ->allow_extra_args(false);
+    text(to, "--inputs", "FILE", set_.inputs_file, "Inputs, in JSON or YAML");
+    priority(to, "--priority", set_.run_priority, "In a queue, the highest goes first (0)");
+  }
+
   void add_worker_flags(CLI::App& to) {
     number(to, "--slots", set_.slots, 1000, "How many tasks to run at once (8)");
     texts(to, "--pass-env", "NAME", set_.passed_env,
@@ -140,10 +193,13 @@ class grammar {
   }
 
   void add_start_flags(CLI::App& run) {
-    text(run, "FILE", "", set_.file, "The workflow file")->required();
-    texts(run, "-i,--input", "NAME=VALUE", set_.inputs, "An input, read as its schema's type")
-        ->allow_extra_args(false);
-    text(run, "--inputs", "FILE", set_.inputs_file, "Inputs, in JSON or YAML");
+    CLI::Option* file =
+        text(run, "FILE", "", set_.file, "The workflow file")->required(run.get_name() != "run");
+    if (run.get_name() == "run")
+      text(run, "--workflow", "NAME[@N]", set_.workflow,
+           "One that the team has published, in place of a file")
+          ->excludes(file);
+    add_input_flags(run);
     text(run, "--workspace", "DIR", set_.workspace,
          "The folder to start from, in place of the workflow's");
     text(run, "--id", "ID", set_.run, "The run's id; the same request again attaches to it");
@@ -220,15 +276,7 @@ class grammar {
          "One line; an open idea with the same title is merged with it")
         ->required();
     text(offer, "--body", "TEXT", set_.body, "What else there is to say");
-    const auto take_priority = [this](const std::string& written) {
-      const auto number = number_in<std::int32_t>(written);
-      if (!number) throw CLI::ValidationError("--priority takes a whole number");
-      set_.priority = *number;
-    };
-    offer
-        .add_option_function<std::string>("--priority", take_priority,
-                                          "The highest comes first (0)")
-        ->type_name("N");
+    priority(offer, "--priority", set_.priority, "The highest comes first (0)");
     text(offer, "--run", "RUN", set_.run, "Offer it to this open run");
 
     CLI::App& list = add(idea, "list", "List ideas, the best open ones first", idea_list_command);
@@ -257,13 +305,9 @@ class grammar {
     text(start, "NAME", "", set_.agent, "Its name, which is its address")->required();
     texts(start, "COMMAND", "", set_.program, "After `--`, its program and the arguments")
         ->required();
-    texts(start, "--talk", "OTHER", set_.talk,
-          "An agent, or RUN/ROLE, that it may exchange mail with")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    texts(start, "--queue", "NAME", set_.queues, "A queue whose `external` tasks it does")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    words(start, "--talk", "OTHER", set_.talk,
+          "An agent, or RUN/ROLE, that it may exchange mail with");
+    words(start, "--queue", "NAME", set_.queues, "A queue whose `external` tasks it does");
     text(start, "--instructions", "TEXT", set_.instructions,
          "Its role, which every briefing repeats");
     text(start, "--model", "NAME", set_.model, "Its model, for the track record");
@@ -289,10 +333,8 @@ class grammar {
 
     CLI::App& wait = add_on_agent(
         agent, "wait", "Wait for a state of this incarnation, in this turn", agent_wait_command);
-    texts(wait, "--for", "STATE", set_.states,
-          "working, blocked, idle, done or unknown (the middle three)")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    words(wait, "--for", "STATE", set_.states,
+          "working, blocked, idle, done or unknown (the middle three)");
     number(wait, "--turn", set_.turn, INT32_MAX, "Another turn");
     number(wait, "--incarnation", set_.incarnation, INT32_MAX, "Only if it is still this one");
     text(wait, "--timeout", "TIME", set_.timeout, "Give up after this long");
@@ -421,7 +463,8 @@ class grammar {
     text(history, "FILE|RUN", "", set_.file, "A workflow file, or a run, that has the contract")
         ->required();
     number(history, "--limit", set_.limit, INT32_MAX, "At most this many runs (20)");
-    add_on_run("log", "Print the events of a run, or of @AGENT, +ideas or +track", log_command)
+    add_on_run("log", "Print the events of a run, or of @AGENT, +ideas, +track or +team",
+               log_command)
         .add_flag("-f,--follow", set_.follow, "Go on until the run ends");
 
     CLI::App& output =
@@ -556,12 +599,112 @@ class grammar {
         ->required();
   }
 
-  void add_operating() {
+  void add_teams() {
+    group_ = "Share a server";
+    CLI::App& team = add_family("team", "Make teams, and set or show a team's policy");
+    CLI::App& create = add(team, "create", "Make a team, and print its first administrator's token",
+                           team_create_command);
+    text(create, "NAME", "", set_.name, "Its name; `stet` is that of the server's administrators")
+        ->required();
+    text(create, "--admin", "PRINCIPAL", set_.principal, "Its first administrator")->required();
+    text(create, "--expires", "TIME", set_.expires, "How long the token lasts (90d)");
+    add(team, "list", "List the server's teams", team_list_command);
+    add(team, "show", "Print the team's policy", team_show_command);
+    CLI::App& apply = add(team, "apply", "Replace the team's policy", team_apply_command);
+    text(apply, "FILE", "", set_.file, "The policy file")->required();
+    apply.add_flag("--dry-run", set_.dry_run, "Only check the file");
+    CLI::App& share =
+        add(team, "share", "Set the most that a team's queue may claim of the common pool",
+            team_share_command);
+    text(share, "NAME", "", set_.name, "The team")->required();
+    text(share, "MOST", "", set_.share, "The largest `share`, or 0 for none (10)")->required();
+    add(team, "webhooks", "List the team's webhooks, with their secrets and faults",
+        team_webhooks_command);
+
+    CLI::App& token = add_family("token", "Make, list or revoke the team's tokens");
+    CLI::App& issue =
+        add(token, "create", "Print a new token, which no server stores", token_create_command);
+    text(issue, "PRINCIPAL", "", set_.principal, "A member, or any name for a worker")->required();
+    words(issue, "--may", "PERMISSION", set_.permissions,
+          "Only these of view, operate, approve, administer, amend and waive");
+    words(issue, "--queue", "NAME", set_.queues,
+          "A queue that it may work for, or '*'; alone, this makes a worker's token");
+    text(issue, "--expires", "TIME", set_.expires, "How long it lasts (90d)");
+    add(token, "list", "List the tokens that are in force", token_list_command);
+    CLI::App& revoke = add(token, "revoke", "End a token on every node", token_revoke_command);
+    text(revoke, "ID", "", set_.id, "Its id, or the token itself")->required();
+    add_reason(revoke, false);
+
+    add("whoami", "Say whom the server takes you for, and what you may do", whoami_command);
+    CLI::App& spend =
+        add("spend", "Show what has been spent, by team, workflow and model", spend_command);
+    text(spend, "--since", "TIME", set_.since,
+         "From that day on, in UTC, such as 7d or 2030-01-31 (this month)");
+    text(spend, "--until", "TIME", set_.until, "Up to and with that day");
+    words(spend, "--by", "WHAT", set_.groupings, "Only by these of team, workflow and model");
+    spend.add_flag("--all", set_.all, "Of all teams, for an administrator of the server");
+  }
+
+  void add_catalog() {
+    CLI::App& workflow = add_family("workflow", "Keep named, versioned workflows on the server");
+    CLI::App& publish = add(workflow, "publish", "Store a workflow as the next version of its name",
+                            workflow_publish_command);
+    text(publish, "FILE", "", set_.file, "The workflow file")->required();
+    text(publish, "--name", "NAME", set_.name, "In place of the workflow's own");
+    text(add(workflow, "list", "List the latest of each, or the versions of one",
+             workflow_list_command),
+         "NAME", "", set_.workflow, "A workflow's name");
+    text(add(workflow, "show", "Print one as it was written", workflow_show_command), "NAME", "",
+         set_.workflow, "NAME, or NAME@VERSION")
+        ->required();
+
+    CLI::App& schedule = add_family("schedule", "Start a published workflow at set times");
+    CLI::App& set = add(schedule, "set", "Make or replace a schedule", schedule_set_command);
+    text(set, "NAME", "", set_.name, "Its name, which begins the ids of its runs")->required();
+    text(set, "--workflow", "NAME[@N]", set_.workflow, "With no version, the latest at each firing")
+        ->required();
+    text(set, "--cron", "TIMES", set_.cron,
+         "Minute, hour, day, month and weekday, such as '30 2 * * mon-fri'")
+        ->required();
+    text(set, "--zone", "ZONE", set_.zone, "Such as Europe/Paris (UTC)");
+    text(set, "--overlap", "RULE", set_.overlap,
+         "If its last run is open: skip, wait, replace or allow (skip)");
+    text(set, "--workspace", "DIR", set_.workspace,
+         "A folder that each run starts from, as it is now");
+    add_input_flags(set);
+    add(schedule, "list", "List schedules, with their next and last firing", schedule_list_command);
+    text(add(schedule, "remove", "Remove one; its runs go on", schedule_remove_command), "NAME", "",
+         set_.name, "Its name")
+        ->required();
+  }
+
+  void add_serving() {
     group_ = "Operate";
     CLI::App& serve = add_offline(app_, "serve", "Run the server in the foreground", serve_command);
-    text(serve, "--listen", "HOST:PORT", set_.listen, "Also serve TCP, on a loopback address");
-    serve.add_flag("--no-auth", set_.no_auth,
-                   "Let everyone on this machine call it; --listen needs this");
+    server::network_flags& network = set_.network;
+    text(serve, "--listen", "HOST:PORT", network.listen, "Also serve TCP, to callers with a token");
+    serve.add_flag("--no-auth", network.no_auth,
+                   "For trials on loopback: take every caller for the owner");
+    text(serve, "--tls-cert", "FILE", network.tls_cert,
+         "Its certificate chain, which it reads again when that changes");
+    text(serve, "--tls-key", "FILE", network.tls_key, "That certificate's key");
+    text(serve, "--tls-ca", "FILE", network.tls_ca,
+         "The authority of the other nodes' certificates (the system's)");
+    serve
+        .add_flag("--no-tls", network.no_tls,
+                  "Beyond loopback with no TLS, where something else encrypts")
+        ->excludes("--tls-cert");
+    text(serve, "--oidc", "FILE", network.oidc, "The OpenID Connect issuers whose JWTs it takes");
+    words(serve, "--webhook-allow", "URL", network.webhook_roots,
+          "Teams' webhooks may lie under this (or STET_WEBHOOK_ALLOW)");
+    text(serve, "--metrics", "HOST:PORT", network.metrics,
+         "Serve /metrics, /ready and /live there, with no token or TLS");
+    text(serve, "--otlp", "URL", network.otlp,
+         "An OpenTelemetry collector for runs' traces (or STET_OTLP)");
+    add_log_format(serve);
+    text(serve, "--advertise", "URL", network.advertise, "By which other nodes reach this one");
+    text(serve, "--cluster-key", "FILE", network.cluster_key,
+         "A secret that all nodes have, and nobody else");
     text(serve, "--artifacts", "DIR|URL", set_.artifacts,
          "The artifact store, a folder or s3://BUCKET/PREFIX, in place of the one in STET_HOME");
     text(serve, "--kafka", "BROKERS", set_.kafka.brokers,
@@ -573,7 +716,9 @@ class grammar {
          "librdkafka's settings, a NAME=VALUE a line (or STET_KAFKA_CONFIG)");
     texts(serve, "--kafka-option", "NAME=VALUE", set_.kafka.options, "One such setting")
         ->allow_extra_args(false);
+  }
 
+  void add_operating() {
     CLI::App& worker = add("worker", "Serve queues until stopped", worker_command);
     texts(worker, "--queue", "NAME", set_.queues, "The queues; a role's own is named after it")
         ->required();
@@ -581,6 +726,7 @@ class grammar {
 
     text(worker, "--drain", "TIME", set_.drain,
          "How long running tasks may go on after SIGTERM (10m)");
+    add_log_format(worker);
     add("mcp", "Serve an agent over MCP, on standard input and output", mcp_command);
     add("workers", "List the workers that are about, with what they offer", workers_command);
     add("cluster", "Show which node owns which partitions", cluster_command)
@@ -588,6 +734,12 @@ class grammar {
     add("migrate", "Copy all of this home's history to a shared server", migrate_command);
     add("rebuild", "Drop the projections and replay the log", rebuild_command);
     add_offline(app_, "stop", "Stop the local server", stop_command);
+    add("doctor", "Check this machine, and its way to the server", doctor_command);
+    text(add_offline(app_, "completion", "Print the script that completes commands in a shell",
+                     completion_command),
+         "SHELL", "", set_.name, "bash, zsh or fish")
+        ->required();
+    add_offline(app_, "manual", "Print the manual page, in roff", manual_command).group("");
   }
 
   CLI::App app_{"Stet runs agents' work, and accepts it only when evidence proves it.", "stet"};
@@ -597,6 +749,8 @@ class grammar {
 };
 
 }  // namespace
+
+outline outline_of_stet() { return grammar().whole(); }
 
 std::variant<invocation, int> parse_arguments(int count, char** arguments) {
   return grammar().parse(count, arguments);

@@ -114,6 +114,37 @@ result<int> apply_command(const options& given);
 result<int> check_command(const options& given);
 result<int> evidence_read_command(const options& given);
 
+// teams.cpp
+result<int> team_list_command(const options& given);
+result<int> team_show_command(const options& given);
+result<int> team_apply_command(const options& given);
+result<int> team_share_command(const options& given);
+result<int> team_webhooks_command(const options& given);
+result<int> spend_command(const options& given);
+
+// tokens.cpp
+result<int> team_create_command(const options& given);
+result<int> token_create_command(const options& given);
+result<int> token_list_command(const options& given);
+result<int> token_revoke_command(const options& given);
+result<int> whoami_command(const options& given);
+
+// catalog.cpp
+result<int> workflow_publish_command(const options& given);
+result<int> workflow_list_command(const options& given);
+result<int> workflow_show_command(const options& given);
+result<int> schedule_set_command(const options& given);
+result<int> schedule_list_command(const options& given);
+result<int> schedule_remove_command(const options& given);
+
+// doctor.cpp, completion.cpp, manual.cpp
+result<int> doctor_command(const options& given);
+result<int> completion_command(const options& given);
+/// What a shell's completion runs, with the words so far.
+int complete(const std::vector<std::string>& words);
+inline constexpr std::string_view complete_argument = "internal-complete";
+result<int> manual_command(const options& given);
+
 // operating.cpp
 result<int> serve_command(const options& given);
 result<int> worker_command(const options& given);

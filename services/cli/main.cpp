@@ -19,7 +19,7 @@ namespace {
 int report(const error& failure, const options& given) {
   const std::string message = plain(failure.message);
   for (const std::string_view line : split(message, '\n')) {
-    print_progress(cat("stet: ", line, "\n"));
+    given.log_format == "json" ? os::warn(line) : print_progress(cat("stet: ", line, "\n"));
   }
   if (given.json) {
     print_json(value::map{{"error", value::map{{"code", std::string(name_of(failure.code))},
@@ -43,12 +43,16 @@ int run(int count, char** arguments) {
   if (first == terminal::minder::argument && count == 4)
     return run_minder(arguments[2], arguments[3] == std::string_view("resume"));
 
+  if (first == complete_argument) return complete({arguments + 2, arguments + count});
   const auto parsed = parse_arguments(count, arguments);
   if (const int* code = std::get_if<int>(&parsed)) return *code;
   auto [command, given] = std::get<invocation>(parsed);
   for (std::string* text : {&given.title, &given.body, &given.reason, &given.data})
     *text = without_secrets(*text);
-  if (command != serve_command && command != stop_command) resume_agents_after_boot();
+  if (given.log_format == "json") os::log_as_json();
+  if (command != serve_command && command != stop_command && command != manual_command &&
+      command != completion_command)
+    resume_agents_after_boot();
   const result<int> code = command(given);
   return code ? *code : report(code.failure(), given);
 }

@@ -13,6 +13,7 @@
 #include "services/cli/mcp_tools.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/protocol/home.hpp"
+#include "services/protocol/version.hpp"
 
 namespace stet::cli {
 namespace {
@@ -34,7 +35,7 @@ value introduce(const value& asked) {
   return value::map{
       {"protocolVersion", std::ranges::count(versions, version) > 0 ? version : versions.front()},
       {"capabilities", value::map{{"tools", value::map()}}},
-      {"serverInfo", value::map{{"name", "stet"}, {"version", STET_VERSION}}}};
+      {"serverInfo", value::map{{"name", "stet"}, {"version", version()}}}};
 }
 
 class mcp_server {

@@ -6,6 +6,7 @@
 #include "formats/yaml.hpp"
 #include "services/cli/session.hpp"
 #include "services/protocol/embedded.hpp"
+#include "services/protocol/tokens.hpp"
 
 namespace stet::cli {
 namespace {
@@ -87,12 +88,13 @@ value::list as_content(std::string text) {
 result<mcp_tools> mcp_tools::load(const options& given) {
   constexpr std::string_view file = "services/cli/mcp_tools.yaml";
   mcp_tools made(given);
-  if (os::env("STET_TOKEN")) made.own_run_ = valid_utf8(os::env("STET_RUN").value_or(""));
+  const bool is_task = tokens::is_of_a_task(os::env("STET_TOKEN").value_or(""));
+  if (is_task) made.own_run_ = valid_utf8(os::env("STET_RUN").value_or(""));
   const value all = STET_TRY(formats::read_yaml_value(file, embedded_files().at(file), {}));
-  std::ranges::copy_if(
-      all.items_or_none(), std::back_inserter(made.tools_), [&](const value& tool) {
-        return tool[os::env("STET_TOKEN") ? "for_tasks" : "for_people"] != value(false);
-      });
+  std::ranges::copy_if(all.items_or_none(), std::back_inserter(made.tools_),
+                       [&](const value& tool) {
+                         return tool[is_task ? "for_tasks" : "for_people"] != value(false);
+                       });
   return made;
 }
 
@@ -131,6 +133,7 @@ result<value> mcp_tools::carry_out(const value& tool, const value& arguments,
   if (!own_run_.empty() && !tool["properties"]["run"].is_null()) all.emplace("run", own_run_);
   if (tool["waits"] == value(true)) STET_TRY(await_turn(*given_, all, abandoned));
   os::launch command = os::own_program(STET_TRY(words_for(tool, std::move(all))));
+  if (!given_->team.empty()) command.env["STET_TEAM"] = given_->team;
   if (!given_->server.empty()) command.env["STET_SERVER"] = given_->server;
   const os::captured ran = STET_TRY(os::capture(
       std::move(command),

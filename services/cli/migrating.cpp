@@ -4,6 +4,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/operations/address.hpp"
+#include "core/team/rights.hpp"
 #include "os/system.hpp"
 #include "services/audit/archive.hpp"
 #include "services/cli/agent_records.hpp"
@@ -56,7 +57,7 @@ status copy_artifacts(const home& at, client::client& there) {
         cat("The artifacts stay in ", store, ": the server needs that store, or a copy of it.\n"));
     return {};
   }
-  const fs::path team = fs::path(store) / "default";
+  const fs::path team = fs::path(store) / team::by_default;
   if (!os::exists(team)) return {};
   for (const std::string& shard : STET_TRY(os::list_folder(team))) {
     client::parcels parcels;
@@ -122,7 +123,7 @@ void report(const options& given, const tally& done) {
 result<int> migrate_command(const options& given) {
   const client::endpoint server = STET_TRY(server_of(given));
   if (server.local() != nullptr) return invalid("name the server to migrate to, with --server");
-  const client::endpoint local = STET_TRY(client::endpoint::make("", "", server.bounds()));
+  const client::endpoint local = STET_TRY(client::endpoint::make("", {}, server.bounds()));
   if (!os::exists(local.local()->log())) {
     return fail(errc::not_found, "there is no history in ", local.local()->root().native(),
                 "; set STET_HOME to the home that has it");

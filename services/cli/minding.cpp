@@ -52,6 +52,7 @@ result<terminal::launch> launch_of(const options& given, const client::endpoint&
                        {},
                        given.like,
                        os::own_environment()};
+  server.caller().write_to(how.env);
   const fs::path folder = STET_TRY(os::full_path(given.folder.empty() ? "." : given.folder));
   if (!is_utf8(cat(folder.native(), join(given.program))))
     return invalid("an agent's command and folder must be UTF-8");
@@ -74,7 +75,7 @@ result<terminal::launch> launch_of(const options& given, const client::endpoint&
   return how;
 }
 
-/// A minder calls with no token, so whoever starts one must be free to.
+/// A minder calls as whoever starts it, which a task or an agent cannot be.
 status check_is_person(client::client& api) {
   STET_TRY(api.call<v1::WorkersResponse>(v1::WorkersRequest()));
   return {};

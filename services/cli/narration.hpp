@@ -18,6 +18,8 @@ struct narrated {
 narrated narrate(const v1::Event& event);
 /// Its part for the events of the operating layer.
 narrated narrate_operation(const v1::Event& event);
+/// And that for a team's own stream.
+narrated narrate_administration(const v1::Event& event);
 
 tone tone_of(v1::Outcome outcome);
 tone tone_of(v1::Verdict verdict);

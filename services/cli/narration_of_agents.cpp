@@ -104,7 +104,7 @@ narrated narrate_operation(const v1::Event& event) {
     case v1::Event::kReviewGiven:
       return {{cat(event.review_given().run(), event.review_given().passed() ? " passes" : " fails",
                    " its second review", because(event.review_given().reason()))}};
-    default: return {{"an event that this Stet does not know; upgrade it", tone::wary}};
+    default: return narrate_administration(event);
   }
 }
 

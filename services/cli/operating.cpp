@@ -1,3 +1,5 @@
+#include <sys/prctl.h>
+
 #include <thread>
 
 #include "base/digest.hpp"
@@ -17,7 +19,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const os::host_and_port default_address{"127.0.0.1", "7838"};
+/// With JSON logs, all that it says is a line of the log.
+void announce(const options& given, const value::map& record, const std::string& text) {
+  given.log_format == "json" && !given.json ? os::log(text) : print_result(given, record, text);
+}
+
+/// A task that runs as the same user could otherwise read the worker's token, from its memory or
+/// from what its keeper inherits.
+void hide_token() {
+  ::unsetenv("STET_TOKEN");
+  ::prctl(PR_SET_DUMPABLE, 0);
+}
 
 /// Takes the first free folder, so that a worker which is started again finds its saved results.
 result<std::unique_ptr<worker::worker>> start_queue_worker(const worker::settings& terms) {
@@ -25,7 +37,9 @@ result<std::unique_ptr<worker::worker>> start_queue_worker(const worker::setting
   const home own = STET_TRY(home::find());
   STET_TRY(os::make_private_folder(own.root()));
   const std::string server =
-      hex(sha256(terms.server.local() != nullptr ? "" : terms.server.url()).substr(0, 4));
+      hex(sha256((terms.server.local() != nullptr ? "" : terms.server.url()) +
+                 terms.server.caller().team)
+              .substr(0, 4));
   for (int number = 1; number <= most_workers; ++number) {
     auto started =
         STET_TRY(worker::worker::start(own.work() / cat("queues-", server, "-", number), terms));
@@ -49,20 +63,15 @@ void drain(worker::worker& working, duration patience) {
 }  // namespace
 
 result<int> serve_command(const options& given) {
-  server::settings terms;
-  if (!given.listen.empty()) terms.listen = STET_TRY(os::parse_host_and_port(given.listen));
-  terms.kafka = server::with_environment(given.kafka);
-  if (!given.kafka.brokers.empty() && !terms.listen) terms.listen = default_address;
-  if (terms.listen && !given.no_auth) {
-    return invalid(
-        "this version of Stet has no authentication, so whoever can reach the port could "
-        "run commands on its workers; pass --no-auth to accept that");
-  }
+  server::settings terms{.network = given.network, .kafka = server::with_environment(given.kafka)};
+  if (!given.kafka.brokers.empty() && given.network.listen.empty())
+    terms.network.listen = "127.0.0.1:7838";
   terms.artifacts = given.artifacts.empty() || is_url(given.artifacts)
                         ? given.artifacts
                         : STET_TRY(os::full_path(given.artifacts)).native();
-  terms.on_ready = [&](const std::string& address) {
-    print_result(given, {{"address", valid_utf8(address)}}, "listening on " + address);
+  terms.on_ready = [&](const std::string& address, const std::string& metrics) {
+    announce(given, {{"address", valid_utf8(address)}, {"metrics", or_null(metrics)}},
+             "listening on " + address);
   };
   STET_TRY(server::run_in_foreground(STET_TRY(home::find()), terms, STET_TRY(configured_limits())));
   return 0;
@@ -75,9 +84,10 @@ result<int> worker_command(const options& given) {
   worker::settings terms = STET_TRY(worker_settings(STET_TRY(server_of(given)), given));
   terms.serves.mutable_queues()->Add(given.queues.begin(), given.queues.end());
   STET_TRY(check_offer(terms.serves));
-  terms.warn = os::log;
+  terms.warn = os::warn;
+  if (!terms.server.caller().token.empty()) hide_token();
   const std::unique_ptr<worker::worker> working = STET_TRY(start_queue_worker(terms));
-  print_result(
+  announce(
       given,
       {{"queues", value::list(given.queues.begin(), given.queues.end())}, {"slots", given.slots}},
       cat("serving ", plain_line(join(given.queues)), " with ", counted(given.slots, "slot")));
@@ -100,9 +110,7 @@ result<int> workers_command(const options& given) {
                     {join(labels), tone::dim}});
     if (given.json) print_json(record_of(each));
   }
-  if (!given.json)
-    rows.size() == 1 ? print_progress("No worker is about.\n")
-                     : print(table_of(rows, palette(STDOUT_FILENO)));
+  print_table(given, rows, "No worker is about.");
   return 0;
 }
 
@@ -154,13 +162,13 @@ result<int> rebuild_command(const options& given) {
 
 result<int> stop_command(const options& given) {
   const client::endpoint server =
-      STET_TRY(client::endpoint::make("", "", STET_TRY(configured_limits())));
+      STET_TRY(client::endpoint::make("", {}, STET_TRY(configured_limits())));
   os::descriptor socket = STET_TRY(client::connect_locally(*server.local(), false, nullptr));
   const bool was_running = static_cast<bool>(socket);
   if (was_running) {
     const pid_t process = os::peer_of(socket.get());
     // With no retry, which would start another. One that does not answer was exiting anyway.
-    best_effort(client::client(server, {.retries_for = {}}, std::move(socket))
+    best_effort(client::client(server, {.retries_for = {}}, client::connection(std::move(socket)))
                     .call<v1::StopResponse>(v1::StopRequest()));
     if (!os::await_exit(process, 1min)) {
       return fail(errc::unavailable, "the server, process ", process, ", has not exited; see ",

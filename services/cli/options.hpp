@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "services/server/flags.hpp"
 #include "services/server/log_choice.hpp"
 
 namespace stet::cli {
@@ -15,6 +16,7 @@ namespace stet::cli {
 struct options {
   bool json = false;
   std::string server;
+  std::string team;
 
   std::string file;
   std::string run;
@@ -39,6 +41,7 @@ struct options {
   std::vector<std::string> inputs;
   std::string inputs_file;
   std::string workspace;
+  std::int32_t run_priority = 0;
   bool detach = false;
   bool work = false;
   /// The worker that `--detach` leaves behind.
@@ -111,9 +114,19 @@ struct options {
   bool dry_run = false;
   bool no_open = false;
 
-  std::string listen;
+  /// Teams, and what they keep on a server.
+  std::string name;
+  std::string principal;
+  std::string cron;
+  std::string zone;
+  std::string overlap;
+  std::string share;
+  std::vector<std::string> permissions;
+  std::vector<std::string> groupings;
+
+  server::network_flags network;
+  std::string log_format;
   std::string artifacts;
-  bool no_auth = false;
   server::kafka_flags kafka;
   bool digest = false;
 };
@@ -125,6 +138,24 @@ struct invocation {
   command run = nullptr;
   options given;
 };
+
+/// What `--help` knows of a command, for completion and the manual page.
+struct outline {
+  struct argument {
+    /// None for one that goes by its place.
+    std::vector<std::string> flags;
+    /// What it takes, such as FILE; empty if it takes nothing.
+    std::string kind;
+    std::string purpose;
+    bool is_required = false;
+  };
+  std::string name;
+  std::string purpose;
+  std::string group;
+  std::vector<argument> arguments;
+  std::vector<outline> commands;
+};
+outline outline_of_stet();
 
 /// Gives the exit code instead if it has printed help, the version or a mistake.
 std::variant<invocation, int> parse_arguments(int count, char** arguments);

@@ -159,6 +159,8 @@ value::map record_of(const v1::Judgment& judged) {
           {"claims", list_of(judged.claims(), record_of_claim)}};
 }
 
+value record_by_schema(const Message& message) { return plainly(message); }
+
 value record_of(const v1::Finding& finding) { return plainly(finding); }
 
 value::map record_of(const v1::Question& question) {
@@ -227,6 +229,9 @@ result<value::map> record_of(client::client& api, const v1::Run& run) {
       {"contract", or_null(run.contract())},
       {"amended", run.amended()},
       {"pinned", run.pinned()},
+      {"priority", run.priority()},
+      {"named", or_null(run.named())},
+      {"editors", list_of(run.editors())},
       {"erased", run.erased()},
       {"fork", run.has_fork() ? plainly(run.fork()) : value()},
       {"waivers", list_of(run.waivers(), record_of_waiver)},

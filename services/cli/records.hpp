@@ -18,6 +18,8 @@ value record_of(const v1::Finding& finding);
 value::map record_of(const v1::Question& question);
 value::map record_of(const v1::Idea& idea);
 value record_of(const v1::Worker& worker);
+/// By the message's own field names.
+value record_by_schema(const google::protobuf::Message& message);
 
 /// The name of an event's type, such as `task_finished`.
 std::string type_of(const v1::Event& event);

@@ -9,6 +9,7 @@
 #include "services/cli/agent_records.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
+#include "services/protocol/tokens.hpp"
 #include "services/terminal/berth.hpp"
 
 namespace stet::cli {
@@ -66,7 +67,7 @@ std::optional<v1::ReportAgentRequest> report_for(const value& event) {
 status pass_on_hook(const options& given) {
   const value event = STET_TRY(parse_json(STET_TRY(os::read_to_end(STDIN_FILENO))));
   std::optional<v1::ReportAgentRequest> report = report_for(event);
-  if (!report || !os::env("STET_TOKEN")) return {};
+  if (!report || !tokens::is_of_a_task(os::env("STET_TOKEN").value_or(""))) return {};
   client::client api(STET_TRY(server_for_agent(given)), {.waits_for = std::chrono::seconds(10)});
   if (report->briefed()) {
     // What this hook prints, its model reads.

@@ -40,6 +40,7 @@ status leave_worker_behind(const options& given, const std::string& run) {
       STET_TRY(os::open(own.worker_log(), O_WRONLY | O_CREAT | O_APPEND, 0600));
   os::launch worker =
       os::own_program({"resume", run, "--background", "--work", "--slots", cat(given.slots)});
+  if (!given.team.empty()) worker.arguments.push_back("--team=" + given.team);
   if (!given.server.empty()) worker.arguments.push_back("--server=" + given.server);
   for (const std::string& name : given.passed_env) worker.arguments.push_back("--pass-env=" + name);
   for (const std::string& name : given.secrets) worker.arguments.push_back("--secret=" + name);
@@ -103,6 +104,13 @@ result<int> start_run(client::client& api, const options& given, const v1::Start
 }
 
 result<int> run_command(const options& given) {
+  if (!given.workflow.empty()) {
+    client::client api = STET_TRY(connect_to(given));
+    return start_run(api, given, STET_TRY(prepare_named_start(api, given)));
+  }
+  if (given.file.empty())
+    return invalid(
+        "name the workflow: its file, or one of the team's with --workflow; see `stet run --help`");
   const auto loaded = STET_TRY(load_workflow_file(given));
   if (!loaded) return 2;
   client::client api = STET_TRY(connect_to(given));

@@ -21,17 +21,20 @@ result<client::endpoint> server_for_agent(const options& given) {
   if (!given.server.empty() && os::env("STET_AGENT"))
     return invalid("an agent talks only to its own server; leave out --server");
   const std::string url = given.server.empty() ? os::env("STET_SERVER").value_or("") : given.server;
-  const std::string token = url.empty() ? "" : os::env("STET_TOKEN").value_or("");
-  return client::endpoint::make(url, token, STET_TRY(configured_limits()));
+  client::credentials as = STET_TRY(client::credentials::in(os::own_environment()));
+  // They are for some shared server, and the home's own would not know them.
+  if (url.empty()) as = {.team = as.team};
+  if (!given.team.empty()) as.team = given.team;
+  return client::endpoint::make(url, std::move(as), STET_TRY(configured_limits()));
 }
 
 result<client::endpoint> server_of(const options& given) {
   const client::endpoint own = STET_TRY(server_for_agent(given));
   const std::optional<std::string> berth = os::env("STET_TERMINAL");
-  if (!berth || own.token().empty()) return own;
+  if (!berth || own.caller().token.empty()) return own;
   const result<std::string> token =
       os::read_file(terminal::task_in(*berth) / terminal::task_file::token);
-  return token ? client::endpoint::make(own.url(), *token, own.bounds()) : own;
+  return token ? own.with_token(*token) : own;
 }
 
 std::string without_secrets(const std::string& text, const os::environment& env) {
@@ -169,6 +172,12 @@ result<std::string> data_of(const options& given) {
   const result<value> data = parse_json(given.data);
   if (data || given.data.empty()) return given.data;
   return invalid("--data is not JSON: ", data.failure().message);
+}
+
+void print_table(const options& given, const std::vector<row>& rows, std::string_view if_empty) {
+  if (!given.json)
+    rows.size() == 1 ? print_progress(cat(if_empty, "\n"))
+                     : print(table_of(rows, palette(STDOUT_FILENO)));
 }
 
 void print_result(const options& given, const value::map& record, const std::string& text) {

@@ -5,6 +5,7 @@
 #include "formats/definition.hpp"
 #include "os/system.hpp"
 #include "services/cli/options.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/client/client.hpp"
 #include "services/worker/workshop.hpp"
 
@@ -60,6 +61,10 @@ result<std::uint64_t> change(client::client& api, const options& given, Request 
 
 /// The command's `--data`, which must be JSON if it is given.
 result<std::string> data_of(const options& given);
+
+/// The table, or if it has only its heading, a remark. With `--json` the caller has printed the
+/// lines.
+void print_table(const options& given, const std::vector<row>& rows, std::string_view if_empty);
 
 void print_result(const options& given, const value::map& record, const std::string& text);
 

@@ -17,26 +17,6 @@
 namespace stet::cli {
 namespace {
 
-result<value> gather_input(const options& given, const workflow::model& flow,
-                           const limits& bounds) {
-  value::map input;
-  if (const std::string& path = given.inputs_file; !path.empty()) {
-    const std::string text = STET_TRY(read_named_file(path, bounds.workflow));
-    const value read = STET_TRY(formats::read_yaml_value(path, text, bounds));
-    if (read.fields() == nullptr) return invalid(path, " must hold a map of input names to values");
-    input = *read.fields();
-  }
-  for (const std::string& setting : given.inputs) {
-    const auto equals = setting.find('=');
-    if (equals == std::string::npos)
-      return invalid("-i takes NAME=VALUE, and `", setting, "` has no `=`");
-    const std::string name = setting.substr(0, equals);
-    if (!is_utf8(setting)) return invalid("the input `", name, "` is not UTF-8 text");
-    input[name] = workflow::convert_input(flow, name, setting.substr(equals + 1));
-  }
-  return workflow::complete_input(flow, input);
-}
-
 /// Says whether the caller will be the run's worker, and what kind of one.
 template <class Request>
 status introduce_worker(const client::client& api, const options& given, Request& request) {
@@ -88,23 +68,22 @@ result<std::string> send_definition(client::client& api, const fs::path& beside,
   return digest;
 }
 
-}  // namespace
-
-result<v1::StartRequest> prepare_start(client::client& api, const options& given,
-                                       const formats::loaded_workflow& loaded) {
-  const workflow::model& flow = *loaded.model;
+result<v1::StartRequest> begin_request(const client::client& api, const options& given,
+                                       const workflow::model& flow) {
   v1::StartRequest request;
   request.set_id(given.run);
+  request.set_priority(given.run_priority);
   STET_TRY(introduce_worker(api, given, request));
   request.set_input_json(to_json(STET_TRY(gather_input(given, flow, api.server().bounds()))));
-  STET_TRY(look_over(api, given, loaded));
+  return request;
+}
 
-  const fs::path beside = STET_TRY(folder_of(given.file));
-  if (!given.workspace.empty() || flow.workspace) {
-    const fs::path folder =
-        given.workspace.empty() ? beside / flow.workspace.value_or("") : fs::path(given.workspace);
-    STET_TRY(workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, request));
-  }
+status send_workspace(client::client& api, const options& given, const workflow::model& flow,
+                      const fs::path& beside, v1::StartRequest& request) {
+  if (given.workspace.empty() && !flow.workspace) return {};
+  const fs::path folder =
+      given.workspace.empty() ? beside / flow.workspace.value_or("") : fs::path(given.workspace);
+  STET_TRY(workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, request));
   if (const auto leak = request.has_source() && request.own_worker()
                             ? find_leak(request.source().folder())
                             : std::nullopt) {
@@ -113,8 +92,64 @@ result<v1::StartRequest> prepare_start(client::client& api, const options& given
             " leads into the workspace, so tests may import your files "
             "and not the agent's; give them a relative path, as in `env: {PYTHONPATH: src}`\n"));
   }
-  request.set_files(STET_TRY(workspace::send_files(api, beside, flow)));
-  request.set_definition_digest(STET_TRY(send_definition(api, beside, loaded)));
+  return {};
+}
+
+}  // namespace
+
+result<value> gather_input(const options& given, const workflow::model& flow,
+                           const limits& bounds) {
+  value::map input;
+  if (const std::string& path = given.inputs_file; !path.empty()) {
+    const std::string text = STET_TRY(read_named_file(path, bounds.workflow));
+    const value read = STET_TRY(formats::read_yaml_value(path, text, bounds));
+    if (read.fields() == nullptr) return invalid(path, " must hold a map of input names to values");
+    input = *read.fields();
+  }
+  for (const std::string& setting : given.inputs) {
+    const auto equals = setting.find('=');
+    if (equals == std::string::npos)
+      return invalid("-i takes NAME=VALUE, and `", setting, "` has no `=`");
+    const std::string name = setting.substr(0, equals);
+    if (!is_utf8(setting)) return invalid("the input `", name, "` is not UTF-8 text");
+    input[name] = workflow::convert_input(flow, name, setting.substr(equals + 1));
+  }
+  STET_TRY(workflow::complete_input(flow, input));
+  return input;
+}
+
+result<std::pair<std::string, std::string>> send_workflow(client::client& api,
+                                                          const std::string& file,
+                                                          const formats::loaded_workflow& loaded) {
+  const fs::path beside = STET_TRY(folder_of(file));
+  std::string files = STET_TRY(workspace::send_files(api, beside, *loaded.model));
+  return std::pair(STET_TRY(send_definition(api, beside, loaded)), std::move(files));
+}
+
+result<published> fetch_published(client::client& api, const std::string& named) {
+  v1::ListWorkflowsRequest request;
+  request.set_name(valid_utf8(named));
+  published found{STET_TRY(api.call<v1::ListWorkflowsResponse>(request)).workflows(0)};
+  found.definition.ParseFromString(STET_TRY(client::download(api, found.entry.definition())));
+  found.model = STET_TRY(formats::load_definition(found.definition, formats::loosest));
+  return found;
+}
+
+result<v1::StartRequest> prepare_start(client::client& api, const options& given,
+                                       const formats::loaded_workflow& loaded) {
+  v1::StartRequest request = STET_TRY(begin_request(api, given, *loaded.model));
+  STET_TRY(look_over(api, given, loaded));
+  STET_TRY(send_workspace(api, given, *loaded.model, STET_TRY(folder_of(given.file)), request));
+  std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
+      STET_TRY(send_workflow(api, given.file, loaded));
+  return request;
+}
+
+result<v1::StartRequest> prepare_named_start(client::client& api, const options& given) {
+  const published found = STET_TRY(fetch_published(api, given.workflow));
+  v1::StartRequest request = STET_TRY(begin_request(api, given, *found.model));
+  request.set_named(cat(found.entry.name(), "@", found.entry.version()));
+  STET_TRY(send_workspace(api, given, *found.model, ".", request));
   return request;
 }
 
@@ -132,9 +167,8 @@ result<v1::ForkRequest> prepare_fork(client::client& api, const options& given,
   if (request.own_worker() && given.labels.empty()) *request.mutable_labels() = source.labels();
   if (newer == nullptr) return request;
   STET_TRY(look_over(api, given, *newer));
-  const fs::path beside = STET_TRY(folder_of(given.file));
-  request.set_files(STET_TRY(workspace::send_files(api, beside, *newer->model)));
-  request.set_definition(STET_TRY(send_definition(api, beside, *newer)));
+  std::tie(*request.mutable_definition(), *request.mutable_files()) =
+      STET_TRY(send_workflow(api, given.file, *newer));
   return request;
 }
 

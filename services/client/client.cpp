@@ -29,17 +29,15 @@ client::persistence client::until(const os::latch& abort,
 
 result<http_answer> client::try_once(const std::string& path,
                                      const google::protobuf::Message& request, duration patience) {
-  if (connected_to_ != server_.current() && server_.has_several()) socket_.close();
-  if (!socket_) {
+  if (connected_to_ != server_.current() && server_.has_several()) line_ = {};
+  if (!line_) {
     connected_to_ = server_.current();
-    socket_ = STET_TRY(server_.connect(connected_to_, terms_.abort));
+    line_ = STET_TRY(server_.connect(connected_to_, terms_.abort));
   }
-  std::string whole = cat(
-      "POST ", path, " HTTP/1.1\r\nhost: ", server_.host_header(connected_to_),
-      "\r\ncontent-type: ", connect::binary_type, "\r\ncontent-length: ", request.GetCachedSize(),
-      server_.token().empty() ? "" : "\r\nauthorization: Bearer ", server_.token(), "\r\n\r\n");
+  std::string whole = STET_TRY(
+      server_.head_of_call(connected_to_, path, connect::binary_type, request.GetCachedSize()));
   request.AppendToString(&whole);
-  return exchange(socket_.get(), whole, patience, terms_.abort);
+  return line_.exchange(whole, patience, terms_.abort);
 }
 
 bool client::rest(duration pause) const {
@@ -66,7 +64,7 @@ status client::call(const std::string& path, const google::protobuf::Message& re
     status outcome =
         answer ? connect::decode_answer(answer->status, answer->body, response) : answer.failure();
     if (outcome) return outcome;
-    socket_.close();
+    line_ = {};
     const errc code = outcome.failure().code;
     if (!(terms_.outlasts_full_disk ? is_passing(code) : code == errc::unavailable)) return outcome;
     if (terms_.abort != nullptr && terms_.abort->tripped()) return outcome;

@@ -32,10 +32,14 @@ class client {
                            std::function<void(const error&)> on_trouble = {});
 
   explicit client(endpoint server) : server_(std::move(server)) {}
-  client(endpoint server, persistence terms, os::descriptor connected = os::descriptor())
-      : server_(std::move(server)), terms_(std::move(terms)), socket_(std::move(connected)) {}
+  client(endpoint server, persistence terms, connection connected = {})
+      : server_(std::move(server)), terms_(std::move(terms)), line_(std::move(connected)) {}
 
   const endpoint& server() const { return server_; }
+  /// Another that is just as persistent.
+  client with(endpoint other) const { return {std::move(other), terms_}; }
+  /// When the certificate that the server has shown runs out, or zero.
+  time_us certificate_expires() const { return line_.bytes().peer_expires(); }
 
   template <class Response, class Request>
   result<Response> call(const Request& request) {
@@ -59,7 +63,7 @@ class client {
 
   endpoint server_;
   persistence terms_;
-  os::descriptor socket_;
+  connection line_;
   endpoint::turn connected_to_ = 0;
 };
 

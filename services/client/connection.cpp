@@ -1,7 +1,6 @@
 #include "services/client/connection.hpp"
 
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <array>
 #include <utility>
@@ -28,22 +27,20 @@ status await(int socket, short events, duration patience, const os::latch* abort
   return {};
 }
 
-bool must_wait(ssize_t count) { return count < 0 && (errno == EAGAIN || errno == EINTR); }
-
 }  // namespace
 
-result<http_answer> exchange(int socket, std::string_view request, duration patience,
-                             const os::latch* abort) {
-  const auto broken = [] { return fail(errc::unavailable, "the connection to the server broke"); };
+result<http_answer> connection::exchange(std::string_view request, duration patience,
+                                         const os::latch* abort) {
+  using need = os::channel::need;
+  const auto wait_for = [&](need what) {
+    return what == need::nothing
+               ? status()
+               : await(socket_.get(), what == need::readable ? POLLIN : POLLOUT, patience, abort);
+  };
   while (!request.empty()) {
-    const ssize_t count =
-        ::send(socket, request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-    if (must_wait(count)) {
-      STET_TRY(await(socket, POLLOUT, patience, abort));
-      continue;
-    }
-    if (count < 0) return broken();
-    request.remove_prefix(count);
+    const os::channel::progress put = STET_TRY(bytes_.write(request));
+    STET_TRY(wait_for(put.awaits));
+    request.remove_prefix(put.bytes);
   }
 
   http::response_parser<http::string_body> parser;
@@ -51,12 +48,11 @@ result<http_answer> exchange(int socket, std::string_view request, duration pati
   parser.body_limit(gib);
   std::string unparsed;
   std::array<char, 64 * kib> buffer;
-  while (!parser.is_done()) {
-    STET_TRY(await(socket, POLLIN, patience, abort));
-    const ssize_t count = ::recv(socket, buffer.data(), buffer.size(), MSG_DONTWAIT);
-    if (must_wait(count)) continue;
-    if (count <= 0) return broken();
-    unparsed.append(buffer.data(), count);
+  for (os::channel::progress got{.awaits = need::readable}; !parser.is_done();) {
+    STET_TRY(wait_for(got.awaits));
+    got = STET_TRY(bytes_.read(buffer.data(), buffer.size()));
+    if (got.bytes == 0) continue;
+    unparsed.append(buffer.data(), got.bytes);
     boost::system::error_code fault;
     unparsed.erase(0, parser.put(boost::asio::buffer(unparsed), fault));
     if (fault && fault != http::error::need_more) {

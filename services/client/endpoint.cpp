@@ -7,7 +7,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "os/process.hpp"
+#include "core/team/rights.hpp"
 #include "os/system.hpp"
 #include "services/protocol/connect.hpp"
 
@@ -40,11 +40,16 @@ status start_server(const home& at, os::descriptor lock) {
 
 result<os::host_and_port> address_in(std::string_view url) {
   std::string_view address = url;
-  if (address.starts_with("http://")) address.remove_prefix(7);
+  const bool is_encrypted = address.starts_with("https://");
+  if (is_encrypted || address.starts_with("http://")) address.remove_prefix(address.find("//") + 2);
   if (address.ends_with('/')) address.remove_suffix(1);
   auto parsed = os::parse_host_and_port(address);
+  if (!parsed && is_encrypted &&
+      (address.ends_with(']') || address.find(':') == std::string_view::npos))
+    parsed = os::parse_host_and_port(cat(address, ":443"));
   if (parsed && address.find('/') == std::string_view::npos) return parsed;
-  return invalid("the server `", url, "` is neither http://HOST:PORT nor unix:PATH");
+  return invalid("the server `", url,
+                 "` is neither https://HOST:PORT, http://HOST:PORT nor unix:PATH");
 }
 
 }  // namespace
@@ -69,11 +74,45 @@ result<os::descriptor> connect_locally(const home& at, bool may_start, const os:
               at.server_log().native());
 }
 
-result<endpoint> endpoint::make(const std::string& url, std::string token, const limits& bounds) {
-  if (plain_line(token) != token) return invalid("STET_TOKEN holds characters that no token has");
+result<credentials> credentials::in(const os::environment& env) {
+  const auto setting = [&](const char* name) { return env.contains(name) ? env.at(name) : ""; };
+  const auto path = [&](const char* name) {
+    return setting(name).empty() ? fs::path() : fs::absolute(setting(name));
+  };
+  credentials found{std::string(trim(setting("STET_TOKEN"))), path("STET_TOKEN_FILE"),
+                    setting("STET_TEAM"), path("STET_CA_FILE")};
+  if (plain_line(found.token) != found.token)
+    return invalid("STET_TOKEN holds characters that no token has");
+  if (!found.token.empty()) found.token_file.clear();
+  return found;
+}
+
+void credentials::write_to(os::environment& env) const {
+  for (const auto& [name, content] : os::environment{{"STET_TOKEN", token},
+                                                     {"STET_TOKEN_FILE", token_file},
+                                                     {"STET_TEAM", team},
+                                                     {"STET_CA_FILE", authorities}}) {
+    content.empty() ? void(env.erase(name)) : void(env[name] = content);
+  }
+}
+
+endpoint endpoint::with_token(std::string token) const {
+  endpoint other = *this;
+  other.as_ = {.token = std::move(token), .authorities = as_.authorities};
+  return other;
+}
+
+endpoint endpoint::for_team(const std::string& team) const {
+  endpoint other = *this;
+  if (!team.empty()) other.as_.team = team;
+  return other;
+}
+
+result<endpoint> endpoint::make(const std::string& url, credentials as, const limits& bounds) {
+  if (!as.team.empty()) STET_TRY(team::check_name(as.team));
   endpoint made;
   made.url_ = url;
-  made.token_ = std::move(token);
+  made.as_ = std::move(as);
   made.bounds_ = bounds;
   if (url.empty()) {
     made.url_ = "unix:" + made.local_.emplace(STET_TRY(home::find())).server_socket().native();
@@ -83,10 +122,14 @@ result<endpoint> endpoint::make(const std::string& url, std::string token, const
   } else {
     // In any order they name the same cluster, and a worker finds its saved results by that name.
     std::map<std::string, os::host_and_port> by_url;
+    const bool is_encrypted = trim(url).starts_with("https://");
     for (const std::string_view each : split(url, ',')) {
       const os::host_and_port address = STET_TRY(address_in(trim(each)));
-      by_url["http://" + os::spell(address)] = address;
+      if (trim(each).starts_with("https://") != is_encrypted)
+        return invalid("name all of a cluster's nodes by https://, or none");
+      by_url[(is_encrypted ? "https://" : "http://") + os::spell(address)] = address;
     }
+    if (is_encrypted) made.tls_ = STET_TRY(os::tls_context::for_client(made.as_.authorities));
     std::vector<std::string> urls;
     for (const auto& [name, address] : by_url) {
       urls.push_back(name);
@@ -104,17 +147,31 @@ std::string endpoint::url_for_tasks() const {
   return at ? "unix:" + at->task_socket().native() : url_;
 }
 
-std::string endpoint::host_header(turn of) const {
-  return addresses_.empty() ? "localhost" : os::spell(addresses_[of % addresses_.size()]);
+result<std::string> endpoint::head_of_call(turn to, std::string_view path,
+                                           std::string_view content_type,
+                                           std::size_t length) const {
+  std::string token = as_.token;
+  if (!as_.token_file.empty()) {
+    const result<std::string> text = os::read_file(as_.token_file, 16 * kib);
+    if (!text) return fail(errc::unauthenticated, "STET_TOKEN_FILE: ", text.failure().message);
+    token = plain_line(trim(*text));
+  }
+  return cat("POST ", path, " HTTP/1.1\r\nhost: ",
+             addresses_.empty() ? "localhost" : os::spell(addresses_[to % addresses_.size()]),
+             "\r\ncontent-type: ", content_type, "\r\ncontent-length: ", length,
+             token.empty() ? "" : "\r\nauthorization: Bearer ", token,
+             as_.team.empty() ? "" : cat("\r\n", connect::team_header, ": ", as_.team), "\r\n\r\n");
 }
 
-result<os::descriptor> endpoint::connect(turn to, const os::latch* abort) const {
-  if (local_) return connect_locally(*local_, true, abort);
+result<connection> endpoint::connect(turn to, const os::latch* abort) const {
+  if (local_) return connection(STET_TRY(connect_locally(*local_, true, abort)));
   result<os::descriptor> socket =
       addresses_.empty()
           ? os::connect_unix(socket_)
           : os::connect_tcp(addresses_[to % addresses_.size()], has_several() ? 2s : 10s);
-  if (socket) return socket;
+  if (socket)
+    return tls_ ? connection(*std::move(socket), *tls_, addresses_[to % addresses_.size()].host)
+                : connection(*std::move(socket));
   return fail(errc::unavailable, socket.failure().message, "; is `stet serve` running there?");
 }
 

@@ -7,18 +7,35 @@
 #include <vector>
 
 #include "base/limits.hpp"
-#include "os/latch.hpp"
+#include "os/process.hpp"
 #include "os/socket.hpp"
+#include "services/client/connection.hpp"
 #include "services/protocol/home.hpp"
 
 namespace stet::client {
 
+/// As whom to call a server, and how to know it.
+struct credentials {
+  std::string token;
+  /// It is read for each call, since a Kubernetes service account's token is renewed in place.
+  fs::path token_file;
+  std::string team;
+  fs::path authorities;
+
+  /// From and as STET_TOKEN, STET_TOKEN_FILE, STET_TEAM and STET_CA_FILE.
+  static result<credentials> in(const os::environment& env);
+  void write_to(os::environment& env) const;
+};
+
 /// Which server to talk to, and as whom.
 class endpoint {
  public:
-  /// `url` is `unix:PATH`, or one `http://HOST:PORT` or several with commas between, for the nodes
-  /// of a cluster. With none it is the home's own server.
-  static result<endpoint> make(const std::string& url, std::string token, const limits& bounds);
+  /// `url` is `unix:PATH`, or one `http://HOST:PORT` or `https://HOST:PORT`, or several with commas
+  /// between, for the nodes of a cluster. With none it is the home's own server.
+  static result<endpoint> make(const std::string& url, credentials as, const limits& bounds);
+  endpoint with_token(std::string token) const;
+  /// With an empty name, for the same as now.
+  endpoint for_team(const std::string& team) const;
 
   /// The home of a local server, or null.
   const home* local() const { return local_ ? &*local_ : nullptr; }
@@ -30,7 +47,7 @@ class endpoint {
   /// The same for a process that acts only by its token.
   std::string url_for_tasks() const;
   bool has_several() const { return addresses_.size() > 1; }
-  const std::string& token() const { return token_; }
+  const credentials& caller() const { return as_; }
   const limits& bounds() const { return bounds_; }
 
   /// Which node is in favour. All copies of an endpoint agree, so what one client finds out about a
@@ -39,10 +56,11 @@ class endpoint {
   turn current() const { return *turn_; }
   void pass_over(turn failed) const { turn_->compare_exchange_strong(failed, failed + 1); }
 
-  std::string host_header(turn of) const;
+  result<std::string> head_of_call(turn to, std::string_view path, std::string_view content_type,
+                                   std::size_t length) const;
 
   /// Starts the local server if none is running.
-  result<os::descriptor> connect(turn to, const os::latch* abort) const;
+  result<connection> connect(turn to, const os::latch* abort) const;
 
  private:
   std::optional<home> local_;
@@ -50,7 +68,8 @@ class endpoint {
   std::vector<os::host_and_port> addresses_;
   std::shared_ptr<std::atomic<turn>> turn_ = std::make_shared<std::atomic<turn>>(0);
   std::string url_;
-  std::string token_;
+  credentials as_;
+  std::optional<os::tls_context> tls_;
   limits bounds_;
 };
 

@@ -8,6 +8,7 @@
 #include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "os/thread_pool.hpp"
+#include "services/api/http_server.hpp"
 #include "services/api/web.hpp"
 #include "services/client/connection.hpp"
 #include "services/protocol/connect.hpp"
@@ -22,9 +23,13 @@ constexpr duration patience = std::chrono::seconds(90);
 
 class relay final : public gate {
  public:
-  relay(client::endpoint server, os::descriptor socket) : server_(std::move(server)), port_(os::port_of(socket.get())) {
-    const auto handle = [this](const api::http_request& request, callback<api::http_response> done) { take(request, std::move(done)); };
-    http_.emplace(server_.bounds().message, handle, [](int) { return false; });
+  relay(client::endpoint server, os::descriptor socket)
+      : server_(std::move(server)), port_(os::port_of(socket.get())) {
+    const auto handle = [this](const api::http_request& request,
+                               callback<api::http_response> done) {
+      take(request, std::move(done));
+    };
+    http_.emplace(server_.bounds(), handle, [](int) { return false; });
     http_->serve(std::move(socket), api::door::tcp);
   }
 
@@ -40,7 +45,9 @@ class relay final : public gate {
     return cat("http://127.0.0.1:", port_, "/#code=", code);
   }
 
-  void tend() override { end_calls([](const call& each) { return each.request.gone->load(); }); }
+  void tend() override {
+    end_calls([](const call& each) { return each.request.gone->load(); });
+  }
 
  private:
   struct call {
@@ -63,30 +70,35 @@ class relay final : public gate {
       done(*std::move(own));
       return;
     }
-    pool_.post([this, made = calls_.emplace(calls_.end(), request), done = std::move(done)]() mutable {
-      result<api::http_response> answered = pass_on(*made);
-      done(answered ? *std::move(answered) : api::refusal(answered.failure()));
-      const std::lock_guard lock(mutex_);
-      calls_.erase(made);
-    });
+    pool_.post(
+        [this, made = calls_.emplace(calls_.end(), request), done = std::move(done)]() mutable {
+          result<api::http_response> answered = pass_on(*made);
+          done(answered ? *std::move(answered) : api::refusal(answered.failure()));
+          const std::lock_guard lock(mutex_);
+          calls_.erase(made);
+        });
   }
 
   /// None if it is for the server.
   std::optional<api::http_response> answer(const api::http_request& request) {
     if (const status own = api::check_browser(request); !own) return api::refusal(own.failure());
-    if (!request.is_post) return api::console_page(request.path).value_or(api::refusal(fail(errc::not_found, "there is no such page")));
-    if (request.too_large) return api::refusal(over_limit("the request", "message", server_.bounds().message));
+    if (!request.is_post)
+      return api::console_page(request.path)
+          .value_or(api::refusal(fail(errc::not_found, "there is no such page")));
+
     if (request.path == "/session") return open_session(request.body);
     if (!sessions_.contains(sha256(request.session)))
       return api::refusal(fail(errc::unauthenticated, "open the link that `stet ui` prints"));
-    if (calls_.size() >= most_calls) return api::refusal(fail(errc::unavailable, "the console has too many calls under way"));
+    if (calls_.size() >= most_calls)
+      return api::refusal(fail(errc::unavailable, "the console has too many calls under way"));
     return std::nullopt;
   }
 
   api::http_response open_session(const std::string& body) {
     const result<value> sent = parse_json(body);
     if (!sent || code_ != sha256(to_text((*sent)["code"])))
-      return api::refusal(fail(errc::unauthenticated, "that link is spent; press Enter in `stet ui` for a new one"));
+      return api::refusal(fail(errc::unauthenticated,
+                               "that link is spent; press Enter in `stet ui` for a new one"));
     code_.clear();
     const std::string session = os::random_hex();
     sessions_.insert(sha256(session));
@@ -96,13 +108,17 @@ class relay final : public gate {
   result<api::http_response> pass_on(const call& one) const {
     const api::http_request& request = one.request;
     const client::endpoint::turn node = server_.current();
-    const result<os::descriptor> socket = server_.connect(node, &one.abort);
-    const std::string whole = cat("POST ", request.path, " HTTP/1.1\r\nhost: ", server_.host_header(node), "\r\ncontent-type: ", request.content_type,
-        "\r\ncontent-length: ", request.body.size(), server_.token().empty() ? "" : "\r\nauthorization: Bearer ", server_.token(), "\r\n\r\n", request.body);
-    result<client::http_answer> answered = socket ? client::exchange(socket->get(), whole, patience, &one.abort) : socket.failure();
+    result<client::connection> line = server_.connect(node, &one.abort);
+    const std::string whole = STET_TRY(server_.head_of_call(
+                                  node, request.path, request.content_type, request.body.size())) +
+                              request.body;
+    result<client::http_answer> answered =
+        line ? line->exchange(whole, patience, &one.abort) : line.failure();
     if (!answered && !one.abort.tripped()) server_.pass_over(node);
     auto [code, body] = STET_TRY(std::move(answered));
-    return api::http_response{code, code == 200 ? request.content_type : std::string(connect::json_type), std::move(body)};
+    return api::http_response{code,
+                              code == 200 ? request.content_type : std::string(connect::json_type),
+                              std::move(body)};
   }
 
   const client::endpoint server_;
@@ -119,7 +135,7 @@ class relay final : public gate {
 }  // namespace
 
 result<std::unique_ptr<gate>> gate::open(client::endpoint server, std::uint32_t port) {
-  os::descriptor socket = STET_TRY(os::listen_on_loopback({"127.0.0.1", cat(port)}));
+  os::descriptor socket = STET_TRY(os::listen_tcp({"127.0.0.1", cat(port)}));
   return std::make_unique<relay>(std::move(server), std::move(socket));
 }
 

@@ -1,11 +1,76 @@
 #include "services/protocol/connect.hpp"
 
+#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/util/json_util.h>
+#include <google/protobuf/wire_format_lite.h>
 
 #include "base/text.hpp"
 #include "core/value/json.hpp"
 
 namespace stet::connect {
+
+namespace {
+
+using google::protobuf::internal::WireFormatLite;
+
+/// Takes each field that it meets from `left`, and stops when none is. What is malformed ends the
+/// count, and is for the parser to find.
+void count_fields(google::protobuf::io::CodedInputStream& in,
+                  const google::protobuf::Descriptor* type, std::uint64_t& left) {
+  for (std::uint32_t tag = in.ReadTag(); tag != 0 && left > 0; tag = in.ReadTag()) {
+    --left;
+    const auto* field =
+        type == nullptr ? nullptr : type->FindFieldByNumber(WireFormatLite::GetTagFieldNumber(tag));
+    const WireFormatLite::WireType form = WireFormatLite::GetTagWireType(tag);
+    int length = 0;
+    if (form == WireFormatLite::WIRETYPE_START_GROUP) {
+      left = 0;  // No message of Stet's has one.
+    } else if (field == nullptr || field->message_type() == nullptr ||
+               form != WireFormatLite::WIRETYPE_LENGTH_DELIMITED) {
+      if (!WireFormatLite::SkipField(&in, tag)) return;
+    } else if (in.ReadVarintSizeAsInt(&length) && in.IncrementRecursionDepth()) {
+      const auto outer = in.PushLimit(length);
+      count_fields(in, field->message_type(), left);
+      in.PopLimit(outer);
+      in.DecrementRecursionDepth();
+    }
+  }
+}
+
+status check_json_shape(std::string_view text, std::uint64_t& left, std::uint64_t deepest) {
+  std::uint64_t depth = 0;
+  for (std::size_t at = 0; at < text.size() && left > 0; ++at) {
+    const char sign = text[at];
+    // Protobuf takes either kind of quote.
+    if (sign == '"' || sign == '\'') {
+      for (++at; at < text.size() && text[at] != sign;) at += text[at] == '\\' ? 2 : 1;
+    }
+    if (sign == ',' || sign == '{' || sign == '[') --left;
+    if (sign == '}' || sign == ']') depth -= std::min<std::uint64_t>(depth, 1);
+    if ((sign == '{' || sign == '[') && ++depth > deepest)
+      return invalid("the request nests more than ", deepest,
+                     " levels deep (the limit `nesting`); flatten it");
+  }
+  return {};
+}
+
+}  // namespace
+
+status decode(std::string_view content_type, const std::string& body,
+              google::protobuf::Message& into, const limits& bounds) {
+  std::uint64_t left = bounds.parts;
+  if (content_type != binary_type) {
+    STET_TRY(check_json_shape(body, left, std::max<std::uint64_t>(bounds.nesting, 16)));
+  } else if (body.size() > 2 * left) {
+    google::protobuf::io::CodedInputStream in(reinterpret_cast<const std::uint8_t*>(body.data()),
+                                              static_cast<int>(body.size()));
+    count_fields(in, into.GetDescriptor(), left);
+  }
+  if (left == 0)
+    return invalid("the request has more than ", bounds.parts,
+                   " fields and items (the limit `parts`); send it as several");
+  return decode(content_type, body, into);
+}
 
 std::string path_for(const google::protobuf::Descriptor& request) {
   const google::protobuf::FileDescriptor& api = *request.file();

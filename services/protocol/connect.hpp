@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.hpp"
+#include "base/limits.hpp"
 
 /// The parts of the Connect protocol that clients and servers share.
 namespace stet::connect {
@@ -13,11 +13,16 @@ namespace stet::connect {
 inline constexpr std::string_view json_type = "application/json";
 inline constexpr std::string_view binary_type = "application/proto";
 
+inline constexpr const char* team_header = "stet-team";
+
 /// The path of the method that takes this message, such as `/stet.v1.Runs/Start`.
 std::string path_for(const google::protobuf::Descriptor& request);
 
 status decode(std::string_view content_type, const std::string& body,
               google::protobuf::Message& into);
+/// For a request. A few bytes can stand for a part that takes hundreds, so those are counted first.
+status decode(std::string_view content_type, const std::string& body,
+              google::protobuf::Message& into, const limits& bounds);
 std::string encode(std::string_view content_type, const google::protobuf::Message& message);
 
 /// An error's body is JSON in either encoding.

@@ -25,9 +25,11 @@ error rebalancing() {
 
 }  // namespace
 
-engine_host::engine_host(storage kept, std::string name)
+engine_host::engine_host(storage kept, std::string name, const exposure& outside, traces* tracing)
     : kept_(std::move(kept)),
       name_(std::move(name)),
+      outside_(outside),
+      tracing_(tracing),
       live_(kept_.at.live_output(), kept_.bounds.output) {}
 
 status engine_host::tend() {
@@ -36,8 +38,8 @@ status engine_host::tend() {
   status health = advance();
   if (!health && health.failure().code == errc::data_loss && !doubts_projections_) {
     // The log is the truth. If the fault was in the projections, this mends it.
-    os::log(cat(health.failure().message,
-                "; first seeing whether rebuilding the projections mends it"));
+    os::warn(cat(health.failure().message,
+                 "; first seeing whether rebuilding the projections mends it"));
     withdraw(health.failure());
     doubts_projections_ = true;
     health = advance();
@@ -67,7 +69,12 @@ status engine_host::advance() {
 /// A node joins only once it has caught up, so that no partition waits for its rebuild.
 status engine_host::prepare() {
   if (!replica_) replica_ = STET_TRY(replica::open(kept_));
-  tokens_ = api::task_tokens(replica_->log().layout().id());
+  if (!seals_) {
+    const std::unique_lock lock(serving_mutex_);
+    // Whoever may read a cluster's topic knows its id.
+    seals_ = std::make_unique<api::seals>(replica_->log().layout().id() + outside_.cluster_key);
+    peers_.go_by(seals_->node_token());
+  }
   if (doubts_projections_) STET_TRY(replica_->rebuild(progress_report()));
   const std::uint64_t events = STET_TRY(replica_->catch_up(progress_report()));
   if (kept_.kafka) os::log(cat("caught up with the log, after ", counted(events, "event")));
@@ -107,6 +114,11 @@ status engine_host::start_engine(std::vector<std::uint32_t> partitions) {
     const std::lock_guard lock(requests_mutex_);
     engine_health_ = why;
   };
+  const auto observe = [this](const projections::update& made) {
+    measures_.note_commit(made);
+    if (tracing_ != nullptr && made.after.state.ended() && !made.before.ended())
+      tracing_->note_end(made.run);
+  };
   engine_ = STET_TRY(actors::engine::start({.log = replica_->log(),
                                             .views = replica_->views(),
                                             .artifacts = kept_.artifacts,
@@ -115,7 +127,9 @@ status engine_host::start_engine(std::vector<std::uint32_t> partitions) {
                                             .name = name_,
                                             .partitions = std::move(partitions),
                                             .peers = peers_,
-                                            .on_broken = on_broken}));
+                                            .on_broken = on_broken,
+                                            .shares_log = kept_.kafka.has_value(),
+                                            .observer = observe}));
   if (kept_.kafka)
     os::log(cat("serving ", count, " of ",
                 counted(replica_->log().layout().partitions(), "partition")));
@@ -178,15 +192,41 @@ void engine_host::close() {
   rebuilds_.clear();
 }
 
-bool engine_host::has_open_run() {
+bool engine_host::has_work_ahead() {
   if (!replica_) return false;
+  for (const auto& [name, settings] : own_teams()) {
+    if (!settings.starting_with(team::schedule_rows).empty()) return true;
+  }
   const result<bool> any = replica_->views().has_open_run();
   return !any || *any;
 }
 
 void engine_host::handle(const api::http_request& request, callback<api::http_response> respond) {
   const std::shared_lock lock(serving_mutex_);
-  api::route(*this, serving_, kept_.bounds, request, std::move(respond));
+  api::route(*this, serving_, request, std::move(respond));
+}
+
+void engine_host::put_off(api::http_request request, callback<api::http_response> respond) {
+  request.is_aside = true;
+  aside_.post([this, request = std::move(request), respond = std::move(respond)]() mutable {
+    handle(request, std::move(respond));
+  });
+}
+
+clerk::teams engine_host::own_teams() {
+  const std::shared_lock lock(serving_mutex_);
+  if (!serving_) return {};
+  const actors::node& node = (*serving_)->shared();
+  clerk::teams all = node.teams.all();
+  std::erase_if(all, [&](const auto& each) {
+    return !node.owned.has(node.owned.partition_of({each.first, std::string(run::team_stream)}));
+  });
+  return all;
+}
+
+std::string engine_host::webhook_key(const std::string& team, const v1::Policy::Webhook& hook) {
+  const std::shared_lock lock(serving_mutex_);
+  return seals_ ? seals_->webhook_key(team, hook) : "";
 }
 
 void engine_host::rebuild(reply<v1::RebuildResponse> done) {

@@ -5,8 +5,11 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "services/api/metrics.hpp"
 #include "services/api/router.hpp"
+#include "services/server/exposure.hpp"
 #include "services/server/replica.hpp"
+#include "services/server/traces.hpp"
 
 namespace stet::server {
 
@@ -17,24 +20,32 @@ namespace stet::server {
 /// go of everything and starts again from the log, and in between callers are told why. So it
 /// claims only what it has just been assigned, and never holds partitions that it cannot serve.
 ///
-/// `handle` and the `host` methods are for any thread, the rest for the server's main one.
+/// `handle` and the methods after it are for any thread, the rest for the server's main one.
 class engine_host final : public api::host, private events::membership::listener {
  public:
   /// `name` is how other nodes reach this one.
-  engine_host(storage kept, std::string name);
+  engine_host(storage kept, std::string name, const exposure& outside, traces* tracing);
 
   /// Does what is due, and gives what went wrong. Call it about ten times a second.
   status tend();
 
   bool is_serving() const { return engine_ != nullptr; }
-  bool has_open_run();
+  /// An open run, or a schedule.
+  bool has_work_ahead();
 
   /// Answers every request that is still open, refuses later ones, and hands its partitions over.
   void close();
 
   void handle(const api::http_request& request, callback<api::http_response> respond);
 
-  const api::task_tokens& tokens() const override { return tokens_; }
+  clerk::teams own_teams();
+  std::string webhook_key(const std::string& team, const v1::Policy::Webhook& hook);
+  const api::house_rules& terms() const override { return outside_.terms; }
+  const api::seals& sealing() const override { return *seals_; }
+  api::issuers& trusted() override { return *outside_.issuers; }
+  api::turnstile& turns() override { return turns_; }
+  api::metrics& measures() override { return measures_; }
+  void put_off(api::http_request request, callback<api::http_response> respond) override;
   api::live_output& live() override { return live_; }
   api::peer_client& peers() override { return peers_; }
   void rebuild(reply<v1::RebuildResponse> done) override;
@@ -58,9 +69,14 @@ class engine_host final : public api::host, private events::membership::listener
 
   const storage kept_;
   const std::string name_;
-  api::task_tokens tokens_{""};
+  const exposure& outside_;
+  traces* const tracing_;
+  /// From the log's first opening on.
+  std::unique_ptr<const api::seals> seals_;
+  api::turnstile turns_{kept_.bounds};
+  api::metrics measures_;
   api::live_output live_;
-  api::peer_client peers_;
+  api::peer_client peers_{outside_.authorities};
 
   std::mutex requests_mutex_;
   status engine_health_;
@@ -82,6 +98,7 @@ class engine_host final : public api::host, private events::membership::listener
   duration backoff_{};
   clock::time_point next_try_;
   clock::time_point next_look_;
+  os::thread_pool aside_{1};
 };
 
 }  // namespace stet::server

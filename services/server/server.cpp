@@ -11,6 +11,8 @@
 #include "services/protocol/connect.hpp"
 #include "services/server/artifact_stores.hpp"
 #include "services/server/engine_host.hpp"
+#include "services/server/schedules.hpp"
+#include "services/server/webhooks.hpp"
 
 namespace stet::server {
 namespace {
@@ -23,12 +25,12 @@ void allow_many_connections() {
   ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
-status listen(api::http_server& http, const home& at, os::descriptor tcp) {
+status listen(api::http_server& http, const home& at, exposure& outside) {
   STET_TRY(os::write_file(at.server_pid(), cat(::getpid(), "\n")));
   STET_TRY(os::make_folders(at.task_socket().parent_path()));
   http.serve(STET_TRY(os::listen_unix(at.task_socket())), api::door::tasks);
   http.serve(STET_TRY(os::listen_unix(at.server_socket())), api::door::owner);
-  if (tcp) http.serve(std::move(tcp), api::door::tcp);
+  if (outside.api) http.serve(std::move(outside.api), api::door::tcp, outside.tls);
   return {};
 }
 
@@ -41,7 +43,7 @@ class fault_log {
     if (is_serving) last_.clear();
     if (health || os::interruption().tripped()) return;
     if (std::exchange(last_, health.failure().message) != health.failure().message)
-      os::log("not serving: " + last_);
+      os::warn("not serving: " + last_);
   }
 
  private:
@@ -71,35 +73,65 @@ void until_stopped(engine_host& host, const std::function<bool()>& is_done) {
   }
 }
 
+/// A server that a command starts in the background has no flags.
+network_flags with_variables(network_flags given) {
+  if (given.otlp.empty()) given.otlp = os::env("STET_OTLP").value_or("");
+  const std::string roots = os::env("STET_WEBHOOK_ALLOW").value_or("");
+  for (const std::string_view each : split(roots, ',')) {
+    if (!trim(each).empty()) given.webhook_roots.emplace_back(trim(each));
+  }
+  return given;
+}
+
+/// Each has a thread, so that a slow collector makes no schedule late.
+std::list<chore> begin_chores(engine_host& host, traces* tracing) {
+  const auto office =
+      std::make_shared<const clerk>(std::bind_front(&engine_host::handle, &host),
+                                    std::bind_front(&engine_host::own_teams, &host));
+  const auto hooks = std::make_shared<webhooks>(*office, host.terms(),
+                                                std::bind_front(&engine_host::webhook_key, &host));
+  std::list<chore> all;
+  all.emplace_back(2 * tick, [office] { fire_schedules(*office); });
+  all.emplace_back(3 * tick, [office, hooks] { hooks->tend(); });
+  if (tracing != nullptr)
+    all.emplace_back(5 * tick, [office, tracing] { tracing->send_some(*office); });
+  return all;
+}
+
 /// The caller holds the home's lock.
 status serve(const home& at, const settings& given, const limits& bounds, bool in_background) {
   os::interruption();  // From here on a signal ends it in good order.
   allow_many_connections();
   const std::optional<events::kafka::settings> kafka = STET_TRY(choose_log(given.kafka));
-  os::descriptor tcp;
-  std::string address = "unix:" + at.server_socket().native();
-  if (given.listen) {
-    tcp = STET_TRY(os::listen_on_loopback(*given.listen));
-    address = "http://" + os::spell({given.listen->host, cat(os::port_of(tcp.get()))});
-  }
+  const network_flags network = with_variables(given.network);
+  exposure outside = STET_TRY(expose(network, kafka.has_value()));
+  const std::string address =
+      outside.url.empty() ? "unix:" + at.server_socket().native() : outside.url;
   const auto artifacts = STET_TRY(open_store(at, given.artifacts));
   if (!kafka && !given.artifacts.empty()) STET_TRY(tie_to_store(at, given.artifacts));
-  engine_host host({at, kafka, *artifacts, bounds}, kafka ? address : "local");
-  api::http_server http(
-      bounds.message, std::bind_front(&engine_host::handle, &host),
-      [&](int process) { return os::descends_from(process, os::keeper::name, at.work()); });
+  std::optional<traces> tracing;
+  if (!network.otlp.empty())
+    tracing.emplace(network.otlp, os::env("OTEL_EXPORTER_OTLP_HEADERS").value_or(""));
+  engine_host host({at, kafka, *artifacts, bounds}, kafka ? address : "local", outside,
+                   tracing ? &*tracing : nullptr);
+  api::http_server http(bounds, std::bind_front(&engine_host::handle, &host), [&](int process) {
+    return os::descends_from(process, os::keeper::name, at.work());
+  });
 
+  // Probes are answered while the log is still being read.
+  if (outside.monitor) http.serve(std::move(outside.monitor), api::door::monitor);
+  const std::list<chore> chores = begin_chores(host, tracing ? &*tracing : nullptr);
   status served = [&]() -> status {
     // A node says how far it has come. A local server's callers wait for its socket instead.
     const bool is_node = kafka && !in_background;
     if (!is_node) STET_TRY(until_serving(host, false));
-    STET_TRY(listen(http, at, std::move(tcp)));
+    STET_TRY(listen(http, at, outside));
     if (is_node) STET_TRY(until_serving(host, true));
-    if (host.is_serving()) given.on_ready(address);
+    if (host.is_serving()) given.on_ready(address, outside.monitor_url);
     until_stopped(host, [&] {
       if (!in_background || http.idle_for() < bounds.idle) return false;
       // With its socket gone, as when its home was deleted, nobody could ever reach it again.
-      return !host.has_open_run() || !os::exists(at.server_socket());
+      return !host.has_work_ahead() || !os::exists(at.server_socket());
     });
     return {};
   }();
@@ -134,7 +166,7 @@ int run_in_background() {
     const limits bounds = STET_TRY(configured_limits());
     return serve(at,
                  {.kafka = with_environment({}),
-                  .on_ready = [&](const std::string& /*address*/) { report.close(); }},
+                  .on_ready = [&](const auto&... /*addresses*/) { report.close(); }},
                  bounds, true);
   }();
   if (served) return 0;

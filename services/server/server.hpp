@@ -1,22 +1,21 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 
 #include "base/limits.hpp"
-#include "os/socket.hpp"
 #include "services/protocol/home.hpp"
+#include "services/server/flags.hpp"
 #include "services/server/log_choice.hpp"
 
 namespace stet::server {
 
 struct settings {
-  /// A TCP address to serve, beside the home's socket.
-  std::optional<os::host_and_port> listen;
+  network_flags network;
   /// A folder's full path or an `s3://` URL, in place of the home's own store.
   std::string artifacts;
   kafka_flags kafka;
-  /// Told the server's URL once it first serves.
-  std::function<void(const std::string&)> on_ready;
+  /// Told the server's URL, and that of its metrics if it has any, once it first serves.
+  std::function<void(const std::string& address, const std::string& metrics)> on_ready;
 };
 
 /// Serves the home until it is stopped. It refuses to if another server has the home.

@@ -103,7 +103,7 @@ class service {
                       env.contains("PATH") ? env["PATH"] : "/usr/bin:/bin");
     env["STET_AGENT"] = how_.address;
     env["STET_SERVER"] = server_.url_for_tasks();
-    env["STET_TOKEN"] = started.token();
+    server_.with_token(started.token()).caller().write_to(env);
     env["STET_TERMINAL"] = place_.folder();
     env["STET_WORKSPACE"] = place_.workspace();
     if (!started.agent().conversation().empty())
@@ -131,8 +131,7 @@ class service {
   result<std::optional<bool>> live_once(bool resumes) {
     const program known = STET_TRY(program_for(how_, place_));
     const v1::StartAgentResponse started = STET_TRY(enrol(resumes));
-    const client::endpoint own =
-        STET_TRY(client::endpoint::make(how_.server, started.token(), server_.bounds()));
+    const client::endpoint own = server_.with_token(started.token());
     const std::string& conversation = started.agent().conversation();
     auto program = pane::start(place_, how_.terminal.folder(),
                                command_line(known, how_, place_, conversation), env_for(started));
@@ -242,8 +241,8 @@ int run(const std::string& address, bool resumes, const helpers& with) {
   const berth place(*at, address);
   const status served = [&]() -> status {
     launch how = STET_TRY(place.load());
-    client::endpoint server =
-        STET_TRY(client::endpoint::make(how.server, "", STET_TRY(configured_limits())));
+    client::endpoint server = STET_TRY(client::endpoint::make(
+        how.server, STET_TRY(client::credentials::in(how.env)), STET_TRY(configured_limits())));
     return service(place, std::move(how), std::move(server), with, report).run(resumes);
   }();
   lock.close();

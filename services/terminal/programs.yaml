@@ -51,7 +51,7 @@
   args:
     - >-
       --config=mcp_servers.stet={command='stet', args=['mcp'], env_vars=['STET_SERVER', 'STET_TOKEN',
-      'STET_AGENT', 'STET_TERMINAL', 'STET_SECRETS', 'STET_HOME', 'STET_RUN', 'STET_WORKSPACE'], tools={
+      'STET_CA_FILE', 'STET_AGENT', 'STET_TERMINAL', 'STET_SECRETS', 'STET_HOME', 'STET_RUN', 'STET_WORKSPACE'], tools={
       mail_send.approval_mode='approve', mail_pop.approval_mode='approve', mail_reply.approval_mode='approve',
       mail_verdict.approval_mode='approve', mail_owed.approval_mode='approve', report.approval_mode='approve',
       agent_brief.approval_mode='approve', idea_add.approval_mode='approve', idea_list.approval_mode='approve',

@@ -24,8 +24,10 @@ duration timeout_of(const v1::Assignment& assignment) {
 
 /// A role's checkouts are its own, within one run. The key starts with the run's salt.
 std::string owner_of(const v1::Assignment& assignment) {
-  if (!assignment.checkout().owner().empty()) return assignment.checkout().owner();
-  return cat(split(assignment.key(), '-').front(), "/", assignment.role());
+  if (!assignment.checkout().owner().empty())
+    return cat(assignment.attempt().team(), " ", assignment.checkout().owner());
+  return cat(assignment.attempt().team(), " ", split(assignment.key(), '-').front(), "/",
+             assignment.role());
 }
 
 }  // namespace
@@ -35,7 +37,7 @@ attempt::attempt(workshop& shop, v1::Assignment assignment)
       assignment_(std::move(assignment)),
       deadline_(later(os::now(), timeout_of(assignment_))),
       folder_(shop.attempts() / os::random_hex(6)),
-      api_(shop.terms().server, shop.persistence()),
+      api_(shop.terms().server.for_team(id().team()), shop.persistence()),
       transcript_(folder_ / "transcript", shop.terms().server.bounds().output),
       output_(folder_ / "output", shop.terms().server.bounds().output),
       record_(folder_ / "transcript.jsonl", shop.terms().server.bounds().output) {
@@ -49,7 +51,7 @@ void attempt::carry_out() {
   result<std::unique_ptr<seat>> taken =
       agent.empty() ? nullptr : seat::take(agent, stop_, deadline_);
   std::unique_ptr<workspace::checkout> place =
-      shop_.borrow(owner, taken && *taken ? (*taken)->place().checkout() : "");
+      shop_.borrow(owner, api_.server(), taken && *taken ? (*taken)->place().checkout() : "");
   const status worked = taken ? work(*place) : taken.failure();
   if (!worked) note_fault(worked.failure());
   const status saved = save();
@@ -79,6 +81,10 @@ status attempt::work(workspace::checkout& place) {
                             : &terminal_adapter();
   if (doer == nullptr)
     return unequipped("its worker does not know `use: ", agent.use(), "`; upgrade Stet there");
+  if (agent.use() == "terminal" && !id().team().empty())
+    return unequipped(
+        "a terminal outlives its task, so the common pool has none; give the role a queue of the "
+        "team's own workers");
   const value settings =
       agent.with_json().empty() ? value() : STET_TRY(parse_json(agent.with_json()));
   const job with{shop_,   assignment_, brief,    place.root(),

@@ -11,8 +11,8 @@ command bare_command(const job& of) {
   const v1::AttemptId& attempt = of.assignment.attempt();
   os::environment env = of.shop.terms().env;
   workspace::forget_repository(env);
-  for (const char* name : {"STET_TOKEN", "STET_AGENT", "STET_TERMINAL"}) env.erase(name);
-  env.erase("STET_SECRETS");
+  for (const char* name : {"STET_AGENT", "STET_TERMINAL", "STET_SECRETS"}) env.erase(name);
+  client::credentials{.authorities = of.shop.terms().server.caller().authorities}.write_to(env);
   for (const std::string& name : of.assignment.checkout().secrets()) env.erase(name);
   env["PATH"] =
       cat(of.shop.bin().native(), ":", env.contains("PATH") ? env["PATH"] : "/usr/bin:/bin");

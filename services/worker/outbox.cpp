@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "core/team/rights.hpp"
 #include "services/workspace/scan.hpp"
 
 namespace stet::worker::outbox {
@@ -41,7 +42,12 @@ status deliver(client::client& api, const v1::Worker& from, const fs::path& fold
   for (const workspace::item& each : STET_TRY(workspace::list_items(parcel_folder(folder), ""))) {
     parcels[each.path] = {each.seen.size, parcel_folder(folder) / each.path};
   }
-  STET_TRY(client::upload(api, parcels));
+  if (const std::string& team = result.attempt().team(); team.empty()) {
+    STET_TRY(client::upload(api, parcels));
+  } else {
+    client::client in_team = api.with(api.server().for_team(team));
+    STET_TRY(client::upload(in_team, parcels));
+  }
   return send(api, from, std::move(result));
 }
 
@@ -49,8 +55,12 @@ status send(client::client& api, const v1::Worker& from, v1::Result result) {
   v1::CompleteRequest request;
   *request.mutable_worker() = from;
   request.add_results()->Swap(&result);
+  // The common pool's calls are its own, whichever team's artifacts the attempt has used.
+  std::optional<client::client> in_pool;
+  if (!request.results(0).attempt().team().empty())
+    in_pool.emplace(api.with(api.server().for_team(team::of_the_server)));
   const v1::CompleteResponse::Item item =
-      STET_TRY(api.call<v1::CompleteResponse>(request)).items(0);
+      STET_TRY((in_pool ? *in_pool : api).call<v1::CompleteResponse>(request)).items(0);
   if (item.code().empty()) return {};
   return error{errc_named(item.code()).value_or(errc::internal), item.message()};
 }

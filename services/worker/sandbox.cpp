@@ -50,11 +50,16 @@ std::vector<std::string> describe_mounts(const job& of, const os::environment& e
   if (const std::string& objects = of.assignment.checkout().source().objects();
       objects.starts_with("/tmp/"))
     show(objects);
+  const client::credentials& workers = of.shop.terms().server.caller();
+  if (const auto token = os::full_path(workers.token_file);
+      !workers.token_file.empty() && token && !token->native().starts_with("/tmp/"))
+    words.insert(words.end(), {"--ro-bind", "/dev/null", *token});
   const std::set<fs::path> hidden = folders_to_hide(of);
   for (const fs::path& folder : hidden) words.insert(words.end(), {"--tmpfs", folder});
   for (const fs::path& path : {os::own_path(), of.shop.bin(), of.workspace.parent_path(),
                                files_folder(of), artifacts_folder(of), input_file(of)})
     show(path);
+  if (!workers.authorities.empty()) show(workers.authorities);
   if (const auto server = of.shop.terms().server.server_home())
     show(server->task_socket().parent_path());
   words.insert(words.end(), {"--bind-try", agent_folder(of), agent_folder(of), "--bind",

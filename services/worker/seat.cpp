@@ -10,6 +10,7 @@ using namespace std::chrono_literals;
 
 std::string terminal_agent(const settings& terms, const v1::Assignment& assignment) {
   const std::string& use = assignment.adapter().use();
+  if (!assignment.attempt().team().empty()) return "";
   if (use == "terminal")
     return operations::address_of(assignment.attempt().run(), assignment.role());
   return use == "external" && assignment.brief().command().empty() ? terms.agent : "";

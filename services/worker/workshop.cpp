@@ -36,13 +36,14 @@ client::client::persistence workshop::persistence() const {
 }
 
 std::unique_ptr<workspace::checkout> workshop::borrow(const std::string& owner,
+                                                      const client::endpoint& from,
                                                       const fs::path& lent) {
   const std::lock_guard lock(mutex_);
   const auto found =
       std::ranges::find_if(idle_, [&](const auto& each) { return each.first == owner; });
   if (found == idle_.end()) {
     return std::make_unique<workspace::checkout>(
-        lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent, terms_.server, persistence(),
+        lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent, from, persistence(),
         !lent.empty());
   }
   std::unique_ptr<workspace::checkout> reused = std::move(found->second);

@@ -47,7 +47,9 @@ class workshop {
 
   /// A checkout that no other attempt is using. Only attempts with the same `owner` share one.
   /// It is in the folder that is `lent`, if any is.
-  std::unique_ptr<workspace::checkout> borrow(const std::string& owner, const fs::path& lent = {});
+  std::unique_ptr<workspace::checkout> borrow(const std::string& owner,
+                                              const client::endpoint& from,
+                                              const fs::path& lent = {});
   void give_back(const std::string& owner, std::unique_ptr<workspace::checkout> used);
 
  private:

@@ -190,7 +190,7 @@ struct trial {
 
 BOOST_FIXTURE_TEST_CASE(nothing_is_lost_repeated_or_left_behind, trial) {
   const client::endpoint server =
-      must(client::endpoint::make(cat("unix:", folder.native(), "/home/server.sock"), "", {}));
+      must(client::endpoint::make(cat("unix:", folder.native(), "/home/server.sock"), {}, {}));
   int runs = 0;
   for (; kills < wanted_kills; ++runs) {
     const std::string run = cat("r", runs);

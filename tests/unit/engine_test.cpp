@@ -266,7 +266,7 @@ BOOST_AUTO_TEST_CASE(a_node_that_was_replaced_gives_no_refusal_from_what_it_knew
 BOOST_AUTO_TEST_CASE(a_dispatcher_that_was_replaced_cannot_end_a_lease) {
   const auto dispatch_epoch = [&] {
     const actors::ownership& owned = engine->shared().owned;
-    return owned.epoch(owned.dispatch_partition("t"));
+    return owned.epoch(owned.dispatch_partition());
   };
   must(start("r").get());
   v1::DeliverRequest request;

@@ -107,7 +107,7 @@ result<std::vector<std::string>> arguments_for(const job& of, const os::environm
   for (const char* each : {"approval_policy=never", "analytics.enabled=false",
                            "features.unbounded_connection_retries=false"})
     set(each);
-  value::list passed = {"STET_SERVER", "STET_TOKEN", "STET_RUN", "STET_SECRETS"};
+  value::list passed = {"STET_SERVER", "STET_TOKEN", "STET_CA_FILE", "STET_RUN", "STET_SECRETS"};
   if (env.contains("STET_SECRETS")) {
     for (const std::string_view name : split(env.at("STET_SECRETS"), ' '))
       passed.emplace_back(std::string(name));

@@ -33,6 +33,8 @@ terminal::launch launch_of(const job& of, const std::string& address, os::enviro
   how.terminal.set_folder(valid_utf8(of.workspace.native()));
   how.terminal.set_model(to_text(of.settings["model"]));
   for (const std::string& name : task_variables) how.env.erase(name);
+  // For its minder. The program gets a token of its own in their place.
+  server.caller().write_to(how.env);
   how.env["STET_RUN"] = of.assignment.attempt().run();
   return how;
 }

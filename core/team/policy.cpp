@@ -1,0 +1,137 @@
+#include "core/team/policy.hpp"
+
+#include "base/text.hpp"
+#include "core/operations/address.hpp"
+#include "core/subject/glob.hpp"
+#include "core/team/rights.hpp"
+#include "core/value/json.hpp"
+
+namespace stet::team {
+namespace {
+
+template <class... Parts>
+error against_policy(const Parts&... what) {
+  return fail(errc::permission_denied, "the team's policy ", what...,
+              "; `stet team show` prints it");
+}
+
+std::vector<std::string> texts_in(const value& one_or_many) {
+  if (one_or_many.is_null()) return {};
+  if (one_or_many.items() == nullptr) return {to_text(one_or_many)};
+  std::vector<std::string> all;
+  std::ranges::transform(*one_or_many.items(), std::back_inserter(all), to_text);
+  return all;
+}
+
+bool has_claim(const evidence::contract& terms, const std::string& name, const value& required) {
+  const evidence::claim* own = terms.find_claim(name);
+  const std::string that = to_text(required.fields() != nullptr ? required["that"] : required);
+  return own != nullptr && own->that.source == trim(that) && own->at == to_text(required["at"]) &&
+         (!own->optional || required["optional"] == value(true));
+}
+
+bool has_source(const evidence::contract& terms, const std::string& name, const value& required) {
+  const auto own = terms.sources.find(name);
+  // One that is compared is kept together with the cohort.
+  return own != terms.sources.end() &&
+         (own->second.compare ? own->second.written.items_or_none().front()
+                              : own->second.written) == required;
+}
+
+/// The first part of the required contract that the other does not have just so.
+std::optional<std::string> first_lack(const evidence::contract& terms, const value& required) {
+  for (const auto& [name, each] : required["claims"].fields_or_none()) {
+    if (!has_claim(terms, name, each)) return cat("claim `", name, "`");
+  }
+  for (const auto& [name, each] : required["evidence"].fields_or_none()) {
+    if (!has_source(terms, name, each)) return cat("evidence `", name, "`");
+  }
+  std::vector<std::string> globs = texts_in(required["protect"]);
+  std::ranges::transform(globs, globs.begin(), subject::tidy_path);
+  for (const auto& [key, lacks] :
+       {std::pair("protect", lacking(globs, terms.protect)),
+        std::pair("approver", lacking(texts_in(required["approver"]), terms.approvers)),
+        std::pair("cohort", lacking(texts_in(required["cohort"]), terms.cohort))}) {
+    if (!lacks.empty()) return cat("`", key, ": ", lacks.front(), "`");
+  }
+  return std::nullopt;
+}
+
+std::string name_in_edges(const std::string& address) {
+  const std::string role = operations::role_in(address);
+  return role.empty() ? address : "*/" + role;
+}
+
+}  // namespace
+
+status check_workflow(const v1::Policy& policy, const workflow::model& flow) {
+  for (const std::string& queue : flow.queues) {
+    if (!policy.queues().empty() && find_queue(policy, queue) == nullptr)
+      return against_policy("does not allow the queue `", queue,
+                            "`; give the role a `queue` that it lists");
+  }
+  if (const auto others = lacking(flow.secrets, policy.secrets().names());
+      policy.has_secrets() && !others.empty())
+    return against_policy("does not allow the secret `", others.front(), "`");
+  for (const auto& [name, role] : flow.roles) {
+    for (const std::string& contact : role.contacts) {
+      const bool is_standing =
+          !flow.roles.contains(contact) && contact != operations::operator_address;
+      if (is_standing && policy.sets_edges() && !joins(policy, "*/" + name, contact))
+        return against_policy("has no edge between `*/", name, "` and `", contact, "`");
+    }
+  }
+  return {};
+}
+
+status check_contract(const v1::Policy& policy, const evidence::contract& terms) {
+  for (const v1::Policy::Contract& each : policy.contracts()) {
+    if (const auto lack = first_lack(terms, STET_TRY(parse_json(each.json()))))
+      return against_policy(
+          "requires ", each.name(), ", whose ", *lack,
+          " this contract lacks or changes; add that as a part, as in `contract: [FILE, {…}]`");
+  }
+  return {};
+}
+
+result<v1::Terms> terms_under(const v1::Policy& policy, const v1::Spend& this_month) {
+  const v1::Ceiling& month = policy.month_ceiling();
+  const bool is_out_of_money = month.has_usd() && this_month.usd() >= month.usd();
+  if (is_out_of_money || (month.has_tokens() && this_month.tokens() >= month.tokens()))
+    return fail(errc::failed_precondition, "the team has spent ",
+                is_out_of_money ? dollars(this_month.usd()) : counted(this_month.tokens(), "token"),
+                " this month, which is its ceiling (`spend.month`); see `stet spend`, and have an "
+                "administrator raise that");
+  v1::Terms terms;
+  *terms.mutable_effects() = policy.effects();
+  terms.set_keeps_private(policy.keeps_private());
+  v1::Ceiling most = policy.run_ceiling();
+  if (const double left = month.usd() - this_month.usd();
+      month.has_usd() && (!most.has_usd() || left < most.usd()))
+    most.set_usd(left);
+  if (const std::uint64_t left = month.tokens() - this_month.tokens();
+      month.has_tokens() && (!most.has_tokens() || left < most.tokens()))
+    most.set_tokens(left);
+  if (most.has_usd() || most.has_tokens()) *terms.mutable_ceiling() = most;
+  return terms;
+}
+
+const v1::Policy::Queue* find_queue(const v1::Policy& policy, const std::string& name) {
+  const v1::Policy::Queue* own = find_named(policy.queues(), name);
+  return own != nullptr ? own : find_named(policy.queues(), every_queue);
+}
+
+bool joins(const v1::Policy& policy, const std::string& one, const std::string& other) {
+  return std::ranges::count(contacts_under(policy, name_in_edges(one)), name_in_edges(other)) > 0;
+}
+
+std::vector<std::string> contacts_under(const v1::Policy& policy, const std::string& agent) {
+  std::vector<std::string> all;
+  for (const v1::Policy::Edge& edge : policy.edges()) {
+    if (edge.one() == agent) all.push_back(edge.other());
+    if (edge.other() == agent) all.push_back(edge.one());
+  }
+  return all;
+}
+
+}  // namespace stet::team

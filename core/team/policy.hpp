@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/workflow/read.hpp"
+#include "stet/v1/teams.pb.h"
+
+/// A team's policy, and what it holds runs to. A workflow can narrow it, and never widen it.
+namespace stet::team {
+
+/// Adds all that is wrong to `problems`.
+v1::Policy read_policy(const workflow::written& file, const std::string& team,
+                       std::vector<workflow::problem>& problems);
+
+/// Refuses a workflow whose queues, secrets or edges the policy does not allow.
+status check_workflow(const v1::Policy& policy, const workflow::model& flow);
+/// Refuses a contract that lacks, or changes, any part of those that the policy requires.
+status check_contract(const v1::Policy& policy, const evidence::contract& terms);
+
+/// What a run that starts now is held to. It refuses if the month's ceiling has been reached.
+result<v1::Terms> terms_under(const v1::Policy& policy, const v1::Spend& this_month);
+
+/// The policy's word on a queue, or null if it has none.
+const v1::Policy::Queue* find_queue(const v1::Policy& policy, const std::string& name);
+
+/// Whether the policy lets two addresses, of which one is a standing agent's, exchange mail.
+bool joins(const v1::Policy& policy, const std::string& one, const std::string& other);
+/// The standing agents, and the `*/ROLE`s, that it joins to one.
+std::vector<std::string> contacts_under(const v1::Policy& policy, const std::string& agent);
+
+}  // namespace stet::team

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "stet/v1/teams.pb.h"
+
+/// Who belongs to a team, and what each may do there.
+namespace stet::team {
+
+/// Its administrators are the server's, and its workers are the common pool. It has no runs.
+inline const std::string of_the_server = "stet";
+/// The one that a server's owner is in unless it names another.
+inline const std::string by_default = "default";
+inline const std::string every_queue = "*";
+
+status check_name(std::string_view team);
+status check_principal(std::string_view name);
+
+/// Null if the list, which is sorted, has none of that name.
+template <class Entries>
+const typename Entries::value_type* find_named(const Entries& all, std::string_view name) {
+  const auto found = std::partition_point(all.begin(), all.end(),
+                                          [&](const auto& each) { return each.name() < name; });
+  return found != all.end() && found->name() == name ? &*found : nullptr;
+}
+
+v1::Rights all_rights();
+/// Adds `view`, `operate`, `approve`, `administer`, `amend` or `waive`, with what that implies.
+status permit(v1::Rights& to, std::string_view word);
+std::vector<std::string> permissions_in(const v1::Rights& rights);
+
+/// All that the policy gives these names: a principal's, and its groups'. Nothing if none is a
+/// member.
+std::optional<v1::Rights> rights_of(const v1::Policy& policy,
+                                    const std::vector<std::string>& names);
+std::optional<v1::Rights> rights_of(const v1::Policy& policy, const v1::Token& token);
+
+/// `every_queue` asks whether it serves them all.
+bool serves(const v1::Rights& rights, const std::string& queue);
+/// Whether it may be a human role of that name; or with none, a person who approves.
+bool may_act_as(const v1::Rights& rights, const std::string& role);
+/// The owner's, which are not recorded, are all of them.
+const v1::Rights& rights_of(const v1::Actor& user);
+
+/// The name by which a worker goes in the log, and the principal in one. The owner's have none.
+std::string worker_name(const std::string& team, const std::string& principal,
+                        const std::string& id);
+std::string principal_of_worker(std::string_view name);
+inline bool is_of_the_pool(std::string_view worker) { return worker.starts_with('+'); }
+
+std::string id_of(const v1::Token& token);
+
+}  // namespace stet::team

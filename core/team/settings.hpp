@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/run/rows.hpp"
+#include "stet/v1/state.pb.h"
+
+/// The rows of a team's own stream.
+namespace stet::team {
+
+using settings = run::table<v1::TeamRow>;
+
+inline const std::string policy_row = "policy";
+inline const std::string share_row = "share";
+/// Each of these goes before a name, or for a token before its hash.
+inline const std::string token_rows = "token ";
+inline const std::string workflow_rows = "workflow ";
+inline const std::string schedule_rows = "schedule ";
+inline const std::string fault_rows = "fault ";
+/// It goes before the id of each open request that a webhook has taken.
+inline std::string delivered_rows(const std::string& webhook) {
+  return "delivered " + webhook + " ";
+}
+
+/// The keys of the memos that keep every version of a workflow, and what an event published.
+inline std::string version_key(const std::string& name, std::uint32_t version) {
+  return "w" + name + " " + std::to_string(version);
+}
+
+inline const v1::Policy& policy_in(const settings& rows) {
+  return rows[policy_row].policy().policy();
+}
+
+inline std::uint32_t most_share_in(const settings& rows) {
+  return rows[share_row].has_most_share() ? rows[share_row].most_share() : 10;
+}
+
+}  // namespace stet::team

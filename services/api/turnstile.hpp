@@ -1,0 +1,73 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "base/callback.hpp"
+#include "base/limits.hpp"
+
+namespace stet::api {
+
+class turn;
+
+/// Keeps one team's flood of calls from slowing another team down. While any team is making only a
+/// few calls at a time, each has at most `turns` being worked on, and its others wait in a line of
+/// its own. Otherwise the bound is far higher, since many calls at once share their syncs. Safe to
+/// use from many threads.
+class turnstile {
+ public:
+  using waiter = callback<std::shared_ptr<turn>>;
+
+  explicit turnstile(const limits& bounds) : bounds_(bounds) {}
+
+  /// Null if the call must wait. Then the waiter that it has made is given the turn later, on any
+  /// thread, and must not block.
+  result<std::shared_ptr<turn>> enter(const std::string& team,
+                                      const std::function<waiter()>& make_waiter);
+
+ private:
+  friend class turn;
+  using clock = std::chrono::steady_clock;
+
+  struct line {
+    std::uint64_t open = 0;
+    std::uint64_t inside = 0;
+    std::deque<waiter> waiting;
+    clock::time_point was_busy;
+  };
+  struct sighting {
+    const line* of = nullptr;
+    clock::time_point at;
+  };
+
+  std::uint64_t width_for(const line& own, clock::time_point now) const;
+  void leave(line& own);
+
+  const limits& bounds_;
+  std::mutex mutex_;
+  std::map<std::string, line> lines_;
+  /// The last two teams that called while they were not busy.
+  std::array<sighting, 2> quiet_;
+};
+
+/// A call's place among its team's open ones, for as long as it lives.
+class turn {
+ public:
+  turn(turnstile& gate, turnstile::line& own) : gate_(gate), line_(own) {}
+  turn(const turn&) = delete;
+  turn& operator=(const turn&) = delete;
+  ~turn();
+
+  /// The call has been answered, or from here on only waits.
+  void give_way();
+
+ private:
+  turnstile& gate_;
+  turnstile::line& line_;
+  std::atomic<bool> has_given_way_ = false;
+};
+
+}  // namespace stet::api

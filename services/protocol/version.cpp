@@ -1,0 +1,3 @@
+#include "services/protocol/version.hpp"
+
+const char* stet::version() { return STET_VERSION; }

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+
+#include "core/team/settings.hpp"
+#include "os/await.hpp"
+#include "os/latch.hpp"
+#include "services/api/http_server.hpp"
+#include "services/protocol/connect.hpp"
+
+namespace stet::server {
+
+/// What a node does by itself it does through its own API, as its owner. So a call finds the right
+/// node, and counts once however often it is sent. Any thread may use it, and it blocks.
+class clerk {
+ public:
+  using teams = std::map<std::string, team::settings>;
+
+  clerk(api::http_server::handler handle, std::function<teams()> own_teams)
+      : handle_(std::move(handle)), own_teams_(std::move(own_teams)) {}
+
+  /// Those whose own stream this node writes.
+  teams own_teams() const { return own_teams_(); }
+
+  template <class Response, class Request>
+  result<Response> call(const std::string& team, const Request& request,
+                        const std::string& on_behalf_of = "") const {
+    const api::http_response answer =
+        STET_TRY(os::await<api::http_response>([&](reply<api::http_response> done) {
+          handle_({.is_post = true,
+                   .path = connect::path_for(*Request::descriptor()),
+                   .content_type = std::string(connect::binary_type),
+                   .team = team,
+                   .on_behalf_of = on_behalf_of,
+                   .body = request.SerializeAsString(),
+                   .is_aside = true},
+                  std::move(done));
+        }));
+    Response response;
+    STET_TRY(connect::decode_answer(answer.status, answer.body, response));
+    return response;
+  }
+
+ private:
+  api::http_server::handler handle_;
+  std::function<teams()> own_teams_;
+};
+
+/// Does a job over and over on a thread of its own, until it is destroyed.
+class chore {
+ public:
+  chore(duration pause, callback<> job)
+      : thread_([this, pause, job = std::move(job)] {
+          while (!closing_.wait(pause)) job();
+        }) {}
+  ~chore() { closing_.trip(); }
+
+ private:
+  os::latch closing_;
+  std::jthread thread_;
+};
+
+}  // namespace stet::server
