@@ -3,6 +3,7 @@
 rule_files: [alerts.yaml]
 tests:
   - name: one node stops serving, and then the other
+    interval: 1m
     input_series:
       - {series: 'stet_ready{job="stet", instance="a"}', values: 1x4 0x40}
       - {series: 'stet_ready{job="stet", instance="b"}', values: 1x29 0x15}
@@ -21,6 +22,7 @@ tests:
             exp_annotations: {summary: No node of Stet serves calls. `GET /ready` on a node says why.}
 
   - name: a node dies, and so does a target that is not Stet's
+    interval: 1m
     input_series:
       - {series: 'stet_ready{job="all", instance="a"}', values: 1x4 stale}
       - {series: 'up{job="all", instance="a"}', values: 1x4 0x60}
@@ -34,6 +36,7 @@ tests:
             exp_annotations: {summary: a does not answer. Start it again.}
 
   - name: a failover that ends, and one that does not
+    interval: 1m
     input_series:
       - {series: 'stet_partitions{job="stet", instance="a"}', values: 16x20}
       - {series: 'stet_partitions{job="stet", instance="b"}', values: 16x20}
@@ -49,6 +52,7 @@ tests:
             exp_annotations: {summary: "Some runs have no node, and stand still. See `stet cluster`."}
 
   - name: the server's faults count, and callers' mistakes do not
+    interval: 1m
     input_series:
       - {series: 'stet_calls_total{job="ill", status="200"}', values: 0+90x20}
       - {series: 'stet_calls_total{job="ill", status="503"}', values: 0+10x20}
@@ -69,6 +73,7 @@ tests:
             exp_annotations: {summary: Callers keep meeting a limit. Their errors name it.}
 
   - name: 2% of calls are slow on one server, and 0.5% on another
+    interval: 1m
     input_series:
       - {series: 'stet_call_duration_seconds_bucket{job="slow", le="2.5"}', values: 0+980x25}
       - {series: 'stet_call_duration_seconds_bucket{job="slow", le="10"}', values: 0+1000x25}
@@ -84,6 +89,7 @@ tests:
             exp_annotations: {summary: Over 1% of calls take more than 2.5 s. Check the nodes' CPU and the log's disk.}
 
   - name: a queue with no worker, which two nodes report, and one with too few
+    interval: 1m
     input_series:
       - {series: 'stet_queue_oldest_seconds{instance="a", team="shop", queue="ci"}', values: 0+60x70}
       - {series: 'stet_queue_oldest_seconds{instance="b", team="shop", queue="ci"}', values: 0+60x70}
@@ -106,6 +112,7 @@ tests:
             exp_annotations: {summary: "Tasks of shop wait over an hour in coder. Add workers, or raise its limits."}
 
   - name: blocked runs matter when they are both many and most
+    interval: 1m
     input_series:
       - {series: 'stet_runs_ended_total{team="shop", outcome="blocked"}', values: 0+2x30}
       - {series: 'stet_runs_ended_total{team="shop", outcome="accepted"}', values: 0+1x30}
@@ -120,6 +127,7 @@ tests:
             exp_annotations: {summary: Most runs of shop end blocked. See `stet list --outcome blocked`.}
 
   - name: spend adds up over workflows, and not over nodes
+    interval: 1m
     input_series:
       - {series: 'stet_month_ceiling_dollars{instance="a", team="shop"}', values: 100 100}
       - {series: 'stet_month_ceiling_dollars{instance="b", team="shop"}', values: 100 100}
@@ -136,6 +144,7 @@ tests:
             exp_annotations: {summary: shop has spent 90% of this month's ceiling. See `stet spend`.}
 
   - name: one webhook stays down, and another comes back
+    interval: 1m
     input_series:
       - {series: 'stet_webhook_failing{team="shop", webhook="chat"}', values: 1x20}
       - {series: 'stet_webhook_failing{team="shop", webhook="pager"}', values: 1x9 0x10}
