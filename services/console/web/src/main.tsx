@@ -3,10 +3,10 @@ import "./styles/base.css";
 import "./styles/controls.css";
 
 import { render } from "preact";
-import { redeemLink } from "./api/session";
+import { openSession } from "./api/session";
 import { App } from "./shell/app";
 import { revealControlsEverywhere } from "./text/controls";
 
 revealControlsEverywhere();
-await redeemLink();
+await openSession();
 render(<App />, document.body);

@@ -71,6 +71,7 @@ function IdeaRow({ idea }: { idea: Idea }) {
             {!holder && (
               <Action
                 label="Give"
+                needs={["operates"]}
                 title="Give it to a run"
                 explanation={`Its decider can then take it. To start a run from it instead: stet idea promote ${id} FILE`}
                 fields={[{ name: "run", label: "An open run" }]}
@@ -81,6 +82,7 @@ function IdeaRow({ idea }: { idea: Idea }) {
             )}
             <Action
               label="Drop"
+              needs={["operates"]}
               title="Drop the idea"
               tone="bad"
               fields={[{ name: "reason", label: "Reason" }]}
@@ -113,6 +115,7 @@ function AddIdea() {
   return (
     <Action
       label="Offer"
+      needs={["operates"]}
       title="Offer an idea to the team"
       fields={[
         { name: "title", label: "Title" },

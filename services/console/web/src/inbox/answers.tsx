@@ -1,8 +1,11 @@
+import type { Run } from "@schemas/api";
 import { Idea_Status as Status, Question_Kind as Kind } from "@schemas/common";
-import type { Idea, Question, Question_Option as Option } from "@schemas/common";
+import type { Idea, Question, Question_Option as Option, Rights } from "@schemas/common";
 import { api } from "../api/client";
+import { isEditor, useMe } from "../api/identity";
 import { listIdeas } from "../ideas/ideas";
 import { Action, type Field } from "../parts/action";
+import { Prose } from "../parts/text";
 import { useFeed } from "../state/feed";
 import { sentence, shortDigest } from "../text/format";
 import { ends } from "../text/tones";
@@ -12,6 +15,16 @@ const takes = "take ";
 
 function approves({ approves, to }: Option): boolean {
   return approves || to === "accepted";
+}
+
+const judgments = [Kind.DECISION, Kind.EFFECT, Kind.OUTCOME, Kind.TASK, Kind.REVIEW];
+
+/** What these rights lack to answer it, if anything. */
+function lack({ approves, operates, roles }: Rights, { kind, role }: Question): string {
+  if (approves && (!role || roles.length === 0 || roles.includes(role))) return "";
+  if (role) return `the permission \`approve\` with the role \`${role}\``;
+  if (judgments.includes(kind)) return "the permission `approve`";
+  return operates ? "" : "the permission `operate` or `approve`";
 }
 
 function fieldsFor(kind: Kind, { name, to }: Option, ideas: Idea[]): Field<string>[] {
@@ -47,9 +60,16 @@ function explain(option: Option, subject: string): string {
     .join(" ");
 }
 
+interface Props {
+  question: Question;
+  work: Run | null;
+  onAnswer: (event: string) => void;
+}
+
 /** The buttons. Each asks once more, as an answer cannot be taken back. */
-export function Answers(props: { question: Question; onAnswer: (event: string) => void }) {
+export function Answers(props: Props) {
   const { id, kind, run, subject, options, closed } = props.question;
+  const me = useMe();
   const ideas = useFeed(
     async (signal) =>
       kind === Kind.DECISION ? (await listIdeas({ run, status: Status.OPEN }, signal)).items : [],
@@ -63,12 +83,28 @@ export function Answers(props: { question: Question; onAnswer: (event: string) =
     await api.inbox.decide({ requestId, question: id, event, reason, brief, dataJson, take });
     props.onAnswer(event);
   };
+
+  const lacking = me?.rights ? lack(me.rights, props.question) : "";
+  if (lacking) {
+    return (
+      <div class="answers soft" role="group" aria-label="Answers">
+        <Prose text={`To answer, you need ${lacking}.`} />
+      </div>
+    );
+  }
+  const vouches = (option: Option) =>
+    option.approves || (kind === Kind.EFFECT && option.name === "allow");
+  const offered = isEditor(me, props.work) ? options.filter((option) => !vouches(option)) : options;
   return (
     <div class="answers" role="group" aria-label="Answers">
-      {options.map((option) => (
+      {offered.length < options.length && (
+        <span class="soft">You edited this, so another must approve it.</span>
+      )}
+      {offered.map((option) => (
         <Action
           key={option.name}
           label={option.name}
+          needs={["operates", "approves"]}
           title={`Answer ${option.name}`}
           explanation={explain(option, subject)}
           tone={approves(option) ? "good" : option.to === "rejected" ? "bad" : "busy"}

@@ -82,7 +82,7 @@ function Request({ question, run, onAnswer }: RequestProps) {
           </div>
         )}
       </div>
-      <Answers question={question} onAnswer={onAnswer} />
+      <Answers question={question} work={work} onAnswer={onAnswer} />
     </>
   );
 }

@@ -18,6 +18,7 @@ export function Compose({ to, thread }: { to?: string; thread?: string }) {
   return (
     <Action
       label="Send mail"
+      needs={["operates", "approves"]}
       title="Mail from the operator"
       fields={fields}
       send={(requestId, { to, text, request }) =>

@@ -53,12 +53,14 @@ function Letter({ mail, reason }: { mail: Mail; reason: string }) {
         <span class="cluster far">
           <Action
             label="Redeliver"
+            needs={["operates", "approves"]}
             title={`Send ${id} again`}
             fields={[{ name: "to", label: "To", initially: mail.to }]}
             send={(requestId, { to }) => delivered(api.mailboxes.redeliver({ requestId, id, to }))}
           />
           <Action
             label="Drop"
+            needs={["operates", "approves"]}
             title={`Forget ${id}`}
             tone="bad"
             send={(requestId) => api.mailboxes.settle({ requestId, id, move: Move.DROP })}

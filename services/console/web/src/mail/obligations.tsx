@@ -45,6 +45,7 @@ function Entry({ entry: { id, from, to, stage, thread, dueUs, overdue } }: { ent
   const settle = (label: string, title: string, move: Move) => (
     <Action
       label={label}
+      needs={["operates", "approves"]}
       title={title}
       fields={[{ name: "reason", label: "Reason", optional: move !== Move.FAIL }]}
       send={(requestId, { reason }) => api.mailboxes.settle({ requestId, id, move, reason })}

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { useMe, type Right } from "../api/identity";
 import { useChange } from "../state/change";
 import { sentence } from "../text/format";
 import type { Tone } from "../text/tones";
@@ -17,6 +18,8 @@ export interface Field<Name> {
 interface Props<Name extends string> {
   /** On the button that opens it, and the one that confirms. */
   label: string;
+  /** It is offered to whoever has any of these. */
+  needs: Right[];
   title: string;
   explanation?: string;
   /** Of the button that confirms, and with `isMain`, of the one that opens it. */
@@ -30,14 +33,17 @@ interface Props<Name extends string> {
 export function Action<Name extends string>(props: Props<Name>) {
   // What the user confirms is what the page showed when they began, whatever has happened since.
   const [opened, setOpened] = useState<Props<Name>>();
+  const rights = useMe()?.rights;
   return (
     <>
-      <button
-        class={props.isMain ? `primary ${props.tone ?? "busy"}` : ""}
-        onClick={() => setOpened(props)}
-      >
-        {props.label}
-      </button>
+      {props.needs.some((right) => rights?.[right]) && (
+        <button
+          class={props.isMain ? `primary ${props.tone ?? "busy"}` : ""}
+          onClick={() => setOpened(props)}
+        >
+          {props.label}
+        </button>
+      )}
       {opened && (
         <Dialog title={opened.title} onClose={() => setOpened(undefined)}>
           {(close) => <ActionForm {...opened} close={close} />}

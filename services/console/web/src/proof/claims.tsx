@@ -4,6 +4,7 @@ import type { Run } from "@schemas/api";
 import { ClaimResult, type Finding, Owner, type JudgedClaim, type Judgment } from "@schemas/common";
 import type { DescribeResponse, DescribeResponse_Claim as Claim } from "@schemas/history_api";
 import { api } from "../api/client";
+import { isEditor, useMe } from "../api/identity";
 import { Action } from "../parts/action";
 import { Badge, Mark } from "../parts/badge";
 import { Empty } from "../parts/loaded";
@@ -107,10 +108,12 @@ function ClaimRow(props: { claim: Claim; judged: JudgedClaim | undefined; open: 
 }
 
 function Waive({ run, claim }: { run: Run; claim: string }) {
+  if (isEditor(useMe(), run)) return null;
   return (
     <span class="far">
       <Action
         label="Waive"
+        needs={["waives"]}
         title={`Waive ${claim}`}
         explanation="It is set aside for this subject alone, and the outcome says so. The workflow must have a person who may waive."
         fields={[{ name: "reason", label: "Reason" }]}

@@ -19,6 +19,8 @@ const plain = (text: string): Told => ({ text, tone: "quiet" });
 const wary = (text: string): Told => ({ text, tone: "wary" });
 
 function who(by: Actor | undefined): string {
+  // Only a person with a token has rights on record, and a name that the server vouches for.
+  if (by?.rights) return by.role ? `${by.role} (${by.name})` : by.name;
   if (by?.role) return by.role;
   return by?.kind === Kind.TASK ? by.name : "an operator";
 }

@@ -10,6 +10,7 @@ export function RunActions({ run }: { run: Run }) {
     return isMeasured || pinned ? (
       <Action
         label={pinned ? "Unpin" : "Pin"}
+        needs={["approves"]}
         title={pinned ? `Unpin ${id}` : `Pin ${id} as the baseline`}
         explanation="Later runs of a contract and cohort are compared with the run that was pinned last."
         fields={[{ name: "reason", label: "Reason", optional: true }]}
@@ -23,11 +24,13 @@ export function RunActions({ run }: { run: Run }) {
     <>
       <Action
         label={paused ? "Resume" : "Pause"}
+        needs={["operates"]}
         title={`${paused ? "Resume" : "Pause"} ${id}`}
         send={(requestId) => (paused ? api.runs.resume : api.runs.pause)({ requestId, run: id })}
       />
       <Action
         label="Cancel run"
+        needs={["operates"]}
         title={`Cancel ${id}`}
         tone="bad"
         explanation="Its tasks are stopped, and it ends for good."
@@ -42,6 +45,7 @@ export function Signal({ run, event }: { run: Run; event: string }) {
   return (
     <Action
       label={event}
+      needs={["operates", "approves"]}
       title={`Send ${event} to ${run.id}`}
       fields={[{ name: "dataJson", label: "Data, as JSON", kind: "text", optional: true }]}
       send={(requestId, { dataJson }) =>

@@ -18,11 +18,13 @@ export function About({ run, hasChildren }: { run: Run; hasChildren: boolean }) 
       </div>
       <Facts
         of={[
-          ["Workflow", run.workflow],
+          ["Workflow", run.named || run.workflow],
+          ["Priority", run.priority],
           ["Started", <When us={run.startedUs} />],
           ["Took", !!run.endedUs && between(run.startedUs, run.endedUs)],
           ["Spent", cost(run.spent)],
           ["Subject", <Digest of={run.subject} />],
+          ["Edited by", run.editors.join(", ")],
           ["Contract", run.amended && "amended"],
           ["Baseline", run.pinned && "pinned"],
           ["Artifacts", run.erased && "erased"],

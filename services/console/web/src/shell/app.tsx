@@ -2,7 +2,8 @@ import "./app.css";
 
 import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
 import { isPassing } from "../api/client";
-import { access } from "../api/session";
+import { Me, watchIdentity } from "../api/identity";
+import { access, signInTerms, signOut } from "../api/session";
 import { AgentPage } from "../fleet/agent-page";
 import { AgentsPage } from "../fleet/agents-page";
 import { QueuesPage } from "../fleet/queues-page";
@@ -12,18 +13,56 @@ import { InboxPage } from "../inbox/inbox-page";
 import { watchInbox, type InboxFeed } from "../inbox/watch-inbox";
 import { MailPage } from "../mail/mail-page";
 import { MetricsPage } from "../metrics/metrics-page";
-import { Empty } from "../parts/loaded";
+import { Refusal } from "../parts/action";
+import { Empty, Failure, Loading } from "../parts/loaded";
 import { Callout, Page } from "../parts/page";
 import { RunPage } from "../run/run-page";
 import { useFeed } from "../state/feed";
 import { route, type Route } from "../state/route";
 import { useStore } from "../state/store";
-import { Locked } from "./locked";
+import { TeamPage } from "../team/team-page";
+import { ChooseTeam, Door, NeedsLink, SignIn } from "./door";
 import { Navigation } from "./navigation";
 
 export function App() {
-  const granted = useStore(access);
-  return granted === "granted" ? <Console /> : <Locked because={granted} />;
+  const now = useStore(access);
+  switch (now.is) {
+    case "granted":
+      return <Admitted />;
+    case "needs a link":
+    case "link is spent":
+      return <NeedsLink isSpent={now.is === "link is spent"} />;
+    case "signed out":
+      return <SignIn reason={now.reason} />;
+    case "in several teams":
+      return <ChooseTeam teams={now.teams} />;
+    case "shut":
+      return (
+        <Door title="The console cannot open">
+          <Refusal reason={now.reason} />
+        </Door>
+      );
+  }
+}
+
+function Admitted() {
+  const me = useFeed(watchIdentity, []);
+  if (me.value || !signInTerms.required) {
+    return (
+      <Me.Provider value={me.value}>
+        <Console />
+      </Me.Provider>
+    );
+  }
+  if (!me.error) return <Loading />;
+  return (
+    <Door title="Signing in">
+      <Failure feed={me} />
+      <button class="plain" onClick={() => signOut()}>
+        Sign out
+      </button>
+    </Door>
+  );
 }
 
 function Console() {
@@ -84,6 +123,8 @@ function View({ here: { path, query }, inbox }: ViewProps) {
       return <IdeasPage query={query} />;
     case "mail":
       return <MailPage thread={item} />;
+    case "team":
+      return <TeamPage />;
     default:
       return (
         <Page title="Not found">

@@ -1,10 +1,12 @@
 import "./navigation.css";
 
 import { useState } from "preact/hooks";
+import { hasToken, useMe } from "../api/identity";
 import type { Listing } from "../api/pages";
 import { Icon } from "../parts/icon";
 import { href } from "../state/route";
 import { useStore } from "../state/store";
+import { Leave } from "../team/leave";
 import { sentence } from "../text/format";
 import { sections } from "./sections";
 import { ShortcutList, useShortcuts } from "./shortcuts";
@@ -17,6 +19,7 @@ interface Props {
 
 export function Navigation({ current, waiting }: Props) {
   const [showsKeys, setShowsKeys] = useState(false);
+  const me = useMe();
   useShortcuts(() => setShowsKeys(true));
   return (
     <nav class="navigation" aria-label="Console">
@@ -36,6 +39,15 @@ export function Navigation({ current, waiting }: Props) {
         </a>
       ))}
       <footer>
+        {hasToken(me) && (
+          <p class="me">
+            <strong class="one-line" title={me.principal}>
+              {me.principal}
+            </strong>
+            <span class="soft one-line">in {me.team}</span>
+          </p>
+        )}
+        <Leave look="plain" />
         <button class="plain" onClick={nextTheme}>
           <Icon name="theme" /> Theme: {useStore(theme)}
         </button>

@@ -9,4 +9,5 @@ export const sections = [
   { name: "metrics", key: "p" },
   { name: "ideas", key: "d" },
   { name: "mail", key: "m" },
+  { name: "team", key: "t" },
 ] as const satisfies { name: IconName; key: string }[];
