@@ -1,0 +1,248 @@
+"""One assignment, from its brief to its result."""
+
+import asyncio
+import contextlib
+import json
+import math
+import operator
+import threading
+import traceback
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from . import _secrets as secrets
+from ._api import Api, Message, log, new_id, to_json
+from ._checkout import Checkout
+from ._errors import Error, Retry
+from ._protobuf import decode_brief
+from ._store import PIECE_BYTES, Parcel, fetch, in_base64, upload
+from ._task import Task
+
+# Output this short rides in the result, and costs no artifact.
+INLINE_BYTES = 4096
+MOST_LOGGED = 16 << 20
+PROGRESS_SECONDS = 0.2
+TRY_AGAIN_CODE = 75
+INTERRUPTED = {"ending": "ENDING_INTERRUPTED", "detail": "it was stopped"}
+
+
+class Attempt:
+    def __init__(
+        self, api: Api, assignment: Message, known: Mapping[str, str], mask: secrets.Mask
+    ) -> None:
+        self.assignment = assignment
+        self.id: Message = assignment["attempt"]
+        self.checkout = Checkout(assignment.get("checkout", {}), mask)
+        self.task = Task(self)
+        self._api = api
+        # A worker of the common pool finds and leaves artifacts with the attempt's team.
+        self._store = api.for_team(self.id["team"]) if "team" in self.id else api
+        self._secrets = known
+        self._mask = mask
+        self._loop = asyncio.get_running_loop()
+        self._interruptible: asyncio.Task[Any] | None = None
+        self._ideas: list[asyncio.Task[None]] = []
+        self._progress: asyncio.Task[None] | None = None
+        # These are shared with the handler's threads.
+        self._lock = threading.Lock()
+        self._is_over = False
+        self._transcript = bytearray()
+        self._usage: Message = {}
+
+    def stop(self) -> None:
+        if not self.task.cancelled and self._interruptible:
+            self._interruptible.cancel()
+        self.task.cancelled = True
+
+    async def carry_out(self, handle: Callable[[Task], Awaitable[object]]) -> Message:
+        """Gives a result whose artifacts are stored."""
+        try:
+            result = await self._work(handle)
+            return await self._conclude(result)
+        except Exception as fault:
+            return await self._conclude(self._fault(fault), may_store=False)
+        finally:
+            self._is_over = True
+            for each in (self._progress, *self._ideas):
+                if each:
+                    each.cancel()
+            await self.checkout.remove()
+
+    def refused(self, refusal: Error) -> Message:
+        """Saying why a result was refused beats leaving the run to wait out the lease."""
+        return self._signed(self._fault(Error(refusal.code, f"its result was refused: {refusal}")))
+
+    def log(self, text: str) -> None:
+        line = self._mask.hide(text.removesuffix("\n").encode(errors="replace")) + b"\n"
+        with self._lock:
+            is_first = not self._transcript
+            if len(self._transcript) < MOST_LOGGED:
+                self._transcript += line[:MOST_LOGGED]
+                if len(self._transcript) >= MOST_LOGGED:
+                    self._transcript += b"\n[the rest of the log is left out]\n"
+        if is_first:
+            self._on_loop(self._begin_progress)
+
+    def offer(self, title: str, body: str, priority: int) -> None:
+        idea = {
+            "requestId": new_id(),
+            "title": self._mask.hide_text(title),
+            "body": self._mask.hide_text(body),
+            "priority": operator.index(priority),
+        }
+        self._on_loop(lambda: self._ideas.append(asyncio.create_task(self._send_idea(idea))))
+
+    def spend(self, usd: float | None, tokens: dict[str, int], model: str) -> None:
+        amounts: dict[str, float] = {name: operator.index(n) for name, n in tokens.items()}
+        if usd is not None:
+            amounts["usd"] = float(usd)
+        if not all(0 <= amount < math.inf for amount in amounts.values()):
+            raise ValueError("what is spent must be finite, and not negative")
+        with self._lock:
+            for name, amount in amounts.items():
+                self._usage[name] = self._usage.get(name, 0) + amount
+            if model:
+                self._usage["model"] = self._mask.hide_text(model)
+
+    async def _work(self, handle: Callable[[Task], Awaitable[object]]) -> Message:
+        if self.task.cancelled:
+            return dict(INTERRUPTED)
+        current = self._interruptible = asyncio.current_task()
+        assert current is not None
+        try:
+            brief = await self._prepare()
+            result, output = await self._call(handle)
+        except asyncio.CancelledError:
+            self.task.cancelled = True
+        finally:
+            self._interruptible = None
+        if self.task.cancelled:
+            current.uncancel()
+            return dict(INTERRUPTED)
+
+        succeeded = "exitCode" not in result
+        parcels: list[Parcel] = []
+        result["output"] = _blob(output, parcels)
+        if succeeded and brief.get("save"):
+            self.checkout.save(brief["save"], output)
+        if self.checkout.exists:
+            result |= await asyncio.to_thread(self.checkout.collect, succeeded, parcels)
+        await upload(self._store, parcels)
+        return result
+
+    async def _prepare(self) -> Message:
+        brief: Message = self.assignment.get("brief", {})
+        if "briefArtifact" in self.assignment:
+            (stored,) = await fetch(self._store, self.assignment["briefArtifact"]["digest"])
+            brief = decode_brief(stored)
+        if "sandbox" in self.assignment.get("checkout", ()) or brief.get("merge") is not None:
+            raise Error(
+                "unimplemented",
+                "its worker is in Python, which has no `sandbox` and cannot `adopt`; "
+                "give the task to a role that is not `external`",
+            )
+        task = self.task
+        task.env = env = {it["name"]: it.get("value", "") for it in brief.get("env", ())}
+        given = json.loads(brief["inputJson"]) if brief.get("inputJson") else {}
+        task.input = secrets.fill(brief.get("secrets", []), self._secrets, env, given)
+        await self.checkout.fill(self._store, self.assignment["subject"], brief)
+        task.prompt = self.checkout.prompt_of(brief)
+        return brief
+
+    async def _call(self, handle: Callable[[Task], Awaitable[object]]) -> tuple[Message, bytes]:
+        """Tells how the handler ended, as a command would have."""
+        try:
+            return {}, self._mask.hide(_as_output(await handle(self.task)))
+        except Retry as asked:
+            wait_ms = int(max(0, min(asked.after, 3600)) * 1000)
+            return self._exit(TRY_AGAIN_CODE, str(asked)) | {"retryAfterMs": wait_ms}, b""
+        except SystemExit as asked:
+            if asked.code is None or isinstance(asked.code, int):
+                return self._exit(asked.code & 255, "") if asked.code else {}, b""
+            return self._exit(1, str(asked.code)), b""
+        except (Exception, asyncio.CancelledError) as fault:
+            # A handler may also meet the cancellation of something that it awaited.
+            if self._interruptible and self._interruptible.cancelling():
+                raise asyncio.CancelledError from fault
+            trace = "".join(traceback.format_exception(fault))
+            self.log(trace)
+            log.warning("%r failed:\n%s", self.task, self._mask.hide_text(trace).rstrip())
+            return self._exit(1, f"it raised {type(fault).__name__}: {fault}"), b""
+
+    def _exit(self, code: int, detail: str) -> Message:
+        return {"exitCode": code, "detail": self._mask.hide_text(detail)[:1000]}
+
+    def _fault(self, why: Exception) -> Message:
+        """The worker could not do its part. Only a task's own mistakes are not worth a retry."""
+        endings = {"invalid_argument": "ENDING_UNFIT", "unimplemented": "ENDING_UNEQUIPPED"}
+        ending = endings.get(why.code if isinstance(why, Error) else "", "ENDING_LOST")
+        detail = self._mask.hide_text(str(why))[:1000]
+        log.warning("%r failed: %s", self.task, detail)
+        return {"ending": ending, "detail": detail}
+
+    async def _conclude(self, result: Message, may_store: bool = True) -> Message:
+        # An async handler's last idea is still on its way to `_ideas`.
+        await asyncio.sleep(0)
+        self._is_over = True
+        if self._ideas:
+            await asyncio.wait(self._ideas)
+        if self._progress:
+            self._progress.cancel()
+        if transcript := bytes(self._transcript):
+            parcels: list[Parcel] = []
+            result["transcript"] = _blob(
+                transcript if may_store else transcript[-INLINE_BYTES:], parcels
+            )
+            await upload(self._store, parcels)
+        return self._signed(result)
+
+    def _signed(self, result: Message) -> Message:
+        result["attempt"] = self.id
+        if self._usage:
+            result["usage"] = dict(self._usage)
+        return result
+
+    def _on_loop(self, action: Callable[[], None]) -> None:
+        def unless_over() -> None:
+            if not self._is_over:
+                action()
+
+        # A handler's thread can outlive the loop.
+        with contextlib.suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(unless_over)
+
+    async def _send_idea(self, idea: Message) -> None:
+        try:
+            await self._api.for_task(self.task.token).call("Ideas/Add", idea)
+        except Error as refusal:
+            self.log(f"The idea `{idea['title'][:200]}` was refused: {refusal}")
+
+    def _begin_progress(self) -> None:
+        self._progress = asyncio.create_task(self._send_progress())
+
+    async def _send_progress(self) -> None:
+        api = self._api.with_patience(0)
+        sent = 0
+        while True:
+            await asyncio.sleep(PROGRESS_SECONDS)
+            if data := bytes(self._transcript[sent : sent + PIECE_BYTES]):
+                last = self._transcript[-200:].rstrip().rpartition(b"\n")[2]
+                request = {"attempt": self.id, "offset": sent, "data": in_base64(data)}
+                request["lastLine"] = last.decode(errors="ignore")
+                with contextlib.suppress(Error):
+                    sent = int((await api.call("Tasks/Progress", request)).get("size", 0))
+
+
+def _as_output(returned: object) -> bytes:
+    if returned is None:
+        return b""
+    if isinstance(returned, bytes):
+        return returned
+    return (returned if isinstance(returned, str) else to_json(returned)).encode()
+
+
+def _blob(data: bytes, parcels: list[Parcel]) -> Message:
+    if len(data) <= INLINE_BYTES:
+        return {"data": in_base64(data)}
+    parcels.append(Parcel.of(data))
+    return {"artifact": parcels[-1].artifact()}

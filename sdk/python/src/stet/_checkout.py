@@ -1,0 +1,157 @@
+"""An attempt's folders: what is written there before it, and what is taken afterwards."""
+
+import asyncio
+import json
+import os
+import tempfile
+import threading
+from pathlib import Path
+
+from . import _globs as globs
+from . import _trees as trees
+from ._api import Api, Message, to_json
+from ._errors import invalid
+from ._secrets import Mask
+from ._store import Parcel, in_base64
+from ._workspace import outer_rules
+
+MOST_NAMED = 100
+
+
+class Checkout:
+    """Nothing is made on the disk until something needs it."""
+
+    def __init__(self, plan: Message, mask: Mask) -> None:
+        self._plan = plan
+        self._mask = mask
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._making = threading.Lock()
+        self._subject: trees.Files = {}
+
+    @property
+    def exists(self) -> bool:
+        return self._scratch is not None
+
+    def folder(self, name: str) -> Path:
+        with self._making:
+            if self._scratch is None:
+                self._scratch = tempfile.TemporaryDirectory("", "stet-", ignore_cleanup_errors=True)
+                for each in ("work", "files", "artifacts"):
+                    Path(self._scratch.name, each).mkdir()
+            return Path(os.path.realpath(self._scratch.name), name)
+
+    async def fill(self, api: Api, subject: str, brief: Message) -> None:
+        if subject != trees.EMPTY:
+            self._subject = await trees.download(api, subject, self.folder("work"))
+        if "files" in self._plan:
+            await trees.download(api, self._plan["files"], self.folder("files"))
+        for given in brief.get("gets", ()):
+            if given["name"] in (".", ".."):
+                raise invalid(f"it cannot get files from a task called `{given['name']}`")
+            folder = self.folder("artifacts") / given["name"]
+            await trees.download(api, given.get("value", ""), folder)
+
+    def prompt_of(self, brief: Message) -> str:
+        prompt: str = brief.get("prompt", "")
+        files = {}
+        for path in brief.get("read", ()):
+            file = self._inside(path, "read")
+            if not file.is_file():
+                raise invalid(f"its `read` names `{path}`, which is not a file in the workspace")
+            files[path] = file.read_bytes().decode(errors="replace")
+        if files and brief.get("isQuestion"):
+            return to_json(json.loads(prompt) | {"files": files})
+        for path, content in files.items():
+            prompt += ("\n\n" if prompt else "") + f'<file path="{path}">\n{content}\n</file>\n'
+        return prompt
+
+    def save(self, path: str, output: bytes) -> None:
+        file = self._inside(path, "save")
+        if file.is_dir():
+            raise invalid(f"its `save` names `{path}`, which is a folder")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(output)
+
+    def collect(self, succeeded: bool, parcels: list[Parcel]) -> Message:
+        """Gives the fields of a result that tell of files. It reads them all, so it blocks."""
+        found: Message = {}
+        if self._plan.get("edits") and succeeded:
+            found["subject"] = trees.pack(self._edit(), parcels)
+        if self._plan.get("witnessed"):
+            found["changed"] = self._changed()[:MOST_NAMED]
+            found["reports"] = self._reports(parcels)
+        kept: trees.Files = {}
+        for glob in self._plan.get("keep", ()):
+            kept |= self._masked(glob) | self._masked(glob + "/**")
+        if kept:
+            found["kept"] = trees.pack(kept, parcels)
+        return found
+
+    async def remove(self) -> None:
+        if self._scratch:
+            await asyncio.to_thread(self._scratch.cleanup)
+
+    def _inside(self, path: str, key: str) -> Path:
+        file = Path(os.path.realpath(self.folder("work") / path))
+        if not file.is_relative_to(self.folder("work")):
+            raise invalid(f"its `{key}` names `{path}`, which leads out of the workspace")
+        return file
+
+    def _edit(self) -> trees.Files:
+        def is_report(path: str, is_folder: bool) -> bool:
+            reports = self._plan.get("leftOut", ())
+            return not is_folder and any(globs.matches(glob, path) for glob in reports)
+
+        root = self.folder("work")
+        if root.is_symlink() or not root.is_dir():
+            raise invalid("it removed its working folder, or put a link in its place")
+        rules = outer_rules(self._plan.get("source", {}))
+        files = trees.scan(root, self._subject, rules, is_report)
+        for path, entry in files.items():
+            if entry == self._subject.get(path):
+                files[path] = self._subject[path]  # That has no parcel, as it is stored already.
+                continue
+            # Masking would change the work, so an edit that holds a secret is refused.
+            named = os.fsencode(f"{path} {entry.content if entry.kind == 'l' else ''}")
+            if self._mask.hide(named) != named or (
+                entry.parcel and self._mask.finds_in(root / path)
+            ):
+                raise invalid(
+                    f"it wrote a secret into `{path}`, so its edit is dropped; keep secrets out "
+                    "of the workspace, or list that file in .gitignore"
+                )
+        return files
+
+    def _changed(self) -> list[str]:
+        root = self.folder("work")
+        return [
+            self._mask.hide_text(path)
+            for path, entry in self._subject.items()
+            if trees.entry_of(root / path) != entry
+        ]
+
+    def _reports(self, parcels: list[Parcel]) -> list[Message]:
+        reports = []
+        for wanted in self._plan.get("reports", ()):
+            for path, entry in self._masked(wanted["glob"]).items():
+                # One that came with the subject is no report of this attempt.
+                if entry.parcel and entry != self._subject.get(path):
+                    parcels.append(entry.parcel)
+                    reports.append(
+                        {
+                            "evidence": wanted["evidence"],
+                            "path": in_base64(os.fsencode(path)),
+                            "content": {"artifact": entry.parcel.artifact()},
+                        }
+                    )
+        return reports
+
+    def _masked(self, glob: str) -> trees.Files:
+        root = self.folder("work")
+        files = {}
+        for path, entry in trees.entries_of(root, trees.find(root, glob)).items():
+            if self._mask.finds_in(root / path):
+                parcel = Parcel.of(self._mask.hide((root / path).read_bytes()))
+                entry = trees.Entry(entry.kind, parcel.size, parcel.digest, parcel)
+            files[os.fsdecode(self._mask.hide(os.fsencode(path)))] = entry
+        return files

@@ -1,0 +1,255 @@
+import asyncio
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from . import _trees as trees
+from ._api import Api, Message, StrPath, new_id, to_json
+from ._errors import Error, invalid
+from ._runs import Request, Run, read_run
+from ._store import Parcel, upload
+from ._task import Task
+from ._worker import Worker
+from ._workflows import Workflow
+from ._workspace import pack_base
+
+# Short enough to notice a frozen node.
+POLL_MS = 15_000
+# Each open call has a connection. The two are counted apart, so that waiting holds up no change.
+MOST_POLLS = 500
+MOST_CALLS = 100
+
+
+class AsyncClient:
+    """A connection to Stet, for one event loop.
+
+    What is not given comes from STET_SERVER, STET_TOKEN or STET_TOKEN_FILE, STET_TEAM and
+    STET_CA_FILE. With no server it is the local one. While the server is away, a call is sent
+    again for `patience` seconds.
+    """
+
+    def __init__(
+        self,
+        server: str | None = None,
+        *,
+        token: str | None = None,
+        team: str | None = None,
+        ca_file: StrPath | None = None,
+        patience: float = 30,
+    ) -> None:
+        self._api = Api(server, token, team, ca_file, patience)
+        self._polls = asyncio.Semaphore(MOST_POLLS)
+        self._calls = asyncio.Semaphore(MOST_CALLS)
+        self._definitions: set[str] = set()
+        self._draining = asyncio.Event()
+
+    async def start(
+        self,
+        workflow: StrPath,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        id: str = "",
+        workspace: StrPath | None = None,
+        priority: int = 0,
+    ) -> Run:
+        """Starts a run. The same `id` with the same request gives the run that has it.
+
+        `workflow` is a file if it is a path, has a slash or ends in .yaml, .yml or .json. Otherwise
+        it is published, as `NAME` or `NAME@VERSION`.
+        """
+        return await self._read(await self._start(workflow, inputs, id, workspace, priority, False))
+
+    async def run(
+        self,
+        workflow: StrPath,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        id: str = "",
+        workspace: StrPath | None = None,
+        priority: int = 0,
+    ) -> Run:
+        """Starts a run as `start` does, and waits for its end, whatever the outcome."""
+        run = await self._start(workflow, inputs, id, workspace, priority, True)
+        return await (self._read(run) if "outcome" in run else self.wait(run["id"]))
+
+    async def get(self, run: Run | str) -> Run:
+        """Gives a run as it stands now."""
+        return await self._read((await self.call("Runs/Get", {"run": _id_of(run)}))["run"])
+
+    async def wait(
+        self,
+        run: Run | str,
+        *,
+        until: Callable[[Run], object] | None = None,
+        timeout: float | None = None,
+    ) -> Run:
+        """Waits for a run to end, or for `until` to hold. Past `timeout`, raises TimeoutError."""
+        request: Message = {"run": _id_of(run), "untilEnd": until is None}
+        end = None if timeout is None else time.monotonic() + timeout
+        while True:
+            left_ms = POLL_MS if end is None else int((end - time.monotonic()) * 1000)
+            request["waitMs"] = max(0, min(left_ms, POLL_MS))
+            answer = (await self.call("Runs/Watch", request))["run"]
+            seen = await self._read(answer)
+            if seen.outcome or (until and until(seen)):
+                return seen
+            if left_ms <= 0:
+                raise TimeoutError(f"the run {seen.id} is still in `{seen.state}`")
+            request["after"] = answer["sequence"]
+
+    async def signal(self, run: Run | str, event: str, data: Any = None) -> None:
+        """Sends a named event. Expressions read `data` as `event`."""
+        await self._change("Runs/Signal", run=_id_of(run), event=event, dataJson=_json(data))
+
+    async def decide(
+        self,
+        request: Request | str,
+        event: str,
+        data: Any = None,
+        *,
+        reason: str = "",
+        brief: str = "",
+        take: Iterable[str] = (),
+    ) -> None:
+        """Answers a request, as `stet decide` does. `take` names open ideas of the run."""
+        await self._change(
+            "Inbox/Decide",
+            question=_id_of(request),
+            event=event,
+            dataJson=_json(data),
+            reason=reason,
+            brief=brief,
+            take=_names(take),
+        )
+
+    async def cancel(self, run: Run | str, reason: str = "") -> None:
+        """Asks a run to stop. It ends once its workers have stopped its tasks."""
+        await self._change("Runs/Cancel", run=_id_of(run), reason=reason)
+
+    async def download(self, tree: str, folder: StrPath) -> None:
+        """Writes a run's `subject`, or one of its `artifacts`, into a new or empty folder."""
+        if Path(folder).exists() and any(Path(folder).iterdir()):
+            raise invalid(f"{folder} is not empty; name a new folder")
+        await trees.download(self._api, tree, Path(folder))
+
+    async def call(self, method: str, request: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Calls any method of the API, such as `Runs/List`, in its JSON form."""
+        message = dict(request or {})
+        async with self._polls if message.get("waitMs") else self._calls:
+            return await self._api.call(method, message)
+
+    async def work(
+        self,
+        queue: str | Iterable[str],
+        handler: Callable[[Task], object],
+        *,
+        slots: int = 8,
+        offers: Iterable[str] = (),
+        labels: Mapping[str, str] | None = None,
+        secrets: Mapping[str, str] | None = None,
+    ) -> None:
+        """Does the tasks of one queue or several, `slots` at a time, until `drain` is called.
+
+        A plain `handler` runs in a thread, and an async one on the loop. What it returns is the
+        task's output. It outlasts any outage, but raises Error if its token is refused.
+        """
+        if slots < 1:
+            raise invalid("a worker needs at least one slot")
+        worker = Worker(
+            self._api, _names(queue), handler, slots, _names(offers), labels or {}, secrets or {}
+        )
+        await worker.serve(self._draining)
+
+    def drain(self) -> None:
+        """Has every `work` of this client take no more tasks, finish those in hand, and return."""
+        self._draining.set()
+
+    async def close(self) -> None:
+        """Closes the idle connections."""
+        self._api.hang_up()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _change(self, method: str, **fields: object) -> None:
+        await self.call(method, {"requestId": new_id(), **fields})
+
+    async def _read(self, run: Message) -> Run:
+        async with self._calls:
+            return await read_run(self._api, run)
+
+    async def _start(
+        self,
+        workflow: StrPath,
+        inputs: Mapping[str, Any] | None,
+        id: str,
+        workspace: StrPath | None,
+        priority: int,
+        waits: bool,
+    ) -> Message:
+        request: Message = {"requestId": new_id(), "id": id}
+        if priority:
+            request["priority"] = priority
+        request["inputJson"] = to_json(dict(inputs or {}))
+        async with self._calls:
+            request |= await self._send(workflow, None if workspace is None else Path(workspace))
+        # A start must not queue behind the runs that are awaited already.
+        if waits and not self._polls.locked():
+            request["waitMs"] = POLL_MS
+        try:
+            answer = await self.call("Runs/Start", request)
+        except Error as refusal:
+            if refusal.code != "not_found" or "definitionDigest" not in request:
+                raise
+            # The definition was stored once, and has been swept away with its last run.
+            self._definitions.discard(request["definitionDigest"])
+            await self._send(workflow, None if workspace is None else Path(workspace))
+            answer = await self.call("Runs/Start", request)
+        run: Message = answer["run"]
+        return run
+
+    async def _send(self, workflow: StrPath, workspace: Path | None) -> Message:
+        """Stores what a start needs, and gives the fields that name it."""
+        parcels: list[Parcel] = []
+        fields: Message = {}
+        reports: list[str] = []
+        if _is_file(workflow):
+            flow = Workflow(Path(workflow))
+            definition, files = (
+                await asyncio.to_thread(flow.pack, parcels)
+                if flow.has_files
+                else flow.pack(parcels)
+            )
+            if definition.digest not in self._definitions:
+                await upload(self._api, [definition])
+                self._definitions.add(definition.digest)
+            fields = {"definitionDigest": definition.digest, "files": files}
+            workspace, reports = workspace or flow.workspace, flow.reports
+        else:
+            fields["named"] = workflow
+        if workspace:
+            fields |= await asyncio.to_thread(pack_base, workspace, reports, parcels)
+        await upload(self._api, parcels)
+        return fields
+
+
+def _is_file(workflow: StrPath) -> bool:
+    if not isinstance(workflow, str):
+        return True
+    return "/" in workflow or workflow.endswith((".yaml", ".yml", ".json"))
+
+
+def _id_of(named: Run | Request | str) -> str:
+    return named if isinstance(named, str) else named.id
+
+
+def _names(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _json(data: Any) -> str:
+    return "" if data is None else to_json(data)

@@ -1,0 +1,226 @@
+"""Claims, heartbeats and results."""
+
+import asyncio
+import contextlib
+import os
+import platform
+import re
+from collections import deque
+from collections.abc import Callable, Coroutine, Mapping
+from typing import Any
+
+from ._api import PASSING, Api, Message, log, new_id
+from ._attempt import Attempt
+from ._errors import Error
+from ._secrets import Mask
+from ._task import Task
+from ._threads import Handler
+
+# Short enough that, if the node freezes, another is asked before the leases won have run out.
+CLAIM_WAIT_MS = 15_000
+HEARTBEAT_WAIT_MS = 5000
+# While one batch waits for its sync, the server works on the others.
+MOST_BATCHES = 6
+MOST_IN_BATCH = 32
+STOP_SECONDS = 2
+
+Finished = tuple[Attempt, Message]
+
+
+class Worker:
+    """Each slot is free, or set aside for a claim that is under way, or holds an attempt."""
+
+    def __init__(
+        self,
+        api: Api,
+        queues: list[str],
+        handler: Callable[[Task], object],
+        slots: int,
+        offers: list[str],
+        labels: Mapping[str, str],
+        secrets: Mapping[str, str],
+    ) -> None:
+        host = re.sub(r"[^\w.-]", "-", platform.node(), flags=re.ASCII)[:60]
+        labels = {"os": platform.system().lower(), "arch": platform.machine(), **labels}
+        self._itself = {
+            "id": f"{host}-{os.getpid()}-{new_id()[:8]}",
+            "queues": queues,
+            "offers": offers,
+            "labels": [{"name": name, "value": labels[name]} for name in sorted(labels)],
+        }
+        self._api = api.with_patience()
+        self._handler = Handler(handler)
+        self._secrets = dict(secrets)
+        self._mask = Mask(secrets.values())
+        self._free = slots
+        self._slot_freed = asyncio.Event()
+        self._is_claiming = True
+        self._open_claim: Message | None = None
+        self._held: dict[tuple[object, ...], Attempt] = {}
+        self._finished: deque[Finished] = deque()
+        self._batches = 0
+        self._jobs: set[asyncio.Task[None]] = set()
+        self._failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    async def serve(self, draining: asyncio.Event) -> None:
+        duties = self._spawn(self._work_until(draining))
+        self._spawn(self._renew_leases())
+        try:
+            await asyncio.wait([duties, self._failure], return_when=asyncio.FIRST_COMPLETED)
+            if self._failure.done():
+                self._failure.result()
+        finally:
+            self._failure.cancel()
+            duties.cancel()
+            await self._leave()
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        job = asyncio.create_task(work)
+        self._jobs.add(job)
+        job.add_done_callback(self._reap)
+        return job
+
+    def _reap(self, job: asyncio.Task[None]) -> None:
+        self._jobs.discard(job)
+        if not job.cancelled() and (fault := job.exception()) and not self._failure.done():
+            self._failure.set_exception(fault)
+
+    async def _work_until(self, draining: asyncio.Event) -> None:
+        claiming = self._spawn(self._claim_tasks())
+        try:
+            await draining.wait()
+        finally:
+            self._is_claiming = False
+            claiming.cancel()
+        if self._open_claim:
+            # The claim that was cut short may have won something, which asking again finds out.
+            with contextlib.suppress(Error):
+                again = self._open_claim | {"waitMs": 0}
+                self._begin(await self._api.with_patience(0).call("Tasks/Claim", again), 0)
+        await self._until_idle()
+
+    async def _until_idle(self) -> None:
+        while self._held or self._batches:
+            self._slot_freed.clear()
+            await self._slot_freed.wait()
+
+    async def _leave(self) -> None:
+        """Stops what is still running, and hands it back with no retry spent."""
+        self._is_claiming = False
+        for attempt in self._held.values():
+            attempt.stop()
+        try:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._until_idle(), STOP_SECONDS)
+        finally:
+            self._handler.close()
+            for job in self._jobs:
+                job.cancel()
+        if self._jobs:
+            await asyncio.wait(self._jobs, timeout=STOP_SECONDS)
+        # An attempt that has only just given way has begun to deliver that.
+        for job in self._jobs:
+            job.cancel()
+        release = {"requestId": new_id(), "worker": self._itself, "interrupted": True}
+        with contextlib.suppress(Error):
+            await self._api.with_patience(1).call("Tasks/Release", release)
+
+    async def _claim_tasks(self) -> None:
+        while True:
+            while self._free <= 0:
+                self._slot_freed.clear()
+                await self._slot_freed.wait()
+            slots, self._free = self._free, 0
+            self._open_claim = {
+                "requestId": new_id(),
+                "worker": self._itself,
+                "slots": slots,
+                "waitMs": CLAIM_WAIT_MS,
+            }
+            answer = await self._api.call("Tasks/Claim", self._open_claim)
+            self._open_claim = None
+            self._begin(answer, slots)
+
+    def _begin(self, answer: Message, slots: int) -> None:
+        for assignment in answer.get("assignments", ()):
+            attempt = Attempt(self._api, assignment, self._secrets, self._mask)
+            self._held[_key(attempt.id)] = attempt
+            if self._failure.done():
+                attempt.stop()
+            self._spawn(self._carry_out(attempt))
+            slots -= 1
+        self._free += slots
+        self._slot_freed.set()
+
+    async def _carry_out(self, attempt: Attempt) -> None:
+        self._finished.append((attempt, await attempt.carry_out(self._handler)))
+        # A batch begins on the loop's next round, and so takes all that finish in this one.
+        if self._batches < MOST_BATCHES and len(self._finished) % MOST_IN_BATCH == 1:
+            self._batches += 1
+            self._spawn(self._deliver_results())
+
+    async def _deliver_results(self) -> None:
+        try:
+            while count := min(len(self._finished), MOST_IN_BATCH):
+                await self._deliver([self._finished.popleft() for _ in range(count)])
+        finally:
+            self._batches -= 1
+            self._slot_freed.set()
+
+    async def _deliver(self, batch: list[Finished], may_claim: bool = True) -> None:
+        request: Message = {"worker": self._itself, "results": [result for _, result in batch]}
+        if self._is_claiming and may_claim:
+            request |= {"claimSlots": len(batch), "claimRequestId": new_id()}
+        try:
+            answer = await self._api.call("Tasks/Complete", request)
+        except Error as refusal:
+            if refusal.code in ("unauthenticated", "permission_denied"):
+                raise
+            if len(batch) > 1:
+                for each in batch:
+                    await self._deliver([each], may_claim)
+                return
+            answer = {"items": [{"code": refusal.code, "message": refusal.message}]}
+
+        again = []
+        for (attempt, result), item in zip(batch, answer["items"], strict=True):
+            if retold := self._answer_to(attempt, result, item):
+                again.append((attempt, retold))
+            else:
+                del self._held[_key(attempt.id)]
+        # What is sent again keeps its slot, so for that time the count can be below zero.
+        self._begin(answer, len(batch) - len(again))
+        if again:
+            self._spawn(self._deliver_later(again))
+
+    def _answer_to(self, attempt: Attempt, result: Message, item: Message) -> Message | None:
+        """What to send next for this attempt, if anything."""
+        code = item.get("code")
+        if code in PASSING:
+            return result
+        if not code or code in ("failed_precondition", "not_found"):
+            return None
+        if "ending" not in result:
+            return attempt.refused(Error(code, item["message"]))
+        log.warning("The end of %r was refused: %s", attempt.task, item["message"])
+        return None
+
+    async def _deliver_later(self, batch: list[Finished]) -> None:
+        await asyncio.sleep(0.25)
+        await self._deliver(batch, may_claim=False)
+
+    async def _renew_leases(self) -> None:
+        while True:
+            attempts = [each.id for each in self._held.values() if not each.task.cancelled]
+            request = {"worker": self._itself, "attempts": attempts, "waitMs": HEARTBEAT_WAIT_MS}
+            stops = (await self._api.call("Tasks/Heartbeat", request)).get("stop", ())
+            for stopped in stops:
+                if attempt := self._held.get(_key(stopped)):
+                    attempt.stop()
+            if stops:
+                # Each attempt that is delivered ends a heartbeat's wait, however many there are.
+                await asyncio.sleep(0.05)
+
+
+def _key(attempt: Message) -> tuple[object, ...]:
+    return tuple(map(attempt.get, ("team", "run", "task", "visit", "attempt")))

@@ -1,0 +1,83 @@
+"""A folder as the base of a run, chosen by the same rules as `stet run` has."""
+
+import os
+import subprocess
+from base64 import b64decode
+from pathlib import Path
+
+from . import _globs as globs
+from . import _trees as trees
+from ._api import Message
+from ._errors import invalid
+from ._http import local_home
+from ._store import Parcel, in_base64
+
+
+def pack_base(folder: Path, reports: list[str], parcels: list[Parcel]) -> Message:
+    """Gives the `base` and the `source` of a start."""
+    folder = folder.resolve()
+    if not folder.is_dir():
+        raise invalid(f"the workspace {folder} is not a folder; mend `workspace`")
+    source: Message = {"folder": in_base64(bytes(folder))}
+    tracked = _consult_git(folder, source)
+    home = os.path.relpath(local_home().resolve(), folder)
+
+    def is_left_out(path: str, is_folder: bool) -> bool:
+        return path == home or (not is_folder and any(globs.matches(g, path) for g in reports))
+
+    files = trees.scan(folder, tracked, outer_rules(source), is_left_out)
+    return {"base": trees.pack(files, parcels), "source": source}
+
+
+def outer_rules(source: Message) -> list[globs.Rule]:
+    return [
+        rule
+        for outer in source.get("outerIgnores", ())
+        for rule in globs.read_rules(
+            os.fsdecode(b64decode(outer["rules"])),
+            prefix=os.fsdecode(b64decode(outer.get("prefix", ""))),
+        )
+    ]
+
+
+def _consult_git(folder: Path, source: Message) -> set[str]:
+    """Gives the files that git tracks here, and adds what else it knows to `source`."""
+
+    def git(*arguments: str, may_fail: bool = False) -> str:
+        ran = subprocess.run(["git", *arguments], cwd=folder, env=env, capture_output=True)
+        if ran.returncode != 0 and not may_fail and b"not a git repository" not in ran.stderr:
+            raise invalid(f"git cannot read {folder}: {os.fsdecode(ran.stderr).strip()}")
+        return os.fsdecode(ran.stdout).removesuffix("\n")
+
+    if not any((each / ".git").exists() for each in (folder, *folder.parents)):
+        return set()
+    # Under a hook, these would name another repository.
+    unwanted = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+    env = {name: text for name, text in os.environ.items() if name not in unwanted}
+    env["LC_ALL"] = "C"
+    top = git("rev-parse", "--show-toplevel")
+    tracked = set(git("ls-files", "-z").split("\0")) - {""}
+    prefix = git("rev-parse", "--show-prefix")
+    # A folder of which the repository tracks nothing is no part of it.
+    if not top or (prefix and not tracked):
+        return set()
+
+    common = (folder / git("rev-parse", "--git-common-dir")).resolve()
+    _add_outer_rules(source, common / "info/exclude", prefix)
+    above, rest = Path(top), prefix
+    while rest:
+        _add_outer_rules(source, above / ".gitignore", rest)
+        name, _, rest = rest.partition("/")
+        above /= name
+    source["repository"] = True
+    if not prefix:
+        source["objects"] = in_base64(bytes(common / "objects"))
+        source["commit"] = git("rev-parse", "--quiet", "--verify", "HEAD^{commit}", may_fail=True)
+    return tracked
+
+
+def _add_outer_rules(source: Message, file: Path, prefix: str) -> None:
+    lines = file.read_bytes().split(b"\n") if file.is_file() else []
+    if rules := b"\n".join(line for line in lines if line and not line.startswith(b"#")):
+        outer = {"prefix": in_base64(os.fsencode(prefix)), "rules": in_base64(rules)}
+        source.setdefault("outerIgnores", []).append(outer)
