@@ -65,6 +65,8 @@ async def chain(client: stet.AsyncClient) -> None:
 async def load(
     address: str, executed: ctypes.c_uint64, processes: dict[str, int], given: argparse.Namespace
 ) -> dict[str, Any]:
+    runs, is_open = 0, True
+
     def sample() -> tuple[float, int, dict[str, float]]:
         cpu = {name: cpu_ms(process) for name, process in processes.items()}
         return time.monotonic(), executed.value, cpu
@@ -75,7 +77,6 @@ async def load(
             await chain(client)
             runs += 1
 
-    runs, is_open = 0, True
     async with asyncio.timeout(given.limit_seconds), stet.AsyncClient(address) as client:
         await chain(client)
         first, first_steps, _ = sample()

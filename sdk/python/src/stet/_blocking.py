@@ -80,8 +80,8 @@ class Client:
         self.close()
 
     def _await(self, call: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        if not self._stop.alive:
-            raise RuntimeError("this client is closed")
+        if not self._stop.alive or not self._thread.is_alive():
+            raise RuntimeError("this client is closed, or was made before a fork; make another")
         if threading.current_thread() is self._thread:
             raise RuntimeError("an async handler cannot wait for its own Client; use AsyncClient")
         over = threading.Event()

@@ -205,7 +205,7 @@ class AsyncClient:
         except Error as refusal:
             if refusal.code != "not_found" or "definitionDigest" not in request:
                 raise
-            # The definition was stored once, and has been swept away with its last run.
+            # The server that was given the definition has been replaced by an empty one.
             self._definitions.discard(request["definitionDigest"])
             await self._send(workflow, None if workspace is None else Path(workspace))
             answer = await self.call("Runs/Start", request)

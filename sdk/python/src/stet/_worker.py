@@ -41,7 +41,7 @@ class Worker:
         secrets: Mapping[str, str],
     ) -> None:
         host = re.sub(r"[^\w.-]", "-", platform.node(), flags=re.ASCII)[:60]
-        labels = {"os": platform.system().lower(), "arch": platform.machine(), **labels}
+        labels = {**_machine_labels(), **labels}
         self._itself = {
             "id": f"{host}-{os.getpid()}-{new_id()[:8]}",
             "queues": queues,
@@ -198,7 +198,7 @@ class Worker:
         code = item.get("code")
         if code in PASSING:
             return result
-        if not code or code in ("failed_precondition", "not_found"):
+        if not code or code == "failed_precondition":
             return None
         if "ending" not in result:
             return attempt.refused(Error(code, item["message"]))
@@ -220,6 +220,15 @@ class Worker:
             if stops:
                 # Each attempt that is delivered ends a heartbeat's wait, however many there are.
                 await asyncio.sleep(0.05)
+
+
+def _machine_labels() -> dict[str, str]:
+    """Those of Stet's own workers, by which a contract's `cohort` may compare measurements."""
+    labels = {"os": platform.system().lower(), "arch": platform.machine()}
+    with contextlib.suppress(OSError), open("/proc/cpuinfo", errors="replace") as facts:
+        if found := re.search(r"^model name\s*:(.*)", facts.read(4096), re.MULTILINE):
+            labels["cpu"] = found[1].strip()[:120]
+    return labels
 
 
 def _key(attempt: Message) -> tuple[object, ...]:
