@@ -62,6 +62,9 @@ const test = base.extend<object, { server: undefined }>({
   },
 });
 
+// They share the server.
+test.describe.configure({ mode: "serial" });
+
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 const navigation = (page: Page) => page.getByRole("navigation", { name: "Console" });
 const signOut = (page: Page) => navigation(page).getByRole("button", { name: "Sign out" }).click();

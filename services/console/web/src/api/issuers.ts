@@ -3,7 +3,7 @@
 
 export interface Issuer {
   name: string;
-  issuer?: string;
+  issuer: string;
   client: string;
   scope: string;
   authorize: string;
@@ -83,8 +83,7 @@ export async function finishSignIn(issuers: Issuer[]): Promise<string | undefine
   }
   if (attempt.hash) location.replace(attempt.hash);
   // All issuers answer to one address, and one's code must not be sent to another.
-  const isOther = (issuer: unknown) => !!from.issuer && issuer !== from.issuer;
-  if (answer.has("iss") && isOther(answer.get("iss"))) {
+  if (answer.has("iss") && answer.get("iss") !== from.issuer) {
     throw refusal(from, "another issuer answered; sign in again");
   }
   const error = answer.get("error");
@@ -92,7 +91,7 @@ export async function finishSignIn(issuers: Issuer[]): Promise<string | undefine
 
   const token = await redeem(from, answer.get("code") ?? "", attempt.verifier);
   const { iss, aud, nonce } = claimsOf(token);
-  if (nonce !== attempt.nonce || ![aud].flat().includes(from.client) || isOther(iss)) {
+  if (nonce !== attempt.nonce || ![aud].flat().includes(from.client) || iss !== from.issuer) {
     throw refusal(from, "its ID token is for another sign-in; sign in again");
   }
   return token;
