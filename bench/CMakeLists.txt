@@ -1,4 +1,5 @@
-add_executable(stet_chain10 src/main.cpp src/phases.cpp src/rig.cpp src/step_worker.cpp)
+add_executable(stet_chain10 
+  src/flood.cpp src/lanes.cpp src/main.cpp src/phases.cpp src/rig.cpp src/step_worker.cpp)
 stet_target(stet_chain10)
 target_link_libraries(stet_chain10 PRIVATE stet_client)
 target_compile_definitions(stet_chain10 PRIVATE

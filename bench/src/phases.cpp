@@ -7,53 +7,13 @@
 #include <future>
 
 #include "base/text.hpp"
+#include "bench/src/flood.hpp"
+#include "bench/src/lanes.hpp"
 
 namespace stet::bench {
 namespace {
 
 constexpr double steps_per_run = 10;
-
-void sleep_seconds(double seconds) {
-  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
-}
-
-std::function<bool()> within(double seconds) {
-  return [end = now_ms() + seconds * 1000] { return now_ms() < end; };
-}
-
-using task = std::function<result<double>(client::client&, std::size_t)>;
-
-/// Keeps `width` tasks in flight, each on its own connection, until `count` have started or `more`
-/// says no.
-result<std::vector<double>> loop(const rig& on, double width, double count,
-                                 const std::function<bool()>& more, const task& each) {
-  std::atomic<std::size_t> started = 0;
-  const auto lane = [&]() -> result<std::vector<double>> {
-    client::client api(on.server_address());
-    std::vector<double> times;
-    for (std::size_t number = started++; double(number) < count && more(); number = started++) {
-      times.push_back(STET_TRY(each(api, number)));
-    }
-    return times;
-  };
-  std::vector<std::future<result<std::vector<double>>>> lanes;
-  while (double(lanes.size()) < width) lanes.push_back(std::async(std::launch::async, lane));
-  std::vector<double> all;
-  for (auto& running : lanes) std::ranges::copy(STET_TRY(running.get()), std::back_inserter(all));
-  return all;
-}
-
-result<std::vector<double>> run_chains(const rig& on, double width, double count,
-                                       const std::function<bool()>& more) {
-  return loop(on, width, count, more,
-              [&](client::client& api, std::size_t) { return on.timed_run(api); });
-}
-
-/// Nearest rank.
-double percentile(std::vector<double> samples, double share) {
-  std::ranges::sort(samples);
-  return samples.at(static_cast<std::size_t>(std::ceil(share * double(samples.size()))) - 1);
-}
 
 double cpu_ms(pid_t process) {
   const result<std::string> facts = os::read_file(cat("/proc/", process, "/stat"));
@@ -223,8 +183,8 @@ result<value> sync(const rig& on, const settings& /*set*/) {
 
 const std::map<std::string, phase>& phases() {
   static const std::map<std::string, phase> all = {
-      {"none", none}, {"children", children}, {"fan-out", fan_out}, {"latency", latency},
-      {"load", load}, {"park", park},         {"sync", sync}};
+      {"none", none},   {"children", children}, {"fan-out", fan_out}, {"latency", latency},
+      {"flood", flood}, {"load", load},         {"park", park},       {"sync", sync}};
   return all;
 }
 

@@ -16,14 +16,6 @@ namespace {
 
 constexpr std::uint32_t longest_wait_ms = 60'000;
 
-v1::StartRequest start_request(const std::string& definition, const std::string& payload) {
-  v1::StartRequest request;
-  request.set_request_id(os::random_hex());
-  request.set_definition_digest(definition);
-  request.set_input_json(cat(R"({"payload":")", payload, R"("})"));
-  return request;
-}
-
 status check_result(const v1::Run& run, const std::string& payload) {
   if (run.outcome() == v1::OUTCOME_ACCEPTED && run.output().text() == payload) return {};
   return fail(errc::internal, "the run ", run.id(),
@@ -60,8 +52,9 @@ result<std::unique_ptr<rig>> rig::start(const std::string& brokers) {
       new rig(STET_TRY(os::scratch_folder::make(os::own_path().parent_path()))));
   STET_TRY(made->start_server(brokers));
   STET_TRY(made->start_worker());
-  made->chain_ = STET_TRY(made->pin({"chain10.yaml"}));
-  made->parked_ = STET_TRY(made->pin({"parked.yaml"}));
+  client::client api(made->address_);
+  made->chain_ = STET_TRY(pin(api, {"chain10.yaml"}));
+  made->parked_ = STET_TRY(pin(api, {"parked.yaml"}));
   return made;
 }
 
@@ -89,7 +82,7 @@ status rig::start_worker() {
                         .descriptors = {-1, -1, STDERR_FILENO, counter.get()}});
 }
 
-result<std::string> rig::pin(const std::vector<std::string>& files) const {
+result<std::string> rig::pin(client::client& api, const std::vector<std::string>& files) {
   v1::Definition definition;
   for (const std::string& path : files) {
     v1::Definition::File& file = *definition.add_files();
@@ -98,7 +91,15 @@ result<std::string> rig::pin(const std::vector<std::string>& files) const {
   }
   v1::PutRequest request;
   request.add_contents(definition.SerializeAsString());
-  return STET_TRY(client::client(address_).call<v1::PutResponse>(request)).digests(0);
+  return STET_TRY(api.call<v1::PutResponse>(request)).digests(0);
+}
+
+v1::StartRequest rig::start_request(const std::string& definition, const std::string& payload) {
+  v1::StartRequest request;
+  request.set_request_id(os::random_hex());
+  request.set_definition_digest(definition);
+  request.set_input_json(cat(R"({"payload":")", payload, R"("})"));
+  return request;
 }
 
 std::string rig::new_payload() {
@@ -122,10 +123,10 @@ result<double> rig::timed_run(client::client& api) const {
 result<double> rig::timed_fleet(const std::vector<std::string>& files, std::size_t count) const {
   value::list items;
   while (items.size() < count) items.emplace_back(new_payload());
-  v1::StartRequest request = start_request(STET_TRY(pin(files)), "");
+  client::client api(address_);
+  v1::StartRequest request = start_request(STET_TRY(pin(api, files)), "");
   request.set_input_json(to_json(value::map{{"items", items}}));
   request.set_wait_ms(longest_wait_ms);
-  client::client api(address_);
   const double begin = now_ms();
   const v1::Run run = STET_TRY(api.call<v1::StartResponse>(request)).run();
   const double taken = now_ms() - begin;

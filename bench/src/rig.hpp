@@ -51,6 +51,9 @@ class rig {
   status park(client::client& api, const std::string& id, const std::string& payload) const;
   static status wake(client::client& api, const std::string& id, const std::string& payload);
 
+  /// Stores these files of bench/ as a definition, and gives its digest.
+  static result<std::string> pin(client::client& api, const std::vector<std::string>& files);
+  static v1::StartRequest start_request(const std::string& definition, const std::string& payload);
   /// 256 bytes, random so that compression cannot make them vanish.
   static std::string new_payload();
 
@@ -59,7 +62,6 @@ class rig {
 
   status start_server(const std::string& brokers);
   status start_worker();
-  result<std::string> pin(const std::vector<std::string>& files) const;
 
   os::scratch_folder folder_;
   child server_;

@@ -1,0 +1,118 @@
+#include "bench/src/flood.hpp"
+
+#include <sched.h>
+
+#include <cmath>
+#include <future>
+
+#include "base/text.hpp"
+#include "bench/src/lanes.hpp"
+#include "os/system.hpp"
+
+namespace stet::bench {
+namespace {
+
+constexpr double seconds_between_starts = 0.01;
+
+/// Starts runs of one task, and has a worker waiting for each.
+class quiet_team {
+ public:
+  explicit quiet_team(const rig& on)
+      : starter_(on.server_address().for_team("quiet")),
+        worker_(on.server_address().for_team("quiet")) {}
+
+  result<value::map> measure(double seconds) {
+    if (definition_.empty()) definition_ = STET_TRY(rig::pin(starter_, {"waiting.yaml"}));
+    std::vector<double> times;
+    for (const patience more = within(seconds); more();)
+      times.push_back(STET_TRY(start_to_claim()));
+    return value::map{{"samples", times.size()},
+                      {"p50_ms", rounded(percentile(times, 0.5))},
+                      {"p99_ms", rounded(percentile(times, 0.99))}};
+  }
+
+ private:
+  result<double> start_to_claim() {
+    auto claimed = std::async(std::launch::async, [&] { return take_task(); });
+    sleep_seconds(seconds_between_starts);
+    const double begin = now_ms();
+    STET_TRY(starter_.call<v1::StartResponse>(rig::start_request(definition_, rig::new_payload())));
+    return STET_TRY(claimed.get()) - begin;
+  }
+
+  /// Gives the time of the claim.
+  result<double> take_task() {
+    v1::ClaimRequest claim;
+    claim.set_request_id(os::random_hex());
+    claim.mutable_worker()->set_id("quiet");
+    claim.mutable_worker()->add_queues("waiting");
+    claim.set_slots(1);
+    claim.set_wait_ms(30'000);
+    const v1::ClaimResponse given = STET_TRY(worker_.call<v1::ClaimResponse>(claim));
+    const double claimed = now_ms();
+    if (given.assignments().empty()) return fail(errc::unavailable, "the quiet team was starved");
+    v1::CompleteRequest complete;
+    *complete.mutable_worker() = claim.worker();
+    v1::Result& done = *complete.add_results();
+    *done.mutable_attempt() = given.assignments(0).attempt();
+    done.mutable_output()->set_text("done");
+    STET_TRY(worker_.call<v1::CompleteResponse>(complete));
+    return claimed;
+  }
+
+  client::client starter_;
+  client::client worker_;
+  std::string definition_;
+};
+
+/// The flood would come from other machines, so its threads get only the CPU that no one else
+/// wants.
+void yield_to_all(pid_t thread) {
+  const sched_param none{};
+  ::sched_setscheduler(thread, SCHED_IDLE, &none);
+}
+
+/// Measures the quiet team while the other keeps `in-flight` of `each` going.
+result<value::map> beside(const rig& on, const settings& set, quiet_team& quiet,
+                          const timed_task& each) {
+  std::atomic<bool> open = true;
+  const double begin = now_ms();
+  auto flooding = std::async(std::launch::async, [&] {
+    yield_to_all(0);
+    return loop(on, set.at("in-flight"), HUGE_VAL, [&] { return open.load(); }, each);
+  });
+  sleep_seconds(set.at("warmup-seconds"));
+  result<value::map> figures = quiet.measure(set.at("load-seconds"));
+  open = false;
+  const auto runs = double(STET_TRY(flooding.get()).size());
+  if (figures) (*figures)["flood_runs_per_s"] = rounded(runs * 1000 / (now_ms() - begin));
+  return figures;
+}
+
+}  // namespace
+
+result<value> flood(const rig& on, const settings& set) {
+  for (const auto& thread : fs::directory_iterator(cat("/proc/", on.worker(), "/task")))
+    yield_to_all(number_in<pid_t>(thread.path().filename().native()).value_or(on.worker()));
+  client::client loud(on.server_address());
+  const std::string unserved = STET_TRY(rig::pin(loud, {"waiting.yaml"}));
+  const timed_task run_chain = [&](client::client& api, std::size_t) { return on.timed_run(api); };
+  const timed_task pile_up = [&](client::client& api, std::size_t) -> result<double> {
+    STET_TRY(api.call<v1::StartResponse>(rig::start_request(unserved, rig::new_payload())));
+    return 0;
+  };
+
+  quiet_team quiet(on);
+  STET_TRY(quiet.measure(1));
+  const value alone = STET_TRY(quiet.measure(set.at("load-seconds")));
+  value::map all = {{"alone", alone}};
+  for (const auto& [name, each] : {std::pair{"chains", run_chain}, {"backlog", pile_up}}) {
+    value::map figures = STET_TRY(beside(on, set, quiet, each));
+    figures["p99_ratio"] =
+        rounded(double(figures.at("p99_ms").number() / alone.field("p99_ms")->number()));
+    all[name] = std::move(figures);
+  }
+  return all;
+}
+
+}  // namespace stet::bench
