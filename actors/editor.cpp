@@ -1,5 +1,6 @@
 #include "actors/editor.hpp"
 
+#include "actors/accounts.hpp"
 #include "actors/migration.hpp"
 #include "actors/partition.hpp"
 #include "actors/run_workflow.hpp"
@@ -19,17 +20,6 @@ constexpr duration letter_retry = std::chrono::seconds(1);
 /// Nobody acts on hearing that one of these found nothing to do.
 bool is_only_a_try(const run::action& what) {
   return std::holds_alternative<run::claim>(what) || std::holds_alternative<run::tick>(what);
-}
-
-result<v1::Spend> spent_this_month(const node& on, const std::string& team) {
-  const time_us now = on.outside.now();
-  const v1::SpendingResponse all = STET_TRY(on.views.spending(team, start_of_month(now), now));
-  v1::Spend sum;
-  for (const v1::SpendingResponse::Line& each : all.lines()) {
-    sum.set_usd(sum.usd() + each.spent().usd());
-    sum.set_tokens(sum.tokens() + each.spent().tokens());
-  }
-  return sum;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "actors/forking.hpp"
 
+#include "actors/accounts.hpp"
 #include "actors/examination.hpp"
 #include "actors/migration.hpp"
 #include "base/digest.hpp"
@@ -100,6 +101,7 @@ result<fork_plan> plan_fork(const node& on, const run::key& run, const v1::ForkR
   const v1::Policy& policy = team::policy_in(settings);
   STET_TRY(team::check_workflow(policy, *plan.command.flow));
   STET_TRY(team::check_contract(policy, plan.command.flow->contract));
+  STET_TRY(team::terms_under(policy, STET_TRY(spent_this_month(on, run.team))));
   const run::command dry_run{plan.command, run::actor(v1::Actor::KIND_USER)};
   STET_TRY(STET_TRY(trial.decide(dry_run, on.outside.now())).verdict);
   if (!history->history.empty()) plan.history = std::move(history);

@@ -4,14 +4,22 @@
 
 #include "base/text.hpp"
 #include "core/team/rights.hpp"
+#include "core/value/json.hpp"
 
 namespace stet::authority {
 
-sender sender::person(const workflow::model& flow, const v1::Rights& rights) {
+bool may_act_as(const v1::Actor& user, const workflow::role& role) {
+  if (!user.has_rights()) return true;
+  const value::list& members = role.written["members"].items_or_none();
+  return team::may_act_as(user.rights(), role.name) &&
+         (members.empty() || std::ranges::count(members, user.name(), to_text) > 0);
+}
+
+sender sender::person(const workflow::model& flow, const v1::Actor& user) {
+  const v1::Rights& rights = team::rights_of(user);
   std::vector<const workflow::role*> roles;
   for (const auto& entry : flow.roles) {
-    if (entry.second.is_person() && team::may_act_as(rights, entry.first))
-      roles.push_back(&entry.second);
+    if (entry.second.is_person() && may_act_as(user, entry.second)) roles.push_back(&entry.second);
   }
   sender made(std::move(roles));
   made.is_person_ = true;

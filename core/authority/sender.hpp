@@ -10,11 +10,15 @@
 /// Who may make which move.
 namespace stet::authority {
 
+/// A person may if the team's policy lets it, and it is among the role's `members`, if that has
+/// any.
+bool may_act_as(const v1::Actor& user, const workflow::role& role);
+
 /// Whoever makes a move, as the roles in which it can act.
 class sender {
  public:
   /// An operator if it may operate, and each human role that it may act as.
-  static sender person(const workflow::model& flow, const v1::Rights& rights);
+  static sender person(const workflow::model& flow, const v1::Actor& user);
   /// A task, or the person who answers a question that was put to this role.
   static sender only(const workflow::role& role) { return sender({&role}); }
 

@@ -98,10 +98,11 @@ result<std::string> identify(const draft& to, const caller& by, const std::strin
   if (by.is_person() && as.empty()) return std::string(operations::operator_address);
   if (by.is_person() && is_person(to, as)) {
     if (as == operations::operator_address ||
-        team::may_act_as(team::rights_of(to.asked().by), operations::role_in(as)))
+        authority::may_act_as(to.asked().by, to.flow().roles.at(operations::role_in(as))))
       return as;
-    return fail(errc::permission_denied, "`", to.asked().by.name(), "` may not act as `", as,
-                "`, which needs the permission `approve` with that role");
+    return fail(
+        errc::permission_denied, "`", to.asked().by.name(), "` may not act as `", as,
+        "`, which needs the permission `approve` with that role, and a place among its `members`");
   }
   if (as.empty()) return address_of_token(to.run(), by);
   return fail(errc::permission_denied,

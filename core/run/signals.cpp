@@ -87,7 +87,7 @@ status check_subject(const state& run, const std::string& named,
 
 authority::sender sender_of(const draft& to, const std::optional<v1::AttemptId>& task) {
   return task ? authority::sender::only(*to.flow().task_for(task->task()).role)
-              : authority::sender::person(to.flow(), team::rights_of(to.asked().by));
+              : authority::sender::person(to.flow(), to.asked().by);
 }
 
 opening open_way(draft& to, trigger& by, const authority::sender& from) {

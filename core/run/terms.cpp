@@ -13,7 +13,8 @@ result<v1::Terms> terms_for(draft& to, const start& asked) {
   STET_TRY(team::check_workflow(policy, to.flow()));
   STET_TRY(team::check_contract(policy, to.flow().contract));
   v1::Terms terms = STET_TRY(
-      team::terms_under(policy, policy.has_month_ceiling() ? to.spent_this_month() : v1::Spend()));
+      team::terms_under(policy, policy.has_month_ceiling() ? to.spent_this_month() : v1::Spend(),
+                        to.run().head->spent()));
   terms.set_priority(asked.terms.priority());
   // A fork of a private run is made of the same things.
   if (to.is_private()) terms.set_keeps_private(true);
@@ -38,6 +39,12 @@ status check_is_no_editor(const state& run, const std::string& principal, std::s
 
 status check_may_answer(const draft& to, const v1::Question& question) {
   const v1::Rights& rights = team::rights_of(to.asked().by);
+  if (const auto role = to.flow().roles.find(question.role());
+      role != to.flow().roles.end() && team::may_act_as(rights, role->first) &&
+      !authority::may_act_as(to.asked().by, role->second))
+    return fail(errc::permission_denied, "`", to.asked().by.name(),
+                "` is not among the `members` of the role `", role->first, "`; leave `",
+                question.id(), "` to one who is");
   const bool is_a_judgment =
       question.kind() < v1::Question::KIND_NOTICE || question.kind() == v1::Question::KIND_REVIEW;
   if (team::may_act_as(rights, question.role()) || (!is_a_judgment && question.role().empty()))

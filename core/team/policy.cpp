@@ -62,6 +62,23 @@ std::string name_in_edges(const std::string& address) {
   return role.empty() ? address : "*/" + role;
 }
 
+/// An agent acts for whoever wrote its workflow, so it must not decide what that person may not.
+status check_agent(const v1::Policy& policy, const workflow::role& role) {
+  for (const v1::Policy::Member& each : policy.members()) {
+    const v1::Rights& own = each.rights();
+    const bool widens_waiving = role.waives && !own.waives();
+    if (own.operates() && (widens_waiving || (role.amends && !own.amends())))
+      return against_policy("does not let all who start runs ", widens_waiving ? "waive" : "amend",
+                            ", so the agent `", role.name,
+                            "` cannot; give that right to a human role");
+  }
+  for (const v1::Policy::Contract& each : policy.contracts()) {
+    if (std::ranges::count(texts_in(STET_TRY(parse_json(each.json()))["approver"]), role.name) > 0)
+      return against_policy("requires the approval of `", role.name, "`; make that a human role");
+  }
+  return {};
+}
+
 }  // namespace
 
 status check_workflow(const v1::Policy& policy, const workflow::model& flow) {
@@ -74,6 +91,7 @@ status check_workflow(const v1::Policy& policy, const workflow::model& flow) {
       policy.has_secrets() && !others.empty())
     return against_policy("does not allow the secret `", others.front(), "`");
   for (const auto& [name, role] : flow.roles) {
+    if (!role.is_person()) STET_TRY(check_agent(policy, role));
     for (const std::string& contact : role.contacts) {
       const bool is_standing =
           !flow.roles.contains(contact) && contact != operations::operator_address;
@@ -94,7 +112,8 @@ status check_contract(const v1::Policy& policy, const evidence::contract& terms)
   return {};
 }
 
-result<v1::Terms> terms_under(const v1::Policy& policy, const v1::Spend& this_month) {
+result<v1::Terms> terms_under(const v1::Policy& policy, const v1::Spend& this_month,
+                              const v1::Spend& inherited) {
   const v1::Ceiling& month = policy.month_ceiling();
   const bool is_out_of_money = month.has_usd() && this_month.usd() >= month.usd();
   if (is_out_of_money || (month.has_tokens() && this_month.tokens() >= month.tokens()))
@@ -106,10 +125,10 @@ result<v1::Terms> terms_under(const v1::Policy& policy, const v1::Spend& this_mo
   *terms.mutable_effects() = policy.effects();
   terms.set_keeps_private(policy.keeps_private());
   v1::Ceiling most = policy.run_ceiling();
-  if (const double left = month.usd() - this_month.usd();
+  if (const double left = month.usd() - this_month.usd() + inherited.usd();
       month.has_usd() && (!most.has_usd() || left < most.usd()))
     most.set_usd(left);
-  if (const std::uint64_t left = month.tokens() - this_month.tokens();
+  if (const std::uint64_t left = month.tokens() - this_month.tokens() + inherited.tokens();
       month.has_tokens() && (!most.has_tokens() || left < most.tokens()))
     most.set_tokens(left);
   if (most.has_usd() || most.has_tokens()) *terms.mutable_ceiling() = most;

@@ -10,13 +10,15 @@ namespace stet::team {
 v1::Policy read_policy(const workflow::written& file, const std::string& team,
                        std::vector<workflow::problem>& problems);
 
-/// Refuses a workflow whose queues, secrets or edges the policy does not allow.
+/// Refuses a workflow whose queues, secrets, edges or roles the policy does not allow.
 status check_workflow(const v1::Policy& policy, const workflow::model& flow);
 /// Refuses a contract that lacks, or changes, any part of those that the policy requires.
 status check_contract(const v1::Policy& policy, const evidence::contract& terms);
 
 /// What a run that starts now is held to. It refuses if the month's ceiling has been reached.
-result<v1::Terms> terms_under(const v1::Policy& policy, const v1::Spend& this_month);
+/// What a fork has `inherited` is in the month's accounts already.
+result<v1::Terms> terms_under(const v1::Policy& policy, const v1::Spend& this_month,
+                              const v1::Spend& inherited = {});
 
 /// The policy's word on a queue, or null if it has none.
 const v1::Policy::Queue* find_queue(const v1::Policy& policy, const std::string& name);

@@ -74,6 +74,23 @@ void read_rights(reader& in, const section& keys, role& made) {
   }
 }
 
+void check_members(reader& in, const section& keys, const role& made) {
+  const node* members = keys["members"];
+  if (members == nullptr) return;
+  if (!made.is_person())
+    in.complain(keys.place_of("members"),
+                "only a human role has `members`; to confine who works "
+                "for another, give it a `queue`, and give only their tokens that queue");
+  if (!in.expect(members->is_list() && !reader::items(members).empty(), *members,
+                 "a list of principals, such as [ada]"))
+    return;
+  for (const node* each : reader::items(members)) {
+    if (in.text(each).starts_with("group:"))
+      in.complain(each->at,
+                  "`members` names principals; confine a group with `roles` in the team's policy");
+  }
+}
+
 /// A role's name, or `{agent: NAME}`.
 std::string read_contact(reader& in, const node& at) {
   if (!at.is_map()) return in.role_named(&at) != nullptr ? at.text : "";
@@ -89,12 +106,12 @@ std::string read_contact(reader& in, const node& at) {
 void read_role(reader& in, const node& at, role& made) {
   const section keys(in, at, "a role",
                      {"kind", "may", "use", "instructions", "run", "env", "timeout", "retry",
-                      "queue", "paths", "requires", "sandbox", "with"},
-                     {"members"});
+                      "queue", "paths", "requires", "sandbox", "with", "members"});
   made.kind = static_cast<role_kind>(
       in.choice(keys.need("kind", "agent"), "kind", {"agent", "runner", "provider", "human"})
           .value_or(0));
   read_rights(in, keys, made);
+  check_members(in, keys, made);
   read_adapter(in, keys, made);
   made.queue = made.name;
   if (const node* queue = keys["queue"]) {

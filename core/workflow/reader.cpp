@@ -82,10 +82,6 @@ node without_extensions(const node& top) {
   return own;
 }
 
-void reader::not_built(const node& at, std::string_view what) {
-  complain(at.at, what, " is not supported by this version of Stet; remove it");
-}
-
 bool reader::expect(bool holds, const node& at, std::string_view what) {
   if (holds) return true;
   const std::string found = at.data.is_null() ? "nothing"
@@ -128,14 +124,8 @@ std::optional<double> reader::amount(const node* at, bool may_be_zero) {
   return number;
 }
 
-std::optional<std::size_t> reader::choice(const node* at, std::string_view what, words options,
-                                          words planned) {
+std::optional<std::size_t> reader::choice(const node* at, std::string_view what, words options) {
   if (at == nullptr) return std::nullopt;
-  if (is_among(planned, at->text)) {
-    complain(at->at, "the ", what, " `", at->text, "` is not supported by this version of Stet",
-             suggest("", {options.begin(), options.end()}));
-    return std::nullopt;
-  }
   if (!refers(*at, what, {options.begin(), options.end()})) return std::nullopt;
   return std::ranges::find(options, at->text) - options.begin();
 }
@@ -333,14 +323,12 @@ void refuse_keys(reader& in, const section& keys, words refused, std::string_vie
   }
 }
 
-section::section(reader& in, const node& at, std::string_view what, words keys, words planned)
+section::section(reader& in, const node& at, std::string_view what, words keys)
     : in_(in), at_(at), what_(what) {
   if (!at.data.is_null()) in.expect(at.is_map(), at, cat("the keys of ", what));
   for (const field& each : at.fields) {
     const std::string& key = each.key->text;
-    if (is_among(planned, key)) {
-      in.not_built(*each.key, cat("`", key, "`"));
-    } else if (!is_among(keys, key)) {
+    if (!is_among(keys, key)) {
       in.complain(each.key->at, what, " has no key `", clip(key, 80), "`",
                   suggest(key, {keys.begin(), keys.end()}));
     } else if (each.content->data.is_null()) {

@@ -56,9 +56,6 @@ class reader {
     problems_.push_back({at, cat(preamble, parts...)});
   }
 
-  /// Refuses a part of the format that this version lacks.
-  void not_built(const node& at, std::string_view what);
-
   /// Complains that `at` is not `what`, unless `holds`.
   bool expect(bool holds, const node& at, std::string_view what);
 
@@ -70,8 +67,7 @@ class reader {
   std::optional<double> amount(const node* at, bool may_be_zero = false);
 
   /// The index of the text among `options`.
-  std::optional<std::size_t> choice(const node* at, std::string_view what, words options,
-                                    words planned = {});
+  std::optional<std::size_t> choice(const node* at, std::string_view what, words options);
 
   /// Whether the text is one of `names`.
   bool refers(const node& at, std::string_view what, const std::vector<std::string>& names);
@@ -117,7 +113,7 @@ class reader {
 /// A map whose keys the format fixes.
 class section {
  public:
-  section(reader& in, const node& at, std::string_view what, words keys, words planned = {});
+  section(reader& in, const node& at, std::string_view what, words keys);
 
   /// Null if the key is absent or has no value.
   const node* operator[](std::string_view key) const;
