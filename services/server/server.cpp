@@ -84,17 +84,14 @@ network_flags with_variables(network_flags given) {
 }
 
 /// Each has a thread, so that a slow collector makes no schedule late.
-std::list<chore> begin_chores(engine_host& host, traces* tracing) {
-  const auto office =
-      std::make_shared<const clerk>(std::bind_front(&engine_host::handle, &host),
-                                    std::bind_front(&engine_host::own_teams, &host));
-  const auto hooks = std::make_shared<webhooks>(*office, host.terms(),
+std::list<chore> begin_chores(engine_host& host, const clerk& office, traces* tracing) {
+  const auto hooks = std::make_shared<webhooks>(office, host.terms(),
                                                 std::bind_front(&engine_host::webhook_key, &host));
   std::list<chore> all;
-  all.emplace_back(2 * tick, [office] { fire_schedules(*office); });
-  all.emplace_back(3 * tick, [office, hooks] { hooks->tend(); });
+  all.emplace_back(2 * tick, [&office] { fire_schedules(office); });
+  all.emplace_back(3 * tick, [hooks] { hooks->tend(); });
   if (tracing != nullptr)
-    all.emplace_back(5 * tick, [office, tracing] { tracing->send_some(*office); });
+    all.emplace_back(5 * tick, [&office, tracing] { tracing->send_some(office); });
   return all;
 }
 
@@ -120,7 +117,9 @@ status serve(const home& at, const settings& given, const limits& bounds, bool i
 
   // Probes are answered while the log is still being read.
   if (outside.monitor) http.serve(std::move(outside.monitor), api::door::monitor);
-  const std::list<chore> chores = begin_chores(host, tracing ? &*tracing : nullptr);
+  const clerk office(std::bind_front(&engine_host::handle, &host),
+                     std::bind_front(&engine_host::own_teams, &host));
+  const std::list<chore> chores = begin_chores(host, office, tracing ? &*tracing : nullptr);
   status served = [&]() -> status {
     // A node says how far it has come. A local server's callers wait for its socket instead.
     const bool is_node = kafka && !in_background;
@@ -141,6 +140,7 @@ status serve(const home& at, const settings& given, const limits& bounds, bool i
     best_effort(os::remove_tree(at.task_socket()));
     best_effort(os::remove_tree(at.server_pid()));
   }
+  if (tracing) tracing->send_the_rest(office);
   host.close();
   return served;
 }

@@ -206,37 +206,74 @@ void traces::note_end(const run::key& run) {
 }
 
 void traces::send_some(const clerk& office) {
-  std::unique_lock lock(mutex_);
-  std::string fault = "they end faster than they can be sent";
-  for (std::size_t runs = 0; !ended_.empty() && !os::interruption().tripped(); runs = 0) {
-    value::list spans;
-    for (; !ended_.empty() && spans.size() < enough_for_a_call; ++runs) {
-      const run::key next = std::move(ended_.front());
-      ended_.pop_front();
-      lock.unlock();
-      best_effort(add_spans(office, next, spans));
-      lock.lock();
-    }
-    lock.unlock();
-    const result<os::http_reply> answer = os::await<os::http_reply>([&](auto done) {
-      http_.send({.url = call_.url,
-                  .headers = call_.headers,
-                  .body = body_of(spans),
-                  .most_bytes = mib,
-                  .patience = 10s,
-                  .is_wanted = [] { return !os::interruption().tripped(); }},
-                 std::move(done));
-    });
-    lock.lock();
-    if (answer && answer->status / 100 == 2) continue;
-    dropped_ += runs;
-    fault = answer ? cat("the collector answered HTTP ", answer->status) : answer.failure().message;
-    break;
-  }
-  if (dropped_ == 0 || os::now() < next_warning_) return;
+  const std::lock_guard one_at_a_time(sending_);
+  while (os::now() >= next_try_ && os::now() < give_up_at_ && send_batch(office)) pause_ = {};
+  const std::lock_guard lock(mutex_);
+  if (is_closing_) dropped_ += std::exchange(ended_, {}).size();
+  if (dropped_ == 0 || (os::now() < next_warning_ && !is_closing_)) return;
   next_warning_ = later(os::now(), 1min);
-  os::warn(
-      cat("the traces of ", counted(std::exchange(dropped_, 0), "run"), " were dropped: ", fault));
+  os::warn(cat("the traces of ", counted(std::exchange(dropped_, 0), "run"), " were dropped: ",
+               fault_.empty() ? "they end faster than they can be sent" : fault_));
+}
+
+void traces::send_the_rest(const clerk& office) {
+  give_up_at_ = later(os::now(), 2s);
+  std::unique_lock after_the_call_in_flight(sending_);
+  is_closing_ = true;
+  next_try_ = 0;
+  after_the_call_in_flight.unlock();
+  send_some(office);
+}
+
+std::optional<run::key> traces::take_next() {
+  const std::lock_guard lock(mutex_);
+  if (ended_.empty()) return std::nullopt;
+  const run::key next = std::move(ended_.front());
+  ended_.pop_front();
+  return next;
+}
+
+bool traces::send_batch(const clerk& office) {
+  std::vector<run::key> runs;
+  value::list spans;
+  status sent;
+  while (sent && spans.size() < enough_for_a_call) {
+    const std::optional<run::key> next = take_next();
+    if (!next) break;
+    const status read = add_spans(office, runs.emplace_back(*next), spans);
+    if (!read && read.failure().code == errc::unavailable) sent = read;
+  }
+  if (runs.empty()) return false;
+  if (sent && !spans.empty()) sent = post(spans);
+  fault_ = sent ? "" : sent.failure().message;
+  if (sent) return true;
+  const std::lock_guard lock(mutex_);
+  if (sent.failure().code != errc::unavailable) {
+    dropped_ += runs.size();
+    return false;
+  }
+  ended_.insert(ended_.begin(), runs.begin(), runs.end());
+  pause_ = std::clamp<duration>(2 * pause_, 500ms, 30s);
+  next_try_ = later(os::now(), pause_);
+  return false;
+}
+
+status traces::post(const value::list& spans) {
+  const result<os::http_reply> answer = os::await<os::http_reply>([&](auto done) {
+    http_.send({.url = call_.url,
+                .headers = call_.headers,
+                .body = body_of(spans),
+                .most_bytes = mib,
+                .patience = 10s,
+                .is_wanted = [this] { return os::now() < give_up_at_; }},
+               std::move(done));
+  });
+  if (!answer) return fail(errc::unavailable, answer.failure().message);
+  if (answer->status / 100 == 2) return {};
+  // These are the statuses after which OTLP asks for another try.
+  const bool may_pass = answer->status == 429 || (answer->status >= 502 && answer->status <= 504);
+  return fail(may_pass ? errc::unavailable : errc::failed_precondition,
+              "the collector answered HTTP ", answer->status);
 }
 
 }  // namespace stet::server
