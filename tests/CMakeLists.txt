@@ -44,11 +44,11 @@ stet_test_program(stet_unit_tests
     unit/ledger_property_test.cpp unit/operating_test.cpp unit/report_test.cpp
     unit/run_property_test.cpp unit/run_scenario_test.cpp unit/schema_test.cpp
     unit/secrets_test.cpp unit/simulated_run.cpp unit/subject_test.cpp unit/text_test.cpp
-    unit/brute_force.cpp unit/checker_property_test.cpp
-  USES stet_analysis stet_actors stet_kafka stet_narration stet_worker)
-foreach(suite artifact_store authority_properties checker_properties comparison engine event_log expressions
-              fleet_properties ledger_properties operating
-    ready_queue reports run_properties run_scenarios schemas secrets subjects text)
+    unit/brute_force.cpp unit/calendar_test.cpp unit/checker_property_test.cpp unit/turnstile_test.cpp
+  USES stet_analysis stet_api stet_kafka stet_narration stet_worker)
+foreach(suite artifact_store authority_properties calendar checker_properties comparison engine
+    event_log expressions fleet_properties ledger_properties operating ready_queue reports
+    run_properties run_scenarios schemas secrets subjects text turnstile)
   stet_test(unit/${suite} COMMAND stet_unit_tests --run_test=${suite}_suite)
 endforeach()
 foreach(suite engine event_log)
@@ -82,7 +82,7 @@ foreach(file IN LISTS scenarios)
 endforeach()
 
 # No log is of any matter to these, so they run once.
-foreach(kind console examples reports shortcuts starters)
+foreach(kind console deploy examples reports sdk shortcuts starters teams)
   file(GLOB scenarios CONFIGURE_DEPENDS scenarios/${kind}/*.txt)
   foreach(file IN LISTS scenarios)
     cmake_path(GET file STEM name)

@@ -214,6 +214,7 @@ value::list issuers::for_the_console() const {
       continue;
     all.emplace_back(
         value::map{{"name", each.name},
+                   {"issuer", each.terms["issuer"]},
                    {"client", each.terms["client"]},
                    {"authorize", authorize},
                    {"token", token},

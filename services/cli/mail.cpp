@@ -81,7 +81,7 @@ void print_rows(const options& given, const std::vector<row>& rows, std::string_
 /// For a person with none named, every agent's and the operator's. A request is in two ledgers, and
 /// is given once, as its requester has it if that is among them.
 result<std::vector<v1::Obligation>> read_ledgers(client::client& api, const std::string& named) {
-  const bool is_all = named.empty() && api.server().token().empty();
+  const bool is_all = named.empty() && api.server().caller().token.empty();
   std::vector<v1::Agent> agents = is_all ? STET_TRY(list_agents(api)) : std::vector<v1::Agent>();
   agents.push_back(STET_TRY(get_agent(api, named)));
   std::map<std::string, v1::Obligation> by_id;
@@ -116,7 +116,7 @@ result<int> mail_reply_command(const options& given) {
   v1::SendMailRequest request;
   request.set_reply_to(valid_utf8(given.request));
   client::client api = STET_TRY(connect(given));
-  if (api.server().token().empty()) {
+  if (api.server().caller().token.empty()) {
     // A person answers in whichever role was asked.
     std::string cursor;
     for (const v1::Question& each : STET_TRY(read_inbox(api, cursor))) {

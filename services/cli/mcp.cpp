@@ -31,9 +31,9 @@ enum rpc_error : std::int16_t {
 };
 
 value introduce(const value& asked) {
-  const std::string version = to_text(asked["protocolVersion"]);
+  const std::string wanted = to_text(asked["protocolVersion"]);
   return value::map{
-      {"protocolVersion", std::ranges::count(versions, version) > 0 ? version : versions.front()},
+      {"protocolVersion", std::ranges::count(versions, wanted) > 0 ? wanted : versions.front()},
       {"capabilities", value::map{{"tools", value::map()}}},
       {"serverInfo", value::map{{"name", "stet"}, {"version", version()}}}};
 }

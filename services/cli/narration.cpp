@@ -11,8 +11,9 @@
 namespace stet::cli {
 namespace {
 
-/// The role in which somebody acted, or else who it was.
+/// The role in which somebody acted, or else who it was. On a shared server it is both.
 std::string who(const v1::Actor& by) {
+  if (by.has_rights()) return by.role().empty() ? by.name() : cat(by.role(), " (", by.name(), ")");
   return !by.role().empty()                  ? by.role()
          : by.kind() == v1::Actor::KIND_TASK ? by.name()
                                              : "an operator";

@@ -1,6 +1,7 @@
 // The events of a team's own stream, in words.
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "base/words.hpp"
 #include "core/team/rights.hpp"
 #include "services/cli/narration.hpp"

@@ -79,7 +79,8 @@ std::string url_of(const os::descriptor& socket, const os::host_and_port& addres
 }  // namespace
 
 result<exposure> expose(const network_flags& given, bool is_node) {
-  exposure made{.terms = {!given.no_auth, given.webhook_roots}};
+  exposure made;
+  made.terms = {!given.no_auth, given.webhook_roots};
   for (const std::string& url : given.webhook_roots) {
     if (!is_http(url))
       return invalid("--webhook-allow takes a URL, such as https://hooks.example.com/stet");

@@ -31,6 +31,7 @@ std::string bytes_of(const run::state& state) {
   add(state.dead);
   add(state.notices);
   add(state.tracks);
+  add(state.settings);
   return bytes;
 }
 
