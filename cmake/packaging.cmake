@@ -1,7 +1,5 @@
 # `cmake --install` and `cpack`. Neither builds anything: both take the `stet` that is there.
 include(GNUInstallDirs)
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 install(TARGETS stet)
 
@@ -18,8 +16,8 @@ string(CONFIGURE [[
     cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}/")
     set(written "$ENV{DESTDIR}${file}")
     message(STATUS "Installing: ${written}")
-    cmake_path(GET file PARENT_PATH folder)
-    file(INSTALL DESTINATION "${folder}" TYPE DIRECTORY MESSAGE_NEVER FILES "")
+    cmake_path(GET written PARENT_PATH folder)
+    file(MAKE_DIRECTORY "${folder}")
     execute_process(COMMAND "$<TARGET_FILE:stet>" ${ARGN}
       OUTPUT_FILE "${written}" COMMAND_ERROR_IS_FATAL ANY)
     file(CHMOD "${written}" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
@@ -42,7 +40,11 @@ install(CODE "${stet_printed_files}")
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+# Folders are made by the umask of whoever packs, which is not to reach the package.
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_BINARY_DIR}/before-packing.cmake)
+file(WRITE ${CPACK_PRE_BUILD_SCRIPTS} [[
+  execute_process(COMMAND chmod -R u=rwX,go=rX "${CPACK_TEMPORARY_DIRECTORY}" COMMAND_ERROR_IS_FATAL ANY)
+]])
 set(CPACK_PACKAGE_CONTACT "Stet maintainers" CACHE STRING "The Maintainer of the Debian package")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "control plane for the work of AI agents")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION

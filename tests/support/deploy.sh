@@ -65,13 +65,12 @@ end_containers() {
 }
 trap '{ end_containers; unset STET_SERVER STET_TOKEN; finish; } >/dev/null 2>&1' EXIT
 
-# demand OVERLAY NAMESPACE/POOL VALUE POD...: has Prometheus's own engine hold the pool's query, over
+# demand NAMESPACE POOL VALUE POD...: has Prometheus's own engine hold the pool's query, over
 # what those pods' /metrics give now, against VALUE. That is `null` for no answer.
 demand() {
   local pod query promtool
   promtool=$("$REPOSITORY/scripts/monitoring" 2>/dev/null)/bin/promtool
-  query=$(objects "$1" --arg pool "$2" 'select(.kind == "ScaledObject")
-    | select("\(.metadata.namespace)/\(.metadata.name)" == $pool).spec.triggers[].metadata.query')
+  query=$(jq -r ".[\"$1 scaledobject $2\"].spec.triggers[].metadata.query" "$CONTAINERS/objects.json")
   for pod in "${@:4}"; do
     kubectl -n stet metrics "$pod" | sed -En "s/^(stet_ready) /\1{} /; s/^(stet_[a-z_]+)\{/\1{namespace=\"stet\",pod=\"$pod\",/p"
   done | jq -Rn --arg query "$query" --argjson value "$3" '{tests: [{
