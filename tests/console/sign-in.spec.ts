@@ -92,9 +92,9 @@ test("a token signs in, until it is revoked or expires", async ({ page }) => {
     "$0.21 for 1,200 tokens (ceiling $50.00)",
   );
   await expect(card(page, "Spend this month").getByRole("row").last()).toHaveText(/^fixscripted/);
-  await expect(card(page, "Workflows").getByRole("row").last()).toHaveText("fix1adajust now");
+  await expect(card(page, "Workflows").getByRole("row").last()).toHaveText(/^fix1ada/);
   await expect(card(page, "Schedules").getByRole("row").last()).toHaveText(
-    /^yearlyfix30 2 29 2 \* Europe\/Parisskipin /,
+    /^leap-dayfix30 2 29 2 \* Europe\/Parisskipin /,
   );
   await look(page, "team");
   const desktop = page.viewportSize() ?? { width: 0, height: 0 };

@@ -23,7 +23,11 @@ async function send(url: RequestInfo | URL, init?: RequestInit): Promise<Respons
   const response = await fetch(url, { ...init, headers }).catch(() => {
     throw new ConnectError("Stet does not answer.", Code.Unavailable);
   });
-  if (response.status === 401) noteRefusal(headers, await reasonIn(response));
+  if (response.status === 401) {
+    const reason = await reasonIn(response);
+    // A call that was given up has lost its reason, and the next will tell.
+    if (!init?.signal?.aborted) noteRefusal(headers, reason);
+  }
   // The person's rights may have changed, so they are asked for again.
   if (response.status === 403) nudge();
   return response;

@@ -12,7 +12,7 @@ import { poll } from "../api/polling";
 import { Empty, Loaded } from "../parts/loaded";
 import { Card, Facts, Page } from "../parts/page";
 import { Table, type Column } from "../parts/table";
-import { RunLink, When } from "../parts/text";
+import { Prose, RunLink, When } from "../parts/text";
 import { useFeed } from "../state/feed";
 import { because, counted, dollars, figure, word } from "../text/format";
 import { Leave } from "./leave";
@@ -150,7 +150,7 @@ function LastFiring({ latest, run }: Scheduled) {
   return (
     <span class="toned wary" title={latest.reason}>
       Skipped <When us={latest.dueUs} />
-      {because(latest.reason)}
+      <Prose text={because(latest.reason)} />
     </span>
   );
 }
