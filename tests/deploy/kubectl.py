@@ -179,8 +179,8 @@ class Pod:
             token = token_for(self.namespace, self.spec["serviceAccountName"], ISSUER, 3600)
             own = self.filled("api", {"token": token, "ca.crt": (STATE / "api.crt").read_text()})
             mounts.append((own, "/var/run/secrets/kubernetes.io/serviceaccount", True))
-        written: list[str] = self.container["args"]
-        arguments = [re.sub(r"\$\((\w+)\)", lambda name: env[name[1]], each) for each in written]
+        variable = re.compile(r"\$\((\w+)\)")
+        arguments = [variable.sub(lambda n: env[n[1]], each) for each in self.container["args"]]
         is_read_only = self.container["securityContext"]["readOnlyRootFilesystem"]
         self.box.start(image, arguments, env, mounts, hosts(), is_read_only)
 
