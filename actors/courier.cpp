@@ -66,7 +66,7 @@ status check_sender(const node& on, const wire_errand& packed) {
   return on.owned.has(partition) ? status() : changing_hands(partition);
 }
 
-void unpack(const node& on, wire_errand& packed, reply<answer> done) {
+void unwrap(const node& on, wire_errand& packed, reply<answer> done) {
   const status welcome = check_sender(on, packed);
   result<run::action> what = welcome ? action_of(packed) : welcome.failure();
   if (!what) {
@@ -87,7 +87,7 @@ void pack(result<answer>& given, v1::DeliverResponse::Answer& into) {
   for (v1::Assignment& each : given->granted) into.add_granted()->Swap(&each);
 }
 
-result<answer> unpack(v1::DeliverResponse::Answer& given) {
+result<answer> unwrap(v1::DeliverResponse::Answer& given) {
   if (!given.code().empty())
     return error{errc_named(given.code()).value_or(errc::internal), given.message()};
   answer made;
@@ -101,7 +101,7 @@ void hand_out(const status& applied, result<v1::DeliverResponse>& response,
     if (!applied || !response) {
       done(applied ? response.failure() : applied.failure());
     } else if (at < response->answers_size()) {
-      done(unpack(*response->mutable_answers(at++)));
+      done(unwrap(*response->mutable_answers(at++)));
     }
   }
 }
@@ -172,7 +172,7 @@ void receive_errands(const node& on, v1::DeliverRequest request, reply<v1::Deliv
         durable(std::move(response));
       });
   auto next = replies.begin();
-  for (wire_errand& each : *request.mutable_errands()) unpack(on, each, std::move(*next++));
+  for (wire_errand& each : *request.mutable_errands()) unwrap(on, each, std::move(*next++));
 }
 
 }  // namespace stet::actors

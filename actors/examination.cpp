@@ -143,10 +143,14 @@ status examination::take_output() {
     return {};
   }
   const result<value> parsed = parse_json(STET_TRY(content_of(printed)), node_.bounds.nesting);
+  // These messages quote the output.
+  const auto detail = [&](const error& wrong) {
+    return given_.run.origin->terms().keeps_private() ? "" : ": " + wrong.message;
+  };
   if (!parsed) {
-    made_.fault = "its output is not JSON: " + parsed.failure().message;
+    made_.fault = "its output is not JSON" + detail(parsed.failure());
   } else if (const status fits = schema::validate(*schema, *parsed, "output"); !fits) {
-    made_.fault = "its output does not fit the schema: " + fits.failure().message;
+    made_.fault = "its output does not fit the schema" + detail(fits.failure());
   } else {
     made_.output = packing_.pack(*parsed);
     made_.ideas = ideas::offered_in(*parsed);

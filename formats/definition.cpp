@@ -156,12 +156,14 @@ void gather_requirements(const family& all, const std::string& file, std::set<st
 /// Each withholds the others' secrets too, since one worker may serve them all.
 void check_family(const family& all, std::vector<workflow::problem>& problems) {
   std::set<std::string> secrets;
+  std::set<std::string> model_keys;
   std::set<std::string> queues;
   for (const auto& each : std::views::values(all)) {
     secrets.insert(each->secrets.begin(), each->secrets.end());
     // A plan can give a task to a role that has none.
     for (const workflow::role& role : std::views::values(each->roles)) {
       if (!role.is_person()) queues.insert(role.queue);
+      if (const std::string* key = role.with["key_env"].string()) model_keys.insert(*key);
     }
     for (const workflow::call& made : each->calls)
       workflow::check_call(made, *all.at(made.file), problems);
@@ -172,6 +174,7 @@ void check_family(const family& all, std::vector<workflow::problem>& problems) {
   }
   for (const auto& each : std::views::values(all)) {
     each->secrets = secrets;
+    each->model_keys = model_keys;
     each->queues = queues;
   }
 }

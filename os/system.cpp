@@ -83,6 +83,7 @@ void write_line(std::string_view level, std::string_view message) {
 
 void log(std::string_view message) { write_line("info", message); }
 void warn(std::string_view message) { write_line("warning", message); }
+void log_fatal(std::string_view message) { write_line("error", message); }
 void log_as_json() { logs_json = true; }
 
 }  // namespace stet::os

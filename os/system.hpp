@@ -30,6 +30,8 @@ std::map<std::string, std::string> machine_labels();
 void log(std::string_view message);
 /// The same for something that has gone wrong.
 void warn(std::string_view message);
+/// And for the fault that ends the process.
+void log_fatal(std::string_view message);
 /// From now on each line is an object with `time`, `level` and `message`.
 void log_as_json();
 

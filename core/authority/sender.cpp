@@ -4,15 +4,13 @@
 
 #include "base/text.hpp"
 #include "core/team/rights.hpp"
-#include "core/value/json.hpp"
 
 namespace stet::authority {
 
 bool may_act_as(const v1::Actor& user, const workflow::role& role) {
   if (!user.has_rights()) return true;
-  const value::list& members = role.written["members"].items_or_none();
   return team::may_act_as(user.rights(), role.name) &&
-         (members.empty() || std::ranges::count(members, user.name(), to_text) > 0);
+         (role.members.empty() || std::ranges::count(role.members, user.name()) > 0);
 }
 
 sender sender::person(const workflow::model& flow, const v1::Actor& user) {

@@ -10,7 +10,7 @@
 namespace stet::run {
 namespace {
 
-constexpr std::size_t most_tokens = 10'000;
+constexpr std::size_t most_live_tokens = 10'000;
 constexpr std::size_t most_workflows = 10'000;
 constexpr std::size_t most_schedules = 1000;
 constexpr duration usual_life = std::chrono::days(90);
@@ -35,7 +35,7 @@ result<v1::TokenIssued> describe_issue(draft& to, v1::Token token, const v1::Pol
     return fail(errc::already_exists, "that token has been issued before; make a new one");
   const auto is_live = [&](const auto& row) { return row->token().expires_us() > to.now(); };
   if (std::ranges::all_of(settings_of(to).starting_with(team::token_rows), is_live))
-    STET_TRY(check_room(to, team::token_rows, "", most_tokens));
+    STET_TRY(check_room(to, team::token_rows, "", most_live_tokens));
   if (token.expires_us() == 0) token.set_expires_us(later(to.now(), usual_life));
   if (token.expires_us() <= to.now())
     return invalid("the token would have expired already; give it longer");

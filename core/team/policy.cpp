@@ -87,9 +87,11 @@ status check_workflow(const v1::Policy& policy, const workflow::model& flow) {
       return against_policy("does not allow the queue `", queue,
                             "`; give the role a `queue` that it lists");
   }
-  if (const auto others = lacking(flow.secrets, policy.secrets().names());
-      policy.has_secrets() && !others.empty())
-    return against_policy("does not allow the secret `", others.front(), "`");
+  for (const auto* named : {&flow.secrets, &flow.model_keys}) {
+    if (const auto others = lacking(*named, policy.secrets().names());
+        policy.has_secrets() && !others.empty())
+      return against_policy("does not allow the secret `", others.front(), "`");
+  }
   for (const auto& [name, role] : flow.roles) {
     if (!role.is_person()) STET_TRY(check_agent(policy, role));
     for (const std::string& contact : role.contacts) {

@@ -31,7 +31,7 @@ class policy_reader {
     const section top(in_, own, "a policy",
                       {"team", "members", "amend", "waive", "contracts", "effects", "secrets",
                        "queues", "spend", "talk", "webhooks", "retention", "private"});
-    if (const node* name = top.need("team", team);
+    if (const node* name = top.need("team", team.empty() ? "web" : team);
         name != nullptr && !team.empty() && in_.text(name) != team)
       in_.complain(name->at, "this is the policy of `", clip(name->text, 80),
                    "`, and the call is for the team `", team, "`; use a token of that team");

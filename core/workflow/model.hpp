@@ -66,6 +66,8 @@ struct role {
   bool waives = false;
   /// Globs that confine its edits, if there are any.
   std::vector<std::string> paths;
+  /// The only principals who may act in it, if there are any.
+  std::vector<std::string> members;
   /// Its adapter, and that adapter's settings.
   std::string use = "command";
   value with;
@@ -255,6 +257,8 @@ struct model {
   std::vector<std::vector<const task*>> base_plan;
   /// All that its tasks name, and those of the workflows that travel with it.
   std::set<std::string> secrets;
+  /// Likewise the variables that `key_env` names.
+  std::set<std::string> model_keys;
   /// The same for the queues of its roles.
   std::set<std::string> queues;
   run_limits limits;

@@ -74,7 +74,7 @@ void read_rights(reader& in, const section& keys, role& made) {
   }
 }
 
-void check_members(reader& in, const section& keys, const role& made) {
+void read_members(reader& in, const section& keys, role& made) {
   const node* members = keys["members"];
   if (members == nullptr) return;
   if (!made.is_person())
@@ -85,7 +85,7 @@ void check_members(reader& in, const section& keys, const role& made) {
                  "a list of principals, such as [ada]"))
     return;
   for (const node* each : reader::items(members)) {
-    if (in.text(each).starts_with("group:"))
+    if (made.members.emplace_back(in.text(each)).starts_with("group:"))
       in.complain(each->at,
                   "`members` names principals; confine a group with `roles` in the team's policy");
   }
@@ -111,7 +111,7 @@ void read_role(reader& in, const node& at, role& made) {
       in.choice(keys.need("kind", "agent"), "kind", {"agent", "runner", "provider", "human"})
           .value_or(0));
   read_rights(in, keys, made);
-  check_members(in, keys, made);
+  read_members(in, keys, made);
   read_adapter(in, keys, made);
   made.queue = made.name;
   if (const node* queue = keys["queue"]) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "core/run/state.hpp"
 #include "os/files.hpp"
 #include "stet/v1/api.pb.h"
 
@@ -25,9 +26,11 @@ class live_output {
 
   /// Drops the attempt's last line, and gives the file to remove once the log has its transcript.
   std::optional<fs::path> forget(const std::string& team, const v1::AttemptId& attempt);
+  /// Removes what is old, and all of each tree of runs whose root is erased. It blocks.
+  void tidy(const std::function<bool(const run::key&)>& is_erased) const;
 
  private:
-  fs::path file_of(const std::string& name) const;
+  fs::path file_of(const std::string& team, const v1::AttemptId& attempt) const;
 
   const fs::path folder_;
   const std::uint64_t most_bytes_;

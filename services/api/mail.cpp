@@ -6,7 +6,7 @@ namespace stet::api {
 namespace {
 
 constexpr std::size_t page_size = 100;
-constexpr std::size_t page_bytes = mib;
+constexpr std::size_t mail_page_bytes = mib;
 
 /// What came of the event that sent mail. With no id, it is the mail that the event first sent.
 result<v1::Delivery> delivery_of(const call& from, const run::state& state, std::uint64_t sequence,
@@ -73,7 +73,7 @@ result<v1::WatchMailResponse> read_arrivals(const call& from, const std::string&
           *arrival.mutable_mail() = mail;
           arrival.set_cursor(stored.event.sequence());
         }
-        return bytes < page_bytes;
+        return bytes < mail_page_bytes;
       }));
   for (auto& each : *response.mutable_arrivals())
     STET_TRY(open_text(from, *each.mutable_mail()->mutable_body()));
@@ -86,7 +86,7 @@ result<v1::WatchMailResponse> read_arrivals(const call& from, const std::string&
 template <class Read, class Take>
 result<std::string> read_page(std::string from, Read read, Take take) {
   std::size_t bytes = 0;
-  for (std::size_t count = 0; count < page_size && bytes < page_bytes; ++count) {
+  for (std::size_t count = 0; count < page_size && bytes < mail_page_bytes; ++count) {
     auto found = STET_TRY(read(from));
     for (auto& each : found.entries) bytes += STET_TRY(take(each));
     if (!found.next) return "";
@@ -184,7 +184,7 @@ result<v1::ListMailResponse> serve(const call& from, const v1::ListMailRequest& 
   std::size_t bytes = 0;
   for (const auto& row : state.unread.starting_with(operations::rows_of(address))) {
     if (row->name() < request.page()) continue;
-    if (bytes >= page_bytes) {
+    if (bytes >= mail_page_bytes) {
       response.set_next_page(row->name());
       break;
     }

@@ -174,7 +174,15 @@ status serve(const call& from, const v1::EraseRequest& request, reply<v1::EraseR
 
 status serve(const call& from, const v1::SweepRequest& /*request*/,
              reply<v1::SweepResponse>& done) {
-  from.engine->sweep(from.team, std::move(done));
+  auto drop_live_output = [from](v1::SweepResponse swept, reply<v1::SweepResponse> next) {
+    from.server->live().tidy([&](const run::key& root) {
+      const auto loaded = from.node().views.load(root);
+      return loaded && loaded->state.place->erased();
+    });
+    next(std::move(swept));
+  };
+  from.engine->sweep(from.team,
+                     then<v1::SweepResponse>(std::move(done), std::move(drop_live_output)));
   return {};
 }
 

@@ -145,6 +145,7 @@ status serve(const call& from, const v1::WorkersRequest& /*request*/,
 result<v1::ProgressResponse> serve(const call& from, const v1::ProgressRequest& request) {
   v1::AttemptId attempt = request.attempt();
   STET_TRY(admit_attempt(from, attempt));
+  STET_TRY(check_run_id(attempt.run()));
   const std::string& team = team_of(from, attempt);
   if (from.badge) {
     const run::state state = STET_TRY(from.node().views.load({team, attempt.run()})).state;

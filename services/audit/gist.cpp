@@ -352,6 +352,8 @@ result<std::optional<std::string>> difference(const v1::Event& recorded, const v
   for (std::size_t at = 0; at < std::min(ours.facts.size(), theirs.facts.size()); ++at) {
     const auto& [name, text, payload] = ours.facts[at];
     const gist::fact& other = theirs.facts[at];
+    // An early log does not record it. It follows from the definition, which is compared.
+    if (recorded.has_run_started() && name == "contract" && text.empty()) continue;
     if (text != other.text || name != other.name) return contrast(name, text, other.text);
     if (payload == nullptr || payload->SerializeAsString() == other.payload->SerializeAsString())
       continue;

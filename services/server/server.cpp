@@ -83,6 +83,14 @@ network_flags with_variables(network_flags given) {
   return given;
 }
 
+/// For a run that another node, or `retention`, has erased.
+bool is_erased(const clerk& office, const run::key& run) {
+  v1::GetRequest request;
+  request.set_run(run.id);
+  const auto found = office.call<v1::GetResponse>(run.team, request);
+  return found && found->run().erased();
+}
+
 /// Each has a thread, so that a slow collector makes no schedule late.
 std::list<chore> begin_chores(engine_host& host, const clerk& office, traces* tracing) {
   const auto hooks = std::make_shared<webhooks>(office, host.terms(),
@@ -90,6 +98,8 @@ std::list<chore> begin_chores(engine_host& host, const clerk& office, traces* tr
   std::list<chore> all;
   all.emplace_back(2 * tick, [&office] { fire_schedules(office); });
   all.emplace_back(3 * tick, [hooks] { hooks->tend(); });
+  all.emplace_back(std::chrono::minutes(1),
+                   [&] { host.live().tidy(std::bind_front(is_erased, std::cref(office))); });
   if (tracing != nullptr)
     all.emplace_back(5 * tick, [&office, tracing] { tracing->send_some(office); });
   return all;
