@@ -21,7 +21,11 @@ set(STET_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC's optimiser reports overruns in std::string's own code, on paths that cannot be taken.
   list(APPEND STET_WARNINGS
-    -Wno-array-bounds -Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)
+    -Wno-array-bounds -Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread
+    # It loses track of which side of a `result` is held.
+    -Wno-maybe-uninitialized
+    # It takes a source that is compiled together with others for a header.
+    -Wno-subobject-linkage)
 endif()
 # A newer compiler's new warning should stop CI, and not a user's first build.
 if(DEFINED ENV{CI} OR CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
@@ -29,7 +33,36 @@ if(DEFINED ENV{CI} OR CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
 endif()
 
 # The options of all code that is not generated.
+# Most of a small file's compile time goes into the same templates as its neighbours'. So those of a
+# folder are compiled, and linted, several at a time, and their private names must differ.
+option(STET_UNITY "Compile neighbouring files together" ON)
+set(stet_compiled_alone
+  # Each has a library that is slow to compile.
+  actors/runtime.cpp core/value/json.cpp services/api/http_reader.cpp services/cli/arguments.cpp
+  services/client/connection.cpp
+  # A test links another in its place.
+  events/fence.cpp)
+
+function(stet_compile_together name)
+  get_target_property(sources ${name} SOURCES)
+  list(SORT sources)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE file)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${file})
+    if(NOT EXISTS ${file} OR path IN_LIST stet_compiled_alone OR path MATCHES "main.cpp$")
+      continue()
+    endif()
+    cmake_path(GET path PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    math(EXPR seen_${folder} "${seen_${folder}} + 1")
+    math(EXPR batch "(${seen_${folder}} - 1) / 10")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
+  endforeach()
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${STET_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 function(stet_target name)
+  stet_compile_together(${name})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE ${STET_WARNINGS})
   target_link_libraries(${name} PUBLIC stet_schemas)
@@ -47,8 +80,6 @@ endfunction()
 # For code that mostly waits for people or processes, where the compiler's time counts for more.
 function(stet_compile_quickly)
   foreach(name IN LISTS ARGN)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>
-      # At this level GCC loses track of which side of a variant is held.
-      $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
 endfunction()

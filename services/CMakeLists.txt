@@ -31,9 +31,6 @@ stet_library(stet_api
     api/names.cpp api/teams.cpp api/turnstile.cpp
   PUBLIC stet_actors stet_http_client stet_protocol stet_tls
   PRIVATE stet_console Boost::headers OpenSSL::Crypto ${CCTZ})
-# GCC loses track of which side of a `result` is held, once it has inlined a chain of `then`.
-set_source_files_properties(api/agents.cpp api/catalog.cpp api/mail.cpp api/teams.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 stet_library(stet_server
   SOURCES
@@ -91,7 +88,7 @@ stet_library(stet_cli
     cli/task_record.cpp cli/agent_records.cpp cli/agents.cpp cli/glance.cpp cli/mail.cpp cli/minding.cpp
     cli/reporting.cpp cli/auditing.cpp cli/erasing.cpp cli/findings.cpp cli/graph.cpp cli/judging.cpp
     cli/rehearsing.cpp cli/ui.cpp cli/catalog.cpp cli/completion.cpp cli/doctor.cpp cli/manual.cpp
-    cli/teams.cpp cli/tokens.cpp
+    cli/policy_text.cpp cli/teams.cpp cli/tokens.cpp
   PRIVATE stet_analysis stet_audit stet_gate stet_narration stet_server stet_worker CLI11::CLI11)
 stet_compile_quickly(stet_narration stet_cli)
 # Actors free on one thread what another allocated, which the C library's allocator does slowly.

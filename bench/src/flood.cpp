@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "bench/src/lanes.hpp"
 #include "os/system.hpp"
+#include "services/protocol/tokens.hpp"
 
 namespace stet::bench {
 namespace {
@@ -22,7 +23,7 @@ class quiet_team {
         worker_(on.server_address().for_team("quiet")) {}
 
   result<value::map> measure(double seconds) {
-    if (definition_.empty()) definition_ = STET_TRY(rig::pin(starter_, {"waiting.yaml"}));
+    if (definition_.empty()) STET_TRY(found());
     std::vector<double> times;
     for (const patience more = within(seconds); more();)
       times.push_back(STET_TRY(start_to_claim()));
@@ -32,6 +33,16 @@ class quiet_team {
   }
 
  private:
+  status found() {
+    v1::CreateTeamRequest create;
+    create.set_request_id(os::random_hex());
+    create.mutable_token()->set_principal("administrator");
+    create.mutable_token()->set_hash(tokens::hash_of(tokens::make("quiet")));
+    STET_TRY(starter_.call<v1::CreateTeamResponse>(create));
+    definition_ = STET_TRY(rig::pin(starter_, {"waiting.yaml"}));
+    return {};
+  }
+
   result<double> start_to_claim() {
     auto claimed = std::async(std::launch::async, [&] { return take_task(); });
     sleep_seconds(seconds_between_starts);

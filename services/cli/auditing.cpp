@@ -22,18 +22,13 @@ std::string describe(const audit::fault& fault) {
              plain_line(fault.message));
 }
 
-template <class Texts>
-value list_of(const Texts& texts) {
-  return value::list(texts.begin(), texts.end());
-}
-
 std::vector<std::string> waived_in(const run::state& run) {
   std::vector<std::string> claims;
   for (const v1::Waiver& each : run::waivers_of(run)) claims.push_back(each.claim());
   return claims;
 }
 
-value::map record_of(const audit::findings& found, const std::string& key) {
+value::map record_of_audit(const audit::findings& found, const std::string& key) {
   const auto& [events, artifacts, transitions, verdicts, evidence] = found.checked;
   const run::state& run = found.state;
   value fault;
@@ -112,7 +107,7 @@ int report(const options& given, const audit::findings& found, const std::string
     rows.push_back(
         {{"signed by"}, {hex(key) + (given.key.empty() ? " (compare it, or pass --key)" : "")}});
   if (given.json) {
-    print_json(record_of(found, key));
+    print_json(record_of_audit(found, key));
   } else {
     print(cat(paint(tone::bold,
                     found.runs.empty() ? plain_line(given.file) : "Run " + found.runs.front()),

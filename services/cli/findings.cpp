@@ -8,7 +8,7 @@
 namespace stet::cli {
 namespace {
 
-value record_of(const analysis::finding& found, const formats::loaded_workflow& loaded) {
+value record_of_finding(const analysis::finding& found, const formats::loaded_workflow& loaded) {
   value::list path;
   for (const auto& [state, event] : found.path)
     path.emplace_back(value::map{{"state", state}, {"event", or_null(event)}});
@@ -25,7 +25,7 @@ int report_findings(const options& given, const formats::loaded_workflow& loaded
   value::list errors;
   value::list warnings;
   for (const analysis::finding& each : analysis::check(flow, loaded.children)) {
-    (each.is_error ? errors : warnings).push_back(record_of(each, loaded));
+    (each.is_error ? errors : warnings).push_back(record_of_finding(each, loaded));
     print_progress(plain(
         cat(formats::describe_problem(loaded.texts, each.at,
                                       cat(each.is_error ? "error: " : "warning: ", each.message)),

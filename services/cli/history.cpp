@@ -66,7 +66,7 @@ std::string medians_of(const entry& of) {
   return first_few(parts, 4);
 }
 
-value record_of(const entry& of) {
+value record_of_entry(const entry& of) {
   const v1::Run& run = of.run;
   const std::string verdict = word(run.judgment().verdict());
   value::map claims;
@@ -148,7 +148,7 @@ result<int> history_command(const options& given) {
     for (const entry& other : all) note_disagreements(each, other);
   }
   if (given.json) {
-    for (const entry& each : all) print_json(record_of(each));
+    for (const entry& each : all) print_json(record_of_entry(each));
   } else {
     all.empty() ? print_progress("No run has ended under this contract.\n") : print_history(all);
   }

@@ -19,7 +19,7 @@ namespace {
 int report(const error& failure, const options& given) {
   const std::string message = plain(failure.message);
   for (const std::string_view line : split(message, '\n')) {
-    given.log_format == "json" ? os::warn(line) : print_progress(cat("stet: ", line, "\n"));
+    given.log_format == "json" ? os::log_fatal(line) : print_progress(cat("stet: ", line, "\n"));
   }
   if (given.json) {
     print_json(value::map{{"error", value::map{{"code", std::string(name_of(failure.code))},

@@ -17,7 +17,7 @@
 namespace stet::cli {
 namespace {
 
-struct tally {
+struct migration {
   std::uint64_t runs = 0;
   std::uint64_t events = 0;
   std::vector<std::string> paused;
@@ -26,7 +26,7 @@ struct tally {
 };
 
 /// An open run would otherwise go on in both places.
-status pause_open_runs(client::client& here, tally& done) {
+status pause_open_runs(client::client& here, migration& done) {
   v1::ListRequest open;
   open.set_open(true);
   return each_run(here, open, 0, [&](const v1::Run& run) -> status {
@@ -70,7 +70,8 @@ status copy_artifacts(const home& at, client::client& there) {
   return {};
 }
 
-status copy_run(client::client& here, client::client& there, const std::string& run, tally& done) {
+status copy_run(client::client& here, client::client& there, const std::string& run,
+                migration& done) {
   const audit::history events = STET_TRY(audit::archive_of(here)->history_of(run));
   const result<std::uint64_t> taken = audit::send_history(there, run, events);
   if (!taken && client::is_passing(taken.failure().code)) return taken.failure();
@@ -99,7 +100,7 @@ status copy_ideas(client::client& here, client::client& there) {
   return {};
 }
 
-void report(const options& given, const tally& done) {
+void report(const options& given, const migration& done) {
   value::list refused;
   for (const auto& [run, reason] : done.refused) {
     refused.emplace_back(value::map{{"id", run}, {"reason", valid_utf8(reason)}});
@@ -132,10 +133,15 @@ result<int> migrate_command(const options& given) {
   ::unsetenv("STET_KAFKA");
   client::client here(local);
   client::client there(server);
-  // Nothing is paused for the sake of a server that is not there.
+  // Nothing is paused for the sake of a server that is not there, or would refuse.
   STET_TRY(there.call<v1::StatusResponse>(v1::StatusRequest()));
+  if (const auto who = STET_TRY(there.call<v1::IdentifyResponse>(v1::IdentifyRequest()));
+      !who.rights().administers())
+    return fail(errc::permission_denied, "`", who.principal(),
+                "` may not bring runs into the team `", who.team(),
+                "`, which needs the permission `administer`");
 
-  tally done;
+  migration done;
   STET_TRY(pause_open_runs(here, done));
   print_progress("Copying artifacts\n");
   STET_TRY(copy_artifacts(*local.local(), there));

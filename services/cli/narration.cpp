@@ -105,9 +105,6 @@ narrated narrate(const v1::IdeaClosed& closed) {
                idea.promoted_to().empty() ? because(idea.reason()) : " to " + idea.promoted_to())}};
 }
 
-/// The engine's own housekeeping, which only the log shows.
-narrated aside(std::string text) { return {{std::move(text), tone::dim}, false}; }
-
 template <class Grant>
 narrated narrate_grant(const Grant& grant, std::string_view verb) {
   return aside(cat(grant.task().empty() ? "this run" : "the run of " + grant.task(), verb,

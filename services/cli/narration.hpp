@@ -15,6 +15,9 @@ struct narrated {
   bool notable = true;
 };
 
+/// The engine's own housekeeping, which only the log shows.
+inline narrated aside(std::string text) { return {{std::move(text), tone::dim}, false}; }
+
 narrated narrate(const v1::Event& event);
 /// Its part for the events of the operating layer.
 narrated narrate_operation(const v1::Event& event);

@@ -7,8 +7,6 @@
 namespace stet::cli {
 namespace {
 
-narrated aside(std::string text) { return {{std::move(text), tone::dim}, false}; }
-
 std::string name_of(const v1::Mail& mail) { return cat("the ", word(mail.kind()), " ", mail.id()); }
 
 narrated narrate(const v1::MailArrived& arrived) {

@@ -54,18 +54,6 @@ value plainly(const Message& message) {
   return fields;
 }
 
-template <class Items, class Convert>
-value list_of(const Items& items, Convert convert) {
-  value::list all;
-  for (const auto& item : items) all.push_back(convert(item));
-  return all;
-}
-
-template <class Texts>
-value list_of(const Texts& texts) {
-  return value::list(texts.begin(), texts.end());
-}
-
 value map_of(const google::protobuf::RepeatedPtrField<v1::Label>& labels) {
   value::map all;
   for (const v1::Label& each : labels) all[each.name()] = each.value();

@@ -27,4 +27,11 @@ std::string type_of(const v1::Event& event);
 /// `engine`, or a kind and a name, such as `worker:3f2a`.
 std::string name_of(const v1::Actor& by);
 
+template <class Items, class Convert = std::identity>
+value list_of(const Items& items, Convert convert = {}) {
+  value::list all;
+  for (const auto& item : items) all.emplace_back(convert(item));
+  return all;
+}
+
 }  // namespace stet::cli

@@ -63,10 +63,6 @@ std::vector<workflow::cell_route> routes_left(const workflow::model& flow,
   return left;
 }
 
-value list_of(const std::vector<std::string>& texts) {
-  return value::list(texts.begin(), texts.end());
-}
-
 }  // namespace
 
 result<int> test_command(const options& given) {

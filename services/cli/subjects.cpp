@@ -5,16 +5,13 @@
 #include "core/subject/glob.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
+#include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/summary.hpp"
 #include "services/workspace/patch.hpp"
 
 namespace stet::cli {
 namespace {
-
-value list_of(const std::vector<std::string>& texts) {
-  return value::list(texts.begin(), texts.end());
-}
 
 status check_free(const std::string& folder) {
   const auto present = os::list_folder(folder);

@@ -7,6 +7,7 @@
 #include "base/words.hpp"
 #include "core/run/state.hpp"
 #include "core/workflow/model.hpp"
+#include "os/system.hpp"
 
 namespace stet::cli {
 namespace {
@@ -58,7 +59,7 @@ std::string lack_of_workers(const v1::Run& run) {
     if (!task.unattended()) continue;
     if (run.own_worker() && !task.external())
       return cat("the run has tasks and no worker; carry on with `stet resume ",
-                 run::root_of(run.id()), "`");
+                 run::root_of(run.id()), os::env("STET_SERVER") ? " --work`" : "`");
     queues.insert(task.queue());
     capabilities.insert(task.capabilities().begin(), task.capabilities().end());
   }

@@ -3,6 +3,7 @@
 #include "core/value/json.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/policy_text.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
 
@@ -11,52 +12,6 @@ namespace {
 
 result<v1::GetTeamResponse> get_team(const options& given) {
   return STET_TRY(connect_to(given)).call<v1::GetTeamResponse>(v1::GetTeamRequest());
-}
-
-template <class Texts>
-std::string in_brackets(const Texts& texts) {
-  return cat("[", join(texts), "]");
-}
-
-std::string describe(const v1::Ceiling& most) {
-  std::vector<std::string> parts;
-  if (most.has_usd()) parts.push_back("usd: " + rounded(most.usd()));
-  if (most.has_tokens()) parts.push_back(cat("tokens: ", most.tokens()));
-  return cat("{", join(parts), "}");
-}
-
-std::string describe(const v1::Policy::Queue& queue) {
-  std::vector<std::string> parts;
-  if (queue.concurrency() != 0) parts.push_back(cat("concurrency: ", queue.concurrency()));
-  if (queue.starts_per_second() != 0)
-    parts.push_back(cat("rate: ", rounded(queue.starts_per_second() * 60), "/m"));
-  if (queue.share() != 0) parts.push_back(cat("share: ", queue.share()));
-  return cat("{", join(parts), "}");
-}
-
-/// For those who may not read the file.
-std::string describe(const std::string& name, const v1::Policy& policy) {
-  std::string text = cat("team: ", name, "\n", policy.members().empty() ? "" : "members:\n");
-  for (const v1::Policy::Member& each : policy.members())
-    text += cat("  ", each.name(), ": ", in_brackets(team::permissions_in(each.rights())), "\n");
-  if (!policy.contracts().empty()) text += "contracts:\n";
-  for (const v1::Policy::Contract& each : policy.contracts())
-    text += cat("  - ", each.json(), "  # ", each.name(), "\n");
-  if (!policy.effects().empty()) text += cat("effects: ", in_brackets(policy.effects()), "\n");
-  if (policy.has_secrets()) text += cat("secrets: ", in_brackets(policy.secrets().names()), "\n");
-  if (!policy.queues().empty()) text += "queues:\n";
-  for (const v1::Policy::Queue& each : policy.queues())
-    text += cat("  ", each.name(), ": ", describe(each), "\n");
-  if (policy.has_run_ceiling() || policy.has_month_ceiling())
-    text += cat("spend: {run: ", describe(policy.run_ceiling()),
-                ", month: ", describe(policy.month_ceiling()), "}\n");
-  if (policy.sets_edges()) text += "talk:\n";
-  for (const v1::Policy::Edge& each : policy.edges())
-    text += cat("  - [", each.one(), ", ", each.other(), "]\n");
-  if (policy.retention_ms() != 0)
-    text +=
-        cat("retention: ", format_duration(std::chrono::milliseconds(policy.retention_ms())), "\n");
-  return policy.keeps_private() ? text + "private: true\n" : text;
 }
 
 struct expense {
@@ -108,7 +63,7 @@ result<int> team_show_command(const options& given) {
                           {"most_share", found.most_share()},
                           {"policy", record_by_schema(found.policy())}});
   } else {
-    print(plain(found.files().empty() ? describe(found.name(), found.policy())
+    print(plain(found.files().empty() ? as_yaml(found.name(), found.policy())
                                       : found.files(0).text()));
   }
   return 0;

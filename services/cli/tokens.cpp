@@ -10,11 +10,6 @@
 namespace stet::cli {
 namespace {
 
-template <class Texts>
-value list_of(const Texts& texts) {
-  return value::list(texts.begin(), texts.end());
-}
-
 std::string describe(const v1::Rights& rights) {
   std::vector<std::string> parts = team::permissions_in(rights);
   if (!rights.roles().empty()) parts.push_back("only as " + join(rights.roles(), " or "));

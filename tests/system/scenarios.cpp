@@ -53,11 +53,12 @@ os::environment environment_in(const fs::path& scratch) {
   return env;
 }
 
-/// Whether the command after the file's `# Needs: `, if it has one, succeeds on this machine.
+/// Whether the command after the file's `# Needs: `, or a page's `<!-- Needs: `, if it has one,
+/// succeeds on this machine.
 bool has_what_it_needs(std::string_view text) {
-  constexpr std::string_view marker = "# Needs: ";
-  if (!text.starts_with(marker)) return true;
-  const std::string command(text.substr(marker.size(), text.find('\n') - marker.size()));
+  const std::string_view line = text.substr(0, text.find('\n'));
+  if (!line.starts_with("# Needs: ") && !line.starts_with("<!-- Needs: ")) return true;
+  const std::string command(line.substr(0, line.find(" -->")).substr(line.find(": ") + 2));
   if (must(os::capture({.arguments = {"sh", "-c", command}})).exit_code == 0) return true;
   BOOST_TEST(!os::env("CI"), "CI skips nothing, and `" << command << "` fails");
   if (!os::env("CI")) must(os::write_all(1, cat("Skipped, since `", command, "` fails here\n")));

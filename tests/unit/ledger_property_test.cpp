@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using census = std::map<std::string, int>;
-using entry = v1::Obligation;
+using obligation = v1::Obligation;
 
 constexpr std::size_t mailbox_size = 4;
 constexpr std::size_t most_verdicts = 1;
@@ -361,30 +361,30 @@ states:
   }
 
   void note_closed(const v1::ObligationClosed& closed) {
-    const entry& gone = closed.obligation();
+    const obligation& gone = closed.obligation();
     ++seen_[word(closed.how()) + " closing"];
     if (closed.how() == v1::ObligationClosed::HOW_FILLED) BOOST_TEST(filled_.contains(gone.id()));
     if (closed.how() == v1::ObligationClosed::HOW_LAPSED)
       BOOST_TEST((has_ended() && (gone.from().starts_with("r/") || gone.to().starts_with("r/"))),
                  gone.id() << " lapsed for nothing");
-    gone.side() == entry::SIDE_REQUESTER ? paper_.ledger.erase(gone.id())
-                                         : std::erase(paper_.unread[gone.to()], gone.id());
+    gone.side() == obligation::SIDE_REQUESTER ? paper_.ledger.erase(gone.id())
+                                              : std::erase(paper_.unread[gone.to()], gone.id());
   }
 
-  std::map<std::string, model::request> ledger_of(entry::Side side) const {
+  std::map<std::string, model::request> ledger_of(obligation::Side side) const {
     std::map<std::string, model::request> found;
     for (const auto& [id, stream] : streams_) {
       for (const auto& row : stream.state().ledger) {
-        const entry& each = row->obligation();
+        const obligation& each = row->obligation();
         if (each.side() == side)
-          found[each.id()] = {each.from(), each.to(), each.stage() == entry::STAGE_FILLED};
+          found[each.id()] = {each.from(), each.to(), each.stage() == obligation::STAGE_FILLED};
       }
     }
     return found;
   }
 
   void compare() {
-    BOOST_TEST_REQUIRE((ledger_of(entry::SIDE_REQUESTER) == paper_.ledger),
+    BOOST_TEST_REQUIRE((ledger_of(obligation::SIDE_REQUESTER) == paper_.ledger),
                        "the ledger differs from its model");
     std::map<std::string, std::vector<std::string>> unread;
     std::set<std::string> dead;
@@ -408,7 +408,7 @@ states:
     }
     compare();
     std::erase_if(paper_.ledger, [](const auto& each) { return each.second.filled; });
-    BOOST_TEST((ledger_of(entry::SIDE_REPLIER) == paper_.ledger),
+    BOOST_TEST((ledger_of(obligation::SIDE_REPLIER) == paper_.ledger),
                "an obligation was lost, or outlived its request");
     BOOST_TEST(paper_.on_its_way.empty(), "mail was lost");
   }

@@ -7,7 +7,7 @@ namespace stet::worker {
 namespace {
 
 /// Follows `--output-format stream-json`.
-struct follower {
+struct claude_follower {
   value last_result;
   std::string model;
   /// The kind of the provider's last error.
@@ -156,8 +156,8 @@ class claude_code final : public adapter {
     if (trim(what.input).starts_with('/')) what.input.insert(0, "Your task:\n");
     // Only after this one does it still say what it has spent.
     what.stop_signal = SIGINT;
-    follower stream;
-    what.retell = std::bind_front(&follower::retell, &stream);
+    claude_follower stream;
+    what.retell = std::bind_front(&claude_follower::retell, &stream);
     outcome made{
         STET_TRY(run_command(STET_TRY(confine(what, of)), at.stop, at.transcript, &at.record))};
 

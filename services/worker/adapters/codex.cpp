@@ -16,7 +16,7 @@ v1::Usage usage_in(const value& counts) {
 }
 
 /// Follows `exec --json`.
-struct follower {
+struct codex_follower {
   std::string thread;
   std::optional<std::string> answer;
   std::optional<std::string> failure;
@@ -207,8 +207,8 @@ class codex final : public adapter {
                             {"resume", STET_TRY(copy_thread(home, at.session, earlier.name()))});
     what.arguments.emplace_back("-");
     what.input = STET_TRY(words_for_model(of));
-    follower stream;
-    what.retell = std::bind_front(&follower::retell, &stream);
+    codex_follower stream;
+    what.retell = std::bind_front(&codex_follower::retell, &stream);
     outcome made{STET_TRY(
         run_command(STET_TRY(confine(std::move(what), of)), at.stop, at.transcript, &at.record))};
 
