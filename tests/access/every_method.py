@@ -354,11 +354,18 @@ def check_refusals(rows: list[Row], callers: list[Caller], scene: Scene) -> Iter
         for each in callers
         if not each.is_due(row)
     ]
+
+    def check(signals: bool) -> Iterator[str]:
+        for row, each, call in calls:
+            if (row.method == "Runs/Signal") == signals:
+                answer = call()
+                if answer.code not in (*each.refusals, row.refusal) or tells(answer):
+                    yield f"{row.method} is not due to {each.name}, who got {answer}"
+
+    # A run records the signals that its own rules turn away.
+    yield from check(signals=True)
     before = at_rest(lambda: scene.team.read("Admin/Status"))
-    for row, each, call in calls:
-        answer = call()
-        if answer.code not in (*each.refusals, row.refusal) or tells(answer):
-            yield f"{row.method} is not due to {each.name}, who got {answer}"
+    yield from check(signals=False)
     if scene.team.read("Admin/Status") != before:
         yield "the calls that were to be refused changed the log"
 

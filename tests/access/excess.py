@@ -48,14 +48,21 @@ def answer_on(line: socket.socket) -> str:
     response = HTTPResponse(line)
     try:
         response.begin()
+        answer = Answer.of(response)
     except ConnectionError:
         return "closed"
-    answer = Answer.of(response)
     return "answered" if answer.code == "ok" else str(answer)
 
 
 def has_answer(line: socket.socket, seconds: float = 0) -> bool:
     return bool(select.select([line], [], [], seconds)[0])
+
+
+def gives(line: socket.socket, size: int) -> bool:
+    with suppress(ConnectionError):
+        while size > 0 and (more := line.recv(MIB)):
+            size -= len(more)
+    return size <= 0
 
 
 def tally(outcomes: Iterable[str]) -> None:
@@ -66,10 +73,10 @@ def tally(outcomes: Iterable[str]) -> None:
 class Trial:
     def __init__(self, address: str) -> None:
         self.address = address
-        self.server = Server(address)
+        self.place = Server(address).place
 
     def send(self, data: bytes = b"") -> socket.socket:
-        line = socket.create_connection(self.server.place, PATIENCE)
+        line = socket.create_connection(self.place, PATIENCE)
         with suppress(ConnectionError):
             line.sendall(data)
         return line
@@ -80,13 +87,9 @@ class Trial:
     def serve_another(self) -> None:
         Server(self.address).call("Runs/Start", start(), token("blue")).need()
 
-    def poll(self, team: str) -> socket.socket:
-        request = {"run": self.run_of(team), "untilEnd": True, "waitMs": 60_000}
-        return self.send(whole("Runs/Watch", json.dumps(request).encode(), team=team))
-
-    def run_of(self, team: str) -> Any:
-        request = {**start(), "requestId": "watched"}
-        return self.server.owner("Runs/Start", request, team).need()["run"]["id"]
+    def as_owner(self, method: str, request: Any, team: str) -> Any:
+        """On a new connection, since the server may have taken an idle one back."""
+        return Server(self.address).owner(method, request, team).need()
 
     def message(self) -> None:
         self.ask("announced", head("Artifacts/Put", 2**40))
@@ -136,14 +139,15 @@ class Trial:
     def unread(self) -> None:
         """Each asks for large answers, and reads none."""
         content = base64.b64encode(secrets.token_bytes(2 * MIB)).decode()
-        stored = self.server.owner("Artifacts/Put", {"contents": [content]}, "red").need()
+        stored = self.as_owner("Artifacts/Put", {"contents": [content]}, "red")
         request = json.dumps({"ranges": [{"digest": stored["digests"][0]}]}).encode()
         lines = []
         for _ in range(60):
             lines.append(self.send(whole("Artifacts/Read", request) * 3))
             has_answer(lines[-1], PATIENCE)
         self.serve_another()
-        print(f"{len(lines)} have asked")
+        cut = sum(not gives(line, 3 * len(content)) for line in lines)
+        print("most were cut off" if 2 * cut > len(lines) else f"only {cut} were cut off")
 
     def idle(self) -> None:
         lines = [self.send() for _ in range(300)]
@@ -151,9 +155,12 @@ class Trial:
         print(f"{sum(not has_answer(line) for line in lines)} are still open")
 
     def until_refused(self, teams: list[str]) -> list[socket.socket]:
-        lines = []
         for team in teams:
-            lines.append(self.poll(team))
+            self.as_owner("Runs/Start", start() | {"id": "watched"}, team)
+        poll = json.dumps({"run": "watched", "untilEnd": True, "waitMs": 60_000}).encode()
+        lines = []
+        for team in teams * 100:
+            lines.append(self.send(whole("Runs/Watch", poll, team=team)))
             has_answer(lines[-1], 0.01)
             for line in [each for each in lines if has_answer(each)]:
                 lines.remove(line)
@@ -165,18 +172,16 @@ class Trial:
 
     def end(self, lines: list[socket.socket], teams: list[str]) -> None:
         for team in teams:
-            request = {"requestId": "end", "run": self.run_of(team)}
-            self.server.owner("Runs/Cancel", request, team).need()
-        tally(map(answer_on, lines))
+            self.as_owner("Runs/Cancel", {"requestId": "end", "run": "watched"}, team)
+        print(f"{[answer_on(line) for line in lines].count('answered')} were answered in the end")
 
     def calls(self) -> None:
-        lines = self.until_refused(["red"] * 100)
+        lines = self.until_refused(["red"])
         self.serve_another()
-        print(f"{len(lines)} are waiting")
+        self.end(lines, ["red"])
 
     def connections(self) -> None:
-        lines = self.until_refused(["green", "grey"] * 100)
-        print(f"the owner: {self.server.owner('Teams/Identify', {}, 'blue').code}")
+        lines = self.until_refused(["green", "grey"])
         self.end(lines, ["green", "grey"])
 
     def backlog(self) -> None:
