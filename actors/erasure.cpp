@@ -173,38 +173,50 @@ duration retention_under(const team::settings& team, const limits& bounds) {
                   or_for_ever(std::chrono::milliseconds(team::policy_in(team).retention_ms())));
 }
 
-status enforce_retention(const node& on, bool owes_sweep) {
-  for (const std::string& team : STET_TRY(on.views.teams())) {
-    const duration kept = retention_under(on.teams.of(team), on.bounds);
-    if (kept == duration::max()) continue;
-    const time_us before = later(on.outside.now(), -kept);
-    const std::string reason =
-        cat("it ended more than ", format_duration(kept), " ago (`retention`)");
-    std::vector<run::key> due;
-    STET_TRY(on.views.scan_runs(team, "", [&](const projections::listed_run& each) {
-      if (is_erasable(each.row, before) && on.owned.has(on.owned.partition_of({team, each.id})))
-        due.push_back({team, each.id});
-      return true;
-    }));
-    std::size_t erased = 0;
-    for (const run::key& each : due) {
-      // A child is evidence for those above it, for as long as they are kept.
-      const run::state root =
-          STET_TRY(on.views.load({team, std::string(run::root_of(each.id))})).state;
-      if (root.exists() &&
-          (!root.ended() || root.place->ended_us() >= before || root.place->pinned_us() != 0))
-        continue;
-      STET_TRY(os::await<void>(
-          [&](reply<void> done) { on.tell(each, run::erase{reason}, std::move(done)); }));
-      ++erased;
-    }
-    if (erased == 0 && !owes_sweep) continue;
-    const std::uint64_t removed = STET_TRY(sweep(on, team)).removed();
-    if (erased + removed > 0)
-      os::log(cat("`retention` erased ", counted(erased, "run"), ", and removed ",
-                  counted(removed, "artifact")));
+namespace {
+
+status retire_runs_of(const node& on, const std::string& team, bool owes_sweep) {
+  const duration kept = retention_under(on.teams.of(team), on.bounds);
+  if (kept == duration::max()) return {};
+  const time_us before = later(on.outside.now(), -kept);
+  const std::string reason =
+      cat("it ended more than ", format_duration(kept), " ago (`retention`)");
+  std::vector<run::key> due;
+  STET_TRY(on.views.scan_runs(team, "", [&](const projections::listed_run& each) {
+    if (is_erasable(each.row, before) && on.owned.has(on.owned.partition_of({team, each.id})))
+      due.push_back({team, each.id});
+    return true;
+  }));
+  std::size_t erased = 0;
+  for (const run::key& each : due) {
+    // A child is evidence for those above it, for as long as they are kept.
+    const run::state root =
+        STET_TRY(on.views.load({team, std::string(run::root_of(each.id))})).state;
+    if (root.exists() &&
+        (!root.ended() || root.place->ended_us() >= before || root.place->pinned_us() != 0))
+      continue;
+    STET_TRY(os::await<void>(
+        [&](reply<void> done) { on.tell(each, run::erase{reason}, std::move(done)); }));
+    ++erased;
   }
+  if (erased == 0 && !owes_sweep) return {};
+  const std::uint64_t removed = STET_TRY(sweep(on, team)).removed();
+  if (erased + removed > 0)
+    os::log(cat("`retention` erased ", counted(erased, "run"), ", and removed ",
+                counted(removed, "artifact")));
   return {};
+}
+
+}  // namespace
+
+status enforce_retention(const node& on, bool owes_sweep) {
+  // One team's fault must not keep the others' runs.
+  status first_fault;
+  for (const std::string& team : STET_TRY(on.views.teams())) {
+    status done = retire_runs_of(on, team, owes_sweep);
+    if (first_fault) first_fault = std::move(done);
+  }
+  return first_fault;
 }
 
 }  // namespace stet::actors

@@ -1,5 +1,6 @@
 #include "actors/courier.hpp"
 #include "services/api/call.hpp"
+#include "services/api/identity.hpp"
 
 namespace stet::api {
 
@@ -11,6 +12,8 @@ result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& requ
   *response.mutable_layout() = node.layout;
   response.mutable_layout()->clear_id();  // Tasks' tokens are signed with it.
   if (request.with_digest()) {
+    // It reads all teams' projections.
+    STET_TRY(check_is_among(from, who::stewards));
     const auto taken = STET_TRY(node.views.digest());
     response.set_digest(taken.digest);
     response.mutable_partitions()->Add(taken.at.begin(), taken.at.end());

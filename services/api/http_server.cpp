@@ -35,6 +35,8 @@ struct connection {
   os::channel bytes;
   door through = door::tcp;
   enum class phase : std::uint8_t { reading, handling, writing, draining } is = phase::reading;
+  /// It should speak TLS, and has yet to say anything.
+  bool is_unheard = false;
   bool is_readable = false;
   bool has_hung_up = false;
   /// After this answer.
@@ -152,6 +154,7 @@ class http_server::loop : public std::enable_shared_from_this<loop> {
     const connection_ptr made = connections_[file] = std::make_shared<connection>();
     made->socket = std::move(socket);
     made->bytes = from.tls ? os::channel::accepting(file, from.tls()) : os::channel(file);
+    made->is_unheard = made->bytes.is_encrypted();
     made->through =
         from.through == door::owner && is_task_(os::peer_of(file)) ? door::tasks : from.through;
     made->since = now_;
@@ -192,12 +195,26 @@ class http_server::loop : public std::enable_shared_from_this<loop> {
       return true;
     }
     if (!of->is_readable) return false;
+    if (of->is_unheard) return hear_first_byte(of);
     const os::channel::progress got = STET_TRY(of->bytes.read(buffer_.data(), buffer_.size()));
     of->is_readable = got.bytes > 0 &&
                       (got.bytes == buffer_.size() || of->bytes.is_encrypted() || of->has_hung_up);
     if (got.bytes == 0 || of->is == phase::draining) return got.bytes > 0;
     const std::string_view fresh(buffer_.data(), got.bytes);
     of->unread.empty() ? parse(of, fresh) : parse(of, std::exchange(of->unread, {}).append(fresh));
+    return true;
+  }
+
+  /// Whoever does not begin with TLS is told so in a way that it can read.
+  bool hear_first_byte(const connection_ptr& of) {
+    constexpr char tls_handshake = 0x16;
+    char first = tls_handshake;
+    if (::recv(of->socket.get(), &first, 1, MSG_PEEK) < 0 && errno == EAGAIN)
+      return of->is_readable = false;
+    of->is_unheard = false;
+    if (first == tls_handshake) return true;
+    of->bytes = os::channel(of->socket.get());
+    refuse(of, refusal(invalid("this port takes only TLS; call it by https://")));
     return true;
   }
 
@@ -251,15 +268,21 @@ class http_server::loop : public std::enable_shared_from_this<loop> {
     of->reader.reset();
     of->is = phase::handling;
     expendable_.erase(*std::exchange(of->place, std::nullopt));
+    // One that came in chunks has held room for the largest.
+    hold(*of, request.body.size());
     ++open_requests;
-    handle_(request, [self = shared_from_this(), of](http_response response) {
-      self->post([own = self.get(), of, response = std::move(response)] {
-        own->answer(*of, response);
-        own->advance(of);
-        own->last_answer = own->now_;
-        --own->open_requests;
-      });
-    });
+    // As a `reply`, it is answered even if a job that has it runs out of memory.
+    reply<http_response> done = [self = shared_from_this(), of](result<http_response> made) {
+      self->post(
+          [own = self.get(), of, response = made ? *std::move(made) : refusal(made.failure())] {
+            own->answer(*of, response);
+            own->advance(of);
+            own->last_answer = own->now_;
+            --own->open_requests;
+          });
+    };
+    handle_(request,
+            [done = std::move(done)](http_response made) mutable { done(std::move(made)); });
   }
 
   void refuse(const connection_ptr& of, const http_response& why) {

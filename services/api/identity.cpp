@@ -101,6 +101,10 @@ status identify(call& from, const http_request& request) {
   if (!request.team.empty()) STET_TRY(team::check_name(request.team));
   from.team = request.team;
   from.forwarded = !request.node_token.empty();
+  // Its secret is in its log, and so in every backup.
+  if (from.forwarded && !from.node().teams.shares_log())
+    return fail(errc::permission_denied,
+                "this server is no node of a cluster, and takes no call from one");
   if (from.forwarded && !is_same_secret(request.node_token, from.server->sealing().node_token()))
     return fail(errc::unavailable,
                 "the call is from no node of this cluster; give every node the same --cluster-key");

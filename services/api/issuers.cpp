@@ -177,7 +177,7 @@ result<issuers::subject> issuers::check(issuer& from, const jwt::token& shown) {
     return untrusted("is not valid yet; check this machine's clock");
   const std::string claim = from.terms["name"].is_null() ? "sub" : to_text(from.terms["name"]);
   if (to_text(claims[claim]).empty() ||
-      (claim == "email" && claims["email_verified"] == value(false)))
+      (claim == "email" && to_text(claims["email_verified"]) == "false"))
     return untrusted("has no `", claim, "` that its issuer vouches for");
   subject found{{cat(from.name, ":", to_text(claims[claim]))}, time_in(claims["exp"])};
   for (const value& group : one_or_many(claims[to_text(from.terms["groups"])])) {

@@ -60,6 +60,19 @@ bool is_long_poll(const Request& request) {
   return false;
 }
 
+/// Whether it will hardly do more than wait, and so needs no turn. A start says for itself when its
+/// work is done.
+template <class Request>
+bool only_waits(const Request& request) {
+  constexpr std::uint32_t shortest_wait_ms = 50;
+  if constexpr (std::is_same_v<Request, v1::InboxRequest>) {
+    if (request.cursor().empty()) return false;
+  }
+  if constexpr (requires { request.wait_ms(); })
+    return !std::is_same_v<Request, v1::StartRequest> && request.wait_ms() >= shortest_wait_ms;
+  return false;
+}
+
 template <class Request, class Response>
 void handle(const call& from, std::string_view type, const http_request& sent, answering respond) {
   Request request;
@@ -73,8 +86,15 @@ void handle(const call& from, std::string_view type, const http_request& sent, a
   }
   const bool waits = is_long_poll(request);
   if (waits) respond.note_long_poll();
-  // A start says for itself when its work is done.
-  if (waits && !std::is_same_v<Request, v1::StartRequest>) from.give_way();
+  // Its room in `intake` would be held for as long as it waits.
+  if (waits &&
+      !is_one_of<Request, v1::StartRequest, v1::HeartbeatRequest, v1::PromptAgentRequest,
+                 v1::AttendRequest> &&
+      sent.body.size() > 256 * kib) {
+    respond(refusal(invalid("a call of this kind that waits has at most 256 KiB; send less")));
+    return;
+  }
+  if (only_waits(request)) from.give_way();
   if (const auto partition = partition_for(from, request);
       partition && !from.node().owned.has(*partition)) {
     forward(from, *partition, sent, std::move(respond));

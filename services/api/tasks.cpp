@@ -94,7 +94,8 @@ status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteRe
     next(std::move(response));
   };
   from.engine->complete({from.team, std::move(request), from.gone,
-                         then<v1::CompleteResponse>(std::move(done), std::move(answer))});
+                         then<v1::CompleteResponse>(std::move(done), std::move(answer)),
+                         barring(from)});
   return {};
 }
 

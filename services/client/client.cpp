@@ -15,6 +15,12 @@ namespace {
 constexpr duration first_silence = 8s;
 constexpr int failover_factor = 4;
 
+std::string renewable_token(const endpoint& of) {
+  if (of.caller().token_file.empty()) return "";
+  const result<std::string> text = os::read_file(of.caller().token_file, 16 * kib);
+  return text ? *text : "";
+}
+
 }  // namespace
 
 bool is_passing(errc code) { return code == errc::unavailable || code == errc::resource_exhausted; }
@@ -59,6 +65,7 @@ status client::call(const std::string& path, const google::protobuf::Message& re
   bool told = false;
   for (duration pause = 2ms;; pause = std::min<duration>(pause * 2, 500ms)) {
     const time_us began = os::now();
+    const std::string token = renewable_token(server_);
     const result<http_answer> answer =
         try_once(path, request, std::min(poll + silence, terms_.waits_for));
     status outcome =
@@ -66,6 +73,8 @@ status client::call(const std::string& path, const google::protobuf::Message& re
     if (outcome) return outcome;
     line_ = {};
     const errc code = outcome.failure().code;
+    // It may have expired, and been renewed, while the call waited.
+    if (code == errc::unauthenticated && renewable_token(server_) != token) continue;
     if (!(terms_.outlasts_full_disk ? is_passing(code) : code == errc::unavailable)) return outcome;
     if (terms_.abort != nullptr && terms_.abort->tripped()) return outcome;
 

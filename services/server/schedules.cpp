@@ -107,13 +107,30 @@ class firing {
   fired next_;
 };
 
+constexpr duration longest_turn = std::chrono::milliseconds(200);
+
+bool is_due(const v1::TeamRow::Timetable& own) {
+  const result<time_us> next = api::next_firing(own.schedule(), own.since_us());
+  return own.latest().stage() == fired::STAGE_DUE || (next && *next <= os::now());
+}
+
 }  // namespace
 
 void fire_schedules(const clerk& office) {
   for (const auto& [team, settings] : office.own_teams()) {
-    // What fails is still due the next time.
+    std::vector<const v1::TeamRow::Timetable*> all;
     for (const auto& row : settings.starting_with(team::schedule_rows))
-      best_effort(firing(office, team, row->timetable()).go_on());
+      all.push_back(&row->timetable());
+    // A team with many gets only its turn, which goes to those that have waited longest.
+    std::ranges::sort(all, {}, &v1::TeamRow::Timetable::since_us);
+    duration used{};
+    for (auto next = all.begin(); next != all.end() && used < longest_turn; ++next) {
+      if (!is_due(**next)) continue;
+      const time_us began = os::now();
+      // What fails is still due the next time.
+      best_effort(firing(office, team, **next).go_on());
+      used += duration(os::now() - began);
+    }
   }
 }
 
