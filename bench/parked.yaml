@@ -16,4 +16,4 @@ states:
   parked:
     tasks:
       step: {role: steps, prompt: "${{ input.payload }}"}
-    on: {wake: accepted}
+    on: {wake: accepted, drop: rejected}

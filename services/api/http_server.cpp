@@ -170,7 +170,10 @@ class http_server::loop : public std::enable_shared_from_this<loop> {
     of->has_hung_up = of->has_hung_up || (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0;
     of->is_readable =
         of->is_readable || (events & EPOLLIN) != 0 || of->has_hung_up || of->bytes.is_encrypted();
-    if (of->has_hung_up && of->is == phase::handling) *of->gone = true;
+    if (of->has_hung_up && of->is == phase::handling) {
+      *of->gone = true;
+      if (!of->place) of->place = expendable_.insert(expendable_.begin(), of.get());
+    }
     advance(of);
   }
 

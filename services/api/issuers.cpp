@@ -68,6 +68,8 @@ result<std::unique_ptr<issuers>> issuers::load(const fs::path& file) {
   const result<std::string> text = os::read_file(file, mib);
   if (!text) return invalid(text.failure().message);
   const value all = STET_TRY(formats::read_yaml_value(file.native(), *text, {}));
+  if (all.is_null())
+    return invalid(file.native(), " names no issuer; add one, or leave --oidc out");
   if (const status fits =
           schema::validate(STET_TRY(formats::read_yaml_value("", file_schema, {})), all, "issuers");
       !fits)
@@ -81,6 +83,11 @@ result<std::unique_ptr<issuers>> issuers::load(const fs::path& file) {
                                                   : !os::exists(file.parent_path() / source))
       return invalid(file.native(), ": the keys of `", name,
                      "` must come from an https:// address or a file, and ", source, " is neither");
+    for (const issuer& earlier : made->all_) {
+      if (earlier.terms["issuer"] == terms["issuer"])
+        return invalid(file.native(), ": `", earlier.name, "` and `", name,
+                       "` have the same `issuer`; keep one");
+    }
     made->all_.push_back({name, terms});
   }
   made->folder_ = STET_TRY(os::full_path((fs::path(".") / file).parent_path()));

@@ -85,6 +85,17 @@ void confirm_first(host& server, actors::engine& engine, http_request request,
   });
 }
 
+bool needs_no_turn(const call& from, const http_request& request) {
+  // What nodes carry for each other has had its turn, and belongs to no one team.
+  if (from.forwarded && is_call_of<v1::DeliverRequest>(request)) return true;
+  // Whoever can end a team's flood must not be shut out by it.
+  if (from.badge)
+    return is_call_of<v1::RevokeTokenRequest>(request) &&
+           (from.badge->is_steward || from.badge->rights.administers());
+  return from.server->terms().authenticates && from.caller().is_person() &&
+         request.body.size() <= most_decoded_in_line;
+}
+
 result<std::shared_ptr<turn>> take_turn(host& server, const call& from, const http_request& request,
                                         callback<http_response>& respond) {
   if (request.turn) return request.turn;
@@ -130,8 +141,7 @@ void route(host& server, const result<actors::engine*>& engine, const http_reque
 
   const std::string_view encoding =
       type == connect::json_type ? connect::json_type : connect::binary_type;
-  // What nodes carry for each other has had its turn, and belongs to no one team.
-  if (admitted && from.forwarded && is_call_of<v1::DeliverRequest>(request))
+  if (admitted && needs_no_turn(from, request))
     return found.handle(from, encoding, request,
                         answering(server.measures(), name, std::move(respond)));
 

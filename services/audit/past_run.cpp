@@ -121,7 +121,10 @@ result<std::vector<v1::Evidence>> past_run::read_again(const v1::TaskFinished& f
   const auto files =
       STET_TRY(trees_.diff(none, finished.artifacts().empty() ? none : finished.artifacts()));
   for (const evidence::source* source : task.evidence) {
-    auto& reports = given.reports.emplace_back(reports_among(files, *source));
+    // An early log names them only in the evidence.
+    const std::string& own = named(recorded, source->name).report_tree();
+    auto& reports = given.reports.emplace_back(reports_among(
+        files.empty() && !own.empty() ? STET_TRY(trees_.diff(none, own)) : files, *source));
     // A task that was no source of this then has it as its output.
     if (reports.empty() && source->file.empty() && source->format != "exit")
       reports.emplace_back("standard output")

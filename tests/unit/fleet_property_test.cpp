@@ -96,14 +96,16 @@ class random_fleet {
   random_fleet(unsigned seed, census& seen) : dice_(seed), seen_(seen) {}
 
   void play() {
-    runs_.try_emplace(queue_, std::make_shared<const workflow::model>(), queue_);
+    for (const std::string& id : {queue_, std::string(run::track_record)})
+      runs_.try_emplace(id, std::make_shared<const workflow::model>(), id);
     must(add_run("r").send(run::start{.base = simulated_run::digest_for("0")},
                            v1::Actor::KIND_USER));
     for (int moves = 0; move(); ++moves)
       BOOST_REQUIRE_MESSAGE(moves < 5000, "the fleet does not come to rest");
     for (auto& [id, each] : runs_) {
-      BOOST_TEST((id == queue_ || each.state().ended()), id << " has not ended");
-      BOOST_TEST((id == queue_ || each.state().ideas.size() == 0U), id << " has kept ideas");
+      if (!run::is_run_id(id)) continue;
+      BOOST_TEST(each.state().ended(), id << " has not ended");
+      BOOST_TEST(each.state().ideas.size() == 0U, id << " has kept ideas");
     }
     BOOST_TEST(tasks_ <= most_tasks_);
     for (const auto& row : runs_.at(queue_).state().ideas)

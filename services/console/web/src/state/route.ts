@@ -43,5 +43,9 @@ export function adjust(changes: Query): void {
   route.set(parse(hash));
   // A slider moves more often than browsers let a page rewrite its address.
   clearTimeout(pendingWrite);
-  pendingWrite = setTimeout(() => history.replaceState(null, "", hash), 150);
+  const before = location.hash;
+  pendingWrite = setTimeout(() => {
+    // A link may have been followed, whose `hashchange` is yet to come.
+    if (location.hash === before) history.replaceState(null, "", hash);
+  }, 150);
 }
