@@ -7,7 +7,9 @@
 namespace stet::actors {
 namespace {
 
-constexpr duration sweep_interval = std::chrono::seconds(1);
+/// Each editor is looked at once a second, but not all at once, which would hold up other mail.
+constexpr std::uint64_t sweep_slices = 25;
+constexpr duration sweep_interval = std::chrono::milliseconds(40);
 constexpr int most_crashes = 3;
 
 }  // namespace
@@ -41,8 +43,10 @@ void partition::route(const run::key& run, errand job) {
 }
 
 void partition::sweep() {
-  for (auto& entry : editors_) {
-    if (!std::exchange(entry.second.used_lately, false)) entry.second.at.send(&editor::doze);
+  ++sweeps_;
+  for (resident& own : std::views::values(editors_)) {
+    if ((own.number + sweeps_) % sweep_slices == 0 && !std::exchange(own.used_lately, false))
+      own.at.send(&editor::doze);
   }
   sweeping_ = !editors_.empty();
   if (sweeping_) address_of(this).send_after(sweep_interval, &partition::sweep);

@@ -43,6 +43,7 @@ class partition final : public actor {
   std::unordered_map<run::key, crash_record, run::key_hash> crashes_;
   std::uint64_t spawned_ = 0;
   bool sweeping_ = false;
+  std::uint64_t sweeps_ = 0;
 };
 
 }  // namespace stet::actors

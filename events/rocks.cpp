@@ -23,6 +23,8 @@ rocksdb::Options options_for(durability kind) {
   options.info_log = std::make_shared<silence>();
   options.allow_fallocate = false;
   options.max_open_files = 256;
+  // Or the log's next sync would wait for all of a new table to reach the disk.
+  options.bytes_per_sync = 256 * kib;
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   options.compression = rocksdb::kLZ4Compression;

@@ -1,12 +1,14 @@
 #include "bench/src/flood.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <future>
 
 #include "base/text.hpp"
 #include "bench/src/lanes.hpp"
+#include "bench/src/step_worker.hpp"
 #include "os/system.hpp"
 #include "services/protocol/tokens.hpp"
 
@@ -83,20 +85,26 @@ void yield_to_all(pid_t thread) {
   ::sched_setscheduler(thread, SCHED_IDLE, &none);
 }
 
-/// Measures the quiet team while the other keeps `in-flight` of `each` going.
+/// Measures the quiet team while the other keeps `in-flight` of `each` going, from a process of its
+/// own, so that the two share no lock.
 result<value::map> beside(const rig& on, const settings& set, quiet_team& quiet,
                           const timed_task& each) {
-  std::atomic<bool> open = true;
-  const double begin = now_ms();
-  auto flooding = std::async(std::launch::async, [&] {
+  const double seconds = set.at("warmup-seconds") + set.at("load-seconds");
+  const os::descriptor counter = STET_TRY(os::memory_file());
+  std::atomic<std::uint64_t>& runs = *STET_TRY(map_counter(counter.get()));
+  const pid_t flooder = ::fork();
+  if (flooder < 0) return os::system_error("start", "the flood");
+  if (flooder == 0) {
     yield_to_all(0);
-    return loop(on, set.at("in-flight"), HUGE_VAL, [&] { return open.load(); }, each);
-  });
+    if (const auto done = loop(on, set.at("in-flight"), HUGE_VAL, within(seconds), each))
+      runs = done->size();
+    ::_exit(0);
+  }
   sleep_seconds(set.at("warmup-seconds"));
   result<value::map> figures = quiet.measure(set.at("load-seconds"));
-  open = false;
-  const auto runs = double(STET_TRY(flooding.get()).size());
-  if (figures) (*figures)["flood_runs_per_s"] = rounded(runs * 1000 / (now_ms() - begin));
+  os::wait_for(flooder);
+  if (runs == 0) return fail(errc::internal, "the flood failed");
+  if (figures) (*figures)["flood_runs_per_s"] = rounded(double(runs) / seconds);
   return figures;
 }
 

@@ -65,6 +65,7 @@ status rig::start_server(const std::string& brokers) {
                      "--no-auth"},
        .env = {{"STET_HOME", folder() / "data"},
                {"STET_KAFKA", brokers},
+               {"STET_LIMITS", os::env("STET_LIMITS").value_or("")},
                {"STET_TOPIC", os::env("STET_TOPIC").value_or("bench-" + os::random_hex(4))}},
        .descriptors = {-1, said.write.get(), STDERR_FILENO}}));
   said.write.close();

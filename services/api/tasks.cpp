@@ -43,6 +43,12 @@ const std::string& team_of(const call& from, const v1::AttemptId& attempt) {
   return attempt.team().empty() ? from.team : attempt.team();
 }
 
+/// Tasks come back as they were given out, and a large batch of results would be one long turn.
+std::uint32_t slots_for(const call& from, std::uint32_t asked) {
+  const auto own = from.turn.lock();
+  return own && own->has_line_behind() ? std::min(asked, 6U) : asked;
+}
+
 std::function<bool()> barring(const call& from) {
   if (!from.badge) return {};
   return [from] { return !check_again(from); };
@@ -61,6 +67,7 @@ void add_tokens(const call& from, google::protobuf::RepeatedPtrField<v1::Assignm
 status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   STET_TRY(admit_worker(from, *request.mutable_worker(), true));
+  request.set_slots(slots_for(from, request.slots()));
   auto answer = [from](actors::assignments won, reply<v1::ClaimResponse> next) {
     v1::ClaimResponse response;
     for (v1::Assignment& each : won) response.add_assignments()->Swap(&each);
@@ -76,6 +83,7 @@ status serve(const call& from, v1::ClaimRequest request, reply<v1::ClaimResponse
 status serve(const call& from, v1::CompleteRequest request, reply<v1::CompleteResponse>& done) {
   STET_TRY(admit_worker(from, *request.mutable_worker(), request.claim_slots() > 0));
   if (request.claim_slots() > 0) STET_TRY(check_request_id(request.claim_request_id()));
+  request.set_claim_slots(slots_for(from, request.claim_slots()));
   std::vector<std::pair<int, fs::path>> spools;
   for (int at = 0; at < request.results_size(); ++at) {
     v1::Result& each = *request.mutable_results(at);

@@ -18,13 +18,25 @@ std::uint64_t turnstile::width_for(const line& own, clock::time_point now) const
     return each.of != nullptr && each.of != &own && now < each.at + memory &&
            each.of->was_busy + 1s < now;
   };
-  return std::ranges::any_of(quiet_, is_to_be_spared) ? bounds_.turns : widest;
+  return std::ranges::any_of(quiet_, is_to_be_spared) ? affordable_ : widest;
+}
+
+void turnstile::weigh_load(clock::time_point now) {
+  if (now < weighed_at_ + 50ms) return;
+  static const double cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::clock_t used = std::clock();
+  const double busy = double(used - std::exchange(cpu_used_, used)) / CLOCKS_PER_SEC /
+                      std::chrono::duration<double>(now - std::exchange(weighed_at_, now)).count() /
+                      cores;
+  if (busy > 0.5) affordable_ = std::max<std::uint64_t>(affordable_ / 2, 1);
+  if (busy < 0.25) affordable_ = std::min(affordable_ + 1, bounds_.turns);
 }
 
 result<std::shared_ptr<turn>> turnstile::enter(const std::string& team,
                                                const std::function<waiter()>& make_waiter) {
   const clock::time_point now = clock::now();
   const std::lock_guard lock(mutex_);
+  weigh_load(now);
   line& own = lines_[team];
   if (own.open >= bounds_.calls)
     return fail(errc::resource_exhausted, "the team has ", bounds_.calls,
@@ -48,6 +60,11 @@ result<std::shared_ptr<turn>> turnstile::enter(const std::string& team,
   return nullptr;
 }
 
+bool turnstile::is_holding_back() {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(lines_, [](const auto& each) { return !each.second.waiting.empty(); });
+}
+
 void turnstile::leave(line& own) {
   std::vector<waiter> next;
   std::unique_lock lock(mutex_);
@@ -64,6 +81,11 @@ turn::~turn() {
   give_way();
   const std::lock_guard lock(gate_.mutex_);
   --line_.open;
+}
+
+bool turn::has_line_behind() const {
+  const std::lock_guard lock(gate_.mutex_);
+  return !line_.waiting.empty();
 }
 
 void turn::give_way() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <ctime>
 #include <deque>
 #include <functional>
 #include <map>
@@ -14,9 +15,9 @@ namespace stet::api {
 class turn;
 
 /// Keeps one team's flood of calls from slowing another team down. While any team is making only a
-/// few calls at a time, each has at most `turns` being worked on, and its others wait in a line of
-/// its own. Otherwise the bound is far higher, since many calls at once share their syncs. Safe to
-/// use from many threads.
+/// few calls at a time, each has at most `turns` being worked on, or fewer if that leaves the
+/// processors no time to spare, and its others wait in a line of its own. Otherwise the bound is
+/// far higher, since many calls at once share their syncs. Safe to use from many threads.
 class turnstile {
  public:
   using waiter = callback<std::shared_ptr<turn>>;
@@ -27,6 +28,9 @@ class turnstile {
   /// thread, and must not block.
   result<std::shared_ptr<turn>> enter(const std::string& team,
                                       const std::function<waiter()>& make_waiter);
+
+  /// Whether some team's calls wait for their turn.
+  bool is_holding_back();
 
  private:
   friend class turn;
@@ -45,12 +49,17 @@ class turnstile {
 
   std::uint64_t width_for(const line& own, clock::time_point now) const;
   void leave(line& own);
+  void weigh_load(clock::time_point now);
 
   const limits& bounds_;
   std::mutex mutex_;
   std::map<std::string, line> lines_;
   /// The last two teams that called while they were not busy.
   std::array<sighting, 2> quiet_;
+  /// As many of `turns` as the processors have time for.
+  std::uint64_t affordable_ = bounds_.turns;
+  clock::time_point weighed_at_ = clock::now();
+  std::clock_t cpu_used_ = std::clock();
 };
 
 /// A call's place among its team's open ones, for as long as it lives.
@@ -63,6 +72,8 @@ class turn {
 
   /// The call has been answered, or from here on only waits.
   void give_way();
+  /// Whether others of its team wait for a turn.
+  bool has_line_behind() const;
 
  private:
   turnstile& gate_;

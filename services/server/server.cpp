@@ -66,7 +66,9 @@ status until_serving(engine_host& host, bool waits_for_kafka) {
 
 void until_stopped(engine_host& host, const std::function<bool()>& is_done) {
   fault_log faults;
-  while (!os::interruption().wait(host.is_serving() ? tick : tick / 10)) {
+  // Beside a flood, a tick's worth of projections would keep a core from the quiet teams too long.
+  const auto may_rest = [&] { return host.is_serving() && !host.turns().is_holding_back(); };
+  while (!os::interruption().wait(may_rest() ? tick : tick / 20)) {
     const status health = host.tend();
     faults.note(health, host.is_serving());
     if (is_done()) return;
