@@ -47,7 +47,7 @@ tls_context::tls_context(ssl_ctx_st* made) : held_(made, SSL_CTX_free) {
 }
 
 result<tls_context> tls_context::for_server(const fs::path& certificate, const fs::path& key) {
-  const tls_context made(SSL_CTX_new(TLS_server_method()));
+  tls_context made(SSL_CTX_new(TLS_server_method()));
   // Otherwise it would ask the terminal for a key's password.
   SSL_CTX_set_default_passwd_cb(made.held_.get(), [](char*, int, int, void*) { return 0; });
   if (SSL_CTX_use_certificate_chain_file(made.held_.get(), certificate.c_str()) != 1)
@@ -60,7 +60,7 @@ result<tls_context> tls_context::for_server(const fs::path& certificate, const f
 }
 
 result<tls_context> tls_context::for_client(const fs::path& authorities) {
-  const tls_context made(SSL_CTX_new(TLS_client_method()));
+  tls_context made(SSL_CTX_new(TLS_client_method()));
   SSL_CTX_set_verify(made.held_.get(), SSL_VERIFY_PEER, nullptr);
   if (authorities.empty()) {
     SSL_CTX_set_default_verify_paths(made.held_.get());

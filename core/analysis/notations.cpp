@@ -23,7 +23,7 @@ class layout {
   }
 
   /// The vertex with none in it at which one is entered.
-  const std::string& innermost(const std::string& name) const {
+  std::string innermost(const std::string& name) const {
     const std::string& initial = by_name_.at(name).second->initial;
     return initial.empty() ? name : innermost(initial);
   }

@@ -107,16 +107,16 @@ v1::WaitAgentResponse weigh_wait(const v1::WaitAgentRequest& wait, const v1::Age
   // The turn may have begun, or ended too, between two looks.
   const bool has_begun = made.turn() != 0 && agent.turn() >= made.turn();
   const bool has_ended = has_begun && (agent.turn() > made.turn() || is_at_rest(state));
+  const bool is_there =
+      wants(state) && agent.turn() >= made.turn() && !(is_at_rest(state) && will_go_on);
   if (made.incarnation() != agent.incarnation()) {
     made.set_hopeless(
         cat("it is now incarnation ", agent.incarnation(), ", and not ", made.incarnation()));
   } else if ((has_begun && wants(sight::STATE_WORKING)) ||
-             (has_ended && wants(sight::STATE_DONE))) {
+             (has_ended ? wants(sight::STATE_DONE) : is_there)) {
     made.set_met(true);
   } else if (has_ended) {
     made.set_hopeless(cat("its turn ", made.turn(), " is over"));
-  } else if (wants(state) && agent.turn() >= made.turn() && !(is_at_rest(state) && will_go_on)) {
-    made.set_met(true);
   } else if (agent.has_terminal() ? !agent.alive() : is_over) {
     made.set_hopeless(agent.has_terminal() ? agent.seen().detail() : "its run has ended");
   }

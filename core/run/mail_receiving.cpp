@@ -167,7 +167,7 @@ void conclude_mail(draft& to, const v1::Mail& mail, const std::string& refusal) 
   }
 }
 
-void receive_dead_letter(draft& to, v1::DeadLetter letter) {
+void receive_dead_letter(draft& to, const v1::DeadLetter& letter) {
   to.record_asked(death(to, letter));
   tell_of_death(to, letter);
 }

@@ -28,8 +28,8 @@ status receive_mail(draft& to, const v1::Mail& mail);
 void receive_closing(draft& to, const v1::ObligationClosed& closed);
 /// Mail that this stream sent has arrived, or been refused.
 void conclude_mail(draft& to, const v1::Mail& mail, const std::string& refusal);
-void receive_dead_letter(draft& to, v1::DeadLetter letter);
-v1::ObligationClosed closing(const v1::Obligation& entry, v1::ObligationClosed::How how,
+void receive_dead_letter(draft& to, const v1::DeadLetter& letter);
+v1::ObligationClosed closing(const v1::Obligation& open, v1::ObligationClosed::How how,
                              const std::string& reason, bool tells);
 
 // agents.cpp

@@ -45,7 +45,7 @@ status check_could_start(const call& from, const workflow::model& flow) {
 }
 
 result<std::string> stored_tree(const call& from, const std::string& digest) {
-  const std::string tree = digest.empty() ? std::string(empty_digest) : digest;
+  std::string tree = digest.empty() ? std::string(empty_digest) : digest;
   STET_TRY(actors::check_tree(from.node().artifacts, from.team, tree));
   return tree;
 }

@@ -25,14 +25,13 @@ void await_letters(const call& from, const run::key& stream, std::uint64_t seque
 }
 
 result<std::string> address_to_read(const call& from, const std::string& named, bool only_state) {
-  const std::string own =
-      from.address.empty() ? std::string(operations::operator_address) : from.address;
+  std::string own = from.address.empty() ? std::string(operations::operator_address) : from.address;
   if (named.empty()) return own;
   STET_TRY(operations::check_address(named));
   const std::string run = operations::run_in(own);
-  const std::string address = !run.empty() && operations::role_in(named).empty()
-                                  ? operations::address_of(run, named)
-                                  : named;
+  std::string address = !run.empty() && operations::role_in(named).empty()
+                            ? operations::address_of(run, named)
+                            : named;
   if (from.address.empty() || address == own ||
       (only_state && (run.empty() || operations::run_in(address) == run)))
     return address;

@@ -59,7 +59,7 @@ class auditor::review {
     const std::size_t place = found_.runs.size();
     found_.runs.push_back(id_);
     found_.histories.emplace_back();
-    const status checked = check(born);
+    status checked = check(born);
     if (!checked && !is_damage(checked.failure())) return checked;
     if (!checked && !found_.first_fault) {
       const std::string title = kind_ == "rule" ? title_of(event()) + ": " : "";
@@ -145,7 +145,7 @@ class auditor::review {
 
   status check_against_rules() {
     const bool is_cause = due_.empty();
-    const status agrees = is_cause ? derive_from_here() : match_next();
+    status agrees = is_cause ? derive_from_here() : match_next();
     if (!agrees && is_cause && only_stops_work(event(), state())) {
       due_.clear();
       return {};

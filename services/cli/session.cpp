@@ -29,7 +29,7 @@ result<client::endpoint> server_for_agent(const options& given) {
 }
 
 result<client::endpoint> server_of(const options& given) {
-  const client::endpoint own = STET_TRY(server_for_agent(given));
+  client::endpoint own = STET_TRY(server_for_agent(given));
   const std::optional<std::string> berth = os::env("STET_TERMINAL");
   if (!berth || own.caller().token.empty()) return own;
   const result<std::string> token =

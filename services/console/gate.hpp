@@ -6,8 +6,8 @@
 
 namespace stet::console {
 
-/// Serves the console on a port of this machine, and passes its calls on to a server. Any user of the
-/// machine can reach a port, so each call needs a session, and only a link gives one, once.
+/// Serves the console on a port of this machine, and passes its calls on to a server. Any user of
+/// the machine can reach a port, so each call needs a session, and only a link gives one, once.
 class gate {
  public:
   /// With zero, on any free port.

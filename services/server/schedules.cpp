@@ -32,7 +32,7 @@ class firing {
       next_.set_run(cat(schedule_.name(), "-", time, "Z"));
       STET_TRY(note(fired::STAGE_DUE, ""));
     }
-    const status started = start();
+    status started = start();
     if (!started && may_pass(started.failure())) return started;
     return started ? note(fired::STAGE_STARTED, "")
                    : note(fired::STAGE_SKIPPED, started.failure().message);

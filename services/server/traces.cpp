@@ -228,7 +228,7 @@ void traces::send_the_rest(const clerk& office) {
 std::optional<run::key> traces::take_next() {
   const std::lock_guard lock(mutex_);
   if (ended_.empty()) return std::nullopt;
-  const run::key next = std::move(ended_.front());
+  run::key next = std::move(ended_.front());
   ended_.pop_front();
   return next;
 }

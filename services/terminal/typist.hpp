@@ -21,7 +21,7 @@ class typist {
 
   typist(const pane& at, terms given) : at_(at), terms_(std::move(given)) {}
 
-  status submit(std::string_view text) const;
+  status submit(std::string_view given) const;
   /// By tmux's names, with spaces between.
   status press(std::string_view keys) const;
 

@@ -99,10 +99,10 @@ class Log:
     streams: dict[tuple[str, str], list[Event]] = field(default_factory=dict)
     breaks: list[str] = field(default_factory=list)
 
-    def add(self, sealed: Fields, partition: int, partitions: int) -> None:
+    def add(self, sealed: Fields, partition: int, partitions: int, taken_by: str = "") -> None:
         stored = sealed.data(1)
         envelope = versioned(stored)
-        team, stream = envelope.text(2), envelope.text(3)
+        team, stream = taken_by or envelope.text(2), envelope.text(3)
         event = Event(envelope.number(4), envelope.text(7), sealed.data(2).hex())
         events = self.streams.setdefault((team, stream), [])
         before = events[-1] if events else Event(0, "", "")
@@ -145,7 +145,7 @@ def replay(messages: list[Message]) -> Log:
     for partition, record in records_that_count(messages):
         for commit in record.repeated(5):
             for sealed in Fields(commit).repeated(1):
-                log.add(Fields(sealed), partition, partitions)
+                log.add(Fields(sealed), partition, partitions, Fields(commit).text(2))
     return log
 
 

@@ -131,7 +131,7 @@ states:
       const run::state& run = streams_.at("r").state();
       by.task = run::attempt_of(run, run.tasks[operations::role_in(who)]);
     }
-    const run::command asked{run::operate<Request>{request, by},
+    const run::command asked{run::operate<Request>{std::move(request), by},
                              run::actor(v1::Actor::KIND_USER, who), cat(++requests_)};
     status verdict = stream.send(asked);
     take_events(id);

@@ -180,7 +180,7 @@ class in_terminal final : public adapter {
     if (starts) STET_TRY(terminal::minder::start(place, how, true));
 
     sitting task(at, place, address, prompt);
-    const outcome made{STET_TRY(task.await_end())};
+    outcome made{STET_TRY(task.await_end())};
     STET_TRY(at.transcript.add(mask(secrets_of(of)).hide(task.transcript())));
     // Its next task starts it again, and until then its environment need not lie on the disk.
     if (is_role && !place.is_minded()) place.forget_launch();
