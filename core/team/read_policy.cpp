@@ -84,6 +84,8 @@ class policy_reader {
     for (const auto& [name, content] :
          entries(at, "a map of names to permissions, such as `ada: [administer]`")) {
       check(*name, check_principal(name->text));
+      if (name->text.starts_with("group:") && std::ranges::count(name->text, ':') < 2)
+        in_.complain(name->at, "a group is named with its issuer, as in `group:corp:support`");
       v1::Policy::Member& member = *made_.add_members();
       member.set_name(name->text);
       v1::Rights& rights = *member.mutable_rights();
