@@ -49,11 +49,7 @@ void dispatcher::tick() {
   for (const v1::LeaseRow& row : leases_.sweep(now)) {
     node_.tell({row.team(), row.attempt().run()}, run::expire{row.attempt()}, [](const status&) {});
   }
-  std::vector<claim_id> over;
-  for (const auto& [id, claim] : claims_) {
-    if (!claim.proposed && !must_wait(claim)) over.push_back(id);
-  }
-  for (const claim_id id : over) close(id, assignments());
+  end_waits();
   // A policy may have given the pool other queues.
   if (const std::uint64_t latest = node_.teams.version();
       std::exchange(teams_version_, latest) != latest) {
@@ -76,6 +72,19 @@ void dispatcher::tick() {
            !of.ready.is_refilling() && later(of.used, 2min) < now;
   });
   address_of(this).send_after(tick_interval, &dispatcher::tick);
+}
+
+/// Where thousands wait, each is looked at only once in ten ticks.
+void dispatcher::end_waits() {
+  std::vector<claim_id> over;
+  auto next = claims_.upper_bound(last_looked_at_);
+  const std::size_t most = std::max<std::size_t>(claims_.size() / 10, 500);
+  for (std::size_t left = std::min(claims_.size(), most); left > 0; --left, ++next) {
+    if (next == claims_.end()) next = claims_.begin();
+    last_looked_at_ = next->first;
+    if (!next->second.proposed && !must_wait(next->second)) over.push_back(next->first);
+  }
+  for (const claim_id id : over) close(id, assignments());
 }
 
 dispatcher::lanes::iterator dispatcher::open_lane(const lane_key& key) {
@@ -150,7 +159,7 @@ void dispatcher::check_gap(const lane_key& key, lane& of) {
 void dispatcher::claim(claim_call call) {
   const time_us now = node_.outside.now();
   const v1::ClaimRequest& request = call.request;
-  leases_.note_presence(call.team, request.worker(), call.gone, now);
+  leases_.note_claim(call, now);
   if (takes_over(call)) return;
 
   // If the answer to this very request was lost, the editors give the same assignments again.

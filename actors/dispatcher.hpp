@@ -87,6 +87,7 @@ class dispatcher final : public actor {
 
   bool won_unheard(const claim_call& call, const v1::ReadyRow& entry) const;
 
+  void end_waits();
   void park(claim_id id);
   void unpark(claim_id id);
   bool must_wait(const open_claim& claim);
@@ -114,6 +115,7 @@ class dispatcher final : public actor {
   /// They wait for their workers' proposals, since what those win must be released too.
   std::vector<release_call> deferred_releases_;
   claim_id last_claim_ = 0;
+  claim_id last_looked_at_ = 0;
 };
 
 }  // namespace stet::actors

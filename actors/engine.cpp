@@ -23,15 +23,15 @@ unsigned pool_threads() { return std::clamp(std::thread::hardware_concurrency(),
 
 engine::engine(parts given)
     : parts_(std::move(given)),
-      runtime_(scheduler_threads()),
-      pool_(pool_threads()),
+      runtime_(parts_.is_stepped ? 0 : scheduler_threads()),
+      pool_(parts_.is_stepped ? 0 : pool_threads()),
       workflows_(parts_.artifacts, parts_.bounds),
       owned_(parts_.name, parts_.log.layout(), parts_.views, lent_),
       journal_(
           parts_.log, parts_.views, parts_.bounds, lent_,
           {std::bind_front(&engine::on_committed, this),
            std::bind_front(&engine::on_advanced, this), std::bind_front(&engine::on_broken, this)}),
-      horizon_(parts_.log, lent_,
+      horizon_(parts_.log, parts_.outside, lent_,
                [this](const result<events::offsets>& ends) {
                  ends ? journal_.notice(*ends) : journal_.give_up(ends.failure());
                }),
@@ -126,8 +126,13 @@ status engine::take_over() {
   if (!owned_.has_all()) {
     follower_ = std::make_unique<follower>(node_, std::move(replay),
                                            std::bind_front(&engine::on_committed, this));
+    if (!parts_.is_stepped) follower_->begin();
   }
   return {};
+}
+
+void engine::follow() {
+  if (follower_ && !follower_->step()) follower_.reset();
 }
 
 void engine::halt(const error& why) {
@@ -205,7 +210,7 @@ void engine::keep_house() {
   if (const status flushed = node_.views.flush(); !flushed) journal_.give_up(flushed.failure());
 
   // An idle node would not learn otherwise that it has been replaced, or has lost the log.
-  const auto now = std::chrono::steady_clock::now();
+  const auto now = parts_.outside.uptime();
   if (now < next_probe_ || probing_.exchange(true)) return;
   next_probe_ = now + probe_interval;
   for (const auto& [team, agent] : presence_.take_silent(parts_.outside.now(), parts_.bounds.lease))

@@ -40,6 +40,8 @@ class engine {
     bool shares_log = false;
     /// Told of each durable commit to this node's partitions. It must not block.
     std::function<void(const projections::update&)> observer;
+    /// It has no threads. Its owner steps its runtime and its pool, and calls `follow`.
+    bool is_stepped = false;
   };
 
   /// Claims the partitions and brings the views up to date. Blocks.
@@ -105,6 +107,9 @@ class engine {
   /// Call it about ten times a second.
   void keep_house();
 
+  /// For a stepped engine: applies some of what other nodes have written.
+  void follow();
+
  private:
   explicit engine(parts given);
 
@@ -129,7 +134,7 @@ class engine {
   runtime runtime_;
   os::thread_pool pool_;
   /// One sweep at a time, and none in the way of results.
-  os::thread_pool sweeper_{1};
+  os::thread_pool sweeper_{parts_.is_stepped ? 0U : 1U};
   workflow_cache workflows_;
   watchers watchers_;
   actors::presence presence_;

@@ -3,15 +3,22 @@
 namespace stet::actors {
 
 follower::follower(const node& on, projections::replay from, projections::replay::listener told)
-    : node_(on), replay_(std::move(from)), told_(std::move(told)) {
+    : node_(on), replay_(std::move(from)), told_(std::move(told)) {}
+
+void follower::begin() {
   thread_ = std::jthread([this](const std::stop_token& stop) {
-    status health;
-    while (health && !stop.stop_requested()) health = step();
-    if (!health) node_.journal.give_up(health.failure());
+    while (!stop.stop_requested() && step()) {
+    }
   });
 }
 
-status follower::step() {
+bool follower::step() {
+  const status health = apply_some();
+  if (!health) node_.journal.give_up(health.failure());
+  return static_cast<bool>(health);
+}
+
+status follower::apply_some() {
   STET_TRY(replay_.step(std::chrono::milliseconds(50), [&](const projections::update& applied) {
     node_.announce(applied.run, projections::compare_agendas(applied.before, applied.after.state));
     told_(applied);

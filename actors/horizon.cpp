@@ -8,15 +8,13 @@
 namespace stet::actors {
 namespace {
 
-using clock = std::chrono::steady_clock;
-
 constexpr duration longest_wait = std::chrono::seconds(10);
 
 }  // namespace
 
-horizon::horizon(events::event_log& log, os::wait_group& lent,
+horizon::horizon(events::event_log& log, const world& outside, os::wait_group& lent,
                  std::function<void(const result<events::offsets>&)> on_ends)
-    : log_(log), lent_(lent), on_ends_(std::move(on_ends)), reached_(log.layout().partitions()) {}
+    : log_(log), outside_(outside), lent_(lent), on_ends_(std::move(on_ends)), reached_(log.layout().partitions()) {}
 
 void horizon::once_current(reply<void> done) {
   std::unique_lock lock(mutex_);
@@ -37,7 +35,7 @@ void horizon::once_current(reply<void> done) {
 void horizon::once_reached(events::offsets wanted, reply<void> done) {
   std::unique_lock lock(mutex_);
   if (health_ && !has_reached(wanted)) {
-    waiting_.push_back({std::move(wanted), clock::now() + longest_wait, std::move(done)});
+    waiting_.push_back({std::move(wanted), outside_.uptime() + longest_wait, std::move(done)});
     return;
   }
   const status health = health_;
@@ -58,7 +56,7 @@ void horizon::release() {
   std::vector<std::pair<reply<void>, bool>> over;
   std::unique_lock lock(mutex_);
   for (waiter& each : std::exchange(waiting_, {})) {
-    if (const bool reached = has_reached(each.wanted); reached || each.give_up < clock::now()) {
+    if (const bool reached = has_reached(each.wanted); reached || each.give_up < outside_.uptime()) {
       over.emplace_back(std::move(each.done), reached);
     } else {
       waiting_.push_back(std::move(each));

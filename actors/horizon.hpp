@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "actors/world.hpp"
 #include "events/event_log.hpp"
 #include "os/wait_group.hpp"
 
@@ -15,7 +16,7 @@ namespace stet::actors {
 class horizon {
  public:
   /// `on_ends` hears all that the log answers.
-  horizon(events::event_log& log, os::wait_group& lent,
+  horizon(events::event_log& log, const world& outside, os::wait_group& lent,
           std::function<void(const result<events::offsets>&)> on_ends);
 
   /// Answers once this node has applied all that any node had acknowledged before the call.
@@ -41,6 +42,7 @@ class horizon {
   bool has_reached(const events::offsets& wanted) const;
 
   events::event_log& log_;
+  const world& outside_;
   os::wait_group& lent_;
   const std::function<void(const result<events::offsets>&)> on_ends_;
 

@@ -39,20 +39,30 @@ void lease_table::update(std::vector<v1::LeaseRow> removed, std::vector<v1::Leas
     worker& who = workers_[assign(row)];
     // Its next heartbeat will list the new attempt, and can then be told to stop it.
     who.waits_until = std::min(who.waits_until, later(now, std::chrono::milliseconds(100)));
+    list_as_busy(who);
     lease& held = who.leases[key_of(row.attempt())];
     held = {std::move(row), later(now, term_), overdue};
   }
   for (worker* who : affected) answer(*who, false);
 }
 
-void lease_table::note_presence(const std::string& team, const v1::Worker& worker, hang_up gone,
-                                time_us now) {
-  auto& who = workers_[key_of(team, worker.id())];
+void lease_table::list_as_busy(worker& who) {
+  if (!std::exchange(who.is_listed, true)) busy_.push_back(&who);
+}
+
+lease_table::worker& lease_table::note_presence(const std::string& team, const v1::Worker& serves,
+                                                hang_up gone, time_us now) {
+  worker& who = workers_[key_of(team, serves.id())];
   who.team = team;
-  if (who.serves.id().empty() || !worker.run().empty() || !worker.queues().empty())
-    who.serves = worker;
+  if (who.serves.id().empty() || !serves.run().empty() || !serves.queues().empty())
+    who.serves = serves;
   who.seen = now;
   who.gone = std::move(gone);
+  return who;
+}
+
+void lease_table::note_claim(const claim_call& call, time_us now) {
+  note_presence(call.team, call.request.worker(), call.gone, now).claim_gone = call.gone;
 }
 
 void lease_table::note_departure(const std::string& team, const std::string& worker) {
@@ -62,9 +72,10 @@ void lease_table::note_departure(const std::string& team, const std::string& wor
 }
 
 void lease_table::heartbeat(heartbeat_call call, time_us now) {
-  note_presence(call.team, call.request.worker(), call.gone, now);
-  worker& who = workers_[key_of(call.team, call.request.worker().id())];
-  answer(who, true);
+  answer(workers_[key_of(call.team, call.request.worker().id())], true);
+  worker& who = note_presence(call.team, call.request.worker(), call.gone, now);
+  if (who.claim_gone && *who.claim_gone) who.claim_gone.reset();
+  list_as_busy(who);
   std::size_t renewed = 0;
   for (const v1::AttemptId& attempt : call.request.attempts()) {
     const auto held = who.leases.find(key_of(attempt));
@@ -91,24 +102,30 @@ void lease_table::answer(worker& who, bool anyway) const {
   }
   if (response.stop().empty() && !anyway) return;
   response.set_lease_ms(term_ / std::chrono::milliseconds(1));
+  if (!who.waiting->has_hung_up()) who.gone = who.claim_gone;
   who.waiting->done(std::move(response));
   who.waiting.reset();
 }
 
 std::vector<v1::LeaseRow> lease_table::sweep(time_us now) {
   std::vector<v1::LeaseRow> run_out;
-  for (auto& entry : workers_) {
-    worker& who = entry.second;
+  for (worker* each : std::exchange(busy_, {})) {
+    worker& who = *each;
     if (who.waits_until <= now || (who.waiting && who.waiting->has_hung_up())) answer(who, true);
     for (auto& [key, held] : who.leases) {
       if (std::min(held.expires, held.overdue) > now) continue;
       run_out.push_back(held.row);
       held.expires = held.overdue = later(now, std::chrono::seconds(1));
     }
+    who.is_listed = false;
+    if (!who.leases.empty() || who.waiting) list_as_busy(who);
   }
-  std::erase_if(workers_, [&](const auto& entry) {
-    return entry.second.leases.empty() && !entry.second.waiting && !is_present(entry.second, now);
-  });
+  if (now >= next_purge_) {
+    next_purge_ = later(now, std::chrono::seconds(5));
+    std::erase_if(workers_, [&](const auto& entry) {
+      return !entry.second.is_listed && !is_present(entry.second, now);
+    });
+  }
   return run_out;
 }
 

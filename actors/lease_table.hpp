@@ -19,7 +19,7 @@ class lease_table {
   /// Mirrors a run's change. A worker that waits in a heartbeat hears at once what it should stop.
   void update(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added, time_us now);
 
-  void note_presence(const std::string& team, const v1::Worker& worker, hang_up gone, time_us now);
+  void note_claim(const claim_call& call, time_us now);
   void note_departure(const std::string& team, const std::string& worker);
   void heartbeat(heartbeat_call call, time_us now);
 
@@ -49,12 +49,17 @@ class lease_table {
     std::string team;
     v1::Worker serves;
     time_us seen = 0;
+    /// That of its open heartbeat, or else of its latest claim.
     hang_up gone;
+    hang_up claim_gone;
     std::unordered_map<std::string, lease> leases;
     std::optional<heartbeat_call> waiting;
     time_us waits_until = 0;
+    bool is_listed = false;
   };
 
+  worker& note_presence(const std::string& team, const v1::Worker& serves, hang_up gone, time_us now);
+  void list_as_busy(worker& who);
   bool is_present(const worker& who, time_us now) const;
 
   /// Answers the worker's heartbeat if there is something to stop, or `anyway`.
@@ -63,6 +68,9 @@ class lease_table {
   duration term_;
   const directory& teams_;
   std::unordered_map<std::string, worker> workers_;
+  /// Those that may have a lease or a heartbeat open. A sweep passes over the idle ones.
+  std::vector<worker*> busy_;
+  time_us next_purge_ = 0;
 };
 
 }  // namespace stet::actors

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "actors/directory.hpp"
@@ -19,12 +18,6 @@ namespace stet::actors {
 class courier;
 class dispatcher;
 class partition;
-
-/// Time and chance, which tests replace.
-struct world {
-  std::function<time_us()> now;
-  std::function<std::string()> entropy;
-};
 
 /// What the actors of one server share. The engine fills it in before any of them gets mail, and
 /// every part is safe to use from any thread.

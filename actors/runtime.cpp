@@ -7,6 +7,7 @@
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/event_based_actor.hpp>
 #include <caf/logger.hpp>
+#include <caf/scheduler/test_coordinator.hpp>
 #include <caf/send.hpp>
 #include <thread>
 
@@ -27,6 +28,8 @@ namespace {
 struct gate {
   std::atomic<bool> halted = false;
   std::atomic<int> running = 0;
+  /// Only if it is stepped: what the latest step threw.
+  std::optional<status> outcome;
 };
 
 class shell final : public caf::event_based_actor {
@@ -56,6 +59,7 @@ class shell final : public caf::event_based_actor {
       letter(*held_.body);
     } catch (const std::exception& fault) {
       // CAF would end the actor too, but lose the text.
+      if (auto& outcome = held_.shared->outcome) outcome = error{errc::internal, fault.what()};
       if (held_.terms.on_crash) held_.terms.on_crash(fault.what());
       if (!held_.terms.stateless) quit(caf::exit_reason::unhandled_exception);
     }
@@ -67,8 +71,8 @@ class shell final : public caf::event_based_actor {
 struct settings : caf::actor_system_config {
   explicit settings(unsigned threads) {
     // The default, work stealing, spins: a third of a core at 200 requests a second.
-    set("scheduler.policy", caf::atom("sharing"));
-    set("scheduler.max-threads", threads);
+    set("scheduler.policy", threads > 0 ? caf::atom("sharing") : caf::atom("testing"));
+    set("scheduler.max-threads", std::max(threads, 1U));
     set("scheduler.max-throughput", 128);
     set("logger.file-verbosity", caf::atom("quiet"));
     set("logger.console-verbosity", caf::atom("quiet"));
@@ -99,7 +103,13 @@ void mailbox::post(callback<actor&> letter, duration delay) const {
 }
 
 struct runtime::system {
-  explicit system(unsigned threads) : config(threads), actors(config) {}
+  explicit system(unsigned threads) : config(threads), actors(config) {
+    if (threads == 0) shared.outcome.emplace();
+  }
+
+  caf::scheduler::test_coordinator& stepped() {
+    return static_cast<caf::scheduler::test_coordinator&>(actors.scheduler());
+  }
 
   gate shared;
   settings config;
@@ -136,7 +146,28 @@ void runtime::end_all() {
   for (const caf::actor& each : std::exchange(system_->residents, {})) {
     caf::anon_send_exit(each, caf::exit_reason::kill);
   }
+  if (system_->shared.outcome) {
+    while (system_->stepped().run() + system_->stepped().trigger_timeouts() > 0) {
+    }
+  }
   system_->actors.await_all_actors_done();
 }
+
+std::size_t runtime::runnable() const { return system_->stepped().jobs.size(); }
+
+status runtime::step(std::size_t which) {
+  auto& jobs = system_->stepped().jobs;
+  std::swap(jobs.front(), jobs.at(which));
+  system_->stepped().run_once();
+  return std::exchange(system_->shared.outcome, status()).value_or(status());
+}
+
+std::optional<duration> runtime::next_delay() const {
+  const auto& clock = system_->stepped().clock();
+  if (!clock.has_pending_timeout()) return std::nullopt;
+  return std::chrono::ceil<duration>(clock.schedule().begin()->first - clock.now());
+}
+
+void runtime::pass(duration time) { system_->stepped().advance_time(time); }
 
 }  // namespace stet::actors

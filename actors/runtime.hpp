@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -88,6 +89,7 @@ class actor {
 
 class runtime {
  public:
+  /// With no threads it is *stepped*: it runs on CAF's test scheduler, whose clock stands still.
   explicit runtime(unsigned threads);
   ~runtime();
 
@@ -111,6 +113,14 @@ class runtime {
 
   /// After `halt`, ends the resident actors and waits until no actor is left.
   void end_all();
+
+  /// For a stepped runtime: how many actors have mail, and one message for one of those. A step
+  /// fails if its actor crashes.
+  std::size_t runnable() const;
+  status step(std::size_t which);
+  /// How long it is until the next delayed message is due.
+  std::optional<duration> next_delay() const;
+  void pass(duration time);
 
  private:
   struct system;

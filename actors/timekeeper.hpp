@@ -13,9 +13,8 @@ class timekeeper final : public actor {
   /// Sees to it that the index is read no later than `due`.
   void expect(time_us due);
   /// For an answer that has been sent with a delay.
-  void pass_on(reply<void> done) {
-    done({});
-  }  // NOLINT(readability-convert-member-functions-to-static)
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static)
+  void pass_on(reply<void> done) { done({}); }
 
  private:
   using page = projections::page<projections::timer>;

@@ -14,3 +14,10 @@ find_library(CAF_CORE caf_core REQUIRED)
 find_library(CCTZ cctz REQUIRED)
 find_library(JEMALLOC jemalloc REQUIRED)
 find_library(ROCKSDB rocksdb REQUIRED)
+
+# Actors free on one thread what another allocated, which the C library's allocator does slowly. A
+# sanitizer brings its own.
+add_library(stet_allocator INTERFACE)
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_link_libraries(stet_allocator INTERFACE -Wl,--push-state,--no-as-needed ${JEMALLOC} -Wl,--pop-state)
+endif()

@@ -96,50 +96,68 @@ batch::~batch() = default;
 void batch::put(std::string_view key, std::string_view content) { changes_->Put(key, content); }
 void batch::erase(std::string_view key) { changes_->Delete(key); }
 
+void batch::each(const visitor& visit) const {
+  struct reader final : rocksdb::WriteBatch::Handler {
+    explicit reader(const visitor& given) : told(given) {}
+    void Put(const rocksdb::Slice& key, const rocksdb::Slice& content) override {
+      told(key.ToStringView(), content.ToStringView());
+    }
+    void Delete(const rocksdb::Slice& key) override { told(key.ToStringView(), std::nullopt); }
+    const visitor& told;
+  } changes(visit);
+  changes_->Iterate(&changes);
+}
+
+class on_disk final : public database {
+ public:
+  on_disk(rocksdb::DB* opened, fs::path folder, durability kind)
+      : db_(opened), folder_(std::move(folder)), kind_(kind) {}
+
+  status write(const batch& changes) override {
+    rocksdb::WriteOptions options;
+    options.sync = kind_ == durability::synced;
+    options.memtable_insert_hint_per_batch = true;
+    options.disableWAL = kind_ == durability::disposable;
+    return checked(db_->Write(options, changes.changes_.get()), folder_);
+  }
+
+  result<std::optional<std::string>> get(std::string_view key) const override {
+    std::string content;
+    const rocksdb::Status outcome = db_->Get({}, key, &content);
+    if (outcome.IsNotFound()) return std::nullopt;
+    STET_TRY(checked(outcome, folder_));
+    return content;
+  }
+
+  status scan(std::string_view prefix, std::string_view from, const visitor& visit) const override {
+    const cursor at(*db_, prefix);
+    for (at->Seek(cat(prefix, from)); at->Valid(); at->Next()) {
+      if (!STET_TRY(visit(at.key(), at->value().ToStringView()))) break;
+    }
+    return checked(at->status(), folder_);
+  }
+
+  result<std::optional<std::string>> last_key(std::string_view prefix) const override {
+    const cursor at(*db_, prefix);
+    at->SeekToLast();
+    STET_TRY(checked(at->status(), folder_));
+    if (!at->Valid()) return std::nullopt;
+    return std::string(at.key());
+  }
+
+ private:
+  const std::unique_ptr<rocksdb::DB> db_;
+  const fs::path folder_;
+  const durability kind_;
+};
+
 result<std::unique_ptr<database>> database::open(const fs::path& folder, durability kind) {
   STET_TRY(os::make_folders(folder));
   rocksdb::DB* opened = nullptr;
   STET_TRY(checked(rocksdb::DB::Open(options_for(kind), folder, &opened), folder));
-  std::unique_ptr<database> made(new database(opened, folder, kind));
+  auto made = std::make_unique<on_disk>(opened, folder, kind);
   if (kind == durability::synced) STET_TRY(os::sync(folder.parent_path()));
   return made;
-}
-
-database::database(rocksdb::DB* opened, fs::path folder, durability kind)
-    : db_(opened), folder_(std::move(folder)), kind_(kind) {}
-
-database::~database() = default;
-
-status database::write(const batch& changes) {
-  rocksdb::WriteOptions options;
-  options.sync = kind_ == durability::synced;
-  options.memtable_insert_hint_per_batch = true;
-  options.disableWAL = kind_ == durability::disposable;
-  return checked(db_->Write(options, changes.changes_.get()), folder_);
-}
-
-result<std::optional<std::string>> database::get(std::string_view key) const {
-  std::string content;
-  const rocksdb::Status outcome = db_->Get({}, key, &content);
-  if (outcome.IsNotFound()) return std::nullopt;
-  STET_TRY(checked(outcome, folder_));
-  return content;
-}
-
-status database::scan(std::string_view prefix, std::string_view from, const visitor& visit) const {
-  const cursor at(*db_, prefix);
-  for (at->Seek(cat(prefix, from)); at->Valid(); at->Next()) {
-    if (!STET_TRY(visit(at.key(), at->value().ToStringView()))) break;
-  }
-  return checked(at->status(), folder_);
-}
-
-result<std::optional<std::string>> database::last_key(std::string_view prefix) const {
-  const cursor at(*db_, prefix);
-  at->SeekToLast();
-  STET_TRY(checked(at->status(), folder_));
-  if (!at->Valid()) return std::nullopt;
-  return std::string(at.key());
 }
 
 std::string sortable(std::uint64_t number) {

@@ -9,7 +9,6 @@
 #include "os/files.hpp"
 
 namespace rocksdb {
-class DB;
 class WriteBatch;
 }  // namespace rocksdb
 
@@ -25,8 +24,12 @@ class batch {
   void put(std::string_view key, std::string_view content);
   void erase(std::string_view key);
 
+  /// A change that erases has no content.
+  using visitor = std::function<void(std::string_view key, std::optional<std::string_view> content)>;
+  void each(const visitor& visit) const;
+
  private:
-  friend class database;
+  friend class on_disk;
   std::unique_ptr<rocksdb::WriteBatch> changes_;
 };
 
@@ -41,27 +44,20 @@ enum class durability : std::uint8_t {
 class database {
  public:
   static result<std::unique_ptr<database>> open(const fs::path& folder, durability kind);
-  ~database();
+  virtual ~database() = default;
 
-  status write(const batch& changes);
-  result<std::optional<std::string>> get(std::string_view key) const;
+  virtual status write(const batch& changes) = 0;
+  virtual result<std::optional<std::string>> get(std::string_view key) const = 0;
 
   /// Gives false to stop.
   using visitor = std::function<result<bool>(std::string_view key, std::string_view content)>;
 
   /// Visits the keys that start with `prefix`, in order from `prefix + from`, as of one moment.
   /// The visitor gets them without the prefix.
-  status scan(std::string_view prefix, std::string_view from, const visitor& visit) const;
+  virtual status scan(std::string_view prefix, std::string_view from, const visitor& visit) const = 0;
 
   /// The last key that starts with `prefix`, without it.
-  result<std::optional<std::string>> last_key(std::string_view prefix) const;
-
- private:
-  database(rocksdb::DB* opened, fs::path folder, durability kind);
-
-  std::unique_ptr<rocksdb::DB> db_;
-  fs::path folder_;
-  durability kind_;
+  virtual result<std::optional<std::string>> last_key(std::string_view prefix) const = 0;
 };
 
 /// A number as eight bytes that sort as it does, and back from the start of a key.

@@ -29,6 +29,13 @@ void thread_pool::close() {
   threads_.clear();
 }
 
+void thread_pool::step(std::size_t which) {
+  std::swap(jobs_.front(), jobs_.at(which));
+  const callback<> job = std::move(jobs_.front());
+  jobs_.pop_front();
+  job();
+}
+
 void thread_pool::serve() {
   while (true) {
     std::unique_lock lock(mutex_);

@@ -23,6 +23,10 @@ class thread_pool {
   /// Waits for the jobs that have begun, and drops the rest.
   void close();
 
+  /// For a pool with no threads: how many jobs wait, and one of them done by the caller.
+  std::size_t runnable() const { return jobs_.size(); }
+  void step(std::size_t which);
+
  private:
   void serve();
 

@@ -114,24 +114,27 @@ struct views::backlog {
 };
 
 result<std::unique_ptr<views>> views::open(const fs::path& folder, const v1::LogLayout& log) {
+  const auto take_as_it_is = [&]() -> result<std::unique_ptr<views>> {
+    return over(STET_TRY(rocks::database::open(folder, rocks::durability::disposable)), log);
+  };
+  if (auto kept = take_as_it_is(); kept || kept.failure().code == errc::resource_exhausted)
+    return kept;
+  STET_TRY(os::remove_tree(folder));
+  return take_as_it_is();
+}
+
+result<std::unique_ptr<views>> views::over(std::unique_ptr<rocks::database> db,
+                                           const v1::LogLayout& log) {
   const std::string origin = cat(rows::version, " ", log.id());
-  if (os::exists(folder)) {
-    if (auto db = rocks::database::open(folder, rocks::durability::disposable)) {
-      const auto stored = (*db)->get(rows::origin_key);
-      auto applied = read_positions(**db, log.partitions());
-      if (stored && *stored == origin && applied)
-        return std::unique_ptr<views>(new views(*std::move(db), *std::move(applied)));
-    } else if (db.failure().code == errc::resource_exhausted) {
-      return db.failure();
-    }
-    STET_TRY(os::remove_tree(folder));
+  if (STET_TRY(db->get(rows::origin_key)) != origin) {
+    if (STET_TRY(db->last_key("")))
+      return fail(errc::data_loss, "the projections are of another log or version");
+    rocks::batch first;
+    first.put(rows::origin_key, origin);
+    STET_TRY(db->write(first));
   }
-  auto db = STET_TRY(rocks::database::open(folder, rocks::durability::disposable));
-  rocks::batch first;
-  first.put(rows::origin_key, origin);
-  STET_TRY(db->write(first));
-  return std::unique_ptr<views>(
-      new views(std::move(db), std::vector<v1::Position>(log.partitions())));
+  auto applied = STET_TRY(read_positions(*db, log.partitions()));
+  return std::unique_ptr<views>(new views(std::move(db), std::move(applied)));
 }
 
 views::views(std::unique_ptr<rocks::database> db, std::vector<v1::Position> applied)

@@ -78,6 +78,9 @@ class views {
  public:
   /// Starts afresh if what is there is damaged, of another version, or from another log.
   static result<std::unique_ptr<views>> open(const fs::path& folder, const v1::LogLayout& log);
+  /// Refuses a database that has anything else in it.
+  static result<std::unique_ptr<views>> over(std::unique_ptr<rocks::database> db,
+                                             const v1::LogLayout& log);
   ~views();
 
   /// Updates must come in the log's order. It takes their memos.

@@ -89,10 +89,9 @@ stet_library(stet_cli
     cli/reporting.cpp cli/auditing.cpp cli/erasing.cpp cli/findings.cpp cli/graph.cpp cli/judging.cpp
     cli/rehearsing.cpp cli/ui.cpp cli/catalog.cpp cli/completion.cpp cli/doctor.cpp cli/manual.cpp
     cli/policy_text.cpp cli/teams.cpp cli/tokens.cpp
-  PRIVATE stet_analysis stet_audit stet_gate stet_narration stet_server stet_worker CLI11::CLI11)
+  PRIVATE stet_analysis stet_audit stet_gate stet_narration stet_server stet_worker
+    stet_allocator CLI11::CLI11)
 stet_compile_quickly(stet_narration stet_cli)
-# Actors free on one thread what another allocated, which the C library's allocator does slowly.
-target_link_libraries(stet_cli PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC} -Wl,--pop-state)
 
 add_executable(stet cli/main.cpp)
 stet_target(stet)

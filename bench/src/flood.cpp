@@ -1,5 +1,5 @@
-#include "bench/src/flood.hpp"
-
+// One team's time from start to claim: alone, beside a team that runs all the chains that the server
+// will take, and beside one that piles up tasks.
 #include <sched.h>
 #include <unistd.h>
 
@@ -7,7 +7,9 @@
 #include <future>
 
 #include "base/text.hpp"
+#include "bench/src/gauges.hpp"
 #include "bench/src/lanes.hpp"
+#include "bench/src/phases.hpp"
 #include "bench/src/step_worker.hpp"
 #include "os/system.hpp"
 #include "services/protocol/tokens.hpp"
@@ -29,9 +31,7 @@ class quiet_team {
     std::vector<double> times;
     for (const patience more = within(seconds); more();)
       times.push_back(STET_TRY(start_to_claim()));
-    return value::map{{"samples", times.size()},
-                      {"p50_ms", rounded(percentile(times, 0.5))},
-                      {"p99_ms", rounded(percentile(times, 0.99))}};
+    return spread_of(times);
   }
 
  private:
@@ -110,7 +110,7 @@ result<value::map> beside(const rig& on, const settings& set, quiet_team& quiet,
 
 }  // namespace
 
-result<value> flood(const rig& on, const settings& set) {
+result<value> flood(rig& on, const settings& set) {
   for (const auto& thread : fs::directory_iterator(cat("/proc/", on.worker(), "/task")))
     yield_to_all(number_in<pid_t>(thread.path().filename().native()).value_or(on.worker()));
   client::client loud(on.server_address());

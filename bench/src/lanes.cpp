@@ -1,6 +1,5 @@
 #include "bench/src/lanes.hpp"
 
-#include <cmath>
 #include <future>
 
 namespace stet::bench {
@@ -35,11 +34,6 @@ result<std::vector<double>> run_chains(const rig& on, double width, double count
                                        const patience& more) {
   return loop(on, width, count, more,
               [&](client::client& api, std::size_t) { return on.timed_run(api); });
-}
-
-double percentile(std::vector<double> samples, double share) {
-  std::ranges::sort(samples);
-  return samples.at(static_cast<std::size_t>(std::ceil(share * double(samples.size()))) - 1);
 }
 
 }  // namespace stet::bench

@@ -15,14 +15,13 @@ using timed_task = std::function<result<double>(client::client&, std::size_t num
 void sleep_seconds(double seconds);
 patience within(double seconds);
 
+inline bool always() { return true; }
+
 /// Keeps `width` tasks in flight, each on its own connection, until `count` have started or `more`
 /// says no.
 result<std::vector<double>> loop(const rig& on, double width, double count, const patience& more,
                                  const timed_task& each);
 result<std::vector<double>> run_chains(const rig& on, double width, double count,
                                        const patience& more);
-
-/// Nearest rank.
-double percentile(std::vector<double> samples, double share);
 
 }  // namespace stet::bench

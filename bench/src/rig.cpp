@@ -46,27 +46,43 @@ void child::end(int signal) {
   os::wait_for(std::exchange(id_, 0));
 }
 
+rig::rig(os::scratch_folder folder, std::string brokers)
+    : folder_(std::move(folder)),
+      brokers_(std::move(brokers)),
+      topic_(os::env("STET_TOPIC").value_or("bench-" + os::random_hex(4))) {}
+
+fs::path rig::program() { return os::own_path().parent_path() / "stet"; }
+
 result<std::unique_ptr<rig>> rig::start(const std::string& brokers) {
   // Beside the program, so on the same disk as the checkout.
   std::unique_ptr<rig> made(
-      new rig(STET_TRY(os::scratch_folder::make(os::own_path().parent_path()))));
-  STET_TRY(made->start_server(brokers));
-  STET_TRY(made->start_worker());
+      new rig(STET_TRY(os::scratch_folder::make(os::own_path().parent_path())), brokers));
+  STET_TRY(made->start_again());
   client::client api(made->address_);
   made->chain_ = STET_TRY(pin(api, {"chain10.yaml"}));
   made->parked_ = STET_TRY(pin(api, {"parked.yaml"}));
   return made;
 }
 
-status rig::start_server(const std::string& brokers) {
+void rig::stop(int signal) {
+  worker_.end(SIGKILL);
+  server_.end(signal);
+}
+
+status rig::start_again() {
+  STET_TRY(start_server());
+  return start_worker();
+}
+
+status rig::start_server() {
   os::pipe_ends said = STET_TRY(os::make_pipe());
   STET_TRY(server_.start(
-      {.arguments = {os::own_path().parent_path() / "stet", "serve", "--listen", "127.0.0.1:0",
+      {.arguments = {program(), "serve", "--listen", "127.0.0.1:0",
                      "--no-auth"},
        .env = {{"STET_HOME", folder() / "data"},
-               {"STET_KAFKA", brokers},
+               {"STET_KAFKA", brokers_},
                {"STET_LIMITS", os::env("STET_LIMITS").value_or("")},
-               {"STET_TOPIC", os::env("STET_TOPIC").value_or("bench-" + os::random_hex(4))}},
+               {"STET_TOPIC", topic_}},
        .descriptors = {-1, said.write.get(), STDERR_FILENO}}));
   said.write.close();
   std::string line(256, '\0');
@@ -90,6 +106,10 @@ result<std::string> rig::pin(client::client& api, const std::vector<std::string>
     file.set_path(path);
     file.set_text(STET_TRY(os::read_file(fs::path(STET_BENCH_DIR) / path)));
   }
+  return pin(api, definition);
+}
+
+result<std::string> rig::pin(client::client& api, const v1::Definition& definition) {
   v1::PutRequest request;
   request.add_contents(definition.SerializeAsString());
   return STET_TRY(api.call<v1::PutResponse>(request)).digests(0);

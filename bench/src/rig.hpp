@@ -35,6 +35,12 @@ class rig {
   /// With `brokers`, the log is there: in STET_TOPIC, which must be empty, or in a new topic.
   static result<std::unique_ptr<rig>> start(const std::string& brokers);
 
+  /// Ends the server with a signal, and the worker; and starts both on the same storage.
+  void stop(int signal);
+  status start_again();
+
+  static fs::path program();
+  const std::string& brokers() const { return brokers_; }
   const client::endpoint& server_address() const { return address_; }
   pid_t server() const { return server_.id(); }
   pid_t worker() const { return worker_.id(); }
@@ -53,17 +59,20 @@ class rig {
 
   /// Stores these files of bench/ as a definition, and gives its digest.
   static result<std::string> pin(client::client& api, const std::vector<std::string>& files);
+  static result<std::string> pin(client::client& api, const v1::Definition& definition);
   static v1::StartRequest start_request(const std::string& definition, const std::string& payload);
   /// 256 bytes, random so that compression cannot make them vanish.
   static std::string new_payload();
 
  private:
-  explicit rig(os::scratch_folder folder) : folder_(std::move(folder)) {}
+  rig(os::scratch_folder folder, std::string brokers);
 
-  status start_server(const std::string& brokers);
+  status start_server();
   status start_worker();
 
   os::scratch_folder folder_;
+  const std::string brokers_;
+  const std::string topic_;
   child server_;
   child worker_;
   client::endpoint address_;

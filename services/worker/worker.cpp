@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Short enough that, if the node freezes, another is asked before the leases won have run out.
-constexpr std::uint32_t claim_wait_ms = 15'000;
+constexpr std::uint32_t claim_wait_ms = 30'000;
 constexpr duration progress_interval = 200ms;
 
 bool is_same(const v1::AttemptId& left, const v1::AttemptId& right) {
@@ -164,6 +164,11 @@ std::vector<std::shared_ptr<worker::active>> worker::running() const {
 void worker::renew_leases() {
   client::client api(shop_->terms().server, client::client::until(shop_->closing()));
   while (!shop_->closing().tripped()) {
+    // Its waiting claim shows that it is there, and a fleet's idle heartbeats would add up.
+    if (running().empty()) {
+      shop_->closing().wait(100ms);
+      continue;
+    }
     v1::HeartbeatRequest request;
     *request.mutable_worker() = shop_->terms().serves;
     request.set_wait_ms(5000);

@@ -17,7 +17,7 @@ from ._task import Task
 from ._threads import Handler
 
 # Short enough that, if the node freezes, another is asked before the leases won have run out.
-CLAIM_WAIT_MS = 15_000
+CLAIM_WAIT_MS = 30_000
 HEARTBEAT_WAIT_MS = 5000
 # While one batch waits for its sync, the server works on the others.
 MOST_BATCHES = 6
@@ -211,6 +211,10 @@ class Worker:
 
     async def _renew_leases(self) -> None:
         while True:
+            if not self._held:
+                # Its waiting claim shows that it is there, and a fleet's idle heartbeats add up.
+                await asyncio.sleep(0.1)
+                continue
             attempts = [each.id for each in self._held.values() if not each.task.cancelled]
             request = {"worker": self._itself, "attempts": attempts, "waitMs": HEARTBEAT_WAIT_MS}
             stops = (await self._api.call("Tasks/Heartbeat", request)).get("stop", ())
