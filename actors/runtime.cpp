@@ -7,6 +7,8 @@
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/event_based_actor.hpp>
 #include <caf/logger.hpp>
+#include <caf/policy/work_sharing.hpp>
+#include <caf/scheduler/coordinator.hpp>
 #include <caf/scheduler/test_coordinator.hpp>
 #include <caf/send.hpp>
 #include <thread>
@@ -46,8 +48,11 @@ class shell final : public caf::event_based_actor {
   caf::behavior make_behavior() override {
     return {[this](const envelope& mail) {
       ++held_.shared->running;
-      if (!held_.shared->halted) open(*mail.letter);
+      const bool is_halted = held_.shared->halted;
+      if (!is_halted) open(*mail.letter);
       --held_.shared->running;
+      // What it has in hand may refer to itself, and would keep it alive for ever.
+      if (is_halted && !held_.terms.resident) quit();
     }};
   }
 
@@ -68,10 +73,36 @@ class shell final : public caf::event_based_actor {
   contents held_;
 };
 
+/// One queue for all threads, since CAF's default, work stealing, spins: a third of a core at 200
+/// requests a second. A thread that passes work on to one other actor does that next itself, as
+/// waking a second thread takes longer than most messages do.
+struct relay_policy : caf::policy::work_sharing {
+  static inline thread_local bool is_own_thread = false;
+
+  template <class Coordinator>
+  void central_enqueue(Coordinator* self, caf::resumable* job) {
+    coordinator_data& shared = self->data();
+    std::unique_lock lock(shared.lock);
+    const bool needs_help = !is_own_thread || !shared.queue.empty();
+    shared.queue.push_back(job);
+    lock.unlock();
+    if (needs_help) shared.cv.notify_one();
+  }
+
+  template <class Worker>
+  caf::resumable* dequeue(Worker* self) {
+    is_own_thread = true;
+    return work_sharing::dequeue(self);
+  }
+};
+
 struct settings : caf::actor_system_config {
   explicit settings(unsigned threads) {
-    // The default, work stealing, spins: a third of a core at 200 requests a second.
-    set("scheduler.policy", threads > 0 ? caf::atom("sharing") : caf::atom("testing"));
+    if (threads == 0) {
+      set("scheduler.policy", caf::atom("testing"));
+    } else {
+      load<caf::scheduler::coordinator<relay_policy>>();
+    }
     set("scheduler.max-threads", std::max(threads, 1U));
     set("scheduler.max-throughput", 128);
     set("logger.file-verbosity", caf::atom("quiet"));

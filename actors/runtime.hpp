@@ -108,7 +108,8 @@ class runtime {
         host(std::make_unique<Actor>(std::forward<Args>(args)...), std::move(terms)));
   }
 
-  /// Waits for the handlers that are running. From then on all mail is dropped.
+  /// Waits for the handlers that are running. From then on all mail is dropped, and ends
+  /// an actor that is not resident.
   void halt();
 
   /// After `halt`, ends the resident actors and waits until no actor is left.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include <charconv>
 
 namespace stet {
 namespace {
@@ -73,12 +72,11 @@ std::string hex(std::string_view bytes) {
 }
 
 std::string unhex(std::string_view digits) {
-  std::string bytes;
-  for (std::size_t at = 0; at + 1 < digits.size(); at += 2) {
-    std::uint8_t byte = 0;
-    std::from_chars(&digits[at], &digits[at] + 2, byte, 16);
-    bytes += static_cast<char>(byte);
-  }
+  // A letter of either case has bit 6 set, and counts from 1 in its low bits.
+  const auto worth = [](unsigned char digit) { return (digit & 15U) + 9U * (digit >> 6U); };
+  std::string bytes(digits.size() / 2, '\0');
+  for (std::size_t at = 0; at < bytes.size(); ++at)
+    bytes[at] = static_cast<char>(worth(digits[2 * at]) << 4U | worth(digits[2 * at + 1]));
   return bytes;
 }
 

@@ -14,6 +14,10 @@ std::string name_of(const v1::Event& event) {
   return cat("event ", event.sequence(), " of `", event.stream(), "`");
 }
 
+error damaged_commit() {
+  return fail(errc::data_loss, "a commit of the log is damaged; restore a backup");
+}
+
 }  // namespace
 
 result<sealed_commit> seal(const std::vector<v1::Event>& events, std::string tip) {
@@ -35,24 +39,25 @@ result<sealed_commit> seal(const std::vector<v1::Event>& events, std::string tip
 }
 
 result<std::vector<stored_event>> unseal(std::string_view commit) {
-  const error damaged = fail(errc::data_loss, "a commit of the log is damaged; restore a backup");
   v1::Commit parsed;
   if (!parsed.ParseFromArray(commit.data(), static_cast<int>(commit.size())) ||
       parsed.events().empty()) {
-    return damaged;
+    return damaged_commit();
   }
   std::vector<stored_event> events;
   events.reserve(parsed.events_size());
   for (v1::SealedEvent& sealed : *parsed.mutable_events()) {
-    v1::Event event;
-    if (!event.ParseFromString(sealed.event())) return damaged;
+    stored_event& stored = events.emplace_back();
+    v1::Event& event = stored.event;
+    if (!event.ParseFromString(sealed.event())) return damaged_commit();
     if (event.format() != newest_format) STET_TRY(check_format(event.format(), name_of(event)));
     if (event.type_case() == v1::Event::TYPE_NOT_SET) {
       return fail(errc::unimplemented, name_of(event),
                   " is of a type that this Stet does not know; upgrade Stet");
     }
-    events.push_back({std::move(event), std::move(*sealed.mutable_event()),
-                      std::move(*sealed.mutable_hash()), parsed.team()});
+    stored.bytes = std::move(*sealed.mutable_event());
+    stored.hash = std::move(*sealed.mutable_hash());
+    stored.taken_by = parsed.team();
   }
   return events;
 }

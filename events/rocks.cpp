@@ -2,6 +2,7 @@
 
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
 #include "base/text.hpp"
@@ -15,6 +16,22 @@ struct silence final : rocksdb::Logger {
   silence() : Logger(rocksdb::FATAL_LEVEL) {}
   using Logger::Logv;
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+/// A key's first two names, each of which ends in a NUL. With a filter on these, a scan within one
+/// run opens only the tables that have some of it.
+struct first_two_names final : rocksdb::SliceTransform {
+  /// Zero if it has fewer.
+  static std::size_t length_in(std::string_view key) {
+    const std::size_t first = key.find('\0');
+    return first == std::string_view::npos ? 0 : key.find('\0', first + 1) + 1;
+  }
+
+  const char* Name() const override { return "stet.FirstTwoNames"; }
+  bool InDomain(const rocksdb::Slice& key) const override { return length_in(key.ToStringView()) > 0; }
+  rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
+    return {key.data(), length_in(key.ToStringView())};
+  }
 };
 
 rocksdb::Options options_for(durability kind) {
@@ -45,6 +62,7 @@ rocksdb::Options options_for(durability kind) {
     options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   } else {
     table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+    options.prefix_extractor = std::make_shared<first_two_names>();
   }
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   return options;
@@ -70,9 +88,12 @@ std::string after_all(std::string_view prefix) {
 /// An iterator that stays within a prefix.
 class cursor {
  public:
-  cursor(rocksdb::DB& db, std::string_view prefix)
+  enum class heading : std::uint8_t { forward, backward };
+
+  cursor(rocksdb::DB& db, std::string_view prefix, heading way)
       : end_(after_all(prefix)), lower_(prefix), upper_(end_) {
     rocksdb::ReadOptions options;
+    options.total_order_seek = way == heading::backward || first_two_names::length_in(prefix) == 0;
     options.iterate_lower_bound = &lower_;
     if (!end_.empty()) options.iterate_upper_bound = &upper_;
     at_.reset(db.NewIterator(options));
@@ -130,7 +151,7 @@ class on_disk final : public database {
   }
 
   status scan(std::string_view prefix, std::string_view from, const visitor& visit) const override {
-    const cursor at(*db_, prefix);
+    const cursor at(*db_, prefix, cursor::heading::forward);
     for (at->Seek(cat(prefix, from)); at->Valid(); at->Next()) {
       if (!STET_TRY(visit(at.key(), at->value().ToStringView()))) break;
     }
@@ -138,7 +159,7 @@ class on_disk final : public database {
   }
 
   result<std::optional<std::string>> last_key(std::string_view prefix) const override {
-    const cursor at(*db_, prefix);
+    const cursor at(*db_, prefix, cursor::heading::backward);
     at->SeekToLast();
     STET_TRY(checked(at->status(), folder_));
     if (!at->Valid()) return std::nullopt;

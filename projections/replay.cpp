@@ -13,6 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 using clock = std::chrono::steady_clock;
 
+constexpr std::size_t fold_bytes = mib;
 constexpr std::size_t flush_bytes = 4 * mib;
 constexpr duration longest_silence = 10s;
 
@@ -20,6 +21,17 @@ std::uint64_t records_between(const events::offsets& from, const events::offsets
   std::uint64_t count = 0;
   for (std::size_t at = 0; at < from.size(); ++at) count += to[at] - std::min(from[at], to[at]);
   return count;
+}
+
+status evolve_by(update& made, const std::vector<events::stored_event>& events) {
+  run::state& state = made.after.state;
+  for (const events::stored_event& each : events) {
+    STET_TRY(events::check_link(each, state.head->sequence(), made.after.tip));
+    run::evolve(state, each.event, made.memos);
+    if (each.event.team() != made.run.team) state.head.edit().set_team(made.run.team);
+    made.after.tip = each.hash;
+  }
+  return {};
 }
 
 }  // namespace
@@ -35,12 +47,7 @@ result<run::key> run_of(const std::vector<events::stored_event>& commit) {
 result<update> replay_commit(const run::key& run, const stored_run& before, std::string commit,
                              const std::vector<events::stored_event>& events) {
   update made{run, before.state, before, std::move(commit)};
-  for (const events::stored_event& each : events) {
-    STET_TRY(events::check_link(each, made.after.state.head->sequence(), made.after.tip));
-    run::evolve(made.after.state, each.event, made.memos);
-    if (each.event.team() != run.team) made.after.state.head.edit().set_team(run.team);
-    made.after.tip = each.hash;
-  }
+  STET_TRY(evolve_by(made, events));
   return made;
 }
 
@@ -49,33 +56,51 @@ result<replay> replay::open(views& into, events::event_log& log) {
 }
 
 status replay::step(duration patience, const listener& told) {
-  return reader_->poll(patience, [&](std::uint32_t partition, std::uint64_t offset,
-                                     v1::Record& record) {
-    return limits_.empty() || offset < limits_[partition] ? apply(partition, offset, record, told)
-                                                          : status();
-  });
+  STET_TRY(reader_->poll(
+      patience, [&](std::uint32_t partition, std::uint64_t offset, v1::Record& record) -> status {
+        if (limits_.empty() || offset < limits_[partition])
+          STET_TRY(read(partition, offset, record, static_cast<bool>(told)));
+        return told || pending_.bytes >= fold_bytes ? show(told) : status();
+      }));
+  return show(told);
 }
 
-status replay::apply(std::uint32_t partition, std::uint64_t offset, v1::Record& record,
-                     const listener& told) {
-  v1::Position at = views_.position(partition);
-  if (!events::fence::admit(at, offset, record)) record.clear_commits();
+status replay::read(std::uint32_t partition, std::uint64_t offset, v1::Record& record,
+                    bool keeps_apart) {
+  const auto [at, is_new] = pending_.reached.try_emplace(partition);
+  if (is_new) at->second = views_.position(partition);
+  if (!events::fence::admit(at->second, offset, record)) return {};
+  for (std::string& commit : *record.mutable_commits()) STET_TRY(fold(std::move(commit), keeps_apart));
+  return {};
+}
 
-  std::vector<update> updates;
-  // One record may change the same run more than once.
-  std::map<run::key, std::size_t> latest;
-  for (std::string& commit : *record.mutable_commits()) {
-    const std::vector<events::stored_event> stored = STET_TRY(events::unseal(commit));
-    const auto [entry, is_first] = latest.try_emplace(STET_TRY(run_of(stored)));
-    const stored_run before =
-        is_first ? STET_TRY(views_.load(entry->first)) : updates[entry->second].after;
-    entry->second = updates.size();
-    updates.push_back(STET_TRY(replay_commit(entry->first, before, std::move(commit), stored)));
-    events_ += stored.size();
+status replay::fold(std::string commit, bool keeps_apart) {
+  const std::vector<events::stored_event> stored = STET_TRY(events::unseal(commit));
+  events_ += stored.size();
+  pending_.bytes += commit.size();
+  std::vector<update>& updates = pending_.updates;
+  const auto [entry, is_first] = pending_.latest.try_emplace(STET_TRY(run_of(stored)));
+  auto& [run, index] = *entry;
+  if (!is_first && !keeps_apart && updates[index].commit.size() < row_bytes) {
+    updates[index].commit += commit;
+    return evolve_by(updates[index], stored);
   }
-  views_.apply(updates, {{partition, std::move(at)}});
-  if (told) std::ranges::for_each(updates, std::cref(told));
-  return views_.unflushed_bytes() >= flush_bytes ? views_.flush() : status();
+  const stored_run before = is_first ? STET_TRY(views_.load(run)) : updates[index].after;
+  index = updates.size();
+  updates.push_back(STET_TRY(replay_commit(run, before, std::move(commit), stored)));
+  return {};
+}
+
+status replay::show(const listener& told) {
+  if (pending_.reached.empty()) return {};
+  folded done = std::exchange(pending_, {});
+  views_.apply(done.updates, done.reached);
+  if (told) std::ranges::for_each(done.updates, std::cref(told));
+  if ((unflushed_ += done.bytes) < flush_bytes) return {};
+  unflushed_ = 0;
+  if (flushing_.valid()) STET_TRY(flushing_.get());
+  flushing_ = std::async(std::launch::async, &views::flush, &views_);
+  return {};
 }
 
 status replay::catch_up(const events::offsets& ends, const progress& told) {

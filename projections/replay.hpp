@@ -1,5 +1,8 @@
 #pragma once
 
+#include <future>
+#include <unordered_map>
+
 #include "events/event_log.hpp"
 #include "projections/views.hpp"
 
@@ -42,14 +45,28 @@ class replay {
   replay(views& into, std::unique_ptr<events::log_reader> reader)
       : views_(into), reader_(std::move(reader)) {}
 
-  status apply(std::uint32_t partition, std::uint64_t offset, v1::Record& record,
-               const listener& told);
+  /// What has been read, and does not show in the views yet.
+  struct folded {
+    std::vector<update> updates;
+    std::unordered_map<run::key, std::size_t, run::key_hash> latest;
+    positions reached;
+    std::size_t bytes = 0;
+  };
+
+  status read(std::uint32_t partition, std::uint64_t offset, v1::Record& record, bool keeps_apart);
+  /// Unless it `keeps_apart`, a run's commits make one update, whose state changes in place.
+  status fold(std::string commit, bool keeps_apart);
+  status show(const listener& told);
 
   views& views_;
   std::unique_ptr<events::log_reader> reader_;
   /// If there are any, records from these offsets on are passed over.
   events::offsets limits_;
   std::uint64_t events_ = 0;
+  folded pending_;
+  std::size_t unflushed_ = 0;
+  /// The views are written on another thread, while the next part of the log is read.
+  std::future<status> flushing_;
 };
 
 /// The log's ends as of now. Blocks. It refuses views that are ahead of them.

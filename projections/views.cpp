@@ -9,8 +9,6 @@
 namespace stet::projections {
 namespace {
 
-constexpr std::size_t row_bytes = 32 * kib;
-
 template <class Row>
 result<Row> row_in(std::string_view /*key*/, std::string_view bytes) {
   Row row;
@@ -233,14 +231,20 @@ result<std::optional<std::string>> views::memo(const run::key& run, const std::s
 
 status views::read_events(const run::key& run, std::uint64_t after,
                           const std::function<bool(events::stored_event&)>& take) {
-  STET_TRY(flush());
-  const auto visit = [&](auto /*key*/, std::string_view commit) -> result<bool> {
-    for (events::stored_event& each : STET_TRY(events::unseal(commit))) {
+  return read_commits(run, after, [&](std::string_view commits) -> result<bool> {
+    for (events::stored_event& each : STET_TRY(events::unseal(commits))) {
       if (each.event.sequence() > after && !take(each)) return false;
     }
     return true;
-  };
-  return db_->scan(rows::commits_of(run), rocks::sortable(after), visit);
+  });
+}
+
+status views::read_commits(const run::key& run, std::uint64_t after,
+                           const std::function<result<bool>(std::string_view)>& take) {
+  if (after == UINT64_MAX) return {};
+  if (recent(run)) STET_TRY(flush());
+  return db_->scan(rows::commits_of(run), rocks::sortable(after + 1),
+                   [&](auto /*key*/, std::string_view commits) { return take(commits); });
 }
 
 template <class Entry, class Read>

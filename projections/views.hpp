@@ -26,7 +26,7 @@ struct stored_run {
   std::string tip;
 };
 
-/// One durable commit, with what `evolve` made of it.
+/// One durable commit, or several of one run laid end to end, with what `evolve` made of it.
 struct update {
   run::key run;
   run::state before;
@@ -34,6 +34,9 @@ struct update {
   std::string commit;
   std::vector<run::memo> memos;
 };
+
+/// Commits share a row until it has this much.
+inline constexpr std::size_t row_bytes = 32 * kib;
 
 /// Of some partitions.
 using positions = std::map<std::uint32_t, v1::Position>;
@@ -102,6 +105,11 @@ class views {
   /// A run's events from `after + 1`, until `take` gives false.
   status read_events(const run::key& run, std::uint64_t after,
                      const std::function<bool(events::stored_event&)>& take);
+
+  /// The same as they are stored: several encoded Commits at a time, which read as one. The first
+  /// may begin earlier.
+  status read_commits(const run::key& run, std::uint64_t after,
+                      const std::function<result<bool>(std::string_view)>& take);
 
   /// Newest first, until `take` gives false. It gives where the run that was turned down lies.
   result<std::optional<std::string>> scan_runs(const std::string& team, std::string_view from,

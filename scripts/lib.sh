@@ -6,6 +6,10 @@ build_packages=(
   libprotobuf-dev libpugixml-dev librdkafka-dev libre2-dev librocksdb-dev libssl-dev libyaml-dev
   nlohmann-json3-dev protobuf-compiler python3 python3-pytest tzdata
 )
+test_packages=(
+  bubblewrap chromium curl dpkg-dev file fish hyperfine iproute2 jq kcat man-db openssl procps
+  python3-coverage python3-jsonschema python3-yaml tmux util-linux zsh
+)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

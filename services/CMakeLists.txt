@@ -47,7 +47,7 @@ stet_library(stet_client
 stet_library(stet_audit
   SOURCES
     audit/archive.cpp audit/auditor.cpp audit/bundle.cpp audit/causes.cpp audit/gist.cpp
-    audit/past_run.cpp audit/retrial.cpp audit/signing.cpp
+    audit/panel.cpp audit/past_run.cpp audit/retrial.cpp audit/signing.cpp
   PUBLIC stet_client stet_formats
   PRIVATE OpenSSL::Crypto)
 

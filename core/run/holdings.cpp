@@ -26,11 +26,40 @@ bool names_a_tree(const FieldDescriptor& field) {
   return all.contains(&field);
 }
 
+using google::protobuf::Descriptor;
+using leads = std::unordered_map<const Descriptor*, std::vector<const FieldDescriptor*>>;
+
+/// Finds the fields of a type that can lead to an artifact or a tree. No event holds its own type.
+bool find_leads(const Descriptor& type, leads& found) {
+  if (&type == v1::Artifact::descriptor()) return true;
+  if (!found.contains(&type)) {
+    std::vector<const FieldDescriptor*> own;
+    for (int at = 0; at < type.field_count(); ++at) {
+      const FieldDescriptor& field = *type.field(at);
+      if (field.message_type() != nullptr ? find_leads(*field.message_type(), found)
+                                          : names_a_tree(field))
+        own.push_back(&field);
+    }
+    found[&type] = std::move(own);
+  }
+  return !found[&type].empty();
+}
+
+const leads& leads_in_events() {
+  static const leads all = [] {
+    leads found;
+    find_leads(*v1::Event::descriptor(), found);
+    return found;
+  }();
+  return all;
+}
+
 }  // namespace
 
 status holdings::add(const v1::Event& event) {
   const status pinned = add_workflow(event);
-  walk(event);
+  if (const FieldDescriptor* body = v1::Event::descriptor()->FindFieldByNumber(event.type_case()))
+    walk(v1::Event::GetReflection()->GetMessage(event, body));
   const status rest = std::exchange(fault_, {});
   return pinned ? rest : pinned;
 }
@@ -53,13 +82,11 @@ void holdings::walk(const google::protobuf::Message& part) {
     return;
   }
   const auto& read = *part.GetReflection();
-  std::vector<const FieldDescriptor*> fields;
-  read.ListFields(part, &fields);
-  for (const FieldDescriptor* field : fields) {
-    if (field->cpp_type() != FieldDescriptor::CPPTYPE_MESSAGE) {
-      if (names_a_tree(*field)) add_tree(read.GetString(part, field));
+  for (const FieldDescriptor* field : leads_in_events().at(part.GetDescriptor())) {
+    if (field->message_type() == nullptr) {
+      add_tree(read.GetString(part, field));
     } else if (!field->is_repeated()) {
-      walk(read.GetMessage(part, field));
+      if (read.HasField(part, field)) walk(read.GetMessage(part, field));
     } else {
       for (int at = 0; at < read.FieldSize(part, field); ++at)
         walk(read.GetRepeatedMessage(part, field, at));
@@ -81,6 +108,7 @@ std::string holdings::open(const std::string& digest) {
 }
 
 void holdings::add_tree(const std::string& digest, std::size_t depth) {
+  if (digest.empty() || digest == empty_digest) return;
   const std::string content = open(digest);
   const result<subject::folder> entries = depth < deepest_folder
                                               ? subject::decode(content)

@@ -73,18 +73,27 @@ status serve(const call& from, const v1::InboxRequest& request, reply<v1::InboxR
 
 result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request) {
   if (request.run() == run::team_stream) STET_TRY(check_is_among(from, who::administrators));
-  STET_TRY(load(from, request.run()));
+  STET_TRY(check_stream_id(request.run()));
+  const run::key stream{from.team, request.run()};
   v1::LogResponse response;
   std::size_t bytes = 0;
-  STET_TRY(
-      from.node().views.read_events({from.team, request.run()}, request.after(), [&](auto& stored) {
-        v1::LogResponse::Entry& entry = *response.add_entries();
-        entry.mutable_event()->Swap(&stored.event);
-        entry.set_hash(hex(stored.hash));
-        bytes += stored.bytes.size();
-        if (request.with_stored()) entry.set_stored(std::move(stored.bytes));
-        return bytes < page_bytes;
-      }));
+  const auto add_commits = [&](std::string_view commits) {
+    response.mutable_commits()->append(commits);
+    return (bytes += commits.size()) < page_bytes;
+  };
+  const auto add_entry = [&](events::stored_event& stored) {
+    v1::LogResponse::Entry& entry = *response.add_entries();
+    entry.mutable_event()->Swap(&stored.event);
+    entry.set_hash(hex(stored.hash));
+    bytes += stored.bytes.size();
+    if (request.with_stored()) entry.set_stored(std::move(stored.bytes));
+    return bytes < page_bytes;
+  };
+  projections::views& views = from.node().views;
+  STET_TRY(request.as_commits() ? views.read_commits(stream, request.after(), add_commits)
+                                : views.read_events(stream, request.after(), add_entry));
+  if (bytes == 0) STET_TRY(load(from, request.run()));
+  response.set_is_last(bytes < page_bytes);
   return response;
 }
 

@@ -89,6 +89,10 @@ result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request)
   v1::ListResponse response;
   response.set_next_page(ids.next.value_or(""));
   for (const std::string& id : ids.entries) {
+    if (request.only_ids() && request.contract().empty()) {
+      response.add_runs()->set_id(id);
+      continue;
+    }
     const run::state state = STET_TRY(from.node().views.load({from.team, id})).state;
     if (wanted.admits({id, state.head->started_us(), projections::listing_of(state)}))
       *response.add_runs() = summarize(state);

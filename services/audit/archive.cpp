@@ -6,6 +6,23 @@
 namespace stet::audit {
 namespace {
 
+error undecodable() { return fail(errc::data_loss, "its events cannot be decoded"); }
+
+/// Only the stored bytes are in the chain, so each event is decoded from those.
+status add_commit(history& to, const std::string& bytes, std::uint64_t after = 0) {
+  v1::Commit commit;
+  if (!commit.ParseFromString(bytes)) return undecodable();
+  if (to.empty()) to.reserve(commit.events_size());
+  for (v1::SealedEvent& sealed : *commit.mutable_events()) {
+    v1::LogResponse::Entry& entry = to.emplace_back();
+    if (!entry.mutable_event()->ParseFromString(sealed.event())) return undecodable();
+    entry.set_stored(std::move(*sealed.mutable_event()));
+    entry.set_hash(hex(sealed.hash()));
+    if (after > 0 && entry.event().sequence() <= after) to.pop_back();
+  }
+  return {};
+}
+
 class server_archive final : public archive {
  public:
   explicit server_archive(client::client& api) : api_(api) {}
@@ -13,12 +30,12 @@ class server_archive final : public archive {
   result<history> history_of(const std::string& run) override {
     v1::LogRequest request;
     request.set_run(run);
-    request.set_with_stored(true);
+    request.set_as_commits(true);
     history all;
     while (true) {
-      v1::LogResponse page = STET_TRY(api_.call<v1::LogResponse>(request));
-      if (page.entries().empty()) return all;
-      std::ranges::move(*page.mutable_entries(), std::back_inserter(all));
+      const v1::LogResponse page = STET_TRY(api_.call<v1::LogResponse>(request));
+      STET_TRY(add_commit(all, page.commits(), request.after()));
+      if (page.is_last() || all.size() == request.after()) return all;
       request.set_after(all.size());
     }
   }
@@ -74,20 +91,10 @@ std::string encode(const history& entries) {
 }
 
 result<history> decode(const std::string& record) {
-  const error damaged = fail(errc::data_loss, "its events cannot be decoded");
   v1::Record parsed;
-  if (!parsed.ParseFromString(record)) return damaged;
+  if (!parsed.ParseFromString(record)) return undecodable();
   history all;
-  for (const std::string& bytes : parsed.commits()) {
-    v1::Commit commit;
-    if (!commit.ParseFromString(bytes)) return damaged;
-    for (const v1::SealedEvent& sealed : commit.events()) {
-      v1::LogResponse::Entry& entry = all.emplace_back();
-      if (!entry.mutable_event()->ParseFromString(sealed.event())) return damaged;
-      entry.set_stored(sealed.event());
-      entry.set_hash(hex(sealed.hash()));
-    }
-  }
+  for (const std::string& bytes : parsed.commits()) STET_TRY(add_commit(all, bytes));
   return all;
 }
 

@@ -7,7 +7,7 @@
 /// Checks past runs from their events and artifacts alone. Nothing here trusts a server's word.
 namespace stet::audit {
 
-/// A run's events, each with its stored bytes.
+/// A run's events, each with the stored bytes that it was decoded from.
 using history = std::vector<v1::LogResponse::Entry>;
 
 /// Where past runs are kept: on a server, or in a bundle.

@@ -82,9 +82,6 @@ class auditor::review {
 
   status check(const std::optional<birth>& born) {
     for (at_ = 0; at_ < events_.size(); ++at_) {
-      // A server gives each event decoded too, but only the stored bytes are in the chain.
-      if (!events_[at_].mutable_event()->ParseFromString(events_[at_].stored()))
-        return invalid("it cannot be decoded");
       STET_TRY(check_link(events_, at_, id_));
       is_erased_ = is_erased_ || event().has_run_erased();
     }

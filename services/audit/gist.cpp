@@ -18,6 +18,7 @@ class gist {
   };
 
   explicit gist(const v1::Event& event) {
+    facts.reserve(16);
     add("sender", word(event.by().kind()));
     add("sender's role", event.by().role());
     switch (event.type_case()) {
@@ -305,6 +306,11 @@ result<v1::Event> with_brief_in_place(v1::Event event, const run::offline_run& i
   return event;
 }
 
+std::string body_of(const v1::Event& event) {
+  const auto* body = v1::Event::descriptor()->FindFieldByNumber(event.type_case());
+  return v1::Event::GetReflection()->GetMessage(event, body).SerializeAsString();
+}
+
 std::string type_of(const v1::Event& event) {
   return v1::Event::descriptor()->FindFieldByNumber(event.type_case())->name();
 }
@@ -347,6 +353,9 @@ result<std::optional<std::string>> difference(const v1::Event& recorded, const v
   if (recorded.task_queued().has_brief_artifact() || derived.task_queued().has_brief_artifact())
     return difference(STET_TRY(with_brief_in_place(recorded, in)),
                       STET_TRY(with_brief_in_place(derived, in)), in);
+  if (recorded.by().kind() == derived.by().kind() && recorded.by().role() == derived.by().role() &&
+      body_of(recorded) == body_of(derived))
+    return std::optional<std::string>();
   const gist ours(recorded);
   const gist theirs(derived);
   for (std::size_t at = 0; at < std::min(ours.facts.size(), theirs.facts.size()); ++at) {

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "services/audit/bundle.hpp"
+#include "services/audit/panel.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
@@ -154,19 +155,18 @@ result<audited_bundle> audit_bundle(const options& given) {
 
 result<int> sweep(const options& given, v1::ListRequest request) {
   client::client api = STET_TRY(connect_to(given));
-  const std::unique_ptr<audit::archive> past = audit::archive_of(api);
-  audit::auditor checking(*past, api.server().bounds());
   // A child is audited with its parent.
   request.set_without_children(request.workflow().empty());
+  request.set_only_ids(true);
   std::map<std::string, std::size_t> counts;
   std::uint64_t events = 0;
-  STET_TRY(each_run(api, request, 0, [&](const v1::Run& run) -> status {
-    const audit::findings found = STET_TRY(checking.audit(run.id()));
+  audit::panel checking(api, [&](const audit::findings& found) {
     ++counts[result_of(found).text];
     events += found.checked.events;
     if (given.json || found.first_fault) report(given, found);
-    return {};
-  }));
+  });
+  STET_TRY(each_run(api, request, 0, [&](const v1::Run& run) { return checking.add(run.id()); }));
+  STET_TRY(checking.finish());
   if (!given.json)
     print(cat(counted(counts["holds"] + counts["erased"] + counts["broken"], "run"), " with ",
               counted(events, "event"), ": ", counts["holds"], " holding, ", counts["erased"],

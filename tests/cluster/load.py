@@ -35,7 +35,7 @@ class Load:
         self._traces = folder / "traces"
         self._traces.mkdir()
         self._stopping = threading.Event()
-        self._workers = [self._worker(folder / name, program, urls) for name in ("east", "west")]
+        self.workers = [self._worker(folder / name, program, urls) for name in ("east", "west")]
         for counter in self.counters:
             self.client.start("counter", counter)
         pool = ThreadPoolExecutor(CLIENTS)
@@ -79,7 +79,7 @@ class Load:
         self._require_health()
         for job in self.jobs:
             self.client.await_end(job)
-        for worker in self._workers:
+        for worker in self.workers:
             worker.terminate()
 
     def _worker(self, home: Path, program: str, urls: Sequence[str]) -> Process:
@@ -103,5 +103,5 @@ class Load:
         for client in self._clients:
             if client.done():
                 client.result()
-        for worker in self._workers:
+        for worker in self.workers:
             worker.require_alive()

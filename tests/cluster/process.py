@@ -24,6 +24,11 @@ class Process:
                 self._command, env=self._environment, stdout=log, stderr=log
             )
 
+    @property
+    def pid(self) -> int:
+        self.require_alive()
+        return self._child.pid
+
     def printed(self) -> str:
         """What it has printed since it was last started."""
         return self._log.read_bytes()[self._log_start :].decode(errors="replace")

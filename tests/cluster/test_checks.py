@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import burst
 import checker
+import soak
 from api import Json
 from burst import Mail
 from history import Change, History, Read, Sighting
@@ -189,3 +190,12 @@ class MailChecks(unittest.TestCase):
         owed = {"ledger": [{"id": "@a:2", "stage": "STAGE_FILLED"}]}
         for left in (owed, {"unread": "1"}, {"deadLetters": "1"}):
             self.assertTrue(any(burst.leftovers([{"address": "a"} | left])))
+
+
+class Growth(unittest.TestCase):
+    def test_a_cache_that_fills_is_no_leak(self) -> None:
+        self.assertFalse(any(soak.growth({"node": [40, 60, 90, 100, 92, 101]}, 16, "MiB")))
+
+    def test_a_leak(self) -> None:
+        self.assertTrue(any(soak.growth({"node": [40, 50, 60, 70, 80, 90]}, 16, "MiB")))
+        self.assertTrue(any(soak.growth({"worker": [8, 10, 12, 14, 16, 18]}, 16, "MiB")))

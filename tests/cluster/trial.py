@@ -4,6 +4,10 @@
 The long form, with every fault ten times in a random order:
 
     tests/cluster/trial.py build/trial --program build/release/stet --rounds 10 --seed 1
+
+The soak, in which memory and descriptors must stay flat:
+
+    tests/cluster/trial.py build/soak --program build/release/stet --brokers 1 --soak 30
 """
 
 import argparse
@@ -20,6 +24,7 @@ from cluster import Cluster
 from faults import FAULTS
 from history import History
 from load import Load
+from soak import soak
 from waiting import Unmet
 
 MOST_FINDINGS_SHOWN = 5
@@ -36,10 +41,11 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--faults", nargs="+", default=list(FAULTS), choices=list(FAULTS))
     parser.add_argument("--rounds", type=int, default=1, help="how often each fault strikes")
     parser.add_argument("--seed", type=int, help="shuffles the faults")
+    parser.add_argument("--soak", type=float, metavar="MINUTES", help="in place of --faults")
     options = parser.parse_args()
     if options.folder.exists():
         parser.error(f"{options.folder} exists; delete it, or name another folder")
-    if options.brokers == 1 and "kill-broker" in options.faults:
+    if options.brokers == 1 and not options.soak and "kill-broker" in options.faults:
         parser.error("kill-broker needs three brokers; choose other --faults")
     return options
 
@@ -100,14 +106,18 @@ def check_the_history(history: History, log: read_log.Log) -> bool:
     return all([report(title, findings) for title, findings in checks.items()])
 
 
-def hold_trial(folder: Path, program: str, broker_count: int, faults: list[str]) -> bool:
-    cluster = Cluster(folder, program, broker_count)
+def hold_trial(folder: Path, options: argparse.Namespace, faults: list[str]) -> bool:
+    cluster = Cluster(folder, options.program, options.brokers)
     cluster.await_whole()
-    load = Load(folder, program, cluster.urls)
+    load = Load(folder, options.program, cluster.urls)
     try:
-        strike(cluster, load, faults)
+        is_flat = True
+        if options.soak:
+            is_flat = report("memory and descriptors stay flat", soak(cluster, load, options.soak))
+        else:
+            strike(cluster, load, faults)
         load.finish()
-        nodes_passed = check_the_nodes(cluster, load)
+        nodes_passed = check_the_nodes(cluster, load) and is_flat
     except Unmet as unmet:
         # The history may well say why, so it is checked all the same.
         nodes_passed = report("the trial runs to its end", [str(unmet)])
@@ -136,7 +146,7 @@ def main() -> int:
     folder = options.folder.resolve()
     folder.mkdir(parents=True)
     try:
-        if hold_trial(folder, options.program, options.brokers, faults):
+        if hold_trial(folder, options, faults):
             return 0
     except (Unmet, read_log.Unreadable) as error:
         report("the trial can be held", [str(error)])

@@ -1,6 +1,8 @@
 // STET_SEED is the first seed, and STET_SEEDS how many follow it. With STET_TRACE=1 each prints its
 // workflow, its faults and its events.
 #define BOOST_TEST_MODULE simulator
+#include <unistd.h>
+
 #include <boost/test/unit_test.hpp>
 
 #include "os/system.hpp"
@@ -9,17 +11,21 @@
 namespace stet::simulator {
 namespace {
 
+constexpr unsigned seconds_for_a_seed = 60;
+
 std::uint64_t setting(const char* name, std::uint64_t otherwise) {
   return number_in<std::uint64_t>(os::env(name).value_or("")).value_or(otherwise);
 }
 
-BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise) {
+BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise, *boost::unit_test::timeout(seconds_for_a_seed)) {
   const std::uint64_t first = setting("STET_SEED", 1);
   const std::uint64_t count = setting("STET_SEEDS", os::env("STET_SEED") ? 1 : 2000);
   std::uint64_t breaches_left = setting("STET_BREACHES", 1);
   census seen;
   for (std::uint64_t seed = first; seed < first + count && breaches_left > 0; ++seed) {
+    // A crash or a hang names its seed too.
     BOOST_TEST_CHECKPOINT("seed " << seed);
+    ::alarm(seconds_for_a_seed);
     const story told = simulate(seed, seen, os::env("STET_TRACE").has_value());
     if (told.breach.empty()) continue;
     --breaches_left;

@@ -353,6 +353,30 @@ BOOST_AUTO_TEST_CASE(an_editor_is_replaced_after_a_crash_and_quarantined_alone_a
   BOOST_TEST(!set.broken);
 }
 
+BOOST_AUTO_TEST_CASE(an_actor_that_refers_to_itself_does_not_keep_a_node_from_stopping,
+                     *boost::unit_test::timeout(60)) {
+  struct waiter final : actors::actor {
+    void wait(std::shared_ptr<int> given) {
+      own = address_of(this);
+      held = std::move(given);
+    }
+    actors::address<waiter> own;
+    std::shared_ptr<int> held;
+  };
+  const auto token = std::make_shared<int>();
+  actors::runtime stepped(0);
+  {
+    const auto lone = stepped.spawn<waiter>({});
+    lone.send(&waiter::wait, token);
+    while (stepped.runnable() > 0) must(stepped.step(0));
+    stepped.halt();
+    lone.send(&waiter::wait, nullptr);
+  }
+  BOOST_TEST(token.use_count() == 2);
+  stepped.end_all();
+  BOOST_TEST(token.use_count() == 1);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
