@@ -100,6 +100,23 @@ result<int> show_question(const options& given) {
   return 0;
 }
 
+/// For a run's id where a request's belongs. It does not answer even the only open request, which
+/// may not be the one that the person has read.
+error point_to_requests(const v1::Run& run, const std::string& event) {
+  if (run.questions().empty())
+    return fail(errc::not_found, "`", run.id(),
+                "` is a run, with no open request; `stet inbox` shows those that are open");
+  std::vector<std::string> commands;
+  for (const v1::Question& each : run.questions()) {
+    const std::vector<std::string> events = events_of(each);
+    const std::string answer = std::ranges::count(events, event) > 0 ? event : "EVENT";
+    commands.push_back(cat("`stet decide ", each.id(), " ", answer, "`"));
+  }
+  return fail(errc::not_found, "`", run.id(), "` is a run, and not a request; answer ",
+              commands.size() == 1 ? "its open request" : "one of its open requests", " with ",
+              first_few(commands, 10));
+}
+
 }  // namespace
 
 result<int> inbox_command(const options& given) {
@@ -126,6 +143,10 @@ result<int> decide_command(const options& given) {
   for (const std::string& id : given.take) request.add_take(valid_utf8(id));
   request.set_data_json(STET_TRY(data_of(given)));
   client::client api = STET_TRY(connect_to(given));
+  if (run::run_asking(given.request).empty()) {
+    if (const result<v1::Run> named = get_run(api, given.request))
+      return point_to_requests(*named, given.event);
+  }
   const std::uint64_t sequence = STET_TRY(change<v1::DecideResponse>(api, given, request));
   const std::string run(run::run_asking(given.request));
   print_result(
