@@ -26,6 +26,11 @@ bool is_engines_acceptance(const move& made) {
 
 /// Gives the routes that it has reported.
 std::set<const workflow::route*> find_unjudged_acceptances(inspection& in) {
+  // A judge would be no mend while it has nothing to judge.
+  const char* first_step = has_mandatory_claim(in.flow)
+                               ? ""
+                               : "there is nothing to judge yet, so give the workflow a "
+                                 "`contract` with a mandatory claim, and ";
   std::set<const workflow::route*> told;
   for (const bool sure : {true, false}) {
     each_move(in.map, [&](std::size_t from, const move& made) {
@@ -34,8 +39,8 @@ std::set<const workflow::route*> find_unjudged_acceptances(inspection& in) {
         return;
       in.report("unjudged_acceptance", sure, made.route->at, in.map.path_through(from, made), "`",
                 made.event, "` leads from `", in.map.nodes()[from].at.at->name,
-                "` to `accepted` with no judgment since the last edit; go by a state that runs the "
-                "evidence and has `judge: true`");
+                "` to `accepted` with no judgment since the last edit; ", first_step,
+                "go by a state that runs the evidence and has `judge: true`");
     });
   }
   return told;
