@@ -60,6 +60,29 @@ void drain(worker::worker& working, duration patience) {
   while (goes_on() && !working.is_drained()) std::this_thread::sleep_for(10ms);
 }
 
+/// The runs that have a live worker of their own, which starts a stopped local server again.
+result<std::vector<std::string>> runs_being_worked(const client::endpoint& server) {
+  std::vector<std::string> runs;
+  os::descriptor socket = STET_TRY(client::connect_locally(*server.local(), false, nullptr));
+  if (!socket) return runs;
+  client::client api(server, {.retries_for = {}, .waits_for = 2s},
+                     client::connection(std::move(socket)));
+  const auto heard = STET_TRY(api.call<v1::WorkersResponse>(v1::WorkersRequest()));
+  for (const v1::Worker& each : heard.workers()) {
+    // The server also lists those that have died lately.
+    if (!each.run().empty() && worker::workshop::is_occupied_by(server.local()->work(), each.id()))
+      runs.push_back(each.run());
+  }
+  return runs;
+}
+
+std::string describe_stop(const std::vector<std::string>& worked_runs) {
+  if (worked_runs.empty()) return "Stopped the local server";
+  return cat("Stopped the local server, but it starts again for the ",
+             worked_runs.size() == 1 ? "worker of " : "workers of ", first_few(worked_runs),
+             "; to keep it stopped, first end the work with `stet cancel RUN`");
+}
+
 }  // namespace
 
 result<int> serve_command(const options& given) {
@@ -163,6 +186,8 @@ result<int> rebuild_command(const options& given) {
 result<int> stop_command(const options& given) {
   const client::endpoint server =
       STET_TRY(client::endpoint::make("", {}, STET_TRY(configured_limits())));
+  // A server that cannot tell must still be stopped.
+  const result<std::vector<std::string>> worked = runs_being_worked(server);
   os::descriptor socket = STET_TRY(client::connect_locally(*server.local(), false, nullptr));
   const bool was_running = static_cast<bool>(socket);
   if (was_running) {
@@ -176,7 +201,8 @@ result<int> stop_command(const options& given) {
     }
   }
   print_result(given, {{"stopped", was_running}},
-               was_running ? "Stopped the local server" : "No local server is running");
+               was_running ? describe_stop(worked ? *worked : std::vector<std::string>())
+                           : "No local server is running");
   const auto minded =
       std::ranges::count_if(terminal::berth::all_in(*server.local()), &terminal::berth::is_minded);
   if (minded > 0 && !given.json)

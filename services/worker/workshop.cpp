@@ -16,6 +16,18 @@ result<std::unique_ptr<workshop>> workshop::occupy(const fs::path& folder, setti
   return made;
 }
 
+bool workshop::is_occupied_by(const fs::path& parent, const std::string& id) {
+  const result<std::vector<std::string>> names = os::list_folder(parent);
+  if (!names) return false;
+  for (const std::string& name : *names) {
+    const result<std::string> owner = os::read_file(parent / name / "id");
+    if (!owner || *owner != id) continue;
+    const result<std::optional<os::descriptor>> taken = os::try_lock(parent / name / "lock");
+    return taken && !taken->has_value();
+  }
+  return false;
+}
+
 status workshop::furnish() {
   // A successor keeps the id, and with it the right to deliver and to end the earlier attempts.
   const fs::path id_file = folder_ / "id";

@@ -32,6 +32,9 @@ class workshop {
   /// Null if another worker has the folder.
   static result<std::unique_ptr<workshop>> occupy(const fs::path& folder, settings given);
 
+  /// Whether the worker with this id has one of the folders in `parent` now.
+  static bool is_occupied_by(const fs::path& parent, const std::string& id);
+
   const settings& terms() const { return terms_; }
   int lock() const { return lock_.get(); }
 
