@@ -49,7 +49,8 @@ class grammar {
     } catch (const CLI::Success& done) {
       return app_.exit(done);
     } catch (const CLI::ParseError& mistake) {
-      print_progress(cat("stet: ", plain_line(describe(mistake, arguments[1])), "\n"));
+      const std::string why = describe(mistake, arguments[1], count > 2 ? arguments[2] : "");
+      print_progress(cat("stet: ", plain_line(why), "\n"));
       return 2;
     }
   }
@@ -76,17 +77,28 @@ class grammar {
     return made;
   }
 
-  std::string describe(const CLI::ParseError& mistake, const std::string& first) const {
+  static std::vector<std::string> commands_in(const CLI::App& family) {
+    std::vector<std::string> names;
+    for (const CLI::App* each : family.get_subcommands({})) names.push_back(each->get_name());
+    return names;
+  }
+
+  std::string describe(const CLI::ParseError& mistake, const std::string& first,
+                       const std::string& second) const {
     if (!app_.get_subcommands().empty()) {
       const CLI::App& named = *app_.get_subcommands().front();
       const auto inner = named.get_subcommands();
+      const std::vector<std::string> members = commands_in(named);
+      if (inner.empty() && !members.empty() && first == named.get_name()) {
+        if (second.empty() || second.starts_with('-'))
+          return cat("name a command after `", first, "`: ", join(members));
+        return cat("there is no command `", first, " ", second, "`", suggest(second, members));
+      }
       return cat(mistake.what(), "; see `stet ", named.get_name(),
                  inner.empty() ? "" : " " + inner.front()->get_name(), " --help`");
     }
     if (first.starts_with('-')) return "name a command first; see `stet --help`";
-    std::vector<std::string> names;
-    for (const CLI::App* each : app_.get_subcommands({})) names.push_back(each->get_name());
-    const std::string nearest = suggest(first, names);
+    const std::string nearest = suggest(first, commands_in(app_));
     return cat("there is no command `", first, "`",
                nearest.empty() ? "; see `stet --help`" : nearest);
   }
@@ -143,10 +155,12 @@ class grammar {
     of.add_option_function<std::string>(name, take, help)->type_name("N");
   }
 
-  static void priority(CLI::App& of, const char* name, std::int32_t& into, const char* help) {
+  template <class Number>
+  static void whole_number(CLI::App& of, const char* name, Number& into, const char* help) {
     const auto take = [&into, name](const std::string& written) {
-      const auto number = number_in<std::int32_t>(written);
-      if (!number) throw CLI::ValidationError(cat(name, " takes a whole number"));
+      const auto number = number_in<Number>(written);
+      const char* range = std::is_signed_v<Number> ? "" : " from 0";
+      if (!number) throw CLI::ValidationError(cat(name, " takes a whole number", range));
       into = *number;
     };
     of.add_option_function<std::string>(name, take, help)->type_name("N");
@@ -166,7 +180,7 @@ class grammar {
     texts(to, "-i,--input", "NAME=VALUE", set_.inputs, "An input, read as its schema's type")
         ->allow_extra_args(false);
     text(to, "--inputs", "FILE", set_.inputs_file, "Inputs, in JSON or YAML");
-    priority(to, "--priority", set_.run_priority, "In a queue, the highest goes first (0)");
+    whole_number(to, "--priority", set_.run_priority, "In a queue, the highest goes first (0)");
   }
 
   void add_worker_flags(CLI::App& to) {
@@ -276,7 +290,7 @@ class grammar {
          "One line; an open idea with the same title is merged with it")
         ->required();
     text(offer, "--body", "TEXT", set_.body, "What else there is to say");
-    priority(offer, "--priority", set_.priority, "The highest comes first (0)");
+    whole_number(offer, "--priority", set_.priority, "The highest comes first (0)");
     text(offer, "--run", "RUN", set_.run, "Offer it to this open run");
 
     CLI::App& list = add(idea, "list", "List ideas, the best open ones first", idea_list_command);
@@ -428,11 +442,10 @@ class grammar {
     add_on_agent(mail, "owed", "List open requests, and verdicts that are owed", mail_owed_command,
                  false);
     add(mail, "dead", "List dead letters, with their causes", mail_dead_command);
-    add_on_agent(mail, "watch", "Print all that arrives in a mailbox, from its start on",
-                 mail_watch_command, false)
-        .add_option("--after", set_.after, "Only what came after this cursor")
-        ->type_name("N")
-        ->check(CLI::NonNegativeNumber.description(""));
+    CLI::App& watch =
+        add_on_agent(mail, "watch", "Print all that arrives in a mailbox, from its start on",
+                     mail_watch_command, false);
+    whole_number(watch, "--after", set_.after, "Only what came after this cursor");
   }
 
   void add_inspecting() {
