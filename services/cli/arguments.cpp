@@ -251,7 +251,7 @@ class grammar {
     inbox.add_flag("-f,--follow", set_.follow, "Go on, and print each new request")->excludes(one);
 
     CLI::App& decide = add("decide", "Answer a request of the inbox", decide_command);
-    text(decide, "REQUEST", "", set_.request, "The request's id")->required();
+    text(decide, "REQUEST", "", set_.request, "The request's id, such as RUN:12")->required();
     text(decide, "EVENT", "", set_.event, "One of its events")->required();
     add_reason(decide, false);
     text(decide, "--brief", "TEXT", set_.brief,
@@ -274,7 +274,7 @@ class grammar {
 
     add_reason(add_on_run("pin", "Make an ended run the baseline of its contract", pin_command),
                false);
-    add_reason(add_on_run("unpin", "Take that back", unpin_command), false);
+    add_reason(add_on_run("unpin", "Undo the `pin` of a run", unpin_command), false);
   }
 
   void add_ideas() {
@@ -653,7 +653,7 @@ class grammar {
         add("spend", "Show what has been spent, by team, workflow and model", spend_command);
     text(spend, "--since", "TIME", set_.since,
          "From that day on, in UTC, such as 7d or 2030-01-31 (this month)");
-    text(spend, "--until", "TIME", set_.until, "Up to and with that day");
+    text(spend, "--until", "TIME", set_.until, "Up to and including that day");
     words(spend, "--by", "WHAT", set_.groupings, "Only by these of team, workflow and model");
     spend.add_flag("--all", set_.all, "Of all teams, for an administrator of the server");
   }
@@ -746,7 +746,7 @@ class grammar {
         .add_flag("--digest", set_.digest, "Also a digest of the projections, to compare nodes by");
     add("migrate", "Copy all of this home's history to a shared server", migrate_command);
     add("rebuild", "Drop the projections and replay the log", rebuild_command);
-    add_offline(app_, "stop", "Stop the local server", stop_command);
+    add_offline(app_, "stop", "Stop the local server, until something needs it", stop_command);
     add("doctor", "Check this machine, and its way to the server", doctor_command);
     text(add_offline(app_, "completion", "Print the script that completes commands in a shell",
                      completion_command),
