@@ -54,12 +54,8 @@ std::string chat_adapter::own_url(const value& settings, const os::environment& 
 
 // A server of one's own often takes no key.
 status chat_adapter::check(const value& settings, const os::environment& env) const {
-  const auto key = env.find(key_variable(settings));
-  if ((key != env.end() && !key->second.empty()) ||
-      (!own_url(settings, env).empty() && settings["key_env"].is_null()))
-    return {};
-  return unequipped("there is no key for its model; set ", key_variable(settings),
-                    " for the worker");
+  if (!own_url(settings, env).empty() && settings["key_env"].is_null()) return {};
+  return require_key(key_variable(settings), env);
 }
 
 result<outcome> chat_adapter::run(const desk& at) const {

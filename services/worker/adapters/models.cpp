@@ -117,10 +117,15 @@ result<std::string> find_agent(const value& settings, const std::string& name,
                     "), or name it under `with.program`");
 }
 
+status require_key(const std::string& variable, const os::environment& env) {
+  if (env.contains(variable) && !env.at(variable).empty()) return {};
+  return unequipped("there is no key for its model; set ", variable, " for the worker");
+}
+
 status check_named_key(const value& settings, const os::environment& env) {
   const std::string name = to_text(settings["key_env"]);
-  if (name.empty() || (env.contains(name) && !env.at(name).empty())) return {};
-  return unequipped("there is no key for its model; set ", name, " for the worker");
+  if (name.empty()) return {};
+  return require_key(name, env);
 }
 
 bool succeeds(std::vector<std::string> arguments, const os::environment& env) {

@@ -41,6 +41,9 @@ bool succeeds(std::vector<std::string> arguments, const os::environment& env);
 /// A tool's use, as one line of a transcript.
 std::string tool_line(std::string_view name, std::string_view about);
 
+/// Fails as unequipped unless the variable is set, and not empty.
+status require_key(const std::string& variable, const os::environment& env);
+
 /// A key that the role names must be there: another must not go to its `base_url` instead.
 status check_named_key(const value& settings, const os::environment& env);
 
