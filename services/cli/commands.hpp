@@ -145,12 +145,14 @@ int complete(const std::vector<std::string>& words);
 inline constexpr std::string_view complete_argument = "internal-complete";
 result<int> manual_command(const options& given);
 
+// migrating.cpp
+result<int> migrate_command(const options& given);
+
 // operating.cpp
 result<int> serve_command(const options& given);
 result<int> worker_command(const options& given);
 result<int> workers_command(const options& given);
 result<int> cluster_command(const options& given);
-result<int> migrate_command(const options& given);
 result<int> rebuild_command(const options& given);
 result<int> stop_command(const options& given);
 
