@@ -1,6 +1,7 @@
 #include "actors/examination.hpp"
 
 #include "actors/baseline_choice.hpp"
+#include "actors/stored_trees.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/ideas/ideas.hpp"
@@ -15,38 +16,7 @@ namespace {
 constexpr std::size_t tail_lines = 30;
 constexpr std::size_t tail_bytes = 3000;
 
-status check_size(events::artifact_store& artifacts, const std::string& team,
-                  const std::string& digest, std::uint64_t size) {
-  if (STET_TRY(artifacts.size(team, digest)) == size) return {};
-  return invalid("the artifact ", digest, " is not of the stated size");
-}
-
 }  // namespace
-
-subject::forest stored_trees(events::artifact_store& artifacts, const std::string& team) {
-  return subject::forest([&artifacts, team](const std::string& digest) -> result<std::string> {
-    constexpr std::uint64_t largest_folder = 256 * mib;
-    if (STET_TRY(artifacts.size(team, digest)) > largest_folder)
-      return invalid(digest, " is no tree");
-    return artifacts.fetch(team, digest);
-  });
-}
-
-status check_stored(events::artifact_store& artifacts, const std::string& team,
-                    const std::vector<subject::change>& changes) {
-  return artifacts.for_each(changes.size(), [&](std::size_t at) -> status {
-    const auto& entry = changes[at].after;
-    if (!entry || entry->type == subject::entry::kind::link) return {};
-    return check_size(artifacts, team, entry->content, entry->size);
-  });
-}
-
-status check_tree(events::artifact_store& artifacts, const std::string& team,
-                  const std::string& root) {
-  return check_stored(
-      artifacts, team,
-      STET_TRY(stored_trees(artifacts, team).diff(std::string(empty_digest), root)));
-}
 
 examination::examination(const node& on, const delivery& given)
     : node_(on),

@@ -73,15 +73,4 @@ class examination {
   subject::forest trees_;
 };
 
-/// A forest over a team's stored trees.
-subject::forest stored_trees(events::artifact_store& artifacts, const std::string& team);
-
-/// Checks that every file that the changes bring is stored, at its stated size.
-status check_stored(events::artifact_store& artifacts, const std::string& team,
-                    const std::vector<subject::change>& changes);
-
-/// The same for all of a tree.
-status check_tree(events::artifact_store& artifacts, const std::string& team,
-                  const std::string& root);
-
 }  // namespace stet::actors

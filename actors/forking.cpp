@@ -1,8 +1,8 @@
 #include "actors/forking.hpp"
 
 #include "actors/accounts.hpp"
-#include "actors/examination.hpp"
 #include "actors/migration.hpp"
+#include "actors/stored_trees.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/run/forks.hpp"

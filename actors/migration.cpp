@@ -1,7 +1,7 @@
 #include "actors/migration.hpp"
 
-#include "actors/examination.hpp"
 #include "actors/run_workflow.hpp"
+#include "actors/stored_trees.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "projections/replay.hpp"

@@ -1,6 +1,6 @@
 // A team's named workflows, and the schedules that start them.
 
-#include "actors/examination.hpp"
+#include "actors/stored_trees.hpp"
 #include "base/text.hpp"
 #include "core/team/policy.hpp"
 #include "core/value/json.hpp"

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/subject/tree.hpp"
+#include "events/artifact_store.hpp"
+
+/// A team's trees and files, as the artifact store has them. Whatever reads the store may block.
+namespace stet::actors {
+
+/// A forest over a team's stored trees.
+subject::forest stored_trees(events::artifact_store& artifacts, const std::string& team);
+
+/// Checks that an artifact is stored, at its stated size.
+status check_size(events::artifact_store& artifacts, const std::string& team,
+                  const std::string& digest, std::uint64_t size);
+
+/// The same for every file that the changes bring.
+status check_stored(events::artifact_store& artifacts, const std::string& team,
+                    const std::vector<subject::change>& changes);
+
+/// And for all of a tree.
+status check_tree(events::artifact_store& artifacts, const std::string& team,
+                  const std::string& root);
+
+}  // namespace stet::actors
