@@ -10,7 +10,6 @@
 #include "base/digest.hpp"
 #include "core/run/assignment.hpp"
 #include "core/run/decide.hpp"
-#include "core/value/payload.hpp"
 
 namespace stet::actors {
 namespace {
@@ -288,10 +287,7 @@ void engine::sweep(const std::string& team, reply<v1::SweepResponse> done) {
 
 void engine::migrate(const run::key& run, v1::Blob history, reply<std::uint64_t> done) {
   auto plan = [&on = node_, run, history = std::move(history)]() -> result<errand> {
-    return plan_migration(on, run,
-                          history.has_artifact()
-                              ? STET_TRY(on.artifacts.fetch(run.team, history.artifact().digest()))
-                              : std::string(bytes_of(history)));
+    return plan_migration(on, run, STET_TRY(on.content_of(run.team, history)));
   };
   auto append = [&on = node_, run](errand job, reply<std::uint64_t> next) {
     if (job->history.empty()) {

@@ -39,11 +39,6 @@ bool examination::may_block(const delivery& given, const limits& bounds) {
          !is_small(result.output()) || !is_small(result.transcript());
 }
 
-result<std::string> examination::content_of(const v1::Blob& blob) const {
-  if (!blob.has_artifact()) return std::string(bytes_of(blob));
-  return node_.artifacts.fetch(given_.team, blob.artifact().digest());
-}
-
 result<v1::Blob> examination::stored(const v1::Blob& blob) {
   if (blob.has_artifact()) {
     STET_TRY(
@@ -112,7 +107,8 @@ status examination::take_output() {
     made_.fault = over_limit("its output", "value", node_.bounds.value).message;
     return {};
   }
-  const result<value> parsed = parse_json(STET_TRY(content_of(printed)), node_.bounds.nesting);
+  const result<value> parsed =
+      parse_json(STET_TRY(node_.content_of(given_.team, printed)), node_.bounds.nesting);
   // These messages quote the output.
   const auto detail = [&](const error& wrong) {
     return given_.run.origin->terms().keeps_private() ? "" : ": " + wrong.message;

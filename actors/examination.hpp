@@ -56,7 +56,6 @@ class examination {
   result<run::finish> conclude() &&;
 
  private:
-  result<std::string> content_of(const v1::Blob& blob) const;
   result<v1::Blob> stored(const v1::Blob& blob);
   result<std::vector<formats::stored_report>> keep_reports(const evidence::source& of,
                                                            v1::Evidence& into);

@@ -16,9 +16,13 @@ void node::deliver(const run::key& run, errand job) const {
 }
 
 result<value> node::open(const std::string& team, const v1::Payload& payload) const {
-  const v1::Artifact* artifact = artifact_of(payload);
-  return unpack(payload,
-                artifact == nullptr ? "" : STET_TRY(artifacts.fetch(team, artifact->digest())));
+  return open_payload(payload,
+                      [&](const std::string& digest) { return artifacts.fetch(team, digest); });
+}
+
+result<std::string> node::content_of(const std::string& team, const v1::Blob& blob) const {
+  if (!blob.has_artifact()) return std::string(bytes_of(blob));
+  return artifacts.fetch(team, blob.artifact().digest());
 }
 
 void node::announce(const run::key& run, projections::agenda_change change) const {

@@ -50,6 +50,8 @@ struct node {
 
   /// A payload's value. It may wait for the artifact store.
   result<value> open(const std::string& team, const v1::Payload& payload) const;
+  /// The same for a blob's bytes.
+  result<std::string> content_of(const std::string& team, const v1::Blob& blob) const;
 
   /// Holds an answer back until all that has been decided so far is durable.
   template <class T>

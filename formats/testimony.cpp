@@ -68,9 +68,7 @@ class scribe {
   bool is_on_base() const { return given_.attempt.visit() == 0; }
 
   result<value> open(const v1::Payload& payload) const {
-    const v1::Artifact* large = artifact_of(payload);
-    return large == nullptr ? unpack(payload)
-                            : unpack(payload, STET_TRY(given_.fetch(large->digest())));
+    return open_payload(payload, given_.fetch);
   }
 
   status keep_cases(evidence::examination& seen) {

@@ -19,8 +19,7 @@ result<std::string> offline_run::fetch(const std::string& digest) const {
 }
 
 result<value> offline_run::open(const v1::Payload& payload) const {
-  const v1::Artifact* large = artifact_of(payload);
-  return large == nullptr ? unpack(payload) : unpack(payload, STET_TRY(fetch(large->digest())));
+  return open_payload(payload, [this](const std::string& digest) { return fetch(digest); });
 }
 
 void offline_run::store(std::vector<std::string> contents) {

@@ -42,6 +42,15 @@ const v1::Artifact* artifact_of(const v1::Payload& payload);
 /// The value of a payload. `stored` is the content of its artifact, if it has one.
 result<value> unpack(const v1::Payload& payload, std::string_view stored = {});
 
+/// `unpack`, with `fetch(digest)` to give the content of the artifact, if there is one.
+template <class Fetch>
+result<value> open_payload(const v1::Payload& payload, const Fetch& fetch) {
+  const v1::Artifact* large = artifact_of(payload);
+  if (large == nullptr) return unpack(payload);
+  const std::string stored = STET_TRY(fetch(large->digest()));
+  return unpack(payload, stored);
+}
+
 /// What a command printed, as the text output of its task.
 std::string output_text(std::string_view printed);
 
