@@ -26,6 +26,13 @@ struct answer {
   std::uint64_t events_added = 0;
 };
 
+/// For a sender that needs to hear only whether it worked.
+inline reply<answer> status_only(reply<void> done) {
+  return [done = std::move(done)](const result<answer>& given) mutable {
+    done(given ? status() : given.failure());
+  };
+}
+
 /// Work for a run's editor.
 struct request {
   run::command command;

@@ -31,11 +31,8 @@ void node::announce(const run::key& run, projections::agenda_change change) cons
 }
 
 void node::tell(const run::key& run, run::action what, reply<void> done) const {
-  reply<answer> answered = [done = std::move(done)](const result<answer>& given) mutable {
-    done(given ? status() : given.failure());
-  };
   deliver(run, make_errand({std::move(what), run::actor(v1::Actor::KIND_ENGINE)},
-                           once_durable(std::move(answered))));
+                           once_durable(status_only(std::move(done)))));
 }
 
 }  // namespace stet::actors

@@ -29,12 +29,9 @@ status prepare_child(const node& on, const std::string& team, const v1::Letter::
 
 void deliver(const node& on, const run::key& from, const v1::Letter& letter, reply<void> done) {
   const run::key to{from.team, letter.to().empty() ? std::string(run::idea_queue) : letter.to()};
-  reply<answer> answered = [done = std::move(done)](const result<answer>& given) mutable {
-    done(given ? status() : given.failure());
-  };
   errand job = make_errand({run::receive{letter}, run::actor(v1::Actor::KIND_RUN, from.id),
                             cat(from.id, "/", letter.name())},
-                           on.once_durable(std::move(answered)));
+                           on.once_durable(status_only(std::move(done))));
   if (!letter.has_start()) {
     on.deliver(to, std::move(job));
     return;
