@@ -22,7 +22,7 @@ class script_reader {
     if (keys["input"] != nullptr) made.input = keys["input"]->data;
     if (const result<value> whole = workflow::complete_input(flow_, made.input); !whole)
       in_.complain(keys.place_of("input"), whole.failure().message);
-    for (const auto& [name, results] : fields_of(keys["tasks"], "a map of tasks' results")) {
+    for (const auto& [name, results] : in_.entries(keys["tasks"], "a map of tasks' results")) {
       const workflow::task* task = task_named(*name);
       for (const node* each : reader::items(results.get()))
         made.results[name->text].push_back(read_result(*each, task));
@@ -31,11 +31,6 @@ class script_reader {
     if (const node* expected = keys.need("expect", "{outcome: accepted}"))
       made.expected = read_expectation(*expected);
     return made;
-  }
-
-  std::span<const workflow::field> fields_of(const node* at, std::string_view what) {
-    if (at == nullptr || !in_.expect(at->is_map(), *at, what)) return {};
-    return at->fields;
   }
 
  private:
@@ -96,15 +91,16 @@ class script_reader {
                {"missing", "malformed", "interrupted", "stale", "subject_changed", "nothing_ran",
                 "contradicted", "journey_broken", "cases_lost", "trespass", "condition"});
     for (const auto& [name, facts] :
-         fields_of(keys["evidence"], "a map, such as {unit: {failed: 1}}")) {
+         in_.entries(keys["evidence"], "a map, such as {unit: {failed: 1}}")) {
       if (!is_evidence_of(*name, task)) continue;
       const std::string& format = flow_.contract.sources.at(name->text).format;
       for (const workflow::field& fact :
-           fields_of(facts.get(), "a map of facts, such as {failed: 1}"))
+           in_.entries(facts.get(), "a map of facts, such as {failed: 1}"))
         in_.refers(*fact.key, "fact", evidence::facts_of(evidence::formats().at(format)));
       made.facts[name->text] = facts->data;
     }
-    for (const auto& [name, found] : fields_of(keys["compare"], "a map, such as {speed: worse}")) {
+    for (const auto& [name, found] :
+         in_.entries(keys["compare"], "a map, such as {speed: worse}")) {
       if (!found->is_map())
         in_.choice(found.get(), "result", {"better", "worse", "mixed", "unchanged"});
       if (is_evidence_of(*name, task))
@@ -171,7 +167,7 @@ std::vector<script> read_scripts(const node& document, const workflow::model& fl
   const section top(in, own, "a file of tests", {"workflow", "tests"});
   const node* tests = top.need("tests", "{it ships: {expect: {outcome: accepted}}}");
   std::vector<script> all;
-  for (const workflow::field& each : scripts.fields_of(tests, "a map of tests, by their names"))
+  for (const workflow::field& each : in.entries(tests, "a map of tests, by their names"))
     all.push_back(scripts.read(each));
   if (all.empty() && problems.empty())
     in.complain(top.place_of("tests"), "there is no test here; add one");

@@ -59,12 +59,6 @@ class policy_reader {
     if (!holds) in_.complain(at.at, holds.failure().message);
   }
 
-  /// A map whose keys need be no plain names.
-  std::span<const field> entries(const node* at, std::string_view what) {
-    if (at == nullptr || !in_.expect(at->is_map(), *at, what)) return {};
-    return at->fields;
-  }
-
   void read_names(const node* at, std::string_view what,
                   google::protobuf::RepeatedPtrField<std::string>& into) {
     for (const node* each : reader::items(at)) {
@@ -82,7 +76,7 @@ class policy_reader {
 
   void read_members(const node* at) {
     for (const auto& [name, content] :
-         entries(at, "a map of names to permissions, such as `ada: [administer]`")) {
+         in_.entries(at, "a map of names to permissions, such as `ada: [administer]`")) {
       check(*name, check_principal(name->text));
       if (name->text.starts_with("group:") && std::ranges::count(name->text, ':') < 2)
         in_.complain(name->at, "a group is named with its issuer, as in `group:corp:support`");
@@ -163,7 +157,7 @@ class policy_reader {
     if (at != nullptr && at->is_map() && at->fields.empty())
       in_.complain(at->at, "this would allow no queue; list some, or remove it");
     for (const auto& [name, content] :
-         entries(at, "a map of queues, such as `coder: {concurrency: 10}`")) {
+         in_.entries(at, "a map of queues, such as `coder: {concurrency: 10}`")) {
       if (name->text != every_queue) in_.check_name(*name, "queue");
       const section keys(in_, *content, "a queue", {"concurrency", "rate", "share"});
       v1::Policy::Queue& queue = *made_.add_queues();

@@ -153,12 +153,15 @@ void reader::check_name(const node& at, std::string_view what) {
   }
 }
 
-std::span<const field> reader::named(const node* at, std::string_view what) {
-  if (at == nullptr || !expect(at->is_map(), *at, cat("a map with a name for each ", what))) {
-    return {};
-  }
-  for (const field& each : at->fields) check_name(*each.key, what);
+std::span<const field> reader::entries(const node* at, std::string_view what) {
+  if (at == nullptr || !expect(at->is_map(), *at, what)) return {};
   return at->fields;
+}
+
+std::span<const field> reader::named(const node* at, std::string_view what) {
+  const std::span<const field> all = entries(at, cat("a map with a name for each ", what));
+  for (const field& each : all) check_name(*each.key, what);
+  return all;
 }
 
 std::string reader::inner_path(const node* at) {

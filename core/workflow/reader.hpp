@@ -75,6 +75,8 @@ class reader {
   /// A list's items; anything else is a list of one.
   static std::vector<const node*> items(const node* at);
 
+  /// A map with any keys. `what` says what is expected, if it is no map.
+  std::span<const field> entries(const node* at, std::string_view what);
   /// A map whose keys the user chooses, as names of `what`.
   std::span<const field> named(const node* at, std::string_view what);
   void check_name(const node& at, std::string_view what);
