@@ -127,15 +127,15 @@ class policy_reader {
       terms = document->get();
     }
     const node own = workflow::without_extensions(*terms);
-    const section keys(in_, own, "a contract",
-                       {"request", "protect", "approver", "cohort", "evidence", "claims"});
+    const section keys = workflow::contract_keys(in_, own);
     in_.globs(keys["protect"]);
     in_.named(keys["evidence"], "piece of evidence");
-    for (const field& claim : in_.named(keys["claims"], "claim"))
-      in_.condition(claim.content->is_map() ? section(in_, *claim.content, "a claim",
-                                                      {"that", "description", "optional", "at"})
-                                                  .need("that", "evidence.unit.failed == 0")
-                                            : claim.content.get());
+    for (const field& claim : in_.named(keys["claims"], "claim")) {
+      const node* condition = claim.content.get();
+      if (condition->is_map())
+        condition = workflow::claim_keys(in_, *condition).need("that", "evidence.unit.failed == 0");
+      in_.condition(condition);
+    }
     v1::Policy::Contract& made = *made_.add_contracts();
     made.set_name(at.is_scalar() ? at.text : cat("the contract on its line ", at.at.line));
     made.set_json(to_json(terms->data));

@@ -42,8 +42,7 @@ class contract_reader {
  private:
   void read_terms(const node& at) {
     const node own = without_extensions(at);
-    const section keys(in_, own, "a contract",
-                       {"request", "protect", "approver", "cohort", "evidence", "claims"});
+    const section keys = contract_keys(in_, own);
     std::ranges::move(in_.globs(keys["protect"]), std::back_inserter(made_.protect));
     for (const node* each : reader::items(keys["approver"])) read_approver(*each);
     for (const node* label : reader::items(keys["cohort"])) {
@@ -96,7 +95,7 @@ class contract_reader {
     in_.made.claim_at[made.name] = at.key->at;
     const node* condition = at.content.get();
     if (condition->is_map()) {
-      const section keys(in_, *condition, "a claim", {"that", "description", "optional", "at"});
+      const section keys = claim_keys(in_, *condition);
       condition = keys.need("that", "evidence.unit.failed == 0");
       made.description = in_.text(keys["description"]);
       made.optional = in_.flag(keys["optional"]);
@@ -141,6 +140,14 @@ class contract_reader {
 };
 
 }  // namespace
+
+section contract_keys(reader& in, const node& at) {
+  return {in, at, "a contract", {"request", "protect", "approver", "cohort", "evidence", "claims"}};
+}
+
+section claim_keys(reader& in, const node& at) {
+  return {in, at, "a claim", {"that", "description", "optional", "at"}};
+}
 
 void read_contract(reader& in, const std::vector<const node*>& parts, const written& within) {
   contract_reader whole(in);

@@ -132,6 +132,10 @@ class section {
   std::string_view what_;
 };
 
+/// Those of a contract and of a claim, be they in a workflow or in a team's policy.
+section contract_keys(reader& in, const node& at);
+section claim_keys(reader& in, const node& at);
+
 /// Null if a map lacks the key.
 const node* find_key(const node& map, std::string_view key);
 /// A file's top level, less the keys that start with `x-`.
