@@ -8,6 +8,7 @@
 #include "core/run/operating.hpp"
 #include "core/run/roster.hpp"
 #include "core/run/rules.hpp"
+#include "core/run/upkeep.hpp"
 #include "core/team/rights.hpp"
 
 namespace stet::run {
@@ -81,10 +82,7 @@ status check_terminal(const draft& to, const std::string& address, const v1::Ter
   const auto role = to.flow().roles.find(operations::role_in(address));
   if (role == to.flow().roles.end() || !role->second.is_terminal())
     return invalid("`", address, "` is no role with `use: terminal`");
-  const v1::Outcome outcome = to.run().place->end().outcome();
-  return outcome == v1::OUTCOME_ACCEPTED || outcome == v1::OUTCOME_CANCELLED
-             ? refusal_of_ended(to.run())
-             : status();
+  return is_done_with_agents(to.run()) ? refusal_of_ended(to.run()) : status();
 }
 
 status begin_typing(draft& to, const v1::AgentRow& row, const v1::WitnessRequest::Typing& typing) {

@@ -37,9 +37,7 @@ time_us due_time(const state& /*run*/, const v1::Prompt& prompt) {
 time_us due_time(const state& run, const v1::AgentRow& row) {
   const bool is_left = row.alive() ? !row.stopping() : !row.latest().stale().empty();
   if (!run.ended() || !is_left) return 0;
-  const v1::Outcome outcome = run.place->end().outcome();
-  const bool is_done_with = outcome == v1::OUTCOME_ACCEPTED || outcome == v1::OUTCOME_CANCELLED;
-  return later(run.place->ended_us(), is_done_with ? duration() : lingers_for);
+  return later(run.place->ended_us(), is_done_with_agents(run) ? duration() : lingers_for);
 }
 
 void act_on(draft& to, const v1::MailRow& row) {
@@ -114,6 +112,11 @@ time_us upkeep_time(const state& run) {
   }
   // What a full batch left over is due anew, and so is noticed.
   return earliest == 0 ? 0 : std::max(earliest, run.head->updated_us());
+}
+
+bool is_done_with_agents(const state& run) {
+  const v1::Outcome outcome = run.place->end().outcome();
+  return outcome == v1::OUTCOME_ACCEPTED || outcome == v1::OUTCOME_CANCELLED;
 }
 
 void keep_up(draft& to) {
