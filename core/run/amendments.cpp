@@ -27,15 +27,17 @@ void hold_effects(draft& to) {
   }
 }
 
+/// Whether the task is a source of any of this evidence.
+bool gives_any(const workflow::task& task, const std::set<std::string>& names) {
+  return std::ranges::any_of(
+      task.evidence, [&](const evidence::source* source) { return names.contains(source->name); });
+}
+
 /// Its elements would be read under two contracts.
 status check_no_fan_is_cut(const draft& to, const workflow::model& after,
                            const std::set<std::string>& changed) {
   for (const workflow::task* task : after.states.at(to.run().at()).tasks) {
-    const auto is_changed = [&](const evidence::source* source) {
-      return changed.contains(source->name);
-    };
-    if (task->for_each && is_unfinished(to.run().tasks[task->name]) &&
-        std::ranges::any_of(task->evidence, is_changed))
+    if (task->for_each && is_unfinished(to.run().tasks[task->name]) && gives_any(*task, changed))
       return fail(errc::failed_precondition, "the elements of `", task->name,
                   "` are making that evidence now; amend once they have joined");
   }
@@ -46,12 +48,7 @@ status check_no_fan_is_cut(const draft& to, const workflow::model& after,
 void renew_evidence(draft& to, const std::set<std::string>& changed) {
   for (const workflow::task* task : to.here().tasks) {
     const v1::TaskRow& row = to.run().tasks[task->name];
-    const auto is_changed = [&](const evidence::source* source) {
-      return changed.contains(source->name);
-    };
-    if (row.visit() != to.run().visit() || to.run().ended() ||
-        std::ranges::none_of(task->evidence, is_changed))
-      continue;
+    if (row.visit() != to.run().visit() || to.run().ended() || !gives_any(*task, changed)) continue;
     if (awaits_result(to.run(), attempt_of(to.run(), row))) {
       restart_attempt(to, task->name, "the contract was amended");
     } else if (!is_unfinished(row) && task->effect.empty()) {
