@@ -16,7 +16,7 @@ std::vector<std::string> gap_among(const std::vector<v1::Worker>& workers, const
   return least.value_or(std::vector<std::string>());
 }
 
-std::vector<v1::Gap> check_plan(const workflow::model& flow, const start& asked) {
+std::vector<v1::Gap> find_gaps(const workflow::model& flow, const start& asked) {
   std::vector<v1::Gap> gaps;
   for (const workflow::task* each : flow.all_tasks()) {
     const workflow::task& task = *each;

@@ -72,7 +72,7 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   }
   if (!requests.empty()) *started.mutable_request() = to.packing().pack(join(requests, "\n\n"));
   started.set_contract(flow.contract.digest);
-  for (v1::Gap& gap : check_plan(flow, asked)) *started.add_gaps() = std::move(gap);
+  for (v1::Gap& gap : find_gaps(flow, asked)) *started.add_gaps() = std::move(gap);
   if (asked.caller) {
     *started.mutable_offers() = asked.caller->offers();
     *started.mutable_labels() = asked.caller->labels();

@@ -55,8 +55,8 @@ void attribute(std::vector<v1::Evidence>& all, const v1::TaskRow& row, const wor
 
 // capabilities.cpp
 status on(draft& to, const lack& asked);
-/// The tasks that no worker could take.
-std::vector<v1::Gap> check_plan(const workflow::model& flow, const start& asked);
+/// The plan check: the tasks that no worker could take.
+std::vector<v1::Gap> find_gaps(const workflow::model& flow, const start& asked);
 std::string describe(const v1::Gap& gap);
 /// Fails the task, or skips it if it is optional.
 void finish_for_lack(draft& to, const v1::Gap& gap);
