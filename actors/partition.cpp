@@ -8,8 +8,8 @@ namespace stet::actors {
 namespace {
 
 /// Each editor is looked at once a second, but not all at once, which would hold up other mail.
-constexpr std::uint64_t sweep_slices = 25;
-constexpr duration sweep_interval = std::chrono::milliseconds(40);
+constexpr std::uint64_t patrol_slices = 25;
+constexpr duration patrol_interval = std::chrono::milliseconds(40);
 constexpr int most_crashes = 3;
 
 }  // namespace
@@ -38,18 +38,18 @@ void partition::route(const run::key& run, errand job) {
   ++own.sent;
   own.used_lately = true;
   own.at.send(&editor::receive, std::move(job));
-  if (!std::exchange(sweeping_, true))
-    address_of(this).send_after(sweep_interval, &partition::sweep);
+  if (!std::exchange(patrolling_, true))
+    address_of(this).send_after(patrol_interval, &partition::patrol);
 }
 
-void partition::sweep() {
-  ++sweeps_;
+void partition::patrol() {
+  ++patrols_;
   for (resident& own : std::views::values(editors_)) {
-    if ((own.number + sweeps_) % sweep_slices == 0 && !std::exchange(own.used_lately, false))
+    if ((own.number + patrols_) % patrol_slices == 0 && !std::exchange(own.used_lately, false))
       own.at.send(&editor::doze);
   }
-  sweeping_ = !editors_.empty();
-  if (sweeping_) address_of(this).send_after(sweep_interval, &partition::sweep);
+  patrolling_ = !editors_.empty();
+  if (patrolling_) address_of(this).send_after(patrol_interval, &partition::patrol);
 }
 
 void partition::put_away(const run::key& run, std::uint64_t editor_number, std::uint64_t received,

@@ -33,7 +33,8 @@ class partition final : public actor {
     std::string last_fault;
   };
 
-  void sweep();
+  /// Tells the editors that have had no mail lately to doze.
+  void patrol();
   void on_crash(const run::key& run, const std::string& fault);
 
   const node& node_;
@@ -42,8 +43,8 @@ class partition final : public actor {
   std::unordered_map<run::key, resident, run::key_hash> editors_;
   std::unordered_map<run::key, crash_record, run::key_hash> crashes_;
   std::uint64_t spawned_ = 0;
-  bool sweeping_ = false;
-  std::uint64_t sweeps_ = 0;
+  bool patrolling_ = false;
+  std::uint64_t patrols_ = 0;
 };
 
 }  // namespace stet::actors
