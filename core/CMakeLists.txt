@@ -9,8 +9,8 @@ stet_library(stet_core
     evidence/journey.cpp evidence/judge.cpp evidence/kept_cases.cpp evidence/statistics.cpp
     ideas/ideas.cpp
     team/cron.cpp team/policy.cpp team/read_policy.cpp team/rights.cpp
-    operations/address.cpp operations/ledger.cpp operations/screen.cpp operations/standing.cpp
-    operations/track.cpp
+    operations/address.cpp operations/agent_state.cpp operations/ledger.cpp
+    operations/screen.cpp operations/track.cpp
     workflow/check_independence.cpp workflow/check_references.cpp workflow/inputs.cpp
     workflow/limit_change.cpp workflow/model.cpp workflow/plan_base.cpp workflow/read.cpp workflow/read_adapter.cpp
     workflow/read_contract.cpp workflow/read_fleet.cpp workflow/read_roles.cpp

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/operations/address.hpp"
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/run/assignment.hpp"
 #include "core/run/operating.hpp"
 #include "core/run/roster.hpp"

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "core/operations/address.hpp"
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/run/roster.hpp"
 #include "core/value/json.hpp"
 

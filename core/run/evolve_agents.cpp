@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/run/applier.hpp"
 
 namespace stet::run {

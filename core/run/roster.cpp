@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "core/operations/address.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/operations/ledger.hpp"
-#include "core/operations/standing.hpp"
 #include "core/run/assignment.hpp"
 
 namespace stet::run {

@@ -1,6 +1,6 @@
 #include "actors/run_workflow.hpp"
 #include "base/text.hpp"
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/run/decide.hpp"
 #include "core/run/roster.hpp"
 #include "core/team/policy.hpp"

@@ -5,8 +5,8 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/operations/address.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/operations/ledger.hpp"
-#include "core/operations/standing.hpp"
 #include "os/system.hpp"
 #include "services/cli/records.hpp"
 

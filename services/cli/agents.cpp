@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/operations/track.hpp"
 #include "os/system.hpp"
 #include "services/cli/agent_records.hpp"

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/operations/address.hpp"
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "services/cli/agent_records.hpp"

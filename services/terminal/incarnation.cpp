@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 #include "os/system.hpp"
 #include "services/terminal/typist.hpp"
 

@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 #include "core/operations/track.hpp"
 #include "services/terminal/programs.hpp"
 #include "tests/support/must.hpp"

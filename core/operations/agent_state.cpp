@@ -1,4 +1,4 @@
-#include "core/operations/standing.hpp"
+#include "core/operations/agent_state.hpp"
 
 #include <algorithm>
 
