@@ -2,7 +2,6 @@
 
 #include "actors/run_workflow.hpp"
 #include "actors/stored_trees.hpp"
-#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "projections/replay.hpp"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "base/words.hpp"
 
 namespace stet::operations {
 namespace {
@@ -16,6 +15,12 @@ int rank_of(const sight& seen) {
   if (seen.source() == sight::SOURCE_REPORT)
     return seen.state() == sight::STATE_BLOCKED || seen.state() == sight::STATE_DONE ? 3 : 2;
   return seen.source() == sight::SOURCE_HOOK ? 2 : 1;
+}
+
+debt debt_of(const v1::Obligation& entry) {
+  return entry.side() == v1::Obligation::SIDE_REPLIER    ? debt::reply_owed
+         : entry.stage() == v1::Obligation::STAGE_FILLED ? debt::verdict_owed
+                                                         : debt::reply_awaited;
 }
 
 std::string list_debts(const v1::Agent& agent, debt kind, std::string_view heading) {
@@ -64,12 +69,6 @@ void observe(v1::AgentObserved& agent, sight seen, bool is_fresh_start) {
     agent.set_turn(agent.turn() + 1);
   if (seen.state() == before.state()) seen.set_since_us(before.since_us());
   *agent.mutable_seen() = std::move(seen);
-}
-
-debt debt_of(const v1::Obligation& entry) {
-  return entry.side() == v1::Obligation::SIDE_REPLIER    ? debt::reply_owed
-         : entry.stage() == v1::Obligation::STAGE_FILLED ? debt::verdict_owed
-                                                         : debt::reply_awaited;
 }
 
 std::vector<v1::Obligation> debts(const v1::Agent& agent, debt kind) {

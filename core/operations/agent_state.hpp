@@ -23,7 +23,6 @@ v1::Agent::Lane lane_of(const v1::Agent& agent);
 
 /// The entries of its ledger that it owes a reply to, awaits one for, and owes a verdict on.
 enum class debt : std::uint8_t { reply_owed, reply_awaited, verdict_owed };
-debt debt_of(const v1::Obligation& entry);
 std::vector<v1::Obligation> debts(const v1::Agent& agent, debt kind);
 
 /// How a wait stands. It ties one that names no incarnation or turn to the present ones.

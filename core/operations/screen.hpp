@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
-#include "base/result.hpp"
 #include "stet/v1/operations.pb.h"
 
 /// Rules that guess an agent's state from its screen.

@@ -1,7 +1,6 @@
 // The sender's side of mail: what it may send, and what it does about what it has sent.
 
 #include "base/text.hpp"
-#include "base/words.hpp"
 #include "core/operations/address.hpp"
 #include "core/operations/ledger.hpp"
 #include "core/run/operating.hpp"

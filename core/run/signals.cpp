@@ -3,7 +3,6 @@
 #include "core/run/assignment.hpp"
 #include "core/run/matrix.hpp"
 #include "core/run/rules.hpp"
-#include "core/team/rights.hpp"
 
 namespace stet::run {
 namespace {
