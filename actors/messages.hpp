@@ -33,7 +33,7 @@ inline reply<answer> status_only(reply<void> done) {
   };
 }
 
-/// Work for a run's editor.
+/// Work for the editor of a run, or of any other stream.
 struct request {
   run::command command;
   /// For `start`, and for `history`.

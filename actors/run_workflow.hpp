@@ -4,7 +4,8 @@
 
 namespace stet::actors {
 
-/// The workflow that a run goes by, with its plans; null if there is no such run. It may block.
+/// The workflow that a run goes by, with its plans; null if there is no such run. A stream that is
+/// no run's has an empty one. It may block.
 result<formats::workflow_ptr> workflow_of(const node& on, const run::key& run,
                                           const run::state& state);
 

@@ -5,9 +5,9 @@
 #include "core/run/matrix.hpp"
 
 /// The rules of a run, one file to a subject. They are `decide`'s own parts.
-namespace stet::run {
-
+///
 /// Where a task is named by a string, that is its row's name, which may be an element's.
+namespace stet::run {
 
 // lifecycle.cpp
 status on(draft& to, const start& asked);

@@ -137,7 +137,7 @@ std::string incarnation_key(std::uint64_t sequence);
 /// Digits that sort as their numbers do. A letter's name starts with those of its event.
 std::string sortable(std::uint64_t number, std::size_t digits = 12);
 
-/// A question's id, and the run of an id (empty if it is none).
+/// The id of a question or of mail, and the stream that gave an id (empty if it is no such id).
 std::string question_id(std::string_view run_id, std::uint64_t sequence);
 std::string_view run_asking(std::string_view question);
 
