@@ -7,7 +7,8 @@
 
 namespace stet::actors {
 
-/// Applies the partitions that other nodes write, until it is destroyed. So any node answers reads, and a takeover has nothing to copy.
+/// Applies the partitions that other nodes write, until it is destroyed. So any node answers reads,
+/// and a takeover has nothing to copy.
 class follower {
  public:
   /// `from` has been told to drop this node's own partitions. A failure ends the journal.

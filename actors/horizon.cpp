@@ -14,7 +14,11 @@ constexpr duration longest_wait = std::chrono::seconds(10);
 
 horizon::horizon(events::event_log& log, const world& outside, os::wait_group& lent,
                  std::function<void(const result<events::offsets>&)> on_ends)
-    : log_(log), outside_(outside), lent_(lent), on_ends_(std::move(on_ends)), reached_(log.layout().partitions()) {}
+    : log_(log),
+      outside_(outside),
+      lent_(lent),
+      on_ends_(std::move(on_ends)),
+      reached_(log.layout().partitions()) {}
 
 void horizon::once_current(reply<void> done) {
   std::unique_lock lock(mutex_);
@@ -56,7 +60,8 @@ void horizon::release() {
   std::vector<std::pair<reply<void>, bool>> over;
   std::unique_lock lock(mutex_);
   for (waiter& each : std::exchange(waiting_, {})) {
-    if (const bool reached = has_reached(each.wanted); reached || each.give_up < outside_.uptime()) {
+    if (const bool reached = has_reached(each.wanted);
+        reached || each.give_up < outside_.uptime()) {
       over.emplace_back(std::move(each.done), reached);
     } else {
       waiting_.push_back(std::move(each));

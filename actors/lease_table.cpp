@@ -15,11 +15,14 @@ std::string key_of(const v1::AttemptId& id) {
   return cat(id.team(), '\0', id.run(), '\0', id.task(), '\0', id.visit(), '\0', id.attempt());
 }
 
+std::string key_of_holder(const std::string& team, const std::string& worker) {
+  return key_of(team::is_of_the_pool(worker) ? team::of_the_server : team, worker);
+}
+
 /// Gives the key of the lease's worker, and names its attempt as that worker does.
 std::string assign(v1::LeaseRow& row) {
-  if (!team::is_of_the_pool(row.worker())) return key_of(row.team(), row.worker());
-  row.mutable_attempt()->set_team(row.team());
-  return key_of(team::of_the_server, row.worker());
+  if (team::is_of_the_pool(row.worker())) row.mutable_attempt()->set_team(row.team());
+  return key_of_holder(row.team(), row.worker());
 }
 
 }  // namespace
@@ -174,21 +177,26 @@ std::vector<std::string> lease_table::unattended(const run::state& run, time_us 
     const bool serves_it =
         who.serves.run() == run.head->id() || who.serves.run() == run::root_of(run.head->id());
     if (run::awaits_child(task)) return serves_it;
-    if (task.status() == v1::TASK_STATUS_RUNNING) return who.serves.id() == task.attempt().worker();
+    if (task.status() == v1::TASK_STATUS_RUNNING) return true;
     if (!lacking(task.queued().capabilities(), who.serves.offers()).empty()) return false;
     const bool external = task.queued().external();
     if (!who.serves.run().empty()) return !external && serves_it;
     return (external || !run.origin->own_worker()) &&
            std::ranges::count(who.serves.queues(), task.queued().queue()) > 0;
   };
+  const auto is_attended = [&](const v1::TaskRow& task) {
+    const auto does = [&](const auto& entry) { return attends(entry.second, task); };
+    if (task.status() != v1::TASK_STATUS_RUNNING) return std::ranges::any_of(workers_, does);
+    const auto holder = workers_.find(key_of_holder(run.head->team(), task.attempt().worker()));
+    return holder != workers_.end() && does(*holder);
+  };
   std::vector<std::string> names;
   for (const auto& task : run.tasks) {
-    const auto does = [&](const auto& entry) { return attends(entry.second, *task); };
     const bool needs_worker =
         task->status() == v1::TASK_STATUS_JOINING
             ? task->has_child() && run.origin->own_worker()
             : run::is_unfinished(*task) && task->status() != v1::TASK_STATUS_HELD;
-    if (needs_worker && std::ranges::none_of(workers_, does)) names.push_back(task->name());
+    if (needs_worker && !is_attended(*task)) names.push_back(task->name());
   }
   return names;
 }

@@ -58,7 +58,8 @@ class lease_table {
     bool is_listed = false;
   };
 
-  worker& note_presence(const std::string& team, const v1::Worker& serves, hang_up gone, time_us now);
+  worker& note_presence(const std::string& team, const v1::Worker& serves, hang_up gone,
+                        time_us now);
   void list_as_busy(worker& who);
   bool is_present(const worker& who, time_us now) const;
 

@@ -190,7 +190,8 @@ class embedded_log final : public event_log {
 result<v1::LogLayout> settle_layout(rocks::database& db) {
   v1::LogLayout layout;
   if (const auto stored = STET_TRY(db.get(layout_key))) {
-    layout.ParseFromString(*stored);
+    if (!layout.ParseFromString(*stored))
+      return fail(errc::data_loss, "the log's layout is damaged; restore it from a backup");
     STET_TRY(check_layout(layout));
     return layout;
   }

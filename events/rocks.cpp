@@ -28,7 +28,9 @@ struct first_two_names final : rocksdb::SliceTransform {
   }
 
   const char* Name() const override { return "stet.FirstTwoNames"; }
-  bool InDomain(const rocksdb::Slice& key) const override { return length_in(key.ToStringView()) > 0; }
+  bool InDomain(const rocksdb::Slice& key) const override {
+    return length_in(key.ToStringView()) > 0;
+  }
   rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
     return {key.data(), length_in(key.ToStringView())};
   }

@@ -25,7 +25,8 @@ class batch {
   void erase(std::string_view key);
 
   /// A change that erases has no content.
-  using visitor = std::function<void(std::string_view key, std::optional<std::string_view> content)>;
+  using visitor =
+      std::function<void(std::string_view key, std::optional<std::string_view> content)>;
   void each(const visitor& visit) const;
 
  private:
@@ -54,7 +55,8 @@ class database {
 
   /// Visits the keys that start with `prefix`, in order from `prefix + from`, as of one moment.
   /// The visitor gets them without the prefix.
-  virtual status scan(std::string_view prefix, std::string_view from, const visitor& visit) const = 0;
+  virtual status scan(std::string_view prefix, std::string_view from,
+                      const visitor& visit) const = 0;
 
   /// The last key that starts with `prefix`, without it.
   virtual result<std::optional<std::string>> last_key(std::string_view prefix) const = 0;

@@ -70,7 +70,8 @@ status replay::read(std::uint32_t partition, std::uint64_t offset, v1::Record& r
   const auto [at, is_new] = pending_.reached.try_emplace(partition);
   if (is_new) at->second = views_.position(partition);
   if (!events::fence::admit(at->second, offset, record)) return {};
-  for (std::string& commit : *record.mutable_commits()) STET_TRY(fold(std::move(commit), keeps_apart));
+  for (std::string& commit : *record.mutable_commits())
+    STET_TRY(fold(std::move(commit), keeps_apart));
   return {};
 }
 

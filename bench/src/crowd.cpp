@@ -99,15 +99,16 @@ result<value> crowd(rig& on, const settings& set) {
   // Each start has its time, and one that is late counts from then.
   const double count = set.at("tasks-per-second") * set.at("load-seconds");
   const double begin = now_ms() + 100;
-  STET_TRY(loop(on, 50, count, always,
-                [&](client::client& starter, std::size_t number) -> result<double> {
-                  const double due = begin + double(number) * 1000 / set.at("tasks-per-second");
-                  sleep_seconds((due - now_ms()) / 1000);
-                  STET_TRY(starter.call<v1::StartResponse>(
-                      rig::start_request(definition, std::to_string(due))));
-                  return 0;
-                }));
-  for (const auto patient = within(30); double(workers.delays().size()) < count; sleep_seconds(0.1)) {
+  STET_TRY(loop(
+      on, 50, count, always, [&](client::client& starter, std::size_t number) -> result<double> {
+        const double due = begin + double(number) * 1000 / set.at("tasks-per-second");
+        sleep_seconds((due - now_ms()) / 1000);
+        STET_TRY(
+            starter.call<v1::StartResponse>(rig::start_request(definition, std::to_string(due))));
+        return 0;
+      }));
+  for (const auto patient = within(30); double(workers.delays().size()) < count;
+       sleep_seconds(0.1)) {
     if (!patient()) return fail(errc::unavailable, "not all tasks were claimed");
   }
   return value::map{{"workers", rounded(set.at("workers"))},

@@ -1,5 +1,5 @@
-// One team's time from start to claim: alone, beside a team that runs all the chains that the server
-// will take, and beside one that piles up tasks.
+// One team's time from start to claim: alone, beside a team that runs all the chains that the
+// server will take, and beside one that piles up tasks.
 #include <sched.h>
 #include <unistd.h>
 

@@ -18,10 +18,13 @@ namespace {
 struct plan {
   std::string variant = "default";
   std::vector<std::string> phases = {"latency", "load"};
-  settings numbers = {{"latency-seconds", 15}, {"latency-runs", 2000}, {"in-flight", 200},
-                      {"warmup-seconds", 5},   {"load-seconds", 15},   {"load-runs", 200'000},
-                      {"park-runs", 10'000},   {"settle-seconds", 70}, {"limit-seconds", 600},
-                      {"elements", 10'000},    {"children", 1000},     {"rounds", 5}, {"events", 100'000}, {"history-runs", 20'000}, {"workers", 10'000}, {"tasks-per-second", 1000}, {"timers", 100'000}, {"timers-in-seconds", 30}};
+  settings numbers = {
+      {"latency-seconds", 15},    {"latency-runs", 2000},   {"in-flight", 200},
+      {"warmup-seconds", 5},      {"load-seconds", 15},     {"load-runs", 200'000},
+      {"park-runs", 10'000},      {"settle-seconds", 70},   {"limit-seconds", 600},
+      {"elements", 10'000},       {"children", 1000},       {"rounds", 5},
+      {"events", 100'000},        {"history-runs", 20'000}, {"workers", 10'000},
+      {"tasks-per-second", 1000}, {"timers", 100'000},      {"timers-in-seconds", 30}};
 
   status set(const std::string& name, std::string_view text) {
     if (name == "variant") {

@@ -13,7 +13,8 @@ result<value> none(rig& /*on*/, const settings& /*set*/) { return value(); }
 
 result<value> latency(rig& on, const settings& set) {
   STET_TRY(run_chains(on, 1, 200, within(3)));
-  return spread_of(STET_TRY(run_chains(on, 1, set.at("latency-runs"), within(set.at("latency-seconds")))));
+  return spread_of(
+      STET_TRY(run_chains(on, 1, set.at("latency-runs"), within(set.at("latency-seconds")))));
 }
 
 /// The cost of an element at full size and at a tenth of it. The two take turns, and the small one
@@ -82,8 +83,9 @@ result<value> sync(rig& on, const settings& /*set*/) {
 
 const std::map<std::string, phase>& phases() {
   static const std::map<std::string, phase> all = {
-      {"none", none},   {"children", children}, {"fan-out", fan_out}, {"latency", latency},
-      {"flood", flood}, {"load", load},         {"park", park},       {"sync", sync}, {"crowd", crowd}, {"history", history}, {"long-run", long_run}, {"timers", timers}};
+      {"none", none},   {"children", children}, {"fan-out", fan_out},   {"latency", latency},
+      {"flood", flood}, {"load", load},         {"park", park},         {"sync", sync},
+      {"crowd", crowd}, {"history", history},   {"long-run", long_run}, {"timers", timers}};
   return all;
 }
 

@@ -76,14 +76,12 @@ status rig::start_again() {
 
 status rig::start_server() {
   os::pipe_ends said = STET_TRY(os::make_pipe());
-  STET_TRY(server_.start(
-      {.arguments = {program(), "serve", "--listen", "127.0.0.1:0",
-                     "--no-auth"},
-       .env = {{"STET_HOME", folder() / "data"},
-               {"STET_KAFKA", brokers_},
-               {"STET_LIMITS", os::env("STET_LIMITS").value_or("")},
-               {"STET_TOPIC", topic_}},
-       .descriptors = {-1, said.write.get(), STDERR_FILENO}}));
+  STET_TRY(server_.start({.arguments = {program(), "serve", "--listen", "127.0.0.1:0", "--no-auth"},
+                          .env = {{"STET_HOME", folder() / "data"},
+                                  {"STET_KAFKA", brokers_},
+                                  {"STET_LIMITS", os::env("STET_LIMITS").value_or("")},
+                                  {"STET_TOPIC", topic_}},
+                          .descriptors = {-1, said.write.get(), STDERR_FILENO}}));
   said.write.close();
   std::string line(256, '\0');
   line.resize(std::max<ssize_t>(::read(said.read.get(), line.data(), line.size()), 0));

@@ -67,7 +67,8 @@ result<value::map> read_sleepers(client::client& api, const std::string& except)
       const time_us deadline = sleepers::deadline_of(run);
       deadlines.push_back(double(deadline) / 1000);
       ends.push_back(double(run.ended_us()) / 1000);
-      if (run.outcome() == v1::OUTCOME_REJECTED && run.sequence() == 5 && run.ended_us() >= deadline)
+      if (run.outcome() == v1::OUTCOME_REJECTED && run.sequence() == 5 &&
+          run.ended_us() >= deadline)
         ++fired_once;
     }
     list.set_page(page.next_page());
@@ -83,10 +84,11 @@ result<value::map> read_sleepers(client::client& api, const std::string& except)
 result<value> timers(rig& on, const settings& set) {
   const time_us due = os::now() + time_us(set.at("timers-in-seconds") * 1e6);
   sleepers all(due);
-  STET_TRY(loop(on, 100, set.at("timers"), always, [&](client::client& starter, std::size_t number) -> result<double> {
-    STET_TRY(all.start(starter, number));
-    return 0;
-  }));
+  STET_TRY(loop(on, 100, set.at("timers"), always,
+                [&](client::client& starter, std::size_t number) -> result<double> {
+                  STET_TRY(all.start(starter, number));
+                  return 0;
+                }));
   // Timers fire in order, so this one says when all have.
   client::client api(on.server_address());
   v1::WatchRequest last;

@@ -12,6 +12,9 @@ status check_run_id(const std::string& id) {
 
 status check_stream_id(const std::string& id) {
   if (id == run::idea_queue || id == run::track_record || id == run::team_stream) return {};
+  if (id.starts_with('+'))
+    return invalid("the team has no stream `", plain_line(clip(id, 140)), "`; its own are `",
+                   run::idea_queue, "`, `", run::track_record, "` and `", run::team_stream, "`");
   return id.starts_with('@') && check_own_id(id.substr(1)) ? status() : check_run_id(id);
 }
 

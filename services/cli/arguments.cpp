@@ -376,7 +376,7 @@ class grammar {
 
   void add_reporting() {
     CLI::App& report = add("report", "From an agent: say how it stands", report_command);
-    text(report, "STATE", "", set_.status, "working, blocked, idle or done")->required();
+    text(report, "STATE", "", set_.status, "working, blocked, idle, done or unknown")->required();
     text(report, "TEXT", "", set_.text,
          "Why; with `done`, its task's output; - for standard input");
     report.add_flag("--failed", set_.failed, "With `done`, its task has failed");

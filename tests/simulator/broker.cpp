@@ -92,9 +92,11 @@ void log_link::find_ends(reply<events::offsets> done) {
     done(broker_.ends());
     return;
   }
-  stage_.carry([&on = stage_, &to = broker_, answer = line_->expect(std::move(done), log_patience)] {
-    on.carry(std::bind_front(answer, to.ends()), calmer);
-  }, calmer);
+  stage_.carry(
+      [&on = stage_, &to = broker_, answer = line_->expect(std::move(done), log_patience)] {
+        on.carry(std::bind_front(answer, to.ends()), calmer);
+      },
+      calmer);
 }
 
 result<std::unique_ptr<events::log_reader>> log_link::read_from(const events::offsets& first) {

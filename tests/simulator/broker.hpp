@@ -8,7 +8,8 @@ namespace stet::simulator {
 /// Like Kafka, it takes a record from anyone, at whatever offset comes next.
 class broker {
  public:
-  using listener = std::function<void(std::uint32_t partition, std::uint64_t offset, const v1::Record&)>;
+  using listener =
+      std::function<void(std::uint32_t partition, std::uint64_t offset, const v1::Record&)>;
 
   broker(std::uint32_t partitions, listener told);
 

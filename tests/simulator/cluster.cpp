@@ -153,7 +153,8 @@ void cluster::carry_out(const std::string& stream, const run::command& asked,
                         errand<actors::answer> job) {
   ++changes_under_way_;
   job.partition = partition_of(stream);
-  job.then = [this, stream, asked, then = std::move(job.then)](const result<actors::answer>& given) {
+  job.then = [this, stream, asked,
+              then = std::move(job.then)](const result<actors::answer>& given) {
     --changes_under_way_;
     if (given) witness_.hear_of_change(stream, asked, given->sequence);
     if (!given) stage_.trace(stream, " refuses ", asked.request_id, ": ", given.failure().message);

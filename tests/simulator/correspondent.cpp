@@ -62,8 +62,8 @@ void correspondent::answer(const std::string& id) const {
   const v1::Mail& mail = cluster_->watching().mail(id);
   if (chance.one_in(5)) return;
   if (mail.kind() == v1::Mail::KIND_REPLY) {
-    settle(mail.request(), chance.one_in(3) ? v1::SettleMailRequest::MOVE_FAIL
-                                            : v1::SettleMailRequest::MOVE_PASS);
+    settle(mail.request(),
+           chance.one_in(3) ? v1::SettleMailRequest::MOVE_FAIL : v1::SettleMailRequest::MOVE_PASS);
   } else if (mail.kind() == v1::Mail::KIND_REQUEST) {
     v1::SendMailRequest reply;
     reply.set_reply_to(id);

@@ -20,7 +20,8 @@ class correspondent {
 
  private:
   template <class Request>
-  void operate(const std::string& stream, Request request, const cluster::answered& then = {}) const;
+  void operate(const std::string& stream, Request request,
+               const cluster::answered& then = {}) const;
   void answer(const std::string& id) const;
   void settle(const std::string& id, v1::SettleMailRequest::Move move) const;
 

@@ -32,9 +32,10 @@ void machine::take(std::vector<std::uint32_t> partitions) {
        .views = *views_,
        .artifacts = cluster_.store(),
        .bounds = cluster_.bounds(),
-       .outside = {[this] { return stage_.now() + skew_; },
-                   [this] { return hex(sha256(stage_.new_id()).substr(0, 16)); },
-                   [this] { return std::chrono::steady_clock::time_point(duration(stage_.now())); }},
+       .outside = {
+           [this] { return stage_.now() + skew_; },
+           [this] { return hex(sha256(stage_.new_id()).substr(0, 16)); },
+           [this] { return std::chrono::steady_clock::time_point(duration(stage_.now())); }},
        .name = name_,
        .partitions = std::move(partitions),
        .peers = *this,
@@ -82,18 +83,19 @@ void machine::freeze_for(duration time) {
 
 void machine::call(const visit& arrive) {
   if (!engine_) return;
-  stage_.carry([this, line = line_, arrive] { line->deliver([this, arrive] { arrive(*engine_); }); });
+  stage_.carry(
+      [this, line = line_, arrive] { line->deliver([this, arrive] { arrive(*engine_); }); });
 }
 
 void machine::deliver(actors::route way, const v1::DeliverRequest& request,
                       reply<v1::DeliverResponse> done) {
-  cluster_.named(way.to).call([&on = stage_, request, answer = line_->expect(std::move(done), 1s)](
-                                  actors::engine& there) {
-    actors::receive_errands(there.shared(), request,
-                            [&on, answer](const result<v1::DeliverResponse>& response) {
-                              on.carry(std::bind_front(answer, response));
-                            });
-  });
+  cluster_.named(way.to).call(
+      [&on = stage_, request, answer = line_->expect(std::move(done), 1s)](actors::engine& there) {
+        actors::receive_errands(there.shared(), request,
+                                [&on, answer](const result<v1::DeliverResponse>& response) {
+                                  on.carry(std::bind_front(answer, response));
+                                });
+      });
 }
 
 void machine::keep_house() {

@@ -20,7 +20,8 @@ people::people(cluster& on) : cluster_(on), stage_(on.on()) {
   }
   for (const std::string name : {"ann", "bob"}) {
     correspondent::begin(cluster_, name);
-    plan(chance.up_to(3s), [agent = correspondent(on, name), addresses] { agent.write(addresses); });
+    plan(chance.up_to(3s),
+         [agent = correspondent(on, name), addresses] { agent.write(addresses); });
   }
   cluster_.watching().on_event = std::bind_front(&people::wake_agents, this);
   stage_.every(250ms, [this] { read_inbox(); });
@@ -70,7 +71,8 @@ void people::answer(const v1::Question& asked) {
   // Most work should get somewhere.
   std::vector<std::string> events;
   for (const v1::Question::Option& each : asked.options())
-    events.insert(events.end(), each.name() == "ship" || each.name() == "allow" ? 4 : 1, each.name());
+    events.insert(events.end(), each.name() == "ship" || each.name() == "allow" ? 4 : 1,
+                  each.name());
   const std::string event = stage_.chance.any_of(events);
   const std::string stream(run::run_asking(asked.id()));
   witness::stream& truth = cluster_.watching().of(stream);

@@ -35,11 +35,27 @@ BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise, *boost::unit_test::timeout(second
   for (const auto& [what, times] : seen) BOOST_TEST_MESSAGE(what << ": " << times);
   if (count < 1000 || breaches_left == 0) return;
   // Otherwise the seeds would prove little.
-  for (const char* each :
-       {"crash", "freeze", "record fenced off", "message lost", "message late", "message repeated",
-        "worker died", "result refused", "accepted", "rejected", "cancelled", "exhausted",
-        "fan_began", "child_started", "plan_adopted", "effect had", "question_answered",
-        "ideas_received", "mail_died", "request_overdue", "obligation_closed"})
+  for (const char* each : {"crash",
+                           "freeze",
+                           "record fenced off",
+                           "message lost",
+                           "message late",
+                           "message repeated",
+                           "worker died",
+                           "result refused",
+                           "accepted",
+                           "rejected",
+                           "cancelled",
+                           "exhausted",
+                           "fan_began",
+                           "child_started",
+                           "plan_adopted",
+                           "effect had",
+                           "question_answered",
+                           "ideas_received",
+                           "mail_died",
+                           "request_overdue",
+                           "obligation_closed"})
     BOOST_TEST(seen[each] > count / 50, each << " is too rare");
 }
 

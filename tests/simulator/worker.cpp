@@ -94,8 +94,10 @@ void worker::deliver(const v1::Result& made) {
     look_for_work();
   };
   cluster_.persist<v1::CompleteResponse>(
-      {cluster_.dispatch_partition(), {},
-       sending<v1::CompleteResponse>(&actors::engine::complete, complete), if_alive(hear)});
+      {cluster_.dispatch_partition(),
+       {},
+       sending<v1::CompleteResponse>(&actors::engine::complete, complete),
+       if_alive(hear)});
 }
 
 void worker::beat() {
@@ -110,7 +112,8 @@ void worker::beat() {
   for (const v1::AttemptId& each : std::views::values(held_)) *request.add_attempts() = each;
   // An attempt that it is told to stop ends soon enough by itself.
   cluster_.persist<v1::HeartbeatResponse>(
-      {cluster_.dispatch_partition(), {},
+      {cluster_.dispatch_partition(),
+       {},
        sending<v1::HeartbeatResponse>(&actors::engine::heartbeat, request),
        [](const result<v1::HeartbeatResponse>& /*news*/) {}});
 }
@@ -131,8 +134,10 @@ void worker::die() {
   v1::ReleaseRequest release;
   release.set_request_id(stage_.new_id());
   *release.mutable_worker() = identity();
-  cluster_.persist<void>(
-      {cluster_.dispatch_partition(), {}, sending<void>(&actors::engine::release, release), come_back});
+  cluster_.persist<void>({cluster_.dispatch_partition(),
+                          {},
+                          sending<void>(&actors::engine::release, release),
+                          come_back});
 }
 
 }  // namespace stet::simulator
