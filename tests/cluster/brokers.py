@@ -14,11 +14,17 @@ SCRIPT = Path(__file__).resolve().parents[2] / "scripts/kafka"
 TOPIC = "stet"
 
 
+def _script(*arguments: str | int, env: dict[str, str] | None = None) -> str:
+    command = [str(each) for each in (SCRIPT, *arguments)]
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise Unmet(f"`{' '.join(command)}` failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
 def install() -> None:
     """Fetches Kafka if it is missing, which cannot be done from inside the private network."""
-    subprocess.run(
-        [SCRIPT, "tool", "TopicCommand", "--version"], check=True, stdout=subprocess.DEVNULL
-    )
+    _script("tool", "TopicCommand", "--version")
 
 
 class Brokers:
@@ -56,8 +62,4 @@ class Brokers:
         return self._script("tool", "TopicCommand", "--describe", *where, *options)
 
     def _script(self, *arguments: str | int) -> str:
-        command = [str(each) for each in (SCRIPT, *arguments)]
-        done = subprocess.run(command, env=self._environment, capture_output=True, text=True)
-        if done.returncode != 0:
-            raise Unmet(f"`{' '.join(command)}` failed:\n{done.stdout}{done.stderr}")
-        return done.stdout
+        return _script(*arguments, env=self._environment)
