@@ -88,7 +88,8 @@ stet_library(stet_cli
     cli/task_record.cpp cli/agent_records.cpp cli/agents.cpp cli/glance.cpp cli/mail.cpp cli/minding.cpp
     cli/reporting.cpp cli/auditing.cpp cli/erasing.cpp cli/findings.cpp cli/graph.cpp cli/judging.cpp
     cli/rehearsing.cpp cli/ui.cpp cli/catalog.cpp cli/completion.cpp cli/doctor.cpp cli/manual.cpp
-    cli/policy_text.cpp cli/teams.cpp cli/tokens.cpp
+    cli/policy_text.cpp cli/teams.cpp cli/tokens.cpp cli/flags.cpp cli/named_files.cpp
+    cli/printing.cpp cli/queries.cpp
   PRIVATE stet_analysis stet_audit stet_gate stet_narration stet_server stet_worker
     stet_allocator CLI11::CLI11)
 stet_compile_quickly(stet_narration stet_cli)

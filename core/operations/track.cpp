@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "core/value/spend.hpp"
 
 namespace stet::operations {
 
@@ -15,9 +16,7 @@ void add_to(v1::Track& total, const v1::Track& more) {
   total.set_claims(total.claims() + more.claims());
   total.set_accepted(total.accepted() + more.accepted());
   total.set_rejected(total.rejected() + more.rejected());
-  v1::Spend& spent = *total.mutable_spent();
-  spent.set_usd(spent.usd() + more.spent().usd());
-  spent.set_tokens(spent.tokens() + more.spent().tokens());
+  stet::add_to(*total.mutable_spent(), more.spent());
 }
 
 double review_chance(const v1::Track& record, double rate) {

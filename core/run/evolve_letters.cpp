@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "core/run/applier.hpp"
+#include "core/value/spend.hpp"
 
 namespace stet::run {
 
@@ -78,9 +79,7 @@ void applier::report_end(const v1::RunEnded& ended) {
 }
 
 void applier::on(const v1::Spent& spent) {
-  v1::Spend& total = *head_.mutable_spent();
-  total.set_usd(total.usd() + spent.spend().usd());
-  total.set_tokens(total.tokens() + spent.spend().tokens());
+  add_to(*head_.mutable_spent(), spent.spend());
   note_spending(spent);
   note_in_accounts(spent);
   if (run_.is_child()) *write_to_parent().mutable_spent() = spent.spend();

@@ -14,6 +14,8 @@
 #include "services/cli/narration.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/printing.hpp"
 
 namespace stet::cli {
 namespace {

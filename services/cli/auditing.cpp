@@ -8,6 +8,9 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/printing.hpp"
 #include "services/cli/terminal.hpp"
 
 namespace stet::cli {

@@ -8,7 +8,7 @@
 #include "services/cli/facts.hpp"
 #include "services/cli/findings.hpp"
 #include "services/cli/records.hpp"
-#include "services/cli/session.hpp"
+#include "services/cli/named_files.hpp"
 #include "services/cli/terminal.hpp"
 
 namespace stet::cli {

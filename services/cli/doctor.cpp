@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/protocol/version.hpp"
 
 namespace stet::cli {

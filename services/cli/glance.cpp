@@ -15,6 +15,8 @@
 #include "services/cli/narration.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/printing.hpp"
 #include "services/cli/summary.hpp"
 
 namespace stet::cli {

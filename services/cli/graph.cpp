@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "core/analysis/diagram.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/session.hpp"
+#include "services/cli/named_files.hpp"
 #include "services/cli/terminal.hpp"
 
 namespace stet::cli {

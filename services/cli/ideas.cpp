@@ -9,6 +9,9 @@
 #include "services/cli/records.hpp"
 #include "services/cli/running.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/named_files.hpp"
 #include "services/cli/start_request.hpp"
 #include "services/cli/terminal.hpp"
 

@@ -7,7 +7,7 @@
 #include "core/value/pattern.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/session.hpp"
+#include "services/cli/printing.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/protocol/embedded.hpp"
 

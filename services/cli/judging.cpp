@@ -6,6 +6,10 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/named_files.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/cli/summary.hpp"
 
 namespace stet::cli {

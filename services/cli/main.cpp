@@ -8,7 +8,7 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/minding.hpp"
 #include "services/cli/options.hpp"
-#include "services/cli/session.hpp"
+#include "services/cli/flags.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/server/server.hpp"
 #include "services/terminal/minder.hpp"

@@ -5,6 +5,7 @@
 #include "core/value/schema.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/protocol/embedded.hpp"
 #include "services/protocol/tokens.hpp"
 

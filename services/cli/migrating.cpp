@@ -10,6 +10,7 @@
 #include "services/cli/agent_records.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/queries.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/client/transfer.hpp"
 #include "services/workspace/scan.hpp"

@@ -10,6 +10,8 @@
 #include "services/cli/agent_records.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/printing.hpp"
 #include "services/protocol/workers.hpp"
 #include "services/terminal/minder.hpp"
 #include "services/terminal/programs.hpp"

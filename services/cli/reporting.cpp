@@ -9,6 +9,8 @@
 #include "services/cli/agent_records.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/protocol/tokens.hpp"
 #include "services/terminal/berth.hpp"
 

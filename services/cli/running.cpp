@@ -11,6 +11,10 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/follow.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/named_files.hpp"
 #include "services/cli/start_request.hpp"
 #include "services/cli/summary.hpp"
 

@@ -7,6 +7,8 @@
 #include "services/cli/facts.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/cli/summary.hpp"
 #include "services/workspace/patch.hpp"
 

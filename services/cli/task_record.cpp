@@ -10,6 +10,8 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 

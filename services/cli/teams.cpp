@@ -6,6 +6,10 @@
 #include "services/cli/policy_text.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/named_files.hpp"
+#include "core/value/spend.hpp"
 
 namespace stet::cli {
 namespace {
@@ -35,8 +39,7 @@ status add_expenses(client::client api, const options& given, const std::string&
       if (std::ranges::count(by, groupings[at]) == 0) names.at(at).clear();
     }
     expense& sum = all[names];
-    sum.spent.set_usd(sum.spent.usd() + line.spent().usd());
-    sum.spent.set_tokens(sum.spent.tokens() + line.spent().tokens());
+    add_to(sum.spent, line.spent());
     sum.attempts += line.attempts();
   }
   return {};

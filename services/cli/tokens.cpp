@@ -6,6 +6,7 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/printing.hpp"
 
 namespace stet::cli {
 namespace {

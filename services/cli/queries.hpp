@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+
+#include "services/client/client.hpp"
+
+/// Reads of the server, through all their pages.
+namespace stet::cli {
+
+result<v1::Run> get_run(client::client& api, const std::string& id);
+
+/// It refuses one that has been erased.
+result<v1::Run> get_kept_run(client::client& api, const std::string& id);
+
+/// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
+status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
+                const std::function<status(const v1::Run&)>& take);
+
+/// The whole inbox, once it has changed since `cursor`, which moves on.
+result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor);
+
+/// All that match, the open ones first and the best of them first.
+result<std::vector<v1::Idea>> list_ideas(client::client& api, v1::ListIdeasRequest request);
+
+/// Gives `take` each event after `after`, as far as the log goes now.
+status read_log(client::client& api, const std::string& run, std::uint64_t after,
+                const std::function<void(const v1::LogResponse::Entry&)>& take);
+status read_log(client::client& api, v1::LogRequest request,
+                const std::function<void(const v1::LogResponse::Entry&)>& take);
+
+/// The same for as many of the last events as are quick to read.
+status read_latest_events(client::client& api, const v1::Run& run,
+                          const std::function<void(const v1::LogResponse::Entry&)>& take);
+
+}  // namespace stet::cli
