@@ -11,11 +11,11 @@
 #include "core/value/payload.hpp"
 #include "os/process.hpp"
 #include "services/cli/facts.hpp"
-#include "services/cli/session.hpp"
 #include "services/cli/flags.hpp"
 #include "services/cli/queries.hpp"
-#include "services/cli/terminal.hpp"
+#include "services/cli/session.hpp"
 #include "services/cli/summary.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/client/transfer.hpp"
 #include "services/workspace/patch.hpp"
 

@@ -6,11 +6,11 @@
 #include "services/audit/bundle.hpp"
 #include "services/audit/panel.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/flags.hpp"
-#include "services/cli/queries.hpp"
-#include "services/cli/printing.hpp"
 #include "services/cli/terminal.hpp"
 
 namespace stet::cli {

@@ -6,11 +6,11 @@
 #include "core/value/json.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/findings.hpp"
+#include "services/cli/named_files.hpp"
 #include "services/cli/narration.hpp"
+#include "services/cli/printing.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/printing.hpp"
-#include "services/cli/named_files.hpp"
 #include "services/cli/start_request.hpp"
 #include "services/workspace/base.hpp"
 

@@ -7,8 +7,8 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
 #include "services/cli/findings.hpp"
-#include "services/cli/records.hpp"
 #include "services/cli/named_files.hpp"
+#include "services/cli/records.hpp"
 #include "services/cli/terminal.hpp"
 
 namespace stet::cli {

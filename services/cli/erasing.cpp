@@ -1,10 +1,10 @@
 #include "base/text.hpp"
 #include "core/run/state.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/session.hpp"
 #include "services/cli/flags.hpp"
-#include "services/cli/queries.hpp"
 #include "services/cli/printing.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
 
 namespace stet::cli {

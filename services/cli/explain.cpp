@@ -7,10 +7,10 @@
 #include "core/expression/evaluate.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/queries.hpp"
-#include "services/cli/printing.hpp"
 #include "services/cli/summary.hpp"
 
 namespace stet::cli {

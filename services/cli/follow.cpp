@@ -5,10 +5,10 @@
 #include "core/run/state.hpp"
 #include "os/system.hpp"
 #include "services/cli/asking.hpp"
-#include "services/cli/live_view.hpp"
 #include "services/cli/flags.hpp"
-#include "services/cli/queries.hpp"
+#include "services/cli/live_view.hpp"
 #include "services/cli/printing.hpp"
+#include "services/cli/queries.hpp"
 #include "services/worker/worker.hpp"
 
 namespace stet::cli {

@@ -13,10 +13,10 @@
 #include "services/cli/agent_records.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/narration.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/queries.hpp"
-#include "services/cli/printing.hpp"
 #include "services/cli/summary.hpp"
 
 namespace stet::cli {

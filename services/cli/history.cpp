@@ -8,10 +8,10 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/session.hpp"
-#include "services/cli/queries.hpp"
-#include "services/cli/printing.hpp"
 #include "services/cli/named_files.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/queries.hpp"
+#include "services/cli/session.hpp"
 #include "services/cli/summary.hpp"
 #include "services/client/transfer.hpp"
 

@@ -7,12 +7,12 @@
 #include "core/workflow/model.hpp"
 #include "os/system.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/records.hpp"
-#include "services/cli/session.hpp"
 #include "services/cli/flags.hpp"
 #include "services/cli/queries.hpp"
-#include "services/cli/terminal.hpp"
+#include "services/cli/records.hpp"
+#include "services/cli/session.hpp"
 #include "services/cli/summary.hpp"
+#include "services/cli/terminal.hpp"
 
 namespace stet::cli {
 namespace {

@@ -4,13 +4,13 @@
 #include "base/words.hpp"
 #include "services/audit/retrial.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/named_files.hpp"
+#include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/flags.hpp"
-#include "services/cli/queries.hpp"
-#include "services/cli/named_files.hpp"
-#include "services/cli/terminal.hpp"
 #include "services/cli/summary.hpp"
+#include "services/cli/terminal.hpp"
 
 namespace stet::cli {
 namespace {

@@ -8,11 +8,11 @@
 #include "os/system.hpp"
 #include "services/cli/agent_records.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/flags.hpp"
-#include "services/cli/queries.hpp"
-#include "services/cli/printing.hpp"
 
 namespace stet::cli {
 namespace {

@@ -4,9 +4,9 @@
 #include "core/rehearsal/rehearse.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/records.hpp"
-#include "services/cli/printing.hpp"
 #include "services/cli/named_files.hpp"
+#include "services/cli/printing.hpp"
+#include "services/cli/records.hpp"
 #include "services/cli/terminal.hpp"
 
 namespace stet::cli {

@@ -5,11 +5,11 @@
 #include "core/subject/glob.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
+#include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/queries.hpp"
-#include "services/cli/terminal.hpp"
 #include "services/cli/summary.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/workspace/patch.hpp"
 
 namespace stet::cli {

@@ -9,10 +9,10 @@
 #include "core/value/json.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
-#include "services/cli/session.hpp"
 #include "services/cli/queries.hpp"
-#include "services/cli/terminal.hpp"
+#include "services/cli/session.hpp"
 #include "services/cli/summary.hpp"
+#include "services/cli/terminal.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {

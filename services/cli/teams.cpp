@@ -1,15 +1,15 @@
 #include "base/text.hpp"
 #include "core/team/rights.hpp"
 #include "core/value/json.hpp"
+#include "core/value/spend.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/flags.hpp"
+#include "services/cli/named_files.hpp"
 #include "services/cli/policy_text.hpp"
+#include "services/cli/printing.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/flags.hpp"
-#include "services/cli/printing.hpp"
-#include "services/cli/named_files.hpp"
-#include "core/value/spend.hpp"
 
 namespace stet::cli {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "core/team/rights.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/printing.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
-#include "services/cli/printing.hpp"
 
 namespace stet::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "services/cli/commands.hpp"
-#include "services/cli/session.hpp"
 #include "services/cli/printing.hpp"
+#include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/console/gate.hpp"
 
