@@ -35,11 +35,13 @@ v1::ReadyRow proposal(const std::string& team, const std::string& run, const std
 }  // namespace
 
 dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
-                       const std::vector<lane_key>& waiting)
+                       const std::vector<lane_key>& waiting, bool succeeds_another)
     : node_(on),
       leases_(on.bounds.lease, on.teams),
       rations_(on.teams),
-      started_(on.outside.now()) {
+      started_(on.outside.now()),
+      // An idle worker takes up to a lease to leave a frozen node, and may offer what is lacking.
+      next_gap_check_(succeeds_another ? later(started_, on.bounds.lease) : 0) {
   for (const lane_key& each : waiting) open_lane(each);
   follow_leases({}, std::move(leases));
 }

@@ -19,7 +19,7 @@ namespace stet::actors {
 class dispatcher final : public actor {
  public:
   dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
-             const std::vector<projections::lane_key>& waiting);
+             const std::vector<projections::lane_key>& waiting, bool succeeds_another);
 
   /// Ends what has waited long enough, and comes round again by itself.
   void tick();
@@ -103,7 +103,7 @@ class dispatcher final : public actor {
   rationing rations_;
   std::uint64_t teams_version_ = 0;
   const time_us started_;
-  time_us next_gap_check_ = 0;
+  time_us next_gap_check_;
   lanes lanes_;
   std::map<claim_id, open_claim> claims_;
   /// By team, worker and request id.

@@ -95,6 +95,7 @@ status engine::fill_directory() {
 }
 
 status engine::take_over() {
+  const std::string last_dispatcher = parts_.views.position(owned_.dispatch_partition()).owner();
   projections::replay replay = STET_TRY(claim_and_catch_up());
   STET_TRY(expect_minders());
   STET_TRY(fill_directory());
@@ -119,7 +120,8 @@ status engine::take_over() {
                                    : address<partition>());
   }
   node_.courier = runtime_.spawn<courier>(vital(), node_, parts_.peers);
-  node_.dispatcher = runtime_.spawn<dispatcher>(vital(), node_, std::move(leases), lanes);
+  node_.dispatcher = runtime_.spawn<dispatcher>(vital(), node_, std::move(leases), lanes,
+      !last_dispatcher.empty() && last_dispatcher != parts_.name);
   timekeeper_ = runtime_.spawn<timekeeper>(vital(), node_);
   node_.dispatcher.send(&dispatcher::tick);
   timekeeper_.send(&timekeeper::expect, parts_.outside.now());

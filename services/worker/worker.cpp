@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Short enough that, if the node freezes, another is asked before the leases won have run out.
-constexpr std::uint32_t claim_wait_ms = 30'000;
+constexpr std::uint32_t claim_wait_ms = 20'000;
 constexpr duration progress_interval = 200ms;
 
 bool is_same(const v1::AttemptId& left, const v1::AttemptId& right) {

@@ -17,7 +17,7 @@ from ._task import Task
 from ._threads import Handler
 
 # Short enough that, if the node freezes, another is asked before the leases won have run out.
-CLAIM_WAIT_MS = 30_000
+CLAIM_WAIT_MS = 20_000
 HEARTBEAT_WAIT_MS = 5000
 # While one batch waits for its sync, the server works on the others.
 MOST_BATCHES = 6
