@@ -125,7 +125,8 @@ class gist {
     add("brief", move.brief());
     add("request", move.question());
     add("state that is used up", move.timed_out() + move.overspent());
-    flag("approval", move.approves());
+    // An early log does not say so of a move to `accepted`, where the target implies it.
+    flag("approval", move.approves() || move.to() == "accepted");
   }
 
   void take(const v1::WaitBegan& wait) {

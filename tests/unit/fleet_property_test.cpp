@@ -182,7 +182,7 @@ class random_fleet {
     if (task.plans) result.output = packing.pack(dice_.plan());
     if (task.edits)
       result.edit.emplace().set_digest(simulated_run::digest_for(cat(dice_.below(3))));
-    if (dice_.one_in(4)) result.ideas.emplace_back().set_title(cat("idea ", titles_++));
+    if (dice_.one_in(2)) result.ideas.emplace_back().set_title(cat("idea ", titles_++));
     if (!task.evidence.empty()) {
       result.evidence.emplace_back().set_name("e");
       *result.evidence[0].mutable_facts() =
