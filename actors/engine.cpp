@@ -120,8 +120,9 @@ status engine::take_over() {
                                    : address<partition>());
   }
   node_.courier = runtime_.spawn<courier>(vital(), node_, parts_.peers);
-  node_.dispatcher = runtime_.spawn<dispatcher>(vital(), node_, std::move(leases), lanes,
-      !last_dispatcher.empty() && last_dispatcher != parts_.name);
+  node_.dispatcher =
+      runtime_.spawn<dispatcher>(vital(), node_, std::move(leases), lanes,
+                                 !last_dispatcher.empty() && last_dispatcher != parts_.name);
   timekeeper_ = runtime_.spawn<timekeeper>(vital(), node_);
   node_.dispatcher.send(&dispatcher::tick);
   timekeeper_.send(&timekeeper::expect, parts_.outside.now());

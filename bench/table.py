@@ -117,6 +117,7 @@ class Sitting:
         got = phase("park", "--park-runs", "1000000", *brief.split())
         name, load = f"{got['runs']:,} parked runs", got["load"]
         yield Row(f"{name}: memory, MiB", pick("settled.rss_mib.server", got), ("<", 300))
+        yield Row(f"{name}: peak memory under load, MiB", pick("peak_rss_mib.server", load))
         yield Row(f"{name}: disk, MiB", pick("settled.disk_mib", got))
         empty = "Empty", load["steps_per_s_when_empty"]
         yield Row(f"{name}: steps a second", load["steps_per_s"], ("≥", 0.8), empty)
@@ -144,8 +145,10 @@ class Sitting:
         got = phase("timers")
         name = f"{got['timers']:,} timers at once"
         yield Row(f"{name}: fired once", got["fired_once"], ("=", got["timers"]))
-        yield Row(f"{name}: all fired after, ms", got["all_fired_after_ms"])
-        yield Row(f"{name}: one run meanwhile, p50, ms", pick("chains_meanwhile.p50_ms", got))
+        yield Row(f"{name}: due within, ms", got["due_within_ms"])
+        burst = "All fired after", got["all_fired_after_ms"]
+        slowest = pick("chains_meanwhile.max_ms", got)
+        yield Row(f"{name}: slowest run meanwhile, ms", slowest, ("≤", 0.1), burst)
 
 
 GROUPS: dict[str, Callable[[Sitting], Iterator[Row]]] = {

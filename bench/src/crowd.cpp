@@ -14,7 +14,7 @@ namespace stet::bench {
 namespace {
 
 /// That of `stet worker`.
-constexpr std::uint32_t crowd_wait_seconds = 30;
+constexpr std::uint32_t crowd_wait_seconds = 20;
 
 /// Each is a thread with a connection of its own. A task's prompt is the time of its run's start.
 class waiting_workers {
@@ -36,6 +36,14 @@ class waiting_workers {
       if (std::size_t(there.workers_size()) >= threads_.size()) return {};
     }
     return fail(errc::unavailable, "not all workers could connect; raise `ulimit -n`");
+  }
+
+  /// One that has given up would make the crowd smaller than it is said to be.
+  status check_all_serve() {
+    for (std::future<status>& each : threads_) {
+      if (each.wait_for(std::chrono::seconds(0)) == std::future_status::ready) return each.get();
+    }
+    return {};
   }
 
   std::vector<double> delays() {
@@ -111,6 +119,7 @@ result<value> crowd(rig& on, const settings& set) {
        sleep_seconds(0.1)) {
     if (!patient()) return fail(errc::unavailable, "not all tasks were claimed");
   }
+  STET_TRY(workers.check_all_serve());
   return value::map{{"workers", rounded(set.at("workers"))},
                     {"idle_percent_of_a_core", rounded(100 * idle_share)},
                     {"tasks_per_s", rounded(set.at("tasks-per-second"))},

@@ -14,7 +14,8 @@ double percentile(std::vector<double> samples, double share) {
 value::map spread_of(const std::vector<double>& times_ms) {
   return {{"samples", times_ms.size()},
           {"p50_ms", rounded(percentile(times_ms, 0.5))},
-          {"p99_ms", rounded(percentile(times_ms, 0.99))}};
+          {"p99_ms", rounded(percentile(times_ms, 0.99))},
+          {"max_ms", rounded(percentile(times_ms, 1))}};
 }
 
 double cpu_ms(pid_t process) {

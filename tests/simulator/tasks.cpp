@@ -1,5 +1,6 @@
 #include "tests/simulator/tasks.hpp"
 
+#include "core/run/assignment.hpp"
 #include "core/subject/tree.hpp"
 #include "core/value/json.hpp"
 #include "tests/simulator/correspondent.hpp"
@@ -46,7 +47,8 @@ v1::Result carry_out(cluster& on, const v1::Assignment& task) {
   }
   if (name == "check") {
     made.set_exit_code(chance.one_in(4) ? 1 : 0);
-    if (made.exit_code() == 0) on.watching().of(task.attempt().run()).passed.insert(task.subject());
+    on.watching().of(task.attempt().run()).checks[run::result_request_id(task.attempt())] = {
+        .subject = task.subject(), .passed = made.exit_code() == 0};
     return made;
   }
   if (chance.one_in(15)) made.set_exit_code(chance.one_in(2) ? 1 : run::try_again_code);

@@ -1,5 +1,7 @@
 #include "tests/simulator/witness.hpp"
 
+#include <span>
+
 #include "base/digest.hpp"
 #include "base/words.hpp"
 #include "core/run/assignment.hpp"
@@ -9,11 +11,14 @@
 namespace stet::simulator {
 namespace {
 
-/// These may find nothing to do, and then write nothing.
-bool may_leave_no_trace(const run::action& what) {
-  return std::holds_alternative<run::pause>(what) || std::holds_alternative<run::resume>(what) ||
-         std::holds_alternative<run::cancel>(what) ||
-         std::holds_alternative<run::operate<v1::PopMailRequest>>(what);
+/// These find nothing to do, and write nothing: a look into a mailbox that is empty, and a cancel
+/// of what is cancelled.
+bool may_leave_no_trace(const run::action& what, std::span<const v1::LogResponse::Entry> before) {
+  if (std::holds_alternative<run::operate<v1::PopMailRequest>>(what)) return true;
+  return std::holds_alternative<run::cancel>(what) &&
+         std::ranges::any_of(before, [](const v1::LogResponse::Entry& each) {
+           return each.event().run_ended().outcome() == v1::OUTCOME_CANCELLED;
+         });
 }
 
 const std::string& kind_of(const v1::Event& event) {
@@ -66,15 +71,17 @@ void witness::follow(const std::string& id, const v1::Event& event) {
   if (const v1::Mail& mail = event.mail_arrived().mail();
       event.has_mail_arrived() && !arrived_.emplace(mail.id(), mail).second)
     stage_.breach(promise::once, mail.id(), " has arrived twice");
+  if (const auto done = own.checks.find(event.request_id()); done != own.checks.end())
+    own.has_passed[done->second.subject] = done->second.passed;
   if (event.has_run_ended()) stage_.count(word(event.run_ended().outcome()));
   if (event.run_ended().outcome() == v1::OUTCOME_ACCEPTED) check_acceptance(id);
   if (on_event) on_event(event);
 }
 
 void witness::check_acceptance(const std::string& id) {
-  const stream& own = of(id);
-  if (!own.passed.contains(own.subject))
-    stage_.breach(promise::proved, "no check has passed on the subject of ", id);
+  stream& own = of(id);
+  if (!own.has_passed[own.subject])
+    stage_.breach(promise::proved, "the subject of ", id, " has not passed its latest check");
   if (own.workflow == needs_approval && !own.approved.contains(own.subject))
     stage_.breach(promise::proved, "nobody has approved the subject of ", id);
 }
@@ -83,7 +90,7 @@ void witness::hear_of_change(const std::string& id, const run::command& asked,
                              std::uint64_t sequence) {
   const audit::history& events = of(id).events;
   if (sequence > events.size() ||
-      (!may_leave_no_trace(asked.what) &&
+      (!may_leave_no_trace(asked.what, std::span(events).first(sequence)) &&
        (sequence == 0 || events[sequence - 1].event().request_id() != asked.request_id)))
     stage_.breach(promise::kept, asked.request_id, " is not event ", sequence, " of ", id);
 }

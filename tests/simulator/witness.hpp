@@ -14,6 +14,11 @@ class witness {
  public:
   explicit witness(stage& on) : stage_(on) {}
 
+  struct check {
+    std::string subject;
+    bool passed = false;
+  };
+
   struct stream {
     audit::history events;
     /// The commit that carried each out.
@@ -21,8 +26,11 @@ class witness {
     std::string workflow;
     std::string subject;
 
-    /// The subjects on which a check has passed, and those that a person has approved.
-    std::set<std::string> passed;
+    /// What workers have found, by their result's request id; and by subject, the latest in the
+    /// log.
+    std::map<std::string, check> checks;
+    std::map<std::string, bool> has_passed;
+    /// The subjects that a person has approved.
     std::set<std::string> approved;
     /// How often its effect has been had, and how often a person has said that it may be.
     int effects = 0;
