@@ -1,5 +1,6 @@
 #include "services/cli/session.hpp"
 
+#include "base/text.hpp"
 #include "services/terminal/berth.hpp"
 
 namespace stet::cli {
