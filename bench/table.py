@@ -23,7 +23,7 @@ BOUNDS = {"≥": operator.ge, ">": operator.gt, "≤": operator.le, "<": operato
 
 @dataclass
 class Row:
-    """A target bounds the ratio to the baseline, or the figure itself where there is no baseline."""
+    """A target bounds the ratio to the baseline, or with no baseline the figure itself."""
 
     name: str
     figure: float

@@ -1,11 +1,11 @@
-"""Faults for a long time, while one node and the workers live through all of them and are weighed."""
+"""Faults for a long time, while one node and the workers outlive them all and are weighed."""
 
 import itertools
 import random
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import faults
@@ -45,7 +45,7 @@ def growth(series: Series, slack: float, unit: str) -> Iterator[str]:
 def soak(cluster: Cluster, load: Load, minutes: float) -> list[str]:
     """Gives the ways in which memory and descriptors have not stayed flat."""
     survivor, *others = cluster.nodes
-    strikes = [
+    strikes: list[Callable[[], object]] = [
         lambda: list(faults.kill_and_restart(cluster, load, random.choice(others))),
         lambda: faults.freeze_and_wake(cluster, load, random.choice(cluster.nodes)),
         lambda: list(faults.cut_off(cluster, load)),
