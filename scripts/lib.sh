@@ -6,6 +6,7 @@ build_packages=(
   libprotobuf-dev libpugixml-dev librdkafka-dev libre2-dev librocksdb-dev libssl-dev libyaml-dev
   nlohmann-json3-dev protobuf-compiler python3 python3-pytest tzdata
 )
+# shellcheck disable=SC2034 # The scripts that source this use it.
 test_packages=(
   bubblewrap chromium curl dpkg-dev file fish hyperfine iproute2 jq kcat man-db openssl procps
   python3-coverage python3-jsonschema python3-yaml tmux util-linux zsh
