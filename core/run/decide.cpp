@@ -77,7 +77,8 @@ error refusal_of_erased(std::string_view id) {
 
 error no_such_run(std::string_view id) {
   if (!is_run_id(id))
-    return fail(errc::not_found, "the stream `", clip(id, 200), "` has no events");
+    return fail(errc::not_found, "the stream `", clip(id, 200), "` has no events",
+                id.starts_with('@') ? "; `stet agent list` shows the agents" : "");
   return fail(errc::not_found, "there is no run `", clip(id, 200), "`; `stet list` shows them");
 }
 

@@ -23,7 +23,7 @@ people::people(cluster& on) : cluster_(on), stage_(on.on()) {
     plan(chance.up_to(3s),
          [agent = correspondent(on, name), addresses] { agent.write(addresses); });
   }
-  cluster_.watching().on_event = std::bind_front(&people::wake_agents, this);
+  cluster_.watching().on_event = std::bind_front(&people::react, this);
   stage_.every(250ms, [this] { read_inbox(); });
 }
 
@@ -42,15 +42,16 @@ void people::meddle(const std::string& run) {
   };
   if (chance.one_in(2)) later_send(run::signal{"nudge"});
   if (chance.one_in(10)) later_send(run::cancel{"not needed"});
-  if (!chance.one_in(5)) return;
-  plan(chance.up_to(1s), [this, run] {
-    cluster_.change(run, run::pause(), actor_, [this, run](const auto& /*paused*/) {
-      plan(stage_.chance.up_to(1s), [this, run] { cluster_.change(run, run::resume(), actor_); });
-    });
-  });
+  if (chance.one_in(5)) later_send(run::pause());
 }
 
-void people::wake_agents(const v1::Event& event) {
+void people::react(const v1::Event& event) {
+  // By the log and not by the answer, since a late copy of a refused pause can still take effect.
+  if (event.has_run_paused() && event.by().kind() == v1::Actor::KIND_USER) {
+    plan(stage_.chance.up_to(1s), [this, run = run::run_of(event.stream())] {
+      cluster_.change(run, run::resume(), actor_);
+    });
+  }
   const std::string& to = event.mail_arrived().mail().to();
   if ((to == "ann" || to == "bob") && !stage_.chance.one_in(5))
     plan(stage_.chance.up_to(100ms), [agent = correspondent(cluster_, to)] { agent.read(); });

@@ -15,7 +15,7 @@ class people {
  private:
   void plan(duration delay, const stage::job& move);
   void meddle(const std::string& run);
-  void wake_agents(const v1::Event& event);
+  void react(const v1::Event& event);
   void read_inbox();
   void answer(const v1::Question& asked);
 

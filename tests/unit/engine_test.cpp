@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "actors/courier.hpp"
+#include "actors/lease_table.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/await.hpp"
@@ -88,7 +89,7 @@ struct engine_fixture {
     log.reset();
   }
 
-  void restart() {
+  void restart(const std::string& name = "node") {
     stop();
     log = std::make_unique<faulty_log>(place.open(), set);
     views = must(projections::views::open(scratch.path() / "views", log->layout()));
@@ -104,7 +105,7 @@ struct engine_fixture {
                                          *artifacts,
                                          {},
                                          {[this] { return set.clock.load(); }, entropy},
-                                         "node",
+                                         name,
                                          all,
                                          peers,
                                          [this](const error&) { set.broken = true; }}));
@@ -351,6 +352,39 @@ BOOST_AUTO_TEST_CASE(an_editor_is_replaced_after_a_crash_and_quarantined_alone_a
   must(change("poisoned", run::cancel()).get());
   BOOST_TEST(must(get("poisoned")).ended());
   BOOST_TEST(!set.broken);
+}
+
+BOOST_AUTO_TEST_CASE(a_worker_that_hangs_up_its_waiting_claim_is_gone_whatever_it_sent_since) {
+  const actors::directory teams;
+  actors::lease_table table(30s, teams);
+  const auto hung_up = std::make_shared<std::atomic<bool>>(false);
+  v1::ClaimRequest request;
+  *request.mutable_worker() = worker();
+  request.set_wait_ms(20'000);
+  table.note_claim({"t", request, hung_up}, 1);
+  request.clear_wait_ms();
+  table.note_claim({"t", request, std::make_shared<std::atomic<bool>>(false)}, 2);
+  BOOST_TEST(table.present("t", 3).size() == 1U);
+  *hung_up = true;
+  BOOST_TEST(table.present("t", 3).empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_node_that_takes_over_dispatch_waits_a_lease_before_it_finds_a_gap) {
+  must(start("r",
+             "{stet: 1, name: gpu, roles: {ci: {kind: runner, use: external}}, initial: a, states: "
+             "{a: {tasks: {train: {role: ci, requires: gpu}}, on: {done: rejected}}}}")
+           .get());
+  restart("successor");
+  const auto has_ended_after = [&](int seconds) {
+    for (; seconds > 0; seconds -= 4) {
+      BOOST_TEST(claim().empty());
+      set.clock += 4'000'000;
+      std::this_thread::sleep_for(150ms);
+    }
+    return must(get("r")).ended();
+  };
+  BOOST_TEST(!has_ended_after(28));
+  BOOST_TEST(eventually([&] { return has_ended_after(4); }));
 }
 
 BOOST_AUTO_TEST_CASE(an_actor_that_refers_to_itself_does_not_keep_a_node_from_stopping,
