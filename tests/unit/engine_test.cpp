@@ -355,7 +355,7 @@ BOOST_AUTO_TEST_CASE(an_editor_is_replaced_after_a_crash_and_quarantined_alone_a
 }
 
 BOOST_AUTO_TEST_CASE(a_worker_that_hangs_up_its_waiting_claim_is_gone_whatever_it_sent_since) {
-  const actors::directory teams;
+  const actors::directory teams(false);
   actors::lease_table table(30s, teams);
   const auto hung_up = std::make_shared<std::atomic<bool>>(false);
   v1::ClaimRequest request;
