@@ -55,8 +55,8 @@ fs::path rig::program() { return os::own_path().parent_path() / "stet"; }
 
 result<std::unique_ptr<rig>> rig::start(const std::string& brokers) {
   // Beside the program, so on the same disk as the checkout.
-  std::unique_ptr<rig> made(
-      new rig(STET_TRY(os::scratch_folder::make(os::own_path().parent_path())), brokers));
+  auto folder = STET_TRY(os::scratch_folder::make(os::own_path().parent_path()));
+  std::unique_ptr<rig> made(new rig(std::move(folder), brokers));
   STET_TRY(made->start_again());
   client::client api(made->address_);
   made->chain_ = STET_TRY(pin(api, {"chain10.yaml"}));

@@ -44,8 +44,8 @@ result<std::unique_ptr<events::event_log>> open_cluster_log(const storage& kept,
 }  // namespace
 
 result<std::unique_ptr<replica>> replica::open(const storage& kept) {
-  std::unique_ptr<replica> made(new replica(
-      kept, STET_TRY(kept.kafka ? open_cluster_log(kept, *kept.kafka) : open_own_log(kept.at))));
+  auto log = STET_TRY(kept.kafka ? open_cluster_log(kept, *kept.kafka) : open_own_log(kept.at));
+  std::unique_ptr<replica> made(new replica(kept, std::move(log)));
   STET_TRY(made->open_views(kept.at.projections()));
   return made;
 }
