@@ -32,7 +32,8 @@ status consult_git(const fs::path& folder, v1::Source& source, admission& rules)
   const result<std::string> listed = user.run({"ls-files", "-z"});
   if (!listed && listed.failure().message.find("not a git repository") != std::string::npos)
     return {};
-  for (const std::string_view path : split(STET_TRY(listed), '\0')) {
+  if (!listed) return listed.failure();
+  for (const std::string_view path : split(*listed, '\0')) {
     if (!path.empty()) rules.tracked.emplace(path);
   }
   const std::string prefix = STET_TRY(user.line({"rev-parse", "--show-prefix"}));
