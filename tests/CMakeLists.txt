@@ -90,6 +90,9 @@ foreach(kind console deploy examples reports sdk shortcuts starters teams)
   endforeach()
 endforeach()
 
+# A sanitizer needs more than it is given.
+set_tests_properties(teams/excess PROPERTIES LABELS caps-memory)
+
 # These run the real coding agents, where those can reach no model but a scripted one.
 add_test(NAME agents/install COMMAND ${PROJECT_SOURCE_DIR}/scripts/agents)
 set_tests_properties(agents/install PROPERTIES FIXTURES_SETUP agents)
