@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "core/value/pattern.hpp"
+#include "formats/definition.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/printing.hpp"

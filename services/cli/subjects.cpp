@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
+#include "core/workflow/model.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
 #include "services/cli/queries.hpp"

@@ -7,6 +7,7 @@
 #include "base/words.hpp"
 #include "core/run/assignment.hpp"
 #include "core/value/json.hpp"
+#include "formats/definition.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
 #include "services/cli/queries.hpp"
