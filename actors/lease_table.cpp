@@ -65,10 +65,10 @@ lease_table::worker& lease_table::note_presence(const std::string& team, const v
 }
 
 void lease_table::note_claim(const claim_call& call, time_us now) {
+  worker& who = note_presence(call.team, call.request.worker(), call.gone, now);
   // A claim that is answered at once can never tell of a hang-up, so one that waits speaks for it.
-  const hang_up waiting = workers_[key_of(call.team, call.request.worker().id())].claim_gone;
-  const hang_up gone = call.request.wait_ms() == 0 && waiting && !*waiting ? waiting : call.gone;
-  note_presence(call.team, call.request.worker(), gone, now).claim_gone = gone;
+  if (call.request.wait_ms() == 0 && who.claim_gone && !*who.claim_gone) who.gone = who.claim_gone;
+  who.claim_gone = who.gone;
 }
 
 void lease_table::note_departure(const std::string& team, const std::string& worker) {
