@@ -38,8 +38,8 @@ endif()
 option(STET_UNITY "Compile neighbouring files together" ON)
 set(stet_compiled_alone
   # Each has a library that is slow to compile.
-  actors/runtime.cpp core/value/json.cpp services/api/http_reader.cpp services/cli/arguments.cpp
-  services/client/connection.cpp
+  actors/runtime.cpp core/value/json.cpp services/api/http_reader.cpp
+  services/cli/grammar/syntax.cpp services/client/connection.cpp
   # A test links another in its place.
   events/fence.cpp)
 

@@ -1,4 +1,5 @@
 #include "services/cli/follow.hpp"
+#include "services/cli/stalls.hpp"
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
@@ -82,8 +83,10 @@ class follower {
 
   void look_below() {
     if (os::now() < next_look_ || given_.background) return;
+    const time_us begun = os::now();
     stalled_child_ = find_stalled_child(api_, run_);
-    next_look_ = later(os::now(), 500ms);
+    // A look reads the team's whole inbox, so where that is long, looks are rare.
+    next_look_ = later(os::now(), std::max<duration>(500ms, 20 * duration(os::now() - begun)));
   }
 
   const v1::Run& most_pressing() const {

@@ -17,6 +17,7 @@
 #include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
+#include "services/cli/stalls.hpp"
 #include "services/cli/summary.hpp"
 
 namespace stet::cli {
