@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -64,6 +65,8 @@ std::optional<Number> number_in(std::string_view text) {
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// The parts would outlive a temporary, also in the head of a `for`.
+void split(std::same_as<std::string> auto&& temporary, char separator) = delete;
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 

@@ -89,9 +89,11 @@ class sitting {
       const bool is_there = place_.is_minded();
       if (auto reported = STET_TRY(take_report())) return *std::move(reported);
       if (at_.stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
-      if (!is_there)
+      if (!is_there) {
+        const std::string how = ending();
         return exit_report{v1::ENDING_LOST, 0,
-                           cat(split(ending(), '\n').front(), " before `stet report done`")};
+                           cat(split(how, '\n').front(), " before `stet report done`")};
+      }
       if (os::now() >= at_.with.deadline) return exit_report{.ending = v1::ENDING_TIMED_OUT};
       if (!refusal_.empty() && os::now() >= give_up_)
         return exit_report{v1::ENDING_LOST, 0, "its prompt was not submitted: " + refusal_};
