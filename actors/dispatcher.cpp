@@ -20,10 +20,6 @@ std::string name_of(const claim_call& call) {
   return cat(call.team, '\0', call.request.worker().id(), '\0', call.request.request_id());
 }
 
-std::string_view queue_of(const projections::lane_key& lane) {
-  return std::string_view(lane.second).substr(0, lane.second.find(' '));
-}
-
 v1::ReadyRow proposal(const std::string& team, const std::string& run, const std::string& task) {
   v1::ReadyRow row;
   row.set_team(team);
@@ -40,9 +36,8 @@ dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
       leases_(on.bounds.lease, on.teams),
       rations_(on.teams),
       started_(on.outside.now()),
-      // An idle worker takes up to a lease to leave a frozen node, and may offer what is lacking.
-      next_gap_check_(succeeds_another ? later(started_, on.bounds.lease) : 0) {
-  for (const lane_key& each : waiting) open_lane(each);
+      knows_all_workers_from_(succeeds_another ? later(started_, on.bounds.lease) : 0) {
+  for (const lane_key& each : waiting) lanes_.open(each, started_);
   follow_leases({}, std::move(leases));
 }
 
@@ -61,18 +56,13 @@ void dispatcher::tick() {
     }
     for (const claim_id id : parked) serve(id);
   }
-  for (lanes::value_type& each : lanes_) hand_out(each);
+  for (const lane& each : lanes_.all()) hand_out(each);
   rations_.tidy(now);
   if (now >= next_gap_check_) {
     next_gap_check_ = later(now, std::min<duration>(node_.bounds.gap, 1s));
-    for (auto& [key, of] : lanes_) check_gap(key, of);
+    for (lane& each : lanes_.all()) check_gap(each);
   }
-  std::erase_if(lanes_, [&](const auto& entry) {
-    const lane& of = entry.second;
-    // Nothing else would tell a worker of a lane with capabilities.
-    return (of.capabilities.empty() || !of.ready.has_more()) && of.waiting.empty() &&
-           !of.ready.is_refilling() && later(of.used, 2min) < now;
-  });
+  lanes_.tidy(now);
   address_of(this).send_after(tick_interval, &dispatcher::tick);
 }
 
@@ -89,61 +79,36 @@ void dispatcher::end_waits() {
   for (const claim_id id : over) close(id, assignments());
 }
 
-dispatcher::lanes::iterator dispatcher::open_lane(const lane_key& key) {
-  const auto [entry, is_new] = lanes_.try_emplace(key);
-  lane& made = entry->second;
-  made.used = node_.outside.now();
-  if (!is_new) return entry;
-  const auto names = split(key.second, ' ');
-  made.capabilities.assign(names.begin() + 1, names.end());
-  if (const auto plain = lanes_.find({key.first, std::string(names.front())});
-      plain != lanes_.end() && plain != entry) {
-    for (const claim_id id : plain->second.waiting) {
-      open_claim& claim = claims_.at(id);
-      if (!lacking(made.capabilities, claim.call.request.worker().offers()).empty()) continue;
-      made.waiting.insert(id);
-      claim.parked_in.push_back(&made);
-    }
-  }
-  return entry;
-}
-
-template <class Visit>
-void dispatcher::each_lane(const lane_key& queue, Visit visit) {
-  // A space sorts before any letter of a name, so a queue's lanes lie together.
-  for (auto at = open_lane(queue);
-       at != lanes_.end() && at->first.first == queue.first && queue_of(at->first) == queue.second;
-       ++at)
-    visit(at);
-}
-
-std::vector<dispatcher::lanes::iterator> dispatcher::lanes_for(const claim_call& call) {
+std::vector<lane*> dispatcher::lanes_for(const claim_call& call) {
   const v1::Worker& worker = call.request.worker();
+  const time_us now = node_.outside.now();
   if (!worker.run().empty())
-    return {open_lane({call.team, projections::family_queue(worker.run())})};
-  std::vector<lanes::iterator> served;
-  const auto add = [&](lanes::iterator at) {
-    if (lacking(at->second.capabilities, worker.offers()).empty()) served.push_back(at);
+    return {&lanes_.open({call.team, projections::family_queue(worker.run())}, now)};
+  std::vector<lane*> served;
+  const auto add = [&](const lane_key& queue) {
+    for (lane* each : lanes_.of_queue(queue, now)) {
+      if (each->suits(worker)) served.push_back(each);
+    }
   };
   for (const std::string& name : worker.queues()) {
     if (call.is_of_the_pool()) {
-      for (const std::string& team : rations_.sharing(name)) each_lane({team, name}, add);
+      for (const std::string& team : rations_.sharing(name)) add({team, name});
     } else {
-      each_lane({call.team, name}, add);
+      add({call.team, name});
     }
   }
   return served;
 }
 
-void dispatcher::check_gap(const lane_key& key, lane& of) {
+void dispatcher::check_gap(lane& of) {
   if (of.capabilities.empty()) return;
-  refill(key, of);
+  refill(of);
   if (of.ready.is_refilling()) return;
   const time_us now = node_.outside.now();
   const std::vector<std::string> lacks =
-      of.ready.front() == nullptr ? std::vector<std::string>()
-                                  : run::gap_among(leases_.present(key.first, now),
-                                                   std::string(queue_of(key)), of.capabilities);
+      of.ready.front() == nullptr
+          ? std::vector<std::string>()
+          : run::gap_among(leases_.present(of.team(), now), of.queue, of.capabilities);
   if (lacks.empty() || of.lacking_since == 0) of.lacking_since = lacks.empty() ? 0 : now;
   if (lacks.empty() || now < later(of.lacking_since, node_.bounds.gap)) return;
   while (of.ready.front() != nullptr) {
@@ -214,11 +179,10 @@ std::vector<v1::ReadyRow> dispatcher::take_ready(const claim_call& call) {
     rationing::ration* ration;
   };
   std::vector<source> served;
-  for (const lanes::iterator& entry : lanes_for(call)) {
-    refill(entry->first, entry->second);
-    if (entry->second.ready.front() != nullptr)
-      served.push_back(
-          {&entry->second.ready, &rations_.of(entry->first.first, queue_of(entry->first))});
+  for (lane* each : lanes_for(call)) {
+    refill(*each);
+    if (each->ready.front() != nullptr)
+      served.push_back({&each->ready, &rations_.of(each->team(), each->queue)});
   }
   const time_us now = node_.outside.now();
   const bool for_pool = call.is_of_the_pool();
@@ -297,7 +261,7 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
   } else if (!won.empty()) {
     close(id, std::move(won));
   } else if (claim.dismissed || (asked_own_run && !claim.stirred &&
-                                 !lanes_for(claim.call).front()->second.ready.has_more())) {
+                                 !lanes_for(claim.call).front()->ready.has_more())) {
     park(id);
   } else {
     serve(id);
@@ -318,11 +282,11 @@ bool dispatcher::must_wait(const open_claim& claim) {
   if (claim.dismissed || claim.call.has_hung_up()) return false;
   return claim.until > node_.outside.now() ||
          std::ranges::any_of(lanes_for(claim.call),
-                             [](const auto& entry) { return entry->second.ready.is_refilling(); });
+                             [](const lane* each) { return each->ready.is_refilling(); });
 }
 
 void dispatcher::park(claim_id id) {
-  open_claim& claim = claims_.at(id);
+  const open_claim& claim = claims_.at(id);
   if (!must_wait(claim)) {
     // An answer hurries the log. If another claim has just taken the task that this caller's result
     // freed, waiting a moment for that proposal lets the two share a sync.
@@ -331,16 +295,13 @@ void dispatcher::park(claim_id id) {
   }
   const v1::Worker& worker = claim.call.request.worker();
   if (!worker.run().empty()) waiting_for_run_.insert({{claim.call.team, worker.run()}, id});
-  for (const lanes::iterator& entry : lanes_for(claim.call)) {
-    entry->second.waiting.insert(id);
-    claim.parked_in.push_back(&entry->second);
-  }
+  lanes_.park(id, worker, lanes_for(claim.call));
 }
 
 void dispatcher::unpark(claim_id id) {
-  open_claim& claim = claims_.at(id);
-  waiting_for_run_.erase({{claim.call.team, claim.call.request.worker().run()}, id});
-  for (lane* each : std::exchange(claim.parked_in, {})) each->waiting.erase(id);
+  const claim_call& call = claims_.at(id).call;
+  waiting_for_run_.erase({{call.team, call.request.worker().run()}, id});
+  lanes_.unpark(id);
 }
 
 void dispatcher::close(claim_id id, result<assignments> outcome) {
@@ -349,17 +310,17 @@ void dispatcher::close(claim_id id, result<assignments> outcome) {
   claims_.extract(id).mapped().call.done(std::move(outcome));
 }
 
-void dispatcher::hand_out(lanes::value_type& from) {
-  const auto& [key, of] = from;
-  while (of.ready.has_more() && !of.waiting.empty() &&
-         rations_.of(key.first, queue_of(key)).has_room(node_.outside.now()))
-    serve(*of.waiting.begin());
+void dispatcher::hand_out(const lane& from) {
+  while (from.ready.has_more() && !from.waiting.empty() &&
+         rations_.of(from.team(), from.queue).has_room(node_.outside.now()))
+    serve(*from.waiting.begin());
 }
 
 void dispatcher::give_back(const lane_key& queue, bool from_pool) {
   rationing::ration& ration = rations_.of(queue.first, queue.second);
   rationing::release(ration, from_pool);
-  if (ration.is_bounded()) each_lane(queue, [&](lanes::iterator at) { hand_out(*at); });
+  if (!ration.is_bounded()) return;
+  for (const lane* each : lanes_.of_queue(queue, node_.outside.now())) hand_out(*each);
 }
 
 void dispatcher::follow_leases(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added) {
@@ -372,8 +333,8 @@ void dispatcher::follow_leases(std::vector<v1::LeaseRow> removed, std::vector<v1
 
 void dispatcher::on_agenda(const run::key& run, projections::agenda_change change) {
   for (const v1::ReadyRow& entry : change.ready_removed) {
-    const auto found = lanes_.find({entry.team(), projections::lane_of(entry)});
-    if (found != lanes_.end()) found->second.ready.remove(entry);
+    if (lane* found = lanes_.find({entry.team(), projections::lane_of(entry)}))
+      found->ready.remove(entry);
   }
   follow_leases(std::move(change.leases_removed), std::move(change.leases_added));
   offer(std::move(change.ready_added));
@@ -390,31 +351,32 @@ void dispatcher::on_agenda(const run::key& run, projections::agenda_change chang
 }
 
 void dispatcher::offer(std::vector<v1::ReadyRow> entries) {
-  std::vector<lanes::iterator> grown;
+  std::vector<lane*> grown;
   for (v1::ReadyRow& entry : entries) {
     // A queue that nobody has asked for is read from the index when somebody does.
     const lane_key key{entry.team(), projections::lane_of(entry)};
-    const auto found = entry.capabilities().empty() ? lanes_.find(key) : open_lane(key);
-    if (found == lanes_.end()) continue;
-    found->second.ready.add(std::move(entry));
+    lane* found =
+        entry.capabilities().empty() ? lanes_.find(key) : &lanes_.open(key, node_.outside.now());
+    if (found == nullptr) continue;
+    found->ready.add(std::move(entry));
     grown.push_back(found);
   }
-  for (const lanes::iterator& each : grown) hand_out(*each);
+  for (const lane* each : grown) hand_out(*each);
 }
 
-void dispatcher::refill(const lane_key& key, lane& of) {
+void dispatcher::refill(lane& of) {
   const std::optional<std::string> from = of.ready.begin_refill();
   if (!from) return;
   node_.offload_when_durable(address_of(this).reply_to<projections::page<v1::ReadyRow>>(
-                                 &dispatcher::on_refilled, key, *from),
-                             [&views = node_.views, key, from = *from] {
+                                 &dispatcher::on_refilled, of.key, *from),
+                             [&views = node_.views, key = of.key, from = *from] {
                                return views.queue(key.first, key.second, from, ready_queue::window);
                              });
 }
 
 void dispatcher::on_refilled(const lane_key& key, const std::string& from,
                              result<projections::page<v1::ReadyRow>> read) {
-  lane& of = lanes_.at(key);
+  lane& of = lanes_.open(key, node_.outside.now());
   const status outcome = read ? status() : read.failure();
   of.ready.end_refill(read ? *std::move(read) : projections::page<v1::ReadyRow>{.next = from});
   for (const claim_id id : std::set(of.waiting)) outcome ? serve(id) : close(id, outcome.failure());
@@ -460,15 +422,18 @@ void dispatcher::release(release_call call) {
   for (const run::key& run : runs) node_.deliver(run, make_errand(asked, std::move(*next++)));
 }
 
-void dispatcher::find_workers(const std::string& team, reply<std::vector<v1::Worker>> done) {
+void dispatcher::find_workers(const std::string& team, reply<v1::WorkersResponse> done) {
   // Workers need a moment to find a dispatcher that has just started.
   const time_us now = node_.outside.now();
   if (const time_us settled = later(started_, 2s); now < settled) {
     address_of(this).send_after(duration(settled - now), &dispatcher::find_workers, team,
                                 std::move(done));
-  } else {
-    done(leases_.present(team, now));
+    return;
   }
+  v1::WorkersResponse found;
+  for (v1::Worker& each : leases_.present(team, now)) *found.add_workers() = std::move(each);
+  found.set_incomplete(now < knows_all_workers_from_);
+  done(std::move(found));
 }
 
 void dispatcher::find_unattended(const run::state& run, reply<std::vector<std::string>> done) {

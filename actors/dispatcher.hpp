@@ -4,10 +4,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "actors/lane_table.hpp"
 #include "actors/lease_table.hpp"
 #include "actors/node.hpp"
 #include "actors/rationing.hpp"
-#include "actors/ready_queue.hpp"
 #include "projections/agenda.hpp"
 
 namespace stet::actors {
@@ -27,17 +27,14 @@ class dispatcher final : public actor {
   void claim(claim_call call);
   void heartbeat(heartbeat_call call);
   void release(release_call call);
-  void find_workers(const std::string& team, reply<std::vector<v1::Worker>> done);
+  void find_workers(const std::string& team, reply<v1::WorkersResponse> done);
   void find_unattended(const run::state& run, reply<std::vector<std::string>> done);
 
   /// It comes before the answer to the command that made the change.
   void on_agenda(const run::key& run, projections::agenda_change change);
 
  private:
-  using claim_id = std::uint64_t;
   using lane_key = projections::lane_key;
-
-  struct lane;
 
   struct open_claim {
     claim_call call;
@@ -48,35 +45,17 @@ class dispatcher final : public actor {
     bool stirred = false;
     /// Its worker has left.
     bool dismissed = false;
-    std::vector<lane*> parked_in;
   };
 
-  /// The tasks of a queue that require the same capabilities, or none.
-  struct lane {
-    ready_queue ready;
-    std::vector<std::string> capabilities;
-    /// Since when its queue has had workers, and none that could take these tasks.
-    time_us lacking_since = 0;
-    /// In the order in which they came.
-    std::set<claim_id> waiting;
-    time_us used = 0;
-  };
-
-  using lanes = std::map<lane_key, lane>;
-
-  lanes::iterator open_lane(const lane_key& key);
   /// Those of its queues that a claim's worker can serve.
-  std::vector<lanes::iterator> lanes_for(const claim_call& call);
-  /// Calls `visit` with each lane of one queue.
-  template <class Visit>
-  void each_lane(const lane_key& queue, Visit visit);
+  std::vector<lane*> lanes_for(const claim_call& call);
   /// Serves those who wait in a lane, for as long as it has tasks that it may hand out.
-  void hand_out(lanes::value_type& from);
+  void hand_out(const lane& from);
   /// An attempt of that queue has ended, or has not come about.
   void give_back(const lane_key& queue, bool from_pool);
   void follow_leases(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added);
   /// Ends the tasks of a lane that has lacked a worker for too long.
-  void check_gap(const lane_key& key, lane& of);
+  void check_gap(lane& of);
 
   bool takes_over(claim_call& again);
   void serve(claim_id id);
@@ -94,7 +73,7 @@ class dispatcher final : public actor {
   void close(claim_id id, result<assignments> outcome);
 
   void offer(std::vector<v1::ReadyRow> entries);
-  void refill(const lane_key& key, lane& of);
+  void refill(lane& of);
   void on_refilled(const lane_key& key, const std::string& from,
                    result<projections::page<v1::ReadyRow>> read);
 
@@ -103,8 +82,10 @@ class dispatcher final : public actor {
   rationing rations_;
   std::uint64_t teams_version_ = 0;
   const time_us started_;
-  time_us next_gap_check_;
-  lanes lanes_;
+  /// An idle worker takes up to a lease to leave a frozen node, and may offer what is lacking.
+  const time_us knows_all_workers_from_;
+  time_us next_gap_check_ = knows_all_workers_from_;
+  lane_table lanes_;
   std::map<claim_id, open_claim> claims_;
   /// By team, worker and request id.
   std::unordered_map<std::string, claim_id> by_request_;

@@ -58,7 +58,7 @@ class engine {
   const node& shared() const { return node_; }
 
   /// Finds the team's workers, which may be known to another node, for the plan check.
-  using survey = std::function<void(reply<std::vector<v1::Worker>>)>;
+  using survey = std::function<void(reply<v1::WorkersResponse>)>;
 
   /// Pins the workflow, checks that the trees are stored, and starts the run or attaches to it.
   void start_run(const run::key& run, run::command asked, std::optional<v1::Definition> definition,
@@ -81,7 +81,7 @@ class engine {
 
   /// Answers with a cursor for the inbox, once that is not `seen` or else after the wait.
   void watch_inbox(const std::string& seen, std::uint32_t wait_ms, reply<std::string> done);
-  void find_workers(const std::string& team, reply<std::vector<v1::Worker>> done) const;
+  void find_workers(const std::string& team, reply<v1::WorkersResponse> done) const;
   void find_unattended(const run::state& run, reply<std::vector<std::string>> done) const;
 
   void claim(claim_call call) const;

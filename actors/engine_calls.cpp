@@ -34,12 +34,15 @@ void deliver_start(const node& on, const run::key& run, errand job, const engine
     on.deliver(run, std::move(job));
     return;
   }
-  workers([&on, run, job = std::move(job)](result<std::vector<v1::Worker>> found) mutable {
+  workers([&on, run, job = std::move(job)](const result<v1::WorkersResponse>& found) mutable {
     if (!found) {
       job->done(found.failure());
       return;
     }
-    std::get<run::start>(job->command.what).workers = *std::move(found);
+    // If the one that offers enough may be missing, the gap shows once a task waits.
+    if (!found->incomplete())
+      std::get<run::start>(job->command.what)
+          .workers.assign(found->workers().begin(), found->workers().end());
     on.deliver(run, std::move(job));
   });
 }
@@ -179,7 +182,7 @@ void engine::watch_inbox(const std::string& seen, std::uint32_t wait_ms, reply<s
                     std::move(done));
 }
 
-void engine::find_workers(const std::string& team, reply<std::vector<v1::Worker>> done) const {
+void engine::find_workers(const std::string& team, reply<v1::WorkersResponse> done) const {
   node_.dispatcher.send(&dispatcher::find_workers, team, std::move(done));
 }
 

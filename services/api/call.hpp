@@ -78,7 +78,7 @@ std::string run_id_for(const call& from, const v1::StartRequest& request);
 std::string run_id_for(const call& from, const v1::ForkRequest& request);
 
 /// Asks whichever node hears from the workers.
-void find_workers(const call& from, reply<std::vector<v1::Worker>> done);
+void find_workers(const call& from, reply<v1::WorkersResponse> done);
 
 /// One that a caller may choose; a child's is not such.
 status check_own_id(const std::string& id);

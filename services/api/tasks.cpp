@@ -124,17 +124,13 @@ status serve(const call& from, v1::ReleaseRequest request, reply<v1::ReleaseResp
   return {};
 }
 
-void find_workers(const call& from, reply<std::vector<v1::Worker>> done) {
+void find_workers(const call& from, reply<v1::WorkersResponse> done) {
   const actors::ownership& owned = from.node().owned;
   if (owned.dispatches()) {
     from.engine->find_workers(from.team, std::move(done));
   } else if (result<actors::route> way = owned.route_to(owned.dispatch_partition())) {
-    auto unwrap = [](const v1::WorkersResponse& there, auto next) {
-      next(std::vector(there.workers().begin(), there.workers().end()));
-    };
-    from.server->peers().call<v1::WorkersResponse>(
-        *std::move(way), from.team, v1::WorkersRequest(), std::chrono::seconds(10),
-        then<v1::WorkersResponse>(std::move(done), unwrap));
+    from.server->peers().call<v1::WorkersResponse>(*std::move(way), from.team, v1::WorkersRequest(),
+                                                   std::chrono::seconds(10), std::move(done));
   } else {
     done(way.failure());
   }
@@ -142,12 +138,7 @@ void find_workers(const call& from, reply<std::vector<v1::Worker>> done) {
 
 status serve(const call& from, const v1::WorkersRequest& /*request*/,
              reply<v1::WorkersResponse>& done) {
-  find_workers(from,
-               then<std::vector<v1::Worker>>(std::move(done), [](const auto& found, auto next) {
-                 v1::WorkersResponse response;
-                 response.mutable_workers()->Add(found.begin(), found.end());
-                 next(std::move(response));
-               }));
+  find_workers(from, std::move(done));
   return {};
 }
 

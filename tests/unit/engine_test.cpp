@@ -30,6 +30,10 @@ constexpr const char* sleeper =
     "{stet: 1, name: sleeper, initial: a, states: {a: {timeout: 1s, on: {timeout: escalated, "
     "again: a}}}}";
 
+constexpr const char* needs_a_gpu =
+    "{stet: 1, name: gpu, roles: {ci: {kind: runner, use: external}}, initial: a, states: "
+    "{a: {tasks: {train: {role: ci, requires: gpu}}, on: {done: rejected}}}}";
+
 struct faults {
   std::atomic<int> appends = 0;
   std::atomic<bool> failing = false;
@@ -111,12 +115,13 @@ struct engine_fixture {
                                          [this](const error&) { set.broken = true; }}));
   }
 
-  auto start(const std::string& id, const char* flow = two_steps) const {
+  auto start(const std::string& id, const char* flow = two_steps,
+             const actors::engine::survey& workers = {}) const {
     v1::Definition definition;
     definition.add_files()->set_text(flow);
     const run::start asked{.base = std::string(empty_digest), .files = std::string(empty_digest)};
     return os::future_of<actors::answer>([&](auto done) {
-      engine->start_run({"t", id}, {asked, {}, id}, definition, std::move(done));
+      engine->start_run({"t", id}, {asked, {}, id}, definition, std::move(done), workers);
     });
   }
 
@@ -370,10 +375,7 @@ BOOST_AUTO_TEST_CASE(a_worker_that_hangs_up_its_waiting_claim_is_gone_whatever_i
 }
 
 BOOST_AUTO_TEST_CASE(a_node_that_takes_over_dispatch_waits_a_lease_before_it_finds_a_gap) {
-  must(start("r",
-             "{stet: 1, name: gpu, roles: {ci: {kind: runner, use: external}}, initial: a, states: "
-             "{a: {tasks: {train: {role: ci, requires: gpu}}, on: {done: rejected}}}}")
-           .get());
+  must(start("r", needs_a_gpu).get());
   restart("successor");
   const auto has_ended_after = [&](int seconds) {
     for (; seconds > 0; seconds -= 4) {
@@ -385,6 +387,20 @@ BOOST_AUTO_TEST_CASE(a_node_that_takes_over_dispatch_waits_a_lease_before_it_fin
   };
   BOOST_TEST(!has_ended_after(28));
   BOOST_TEST(eventually([&] { return has_ended_after(4); }));
+}
+
+BOOST_AUTO_TEST_CASE(nor_does_it_refuse_a_start_for_the_workers_that_have_yet_to_find_it) {
+  restart("successor");
+  const auto is_blocked_after = [&](time_us seconds, const std::string& id) {
+    set.clock += seconds * 1'000'000;
+    BOOST_TEST(claim().empty());
+    must(start(id, needs_a_gpu, [&](auto done) {
+           engine->find_workers("t", std::move(done));
+         }).get());
+    return must(get(id)).ended();
+  };
+  BOOST_TEST(!is_blocked_after(29, "early"));
+  BOOST_TEST(is_blocked_after(2, "late"));
 }
 
 BOOST_AUTO_TEST_CASE(an_actor_that_refers_to_itself_does_not_keep_a_node_from_stopping,
