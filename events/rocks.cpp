@@ -65,6 +65,9 @@ rocksdb::Options options_for(durability kind) {
   } else {
     table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
     options.prefix_extractor = std::make_shared<first_two_names>();
+    // Every new run and request is first looked for in vain.
+    options.memtable_prefix_bloom_size_ratio = 0.02;
+    options.memtable_whole_key_filtering = true;
   }
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   return options;

@@ -52,7 +52,7 @@ class auditor::review {
         events_(std::move(events)),
         depth_(depth),
         run_(by.books_, events_.front().event(), by.bounds_),
-        named_([this](const std::string& digest) { return shelf().fetch(digest); }) {}
+        named_([this](const std::string& digest) { return by_.books_.fetch(digest); }) {}
 
   /// Fails only if the archive cannot be asked.
   status carry_out(const std::optional<birth>& born) {

@@ -47,9 +47,22 @@ std::vector<formats::stored_report> reports_among(const std::vector<subject::cha
 
 }  // namespace
 
+result<std::string> library::fetch(const std::string& digest) {
+  constexpr std::size_t most_kept_bytes = 4 * mib;
+  if (const auto known = fetched_.find(digest); known != fetched_.end()) return known->second;
+  std::string content = STET_TRY(from_.fetch(digest));
+  if (content.size() > most_kept_bytes / 16) return content;
+  if (fetched_bytes_ > most_kept_bytes) {
+    fetched_.clear();
+    fetched_bytes_ = 0;
+  }
+  fetched_bytes_ += digest.size() + content.size();
+  return fetched_[digest] = std::move(content);
+}
+
 result<v1::Definition> library::definition(const std::string& digest) {
   v1::Definition parsed;
-  if (parsed.ParseFromString(STET_TRY(from_.fetch(digest)))) return parsed;
+  if (parsed.ParseFromString(STET_TRY(fetch(digest)))) return parsed;
   return fail(errc::data_loss, "the artifact ", digest, " is not a workflow's definition");
 }
 
@@ -63,9 +76,8 @@ result<workflow::model_ptr> library::workflow(const std::string& digest) {
 }
 
 past_run::past_run(library& books, const v1::Event& first, const limits& bounds)
-    : offline_run(
-          {first.team(), run::run_of(first.stream())}, bounds,
-          [&from = books.shelf()](const std::string& digest) { return from.fetch(digest); }),
+    : offline_run({first.team(), run::run_of(first.stream())}, bounds,
+                  [&books](const std::string& digest) { return books.fetch(digest); }),
       shelf_(books.shelf()),
       trees_([this](const std::string& digest) { return fetch(digest); }) {}
 

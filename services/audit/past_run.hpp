@@ -8,17 +8,21 @@
 
 namespace stet::audit {
 
-/// Workflows by the digests of their definitions. Most runs share theirs with many others.
+/// An archive, with what has been read from it lately. Most runs share their workflow, and much of
+/// their base, with many others.
 class library {
  public:
   explicit library(archive& from) : from_(from) {}
 
   archive& shelf() const { return from_; }
+  result<std::string> fetch(const std::string& digest);
   result<v1::Definition> definition(const std::string& digest);
   result<workflow::model_ptr> workflow(const std::string& digest);
 
  private:
   archive& from_;
+  std::unordered_map<std::string, std::string> fetched_;
+  std::size_t fetched_bytes_ = 0;
   std::map<std::string, workflow::model_ptr> loaded_;
 };
 
