@@ -122,6 +122,14 @@ batch::~batch() = default;
 void batch::put(std::string_view key, std::string_view content) { changes_->Put(key, content); }
 void batch::erase(std::string_view key) { changes_->Delete(key); }
 
+void batch::clear() {
+  if (changes_->Data().capacity() > std::max<std::size_t>(changes_->GetDataSize() * 8, 64 * kib)) {
+    changes_ = std::make_unique<rocksdb::WriteBatch>();
+  } else {
+    changes_->Clear();
+  }
+}
+
 void batch::each(const visitor& visit) const {
   struct reader final : rocksdb::WriteBatch::Handler {
     explicit reader(const visitor& given) : told(given) {}

@@ -23,6 +23,8 @@ class batch {
 
   void put(std::string_view key, std::string_view content);
   void erase(std::string_view key);
+  /// Keeps its memory for the next changes, unless these left most of it unused.
+  void clear();
 
   /// A change that erases has no content.
   using visitor =

@@ -136,7 +136,10 @@ result<std::unique_ptr<views>> views::over(std::unique_ptr<rocks::database> db,
 }
 
 views::views(std::unique_ptr<rocks::database> db, std::vector<v1::Position> applied)
-    : db_(std::move(db)), applied_(std::move(applied)), gathering_(std::make_unique<backlog>()) {}
+    : db_(std::move(db)),
+      batch_(std::make_unique<rocks::batch>()),
+      applied_(std::move(applied)),
+      gathering_(std::make_unique<backlog>()) {}
 
 views::~views() { best_effort(flush()); }
 
@@ -168,14 +171,14 @@ status views::flush() {
   const std::lock_guard only_one(flushing_);
   // A backlog that failed to be written goes first, so that none is ever left out.
   for (int left = writing_ ? 2 : 1; left > 0; --left) {
+    batch_->clear();
     if (!writing_) {
       const std::lock_guard lock(mutex_);
       if (gathering_->reached.empty()) return {};
       writing_ = std::exchange(gathering_, std::make_unique<backlog>());
     }
-    rocks::batch changes;
-    STET_TRY(writing_->write(changes, *db_));
-    STET_TRY(db_->write(changes));
+    STET_TRY(writing_->write(*batch_, *db_));
+    STET_TRY(db_->write(*batch_));
     std::unique_ptr<backlog> written;
     const std::lock_guard lock(mutex_);
     written.swap(writing_);

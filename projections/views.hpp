@@ -15,8 +15,9 @@
 #include "stet/v1/teams_api.pb.h"
 
 namespace stet::rocks {
+class batch;
 class database;
-}
+}  // namespace stet::rocks
 
 namespace stet::projections {
 
@@ -174,6 +175,8 @@ class views {
   const std::unique_ptr<rocks::database> db_;
   /// Held throughout a flush.
   std::mutex flushing_;
+  /// Growing a new one for each flush would take a tenth of a rebuild.
+  const std::unique_ptr<rocks::batch> batch_;
   /// Guards what follows, and is never held while waiting for the disk.
   mutable std::mutex mutex_;
   std::vector<v1::Position> applied_;
