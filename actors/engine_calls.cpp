@@ -39,10 +39,9 @@ void deliver_start(const node& on, const run::key& run, errand job, const engine
       job->done(found.failure());
       return;
     }
-    // If the one that offers enough may be missing, the gap shows once a task waits.
-    if (!found->incomplete())
-      std::get<run::start>(job->command.what)
-          .workers.assign(found->workers().begin(), found->workers().end());
+    auto& start = std::get<run::start>(job->command.what);
+    start.workers.assign(found->workers().begin(), found->workers().end());
+    start.workers_incomplete = found->incomplete();
     on.deliver(run, std::move(job));
   });
 }

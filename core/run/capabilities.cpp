@@ -25,8 +25,9 @@ std::vector<v1::Gap> find_gaps(const workflow::model& flow, const start& asked) 
       required.insert({task.role->queue, task.role->external, task.settings.capabilities});
     std::set<std::string> lacks;
     for (const auto& [queue, external, capabilities] : required) {
-      std::vector<v1::Worker> workers =
-          !external && asked.own_worker ? std::vector<v1::Worker>() : asked.workers;
+      const bool is_the_callers = !external && asked.own_worker;
+      if (!is_the_callers && asked.workers_incomplete) continue;
+      std::vector<v1::Worker> workers = is_the_callers ? std::vector<v1::Worker>() : asked.workers;
       if (!external && asked.caller) workers.emplace_back(*asked.caller).add_queues(queue);
       for (std::string& name : gap_among(workers, queue, capabilities))
         lacks.insert(std::move(name));

@@ -32,6 +32,8 @@ struct start {
   std::optional<v1::Worker> caller;
   /// Those that serve the team's queues, for the plan check.
   std::vector<v1::Worker> workers;
+  /// There may be others, so a gap can show only once a task waits.
+  bool workers_incomplete = false;
   /// For a child: what its parent recorded, which has its input.
   std::optional<v1::ChildStarted> child;
   /// For a root, only the priority counts: the rest comes from the team's policy.

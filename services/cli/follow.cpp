@@ -86,7 +86,8 @@ class follower {
     const time_us begun = os::now();
     stalled_child_ = find_stalled_child(api_, run_);
     // A look reads the team's whole inbox, so where that is long, looks are rare.
-    next_look_ = later(os::now(), std::max<duration>(500ms, 20 * duration(os::now() - begun)));
+    next_look_ =
+        later(os::now(), std::clamp<duration>(20 * duration(os::now() - begun), 500ms, 10s));
   }
 
   const v1::Run& most_pressing() const {

@@ -31,8 +31,9 @@ constexpr const char* sleeper =
     "again: a}}}}";
 
 constexpr const char* needs_a_gpu =
-    "{stet: 1, name: gpu, roles: {ci: {kind: runner, use: external}}, initial: a, states: "
-    "{a: {tasks: {train: {role: ci, requires: gpu}}, on: {done: rejected}}}}";
+    "{stet: 1, name: gpu, roles: {ci: {kind: runner, use: external}, lab: {kind: runner}}, "
+    "initial: a, states: {a: {tasks: {train: {role: ci, requires: gpu}, "
+    "plot: {role: lab, needs: train, requires: gpu, run: plot}}, on: {done: rejected}}}}";
 
 struct faults {
   std::atomic<int> appends = 0;
@@ -116,10 +117,13 @@ struct engine_fixture {
   }
 
   auto start(const std::string& id, const char* flow = two_steps,
-             const actors::engine::survey& workers = {}) const {
+             const actors::engine::survey& workers = {},
+             std::optional<v1::Worker> caller = {}) const {
     v1::Definition definition;
     definition.add_files()->set_text(flow);
-    const run::start asked{.base = std::string(empty_digest), .files = std::string(empty_digest)};
+    const run::start asked{.base = std::string(empty_digest),
+                           .files = std::string(empty_digest),
+                           .caller = std::move(caller)};
     return os::future_of<actors::answer>([&](auto done) {
       engine->start_run({"t", id}, {asked, {}, id}, definition, std::move(done), workers);
     });
@@ -394,9 +398,9 @@ BOOST_AUTO_TEST_CASE(nor_does_it_refuse_a_start_for_the_workers_that_have_yet_to
   const auto is_blocked_after = [&](time_us seconds, const std::string& id) {
     set.clock += seconds * 1'000'000;
     BOOST_TEST(claim().empty());
-    must(start(id, needs_a_gpu, [&](auto done) {
-           engine->find_workers("t", std::move(done));
-         }).get());
+    const auto survey = [&](auto done) { engine->find_workers("t", std::move(done)); };
+    // The caller, who offers nothing, is not the only one who could do it.
+    must(start(id, needs_a_gpu, survey, v1::Worker()).get());
     return must(get(id)).ended();
   };
   BOOST_TEST(!is_blocked_after(29, "early"));
