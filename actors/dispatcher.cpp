@@ -46,6 +46,7 @@ void dispatcher::tick() {
   for (const v1::LeaseRow& row : leases_.sweep(now)) {
     node_.tell({row.team(), row.attempt().run()}, run::expire{row.attempt()}, [](const status&) {});
   }
+  stop_lingering();
   end_waits();
   // A policy may have given the pool other queues.
   if (const std::uint64_t latest = node_.teams.version();
@@ -231,9 +232,7 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
   open_claim& claim = claims_.at(id);
   claim.proposed = false;
   --proposing_;
-  for (const claim_id other : std::exchange(lingering_, {})) {
-    if (claims_.contains(other)) close(other, assignments());
-  }
+  stop_lingering();
   for (release_call& each : std::exchange(deferred_releases_, {}))
     address_of(this).send(&dispatcher::release, std::move(each));
   const bool asked_own_run = entries.front().task().empty();
@@ -288,14 +287,23 @@ bool dispatcher::must_wait(const open_claim& claim) {
 void dispatcher::park(claim_id id) {
   const open_claim& claim = claims_.at(id);
   if (!must_wait(claim)) {
-    // An answer hurries the log. If another claim has just taken the task that this caller's result
-    // freed, waiting a moment for that proposal lets the two share a sync.
-    proposing_ > 0 ? lingering_.push_back(id) : close(id, assignments());
+    // Another claim may have just taken the task that this caller's result freed.
+    linger([this, id](const status& over) {
+      if (over && claims_.contains(id)) close(id, assignments());
+    });
     return;
   }
   const v1::Worker& worker = claim.call.request.worker();
   if (!worker.run().empty()) waiting_for_run_.insert({{claim.call.team, worker.run()}, id});
   lanes_.park(id, worker, lanes_for(claim.call));
+}
+
+void dispatcher::linger(reply<void> done) {
+  proposing_ > 0 ? lingering_.push_back(std::move(done)) : done(status());
+}
+
+void dispatcher::stop_lingering() {
+  for (reply<void>& each : std::exchange(lingering_, {})) each(status());
 }
 
 void dispatcher::unpark(claim_id id) {

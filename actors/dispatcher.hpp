@@ -30,6 +30,10 @@ class dispatcher final : public actor {
   void find_workers(const std::string& team, reply<v1::WorkersResponse> done);
   void find_unattended(const run::state& run, reply<std::vector<std::string>> done);
 
+  /// Answers when the next proposal ends, if one is out, and within a tick. An answer hurries the
+  /// log, so one that waits for this shares its sync with the claim of a task that it has freed.
+  void linger(reply<void> done);
+
   /// It comes before the answer to the command that made the change.
   void on_agenda(const run::key& run, projections::agenda_change change);
 
@@ -67,6 +71,7 @@ class dispatcher final : public actor {
   bool won_unheard(const claim_call& call, const v1::ReadyRow& entry) const;
 
   void end_waits();
+  void stop_lingering();
   void park(claim_id id);
   void unpark(claim_id id);
   bool must_wait(const open_claim& claim);
@@ -90,9 +95,9 @@ class dispatcher final : public actor {
   /// By team, worker and request id.
   std::unordered_map<std::string, claim_id> by_request_;
   std::set<std::pair<run::key, claim_id>> waiting_for_run_;
-  /// How many claims have proposals out, and the empty ones that wait for the next of those to end.
+  /// How many claims have proposals out.
   std::size_t proposing_ = 0;
-  std::vector<claim_id> lingering_;
+  std::vector<reply<void>> lingering_;
   /// They wait for their workers' proposals, since what those win must be released too.
   std::vector<release_call> deferred_releases_;
   claim_id last_claim_ = 0;

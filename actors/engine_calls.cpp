@@ -46,6 +46,15 @@ void deliver_start(const node& on, const run::key& run, errand job, const engine
   });
 }
 
+/// Gives a worker that waits the moment it needs to claim a new run's task in the same sync.
+reply<answer> with_first_claim(const node& on, reply<answer> done) {
+  return then<answer>(std::move(done), [&on](answer started, reply<answer> next) {
+    on.dispatcher.send(&dispatcher::linger,
+                       reply<void>([started = std::move(started), next = std::move(next)](
+                                       const status&) mutable { next(std::move(started)); }));
+  });
+}
+
 status prepare_amendment(const node& on, const run::key& run, run::amend& asked,
                          const v1::Definition& amendment) {
   const run::state state = STET_TRY(on.views.load(run)).state;
@@ -113,7 +122,8 @@ void engine::start_run(const run::key& run, run::command asked,
   const auto& start = std::get<run::start>(asked.what);
   const bool has_trees = start.base != empty_digest || start.files != empty_digest;
   auto flow = definition || has_trees ? nullptr : workflows_.peek(run.team, start.definition);
-  errand job = make_errand(std::move(asked), node_.once_durable(std::move(done)));
+  errand job =
+      make_errand(std::move(asked), with_first_claim(node_, node_.once_durable(std::move(done))));
   job->flow = std::move(flow);
   if (job->flow) {
     deliver_start(node_, run, std::move(job), workers);

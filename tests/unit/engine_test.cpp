@@ -230,6 +230,26 @@ BOOST_AUTO_TEST_CASE(the_sync_is_shared_too_when_a_waiting_claim_takes_the_next_
   BOOST_TEST(set.appends == before + 1);
 }
 
+BOOST_AUTO_TEST_CASE(so_is_that_of_a_start_with_the_claim_that_waits_for_its_first_task) {
+  BOOST_TEST(claim().empty());
+  v1::ClaimRequest request;
+  request.set_wait_ms(60'000);
+  *request.mutable_worker() = worker();
+  // A tick of the dispatcher can come between the two, but not every time.
+  const auto syncs_for = [&](const std::string& id) {
+    request.set_request_id(id);
+    auto waiting = os::future_of<actors::assignments>(
+        [&](auto done) { engine->claim({"t", request, nullptr, std::move(done)}); });
+    const int before = set.appends;
+    must(start(id).get());
+    BOOST_TEST(must(waiting.get()).at(0).attempt().run() == id);
+    return set.appends - before;
+  };
+  int shared = 0;
+  for (int number = 0; number < 20; ++number) shared += syncs_for(cat(number)) == 1 ? 1 : 0;
+  BOOST_TEST(shared > 10);
+}
+
 BOOST_AUTO_TEST_CASE(a_repeated_request_gets_its_first_answer_even_from_a_new_engine) {
   must(start("r").get());
   must(start("s", sleeper).get());
