@@ -1,5 +1,4 @@
 #include "services/cli/follow.hpp"
-#include "services/cli/stalls.hpp"
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
@@ -10,6 +9,7 @@
 #include "services/cli/live_view.hpp"
 #include "services/cli/printing.hpp"
 #include "services/cli/queries.hpp"
+#include "services/cli/stalls.hpp"
 #include "services/worker/worker.hpp"
 
 namespace stet::cli {
