@@ -21,7 +21,11 @@ result<formats::workflow_ptr> prepare_start(const node& on, const std::string& t
   if (definition) asked.definition = STET_TRY(on.workflows.pin(team, *definition));
   STET_TRY(check_tree(on.artifacts, team, asked.base));
   STET_TRY(check_tree(on.artifacts, team, asked.files));
-  return on.workflows.load(team, asked.definition);
+  formats::workflow_ptr flow = STET_TRY(on.workflows.load(team, asked.definition));
+  for (const v1::HiddenFolder& each : std::views::values(flow->hidden)) {
+    if (!each.tree().empty()) STET_TRY(check_tree(on.artifacts, team, each.tree()));
+  }
+  return flow;
 }
 
 /// Only a workflow that requires something of the team's workers waits to hear of them.

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t tail_lines = 30;
 constexpr std::size_t tail_bytes = 3000;
+constexpr std::size_t most_ignored = 10;
 
 }  // namespace
 
@@ -33,7 +34,9 @@ bool examination::may_block(const delivery& given, const limits& bounds) {
   const auto is_small = [&](const v1::Blob& blob) {
     return !blob.has_artifact() && size_of(blob) <= bounds.inline_value / 8;
   };
-  const auto has_report = [](const evidence::source* source) { return source->format != "exit"; };
+  const auto has_report = [](const evidence::source* source) {
+    return source->format != "exit" || source->change;
+  };
   return given.task->edits || result.has_session() || given.run.origin->terms().keeps_private() ||
          std::ranges::any_of(given.task->evidence, has_report) || !result.kept().empty() ||
          !is_small(result.output()) || !is_small(result.transcript());
@@ -71,7 +74,7 @@ status examination::take_ending() {
 
   const v1::Blob& transcript = result_.transcript();
   *made_.end.mutable_transcript() = STET_TRY(stored(transcript));
-  if (packing_.is_private()) return {};
+  if (packing_.is_private() || given_.task->sees_hidden()) return {};
   std::string end(bytes_of(transcript));
   if (transcript.has_artifact()) {
     const std::uint64_t from = size_of(transcript) - std::min(size_of(transcript), tail_bytes + 4);
@@ -91,7 +94,13 @@ status examination::take_usage() {
   return {};
 }
 
+bool examination::is_a_trial() const {
+  return exited() || (given_.is_pairing() && run::is_a_trial(made_.end.ending()));
+}
+
 status examination::take_output() {
+  // It could quote hidden files, and only the run on the subject gives the task's output.
+  if (given_.task->sees_hidden() || given_.is_pairing()) return {};
   const v1::Blob& printed = result_.output();
   const std::optional<value>& schema = given_.task->output_schema;
   if (!schema && printed.has_artifact()) {
@@ -127,6 +136,8 @@ status examination::take_output() {
 status examination::take_edit() {
   if (!given_.task->edits || !made_.fault.empty()) return {};
   const std::string& before = given_.attempt().subject();
+  for (const std::string& path : std::views::take(result_.ignored(), most_ignored))
+    made_.ignored.push_back(plain_line(clip(path, 300)));
   const std::string& edited = result_.subject().empty() ? before : result_.subject();
   const auto changes = STET_TRY(trees_.diff(before, edited));
   STET_TRY(check_stored(node_.artifacts, given_.team, changes));
@@ -207,6 +218,7 @@ status examination::take_evidence() {
       .terms = given_.flow->contract,
       .run = given_.run,
       .attempt = given_.attempt(),
+      .end = made_.end,
       .known = {.exit_code = result_.exit_code(),
                 .changed = {result_.changed().begin(), result_.changed().end()},
                 .tail = made_.tail},
@@ -216,8 +228,10 @@ status examination::take_evidence() {
           [&](v1::Evidence& made) {
             return choose_baseline(node_, given_.team, given_.run.contract(), made);
           }};
-  for (const evidence::source* source : given_.task->evidence)
-    given.reports.push_back(STET_TRY(keep_reports(*source, made_.evidence.emplace_back())));
+  for (const evidence::source* source : given_.task->evidence) {
+    if (exited())
+      given.reports.push_back(STET_TRY(keep_reports(*source, made_.evidence.emplace_back())));
+  }
   return formats::read_testimony(given, node_.bounds, packing_, made_.evidence);
 }
 

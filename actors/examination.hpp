@@ -19,6 +19,7 @@ struct delivery {
   const v1::AttemptStarted& attempt() const {
     return run.tasks[result->attempt().task()].attempt();
   }
+  bool is_pairing() const { return run.tasks[result->attempt().task()].queued().has_pairing(); }
 };
 
 /// The steps that sub-agents, runners and evidence providers share.
@@ -34,6 +35,8 @@ class examination {
 
   bool exited() const { return made_.end.ending() == v1::ENDING_EXITED; }
   bool exited_cleanly() const { return exited() && made_.end.exit_code() == 0; }
+  /// Whether it ran far enough to be evidence.
+  bool is_a_trial() const;
 
   /// Records how the attempt ended, and its transcript.
   status take_ending();

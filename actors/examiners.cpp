@@ -75,7 +75,7 @@ class evidence_provider final : public examiner<evidence_provider> {
 
   static status check(examination& result) {
     STET_TRY(result.take_usage());
-    if (!result.exited()) return {};
+    if (!result.is_a_trial()) return {};
     STET_TRY(result.take_output());
     return result.take_evidence();
   }

@@ -36,19 +36,6 @@ bool is_control(std::string_view character) {
          (character.starts_with("\xE2\x80") && last >= 0xAA && last <= 0xAE);
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      const std::size_t replaced = diagonal + ((letter | 0x20) == (to[at - 1] | 0x20) ? 0 : 1);
-      diagonal = std::exchange(row[at], std::min({replaced, row[at] + 1, row[at - 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -208,6 +195,19 @@ std::string last_lines(std::string_view output, std::size_t count, std::size_t b
   auto lines = split(trim(text), '\n');
   if (lines.size() > count) lines.erase(lines.begin(), lines.end() - std::ptrdiff_t(count));
   return join(lines, "\n");
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t replaced = diagonal + ((letter | 0x20) == (to[at - 1] | 0x20) ? 0 : 1);
+      diagonal = std::exchange(row[at], std::min({replaced, row[at] + 1, row[at - 1] + 1}));
+    }
+  }
+  return row.back();
 }
 
 std::string suggest(std::string_view name, const std::vector<std::string>& candidates) {

@@ -121,6 +121,9 @@ std::string plain_line(std::string_view bytes);
 /// The last `count` lines that fit in `bytes`, as plain text.
 std::string last_lines(std::string_view output, std::size_t count, std::size_t bytes);
 
+/// How many letters must be added, dropped or changed, whatever their case.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
 /// "; did you mean `x`?" for the candidate nearest to a misspelt name, else a list of candidates.
 std::string suggest(std::string_view name, const std::vector<std::string>& candidates);
 

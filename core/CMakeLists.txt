@@ -7,11 +7,16 @@ stet_library(stet_core
     authority/sender.cpp
     evidence/comparison.cpp evidence/contract.cpp evidence/families.cpp evidence/health.cpp
     evidence/journey.cpp evidence/judge.cpp evidence/kept_cases.cpp evidence/statistics.cpp
+    evidence/load_errors.cpp
+    change/canary.cpp change/comparison.cpp change/conclusion.cpp change/coverage.cpp change/edit.cpp
+    change/facts.cpp change/lines.cpp change/outcomes.cpp change/proof.cpp change/rust.cpp
+    change/store.cpp
     ideas/ideas.cpp
     team/cron.cpp team/policy.cpp team/read_policy.cpp team/rights.cpp
     operations/address.cpp operations/agent_state.cpp operations/ledger.cpp
     operations/screen.cpp operations/track.cpp
-    workflow/check_independence.cpp workflow/check_references.cpp workflow/inputs.cpp
+    workflow/check_independence.cpp workflow/check_references.cpp workflow/document.cpp
+    workflow/inputs.cpp
     workflow/limit_change.cpp workflow/model.cpp workflow/plan_base.cpp workflow/read.cpp workflow/read_adapter.cpp
     workflow/read_contract.cpp workflow/read_fleet.cpp workflow/read_roles.cpp
     workflow/read_source.cpp workflow/read_states.cpp workflow/read_tasks.cpp workflow/reader.cpp
@@ -24,13 +29,13 @@ stet_library(stet_core
     run/task_graph.cpp run/evolve_forks.cpp run/forks.cpp run/holdings.cpp run/offline.cpp
     run/agents.cpp run/evolve_agents.cpp run/evolve_mail.cpp run/evolve_track.cpp
     run/mail_receiving.cpp run/mail_sending.cpp run/roster.cpp run/track.cpp run/upkeep.cpp
-    run/administration.cpp run/evolve_team.cpp run/privacy.cpp run/terms.cpp
+    run/administration.cpp run/evolve_team.cpp run/pairings.cpp run/privacy.cpp run/terms.cpp
   PUBLIC stet_base
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)
 
 stet_library(stet_analysis
   SOURCES
     analysis/acceptance.cpp analysis/check.cpp analysis/dead_parts.cpp analysis/diagram.cpp
-    analysis/exploration.cpp analysis/loops.cpp analysis/machine.cpp analysis/notations.cpp
-    rehearsal/rehearse.cpp rehearsal/results.cpp rehearsal/script.cpp
+    analysis/exploration.cpp analysis/idle_work.cpp analysis/loops.cpp analysis/machine.cpp analysis/notations.cpp
+    rehearsal/rehearse.cpp rehearsal/reports.cpp rehearsal/results.cpp rehearsal/script.cpp
   PUBLIC stet_core)

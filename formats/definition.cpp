@@ -73,7 +73,8 @@ class loader {
       return path_from(folder, name);
     };
     const std::string& text = std::ranges::find(pinned, path, &v1::Definition::File::path)->text();
-    return {parse(shown_name(first, path), text), text_of, document_of, locate};
+    return {parse(shown_name(first, path), text), text_of, document_of, locate,
+            std::bind_front(path_from, folder)};
   }
 
   /// The nodes live as long as the loader, since the checker comes back to them.
@@ -153,12 +154,24 @@ void gather_requirements(const family& all, const std::string& file, std::set<st
   }
 }
 
+void check_can_hide(const workflow::model& flow, std::vector<workflow::problem>& problems) {
+  for (const auto& [name, role] : flow.roles) {
+    if (role.edits && (role.external || role.is_terminal()))
+      problems.push_back(
+          {flow.initial->at, cat("no file can be hidden from the editing role `", name,
+                                 "`, which has `use: ", role.use,
+                                 "`; give it another `use`, or leave `hidden` out")});
+  }
+}
+
 /// Each withholds the others' secrets too, since one worker may serve them all.
 void check_family(const family& all, std::vector<workflow::problem>& problems) {
   std::set<std::string> secrets;
   std::set<std::string> model_keys;
   std::set<std::string> queues;
+  workflow::by_name<v1::HiddenFolder> hidden;
   for (const auto& each : std::views::values(all)) {
+    hidden.insert(each->hidden.begin(), each->hidden.end());
     secrets.insert(each->secrets.begin(), each->secrets.end());
     // A plan can give a task to a role that has none.
     for (const workflow::role& role : std::views::values(each->roles)) {
@@ -176,6 +189,8 @@ void check_family(const family& all, std::vector<workflow::problem>& problems) {
     each->secrets = secrets;
     each->model_keys = model_keys;
     each->queues = queues;
+    each->hidden = hidden;
+    if (!hidden.empty()) check_can_hide(*each, problems);
   }
 }
 
@@ -218,6 +233,8 @@ struct reading {
   std::vector<std::string> limits;
   /// Gets the files that places are in.
   std::vector<named_text>* texts = nullptr;
+  /// No run has it yet, so it is held to the newest rules.
+  bool is_new = false;
 };
 
 result<family> load(const reading& of, const limits& bounds, v1::Definition& definition,
@@ -232,6 +249,10 @@ result<family> load(const reading& of, const limits& bounds, v1::Definition& def
   if (problems.empty())
     all = read_family(files, of.first, *definition.mutable_files(), of.entry, added, problems);
   if (problems.empty()) check_family(all, problems);
+  for (const auto& flow : std::views::values(all)) {
+    if (flow && of.is_new)
+      problems.insert(problems.end(), flow->misspelt.begin(), flow->misspelt.end());
+  }
   if (!problems.empty()) return files.describe();
   if (of.texts != nullptr) *of.texts = files.take_texts();
   return all;
@@ -251,6 +272,11 @@ result<std::shared_ptr<workflow::model>> load_pinned(const v1::Definition& defin
                                     {definition.limits().begin(), definition.limits().end()}},
                                    bounds, again, problems));
   write_in_children(all, definition.files());
+  for (const auto& flow : std::views::values(all)) {
+    for (const v1::HiddenFolder& sent : definition.hidden()) {
+      if (flow->hidden.contains(sent.path())) flow->hidden[sent.path()] = sent;
+    }
+  }
   if (definition.entry().empty()) return all.at(again.files(0).path());
   const auto found = all.find(definition.entry());
   if (found == all.end()) return invalid("the definition's `entry` is no workflow that it runs");
@@ -279,8 +305,8 @@ result<workflow_ptr> load_planned(const std::shared_ptr<const v1::Definition>& d
 result<loaded_workflow> load_workflow(const given_file& workflow, const limits& bounds,
                                       std::vector<workflow::problem>& problems) {
   loaded_workflow made;
-  const family all =
-      STET_TRY(load({.first = workflow, .texts = &made.texts}, bounds, made.definition, problems));
+  const family all = STET_TRY(load({.first = workflow, .texts = &made.texts, .is_new = true},
+                                   bounds, made.definition, problems));
   made.model = all.at(made.definition.files(0).path());
   for (const auto& each : std::views::values(all)) {
     for (const workflow::call& use : each->calls) made.children[use.file] = all.at(use.file);

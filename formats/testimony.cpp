@@ -2,13 +2,21 @@
 
 #include <algorithm>
 
+#include "core/change/coverage.hpp"
+#include "core/change/proof.hpp"
 #include "core/evidence/comparison.hpp"
+#include "core/evidence/format.hpp"
 #include "core/evidence/kept_cases.hpp"
+#include "core/evidence/load_errors.hpp"
 #include "core/run/baselines.hpp"
 #include "formats/reports/reports.hpp"
 
 namespace stet::formats {
 namespace {
+
+result<std::string> content_of(const testimony& given, const v1::Blob& blob) {
+  return blob.has_artifact() ? given.fetch(blob.artifact().digest()) : std::string(bytes_of(blob));
+}
 
 result<evidence::reading> read_reports(const testimony& given, std::size_t source,
                                        const limits& bounds) {
@@ -22,13 +30,43 @@ result<evidence::reading> read_reports(const testimony& given, std::size_t sourc
     } else if (size_of(content) > bounds.report) {
       refuse_report(name, over_limit("it", "report", bounds.report), read);
     } else {
-      std::string bytes = content.has_artifact()
-                              ? STET_TRY(given.fetch(content.artifact().digest()))
-                              : std::string(bytes_of(content));
-      read_report(format, name, bytes, bounds, read);
+      std::string bytes = STET_TRY(content_of(given, content));
+      read_report(format, name, bytes, bounds, read, given.run.rules());
     }
   }
   return read;
+}
+
+/// Tests that failed before they could report say why only in what they printed.
+status find_load_errors(const testimony& given, const std::vector<evidence::reading>& readings,
+                        evidence::circumstances& known) {
+  const auto shows_failure = [](const evidence::reading& each) {
+    return each.shows_failure() || !each.tests.failed_packages.empty();
+  };
+  const auto runs_tests = [](const evidence::source* each) {
+    return each->change || evidence::formats().at(each->format) == evidence::family::tests;
+  };
+  if (known.exit_code == 0 || std::ranges::any_of(readings, shows_failure) ||
+      std::ranges::none_of(given.task.evidence, runs_tests) ||
+      size_of(given.end.transcript()) > 16 * mib)
+    return {};
+  const std::string printed = plain(STET_TRY(content_of(given, given.end.transcript())));
+  known.compile_error = evidence::compile_error_in(printed);
+  known.missing_name = evidence::missing_name_in(printed);
+  return {};
+}
+
+change::inquiry inquiry_into(const testimony& given, const evidence::source& of,
+                             change::store& files) {
+  static const evidence::change_terms no_terms;
+  const v1::EvidenceRow& latest = given.run.evidence[of.name];
+  return {of,
+          of.change ? *of.change : no_terms,
+          files,
+          given.run.origin->base(),
+          given.attempt.subject(),
+          given.run.references[of.name].evidence(),
+          latest.outdated() ? v1::Evidence::default_instance() : latest.evidence()};
 }
 
 std::string why_no_baseline(const v1::Comparison& account) {
@@ -41,23 +79,28 @@ std::string why_no_baseline(const v1::Comparison& account) {
 /// Makes one piece of evidence. On the base it only stores what later evidence is held against.
 class scribe {
  public:
-  scribe(const testimony& given, const evidence::source& of, const evidence::reading& read,
+  scribe(const testimony& given, const evidence::source& of, evidence::reading& read,
          packer& packing, v1::Evidence& made)
-      : given_(given), of_(of), read_(read), packing_(packing), made_(made) {}
+      : given_(given),
+        of_(of),
+        read_(read),
+        packing_(packing),
+        made_(made),
+        files_(given.fetch, packing),
+        inquiry_(inquiry_into(given, of, files_)) {}
 
   status write(const evidence::circumstances& known) {
-    constexpr std::size_t most_cases = 20;
+    if (of_.change && !is_on_base()) STET_TRY(change::excuse_old_failures(inquiry_, read_));
     evidence::examination seen = evidence::examine(of_, read_, known);
     if (of_.keep_cases) STET_TRY(keep_cases(seen));
-    made_.set_name(seen.name);
-    *made_.mutable_facts() = packing_.pack(seen.facts);
-    made_.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
-    made_.set_unexplained_exit(seen.unexplained_exit);
-    made_.set_detail(std::move(seen.detail));
-    for (const auto& each : std::views::take(read_.tests.failures, most_cases))
-      made_.add_failing_cases(each.name);
-    for (const std::string& name : std::views::take(read_.tests.flaky, most_cases))
-      made_.add_flaky_cases(name);
+    if (given_.run.rules().covers_changed_lines && !read_.coverage.empty() && !seen.facts.is_null())
+      STET_TRY(change::cover_changes(
+          files_, STET_TRY(files_.trees().diff(inquiry_.base, inquiry_.subject)), read_, seen));
+    if (of_.change && is_on_base()) change::take_base(inquiry_, read_, known, seen, made_);
+    if (of_.change && !is_on_base()) STET_TRY(change::blame_compile_error(inquiry_, read_, seen));
+    record(seen);
+    if (of_.change && !is_on_base())
+      return change::take_subject(inquiry_, change::outcomes_of(of_, read_, known), made_);
     if (!of_.compare || !made_.findings().empty()) return {};
     *made_.mutable_samples() = packing_.pack(evidence::to_value(seen.metrics));
     note_cohort();
@@ -67,8 +110,18 @@ class scribe {
  private:
   bool is_on_base() const { return given_.attempt.visit() == 0; }
 
-  result<value> open(const v1::Payload& payload) const {
-    return open_payload(payload, given_.fetch);
+  void record(evidence::examination& seen) {
+    const std::size_t most_cases = of_.hidden.empty() ? 20 : 0;
+    if (!of_.hidden.empty()) evidence::conceal(of_, seen);
+    made_.set_name(seen.name);
+    *made_.mutable_facts() = packing_.pack(seen.facts);
+    made_.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
+    made_.set_unexplained_exit(seen.unexplained_exit);
+    made_.set_detail(std::move(seen.detail));
+    for (const auto& each : std::views::take(read_.tests.failures, most_cases))
+      made_.add_failing_cases(each.name);
+    for (const std::string& name : std::views::take(read_.tests.flaky, most_cases))
+      made_.add_flaky_cases(name);
   }
 
   status keep_cases(evidence::examination& seen) {
@@ -77,9 +130,10 @@ class scribe {
       return {};
     }
     if (seen.facts.is_null()) return {};
-    if (const value cases = STET_TRY(open(given_.run.references[of_.name].evidence().cases()));
+    if (const value cases =
+            STET_TRY(files_.open(given_.run.references[of_.name].evidence().cases()));
         !cases.is_null()) {
-      evidence::check_kept(cases, read_.tests, seen);
+      evidence::check_kept(cases, read_.tests, given_.run.rules(), seen);
     } else {
       seen.add(
           "missing", v1::OWNER_CONTRACT,
@@ -119,7 +173,8 @@ class scribe {
     v1::Comparison& account = *made_.mutable_comparison();
     evidence::comparison found;
     if (baseline) {
-      found = evidence::compare(terms, evidence::samples_in(STET_TRY(open(*baseline))), metrics);
+      found =
+          evidence::compare(terms, evidence::samples_in(STET_TRY(files_.open(*baseline))), metrics);
     } else {
       found.summary = cat("there is no baseline: ", why_no_baseline(account),
                           terms.against_base ? "" : "; make a run the baseline with `stet pin`");
@@ -133,15 +188,40 @@ class scribe {
 
   const testimony& given_;
   const evidence::source& of_;
-  const evidence::reading& read_;
+  evidence::reading& read_;
   packer& packing_;
   v1::Evidence& made_;
+  change::store files_;
+  const change::inquiry inquiry_;
 };
+
+status read_pairing(const testimony& given, const v1::Pairing& ran, const limits& bounds,
+                    packer& packing, std::vector<v1::Evidence>& made) {
+  made.clear();
+  const evidence::source* of = given.task.proof();
+  if (of == nullptr) return {};
+  change::outcomes seen{.is_cut_off = true};
+  if (given.end.ending() == v1::ENDING_EXITED) {
+    const auto& sources = given.task.evidence;
+    std::vector<evidence::reading> read;
+    read.push_back(
+        STET_TRY(read_reports(given, std::ranges::find(sources, of) - sources.begin(), bounds)));
+    evidence::circumstances known = given.known;
+    STET_TRY(find_load_errors(given, read, known));
+    seen = change::outcomes_of(*of, read.front(), known);
+  }
+  change::store files(given.fetch, packing);
+  made.push_back(STET_TRY(change::take_pairing(inquiry_into(given, *of, files), ran, seen)));
+  return {};
+}
 
 }  // namespace
 
 status read_testimony(const testimony& given, const limits& bounds, packer& packing,
                       std::vector<v1::Evidence>& made) {
+  if (const v1::TaskQueued& queued = given.run.tasks[given.attempt.task()].queued();
+      queued.has_pairing())
+    return read_pairing(given, queued.pairing(), bounds, packing, made);
   const auto& sources = given.task.evidence;
   evidence::circumstances known = given.known;
   known.nonce = given.attempt.nonce();
@@ -150,6 +230,7 @@ status read_testimony(const testimony& given, const limits& bounds, packer& pack
     readings.push_back(STET_TRY(read_reports(given, at, bounds)));
     if (!sources[at]->optional && readings.back().shows_failure()) known.failed_elsewhere = true;
   }
+  STET_TRY(find_load_errors(given, readings, known));
   for (std::size_t at = 0; at < sources.size(); ++at)
     STET_TRY(scribe(given, *sources[at], readings[at], packing, made[at]).write(known));
   return {};

@@ -23,6 +23,7 @@ struct testimony {
   const evidence::contract& terms;
   const run::state& run;
   const v1::AttemptStarted& attempt;
+  const v1::AttemptEnd& end;
   evidence::circumstances known;
   /// For each of the task's sources, in the order of their paths.
   std::vector<std::vector<stored_report>> reports;
@@ -34,7 +35,8 @@ struct testimony {
 };
 
 /// Reads the reports into facts, checks their health, and holds them against the base or a
-/// baseline. `made` has an entry for each source.
+/// baseline. `made` has an entry for each source. A later pairing leaves just that of the one with
+/// `tests`.
 status read_testimony(const testimony& given, const limits& bounds, packer& packing,
                       std::vector<v1::Evidence>& made);
 

@@ -10,7 +10,7 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 7;
+inline constexpr int version = 8;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 inline constexpr std::string_view positions = "#";   ///< partition → Position

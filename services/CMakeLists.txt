@@ -89,7 +89,7 @@ stet_library(stet_cli
     cli/reporting.cpp cli/auditing.cpp cli/erasing.cpp cli/findings.cpp cli/graph.cpp cli/judging.cpp
     cli/rehearsing.cpp cli/ui.cpp cli/catalog.cpp cli/completion.cpp cli/doctor.cpp cli/manual.cpp
     cli/policy_text.cpp cli/teams.cpp cli/tokens.cpp cli/flags.cpp cli/named_files.cpp
-    cli/printing.cpp cli/queries.cpp cli/stalls.cpp
+    cli/printing.cpp cli/project.cpp cli/queries.cpp cli/stacks.cpp cli/stalls.cpp
     cli/grammar/agents.cpp cli/grammar/common.cpp cli/grammar/files.cpp cli/grammar/results.cpp
     cli/grammar/runs.cpp cli/grammar/servers.cpp cli/grammar/syntax.cpp
   PRIVATE stet_analysis stet_audit stet_gate stet_narration stet_server stet_worker

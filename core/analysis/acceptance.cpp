@@ -135,7 +135,8 @@ void check_contract(inspection& in) {
   const auto edits = [](const auto& entry) { return entry.second.edits; };
   if (!terms.protect.empty() || std::ranges::none_of(in.flow.roles, edits)) return;
   for (const auto& [name, source] : terms.sources) {
-    if (evidence::formats().at(source.format) != evidence::family::tests || source.keep_cases)
+    if (evidence::formats().at(source.format) != evidence::family::tests || source.keep_cases ||
+        source.change || !source.hidden.empty())
       continue;
     in.report("unprotected_tests", false, in.flow.evidence_at.at(name), {}, "an agent could pass `",
               name,

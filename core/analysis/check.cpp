@@ -29,6 +29,8 @@ inspection inspect(const workflow::model& flow) {
   find_misspelt_events(in);
   check_ways_to_acceptance(in);
   check_contract(in);
+  find_idle_acceptance(in);
+  find_lost_comments(in);
   return in;
 }
 

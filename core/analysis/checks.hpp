@@ -29,6 +29,10 @@ void find_unreachable_states(inspection& in);
 void find_idle_routes(inspection& in);
 void find_misspelt_events(inspection& in);
 
+// idle_work.cpp
+void find_idle_acceptance(inspection& in);
+void find_lost_comments(inspection& in);
+
 // acceptance.cpp
 void check_ways_to_acceptance(inspection& in);
 void check_contract(inspection& in);

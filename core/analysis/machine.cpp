@@ -273,6 +273,9 @@ class mover {
     if (made.timer != nullptr && target->lies_in(*made.timer) && !made.enters(*made.timer))
       made.is_remote = true;
     if (way.approves) made.next->subject = {proof::passed, true, false, true};
+    if (!way.approves && !workflow::is_engine_event(made.event) &&
+        flow_.contract.approvers.contains(sender_))
+      made.next->subject.approved = false;
     if (has_last_visit(made)) {
       made.bounded = true;
       end({.event = made.event,

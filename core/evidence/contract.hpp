@@ -36,6 +36,15 @@ struct comparison_terms {
   bool skip_if_missing = false;
 };
 
+/// What it takes to compare the subject with the base, case by case.
+struct change_terms {
+  /// Globs of the tests, and of the files that hold dependencies or choose the tests.
+  std::vector<std::string> tests;
+  std::vector<std::string> settings;
+  /// Names of cases, in which `*` stands for any text.
+  std::vector<std::string> known_failures;
+};
+
 /// Where a piece of evidence comes from, and how it is read.
 struct source {
   std::string name;
@@ -50,12 +59,15 @@ struct source {
   bool optional = false;
   std::optional<expression::formula> healthy;
   bool keep_cases = false;
+  std::optional<change_terms> change;
+  /// The folder of its hidden files, by its path from the first file.
+  std::string hidden;
   evidence::journey journey;
   std::optional<comparison_terms> compare;
   /// As it stands in the contract, to tell what an amendment changes.
   value written;
 
-  bool needs_base() const { return keep_cases || (compare && compare->against_base); }
+  bool needs_base() const { return keep_cases || change || (compare && compare->against_base); }
 };
 
 struct claim {

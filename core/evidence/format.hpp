@@ -27,6 +27,8 @@ inline const std::map<std::string, family, std::less<>>& formats() {
       {"junit", family::tests},
       {"tap", family::tests},
       {"go-test", family::tests},
+      {"cargo-test", family::tests},
+      {"jest", family::tests},
       {"events", family::journey},
       {"google-benchmark", family::benchmarks},
       {"hyperfine", family::benchmarks},
@@ -45,7 +47,8 @@ inline std::vector<std::string> facts_of(family kind) {
     case family::journey: return {"cycles", "counts", "metrics"};
     case family::benchmarks: return {"metrics"};
     case family::analysis: return {"errors", "warnings", "results"};
-    case family::coverage: return {"line_rate", "branch_rate", "lines"};
+    case family::coverage:
+      return {"line_rate", "branch_rate", "lines", "changed_line_rate", "changed_lines"};
     case family::file: return {"size", "digest"};
   }
   return {};

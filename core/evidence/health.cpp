@@ -2,6 +2,7 @@
 
 #include "core/evidence/families.hpp"
 #include "core/evidence/format.hpp"
+#include "core/evidence/load_errors.hpp"
 #include "core/value/schema.hpp"
 
 namespace stet::evidence {
@@ -26,6 +27,7 @@ class examiner {
       take_facts();
       account_for_failure();
     }
+    headline_compile_error();
     return std::move(made_);
   }
 
@@ -112,6 +114,28 @@ class examiner {
     }
   }
 
+  /// It is the cause of whatever else is wrong with the report.
+  void headline_compile_error() {
+    std::string& line = made_.compile_error = attempt_.compile_error;
+    for (const auto* some : {&read_.tests.failed_packages, &read_.tests.failures}) {
+      for (const failing_case& each : *some) {
+        if (line.empty() && each.is_stand_in) line = compile_error_in(each.message);
+      }
+    }
+    if (line.empty()) return;
+    const auto is_its_effect = [](const v1::Finding& each) {
+      return each.code() == "missing" || each.code() == "nothing_ran" ||
+             each.code() == "contradicted";
+    };
+    const auto first = std::ranges::find_if(made_.findings, is_its_effect);
+    if (first == made_.findings.end()) {
+      made_.detail = cat("The code does not compile: ", line, "\n", made_.detail);
+    } else {
+      *first =
+          finding(first->code(), first->owner(), of_.name, "the code does not compile: " + line);
+    }
+  }
+
   const source& of_;
   const family family_;
   const reading& read_;
@@ -123,6 +147,31 @@ class examiner {
 
 examination examine(const source& of, const reading& read, const circumstances& attempt) {
   return examiner(of, read, attempt).examine();
+}
+
+void conceal(const source& of, examination& seen) {
+  for (v1::Finding& each : seen.findings) {
+    each.set_message(
+        seen.compile_error.empty()
+            ? "its files are hidden, so only a person can see why, in its task's output"
+            : "the code does not compile together with its hidden files");
+  }
+  seen.detail = cat("`", of.name, "` has hidden files, so nothing of its output is shown.");
+  if (seen.facts.is_null()) return;
+  value::map facts = seen.facts.fields_or_none();
+  for (const char* name : {"failures", "results"}) {
+    if (!facts.contains(name)) continue;
+    value::list items = facts[name].items_or_none();
+    for (value& item : items) {
+      value::map fields = item.fields_or_none();
+      for (const char* text : {"name", "message", "file"}) {
+        if (fields.contains(text)) fields[text] = "(hidden)";
+      }
+      item = std::move(fields);
+    }
+    facts[name] = std::move(items);
+  }
+  seen.facts = std::move(facts);
 }
 
 v1::Finding finding(std::string_view code, v1::Owner owner, const std::string& evidence,

@@ -24,6 +24,9 @@ struct circumstances {
   std::vector<std::string> changed;
   /// The end of what it printed.
   std::string tail;
+  /// Lines of what it printed, if it failed and its reports do not say why.
+  std::string compile_error;
+  std::string missing_name;
 };
 
 v1::Finding finding(std::string_view code, v1::Owner owner, const std::string& evidence,
@@ -39,6 +42,8 @@ struct examination {
   /// A failing exit code that only the claims can account for.
   int unexplained_exit = 0;
   samples metrics;
+  /// The line that says that the code does not compile, if any does.
+  std::string compile_error;
 
   template <class... Parts>
   void add(std::string_view code, v1::Owner owner, const Parts&... message) {
@@ -47,5 +52,8 @@ struct examination {
 };
 
 examination examine(const source& of, const reading& read, const circumstances& attempt);
+
+/// Takes all out of a record of evidence that could quote its hidden files.
+void conceal(const source& of, examination& seen);
 
 }  // namespace stet::evidence

@@ -59,12 +59,27 @@ class trial {
     judged_.set_verdict(!healthy || any(v1::CLAIM_RESULT_UNKNOWN) ? v1::VERDICT_WITHHELD
                         : any(v1::CLAIM_RESULT_FAILS)             ? v1::VERDICT_FAILED
                                                                   : v1::VERDICT_PASSED);
-    if (judged_.verdict() != v1::VERDICT_PASSED)
-      judged_.set_feedback(clip(join(feedback_, "\n"), most_feedback_bytes));
+    judged_.set_feedback(feedback());
     return std::move(judged_);
   }
 
  private:
+  std::string feedback() const {
+    std::vector<std::string> parts;
+    if (judged_.verdict() != v1::VERDICT_PASSED) {
+      parts.push_back(clip(join(feedback_, "\n"), most_feedback_bytes));
+      if (const std::vector<std::string> paths = run_.ignored(); !paths.empty())
+        parts.push_back(cat("These new paths are no part of the work, since git ignores them: ",
+                            first_few(paths, 10),
+                            ". If it needs one, move it, or mend .gitignore."));
+    }
+    for (const std::string& name : usable_) {
+      const std::string& remark = run_.latest(name)->evidence().proof().remark();
+      if (!remark.empty() && std::ranges::count(parts, remark) == 0) parts.push_back(remark);
+    }
+    return join(parts, "\n");
+  }
+
   bool any(v1::ClaimResult result) const {
     return std::ranges::any_of(judged_.claims(),
                                [&](const auto& claim) { return counts_against(claim, result); });

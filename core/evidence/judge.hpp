@@ -17,6 +17,8 @@ class dossier {
   virtual ~dossier() = default;
 
   virtual const v1::Subject& subject() const = 0;
+  /// The new paths that editing tasks left, and that git ignores.
+  virtual std::vector<std::string> ignored() const = 0;
   /// The latest evidence of that name, on whatever subject, or null.
   virtual const v1::EvidenceRow* latest(const std::string& name) const = 0;
   virtual const v1::ClaimRow& record_of(const std::string& claim) const = 0;

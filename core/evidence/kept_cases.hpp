@@ -9,7 +9,11 @@ namespace stet::evidence {
 /// that was cut short there is no telling, and this is null.
 value cases_of(const reading& read, const examination& seen);
 
+/// A case's name without what differs from one run to the next: addresses, and the checkout's path.
+std::string stable_name(std::string name);
+
 /// Adds `cases_lost` if the tests lack any of the base's cases.
-void check_kept(const value& base_cases, const test_results& tests, examination& into);
+void check_kept(const value& base_cases, const test_results& tests, const rule_set& rules,
+                examination& into);
 
 }  // namespace stet::evidence

@@ -15,6 +15,8 @@ namespace stet::evidence {
 struct failing_case {
   std::string name;
   std::string message;
+  /// It is no case of its own, but stands in for those that did not load.
+  bool is_stand_in = false;
 };
 
 /// Counted from the cases themselves, never from a report's headers.
@@ -28,6 +30,8 @@ struct test_results {
   std::deque<std::string> ran;
   /// Modules that failed to load. The names of their cases start with these, and a dot.
   std::vector<std::string> unloaded;
+  /// Go's packages that failed outside their tests. Each is among the strays too.
+  std::vector<failing_case> failed_packages;
 };
 
 /// A line that the application under test wrote about itself.

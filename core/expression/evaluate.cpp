@@ -27,10 +27,32 @@ result<value> select(const value& owner, const value& key, const std::string& ow
   return invalid(owner_name, " is ", describe(owner.type()), ", which has no ", show(key));
 }
 
+/// Whether it is arithmetic with a division in it.
+bool has_quotient(const node& at) {
+  return at.type == node::kind::operation && at.word.size() == 1 &&
+         (at.word == "/" || std::ranges::any_of(at.operands, has_quotient));
+}
+
+bool leaves_remainder(const value::list& both) {
+  const std::int64_t* dividend = both[0].integer();
+  const std::int64_t* divisor = both[1].integer();
+  return dividend != nullptr && divisor != nullptr && (*divisor > 1 || *divisor < -1) &&
+         *dividend % *divisor != 0;
+}
+
+bool are_comparable(const value& left, const value& right) {
+  return left.type() == right.type() || left.is_null() || right.is_null() ||
+         (left.is_number() && right.is_number());
+}
+
 class evaluator {
  public:
-  evaluator(scope& names, const limits& bounds, v1::Check* record)
-      : names_(names), most_bytes_(bounds.value), record_(record) {}
+  evaluator(scope& names, const limits& bounds, dialect how, v1::Check* record)
+      : names_(names),
+        most_bytes_(bounds.value),
+        how_(how),
+        divides_exactly_(how.is_claim && how.rules.exact_ratios),
+        record_(record) {}
 
   result<value> evaluate(const node& at) {
     if (++steps_ > most_steps) {
@@ -65,6 +87,7 @@ class evaluator {
       case node::kind::name: return look_up(at.names);
       case node::kind::logic: return logic(at);
       case node::kind::macro: return comprehend(at);
+      case node::kind::operation: return operate(at);
       case node::kind::conditional:
         return evaluate(at.operands[STET_TRY(truth(at.operands[0])) ? 1 : 2]);
       default: return combine(at, STET_TRY(operands_of(at)));
@@ -85,6 +108,35 @@ class evaluator {
     return operands;
   }
 
+  result<value> operate(const node& at) {
+    value::list operands = STET_TRY(operands_of(at));
+    if (how_.rules.exact_ratios && !divides_exactly_ &&
+        std::ranges::count(operands, value::kind::real, &value::type) > 0 &&
+        std::ranges::any_of(at.operands, has_quotient)) {
+      divides_exactly_ = true;
+      result<value::list> exact = operands_of(at);
+      divides_exactly_ = false;
+      operands = STET_TRY(std::move(exact));
+    }
+    if (divides_exactly_ && at.word == "/" && leaves_remainder(operands))
+      operands[0] = static_cast<double>(operands[0].number());
+    if (is_strict_claim() && (at.word == "==" || at.word == "!=") &&
+        !are_comparable(operands[0], operands[1]))
+      return invalid("`", at.word, "` cannot compare ", describe(operands[0].type()), " with ",
+                     describe(operands[1].type()));
+    return apply(at.word, operands, most_bytes_);
+  }
+
+  bool is_strict_claim() const { return how_.is_claim && how_.rules.strict_types; }
+
+  /// Outside a claim, null stands for what has yet to come, such as a task's output.
+  result<value> has_field(const value& owner, const value& name) const {
+    if (owner.fields() == nullptr &&
+        (owner.is_null() ? is_strict_claim() : how_.rules.strict_types))
+      return invalid("`has` needs a map, not ", describe(owner.type()));
+    return owner.field(to_text(name)) != nullptr;
+  }
+
   result<value> combine(const node& at, value::list operands) const {
     switch (at.type) {
       case node::kind::list: return operands;
@@ -94,13 +146,12 @@ class evaluator {
         const bool named = owner.type == node::kind::name;
         return select(operands[0], operands[1], named ? spell(owner.names) : "the value");
       }
-      case node::kind::has: return operands[0].field(to_text(operands[1])) != nullptr;
-      case node::kind::text: {
+      case node::kind::has: return has_field(operands[0], operands[1]);
+      default: {
         std::string text;
         for (const value& part : operands) text += to_text(part);
         return text;
       }
-      default: return apply(at.word, operands, most_bytes_);
     }
   }
 
@@ -220,6 +271,8 @@ class evaluator {
 
   scope& names_;
   std::uint64_t most_bytes_;
+  dialect how_;
+  bool divides_exactly_;
   v1::Check* record_;
   std::vector<variable> bound_;
   std::uint64_t steps_ = 0;
@@ -227,14 +280,14 @@ class evaluator {
 
 }  // namespace
 
-result<value> evaluate(const node& root, scope& names, const limits& bounds) {
-  return evaluator(names, bounds, nullptr).evaluate(root);
+result<value> evaluate(const node& root, scope& names, const limits& bounds, dialect how) {
+  return evaluator(names, bounds, how, nullptr).evaluate(root);
 }
 
-v1::Check check(const formula& condition, scope& names, const limits& bounds) {
+v1::Check check(const formula& condition, scope& names, const limits& bounds, dialect how) {
   v1::Check record;
   record.set_expression(clip(condition.source, 500));
-  const result<bool> holds = evaluator(names, bounds, &record).truth(condition.root);
+  const result<bool> holds = evaluator(names, bounds, how, &record).truth(condition.root);
   if (holds) {
     record.set_holds(*holds);
   } else {

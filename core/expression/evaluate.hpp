@@ -2,6 +2,7 @@
 
 #include "base/limits.hpp"
 #include "core/expression/syntax.hpp"
+#include "core/rule_set.hpp"
 #include "stet/v1/common.pb.h"
 
 namespace stet::expression {
@@ -26,11 +27,17 @@ struct formula {
   node root;
 };
 
+struct dialect {
+  rule_set rules;
+  /// A claim, or a condition of health, in which nothing may hold by accident.
+  bool is_claim = false;
+};
+
 /// The work is bounded, and so is the size of every value that it builds.
-result<value> evaluate(const node& root, scope& names, const limits& bounds);
+result<value> evaluate(const node& root, scope& names, const limits& bounds, dialect how = {});
 
 /// Evaluates a condition, and records what it read.
-v1::Check check(const formula& condition, scope& names, const limits& bounds);
+v1::Check check(const formula& condition, scope& names, const limits& bounds, dialect how);
 
 /// "evidence.unit.failed is 2, input.most is 0", or the error.
 std::string explain(const v1::Check& checked);

@@ -1,52 +1,15 @@
 #include "core/rehearsal/results.hpp"
 
 #include "base/digest.hpp"
-#include "core/evidence/format.hpp"
 #include "core/evidence/health.hpp"
 #include "core/ideas/ideas.hpp"
+#include "core/rehearsal/reports.hpp"
 #include "core/run/assignment.hpp"
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
 
 namespace stet::rehearsal {
 namespace {
-
-/// Those of a report that shows a failure only if its command has failed.
-value::map usual_facts(evidence::family kind, int exit_code) {
-  const int failed = exit_code != 0 ? 1 : 0;
-  const value none = value::list();
-  switch (kind) {
-    case evidence::family::exit: return {{"code", exit_code}};
-    case evidence::family::data: return {{"data", value::map()}};
-    case evidence::family::tests:
-      return {{"passed", 1 - failed},
-              {"failed", failed},
-              {"skipped", 0},
-              {"flaky", 0},
-              {"failures", none}};
-    case evidence::family::journey:
-      return {{"cycles", 1}, {"counts", value::map()}, {"metrics", value::map()}};
-    case evidence::family::benchmarks: return {{"metrics", value::map()}};
-    case evidence::family::analysis:
-      return {{"errors", failed}, {"warnings", 0}, {"results", none}};
-    case evidence::family::coverage:
-      return {{"line_rate", 1.0}, {"branch_rate", 1.0}, {"lines", 1}};
-    case evidence::family::file: return {{"size", 1}, {"digest", digest_of("?")}};
-  }
-  return {};
-}
-
-/// What is scripted, or else what the exit code and the facts would be found to be.
-std::string fault_of(evidence::family kind, const value& facts, const scripted_result& scripted) {
-  const int code = scripted.exit_code;
-  if (!scripted.unhealthy.empty()) return scripted.unhealthy;
-  if (code == 126 || code == 127 ||
-      (kind == evidence::family::exit && (code == 137 || code == 143)))
-    return "interrupted";
-  if (kind != evidence::family::tests) return "";
-  if (facts["passed"].number() + facts["failed"].number() == 0) return "nothing_ran";
-  return code != 0 && facts["failed"].number() == 0 ? "contradicted" : "";
-}
 
 v1::Owner owner_of(const std::string& fault, int exit_code) {
   if (fault == "interrupted" || fault == "malformed") return v1::OWNER_ENVIRONMENT;
@@ -55,21 +18,36 @@ v1::Owner owner_of(const std::string& fault, int exit_code) {
   return is_contracts ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR;
 }
 
-v1::Evidence evidence_from(const evidence::source& of, const scripted_result& scripted,
+/// Unless it is scripted, work that changes anything is proved by a new case.
+value change_from(const run::state& run, const value& facts, const scripted_result& scripted) {
+  const bool is_changed = run.place->subject().digest() != run.origin->base();
+  const bool fails = facts["failed"].number() > 0 || scripted.exit_code != 0;
+  const auto one_if = [](bool holds, const char* name) {
+    return holds ? value::list{name} : value::list();
+  };
+  value::map change = scripted.change;
+  change.merge(value::map{{"files", one_if(is_changed, "a file")},
+                          {"added", one_if(is_changed && !fails, "a case")},
+                          {"proving", one_if(is_changed && !fails, "a case")},
+                          {"broken", one_if(fails, "a case")}});
+  return change;
+}
+
+v1::Evidence evidence_from(const run::state& run, const evidence::source& of,
+                           const evidence::examination& seen, const scripted_result& scripted,
                            packer& packing) {
   v1::Evidence made;
   made.set_name(of.name);
-  value::map facts = value(scripted.facts)[of.name].fields_or_none();
-  const evidence::family kind = evidence::formats().at(of.format);
-  facts.merge(usual_facts(kind, scripted.exit_code));
-  if (kind == evidence::family::tests)
-    facts.emplace("cases", std::int64_t(facts["passed"].number() + facts["failed"].number() +
-                                        facts["skipped"].number()));
-  *made.mutable_facts() = packing.pack(facts);
+  *made.mutable_facts() = packing.pack(seen.facts);
+  made.set_unexplained_exit(seen.unexplained_exit);
   if (of.keep_cases) *made.mutable_cases() = packing.pack(value::list());
-  if (const std::string fault = fault_of(kind, facts, scripted); !fault.empty()) {
+  if (of.change)
+    *made.mutable_proof()->mutable_change() = packing.pack(change_from(run, seen.facts, scripted));
+  if (const std::string& fault = scripted.unhealthy; !fault.empty()) {
     *made.add_findings() = evidence::finding(fault, owner_of(fault, scripted.exit_code), of.name,
                                              "the script says so");
+  } else if (!seen.findings.empty()) {
+    made.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
   } else if (of.compare) {
     const auto given = scripted.comparisons.find(of.name);
     made.mutable_comparison()->set_baseline(v1::Comparison::BASELINE_BASE);
@@ -112,8 +90,11 @@ result<run::finish> attempt_result(run::offline_run& run, const v1::TaskRow& row
   if (scripted.exit_code == 0 && row.visit() != 0)
     STET_TRY(take_output(task, scripted, packing, made));
   if (task.edits) made.edit.emplace().set_digest(subject_after(run, scripted));
-  for (const evidence::source* source : task.evidence)
-    made.evidence.push_back(evidence_from(*source, scripted, packing));
+  const std::vector<evidence::examination> seen =
+      examine_script(task.evidence, scripted.facts, scripted.exit_code);
+  for (std::size_t at = 0; at < seen.size(); ++at)
+    made.evidence.push_back(
+        evidence_from(run.state(), *task.evidence[at], seen[at], scripted, packing));
   if (scripted.spent.usd || scripted.spent.tokens) {
     made.usage.emplace().set_usd(scripted.spent.usd.value_or(0));
     made.usage->set_output_tokens(scripted.spent.tokens.value_or(0));

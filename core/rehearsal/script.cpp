@@ -1,6 +1,7 @@
 #include "core/rehearsal/script.hpp"
 
 #include "base/words.hpp"
+#include "core/change/facts.hpp"
 #include "core/evidence/format.hpp"
 #include "core/workflow/inputs.hpp"
 #include "core/workflow/reader.hpp"
@@ -67,6 +68,7 @@ class script_reader {
         std::ranges::any_of(task.evidence,
                             [](const evidence::source* each) { return each->compare.has_value(); }),
         "a source of evidence that has `compare`");
+    only_for("change", task.proof() != nullptr, "a source of evidence that has `tests`");
     only_for("unchanged", task.edits || is_child, "a task that edits");
     only_for("outcome", is_child, "a child run");
     only_for("exit", !is_child, "a task with a role");
@@ -76,7 +78,7 @@ class script_reader {
   scripted_result read_result(const node& at, const workflow::task* task) {
     const section keys(in_, at, "a result",
                        {"output", "exit", "evidence", "compare", "unhealthy", "unchanged", "usd",
-                        "tokens", "hangs", "outcome", "sends"});
+                        "tokens", "hangs", "outcome", "sends", "change"});
     scripted_result made{.exit_code = static_cast<int>(in_.count(keys["exit"], 0).value_or(0)),
                          .unhealthy = in_.text(keys["unhealthy"]),
                          .unchanged = in_.flag(keys["unchanged"]),
@@ -106,6 +108,13 @@ class script_reader {
       if (is_evidence_of(*name, task))
         made.comparisons[name->text] =
             found->is_map() ? found->data : value::map{{"result", found->data}};
+    }
+    for (const auto& [name, items] :
+         in_.entries(keys["change"], "a map, such as {dropped: [a_case]}")) {
+      const std::vector<std::string>& all = change::fact_names();
+      if (in_.refers(*name, "fact", {all.begin(), all.end() - 1}) &&
+          in_.expect(items->is_list(), *items, "a list"))
+        made.change[name->text] = items->data;
     }
     return made;
   }

@@ -12,6 +12,8 @@ struct scripted_result {
   /// its comparison.
   value::map facts;
   value::map comparisons;
+  /// For evidence with `tests`: the facts of `change` that differ from those of proved work.
+  value::map change;
   /// The code of a finding against all of its evidence.
   std::string unhealthy;
   /// An editing task leaves the subject as it is.

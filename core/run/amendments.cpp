@@ -49,11 +49,12 @@ void renew_evidence(draft& to, const std::set<std::string>& changed) {
   for (const workflow::task* task : to.here().tasks) {
     const v1::TaskRow& row = to.run().tasks[task->name];
     if (row.visit() != to.run().visit() || to.run().ended() || !gives_any(*task, changed)) continue;
-    if (awaits_result(to.run(), attempt_of(to.run(), row))) {
+    // Its pairings start again, from the subject.
+    const bool begins_anew =
+        (!is_unfinished(row) || row.queued().has_pairing()) && task->effect.empty();
+    if (awaits_result(to.run(), attempt_of(to.run(), row)))
       restart_attempt(to, task->name, "the contract was amended");
-    } else if (!is_unfinished(row) && task->effect.empty()) {
-      begin_task(to, *task, task->name);
-    }
+    if (begins_anew) begin_task(to, *task, task->name);
   }
 }
 
@@ -81,7 +82,8 @@ status check_base_was_measured(const evidence::contract& earlier, const evidence
     }
     const auto old = before.find(name);
     const auto measure = [](const evidence::source& of) {
-      return std::tie(of.tasks.back(), of.format, of.file, of.journey);
+      return std::tuple(of.tasks.back(), of.format, of.file, of.journey, of.hidden,
+                        of.change.has_value());
     };
     if (!source.needs_base() || (old != before.end() && old->second.needs_base() &&
                                  measure(old->second) == measure(source)))
@@ -89,7 +91,8 @@ status check_base_was_measured(const evidence::contract& earlier, const evidence
     return fail(
         errc::failed_precondition, "`", name,
         "` needs the base measured in a way that it was not; keep its `from`, `format`, `file` "
-        "and journey as they were, leave out `keep_cases` and `baseline: base`, or start a new "
+        "and journey as they were, leave out `tests`, `keep_cases` and `baseline: base`, or start "
+        "a new "
         "run");
   }
   return {};
@@ -144,6 +147,7 @@ status on(draft& to, const amend& asked) {
     return fail(errc::failed_precondition,
                 "that contract asks for just what the run's own does; change it, or leave it");
   if (!to.run().is_child()) STET_TRY(team::check_contract(to.policy(), terms));
+  STET_TRY(check_hidden_was_sent(*asked.flow));
   STET_TRY(check_base_was_measured(to.flow().contract, terms));
 
   const evidence::difference changed = evidence::compare_contracts(to.flow().contract, terms);

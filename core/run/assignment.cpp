@@ -25,6 +25,9 @@ void describe_checkout(const state& run, const workflow::model& flow, const work
     made.set_owner(cat(root_of(run.head->id()), " ", run.origin->definition(), " ", task.role->name,
                        task.is_planned ? " planned" : ""));
   }
+  // What is built from hidden files stays in a folder that no other task gets.
+  if (task.sees_hidden()) made.set_owner(cat(run.origin->salt(), " ", task.name, " hidden"));
+  for (const auto& [path, folder] : flow.hidden) made.add_hidden_folders(folder.folder());
   made.set_witnessed(!task.evidence.empty());
   if (!flow.setup.empty()) made.set_setup(flow.setup);
   if (!flow.files.empty()) made.set_files(run.origin->files());
@@ -37,6 +40,7 @@ void describe_checkout(const state& run, const workflow::model& flow, const work
   if (task.settings.sandbox) made.mutable_sandbox()->set_network(task.settings.sandbox->network);
   for (const evidence::source* source : task.evidence) {
     made.add_formats(source->format);
+    if (!source->hidden.empty()) made.add_hidden_trees(flow.hidden.at(source->hidden).tree());
     if (source->file.empty()) continue;
     v1::Checkout::Report& report = *made.add_reports();
     report.set_evidence(source->name);
@@ -116,13 +120,15 @@ v1::Assignment assignment_for(const state& run, const workflow::model& flow,
   made.set_nonce(row.attempt().nonce());
   made.set_timeout_ms(declared.settings.timeout.value_or(duration()) /
                       std::chrono::milliseconds(1));
-  made.set_subject(row.attempt().subject());
+  const v1::Pairing& pairing = row.queued().pairing();
+  made.set_subject(row.queued().has_pairing() ? pairing.tree() : row.attempt().subject());
   if (row.queued().has_brief_artifact()) {
     *made.mutable_brief_artifact() = row.queued().brief_artifact();
   } else {
     *made.mutable_brief() = row.queued().brief();
   }
   describe_checkout(run, flow, declared, *made.mutable_checkout());
+  if (!pairing.builds_on().empty()) made.mutable_checkout()->set_builds_on(pairing.builds_on());
   made.mutable_checkout()->set_setup_may_fail(declared.edits &&
                                               made.subject() != run.origin->base());
   if (declared.role->kind == workflow::role_kind::agent && !declared.adopt)

@@ -74,7 +74,9 @@ void begin_attempt(draft& to, const std::string& name, const std::vector<v1::Lab
   started.mutable_labels()->Add(labels.begin(), labels.end());
   started.set_nonce(hex(sha256(to.with().entropy, name).substr(0, 16)));
   const bool mends = task.edits && !subject.mended().empty();
-  started.set_subject(mends ? subject.mended() : subject.digest());
+  started.set_subject(row.queued().has_pairing() ? row.queued().pairing().subject()
+                      : mends                    ? subject.mended()
+                                                 : subject.digest());
   started.set_deadline_us(later(to.now(), task.settings.timeout.value_or(duration())));
   if (const auto share =
           task.role->kind == workflow::role_kind::agent ? share_of_money(to) : std::nullopt)

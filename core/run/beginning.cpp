@@ -122,6 +122,7 @@ v1::TaskQueued describe_queuing(draft& to, const workflow::task& task, const std
   queued.set_queue(task.role->queue);
   queued.set_external(task.role->external);
   queued.set_unrepeatable(task.is_unrepeatable());
+  if (const v1::Pairing* next = next_pairing(to.run(), task)) *queued.mutable_pairing() = *next;
   queued.mutable_capabilities()->Add(task.settings.capabilities.begin(),
                                      task.settings.capabilities.end());
   if (!task.gets.empty()) queued.set_gets_subject(subject_of_gets(to.run(), task));
@@ -168,7 +169,9 @@ void begin_task(draft& to, const workflow::task& task, const std::string& name) 
   } else if (task.for_each && !to.element) {
     begin_fan(to, task);
   } else if (make_room(to, 1)) {
+    to.briefing = &task;
     begin_work(to, task, name);
+    to.briefing = nullptr;
   }
 }
 

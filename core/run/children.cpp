@@ -1,9 +1,11 @@
 // Child runs, and the letters that streams send each other.
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/run/operating.hpp"
 #include "core/run/rules.hpp"
+#include "core/value/json.hpp"
 
 namespace stet::run {
 namespace {
@@ -36,11 +38,35 @@ void take_report(draft& to, const std::string& task, const v1::Letter::Report& r
                                                                 word(end.outcome()), ": ", end.reason()));
   if (end.has_output()) *finished.mutable_output() = end.output();
   *finished.mutable_child() = report.work();
+  if (!to.run().rules().children_share_failures) finished.mutable_child()->clear_failures();
   finished.set_child_tasks(report.tasks());
   if (!end.unconfirmed().empty()) finished.mutable_end()->set_ending(v1::ENDING_LOST);
   to.record_asked(std::move(finished));
   if (!end.exhausts().empty() && end.exhausts() != report.work().run() && !to.run().cancelling())
     end_too_deep(to, end.exhausts());
+}
+
+/// What failed in an earlier child with this call, of this run or of one that it repeats.
+std::vector<v1::Failure> failures_of_call(draft& to, const std::string& call) {
+  if (const auto stored = to.recall(call_key(call))) {
+    v1::ChildWork earlier;
+    earlier.ParseFromString(*stored);
+    return {earlier.failures().begin(), earlier.failures().end()};
+  }
+  std::vector<v1::Failure> all;
+  for (const v1::Failure& each : to.run().origin->lineage().failures_below()) {
+    if (!each.calls().empty() && *each.calls().rbegin() == call)
+      all.emplace_back(each).mutable_calls()->RemoveLast();
+  }
+  return all;
+}
+
+/// Otherwise running a child again would be one more roll for a flaky test.
+void hand_down_failures(draft& to, const value& input, v1::ChildStarted& started) {
+  started.set_call(digest_of(to_json(value::list{started.file(), input})));
+  for (v1::Failure& each : failures_of_call(to, started.call()))
+    *(each.calls().empty() ? started.add_failures()
+                           : started.mutable_lineage()->add_failures_below()) = std::move(each);
 }
 
 status steer(draft& to, v1::Letter::Steer how) {
@@ -75,6 +101,7 @@ void begin_child(draft& to, const workflow::task& task, const std::string& name)
     if (std::optional<v1::Failure> failure = to.earlier_failure(claim.name))
       *started.add_failures() = *std::move(failure);
   }
+  if (to.run().rules().children_share_failures) hand_down_failures(to, *input, started);
   v1::Lineage& lineage = *started.mutable_lineage();
   lineage.set_parent(to.with().key.id);
   lineage.set_task(name);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/units.hpp"
+#include "core/rule_set.hpp"
 #include "core/value/value.hpp"
 #include "stet/v1/api.pb.h"
 #include "stet/v1/operations_api.pb.h"
@@ -40,6 +41,8 @@ struct start {
   v1::Terms terms;
   /// `NAME@VERSION`.
   std::string named;
+  /// Only an audit starts a run under any but the newest.
+  rule_set rules;
 };
 
 /// Ends what a fork inherits, and begins its own history.
@@ -73,6 +76,13 @@ struct lack {
 /// EX_TEMPFAIL: by this exit code a command says that the fault is not its own.
 inline constexpr int try_again_code = 75;
 
+/// Whether an attempt at a pairing tells anything. Tests may well hang, or not be set up, on code
+/// that they were not written for.
+inline bool is_a_trial(v1::Ending ending) {
+  return ending == v1::ENDING_EXITED || ending == v1::ENDING_TIMED_OUT ||
+         ending == v1::ENDING_UNFIT;
+}
+
 /// An attempt's result, once a sub-agent, runner or evidence provider has examined it.
 struct finish {
   v1::AttemptId attempt;
@@ -84,6 +94,8 @@ struct finish {
   /// Why its output or its edit cannot be taken.
   std::string fault;
   std::optional<v1::Subject> edit;
+  /// New paths that git ignores.
+  std::vector<std::string> ignored;
   std::vector<v1::Evidence> evidence;
   /// The tree of its kept files and reports.
   std::string artifacts;

@@ -47,6 +47,9 @@ decision decide(const state& run, const command& asked, const context& with) {
   if (run.head->inheriting() && !std::holds_alternative<fork>(asked.what))
     return refuse(run, fail(errc::failed_precondition, "`", with.key.id,
                             "` is a fork that has not begun; make it again, with the same --id"));
+  if (run.rules().version > newest_rules)
+    return refuse(run, fail(errc::unimplemented, "`", with.key.id,
+                            "` runs under the rules of a newer Stet; upgrade this one"));
   draft to(run, asked, with);
   if (auto first = repeat(run, to)) return std::move(*first);
 

@@ -94,17 +94,22 @@ const v1::Spend& draft::spent_this_month() {
 
 result<value> draft::evaluate(const expression::node& root) {
   run_scope names(*this);
-  return expression::evaluate(root, names, with_.bounds);
+  return expression::evaluate(root, names, with_.bounds, {run().rules()});
 }
 
 v1::Check draft::check(const expression::formula& condition) {
   run_scope names(*this);
-  return discreetly(expression::check(condition, names, with_.bounds));
+  return discreetly(expression::check(condition, names, with_.bounds, {run().rules()}));
 }
 
 v1::Check draft::check(const evidence::claim& about, const std::set<std::string>& usable) {
   run_scope names(*this, &usable);
-  return discreetly(expression::check(about.that, names, with_.bounds));
+  v1::Check made = expression::check(about.that, names, with_.bounds, {run().rules(), true});
+  const auto is_hidden = [&](const std::string& name) {
+    return !flow().contract.sources.at(name).hidden.empty();
+  };
+  if (std::ranges::any_of(about.reads, is_hidden)) remove_quotes(made);
+  return discreetly(std::move(made));
 }
 
 v1::Check draft::discreetly(v1::Check made) const {
@@ -114,6 +119,13 @@ v1::Check draft::discreetly(v1::Check made) const {
 
 const v1::EvidenceRow* draft::latest(const std::string& name) const {
   return run().evidence.find(name);
+}
+
+std::vector<std::string> draft::ignored() const {
+  std::vector<std::string> all;
+  for (const auto& row : run().tasks)
+    all.insert(all.end(), row->result().ignored().begin(), row->result().ignored().end());
+  return all;
 }
 
 std::optional<v1::Failure> draft::earlier_failure(const std::string& claim) {

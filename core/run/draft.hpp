@@ -86,6 +86,9 @@ class draft final : public evidence::dossier {
   };
   std::optional<in_hand> named_event;
 
+  /// The task whose brief is being filled in, for `rerun`.
+  const workflow::task* briefing = nullptr;
+
   /// The `item` and `index` of the element that is being begun.
   std::optional<std::pair<value, std::uint64_t>> element;
 
@@ -94,6 +97,7 @@ class draft final : public evidence::dossier {
 
   const v1::Subject& subject() const override { return run().place->subject(); }
   const v1::EvidenceRow* latest(const std::string& name) const override;
+  std::vector<std::string> ignored() const override;
   std::optional<v1::Failure> earlier_failure(const std::string& claim) override;
   const v1::ClaimRow& record_of(const std::string& claim) const override {
     return run().claims[claim];

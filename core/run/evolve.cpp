@@ -124,6 +124,8 @@ void applier::on(const v1::RunStarted& started) {
   head_.set_granted(started.lineage().tasks());
   set(started.vars());
   for (const std::string& each : started.lineage().editors()) note_editor(each);
+  if (!started.lineage().failures_below().empty())
+    *run_.review.edit().mutable_failures_below() = started.lineage().failures_below();
   v1::Subject base;
   base.set_digest(started.base());
   adopt(base);
@@ -198,6 +200,8 @@ void applier::on(const v1::Transitioned& move) {
   if (move.approves() && !by.role().empty() &&
       std::ranges::count(place.approvals(), by.role()) == 0)
     place.add_approvals(by.role());
+  if (auto& approvals = *place.mutable_approvals(); move.withdraws())
+    approvals.erase(std::ranges::remove(approvals, by.role()).begin(), approvals.end());
   *place.mutable_taken() = move.taken();
   for (const v1::Idea& idea : move.taken()) note_idea(idea);
   if (!move.question().empty() && by.kind() != v1::Actor::KIND_ENGINE) {

@@ -32,6 +32,7 @@ void applier::on(const v1::ChildStarted& started) {
   row.set_started_us(event_.time_us());
   v1::TaskRow::Child& child = *row.mutable_child() = {};
   child.set_run(started.run());
+  child.set_call(started.call());
   child.set_granted(started.lineage().tasks());
   child.set_deadline_us(started.deadline_us());
   head_.set_tasks(head_.tasks() + 1 + child.granted());
@@ -66,15 +67,18 @@ void applier::part_with_child(const v1::TaskRow& row, const v1::TaskFinished& fi
   memos_.push_back({child_key(work.subject(), work.base()), work.SerializeAsString()});
   if (work.subject() != work.base())
     memos_.push_back({child_key(work.subject(), ""), work.SerializeAsString()});
+  if (work.failures().empty()) return;
+  memos_.push_back({call_key(row.child().call()), work.SerializeAsString()});
+  for (v1::Failure each : work.failures()) {
+    each.add_calls(row.child().call());
+    keep_latest(*run_.review.edit().mutable_failures_below(), each);
+  }
 }
 
 void applier::report_end(const v1::RunEnded& ended) {
   v1::Letter::Report& report = *write_to_parent().mutable_report();
   *report.mutable_end() = ended;
-  report.mutable_work()->set_run(head_.id());
-  report.mutable_work()->set_base(run_.origin->base());
-  report.mutable_work()->set_subject(run_.place->subject().digest());
-  *report.mutable_work()->mutable_editors() = run_.place->editors();
+  *report.mutable_work() = work_of(run_);
   report.set_tasks(head_.tasks());
 }
 

@@ -78,13 +78,14 @@ void applier::on(const v1::TaskFinished& finished) {
       row.has_fan() ? finished.status() == v1::TASK_STATUS_SUCCEEDED : is_answered || !is_cut_off;
   if (is_over) row.clear_in_doubt();
   if (awaits_child(row)) part_with_child(row, finished);
-  if (finished.status() == v1::TASK_STATUS_SUCCEEDED && row.attempt().performer().claims())
+  if (finished.status() == v1::TASK_STATUS_SUCCEEDED && !finished.unchanged() &&
+      row.attempt().performer().claims())
     note_claim(row.attempt().performer());
   // An earlier visit's plan is no part of this result.
   if (row.has_plan() && row.status() != v1::TASK_STATUS_JOINING) forget_plan(row);
   row.set_status(finished.status());
   row.set_finished_us(event_.time_us());
-  *row.mutable_result() = finished;
+  if (!finished.of_pairing()) *row.mutable_result() = finished;
   if (row.has_queued()) row.mutable_queued()->clear_work();
   withdraw(&v1::Question::task, finished.task());
   if (run_.cancelling() && finished.end().ending() == v1::ENDING_LOST) {

@@ -20,6 +20,12 @@ bool leads_up(const v1::Event& event) {
          finished.fatal() || finished.status() == v1::TASK_STATUS_CANCELLED;
 }
 
+std::set<std::string> hidden_trees(const workflow::model& flow) {
+  std::set<std::string> trees;
+  for (const v1::HiddenFolder& each : std::views::values(flow.hidden)) trees.insert(each.tree());
+  return trees;
+}
+
 /// Carries a run's state over to the workflow and the limits of its fork.
 class graft {
  public:
@@ -52,6 +58,8 @@ class graft {
     anew.terms.set_priority(run().origin->terms().priority());
     v1::RunStarted& origin = *made_.mutable_origin() = STET_TRY(describe_start(to_, anew));
     *origin.mutable_fork() = asked.point;
+    // The log that it inherits may quote its source's.
+    origin.set_hides(origin.hides() || run().origin->hides());
     const auto is_known = [&](const v1::Variable& each) {
       return run().vars.find(each.name()) != nullptr;
     };
@@ -108,6 +116,7 @@ class graft {
   /// Evidence rests on all that its command may use.
   bool measures_anew(const std::string& task) const {
     return has_changed(task) || before_.setup != after_.setup ||
+           hidden_trees(before_) != hidden_trees(after_) ||
            made_.origin().files() != run().origin->files();
   }
 

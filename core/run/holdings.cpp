@@ -22,6 +22,7 @@ bool names_a_tree(const FieldDescriptor& field) {
       v1::Subject::descriptor()->FindFieldByName("confined"),
       v1::TaskFinished::descriptor()->FindFieldByName("artifacts"),
       v1::Evidence::descriptor()->FindFieldByName("report_tree"),
+      v1::Pairing::descriptor()->FindFieldByName("tree"),
       v1::ChildWork::descriptor()->FindFieldByName("subject")};
   return all.contains(&field);
 }
@@ -126,6 +127,7 @@ void holdings::add_definition(const std::string& digest) {
   v1::Definition definition;
   definition.ParseFromString(open(digest));
   for (const v1::Definition::File& file : definition.files()) add_tree(file.tree());
+  for (const v1::HiddenFolder& folder : definition.hidden()) add_tree(folder.tree());
   add_file(digest);
 }
 

@@ -37,9 +37,23 @@ status attach(draft& to, const start& asked) {
 
 }  // namespace
 
+status check_hidden_was_sent(const workflow::model& flow) {
+  for (const auto& [path, folder] : flow.hidden) {
+    if (folder.tree().empty())
+      return invalid(
+          "the hidden folder `", path,
+          "` was not sent with the workflow; start a run with `stet run`, or publish it");
+  }
+  return {};
+}
+
 result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   const workflow::model& flow = to.flow();
   const limits& bounds = to.with().bounds;
+  if (asked.rules.checks_spelling && !flow.misspelt.empty())
+    return invalid("on line ", flow.misspelt.front().at.line, " of the workflow, ",
+                   flow.misspelt.front().message);
+  STET_TRY(check_hidden_was_sent(flow));
   const value given = asked.child ? STET_TRY(to.open(asked.child->input())) : asked.input;
   const value input = STET_TRY(workflow::complete_input(flow, given));
   v1::RunStarted started;
@@ -47,6 +61,8 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
     started.mutable_terms()->Swap(&terms);
   if (started.terms().keeps_private()) to.keep_private();
   started.set_named(asked.named);
+  started.set_rules(asked.rules.version);
+  started.set_hides(!flow.hidden.empty());
   if (asked.child) *started.mutable_lineage() = asked.child->lineage();
   started.set_tended(asked.tended);
   started.set_workflow(flow.name);
@@ -66,7 +82,7 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   std::vector<std::string> requests;
   for (const expression::node& text : flow.contract.request) {
     input_scope names(input);
-    const result<value> request = expression::evaluate(text, names, bounds);
+    const result<value> request = expression::evaluate(text, names, bounds, {asked.rules});
     if (!request) return invalid("the contract's `request`: ", request.failure().message);
     requests.push_back(to_text(*request));
   }

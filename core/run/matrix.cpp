@@ -62,6 +62,9 @@ class passage {
     const v1::Outcome end = outcome_named(route.to);
     std::string reason = by_.cause;
     move_.set_approves(route.approves);
+    move_.set_withdraws(to_.run().rules().withdraws_approvals && !route.approves &&
+                        end == v1::OUTCOME_UNSPECIFIED &&
+                        std::ranges::count(to_.run().place->approvals(), by_.role) > 0);
     // No state is left to act on them, so they stay open.
     if (end != v1::OUTCOME_UNSPECIFIED) move_.clear_taken();
     if (const status ready = prepare(route, reason); !ready) {

@@ -7,18 +7,39 @@
 namespace stet::run {
 namespace {
 
-/// No work could be accepted if nothing says which cases it must keep, so none is begun.
+/// A test of code that has yet to be written is a fair start, so a fork, which somebody has asked
+/// for, goes on where no case ran.
+std::optional<std::string> bar_to_proof(const draft& to, const evidence::source& of,
+                                        const v1::Evidence& reference, const std::string& fault) {
+  const std::string& id = to.with().key.id;
+  const std::string output = cat("`stet output ", id, " ", of.tasks.back(), " --base`");
+  if (!reference.has_proof())
+    return cat("the tests cannot run on the base: ", fault, "; see ", output);
+  if (const auto spoils =
+          std::ranges::find(reference.findings(), "subject_changed", &v1::Finding::code);
+      spoils != reference.findings().end())
+    return cat("the tests could prove no work, since on the base ", spoils->message());
+  if (!reference.proof().none_ran() || to.run().origin->has_fork()) return std::nullopt;
+  const std::string& cause = reference.proof().remark();
+  return cat("no case can run on the base", cause.empty() ? "" : ": ", cause, "; see ", output,
+             ", and mend that. If the tests are of code that has yet to be written, or there are "
+             "none, go on with `stet fork ",
+             id, "`");
+}
+
+/// No work could be accepted if there is nothing to hold it against, so none is begun.
 std::optional<std::string> bar_to_work(const draft& to) {
   for (const auto& [name, source] : to.flow().contract.sources) {
     const v1::Evidence& reference = to.run().references[name].evidence();
     const v1::TaskFinished& result = to.run().tasks[source.tasks.back()].result();
-    if (!source.keep_cases || source.optional || result.status() == v1::TASK_STATUS_SKIPPED)
-      continue;
-    if (reference.cases().form_case() != v1::Payload::FORM_NOT_SET) continue;
-    return cat(
-        "`keep_cases` needs the cases of `", name, "` on the base, but ",
-        reference.findings().empty() ? result.reason() : reference.findings().rbegin()->message(),
-        "; mend that, or leave `keep_cases` out");
+    if (source.optional || result.status() == v1::TASK_STATUS_SKIPPED) continue;
+    const std::string& fault =
+        reference.findings().empty() ? result.reason() : reference.findings().rbegin()->message();
+    if (auto bar = source.change ? bar_to_proof(to, source, reference, fault) : std::nullopt)
+      return bar;
+    if (source.keep_cases && reference.cases().form_case() == v1::Payload::FORM_NOT_SET)
+      return cat("`keep_cases` needs the cases of `", name, "` on the base, but ", fault,
+                 "; mend that, or leave `keep_cases` out");
   }
   return std::nullopt;
 }

@@ -12,6 +12,7 @@ void cut_before_quotation(std::string& message) {
 
 void clear_quotes(v1::Evidence& evidence) {
   evidence.clear_detail();
+  if (evidence.has_proof()) evidence.mutable_proof()->clear_remark();
   for (v1::Finding& each : *evidence.mutable_findings())
     cut_before_quotation(*each.mutable_message());
 }

@@ -21,14 +21,14 @@ bool is_being_replaced(const draft& to, const v1::Evidence& latest) {
   return awaited;
 }
 
-/// The healthy evidence about a subject.
+/// The healthy evidence about a subject, and the lists that have healthy elements.
 std::set<std::string> trusted_about(const draft& to, const std::string& subject) {
   std::set<std::string> names;
   if (subject == to.subject().digest() && subject::trespasses(to.subject())) return names;
   for (const auto& row : to.run().evidence) {
     const v1::Evidence& latest = row->evidence();
-    if (latest.subject() == subject && latest.findings().empty() && !row->outdated() &&
-        !is_being_replaced(to, latest)) {
+    if (latest.subject() == subject && (latest.findings().empty() || latest.partly_healthy()) &&
+        !row->outdated() && !is_being_replaced(to, latest)) {
       names.insert(row->name());
     }
   }
@@ -51,9 +51,10 @@ void note_flakiness(draft& to, const evidence::claim& claim, const std::string& 
 void check_condition(draft& to, const evidence::source& of, v1::Evidence& made) {
   if (!of.healthy || !made.findings().empty()) return;
   health_scope names(to, made);
-  v1::Check checked = expression::check(*of.healthy, names, to.with().bounds);
+  v1::Check checked =
+      expression::check(*of.healthy, names, to.with().bounds, {to.run().rules(), true});
   if (checked.holds()) return;
-  if (to.is_private()) remove_quotes(checked);
+  if (to.is_private() || !of.hidden.empty()) remove_quotes(checked);
   const bool evaluated = checked.error().empty();
   *made.add_findings() = evidence::finding(
       "condition", evaluated ? v1::OWNER_AUTHOR : v1::OWNER_CONTRACT, of.name,

@@ -73,13 +73,16 @@ result<value> describe_planned(draft& to, const v1::PlanAdopted& plan) {
 /// One list of evidence in the making.
 class gathering {
  public:
-  explicit gathering(const std::string& name) { whole_.set_name(name); }
+  gathering(const std::string& name, const rule_set& rules) : rules_(rules) {
+    whole_.set_name(name);
+  }
 
   void add(draft& to, const v1::TaskFinished& element) {
     const auto own = std::ranges::find(element.evidence(), whole_.name(), &v1::Evidence::name);
     if (own == element.evidence().end()) {
       find_fault("interrupted", v1::OWNER_ENVIRONMENT,
                  cat("`", element.task(), "` did not run: ", element.reason()));
+      if (rules_.weighs_healthy_elements) facts_.emplace_back();
       return;
     }
     for (const v1::Finding& each : own->findings())
@@ -95,7 +98,9 @@ class gathering {
                                     ? over_limit("the list of its elements' facts", "value", most)
                                     : to.open(own->facts());
     if (!facts) find_fault("malformed", v1::OWNER_CONTRACT, facts.failure().message);
-    facts_.push_back(facts ? *facts : value());
+    const bool is_sound = facts && own->findings().empty() && whole_.subject() == own->subject();
+    has_sound_element_ = has_sound_element_ || is_sound;
+    facts_.push_back(is_sound || (facts && !rules_.weighs_healthy_elements) ? *facts : value());
     whole_.set_attempt(std::max(whole_.attempt(), own->attempt()));
     if (own->unexplained_exit() != 0) whole_.set_unexplained_exit(own->unexplained_exit());
     const bool is_amiss =
@@ -111,6 +116,8 @@ class gathering {
       find_fault("missing", v1::OWNER_CONTRACT,
                  "its task had no element to run, and an empty list proves nothing");
     if (whole_.subject().empty()) whole_.set_subject(to.subject().digest());
+    whole_.set_partly_healthy(rules_.weighs_healthy_elements && has_sound_element_ &&
+                              !whole_.findings().empty());
     whole_.set_task(task.name);
     whole_.set_visit(to.run().visit());
     *whole_.mutable_facts() = to.packing().pack(std::move(facts_));
@@ -125,6 +132,8 @@ class gathering {
       *whole_.add_findings() = evidence::finding(code, owner, whole_.name(), message);
   }
 
+  rule_set rules_;
+  bool has_sound_element_ = false;
   v1::Evidence whole_;
   value::list facts_;
   std::uint64_t bytes_ = 0;
@@ -164,7 +173,8 @@ std::vector<v1::Evidence> gather_evidence(draft& to, const workflow::task& task,
                                           const v1::Fan& fan) {
   std::vector<gathering> lists;
   lists.reserve(task.evidence.size());
-  for (const evidence::source* source : task.evidence) lists.emplace_back(source->name);
+  for (const evidence::source* source : task.evidence)
+    lists.emplace_back(source->name, to.run().rules());
   for (std::uint64_t index = 0; index < fan.count(); ++index) {
     const v1::TaskFinished element = element_result(to, fan, index);
     if (element.status() == v1::TASK_STATUS_SKIPPED && element.lacks().empty()) continue;

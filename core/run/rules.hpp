@@ -16,6 +16,7 @@ status on(draft& to, const resume& asked);
 status on(draft& to, const cancel& asked);
 status on(draft& to, const erase& asked);
 result<v1::RunStarted> describe_start(draft& to, const start& asked);
+status check_hidden_was_sent(const workflow::model& flow);
 /// Records those that are of one of the run's own claims.
 void inherit_failures(draft& to, const std::vector<v1::Failure>& failures);
 void block_for_gaps(draft& to);
@@ -63,6 +64,10 @@ void finish_for_lack(draft& to, const v1::Gap& gap);
 
 // measuring.cpp: takes a step towards the first state, and tells whether there may be another.
 bool measure_base(draft& to);
+
+// pairings.cpp
+/// What the task is to run on next, if its evidence is still being compared with the base.
+const v1::Pairing* next_pairing(const state& run, const workflow::task& task);
 
 // questions.cpp
 status on(draft& to, const respond& asked);

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/change/facts.hpp"
 #include "core/ideas/ideas.hpp"
 #include "core/run/rules.hpp"
 #include "core/value/json.hpp"
@@ -35,11 +36,29 @@ value findings_of(const v1::Judgment& judged) {
   return all;
 }
 
+/// A count of nothing would hold by accident beside the event that was meant.
+status check_count_name(const std::string& name, const value& counts,
+                        const evidence::journey& terms) {
+  const auto& declared = terms.milestones;
+  for (const auto& entry : counts.fields_or_none()) {
+    const std::string& came = entry.first;
+    if (came.size() > name.size() + 2 || std::ranges::count(declared, came) > 0) continue;
+    if (edit_distance(name, came) <= (name.size() < 6 ? 1U : 2U))
+      return invalid("no event is named `", name, "`, but some are named `", plain_line(came),
+                     "`; mend the name, or if it is right, ask with `has`");
+  }
+  return {};
+}
+
 /// `names` starts with `evidence`. An event that never came has come no times.
-found fact_at(const value& facts, const expression::path& names) {
-  const bool is_count =
-      names.size() > 3 && names[2] == "counts" && facts.field("counts") != nullptr;
-  return is_count && facts["counts"][names[3]].is_null() ? found{0, 3} : found{facts};
+result<found> fact_at(const draft& of, const value& facts, const expression::path& names) {
+  if (names.size() <= 3 || names[2] != "counts" || facts.field("counts") == nullptr ||
+      !facts["counts"][names[3]].is_null())
+    return found{facts};
+  if (of.run().rules().checks_count_names)
+    STET_TRY(check_count_name(names[3], facts["counts"],
+                              of.flow().contract.sources.at(names[1]).journey));
+  return found{0, 3};
 }
 
 }  // namespace
@@ -49,7 +68,7 @@ result<found> health_scope::find(const expression::path& names) {
   const value facts = STET_TRY(of_.open(made_.facts()));
   return member_of(
       value::map{{made_.name(), facts}}, names,
-      [&](const std::string& /*name*/) -> result<found> { return fact_at(facts, names); });
+      [&](const std::string& /*name*/) -> result<found> { return fact_at(of_, facts, names); });
 }
 
 result<found> run_scope::find(const expression::path& names) {
@@ -71,6 +90,7 @@ result<found> run_scope::find(const expression::path& names) {
   }
   if (root == "evidence") return facts(names);
   if (root == "compare") return comparison(names);
+  if (root == "change") return found{STET_TRY(change())};
   return found{STET_TRY(simple(root))};
 }
 
@@ -98,7 +118,7 @@ result<run_scope::current> run_scope::evidence_for(const expression::path& names
 result<found> run_scope::facts(const expression::path& names) {
   const current all = STET_TRY(evidence_for(names, false));
   return member_of(all, names, [&](const std::string& name) -> result<found> {
-    return fact_at(STET_TRY(of_.open(all.at(name)->facts())), names);
+    return fact_at(of_, STET_TRY(of_.open(all.at(name)->facts())), names);
   });
 }
 
@@ -115,6 +135,26 @@ result<found> run_scope::comparison(const expression::path& names) {
     }
     return found{whole};
   });
+}
+
+result<value> run_scope::change() {
+  std::vector<value> parts;
+  for (const auto& [name, source] : of_.flow().contract.sources) {
+    if (!source.change) continue;
+    const v1::Proof& proof = STET_TRY(evidence_for({"evidence", name}, false)).at(name)->proof();
+    if (!proof.has_change())
+      return invalid("evidence `", name, "` has not been compared with the base");
+    parts.push_back(STET_TRY(of_.open(proof.change())));
+  }
+  return change::merge(parts);
+}
+
+value run_scope::rerun() const {
+  value::list words;
+  if (of_.briefing == nullptr) return words;
+  if (const v1::Pairing* next = next_pairing(run_, *of_.briefing))
+    words.assign(next->rerun().begin(), next->rerun().end());
+  return words;
 }
 
 result<found> run_scope::task(const std::string& name, const std::string* field) {
@@ -135,6 +175,7 @@ result<value> run_scope::simple(const std::string& name) {
   if (name == "verdict") return word(judged.verdict());
   if (name == "findings") return findings_of(judged);
   if (name == "feedback") return judged.feedback();
+  if (name == "rerun") return rerun();
   if (name == "brief")
     return of_.named_event ? of_.named_event->brief
                            : to_text(STET_TRY(of_.open(run_.place->brief())));

@@ -22,6 +22,8 @@ class run_scope final : public expression::scope {
   result<current> evidence_for(const expression::path& names, bool compared) const;
   result<found> facts(const expression::path& names);
   result<found> comparison(const expression::path& names);
+  result<value> change();
+  value rerun() const;
   result<found> task(const std::string& name, const std::string* field);
 
   draft& of_;

@@ -31,6 +31,10 @@ class settlement {
       to_.record_asked(abandonment({}), task_.role->name);
     } else if (is_infrastructure()) {
       retry();
+    } else if (row_.queued().has_pairing() && is_a_trial(ending())) {
+      v1::TaskFinished finished = describe(v1::TASK_STATUS_SUCCEEDED, result_.detail);
+      finished.set_of_pairing(true);
+      conclude(std::move(finished), result_.evidence);
     } else if (ending() != v1::ENDING_EXITED) {
       give_up(result_.detail);
     } else {
@@ -132,6 +136,8 @@ class settlement {
     v1::TaskFinished finished =
         describe(v1::TASK_STATUS_SUCCEEDED, clean ? what_was_left_out() : result_.detail);
     if (result_.session.has_record()) *finished.mutable_session() = result_.session;
+    finished.set_unchanged(to_.run().rules().ignores_unchanged_work && is_unchanged());
+    finished.mutable_ignored()->Add(result_.ignored.begin(), result_.ignored.end());
     *planned ? adopt_plan(to_, *planned, std::move(finished))
              : conclude(std::move(finished), result_.evidence);
     take_edit();
@@ -141,6 +147,11 @@ class settlement {
     if (result_.ideas.empty() || task_.decides) return;
     record_ideas(to_, result_.ideas, by);
     spill_ideas(to_);
+  }
+
+  bool is_unchanged() const {
+    return task_.edits && (!result_.edit || result_.edit->digest() == subject_ ||
+                           result_.edit->digest() == to_.subject().digest());
   }
 
   std::string what_was_left_out() {

@@ -50,6 +50,19 @@ std::string child_key(std::string_view subject, std::string_view base) {
   return cat("c", subject, base);
 }
 
+std::string call_key(std::string_view call) { return cat("w", call); }
+
+v1::ChildWork work_of(const state& run) {
+  v1::ChildWork work;
+  work.set_run(run.head->id());
+  work.set_base(run.origin->base());
+  work.set_subject(run.place->subject().digest());
+  *work.mutable_editors() = run.place->editors();
+  *work.mutable_failures() = run.review->failures();
+  work.mutable_failures()->MergeFrom(run.review->failures_below());
+  return work;
+}
+
 std::string popped_key(const v1::Actor& by, std::string_view request_id) {
   return cat("p", by.name(), " ", request_id);
 }

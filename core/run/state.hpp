@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/units.hpp"
+#include "core/rule_set.hpp"
 #include "core/run/rows.hpp"
 #include "stet/v1/state.pb.h"
 
@@ -71,6 +72,7 @@ struct state {
   bool exists() const { return head->sequence() > 0; }
   bool is_run() const { return is_run_id(head->id()); }
   bool is_child() const { return origin->has_lineage(); }
+  rule_set rules() const { return rules_of(origin->rules()); }
   bool ended() const { return place->has_end(); }
   bool paused() const { return head->paused_us() != 0; }
   bool cancelling() const { return place->has_cancel() && !ended(); }
@@ -112,6 +114,11 @@ std::string list_key(const v1::Fan& of);
 std::string element_key(const v1::Fan& of, std::uint64_t index);
 /// With no base, that of the latest child to make this subject out of another.
 std::string child_key(std::string_view subject, std::string_view base);
+/// That of the ChildWork of the latest child with this call.
+std::string call_key(std::string_view call);
+
+/// What a child tells its parent of its work.
+v1::ChildWork work_of(const state& run);
 
 /// The memo of an idea is never looked up. It is the stream's latest word on that idea, for the
 /// team's list; or nothing, once the idea has gone to another stream.

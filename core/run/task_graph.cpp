@@ -42,12 +42,14 @@ class scheduler {
 
  private:
   /// Null until the task has been queued or skipped in this visit. One that was cancelled for an
-  /// error begins again, if an amendment has cured that.
+  /// error begins again, if an amendment has cured that; so does one with another pairing to run.
   const v1::TaskRow* row_of(const std::string& name) const {
     const v1::TaskRow* row = to_.run().tasks.find(name);
-    return row != nullptr && row->visit() == visit_ && row->status() != v1::TASK_STATUS_CANCELLED
-               ? row
-               : nullptr;
+    if (row == nullptr || row->visit() != visit_ || row->status() == v1::TASK_STATUS_CANCELLED)
+      return nullptr;
+    const bool goes_on = row->status() == v1::TASK_STATUS_SUCCEEDED &&
+                         next_pairing(to_.run(), to_.flow().task_for(name)) != nullptr;
+    return goes_on ? nullptr : row;
   }
 
   /// On the base a failure is a measurement like any other.

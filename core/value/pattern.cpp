@@ -15,4 +15,21 @@ result<bool> matches(std::string_view text, const std::string& pattern) {
   return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), compiled);
 }
 
+pattern::pattern(const char* source) : compiled_(std::make_shared<RE2>(source, RE2::Latin1)) {}
+
+bool pattern::is_in(std::string_view text) const {
+  return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *compiled_);
+}
+
+std::string_view pattern::group_in(std::string_view text) const {
+  re2::StringPiece group;
+  RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *compiled_, &group);
+  return {group.data(), group.size()};
+}
+
+std::string pattern::replace_all(std::string text, const char* with) const {
+  RE2::GlobalReplace(&text, *compiled_, with);
+  return text;
+}
+
 }  // namespace stet

@@ -270,4 +270,9 @@ status validate(const value& schema, const value& instance, const std::string& n
   return validate_combinations(schema, instance, name);
 }
 
+bool declares_numbers(const value& rules) {
+  return has_type(rules, "number") || has_type(rules, "integer") ||
+         (rules["items"].fields() != nullptr && declares_numbers(rules["items"]));
+}
+
 }  // namespace stet::schema

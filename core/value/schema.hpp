@@ -25,4 +25,7 @@ status validate(const value& schema, const value& instance, const std::string& n
 /// Whether the schema's `type` is, or includes, `type`.
 bool has_type(const value& schema, std::string_view type);
 
+/// Whether it says that a value, or each item of a list, is a number.
+bool declares_numbers(const value& rules);
+
 }  // namespace stet::schema

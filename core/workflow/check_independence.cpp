@@ -86,6 +86,9 @@ void check_gets(reader& in, const node& name, const task* witness) {
   const task& giver = in.made.tasks.at(name.text);
   if (giver.keep.empty() && giver.evidence.empty()) {
     in.complain(name.at, "`", giver.name, "` keeps no file and makes no report; give it `keep`");
+  } else if (giver.sees_hidden()) {
+    in.complain(name.at, "`", giver.name,
+                "` sees hidden files, which its own may quote; no task can get them");
   } else if (witness != nullptr && giver.role != nullptr && giver.role->edits) {
     in.complain(name.at, "`", witness->name,
                 "` is a source of evidence, so it cannot get files from the editing role `",
@@ -93,10 +96,24 @@ void check_gets(reader& in, const node& name, const task* witness) {
   }
 }
 
+/// Only Stet's own worker can hide files, and only from a command that ends with its task.
+void check_hidden(reader& in) {
+  for (const auto& [name, source] : in.made.contract.sources) {
+    for (const std::string& each :
+         source.hidden.empty() ? decltype(source.tasks)() : source.tasks) {
+      const task* witness = in.made.find_task(each);
+      if (witness != nullptr && witness->role != nullptr && witness->role->use != "command")
+        in.complain(in.made.evidence_at.at(name), "hidden files are for a plain command, and `",
+                    each, "` has `use: ", witness->role->use, "`; give it a runner's role");
+    }
+  }
+}
+
 }  // namespace
 
 // What an author says must not steer the task that checks the author's work.
 void check_independence(reader& in) {
+  check_hidden(in);
   std::map<const void*, const task*> witnesses = find_witnesses(in.made);
   for (const auto& [taker, name] : in.gotten)
     check_gets(in, *name, witnesses.contains(taker) ? witnesses[taker] : nullptr);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/change/facts.hpp"
 #include "core/evidence/format.hpp"
 #include "core/workflow/reader.hpp"
 
@@ -8,10 +9,10 @@ namespace {
 
 using name_list = std::vector<std::string>;
 
-const name_list run_names = {"input",    "vars",  "run",      "subject", "base",
-                             "visits",   "tasks", "evidence", "verdict", "findings",
-                             "feedback", "event", "compare",  "brief",   "spent",
-                             "item",     "index", "taken",    "ideas"};
+const name_list run_names = {"input",   "vars",     "run",     "subject",  "base",     "visits",
+                             "tasks",   "evidence", "verdict", "findings", "feedback", "event",
+                             "compare", "brief",    "spent",   "item",     "index",    "taken",
+                             "ideas",   "change",   "rerun"};
 
 bool has(const name_list& all, const std::string& name) {
   return std::ranges::count(all, name) > 0;
@@ -30,6 +31,7 @@ class reference_checker {
     if (root == "run") step(1, {"id"});
     if (root == "tasks" && step_in(1, flow_.tasks)) step(2, flow_.tasks.at(use_.names[1]).fields());
     if (root == "spent") step(1, {"usd", "tokens"});
+    if (root == "change") check_change();
     if ((root == "evidence" || root == "compare") && step_in(1, flow_.contract.sources)) {
       const evidence::source& source = flow_.contract.sources.at(use_.names[1]);
       root == "evidence" ? check_facts(source) : check_comparison(source);
@@ -48,6 +50,15 @@ class reference_checker {
       return;
     if (use_.names[2] == "metrics" && step_to_metric(of))
       step(4, {"count", "min", "max", "mean", "p50", "p95", "p99"});
+  }
+
+  void check_change() {
+    const auto compares = [](const auto& entry) { return entry.second.change.has_value(); };
+    if (std::ranges::none_of(flow_.contract.sources, compares))
+      in_.complain(use_.at,
+                   "nothing compares the work with the base; give the tests' evidence `tests`, "
+                   "with the globs of their files");
+    step(1, change::fact_names());
   }
 
   void check_comparison(const evidence::source& of) {
@@ -79,9 +90,9 @@ class reference_checker {
       in_.complain(use_.at, "there is no name `", clip(root, 80), "`",
                    bare ? " (text in an expression needs quotes)" : "", suggest(root, run_names));
     } else if (use_.within == reach::claim && root != "evidence" && root != "compare" &&
-               root != "input") {
-      in_.complain(use_.at, "a claim reads `evidence`, `compare` and `input`, not `", root,
-                   "`; declare what it needs as evidence");
+               root != "change" && root != "input") {
+      in_.complain(use_.at, "a claim reads `evidence`, `change`, `compare` and `input`, not `",
+                   root, "`; declare what it needs as evidence");
     } else if (use_.within == reach::health && root != "input" && !reads_own_evidence()) {
       in_.complain(use_.at,
                    "`healthy` reads its own evidence and `input`; make anything else a claim");
@@ -125,7 +136,7 @@ bool check_planned(reader& in, const reference& use, const task& planner,
   const std::string& root = use.names.front();
   const task* named =
       root == "tasks" && use.names.size() > 1 ? in.made.find_task(use.names[1]) : nullptr;
-  if (root == "evidence" || root == "compare") {
+  if (root == "evidence" || root == "compare" || root == "change") {
     in.complain(use.at, "a plan cannot read `", root,
                 "`; read `feedback`, or write the value itself");
   } else if (planners.contains(named) && planners.at(named) != &planner) {

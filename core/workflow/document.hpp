@@ -55,4 +55,7 @@ struct node {
   bool is_scalar() const { return !is_list() && !is_map() && !data.is_null(); }
 };
 
+/// Adds a problem for each number that may be meant as text, and would lose its spelling: `3.10`.
+void find_misspelt_numbers(const node& at, std::vector<problem>& found);
+
 }  // namespace stet::workflow

@@ -14,6 +14,17 @@ std::vector<std::string> task::fields() const {
   return all;
 }
 
+const evidence::source* task::proof() const {
+  const auto found = std::ranges::find_if(
+      evidence, [](const evidence::source* each) { return each->change.has_value(); });
+  return found == evidence.end() ? nullptr : *found;
+}
+
+bool task::sees_hidden() const {
+  return std::ranges::any_of(evidence,
+                             [](const evidence::source* each) { return !each->hidden.empty(); });
+}
+
 const task* model::find_task(std::string_view row) const {
   for (const by_name<task>* all : {&tasks, &decisions}) {
     if (const auto found = all->find(task_name_in(row)); found != all->end()) return &found->second;

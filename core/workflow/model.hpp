@@ -156,6 +156,9 @@ struct task {
   /// What expressions can read of its result.
   std::vector<std::string> fields() const;
   bool is_unrepeatable() const { return !effect.empty() && !idempotent; }
+  /// Its evidence with `tests`, or null.
+  const evidence::source* proof() const;
+  bool sees_hidden() const;
 };
 
 /// One way out of a cell of the matrix.
@@ -261,6 +264,11 @@ struct model {
   std::set<std::string> model_keys;
   /// The same for the queues of its roles.
   std::set<std::string> queues;
+  /// The hidden folders of all those workflows, by their paths from the first file. One that was
+  /// not sent with the definition has no tree.
+  by_name<v1::HiddenFolder> hidden;
+  /// Numbers whose spelling is lost. A stored workflow may have some, and a new run none.
+  std::vector<problem> misspelt;
   run_limits limits;
   std::optional<expression::formula> output;
   std::vector<call> calls;

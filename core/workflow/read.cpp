@@ -11,6 +11,12 @@ void read_inputs(reader& in, const node* at) {
   for (const auto& [key, content] : in.named(at, "input")) {
     const std::optional<value> schema = in.schema(content.get());
     in.made.input_schemas.emplace(key->text, schema.value_or(value()));
+    if (schema && !schema::declares_numbers(*schema)) {
+      for (const char* name : {"default", "enum", "const"}) {
+        if (const node* given = find_key(*content, name))
+          find_misspelt_numbers(*given, in.made.misspelt);
+      }
+    }
     const value* fallback = schema ? schema->field("default") : nullptr;
     if (!schema || fallback == nullptr) continue;
     if (const status fits = schema::validate(*schema, *fallback, "the default"); !fits) {
@@ -90,6 +96,7 @@ std::shared_ptr<model> read(const written& workflow, const additions& more,
   read_inputs(in, top["inputs"]);
   for (const auto& [key, content] : in.named(top["vars"], "variable")) {
     made->vars.emplace(key->text, content->data);
+    find_misspelt_numbers(*content, made->misspelt);
   }
   read_workspace(in, top["workspace"]);
   made->files = in.globs(top["files"]);

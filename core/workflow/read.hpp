@@ -22,6 +22,8 @@ struct written {
   std::function<result<node_ptr>(const std::string& path)> document_of;
   /// Gives a workflow's path from the first file, if it is there.
   std::function<result<std::string>(const std::string& path)> locate;
+  /// The same for anything else, whether or not it is there.
+  std::function<std::string(const std::string& path)> path_of;
 };
 
 /// What a workflow is read with, beside its own file.

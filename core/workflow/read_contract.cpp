@@ -12,14 +12,14 @@ class contract_reader {
 
   void read_part(const node& at, const written& within) {
     if (!at.is_scalar()) {
-      read_terms(at);
+      read_terms(at, within);
       return;
     }
     const result<node_ptr> document = within.document_of(at.text);
     if (!document) in_.complain(at.at, document.failure().message);
     if (document && *document &&
         in_.expect((*document)->is_map(), **document, "a contract, with `evidence` and `claims`"))
-      read_terms(**document);
+      read_terms(**document, beside(at.text, within));
   }
 
   /// Claims come last, since one part's may read another's evidence.
@@ -40,7 +40,15 @@ class contract_reader {
   }
 
  private:
-  void read_terms(const node& at) {
+  /// A contract's own file names a folder from where that file lies.
+  static written beside(const std::string& file, const written& within) {
+    return {.path_of = [&within,
+                        folder = file.substr(0, file.rfind('/') + 1)](const std::string& path) {
+      return within.path_of(path.starts_with('/') ? path : folder + path);
+    }};
+  }
+
+  void read_terms(const node& at, const written& within) {
     const node own = without_extensions(at);
     const section keys = contract_keys(in_, own);
     std::ranges::move(in_.globs(keys["protect"]), std::back_inserter(made_.protect));
@@ -54,7 +62,7 @@ class contract_reader {
       in_.made.evidence_at[each.key->text] = each.key->at;
       evidence::source& source = made_.sources[each.key->text];
       source.name = each.key->text;
-      read_source(in_, *each.content, source);
+      read_source(in_, *each.content, within, source);
     }
     for (const field& each : in_.named(keys["claims"], "claim")) is_new(each, claims_, "a claim");
     if (keys["claims"] != nullptr) claims_at_ = keys.place_of("claims");
@@ -105,6 +113,7 @@ class contract_reader {
     for (const expression::node* name : expression::references(made.that.root)) {
       const std::string& root = name->names.front();
       for (const auto& [evidence, source] : made_.sources) {
+        if (root == "change" && source.change) made.reads.insert(evidence);
         if (name->names.size() > 1 && name->names[1] != evidence) continue;
         if (root == "compare" && source.compare) made.compares.insert(evidence);
         if (root == "evidence" || made.compares.contains(evidence)) made.reads.insert(evidence);

@@ -90,6 +90,29 @@ evidence::comparison_terms read_comparison(reader& in, const node& at, const evi
   return made;
 }
 
+evidence::change_terms read_change(reader& in, const section& keys, const evidence::source& of) {
+  evidence::change_terms made{in.globs(keys["tests"]), in.globs(keys["settings"])};
+  for (const node* name : reader::items(keys["known_failures"]))
+    made.known_failures.push_back(in.text(name));
+  for (const std::string& name : of.tasks) {
+    const task* witness = in.made.find_task(name);
+    if (witness != nullptr && witness->proof() != nullptr)
+      in.complain(keys.place_of("tests"), "`", name, "` already compares `", witness->proof()->name,
+                  "` with the base; give this evidence a task of its own");
+    if (witness != nullptr && !witness->gets.empty())
+      in.complain(keys.place_of("tests"), "`", name,
+                  "` runs on the base's code too, so it cannot `gets` what was made from the "
+                  "subject; have it build for itself");
+  }
+  return made;
+}
+
+void read_hidden(reader& in, const node& at, const written& within, evidence::source& of) {
+  of.hidden = within.path_of(in.text(&at));
+  if (of.hidden.empty()) in.complain(at.at, "name a folder that holds just the hidden files");
+  in.made.hidden[of.hidden].set_path(of.hidden);
+}
+
 /// Refuses the keys that a format has no use for.
 void check_keys(reader& in, const section& keys, const std::string& format) {
   const family kind = evidence::formats().at(format);
@@ -102,7 +125,10 @@ void check_keys(reader& in, const section& keys, const std::string& format) {
   if (kind == family::exit && keys["file"] != nullptr)
     in.complain(keys.place_of("file"), "the format `exit` reads no file; remove `file`");
   only_if(kind == family::data, {"schema"}, "the format `json`");
-  only_if(kind == family::tests, {"keep_cases"}, "the formats `junit`, `tap` and `go-test`");
+  only_if(kind == family::tests, {"keep_cases"}, "reports of tests, such as `junit`");
+  only_if(kind == family::tests || kind == family::exit, {"tests"},
+          "reports of tests, such as `junit`, and for the format `exit`");
+  only_if(keys["tests"] != nullptr, {"settings", "known_failures"}, "evidence with `tests`");
   only_if(kind == family::journey, {"milestones", "cycles", "warmup", "metrics"},
           "the format `events`");
   only_if(kind == family::journey || kind == family::benchmarks, {"compare"},
@@ -111,10 +137,11 @@ void check_keys(reader& in, const section& keys, const std::string& format) {
 
 }  // namespace
 
-void read_source(reader& in, const node& at, evidence::source& made) {
+void read_source(reader& in, const node& at, const written& within, evidence::source& made) {
   const section keys(in, at, "evidence",
                      {"from", "format", "file", "schema", "optional", "healthy", "keep_cases",
-                      "compare", "milestones", "cycles", "warmup", "metrics"});
+                      "compare", "milestones", "cycles", "warmup", "metrics", "tests", "settings",
+                      "known_failures", "hidden"});
   made.written = at.data;
   const node* from = keys.need("from", "test");
   for (const node* task : reader::items(from)) {
@@ -133,7 +160,10 @@ void read_source(reader& in, const node& at, evidence::source& made) {
   made.optional = in.flag(keys["optional"]);
   made.keep_cases = in.flag(keys["keep_cases"]);
   if (made.is_list)
-    refuse_keys(in, keys, {"keep_cases", "compare"}, "evidence from `for_each` is a list, and");
+    refuse_keys(in, keys, {"keep_cases", "compare", "tests"},
+                "evidence from `for_each` is a list, and");
+  if (keys["tests"] != nullptr) made.change = read_change(in, keys, made);
+  if (const node* hidden = keys["hidden"]) read_hidden(in, *hidden, within, made);
   made.journey = read_journey(in, keys);
   if (const node* compare = keys["compare"]) made.compare = read_comparison(in, *compare, made);
 

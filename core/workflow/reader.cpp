@@ -206,6 +206,7 @@ expression::node reader::adopt(const node& at, result<expression::node> parsed,
 std::optional<expression::formula> reader::formula(const node* at) {
   if (at == nullptr) return std::nullopt;
   if (at->data.string() == nullptr) {
+    find_misspelt_numbers(*at, made.misspelt);
     return expression::formula{to_json(at->data), expression::literal(at->data)};
   }
   std::size_t fault_offset = 0;
@@ -304,7 +305,10 @@ expression::node reader::template_value(const node& at, std::vector<v1::Brief::S
     return template_value(part, secrets, further);
   };
   if (at.data.string() != nullptr) return template_text(at, at.text, "");
-  if (!at.is_list() && !at.is_map()) return expression::literal(at.data);
+  if (!at.is_list() && !at.is_map()) {
+    find_misspelt_numbers(at, made.misspelt);
+    return expression::literal(at.data);
+  }
   expression::node whole{.type = at.is_list() ? kind::list : kind::map};
   for (const node_ptr& item : at.items)
     whole.operands.push_back(inner(*item, cat(whole.operands.size())));

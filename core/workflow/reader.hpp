@@ -157,7 +157,7 @@ void read_plan(reader& in, const node& at, task& planner);
 void refuse_keys(reader& in, const section& keys, words refused, std::string_view why);
 void read_states(reader& in, const section& top);
 void read_contract(reader& in, const std::vector<const node*>& parts, const written& within);
-void read_source(reader& in, const node& at, evidence::source& made);
+void read_source(reader& in, const node& at, const written& within, evidence::source& made);
 void check_references(reader& in);
 void check_independence(reader& in);
 void plan_base(reader& in);

@@ -23,15 +23,20 @@ class follower {
     if (!line.starts_with('{')) {
       // Older versions print what does not compile as plain text.
       gather(build_output_, cat(line, "\n"));
-      return line.starts_with("FAIL") ? in_.add_stray(cat(line, ": ", build_output_)) : status();
+      if (!line.starts_with("FAIL")) return {};
+      const std::string_view path = trim(line.substr(4));
+      note_failed_package(path.substr(0, path.find(' ')), build_output_);
+      return in_.add_stray(cat(line, ": ", build_output_));
     }
     const value event = STET_TRY(parse_json(line, in_.bounds));
     const std::string action = to_text(event["Action"]);
     if (action.empty()) return {};
     has_event_ = true;
     if (action == "build-output") gather(build_output_, to_text(event["Output"]));
-    if (action == "build-fail")
-      return in_.add_stray("the build failed: " + std::exchange(build_output_, ""));
+    if (action == "build-fail") {
+      failed_build_ = std::exchange(build_output_, "");
+      return in_.add_stray("the build failed: " + failed_build_);
+    }
     if (event.field("ImportPath") != nullptr) return {};
     const auto [entry, is_new] = open_.try_emplace(to_text(event["Package"]));
     if (is_new) STET_TRY(in_.make_room(2048 + entry->first.size()));
@@ -101,12 +106,23 @@ class follower {
       of.has_failure = true;
       STET_TRY(in_.add_failure(full_name(path, test), trim(cat("it never ended\n", output))));
     }
-    return failed && !of.has_failure ? in_.add_stray(cat(path, " failed: ", of.output)) : status();
+    if (!failed || of.has_failure) return {};
+    const bool is_unbuilt = of.output.find(" failed]") != std::string::npos;
+    note_failed_package(path, is_unbuilt ? failed_build_ + of.output : of.output);
+    return in_.add_stray(cat(path, " failed: ", of.output));
+  }
+
+  void note_failed_package(std::string_view path, std::string_view output) {
+    constexpr std::size_t most_messages = 500;
+    auto& all = in_.into.tests.failed_packages;
+    if (!path.empty())
+      all.push_back({name_from(path), all.size() < most_messages ? plain(trim(output)) : "", true});
   }
 
   report& in_;
   std::map<std::string, package> open_;
   std::string build_output_;
+  std::string failed_build_;
   bool has_event_ = false;
 };
 

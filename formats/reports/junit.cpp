@@ -1,3 +1,5 @@
+#include <set>
+
 #include "formats/reports/xml.hpp"
 
 namespace stet::formats {
@@ -106,6 +108,38 @@ status count_case(report& in, const pugi::xml_node& test) {
                      !test.child("flakyFailure").empty() || !test.child("flakyError").empty());
 }
 
+bool tells_of_failure(const pugi::xml_node& element) {
+  const std::string_view mark = element.attribute("status").value();
+  return is_failure(element) || is(element, "flakyFailure") || is(element, "flakyError") ||
+         mark == "fail" || mark == "failed";
+}
+
+/// Some runners count a crash or a failed hook in a suite's totals, and give it no case. `failing`
+/// has the elements that hold a failure.
+status check_totals(report& in, const pugi::xml_node& suite,
+                    const std::set<pugi::xml_node>& failing) {
+  for (const char* total : {"errors", "failures"}) {
+    const unsigned long long count = suite.attribute(total).as_ullong();
+    if (count > 0 && !failing.contains(suite))
+      return in.add_stray(cat("the suite `", name_from(suite.attribute("name").value()), "` has ",
+                              total, "=\"", count, "\", and none of its cases failed"));
+  }
+  return {};
+}
+
+status check_all_totals(report& in, const pugi::xml_document& document) {
+  std::set<pugi::xml_node> failing;
+  STET_TRY(each_element(document, [&](pugi::xml_node element) {
+    if (!tells_of_failure(element)) return status();
+    while (!element.empty() && failing.insert(element).second) element = element.parent();
+    return status();
+  }));
+  return each_element(document, [&](const pugi::xml_node& element) {
+    const bool is_suite = is(element, "testsuite") || is(element, "testsuites");
+    return is_suite ? check_totals(in, element, failing) : status();
+  });
+}
+
 }  // namespace
 
 status read_junit(report& in) {
@@ -116,6 +150,7 @@ status read_junit(report& in) {
     return invalid("it is not a JUnit report: its root is <", name_from(clip(root.name(), 60)),
                    ">, not <testsuites> or <testsuite>");
   }
+  if (in.rules.strict_reports) STET_TRY(check_all_totals(in, document));
   return each_element(document, [&](const pugi::xml_node& element) {
     if (is(element, "testcase")) return count_case(in, element);
     return is_failure(element) && !is(element.parent(), "testcase")

@@ -47,15 +47,20 @@ status report::add_pass(std::string_view name, bool flaky) const {
 
 status report::add_failure(std::string_view name, std::string_view message) const {
   STET_TRY(make_room(listed + into.tests.ran.emplace_back(name_from(name)).size()));
-  return add_stand_in(name, message);
+  return keep_failure(name, message, false);
 }
 
 status report::add_stand_in(std::string_view name, std::string_view message) const {
+  return keep_failure(name, message, true);
+}
+
+status report::keep_failure(std::string_view name, std::string_view message,
+                            bool is_stand_in) const {
   // Claims may count on every name being there. Messages are bulk, and only the first are kept.
   constexpr std::size_t most_messages = 500;
   const bool is_kept = into.tests.failures.size() < most_messages;
-  const evidence::failing_case& kept =
-      into.tests.failures.emplace_back(name_from(name), is_kept ? plain(clip(message, 2000)) : "");
+  const evidence::failing_case& kept = into.tests.failures.emplace_back(
+      name_from(name), is_kept ? plain(clip(message, 2000)) : "", is_stand_in);
   return make_room(as_fact + 2 * (kept.name.size() + kept.message.size()));
 }
 

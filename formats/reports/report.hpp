@@ -8,6 +8,7 @@
 #include "base/result.hpp"
 #include "base/text.hpp"
 #include "core/evidence/reading.hpp"
+#include "core/rule_set.hpp"
 
 namespace stet::formats {
 
@@ -19,6 +20,7 @@ struct report {
   std::string& text;
   const limits& bounds;
   evidence::reading& into;
+  rule_set rules;
 
   status make_room(std::uint64_t bytes) const;
 
@@ -26,6 +28,7 @@ struct report {
   status add_failure(std::string_view name, std::string_view message) const;
   /// A failure that is no case of its own, such as a module's that did not load.
   status add_stand_in(std::string_view name, std::string_view message) const;
+  status keep_failure(std::string_view name, std::string_view message, bool is_stand_in) const;
   status add_stray(std::string_view message) const;
   status add_sample(std::string_view metric, double ms) const;
   status add_labels(const value& labels) const;
@@ -65,11 +68,13 @@ bool names_node_file(std::string_view name);
 result<bool> is_hit(std::string_view count);
 
 // One file each.
+status read_cargo_test(report& in);
 status read_cobertura(report& in);
 status read_events(report& in);
 status read_go_test(report& in);
 status read_google_benchmark(report& in);
 status read_hyperfine(report& in);
+status read_jest(report& in);
 status read_json(report& in);
 status read_junit(report& in);
 status read_lcov(report& in);

@@ -11,11 +11,12 @@ namespace stet::formats {
 namespace {
 
 const std::map<std::string, status (*)(report&), std::less<>> readers = {
-    {"cobertura", read_cobertura}, {"events", read_events},
-    {"go-test", read_go_test},     {"google-benchmark", read_google_benchmark},
-    {"hyperfine", read_hyperfine}, {"json", read_json},
-    {"junit", read_junit},         {"lcov", read_lcov},
-    {"sarif", read_sarif},         {"tap", read_tap}};
+    {"cobertura", read_cobertura},   {"events", read_events},
+    {"go-test", read_go_test},       {"google-benchmark", read_google_benchmark},
+    {"hyperfine", read_hyperfine},   {"json", read_json},
+    {"junit", read_junit},           {"lcov", read_lcov},
+    {"sarif", read_sarif},           {"tap", read_tap},
+    {"cargo-test", read_cargo_test}, {"jest", read_jest}};
 
 void note_empty(std::string_view name, evidence::reading& into) {
   into.missing.push_back(cat(plain_line(name), " is empty"));
@@ -38,13 +39,13 @@ std::vector<std::string> report_formats() {
 }
 
 void read_report(std::string_view format, std::string_view name, std::string& bytes,
-                 const limits& bounds, evidence::reading& into) {
+                 const limits& bounds, evidence::reading& into, rule_set rules) {
   if (format == "file") {
     v1::Artifact file;
     file.set_digest(digest_of(bytes));
     file.set_size(bytes.size());
     note_file(name, file, into);
-  } else if (const status read = read_text(format, name, {bytes, bounds, into}); !read) {
+  } else if (const status read = read_text(format, name, {bytes, bounds, into, rules}); !read) {
     refuse_report(name, read.failure(), into);
   } else {
     ++into.reports;

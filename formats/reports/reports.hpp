@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/result.hpp"
 #include "core/evidence/reading.hpp"
+#include "core/rule_set.hpp"
 
 namespace stet::formats {
 
@@ -16,7 +17,7 @@ std::vector<std::string> report_formats();
 /// Adds one report to `into`, or why it cannot be read. `name` is what messages call it.
 /// A report can be huge, so it is parsed in place and `bytes` is left spoilt.
 void read_report(std::string_view format, std::string_view name, std::string& bytes,
-                 const limits& bounds, evidence::reading& into);
+                 const limits& bounds, evidence::reading& into, rule_set rules = {});
 
 /// The format `file` needs only a report's size and digest, so it takes one of any size.
 void note_file(std::string_view name, const v1::Artifact& file, evidence::reading& into);

@@ -18,6 +18,20 @@ bool is_suppressed(const value& found) {
   });
 }
 
+status check_level(const std::string& level) {
+  if (level.empty() || level == "error" || level == "warning" || level == "note" || level == "none")
+    return {};
+  return invalid("a result has the level `", level, "`, which SARIF does not define");
+}
+
+status check_kind(const value& kind) {
+  static const value::list known = {value(),  "fail",          "pass",         "open",
+                                    "review", "informational", "notApplicable"};
+  if (std::ranges::count(known, kind) > 0) return {};
+  return invalid("a result has the kind `", name_from(to_text(kind)),
+                 "`, which SARIF does not define");
+}
+
 /// One of a log's `runs`. Its rules may come after its results, so levels are settled at the end.
 class analysis {
  public:
@@ -30,34 +44,61 @@ class analysis {
     if (at.size() == 4 && at[2] == "results") return take_result(part);
     if (at.size() == 4 && at[2] == "invocations") return take_invocation(part);
     const bool is_rule = at.size() > 4 && at[at.size() - 2] == "rules";
-    return is_rule ? take_rule(at[3] == "driver" ? at.back() : "", part) : status();
+    return is_rule ? take_rule(at[3] == "driver" ? "" : at[4], at.back(), part) : status();
   }
 
   void finish() {
     if (!has_results_ && in_.into.idle.empty())
       in_.into.idle.emplace_back(
           "a run in the report has no list of `results`, so it analysed nothing");
-    for (std::size_t at = first_remark_; at < in_.into.remarks.size(); ++at) {
-      evidence::remark& each = in_.into.remarks[at];
-      if (const auto rule = id_by_index_.find(each.rule); rule != id_by_index_.end())
-        each.rule = rule->second;
-      if (!each.level.empty()) continue;
-      const auto configured = level_by_id_.find(each.rule);
-      each.level = configured == level_by_id_.end() || configured->second.empty()
-                       ? "warning"
-                       : configured->second;
+    for (std::size_t at = 0; at < references_.size(); ++at) {
+      evidence::remark& each = in_.into.remarks[first_remark_ + at];
+      const auto indexed = id_by_place_.find(references_[at]);
+      const std::string& declared = indexed != id_by_place_.end() ? indexed->second : each.rule;
+      if (each.rule.starts_with('#')) each.rule = declared;
+      if (each.level.empty()) each.level = level_of(is_strict() ? declared : each.rule);
     }
   }
 
  private:
-  status take_rule(const std::string& index, const value& rule) {
+  bool is_strict() const { return in_.rules.strict_reports; }
+
+  /// Where a reference says that its rule stands: in which extension, if any, and at which index.
+  std::string place_named_by(const value& reference, const value& index) const {
+    const value& extension = reference["toolComponent"]["index"];
+    return cat(extension.is_null() || !is_strict() ? "" : show(extension), "#", show(index));
+  }
+
+  /// A result may name a part of its rule, as in `A1/sub`.
+  std::string level_of(std::string id) const {
+    while (is_strict() && !level_by_id_.contains(id) && id.find('/') != std::string::npos)
+      id.erase(id.rfind('/'));
+    for (const auto& [reference, level] : overrides_) {
+      const auto indexed = id_by_place_.find(reference);
+      if ((indexed != id_by_place_.end() ? indexed->second : reference) == id) return level;
+    }
+    const auto configured = level_by_id_.find(id);
+    return configured == level_by_id_.end() || configured->second.empty() ? "warning"
+                                                                          : configured->second;
+  }
+
+  status take_rule(const std::string& extension, const std::string& index, const value& rule) {
     const std::string id = name_from(to_text(rule["id"]));
-    if (!index.empty()) id_by_index_["#" + index] = id;
+    id_by_place_[cat(extension, "#", index)] = id;
     level_by_id_[id] = name_from(to_text(rule["defaultConfiguration"]["level"]));
+    if (is_strict()) STET_TRY(check_level(level_by_id_[id]));
     return in_.make_room(256 + 2 * id.size() + level_by_id_[id].size());
   }
 
   status take_invocation(const value& invocation) {
+    for (const value& each : invocation["ruleConfigurationOverrides"].items_or_none()) {
+      const value& rule = each["descriptor"];
+      const std::string level = name_from(to_text(each["configuration"]["level"]));
+      if (!is_strict() || level.empty()) continue;
+      STET_TRY(check_level(level));
+      overrides_[rule["index"].is_null() ? name_from(to_text(rule["id"]))
+                                         : place_named_by(rule, rule["index"])] = level;
+    }
     if (invocation["executionSuccessful"] != value(false)) return {};
     const std::string said =
         to_text(first_of(invocation["toolExecutionNotifications"])["message"]["text"]);
@@ -67,8 +108,13 @@ class analysis {
   status take_result(const value& found) {
     if (found.fields() == nullptr)
       return invalid("one of its `results` is ", describe(found.type()));
+    if (is_strict()) STET_TRY(check_kind(found["kind"]));
     const bool is_failure = found["kind"].is_null() || found["kind"] == value("fail");
-    if (!is_failure || is_suppressed(found) || found["baselineState"] == value("absent")) return {};
+    // Only a failure may have a level, so a result with one is taken for that.
+    const bool is_error = is_strict() && found["level"] == value("error");
+    if (!(is_failure || is_error) || is_suppressed(found) ||
+        found["baselineState"] == value("absent"))
+      return {};
     const value& place = first_of(found["locations"])["physicalLocation"];
     const value& line = place["region"]["startLine"];
     const value& id = found["ruleId"].is_null() ? found["rule"]["id"] : found["ruleId"];
@@ -81,9 +127,8 @@ class analysis {
         .line = line.integer() != nullptr && line.number() > 0
                     ? static_cast<std::uint64_t>(line.number())
                     : 0};
-    if (!made.level.empty() && made.level != "error" && made.level != "warning" &&
-        made.level != "note" && made.level != "none")
-      return invalid("a result has the level `", made.level, "`, which SARIF does not define");
+    STET_TRY(check_level(made.level));
+    references_.push_back(place_named_by(found["rule"], index));
     STET_TRY(in_.make_room(1024 + 2 * (made.rule.size() + made.message.size() + made.file.size())));
     in_.into.remarks.push_back(std::move(made));
     return {};
@@ -92,7 +137,11 @@ class analysis {
   report& in_;
   std::size_t first_remark_;
   bool has_results_ = false;
-  std::map<std::string, std::string> id_by_index_;
+  /// For each of its remarks.
+  std::vector<std::string> references_;
+  std::map<std::string, std::string> id_by_place_;
+  /// By a rule's id, or its place.
+  std::map<std::string, std::string> overrides_;
   std::map<std::string, std::string> level_by_id_;
 };
 

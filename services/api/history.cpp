@@ -143,8 +143,11 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
   if (request.base() || wanted.visit() == 0) wanted.set_visit(request.base() ? 0 : row->visit());
 
   attempt_search search(wanted);
-  search.consider(row->attempt());
-  if (row->abandoned().end().attempt() == row->attempt().attempt()) {
+  // Once its pairings are over, the task's result is that of its first attempt.
+  const bool shows_first =
+      row->queued().has_pairing() && row->status() == v1::TASK_STATUS_SUCCEEDED;
+  if (!shows_first) search.consider(row->attempt());
+  if (!shows_first && row->abandoned().end().attempt() == row->attempt().attempt()) {
     search.consider(row->abandoned(), row->abandoned().end());
   }
   if (!run::is_unfinished(*row)) search.consider(row->result(), row->result().end());
@@ -162,6 +165,10 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
     STET_TRY(from.node().views.read_events({from.team, wanted.run()}, 0, [&](const auto& stored) {
       const v1::Event& event = stored.event;
       if (event.child_started().task() == wanted.task()) child = event.child_started().run();
+      const v1::TaskQueued& queued = event.task_queued();
+      if (wanted.attempt() == 0 && queued.has_pairing() && queued.task() == wanted.task() &&
+          queued.visit() == wanted.visit())
+        return false;
       search.consider(event.attempt_started());
       search.consider(event.attempt_abandoned(), event.attempt_abandoned().end());
       search.consider(event.task_finished(), event.task_finished().end());

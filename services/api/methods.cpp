@@ -29,7 +29,9 @@ void invoke_here(const call& from, Request request, reply<Response> done) {
   } else {
     auto if_alive = [own = from, request = std::move(request)](const run::state& state,
                                                                reply<Response> next) mutable {
-      const result<std::string> address = run::address_of_token(state, own.caller());
+      result<std::string> address = run::address_of_token(state, own.caller());
+      if (address && state.origin->hides() && shows_output<Request>)
+        address = refusal_for_hidden_files();
       if (address) own.address = *address;
       address ? invoke(own, request, std::move(next)) : next(address.failure());
     };

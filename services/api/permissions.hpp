@@ -25,6 +25,15 @@ const std::string* run_open_to_tasks(const Request& request) {
   return nullptr;
 }
 
+/// These could quote hidden files.
+template <class Request>
+inline constexpr bool shows_output =
+    is_one_of<Request, v1::GetRequest, v1::WatchRequest, v1::LogRequest, v1::OutputRequest>;
+
+inline error refusal_for_hidden_files() {
+  return fail(errc::permission_denied, "this run has hidden files, so its tasks may not read it");
+}
+
 template <class Request>
 result<admission> admit_token(const call& from, const Request& request) {
   if constexpr (is_one_of<Request, v1::SendMailRequest, v1::PopMailRequest, v1::ReportAgentRequest,

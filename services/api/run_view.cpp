@@ -13,7 +13,9 @@ void describe_task(const v1::TaskRow& row, v1::Run::Task& task) {
   task.set_external(row.queued().external());
   task.set_status(row.status());
   task.set_visit(row.visit());
-  task.set_attempt(row.attempt().attempt());
+  task.set_attempt(row.queued().has_pairing() && !run::is_unfinished(row)
+                       ? row.result().end().attempt()
+                       : row.attempt().attempt());
   task.set_worker(row.attempt().worker());
   *task.mutable_labels() = row.attempt().labels();
   task.set_artifacts(row.result().artifacts());
@@ -59,6 +61,7 @@ void drop_artifacts(v1::Run& run) {
     for (v1::Evidence& each : *some) {
       drop_artifacts(*each.mutable_facts());
       drop_artifacts(*each.mutable_samples());
+      if (each.has_proof()) drop_artifacts(*each.mutable_proof()->mutable_change());
       if (each.has_comparison()) drop_artifacts(*each.mutable_comparison()->mutable_facts());
     }
   }
@@ -119,6 +122,12 @@ v1::Run describe(const run::state& state) {
     if (!row->outdated()) *run.add_evidence() = row->evidence();
   }
   for (const auto& row : state.references) *run.add_references() = row->evidence();
+  // No client reads these, and they are most of the bytes.
+  for (auto* some : {run.mutable_evidence(), run.mutable_references()}) {
+    for (v1::Evidence& each : *some) {
+      if (each.has_proof()) each.mutable_proof()->clear_trials();
+    }
+  }
   for (const auto& row : state.tasks) describe_task(*row, *run.add_tasks());
   if (run.erased()) drop_artifacts(run);
   return run;

@@ -28,7 +28,10 @@ status check_link(const history& events, std::size_t at, const std::string& run)
   if (hex(sha256(at == 0 ? "" : unhex(events[at - 1].hash()), events[at].stored())) !=
       events[at].hash())
     return invalid("the hash chain breaks here, so the log was changed or damaged");
-  if (event.format() > newest_format || event.type_case() == v1::Event::TYPE_NOT_SET)
+  const std::uint32_t rules =
+      std::max(event.run_started().rules(), event.run_forked().origin().rules());
+  if (event.format() > newest_format || rules > newest_rules ||
+      event.type_case() == v1::Event::TYPE_NOT_SET)
     return fail(errc::unimplemented, "event ", at + 1, " of `", run,
                 "` is of a newer Stet; upgrade this one");
   if (event.sequence() != at + 1 || event.stream() != run::stream_of(run) ||
@@ -131,6 +134,8 @@ class auditor::review {
     const bool is_new_batch = at_ > 0 && (event().time_us() != events_[at_ - 1].event().time_us() ||
                                           !event().request_id().empty());
     if ((is_new_batch && is_cut()) || (event().has_run_forked() && !is_mid_result())) due_.clear();
+    if (event().has_run_forked() && event().run_forked().origin().rules() < state().origin->rules())
+      return invalid("a fork cannot go back to older rules");
     if (event().has_run_forked()) STET_TRY(check_source(event().run_forked().origin().fork()));
     if (event().has_run_erased() && !state().ended()) return invalid("the run has not ended");
     if (!is_erased_ && is_ruled(event())) STET_TRY(check_against_rules());
@@ -223,10 +228,7 @@ class auditor::review {
     if (!child.state().ended()) return {};
     v1::Letter::Report& report = kin_.children[started.run()];
     *report.mutable_end() = child.state().place->end();
-    report.mutable_work()->set_run(started.run());
-    report.mutable_work()->set_base(child.state().origin->base());
-    report.mutable_work()->set_subject(child.state().place->subject().digest());
-    *report.mutable_work()->mutable_editors() = child.state().place->editors();
+    *report.mutable_work() = run::work_of(child.state());
     return {};
   }
 

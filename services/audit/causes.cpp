@@ -103,7 +103,8 @@ class inquiry {
     const run::start asked{.definition = started.definition(),
                            .input = STET_TRY(run_.open(started.input())),
                            .base = started.base(),
-                           .terms = started.terms()};
+                           .terms = started.terms(),
+                           .rules = rules_of(started.rules())};
     return [asked,
             failures = others_.failures.value_or(inherited_failures())](run::draft& to) -> status {
       STET_TRY(run::on(to, asked));
@@ -114,11 +115,13 @@ class inquiry {
 
   result<rule> rule_for(const v1::RunForked& forked) {
     const v1::RunStarted& origin = forked.origin();
-    return asking(run::fork{
-        origin.fork(),
-        {.definition = origin.definition(), .files = origin.files(), .terms = origin.terms()},
-        STET_TRY(books_.workflow(origin.definition())),
-        inherited_failures()});
+    return asking(run::fork{origin.fork(),
+                            {.definition = origin.definition(),
+                             .files = origin.files(),
+                             .terms = origin.terms(),
+                             .rules = rules_of(origin.rules())},
+                            STET_TRY(books_.workflow(origin.definition())),
+                            inherited_failures()});
   }
 
   result<rule> rule_for(const v1::AttemptStarted& started) const {
@@ -167,10 +170,11 @@ class inquiry {
     result.output = finished.output();
     result.artifacts = finished.artifacts();
     if (finished.status() == v1::TASK_STATUS_FAILED) result.fault = finished.reason();
-    if (is_clean && task.output_schema)
+    if (is_clean && task.output_schema && !finished.of_pairing() && !task.sees_hidden())
       STET_TRY(
           schema::validate(*task.output_schema, STET_TRY(run_.open(finished.output())), "output"));
-    if (exited && !task.evidence.empty())
+    const bool is_pairing = state().tasks[finished.task()].queued().has_pairing();
+    if (is_pairing ? run::is_a_trial(finished.end().ending()) : exited && !task.evidence.empty())
       result.evidence = STET_TRY(run_.read_again(finished, evidence_of(events_, at_)));
     if (const v1::SubjectChanged& edit = event(at_ + 1).subject_changed();
         is_clean && task.edits && edit.task() == finished.task())

@@ -94,6 +94,7 @@ class gist {
     add("input", started.input());
     add("request", started.request());
     add("deadline", cat(started.deadline_us()));
+    flag("hidden files", started.hides());
     take(started.vars());
   }
 
@@ -127,6 +128,7 @@ class gist {
     add("state that is used up", move.timed_out() + move.overspent());
     // An early log does not say so of a move to `accepted`, where the target implies it.
     flag("approval", move.approves() || move.to() == "accepted");
+    flag("withdrawal of approval", move.withdraws());
   }
 
   void take(const v1::WaitBegan& wait) {
@@ -143,11 +145,33 @@ class gist {
     flag("wait for a person", queued.held());
     flag("unrepeatable effect", queued.unrepeatable());
     add("subject of its gets", queued.gets_subject());
+    take(queued.pairing());
     add("command", join(queued.brief().command(), " "));
     add("input", queued.brief().input_json());
     list("gets", queued.brief().gets(), &v1::Brief::Setting::value);
     list("environment", queued.brief().env(),
          [](const auto& each) { return cat(each.name(), "=", each.value()); });
+  }
+
+  void take(const v1::Pairing& pairing) {
+    add("pairing", word(pairing.kind()));
+    add("pairing's tree", pairing.tree());
+    add("pairing's subject", pairing.subject());
+    add("cases to rerun", join(pairing.rerun()));
+    add("tree to build on", pairing.builds_on());
+  }
+
+  void take(const v1::Proof& proof) {
+    add("number of trials", cat(proof.trials_size()));
+    for (const v1::Proof::Trial& each : proof.trials()) {
+      take(each.pairing());
+      add("trial", each.cases());
+    }
+    take(proof.next());
+    add("change", proof.change());
+    add("cases that failed earlier", join(proof.failed_earlier()));
+    add("scratch files", join(proof.pointed_out()));
+    flag("base with no case", proof.none_ran());
   }
 
   void take(const v1::AttemptStarted& started) {
@@ -174,6 +198,9 @@ class gist {
     add("child's base", finished.child().base());
     add("child's subject", finished.child().subject());
     add("child's editors", join(finished.child().editors()));
+    list("child's failures", finished.child().failures(), &v1::Failure::claim);
+    flag("unchanged work", finished.unchanged());
+    flag("end of a pairing", finished.of_pairing());
     list("evidence", finished.evidence(), &v1::Evidence::name);
     for (const v1::Evidence& each : finished.evidence()) take(each);
   }
@@ -194,6 +221,8 @@ class gist {
     add("input", started.input());
     add("editors", join(started.lineage().editors()));
     list("standing failures", started.failures(), &v1::Failure::claim);
+    list("failures below", started.lineage().failures_below(), &v1::Failure::claim);
+    add("call", started.call());
   }
 
   void take(const v1::PlanAdopted& adopted) {
@@ -224,6 +253,8 @@ class gist {
     add("facts", made.facts());
     add("unexplained exit code", cat(made.unexplained_exit()));
     add("cases", made.cases());
+    flag("healthy elements", made.partly_healthy());
+    take(made.proof());
     add("samples", made.samples());
     list("cohort", made.cohort(), &v1::Label::value);
     add("baseline", word(made.comparison().baseline()));

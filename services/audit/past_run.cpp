@@ -121,6 +121,7 @@ result<std::vector<v1::Evidence>> past_run::read_again(const v1::TaskFinished& f
                            .terms = flow().contract,
                            .run = state(),
                            .attempt = state().tasks[finished.task()].attempt(),
+                           .end = finished.end(),
                            .known = {.exit_code = finished.end().exit_code()},
                            .fetch = [this](const std::string& digest) { return fetch(digest); },
                            .choose_run =
@@ -136,7 +137,9 @@ result<std::vector<v1::Evidence>> past_run::read_again(const v1::TaskFinished& f
     // An early log names them only in the evidence.
     const std::string& own = named(recorded, source->name).report_tree();
     auto& reports = given.reports.emplace_back(reports_among(
-        files.empty() && !own.empty() ? STET_TRY(trees_.diff(none, own)) : files, *source));
+        files.empty() && !own.empty() && !finished.of_pairing() ? STET_TRY(trees_.diff(none, own))
+                                                                : files,
+        *source));
     // A task that was no source of this then has it as its output.
     if (reports.empty() && source->file.empty() && source->format != "exit")
       reports.emplace_back("standard output")

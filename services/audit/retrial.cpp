@@ -101,7 +101,7 @@ class retrial {
   result<std::vector<v1::Evidence>> evidence_for(const v1::TaskRow& row,
                                                  const v1::TaskFinished& finished) {
     std::vector<v1::Evidence> recorded = evidence_of(events_, at_);
-    if (finished.end().ending() != v1::ENDING_EXITED ||
+    if ((finished.end().ending() != v1::ENDING_EXITED && !finished.of_pairing()) ||
         (!recorded.empty() && finished.status() != v1::TASK_STATUS_SUCCEEDED))
       return recorded;
     std::vector<v1::Evidence> all = STET_TRY(run_.read_again(finished, recorded));

@@ -111,12 +111,14 @@ result<int> schedule_set_command(const options& given) {
   made.set_overlap(STET_TRY(overlap_of(given)));
   made.set_priority(given.run_priority);
   client::client api = STET_TRY(connect_to(given));
-  const formats::workflow_ptr flow = STET_TRY(fetch_published(api, given.workflow)).model;
+  const published found = STET_TRY(fetch_published(api, given.workflow));
+  const formats::workflow_ptr& flow = found.model;
   made.mutable_input()->set_json(
       to_json(STET_TRY(gather_input(given, *flow, api.server().bounds()))));
   if (!given.workspace.empty()) {
     v1::StartRequest copied;
-    STET_TRY(workspace::send_base(api, STET_TRY(os::full_path(given.workspace)), *flow, copied));
+    STET_TRY(workspace::send_base(api, STET_TRY(os::full_path(given.workspace)), *flow,
+                                  found.definition.hidden(), copied));
     made.set_base(copied.base());
   } else if (flow->workspace) {
     return invalid(

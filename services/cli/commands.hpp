@@ -6,6 +6,7 @@ namespace stet::cli {
 
 // running.cpp
 result<int> run_command(const options& given);
+result<int> do_command(const options& given);
 result<int> resume_command(const options& given);
 result<int> wait_command(const options& given);
 result<int> pause_command(const options& given);

@@ -8,6 +8,7 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
 #include "services/cli/printing.hpp"
+#include "services/cli/project.hpp"
 #include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
@@ -122,7 +123,7 @@ result<std::deque<cell>> path_of(client::client& api, const v1::Run& run) {
 
 result<int> explain_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_run(api, given.run));
+  const v1::Run run = STET_TRY(get_run(api, STET_TRY(run_meant_by(api, given))));
   const std::deque<cell> steps = STET_TRY(path_of(api, run));
   const whose_move move = move_of(run_to_attend(api, run));
   const std::string& feedback = run.judgment().feedback();

@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/change/facts.hpp"
 #include "core/value/json.hpp"
 #include "services/client/transfer.hpp"
 
@@ -40,7 +41,9 @@ cell health_of(const v1::Evidence& made, const v1::Run& run) {
         codes.push_back(each.code());
     }
   }
-  const std::string health = codes.empty() ? "healthy" : join(codes);
+  const std::string health = made.proof().has_next() ? "being compared with the base"
+                             : codes.empty()         ? "healthy"
+                                                     : join(codes);
   if (made.subject() != run.subject())
     return {cat(health, ", on the earlier subject ", short_digest(made.subject())), tone::dim};
   return {health, codes.empty() ? tone::good : tone::wary};
@@ -60,6 +63,17 @@ std::vector<std::string> comparison_lines(const v1::Comparison& compared) {
   return lines;
 }
 
+std::vector<std::string> change_lines(const value& facts) {
+  std::vector<std::string> lines;
+  for (const std::string& name : change::fact_names()) {
+    std::vector<std::string> items;
+    for (const value& each : facts[name].items_or_none()) items.push_back(clip(to_text(each), 100));
+    if (!items.empty() && name != "files" && name != "altered")
+      lines.push_back(cat(name, ": ", first_few(items)));
+  }
+  return lines;
+}
+
 result<std::vector<row>> evidence_rows(client::client& api, const v1::Run& run) {
   std::vector<row> rows;
   for (const v1::Evidence& each : run.evidence()) {
@@ -67,6 +81,8 @@ result<std::vector<row>> evidence_rows(client::client& api, const v1::Run& run) 
                     health_of(each, run),
                     {facts_line(STET_TRY(client::download(api, each.facts())))}});
     for (std::string& line : comparison_lines(each.comparison()))
+      rows.push_back({{}, {}, {std::move(line)}});
+    for (std::string& line : change_lines(STET_TRY(client::download(api, each.proof().change()))))
       rows.push_back({{}, {}, {std::move(line)}});
   }
   return rows;

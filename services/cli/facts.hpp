@@ -20,6 +20,8 @@ cell health_of(const v1::Evidence& made, const v1::Run& run);
 
 /// The comparison's result and baseline, and then each candidate that was left out.
 std::vector<std::string> comparison_lines(const v1::Comparison& compared);
+/// A line for each fact of `change` that names any case.
+std::vector<std::string> change_lines(const value& facts);
 
 result<std::vector<row>> evidence_rows(client::client& api, const v1::Run& run);
 

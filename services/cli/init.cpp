@@ -1,4 +1,4 @@
-// A first workflow: `starters/workflow.yaml`, filled in from the starter for the project's tests.
+// A first workflow: `starters/workflow.yaml`, filled in for each suite of the project's tests.
 
 #include <set>
 
@@ -6,60 +6,16 @@
 #include "core/value/json.hpp"
 #include "core/value/pattern.hpp"
 #include "formats/definition.hpp"
-#include "formats/yaml.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/printing.hpp"
+#include "services/cli/stacks.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/protocol/embedded.hpp"
 
 namespace stet::cli {
 namespace {
 
-constexpr std::string_view starters_folder = "services/cli/starters/";
 constexpr std::string_view frame_file = "services/cli/starters/workflow.yaml";
-
-/// By stack, the most particular first.
-using starters = std::map<std::string, std::vector<value>>;
-
-result<starters> read_starters() {
-  starters all;
-  for (const auto& [path, text] : embedded_files()) {
-    if (!path.starts_with(starters_folder) || path == frame_file) continue;
-    const value starter = STET_TRY(formats::read_yaml_value(path, text, {}));
-    all[to_text(starter["stack"])].push_back(starter);
-  }
-  for (std::vector<value>& each : std::views::values(all))
-    std::ranges::sort(each, {}, [](const value& starter) { return starter["rank"].number(); });
-  return all;
-}
-
-/// Whether the folder has one of its markers: a file that matches a pattern.
-bool fits(const fs::path& folder, const value& starter) {
-  return std::ranges::any_of(starter["markers"].fields_or_none(), [&](const auto& marker) {
-    const result<std::string> text = os::read_file(folder / marker.first, mib);
-    const result<bool> found = text ? matches(*text, to_text(marker.second)) : false;
-    return found && *found;
-  });
-}
-
-result<value> choose_starter(const fs::path& folder, const std::string& stack) {
-  const starters all = STET_TRY(read_starters());
-  const std::vector<std::string> stacks = workflow::names_in(all);
-  if (!stack.empty() && !all.contains(stack))
-    return invalid("there is no stack `", stack, "`", suggest(stack, stacks));
-  std::map<std::string, value> found;
-  for (const auto& [name, each] : all) {
-    const auto best = std::ranges::find_if(each, std::bind_front(fits, folder));
-    if (name == stack) return best != each.end() ? *best : each.back();
-    if (best != each.end()) found[name] = *best;
-  }
-  if (found.size() == 1) return found.begin()->second;
-  if (found.empty())
-    return invalid("there are no tests here that Stet knows; name their kind with --stack: ",
-                   join(stacks));
-  return invalid("this could be a project of ", join(workflow::names_in(found), " or "),
-                 "; choose with --stack");
-}
 
 /// Replaces each `@NAME@`, in one pass. The later lines of a filling are indented like its first.
 std::string fill_in(std::string_view frame, const value::map& fillings) {
@@ -100,24 +56,116 @@ result<std::string> agent_line(const std::string& agent) {
       "one that reads its prompt on standard input");
 }
 
+/// As YAML, with no more quotes than it needs inside brackets, or with `is_alone`, on a line of its
+/// own.
+std::string as_yaml(const std::string& text, bool is_alone = false) {
+  static const pattern word(R"(^[A-Za-z_.][\w./-]*( [\w./=-]+)*$)");
+  static const pattern line(R"(^[A-Za-z_.][ -~]*[!-9;-~]$)");
+  static const pattern trap(R"(: | #|^(?i:true|false|null|\.\d.*)$)");
+  return (is_alone ? line : word).is_in(text) && !trap.is_in(text) ? text
+                                                                   : to_json(valid_utf8(text));
+}
+
+std::string text_of(const suite& of, std::string_view key) {
+  return fill_in(to_text(of.starter[key]), of.starter.fields_or_none());
+}
+
+std::string in_folder(const std::string& folder, const std::string& command) {
+  return folder.empty()
+             ? command
+             : cat("cd ", shell_word(folder.substr(0, folder.size() - 1)), " && ", command);
+}
+
+std::string from_root(const std::string& folder, const std::string& glob) {
+  static const pattern special(R"([*?\[\\])");
+  return special.replace_all(folder, "?") + glob;
+}
+
+std::string globs_of(const suite& of, std::string_view key) {
+  constexpr std::size_t width = 92;
+  std::vector<std::string> globs;
+  for (const value& each : of.starter[key].items_or_none())
+    globs.push_back(from_root(of.folder, to_text(each)));
+  // A member's dependencies are in its workspace's files.
+  if (key == "settings" && of.setup_folder != of.folder) {
+    for (const value& each : of.starter[key].items_or_none()) {
+      const std::string glob = to_text(each);
+      globs.push_back(from_root(of.setup_folder, glob.substr(glob.starts_with("**/") ? 3 : 0)));
+    }
+  }
+  std::string text = cat("  ", key, ": [");
+  for (const std::string& glob : globs) {
+    const std::string item = as_yaml(glob) + (&glob == &globs.back() ? "]" : ",");
+    const bool fits = text.size() - text.rfind('\n') + item.size() <= width;
+    text += cat(&glob == &globs.front() ? "" : fits ? " " : "\n    ", item);
+  }
+  return text;
+}
+
+/// The fillings that differ from one stack to the next.
+value::map describe_suites(const std::vector<suite>& all) {
+  std::string evidence;
+  std::string tasks;
+  std::vector<std::string> setups;
+  std::vector<std::string> titles;
+  std::set<std::string> names;
+  for (const suite& each : all) {
+    std::string name =
+        name_for(each.folder.empty() ? fs::path(each.stack) : fs::path(each.folder).parent_path());
+    while (!names.insert(name).second) name += "-" + each.stack;
+    const std::string task = all.size() == 1 ? "test" : "test-" + name;
+    const std::string file = text_of(each, "file");
+    const std::string rerun = text_of(each, "rerun");
+    evidence += cat(all.size() == 1 ? "unit" : as_yaml(name), ":\n  from: ", task,
+                    "\n  format: ", text_of(each, "format"),
+                    file.empty() ? "" : "\n  file: " + as_yaml(from_root(each.folder, file), true),
+                    "\n", globs_of(each, "tests"), "\n", globs_of(each, "settings"), "\n");
+    tasks += cat(
+        task, ":\n  role: ci\n",
+        rerun.empty() ? "" : cat("  env: {RERUN: \"${{ ", rerun, " }}\"} # The cases in doubt.\n"),
+        "  run: ", as_yaml(in_folder(each.folder, text_of(each, "run")), true), "\n");
+    const std::string setup = text_of(each, "setup");
+    const std::string placed =
+        each.setup_folder.empty() ? setup : cat("(", in_folder(each.setup_folder, setup), ")");
+    if (!setup.empty() && std::ranges::count(setups, placed) == 0) setups.push_back(placed);
+    titles.push_back(text_of(each, "title") +
+                     (each.folder.empty() ? "" : " in " + plain_line(each.folder)));
+  }
+  return {{"EVIDENCE", evidence},
+          {"TASKS", tasks},
+          {"SETUP", setups.empty() ? "" : ", setup: " + as_yaml(join(setups, " && "))},
+          {"TITLE", first_few(titles, 6)}};
+}
+
 }  // namespace
 
 result<int> init_command(const options& given) {
   const fs::path project = STET_TRY(os::full_path(given.folder.empty() ? "." : given.folder));
   if (!os::list_folder(project))
     return invalid(given.folder, " is not a folder; name the project's");
-  const value starter = STET_TRY(choose_starter(project, given.stack));
+  if (!is_utf8(given.text)) return invalid("the command of --test is not UTF-8 text");
+  const std::vector<suite> suites = trim(given.text).empty()
+                                        ? STET_TRY(find_suites(project, given.stack))
+                                        : std::vector{STET_TRY(suite_of_command(given.text))};
   const fs::path file = !given.file.empty()
                             ? fs::path(given.file)
                             : (fs::path(given.folder) / "stet.yaml").lexically_normal();
   const fs::path beside = STET_TRY(os::full_path(fs::path(".") / file.parent_path()));
 
-  value::map fillings = starter["fill"].fields_or_none();
+  const bool is_usual = file.filename() == "stet.yaml";
+  const auto start_with = [&](const fs::path& path) {
+    return is_usual && !path.has_parent_path()
+               ? "stet do \"What to change\""
+               : cat("stet run ", plain_line(shell_word(path.native())),
+                     " -i request=\"What to change\"");
+  };
+  const std::string inside = (beside / file.filename()).lexically_relative(project);
+  value::map fillings = describe_suites(suites);
   fillings["AGENT"] = STET_TRY(agent_line(given.agent));
-  fillings["TITLE"] = starter["title"];
-  fillings["NAME"] = to_json(name_for(project));
-  fillings["FILE"] = plain_line(shell_word(file.filename().native()));
-  fillings["WORKSPACE"] = to_json(valid_utf8(project.lexically_relative(beside).native()));
+  fillings["PROTECT"] = as_yaml(inside.starts_with("../") ? "stet.yaml" : from_root(inside, ""));
+  fillings["NAME"] = as_yaml(name_for(project));
+  fillings["START"] = start_with(file.filename());
+  fillings["WORKSPACE"] = as_yaml(project.lexically_relative(beside));
   const std::string text = fill_in(embedded_files().at(frame_file), fillings);
 
   std::vector<workflow::problem> problems;
@@ -132,10 +180,12 @@ result<int> init_command(const options& given) {
   STET_TRY(os::make_folders(beside));
   STET_TRY(os::write_file(file, text));
   const std::string shown = plain_line(file.native());
-  print_result(given, {{"file", shown}, {"stack", starter["stack"]}},
-               cat("Wrote ", shown, ", for ", to_text(starter["title"]), ".\n",
-                   "Write a test that fails without the change you want, and then:\n  stet run ",
-                   shell_word(shown), " -i request=\"What to change\""));
+  value::list stacks;
+  for (const suite& each : suites)
+    stacks.emplace_back(value::map{{"stack", each.stack}, {"folder", valid_utf8(each.folder)}});
+  print_result(given, {{"file", shown}, {"stack", suites.front().stack}, {"suites", stacks}},
+               cat("Wrote ", shown, ", for ", to_text(fillings["TITLE"]),
+                   ". Read it, and then:\n  ", start_with(file)));
   return 0;
 }
 

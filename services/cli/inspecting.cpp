@@ -8,6 +8,7 @@
 #include "os/system.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/flags.hpp"
+#include "services/cli/project.hpp"
 #include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
@@ -92,6 +93,29 @@ class transcript_printer {
   std::string held_;
 };
 
+/// One name alone is a run, or else a task of the latest run. With no task it is the last to begin.
+result<v1::AttemptId> task_meant_by(client::client& api, const options& given) {
+  v1::AttemptId meant;
+  meant.set_run(given.run);
+  meant.set_task(given.task);
+  if (!given.task.empty()) return meant;
+  const result<v1::Run> run = get_run(api, STET_TRY(run_meant_by(api, given)));
+  if (!run && run.failure().code == errc::not_found) {
+    const result<std::string> latest = run_meant_by(api, {});
+    if (!latest) return run.failure();
+    meant.set_run(*latest);
+    meant.set_task(given.run);
+    return meant;
+  }
+  const auto tasks = STET_TRY(result(run)).tasks();
+  const auto last = std::ranges::max_element(tasks, {}, &v1::Run::Task::started_us);
+  if (last == tasks.end())
+    return fail(errc::not_found, "the run `", run->id(), "` has begun no task");
+  meant.set_run(run->id());
+  meant.set_task(last->name());
+  return meant;
+}
+
 }  // namespace
 
 result<int> list_command(const options& given) {
@@ -145,8 +169,7 @@ result<int> replay_command(const options& given) {
 result<int> output_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
   v1::OutputRequest request;
-  request.mutable_attempt()->set_run(given.run);
-  request.mutable_attempt()->set_task(given.task);
+  *request.mutable_attempt() = STET_TRY(task_meant_by(api, given));
   request.mutable_attempt()->set_visit(given.visit);
   request.mutable_attempt()->set_attempt(given.attempt);
   request.set_base(given.base);

@@ -37,18 +37,42 @@ narrated narrate(const v1::Transitioned& move, const v1::Actor& by) {
 
 narrated narrate(const v1::TaskFinished& finished) {
   // A fan's bar tells of its elements, and a decision's move of the decision.
-  const bool is_part = workflow::index_in(finished.task()) || finished.task().ends_with(":decide");
+  const bool is_part = workflow::index_in(finished.task()) ||
+                       finished.task().ends_with(":decide") || finished.of_pairing();
   return {{cat(finished.task(), " ", status_of(finished.status(), finished.reason()),
                finished.visit() == 0 ? " on the base" : "",
                finished.has_fan() && finished.status() == v1::TASK_STATUS_SUCCEEDED
                    ? cat(" (", tally_of(finished.fan()), ")")
                    : "",
-               because(finished.reason())),
+               because(finished.reason()),
+               finished.ignored().empty() ? "" : "; left out, as git ignores it: ",
+               first_few(finished.ignored())),
            finished.lacks().empty() ? tone_of(finished.status()) : tone::wary},
           !is_part || finished.status() == v1::TASK_STATUS_FAILED};
 }
 
+narrated narrate(const v1::TaskQueued& queued) {
+  static const std::map<v1::Pairing::Kind, const char*> trees = {
+      {v1::Pairing::KIND_BASE, "on the base"},
+      {v1::Pairing::KIND_SUBJECT, "on the subject"},
+      {v1::Pairing::KIND_OLD_CODE, "with the new tests on the old code"},
+      {v1::Pairing::KIND_OLD_TESTS, "with the old tests on the new code"},
+      {v1::Pairing::KIND_CANARY, "with a case added that must fail"},
+      {v1::Pairing::KIND_CANARY_CONTROL, "with that case on the old code"}};
+  const v1::Pairing& pairing = queued.pairing();
+  const auto tree = trees.find(pairing.kind());
+  if (tree == trees.end())
+    return aside(
+        cat(queued.task(), queued.held() ? " held for a person" : " queued for " + queued.queue()));
+  const bool is_rerun = pairing.kind() < v1::Pairing::KIND_CANARY && !pairing.rerun().empty();
+  return {{cat(queued.task(), is_rerun ? cat(" reruns ", first_few(pairing.rerun())) : " runs", " ",
+               tree->second),
+           tone::dim}};
+}
+
 narrated narrate(const v1::Evidence& made) {
+  if (made.proof().has_next())
+    return aside(cat("evidence `", made.name(), "` awaits another pairing"));
   std::vector<std::string> codes;
   for (const v1::Finding& each : made.findings()) codes.push_back(each.code());
   if (made.visit() == 0 && !codes.empty())
@@ -194,12 +218,7 @@ narrated narrate(const v1::Event& event) {
            tone::wary}};
     case v1::Event::kErrorRaised:
       return {{event.error_raised().finding().message(), tone::bad}, false};
-    case v1::Event::kTaskQueued:
-      return {{cat(event.task_queued().task(), event.task_queued().held()
-                                                   ? " held for a person"
-                                                   : " queued for " + event.task_queued().queue()),
-               tone::dim},
-              false};
+    case v1::Event::kTaskQueued: return narrate(event.task_queued());
     case v1::Event::kTaskRequeued:
       return {{event.task_requeued().task() + " queued again", tone::dim}, false};
     case v1::Event::kAttemptStarted:

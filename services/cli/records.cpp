@@ -76,6 +76,7 @@ result<value> record_of_evidence(client::client& api, const v1::Evidence& made) 
                        {"findings", list_of(made.findings(), by_schema)},
                        {"comparison", {}}};
   record["facts"] = STET_TRY(facts_in(api, made.facts()));
+  record["change"] = STET_TRY(facts_in(api, made.proof().change()));
   if (!made.has_comparison()) return record;
   const v1::Comparison& compared = made.comparison();
   const value facts = STET_TRY(facts_in(api, compared.facts()));

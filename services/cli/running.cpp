@@ -13,6 +13,7 @@
 #include "services/cli/follow.hpp"
 #include "services/cli/named_files.hpp"
 #include "services/cli/printing.hpp"
+#include "services/cli/project.hpp"
 #include "services/cli/queries.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/start_request.hpp"
@@ -119,6 +120,15 @@ result<int> run_command(const options& given) {
   if (!loaded) return 2;
   client::client api = STET_TRY(connect_to(given));
   return start_run(api, given, STET_TRY(prepare_start(api, given, *loaded)));
+}
+
+result<int> do_command(const options& given) {
+  if (trim(given.text).empty())
+    return invalid("say what to do, as in `stet do \"Add a --verbose flag\"`");
+  options whole = given;
+  whole.file = STET_TRY(find_project_workflow());
+  whole.inputs.push_back("request=" + given.text);
+  return run_command(whole);
 }
 
 result<int> fork_command(const options& given) {

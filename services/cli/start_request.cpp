@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/value/json.hpp"
+#include "core/value/schema.hpp"
 #include "core/workflow/inputs.hpp"
 #include "formats/yaml.hpp"
 #include "os/system.hpp"
@@ -14,6 +15,7 @@
 #include "services/cli/queries.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/client/transfer.hpp"
+#include "services/worker/sandbox.hpp"
 #include "services/workspace/base.hpp"
 
 namespace stet::cli {
@@ -43,6 +45,9 @@ status look_over(const client::client& api, const options& given,
   if (api.server().local() == nullptr && !given.work) return {};
   const worker::settings terms = STET_TRY(worker_settings(api.server(), given));
   STET_TRY(check_agents(loaded, terms));
+  if (const status hides = loaded.model->hidden.empty() ? status() : worker::check_can_hide();
+      !hides)
+    return fail(errc::failed_precondition, hides.failure().message);
   for (const std::string& name : loaded.model->secrets) {
     if (!terms.secrets.contains(name) && !terms.env.contains(name))
       print_progress(cat("stet: warning: this worker has no secret `", name,
@@ -57,17 +62,39 @@ result<fs::path> folder_of(const std::string& file) {
 
 /// As an artifact it can be as large as the `workflow` limit allows, whatever a message may be.
 result<std::string> send_definition(client::client& api, const fs::path& beside,
-                                    const formats::loaded_workflow& loaded) {
+                                    const formats::loaded_workflow& loaded,
+                                    const workspace::hidden_folders& hidden) {
   v1::Definition pinned = loaded.definition;
+  *pinned.mutable_hidden() = hidden;
   for (v1::Definition::File& file : *pinned.mutable_files()) {
     if (const auto child = loaded.children.find(file.path()); child != loaded.children.end())
-      file.set_tree(STET_TRY(
-          workspace::send_files(api, (beside / file.path()).parent_path(), *child->second)));
+      file.set_tree(STET_TRY(workspace::send_files(api, (beside / file.path()).parent_path(),
+                                                   *child->second, hidden)));
   }
   const std::string definition = pinned.SerializeAsString();
   std::string digest = digest_of(definition);
   STET_TRY(client::upload(api, {{digest, {.size = definition.size(), .bytes = definition}}}));
   return digest;
+}
+
+result<std::pair<std::string, std::string>> send_all(client::client& api, const fs::path& beside,
+                                                     const formats::loaded_workflow& loaded,
+                                                     const workspace::hidden_folders& hidden) {
+  std::string files = STET_TRY(workspace::send_files(api, beside, *loaded.model, hidden));
+  return std::pair(STET_TRY(send_definition(api, beside, loaded, hidden)), std::move(files));
+}
+
+/// JSON says which values are numbers, and YAML leaves it to their look.
+status check_spelling(const std::string& path, const std::string& text, const workflow::model& flow,
+                      const limits& bounds) {
+  if (parse_json(text, bounds.nesting)) return {};
+  std::vector<workflow::problem> problems;
+  const workflow::node_ptr inputs = formats::read_yaml(text, bounds, problems);
+  for (const auto& [name, content] : inputs->fields) {
+    if (!schema::declares_numbers(value(flow.input_schemas)[name->text]))
+      workflow::find_misspelt_numbers(*content, problems);
+  }
+  return problems.empty() ? status() : formats::describe_problems({{path, text}}, problems);
 }
 
 result<v1::StartRequest> begin_request(const client::client& api, const options& given,
@@ -81,11 +108,12 @@ result<v1::StartRequest> begin_request(const client::client& api, const options&
 }
 
 status send_workspace(client::client& api, const options& given, const workflow::model& flow,
-                      const fs::path& beside, v1::StartRequest& request) {
+                      const fs::path& beside, const workspace::hidden_folders& hidden,
+                      v1::StartRequest& request) {
   if (given.workspace.empty() && !flow.workspace) return {};
   const fs::path folder =
       given.workspace.empty() ? beside / flow.workspace.value_or("") : fs::path(given.workspace);
-  STET_TRY(workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, request));
+  STET_TRY(workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, hidden, request));
   if (const auto leak = request.has_source() && request.own_worker()
                             ? find_leak(request.source().folder())
                             : std::nullopt) {
@@ -106,6 +134,7 @@ result<value> gather_input(const options& given, const workflow::model& flow,
     const std::string text = STET_TRY(read_named_file(path, bounds.workflow));
     const value read = STET_TRY(formats::read_yaml_value(path, text, bounds));
     if (read.fields() == nullptr) return invalid(path, " must hold a map of input names to values");
+    STET_TRY(check_spelling(path, text, flow, bounds));
     input = *read.fields();
   }
   for (const std::string& setting : given.inputs) {
@@ -124,8 +153,8 @@ result<std::pair<std::string, std::string>> send_workflow(client::client& api,
                                                           const std::string& file,
                                                           const formats::loaded_workflow& loaded) {
   const fs::path beside = STET_TRY(folder_of(file));
-  std::string files = STET_TRY(workspace::send_files(api, beside, *loaded.model));
-  return std::pair(STET_TRY(send_definition(api, beside, loaded)), std::move(files));
+  return send_all(api, beside, loaded,
+                  STET_TRY(workspace::send_hidden(api, beside, *loaded.model)));
 }
 
 result<published> fetch_published(client::client& api, const std::string& named) {
@@ -141,9 +170,12 @@ result<v1::StartRequest> prepare_start(client::client& api, const options& given
                                        const formats::loaded_workflow& loaded) {
   v1::StartRequest request = STET_TRY(begin_request(api, given, *loaded.model));
   STET_TRY(look_over(api, given, loaded));
-  STET_TRY(send_workspace(api, given, *loaded.model, STET_TRY(folder_of(given.file)), request));
+  const fs::path beside = STET_TRY(folder_of(given.file));
+  const workspace::hidden_folders hidden =
+      STET_TRY(workspace::send_hidden(api, beside, *loaded.model));
+  STET_TRY(send_workspace(api, given, *loaded.model, beside, hidden, request));
   std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
-      STET_TRY(send_workflow(api, given.file, loaded));
+      STET_TRY(send_all(api, beside, loaded, hidden));
   return request;
 }
 
@@ -151,7 +183,7 @@ result<v1::StartRequest> prepare_named_start(client::client& api, const options&
   const published found = STET_TRY(fetch_published(api, given.workflow));
   v1::StartRequest request = STET_TRY(begin_request(api, given, *found.model));
   request.set_named(cat(found.entry.name(), "@", found.entry.version()));
-  STET_TRY(send_workspace(api, given, *found.model, ".", request));
+  STET_TRY(send_workspace(api, given, *found.model, ".", found.definition.hidden(), request));
   return request;
 }
 

@@ -6,6 +6,7 @@
 #include "core/workflow/model.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/facts.hpp"
+#include "services/cli/project.hpp"
 #include "services/cli/queries.hpp"
 #include "services/cli/records.hpp"
 #include "services/cli/session.hpp"
@@ -64,7 +65,7 @@ result<int> artifacts_command(const options& given) {
 result<int> diff_command(const options& given) {
   using workspace::patch_style;
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_kept_run(api, given.run));
+  const v1::Run run = STET_TRY(get_kept_run(api, STET_TRY(run_meant_by(api, given))));
   const auto changes = STET_TRY(client::remote_trees(api).diff(run.base(), run.subject()));
   const patch_style style = given.json                   ? patch_style::safe
                             : given.raw                  ? patch_style::raw
@@ -115,7 +116,7 @@ result<int> checkout_command(const options& given) {
 
 result<int> apply_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_kept_run(api, given.run));
+  const v1::Run run = STET_TRY(get_kept_run(api, STET_TRY(run_meant_by(api, given))));
   if (run.outcome() != v1::OUTCOME_ACCEPTED && !given.force) {
     return fail(errc::failed_precondition, "the run is not accepted (", standing_of(run).text,
                 "), so nothing proves its changes; read them with `stet diff`, or pass --force");

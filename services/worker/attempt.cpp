@@ -212,6 +212,8 @@ status attempt::take_edit(workspace::checkout& place, const job& with) {
                      "file in .gitignore");
   }
   result_.set_subject(edit.digest);
+  for (const std::string& path : std::views::take(edit.ignored, most_named))
+    result_.add_ignored(plain_line(masked_.hide(path)));
   parcels_.merge(edit.parcels);
   return {};
 }

@@ -157,7 +157,9 @@ result<command> task_command(const job& of) {
   made.env["STET_INPUT"] = input_file(of);
   made.env["STET_ARTIFACTS"] = artifacts_folder(of);
   made.env["STET_SERVER"] = of.shop.terms().server.url_for_tasks();
-  made.env["STET_TOKEN"] = of.assignment.token();
+  // The code under test could otherwise mail the hidden files to its author.
+  made.env["STET_TOKEN"] =
+      of.assignment.checkout().hidden_trees().empty() ? of.assignment.token() : "none";
   return made;
 }
 

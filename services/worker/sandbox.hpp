@@ -8,4 +8,7 @@ namespace stet::worker {
 /// cannot work here.
 result<command> confine(command what, const job& of);
 
+/// Whether this machine can keep hidden files from a command.
+status check_can_hide();
+
 }  // namespace stet::worker

@@ -77,14 +77,66 @@ std::function<bool(const item&)> is_home_in(const fs::path& folder) {
   };
 }
 
+bool is_hidden(const hidden_folders& all, const fs::path& path) {
+  return std::ranges::any_of(all, [&](const v1::HiddenFolder& each) {
+    return (path.native() + "/").starts_with(each.folder() + "/");
+  });
+}
+
+/// What git has of a folder can be read from its objects, and from any clone. A repository of the
+/// folder's own is hidden with it.
+status check_is_unknown_to_git(const fs::path& folder) {
+  if (!lies_in_repository(folder.parent_path())) return {};
+  const git user = git::of_user(folder.parent_path()).with("GIT_LITERAL_PATHSPECS", "1");
+  const std::string name = folder.filename();
+  const result<std::string> tracked = user.run({"ls-files", "--", name});
+  if (!tracked && tracked.failure().message.find("not a git repository") != std::string::npos)
+    return {};
+  if (STET_TRY(result(tracked)).empty() &&
+      STET_TRY(user.run({"log", "--all", "--reflog", "-1", "--format=%H", "--", name})).empty())
+    return {};
+  return invalid("the folder ", plain_line(folder.native()),
+                 " cannot be hidden, since git has its files; keep hidden tests in a folder that "
+                 "git has never tracked, or outside the repository");
+}
+
 }  // namespace
 
+result<hidden_folders> send_hidden(client::client& api, const fs::path& beside,
+                                   const workflow::model& flow) {
+  hidden_folders all;
+  for (const auto& [path, unsent] : flow.hidden) {
+    const fs::path folder = STET_TRY(os::full_path(beside / path));
+    if (!stamp_of(folder).is_folder())
+      return invalid("there is no folder ", plain_line(folder.native()),
+                     " for `hidden`; name it from the file that has that key");
+    STET_TRY(check_is_unknown_to_git(folder));
+    const snapshot sent =
+        STET_TRY(send(api, folder, {.also_left_out = [](const item& /*at*/) { return false; }}));
+    const auto link = std::ranges::find_if(sent.changes, [](const subject::change& each) {
+      return each.after && each.after->type == subject::entry::kind::link;
+    });
+    if (link != sent.changes.end())
+      return invalid(plain_line((folder / link->path).native()),
+                     " is a link, and what it leads to is not hidden; put the file itself there");
+    if (sent.changes.empty())
+      return invalid("the hidden folder ", plain_line(folder.native()),
+                     " has no file; put the tests there");
+    v1::HiddenFolder& made = *all.Add() = unsent;
+    made.set_tree(sent.digest);
+    made.set_folder(folder);
+  }
+  return all;
+}
+
 status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
-                 v1::StartRequest& request) {
+                 const hidden_folders& hidden, v1::StartRequest& request) {
   if (!stamp_of(folder).is_folder()) {
     return invalid("the workspace ", plain_line(folder.native()),
                    " is not a folder; mend `workspace`, or pass --workspace");
   }
+  if (is_hidden(hidden, folder))
+    return invalid("the workspace lies in a hidden folder; give `hidden` a folder of its own");
   v1::Source& source = *request.mutable_source();
   source.set_folder(folder);
   admission rules;
@@ -94,7 +146,7 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
     const auto is_report = [&](const auto& entry) {
       return subject::glob_matches(entry.second.file, at.path);
     };
-    return is_home(at) ||
+    return is_home(at) || is_hidden(hidden, folder / at.path) ||
            (!at.seen.is_folder() && std::ranges::any_of(flow.contract.sources, is_report));
   };
   request.set_base(STET_TRY(send(api, folder, std::move(rules))).digest);
@@ -102,14 +154,15 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
 }
 
 result<std::string> send_files(client::client& api, const fs::path& folder,
-                               const workflow::model& flow) {
+                               const workflow::model& flow, const hidden_folders& hidden) {
   if (flow.files.empty()) return "";
   admission rules{.also_left_out = [](const item& /*at*/) { return true; }};
   for (const std::string& glob : flow.files) {
     const bool is_folder = stamp_of(folder / glob).is_folder();
     std::vector<item> found = STET_TRY(find_files(folder, is_folder ? glob + "/**" : glob));
-    std::erase_if(found, [](const item& at) {
-      return std::ranges::any_of(split(at.path, '/'), subject::is_cache);
+    std::erase_if(found, [&](const item& at) {
+      return is_hidden(hidden, folder / at.path) ||
+             std::ranges::any_of(split(at.path, '/'), subject::is_cache);
     });
     if (found.empty()) {
       return invalid("no file in ", plain_line(folder.native()), " matches `", glob,

@@ -5,13 +5,20 @@
 
 namespace stet::workspace {
 
+using hidden_folders = google::protobuf::RepeatedPtrField<v1::HiddenFolder>;
+
 /// Copies the user's folder, as it is now, into the server's store as a run's base, and says in the
 /// request where it came from. It writes nothing to the folder.
 status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
-                 v1::StartRequest& request);
+                 const hidden_folders& hidden, v1::StartRequest& request);
 
 /// The same for the workflow's `files`, which lie in `folder`. Gives their tree, if it has any.
 result<std::string> send_files(client::client& api, const fs::path& folder,
-                               const workflow::model& flow);
+                               const workflow::model& flow, const hidden_folders& hidden);
+
+/// Sends the workflow's hidden folders, which it names from `beside`, unless an agent could read
+/// one some other way.
+result<hidden_folders> send_hidden(client::client& api, const fs::path& beside,
+                                   const workflow::model& flow);
 
 }  // namespace stet::workspace

@@ -33,7 +33,19 @@ checkout::~checkout() { best_effort(os::remove_tree(own_)); }
 
 status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
   changed_by_setup_.clear();
-  STET_TRY(retarget(subject, plan.witnessed()));
+  const bool builds_on = !plan.builds_on().empty() && plan.builds_on() == asked_for_;
+  if (builds_on) {
+    std::erase_if(setup_products_,
+                  [&](const auto& each) { return stamp_of(root_ / each.first).mode == 0; });
+    STET_TRY(keep_builds("", false));
+  }
+  if (std::exchange(has_builds_, builds_on) && !builds_on) drop_setup_products();
+  asked_for_ = subject;
+  std::string tree = subject;
+  for (const std::string& hidden : plan.hidden_trees())
+    tree = STET_TRY(trees_.patch(tree, STET_TRY(trees_.diff(std::string(empty_digest), hidden))));
+  trees_.take_new_folders();
+  STET_TRY(retarget(tree, plan.witnessed() && !builds_on));
   const auto is_spoilt = [&](const auto& product) {
     return !is_same(product.second, stamp_of(root_ / product.first));
   };
@@ -116,6 +128,20 @@ status checkout::note_products(const std::string& folder) {
   return {};
 }
 
+status checkout::keep_builds(const std::string& folder, bool is_inside) {
+  for (const item& at : STET_TRY(list_items(root_, folder))) {
+    const bool is_source =
+        at.path == ".git" || files_.contains(at.path) || has_below(files_, at.path);
+    if (!is_source && (is_inside || (at.seen.is_folder() && is_tools_folder(root_ / at.path)))) {
+      if (!subject::is_cache(at.name())) setup_products_[at.path] = at.seen;
+    }
+    if (at.seen.is_folder() && at.path != ".git" &&
+        (is_source || setup_products_.contains(at.path)))
+      STET_TRY(keep_builds(at.path + "/", !is_source));
+  }
+  return {};
+}
+
 status checkout::keep_setup_products(bool succeeded) {
   drop_setup_products();
   STET_TRY(note_products(""));
@@ -140,7 +166,8 @@ result<snapshot> checkout::take_edit(const v1::Checkout& plan) {
     // What is new inside a folder that `setup` made belongs to it too, unless that folder was
     // empty.
     if (at.seen.is_folder())
-      return setup_products_.contains(at.path) && has_below(setup_products_, at.path);
+      return (setup_products_.contains(at.path) && has_below(setup_products_, at.path)) ||
+             (!has_below(files_, at.path) && is_tools_folder(root_ / at.path));
     return setup_products_.contains(at.path) || std::ranges::any_of(plan.left_out(), matches);
   };
   // With its present stamp a file passes as unchanged; with none, the next `prepare` writes it

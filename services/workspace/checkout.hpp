@@ -21,7 +21,8 @@ class checkout {
 
   const fs::path& root() const { return root_; }
 
-  /// Makes the folder hold the subject, what `setup` made, and nothing else.
+  /// Makes the folder hold the subject, any hidden files, what `setup` made, and nothing else; or
+  /// for a pairing that builds on the last, its builds too.
   status prepare(const std::string& subject, const v1::Checkout& plan);
 
   /// `setup` runs again for each new subject, since that may have other dependencies.
@@ -49,6 +50,7 @@ class checkout {
   status sweep(const std::string& folder, std::unordered_set<const known_file*>& intact);
   bool is_kept(const item& at) const;
   status note_products(const std::string& folder);
+  status keep_builds(const std::string& folder, bool is_inside);
   status await_next_tick() const;
 
   const fs::path folder_;
@@ -64,6 +66,10 @@ class checkout {
   by_path<stamp> setup_products_;
   by_path<stamp> changed_by_setup_;
   std::string set_up_for_;
+  /// The subject without the hidden files.
+  std::string asked_for_;
+  /// The products hold more than `setup` made.
+  bool has_builds_ = false;
 };
 
 }  // namespace stet::workspace

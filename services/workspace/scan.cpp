@@ -35,9 +35,12 @@ class scanner {
   }
 
  private:
-  bool is_left_out(const item& at) const {
-    return subject::is_cache(at.name()) || rules_.ignored.ignores(at.path, at.seen.is_folder()) ||
-           rules_.also_left_out(at);
+  bool is_left_out(const item& at) {
+    if (subject::is_cache(at.name()) || rules_.also_left_out(at)) return true;
+    if (!rules_.ignored.ignores(at.path, at.seen.is_folder())) return false;
+    if (!has_below(known_, at.path))
+      made_.ignored.push_back(at.path + (at.seen.is_folder() ? "/" : ""));
+    return true;
   }
 
   /// In a folder that is `left_out`, only what always counts is looked for.
@@ -154,6 +157,23 @@ subject::ignore_rules outer_rules_of(const v1::Source& source) {
   subject::ignore_rules rules;
   for (const auto& outer : source.outer_ignores()) rules.add_outer(outer.rules(), outer.prefix());
   return rules;
+}
+
+bool is_tools_folder(const fs::path& folder) {
+  const auto has_any = [&](std::initializer_list<const char*> names) {
+    return std::ranges::any_of(names,
+                               [&](const char* name) { return stamp_of(folder / name).mode != 0; });
+  };
+  const std::string name = folder.filename();
+  if (name == ".gradle" || name == ".eggs" || name.ends_with(".egg-info")) return true;
+  if (name == "node_modules")
+    return has_any(
+        {".bin", ".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"});
+  if (name == "target" && has_any({"../pom.xml", "../Cargo.toml"})) return true;
+  if (name == "build" && has_any({"../build.gradle", "../build.gradle.kts"})) return true;
+  if (name == "build" && has_any({"lib"}) && has_any({"../setup.py", "../pyproject.toml"}))
+    return true;
+  return has_any({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "meson-private"});
 }
 
 result<std::vector<item>> find_files(const fs::path& root, const std::string& glob) {

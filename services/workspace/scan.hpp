@@ -79,6 +79,8 @@ struct snapshot {
   std::vector<subject::change> changes;
   /// The changed files and folders, to be stored before anything names the digest.
   client::parcels parcels;
+  /// The new paths that only .gitignore has left out. A folder's ends in a slash.
+  std::vector<std::string> ignored;
 };
 
 /// Finds how `root` differs from the tree `known_digest`, whose files are `known`, and brings those
@@ -88,6 +90,9 @@ result<snapshot> take_snapshot(const fs::path& root, const std::string& known_di
                                const limits& bounds);
 
 subject::ignore_rules outer_rules_of(const v1::Source& source);
+
+/// Whether a folder is one that a tool has made: an environment, or the products of a build.
+bool is_tools_folder(const fs::path& folder);
 
 /// The regular files that match a glob.
 result<std::vector<item>> find_files(const fs::path& root, const std::string& glob);

@@ -10,7 +10,7 @@ function(stet_fuzzer name source)
 endfunction()
 
 stet_fuzzer(expression expression_fuzzer.cpp)
-foreach(format cobertura events file go-test google-benchmark hyperfine json junit lcov sarif tap)
+foreach(format cargo-test cobertura events file go-test google-benchmark hyperfine jest json junit lcov sarif tap)
   stet_fuzzer(${format} report_fuzzer.cpp)
   # clang-tidy need read the file only once.
   if(NOT format STREQUAL junit)

@@ -35,7 +35,7 @@ void read(std::string bytes) {
   require(plain(seen.detail) == seen.detail);
 
   const std::size_t findings = seen.findings.size();
-  evidence::check_kept(evidence::cases_of(read, seen), read.tests, seen);
+  evidence::check_kept(evidence::cases_of(read, seen), read.tests, {}, seen);
   require(seen.findings.size() == findings);
   const value compared = evidence::compare({}, seen.metrics, seen.metrics).facts;
   require_storable(compared);

@@ -8,6 +8,12 @@ syntax add_on_run(const syntax& to, const char* name, const char* purpose, comma
   return made;
 }
 
+syntax add_on_latest_run(const syntax& to, const char* name, const char* purpose, command run) {
+  const syntax made = to.add(name, purpose, run);
+  made.text("RUN", "", to.given().run, "The run's id (the latest on this folder)");
+  return made;
+}
+
 void add_reason(const syntax& to, bool required) {
   to.text("--reason", "TEXT", to.given().reason, "Why, for the record").required(required);
 }

@@ -10,7 +10,10 @@ void add_checking(const syntax& stet, options& set) {
   init.text("--agent", "AGENT", set.agent,
             "claude-code, codex, or a shell command that reads its prompt on standard input");
   init.text("--stack", "NAME", set.stack,
-            "pytest, npm, go, cargo, cmake or maven, if the folder leaves it open");
+            "Only this one: pytest, npm, go, cargo, cmake, maven or gradle");
+  init.text("--test", "COMMAND", set.text,
+            "For any other stack, a command that fails if a test does")
+      .excludes("--stack");
   init.text("-o,--output", "FILE", set.file, "Where to write it (DIR/stet.yaml)");
   init.flag("--force", set.force, "Replace a file that is there");
   stet.add_offline("schema", "Print the JSON Schema of a workflow file, for editors",
@@ -31,10 +34,9 @@ void add_checking(const syntax& stet, options& set) {
   const syntax read = evidence.add_offline(
       "read", "Show what a report yields; exit 11 if it is unhealthy", evidence_read_command);
   read.text("FILE", "", set.file, "The report").required();
-  read.text(
-          "--format", "F", set.format,
-          "junit, tap, go-test, json, events, google-benchmark, hyperfine, sarif, lcov, cobertura "
-          "or file")
+  read.text("--format", "F", set.format,
+            "junit, tap, go-test, cargo-test, jest, json, events, google-benchmark, hyperfine, "
+            "sarif, lcov, cobertura or file")
       .required();
 }
 

@@ -31,6 +31,7 @@ void add_operating(const syntax& stet, options& set);
 
 // common.cpp
 syntax add_on_run(const syntax& to, const char* name, const char* purpose, command run);
+syntax add_on_latest_run(const syntax& to, const char* name, const char* purpose, command run);
 void add_reason(const syntax& to, bool required);
 void add_input_flags(const syntax& to);
 void add_worker_flags(const syntax& to);

@@ -21,8 +21,8 @@ void add_inspecting(const syntax& stet, options& set) {
   const syntax ui = stet.add("ui", "Open the web console, by a link that works once", ui_command);
   ui.number("--port", set.port, 65535, "Its port on this machine (any free one)");
   ui.flag("--no-open", set.no_open, "Only print the link");
-  add_on_run(stet, "explain", "Say why a run stands where it does, and whose move it is",
-             explain_command);
+  add_on_latest_run(stet, "explain", "Say why a run stands where it does, and whose move it is",
+                    explain_command);
   add_on_run(stet, "record", "Print a run's task record, as Markdown", record_command);
   const syntax history = stet.add(
       "history", "List a contract's runs, with their metrics and flaky cases", history_command);
@@ -33,9 +33,9 @@ void add_inspecting(const syntax& stet, options& set) {
              log_command)
       .flag("-f,--follow", set.follow, "Go on until the run ends");
 
-  const syntax output =
-      add_on_run(stet, "output", "Print all that a task printed, or has so far", output_command);
-  output.text("TASK", "", set.task, "The task's name").required();
+  const syntax output = add_on_latest_run(
+      stet, "output", "Print all that a task printed, or has so far", output_command);
+  output.text("TASK", "", set.task, "The task's name (the last to begin)");
   output.number("--visit", set.visit, INT32_MAX, "An earlier visit to its state");
   output.flag("--base", set.base, "Its attempt on the base, before the first state")
       .excludes("--visit");
@@ -45,7 +45,7 @@ void add_inspecting(const syntax& stet, options& set) {
 }
 
 void add_subjects(const syntax& stet, options& set) {
-  add_on_run(stet, "diff", "Print the run's changes as a patch", diff_command)
+  add_on_latest_run(stet, "diff", "Print the run's changes as a patch", diff_command)
       .flag("--raw", set.raw, "Keep control sequences as they are");
   add_on_run(stet, "checkout", "Write the run's subject into a new folder", checkout_command)
       .text("DIR", "", set.folder, "A new or empty folder")
@@ -56,9 +56,9 @@ void add_subjects(const syntax& stet, options& set) {
   artifacts.text("TASK", "", set.task, "Only this task's");
   artifacts.text("-o,--output", "DIR", set.folder,
                  "A new or empty folder to write them into, a folder for each task");
-  const syntax apply =
-      add_on_run(stet, "apply", "Make an accepted run's changes in the folder that it started from",
-                 apply_command);
+  const syntax apply = add_on_latest_run(
+      stet, "apply", "Make an accepted run's changes in the folder that it started from",
+      apply_command);
   apply.text("--workspace", "DIR", set.workspace, "Another folder");
   apply.flag("--force", set.force, "Even if the run was not accepted");
 }

@@ -22,6 +22,12 @@ void add_start_flags(const syntax& run) {
 }  // namespace
 
 void add_running(const syntax& stet, options& set) {
+  const syntax doing =
+      stet.add("do", "Have this project's agent do something, under its stet.yaml", do_command);
+  doing.text("REQUEST", "", set.text, "What to do").required();
+  add_input_flags(doing);
+  doing.text("--id", "ID", set.run, "The run's id; the same request again attaches to it");
+  add_follow_flags(doing);
   add_start_flags(stet.add("run", "Start a run and show it live", run_command));
 
   const syntax resume =

@@ -1,23 +1,11 @@
-stack: cmake
 title: CTest
-rank: 1
-markers:
-  CMakeLists.txt: ''
-fill:
-  SETUP: |
-    # A folder that `setup` fills is no part of the agent's change.
-    setup: cmake -S . -B build/stet
-  PROTECT: |
-    "**/tests", "**/test", "**/test_*", "**/*[_.-]test.*", "**/*_tests.*",
-     "**/*_unittest.*", "**/*Test.*", "**/*Tests.*",
-     # These can turn any test into `true`, so list a new source file in them yourself.
-     "**/CMakeLists.txt", "**/*.cmake", "**/*.cmake.in"
-  EVIDENCE: |
-    format: junit
-    file: build/stet/report.xml
-    keep_cases: true # Each test that ran before the change must still run.
-  CLAIM: evidence.unit.failed == 0
-  TEST: |
-    run: |
-      cmake --build build/stet --parallel "$(nproc)" &&
-        ctest --test-dir build/stet --output-on-failure --output-junit report.xml
+format: junit
+file: stet-build/report.xml
+tests: ["**/tests", "**/test", "**/*[tT]est.*", "**/*[tT]ests.*", "**/test_*", "**/testdata"]
+settings: ["**/CMakeLists.txt", "**/*.cmake", "**/*.cmake.in", CMakePresets.json, vcpkg.json, "conanfile.*"]
+rerun: rerun.join('|')
+run: cmake -B stet-build && cmake --build stet-build -j "$(nproc)" && ctest --test-dir stet-build --output-on-failure --output-junit report.xml ${RERUN:+-R "$RERUN"}
+runners:
+  - markers: {CMakeLists.txt: '(?i)enable_testing|include\s*\(\s*CTest|add_test'}
+  - markers: {CMakeLists.txt: ''}
+    is_guess: true

@@ -1,16 +1,11 @@
-stack: go
 title: Go
-rank: 1
-markers:
-  go.mod: ''
-fill:
-  SETUP: |
-    setup: go mod download
-  PROTECT: |
-    "**/*_test.go", "**/testdata", "**/go.mod", go.work, vendor
-  EVIDENCE: |
-    format: go-test
-    keep_cases: true # Each test that ran before the change must still run.
-  CLAIM: evidence.unit.failed == 0
-  TEST: |
-    run: go test -json ./...
+format: go-test
+tests: ["**/*_test.go", "**/testdata"]
+settings: [go.mod, go.sum, go.work, vendor]
+setup: go mod download
+rerun: rerun.join('|')
+run: go test -json -run "$RERUN" ./...
+# `./...` stops at a folder with a go.mod of its own.
+nests: true
+runners:
+  - markers: {go.mod: ''}

@@ -1,24 +1,13 @@
-stack: maven
 title: Maven
-rank: 1
-markers:
-  pom.xml: ''
-fill:
-  SETUP: |
-    # A folder that `setup` fills is no part of the agent's change. Maven fetches what it needs.
-    setup: |
-      find . -name src -prune -o -name target -prune -o -name pom.xml -print |
-        while read -r pom; do mkdir -p "${pom%/*}/target" && touch "${pom%/*}/target/.stet"; done
-  PROTECT: |
-    "**/src/test", "**/pom.xml", .mvn, mvnw, "**/junit-platform.properties",
-     "**/META-INF/services/org.junit.*", "**/META-INF/services/org.testng.*"
-  EVIDENCE: |
-    format: junit
-    file: "**/target/surefire-reports/TEST-*.xml"
-    keep_cases: true # Each test that ran before the change must still run.
-  CLAIM: evidence.unit.failed == 0
-  TEST: |
-    # Maven goes on after a failing test, so that every module reports.
-    run: |
-      if [ -x mvnw ]; then mvn=./mvnw; else mvn=mvn; fi
-      $mvn --batch-mode -Dmaven.test.failure.ignore test
+format: junit
+file: "**/target/surefire-reports/TEST-*.xml"
+tests: ["**/src/test"]
+settings: ["**/pom.xml", .mvn, mvnw, "**/junit-platform.properties", "**/META-INF/services/org.junit.*", "**/testng.xml"]
+rerun: rerun.map(word, '*' + word + '*').join('+')
+# Maven goes on after a failing test, so that every module reports.
+run: '@MAVEN@ --batch-mode -Dmaven.test.failure.ignore test ${RERUN:+"-Dtest=#$RERUN" -Dsurefire.failIfNoSpecifiedTests=false}'
+tools:
+  - {markers: {mvnw: ''}, is_local: true, MAVEN: ./mvnw}
+  - MAVEN: mvn
+runners:
+  - markers: {pom.xml: ''}

@@ -1,23 +1,41 @@
-stack: npm
-title: npm test
-rank: 5
-markers:
-  # Any `test` script but the `echo` that `npm init` writes.
-  package.json: '"test"\s*:\s*"([^e]|e[^c])'
-fill:
-  SETUP: |
-    # What this makes is no part of the agent's change. Use pnpm or yarn here if your project does.
-    setup: npm install --no-save --no-audit --no-fund
-  PROTECT: |
-    "**/test", "**/tests", "**/__tests__", "**/*[._-]test.*", "**/*.spec.*",
-     "**/package.json", package-lock.json, npm-shrinkwrap.json, .npmrc, "**/node_modules",
-     "**/test.*", "**/test-*", "**/spec", "**/*.config.*", "**/.*rc", "**/.*rc.*",
-     "**/tsconfig*.json", "**/__mocks__", "**/__snapshots__"
-  EVIDENCE: |
-    # An exit code cannot show that a test has stopped running. If your runner can write JUnit or
-    # TAP, give that `format` here, with its `file` and `keep_cases: true`, and claim `failed == 0`.
+tests: ["**/test", "**/tests", "**/__*__", "**/spec", "**/test.*", "**/*[._-]test.*", "**/*.spec.*"]
+settings: ["**/package.json", "**/*[.-]lock*", "**/*.config.*", "**/.*rc", "**/.*rc.*", "**/tsconfig*.json", "**/mocha.opts", "**/node_modules"]
+rerun: rerun.join('|')
+tools:
+  - {markers: {pnpm-lock.yaml: ''}, setup: pnpm install --frozen-lockfile, TEST: pnpm test, FLAGS: ''}
+  - {markers: {yarn.lock: '(?m)^__metadata:'}, setup: yarn install --immutable, TEST: yarn test, FLAGS: ''}
+  - {markers: {yarn.lock: ''}, setup: yarn install --frozen-lockfile, TEST: yarn test, FLAGS: ''}
+  - markers: {package-lock.json: '', package.json: '"workspaces"'}
+    <<: &npm {setup: npm install --no-save --no-audit --no-fund, TEST: npm test, FLAGS: ' --'}
+  - *npm
+# Each of the first three is the last command of the `test` script, and so gets Stet's flags.
+runners:
+  - title: Vitest
+    markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\bvitest( (\\.|[^"\\&|;])*)?"'}
+    format: junit
+    file: stet-report.xml
+    run: 'CI=true @TEST@@FLAGS@ --reporter=default --reporter=junit --outputFile.junit=stet-report.xml ${RERUN:+-t "$RERUN"}'
+  - title: Jest
+    markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\bjest(\.js)?( (\\.|[^"\\&|;])*)?"'}
+    format: jest
+    file: stet-report.json
+    run: '@TEST@@FLAGS@ --ci --json --outputFile=stet-report.json ${RERUN:+-t "$RERUN"}'
+  - title: Mocha
+    markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\b_?mocha( (\\.|[^"\\&|;])*)?"'}
+    format: junit
+    file: stet-report.xml
+    run: '@TEST@@FLAGS@ --reporter xunit --reporter-options output=stet-report.xml ${RERUN:+--grep "$RERUN"}'
+  - title: Node's test runner
+    # With no --test-reporter to clash with Stet's.
+    markers: {package.json: '"test"\s*:\s*"[^"]*\b(node|tsx) (([^"-]|-[^"r])* )?--test( ([^"-]|-[^"r])*)?"'}
+    format: tap
+    file: stet-report.tap
+    rerun: ''
+    run: NODE_OPTIONS="--test-reporter=spec --test-reporter-destination=stdout --test-reporter=tap --test-reporter-destination=stet-report.tap" @TEST@
+  - title: '@TEST@'
+    # Any `test` script but the `echo` that `npm init` writes. In a workspace it only calls its members'.
+    markers: {package.json: '"test"\s*:\s*"([^e]|e[^c])'}
+    yields_to_members: {markers: {pnpm-workspace.yaml: '', package.json: '"workspaces"'}}
     format: exit
-  CLAIM: evidence.unit.code == 0
-  TEST: |
-    env: {CI: "true"}
-    run: npm test
+    rerun: ''
+    run: CI=true @TEST@

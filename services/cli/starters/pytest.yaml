@@ -1,33 +1,40 @@
-stack: pytest
+format: junit
+file: stet-report.xml
+tests: ["**/tests", "**/test", "**/test_*.py", "**/*_test.py", "**/tests.py", "**/conftest.py"]
+settings: ["**/conftest.py", "**/*pytest.*", "**/pyproject.toml", "**/setup.*", "**/tox.ini", "**/*requirements*.txt", "**/*.lock", "**/entry_points.txt"]
+rerun: rerun.join(' or ')
+run: '@PYTEST@@IMPORTS@ --continue-on-collection-errors --junitxml=stet-report.xml ${RERUN:+-k "$RERUN"}'
 title: pytest
-rank: 1
-markers:
-  pytest.ini: ''
-  .pytest.ini: ''
-  pytest.toml: ''
-  conftest.py: ''
-  tests/conftest.py: ''
-  pyproject.toml: pytest
-  setup.cfg: pytest
-  setup.py: pytest
-  tox.ini: pytest
-  requirements.txt: pytest
-  requirements-dev.txt: pytest
-fill:
-  SETUP: |
-    # The tests use the Python environment that you start Stet in. To give them their own, uncomment
-    # this, and run .venv/bin/pytest below.
-    # setup: python3 -m venv .venv && .venv/bin/pip install -e . pytest
-  PROTECT: |
-    "**/tests", "**/test", "**/test_*.py", "**/*_test.py", "**/conftest.py",
-     "**/*pytest.ini", "**/*pytest.toml", pyproject.toml, setup.cfg, tox.ini,
-     "**/entry_points.txt"
-  EVIDENCE: |
-    format: junit
-    file: stet-report.xml
-    keep_cases: true # Each test that ran before the change must still run.
-  CLAIM: evidence.unit.failed == 0
-  TEST: |
-    # `pythonpath` has the tests import this copy of the code, and not one that is installed.
-    # If your settings give it other folders, add them here.
-    run: pytest -o pythonpath="src ." --continue-on-collection-errors --junitxml=stet-report.xml
+tools:
+  - markers: {uv.lock: ''}
+    title: pytest with uv
+    setup: uv sync --frozen --all-extras --all-packages
+    PYTEST: uv run --no-sync pytest
+    IMPORTS: ''
+  - markers: {poetry.lock: ''}
+    title: pytest with Poetry
+    setup: python3 -m venv .venv && VIRTUAL_ENV="$PWD/.venv" poetry install --all-extras
+    PYTEST: .venv/bin/pytest
+    IMPORTS: ''
+  - markers: {pyproject.toml: &own '(?m)^\s*pythonpath\s*=', pytest.ini: *own, .pytest.ini: *own, setup.cfg: *own, tox.ini: *own}
+    PYTEST: pytest
+    IMPORTS: ''
+  # So that the tests import this copy of the code, and not one that is installed.
+  - PYTEST: pytest
+    IMPORTS: ' -o pythonpath="src ."'
+runners:
+  - markers:
+      pytest.ini: ''
+      .pytest.ini: ''
+      pytest.toml: ''
+      conftest.py: ''
+      tests/conftest.py: ''
+      pyproject.toml: pytest
+      setup.cfg: pytest
+      setup.py: pytest
+      tox.ini: pytest
+      requirements.txt: pytest
+      requirements-dev.txt: pytest
+  # pytest runs unittest's cases too.
+  - markers: {pyproject.toml: '', setup.py: '', setup.cfg: '', requirements.txt: ''}
+    is_guess: true

@@ -1,64 +1,50 @@
-# An agent changes a copy of this project, and its work is accepted only when the tests pass.
-# First write a test that fails without the change: a suite that passes already proves little.
-#
-#   stet run @FILE@ -i request="What to change"
-#   stet diff RUN     # Read the change,
-#   stet apply RUN    # and take it.
+# An agent changes a copy of this project. Its work is accepted if a test needs it and none breaks,
+# and you are asked about what no test can settle. Start with: @START@
 stet: 1
 name: @NAME@
-
 inputs:
   request: {type: string}
+  kind: {enum: [change, refactor], default: change} # A refactoring needs no new test.
   tries: {type: integer, minimum: 1, default: 3}
-
-# Each task gets a fresh copy of this folder, less what .gitignore names.
-workspace:
-  path: @WORKSPACE@
-  @SETUP@
-
+vars: {comments: ""}
+workspace: {path: @WORKSPACE@@SETUP@}
 roles:
-  coder:
-    kind: agent
-    may: [edit]
-    @AGENT@
+  coder: {kind: agent, may: [edit], @AGENT@}
   ci: {kind: runner}
-
-# What must be proved, here with @TITLE@. Nothing that the agent says counts.
+  lead: {kind: human}
 contract:
   request: ${{ input.request }}
-  # The tests, and what decides which of them run. Add any that live elsewhere.
-  protect: &protected
-    [stet.yaml, @PROTECT@]
-  evidence:
-    unit:
-      from: test
-      @EVIDENCE@
+  protect: [@PROTECT@]
+  evidence: # `settings` hold dependencies, or choose the tests. You can add `known_failures`.
+    @EVIDENCE@
   claims:
-    tests-pass: @CLAIM@
-
-vars: {protected: *protected}
-
+    changes-something: size(change.files) > 0
+    breaks-nothing: size(change.broken) == 0
+    a-test-needs-it: input.kind == 'refactor' || size(change.proving + change.undecided) > 0
 initial: implement
 states:
   implement:
-    tasks:
-      patch:
-        role: coder
-        # `feedback` says why the last try was not accepted.
-        prompt: |
-          ${{ input.request }}
-
-          The tests must pass. Do not add, change or remove any of: ${{ vars.protected.join(', ') }}
-
-          ${{ feedback }}
-    on: {done: verify}
+    tasks: {patch: {role: coder, prompt: "${{ input.request }}\n\nBreak no test.
+      ${{ input.kind == 'refactor' ? 'Change none' : 'Some test must pass only with your change' }}.
+      If it cannot be done, end with a line that starts with `IMPOSSIBLE:` and says why.\n\n\
+      ${{ vars.comments }}${{ feedback }}"}}
+    on:
+      done: [{if: "tasks.patch.output.matches('(?m)^[*_ ]*IMPOSSIBLE')", to: stuck}, verify]
+      error: &again {if: visits.implement < input.tries * (1 + visits.review + visits.stuck), to: implement}
   verify:
     tasks:
-      test:
-        role: ci
-        @TEST@
+      @TASKS@
     judge: true
     on:
-      passed: accepted
-      failed: &again {if: visits.implement < input.tries, to: implement}
-      incomplete: *again # The evidence cannot be trusted: a test is gone, say.
+      passed:
+        - {if: size(change.scratch) > 0 && visits.implement < input.tries, to: implement}
+        - {if: size(change.doubts) > 0, to: review}
+        - accepted
+      failed: *again
+      incomplete: *again
+  stuck:
+    decide: {role: lead, prompt: The agent says that it cannot be done.}
+    on: &answers {rework: {to: implement, set: {comments: vars.comments + brief + '\n'}}, reject: rejected}
+  review:
+    decide: {role: lead, prompt: "${{ change.doubts.join('\\n') }}"}
+    on: {accept: accepted, <<: *answers}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/change/edit.hpp"
+
+namespace stet::change {
+
+/// A case that must fail, slipped in among a subject's tests. If it passes, the code under test has
+/// forged the report or patched the runner.
+class canary {
+ public:
+  /// It goes into the files that the edit has touched, or else into those that mention `words`.
+  static result<canary> for_edit(store& files, const edit& made,
+                                 const evidence::change_terms& terms,
+                                 const std::vector<std::string>& words);
+
+  /// Each of its cases has this in its name.
+  static std::string word_for(const std::string& subject);
+
+  /// The tree with its cases added, which is the same tree if no file could take one.
+  result<std::string> plant(store& files, const std::string& tree) const;
+
+ private:
+  std::string word_;
+  std::vector<std::string> hosts_;
+};
+
+}  // namespace stet::change

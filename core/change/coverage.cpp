@@ -1,0 +1,72 @@
+#include "core/change/coverage.hpp"
+
+#include "core/change/lines.hpp"
+#include "core/value/pattern.hpp"
+
+namespace stet::change {
+namespace {
+
+std::string_view extension_of(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name.substr(std::min(name.rfind('.'), name.size()));
+}
+
+/// Tools name a file from the root, from a source folder, or by its full path.
+const evidence::covered_file* record_for(const evidence::reading& read, const std::string& path) {
+  if (const auto same = read.coverage.find(path); same != read.coverage.end()) return &same->second;
+  const evidence::covered_file* best = nullptr;
+  std::size_t least_gap = SIZE_MAX;
+  for (const auto& [name, file] : read.coverage) {
+    const std::size_t gap = std::max(name.size(), path.size()) - std::min(name.size(), path.size());
+    if (gap >= least_gap || !(name.ends_with("/" + path) || path.ends_with("/" + name))) continue;
+    best = &file;
+    least_gap = gap;
+  }
+  return best;
+}
+
+/// Tools leave out a file that no test loads, and its lines must not pass for covered.
+bool should_be_measured(const evidence::reading& read, const std::string& path) {
+  static const pattern not_product(R"((?i)test|spec|\.config\.|\.d\.ts$|(^|/)(setup\.py|docs?/))");
+  return !not_product.is_in(path) && std::ranges::any_of(read.coverage, [&](const auto& entry) {
+    return extension_of(entry.first) == extension_of(path);
+  });
+}
+
+}  // namespace
+
+status cover_changes(store& files, const std::vector<subject::change>& changes,
+                     const evidence::reading& read, evidence::examination& into) {
+  static const pattern no_code(R"(^\W*$|^\s*(//|/\*|\*|#))");
+  std::uint64_t measured = 0;
+  std::uint64_t covered = 0;
+  std::vector<std::string> gaps;
+  for (const auto& [path, before, after] : changes) {
+    const evidence::covered_file* record = record_for(read, path);
+    if (!after || (record == nullptr && !should_be_measured(read, path))) continue;
+    const std::string old_text = STET_TRY(files.content_of(before)).value_or("");
+    const std::string new_text = STET_TRY(files.content_of(after)).value_or("");
+    const std::vector<std::string_view> lines = split(new_text, '\n');
+    const std::vector<bool> changed = changed_lines(split(old_text, '\n'), lines);
+    std::vector<std::string> missed;
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+      if (!changed[at] ||
+          (record != nullptr ? !record->lines.contains(at + 1) : no_code.is_in(lines[at])))
+        continue;
+      ++measured;
+      record != nullptr && record->lines.at(at + 1) ? void(++covered)
+                                                    : missed.push_back(cat(at + 1));
+    }
+    if (!missed.empty()) gaps.push_back(cat(plain_line(path), ": ", first_few(missed, 10)));
+  }
+  value::map facts = into.facts.fields_or_none();
+  facts["changed_lines"] = measured;
+  if (measured > 0) facts["changed_line_rate"] = double(covered) / double(measured);
+  into.facts = std::move(facts);
+  if (!gaps.empty())
+    into.detail = cat("Changed lines that no test runs:\n- ",
+                      join(std::views::take(gaps, 20), "\n- "), "\n", into.detail);
+  return {};
+}
+
+}  // namespace stet::change

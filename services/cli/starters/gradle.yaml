@@ -1,0 +1,12 @@
+title: Gradle
+format: junit
+file: "**/build/test-results/**/TEST-*.xml"
+tests: ["**/src/test", "**/src/*Test", "**/src/testFixtures"]
+settings: ["**/*.gradle", "**/*.gradle.kts", "**/gradle.*", gradle, gradlew, buildSrc, "**/junit-platform.properties", "**/META-INF/services/org.junit.*"]
+# Gradle would otherwise skip tests that it has run before, and write no report.
+run: '@GRADLE@ --no-daemon --no-build-cache --continue cleanTest test'
+tools:
+  - {markers: {gradlew: ''}, is_local: true, GRADLE: ./gradlew}
+  - GRADLE: gradle
+runners:
+  - markers: {settings.gradle: '', settings.gradle.kts: '', build.gradle: '', build.gradle.kts: ''}
