@@ -23,6 +23,9 @@ states:
       test: {role: ci, needs: patch, run: python3 -P -m pytest --junitxml=unit.xml}
       show: {role: ci, needs: patch, run: cat ordinals.py}
     judge: true
-    on: {passed: accepted, failed: rejected, incomplete: rejected}
+    on:
+      passed: [{if: subject != base, to: accepted}, {to: rejected, reason: it changes nothing}]
+      failed: rejected
+      incomplete: rejected
 
 output: tasks.show.output # The reviewer reads the code itself, and not what its author says of it.

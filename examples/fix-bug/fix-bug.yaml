@@ -18,9 +18,10 @@ contract:
   request: ${{ input.request }}
   protect: [tests, pytest.ini, "**/conftest.py"]
   evidence:
-    unit: {from: test, format: junit, file: unit.xml}
+    unit: {from: test, format: junit, file: unit.xml, tests: tests}
   claims:
     tests-pass: evidence.unit.failed == 0 && evidence.unit.skipped == 0
+    a-test-needs-it: size(change.proving) > 0
 
 initial: implement
 states:

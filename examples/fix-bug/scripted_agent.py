@@ -5,7 +5,6 @@ that it is done. Which of its three edits it makes depends on the feedback in th
 """
 
 import sys
-import time
 from pathlib import Path
 
 BUG = "    share = cents // people\n    return [share] * people\n"
@@ -20,7 +19,6 @@ RIGHT_FIX = (
 
 def say(text: str) -> None:
     print(f"[scripted agent] {text}", flush=True)
-    time.sleep(0.5)  # Long enough to be read in the live view.
 
 
 def replace(file: str, old: str, new: str) -> None:

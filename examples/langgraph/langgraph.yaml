@@ -30,4 +30,7 @@ states:
     tasks:
       test: {role: ci, run: python3 -P -m pytest --junitxml=unit.xml}
     judge: true
-    on: {passed: accepted, failed: implement, incomplete: implement}
+    on:
+      passed: [{if: subject != base, to: accepted}, {to: rejected, reason: it changes nothing}]
+      failed: implement
+      incomplete: implement
