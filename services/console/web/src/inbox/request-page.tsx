@@ -14,6 +14,7 @@ import { href } from "../state/route";
 import { Answers } from "./answers";
 import { Asked, ShownFile } from "./asked";
 import { isAboutWork, kindOf, topicOf } from "./kinds";
+import { LastLines } from "./last-lines";
 import type { InboxFeed } from "./watch-inbox";
 
 /** The run whose stream asked it, if a run's did: an id is its stream, a colon and a number. */
@@ -79,6 +80,7 @@ function Request({ question, run, onAnswer }: RequestProps) {
             <Diff from={work.base} to={subject} isErased={work.erased} />
             {!work.erased &&
               question.read.map((path) => <ShownFile key={path} tree={subject} path={path} />)}
+            {!work.erased && question.kind === Kind.DECISION && <LastLines run={work} />}
           </div>
         )}
       </div>

@@ -25,8 +25,17 @@ function StoredText({ payload }: { payload: Payload | undefined }) {
   return <Loaded feed={feed}>{(text) => <Paragraph text={text} />}</Loaded>;
 }
 
+const mostLaidOut = 100_000;
+
 function Paragraph({ text }: { text: string }) {
-  return <p class="verbatim">{text.replaceAll("\r\n", "\n").trimEnd()}</p>;
+  const whole = text.replaceAll("\r\n", "\n").trimEnd();
+  // An indented line is a box of its own, so that it stays indented where it wraps.
+  const parts = whole.length > mostLaidOut ? [whole] : whole.split(/(?<=^|\n)( {2}[^\n]*\n?)/);
+  return (
+    <p class="verbatim">
+      {parts.map((part, index) => (index % 2 ? <span class="indented">{part}</span> : part))}
+    </p>
+  );
 }
 
 const ticks = new Store(0);

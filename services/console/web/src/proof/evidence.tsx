@@ -2,7 +2,7 @@ import "./proof.css";
 
 import type { Run } from "@schemas/api";
 import { Comparison_Baseline as Baseline } from "@schemas/common";
-import type { Comparison, Evidence, Payload } from "@schemas/common";
+import type { Comparison, Evidence, Pairing, Payload } from "@schemas/common";
 import type { DescribeResponse, DescribeResponse_Source as Source } from "@schemas/history_api";
 import { inlineText, payloadJson } from "../api/content";
 import { Mark } from "../parts/badge";
@@ -14,7 +14,9 @@ import { href } from "../state/route";
 import { plainOutput } from "../text/controls";
 import { sentence, word } from "../text/format";
 import type { Status } from "../text/tones";
+import { ChangeFacts } from "./change";
 import { listFacts } from "./facts";
+import { tellPairing } from "./pairings";
 
 export function EvidenceCard({ flow, run }: { flow: DescribeResponse; run: Run }) {
   if (flow.evidence.length === 0) return null;
@@ -29,8 +31,14 @@ export function EvidenceCard({ flow, run }: { flow: DescribeResponse; run: Run }
   );
 }
 
+/** The pairing that it awaits. Until the last is in, its finding says only that. */
+function awaitedBy(made: Evidence | undefined, run: Run): Pairing | undefined {
+  return run.outcome || made?.subject !== run.subject ? undefined : made.proof?.next;
+}
+
 function healthOf(made: Evidence | undefined, run: Run): Status {
   if (!made) return { label: "not made yet", tone: "quiet" };
+  if (awaitedBy(made, run)) return { label: "being compared with the base", tone: "busy" };
   // Only a judgment can tell whether the claims account for a failing exit code.
   const judged = [...(run.judgment?.findings ?? []), ...(run.judgment?.warnings ?? [])].filter(
     (finding) => made.unexplainedExit && finding.evidence === made.name,
@@ -45,6 +53,7 @@ function healthOf(made: Evidence | undefined, run: Run): Status {
 function EvidenceRow({ source, run }: { source: Source; run: Run }) {
   const made = run.evidence.find(({ name }) => name === source.name);
   const { label, tone } = healthOf(made, run);
+  const awaited = awaitedBy(made, run);
   return (
     <li class="proof-row">
       <Mark tone={tone} />
@@ -62,15 +71,18 @@ function EvidenceRow({ source, run }: { source: Source; run: Run }) {
             )}
           </span>
         </div>
-        {made?.findings.map(({ message }) => (
-          <Prose text={sentence(message)} />
-        ))}
+        {made && awaited ? (
+          <Prose text={tellPairing(made.task, awaited)} />
+        ) : (
+          made?.findings.map(({ message }) => <Prose text={sentence(message)} />)
+        )}
         {made && <FactsOf facts={made.facts} />}
+        {made?.proof?.change && <ChangeFacts change={made.proof.change} />}
         {made?.comparison?.summary && (
           <Compared comparison={made.comparison} contract={run.contract} />
         )}
         {made?.detail && (
-          <details class="small" open={made.failingCases.length > 0}>
+          <details class="small" open={made.failingCases.length > 0 || !!made.proof?.change}>
             <summary class="soft">What the report says</summary>
             <pre>{plainOutput(made.detail).trimEnd()}</pre>
           </details>

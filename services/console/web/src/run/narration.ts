@@ -2,8 +2,9 @@
 
 import { ClaimResult, Actor_Kind as Kind, Idea_Status, Outcome, TaskStatus } from "@schemas/common";
 import type { Actor, Evidence, Judgment } from "@schemas/common";
-import type { Event, TaskFinished, Transitioned } from "@schemas/events";
-import { because, cost, counted, shortDigest, word } from "../text/format";
+import type { Event, TaskFinished, TaskQueued, Transitioned } from "@schemas/events";
+import { tellPairing } from "../proof/pairings";
+import { because, cost, counted, firstFew, shortDigest, word } from "../text/format";
 import { outcomeStatus, taskStatus, verdictStatus, type Tone } from "../text/tones";
 import { narrateOperation } from "./narration-of-agents";
 
@@ -38,17 +39,24 @@ function move(it: Transitioned, by: Actor | undefined): Told {
   return { text, tone: "busy" };
 }
 
+function queue({ task, pairing, held, queue }: TaskQueued): Told {
+  if (pairing) return plain(tellPairing(task, pairing));
+  return aside(`\`${task}\` is ${held ? "held for a person" : `queued for ${queue}`}`);
+}
+
 function finish(it: TaskFinished): Told {
   const isFailure = it.status === TaskStatus.FAILED;
+  const ignored = firstFew(it.ignored);
   return {
-    text: `\`${it.task}\` ${taskStatus(it).label}${it.visit ? "" : " on the base"}${because(it.reason)}`,
+    text: `\`${it.task}\` ${taskStatus(it).label}${it.visit ? "" : " on the base"}${because(it.reason)}${ignored && `; left out, as git ignores it: ${ignored}`}`,
     tone: isFailure ? "bad" : "quiet",
-    // A fan tells of its elements, and a decision's move of the decision.
-    isAside: !isFailure && /\]$|:decide$/.test(it.task),
+    // A fan tells of its elements, a decision's move of the decision, and evidence of its pairings.
+    isAside: !isFailure && (it.ofPairing || /\]$|:decide$/.test(it.task)),
   };
 }
 
-function evidence({ name, visit, findings, comparison }: Evidence): Told {
+function evidence({ name, visit, findings, comparison, proof }: Evidence): Told {
+  if (proof?.next) return aside(`evidence \`${name}\` is being compared with the base`);
   const health = findings.map((finding) => finding.code).join(", ") || "healthy";
   return {
     text: `evidence \`${name}\`${visit ? "" : " on the base"} is ${health}${because(comparison?.summary ?? "")}`,
@@ -103,7 +111,7 @@ export function narrate({ type, by }: Event): Told {
     case "answerRefused":
       return wary(`the answer of ${who(by)} is refused${because(it.reason)}`);
     case "taskQueued":
-      return aside(`\`${it.task}\` is ${it.held ? "held for a person" : `queued for ${it.queue}`}`);
+      return queue(it);
     case "taskRequeued":
       return aside(`\`${it.task}\` is queued again`);
     case "attemptStarted":

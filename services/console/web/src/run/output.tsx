@@ -1,3 +1,4 @@
+import type { Pairing } from "@schemas/common";
 import type { Event } from "@schemas/events";
 import { api } from "../api/client";
 import { pause } from "../api/polling";
@@ -5,6 +6,7 @@ import { Badge } from "../parts/badge";
 import { Empty, Loaded } from "../parts/loaded";
 import { Card } from "../parts/page";
 import { Terminal } from "../parts/terminal";
+import { treeOf } from "../proof/pairings";
 import { useFeed } from "../state/feed";
 import { adjust } from "../state/route";
 
@@ -14,6 +16,9 @@ interface Attempt {
   task: string;
   visit: number;
   attempt: number;
+  pairing: Pairing | undefined;
+  /** It is a pairing that has run its course, and so is not its task's result. */
+  isPastPairing: boolean;
 }
 
 const mostListed = 500;
@@ -21,7 +26,7 @@ const mostKept = 500_000;
 
 async function* follow(
   run: string,
-  { task, visit, attempt }: Omit<Attempt, "sequence">,
+  { task, visit, attempt }: Pick<Attempt, "task" | "visit" | "attempt">,
   signal: AbortSignal,
 ) {
   const decoder = new TextDecoder();
@@ -40,8 +45,39 @@ async function* follow(
   }
 }
 
-function nameOf({ task, visit, attempt }: Attempt): string {
-  return `${task}, ${visit ? `visit ${visit}` : "on the base"}${attempt > 1 ? `, attempt ${attempt}` : ""}`;
+function nameOf({ task, visit, attempt, pairing }: Attempt): string {
+  const when = visit ? `visit ${visit}` : "on the base";
+  return [task, when, attempt > 1 && `attempt ${attempt}`, pairing && treeOf(pairing)]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function attemptsOf(events: Event[]): Attempt[] {
+  const attempts: Attempt[] = [];
+  const pairings = new Map<string, Pairing | undefined>();
+  const latest = new Map<string, Attempt>();
+  for (const { type, sequence } of events) {
+    if (type.case === "taskQueued") {
+      pairings.set(type.value.task, type.value.pairing);
+    } else if (type.case === "attemptStarted") {
+      const { task, visit, attempt } = type.value;
+      const pairing = pairings.get(task);
+      const begun = {
+        sequence: Number(sequence),
+        task,
+        visit,
+        attempt,
+        pairing,
+        isPastPairing: false,
+      };
+      attempts.push(begun);
+      latest.set(task, begun);
+    } else if (type.case === "taskFinished") {
+      const ended = latest.get(type.value.task);
+      if (ended) ended.isPastPairing = type.value.ofPairing;
+    }
+  }
+  return attempts;
 }
 
 interface Props {
@@ -53,14 +89,13 @@ interface Props {
 
 /** What an attempt has printed. Unless the reader chooses one, it moves on to each that begins. */
 export function Output({ run, events, query }: Props) {
-  const attempts = events.flatMap(({ type, sequence }): Attempt[] =>
-    type.case === "attemptStarted" ? [{ ...type.value, sequence: Number(sequence) }] : [],
-  );
+  const attempts = attemptsOf(events);
+  const telling = attempts.filter((each) => !each.isPastPairing);
   const task = query.get("task");
   const chosen = task
-    ? attempts.findLast((each) => each.task === task || each.task.startsWith(`${task}[`))
+    ? telling.findLast((each) => each.task === task || each.task.startsWith(`${task}[`))
     : attempts.find((each) => String(each.sequence) === query.get("attempt"));
-  const shown = task ? chosen : (chosen ?? attempts.at(-1));
+  const shown = task ? chosen : (chosen ?? telling.at(-1));
   const listed = new Set([...(chosen ? [chosen] : []), ...attempts.slice(-mostListed)]);
 
   const choice = attempts.length > 0 && (

@@ -1,4 +1,5 @@
 import type { Run, Run_Task as Task } from "@schemas/api";
+import { TaskStatus } from "@schemas/common";
 import type { Event } from "@schemas/events";
 import type { DescribeResponse, DescribeResponse_State as State } from "@schemas/history_api";
 import { Arrow, Figure, Node } from "../graph/figure";
@@ -43,7 +44,9 @@ function noteOf(task: Task | undefined): string {
   if (!task) return "not begun";
   const { label } = taskStatus(task);
   if (task.fan) return `${label} · ${figure(task.fan.succeeded)} of ${figure(task.fan.count)}`;
-  const isTimed = task.startedUs > 0n && task.finishedUs >= task.startedUs;
+  // Between pairings, a task still has the times of the last.
+  const isTimed =
+    task.status !== TaskStatus.QUEUED && task.startedUs > 0n && task.finishedUs >= task.startedUs;
   return isTimed ? `${label} · ${between(task.startedUs, task.finishedUs)}` : label;
 }
 

@@ -85,3 +85,9 @@ export function valueOf<T extends Record<string, number | string>>(names: T, nam
 export function because(reason: string): string {
   return reason ? `: ${reason}` : "";
 }
+
+/** Such as `a, b, c and 4 more`. */
+export function firstFew(all: string[], most = 3): string {
+  const some = all.slice(0, most).join(", ");
+  return all.length > most ? `${some} and ${figure(all.length - most)} more` : some;
+}
