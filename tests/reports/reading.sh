@@ -17,7 +17,7 @@ facts() {
 }
 
 case $format in
-  junit | tap | go-test)
+  junit | tap | go-test | cargo-test | jest)
     summary='"\(.cases) cases: \(.passed) passed, \(.failed) failed, \(.skipped) skipped"
       + if .flaky > 0 then ", \(.flaky) flaky" else "" end'
     ;;

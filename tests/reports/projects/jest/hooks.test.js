@@ -1,0 +1,4 @@
+afterAll(() => {
+  throw new Error("no database");
+});
+test("passes", () => {});

@@ -1,0 +1,10 @@
+#[test]
+fn first() {}
+
+#[test]
+fn second() {
+    std::process::abort();
+}
+
+#[test]
+fn third() {}

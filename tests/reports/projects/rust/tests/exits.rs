@@ -1,0 +1,7 @@
+#[test]
+fn first() {}
+
+#[test]
+fn second() {
+    std::process::exit(0);
+}

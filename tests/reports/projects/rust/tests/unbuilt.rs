@@ -1,0 +1,4 @@
+#[test]
+fn calls() {
+    sample::undefined_name();
+}
