@@ -135,7 +135,14 @@ class Attempt:
         if "briefArtifact" in self.assignment:
             (stored,) = await fetch(self._store, self.assignment["briefArtifact"]["digest"])
             brief = decode_brief(stored)
-        if "sandbox" in self.assignment.get("checkout", ()) or brief.get("merge") is not None:
+        plan = self.assignment.get("checkout", ())
+        if "hiddenFolders" in plan or "hiddenTrees" in plan:
+            raise Error(
+                "unimplemented",
+                "its worker is in Python, which cannot hide files; leave the tasks of a workflow "
+                "with `hidden` to `stet worker`",
+            )
+        if "sandbox" in plan or brief.get("merge") is not None:
             raise Error(
                 "unimplemented",
                 "its worker is in Python, which has no `sandbox` and cannot `adopt`; "

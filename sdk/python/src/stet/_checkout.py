@@ -18,6 +18,28 @@ from ._workspace import outer_rules
 MOST_NAMED = 100
 
 
+def is_tools_folder(folder: Path) -> bool:
+    """Whether a tool has made it: an environment, or the products of a build."""
+
+    def has_any(*names: str) -> bool:
+        return any(os.path.lexists(folder / name) for name in names)
+
+    name = folder.name
+    if name in (".gradle", ".eggs") or name.endswith(".egg-info"):
+        return True
+    if name == "node_modules":
+        return has_any(
+            ".bin", ".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"
+        )
+    if name == "target" and has_any("../pom.xml", "../Cargo.toml"):
+        return True
+    if name == "build" and has_any("../build.gradle", "../build.gradle.kts"):
+        return True
+    if name == "build" and has_any("lib") and has_any("../setup.py", "../pyproject.toml"):
+        return True
+    return has_any("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "meson-private")
+
+
 class Checkout:
     """Nothing is made on the disk until something needs it."""
 
@@ -76,7 +98,9 @@ class Checkout:
         """Gives the fields of a result that tell of files. It reads them all, so it blocks."""
         found: Message = {}
         if self._plan.get("edits") and succeeded:
-            found["subject"] = trees.pack(self._edit(), parcels)
+            files, ignored = self._edit()
+            found["subject"] = trees.pack(files, parcels)
+            found["ignored"] = [self._shown(path) for path in ignored[:MOST_NAMED]]
         if self._plan.get("witnessed"):
             found["changed"] = self._changed()[:MOST_NAMED]
             found["reports"] = self._reports(parcels)
@@ -97,16 +121,21 @@ class Checkout:
             raise invalid(f"its `{key}` names `{path}`, which leads out of the workspace")
         return file
 
-    def _edit(self) -> trees.Files:
-        def is_report(path: str, is_folder: bool) -> bool:
-            reports = self._plan.get("leftOut", ())
-            return not is_folder and any(globs.matches(glob, path) for glob in reports)
+    def _shown(self, path: str) -> str:
+        return self._mask.hide(os.fsencode(path)).decode(errors="replace")
 
+    def _edit(self) -> tuple[trees.Files, list[str]]:
+        def is_left_out(path: str, is_folder: bool) -> bool:
+            if is_folder:
+                return path not in old_folders and is_tools_folder(root / path)
+            return any(globs.matches(glob, path) for glob in self._plan.get("leftOut", ()))
+
+        old_folders = trees.folders_of(self._subject)
         root = self.folder("work")
         if root.is_symlink() or not root.is_dir():
             raise invalid("it removed its working folder, or put a link in its place")
         rules = outer_rules(self._plan.get("source", {}))
-        files = trees.scan(root, self._subject, rules, is_report)
+        files, ignored = trees.scan(root, self._subject, rules, is_left_out)
         for path, entry in files.items():
             if entry == self._subject.get(path):
                 files[path] = self._subject[path]  # That has no parcel, as it is stored already.
@@ -120,12 +149,12 @@ class Checkout:
                     f"it wrote a secret into `{path}`, so its edit is dropped; keep secrets out "
                     "of the workspace, or list that file in .gitignore"
                 )
-        return files
+        return files, ignored
 
     def _changed(self) -> list[str]:
         root = self.folder("work")
         return [
-            self._mask.hide_text(path)
+            self._shown(path)
             for path, entry in self._subject.items()
             if trees.entry_of(root / path) != entry
         ]

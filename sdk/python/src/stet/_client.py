@@ -1,4 +1,5 @@
 import asyncio
+import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import Any, Self
 from . import _trees as trees
 from ._api import Api, Message, StrPath, new_id, to_json
 from ._errors import Error, invalid
+from ._protobuf import hidden_folders_in
 from ._runs import Request, Run, read_run
-from ._store import Parcel, upload
+from ._store import Parcel, fetch, upload
 from ._task import Task
 from ._worker import Worker
 from ._workflows import Workflow
@@ -217,6 +219,7 @@ class AsyncClient:
         parcels: list[Parcel] = []
         fields: Message = {}
         reports: list[str] = []
+        hidden: list[Path] = []
         if _is_file(workflow):
             flow = Workflow(Path(workflow))
             definition, files = (
@@ -229,12 +232,21 @@ class AsyncClient:
                 self._definitions.add(definition.digest)
             fields = {"definitionDigest": definition.digest, "files": files}
             workspace, reports = workspace or flow.workspace, flow.reports
+        elif workspace:
+            fields["named"], hidden = await self._look_up(str(workflow))
         else:
             fields["named"] = workflow
         if workspace:
-            fields |= await asyncio.to_thread(pack_base, workspace, reports, parcels)
+            fields |= await asyncio.to_thread(pack_base, workspace, reports, hidden, parcels)
         await upload(self._api, parcels)
         return fields
+
+    async def _look_up(self, named: str) -> tuple[str, list[Path]]:
+        """Gives a published workflow as `NAME@VERSION`, and the folders that it hides."""
+        found = (await self.call("Catalog/List", {"name": named}))["workflows"][0]
+        (definition,) = await fetch(self._api, found["definition"])
+        hidden = [Path(os.fsdecode(each)) for each in hidden_folders_in(definition)]
+        return f"{found['name']}@{found['version']}", hidden
 
 
 def _is_file(workflow: StrPath) -> bool:

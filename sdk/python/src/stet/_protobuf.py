@@ -11,6 +11,11 @@ def encode(*fields: tuple[int, bytes]) -> bytes:
     )
 
 
+def hidden_folders_in(definition: bytes) -> list[bytes]:
+    """Where they lie on the machine that sent them."""
+    return [b"".join(_split(each)[3]) for each in _split(definition)[5]]
+
+
 def decode_brief(data: bytes) -> Message:
     """Gives it as JSON would have."""
 

@@ -15,7 +15,7 @@ class Task:
     visit: int
     attempt: int
     key: str
-    """The same for every attempt of one visit: an idempotency key for effects outside."""
+    """The same for each retry of a visit or a pairing: an idempotency key for effects outside."""
     nonce: str
     """This attempt's own, for the reports that must show it."""
     token: str
@@ -48,7 +48,7 @@ class Task:
 
     @property
     def folder(self) -> Path:
-        """A checkout of the subject. Edits, reports and the files of `keep` are taken from here."""
+        """The subject, or a pairing's tree. Edits, reports and kept files are taken from here."""
         return self._attempt.checkout.folder("work")
 
     @property

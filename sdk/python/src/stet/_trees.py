@@ -49,9 +49,13 @@ def scan(
     tracked: Collection[str],
     outer_rules: list[globs.Rule],
     is_left_out: Callable[[str, bool], bool],
-) -> Files:
-    """What belongs to a subject: the tracked files, and all that is not ignored or left out."""
-    needed = {str(folder) for path in tracked for folder in Path(path).parents}
+) -> tuple[Files, list[str]]:
+    """What belongs to a subject: the tracked files, and all that is not ignored or left out.
+
+    With it come the new paths that only .gitignore has left out. A folder's ends in a slash.
+    """
+    needed = folders_of(tracked)
+    ignored: list[str] = []
 
     def walk(folder: str, rules: list[globs.Rule], is_out: bool) -> Iterator[str]:
         own = root / folder / ".gitignore"
@@ -59,18 +63,21 @@ def scan(
             rules = rules + globs.read_rules(os.fsdecode(own.read_bytes()), folder=folder)
         for name, is_folder in _listing(root / folder):
             path = folder + name
-            out = (
-                is_out
-                or name in globs.CACHES
-                or globs.is_ignored(rules, path, is_folder)
-                or is_left_out(path, is_folder)
-            )
-            if is_folder and (not out or path in needed):
-                yield from walk(path + "/", rules, out)
-            elif not is_folder and (not out or path in tracked):
-                yield path
+            is_known = path in (needed if is_folder else tracked)
+            out = is_out or name in globs.CACHES or is_left_out(path, is_folder)
+            if not out and globs.is_ignored(rules, path, is_folder):
+                out = True
+                if not is_known:
+                    ignored.append(path + "/" if is_folder else path)
+            if out and not is_known:
+                continue
+            yield from walk(path + "/", rules, out) if is_folder else [path]
 
-    return entries_of(root, walk("", outer_rules, False))
+    return entries_of(root, walk("", outer_rules, False)), ignored
+
+
+def folders_of(paths: Collection[str]) -> set[str]:
+    return {str(folder) for path in paths for folder in Path(path).parents}
 
 
 def find(root: Path, glob: str, folder: str = "") -> Iterator[str]:
@@ -85,7 +92,8 @@ def find(root: Path, glob: str, folder: str = "") -> Iterator[str]:
 
 def _listing(folder: Path) -> list[tuple[str, bool]]:
     with os.scandir(folder) as found:
-        return [(it.name, it.is_dir(follow_symlinks=False)) for it in found if it.name != ".git"]
+        items = sorted(found, key=lambda it: os.fsencode(it.name))
+    return [(it.name, it.is_dir(follow_symlinks=False)) for it in items if it.name != ".git"]
 
 
 def pack(files: Files, parcels: list[Parcel]) -> str:

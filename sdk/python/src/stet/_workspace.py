@@ -13,19 +13,31 @@ from ._http import local_home
 from ._store import Parcel, in_base64
 
 
-def pack_base(folder: Path, reports: list[str], parcels: list[Parcel]) -> Message:
+def pack_base(
+    folder: Path, reports: list[str], hidden: list[Path], parcels: list[Parcel]
+) -> Message:
     """Gives the `base` and the `source` of a start."""
     folder = folder.resolve()
     if not folder.is_dir():
         raise invalid(f"the workspace {folder} is not a folder; mend `workspace`")
+    if any(folder.is_relative_to(each) for each in hidden):
+        raise invalid("the workspace lies in a hidden folder; give `hidden` a folder of its own")
     source: Message = {"folder": in_base64(bytes(folder))}
     tracked = _consult_git(folder, source)
+    for each in hidden:
+        if any((folder / path).is_relative_to(each) for path in tracked):
+            raise invalid(
+                f"the folder {each} cannot be hidden, since git has its files; keep hidden tests "
+                "in a folder that git has never tracked, or outside the repository"
+            )
     home = os.path.relpath(local_home().resolve(), folder)
 
     def is_left_out(path: str, is_folder: bool) -> bool:
-        return path == home or (not is_folder and any(globs.matches(g, path) for g in reports))
+        if path == home or (hidden and folder / path in hidden):
+            return True
+        return not is_folder and any(globs.matches(glob, path) for glob in reports)
 
-    files = trees.scan(folder, tracked, outer_rules(source), is_left_out)
+    files, _ = trees.scan(folder, tracked, outer_rules(source), is_left_out)
     return {"base": trees.pack(files, parcels), "source": source}
 
 
