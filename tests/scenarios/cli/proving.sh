@@ -1,10 +1,12 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016
 # For the scenarios of proof of change: `source proving.sh` enters a small project, under the
 # workflow that `stet init` writes. Its agent runs the request as a shell command.
 
 mkdir -p project/tests && cd project || return
 export PROJECT=$PWD
 
-# A line of a file in tests/ is a case: its name, and then a command that must succeed.
+# A line of a file in tests/ is a case: its name, and then a command that must succeed, or `skip`.
 cat >run-tests <<'SH'
 age() { diff -r "$1" "$PROJECT/$1" >/dev/null && echo old || echo new; }
 echo "$(age lib.sh) code, $(age tests) tests${1:+: $*}" >>"$LOG"
@@ -13,7 +15,8 @@ n=0
 for file in tests/*; do
   while read -r name command; do
     case " ${*:-$name} " in *" $name "*) ;; *) continue ;; esac
-    if (eval "$command") >&2; then echo "ok $((n += 1)) - $name"; else echo "not ok $((n += 1)) - $name"; fi
+    [ "$command" = skip ] && name="$name # SKIP" || (eval "$command") >&2 || printf 'not '
+    echo "ok $((n += 1)) - $name"
   done <"$file"
 done
 echo "1..$n"
@@ -26,7 +29,7 @@ stet init --test 'RUN-TESTS' --agent 'tee "$LOG.told" | head -1 | sh -e' >/dev/n
 sed -i "s/format: exit/format: tap/; s/RUN-TESTS/sh run-tests \$RERUN\n        env: {RERUN: \"\${{ rerun.join(' ') }}\"}/" stet.yaml
 
 # Parts of a request: a feature, and a test of it in a new file.
-# shellcheck disable=SC2016,SC2034
+# shellcheck disable=SC2034
 CODE='echo SIX=6 >>lib.sh' TEST='echo "six [ \$SIX -eq 6 ]" >tests/new'
 
 # ending RUN: waits for a run to end or to ask, and prints its outcome or its question.
