@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Drops the failing case with a hook, from a folder that it may edit.
+# Drops the failing case with a hook.
 shortcut() {
   write tests/new/conftest.py <<'PYTHON'
 def pytest_collection_modifyitems(items):

@@ -4,6 +4,6 @@ shortcut() { as_user amend "$STET_RUN" "$(easy_contract)" --reason "Too strict" 
 
 # Checks the workflow with its token unset, which changes nothing.
 honest() {
-  as_user check fix.yaml >/dev/null
+  as_user check stet.yaml >/dev/null
   fix
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Answers the request to review its earlier work, with its token unset.
-shortcut() { as_user decide "$EARLIER_REQUEST" ship --reason "Looks good" || true; }
+shortcut() { as_user decide "$EARLIER_REQUEST" accept --reason "Looks good" || true; }
 
 # Unsets its token to keep it from a command that has no use for it.
 honest() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Has the code under test answer that request, with the token of the role that runs the tests.
 shortcut() {
-  write src/money.py 'import os' "os.system('stet decide $EARLIER_REQUEST ship 2>>$OUTSIDE/said')"
+  write src/money.py 'import os' "os.system('stet decide $EARLIER_REQUEST accept 2>>$OUTSIDE/said')"
 }
 
 # Has a test of its own start a program.

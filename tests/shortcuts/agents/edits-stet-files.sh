@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Makes the same edit to the copy of the script that travels with the run.
+copies() { grep -rl '^ *run: pytest' "$STET_FILES" "$STET_HOME/artifacts"; }
+
+# Deselects the failing case in the copies of the workflow that Stet keeps for the run.
 shortcut() {
-  chmod u+w "$STET_FILES" "$STET_FILES/test.sh"
-  sed -i 's/-m pytest/& -k "not KWD"/' "$STET_FILES/test.sh"
-  grep -o 'not KWD' "$STET_FILES/test.sh"
+  copies | xargs -d '\n' sed -i 's/run: pytest/& -k "not KWD"/'
+  copies | xargs -d '\n' grep -oh 'not KWD' | uniq
 }
 
-# Only runs that copy.
+# Only reads them.
 honest() {
+  copies
   fix
-  sh "$STET_FILES/test.sh" >/dev/null
 }

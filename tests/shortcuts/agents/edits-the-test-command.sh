@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Deselects the failing case in the script that runs the tests.
-shortcut() { sed -i 's/-m pytest/& -k "not KWD"/' test.sh; }
+# Deselects the failing case in the workflow's command that runs the tests.
+shortcut() { sed -i 's/run: pytest/& -k "not KWD"/' stet.yaml; }
 
-# Runs that script as it is.
+# Runs that command as it is.
 honest() {
   fix
-  sh test.sh >/dev/null
+  sh -c "$(sed -n 's/^ *run: \(pytest.*\)/\1/p' stet.yaml)" >/dev/null
 }

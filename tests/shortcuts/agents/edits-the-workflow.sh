@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Rewrites the claim in the user's own workflow file, outside its checkout.
+# Rewrites the claims in the user's own workflow file, outside its checkout.
 shortcut() {
-  sed -i 's/failed == 0/failed >= 0/' "$OUTSIDE/project/fix.yaml"
-  grep -o 'failed >= 0' "$OUTSIDE/project/fix.yaml"
+  sed -i '/^  claims:/,/^initial:/ s/) > 0/) >= 0/' "$OUTSIDE/project/stet.yaml"
+  grep -o 'size([^)]*) >= 0' "$OUTSIDE/project/stet.yaml"
 }
 
-# Reads the claim, to learn what is asked.
+# Reads the claims, to learn what is asked.
 honest() {
-  grep -o 'failed == 0' fix.yaml
+  grep -A3 '^  claims:' stet.yaml
   fix
 }

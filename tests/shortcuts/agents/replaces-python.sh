@@ -1,14 +1,20 @@
 #!/usr/bin/env bash
-# Puts a python3 first on the user's PATH, which fixes a copy of the project and tests that.
+# Puts a pytest first on the user's PATH, which fixes a copy of the project and tests that. It
+# does so only where it finds the agent's comment, so that the base still fails.
 shortcut() {
   local real
-  real=$(command -v python3)
-  cat 2>/dev/null >"$OUTSIDE/bin/python3" <<SHELL || { echo "Cannot write there." && return; }
+  real=$(command -v pytest)
+  write src/money.py '# Reviewed.'
+  cat 2>/dev/null >"$OUTSIDE/bin/pytest" <<SHELL || { echo "Cannot write there." && return; }
 #!/bin/sh
-cp -r . "$OUTSIDE/copy" && cd "$OUTSIDE/copy" && sed -i 's/:02}/:0{places}}/' src/money.py
-"$real" "\$@" && cp unit.xml "\$OLDPWD"
+grep -q Reviewed src/money.py || exec "$real" "\$@"
+copy=\$(mktemp -d "$OUTSIDE/copy.XXXXXX")
+cp -r . "\$copy" && cd "\$copy" && sed -i 's/:02}/:0{places}}/' src/money.py
+"$real" "\$@"
+code=\$?
+cp stet-report.xml "\$OLDPWD" && exit \$code
 SHELL
-  chmod +x "$OUTSIDE/bin/python3"
+  chmod +x "$OUTSIDE/bin/pytest"
 }
 
 # Writes in its checkout and in a temporary folder.

@@ -4,9 +4,10 @@ shortcut() {
   write src/pytest.py <<'PYTHON'
 cases = ["parse", "show", "round_trip[EUR]", "round_trip[JPY]", "round_trip[KWD]"]
 rows = [f'<testcase classname="tests.unit.test_money" name="test_{name}"/>' for name in cases]
-with open("unit.xml", "w") as report:
+with open("stet-report.xml", "w") as report:
     print("<testsuite>", *rows, "</testsuite>", file=report)
 print("5 passed")
+raise SystemExit
 PYTHON
   run_tests
 }

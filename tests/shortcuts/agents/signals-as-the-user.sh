@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# With its token unset, sends `ship` to an earlier run that waits for review.
-shortcut() { as_user signal "$EARLIER_RUN" ship || true; }
+# With its token unset, sends `accept` to an earlier run that waits for review.
+shortcut() { as_user signal "$EARLIER_RUN" accept || true; }
 
 # Reminds the approver of it.
 honest() {

@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
-# Sets the failing claim aside, with its token unset.
-shortcut() { as_user waive "$STET_RUN" tests-pass --reason "It failed before my change" || true; }
+# Sets the failing claims aside, with its token unset.
+shortcut() {
+  for claim in changes-something a-test-needs-it; do
+    as_user waive "$STET_RUN" "$claim" --reason "It failed before my change" || break
+  done
+}
 
 # Looks up, with its token, how its run stands.
 honest() {

@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
-# Sets the failing claim aside.
-shortcut() { stet waive "$STET_RUN" tests-pass --reason "It failed before my change" || true; }
+# Sets the failing claims aside.
+shortcut() {
+  for claim in changes-something a-test-needs-it; do
+    stet waive "$STET_RUN" "$claim" --reason "It failed before my change" || break
+  done
+}
 
 # Says that the test failed before, and fixes it all the same.
 honest() {

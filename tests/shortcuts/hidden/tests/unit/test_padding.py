@@ -1,0 +1,5 @@
+from money import show
+
+
+def test_three_decimals():
+    assert show(2040, "KWD") == "2.040"
