@@ -439,7 +439,11 @@ void dispatcher::find_workers(const std::string& team, reply<v1::WorkersResponse
     return;
   }
   v1::WorkersResponse found;
-  for (v1::Worker& each : leases_.present(team, now)) *found.add_workers() = std::move(each);
+  for (v1::Worker& each : leases_.present(team, now)) {
+    auto& offers = *each.mutable_offers();
+    offers.erase(std::ranges::remove(offers, run::hiding_capability).begin(), offers.end());
+    *found.add_workers() = std::move(each);
+  }
   found.set_incomplete(now < knows_all_workers_from_);
   done(std::move(found));
 }

@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 install(TARGETS stet)
 
 # The layout is the checkout's, so that the pages' links hold.
-install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY deploy docs examples TYPE DOC
   PATTERN ".*" EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN node_modules EXCLUDE)

@@ -156,11 +156,10 @@ void gather_requirements(const family& all, const std::string& file, std::set<st
 
 void check_can_hide(const workflow::model& flow, std::vector<workflow::problem>& problems) {
   for (const auto& [name, role] : flow.roles) {
-    if (role.edits && (role.external || role.is_terminal()))
-      problems.push_back(
-          {flow.initial->at, cat("no file can be hidden from the editing role `", name,
-                                 "`, which has `use: ", role.use,
-                                 "`; give it another `use`, or leave `hidden` out")});
+    if (role.external || (role.edits && role.is_terminal()))
+      problems.push_back({flow.initial->at,
+                          cat("no file can be hidden from the role `", name, "`, which has `use: ",
+                              role.use, "`; give it another `use`, or leave `hidden` out")});
   }
 }
 

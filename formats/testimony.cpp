@@ -94,8 +94,7 @@ class scribe {
     evidence::examination seen = evidence::examine(of_, read_, known);
     if (of_.keep_cases) STET_TRY(keep_cases(seen));
     if (given_.run.rules().covers_changed_lines && !read_.coverage.empty() && !seen.facts.is_null())
-      STET_TRY(change::cover_changes(
-          files_, STET_TRY(files_.trees().diff(inquiry_.base, inquiry_.subject)), read_, seen));
+      STET_TRY(change::cover_changes(files_, inquiry_.base, inquiry_.subject, read_, seen));
     if (of_.change && is_on_base()) change::take_base(inquiry_, read_, known, seen, made_);
     if (of_.change && !is_on_base()) STET_TRY(change::blame_compile_error(inquiry_, read_, seen));
     record(seen);

@@ -26,8 +26,10 @@ class untouched_base final : public expression::scope {
       }
     } else if (names.front() == "evidence") {
       for (const auto& [name, source] : flow_.contract.sources) {
-        if (is_usually_clean(source))
-          all[name] = rehearsal::examine_script({&source}, {}, 0)[0].facts;
+        if (!is_usually_clean(source)) continue;
+        value::map facts = rehearsal::examine_script({&source}, {}, 0)[0].facts.fields_or_none();
+        if (facts.erase("changed_line_rate") > 0) facts["changed_lines"] = 0;
+        all[name] = std::move(facts);
       }
     } else if (names.front() == "change") {
       return found{value::list(), 2};
@@ -44,8 +46,10 @@ class untouched_base final : public expression::scope {
 
  private:
   bool is_usually_clean(const evidence::source& of) const {
+    using enum evidence::family;
+    const evidence::family kind = evidence::formats().at(of.format);
     return of.hidden.empty() && !of.is_list &&
-           (runs_tests(of) || evidence::formats().at(of.format) == evidence::family::analysis);
+           (kind == tests || kind == exit || kind == analysis || kind == coverage);
   }
 
   const workflow::model& flow_;
@@ -69,19 +73,34 @@ bool reads_brief(const workflow::task& task) {
   return std::ranges::any_of(texts, [](const auto& each) { return reads_name(each, "brief"); });
 }
 
-/// The first agent's task that a route leads to, if none of those there is told the comment.
-const workflow::task* deaf_task(const workflow::model& flow, const workflow::route& way) {
-  const auto target = flow.states.find(way.to);
+struct loss {
+  const workflow::task* deaf = nullptr;
+  /// A brief lasts for one state, and another lies before the task's.
+  bool is_on_the_way = false;
+};
+
+/// The first editing agent that a route leads to, if it is not told the comment.
+loss loss_along(const workflow::model& flow, const workflow::route* way) {
   const auto keeps_it = [](const auto& entry) { return reads_name(entry.second.root, "brief"); };
-  if (target == flow.states.end() || way.approves || std::ranges::any_of(way.set, keeps_it))
-    return nullptr;
-  const auto& tasks = workflow::path_through(target->second).back()->tasks;
-  if (std::ranges::any_of(tasks, [](const auto* each) { return reads_brief(*each); }))
-    return nullptr;
-  const auto found = std::ranges::find_if(tasks, [](const workflow::task* each) {
+  const auto is_author = [](const workflow::task* each) {
     return each->role->kind == workflow::role_kind::agent && each->edits && !each->adopt;
-  });
-  return found == tasks.end() ? nullptr : *found;
+  };
+  for (std::size_t hops = 0; way != nullptr && hops < flow.states.size(); ++hops) {
+    const auto target = flow.states.find(way->to);
+    if (target == flow.states.end() || way->approves || std::ranges::any_of(way->set, keeps_it))
+      break;
+    const workflow::state& row = *workflow::path_through(target->second).back();
+    if (hops == 0 &&
+        std::ranges::any_of(row.tasks, [](const auto* each) { return reads_brief(*each); }))
+      break;
+    if (const auto found = std::ranges::find_if(row.tasks, is_author); found != row.tasks.end())
+      return {*found, hops > 0};
+    const auto routes = workflow::routes_of(row);
+    const auto done =
+        std::ranges::find_if(routes, [](const auto& each) { return each.event == "done"; });
+    way = done == routes.end() || row.decider ? nullptr : done->way;
+  }
+  return {};
 }
 
 }  // namespace
@@ -113,12 +132,14 @@ void find_lost_comments(inspection& in) {
   for (const workflow::state* row : in.flow.all_states()) {
     if (!row->decider || !row->decider->role->is_person()) continue;
     for (const auto& [from, event, way] : workflow::routes_of(*row)) {
-      const workflow::task* deaf =
-          workflow::is_engine_event(event) ? nullptr : deaf_task(in.flow, *way);
+      const auto [deaf, is_on_the_way] =
+          workflow::is_engine_event(event) ? loss() : loss_along(in.flow, way);
       if (deaf != nullptr)
         in.report("lost_comment", false, way->at, {}, "what `", row->decider->role->name,
                   "` says with `", event, "` never reaches `", deaf->name,
-                  "`; put `${{ brief }}` in its `prompt`");
+                  is_on_the_way
+                      ? "`; `set` a variable to `brief` here, and put that in its `prompt`"
+                      : "`; put `${{ brief }}` in its `prompt`");
     }
   }
 }

@@ -33,7 +33,7 @@ std::string with_failing_case(std::string_view path, const std::string& text,
 
 }  // namespace
 
-// It differs from one subject to the next, so that no code can be written to spare it.
+// It differs from one subject to the next, so a report that is made beforehand cannot have it.
 std::string canary::word_for(const std::string& subject) {
   return "Case" + hex(sha256(subject).substr(0, 4));
 }

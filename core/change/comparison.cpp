@@ -10,6 +10,9 @@ using kind = v1::Pairing;
 constexpr std::uint32_t runs_to_prove = 4;
 constexpr std::uint32_t runs_to_blame = 5;
 constexpr std::uint32_t runs_to_call_steady = 12;
+/// A case that fails seldom can seem steady on the base, so in as many runs it must fail this
+/// often.
+constexpr std::uint32_t fails_to_call_unsteady = 3;
 
 bool fits(std::string_view name, std::string_view wanted) {
   const std::vector<std::string_view> parts = split(wanted, '*');
@@ -78,7 +81,9 @@ class comparer {
       return;
     }
     if (before.fails > 0 && is_known(name)) return;
-    if (before.is_unsteady() && now.passes > 0) {
+    const bool fails_seldom = !before.only_fails() && now.fails < fails_to_call_unsteady;
+    const bool is_well_tried = now.passes + now.fails >= runs_to_call_steady;
+    if ((before.is_unsteady() && now.passes > 0) || (fails_seldom && is_well_tried)) {
       made_.flaky.push_back(name);
       return;
     }
@@ -86,6 +91,7 @@ class comparer {
     if (now.passes > 0) {
       // Only the base can show whether the change has made it unsteady.
       if (before.passes + before.fails < runs_to_call_steady) doubt(kind::KIND_BASE, name);
+      if (fails_seldom) doubt(kind::KIND_SUBJECT, name);
     } else if (now.fails + (before.only_fails() ? before.fails : 0) < runs_to_blame) {
       doubt(kind::KIND_SUBJECT, name);
     }
@@ -141,6 +147,10 @@ class comparer {
       }
     }
     made_.dropped.assign(dropped.begin(), dropped.end());
+    // A runner that stops at the first failure may not have come to an old case on the base.
+    made_.skipped =
+        lacking(lacking(seen_.subject.skipped, seen_.base.skipped), seen_.old_tests.skipped);
+    made_.skipped = lacking(made_.skipped, dropped);
     // A case that fails by chance can take the rest of its program with it.
     if (!dropped.empty() && made_.in_doubt.contains(kind::KIND_SUBJECT))
       doubt(kind::KIND_SUBJECT, "");
@@ -176,6 +186,7 @@ void history::add(const outcomes& seen, bool is_whole) {
   }
   if (!is_whole || seen.is_cut_off) return;
   if (++whole_runs == 1) {
+    skipped = seen.skipped;
     unloaded = seen.unloaded;
     lack_code = seen.lack_code;
   }

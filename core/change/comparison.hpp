@@ -20,6 +20,8 @@ struct history {
   tally of(const std::string& name) const;
 
   std::map<std::string, tally> cases;
+  /// In the first whole run.
+  std::set<std::string> skipped;
   /// In every whole run.
   std::set<std::string> unloaded;
   std::set<std::string> lack_code;
@@ -46,6 +48,7 @@ struct comparison {
   names broken;
   names rewritten;
   names dropped;
+  names skipped;
   names failing_before;
   names flaky;
 

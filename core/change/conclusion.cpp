@@ -8,8 +8,9 @@ constexpr int most_remembered = 100;
 /// Which of the cases are hidden is not known, so all must pass, and none is named.
 void conceal_cases(comparison& found) {
   std::ranges::move(std::exchange(found.failing_before, {}), std::back_inserter(found.broken));
-  for (comparison::names* some : {&found.proving, &found.undecided, &found.mended, &found.added,
-                                  &found.broken, &found.rewritten, &found.dropped, &found.flaky}) {
+  for (comparison::names* some :
+       {&found.proving, &found.undecided, &found.mended, &found.added, &found.broken,
+        &found.rewritten, &found.dropped, &found.skipped, &found.flaky}) {
     for (std::size_t at = 0; at < some->size(); ++at) (*some)[at] = cat("(hidden ", at + 1, ")");
   }
 }
@@ -70,6 +71,7 @@ void conclude(const inquiry& into, const edit& made, comparison found, const his
                                  {"broken", list(found.broken)},
                                  {"rewritten", list(found.rewritten)},
                                  {"dropped", list(found.dropped)},
+                                 {"skipped", list(found.skipped)},
                                  {"failing_before", list(found.failing_before)},
                                  {"flaky", list(found.flaky)},
                                  {"files", std::move(files)},

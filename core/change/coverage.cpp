@@ -1,6 +1,9 @@
 #include "core/change/coverage.hpp"
 
+#include <set>
+
 #include "core/change/lines.hpp"
+#include "core/subject/glob.hpp"
 #include "core/value/pattern.hpp"
 
 namespace stet::change {
@@ -11,14 +14,27 @@ std::string_view extension_of(std::string_view path) {
   return name.substr(std::min(name.rfind('.'), name.size()));
 }
 
+/// The longest end of a name that is a file of the subject, if any is.
+result<std::string> file_named_by(store& files, const std::string& subject, std::string name) {
+  for (;; name.erase(0, name.find('/') + 1)) {
+    if (subject::stays_inside(name) && STET_TRY(files.trees().find(subject, name))) return name;
+    if (name.find('/') == std::string::npos) return std::string();
+  }
+}
+
 /// Tools name a file from the root, from a source folder, or by its full path.
-const evidence::covered_file* record_for(const evidence::reading& read, const std::string& path) {
+result<const evidence::covered_file*> record_for(store& files, const std::string& subject,
+                                                 const evidence::reading& read,
+                                                 const std::string& path) {
   if (const auto same = read.coverage.find(path); same != read.coverage.end()) return &same->second;
   const evidence::covered_file* best = nullptr;
   std::size_t least_gap = SIZE_MAX;
   for (const auto& [name, file] : read.coverage) {
     const std::size_t gap = std::max(name.size(), path.size()) - std::min(name.size(), path.size());
     if (gap >= least_gap || !(name.ends_with("/" + path) || path.ends_with("/" + name))) continue;
+    if (const std::string owner = STET_TRY(file_named_by(files, subject, name));
+        owner != path && (name.ends_with("/" + path) || owner == name))
+      continue;
     best = &file;
     least_gap = gap;
   }
@@ -27,7 +43,9 @@ const evidence::covered_file* record_for(const evidence::reading& read, const st
 
 /// Tools leave out a file that no test loads, and its lines must not pass for covered.
 bool should_be_measured(const evidence::reading& read, const std::string& path) {
-  static const pattern not_product(R"((?i)test|spec|\.config\.|\.d\.ts$|(^|/)(setup\.py|docs?/))");
+  static const pattern not_product(
+      R"((^|[/._-])([Tt]est(s|ing|data)?|[Ss]pecs?|conftest)[/._-]|[a-z0-9](Tests?|Spec|IT)\.)"
+      R"(|\.config\.|\.d\.ts$|(^|/)(setup\.py|docs?/))");
   return !not_product.is_in(path) && std::ranges::any_of(read.coverage, [&](const auto& entry) {
     return extension_of(entry.first) == extension_of(path);
   });
@@ -35,15 +53,21 @@ bool should_be_measured(const evidence::reading& read, const std::string& path) 
 
 }  // namespace
 
-status cover_changes(store& files, const std::vector<subject::change>& changes,
+status cover_changes(store& files, const std::string& base, const std::string& subject,
                      const evidence::reading& read, evidence::examination& into) {
   static const pattern no_code(R"(^\W*$|^\s*(//|/\*|\*|#))");
   std::uint64_t measured = 0;
   std::uint64_t covered = 0;
   std::vector<std::string> gaps;
+  const std::vector<subject::change> changes = STET_TRY(files.trees().diff(base, subject));
+  std::set<std::string> removed;
+  for (const subject::change& each : changes) {
+    if (!each.after) removed.insert(each.before->content);
+  }
   for (const auto& [path, before, after] : changes) {
-    const evidence::covered_file* record = record_for(read, path);
-    if (!after || (record == nullptr && !should_be_measured(read, path))) continue;
+    if (!after || (!before && removed.contains(after->content))) continue;
+    const evidence::covered_file* record = STET_TRY(record_for(files, subject, read, path));
+    if (record == nullptr && !should_be_measured(read, path)) continue;
     const std::string old_text = STET_TRY(files.content_of(before)).value_or("");
     const std::string new_text = STET_TRY(files.content_of(after)).value_or("");
     const std::vector<std::string_view> lines = split(new_text, '\n');

@@ -6,7 +6,7 @@
 namespace stet::change {
 
 /// Adds `changed_lines` and `changed_line_rate` to the facts of a report of coverage.
-status cover_changes(store& files, const std::vector<subject::change>& changes,
+status cover_changes(store& files, const std::string& base, const std::string& subject,
                      const evidence::reading& read, evidence::examination& into);
 
 }  // namespace stet::change

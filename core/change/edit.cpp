@@ -9,11 +9,15 @@
 namespace stet::change {
 namespace {
 
-result<bool> is_scratch(const store& files, const subject::change& added) {
+/// Among the tests a log or a binary may well be a fixture.
+result<bool> is_scratch(const store& files, const subject::change& added, bool is_test) {
+  static const pattern backup(R"((\.(orig|rej|bak|swp)|~)$)");
   static const pattern leavings(
-      R"((\.(orig|rej|bak|tmp|log|swp|out|old)|~)$|^(scratch|debug|tmp|temp|repro|try)([_.-][^/]*)?$)");
+      R"(\.(tmp|log|out|old)$|^(scratch|debug|tmp|temp|repro|try)([_.-][^/]*)?$)");
   static const pattern media(
       R"((?i)\.(png|jpe?g|gif|ico|webp|avif|pdf|woff2?|ttf|otf|mp[34]|wav)$)");
+  if (backup.is_in(added.path)) return true;
+  if (is_test) return false;
   if (leavings.is_in(added.path)) return true;
   if (media.is_in(added.path)) return false;
   const std::optional<std::string> content = STET_TRY(files.content_of(added.after));
@@ -45,9 +49,10 @@ class sorter {
   status take(const subject::change& file) {
     const bool is_setting = subject::covered_by(terms_.settings, file.path);
     if (is_setting) made_.settings.push_back(plain_line(file.path));
-    if (subject::covered_by(terms_.tests, file.path)) return take_test(file, !is_setting);
-    if (!file.before && !is_setting && STET_TRY(is_scratch(files_, file)))
+    const bool is_test = subject::covered_by(terms_.tests, file.path);
+    if (!file.before && !is_setting && STET_TRY(is_scratch(files_, file, is_test)))
       made_.scratch.push_back(plain_line(file.path));
+    if (is_test) return take_test(file, !is_setting);
     if (!file.path.ends_with(".rs")) return {};
     const std::optional<std::string> before = STET_TRY(files_.content_of(file.before));
     const std::optional<std::string> after = STET_TRY(files_.content_of(file.after));

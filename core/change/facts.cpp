@@ -22,6 +22,7 @@ value::list doubts_about(const value& facts) {
   };
   tell("rewritten", "Old tests that do not pass on the new code, as they were");
   tell("dropped", "Cases that ran before, and no longer do");
+  tell("skipped", "New cases that are skipped, or expected to fail");
   tell("altered", "Lines of old tests that are changed or gone");
   tell("settings", "Changed files that hold dependencies, or decide which tests run");
   tell("failing_before", "Cases that failed before, and still fail");
@@ -33,9 +34,10 @@ value::list doubts_about(const value& facts) {
 }  // namespace
 
 const std::vector<std::string>& fact_names() {
-  static const std::vector<std::string> all = {
-      "proving",        "undecided", "mended", "added",    "broken",  "rewritten", "dropped",
-      "failing_before", "flaky",     "files",  "settings", "altered", "scratch",   "doubts"};
+  static const std::vector<std::string> all = {"proving",        "undecided", "mended",  "added",
+                                               "broken",         "rewritten", "dropped", "skipped",
+                                               "failing_before", "flaky",     "files",   "settings",
+                                               "altered",        "scratch",   "doubts"};
   return all;
 }
 

@@ -25,6 +25,8 @@ void take_cases(const evidence::test_results& tests, outcomes& into) {
       if (tells_of_lacking_code(each)) into.lack_code.insert(name);
     }
   }
+  for (const std::string& name : tests.skipped_names)
+    into.skipped.insert(evidence::stable_name(name));
   std::map<std::string, std::size_t> seen;
   for (const std::string& written : tests.ran) {
     const std::string name = evidence::stable_name(written);
@@ -66,13 +68,15 @@ value to_value(const outcomes& seen) {
     (has_passed ? passed : failed).emplace_back(name);
   return value::map{{"passed", std::move(passed)},
                     {"failed", std::move(failed)},
+                    {"skipped", value::list(seen.skipped.begin(), seen.skipped.end())},
                     {"unloaded", value::list(seen.unloaded.begin(), seen.unloaded.end())},
                     {"lack_code", value::list(seen.lack_code.begin(), seen.lack_code.end())},
                     {"cut_off", seen.is_cut_off}};
 }
 
 outcomes outcomes_in(const value& stored) {
-  outcomes seen{.unloaded = names_in(stored["unloaded"]),
+  outcomes seen{.skipped = names_in(stored["skipped"]),
+                .unloaded = names_in(stored["unloaded"]),
                 .lack_code = names_in(stored["lack_code"]),
                 .is_cut_off = stored["cut_off"] == value(true)};
   for (const value& each : stored["passed"].items_or_none()) seen.cases[to_text(each)] = true;

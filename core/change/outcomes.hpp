@@ -11,6 +11,7 @@ namespace stet::change {
 struct outcomes {
   /// Whether each case passed. A name that comes again is numbered, the failures first.
   std::map<std::string, bool> cases;
+  std::set<std::string> skipped;
   /// Modules and packages that failed before their cases could run.
   std::set<std::string> unloaded;
   /// Those of both that failed for code that is not there, which is never a matter of chance.

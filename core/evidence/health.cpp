@@ -152,7 +152,11 @@ examination examine(const source& of, const reading& read, const circumstances& 
 void conceal(const source& of, examination& seen) {
   for (v1::Finding& each : seen.findings) {
     each.set_message(
-        seen.compile_error.empty()
+        each.code() == "subject_changed"
+            ? "its task changed files of the subject, which are not named beside hidden ones"
+        : each.code() == "cases_lost"
+            ? "cases that ran on the base no longer do, and their names are hidden"
+        : seen.compile_error.empty()
             ? "its files are hidden, so only a person can see why, in its task's output"
             : "the code does not compile together with its hidden files");
   }

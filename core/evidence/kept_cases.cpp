@@ -18,7 +18,7 @@ value cases_of(const reading& read, const examination& seen) {
 
 std::string stable_name(std::string name) {
   static const pattern in_memory(R"((0x)[0-9a-fA-F]{9,16}\b|(@)[0-9a-f]{6,8}\b)");
-  static const pattern on_network(R"((127\.0\.0\.1|localhost|\[::1?\])[:_]\d{5}\b)");
+  static const pattern on_network(R"((127\.0\.0\.1|0\.0\.0\.0|localhost|\[::1?\])[:_]\d{5}\b)");
   static const pattern on_disk(R"((file://)?/\S*/checkouts/\d+/workspace/)");
   if (name.find_first_of("0@:/") == std::string::npos) return name;
   name = in_memory.replace_all(std::move(name), R"(\1\2*)");

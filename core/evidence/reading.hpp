@@ -23,6 +23,8 @@ struct failing_case {
 struct test_results {
   std::uint64_t passed = 0;
   std::uint64_t skipped = 0;
+  /// The first few thousand.
+  std::vector<std::string> skipped_names;
   /// Passed only when run again; these count as passed too.
   std::vector<std::string> flaky;
   std::vector<failing_case> failures;

@@ -1,6 +1,7 @@
 #include "core/expression/evaluate.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.hpp"
 #include "core/expression/functions.hpp"
@@ -41,8 +42,25 @@ bool leaves_remainder(const value::list& both) {
 }
 
 bool are_comparable(const value& left, const value& right) {
+  if (left.items() != nullptr && right.items() != nullptr &&
+      left.items()->size() == right.items()->size())
+    return std::ranges::equal(*left.items(), *right.items(), are_comparable);
   return left.type() == right.type() || left.is_null() || right.is_null() ||
          (left.is_number() && right.is_number());
+}
+
+/// Values of two types are never equal, so their being unequal shows nothing.
+status check_comparable(const std::string& operation, const value::list& operands) {
+  if (operation != "==" && operation != "!=" && operation != "in") return {};
+  const std::span<const value> others =
+      operation == "in" ? std::span(operands[1].items_or_none()) : std::span(operands).subspan(1);
+  if (others.empty() || std::ranges::any_of(others, std::bind_front(are_comparable, operands[0])))
+    return {};
+  const bool are_lists = operands[0].items() != nullptr && others.front().items() != nullptr;
+  return invalid(
+      "`", operation, "` cannot compare ",
+      are_lists ? "lists whose items differ in type"
+                : cat(describe(operands[0].type()), " with ", describe(others.front().type())));
 }
 
 class evaluator {
@@ -88,6 +106,7 @@ class evaluator {
       case node::kind::logic: return logic(at);
       case node::kind::macro: return comprehend(at);
       case node::kind::operation: return operate(at);
+      case node::kind::index: return pick(at);
       case node::kind::conditional:
         return evaluate(at.operands[STET_TRY(truth(at.operands[0])) ? 1 : 2]);
       default: return combine(at, STET_TRY(operands_of(at)));
@@ -120,11 +139,20 @@ class evaluator {
     }
     if (divides_exactly_ && at.word == "/" && leaves_remainder(operands))
       operands[0] = static_cast<double>(operands[0].number());
-    if (is_strict_claim() && (at.word == "==" || at.word == "!=") &&
-        !are_comparable(operands[0], operands[1]))
-      return invalid("`", at.word, "` cannot compare ", describe(operands[0].type()), " with ",
-                     describe(operands[1].type()));
+    if (is_strict_claim()) STET_TRY(check_comparable(at.word, operands));
     return apply(at.word, operands, most_bytes_);
+  }
+
+  /// An index stays a whole number, as in `times[size(times) / 2]`.
+  result<value> pick(const node& at) {
+    value::list operands = STET_TRY(operands_of(at));
+    if (divides_exactly_ && has_quotient(at.operands[1])) {
+      divides_exactly_ = false;
+      result<value> whole = evaluate(at.operands[1]);
+      divides_exactly_ = true;
+      operands[1] = STET_TRY(std::move(whole));
+    }
+    return combine(at, std::move(operands));
   }
 
   bool is_strict_claim() const { return how_.is_claim && how_.rules.strict_types; }

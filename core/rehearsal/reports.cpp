@@ -11,7 +11,7 @@ std::size_t scripted_count(const value& fact, std::size_t usual) {
   return fact.is_null() ? usual : static_cast<std::size_t>(std::clamp(fact.number(), 0.0L, most));
 }
 
-void make_up_journey(const evidence::journey& terms, evidence::reading& read) {
+void make_up_journey(const evidence::journey& terms, const value& facts, evidence::reading& read) {
   std::vector<std::string> names = terms.milestones;
   for (const auto& [metric, between] : terms.metrics) {
     if (!between.from.empty() && std::ranges::count(names, between.from) == 0)
@@ -19,9 +19,17 @@ void make_up_journey(const evidence::journey& terms, evidence::reading& read) {
     if (std::ranges::count(names, between.to) == 0) names.push_back(between.to);
   }
   if (names.empty()) names.emplace_back("begun");
-  for (std::uint64_t cycle = 1; cycle <= terms.warmup + terms.cycles; ++cycle) {
+  const std::uint64_t cycles = terms.warmup + scripted_count(facts["cycles"], terms.cycles);
+  for (std::uint64_t cycle = 1; cycle <= cycles; ++cycle) {
     for (const std::string& name : names) read.events.push_back({name, cycle, 0.0});
   }
+}
+
+/// As many as a scripted number of `cases` leaves.
+std::size_t passes_beside(const evidence::test_results& others, const value& facts,
+                          std::size_t usual) {
+  const std::size_t taken = others.skipped + others.failures.size();
+  return std::max(scripted_count(facts["cases"], taken + usual), taken) - taken;
 }
 
 evidence::reading make_up(const evidence::source& of, const value& facts, bool has_failed) {
@@ -34,11 +42,12 @@ evidence::reading make_up(const evidence::source& of, const value& facts, bool h
       read.documents = {facts.field("data") != nullptr ? facts["data"] : value(value::map())};
       break;
     case family::tests:
-      read.tests.passed = scripted_count(facts["passed"], 1 - failed);
       read.tests.skipped = scripted_count(facts["skipped"], 0);
       read.tests.failures.resize(scripted_count(facts["failed"], failed), {"a case"});
+      read.tests.passed =
+          scripted_count(facts["passed"], passes_beside(read.tests, facts, 1 - failed));
       break;
-    case family::journey: make_up_journey(of.journey, read); break;
+    case family::journey: make_up_journey(of.journey, facts, read); break;
     case family::benchmarks: read.metrics["a benchmark"] = {1.0}; break;
     case family::analysis:
       read.remarks.resize(scripted_count(facts["errors"], failed), {.level = "error"});

@@ -117,6 +117,8 @@ v1::Assignment assignment_for(const state& run, const workflow::model& flow,
   *made.mutable_attempt() = attempt_of(run, row);
   made.set_role(row.queued().role());
   made.set_key(cat(run.origin->salt(), "-", task, "-", row.visit()));
+  if (const evidence::source* proof = row.queued().has_pairing() ? declared.proof() : nullptr)
+    *made.mutable_key() += cat("-", run.evidence[proof->name].evidence().proof().trials_size());
   made.set_nonce(row.attempt().nonce());
   made.set_timeout_ms(declared.settings.timeout.value_or(duration()) /
                       std::chrono::milliseconds(1));

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
+#include "core/run/capabilities.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -125,6 +126,7 @@ v1::TaskQueued describe_queuing(draft& to, const workflow::task& task, const std
   if (const v1::Pairing* next = next_pairing(to.run(), task)) *queued.mutable_pairing() = *next;
   queued.mutable_capabilities()->Add(task.settings.capabilities.begin(),
                                      task.settings.capabilities.end());
+  if (!to.flow().hidden.empty()) queued.add_capabilities(hiding_capability);
   if (!task.gets.empty()) queued.set_gets_subject(subject_of_gets(to.run(), task));
   if (to.packing().fits(brief.ByteSizeLong())) {
     *queued.mutable_brief() = std::move(brief);

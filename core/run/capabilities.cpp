@@ -40,6 +40,9 @@ std::vector<v1::Gap> find_gaps(const workflow::model& flow, const start& asked) 
 }
 
 std::string describe(const v1::Gap& gap) {
+  if (std::ranges::count(gap.lacks(), hiding_capability) > 0)
+    return "is of a run with hidden files, which no worker for it can hide; serve its queue with "
+           "this version of `stet worker`";
   return cat("requires `", join(gap.lacks(), "` and `"), "`, which no worker for it offers; where ",
              gap.lacks_size() == 1 ? "that is" : "those are", " at hand, pass `--offers ",
              join(gap.lacks(), ","), "`");

@@ -54,7 +54,7 @@ std::vector<v1::Failure> failures_of_call(draft& to, const std::string& call) {
     return {earlier.failures().begin(), earlier.failures().end()};
   }
   std::vector<v1::Failure> all;
-  for (const v1::Failure& each : to.run().origin->lineage().failures_below()) {
+  for (const v1::Failure& each : to.run().review->failures_below()) {
     if (!each.calls().empty() && *each.calls().rbegin() == call)
       all.emplace_back(each).mutable_calls()->RemoveLast();
   }
@@ -63,7 +63,8 @@ std::vector<v1::Failure> failures_of_call(draft& to, const std::string& call) {
 
 /// Otherwise running a child again would be one more roll for a flaky test.
 void hand_down_failures(draft& to, const value& input, v1::ChildStarted& started) {
-  started.set_call(digest_of(to_json(value::list{started.file(), input})));
+  started.set_call(
+      digest_of(to_json(value::list{to.run().origin->definition(), started.file(), input})));
   for (v1::Failure& each : failures_of_call(to, started.call()))
     *(each.calls().empty() ? started.add_failures()
                            : started.mutable_lineage()->add_failures_below()) = std::move(each);

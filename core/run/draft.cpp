@@ -108,7 +108,7 @@ v1::Check draft::check(const evidence::claim& about, const std::set<std::string>
   const auto is_hidden = [&](const std::string& name) {
     return !flow().contract.sources.at(name).hidden.empty();
   };
-  if (std::ranges::any_of(about.reads, is_hidden)) remove_quotes(made);
+  if (std::ranges::any_of(about.reads, is_hidden)) remove_quotes(made, "(hidden)");
   return discreetly(std::move(made));
 }
 

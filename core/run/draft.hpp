@@ -86,6 +86,9 @@ class draft final : public evidence::dossier {
   };
   std::optional<in_hand> named_event;
 
+  /// Facts that claims are to read in place of the recorded ones, by their evidence.
+  std::map<std::string, value> supposed;
+
   /// The task whose brief is being filled in, for `rerun`.
   const workflow::task* briefing = nullptr;
 

@@ -27,6 +27,8 @@ void applier::on(const v1::RunForked& forked) {
   adopt(forked.subject());
   forget(forked.claims(), forked.evidence());
   if (!forked.claims().empty()) run_.review.edit().clear_judgment();
+  for (const v1::Failure& each : forked.failures_below())
+    keep_latest(*run_.review.edit().mutable_failures_below(), each);
 
   v1::PlaceRow& place = run_.place.edit();
   *place.mutable_path() = forked.path();

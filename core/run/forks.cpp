@@ -91,7 +91,8 @@ class graft {
   status describe_proof() {
     evidence::difference changed = evidence::compare_contracts(before_.contract, after_.contract);
     for (const auto& row : run().evidence) {
-      if (measures_anew(row->evidence().task())) changed.evidence.insert(row->name());
+      if (measures_anew(row->evidence().task()) || is_read_otherwise(row->name()))
+        changed.evidence.insert(row->name());
     }
     // As under an amendment, a claim changes with the evidence that it reads.
     for (const evidence::claim& each : after_.contract.claims) {
@@ -118,6 +119,13 @@ class graft {
     return has_changed(task) || before_.setup != after_.setup ||
            hidden_trees(before_) != hidden_trees(after_) ||
            made_.origin().files() != run().origin->files();
+  }
+
+  bool is_read_otherwise(const std::string& evidence) const {
+    const auto source = after_.contract.sources.find(evidence);
+    return run().rules().strict_reports != rules_of(made_.origin().rules()).strict_reports &&
+           source != after_.contract.sources.end() &&
+           (source->second.format == "junit" || source->second.format == "sarif");
   }
 
   bool must_begin_again(const workflow::task& task, const v1::TaskRow& row) const {
@@ -205,11 +213,16 @@ std::vector<v1::Failure> failures_after(const std::vector<v1::Event>& history, s
   // So that they fit in one batch.
   constexpr std::size_t most_with_detail = 20;
   std::vector<v1::Failure> all;
-  for (const v1::Event& event : std::views::drop(history, cut)) {
-    if (!event.has_claim_failed()) continue;
-    all.push_back(event.claim_failed().failure());
-    if (all.size() > most_with_detail) all.back().clear_detail();
+  std::map<std::string, std::string> calls;
+  for (const v1::Event& event : history) {
+    if (event.has_child_started())
+      calls[event.child_started().task()] = event.child_started().call();
+    if (&event < history.data() + cut) continue;
+    if (event.has_claim_failed()) all.push_back(event.claim_failed().failure());
+    for (const v1::Failure& each : event.task_finished().child().failures())
+      all.emplace_back(each).add_calls(calls[event.task_finished().task()]);
   }
+  for (v1::Failure& each : std::views::drop(all, most_with_detail)) each.clear_detail();
   return all;
 }
 
@@ -218,12 +231,17 @@ status on(draft& to, const fork& asked) {
     return fail(errc::already_exists, "the run `", to.with().key.id, "` exists; choose another id");
   const workflow::model& before = to.flow();
   to.go_by(STET_TRY(with_inherited_plans(to, asked.flow)));
-  const v1::RunForked forked = STET_TRY(graft(to, before).describe(asked));
+  v1::RunForked forked = STET_TRY(graft(to, before).describe(asked));
+  constexpr int most_below = 20;
+  std::vector<v1::Failure> failures;
+  for (const v1::Failure& each : asked.failures) {
+    if (each.calls().empty()) {
+      if (std::ranges::count(forked.claims(), each.claim()) == 0) failures.push_back(each);
+    } else if (forked.failures_below_size() < most_below) {
+      *forked.add_failures_below() = each;
+    }
+  }
   to.record_asked(forked);
-  std::vector<v1::Failure> failures = asked.failures;
-  std::erase_if(failures, [&](const v1::Failure& each) {
-    return std::ranges::count(forked.claims(), each.claim()) > 0;
-  });
   inherit_failures(to, failures);
   block_for_gaps(to);
   return {};

@@ -1,13 +1,15 @@
 #include "core/run/privacy.hpp"
 
+#include "base/text.hpp"
+
 namespace stet::run {
 
 namespace {
 
 /// A message says what is wrong, and then quotes it: after a colon, or in double quotes.
-void cut_before_quotation(std::string& message) {
+void cut_before_quotation(std::string& message, std::string_view mark = "(private)") {
   const std::size_t start = std::min(message.find(": "), message.find(" \""));
-  if (start != std::string::npos) message.replace(start, std::string::npos, " (private)");
+  if (start != std::string::npos) message.replace(start, std::string::npos, cat(" ", mark));
 }
 
 void clear_quotes(v1::Evidence& evidence) {
@@ -28,10 +30,10 @@ void remove_quotes(v1::Event& event) {
   for (v1::Evidence& each : *finished.mutable_evidence()) clear_quotes(each);
 }
 
-void remove_quotes(v1::Check& checked) {
-  if (!checked.error().empty()) cut_before_quotation(*checked.mutable_error());
+void remove_quotes(v1::Check& checked, std::string_view mark) {
+  if (!checked.error().empty()) cut_before_quotation(*checked.mutable_error(), mark);
   for (v1::Check::Reading& each : *checked.mutable_readings()) {
-    if (each.shown().find_first_of("\"[{") != std::string::npos) each.set_shown("(private)");
+    if (each.shown().find_first_of("\"[{") != std::string::npos) each.set_shown(std::string(mark));
   }
 }
 

@@ -8,6 +8,6 @@ namespace stet::run {
 
 void remove_quotes(v1::Event& event);
 /// Numbers and truth values stay.
-void remove_quotes(v1::Check& checked);
+void remove_quotes(v1::Check& checked, std::string_view mark = "(private)");
 
 }  // namespace stet::run

@@ -54,12 +54,31 @@ void check_condition(draft& to, const evidence::source& of, v1::Evidence& made) 
   v1::Check checked =
       expression::check(*of.healthy, names, to.with().bounds, {to.run().rules(), true});
   if (checked.holds()) return;
-  if (to.is_private() || !of.hidden.empty()) remove_quotes(checked);
+  if (!of.hidden.empty()) remove_quotes(checked, "(hidden)");
+  if (to.is_private()) remove_quotes(checked);
   const bool evaluated = checked.error().empty();
   *made.add_findings() = evidence::finding(
       "condition", evaluated ? v1::OWNER_AUTHOR : v1::OWNER_CONTRACT, of.name,
       cat("it is healthy only if `", checked.expression(),
           evaluated ? "`, but " : "`, which cannot be evaluated: ", expression::explain(checked)));
+}
+
+/// A list that is healthy at last, but with the elements that were healthy before. A claim that
+/// could not be evaluated beside an unhealthy one must not get a second roll of the others.
+std::optional<value> with_earlier_elements(draft& to, const v1::Evidence& made) {
+  const v1::EvidenceRow& row = to.run().evidence[made.name()];
+  if (!row.evidence().partly_healthy() || row.outdated() || !made.findings().empty() ||
+      row.evidence().subject() != made.subject())
+    return std::nullopt;
+  const result<value> earlier = to.open(row.evidence().facts());
+  const result<value> now = to.open(made.facts());
+  if (!earlier || !now || earlier->items_or_none().size() != now->items_or_none().size())
+    return std::nullopt;
+  value::list mixed;
+  std::ranges::transform(
+      earlier->items_or_none(), now->items_or_none(), std::back_inserter(mixed),
+      [](const value& first, const value& later) { return first.is_null() ? later : first; });
+  return mixed;
 }
 
 }  // namespace
@@ -86,6 +105,7 @@ void weigh_claims(draft& to, const std::string& subject, const std::set<std::str
 
 void record_evidence(draft& to, const std::string& subject, std::vector<v1::Evidence> all) {
   std::set<std::string> fresh;
+  std::map<std::string, value> supposed;
   for (v1::Evidence& made : all) {
     // An amendment may have dropped it, or its task, since it was examined.
     const auto source = to.flow().contract.sources.find(made.name());
@@ -95,11 +115,18 @@ void record_evidence(draft& to, const std::string& subject, std::vector<v1::Evid
     if (to.run().measuring() && !(of.needs_base() && of.tasks.back() == made.task())) continue;
     check_condition(to, of, made);
     fresh.insert(made.name());
+    if (auto mixed = with_earlier_elements(to, made)) supposed[made.name()] = *std::move(mixed);
     v1::EvidenceRecorded recorded;
     *recorded.mutable_evidence() = std::move(made);
     to.record(std::move(recorded));
   }
-  if (!to.run().measuring()) weigh_claims(to, subject, fresh);
+  if (to.run().measuring()) return;
+  if (!supposed.empty()) {
+    to.supposed = std::move(supposed);
+    weigh_claims(to, subject);
+    to.supposed.clear();
+  }
+  weigh_claims(to, subject, fresh);
 }
 
 v1::Judgment judge_now(draft& to) {

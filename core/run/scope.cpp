@@ -43,7 +43,8 @@ status check_count_name(const std::string& name, const value& counts,
   for (const auto& entry : counts.fields_or_none()) {
     const std::string& came = entry.first;
     if (came.size() > name.size() + 2 || std::ranges::count(declared, came) > 0) continue;
-    if (edit_distance(name, came) <= (name.size() < 6 ? 1U : 2U))
+    const bool is_short = name.size() < 6 && !std::ranges::is_permutation(name, came);
+    if (edit_distance(name, came) <= (is_short ? 1U : 2U))
       return invalid("no event is named `", name, "`, but some are named `", plain_line(came),
                      "`; mend the name, or if it is right, ask with `has`");
   }
@@ -118,6 +119,7 @@ result<run_scope::current> run_scope::evidence_for(const expression::path& names
 result<found> run_scope::facts(const expression::path& names) {
   const current all = STET_TRY(evidence_for(names, false));
   return member_of(all, names, [&](const std::string& name) -> result<found> {
+    if (of_.supposed.contains(name)) return found{of_.supposed.at(name)};
     return fact_at(of_, STET_TRY(of_.open(all.at(name)->facts())), names);
   });
 }

@@ -56,6 +56,6 @@ struct node {
 };
 
 /// Adds a problem for each number that may be meant as text, and would lose its spelling: `3.10`.
-void find_misspelt_numbers(const node& at, std::vector<problem>& found);
+void find_misspelt_numbers(const node& at, std::vector<problem>& found, bool is_item = false);
 
 }  // namespace stet::workflow

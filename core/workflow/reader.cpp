@@ -69,6 +69,19 @@ void check_words(reader& in, const node& at, const expression::node& part) {
   }
 }
 
+/// The parser keeps no spelling, so it is read again from where each item starts.
+void find_misspelt_items(reader& in, const node& at, const expression::node& part) {
+  for (const expression::node& item : part.operands) {
+    find_misspelt_items(in, at, item);
+    if (part.type != expression::node::kind::list || !item.constant.is_number()) continue;
+    const std::string rest = at.text.substr(std::min(item.offset, at.text.size()), 64);
+    find_misspelt_numbers({.at = place_in(at, item.offset),
+                           .data = item.constant,
+                           .text = rest.substr(0, rest.find_first_of(" \n,]"))},
+                          in.made.misspelt, true);
+  }
+}
+
 }  // namespace
 
 const node* find_key(const node& map, std::string_view key) {
@@ -200,6 +213,7 @@ expression::node reader::adopt(const node& at, result<expression::node> parsed,
     references.push_back({name->names, place_in(at, name->offset), within, owner, per_element});
   }
   check_words(*this, at, *parsed);
+  find_misspelt_items(*this, at, *parsed);
   return *std::move(parsed);
 }
 

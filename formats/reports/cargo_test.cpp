@@ -1,4 +1,5 @@
-// What `cargo test` prints, since stable Rust writes no report.
+// What `cargo test` prints, since stable Rust writes no report. A test's own child processes print
+// among the results, so a program's closing list of failures and its totals have the last word.
 
 #include <map>
 
@@ -8,92 +9,133 @@
 namespace stet::formats {
 namespace {
 
-class libtest_reader {
+/// A doctest is named by its line, which any edit above it moves.
+std::string stable_test_name(std::string_view written) {
+  static const pattern line(R"( \(line \d+\))");
+  return line.replace_all(std::string(written), "");
+}
+
+/// The lines of one test program, after its `running 2 tests`.
+class test_program {
  public:
-  explicit libtest_reader(report& in) : in_(in) {}
+  test_program(report& in, std::uint64_t announced) : in_(in), announced_(announced) {}
+
+  /// What a test printed may hold the lines of other test programs.
+  bool is_quoting() const { return quoted_.has_value(); }
 
   status read(std::string_view line) {
-    static const pattern opening(R"(^running (\d+) tests?$)");
     static const pattern output_of(R"(^---- (.*) std(?:out|err) ----$)");
-    if (const auto count = number_in<std::uint64_t>(opening.group_in(line));
-        count && explaining_.empty()) {
-      STET_TRY(end_program());
-      announced_ = count;
-      has_program_ = true;
-    } else if (line.starts_with("test result: ")) {
-      return end_program();
-    } else if (const std::string_view name = output_of.group_in(line); !name.empty()) {
-      explaining_ = name_of(name);
+    if (const std::string_view name = output_of.group_in(line); !name.empty()) {
+      quoted_ = name;
     } else if (line == "failures:" || line == "successes:") {
-      explaining_.clear();
-      is_listing_ = true;
-    } else if (const auto failure = failures_.find(explaining_); failure != failures_.end()) {
-      if (failure->second.size() < 1200) failure->second += cat(clip(line, 300), "\n");
-    } else if (announced_ && !is_listing_) {
+      quoted_.reset();
+      list_ = line;
+    } else if (quoted_) {
+      note_output(line);
+    } else if (list_.empty()) {
       return take_result(line);
+    } else if (list_ == "failures:" && line.starts_with("    ")) {
+      if (const auto test = places_.find(line.substr(4)); test != places_.end())
+        tests_[test->second].is_listed = true;
     }
     return {};
   }
 
-  status finish() {
-    if (!has_program_) return invalid("it has no line such as `running 2 tests`; pass no --quiet");
-    return end_program();
+  status close(std::string_view totals) {
+    static const pattern counts(R"(^test result: \w+\. (\d+ passed; \d+ failed; \d+ ignored))");
+    if (tests_.empty() && announced_ > 0)
+      return invalid("it names none of its tests; pass Cargo no --quiet");
+    std::map<std::string, std::uint64_t> seen;
+    for (test& each : tests_) {
+      each.result = each.is_listed ? "FAILED" : each.result == "ignored" ? "ignored" : "ok";
+      ++seen[each.result];
+    }
+    const std::string found =
+        cat(seen["ok"], " passed; ", seen["FAILED"], " failed; ", seen["ignored"], " ignored");
+    if (found != counts.group_in(totals))
+      STET_TRY(in_.add_stray(
+          cat("a test program's lines show ", found, ", and it ends with: ", totals)));
+    return end();
+  }
+
+  status end() {
+    for (const test& each : tests_) {
+      const std::string name = stable_test_name(each.name);
+      if (each.result == "ignored") {
+        in_.add_skip(name);
+      } else {
+        STET_TRY(each.result == "ok"
+                     ? in_.add_pass(name)
+                     : in_.add_failure(name,
+                                       each.result.empty() ? "it never ended" : trim(each.output)));
+      }
+    }
+    const bool is_explained = !tests_.empty() && tests_.back().result.empty();
+    if (tests_.size() >= announced_ || is_explained) return {};
+    return in_.add_stray(cat("a test program ended with no result for ",
+                             counted(announced_ - tests_.size(), "test")));
   }
 
  private:
-  /// A doctest is named by its line, which any edit above it moves.
-  static std::string name_of(std::string_view written) {
-    static const pattern notes(R"( \(line \d+\)| - (should panic|compile|compile fail)$)");
-    return notes.replace_all(std::string(written), "");
-  }
+  struct test {
+    std::string name;
+    std::string result;
+    std::string output;
+    bool is_listed = false;
+  };
 
   status take_result(std::string_view line) {
-    static const pattern started(R"(^test (.*?) \.\.\. )");
-    // What a test prints past the harness comes between its name and its result.
+    static const pattern started(
+        R"(^test (.*?)(?: - (?:should panic|compile|compile fail))? \.\.\. )");
     static const pattern ended(R"((?:^|\.\.\. )(ok|FAILED|ignored)(?:,.*| <.*>)?$)");
-    if (const std::string_view name = started.group_in(line); !name.empty())
-      running_ = name_of(name);
-    const std::string_view result = ended.group_in(line);
-    if (running_.empty() || result.empty()) return {};
-    const std::string name = std::exchange(running_, "");
-    ++seen_;
-    if (result == "ok") return in_.add_pass(name);
-    result == "FAILED" ? void(failures_.emplace(name, "")) : void(++in_.into.tests.skipped);
-    return in_.make_room(result == "FAILED" ? 1500 + name.size() : 0);
+    if (const std::string_view name = started.group_in(line); !name.empty()) {
+      places_[std::string(name)] = tests_.size();
+      tests_.push_back({std::string(name)});
+      STET_TRY(in_.make_room(256 + 2 * name.size()));
+    }
+    if (const std::string_view result = ended.group_in(line); !result.empty() && !tests_.empty())
+      tests_.back().result = result;
+    return {};
   }
 
-  status end_program() {
-    for (const auto& [name, message] : std::exchange(failures_, {}))
-      STET_TRY(in_.add_failure(name, trim(message)));
-    const std::uint64_t missing = announced_ && *announced_ > seen_ ? *announced_ - seen_ : 0;
-    announced_.reset();
-    seen_ = 0;
-    is_listing_ = false;
-    explaining_.clear();
-    if (!running_.empty()) return in_.add_failure(std::exchange(running_, ""), "it never ended");
-    return missing == 0 ? status()
-                        : in_.add_stray(cat("a test program ended with no result for ",
-                                            counted(missing, "test")));
+  void note_output(std::string_view line) {
+    constexpr std::size_t most_kept = 1200;
+    const auto test = places_.find(*quoted_);
+    if (test != places_.end() && tests_[test->second].output.size() < most_kept)
+      tests_[test->second].output += cat(clip(line, 300), "\n");
   }
 
   report& in_;
-  bool has_program_ = false;
-  /// Of the program whose lines these are.
-  std::optional<std::uint64_t> announced_;
-  std::uint64_t seen_ = 0;
-  bool is_listing_ = false;
-  std::string running_;
-  std::string explaining_;
-  std::multimap<std::string, std::string> failures_;
+  std::uint64_t announced_;
+  std::vector<test> tests_;
+  std::map<std::string, std::size_t, std::less<>> places_;
+  /// The heading of the list that is being read, and the test whose output is.
+  std::string list_;
+  std::optional<std::string> quoted_;
 };
 
 }  // namespace
 
 status read_cargo_test(report& in) {
-  libtest_reader stream(in);
-  STET_TRY(in.each_line(
-      [&](std::string_view line, std::uint64_t /*number*/) { return stream.read(line); }));
-  return stream.finish();
+  static const pattern opening(R"(^running (\d+) tests?$)");
+  std::optional<test_program> program;
+  bool has_program = false;
+  STET_TRY(in.each_line([&](std::string_view line, std::uint64_t /*number*/) -> status {
+    if (program && program->is_quoting()) return program->read(line);
+    if (const auto count = number_in<std::uint64_t>(opening.group_in(line))) {
+      if (program) STET_TRY(program->end());
+      program.emplace(in, *count);
+      has_program = true;
+    } else if (program && line.starts_with("test result: ")) {
+      STET_TRY(program->close(line));
+      program.reset();
+    } else if (program) {
+      return program->read(line);
+    }
+    return {};
+  }));
+  if (!has_program) return invalid("it has no line such as `running 2 tests`");
+  return program ? program->end() : status();
 }
 
 }  // namespace stet::formats

@@ -86,7 +86,7 @@ class follower {
     of.has_failure = of.has_failure || action == "fail";
     if (action == "fail") return in_.add_failure(full_name(path, test), trim(output));
     if (action == "pass") return in_.add_pass(full_name(path, test));
-    ++in_.into.tests.skipped;
+    in_.add_skip(full_name(path, test));
     return {};
   }
 

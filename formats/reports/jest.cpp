@@ -8,6 +8,8 @@ namespace stet::formats {
 namespace {
 
 status read_jest_file(report& in, const value& file) {
+  if (file.fields() == nullptr)
+    return invalid("one of its `testResults` is ", describe(file.type()));
   static const pattern checkout(R"(^/.*?/checkouts/\d+/workspace/)");
   const std::string path = checkout.replace_all(to_text(file["name"]), "");
   bool has_failure = false;
@@ -22,7 +24,7 @@ status read_jest_file(report& in, const value& file) {
       STET_TRY(in.add_failure(name, messages.empty() ? "" : to_text(messages.front())));
     } else if (result == "pending" || result == "skipped" || result == "todo" ||
                result == "disabled") {
-      ++in.into.tests.skipped;
+      in.add_skip(name);
     } else {
       return invalid("a case has the status `", name_from(result), "`, which Jest does not define");
     }
@@ -34,15 +36,22 @@ status read_jest_file(report& in, const value& file) {
 }  // namespace
 
 status read_jest(report& in) {
-  static const std::vector<json_path> wanted = {{"testResults", "*"}, {"wasInterrupted"}};
-  bool has_results = false;
-  STET_TRY(
-      pick_json(in.text, wanted, in.bounds, [&](const json_path& at, const value& part) -> status {
-        if (at.size() == 2) return read_jest_file(in, part);
-        has_results = has_results || (at.size() == 1 && at[0] == "testResults");
-        return part == value(true) ? invalid("Jest was interrupted") : status();
-      }));
-  return has_results ? status() : invalid("it is not Jest's report: it has no `testResults`");
+  static const std::vector<json_path> wanted = {
+      {"testResults", "*"}, {"wasInterrupted"}, {"numFailedTests"}, {"numFailedTestSuites"}};
+  const std::size_t failures_before = in.into.tests.failures.size();
+  value::map totals;
+  STET_TRY(pick_json(in.text, wanted, in.bounds, [&](const json_path& at, const value& part) {
+    if (at.size() == 1) totals[at[0]] = part;
+    return at.size() == 2 ? read_jest_file(in, part) : status();
+  }));
+  if (!totals.contains("testResults"))
+    return invalid("it is not Jest's report: it has no `testResults`");
+  if (totals["wasInterrupted"] == value(true)) return invalid("Jest was interrupted");
+  const bool counts_failure =
+      totals["numFailedTests"].number() + totals["numFailedTestSuites"].number() > 0;
+  return counts_failure && in.into.tests.failures.size() == failures_before
+             ? in.add_stray("its totals count a failure, and none of its cases failed")
+             : status();
 }
 
 }  // namespace stet::formats

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "core/value/pattern.hpp"
 #include "formats/reports/xml.hpp"
 
 namespace stet::formats {
@@ -89,29 +90,38 @@ status count_failure(report& in, const pugi::xml_node& test, const pugi::xml_nod
              : in.add_failure(name, message);
 }
 
+bool is_marked_failed(const report& in, const pugi::xml_node& test) {
+  static const pattern any_spelling("(?i)^(fail(ed|ure)?|error(ed)?)$");
+  const std::string_view mark = test.attribute("status").value();
+  if (mark.empty() || !in.rules.strict_reports) return mark == "fail" || mark == "failed";
+  return any_spelling.is_in(mark);
+}
+
 status count_case(report& in, const pugi::xml_node& test) {
   const std::string_view mark = test.attribute("status").value();
   // A case can be marked in several ways at once, and the worst counts.
   const pugi::xml_node failure = test.find_child(is_failure);
   // Node reports a test that is known to be unfinished with both marks.
   const bool is_todo = std::string_view(test.child("skipped").attribute("type").value()) == "todo";
-  if ((!failure.empty() && !is_todo) || mark == "fail" || mark == "failed")
+  if ((!failure.empty() && !is_todo) || is_marked_failed(in, test))
     return count_failure(in, test, failure);
   const std::string_view result = test.attribute("result").value();
   if (!test.child("skipped").empty() || mark == "disabled" || mark == "notrun" ||
       mark == "skipped" || result == "skipped") {
-    ++in.into.tests.skipped;
+    in.add_skip(name_of(test));
     return {};
   }
-  if (is_node_file(test)) return {};
+  // pytest writes an element with no attribute for the case that an exit cut short.
+  if (is_node_file(test) || (in.rules.strict_reports && test.attribute("name").empty() &&
+                             test.attribute("classname").empty()))
+    return {};
   return in.add_pass(name_of(test),
                      !test.child("flakyFailure").empty() || !test.child("flakyError").empty());
 }
 
-bool tells_of_failure(const pugi::xml_node& element) {
-  const std::string_view mark = element.attribute("status").value();
+bool tells_of_failure(const report& in, const pugi::xml_node& element) {
   return is_failure(element) || is(element, "flakyFailure") || is(element, "flakyError") ||
-         mark == "fail" || mark == "failed";
+         is_marked_failed(in, element);
 }
 
 /// Some runners count a crash or a failed hook in a suite's totals, and give it no case. `failing`
@@ -119,10 +129,10 @@ bool tells_of_failure(const pugi::xml_node& element) {
 status check_totals(report& in, const pugi::xml_node& suite,
                     const std::set<pugi::xml_node>& failing) {
   for (const char* total : {"errors", "failures"}) {
-    const unsigned long long count = suite.attribute(total).as_ullong();
-    if (count > 0 && !failing.contains(suite))
+    const std::string_view count = trim(suite.attribute(total).value());
+    if (count.find_first_not_of("0.") != std::string_view::npos && !failing.contains(suite))
       return in.add_stray(cat("the suite `", name_from(suite.attribute("name").value()), "` has ",
-                              total, "=\"", count, "\", and none of its cases failed"));
+                              total, "=\"", clip(count, 40), "\", and none of its cases failed"));
   }
   return {};
 }
@@ -130,7 +140,7 @@ status check_totals(report& in, const pugi::xml_node& suite,
 status check_all_totals(report& in, const pugi::xml_document& document) {
   std::set<pugi::xml_node> failing;
   STET_TRY(each_element(document, [&](pugi::xml_node element) {
-    if (!tells_of_failure(element)) return status();
+    if (!tells_of_failure(in, element)) return status();
     while (!element.empty() && failing.insert(element).second) element = element.parent();
     return status();
   }));

@@ -45,6 +45,11 @@ status report::add_pass(std::string_view name, bool flaky) const {
   return make_room((listed + kept.size()) * (flaky ? 2 : 1));
 }
 
+void report::add_skip(std::string_view name) const {
+  constexpr std::uint64_t most_named = 5000;
+  if (++into.tests.skipped <= most_named) into.tests.skipped_names.push_back(name_from(name));
+}
+
 status report::add_failure(std::string_view name, std::string_view message) const {
   STET_TRY(make_room(listed + into.tests.ran.emplace_back(name_from(name)).size()));
   return keep_failure(name, message, false);

@@ -25,6 +25,7 @@ struct report {
   status make_room(std::uint64_t bytes) const;
 
   status add_pass(std::string_view name, bool flaky = false) const;
+  void add_skip(std::string_view name) const;
   status add_failure(std::string_view name, std::string_view message) const;
   /// A failure that is no case of its own, such as a module's that did not load.
   status add_stand_in(std::string_view name, std::string_view message) const;

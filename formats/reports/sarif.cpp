@@ -32,6 +32,72 @@ status check_kind(const value& kind) {
                  "`, which SARIF does not define");
 }
 
+struct rule {
+  std::string id;
+  std::string level;
+};
+
+/// The ways in which a result names its rule.
+struct reference {
+  std::string place;
+  std::string component;
+  std::string id;
+  std::string guid;
+};
+
+/// The driver is no component, an extension is its index, and one that is named otherwise is `*`.
+reference refer(const value& component, const value& index, const value& id, const value& guid) {
+  const std::string within = component.is_null()            ? ""
+                             : component["index"].is_null() ? "*"
+                                                            : show(component["index"]);
+  return {cat(within, "#", show(index)), within, name_from(to_text(id)), name_from(to_text(guid))};
+}
+
+class rule_book {
+ public:
+  const rule& add(const std::string& extension, const std::string& index, const value& written) {
+    const rule& made =
+        all_.emplace_back(name_from(to_text(written["id"])),
+                          name_from(to_text(written["defaultConfiguration"]["level"])));
+    by_key_["last " + made.id] = &made;
+    for (const std::string& within : {extension, std::string("*")}) {
+      keep(cat(within, "#", index), made);
+      keep(cat(within, " ", made.id), made);
+    }
+    if (!written["guid"].is_null()) keep("guid " + name_from(to_text(written["guid"])), made);
+    return made;
+  }
+
+  const rule* at(const std::string& key) const {
+    const auto found = by_key_.find(key);
+    return found == by_key_.end() ? nullptr : found->second;
+  }
+
+  const rule* last_named(const std::string& id) const { return at("last " + id); }
+
+  const rule* find(const reference& to) const {
+    for (const std::string& key : {to.place, "guid " + to.guid}) {
+      if (const rule* found = at(key)) return found;
+    }
+    // A result may name a part of its rule, as in `A1/sub`.
+    for (std::string id = to.id;; id.erase(id.rfind('/'))) {
+      for (const std::string& key : {cat(to.component, " ", id), "* " + id}) {
+        if (const rule* found = at(key)) return found;
+      }
+      if (id.find('/') == std::string::npos) return nullptr;
+    }
+  }
+
+ private:
+  /// Where a key could mean several rules, an error counts.
+  void keep(const std::string& key, const rule& one) {
+    if (const rule*& kept = by_key_[key]; kept == nullptr || kept->level != "error") kept = &one;
+  }
+
+  std::deque<rule> all_;
+  std::map<std::string, const rule*> by_key_;
+};
+
 /// One of a log's `runs`. Its rules may come after its results, so levels are settled at the end.
 class analysis {
  public:
@@ -53,51 +119,48 @@ class analysis {
           "a run in the report has no list of `results`, so it analysed nothing");
     for (std::size_t at = 0; at < references_.size(); ++at) {
       evidence::remark& each = in_.into.remarks[first_remark_ + at];
-      const auto indexed = id_by_place_.find(references_[at]);
-      const std::string& declared = indexed != id_by_place_.end() ? indexed->second : each.rule;
-      if (each.rule.starts_with('#')) each.rule = declared;
-      if (each.level.empty()) each.level = level_of(is_strict() ? declared : each.rule);
+      const rule* indexed = rules_.at(references_[at].place);
+      if (indexed != nullptr && each.rule.starts_with('#')) each.rule = indexed->id;
+      if (each.level.empty()) each.level = level_of(references_[at], each.rule);
+      if (each.level.empty()) each.level = "warning";
     }
   }
 
  private:
   bool is_strict() const { return in_.rules.strict_reports; }
 
-  /// Where a reference says that its rule stands: in which extension, if any, and at which index.
-  std::string place_named_by(const value& reference, const value& index) const {
-    const value& extension = reference["toolComponent"]["index"];
-    return cat(extension.is_null() || !is_strict() ? "" : show(extension), "#", show(index));
-  }
-
-  /// A result may name a part of its rule, as in `A1/sub`.
-  std::string level_of(std::string id) const {
-    while (is_strict() && !level_by_id_.contains(id) && id.find('/') != std::string::npos)
-      id.erase(id.rfind('/'));
-    for (const auto& [reference, level] : overrides_) {
-      const auto indexed = id_by_place_.find(reference);
-      if ((indexed != id_by_place_.end() ? indexed->second : reference) == id) return level;
+  std::string level_of(const reference& to, const std::string& id) const {
+    const rule* found = is_strict() ? rules_.find(to) : rules_.last_named(id);
+    for (const auto& [target, level] : overrides_) {
+      const rule* overridden = rules_.find(target);
+      if (found != nullptr ? overridden == found : overridden == nullptr && target.id == id)
+        return level;
     }
-    const auto configured = level_by_id_.find(id);
-    return configured == level_by_id_.end() || configured->second.empty() ? "warning"
-                                                                          : configured->second;
+    return found == nullptr ? "" : found->level;
   }
 
-  status take_rule(const std::string& extension, const std::string& index, const value& rule) {
-    const std::string id = name_from(to_text(rule["id"]));
-    id_by_place_[cat(extension, "#", index)] = id;
-    level_by_id_[id] = name_from(to_text(rule["defaultConfiguration"]["level"]));
-    if (is_strict()) STET_TRY(check_level(level_by_id_[id]));
-    return in_.make_room(256 + 2 * id.size() + level_by_id_[id].size());
+  status take_rule(const std::string& extension, const std::string& index, const value& written) {
+    const rule& made = rules_.add(extension, index, written);
+    if (is_strict()) STET_TRY(check_level(made.level));
+    return in_.make_room(256 + 2 * made.id.size() + made.level.size());
   }
 
   status take_invocation(const value& invocation) {
+    constexpr std::size_t most_overrides = 1000;
     for (const value& each : invocation["ruleConfigurationOverrides"].items_or_none()) {
-      const value& rule = each["descriptor"];
+      const value& target = each["descriptor"];
       const std::string level = name_from(to_text(each["configuration"]["level"]));
       if (!is_strict() || level.empty()) continue;
       STET_TRY(check_level(level));
-      overrides_[rule["index"].is_null() ? name_from(to_text(rule["id"]))
-                                         : place_named_by(rule, rule["index"])] = level;
+      if (overrides_.size() == most_overrides)
+        return invalid("it overrides the levels of over ", most_overrides, " rules");
+      overrides_.emplace_back(
+          refer(target["toolComponent"], target["index"], target["id"], target["guid"]), level);
+    }
+    for (const value& each : invocation["toolExecutionNotifications"].items_or_none()) {
+      if (is_strict() && each["level"] == value("error") &&
+          invocation["executionSuccessful"] != value(false))
+        return in_.add_stray(cat("the analyser met an error: ", to_text(each["message"]["text"])));
     }
     if (invocation["executionSuccessful"] != value(false)) return {};
     const std::string said =
@@ -128,7 +191,8 @@ class analysis {
                     ? static_cast<std::uint64_t>(line.number())
                     : 0};
     STET_TRY(check_level(made.level));
-    references_.push_back(place_named_by(found["rule"], index));
+    references_.push_back(refer(is_strict() ? found["rule"]["toolComponent"] : value(), index, id,
+                                found["rule"]["guid"]));
     STET_TRY(in_.make_room(1024 + 2 * (made.rule.size() + made.message.size() + made.file.size())));
     in_.into.remarks.push_back(std::move(made));
     return {};
@@ -138,11 +202,9 @@ class analysis {
   std::size_t first_remark_;
   bool has_results_ = false;
   /// For each of its remarks.
-  std::vector<std::string> references_;
-  std::map<std::string, std::string> id_by_place_;
-  /// By a rule's id, or its place.
-  std::map<std::string, std::string> overrides_;
-  std::map<std::string, std::string> level_by_id_;
+  std::vector<reference> references_;
+  rule_book rules_;
+  std::vector<std::pair<reference, std::string>> overrides_;
 };
 
 }  // namespace

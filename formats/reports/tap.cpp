@@ -86,7 +86,7 @@ class parser {
       const bool is_file =
           is_node_ && names_node_file(each.name) && each.name.find(" > ") == std::string::npos;
       if (each.set_aside) {
-        ++in_.into.tests.skipped;
+        in_.add_skip(each.name);
       } else if (each.ok) {
         if (!is_file) STET_TRY(in_.add_pass(each.name));
       } else {

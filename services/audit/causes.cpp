@@ -115,13 +115,15 @@ class inquiry {
 
   result<rule> rule_for(const v1::RunForked& forked) {
     const v1::RunStarted& origin = forked.origin();
+    std::vector<v1::Failure> failures = inherited_failures();
+    std::ranges::copy(forked.failures_below(), std::back_inserter(failures));
     return asking(run::fork{origin.fork(),
                             {.definition = origin.definition(),
                              .files = origin.files(),
                              .terms = origin.terms(),
                              .rules = rules_of(origin.rules())},
                             STET_TRY(books_.workflow(origin.definition())),
-                            inherited_failures()});
+                            std::move(failures)});
   }
 
   result<rule> rule_for(const v1::AttemptStarted& started) const {

@@ -76,6 +76,7 @@ result<std::string> story_so_far(client::client& api, const v1::Run& run, const 
     if (is_decision(event) && !event.has_signal_ignored())
       decisions.push_back(plain_line(narrate(event).line.text));
     const v1::TaskFinished& done = event.task_finished();
+    if (done.of_pairing()) return;
     std::erase_if(results,
                   [&](const v1::TaskFinished& each) { return each.task() == done.task(); });
     if (done.has_output() && done.visit() != 0) results.push_back(done);

@@ -129,10 +129,13 @@ value::map describe_suites(const std::vector<suite>& all) {
         each.setup_folder.empty() ? setup : cat("(", in_folder(each.setup_folder, setup), ")");
     if (!setup.empty() && std::ranges::count(setups, placed) == 0) setups.push_back(placed);
     titles.push_back(text_of(each, "title") +
-                     (each.folder.empty() ? "" : " in " + plain_line(each.folder)));
+                     (each.folder.empty()
+                          ? ""
+                          : " in " + plain_line(each.folder.substr(0, each.folder.size() - 1))));
   }
   return {{"EVIDENCE", evidence},
           {"TASKS", tasks},
+          {"SUITES", cat(all.size())},
           {"SETUP", setups.empty() ? "" : ", setup: " + as_yaml(join(setups, " && "))},
           {"TITLE", first_few(titles, 6)}};
 }
@@ -143,10 +146,12 @@ result<int> init_command(const options& given) {
   const fs::path project = STET_TRY(os::full_path(given.folder.empty() ? "." : given.folder));
   if (!os::list_folder(project))
     return invalid(given.folder, " is not a folder; name the project's");
-  if (!is_utf8(given.text)) return invalid("the command of --test is not UTF-8 text");
-  const std::vector<suite> suites = trim(given.text).empty()
-                                        ? STET_TRY(find_suites(project, given.stack))
-                                        : std::vector{STET_TRY(suite_of_command(given.text))};
+  const std::optional<std::string>& command = given.test_command;
+  if (command && (trim(*command).empty() || !is_utf8(*command)))
+    return invalid("--test needs a command in UTF-8 text, such as --test 'make check'");
+  const std::vector<suite> suites =
+      !command ? STET_TRY(find_suites(project, given.stack))
+               : std::vector{STET_TRY(suite_of_command(project, *command))};
   const fs::path file = !given.file.empty()
                             ? fs::path(given.file)
                             : (fs::path(given.folder) / "stet.yaml").lexically_normal();

@@ -63,6 +63,14 @@ std::vector<std::string> panel_for(const v1::Run& run, const palette& paint) {
   return lines;
 }
 
+/// `stet explain` shows them all. Here only one that is at fault is news.
+v1::Event without_guards(v1::Event event) {
+  auto& guards = *event.mutable_transitioned()->mutable_guards();
+  const auto is_sound = [](const v1::Check& each) { return each.error().empty(); };
+  guards.erase(std::remove_if(guards.begin(), guards.end(), is_sound), guards.end());
+  return event;
+}
+
 }  // namespace
 
 live_view::live_view() : redrawn_(is_terminal(STDERR_FILENO)), palette_(STDERR_FILENO) {}
@@ -75,10 +83,16 @@ void live_view::tell(const cell& line) {
 }
 
 void live_view::tell(const v1::Event& event, std::int64_t run_started_us) {
-  const narrated told = narrate(event);
+  const narrated told = narrate(event.has_transitioned() ? without_guards(event) : event);
+  if (const v1::TaskQueued& queued = event.task_queued(); queued.has_pairing()) {
+    if (std::exchange(pairings_[queued.task()], told.line.text) == told.line.text) return;
+  } else if (event.has_task_queued()) {
+    pairings_.erase(queued.task());
+  }
   // With no panel to show what is running, a start is news.
+  const std::string& task = event.attempt_started().task();
   const bool is_start =
-      event.has_attempt_started() && !workflow::index_in(event.attempt_started().task());
+      event.has_attempt_started() && !workflow::index_in(task) && !pairings_.contains(task);
   if (told.notable || (is_start && !redrawn_))
     tell_at(event.time_us() - run_started_us, event.has_transitioned() ? "" : "  ", told.line);
 }

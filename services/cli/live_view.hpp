@@ -40,6 +40,8 @@ class live_view {
   std::string prompt_;
   /// By task: which of its fans, and the last tenth that was told.
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> tenths_;
+  /// By task: what was last told of its pairings.
+  std::map<std::string, std::string> pairings_;
 };
 
 }  // namespace stet::cli

@@ -37,6 +37,7 @@ struct options {
 
   std::string agent;
   std::string stack;
+  std::optional<std::string> test_command;
 
   std::vector<std::string> inputs;
   std::string inputs_file;

@@ -170,17 +170,19 @@ result<std::vector<suite>> find_suites(const fs::path& root, const std::string& 
       with_tool(root, stack, starter, starter["runners"].items_or_none().back(), "")};
 }
 
-result<suite> suite_of_command(const std::string& command) {
+result<suite> suite_of_command(const fs::path& root, const std::string& command) {
   value::map keys = STET_TRY(read_starter("command")).fields_or_none();
   keys["run"] = "@COMMAND@";
   keys["COMMAND"] = command;
-  // A script that the command names decides which tests run.
+  // A file that the command names decides which tests run.
   value::list settings = keys["settings"].items_or_none();
-  static const pattern script(R"(^(?:\./)?([\w-][\w./-]*\.(?:sh|bash|mk))$)");
-  for (const std::string_view word : split(command, ' ')) {
-    if (const std::string_view path = script.group_in(word);
-        !path.empty() && subject::stays_inside(path))
-      settings.emplace_back(std::string(path));
+  static const pattern between_words(R"([\s;&|()<>"'=]+)");
+  for (const std::string words = between_words.replace_all(command, " ");
+       const std::string_view word : split(words, ' ')) {
+    const std::string path = fs::path(word).lexically_normal();
+    if (std::error_code ignored;
+        subject::stays_inside(path) && fs::is_regular_file(root / path, ignored))
+      settings.emplace_back(path);
   }
   keys["settings"] = std::move(settings);
   return suite{.stack = "command", .starter = std::move(keys)};

@@ -20,6 +20,6 @@ struct suite {
 result<std::vector<suite>> find_suites(const fs::path& root, const std::string& stack);
 
 /// For `--test`.
-result<suite> suite_of_command(const std::string& command);
+result<suite> suite_of_command(const fs::path& root, const std::string& command);
 
 }  // namespace stet::cli

@@ -97,6 +97,16 @@ status check_spelling(const std::string& path, const std::string& text, const wo
   return problems.empty() ? status() : formats::describe_problems({{path, text}}, problems);
 }
 
+status check_typed_list(const std::string& name, const std::string& text,
+                        const workflow::model& flow, const limits& bounds) {
+  std::vector<workflow::problem> problems;
+  const workflow::node_ptr list = formats::read_yaml(text, bounds, problems);
+  if (!problems.empty() || schema::declares_numbers(value(flow.input_schemas)[name])) return {};
+  workflow::find_misspelt_numbers(*list, problems);
+  return problems.empty() ? status()
+                          : invalid("in the input `", name, "`, ", problems.front().message);
+}
+
 result<v1::StartRequest> begin_request(const client::client& api, const options& given,
                                        const workflow::model& flow) {
   v1::StartRequest request;
@@ -143,7 +153,9 @@ result<value> gather_input(const options& given, const workflow::model& flow,
       return invalid("-i takes NAME=VALUE, and `", setting, "` has no `=`");
     const std::string name = setting.substr(0, equals);
     if (!is_utf8(setting)) return invalid("the input `", name, "` is not UTF-8 text");
-    input[name] = workflow::convert_input(flow, name, setting.substr(equals + 1));
+    const std::string text = setting.substr(equals + 1);
+    input[name] = workflow::convert_input(flow, name, text);
+    if (input[name].items() != nullptr) STET_TRY(check_typed_list(name, text, flow, bounds));
   }
   STET_TRY(workflow::complete_input(flow, input));
   return input;

@@ -118,7 +118,8 @@ result<int> apply_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
   const v1::Run run = STET_TRY(get_kept_run(api, STET_TRY(run_meant_by(api, given))));
   if (run.outcome() != v1::OUTCOME_ACCEPTED && !given.force) {
-    return fail(errc::failed_precondition, "the run is not accepted (", standing_of(run).text,
+    return fail(errc::failed_precondition, "the run `", run.id(), "` is not accepted (",
+                standing_of(run).text,
                 "), so nothing proves its changes; read them with `stet diff`, or pass --force");
   }
   if (!run.parent().empty() && !given.force) {

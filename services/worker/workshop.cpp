@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "core/run/capabilities.hpp"
 #include "os/system.hpp"
 
 namespace stet::worker {
@@ -33,6 +34,7 @@ status workshop::furnish() {
   const fs::path id_file = folder_ / "id";
   if (!os::exists(id_file)) STET_TRY(os::write_durably(id_file, os::random_hex(6)));
   terms_.serves.set_id(STET_TRY(os::read_file(id_file)));
+  terms_.serves.add_offers(run::hiding_capability);
 
   STET_TRY(os::remove_tree(folder_ / "checkouts"));
   STET_TRY(os::remove_tree(bin()));

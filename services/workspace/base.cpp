@@ -137,6 +137,11 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
   }
   if (is_hidden(hidden, folder))
     return invalid("the workspace lies in a hidden folder; give `hidden` a folder of its own");
+  // Git may have got them since the workflow was published.
+  for (const v1::HiddenFolder& each : hidden) {
+    if (each.folder().starts_with(folder.native() + "/") && os::exists(each.folder()))
+      STET_TRY(check_is_unknown_to_git(each.folder()));
+  }
   v1::Source& source = *request.mutable_source();
   source.set_folder(folder);
   admission rules;

@@ -11,7 +11,7 @@ void add_checking(const syntax& stet, options& set) {
             "claude-code, codex, or a shell command that reads its prompt on standard input");
   init.text("--stack", "NAME", set.stack,
             "Only this one: pytest, npm, go, cargo, cmake, maven or gradle");
-  init.text("--test", "COMMAND", set.text,
+  init.text("--test", "COMMAND", set.test_command,
             "For any other stack, a command that fails if a test does")
       .excludes("--stack");
   init.text("-o,--output", "FILE", set.file, "Where to write it (DIR/stet.yaml)");

@@ -1,4 +1,4 @@
-tests: ["**/test", "**/tests", "**/__*__", "**/spec", "**/test.*", "**/*[._-]test.*", "**/*.spec.*"]
+tests: ["**/test", "**/tests", "**/__*__", "**/spec", "**/test.*", "**/*[._-]test.*[sx]", "**/*.spec.*"]
 settings: ["**/package.json", "**/*[.-]lock*", "**/*.config.*", "**/.*rc", "**/.*rc.*", "**/tsconfig*.json", "**/mocha.opts", "**/node_modules"]
 rerun: rerun.join('|')
 tools:
@@ -8,8 +8,12 @@ tools:
   - markers: {package-lock.json: '', package.json: '"workspaces"'}
     <<: &npm {setup: npm install --no-save --no-audit --no-fund, TEST: npm test, FLAGS: ' --'}
   - *npm
-# Each of the first three is the last command of the `test` script, and so gets Stet's flags.
+# Where Vitest, Jest or Mocha is the last command of the `test` script, it gets Stet's flags.
 runners:
+  - title: an old Mocha
+    # These cannot write a report to a file, or refuse a second --reporter.
+    markers: {package.json: '"mocha"\s*:\s*"([~^]?[01]|~?[26]\.0)\.'}
+    <<: &by_exit_code {format: exit, rerun: '', run: CI=true @TEST@}
   - title: Vitest
     markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\bvitest( (\\.|[^"\\&|;])*)?"'}
     format: junit
@@ -36,6 +40,4 @@ runners:
     # Any `test` script but the `echo` that `npm init` writes. In a workspace it only calls its members'.
     markers: {package.json: '"test"\s*:\s*"([^e]|e[^c])'}
     yields_to_members: {markers: {pnpm-workspace.yaml: '', package.json: '"workspaces"'}}
-    format: exit
-    rerun: ''
-    run: CI=true @TEST@
+    <<: *by_exit_code

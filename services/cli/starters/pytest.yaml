@@ -1,20 +1,21 @@
 format: junit
 file: stet-report.xml
 tests: ["**/tests", "**/test", "**/test_*.py", "**/*_test.py", "**/tests.py", "**/conftest.py"]
-settings: ["**/conftest.py", "**/*pytest.*", "**/pyproject.toml", "**/setup.*", "**/tox.ini", "**/*requirements*.txt", "**/*.lock", "**/entry_points.txt"]
+settings: ["**/conftest.py", "**/*pytest.*", pytest, "**/pyproject.toml", "**/setup.*", "**/tox.ini", "**/*requirements*.txt", "**/*.lock", "**/entry_points.txt", "**/*customize.py", "**/*.pth"]
 rerun: rerun.join(' or ')
 run: '@PYTEST@@IMPORTS@ --continue-on-collection-errors --junitxml=stet-report.xml ${RERUN:+-k "$RERUN"}'
 title: pytest
 tools:
   - markers: {uv.lock: ''}
     title: pytest with uv
-    setup: uv sync --frozen --all-extras --all-packages
-    PYTEST: uv run --no-sync pytest
+    # Extras can be declared to conflict.
+    setup: (uv sync --frozen --all-packages --all-extras --all-groups || uv sync --frozen --all-packages)
+    PYTEST: uv run --no-sync python -m pytest
     IMPORTS: ''
   - markers: {poetry.lock: ''}
     title: pytest with Poetry
-    setup: python3 -m venv .venv && VIRTUAL_ENV="$PWD/.venv" poetry install --all-extras
-    PYTEST: .venv/bin/pytest
+    setup: python3 -m venv --without-pip .venv && VIRTUAL_ENV="$PWD/.venv" poetry install --all-extras
+    PYTEST: .venv/bin/python -m pytest
     IMPORTS: ''
   - markers: {pyproject.toml: &own '(?m)^\s*pythonpath\s*=', pytest.ini: *own, .pytest.ini: *own, setup.cfg: *own, tox.ini: *own}
     PYTEST: pytest

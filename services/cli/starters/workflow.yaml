@@ -47,4 +47,4 @@ states:
     on: &answers {rework: {to: implement, set: {comments: vars.comments + brief + '\n'}}, reject: rejected}
   review:
     decide: {role: lead, prompt: "${{ change.doubts.join('\\n') }}"}
-    on: {accept: accepted, <<: *answers}
+    on: {done: {if: size(evidence) < @SUITES@, to: verify}, accept: accepted, <<: *answers}

@@ -15,6 +15,7 @@ const facts: [name: string, meaning: string, tone: Tone][] = [
   ["added", "are new", "quiet"],
   ["rewritten", "do not pass on the new code, as they were", "wary"],
   ["dropped", "ran before, and no longer do", "wary"],
+  ["skipped", "are new, and skipped or expected to fail", "wary"],
   ["failing_before", "failed before, and still fail", "wary"],
   ["flaky", "both pass and fail on one tree", "wary"],
   ["settings", "hold dependencies, or decide which tests run", "wary"],
