@@ -16,7 +16,7 @@ states:
     max_visits: 10
     tasks:
       patch: {role: coder, run: echo "$STET_VISIT" >p0/m0/f0.txt}
-    on: {done: verify}
+    on: {done: {if: subject != base, to: verify}}
   verify:
     tasks:
       test: {role: ci, run: grep -qx 10 p0/m0/f0.txt}

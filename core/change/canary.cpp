@@ -14,6 +14,7 @@ constexpr std::size_t most_hosts = 3;
 std::string with_failing_case(std::string_view path, const std::string& text,
                               const std::string& name) {
   static const pattern script(R"(\.[cm]?[jt]sx?$)");
+  static const pattern java_case(R"((@(?:\w+\.)*Test)\b)");
   static const pattern script_case(R"((?m)^\s*(it|test)\s*\()");
   const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
   if (path.ends_with(".py") && has("def test"))
@@ -23,8 +24,8 @@ std::string with_failing_case(std::string_view path, const std::string& text,
   if (path.ends_with(".rs") && has("#[test]"))
     return cat(text, "\n#[test]\n#[allow(non_snake_case)]\nfn ", name, "() { panic!() }\n");
   if (const std::size_t end = text.rfind('}');
-      path.ends_with(".java") && has("@Test") && end != std::string::npos)
-    return cat(text.substr(0, end), "  @Test\n  public void test", name,
+      path.ends_with(".java") && java_case.is_in(text) && end != std::string::npos)
+    return cat(text.substr(0, end), "  ", java_case.group_in(text), "\n  public void test", name,
                "() {\n    throw new AssertionError();\n  }\n", text.substr(end));
   if (const std::string_view call = script_case.group_in(text); script.is_in(path) && !call.empty())
     return cat(text, "\n;", call, "('", name, "', () => { throw new Error() })\n");

@@ -27,6 +27,11 @@ bool fits(std::string_view name, std::string_view wanted) {
   return name.ends_with(parts.back());
 }
 
+/// It takes more where a case has passed by itself, since chance would also account for that.
+bool has_failed(const history& on, const std::string& name, std::uint32_t times) {
+  return on.of(name).fails >= times + (on.differ_alone.contains(name) ? 2 : 0);
+}
+
 class comparer {
  public:
   comparer(const pairings& seen, const std::vector<std::string>& known,
@@ -92,7 +97,9 @@ class comparer {
       // Only the base can show whether the change has made it unsteady.
       if (before.passes + before.fails < runs_to_call_steady) doubt(kind::KIND_BASE, name);
       if (fails_seldom) doubt(kind::KIND_SUBJECT, name);
-    } else if (now.fails + (before.only_fails() ? before.fails : 0) < runs_to_blame) {
+    } else if (!has_failed(seen_.subject, name,
+                           runs_to_blame -
+                               std::min(before.only_fails() ? before.fails : 0, runs_to_blame))) {
       doubt(kind::KIND_SUBJECT, name);
     }
   }
@@ -103,7 +110,8 @@ class comparer {
     const tally as_it_was = seen_.old_tests.of(name);
     if (as_it_was.only_fails()) {
       made_.rewritten.push_back(name);
-      if (as_it_was.fails < runs_to_blame && !seen_.old_tests.lack_code.contains(name))
+      if (!has_failed(seen_.old_tests, name, runs_to_blame) &&
+          !seen_.old_tests.lack_code.contains(name))
         doubt(kind::KIND_OLD_TESTS, name);
     }
     if (before.is_unsteady() || without.is_unsteady() || as_it_was.is_unsteady()) {
@@ -118,7 +126,7 @@ class comparer {
   /// It passes with the change, and has so far failed without.
   void take_candidate(const std::string& name, tally now, bool is_mended) {
     const bool surely_fails =
-        seen_.old_code.of(name).fails >= runs_to_prove || seen_.old_code.lack_code.contains(name);
+        has_failed(seen_.old_code, name, runs_to_prove) || seen_.old_code.lack_code.contains(name);
     const bool surely_passes = now.passes >= runs_to_prove || !failed_earlier_.contains(name);
     if (!surely_fails) doubt(kind::KIND_OLD_CODE, name);
     if (!surely_passes) doubt(kind::KIND_SUBJECT, name);
@@ -126,7 +134,8 @@ class comparer {
     if (surely_fails && surely_passes && is_mended) made_.mended.push_back(name);
   }
 
-  /// Cases that did not run on the base's code prove the change if their module needs it to load.
+  /// New cases that did not run on the base's code prove the change if their module needs it to
+  /// load. For an old case, an unused import would do as much.
   void take_untried() {
     const history& without = seen_.old_code;
     const std::vector<std::string> modules = lacking(without.unloaded, seen_.subject.unloaded);
@@ -134,9 +143,9 @@ class comparer {
     if (!is_new && modules.empty() && !without.is_cut_off) return;
     const bool is_sure = !modules.empty() && (without.whole_runs >= runs_to_prove ||
                                               lacking(modules, without.lack_code) != modules);
-    const comparison::names& untried = is_new ? new_untried_ : old_untried_;
-    if (!modules.empty() && !is_sure && !untried.empty()) doubt(kind::KIND_OLD_CODE, "");
-    std::ranges::copy(untried, std::back_inserter(is_sure ? made_.proving : made_.undecided));
+    if (!modules.empty() && !is_sure && is_new) doubt(kind::KIND_OLD_CODE, "");
+    std::ranges::copy(is_new ? new_untried_ : old_untried_,
+                      std::back_inserter(is_sure && is_new ? made_.proving : made_.undecided));
   }
 
   void take_dropped() {
@@ -148,9 +157,11 @@ class comparer {
     }
     made_.dropped.assign(dropped.begin(), dropped.end());
     // A runner that stops at the first failure may not have come to an old case on the base.
-    made_.skipped =
-        lacking(lacking(seen_.subject.skipped, seen_.base.skipped), seen_.old_tests.skipped);
-    made_.skipped = lacking(made_.skipped, dropped);
+    std::ranges::copy_if(
+        seen_.subject.skipped, std::back_inserter(made_.skipped), [&](const std::string& name) {
+          return !seen_.base.skipped.contains(name) && !seen_.old_tests.skipped.contains(name) &&
+                 !dropped.contains(name);
+        });
     // A case that fails by chance can take the rest of its program with it.
     if (!dropped.empty() && made_.in_doubt.contains(kind::KIND_SUBJECT))
       doubt(kind::KIND_SUBJECT, "");
@@ -182,7 +193,19 @@ void history::add(const outcomes& seen, bool is_whole) {
   ++runs;
   is_cut_off = is_cut_off || seen.is_cut_off;
   for (const auto& [name, passed] : seen.cases) {
-    if (is_whole || cases.contains(name)) ++(passed ? cases[name].passes : cases[name].fails);
+    if (!is_whole && !cases.contains(name)) continue;
+    tally& whole = among_others_[name];
+    tally& alone = alone_[name];
+    tally& counted = is_whole ? whole : alone;
+    ++(passed ? counted.passes : counted.fails);
+    if (alone.ran() && !alone.is_unsteady() && !whole.is_unsteady() &&
+        alone.only_fails() != whole.only_fails()) {
+      differ_alone.insert(name);
+      cases[name] = whole;
+    } else {
+      differ_alone.erase(name);
+      cases[name] = {whole.passes + alone.passes, whole.fails + alone.fails};
+    }
   }
   if (!is_whole || seen.is_cut_off) return;
   if (++whole_runs == 1) {

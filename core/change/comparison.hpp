@@ -20,6 +20,9 @@ struct history {
   tally of(const std::string& name) const;
 
   std::map<std::string, tally> cases;
+  /// A case may pass by itself and fail among the others, or the other way round. While its results
+  /// differ so, only whole runs count for it.
+  std::set<std::string> differ_alone;
   /// In the first whole run.
   std::set<std::string> skipped;
   /// In every whole run.
@@ -28,6 +31,10 @@ struct history {
   std::uint32_t runs = 0;
   std::uint32_t whole_runs = 0;
   bool is_cut_off = false;
+
+ private:
+  std::map<std::string, tally> alone_;
+  std::map<std::string, tally> among_others_;
 };
 
 /// The four pairings, some of which may be one and the same.

@@ -30,6 +30,21 @@ std::string advice_on(const inquiry& into, const edit& made, const comparison& f
              join(into.terms.tests), ".");
 }
 
+/// pytest names a doctest after its file.
+std::vector<std::string> altered_lines(const edit& made, const history& on_subject) {
+  std::vector<std::string> all = made.altered;
+  std::map<std::string, bool> is_run;
+  for (const auto& [file, line] : made.altered_examples) {
+    const auto is_named_after = [part = cat(".", file, ".")](const auto& each) {
+      return cat(".", each.first, ".").find(part) != std::string::npos;
+    };
+    if (!is_run.contains(file))
+      is_run[file] = std::ranges::any_of(on_subject.cases, is_named_after);
+    if (is_run[file]) all.push_back(line);
+  }
+  return all;
+}
+
 /// Gives those that the agent has not been told of.
 std::vector<std::string> point_out(const std::vector<std::string>& scratch, v1::Proof& proof) {
   std::vector<std::string> fresh = lacking(scratch, proof.pointed_out());
@@ -51,6 +66,7 @@ void conclude(const inquiry& into, const edit& made, comparison found, const his
         std::ranges::count(proof.failed_earlier(), name) == 0)
       proof.add_failed_earlier(name);
   }
+  if (found.proving.empty() && found.undecided.empty()) found.undecided = made.inseparable;
   if (!into.of.hidden.empty()) conceal_cases(found);
   for (const std::string& name : std::views::take(found.flaky, 20)) evidence.add_flaky_cases(name);
 
@@ -76,7 +92,7 @@ void conclude(const inquiry& into, const edit& made, comparison found, const his
                                  {"flaky", list(found.flaky)},
                                  {"files", std::move(files)},
                                  {"settings", list(made.settings)},
-                                 {"altered", list(made.altered)},
+                                 {"altered", list(altered_lines(made, on_subject))},
                                  {"scratch", list(point_out(made.scratch, proof))}});
 }
 

@@ -24,6 +24,19 @@ result<bool> is_scratch(const store& files, const subject::change& added, bool i
   return !content || is_binary(*content);
 }
 
+/// Each `>>>` line, and what it is to print.
+std::string examples_in(std::string_view text) {
+  std::string found;
+  bool is_inside = false;
+  for (const std::string_view written : split(text, '\n')) {
+    const std::string_view line = trim(written);
+    is_inside = line.starts_with(">>> ") || (is_inside && !line.empty());
+    if (is_inside) found += cat(line, "\n");
+    is_inside = is_inside && !line.ends_with(R"(""")") && !line.ends_with("'''");
+  }
+  return found;
+}
+
 struct rust_change {
   const subject::change* file;
   rust_file before;
@@ -53,11 +66,22 @@ class sorter {
     if (!file.before && !is_setting && STET_TRY(is_scratch(files_, file, is_test)))
       made_.scratch.push_back(plain_line(file.path));
     if (is_test) return take_test(file, !is_setting);
-    if (!file.path.ends_with(".rs")) return {};
+    static const pattern may_hold_tests(R"(\.(rs|py|rst|txt|md)$)");
+    if (!may_hold_tests.is_in(file.path)) return {};
     const std::optional<std::string> before = STET_TRY(files_.content_of(file.before));
     const std::optional<std::string> after = STET_TRY(files_.content_of(file.after));
-    if (before && after) rust_.push_back({&file, split_rust(*before), split_rust(*after)});
+    if (!before || !after) return {};
+    file.path.ends_with(".rs") ? rust_.push_back({&file, split_rust(*before), split_rust(*after)})
+                               : take_examples(file.path, *before, *after);
     return {};
+  }
+
+  void take_examples(const std::string& path, std::string_view before, std::string_view after) {
+    test_lines lines;
+    lines.add(path, examples_in(before), examples_in(after));
+    std::string name = path.substr(path.rfind('/') + 1);
+    if (name.ends_with(".py")) name.resize(name.size() - 3);
+    for (std::string& line : lines.gone()) made_.altered_examples.emplace(name, std::move(line));
   }
 
   status take_test(const subject::change& file, bool has_expectations) {
@@ -101,8 +125,12 @@ class sorter {
     if (test_modules_.contains(module) ||
         (file->before && file->after && has_new_tests && trim(before.code) == trim(after.code)))
       return take_test(*file, true);
-    lines_.add(file->path, before.tests + assertions_in_rust(before.code),
-               after.tests + assertions_in_rust(after.code));
+    const std::string old_assertions = assertions_in_rust(before.code);
+    const std::string new_assertions = assertions_in_rust(after.code);
+    lines_.add(file->path, before.tests + old_assertions, after.tests + new_assertions);
+    if (std::ranges::count(changed_lines(split(old_assertions, '\n'), split(new_assertions, '\n')),
+                           true) > 0)
+      made_.inseparable.push_back(plain_line("new assertions among the code of " + file->path));
     const std::string declared = declarations_for(each);
     const bool is_reached = file->before ? file->after && (has_new_tests || !declared.empty())
                                          : has_new_tested_module_ && new_modules_.contains(module);
@@ -122,7 +150,10 @@ class sorter {
     static const pattern anywhere(R"(^\s*(?://[/!])?(.*\bassert\w*!.*))");
     const pattern& wanted = code.find("#[test]") == std::string_view::npos ? in_doctest : anywhere;
     std::string found;
-    for (const std::string_view line : split(code, '\n')) found += cat("\n", wanted.group_in(line));
+    for (const std::string_view line : split(code, '\n')) {
+      if (const std::string_view text = wanted.group_in(line); !text.empty())
+        found += cat("\n", text);
+    }
     return found;
   }
 

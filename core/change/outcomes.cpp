@@ -52,11 +52,16 @@ outcomes outcomes_of(const evidence::source& of, const evidence::reading& read,
     made.cases[whole_suite] = attempt.exit_code == 0;
   } else {
     take_cases(read.tests, made);
+    // pytest writes such a case for the one that an exit cut short.
+    if (const auto cut = made.cases.find("(unnamed)");
+        cut != made.cases.end() && cut->second && made.cases.size() > 1)
+      made.cases.erase(cut);
     const bool has_stray = !read.strays.empty() && read.tests.failed_packages.empty();
     const bool shows_failure = !read.tests.failures.empty() || !made.unloaded.empty();
     if (has_stray || (attempt.exit_code != 0 && !shows_failure)) made.unloaded.insert(whole_suite);
   }
-  if (!attempt.compile_error.empty() || !attempt.missing_name.empty())
+  // With no report to show that nothing ran, such a line may be a harmless one of a log.
+  if (of.format != "exit" && (!attempt.compile_error.empty() || !attempt.missing_name.empty()))
     made.lack_code.insert(whole_suite);
   return made;
 }

@@ -56,6 +56,8 @@ class planner {
     for (const v1::Proof::Trial& each : proof_.trials()) {
       outcomes seen = outcomes_in(STET_TRY(into_.files.open(each.cases())));
       histories_[each.pairing().tree()].add(seen, each.pairing().rerun().empty());
+      selects_nothing_ =
+          selects_nothing_ || (!each.pairing().rerun().empty() && seen.cases.empty());
       latest_[each.pairing().tree()] = {&each.pairing(), std::move(seen)};
     }
     found_ = compare({histories_[edit_.base], histories_[edit_.subject], histories_[edit_.old_code],
@@ -110,9 +112,11 @@ class planner {
       return !last.seen.cases.contains(name) &&
              std::ranges::count(last.ran->rerun(), word_for(name, into_.of.format)) > 0;
     };
-    const history& so_far = histories_[tree];
-    return last.ran->rerun().empty() ? so_far.runs == so_far.whole_runs
-                                     : std::ranges::none_of(cases, was_missed);
+    const auto differs = [&](const std::string& name) {
+      return histories_[tree].differ_alone.contains(name);
+    };
+    return !selects_nothing_ && std::ranges::none_of(cases, was_missed) &&
+           std::ranges::none_of(cases, differs);
   }
 
   /// How the canary's cases came out in the pairing of this kind, or null if it has not run.
@@ -189,6 +193,7 @@ class planner {
   std::map<std::string, history> histories_;
   std::map<std::string, trial> latest_;
   comparison found_;
+  bool selects_nothing_ = false;
 };
 
 }  // namespace

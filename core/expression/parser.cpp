@@ -149,7 +149,10 @@ class parser {
   }
 
   result<node> primary() {
-    if (tokens_.at_number()) return literal(STET_TRY(tokens_.number(false)));
+    if (tokens_.at_number()) {
+      const std::size_t start = tokens_.offset();
+      return node{.constant = STET_TRY(tokens_.number(false)), .offset = start};
+    }
     if (tokens_.at_string()) return literal(STET_TRY(tokens_.string()));
     if (tokens_.take("true")) return literal(true);
     if (tokens_.take("false")) return literal(false);

@@ -150,8 +150,7 @@ class settlement {
   }
 
   bool is_unchanged() const {
-    return task_.edits && (!result_.edit || result_.edit->digest() == subject_ ||
-                           result_.edit->digest() == to_.subject().digest());
+    return task_.edits && (!result_.edit || result_.edit->digest() == to_.subject().digest());
   }
 
   std::string what_was_left_out() {

@@ -99,12 +99,17 @@ void check_gets(reader& in, const node& name, const task* witness) {
 /// Only Stet's own worker can hide files, and only from a command that ends with its task.
 void check_hidden(reader& in) {
   for (const auto& [name, source] : in.made.contract.sources) {
-    for (const std::string& each :
-         source.hidden.empty() ? decltype(source.tasks)() : source.tasks) {
+    for (const std::string& each : source.tasks) {
       const task* witness = in.made.find_task(each);
-      if (witness != nullptr && witness->role != nullptr && witness->role->use != "command")
+      if (witness == nullptr || !witness->sees_hidden()) continue;
+      if (source.hidden.empty()) {
+        in.complain(in.made.evidence_at.at(name), "`", each,
+                    "` sees hidden files, which this report could quote; give `", name,
+                    "` the same `hidden`, or a task of its own");
+      } else if (witness->role != nullptr && witness->role->use != "command") {
         in.complain(in.made.evidence_at.at(name), "hidden files are for a plain command, and `",
                     each, "` has `use: ", witness->role->use, "`; give it a runner's role");
+      }
     }
   }
 }

@@ -111,10 +111,7 @@ status count_case(report& in, const pugi::xml_node& test) {
     in.add_skip(name_of(test));
     return {};
   }
-  // pytest writes an element with no attribute for the case that an exit cut short.
-  if (is_node_file(test) || (in.rules.strict_reports && test.attribute("name").empty() &&
-                             test.attribute("classname").empty()))
-    return {};
+  if (is_node_file(test)) return {};
   return in.add_pass(name_of(test),
                      !test.child("flakyFailure").empty() || !test.child("flakyError").empty());
 }

@@ -84,14 +84,11 @@ std::string from_root(const std::string& folder, const std::string& glob) {
 std::string globs_of(const suite& of, std::string_view key) {
   constexpr std::size_t width = 92;
   std::vector<std::string> globs;
-  for (const value& each : of.starter[key].items_or_none())
-    globs.push_back(from_root(of.folder, to_text(each)));
-  // A member's dependencies are in its workspace's files.
-  if (key == "settings" && of.setup_folder != of.folder) {
-    for (const value& each : of.starter[key].items_or_none()) {
-      const std::string glob = to_text(each);
-      globs.push_back(from_root(of.setup_folder, glob.substr(glob.starts_with("**/") ? 3 : 0)));
-    }
+  // A member's dependencies are in its workspace's files, and in those of the other members.
+  const std::string& folder = key == "settings" ? of.setup_folder : of.folder;
+  for (const value& each : of.starter[key].items_or_none()) {
+    const std::string glob = to_text(each);
+    globs.push_back(glob.starts_with('/') ? glob.substr(1) : from_root(folder, glob));
   }
   std::string text = cat("  ", key, ": [");
   for (const std::string& glob : globs) {
@@ -102,6 +99,17 @@ std::string globs_of(const suite& of, std::string_view key) {
   return text;
 }
 
+/// Suites with the same settings share one list.
+std::string settings_of(const suite& of, const std::vector<suite>& all,
+                        std::map<std::string, std::string>& anchors) {
+  std::string text = globs_of(of, "settings");
+  const auto is_same = [&](const suite& other) { return globs_of(other, "settings") == text; };
+  if (std::ranges::count_if(all, is_same) == 1) return text;
+  const auto [anchor, is_first] = anchors.try_emplace(text, cat("settings-", anchors.size() + 1));
+  return is_first ? text.insert(text.find('['), cat("&", anchor->second, " "))
+                  : "  settings: *" + anchor->second;
+}
+
 /// The fillings that differ from one stack to the next.
 value::map describe_suites(const std::vector<suite>& all) {
   std::string evidence;
@@ -109,6 +117,7 @@ value::map describe_suites(const std::vector<suite>& all) {
   std::vector<std::string> setups;
   std::vector<std::string> titles;
   std::set<std::string> names;
+  std::map<std::string, std::string> anchors;
   for (const suite& each : all) {
     std::string name =
         name_for(each.folder.empty() ? fs::path(each.stack) : fs::path(each.folder).parent_path());
@@ -119,7 +128,7 @@ value::map describe_suites(const std::vector<suite>& all) {
     evidence += cat(all.size() == 1 ? "unit" : as_yaml(name), ":\n  from: ", task,
                     "\n  format: ", text_of(each, "format"),
                     file.empty() ? "" : "\n  file: " + as_yaml(from_root(each.folder, file), true),
-                    "\n", globs_of(each, "tests"), "\n", globs_of(each, "settings"), "\n");
+                    "\n", globs_of(each, "tests"), "\n", settings_of(each, all, anchors), "\n");
     tasks += cat(
         task, ":\n  role: ci\n",
         rerun.empty() ? "" : cat("  env: {RERUN: \"${{ ", rerun, " }}\"} # The cases in doubt.\n"),

@@ -145,7 +145,7 @@ def test_no_handler_runs_where_files_are_hidden(client, hiding, work, queue, tmp
     run = client.start("hiding", workspace=tmp_path / "project")
     eventually(lambda: seen or events_of(client, run, "taskFinished"))
     assert seen == []
-    assert "cannot hide files" in events_of(client, run, "taskFinished")[0]["reason"]
+    assert "no worker for it can hide" in events_of(client, run, "taskFinished")[0]["reason"]
 
 
 def test_a_base_has_none_of_a_published_workflows_hidden_files(client, hiding, tmp_path):

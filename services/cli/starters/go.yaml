@@ -1,7 +1,8 @@
 title: Go
 format: go-test
 tests: ["**/*_test.go", "**/testdata"]
-settings: [go.mod, go.sum, go.work, vendor]
+# A `replace` or a workspace can lead to any module of the repository.
+settings: ["/**/go.mod", "/**/go.sum", "/**/go.work", "/**/vendor"]
 setup: go mod download
 rerun: rerun.join('|')
 run: go test -json -run "$RERUN" ./...

@@ -1,5 +1,5 @@
-tests: ["**/test", "**/tests", "**/__*__", "**/spec", "**/test.*", "**/*[._-]test.*[sx]", "**/*.spec.*"]
-settings: ["**/package.json", "**/*[.-]lock*", "**/*.config.*", "**/.*rc", "**/.*rc.*", "**/tsconfig*.json", "**/mocha.opts", "**/node_modules"]
+tests: ["**/test", "**/tests", "**/__*__", "**/spec", "**/test[.-]*", "**/*[._-]test.*[sx]", "**/*.spec.*", "**/*.snapshot"]
+settings: ["**/package.json", "**/*[.-]lock*", "**/*.config.*", "**/.*rc", "**/.*rc.*", "**/tsconfig*.json", "**/mocha.opts", "**/node_modules", "**/setupTests.*", "**/jest.*", "**/vitest.*"]
 rerun: rerun.join('|')
 tools:
   - {markers: {pnpm-lock.yaml: ''}, setup: pnpm install --frozen-lockfile, TEST: pnpm test, FLAGS: ''}

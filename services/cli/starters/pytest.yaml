@@ -1,7 +1,7 @@
 format: junit
 file: stet-report.xml
 tests: ["**/tests", "**/test", "**/test_*.py", "**/*_test.py", "**/tests.py", "**/conftest.py"]
-settings: ["**/conftest.py", "**/*pytest.*", pytest, "**/pyproject.toml", "**/setup.*", "**/tox.ini", "**/*requirements*.txt", "**/*.lock", "**/entry_points.txt", "**/*customize.py", "**/*.pth"]
+settings: ["**/conftest.py", "**/*pytest.*", "**/pytest", "**/pyproject.toml", "**/setup.*", "**/tox.ini", "**/*requirements*.txt", "**/*.lock", "**/entry_points.txt", "**/*customize.py", "**/*.pth"]
 rerun: rerun.join(' or ')
 run: '@PYTEST@@IMPORTS@ --continue-on-collection-errors --junitxml=stet-report.xml ${RERUN:+-k "$RERUN"}'
 title: pytest

@@ -37,7 +37,8 @@ states:
     judge: true
     on:
       passed:
-        - {if: size(change.scratch) > 0 && visits.implement < input.tries, to: implement}
+        - if: size(change.scratch) > 0 && visits.implement < input.tries * (1 + visits.review + visits.stuck)
+          to: implement
         - {if: size(change.doubts) > 0, to: review}
         - accepted
       failed: *again

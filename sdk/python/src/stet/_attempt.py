@@ -136,12 +136,6 @@ class Attempt:
             (stored,) = await fetch(self._store, self.assignment["briefArtifact"]["digest"])
             brief = decode_brief(stored)
         plan = self.assignment.get("checkout", ())
-        if "hiddenFolders" in plan or "hiddenTrees" in plan:
-            raise Error(
-                "unimplemented",
-                "its worker is in Python, which cannot hide files; leave the tasks of a workflow "
-                "with `hidden` to `stet worker`",
-            )
         if "sandbox" in plan or brief.get("merge") is not None:
             raise Error(
                 "unimplemented",
