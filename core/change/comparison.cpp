@@ -141,11 +141,17 @@ class comparer {
     const std::vector<std::string> modules = lacking(without.unloaded, seen_.subject.unloaded);
     const bool is_new = !new_untried_.empty();
     if (!is_new && modules.empty() && !without.is_cut_off) return;
+    if (!is_new && !modules.empty() && !old_untried_.empty()) {
+      for (const std::string& name : modules)
+        made_.undecided.push_back(name +
+                                  ": no case is new, and the old ones need the change to load");
+      return;
+    }
     const bool is_sure = !modules.empty() && (without.whole_runs >= runs_to_prove ||
                                               lacking(modules, without.lack_code) != modules);
     if (!modules.empty() && !is_sure && is_new) doubt(kind::KIND_OLD_CODE, "");
     std::ranges::copy(is_new ? new_untried_ : old_untried_,
-                      std::back_inserter(is_sure && is_new ? made_.proving : made_.undecided));
+                      std::back_inserter(is_sure ? made_.proving : made_.undecided));
   }
 
   void take_dropped() {

@@ -93,8 +93,12 @@ std::vector<bool> changed_lines(const std::vector<std::string_view>& before,
 }
 
 void test_lines::add(const std::string& path, std::string_view before, std::string_view after) {
-  const std::vector<std::string_view> old_lines = split(before, '\n');
-  const std::vector<std::string_view> new_lines = split(after, '\n');
+  static const pattern long_import(
+      R"((?m)^[ \t]*((pub )?use [\w\s:{},*]*;|from \S+ import \([\w\s,]*\)|import (type )?\{[\w\s,$]*\}.*))");
+  const std::string old_text = long_import.replace_all(std::string(before), "");
+  const std::string new_text = long_import.replace_all(std::string(after), "");
+  const std::vector<std::string_view> old_lines = split(old_text, '\n');
+  const std::vector<std::string_view> new_lines = split(new_text, '\n');
   const std::vector<bool> removed = changed_lines(new_lines, old_lines);
   const std::vector<bool> added = changed_lines(old_lines, new_lines);
   for (std::size_t at = 0; at < old_lines.size(); ++at) {

@@ -214,10 +214,11 @@ std::vector<v1::Failure> failures_after(const std::vector<v1::Event>& history, s
   constexpr std::size_t most_with_detail = 20;
   std::vector<v1::Failure> all;
   std::map<std::string, std::string> calls;
-  for (const v1::Event& event : history) {
+  for (std::size_t at = 0; at < history.size(); ++at) {
+    const v1::Event& event = history[at];
     if (event.has_child_started())
       calls[event.child_started().task()] = event.child_started().call();
-    if (&event < history.data() + cut) continue;
+    if (at < cut) continue;
     if (event.has_claim_failed()) all.push_back(event.claim_failed().failure());
     for (const v1::Failure& each : event.task_finished().child().failures())
       all.emplace_back(each).add_calls(calls[event.task_finished().task()]);

@@ -252,7 +252,7 @@ narrated narrate(const v1::Event& event) {
     case v1::Event::kQuestionAsked: {
       const v1::Question& asked = event.question_asked().question();
       return {{cat("asks ", asked.role().empty() ? "an operator" : asked.role(), " (", asked.id(),
-                   "): ", asked.summary()),
+                   "): ", asked.summary(), because(clip(trim(asked.prompt().text()), 200))),
                tone::wary}};
     }
     case v1::Event::kQuestionAnswered: {

@@ -96,11 +96,12 @@ result<int> show_question(const options& given) {
     record["prompt"] = STET_TRY(client::download(api, found->prompt()));
     record["status"] = STET_TRY(record_of(api, run));
   }
-  print_result(given, record,
-               given.json
-                   ? ""
-                   : cat(STET_TRY(describe_question(api, run, *found, palette(STDOUT_FILENO))),
-                         "Answer with `stet decide ", found->id(), " EVENT`."));
+  print_result(
+      given, record,
+      given.json
+          ? ""
+          : cat(STET_TRY(describe_question(api, run, *found, palette(STDOUT_FILENO))),
+                "Answer with `stet decide ", found->id(), " EVENT`, and comment with --reason."));
   return 0;
 }
 

@@ -135,6 +135,15 @@ std::vector<suite> suites_of(const layout& repository, const std::string& stack,
   return all;
 }
 
+/// Markers find their words in a file that no package manager would read.
+status check_manifest(const fs::path& root, const std::string& folder) {
+  const result<std::string> text = os::read_file(root / folder / "package.json", mib);
+  const result<value> read = text ? parse_json(without_bom(*text)) : value();
+  return read ? status()
+              : invalid(plain_line(folder), "package.json is not JSON: ", read.failure().message,
+                        "; mend it");
+}
+
 }  // namespace
 
 result<std::vector<suite>> find_suites(const fs::path& root, const std::string& stack) {
@@ -159,7 +168,11 @@ result<std::vector<suite>> find_suites(const fs::path& root, const std::string& 
   };
   std::vector<suite> kept;
   std::ranges::remove_copy_if(all, std::back_inserter(kept), is_twin);
+  for (const suite& each : kept) {
+    if (each.stack == "npm") STET_TRY(check_manifest(root, each.folder));
+  }
   if (!kept.empty()) return kept;
+  if (stack.empty()) STET_TRY(check_manifest(root, ""));
   if (stack.empty())
     return invalid(
         "there are no tests here that Stet knows; give the command that runs them with --test, or "

@@ -186,6 +186,17 @@ BOOST_AUTO_TEST_CASE(the_changed_lines_are_the_fewest_that_account_for_an_edit) 
   }
 }
 
+BOOST_AUTO_TEST_CASE(an_import_that_is_wrapped_anew_alters_no_test) {
+  for (const auto& [opening, closing] : texts{{"    use super::{", "};"},
+                                              {"from calc import (", ")"},
+                                              {"import {", "} from './calc'"}}) {
+    change::test_lines lines;
+    lines.add("test", cat(opening, "\n  add, sub,\n", closing, "\ncheck(1)\n"),
+              cat(opening, "\n  add, mul,\n  sub,\n", closing, "\ncheck(2)\n"));
+    BOOST_TEST(join(lines.gone()) == "test: check(1)");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_rust_file_splits_into_its_code_and_its_tests) {
   const std::vector<std::string> code = {"fn brace() -> char { '}' }\n",
                                          "fn first<'a>(of: &'a str) -> &'a str { r#\"\"}\"# }\n",
