@@ -82,7 +82,7 @@ std::string from_root(const std::string& folder, const std::string& glob) {
 }
 
 std::string globs_of(const suite& of, std::string_view key) {
-  constexpr std::size_t width = 92;
+  constexpr std::size_t width = 104;
   std::vector<std::string> globs;
   // A member's dependencies are in its workspace's files, and in those of the other members.
   const std::string& folder = key == "settings" ? of.setup_folder : of.folder;
