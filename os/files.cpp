@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 
+#include <sys/statvfs.h>
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"
@@ -143,6 +144,10 @@ status make_private_folder(const fs::path& path) {
   if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
     return system_error("create the folder", path);
   }
+  // A folder such as /tmp is everybody's by design.
+  if (struct stat facts{}; ::stat(path.c_str(), &facts) == 0 && (facts.st_mode & 077U) != 0 &&
+                           (facts.st_mode & S_ISVTX) == 0)
+    ::chmod(path.c_str(), facts.st_mode & 07700U);
   return {};
 }
 
@@ -180,21 +185,30 @@ result<fs::path> full_path(const fs::path& path) {
   return full.has_filename() ? full : full.parent_path();
 }
 
-void remove_older(const fs::path& folder, duration age) {
+bool is_older(const fs::path& path, duration age) {
+  struct stat facts{};
+  return ::lstat(path.c_str(), &facts) == 0 && facts.st_mtime < later(now(), -age) / 1'000'000;
+}
+
+void remove_older(const fs::path& folder, duration age, std::string_view spared_prefix) {
   const auto names = list_folder(folder);
   if (!names) return;
-  const std::time_t cutoff = later(now(), -age) / 1'000'000;
   for (const std::string& name : *names) {
-    struct stat facts{};
-    if (::lstat((folder / name).c_str(), &facts) == 0 && facts.st_mtime < cutoff) {
-      best_effort(remove_tree(folder / name));
-    }
+    const bool is_spared = !spared_prefix.empty() && name.starts_with(spared_prefix);
+    if (!is_spared && is_older(folder / name, age)) best_effort(remove_tree(folder / name));
   }
 }
 
 bool exists(const fs::path& path) {
   struct stat facts{};
   return ::lstat(path.c_str(), &facts) == 0;
+}
+
+std::uint64_t room_in(const fs::path& folder) {
+  struct statvfs disk{};
+  if (::statvfs(folder.c_str(), &disk) != 0 || disk.f_blocks == 0) return UINT64_MAX;
+  constexpr fsfilcnt_t fewest_names = 16;
+  return disk.f_files != 0 && disk.f_favail < fewest_names ? 0 : disk.f_bavail * disk.f_frsize;
 }
 
 result<std::optional<descriptor>> try_lock(const fs::path& path) {

@@ -70,7 +70,7 @@ status sync(const fs::path& path);
 status rename(const fs::path& from, const fs::path& to);
 status make_folders(const fs::path& path);
 
-/// Like `make_folders`, and the last, if new, is for its owner alone.
+/// Like `make_folders`, and the last is for its owner alone, unless it is another user's.
 status make_private_folder(const fs::path& path);
 
 /// The names in a folder, sorted.
@@ -82,11 +82,17 @@ status remove_tree(const fs::path& path);
 /// The absolute path with links resolved, as far as it exists, and no slash at its end.
 result<fs::path> full_path(const fs::path& path);
 
+/// Whether it has lain unchanged for `age`.
+bool is_older(const fs::path& path, duration age);
+
 /// Removes what has lain unchanged in a folder for `age`.
-void remove_older(const fs::path& folder, duration age);
+void remove_older(const fs::path& folder, duration age, std::string_view spared_prefix = "");
 
 /// Whether anything is there, be it a dangling link.
 bool exists(const fs::path& path);
+
+/// How many more bytes a folder's disk takes; none if it has no room for new names.
+std::uint64_t room_in(const fs::path& folder);
 
 /// Takes the file's lock if it is free. The lock lasts until every copy of the descriptor closes.
 result<std::optional<descriptor>> try_lock(const fs::path& path);

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <thread>
 
+#include <fcntl.h>
 #include "base/text.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"
@@ -22,8 +23,20 @@ using namespace std::chrono_literals;
 
 constexpr duration grace = 2s;
 
+/// Has the kernel kill this process group when the pipe's other end closes, which it does if the
+/// keeper is killed. The command inherits the pipe, out of the way of the descriptors that it uses.
+void die_with_keeper(int pipe) {
+  constexpr int aside = 63;
+  ::dup2(pipe, aside);
+  ::fcntl(aside, F_SETOWN, -::getpid());
+  ::fcntl(aside, F_SETSIG, SIGKILL);
+  ::fcntl(aside, F_SETFL, O_ASYNC);
+  ::close_range(STDERR_FILENO + 1, aside - 1, 0);
+  ::closefrom(aside + 1);
+}
+
 /// In the forked child. It exits as a shell would if the program cannot be run.
-[[noreturn]] void become(std::string& described, bool in_terminal) {
+[[noreturn]] void become(std::string& described, bool in_terminal, int tether) {
   if (in_terminal) {
     ::setpgid(0, 0);
     ::tcsetpgrp(STDIN_FILENO, ::getpid());
@@ -34,7 +47,7 @@ constexpr duration grace = 2s;
   sigset_t none;
   sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  ::closefrom(STDERR_FILENO + 1);
+  die_with_keeper(tether);
   ::clearenv();
   char* next = described.data();
   for (; *next != '\0'; next += std::strlen(next) + 1) ::putenv(next);
@@ -60,7 +73,7 @@ class watch {
   /// Returns when the command has ended, or is to be killed.
   void await_end() {
     time_us kill_at = 0;
-    while (reap() && !wait_status_ && (kill_at == 0 || now() < kill_at)) {
+    while (reap() && !wait_status_ && (kill_at == 0 || uptime() < kill_at)) {
       std::array<pollfd, 2> watched = {
           {{.fd = signals_.get(), .events = POLLIN}, {.fd = lifeline, .events = POLLIN}}};
       ::poll(watched.data(), watched.size(), kill_at == 0 ? -1 : 20);
@@ -70,14 +83,14 @@ class watch {
       char byte = 0;
       if (::read(lifeline, &byte, 1) <= 0) return;
       ::kill(-child_, byte);
-      kill_at = later(now(), grace);
+      kill_at = later(uptime(), grace);
     }
   }
 
   /// Each round's victims leave their children to the keeper, for the next round.
   void kill_all() {
-    const time_us give_up = later(now(), 10s);
-    while (reap() && now() < give_up) {
+    const time_us give_up = later(uptime(), 10s);
+    while (reap() && uptime() < give_up) {
       for (const pid_t orphan : own_children()) {
         ::kill(-orphan, SIGKILL);
         ::kill(orphan, SIGKILL);
@@ -128,8 +141,9 @@ int run(bool in_terminal) {
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-  const pid_t child = ::fork();
-  if (child == 0) become(*described, in_terminal);
+  const result<pipe_ends> tether = make_pipe();
+  const pid_t child = tether ? ::fork() : -1;
+  if (child == 0) become(*described, in_terminal, tether->read.get());
   if (child < 0) return 1;
   best_effort(write_all(report, cat(child, "\n")));
   watch over(child, signals, in_terminal);

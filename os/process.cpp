@@ -164,6 +164,14 @@ std::vector<pid_t> processes_with(const std::string& name, const std::string& co
   });
 }
 
+void kill_all_with(const std::string& name, const std::string& content) {
+  for (int round = 0; round < 100; ++round) {
+    const std::vector<pid_t> strays = processes_with(name, content);
+    if (strays.empty()) return;
+    for (const pid_t stray : strays) ::kill(stray, SIGKILL);
+  }
+}
+
 result<pipe_ends> make_pipe() {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return system_error("create", "a pipe");

@@ -55,6 +55,8 @@ bool descends_from(pid_t process, std::string_view name, const fs::path& folder)
 
 /// The live processes that started with this variable and value in their environment.
 std::vector<pid_t> processes_with(const std::string& name, const std::string& content);
+/// Kills those, and any that they start meanwhile.
+void kill_all_with(const std::string& name, const std::string& content);
 
 struct pipe_ends {
   descriptor read;

@@ -8,6 +8,8 @@
 #include <atomic>
 #include <cstdlib>
 
+#include <sys/resource.h>
+#include <algorithm>
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
@@ -17,6 +19,11 @@ namespace stet::os {
 time_us now() {
   const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::duration_cast<duration>(since_epoch).count();
+}
+
+time_us uptime() {
+  const auto since_boot = std::chrono::steady_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<duration>(since_boot).count();
 }
 
 std::string random_hex(std::size_t bytes) {
@@ -55,6 +62,14 @@ std::map<std::string, std::string> machine_labels() {
       labels.try_emplace("cpu", clip(plain_line(trim(line.substr(line.find(':') + 1))), 120));
   }
   return labels;
+}
+
+std::uint64_t allow_open_files(std::uint64_t wanted) {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::clamp<rlim_t>(wanted, files.rlim_cur, files.rlim_max);
+  ::setrlimit(RLIMIT_NOFILE, &files);
+  return files.rlim_cur;
 }
 
 std::string host_name() {

@@ -12,6 +12,9 @@ namespace stet::os {
 
 time_us now();
 
+/// For timing a wait. It neither jumps with the clock, nor runs while the machine sleeps.
+time_us uptime();
+
 /// Up to 256 random bytes, in hex.
 std::string random_hex(std::size_t bytes = 16);
 
@@ -22,6 +25,9 @@ std::optional<std::string> env(const char* name);
 std::filesystem::path own_path();
 
 std::string host_name();
+
+/// Raises this process's limit on open files towards `wanted`, and gives what it now is.
+std::uint64_t allow_open_files(std::uint64_t wanted);
 
 /// This machine's `os`, `arch` and, if it tells, `cpu`.
 std::map<std::string, std::string> machine_labels();

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <string>
+#include <unordered_map>
+
+namespace stet {
+
+/// Keeps what was used most lately, up to a number of bytes. Its owner says what each entry takes.
+template <class Value>
+class lru_cache {
+ public:
+  explicit lru_cache(std::uint64_t most_bytes) : most_bytes_(most_bytes) {}
+
+  /// Null if it is not there. It lasts until the next change.
+  const Value* find(const std::string& key) {
+    const auto found = by_key_.find(key);
+    if (found == by_key_.end()) return nullptr;
+    entries_.splice(entries_.begin(), entries_, found->second);
+    return &found->second->content;
+  }
+
+  /// One that is too large by itself stays until the next `keep` or `trim`.
+  void keep(const std::string& key, Value content, std::uint64_t bytes) {
+    if (find(key) != nullptr) return;
+    bytes += 2 * key.size() + bookkeeping_bytes;
+    bytes_ += bytes;
+    trim();
+    entries_.push_front({key, std::move(content), bytes});
+    by_key_[key] = entries_.begin();
+  }
+
+  /// Gives whether anything had to go.
+  bool trim() {
+    const std::size_t before = entries_.size();
+    for (; bytes_ > most_bytes_ && !entries_.empty(); entries_.pop_back()) {
+      bytes_ -= entries_.back().bytes;
+      by_key_.erase(entries_.back().key);
+    }
+    return entries_.size() < before;
+  }
+
+  void clear() { *this = lru_cache(most_bytes_); }
+
+ private:
+  static constexpr std::uint64_t bookkeeping_bytes = 200;
+
+  struct entry {
+    std::string key;
+    Value content;
+    std::uint64_t bytes;
+  };
+
+  std::uint64_t most_bytes_;
+  std::uint64_t bytes_ = 0;
+  /// The latest first.
+  std::list<entry> entries_;
+  std::unordered_map<std::string, typename std::list<entry>::iterator> by_key_;
+};
+
+}  // namespace stet
