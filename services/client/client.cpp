@@ -48,7 +48,7 @@ result<http_answer> client::try_once(const std::string& path,
 
 bool client::rest(duration pause) const {
   // The clock's last digits spread a fleet's retries out well enough.
-  const duration jittered = pause / 2 + duration(os::now() % pause.count());
+  const duration jittered = pause / 2 + duration(os::uptime() % pause.count());
   if (terms_.abort != nullptr) return !terms_.abort->wait(jittered);
   std::this_thread::sleep_for(jittered);
   return true;
@@ -64,7 +64,7 @@ status client::call(const std::string& path, const google::protobuf::Message& re
   duration silence = server_.has_several() ? first_silence : terms_.waits_for;
   bool told = false;
   for (duration pause = 2ms;; pause = std::min<duration>(pause * 2, 500ms)) {
-    const time_us began = os::now();
+    const time_us began = os::uptime();
     const std::string token = renewable_token(server_);
     const result<http_answer> answer =
         try_once(path, request, std::min(poll + silence, terms_.waits_for));
@@ -81,9 +81,9 @@ status client::call(const std::string& path, const google::protobuf::Message& re
     server_.pass_over(connected_to_);
     if (answer) retries_for = failover_factor * terms_.retries_for;
     // The call may simply be a slow one.
-    if (os::now() >= later(began, silence)) silence = std::min(2 * silence, terms_.waits_for);
-    if (failing_since == 0) failing_since = os::now();
-    const duration failing_for(os::now() - failing_since);
+    if (os::uptime() >= later(began, silence)) silence = std::min(2 * silence, terms_.waits_for);
+    if (failing_since == 0) failing_since = os::uptime();
+    const duration failing_for(os::uptime() - failing_since);
     if (failing_for >= retries_for) return outcome;
     if (failing_for >= 2s && terms_.on_trouble && !std::exchange(told, true))
       terms_.on_trouble(outcome.failure());

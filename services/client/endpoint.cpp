@@ -56,8 +56,8 @@ result<os::host_and_port> address_in(std::string_view url) {
 
 result<os::descriptor> connect_locally(const home& at, bool may_start, const os::latch* abort) {
   constexpr int most_starts = 5;
-  const time_us give_up = later(os::now(), 2min);
-  for (int starts = 0; starts < most_starts && os::now() < give_up;) {
+  const time_us give_up = later(os::uptime(), 2min);
+  for (int starts = 0; starts < most_starts && os::uptime() < give_up;) {
     if (auto socket = os::connect_unix(at.server_socket())) return socket;
     if (abort != nullptr && abort->tripped()) return fail(errc::unavailable, "interrupted");
     if (!may_start && !os::exists(at.server_lock())) return os::descriptor();

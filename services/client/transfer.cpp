@@ -42,10 +42,12 @@ status upload_in_pieces(client& api, const std::string& digest, const parcel& wh
   return {};
 }
 
-result<std::vector<std::string>> find_missing(client& api, const parcels& wanted) {
+result<std::vector<std::string>> find_missing(client& api, const parcels& wanted,
+                                              bool verify = false) {
   std::vector<std::string> missing;
   for (auto next = wanted.begin(); next != wanted.end();) {
     v1::MissingRequest request;
+    request.set_verify(verify);
     for (std::size_t count = 0; next != wanted.end() && count < most_in_batch; ++next, ++count) {
       request.add_digests(next->first);
     }
@@ -70,6 +72,8 @@ status receive(client& api, const std::string& digest, std::size_t index,
     piece = std::move(*STET_TRY(api.call<v1::ReadResponse>(request)).mutable_pieces(0));
   }
   if (hash.digest() == digest) return {};
+  // Once it is out of the store, whoever has the content will send it again.
+  best_effort(find_missing(api, {{digest, {}}}, true));
   return damaged_artifact(digest);
 }
 
@@ -97,6 +101,17 @@ status upload(client& api, const parcels& wanted) {
     batch_bytes += each.size + 8;
   }
   return send_batch();
+}
+
+status store_again(client& api, const fs::path& root, const std::vector<subject::change>& files) {
+  parcels all;
+  for (const auto& [path, before, after] : files) {
+    if (after && after->type != subject::entry::kind::link)
+      all[after->content] = {after->size, root / path};
+  }
+  for (const std::string& digest : STET_TRY(find_missing(api, all, true)))
+    best_effort(upload(api, {{digest, all[digest]}}));
+  return {};
 }
 
 status download(client& api, const std::vector<std::string>& digests, const piece_taker& take) {

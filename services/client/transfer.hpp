@@ -28,6 +28,17 @@ void add_new_folders(subject::forest& trees, parcels& to);
 /// Sends what the server lacks.
 status upload(client& api, const parcels& wanted);
 
+/// Has the server check these files' contents, and mends what it lacks from those under `root` that
+/// are still the same.
+status store_again(client& api, const fs::path& root, const std::vector<subject::change>& files);
+
+/// Whether a call was refused for an artifact that has been swept, or found damaged, since it was
+/// uploaded. Uploading again mends that.
+inline bool lacks_artifact(const error& why) {
+  return (why.code == errc::not_found || why.code == errc::data_loss) &&
+         why.message.find("the artifact sha256:") != std::string::npos;
+}
+
 /// An artifact, checked against its digest.
 result<std::string> download(client& api, const std::string& digest);
 

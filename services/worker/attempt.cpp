@@ -35,12 +35,12 @@ std::string owner_of(const v1::Assignment& assignment) {
 attempt::attempt(workshop& shop, v1::Assignment assignment)
     : shop_(shop),
       assignment_(std::move(assignment)),
-      deadline_(later(os::now(), timeout_of(assignment_))),
+      deadline_(later(os::uptime(), timeout_of(assignment_))),
       folder_(shop.attempts() / os::random_hex(6)),
       api_(shop.terms().server.for_team(id().team()), shop.persistence()),
       transcript_(folder_ / "transcript", shop.terms().server.bounds().output),
       output_(folder_ / "output", shop.terms().server.bounds().output),
-      record_(folder_ / "transcript.jsonl", shop.terms().server.bounds().output) {
+      record_(record_file(folder_), shop.terms().server.bounds().output) {
   *result_.mutable_attempt() = id();
 }
 
@@ -55,8 +55,7 @@ void attempt::carry_out() {
   const status worked = taken ? work(*place) : taken.failure();
   if (!worked) note_fault(worked.failure());
   const status saved = save();
-  // A secret may have been left in any file that git ignores.
-  if (worked && saved && !was_given_secrets_) shop_.give_back(owner, std::move(place));
+  if (worked && saved && is_reusable_) shop_.give_back(owner, std::move(place));
   place.reset();
   if (taken) taken->reset();
   if (saved) {
@@ -70,7 +69,9 @@ void attempt::carry_out() {
 }
 
 status attempt::work(workspace::checkout& place) {
+  STET_TRY(shop_.check_room());
   STET_TRY(os::make_folders(folder_));
+  if (assignment_.has_adapter()) STET_TRY(outbox::note_start(folder_, assignment_));
   v1::Brief brief = assignment_.brief();
   if (assignment_.has_brief_artifact()) {
     brief.ParseFromString(STET_TRY(client::download(api_, assignment_.brief_artifact().digest())));
@@ -89,13 +90,26 @@ status attempt::work(workspace::checkout& place) {
       agent.with_json().empty() ? value() : STET_TRY(parse_json(agent.with_json()));
   const job with{shop_,   assignment_, brief,    place.root(),
                  folder_, deadline_,   settings, doer->key_variable(settings)};
-  masked_ = mask(secrets_of(with));
-  was_given_secrets_ = !brief.secrets().empty();
+  masked_ = mask_for(with);
+  // A secret may be left in any file that git ignores.
+  is_reusable_ = brief.secrets().empty();
+  // If an earlier attempt's worker and keeper both died on this machine, nobody has ended it.
+  if (id().attempt() > 1 && doer != &terminal_adapter())
+    os::kill_all_with("STET_KEY", assignment_.key());
   STET_TRY(write_files(with));
   STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
-  if (!brief.has_merge() && !STET_TRY(set_up(place, with))) return {};
+  has_begun_ = true;
+  if (!brief.has_merge() && !STET_TRY(set_up(place, with))) return shop_.check_room();
 
-  const result<outcome> done = perform(*doer, with);
+  const status concluded = conclude(place, with, perform(*doer, with));
+  // It may be an hour's work, and is kept for a person. The attempt's own failure comes first.
+  if (assignment_.checkout().edits() && !brief.has_merge() && !has_taken_edit_ &&
+      !take_edit(place, with, {}))
+    is_reusable_ = false;
+  return concluded;
+}
+
+status attempt::conclude(workspace::checkout& place, const job& with, const result<outcome>& done) {
   // It may hold secrets, and the folder stays for as long as the result cannot be delivered.
   STET_TRY(os::remove_tree(input_file(with)));
   note_exit(STET_TRY(result(done)).ended);
@@ -104,7 +118,9 @@ status attempt::work(workspace::checkout& place) {
   STET_TRY(output_.finish());
   STET_TRY(record_.finish());
   STET_TRY(take_session(*done));
-  if (result_.ending() == v1::ENDING_EXITED) STET_TRY(collect(place, with));
+  // What failed on a full disk says nothing of the work.
+  if (result_.exit_code() != 0) STET_TRY(shop_.check_room());
+  if (result_.ending() == v1::ENDING_EXITED) STET_TRY(collect(place, with, done->adopted));
   return take_kept(place);
 }
 
@@ -196,25 +212,42 @@ status attempt::save_output(const job& with) const {
   return os::write_file(target, STET_TRY(os::read_file(output_.path())));
 }
 
-status attempt::take_edit(workspace::checkout& place, const job& with) {
-  if (!with.brief.save().empty()) STET_TRY(save_output(with));
-  workspace::snapshot edit = STET_TRY(place.take_edit(assignment_.checkout()));
-  // Masking would change the work, so an edit that holds a secret is refused.
-  const mask given(secrets_of(with, true));
-  for (const auto& [path, before, after] : edit.changes) {
-    if (given.empty() || !after) continue;
-    const bool is_link = after->type == subject::entry::kind::link;
-    const std::string named = is_link ? cat(path, " ", after->content) : path;
-    if (given.hide(named) != named ||
-        (!is_link && STET_TRY(given.hide_in_file(place.root() / path))))
-      return invalid("it wrote a secret into `", plain_line(path),
-                     "`, so its edit is dropped; keep secrets out of the workspace, or list that "
-                     "file in .gitignore");
+/// Masking would change the work, so an edit that holds a secret is refused.
+status attempt::check_for_secrets(const job& with, const subject::change& made) {
+  if (!made.after) return {};
+  const auto holds = [&](const mask& secrets) -> result<bool> {
+    if (secrets.empty()) return false;
+    const bool is_link = made.after->type == subject::entry::kind::link;
+    const std::string named = is_link ? cat(made.path, " ", made.after->content) : made.path;
+    return secrets.hide(named) != named ||
+           (!is_link && STET_TRY(secrets.hide_in_file(with.workspace / made.path)));
+  };
+  if (!STET_TRY(holds(masked_))) return {};
+  mask given(secrets_of(with, true));
+  const bool had_content = made.before && made.before->type != subject::entry::kind::link;
+  const std::string before =
+      made.path + (had_content ? STET_TRY(client::download(api_, made.before->content)) : "");
+  // A project's own files may well have the values that it is tested with.
+  for (const auto& [name, content] : credentials_of(with)) {
+    if (content.size() >= shortest_key &&
+        mask(os::environment{{name, content}}).hide(before) == before)
+      given.add(content);
   }
+  if (!STET_TRY(holds(given))) return {};
+  return invalid("it wrote a secret into `", plain_line(made.path),
+                 "`, so its edit is dropped; keep secrets out of the workspace, or list that "
+                 "file in .gitignore");
+}
+
+status attempt::take_edit(workspace::checkout& place, const job& with,
+                          const workspace::path_set& adopted) {
+  has_taken_edit_ = true;
+  workspace::snapshot edit = STET_TRY(place.take_edit(assignment_.checkout(), adopted));
+  for (const subject::change& each : edit.changes) STET_TRY(check_for_secrets(with, each));
   result_.set_subject(edit.digest);
   for (const std::string& path : std::views::take(edit.ignored, most_named))
     result_.add_ignored(plain_line(masked_.hide(path)));
-  parcels_.merge(edit.parcels);
+  edit_parcels_ = std::move(edit.parcels);
   return {};
 }
 
@@ -223,7 +256,7 @@ result<v1::Artifact> attempt::take_file(const fs::path& root, const workspace::i
   if (file.seen.size > most)
     return over_limit("the file " + plain_line(file.path), "artifact", most);
   fs::path content = root / file.path;
-  if (!masked_.empty()) {
+  if (STET_TRY(masked_.hide_in_file(content))) {
     content = folder_ / ("masked-" + os::random_hex(6));
     STET_TRY(masked_.hide_in_file(root / file.path, content));
   }
@@ -280,9 +313,13 @@ status attempt::take_kept(const workspace::checkout& place) {
   return {};
 }
 
-status attempt::collect(workspace::checkout& place, const job& with) {
+status attempt::collect(workspace::checkout& place, const job& with,
+                        const workspace::path_set& adopted) {
   const v1::Checkout& plan = assignment_.checkout();
-  if (plan.edits() && result_.exit_code() == 0) STET_TRY(take_edit(place, with));
+  if (plan.edits() && result_.exit_code() == 0) {
+    if (!with.brief.save().empty()) STET_TRY(save_output(with));
+    STET_TRY(take_edit(place, with, adopted));
+  }
   return plan.witnessed() ? take_reports(place) : status();
 }
 
@@ -300,9 +337,19 @@ void attempt::note_exit(const exit_report& ended) {
 void attempt::note_fault(const error& why) {
   v1::Result bare;
   if (result_.has_usage()) *bare.mutable_usage() = result_.usage();
+  bare.set_subject(result_.subject());
   result_ = std::move(bare);
   parcels_.clear();
   *result_.mutable_attempt() = id();
+  // Another worker of the queue may have the room that this one lacks.
+  const bool lacks_room =
+      why.code == errc::resource_exhausted && shop_.terms().serves.run().empty();
+  if (lacks_room) shop_.note_lack_of_room();
+  if (lacks_room && !has_begun_) {
+    result_.set_ending(v1::ENDING_INTERRUPTED);
+    result_.set_detail(valid_utf8(why.message));
+    return;
+  }
   note_exit({stop_.tripped() || shop_.closing().tripped() ? v1::ENDING_INTERRUPTED
              : why.code == errc::invalid_argument         ? v1::ENDING_UNFIT
              : why.code == errc::unimplemented            ? v1::ENDING_UNEQUIPPED
@@ -328,6 +375,7 @@ status attempt::save() {
     *result_.mutable_output() = STET_TRY(pack(output_));
     result_.set_output_cut(output_.is_cut());
   }
+  parcels_.merge(edit_parcels_);
   return outbox::save(folder_, result_, parcels_);
 }
 

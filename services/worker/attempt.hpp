@@ -27,11 +27,13 @@ class attempt {
   status write_tree(const fs::path& folder, const std::string& tree);
   result<exit_report> run_setup(const job& with);
   result<outcome> perform(const adapter& doer, const job& with);
+  status conclude(workspace::checkout& place, const job& with, const result<outcome>& done);
   status take_session(const outcome& done);
   result<bool> set_up(workspace::checkout& place, const job& with);
   status save_output(const job& with) const;
-  status collect(workspace::checkout& place, const job& with);
-  status take_edit(workspace::checkout& place, const job& with);
+  status collect(workspace::checkout& place, const job& with, const workspace::path_set& adopted);
+  status check_for_secrets(const job& with, const subject::change& made);
+  status take_edit(workspace::checkout& place, const job& with, const workspace::path_set& adopted);
   status take_reports(workspace::checkout& place);
   /// The files of `keep`, and a model's record.
   status take_kept(const workspace::checkout& place);
@@ -55,9 +57,14 @@ class attempt {
   capture output_;
   capture record_;
   mask masked_;
-  bool was_given_secrets_ = false;
+  /// Whether anything of the task's has run, and whether its checkout is fit for the next.
+  bool has_begun_ = false;
+  bool is_reusable_ = true;
+  bool has_taken_edit_ = false;
   v1::Result result_;
   client::parcels parcels_;
+  /// These outlast a fault.
+  client::parcels edit_parcels_;
 };
 
 }  // namespace stet::worker

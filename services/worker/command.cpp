@@ -69,14 +69,14 @@ class supervision {
                                         {.fd = process_.errors.get(), .events = POLLIN},
                                         {.fd = process_.report.get(), .events = POLLIN},
                                         {.fd = stopped_by_ ? -1 : stop.file(), .events = POLLIN}}};
-      const time_us left_ms = stopped_by_ ? 1000 : (deadline - os::now()) / 1000 + 1;
+      const time_us left_ms = stopped_by_ ? 1000 : (deadline - os::uptime()) / 1000 + 1;
       ::poll(watched.data(), watched.size(),
              static_cast<int>(std::clamp<time_us>(left_ms, 0, 1000)));
       if (watched[0].revents != 0) copy(output_);
       if (watched[1].revents != 0) copy(errors_);
       if (watched[2].revents != 0) reported_ += take(process_.report);
       if (stop.tripped()) ask_to_stop(v1::ENDING_INTERRUPTED);
-      if (os::now() >= deadline) ask_to_stop(v1::ENDING_TIMED_OUT);
+      if (os::uptime() >= deadline) ask_to_stop(v1::ENDING_TIMED_OUT);
       if (!captured_) ask_to_stop(v1::ENDING_LOST);
     }
     os::wait_for(process_.keeper);
@@ -138,11 +138,7 @@ class supervision {
   /// With the keeper dead, its descendants can be told only by their group or their environment.
   void kill_strays(pid_t leader) const {
     ::kill(-leader, SIGKILL);
-    for (int round = 0; round < 100; ++round) {
-      const std::vector<pid_t> strays = os::processes_with("STET_FILES", process_.mark);
-      if (strays.empty()) return;
-      for (const pid_t stray : strays) ::kill(stray, SIGKILL);
-    }
+    os::kill_all_with("STET_FILES", process_.mark);
   }
 
   exit_report conclude() const {

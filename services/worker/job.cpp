@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "core/value/json.hpp"
+#include "services/worker/credentials.hpp"
 #include "services/workspace/git.hpp"
 
 namespace stet::worker {
@@ -25,7 +26,7 @@ command bare_command(const job& of) {
           .folder = of.workspace,
           .deadline = of.deadline,
           .lock = of.shop.lock(),
-          .masked = mask(secrets_of(of))};
+          .masked = mask_for(of)};
 }
 
 result<std::string> read_attachment(const job& of, const std::string& path, std::uint64_t most) {
@@ -86,6 +87,8 @@ std::vector<std::string> variables_with_secrets(const job& of, const os::environ
 fs::path files_folder(const job& of) { return of.scratch / "files"; }
 fs::path artifacts_folder(const job& of) { return of.scratch / "artifacts"; }
 fs::path agent_folder(const job& of) { return of.scratch / "agent"; }
+fs::path usage_file(const fs::path& scratch) { return scratch / "agent/usage.json"; }
+fs::path record_file(const fs::path& scratch) { return scratch / "transcript.jsonl"; }
 fs::path input_file(const job& of) { return of.scratch / "input.json"; }
 
 os::environment secrets_of(const job& of, bool only_given) {
@@ -98,14 +101,32 @@ os::environment secrets_of(const job& of, bool only_given) {
         found.insert(*entry);
     }
   }
-  // A local server's key is often a word that stands in for one.
-  constexpr std::size_t shortest_key = 16;
+
   for (const os::environment* source : {&of.shop.terms().secrets, &of.shop.terms().env}) {
     if (const auto key = source->find(of.key_variable);
         key != source->end() && key->second.size() >= shortest_key)
       found.insert(*key);
   }
   return found;
+}
+
+os::environment credentials_of(const job& of) {
+  const settings& terms = of.shop.terms();
+  os::environment all = terms.credentials;
+  all.insert(terms.secrets.begin(), terms.secrets.end());
+  if (const auto key = terms.env.find(of.key_variable); key != terms.env.end()) all.insert(*key);
+  if (const fs::path& file = terms.server.caller().token_file; !file.empty()) {
+    if (const auto token = os::read_file(file, 16 * kib)) all["STET_TOKEN"] = trim(*token);
+  }
+  return all;
+}
+
+mask mask_for(const job& of) {
+  mask made(secrets_of(of));
+  add_credentials(made, credentials_of(of));
+  // It dies with the attempt, which spares every command the search for its other spellings.
+  made.add_after("", of.assignment.token());
+  return made;
 }
 
 result<std::string> prompt_of(const job& of) {

@@ -5,6 +5,9 @@
 
 namespace stet::worker {
 
+/// A shorter one is often a word that stands in for a key, as with a local server.
+inline constexpr std::size_t shortest_key = 16;
+
 /// One attempt, in a checkout that is ready for it.
 struct job {
   const workshop& shop;
@@ -13,6 +16,7 @@ struct job {
   /// The checkout, and the attempt's own folder beside it.
   fs::path workspace;
   fs::path scratch;
+  /// By `os::uptime`.
   time_us deadline = 0;
   /// Its role's `with`.
   value settings;
@@ -36,8 +40,19 @@ fs::path input_file(const job& of);
 /// Where an agent may write beside its checkout, even in a sandbox.
 fs::path agent_folder(const job& of);
 
+/// In an attempt's own folder: what its command says that it used, and all that passed between its
+/// agent and the model.
+fs::path usage_file(const fs::path& scratch);
+fs::path record_file(const fs::path& scratch);
+
 /// Those of the workflow's secrets that the worker has, by name; or only those given to this task.
 /// Its model's key counts as one.
 os::environment secrets_of(const job& of, bool only_given = false);
+
+/// What the worker holds that the workflow does not name as a secret, its own token included.
+os::environment credentials_of(const job& of);
+
+/// For both of those, and for the attempt's token.
+mask mask_for(const job& of);
 
 }  // namespace stet::worker

@@ -10,6 +10,7 @@ result<outcome> merge_children(client::client& api, const desk& at) {
   subject::forest trees = client::remote_trees(api);
   value::list adopted;
   value::list left_out;
+  outcome made;
   for (const v1::ChildWork& child : order.children()) {
     if (at.stop.tripped()) return outcome{{v1::ENDING_INTERRUPTED}};
     const auto changes = STET_TRY(trees.diff(child.base(), child.subject()));
@@ -24,10 +25,13 @@ result<outcome> merge_children(client::client& api, const desk& at) {
     STET_TRY(at.transcript.add(told + "\n"));
     if (!conflicts.empty() && !order.optional()) return outcome{{v1::ENDING_EXITED, 1, told}};
     if (!conflicts.empty()) entry["paths"] = value::list(conflicts.begin(), conflicts.end());
+    for (const subject::change& each : changes) {
+      if (conflicts.empty()) made.adopted.insert(each.path);
+    }
     (conflicts.empty() ? adopted : left_out).emplace_back(std::move(entry));
   }
   STET_TRY(at.output.add(to_json(value::map{{"adopted", adopted}, {"left_out", left_out}})));
-  return outcome();
+  return made;
 }
 
 }  // namespace stet::worker

@@ -4,12 +4,14 @@
 
 #include "base/text.hpp"
 #include "core/team/rights.hpp"
+#include "services/worker/adapters/adapter.hpp"
 #include "services/workspace/scan.hpp"
 
 namespace stet::worker::outbox {
 namespace {
 
 fs::path result_file(const fs::path& folder) { return folder / "result"; }
+fs::path start_file(const fs::path& folder) { return folder / "started"; }
 fs::path parcel_folder(const fs::path& folder) { return folder / "parcels"; }
 
 status keep(const client::parcel& content, const fs::path& as) {
@@ -42,12 +44,33 @@ status deliver(client::client& api, const v1::Worker& from, const fs::path& fold
   for (const workspace::item& each : STET_TRY(workspace::list_items(parcel_folder(folder), ""))) {
     parcels[each.path] = {each.seen.size, parcel_folder(folder) / each.path};
   }
-  if (const std::string& team = result.attempt().team(); team.empty()) {
-    STET_TRY(client::upload(api, parcels));
-  } else {
-    client::client in_team = api.with(api.server().for_team(team));
-    STET_TRY(client::upload(in_team, parcels));
+  client::client in_team = api.with(api.server().for_team(result.attempt().team()));
+  for (int tries_left = 2;; --tries_left) {
+    STET_TRY(client::upload(result.attempt().team().empty() ? api : in_team, parcels));
+    status sent = send(api, from, result);
+    if (sent || tries_left == 0 || !client::lacks_artifact(sent.failure())) return sent;
   }
+}
+
+status note_start(const fs::path& folder, const v1::Assignment& of) {
+  v1::Assignment note;
+  *note.mutable_attempt() = of.attempt();
+  note.mutable_adapter()->set_use(of.adapter().use());
+  return os::write_file(start_file(folder), note.SerializeAsString(), 0600);
+}
+
+status deliver_usage(client::client& api, const v1::Worker& from, const fs::path& folder) {
+  v1::Assignment note;
+  if (!note.ParseFromString(STET_TRY(os::read_file(start_file(folder))))) return {};
+  const adapter* doer = adapter_for(note.adapter().use());
+  const std::optional<v1::Usage> used =
+      doer != nullptr ? doer->usage_left_in(folder) : std::nullopt;
+  if (!used) return {};
+  v1::Result result;
+  *result.mutable_attempt() = note.attempt();
+  *result.mutable_usage() = *used;
+  result.set_ending(v1::ENDING_LOST);
+  result.set_detail("its worker died");
   return send(api, from, std::move(result));
 }
 

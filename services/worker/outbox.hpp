@@ -15,6 +15,11 @@ bool has_result(const fs::path& folder);
 /// the server's refusal.
 status deliver(client::client& api, const v1::Worker& from, const fs::path& folder);
 
+/// An agent's attempt that its worker did not outlive has no result, and has cost something all the
+/// same. The first of these leaves what the second needs.
+status note_start(const fs::path& folder, const v1::Assignment& of);
+status deliver_usage(client::client& api, const v1::Worker& from, const fs::path& folder);
+
 /// Sends a result that names no artifact.
 status send(client::client& api, const v1::Worker& from, v1::Result result);
 

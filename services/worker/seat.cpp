@@ -28,7 +28,7 @@ result<std::unique_ptr<seat>> seat::take(const std::string& address, const os::l
       taken->clear();
       return taken;
     }
-  } while (os::now() < deadline && !stop.wait(50ms));
+  } while (os::uptime() < deadline && !stop.wait(50ms));
   return fail(errc::unavailable, "`", address,
               "` does one task at a time, and never had time for this one");
 }
@@ -43,8 +43,8 @@ void seat::clear() const {
   best_effort(os::remove_tree(place_.next_task()));
   if (terminal::is_in_hand(place_.task()) && place_.is_minded() &&
       os::write_file(place_.cut_off(), "")) {
-    const time_us give_up = later(os::now(), 30s);
-    while (os::exists(place_.cut_off()) && place_.is_minded() && os::now() < give_up)
+    const time_us give_up = later(os::uptime(), 30s);
+    while (os::exists(place_.cut_off()) && place_.is_minded() && os::uptime() < give_up)
       std::this_thread::sleep_for(10ms);
   }
   best_effort(os::remove_tree(place_.task()));

@@ -33,7 +33,7 @@ std::string base64_at(std::string_view secret, std::size_t offset) {
 /// start with `mark` are undone. Those may in turn have hidden colours.
 void find_escaped(std::string_view text, char mark, const std::vector<std::string>& spellings,
                   const std::function<void(std::size_t, std::size_t)>& found) {
-  if (text.find(mark) == std::string_view::npos) return;
+  if (spellings.empty() || text.find(mark) == std::string_view::npos) return;
   const decoded_text undone(text, mark);
   const auto trace_back = [&](std::size_t start, std::size_t end) {
     found(undone.source_of(start).first, undone.source_of(end - 1).second);
@@ -48,15 +48,21 @@ void find_escaped(std::string_view text, char mark, const std::vector<std::strin
 }  // namespace
 
 mask::mask(const std::map<std::string, std::string>& secrets) {
-  for (const auto& entry : secrets) {
-    const std::string secret(trim(entry.second));
-    if (secret.empty()) continue;
-    spellings_.push_back(secret);
-    learn(secret);
-    for (const std::string_view line : split(secret, '\n')) learn(std::string(trim(line)));
-  }
+  for (const auto& entry : secrets) add(entry.second);
+}
+
+void mask::add(std::string_view secret) {
+  secret = trim(secret);
+  if (secret.empty()) return;
+  spellings_.emplace_back(secret);
+  learn(std::string(secret));
+  for (const std::string_view line : split(secret, '\n')) learn(std::string(trim(line)));
   std::ranges::sort(spellings_);
   spellings_.erase(std::unique(spellings_.begin(), spellings_.end()), spellings_.end());
+}
+
+void mask::add_after(const std::string& lead, const std::string& secret) {
+  if (!secret.empty()) placed_.emplace_back(lead + secret, lead.size());
 }
 
 void mask::learn(const std::string& secret) {
@@ -75,6 +81,7 @@ void mask::learn(const std::string& secret) {
 }
 
 std::size_t mask::start_of_doubt() const {
+  if (spellings_.empty()) return held_.size();
   // An escape takes at most 12 bytes to a letter, and colours get room of their own.
   const std::size_t reach =
       4 * kib + 12 * std::ranges::max(spellings_, {}, &std::string::size).size();
@@ -94,25 +101,29 @@ std::string mask::feed(std::string_view piece) {
     });
   }
   std::size_t settled = start_of_doubt();
-  for (const std::string_view spelling : spellings_) {
+  const auto cover_each = [&](std::string_view spelling, std::size_t lead) {
     const cover kind = spelling.find('\0') == std::string_view::npos ? cover::narrow : cover::wide;
     for (std::size_t at = held_.find(spelling); at != std::string::npos;
          at = held_.find(spelling, at + 1)) {
-      std::fill_n(covers_.begin() + std::ptrdiff_t(at), spelling.size(), kind);
+      std::fill_n(covers_.begin() + std::ptrdiff_t(at + lead), spelling.size() - lead, kind);
       found_ = true;
     }
     for (std::size_t at = held_.size() - std::min(held_.size(), spelling.size() - 1); at < settled;
          ++at) {
       if (spelling.starts_with(std::string_view(held_).substr(at))) settled = at;
     }
-  }
+  };
+  for (const std::string& spelling : spellings_) cover_each(spelling, 0);
+  for (const auto& [spelling, lead] : placed_) cover_each(spelling, lead);
   return release(settled);
 }
 
 std::string mask::release(std::size_t count) {
   using namespace std::string_view_literals;
-  std::string shown;
-  for (std::size_t at = 0; at < count; last_ = covers_[at++]) {
+  // Most output has nothing to hide, and is copied at one go.
+  const std::size_t plain = found_ ? 0 : count;
+  std::string shown = held_.substr(0, plain);
+  for (std::size_t at = plain; at < count; last_ = covers_[at++]) {
     if (covers_[at] == cover::none) {
       shown += held_[at];
     } else if (covers_[at] != last_) {

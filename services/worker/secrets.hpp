@@ -17,7 +17,11 @@ class mask {
   /// By name.
   explicit mask(const std::map<std::string, std::string>& secrets);
 
-  bool empty() const { return spellings_.empty(); }
+  void add(std::string_view secret);
+  /// Only as it is, and only where it follows `lead`.
+  void add_after(const std::string& lead, const std::string& secret);
+
+  bool empty() const { return spellings_.empty() && placed_.empty(); }
 
   /// Gives what can be let out. What may be the start of a secret waits for the next piece.
   std::string feed(std::string_view piece);
@@ -38,6 +42,8 @@ class mask {
   std::string release(std::size_t count);
 
   std::vector<std::string> spellings_;
+  /// Each with the length of its lead.
+  std::vector<std::pair<std::string, std::size_t>> placed_;
   std::string held_;
   /// For each byte that is held, and for the last that was let out.
   std::vector<cover> covers_;

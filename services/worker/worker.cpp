@@ -80,10 +80,9 @@ bool worker::is_drained() const {
 status worker::hand_back(client::client& api, bool interrupted) {
   for (const std::string& name : STET_TRY(os::list_folder(shop_->attempts()))) {
     const fs::path folder = shop_->attempts() / name;
-    if (outbox::has_result(folder)) {
-      status delivered = outbox::deliver(api, shop_->terms().serves, folder);
-      if (!delivered && client::is_passing(delivered.failure().code)) return delivered;
-    }
+    const auto deliver = outbox::has_result(folder) ? outbox::deliver : outbox::deliver_usage;
+    status delivered = deliver(api, shop_->terms().serves, folder);
+    if (!delivered && client::is_passing(delivered.failure().code)) return delivered;
     STET_TRY(os::remove_tree(folder));
   }
   v1::ReleaseRequest request;
@@ -107,6 +106,10 @@ status worker::claim_tasks() {
   *request.mutable_worker() = shop_->terms().serves;
   request.set_wait_ms(claim_wait_ms);
   while (const std::uint32_t slots = await_free_slots()) {
+    if (request.worker().run().empty() && !shop_->has_room_for_more()) {
+      no_more_.wait(500ms);
+      continue;
+    }
     request.set_request_id(os::random_hex());
     request.set_slots(slots);
     status claimed = claim(api, request);

@@ -24,6 +24,9 @@ class worker {
   /// Why it has given up, if it has.
   status health() const;
 
+  /// Fewer than it was given, if it may not open enough files.
+  std::uint32_t slots() const { return shop_->terms().slots; }
+
   /// It claims no more, and gives how many tasks it has running.
   std::size_t begin_draining();
 

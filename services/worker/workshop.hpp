@@ -19,6 +19,8 @@ struct settings {
   os::environment env;
   /// Secrets that are not in `env`, by name.
   os::environment secrets;
+  /// Those of the worker's whole environment, whether or not its commands get them.
+  os::environment credentials;
   /// The standing agent that does its `external` tasks, if it works for one.
   std::string agent;
   /// Tells the user of trouble. Any thread may call it.
@@ -48,6 +50,12 @@ class workshop {
   fs::path bin() const { return folder_ / "bin"; }
   fs::path attempts() const { return folder_ / "attempts"; }
 
+  /// Fails if its disk is full.
+  status check_room() const;
+  /// An attempt has run out of space, so for a while there is no room for more.
+  void note_lack_of_room();
+  bool has_room_for_more();
+
   /// A checkout that no other attempt is using. Only attempts with the same `owner` share one.
   /// It is in the folder that is `lent`, if any is.
   std::unique_ptr<workspace::checkout> borrow(const std::string& owner,
@@ -60,6 +68,7 @@ class workshop {
       : folder_(std::move(folder)), terms_(std::move(given)), lock_(std::move(lock)) {}
 
   status furnish();
+  void fit_slots_to_open_files();
 
   const fs::path folder_;
   settings terms_;
@@ -70,6 +79,9 @@ class workshop {
   /// The most recently used first.
   std::list<std::pair<std::string, std::unique_ptr<workspace::checkout>>> idle_;
   std::uint64_t made_ = 0;
+  duration rest_{};
+  time_us rests_until_ = 0;
+  bool had_room_ = true;
 };
 
 }  // namespace stet::worker

@@ -1,9 +1,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <thread>
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "services/workspace/git.hpp"
 #include "services/workspace/patch.hpp"
+#include "services/workspace/replace.hpp"
 #include "services/workspace/scan.hpp"
 
 namespace stet::workspace {
@@ -13,12 +18,18 @@ bool is_plain_file(const std::optional<subject::entry>& at) {
   return at && at->type != subject::entry::kind::link;
 }
 
-/// Prepares every file beside the folder's own, and moves them in only when all is known to fit.
+/// Prepares every file outside the folder, and moves them in only when all is known to fit.
 class application {
  public:
   application(const fs::path& folder, const fs::path& scratch,
               const std::vector<subject::change>& changes)
-      : folder_(folder), old_(scratch / "before"), new_(scratch / "after"), changes_(changes) {
+      : folder_(folder),
+        old_(scratch / "before"),
+        new_(scratch / "after"),
+        merged_(scratch / "merged"),
+        slot_(stamp_of(folder / ".git").is_folder() ? folder / ".git/stet-apply"
+                                                    : folder / ".stet-apply"),
+        changes_(changes) {
     for (const subject::change& each : changes) {
       if (!each.after) removed_.insert(each.path);
     }
@@ -27,18 +38,32 @@ class application {
   result<applied> run(client::client& api) && {
     STET_TRY(write_side(api, old_, changes_, &subject::change::before));
     STET_TRY(write_side(api, new_, changes_, &subject::change::after));
-    for (const subject::change& each : changes_) STET_TRY(plan(each));
-    if (!conflicts_.empty()) return applied{.conflicts = std::move(conflicts_)};
-    for (const subject::change* each : due_) {
-      if (!each->after) STET_TRY(remove(each->path));
+    std::vector<step> steps;
+    for (const subject::change& each : changes_) {
+      const step& next = steps.emplace_back(STET_TRY(plan(each)));
+      if (next.does == action::conflict) done_.conflicts.push_back(plain_line(each.path));
     }
-    for (const subject::change* each : due_) {
-      if (each->after) STET_TRY(move_in(each->path));
-    }
+    if (!done_.conflicts.empty()) return std::move(done_);
+    std::ranges::stable_partition(steps, [](const step& each) { return !each.change->after; });
+    status carried_out;
+    for (auto next = steps.begin(); next != steps.end() && carried_out; ++next)
+      carried_out = carry_out(*next);
+    best_effort(os::remove_tree(slot_));
+    STET_TRY(status(carried_out));
+    std::ranges::sort(done_.written);
     return std::move(done_);
   }
 
  private:
+  enum class action : std::uint8_t { nothing, write, merge, conflict };
+
+  struct step {
+    const subject::change* change;
+    action does = action::nothing;
+    /// What was there when this was worked out.
+    std::optional<subject::entry> present;
+  };
+
   /// Whether a link or a file stands where the path needs a folder.
   bool is_obstructed(const std::string& path) const {
     for (auto slash = path.find('/'); slash != std::string::npos;
@@ -64,60 +89,91 @@ class application {
     return !items.empty();
   }
 
-  status plan(const subject::change& change) {
+  result<step> plan(const subject::change& change) const {
     const bool obstructed = is_obstructed(change.path);
     const stamp seen = obstructed ? stamp() : stamp_of(folder_ / change.path);
-    const std::optional<subject::entry> present = STET_TRY(entry_of(folder_ / change.path, seen));
-    if (present == change.after) return {};
+    step made{&change, action::conflict, STET_TRY(entry_of(folder_ / change.path, seen))};
     const bool in_the_way = (obstructed && !lies_under_removed(change.path)) ||
                             (seen.is_folder() && !STET_TRY(is_emptied(change.path)));
-    if (!in_the_way && present == change.before) {
-      done_.written.push_back(plain_line(change.path));
-    } else if (is_plain_file(present) && is_plain_file(change.before) &&
-               is_plain_file(change.after) && STET_TRY(merge(change.path))) {
-      if (STET_TRY(os::digest_file(new_ / change.path)).digest() ==
-          present.value_or(subject::entry()).content)
-        return {};
-      done_.merged.push_back(plain_line(change.path));
-    } else {
-      conflicts_.push_back(plain_line(change.path));
-      return {};
+    if (made.present == change.after) {
+      made.does = action::nothing;
+    } else if (!in_the_way && made.present == change.before) {
+      made.does = action::write;
+    } else if (is_plain_file(made.present) && is_plain_file(change.before) &&
+               is_plain_file(change.after)) {
+      STET_TRY(merge(made));
     }
-    if (is_plain_file(present) && change.before && change.after &&
-        change.before->type == change.after->type) {
-      ::chmod((new_ / change.path).c_str(), seen.mode & 0777U);
-    }
-    due_.push_back(&change);
-    return {};
+    return made;
   }
 
   /// Brings the user's own changes into the run's version of the file.
-  result<bool> merge(const std::string& path) const {
-    const git tool = git::in_private(old_ / ".git", old_);
-    return STET_TRY(
-               tool.attempt({"merge-file", "--quiet", new_ / path, old_ / path, folder_ / path}))
-               .exit_code == 0;
+  status merge(step& made) const {
+    const std::string& path = made.change->path;
+    // From one reading, so that the merge is of the very content that is later replaced.
+    const std::string own = STET_TRY(os::read_file(folder_ / path));
+    made.present = {made.present.value_or(subject::entry()).type, digest_of(own), own.size()};
+    STET_TRY(os::make_folders((merged_ / path).parent_path()));
+    STET_TRY(os::write_file(merged_ / path, own));
+    const os::captured merging = STET_TRY(git::in_private(old_ / ".git", old_)
+                                              .attempt({"merge-file", "--quiet", "--stdout",
+                                                        new_ / path, old_ / path, merged_ / path}));
+    if (merging.exit_code != 0) return {};
+    made.does = merging.output == own ? action::nothing : action::merge;
+    return os::write_file(merged_ / path, merging.output);
   }
 
-  status remove(const std::string& path) const {
-    STET_TRY(os::remove_tree(folder_ / path));
-    fs::path above = fs::path(path).parent_path();
-    while (!above.empty() && ::rmdir((folder_ / above).c_str()) == 0) above = above.parent_path();
+  /// A file that has been saved since it was planned is planned again.
+  status carry_out(step next) {
+    constexpr int most_tries = 50;
+    const subject::change& change = *next.change;
+    for (int tries = 0; tries < most_tries && next.does != action::conflict; ++tries) {
+      if (next.does == action::nothing) return {};
+      STET_TRY(fill_slot(next));
+      if (STET_TRY(replace(folder_ / change.path, next.present, slot_))) {
+        if (!change.after) remove_empty_folders(change.path);
+        (next.does == action::merge ? done_.merged : done_.written)
+            .push_back(plain_line(change.path));
+        return {};
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(tries));
+      next = STET_TRY(plan(change));
+    }
+    done_.conflicts.push_back(plain_line(change.path));
     return {};
   }
 
-  status move_in(const std::string& path) const {
+  status fill_slot(const step& next) const {
+    const auto& [path, before, after] = *next.change;
+    STET_TRY(os::remove_tree(slot_));
+    if (!after) return {};
     STET_TRY(os::make_folders((folder_ / path).parent_path()));
-    return os::rename(new_ / path, folder_ / path);
+    std::error_code problem;
+    fs::copy((next.does == action::merge ? merged_ : new_) / path, slot_,
+             fs::copy_options::copy_symlinks, problem);
+    if (problem) return os::system_error("write", folder_ / path, problem.value());
+    if (is_plain_file(next.present) && before && before->type == after->type) {
+      ::chmod(slot_.c_str(), stamp_of(folder_ / path).mode & 0777U);
+    } else if (next.does == action::merge) {
+      ::chmod(slot_.c_str(), stamp_of(new_ / path).mode & 0777U);
+    }
+    // It is about to be the only copy of the user's changes.
+    return next.does == action::merge ? os::sync(slot_) : status();
+  }
+
+  void remove_empty_folders(const std::string& path) const {
+    fs::path above = fs::path(path).parent_path();
+    while (!above.empty() && ::rmdir((folder_ / above).c_str()) == 0) above = above.parent_path();
   }
 
   const fs::path& folder_;
   const fs::path old_;
   const fs::path new_;
+  const fs::path merged_;
+  /// The one file that passes through the folder, and all that a killed apply can leave there.
+  const fs::path slot_;
   const std::vector<subject::change>& changes_;
   std::set<std::string> removed_;
-  std::vector<const subject::change*> due_;
-  std::vector<std::string> conflicts_;
+
   applied done_;
 };
 
@@ -129,8 +185,10 @@ result<applied> apply_changes(client::client& api, const fs::path& folder,
     return fail(errc::not_found, plain_line(folder.native()),
                 " is not a folder; name one with --workspace");
   }
-  // Inside the folder, so that moving a file in is one step on one file system.
-  const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make(folder));
+  // Applies take turns. Where the file system has no locks, each file is still replaced safely.
+  const os::descriptor lock = STET_TRY(os::open(folder, O_RDONLY | O_DIRECTORY));
+  ::flock(lock.get(), LOCK_EX);
+  const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make());
   return application(folder, scratch.path(), changes).run(api);
 }
 

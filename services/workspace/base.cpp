@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
+#include "os/system.hpp"
 #include "services/workspace/git.hpp"
 #include "services/workspace/scan.hpp"
 
@@ -15,7 +16,7 @@ bool lies_in_repository(const fs::path& folder) {
 }
 
 void add_outer_rules(v1::Source& source, const fs::path& file, const std::string& prefix) {
-  const result<std::string> rules = os::read_file(file, 64 * kib);
+  const result<std::string> rules = os::read_file(file, mib);
   if (!rules) return;
   auto lines = split(*rules, '\n');
   std::erase_if(lines, [](std::string_view line) { return line.empty() || line.starts_with('#'); });
@@ -25,13 +26,26 @@ void add_outer_rules(v1::Source& source, const fs::path& file, const std::string
   outer.set_rules(join(lines, "\n"));
 }
 
+/// The rules that git applies in every repository.
+void add_users_rules(const git& user, v1::Source& source, const fs::path& top,
+                     const std::string& prefix) {
+  const result<std::string> named = user.line({"config", "--path", "core.excludesFile"});
+  const fs::path settings =
+      os::env("XDG_CONFIG_HOME").value_or(os::env("HOME").value_or("") + "/.config");
+  add_outer_rules(source, named ? top / *named : settings / "git/ignore", prefix);
+}
+
 /// Asks git which files it tracks here, and what else it knows of the folder.
 status consult_git(const fs::path& folder, v1::Source& source, admission& rules) {
-  if (!lies_in_repository(folder)) return {};
   const git user = git::of_user(folder);
+  const auto as_no_repository = [&] {
+    add_users_rules(user, source, folder, "");
+    return status();
+  };
+  if (!lies_in_repository(folder)) return as_no_repository();
   const result<std::string> listed = user.run({"ls-files", "-z"});
   if (!listed && listed.failure().message.find("not a git repository") != std::string::npos)
-    return {};
+    return as_no_repository();
   if (!listed) return listed.failure();
   for (const std::string_view path : split(*listed, '\0')) {
     if (!path.empty()) rules.tracked.emplace(path);
@@ -39,17 +53,18 @@ status consult_git(const fs::path& folder, v1::Source& source, admission& rules)
   const std::string prefix = STET_TRY(user.line({"rev-parse", "--show-prefix"}));
   // A folder of which the repository tracks nothing is no part of it, and may even be ignored
   // whole.
-  if (!prefix.empty() && rules.tracked.empty()) return {};
-
+  const bool is_apart = !prefix.empty() && rules.tracked.empty();
+  if (is_apart && user.run({"check-ignore", "--quiet", "."})) return as_no_repository();
   const fs::path common =
       STET_TRY(os::full_path(folder / STET_TRY(user.line({"rev-parse", "--git-common-dir"}))));
-  add_outer_rules(source, common / "info/exclude", prefix);
   fs::path above = STET_TRY(user.line({"rev-parse", "--show-toplevel"}));
+  add_users_rules(user, source, above, prefix);
+  add_outer_rules(source, common / "info/exclude", prefix);
   for (std::string_view rest = prefix; !rest.empty(); rest.remove_prefix(rest.find('/') + 1)) {
     add_outer_rules(source, above / ".gitignore", std::string(rest));
     above /= rest.substr(0, rest.find('/'));
   }
-  source.set_repository(true);
+  source.set_repository(!is_apart);
   // The repository's commits are of another tree than a folder inside it.
   if (!prefix.empty()) return {};
 

@@ -61,7 +61,10 @@ status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
   for (const auto& [path, file] : files_) {
     if (!intact.contains(&file)) lacking.push_back({.path = path, .after = file.entry});
   }
-  STET_TRY(client::download(api_, root_, lacking));
+  const status fetched = client::download(api_, root_, lacking);
+  if (!fetched && api_.server().local() != nullptr && !plan.source().folder().empty())
+    best_effort(client::store_again(api_, plan.source().folder(), lacking));
+  STET_TRY(status(fetched));
   for (const subject::change& written : lacking) {
     files_[written.path].seen = stamp_of(root_ / written.path);
     history_.touch(written.path);
@@ -156,7 +159,7 @@ void checkout::drop_setup_products() {
   set_up_for_.clear();
 }
 
-result<snapshot> checkout::take_edit(const v1::Checkout& plan) {
+result<snapshot> checkout::take_edit(const v1::Checkout& plan, const path_set& tracked) {
   if (!stamp_of(root_).is_folder())
     return invalid("it removed its working folder, or put a link in its place");
   const auto is_left_out = [&](const item& at) {
@@ -175,10 +178,10 @@ result<snapshot> checkout::take_edit(const v1::Checkout& plan) {
   std::erase_if(changed_by_setup_,
                 [&](const auto& file) { return file.second != stamp_of(root_ / file.first); });
   for (const auto& [path, seen] : changed_by_setup_) files_[path].seen = seen;
-  snapshot made = STET_TRY(
-      take_snapshot(root_, subject_, files_,
-                    {.ignored = outer_rules_of(plan.source()), .also_left_out = is_left_out},
-                    trees_, api_.server().bounds()));
+  snapshot made = STET_TRY(take_snapshot(
+      root_, subject_, files_,
+      {.ignored = outer_rules_of(plan.source()), .tracked = tracked, .also_left_out = is_left_out},
+      trees_, api_.server().bounds()));
   for (const auto& [path, seen] : changed_by_setup_) {
     if (const auto file = files_.find(path); file != files_.end()) file->second.seen = {};
   }

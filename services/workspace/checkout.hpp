@@ -37,7 +37,7 @@ class checkout {
   void drop_setup_products();
 
   /// Takes what is in the folder now as its subject.
-  result<snapshot> take_edit(const v1::Checkout& plan);
+  result<snapshot> take_edit(const v1::Checkout& plan, const path_set& tracked = {});
 
   /// The files of the subject that have been changed or removed.
   std::vector<std::string> find_changed() const;

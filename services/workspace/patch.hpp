@@ -21,7 +21,7 @@ struct applied {
   std::vector<std::string> written;
   /// These had changes of the user's own, which were kept.
   std::vector<std::string> merged;
-  /// If there are any, nothing has been changed.
+  /// With any of these, the rest has been changed only if they were saved during the apply.
   std::vector<std::string> conflicts;
 };
 

@@ -173,7 +173,9 @@ bool is_tools_folder(const fs::path& folder) {
   if (name == "build" && has_any({"../build.gradle", "../build.gradle.kts"})) return true;
   if (name == "build" && has_any({"lib"}) && has_any({"../setup.py", "../pyproject.toml"}))
     return true;
-  return has_any({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "meson-private"});
+  // One that was built in place is a project, and leaving it out would lose its sources.
+  return has_any({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "meson-private"}) &&
+         !has_any({"CMakeLists.txt", "meson.build", "pyproject.toml", "setup.py"});
 }
 
 result<std::vector<item>> find_files(const fs::path& root, const std::string& glob) {

@@ -50,6 +50,7 @@ struct known_file {
 
 template <class T>
 using by_path = std::map<std::string, T, std::less<>>;
+using path_set = std::set<std::string, std::less<>>;
 
 /// Whether a sorted map or set has a path inside `folder`.
 template <class Paths>
@@ -68,7 +69,7 @@ bool has_below(const Paths& paths, const std::string& folder) {
 struct admission {
   subject::ignore_rules ignored;
   /// These join whatever the rules say.
-  std::set<std::string, std::less<>> tracked;
+  path_set tracked;
   /// Leaves out more than .gitignore and the caches.
   std::function<bool(const item&)> also_left_out;
 };

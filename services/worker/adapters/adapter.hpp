@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/worker/job.hpp"
+#include "services/workspace/scan.hpp"
 
 /// The ways in which a role's tasks get done: one for each `use`.
 namespace stet::worker {
@@ -25,6 +26,8 @@ struct outcome {
   /// The conversation as it now stands, and what to know it by.
   fs::path session_file;
   v1::Session session;
+  /// The paths of a merge, which join the subject whatever .gitignore says by now.
+  workspace::path_set adopted;
 };
 
 class adapter {
@@ -39,6 +42,9 @@ class adapter {
 
   /// An error is a fault of the worker's, or of the task's own making; the agent's are `ended`.
   virtual result<outcome> run(const desk& at) const = 0;
+
+  /// What an attempt had used when its worker died, as far as its folder tells.
+  virtual std::optional<v1::Usage> usage_left_in(const fs::path& /*scratch*/) const { return {}; }
 
   std::string key_variable(const value& settings) const;
 };

@@ -31,12 +31,7 @@ class anthropic final : public chat_adapter {
     for (const value& block : body["content"].items_or_none()) {
       if (block["type"] == value("text")) made.text += to_text(block["text"]);
     }
-    const value& used = body["usage"];
-    made.usage.set_cached_input_tokens(count_in(used["cache_read_input_tokens"]));
-    made.usage.set_input_tokens(count_in(used["input_tokens"]) +
-                                count_in(used["cache_creation_input_tokens"]) +
-                                made.usage.cached_input_tokens());
-    made.usage.set_output_tokens(count_in(used["output_tokens"]));
+    add_anthropic_usage(made.usage, body["usage"]);
     const std::string ending = to_text(body["stop_reason"]);
     if (ending == "refusal") {
       made.fault = lasting_fault("its model refused");

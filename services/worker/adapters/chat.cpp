@@ -13,7 +13,7 @@ value message(const char* role, std::string content) {
 
 result<os::http_reply> send(const desk& at, os::http_call call) {
   call.most_bytes = at.with.shop.terms().server.bounds().value;
-  call.is_wanted = [&at] { return !at.stop.tripped() && os::now() < at.with.deadline; };
+  call.is_wanted = [&at] { return !at.stop.tripped() && os::uptime() < at.with.deadline; };
   call.direct = call.url.find("://127.") != std::string::npos ||
                 call.url.find("://localhost") != std::string::npos;
   os::http_client client;
@@ -80,8 +80,8 @@ result<outcome> chat_adapter::run(const desk& at) const {
   const result<os::http_reply> reply = send(at, std::move(call));
   if (!reply && at.stop.tripped()) return outcome{{v1::ENDING_INTERRUPTED}};
   if (!reply)
-    return outcome{os::now() >= of.deadline ? exit_report{v1::ENDING_TIMED_OUT}
-                                            : provider_fault(0, reply.failure().message)};
+    return outcome{os::uptime() >= of.deadline ? exit_report{v1::ENDING_TIMED_OUT}
+                                               : provider_fault(0, reply.failure().message)};
 
   const result<value> parsed = parse_json(reply->body);
   STET_TRY(at.record.add(masked.hide(to_json(parsed ? *parsed : value(valid_utf8(reply->body)))) +

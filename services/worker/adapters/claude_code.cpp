@@ -12,6 +12,8 @@ struct claude_follower {
   std::string model;
   /// The kind of the provider's last error.
   std::string error;
+  /// What each message has used so far, by its id.
+  std::map<std::string, value> streamed;
 
   std::string retell(std::string_view line) {
     const result<value> parsed = parse_json(line);
@@ -25,6 +27,7 @@ struct claude_follower {
     if (event["type"] != value("assistant")) return "";
     error = to_text(event["error"]);
     if (error.empty()) model = to_text(event["message"]["model"]);
+    if (error.empty()) streamed[to_text(event["message"]["id"])] = event["message"]["usage"];
     std::string told;
     for (const value& block : event["message"]["content"].items_or_none()) {
       if (block["type"] == value("text")) told += cat(to_text(block["text"]), "\n");
@@ -38,6 +41,15 @@ struct claude_follower {
     return told;
   }
 
+  /// For a launch that was cut off before its result. Only that has the cost.
+  std::optional<v1::Usage> count_streamed() const {
+    if (streamed.empty()) return std::nullopt;
+    v1::Usage all;
+    for (const auto& entry : streamed) add_anthropic_usage(all, entry.second);
+    all.set_model(model);
+    return all;
+  }
+
   /// `total_cost_usd` and `modelUsage` count a whole conversation, earlier launches included.
   void count(const v1::Usage& before, outcome& into) const {
     const auto sum = [](const value& by_model) {
@@ -49,6 +61,8 @@ struct claude_follower {
         all.set_input_tokens(all.input_tokens() + count_in(used["inputTokens"]) +
                              count_in(used["cacheCreationInputTokens"]) + cached);
         all.set_cached_input_tokens(all.cached_input_tokens() + cached);
+        all.set_cache_write_tokens(all.cache_write_tokens() +
+                                   count_in(used["cacheCreationInputTokens"]));
         all.set_output_tokens(all.output_tokens() + count_in(used["outputTokens"]));
       }
       return all;
@@ -57,6 +71,12 @@ struct claude_follower {
     const value& own = last_result["model_usage_since_last_result"];
     into.usage = own.is_null() ? usage_since(before, total) : sum(own);
     into.usage->set_model(model);
+    // Only the messages say for how long a write is kept.
+    const std::uint64_t for_an_hour =
+        std::min(into.usage->cache_write_tokens(),
+                 count_streamed().value_or(v1::Usage()).hour_cache_write_tokens());
+    into.usage->set_hour_cache_write_tokens(for_an_hour);
+    into.usage->set_cache_write_tokens(into.usage->cache_write_tokens() - for_an_hour);
   }
 
   /// It exits with 0 on some errors, so only its result can tell.
@@ -142,6 +162,14 @@ class claude_code final : public adapter {
                       ", or run `claude` once and log in");
   }
 
+  std::optional<v1::Usage> usage_left_in(const fs::path& scratch) const override {
+    const result<std::string> lines = os::read_file(record_file(scratch));
+    claude_follower stream;
+    for (const std::string_view line : split(lines ? std::string_view(*lines) : "", '\n'))
+      stream.retell(line);
+    return stream.count_streamed();
+  }
+
   result<outcome> run(const desk& at) const override {
     const job& of = at.with;
     command what = STET_TRY(task_command(of));
@@ -162,6 +190,7 @@ class claude_code final : public adapter {
         STET_TRY(run_command(STET_TRY(confine(what, of)), at.stop, at.transcript, &at.record))};
 
     const value& said = stream.last_result;
+    made.usage = stream.count_streamed();
     if (!said.is_null()) stream.count(of.assignment.adapter().session().total(), made);
     if (made.ended.ending == v1::ENDING_EXITED) made.ended = stream.judge(made.ended);
     if (made.ended.ending != v1::ENDING_EXITED || made.ended.code != 0) return made;

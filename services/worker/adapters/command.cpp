@@ -44,6 +44,11 @@ class own_program final : public adapter {
     return {};
   }
 
+  std::optional<v1::Usage> usage_left_in(const fs::path& scratch) const override {
+    const result<std::optional<v1::Usage>> used = read_usage(usage_file(scratch));
+    return used ? *used : std::nullopt;
+  }
+
   result<outcome> run(const desk& at) const override {
     const job& of = at.with;
     if (of.brief.command().empty())
@@ -52,7 +57,7 @@ class own_program final : public adapter {
     command what = STET_TRY(task_command(of));
     what.arguments.assign(of.brief.command().begin(), of.brief.command().end());
     what.input = STET_TRY(prompt_of(of));
-    const fs::path usage = agent_folder(of) / "usage.json";
+    const fs::path usage = usage_file(of.scratch);
     if (of.assignment.has_adapter()) what.env["STET_USAGE"] = usage;
     if (of.assignment.adapter().has_usd_cap())
       what.env["STET_USD_CAP"] = to_json(of.assignment.adapter().usd_cap());

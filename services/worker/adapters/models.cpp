@@ -67,12 +67,23 @@ status give_answer(const desk& at, std::string_view answer) {
     answer = bare.substr(0, bare.size() - 3);
     answer.remove_prefix(answer.find('\n'));
   }
-  return at.output.add(
-      cat(mask(secrets_of(at.with)).hide(answer), answer.ends_with('\n') ? "" : "\n"));
+  return at.output.add(cat(mask_for(at.with).hide(answer), answer.ends_with('\n') ? "" : "\n"));
 }
 
 std::uint64_t count_in(const value& number) {
   return static_cast<std::uint64_t>(std::clamp<long double>(number.number(), 0, INT64_MAX / 8));
+}
+
+void add_anthropic_usage(v1::Usage& to, const value& used) {
+  const std::uint64_t read = count_in(used["cache_read_input_tokens"]);
+  const std::uint64_t written = count_in(used["cache_creation_input_tokens"]);
+  const std::uint64_t for_an_hour =
+      std::min(written, count_in(used["cache_creation"]["ephemeral_1h_input_tokens"]));
+  to.set_input_tokens(to.input_tokens() + count_in(used["input_tokens"]) + read + written);
+  to.set_cached_input_tokens(to.cached_input_tokens() + read);
+  to.set_cache_write_tokens(to.cache_write_tokens() + written - for_an_hour);
+  to.set_hour_cache_write_tokens(to.hour_cache_write_tokens() + for_an_hour);
+  to.set_output_tokens(to.output_tokens() + count_in(used["output_tokens"]));
 }
 
 v1::Usage usage_since(const v1::Usage& before, v1::Usage total) {
@@ -80,6 +91,7 @@ v1::Usage usage_since(const v1::Usage& before, v1::Usage total) {
   if (total.has_usd()) total.set_usd(less(total.usd(), before.usd()));
   total.set_input_tokens(less(total.input_tokens(), before.input_tokens()));
   total.set_cached_input_tokens(less(total.cached_input_tokens(), before.cached_input_tokens()));
+  total.set_cache_write_tokens(less(total.cache_write_tokens(), before.cache_write_tokens()));
   total.set_output_tokens(less(total.output_tokens(), before.output_tokens()));
   return total;
 }

@@ -20,6 +20,9 @@ status give_answer(const desk& at, std::string_view answer);
 
 std::uint64_t count_in(const value& number);
 
+/// Adds the `usage` of one answer of the Messages API.
+void add_anthropic_usage(v1::Usage& to, const value& used);
+
 /// What a conversation has used since it had used `before`.
 v1::Usage usage_since(const v1::Usage& before, v1::Usage total);
 

@@ -6,6 +6,17 @@
 namespace stet::worker {
 namespace {
 
+/// Some servers count reasoning beside `completion_tokens`, where OpenAI counts it among them.
+std::uint64_t output_tokens_in(const value& used) {
+  const std::uint64_t completion = count_in(used["completion_tokens"]);
+  const std::uint64_t reasoning =
+      std::max(count_in(used["completion_tokens_details"]["reasoning_tokens"]),
+               count_in(used["reasoning_tokens"]));
+  const std::uint64_t total = count_in(used["total_tokens"]);
+  return std::max(reasoning > completion ? completion + reasoning : completion,
+                  total - std::min(total, count_in(used["prompt_tokens"])));
+}
+
 class openai final : public chat_adapter {
   std::string usual_key_variable() const override { return "OPENAI_API_KEY"; }
   provider describe() const override {
@@ -35,7 +46,7 @@ class openai final : public chat_adapter {
     made.usage.set_input_tokens(count_in(body["usage"]["prompt_tokens"]));
     made.usage.set_cached_input_tokens(
         count_in(body["usage"]["prompt_tokens_details"]["cached_tokens"]));
-    made.usage.set_output_tokens(count_in(body["usage"]["completion_tokens"]));
+    made.usage.set_output_tokens(output_tokens_in(body["usage"]));
     const std::string ending = to_text(choice["finish_reason"]);
     if (const std::string refusal = to_text(choice["message"]["refusal"]);
         !refusal.empty() || ending == "content_filter") {

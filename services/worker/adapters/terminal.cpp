@@ -94,8 +94,8 @@ class sitting {
         return exit_report{v1::ENDING_LOST, 0,
                            cat(split(how, '\n').front(), " before `stet report done`")};
       }
-      if (os::now() >= at_.with.deadline) return exit_report{.ending = v1::ENDING_TIMED_OUT};
-      if (!refusal_.empty() && os::now() >= give_up_)
+      if (os::uptime() >= at_.with.deadline) return exit_report{.ending = v1::ENDING_TIMED_OUT};
+      if (!refusal_.empty() && os::uptime() >= give_up_)
         return exit_report{v1::ENDING_LOST, 0, "its prompt was not submitted: " + refusal_};
       if (!is_prompted_) STET_TRY(prompt());
       at_.stop.wait(is_prompted_ ? 25ms : 100ms);
@@ -129,7 +129,7 @@ class sitting {
     for (const auto& [name, code] :
          {std::pair(task_file::done, 0), std::pair(task_file::failed, 1)}) {
       if (!os::exists(place_.task() / name)) continue;
-      reported_ = mask(secrets_of(at_.with)).hide(STET_TRY(os::read_file(place_.task() / name)));
+      reported_ = mask_for(at_.with).hide(STET_TRY(os::read_file(place_.task() / name)));
       STET_TRY(at_.output.add(reported_));
       return exit_report{v1::ENDING_EXITED, code,
                          code == 0 ? ""
@@ -149,7 +149,7 @@ class sitting {
     if (status == v1::Prompt::STATUS_NOT_SUBMITTED)
       refusal_ = sent ? sent->prompt().reason() : sent.failure().message;
     // If its program has ended, that is the thing to tell.
-    give_up_ = later(os::now(), 1s);
+    give_up_ = later(os::uptime(), 1s);
     return {};
   }
 
@@ -183,7 +183,7 @@ class in_terminal final : public adapter {
 
     sitting task(at, place, address, prompt);
     outcome made{STET_TRY(task.await_end())};
-    STET_TRY(at.transcript.add(mask(secrets_of(of)).hide(task.transcript())));
+    STET_TRY(at.transcript.add(mask_for(of).hide(task.transcript())));
     // Its next task starts it again, and until then its environment need not lie on the disk.
     if (is_role && !place.is_minded()) place.forget_launch();
     return made;
