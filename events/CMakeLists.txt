@@ -6,7 +6,7 @@ stet_library(stet_rocks
 stet_library(stet_events
   SOURCES
     artifact_store.cpp chain.cpp embedded_log.cpp event_log.cpp fence.cpp folder_store.cpp
-    membership.cpp s3_bucket.cpp s3_store.cpp
+    log_mark.cpp membership.cpp s3_bucket.cpp s3_store.cpp upload_notes.cpp
   PUBLIC stet_os
   PRIVATE stet_http_client stet_rocks)
 

@@ -4,6 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "os/system.hpp"
 
 namespace stet::events {
 namespace {
@@ -43,6 +44,7 @@ result<std::uint64_t> artifact_store::add_piece(const std::string& team, const f
   if (done && now_held < whole.size()) return now_held;
 
   if (done) done = check_upload(partial, whole);
+  if (done) uploads_.add(team, {whole.digest()});
   if (done) done = take_file(team, whole.digest(), partial);
   best_effort(os::remove_tree(partial));
   return done ? result<std::uint64_t>(now_held) : done.failure();
@@ -50,8 +52,33 @@ result<std::uint64_t> artifact_store::add_piece(const std::string& team, const f
 
 result<std::string> artifact_store::fetch(const std::string& team, const std::string& digest) {
   std::string content = STET_TRY(read(team, digest, 0, UINT64_MAX));
-  if (digest_of(content) != digest) return damaged_artifact(digest);
-  return content;
+  if (digest_of(content) == digest) return content;
+  best_effort(verify(team, digest));
+  return damaged_artifact(digest);
+}
+
+result<std::vector<std::string>> artifact_store::put(const std::string& team,
+                                                     const std::vector<std::string>& contents) {
+  std::vector<std::string> digests = STET_TRY(write(team, contents));
+  uploads_.add(team, digests);
+  return digests;
+}
+
+status artifact_store::verify(const std::string& team, const std::string& digest) {
+  constexpr std::uint64_t piece_bytes = 16 * mib;
+  hasher hash;
+  const std::uint64_t whole = STET_TRY(size(team, digest));
+  for (std::uint64_t offset = 0; offset < whole; offset += piece_bytes)
+    hash.add(STET_TRY(read(team, digest, offset, piece_bytes)));
+  if (hash.digest() == digest) return {};
+  const fs::path aside = incoming_ / cat("damaged-", digits_of(digest), "-", os::random_hex(4));
+  STET_TRY(withdraw(team, digest, aside));
+  // Another may have stored it anew just now.
+  if (STET_TRY(os::digest_file(aside)).digest() == digest) return take_file(team, digest, aside);
+  std::error_code ignored;
+  fs::last_write_time(aside, fs::file_time_type::clock::now(), ignored);
+  os::warn(cat("the artifact ", digest, " was damaged, and has been moved to ", aside.native()));
+  return damaged_artifact(digest);
 }
 
 status artifact_store::for_each(std::size_t count, const std::function<status(std::size_t)>& use) {
@@ -61,7 +88,7 @@ status artifact_store::for_each(std::size_t count, const std::function<status(st
 
 status artifact_store::prepare_incoming() const {
   // Another server may share the folder, so only old leftovers of uploads are surely dead.
-  os::remove_older(incoming_, std::chrono::days(1));
+  os::remove_older(incoming_, std::chrono::days(1), withdrawn);
   return os::make_folders(incoming_);
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "events/upload_notes.hpp"
 #include "os/files.hpp"
 #include "stet/v1/common.pb.h"
 
@@ -25,8 +26,8 @@ class artifact_store {
                                    std::uint64_t offset, std::uint64_t most) = 0;
 
   /// Returns once all are durable, and gives their digests.
-  virtual result<std::vector<std::string>> put(const std::string& team,
-                                               const std::vector<std::string>& contents) = 0;
+  result<std::vector<std::string>> put(const std::string& team,
+                                       const std::vector<std::string>& contents);
 
   /// Adds a piece to an upload if `offset` is where that stands, and gives where it stands now.
   /// Once that is the artifact's size, the artifact has been verified and is durable.
@@ -36,6 +37,17 @@ class artifact_store {
 
   /// All of an artifact, checked against its digest.
   result<std::string> fetch(const std::string& team, const std::string& digest);
+
+  /// Takes an artifact out of the store, and fails, if it does not match its digest. So whoever has
+  /// the content next will store it again. What was there stays in `incoming` for a day.
+  status verify(const std::string& team, const std::string& digest);
+
+  const upload_notes& uploads() const { return uploads_; }
+  /// Call it before any other thread has the store.
+  void note_uploads_in(const fs::path& folder) { uploads_ = upload_notes(folder); }
+
+  /// What a sweep has taken out, and may have to put back, lies in `incoming` under this.
+  static constexpr std::string_view withdrawn = "withdrawn-";
 
   /// Takes an artifact out of the store and into a file in `incoming`, from which it can be put
   /// back.
@@ -55,6 +67,9 @@ class artifact_store {
 
  protected:
   explicit artifact_store(fs::path incoming) : incoming_(std::move(incoming)) {}
+
+  virtual result<std::vector<std::string>> write(const std::string& team,
+                                                 const std::vector<std::string>& contents) = 0;
 
   status prepare_incoming() const;
 
@@ -77,6 +92,7 @@ class artifact_store {
                                   std::string_view piece);
 
   const fs::path incoming_;
+  upload_notes uploads_;
 };
 
 result<std::unique_ptr<artifact_store>> open_folder_store(const fs::path& folder);

@@ -5,7 +5,10 @@
 #include <mutex>
 #include <thread>
 
+#include <fcntl.h>
+#include <numeric>
 #include "base/text.hpp"
+#include "events/log_mark.hpp"
 #include "events/rocks.hpp"
 
 namespace stet::events {
@@ -18,8 +21,9 @@ std::string prefix_of(std::uint32_t partition) { return "r" + rocks::sortable(pa
 
 class embedded_log final : public event_log {
  public:
-  embedded_log(std::unique_ptr<rocks::database> db, v1::LogLayout layout, const offsets& ends)
-      : db_(std::move(db)), layout_(std::move(layout)), durable_(ends) {
+  embedded_log(std::unique_ptr<rocks::database> db, v1::LogLayout layout, const offsets& ends,
+               os::descriptor mark)
+      : db_(std::move(db)), layout_(std::move(layout)), mark_(std::move(mark)), durable_(ends) {
     for (const std::uint64_t end : ends) tails_.push_back({.end = end});
     writer_ = std::jthread([this] { write_groups(); });
   }
@@ -118,7 +122,7 @@ class embedded_log final : public event_log {
       STET_TRY(log_.db_->scan(prefix_of(partition), rocks::sortable(next), visit));
       if (next > first) return {};
       return fail(errc::data_loss, "the log lacks record ", next, " of partition ", partition,
-                  "; restore it from a backup");
+                  "; restore it from a backup, or go on without the rest by `stet salvage`");
     }
 
     embedded_log& log_;
@@ -163,6 +167,7 @@ class embedded_log final : public event_log {
 
       // Writing on after a failure would leave a gap in the offsets.
       if (written) written = db_->write(taken->changes);
+      if (written) best_effort(log_mark{layout_.id(), ends}.write(mark_));
       lock.lock();
       if (written) {
         durable_ = std::move(ends);
@@ -176,6 +181,7 @@ class embedded_log final : public event_log {
 
   const std::unique_ptr<rocks::database> db_;
   const v1::LogLayout layout_;
+  const os::descriptor mark_;
 
   std::mutex mutex_;
   std::condition_variable wake_;
@@ -187,15 +193,67 @@ class embedded_log final : public event_log {
   std::jthread writer_;
 };
 
-result<v1::LogLayout> settle_layout(rocks::database& db) {
+result<std::optional<v1::LogLayout>> layout_in(const rocks::database& db) {
+  const std::optional<std::string> stored = STET_TRY(db.get(layout_key));
+  if (!stored) return std::nullopt;
   v1::LogLayout layout;
-  if (const auto stored = STET_TRY(db.get(layout_key))) {
-    if (!layout.ParseFromString(*stored))
-      return fail(errc::data_loss, "the log's layout is damaged; restore it from a backup");
-    STET_TRY(check_layout(layout));
-    return layout;
+  if (!layout.ParseFromString(*stored)) return fail(errc::data_loss, "its layout is damaged");
+  STET_TRY(check_layout(layout));
+  return std::optional(layout);
+}
+
+result<offsets> ends_in(const rocks::database& db, const v1::LogLayout& layout) {
+  offsets ends;
+  for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {
+    const auto last = STET_TRY(db.last_key(prefix_of(partition)));
+    ends.push_back(last ? rocks::number_at(*last) + 1 : 0);
   }
-  layout = new_layout();
+  return ends;
+}
+
+/// It changes no file.
+status check_is_whole(const fs::path& folder) {
+  const std::optional<log_mark> mark = log_mark::read(folder);
+  const result<std::vector<std::string>> names = os::list_folder(folder);
+  const auto holds_records = [](const std::string& name) {
+    return name.ends_with(".sst") || name.ends_with(".log");
+  };
+  if (!mark && (!names || std::ranges::none_of(*names, holds_records))) return {};
+  const auto db = STET_TRY(rocks::database::open_to_read(folder));
+  const std::uint64_t writes = STET_TRY(db->count_writes());
+  const std::optional<v1::LogLayout> layout = STET_TRY(layout_in(*db));
+  if (!layout)
+    return mark || writes > 0 ? fail(errc::data_loss, "it has lost its beginning") : status();
+  if (mark && mark->log_id != layout->id()) return fail(errc::data_loss, "it is another home's");
+  const offsets ends = STET_TRY(ends_in(*db, *layout));
+  if (const std::uint64_t lost = mark ? records_between(ends, mark->ends) : 0; lost > 0)
+    return fail(errc::data_loss, "it has lost its last ", counted(lost, "record"));
+  // Each record is written once, and so is the layout.
+  if (writes <= std::reduce(ends.begin(), ends.end()))
+    return fail(errc::data_loss, "it has lost some of its records");
+  return {};
+}
+
+/// Copies a partition's records from `next` on, for as long as none is missing or damaged.
+status copy_records(const rocks::database& from, rocks::database& to, std::uint32_t partition,
+                    std::uint64_t& next) {
+  rocks::batch changes;
+  std::uint64_t bytes = 0;
+  status written;
+  best_effort(from.scan(prefix_of(partition), rocks::sortable(next),
+                        [&](std::string_view key, std::string_view record) -> result<bool> {
+                          if (rocks::number_at(key) != next) return false;
+                          changes.put(prefix_of(partition) + rocks::sortable(next++), record);
+                          if ((bytes += record.size()) < 8 * mib) return true;
+                          written = to.write(changes);
+                          changes.clear();
+                          bytes = 0;
+                          return static_cast<bool>(written);
+                        }));
+  return written ? to.write(changes) : written;
+}
+
+result<v1::LogLayout> begin_log(rocks::database& db, v1::LogLayout layout) {
   rocks::batch first;
   first.put(layout_key, layout.SerializeAsString());
   STET_TRY(db.write(first));
@@ -204,15 +262,51 @@ result<v1::LogLayout> settle_layout(rocks::database& db) {
 
 }  // namespace
 
+error unservable_log(const fs::path& folder, std::string_view why) {
+  return fail(errc::failed_precondition, "the log in ", plain_line(folder.native()),
+              " is not whole, so nothing is served or changed: ", why,
+              "; restore its files from a backup, or go on without what is lost by `stet salvage`");
+}
+
 result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder) {
+  if (const status whole = check_is_whole(folder); !whole)
+    return whole.failure().code == errc::unimplemented
+               ? whole.failure()
+               : unservable_log(folder, whole.failure().message);
   auto db = STET_TRY(rocks::database::open(folder, rocks::durability::synced));
-  v1::LogLayout layout = STET_TRY(settle_layout(*db));
-  offsets ends;
-  for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {
-    const auto last = STET_TRY(db->last_key(prefix_of(partition)));
-    ends.push_back(last ? rocks::number_at(*last) + 1 : 0);
+  const std::optional<v1::LogLayout> stored = STET_TRY(layout_in(*db));
+  v1::LogLayout layout = stored ? *stored : STET_TRY(begin_log(*db, new_layout()));
+  const offsets ends = STET_TRY(ends_in(*db, layout));
+  os::descriptor mark = STET_TRY(os::open(log_mark::path_for(folder), O_WRONLY | O_CREAT, 0600));
+  STET_TRY(log_mark{layout.id(), ends}.write(mark));
+  return std::make_unique<embedded_log>(std::move(db), std::move(layout), ends, std::move(mark));
+}
+
+result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& into) {
+  // A repair finds the tables that the database has forgotten, and drops one with any damage.
+  const os::scratch_folder repaired = STET_TRY(os::scratch_folder::make(into.parent_path()));
+  std::error_code problem;
+  if (os::exists(folder)) fs::copy(folder, repaired.path(), problem);
+  if (problem) return os::system_error("copy", folder, problem.value());
+  best_effort(rocks::database::repair(repaired.path()));
+  std::vector<std::unique_ptr<rocks::database>> sources;
+  v1::LogLayout layout = new_layout();
+  for (const fs::path& each : {folder, repaired.path()}) {
+    auto opened = rocks::database::open_to_read(each);
+    if (!opened) continue;
+    const auto own = layout_in(*sources.emplace_back(*std::move(opened)));
+    if (!own && own.failure().code == errc::unimplemented) return own.failure();
+    if (own) layout = own->value_or(layout);
   }
-  return std::make_unique<embedded_log>(std::move(db), std::move(layout), ends);
+  const auto db = STET_TRY(rocks::database::open(into, rocks::durability::synced));
+  STET_TRY(begin_log(*db, layout));
+  offsets ends(layout.partitions());
+  for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {
+    for (const auto& each : sources) STET_TRY(copy_records(*each, *db, partition, ends[partition]));
+  }
+  const std::optional<log_mark> mark = log_mark::read(folder);
+  return salvaged_log{std::reduce(ends.begin(), ends.end()),
+                      mark ? std::optional(records_between(ends, mark->ends)) : std::nullopt};
 }
 
 }  // namespace stet::events

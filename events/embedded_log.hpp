@@ -8,7 +8,19 @@
 namespace stet::events {
 
 /// Opens, or creates, a log in a synced RocksDB database. Appends that arrive during one sync share
-/// the next. After a failed write it refuses everything until it is opened again.
+/// the next. After a failed write it refuses everything until it is opened again. It refuses one
+/// that has less than it once had.
 result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder);
+
+error unservable_log(const fs::path& folder, std::string_view why);
+
+struct salvaged_log {
+  std::uint64_t records = 0;
+  /// Unknown if the log's mark is gone too.
+  std::optional<std::uint64_t> lost;
+};
+
+/// Makes a new log of each partition's records up to the first that is lost. The old one stays.
+result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& into);
 
 }  // namespace stet::events

@@ -10,6 +10,13 @@ constexpr std::string_view partitioner = "fnv1a-64";
 
 }  // namespace
 
+std::uint64_t records_between(const offsets& from, const offsets& to) {
+  std::uint64_t count = 0;
+  for (std::size_t at = 0; at < std::min(from.size(), to.size()); ++at)
+    count += to[at] - std::min(from[at], to[at]);
+  return count;
+}
+
 v1::LogLayout new_layout(std::uint32_t partitions) {
   v1::LogLayout layout;
   layout.set_format(newest_format);

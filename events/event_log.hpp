@@ -26,6 +26,9 @@ struct placed_record {
 /// An offset in each partition.
 using offsets = std::vector<std::uint64_t>;
 
+/// How many records `to` has that `from` lacks.
+std::uint64_t records_between(const offsets& from, const offsets& to);
+
 /// Reads partitions as they grow. It gives every durable record, in each partition's order, and
 /// `fence::admit` says which of them count. For one thread at a time.
 class log_reader {

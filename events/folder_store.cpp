@@ -34,8 +34,8 @@ class folder_store final : public artifact_store {
     return or_away(os::read_at(STET_TRY(open(team, digest)).get(), offset, most));
   }
 
-  result<std::vector<std::string>> put(const std::string& team,
-                                       const std::vector<std::string>& contents) override {
+  result<std::vector<std::string>> write(const std::string& team,
+                                         const std::vector<std::string>& contents) override {
     return or_away(write_all(team, contents));
   }
 
@@ -58,7 +58,9 @@ class folder_store final : public artifact_store {
     std::map<fs::path, fs::path> moves;
     for (const std::string& content : contents) {
       const fs::path target = STET_TRY(path_of(team, digests.emplace_back(digest_of(content))));
-      if (content.empty() || moves.contains(target) || os::exists(target)) continue;
+      if (content.empty() || moves.contains(target)) continue;
+      if (const auto there = os::read_file(target, content.size() + 1); there && *there == content)
+        continue;
       moves[target] = staging.path() / cat(moves.size());
       STET_TRY(os::write_file(moves[target], content, 0400));
     }
@@ -110,6 +112,7 @@ class folder_store final : public artifact_store {
 }  // namespace
 
 result<std::unique_ptr<artifact_store>> open_folder_store(const fs::path& folder) {
+  if (!os::exists(folder)) STET_TRY(os::make_private_folder(folder));
   auto store = std::make_unique<folder_store>(folder);
   STET_TRY(store->prepare_incoming());
   STET_TRY(os::sync(folder.parent_path()));

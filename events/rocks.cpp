@@ -5,6 +5,7 @@
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
+#include <atomic>
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -159,7 +160,7 @@ class on_disk final : public database {
     std::string content;
     const rocksdb::Status outcome = db_->Get({}, key, &content);
     if (outcome.IsNotFound()) return std::nullopt;
-    STET_TRY(checked(outcome, folder_));
+    STET_TRY(as_read(outcome));
     return content;
   }
 
@@ -168,30 +169,68 @@ class on_disk final : public database {
     for (at->Seek(cat(prefix, from)); at->Valid(); at->Next()) {
       if (!STET_TRY(visit(at.key(), at->value().ToStringView()))) break;
     }
-    return checked(at->status(), folder_);
+    return as_read(at->status());
   }
 
   result<std::optional<std::string>> last_key(std::string_view prefix) const override {
     const cursor at(*db_, prefix, cursor::heading::backward);
     at->SeekToLast();
-    STET_TRY(checked(at->status(), folder_));
+    STET_TRY(as_read(at->status()));
     if (!at->Valid()) return std::nullopt;
     return std::string(at.key());
   }
 
+  result<std::uint64_t> count_writes() const override {
+    rocksdb::TablePropertiesCollection tables;
+    STET_TRY(checked(db_->GetPropertiesOfAllTables(&tables), folder_));
+    std::uint64_t count = 0;
+    for (const auto& entry : tables) count += entry.second->num_entries;
+    for (const char* part :
+         {"rocksdb.num-entries-active-mem-table", "rocksdb.num-entries-imm-mem-tables"}) {
+      if (std::uint64_t more = 0; db_->GetIntProperty(part, &more)) count += more;
+    }
+    return count;
+  }
+
+  status health() const override {
+    return is_damaged_ ? fail(errc::data_loss, plain_line(folder_.native()), " is damaged")
+                       : status();
+  }
+
  private:
+  /// What is disposable is about to be made anew, so the caller need only try again.
+  status as_read(const rocksdb::Status& outcome) const {
+    status read = checked(outcome, folder_);
+    if (!outcome.IsCorruption() || kind_ != durability::disposable) return read;
+    is_damaged_ = true;
+    return error{errc::unavailable, read.failure().message};
+  }
+
+  mutable std::atomic<bool> is_damaged_ = false;
   const std::unique_ptr<rocksdb::DB> db_;
   const fs::path folder_;
   const durability kind_;
 };
 
 result<std::unique_ptr<database>> database::open(const fs::path& folder, durability kind) {
-  STET_TRY(os::make_folders(folder));
+  STET_TRY(os::make_private_folder(folder));
   rocksdb::DB* opened = nullptr;
   STET_TRY(checked(rocksdb::DB::Open(options_for(kind), folder, &opened), folder));
   auto made = std::make_unique<on_disk>(opened, folder, kind);
   if (kind == durability::synced) STET_TRY(os::sync(folder.parent_path()));
   return made;
+}
+
+result<std::unique_ptr<database>> database::open_to_read(const fs::path& folder) {
+  rocksdb::Options options = options_for(durability::synced);
+  options.create_if_missing = false;
+  rocksdb::DB* opened = nullptr;
+  STET_TRY(checked(rocksdb::DB::OpenForReadOnly(options, folder, &opened), folder));
+  return std::make_unique<on_disk>(opened, folder, durability::synced);
+}
+
+status database::repair(const fs::path& folder) {
+  return checked(rocksdb::RepairDB(folder, options_for(durability::synced)), folder);
 }
 
 std::string sortable(std::uint64_t number) {

@@ -47,6 +47,11 @@ enum class durability : std::uint8_t {
 class database {
  public:
   static result<std::unique_ptr<database>> open(const fs::path& folder, durability kind);
+  /// A synced one, with none of its files changed. Opening one to write deletes those that it does
+  /// not know of.
+  static result<std::unique_ptr<database>> open_to_read(const fs::path& folder);
+  /// Makes a synced one of whatever can be read in a folder's files.
+  static status repair(const fs::path& folder);
   virtual ~database() = default;
 
   virtual status write(const batch& changes) = 0;
@@ -62,6 +67,11 @@ class database {
 
   /// The last key that starts with `prefix`, without it.
   virtual result<std::optional<std::string>> last_key(std::string_view prefix) const = 0;
+
+  /// How many writes its files hold. It reads only their summaries.
+  virtual result<std::uint64_t> count_writes() const { return UINT64_MAX; }
+  /// Fails once a read has met with damage.
+  virtual status health() const { return {}; }
 };
 
 /// A number as eight bytes that sort as it does, and back from the start of a key.

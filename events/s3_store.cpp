@@ -41,8 +41,8 @@ class s3_store final : public artifact_store {
     return STET_TRY(look_up("GET", team, digest, cat("bytes=", offset, "-", last))).body;
   }
 
-  result<std::vector<std::string>> put(const std::string& team,
-                                       const std::vector<std::string>& contents) override {
+  result<std::vector<std::string>> write(const std::string& team,
+                                         const std::vector<std::string>& contents) override {
     std::vector<std::string> digests(contents.size());
     STET_TRY(for_each(contents.size(), [&](std::size_t at) -> status {
       digests[at] = digest_of(contents[at]);

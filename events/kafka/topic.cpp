@@ -28,6 +28,7 @@ constexpr std::array<required_setting, 4> required = {{
 
 struct shape {
   std::uint32_t brokers = 0;
+  std::int32_t some_broker = 0;
   /// Zero if there is no such topic.
   std::uint32_t partitions = 0;
   std::uint32_t replicas = 0;
@@ -41,6 +42,7 @@ result<shape> describe(const handle& client) {
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
   const owned<const rd_kafka_metadata_t> metadata(given);
   shape found{.brokers = static_cast<std::uint32_t>(metadata->broker_cnt)};
+  if (found.brokers > 0) found.some_broker = metadata->brokers->id;
   for (const rd_kafka_metadata_topic_t& each : std::span(metadata->topics, metadata->topic_cnt)) {
     if (each.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
     if (each.partition_cnt == 0) return client.failure(each.err);
@@ -97,11 +99,11 @@ status create(const handle& client, const shape& wanted, const limits& bounds) {
   return {};
 }
 
-result<options> read_settings(const handle& client) {
-  const owned<rd_kafka_ConfigResource_t> topic(
-      rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, client.topic().c_str()));
+result<options> read_settings(const handle& client, rd_kafka_ResourceType_t type,
+                              const std::string& name) {
+  const owned<rd_kafka_ConfigResource_t> resource(rd_kafka_ConfigResource_new(type, name.c_str()));
   const auto outcome = STET_TRY(administer(client, [&](auto* terms, auto* queue) {
-    rd_kafka_ConfigResource_t* only = topic.get();
+    rd_kafka_ConfigResource_t* only = resource.get();
     rd_kafka_DescribeConfigs(client.get(), &only, 1, terms, queue);
   }));
   std::size_t count = 0;
@@ -184,8 +186,24 @@ auto persist(Try once) {
 result<bool> has_topic(const handle& client) { return STET_TRY(describe(client)).partitions > 0; }
 
 status create_topic(const handle& client, std::uint32_t partitions, const limits& bounds) {
-  const std::uint32_t brokers = STET_TRY(describe(client)).brokers;
-  return create(client, {.partitions = partitions, .replicas = std::min(brokers, 3U)}, bounds);
+  const shape live = STET_TRY(describe(client));
+  // Kafka lists only the brokers that are up. How it keeps its groups' offsets tells how many it
+  // has.
+  result<options> broker = read_settings(client, RD_KAFKA_RESOURCE_BROKER, cat(live.some_broker));
+  if (!broker && broker.failure().code == errc::unavailable) return broker.failure();
+  const auto known = broker
+                         ? number_in<std::uint32_t>((*broker)["offsets.topic.replication.factor"])
+                         : std::nullopt;
+  if (!known && live.brokers < 3)
+    return fail(errc::failed_precondition, "Kafka has ", counted(live.brokers, "broker"),
+                " up, and does not say whether that is all; create the topic `", client.topic(),
+                "` as docs/cluster.md says");
+  const std::uint32_t replicas = std::min(std::max(live.brokers, known.value_or(0)), 3U);
+  if (live.brokers < replicas)
+    return fail(errc::unavailable, "the topic `", client.topic(), "` is to have ", replicas,
+                " replicas, and Kafka has only ", counted(live.brokers, "broker"),
+                " up; start the others");
+  return create(client, {.partitions = partitions, .replicas = replicas}, bounds);
 }
 
 result<std::uint32_t> check_topic(const handle& client, const limits& bounds) {
@@ -194,7 +212,9 @@ result<std::uint32_t> check_topic(const handle& client, const limits& bounds) {
     if (now.partitions == 0) return client.failure(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
     return now;
   }));
-  STET_TRY(check_settings(client.topic(), STET_TRY(persist([&] { return read_settings(client); })),
+  STET_TRY(check_settings(client.topic(), STET_TRY(persist([&] {
+                            return read_settings(client, RD_KAFKA_RESOURCE_TOPIC, client.topic());
+                          })),
                           found.replicas, bounds));
   return found.partitions;
 }
