@@ -30,6 +30,7 @@ stet_library(stet_core
     run/agents.cpp run/evolve_agents.cpp run/evolve_mail.cpp run/evolve_track.cpp
     run/mail_receiving.cpp run/mail_sending.cpp run/roster.cpp run/track.cpp run/upkeep.cpp
     run/administration.cpp run/evolve_team.cpp run/pairings.cpp run/privacy.cpp run/terms.cpp
+    run/doubts.cpp run/evolve_doubts.cpp run/withheld.cpp
   PUBLIC stet_base
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)
 

@@ -163,6 +163,15 @@ void check_can_hide(const workflow::model& flow, std::vector<workflow::problem>&
   }
 }
 
+bool has_effects(const family& all, const std::string& file, std::set<std::string>& seen) {
+  return seen.insert(file).second &&
+         std::ranges::any_of(std::views::values(all.at(file)->tasks),
+                             [&](const workflow::task& each) {
+                               return each.is_unrepeatable() ||
+                                      (!each.child.empty() && has_effects(all, each.child, seen));
+                             });
+}
+
 /// Each withholds the others' secrets too, since one worker may serve them all.
 void check_family(const family& all, std::vector<workflow::problem>& problems) {
   std::set<std::string> secrets;
@@ -181,7 +190,9 @@ void check_family(const family& all, std::vector<workflow::problem>& problems) {
       workflow::check_call(made, *all.at(made.file), problems);
     for (workflow::task& task : std::views::values(each->tasks)) {
       std::set<std::string> seen;
-      if (!task.child.empty()) gather_requirements(all, task.child, seen, task.required_below);
+      if (task.child.empty()) continue;
+      gather_requirements(all, task.child, seen, task.required_below);
+      task.has_effects_below = has_effects(all, task.child, seen = {});
     }
   }
   for (const auto& each : std::views::values(all)) {

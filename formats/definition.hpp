@@ -62,4 +62,9 @@ inline constexpr limits loosest{.workflow = gib, .nesting = 512};
 /// Loads a definition, which must hold every file that it names.
 result<workflow_ptr> load_definition(const v1::Definition& definition, const limits& bounds);
 
+/// About the most memory that its workflow takes, for a cache to go by.
+inline std::uint64_t bytes_when_loaded(const v1::Definition& definition) {
+  return 16 * kib + 32 * definition.ByteSizeLong();
+}
+
 }  // namespace stet::formats

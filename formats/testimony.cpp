@@ -9,6 +9,7 @@
 #include "core/evidence/kept_cases.hpp"
 #include "core/evidence/load_errors.hpp"
 #include "core/run/baselines.hpp"
+#include "core/run/withheld.hpp"
 #include "formats/reports/reports.hpp"
 
 namespace stet::formats {
@@ -214,10 +215,25 @@ status read_pairing(const testimony& given, const v1::Pairing& ran, const limits
   return {};
 }
 
+/// Reports are held against the names of cases, which a private run's state withholds.
+result<run::state> with_texts_revealed(const testimony& given) {
+  run::state run = given.run;
+  if (!run.origin->terms().keeps_private()) return run;
+  STET_TRY(run::reveal(*run.tasks.edit(given.attempt.task()).mutable_queued(), given.fetch));
+  for (const evidence::source* source : given.task.evidence) {
+    STET_TRY(run::reveal(run.evidence.edit(source->name), given.fetch));
+    STET_TRY(run::reveal(run.references.edit(source->name), given.fetch));
+  }
+  return run;
+}
+
 }  // namespace
 
-status read_testimony(const testimony& given, const limits& bounds, packer& packing,
+status read_testimony(const testimony& told, const limits& bounds, packer& packing,
                       std::vector<v1::Evidence>& made) {
+  const run::state run = STET_TRY(with_texts_revealed(told));
+  const testimony given{told.task,  told.terms,   run,        told.attempt,   told.end,
+                        told.known, told.reports, told.fetch, told.choose_run};
   if (const v1::TaskQueued& queued = given.run.tasks[given.attempt.task()].queued();
       queued.has_pairing())
     return read_pairing(given, queued.pairing(), bounds, packing, made);

@@ -37,7 +37,7 @@ struct testimony {
 /// Reads the reports into facts, checks their health, and holds them against the base or a
 /// baseline. `made` has an entry for each source. A later pairing leaves just that of the one with
 /// `tests`.
-status read_testimony(const testimony& given, const limits& bounds, packer& packing,
+status read_testimony(const testimony& told, const limits& bounds, packer& packing,
                       std::vector<v1::Evidence>& made);
 
 }  // namespace stet::formats

@@ -125,8 +125,10 @@ class comparer {
 
   /// It passes with the change, and has so far failed without.
   void take_candidate(const std::string& name, tally now, bool is_mended) {
+    // A case that is flaky can fail for a missing name too, so only a new one is believed at once.
     const bool surely_fails =
-        has_failed(seen_.old_code, name, runs_to_prove) || seen_.old_code.lack_code.contains(name);
+        has_failed(seen_.old_code, name, runs_to_prove) ||
+        (seen_.old_code.lack_code.contains(name) && !seen_.base.of(name).ran());
     const bool surely_passes = now.passes >= runs_to_prove || !failed_earlier_.contains(name);
     if (!surely_fails) doubt(kind::KIND_OLD_CODE, name);
     if (!surely_passes) doubt(kind::KIND_SUBJECT, name);

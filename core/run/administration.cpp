@@ -141,6 +141,8 @@ status carry_out(draft& to, const v1::Schedule& asked) {
   STET_TRY(check_room(to, team::schedule_rows, asked.name(), most_schedules));
   v1::ScheduleSet set;
   *set.mutable_schedule() = asked;
+  set.mutable_schedule()->clear_sponsor();
+  if (to.asked().sponsor) *set.mutable_schedule()->mutable_sponsor() = *to.asked().sponsor;
   *set.mutable_schedule()->mutable_input() = to.packing().pack(STET_TRY(unpack(asked.input())));
   to.record_asked(std::move(set));
   return {};

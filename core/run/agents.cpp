@@ -43,7 +43,8 @@ result<const v1::AgentRow*> find_alive(const draft& to, const std::string& addre
 
 /// Hooks and screens say the same over and over, and only a change is an event.
 void record_change(draft& to, v1::AgentObserved latest) {
-  if (latest.SerializeAsString() == to.run().agents[latest.agent()].latest().SerializeAsString())
+  if (to.as_recorded(latest).SerializeAsString() ==
+      to.run().agents[latest.agent()].latest().SerializeAsString())
     return;
   const std::string role = operations::role_in(latest.agent());
   to.record_asked(std::move(latest), role);
@@ -152,6 +153,7 @@ status on(draft& to, const operate<v1::StartAgentRequest>& asked) {
   started.mutable_agent()->set_incarnation(row.incarnation() + 1);
   *started.mutable_terminal() = request.terminal();
   started.set_resumes(request.resumes() && !is_elsewhere);
+  if (to.asked().sponsor) *started.mutable_sponsor() = *to.asked().sponsor;
   to.record_asked(std::move(started));
   return {};
 }
@@ -274,6 +276,14 @@ status on(draft& to, const operate<v1::ScreenRequest>& asked) {
   if (!asked.request.marks_seen() || latest.seen().state() != sight::STATE_DONE) return {};
   latest.mutable_seen()->set_state(sight::STATE_IDLE);
   record_change(to, std::move(latest));
+  return {};
+}
+
+// It ends at once, and its token with it, whatever its minder says.
+status on(draft& to, const disown_agent& asked) {
+  const v1::AgentRow& row = to.run().agents[asked.agent.address()];
+  if (row.alive() && row.incarnation() == asked.agent.incarnation())
+    end_agent(to, row.name(), "whoever started it has lost the token or the right to", false);
   return {};
 }
 

@@ -21,6 +21,7 @@ class applier {
   void set(const google::protobuf::RepeatedPtrField<v1::Variable>& variables);
   void on(const v1::RunStarted& started);
   void on(const v1::RunEnded& ended);
+  void on(const v1::RunErased& erased);
   void on(const v1::RunPaused& paused);
   void on(const v1::RunResumed& resumed);
   void on(const v1::CancelRequested& cancel);
@@ -35,6 +36,12 @@ class applier {
   void inherit();
   void on(const v1::RunForked& forked);
   void put_back(const std::string& task);
+
+  // evolve_doubts.cpp: effects that may have happened in another run.
+  void add_doubt(const v1::Doubt& raised);
+  void take_over_doubt(const std::string& task);
+  void drop_doubts_settled_by(const std::string& task);
+  void on(const v1::ChildStopped& stopped);
 
   // evolve_proof.cpp
   void adopt(const v1::Subject& subject);

@@ -42,6 +42,7 @@ status take_result(draft& to, const finish& asked) {
   // A lost attempt has been paid for with a retry. Only a real result can still replace that.
   if (!awaits_result(to.run(), id) || (is_late && asked.end.ending() != v1::ENDING_EXITED) ||
       (is_late && asked.end.exit_code() == try_again_code)) {
+    keep_edit(to, asked);
     return fail(errc::failed_precondition, "attempt ", id.attempt(), " of `", clip(id.task(), 200),
                 "` in visit ", id.visit(), " is over or was superseded; drop its result");
   }
@@ -79,7 +80,7 @@ void begin_attempt(draft& to, const std::string& name, const std::vector<v1::Lab
                                                  : subject.digest());
   started.set_deadline_us(later(to.now(), task.settings.timeout.value_or(duration())));
   if (const auto share =
-          task.role->kind == workflow::role_kind::agent ? share_of_money(to) : std::nullopt)
+          task.role->kind == workflow::role_kind::agent ? cap_for_attempt(to) : std::nullopt)
     started.set_usd_cap(*share);
   if (task.role->kind == workflow::role_kind::agent && !task.adopt)
     *started.mutable_performer() = performer_of(to, task, labels);
@@ -117,12 +118,19 @@ status on(draft& to, const claim& asked) {
 
   if (to.run().origin->own_worker() && !to.run().tasks[asked.task].queued().external())
     finish_unfit_tasks(to, asked);
+  // The dispatcher proposes them one by one, as their queues have room.
+  if (asked.task.empty() && to.run().origin->terms().is_rationed()) return {};
   auto queued = tasks_where(to.run(), [&](const v1::TaskRow& row) {
     return row.status() == v1::TASK_STATUS_QUEUED && is_wanted(row) &&
            lacking(row.queued().capabilities(), asked.offers).empty();
   });
   std::ranges::stable_sort(queued, {}, workflow::index_in);
   if (queued.size() > asked.slots) queued.resize(asked.slots);
+  const auto spends = [&](const std::string& name) {
+    const workflow::task& task = to.flow().task_for(name);
+    return task.role->kind == workflow::role_kind::agent && !task.adopt;
+  };
+  if (std::ranges::any_of(queued, spends) && ends_at_month_ceiling(to)) return {};
   for (const std::string& name : queued) {
     if (!to.is_full()) begin_attempt(to, name, asked.labels);
   }
@@ -140,7 +148,10 @@ status on(draft& to, const finish& asked) {
   const std::optional<std::string> unpriced =
       asked.usage ? record_usage(to, asked.attempt.task(), *asked.usage) : std::nullopt;
   const status taken = take_result(to, asked);
-  if (unpriced && !to.run().ended() && !to.run().cancelling())
+  // An agent that was stopped from outside had no chance to tell its cost.
+  const bool was_cut_off =
+      asked.end.ending() == v1::ENDING_INTERRUPTED || asked.end.ending() == v1::ENDING_LOST;
+  if (unpriced && !was_cut_off && !to.run().ended() && !to.run().cancelling())
     end_run(to, v1::OUTCOME_BLOCKED, *unpriced);
   // What a late result cost counts all the same.
   if (!taken && asked.usage) advance(to);

@@ -42,6 +42,24 @@ std::string why_untrusted(v1::Outcome outcome) {
   return outcome == v1::OUTCOME_ACCEPTED ? "" : cat("it ended ", word(outcome));
 }
 
+std::string why_foreign(const state& candidate, const state& run, const v1::AttemptStarted& attempt,
+                        const v1::Evidence& current) {
+  if (candidate.origin->workflow() != run.origin->workflow())
+    return cat("it is of another workflow: `", candidate.origin->workflow(), "`");
+  if (!current.cohort().empty()) return "";
+  const auto& theirs =
+      candidate.tasks[candidate.evidence[current.name()].evidence().task()].attempt().labels();
+  for (const v1::Label& ours : attempt.labels()) {
+    const auto same = std::ranges::find(theirs, ours.name(), &v1::Label::name);
+    const bool is_of_the_machine =
+        ours.name() == "os" || ours.name() == "arch" || ours.name() == "cpu";
+    if (is_of_the_machine && same != theirs.end() && same->value() != ours.value())
+      return cat("it is of another kind of machine: its `", ours.name(), "` is `", same->value(),
+                 "`, not `", ours.value(), "`");
+  }
+  return "";
+}
+
 std::string why_left_out(const state& candidate, const v1::Evidence& current) {
   const v1::EvidenceRow& row = candidate.evidence[current.name()];
   if (candidate.place->erased()) return "it has been erased";

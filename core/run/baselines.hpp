@@ -17,4 +17,9 @@ std::string why_untrusted(v1::Outcome outcome);
 /// `why_untrusted`, and be trusted in other ways too.
 std::string why_left_out(const state& candidate, const v1::Evidence& current);
 
+/// Why it measured something else than this attempt of `run`, if it did. Unless the contract has a
+/// `cohort`, the machines must be of one kind.
+std::string why_foreign(const state& candidate, const state& run, const v1::AttemptStarted& attempt,
+                        const v1::Evidence& current);
+
 }  // namespace stet::run

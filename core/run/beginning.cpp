@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
 #include "core/run/capabilities.hpp"
+#include "core/run/doubts.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -43,7 +44,7 @@ std::string subject_of_gets(const state& run, const workflow::task& task) {
 
 /// What a task would do, for whoever is to allow it.
 std::string describe_work(const draft& to, const v1::Brief& brief) {
-  if (to.is_private()) return "";
+  if (to.cuts_quotes()) return "";
   std::vector<std::string> secrets;
   for (const v1::Brief::Secret& each : brief.secrets()) {
     if (each.variable().empty()) secrets.push_back(each.name());
@@ -74,8 +75,9 @@ bool was_redone_by_fork(const state& run, const v1::TaskRow& whole) {
 }
 
 void enqueue(draft& to, const workflow::task& task, const std::string& name, v1::Brief brief) {
+  const bool is_doubted = task.is_unrepeatable() && doubt_about(to.run(), task.name) != nullptr;
   const bool in_doubt =
-      to.run().tasks[name].in_doubt() || to.run().tasks[task.name].in_doubt() ||
+      is_doubted || to.run().tasks[name].in_doubt() || to.run().tasks[task.name].in_doubt() ||
       (!task.effect.empty() &&
        (was_cut_off_by_fork(to.run(), to.run().tasks[name]) ||
         (task.for_each && was_redone_by_fork(to.run(), to.run().tasks[task.name]))));
@@ -89,7 +91,8 @@ void enqueue(draft& to, const workflow::task& task, const std::string& name, v1:
     ask_outcome(to, name,
                 cat(task.for_each ? "an element of its task" : "it",
                     to.run().origin->has_fork() ? " had begun before the fork"
-                                                : " was cut off when it last ran",
+                    : is_doubted ? " may have begun in an earlier run of this workflow"
+                                 : " was cut off when it last ran",
                     describe_work(to, shown)));
   } else if (awaits_leave) {
     ask_leave(to, name, shown);
@@ -170,7 +173,7 @@ void begin_task(draft& to, const workflow::task& task, const std::string& name) 
     finish_for_lack(to, *gap);
   } else if (task.for_each && !to.element) {
     begin_fan(to, task);
-  } else if (make_room(to, 1)) {
+  } else if ((!task.has_effects_below || !has_unstopped_child(to.run())) && make_room(to, 1)) {
     to.briefing = &task;
     begin_work(to, task, name);
     to.briefing = nullptr;

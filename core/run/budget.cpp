@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "core/run/rules.hpp"
+#include "core/team/policy.hpp"
 
 namespace stet::run {
 namespace {
@@ -25,7 +26,9 @@ void tighten(std::optional<Amount>& left, Amount ceiling, Amount spent) {
 }
 
 double cost_of(const v1::Usage& used, const workflow::price_list& price) {
-  return (double(used.input_tokens() - used.cached_input_tokens()) * price.input +
+  const double written =
+      0.25 * double(used.cache_write_tokens()) + double(used.hour_cache_write_tokens());
+  return ((double(used.input_tokens() - used.cached_input_tokens()) + written) * price.input +
           double(used.cached_input_tokens()) * price.cached_input +
           double(used.output_tokens()) * price.output) /
          1e6;
@@ -92,9 +95,28 @@ std::optional<double> share_of_money(const draft& to) {
   return left ? std::optional(*left / double(spenders_in(to))) : std::nullopt;
 }
 
+std::optional<double> cap_for_attempt(draft& to) {
+  std::optional<double> cap = share_of_money(to);
+  if (const v1::Ceiling& month = to.policy().month_ceiling(); month.has_usd())
+    tighten(cap, month.usd(), to.spent_this_month().usd());
+  return cap;
+}
+
+bool ends_at_month_ceiling(draft& to) {
+  if (!to.policy().has_month_ceiling() || team::check_month(to.policy(), to.spent_this_month()))
+    return false;
+  v1::CeilingReached reached;
+  *reached.mutable_month() = to.spent_this_month();
+  to.record(std::move(reached));
+  return check_spending(to);
+}
+
 std::optional<std::string> record_usage(draft& to, const std::string& task, v1::Usage usage) {
   usage.set_input_tokens(std::min(usage.input_tokens(), most_tokens));
   usage.set_cached_input_tokens(std::min(usage.cached_input_tokens(), usage.input_tokens()));
+  usage.set_cache_write_tokens(std::min(usage.cache_write_tokens(), usage.input_tokens()));
+  usage.set_hour_cache_write_tokens(
+      std::min(usage.hour_cache_write_tokens(), usage.input_tokens()));
   usage.set_output_tokens(std::min(usage.output_tokens(), most_tokens));
   usage.set_model(plain_line(clip(usage.model(), 200)));
   if (std::isnan(usage.usd()) || usage.usd() < 0 || usage.usd() > double(most_tokens))
@@ -126,6 +148,11 @@ std::optional<std::string> record_usage(draft& to, const std::string& task, v1::
 }
 
 bool check_spending(draft& to) {
+  if (to.run().head->at_ceiling()) {
+    end_run(to, v1::OUTCOME_EXHAUSTED,
+            "its team has spent all that the policy allows this month (`spend.month`)");
+    return true;
+  }
   const v1::Spend spent = to.run().head->spent();
   if (spent.usd() == 0 && spent.tokens() == 0) return false;
   const auto describe = [&](bool is_money) {

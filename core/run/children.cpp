@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "core/run/doubts.hpp"
 #include "core/run/operating.hpp"
 #include "core/run/rules.hpp"
 #include "core/value/json.hpp"
@@ -110,6 +111,12 @@ void begin_child(draft& to, const workflow::task& task, const std::string& name)
   lineage.set_depth_owner(owner);
   lineage.set_tasks(spare_tasks(to));
   *lineage.mutable_editors() = to.run().place->editors();
+  started.set_has_effects(to.run().rules().children_share_doubts && task.has_effects_below);
+  if (started.has_effects()) {
+    lineage.set_file(task.child);
+    for (v1::Doubt& each : doubts_for_child(to.run(), name))
+      *lineage.add_doubts() = std::move(each);
+  }
   if (const std::optional<double> share = share_of_money(to)) lineage.set_usd_cap(*share);
   to.record(std::move(started));
 }
@@ -134,6 +141,8 @@ status on(draft& to, const receive& asked) {
   const v1::TaskRow& row = to.run().tasks[letter.task()];
   const bool is_awaited = awaits_child(row) && row.child().run() == to.asked().by.name();
   if (letter.has_steer()) return steer(to, letter.steer());
+  if (letter.has_report() && is_unstopped(to.run(), to.asked().by.name()))
+    to.record_asked(letter.report().stopped());
   if (letter.has_report() && is_awaited) take_report(to, letter.task(), letter.report());
   if (letter.has_ideas_requested()) hand_over_ideas(to, letter.ideas_requested());
   if (letter.has_ideas()) receive_ideas(to, letter.ideas());
@@ -166,6 +175,11 @@ status on(draft& to, const delivered& asked) {
     done.add_names(name);
     if (letter->has_mail()) conclude_mail(to, letter->mail(), refusal);
     if (!refusal.empty() && letter->has_ideas()) receive_ideas(to, letter->ideas());
+    if (!refusal.empty() && letter->has_start() && is_unstopped(to.run(), letter->to())) {
+      v1::ChildStopped unstarted;
+      unstarted.set_run(letter->to());
+      to.record(std::move(unstarted));
+    }
     const std::string task = letter->start().child().task();
     const v1::TaskRow& row = to.run().tasks[task];
     if (!refusal.empty() && awaits_child(row) && row.child().run() == letter->to())

@@ -51,12 +51,19 @@ struct fork {
   /// Its input, its base and its source are those that it inherits.
   start anew;
   std::shared_ptr<const workflow::model> flow;
-  /// Those that its source went on to find.
+  /// What its source went on to find, and to do.
   std::vector<v1::Failure> failures;
+  std::vector<v1::Doubt> doubts;
 };
 
 struct erase {
   std::string reason;
+  bool with_descendants = false;
+};
+
+/// Adds an event of another log's stream to the team's stream of that name.
+struct take_in {
+  v1::Event event;
 };
 
 /// Asks for queued tasks on behalf of the worker that sends it.
@@ -94,6 +101,8 @@ struct finish {
   /// Why its output or its edit cannot be taken.
   std::string fault;
   std::optional<v1::Subject> edit;
+  /// The tree that it left, if that differs from the one that it began on.
+  std::string left;
   /// New paths that git ignores.
   std::vector<std::string> ignored;
   std::vector<v1::Evidence> evidence;
@@ -196,6 +205,11 @@ struct miss_agent {
   v1::AgentId agent;
 };
 
+/// Whoever started an agent could no longer do so.
+struct disown_agent {
+  v1::AgentId agent;
+};
+
 /// A change to the team's own stream.
 struct administer {
   std::variant<v1::CreateTeamRequest, v1::ShareSet, v1::PolicyApplied, v1::IssueTokenRequest,
@@ -215,9 +229,9 @@ struct cancel {
 struct tick {};
 
 using action =
-    std::variant<start, fork, erase, claim, lack, finish, release, expire, signal, respond, waive,
-                 amend, pin, offer_idea, change_idea, receive, delivered, pause, resume, cancel,
-                 tick, miss_agent, administer, operate<v1::SendMailRequest>,
+    std::variant<start, fork, erase, take_in, claim, lack, finish, release, expire, signal, respond,
+                 waive, amend, pin, offer_idea, change_idea, receive, delivered, pause, resume,
+                 cancel, tick, miss_agent, disown_agent, administer, operate<v1::SendMailRequest>,
                  operate<v1::PopMailRequest>, operate<v1::SettleMailRequest>,
                  operate<v1::RedeliverMailRequest>, operate<v1::StartAgentRequest>,
                  operate<v1::StopAgentRequest>, operate<v1::ReportAgentRequest>,
@@ -228,6 +242,10 @@ struct command {
   action what;
   v1::Actor by;
   std::string request_id;
+  /// Tells a repeat from another request with the same id.
+  std::string request_digest;
+  /// The sender's credential, unless it is the server's owner.
+  std::shared_ptr<const v1::Sponsor> sponsor;
 };
 
 inline v1::Actor actor(v1::Actor::Kind kind, const std::string& name = "") {

@@ -11,7 +11,21 @@ namespace {
 
 status on(draft& /*to*/, const tick& /*asked*/) { return {}; }
 
+status on(draft& to, const take_in& asked) {
+  to.record_copy(asked.event);
+  return {};
+}
+
 decision refuse(const state& run, error why) { return {.verdict = std::move(why), .after = run}; }
+
+/// Letters and results count once for ever.
+constexpr duration life_of_request_id = std::chrono::days(1);
+
+/// As opposed to the engine, a worker or another stream.
+bool is_a_caller(const v1::Actor& by) {
+  return by.kind() == v1::Actor::KIND_USER || by.kind() == v1::Actor::KIND_TASK ||
+         by.kind() == v1::Actor::KIND_AGENT;
+}
 
 /// The first answer again, if the request has been seen.
 std::optional<decision> repeat(const state& run, draft& to) {
@@ -25,6 +39,12 @@ std::optional<decision> repeat(const state& run, draft& to) {
   if (!stored) return std::nullopt;
   v1::Receipt receipt;
   receipt.ParseFromString(*stored);
+  if (is_a_caller(asked.by) && to.now() >= later(receipt.time_us(), life_of_request_id))
+    return std::nullopt;
+  if (!receipt.request_digest().empty() && receipt.request_digest() != asked.request_digest)
+    return refuse(run, fail(errc::already_exists, "you have used the request id `",
+                            plain_line(asked.request_id),
+                            "` for another request; give each request an id of its own"));
   return decision{.verdict = receipt.has_ignored()   ? refusal_of(receipt.ignored())
                              : receipt.has_refused() ? operations::refusal_of(receipt.refused())
                                                      : status(),
@@ -62,10 +82,8 @@ decision decide(const state& run, const command& asked, const context& with) {
   if (bytes_in(made.events) <= with.bounds.batch) return made;
 
   const error too_large = over_limit("what this step would log", "batch", with.bounds.batch);
-  const bool caller_can_mend = asked.by.kind() == v1::Actor::KIND_USER ||
-                               asked.by.kind() == v1::Actor::KIND_TASK ||
-                               asked.by.kind() == v1::Actor::KIND_AGENT;
-  if (caller_can_mend || !run.exists() || !run.is_run() || run.ended())
+  // A caller can mend it.
+  if (is_a_caller(asked.by) || !run.exists() || !run.is_run() || run.ended())
     return refuse(run, too_large);
   // A result or a timer would only come again, and the run would never move.
   draft instead(run, asked, with);

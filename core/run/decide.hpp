@@ -20,6 +20,8 @@ struct knowledge {
   /// Every memo of the run is here, as for one that began in this editor.
   bool has_all_memos = false;
   std::unordered_map<std::string, std::string> artifacts;
+  /// The artifacts of withheld texts. One that is gone is empty.
+  std::unordered_map<std::string, std::string> texts;
   /// What earlier decisions have worked out. It spares work, and changes no result.
   std::unordered_map<std::string, value> values;
   /// The team's best open ones.
@@ -45,11 +47,12 @@ struct context {
 struct wants {
   std::set<std::string> memos;
   std::set<std::string> artifacts;
+  std::set<std::string> texts;
   bool team_ideas = false;
   bool spent_this_month = false;
 
   bool any() const {
-    return !memos.empty() || !artifacts.empty() || team_ideas || spent_this_month;
+    return !memos.empty() || !artifacts.empty() || !texts.empty() || team_ideas || spent_this_month;
   }
 };
 

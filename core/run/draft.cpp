@@ -4,6 +4,7 @@
 #include "core/run/evolve.hpp"
 #include "core/run/privacy.hpp"
 #include "core/run/scope.hpp"
+#include "core/run/withheld.hpp"
 
 namespace stet::run {
 namespace {
@@ -22,7 +23,49 @@ draft::draft(state before, const command& asked, const context& with)
       packing_(with.bounds) {
   made_.events.reserve(4);
   if (is_run_id(with.key.id) ? run().origin->terms().keeps_private() : policy().keeps_private())
-    keep_private();
+    keep_private(run().rules());
+}
+
+void draft::keep_private(const rule_set& rules) {
+  packing_.keep_private();
+  withholds_text_ = rules.withholds_text && is_run_id(with_.key.id);
+}
+
+std::string draft::revealed(const std::string& text) {
+  if (!is_private()) return text;
+  return run::revealed(text, [&](const std::string& digest) -> std::string {
+    if (const std::string* own = packing_.find(digest)) return *own;
+    const auto known = with_.known.texts.find(digest);
+    if (known != with_.known.texts.end()) return known->second;
+    made_.wanted.texts.insert(digest);
+    return "";
+  });
+}
+
+value draft::revealed(const value& whole) {
+  if (!is_private()) return whole;
+  if (whole.string() != nullptr) return revealed(*whole.string());
+  if (whole.items() != nullptr) {
+    value::list items = *whole.items();
+    for (value& each : items) each = revealed(each);
+    return items;
+  }
+  if (whole.fields() == nullptr) return whole;
+  value::map fields = *whole.fields();
+  for (auto& entry : fields) entry.second = revealed(entry.second);
+  return fields;
+}
+
+void draft::withhold(google::protobuf::Message& body, v1::Event* of) {
+  if (!withholds_text_) return;
+  std::set<std::string> listed;
+  each_text(body, [&](std::string& text) {
+    if (text.empty()) return;
+    // Each artifact stands by itself, so erasing another run takes nothing from this one.
+    const v1::Artifact kept = packing_.set_aside(withheld_content(revealed(text)));
+    text = stand_in_for(kept.digest());
+    if (of != nullptr && listed.insert(kept.digest()).second) *of->add_withheld() = kept;
+  });
 }
 
 const google::protobuf::FieldDescriptor* draft::field_for(
@@ -33,8 +76,27 @@ const google::protobuf::FieldDescriptor* draft::field_for(
   return types.field(at);
 }
 
+void draft::record_copy(v1::Event event) {
+  event.clear_withheld();
+  add_asked(std::move(event), "");
+}
+
+void draft::add_asked(v1::Event event, const std::string& role) {
+  *event.mutable_by() = asked_.by;
+  event.mutable_by()->set_role(role);
+  event.set_request_id(asked_.request_id);
+  event.set_request_digest(asked_.request_digest);
+  add(std::move(event));
+  if (made_.sequence == 0) made_.sequence = run().head->sequence();
+}
+
 void draft::add(v1::Event event) {
-  if (is_private()) remove_quotes(event);
+  if (cuts_quotes()) remove_quotes(event);
+  // Why a run was erased must outlast its artifacts.
+  if (withholds_text_ && !event.has_run_erased()) {
+    const auto* body = v1::Event::descriptor()->FindFieldByNumber(event.type_case());
+    withhold(*v1::Event::GetReflection()->MutableMessage(&event, body), &event);
+  }
   event.set_format(event_format);
   event.set_team(with_.key.team);
   event.set_stream(stream_of(with_.key.id));
@@ -113,7 +175,7 @@ v1::Check draft::check(const evidence::claim& about, const std::set<std::string>
 }
 
 v1::Check draft::discreetly(v1::Check made) const {
-  if (is_private()) remove_quotes(made);
+  if (cuts_quotes()) remove_quotes(made);
   return made;
 }
 

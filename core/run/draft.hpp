@@ -30,12 +30,7 @@ class draft final : public evidence::dossier {
   /// Records an event that the sender of the command causes; `record` is for what follows from it.
   template <class Body>
   void record_asked(Body body, const std::string& role = "") {
-    v1::Event event = wrap(std::move(body));
-    *event.mutable_by() = asked_.by;
-    event.mutable_by()->set_role(role);
-    event.set_request_id(asked_.request_id);
-    add(std::move(event));
-    if (made_.sequence == 0) made_.sequence = run().head->sequence();
+    add_asked(wrap(std::move(body)), role);
   }
 
   template <class Body>
@@ -44,6 +39,9 @@ class draft final : public evidence::dossier {
     *event.mutable_by() = std::move(by);
     add(std::move(event));
   }
+
+  /// The same as `record_asked`, for the body of an event of another log.
+  void record_copy(v1::Event event);
 
   void grant(const std::string& task) { made_.granted.push_back(task); }
   void note_followed(const workflow::route& route) { made_.followed.push_back(route.number); }
@@ -71,9 +69,20 @@ class draft final : public evidence::dossier {
   }
 
   packer& packing() { return packing_; }
-  /// From here on every payload is an artifact, and no event quotes one.
-  void keep_private() { packing_.keep_private(); }
+  /// From here on every payload is an artifact, and no event has any other text.
+  void keep_private(const rule_set& rules);
   bool is_private() const { return packing_.is_private(); }
+  /// Whether it is private under rules that only cut quotations off.
+  bool cuts_quotes() const { return is_private() && !withholds_text_; }
+  /// With the texts that a private run has withheld in their places.
+  std::string revealed(const std::string& text);
+  value revealed(const value& whole);
+  /// As it would be recorded, for holding against the state.
+  template <class Body>
+  Body as_recorded(Body body) {
+    withhold(body, nullptr);
+    return body;
+  }
   const v1::Policy& policy() const {
     return with_.policy != nullptr ? *with_.policy : v1::Policy::default_instance();
   }
@@ -125,6 +134,8 @@ class draft final : public evidence::dossier {
   static const google::protobuf::FieldDescriptor* field_for(
       const google::protobuf::Descriptor& body);
   void add(v1::Event event);
+  void add_asked(v1::Event event, const std::string& role);
+  void withhold(google::protobuf::Message& body, v1::Event* of);
   v1::Check discreetly(v1::Check made) const;
 
   const command& asked_;
@@ -134,6 +145,7 @@ class draft final : public evidence::dossier {
   decision made_;
   packer packing_;
   std::size_t bytes_ = 0;
+  bool withholds_text_ = false;
 };
 
 }  // namespace stet::run

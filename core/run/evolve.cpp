@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/run/applier.hpp"
+#include "core/run/holdings.hpp"
 #include "core/team/settings.hpp"
 
 namespace stet::run {
@@ -15,6 +16,8 @@ void applier::apply() {
   }
   head_.set_inheriting(!event_.inherited_from().empty());
   head_.inheriting() ? inherit() : apply_type();
+  for (const reference& each : references_in(event_))
+    memos_.push_back({cat(reference_memos, static_cast<char>(each.type), each.digest), ""});
   // A claim is repeated from its lease instead, for as long as that lasts.
   if (!event_.request_id().empty() && !event_.has_attempt_started()) leave_receipt();
 }
@@ -24,7 +27,9 @@ void applier::apply_type() {
     case v1::Event::kRunStarted: on(event_.run_started()); break;
     case v1::Event::kRunEnded: on(event_.run_ended()); break;
     case v1::Event::kRunForked: on(event_.run_forked()); break;
-    case v1::Event::kRunErased: run_.place.edit().set_erased(true); break;
+    case v1::Event::kRunErased: on(event_.run_erased()); break;
+    case v1::Event::kCeilingReached: head_.set_at_ceiling(true); break;
+    case v1::Event::kChildStopped: on(event_.child_stopped()); break;
     case v1::Event::kRunPaused: on(event_.run_paused()); break;
     case v1::Event::kRunResumed: on(event_.run_resumed()); break;
     case v1::Event::kRunYielded: head_.set_yielded(!event_.run_yielded().over()); break;
@@ -100,6 +105,7 @@ void applier::apply_type() {
     case v1::Event::kShareSet:
       run_.settings.edit(team::share_row).set_most_share(event_.share_set().most_share());
       break;
+    case v1::Event::kEditKept:
     case v1::Event::kTeamCreated:
     case v1::Event::kMailRefused:
     case v1::Event::kSignalIgnored:
@@ -110,6 +116,8 @@ void applier::apply_type() {
 void applier::leave_receipt() {
   v1::Receipt receipt;
   receipt.set_sequence(event_.sequence());
+  receipt.set_time_us(event_.time_us());
+  receipt.set_request_digest(event_.request_digest());
   if (event_.has_signal_ignored()) *receipt.mutable_ignored() = event_.signal_ignored();
   if (event_.has_mail_refused()) *receipt.mutable_refused() = event_.mail_refused();
   memos_.push_back({receipt_key(event_.by(), event_.request_id()), receipt.SerializeAsString()});
@@ -124,6 +132,7 @@ void applier::on(const v1::RunStarted& started) {
   head_.set_granted(started.lineage().tasks());
   set(started.vars());
   for (const std::string& each : started.lineage().editors()) note_editor(each);
+  for (const v1::Doubt& each : started.lineage().doubts()) add_doubt(each);
   if (!started.lineage().failures_below().empty())
     *run_.review.edit().mutable_failures_below() = started.lineage().failures_below();
   v1::Subject base;
@@ -156,6 +165,14 @@ void applier::on(const v1::RunEnded& ended) {
   notice.set_summary(cat(word(ended.outcome()), ": ", ended.reason()));
   notice.add_options()->set_name("dismiss");
   notice.set_asked_us(event_.time_us());
+}
+
+void applier::on(const v1::RunErased& erased) {
+  run_.place.edit().set_erased(true);
+  v1::Event noted;
+  noted.set_time_us(event_.time_us());
+  noted.mutable_run_erased()->set_with_descendants(erased.with_descendants());
+  memos_.push_back({std::string(reference_memos), noted.SerializeAsString()});
 }
 
 void applier::on(const v1::RunPaused& /*paused*/) {

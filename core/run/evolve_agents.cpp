@@ -40,6 +40,7 @@ void applier::on(const v1::AgentStarted& started) {
   v1::AgentRow& agent = run_.agents.edit(started.agent().address());
   drop_prompts(agent, "it was started anew");
   *agent.mutable_terminal() = started.terminal();
+  *agent.mutable_sponsor() = started.sponsor();
   agent.set_incarnation(started.agent().incarnation());
   agent.set_alive(true);
   agent.clear_stopping();

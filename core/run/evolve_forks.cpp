@@ -1,6 +1,7 @@
 // A fork begins with a copy of its source's events, and so with the very state that that had.
 
 #include "core/run/applier.hpp"
+#include "core/run/doubts.hpp"
 #include "core/workflow/model.hpp"
 
 namespace stet::run {
@@ -15,6 +16,14 @@ void applier::inherit() {
 void applier::on(const v1::RunForked& forked) {
   const bool is_amended = run_.place->has_amendment() ||
                           run_.contract() != forked.origin().contract() || !forked.claims().empty();
+  // The fork of a child is none, and no longer knows its workflow by a path.
+  for (const v1::Doubt& each : std::exchange(*run_.review.edit().mutable_doubts(), {})) {
+    add_doubt(
+        make_doubt(each.file() == run_.origin->lineage().file() ? "" : each.file(), each.task()));
+  }
+  for (const v1::Doubt& each : forked.doubts()) add_doubt(each);
+  run_.review.edit().clear_unstopped();
+  head_.clear_at_ceiling();
   run_.origin.edit() = forked.origin();
   set(forked.origin().vars());
   head_.set_started_us(event_.time_us());

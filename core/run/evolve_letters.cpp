@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "core/run/applier.hpp"
+#include "core/run/doubts.hpp"
 #include "core/value/spend.hpp"
 
 namespace stet::run {
@@ -36,6 +37,12 @@ void applier::on(const v1::ChildStarted& started) {
   child.set_granted(started.lineage().tasks());
   child.set_deadline_us(started.deadline_us());
   head_.set_tasks(head_.tasks() + 1 + child.granted());
+  if (started.has_effects()) {
+    v1::ReviewRow::Unstopped& noted = *run_.review.edit().add_unstopped();
+    noted.set_run(started.run());
+    noted.set_task(started.task());
+    noted.set_visit(started.visit());
+  }
 
   const v1::RunStarted& origin = *run_.origin;
   v1::Letter::Start& start = *write_to(started.run()).mutable_start();
@@ -80,6 +87,7 @@ void applier::report_end(const v1::RunEnded& ended) {
   *report.mutable_end() = ended;
   *report.mutable_work() = work_of(run_);
   report.set_tasks(head_.tasks());
+  *report.mutable_stopped() = stop_of(run_);
 }
 
 void applier::on(const v1::Spent& spent) {
@@ -119,6 +127,8 @@ void applier::on(const v1::LettersDelivered& delivered) {
 }
 
 void applier::note_idea(const v1::Idea& idea) {
+  if (const auto number = number_in<std::uint64_t>(idea.id()); number && head_.id() == idea_queue)
+    head_.set_last_idea(std::max(head_.last_idea(), *number));
   if (!head_.inheriting()) memos_.push_back({cat(idea_memos, idea.id()), idea.SerializeAsString()});
   if (idea.status() == v1::Idea::STATUS_OPEN) {
     *run_.ideas.edit(idea.id()).mutable_idea() = idea;

@@ -39,6 +39,8 @@ void applier::on(const v1::TaskQueued& queued) {
   *row.mutable_queued() = queued;
   requeue(row);
   if (queued.held()) row.set_status(v1::TASK_STATUS_HELD);
+  if (queued.held() && queued.unrepeatable())
+    take_over_doubt(std::string(workflow::task_name_in(queued.task())));
 }
 
 void applier::on(const v1::TaskRequeued& requeued) {
@@ -73,10 +75,14 @@ void applier::on(const v1::TaskFinished& finished) {
   // Its own exit tells what became of an attempt, or else a person does.
   const bool is_answered =
       row.status() == v1::TASK_STATUS_HELD && finished.status() != v1::TASK_STATUS_CANCELLED;
-  const bool is_cut_off = !finished.has_end() || finished.end().ending() == v1::ENDING_TIMED_OUT;
+  const v1::Ending ending = finished.end().ending();
+  const bool is_cut_off =
+      !finished.has_end() || ending == v1::ENDING_TIMED_OUT ||
+      (finished.status() == v1::TASK_STATUS_CANCELLED && ending != v1::ENDING_EXITED);
   const bool is_over =
       row.has_fan() ? finished.status() == v1::TASK_STATUS_SUCCEEDED : is_answered || !is_cut_off;
   if (is_over) row.clear_in_doubt();
+  if (is_over && row.has_fan()) drop_doubts_settled_by(finished.task());
   if (awaits_child(row)) part_with_child(row, finished);
   if (finished.status() == v1::TASK_STATUS_SUCCEEDED && !finished.unchanged() &&
       row.attempt().performer().claims())

@@ -28,6 +28,12 @@ void applier::on(const v1::TokenIssued& issued) {
 void applier::on(const v1::TokenRevoked& revoked) {
   run_.settings.erase(team::token_rows + revoked.hash());
   memos_.push_back({revoked_key(revoked.hash()), "revoked"});
+  const team::settings before = run_.settings;
+  for (const auto& row : before.starting_with(team::schedule_rows)) {
+    const std::string& token = row->timetable().schedule().sponsor().token();
+    if (!token.empty() && revoked.hash().starts_with(token))
+      run_.settings.edit(row->name()).mutable_timetable()->set_is_revoked(true);
+  }
 }
 
 void applier::on(const v1::WorkflowPublished& published) {
@@ -41,6 +47,7 @@ void applier::on(const v1::ScheduleSet& set) {
   v1::TeamRow::Timetable& own =
       *run_.settings.edit(team::schedule_rows + set.schedule().name()).mutable_timetable();
   *own.mutable_schedule() = set.schedule();
+  own.clear_is_revoked();
   own.set_since_us(std::max(own.since_us(), event_.time_us()));
 }
 

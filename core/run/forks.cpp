@@ -1,6 +1,7 @@
 #include "core/run/forks.hpp"
 
 #include "base/text.hpp"
+#include "core/run/doubts.hpp"
 #include "core/run/rules.hpp"
 
 namespace stet::run {
@@ -242,6 +243,9 @@ status on(draft& to, const fork& asked) {
       *forked.add_failures_below() = each;
     }
   }
+  forked.mutable_doubts()->Add(asked.doubts.begin(), asked.doubts.end());
+  if (!to.run().review->unstopped().empty())
+    *forked.add_doubts() = make_doubt(any_effect, any_effect);
   to.record_asked(forked);
   inherit_failures(to, failures);
   block_for_gaps(to);

@@ -23,6 +23,7 @@ bool names_a_tree(const FieldDescriptor& field) {
       v1::TaskFinished::descriptor()->FindFieldByName("artifacts"),
       v1::Evidence::descriptor()->FindFieldByName("report_tree"),
       v1::Pairing::descriptor()->FindFieldByName("tree"),
+      v1::EditKept::descriptor()->FindFieldByName("tree"),
       v1::ChildWork::descriptor()->FindFieldByName("subject")};
   return all.contains(&field);
 }
@@ -55,44 +56,65 @@ const leads& leads_in_events() {
   return all;
 }
 
-}  // namespace
-
-status holdings::add(const v1::Event& event) {
-  const status pinned = add_workflow(event);
-  if (const FieldDescriptor* body = v1::Event::descriptor()->FindFieldByNumber(event.type_case()))
-    walk(v1::Event::GetReflection()->GetMessage(event, body));
-  const status rest = std::exchange(fault_, {});
-  return pinned ? rest : pinned;
-}
-
-status holdings::add_workflow(const v1::Event& event) {
-  const v1::RunStarted& origin =
-      event.has_run_forked() ? event.run_forked().origin() : event.run_started();
-  add_definition(origin.definition());
-  add_definition(event.contract_amended().definition());
-  add_tree(origin.files());
-  add_definition(event.workflow_published().workflow().definition());
-  add_tree(event.workflow_published().workflow().files());
-  return std::exchange(fault_, {});
+void add_reference(std::vector<reference>& to, reference::kind type, const std::string& digest) {
+  if (!digest.empty() && digest != empty_digest) to.push_back({type, digest});
 }
 
 // By reflection, so that no new field that holds an artifact can be forgotten.
-void holdings::walk(const google::protobuf::Message& part) {
+void find_references(const google::protobuf::Message& part, std::vector<reference>& found) {
   if (part.GetDescriptor() == v1::Artifact::descriptor()) {
-    add_file(static_cast<const v1::Artifact&>(part).digest());
+    add_reference(found, reference::kind::file, static_cast<const v1::Artifact&>(part).digest());
     return;
   }
   const auto& read = *part.GetReflection();
   for (const FieldDescriptor* field : leads_in_events().at(part.GetDescriptor())) {
     if (field->message_type() == nullptr) {
-      add_tree(read.GetString(part, field));
+      std::string unused;
+      add_reference(found, reference::kind::tree, read.GetStringReference(part, field, &unused));
     } else if (!field->is_repeated()) {
-      if (read.HasField(part, field)) walk(read.GetMessage(part, field));
+      if (read.HasField(part, field)) find_references(read.GetMessage(part, field), found);
     } else {
       for (int at = 0; at < read.FieldSize(part, field); ++at)
-        walk(read.GetRepeatedMessage(part, field, at));
+        find_references(read.GetRepeatedMessage(part, field, at), found);
     }
   }
+}
+
+}  // namespace
+
+std::vector<reference> references_in(const v1::Event& event) {
+  using kind = reference::kind;
+  std::vector<reference> found;
+  const v1::RunStarted& origin =
+      event.has_run_forked() ? event.run_forked().origin() : event.run_started();
+  add_reference(found, kind::definition, origin.definition());
+  add_reference(found, kind::definition, event.contract_amended().definition());
+  add_reference(found, kind::workflow_tree, origin.files());
+  add_reference(found, kind::definition, event.workflow_published().workflow().definition());
+  add_reference(found, kind::workflow_tree, event.workflow_published().workflow().files());
+  for (const v1::Artifact& text : event.withheld()) add_reference(found, kind::file, text.digest());
+  if (const FieldDescriptor* body = v1::Event::descriptor()->FindFieldByNumber(event.type_case()))
+    find_references(v1::Event::GetReflection()->GetMessage(event, body), found);
+  return found;
+}
+
+status holdings::add(const reference& named) {
+  switch (named.type) {
+    case reference::kind::file: add_file(named.digest); break;
+    case reference::kind::definition: add_definition(named.digest); break;
+    case reference::kind::tree:
+    case reference::kind::workflow_tree: add_tree(named.digest); break;
+  }
+  return std::exchange(fault_, {});
+}
+
+status holdings::add_all(const v1::Event& event, bool only_workflow) {
+  status first_fault;
+  for (const reference& each : references_in(event)) {
+    status added = only_workflow && !each.outlasts_erasure() ? status() : add(each);
+    if (first_fault) first_fault = std::move(added);
+  }
+  return first_fault;
 }
 
 void holdings::add_file(const std::string& digest) {

@@ -8,6 +8,18 @@
 
 namespace stet::run {
 
+/// An artifact that an event names. The letters are stored.
+struct reference {
+  enum class kind : char { file = 'f', tree = 't', definition = 'd', workflow_tree = 'w' };
+  kind type;
+  std::string digest;
+
+  /// An erased run keeps its workflow, and that workflow's `files`.
+  bool outlasts_erasure() const { return type == kind::definition || type == kind::workflow_tree; }
+};
+
+std::vector<reference> references_in(const v1::Event& event);
+
 /// Gathers the artifacts that events name, with all that is in their trees and their workflows.
 class holdings {
  public:
@@ -17,9 +29,10 @@ class holdings {
   explicit holdings(fetcher fetch) : fetch_(std::move(fetch)) {}
 
   /// It goes on past what it cannot fetch, and gives the first such error.
-  status add(const v1::Event& event);
+  status add(const reference& named);
+  status add(const v1::Event& event) { return add_all(event, false); }
   /// Only the workflow and its `files`, which an erased run keeps.
-  status add_workflow(const v1::Event& event);
+  status add_workflow(const v1::Event& event) { return add_all(event, true); }
 
   bool has(const std::string& digest) const { return known_.contains(digest); }
 
@@ -27,7 +40,7 @@ class holdings {
   std::vector<std::string> take_new() { return std::exchange(new_, {}); }
 
  private:
-  void walk(const google::protobuf::Message& part);
+  status add_all(const v1::Event& event, bool only_workflow);
   void add_file(const std::string& digest);
   void add_tree(const std::string& digest, std::size_t depth = 0);
   void add_definition(const std::string& digest);

@@ -27,7 +27,8 @@ v1::Idea settle(const draft& to, v1::Idea idea) {
 
 v1::IdeaOffered describe_offer(const draft& to, v1::Idea idea, const v1::Actor& by) {
   if (!is_queue(to)) idea.set_run(to.with().key.id);
-  idea.set_id(cat(idea.run(), is_queue(to) ? "" : "/", to.run().head->sequence() + 1));
+  idea.set_id(cat(idea.run(), is_queue(to) ? "" : "/",
+                  std::max(to.run().head->sequence(), to.run().head->last_idea()) + 1));
   idea.set_status(v1::Idea::STATUS_OPEN);
   *idea.mutable_by() = by;
   idea.set_offered_us(to.now());

@@ -59,7 +59,7 @@ result<v1::RunStarted> describe_start(draft& to, const start& asked) {
   v1::RunStarted started;
   if (v1::Terms terms = STET_TRY(terms_for(to, asked)); terms.ByteSizeLong() > 0)
     started.mutable_terms()->Swap(&terms);
-  if (started.terms().keeps_private()) to.keep_private();
+  if (started.terms().keeps_private()) to.keep_private(asked.rules);
   started.set_named(asked.named);
   started.set_rules(asked.rules.version);
   started.set_hides(!flow.hidden.empty());
@@ -167,7 +167,11 @@ status on(draft& to, const erase& asked) {
   if (run.place->pinned_us() != 0)
     return fail(errc::failed_precondition, "the run is a baseline; first `stet unpin ",
                 run.head->id(), "`");
+  // Its letters may name artifacts that their recipients have yet to take over.
+  if (run.outbox.size() > 0)
+    return fail(errc::unavailable, "the run has letters on their way; try again shortly");
   v1::RunErased erased;
+  erased.set_with_descendants(asked.with_descendants);
   erased.set_reason(clip(asked.reason, 2000));
   if (!run.place->erased()) to.record_asked(std::move(erased));
   return {};

@@ -90,7 +90,7 @@ void notify(draft& to, const std::string& address, const std::string& thread,
   notice.set_thread(thread);
   notice.set_from(std::string(operations::own_address));
   notice.set_to(address);
-  notice.mutable_body()->set_text(text);
+  *notice.mutable_body() = to.packing().pack(to.revealed(text));
   notice.set_sent_us(to.now());
   to.record(arrival(to, std::move(notice)));
 }

@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/run/evolve.hpp"
+#include "core/run/withheld.hpp"
 
 namespace stet::run {
 
@@ -50,10 +51,15 @@ result<decision> offline_run::until_known(const std::function<decision()>& attem
     decision made = attempt();
     for (const std::string& digest : made.wanted.artifacts)
       known_.artifacts[digest] = STET_TRY(fetch(digest));
+    for (const std::string& digest : made.wanted.texts)
+      known_.texts[digest] = STET_TRY(or_gone(fetch(digest)));
     if (made.wanted.any()) continue;
     known_.artifacts.clear();
+    known_.texts.clear();
     // Those of a fan that has begun are read again for each of its elements.
-    if (known_.values.size() > 64) known_.values.clear();
+    std::uint64_t weight = 0;
+    for (const auto& entry : known_.values) weight += entry.first.size() + entry.second.weight();
+    if (known_.values.size() > 64 || weight > 2 * bounds_.value) known_.values.clear();
     std::erase_if(made.values,
                   [](const auto& entry) { return !entry.first.starts_with("sha256:"); });
     known_.values.merge(made.values);

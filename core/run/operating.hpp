@@ -40,6 +40,7 @@ status on(draft& to, const operate<v1::WitnessRequest>& asked);
 status on(draft& to, const operate<v1::PromptAgentRequest>& asked);
 status on(draft& to, const operate<v1::ScreenRequest>& asked);
 status on(draft& to, const miss_agent& asked);
+status on(draft& to, const disown_agent& asked);
 
 // track.cpp
 status on(draft& to, const operate<v1::SetReviewsRequest>& asked);

@@ -2,8 +2,8 @@
 
 #include "stet/v1/events.pb.h"
 
-/// Events quote outputs and values for people and agents to read. What is in the log cannot be
-/// erased, so those of a private team go without.
+/// Quotations are cut off where evidence has hidden files, and in a private run whose rules do not
+/// withhold all text.
 namespace stet::run {
 
 void remove_quotes(v1::Event& event);

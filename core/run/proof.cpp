@@ -55,7 +55,7 @@ void check_condition(draft& to, const evidence::source& of, v1::Evidence& made) 
       expression::check(*of.healthy, names, to.with().bounds, {to.run().rules(), true});
   if (checked.holds()) return;
   if (!of.hidden.empty()) remove_quotes(checked, "(hidden)");
-  if (to.is_private()) remove_quotes(checked);
+  if (to.cuts_quotes()) remove_quotes(checked);
   const bool evaluated = checked.error().empty();
   *made.add_findings() = evidence::finding(
       "condition", evaluated ? v1::OWNER_AUTHOR : v1::OWNER_CONTRACT, of.name,
@@ -167,7 +167,7 @@ std::optional<std::string> bar_to_acceptance(draft& to, v1::Judgment& judged,
 
 void record_judgment(draft& to, v1::Judgment judged) {
   const v1::Judgment& latest = to.run().review->judgment();
-  const bool is_news = judged.SerializeAsString() != latest.SerializeAsString();
+  const bool is_news = to.as_recorded(judged).SerializeAsString() != latest.SerializeAsString();
   if (!is_news || judged.verdict() == v1::VERDICT_UNSPECIFIED) return;
   v1::Judged event;
   *event.mutable_judgment() = std::move(judged);

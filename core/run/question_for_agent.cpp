@@ -43,13 +43,14 @@ value outputs_of(draft& to) {
   return all;
 }
 
-value::list claims_of(const draft& to, const v1::Judgment& judged) {
+value::list claims_of(draft& to, const v1::Judgment& judged) {
   value::list all;
   if (judged.subject() != to.subject().digest()) return all;
   for (const v1::JudgedClaim& each : std::views::take(judged.claims(), most_claims))
-    all.emplace_back(value::map{{"name", each.name()},
-                                {"result", word(each.result())},
-                                {"read", clip(expression::explain(each.check()), 300)}});
+    all.emplace_back(
+        value::map{{"name", each.name()},
+                   {"result", word(each.result())},
+                   {"read", clip(to.revealed(expression::explain(each.check())), 300)}});
   return all;
 }
 
@@ -152,7 +153,7 @@ result<v1::Brief> render_question(draft& to, const workflow::task& decision) {
                                16 * kib);
   question["outputs"] = outputs_of(to);
   question["ideas"] = ideas_of(to);
-  brief.set_prompt(to_json(question));
+  brief.set_prompt(to_json(to.revealed(value(question))));
   brief.set_is_question(true);
   brief.set_schema_json(to_json(schema_for(names)));
   return brief;

@@ -8,9 +8,9 @@
 namespace stet::run {
 namespace {
 
-value::map describe_result(const v1::TaskFinished& of, const value& output) {
+value::map describe_result(draft& to, const v1::TaskFinished& of, const value& output) {
   value::map all = {{"status", of.task().empty() ? "pending" : word(of.status())},
-                    {"reason", of.reason()},
+                    {"reason", to.revealed(of.reason())},
                     {"output", output}};
   all["run"] = of.child().run();
   all["subject"] = of.child().subject();
@@ -34,7 +34,7 @@ result<value> describe_all(draft& to, const std::vector<v1::TaskFinished>& resul
     if (bytes > most) return over_limit("the output of all its parts", "value", most);
     const result<value> output = to.open(each.output());
     if (!output) opened = output.failure();
-    all.push_back(shape(all.size(), describe_result(each, output ? *output : value())));
+    all.push_back(shape(all.size(), describe_result(to, each, output ? *output : value())));
   }
   STET_TRY(status(opened));
   return all;
@@ -166,7 +166,7 @@ result<value> result_field(draft& to, const workflow::task& task, const std::str
     return latest.has_fan() ? describe_elements(to, latest.fan(), field == "output")
                             : value(value::list());
   if (field == "items") return describe_planned(to, to.run().tasks[task.name].plan());
-  return field == "output" ? to.open(latest.output()) : describe_result(latest, {})[field];
+  return field == "output" ? to.open(latest.output()) : describe_result(to, latest, {})[field];
 }
 
 std::vector<v1::Evidence> gather_evidence(draft& to, const workflow::task& task,

@@ -51,6 +51,8 @@ void restart_attempt(draft& to, const std::string& task, const std::string& reas
 
 // settlement.cpp: turns the end of an attempt into a retry or the task's result.
 void settle(draft& to, const finish& result);
+/// For an attempt whose edit does not become the subject.
+void keep_edit(draft& to, const finish& result);
 /// Marks evidence as that of the row's latest attempt.
 void attribute(std::vector<v1::Evidence>& all, const v1::TaskRow& row, const workflow::task& task);
 
@@ -142,7 +144,7 @@ v1::TaskFinished cancellation(const draft& to, const std::string& task);
 
 // beginning.cpp
 /// Queues, holds or skips a task, whether or not it has run in this visit. It does nothing if the
-/// run must first be granted a task.
+/// run must first be granted a task, or hear from a child that it has cut off.
 void begin_task(draft& to, const workflow::task& task, const std::string& name);
 v1::TaskQueued describe_queuing(draft& to, const workflow::task& task, const std::string& name,
                                 v1::Brief brief);
@@ -192,6 +194,10 @@ std::uint64_t spare_tasks(const draft& to);
 workflow::budget budget_left(const draft& to);
 /// One attempt's, or one child's, part of the money that is left.
 std::optional<double> share_of_money(const draft& to);
+/// The same, within what the team has left of the month.
+std::optional<double> cap_for_attempt(draft& to);
+/// Ends the run if its team, with all its runs, has spent the month's ceiling.
+bool ends_at_month_ceiling(draft& to);
 /// Gives why the run cannot go on, if it limits money and the cost is unknown.
 std::optional<std::string> record_usage(draft& to, const std::string& task, v1::Usage usage);
 /// Ends the run, or raises `over_budget`, if there is cause, and tells whether there was.

@@ -175,9 +175,9 @@ result<value> run_scope::simple(const std::string& name) {
   if (name == "subject") return of_.subject().digest();
   if (name == "base") return run_.origin->base();
   if (name == "verdict") return word(judged.verdict());
-  if (name == "findings") return findings_of(judged);
-  if (name == "feedback") return judged.feedback();
-  if (name == "rerun") return rerun();
+  if (name == "findings") return of_.revealed(findings_of(judged));
+  if (name == "feedback") return of_.revealed(judged.feedback());
+  if (name == "rerun") return of_.revealed(rerun());
   if (name == "brief")
     return of_.named_event ? of_.named_event->brief
                            : to_text(STET_TRY(of_.open(run_.place->brief())));

@@ -23,6 +23,9 @@ class settlement {
         gets_are_current_(has_current_gets(row_)) {}
 
   void settle() {
+    if (to_.run().cancelling() || ending() != v1::ENDING_EXITED || result_.end.exit_code() != 0 ||
+        !result_.fault.empty())
+      keep_edit(to_, result_);
     if (to_.run().cancelling()) {
       conclude(describe(v1::TASK_STATUS_CANCELLED, ""));
     } else if (may_have_had_effect()) {
@@ -127,7 +130,10 @@ class settlement {
     result<workflow::model_ptr> planned = workflow::model_ptr();
     if (task_.plans && fault.empty())
       planned = with_plans(to_, to_.flow(), task_.name, result_.output);
-    if (!planned) fault = "its plan is refused: " + planned.failure().message;
+    if (!planned) {
+      fault = "its plan is refused: " + planned.failure().message;
+      keep_edit(to_, result_);
+    }
     if (!fault.empty()) {
       if (!ask_again(fault))
         conclude(describe(v1::TASK_STATUS_FAILED, fault, true), result_.evidence);
@@ -182,6 +188,9 @@ class settlement {
     finished.set_visit(result_.attempt.visit());
     finished.set_status(status);
     if (!reason.empty()) finished.set_reason(clip(reason, 2000));
+    if (status == v1::TASK_STATUS_FAILED && !result_.left.empty())
+      *finished.mutable_reason() += cat("; its edits are kept, see `stet diff ", to_.with().key.id,
+                                        " --task ", shell_word(result_.attempt.task()), "`");
     *finished.mutable_end() = result_.end;
     finished.set_fatal(is_error && !task_.optional);
     if (!result_.artifacts.empty()) {
@@ -223,6 +232,16 @@ void attribute(std::vector<v1::Evidence>& all, const v1::TaskRow& row, const wor
       *made.add_findings() =
           evidence::finding("stale", v1::OWNER_CONTRACT, made.name(), why_gets_are_stale(task));
   }
+}
+
+void keep_edit(draft& to, const finish& result) {
+  if (result.left.empty() || to.run().place->erased()) return;
+  v1::EditKept kept;
+  kept.set_task(result.attempt.task());
+  kept.set_visit(result.attempt.visit());
+  kept.set_attempt(result.attempt.attempt());
+  kept.set_tree(result.left);
+  to.record_asked(std::move(kept));
 }
 
 void settle(draft& to, const finish& result) { settlement(to, result).settle(); }

@@ -31,7 +31,7 @@ const std::string& state::at() const {
 }
 
 std::string receipt_key(const v1::Actor& by, std::string_view request_id) {
-  return cat("r", static_cast<int>(by.kind()), request_id);
+  return cat("r", static_cast<int>(by.kind()), by.name(), '\0', request_id);
 }
 
 std::string subject_key(std::string_view digest) { return cat("s", digest); }

@@ -129,6 +129,9 @@ inline constexpr std::string_view thread_memos = "t";
 /// Those of spending are SpendRows to add to the team's: the day, the workflow and the model, with
 /// NULs between.
 inline constexpr std::string_view spend_memos = "$";
+/// Nor are those of the artifacts that a stream names: the kind of reference, and the digest. With
+/// nothing after it, this is the event that erased it.
+inline constexpr std::string_view reference_memos = "n";
 /// Such as 2030-01-31, in UTC.
 std::string day_of(time_us time);
 /// It is there once a token has been revoked.

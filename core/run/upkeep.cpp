@@ -116,7 +116,7 @@ time_us upkeep_time(const state& run) {
 
 bool is_done_with_agents(const state& run) {
   const v1::Outcome outcome = run.place->end().outcome();
-  return outcome == v1::OUTCOME_ACCEPTED || outcome == v1::OUTCOME_CANCELLED;
+  return outcome == v1::OUTCOME_ACCEPTED || outcome == v1::OUTCOME_CANCELLED || run.place->erased();
 }
 
 void keep_up(draft& to) {

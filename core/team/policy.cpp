@@ -79,9 +79,41 @@ status check_agent(const v1::Policy& policy, const workflow::role& role) {
   return {};
 }
 
+/// What of a workflow could make a fixed task do something else than the policy says.
+std::optional<std::string> first_deviation(const workflow::model& flow, const workflow::task& own,
+                                           const value& required) {
+  for (const char* key : {"run", "env", "input", "prompt", "read", "gets", "if", "for_each",
+                          "quorum", "workflow", "adopt", "plans"}) {
+    if (own.written[key] != required[key]) return cat("another `", key, "`");
+  }
+  const workflow::role& doer = *own.role;
+  const bool only_runs =
+      doer.kind == workflow::role_kind::runner || doer.kind == workflow::role_kind::provider;
+  if (!only_runs || doer.use != "command" || doer.external || !doer.written["env"].is_null() ||
+      doer.instructions)
+    return "a role that is no plain runner, or has an `env`";
+  if (!required["queue"].is_null() && to_text(required["queue"]) != doer.queue)
+    return "another `queue`";
+  if (trim(to_text(required["setup"])) != trim(flow.setup))
+    return "another `setup` in the workspace";
+  return std::nullopt;
+}
+
+status check_task(const workflow::model& flow, const v1::Policy::Task& fixed) {
+  const auto own = flow.tasks.find(fixed.name());
+  const std::optional<std::string> deviation =
+      own == flow.tasks.end()
+          ? "no such task"
+          : first_deviation(flow, own->second, STET_TRY(parse_json(fixed.json())));
+  if (!deviation) return {};
+  return against_policy("fixes the task `", fixed.name(), "`, and this workflow has ", *deviation,
+                        "; write it as the policy does");
+}
+
 }  // namespace
 
 status check_workflow(const v1::Policy& policy, const workflow::model& flow) {
+  for (const v1::Policy::Task& each : policy.tasks()) STET_TRY(check_task(flow, each));
   for (const std::string& queue : flow.queues) {
     if (!policy.queues().empty() && find_queue(policy, queue) == nullptr)
       return against_policy("does not allow the queue `", queue,
@@ -114,18 +146,27 @@ status check_contract(const v1::Policy& policy, const evidence::contract& terms)
   return {};
 }
 
+status check_month(const v1::Policy& policy, const v1::Spend& this_month) {
+  const v1::Ceiling& month = policy.month_ceiling();
+  // Sums of prices are not exact.
+  const bool is_out_of_money = month.has_usd() && this_month.usd() + 1e-9 >= month.usd();
+  if (!is_out_of_money && (!month.has_tokens() || this_month.tokens() < month.tokens())) return {};
+  return fail(errc::failed_precondition, "the team has spent ",
+              is_out_of_money ? dollars(this_month.usd()) : counted(this_month.tokens(), "token"),
+              " this month, which is its ceiling (`spend.month`); see `stet spend`, and have an "
+              "administrator raise that");
+}
+
 result<v1::Terms> terms_under(const v1::Policy& policy, const v1::Spend& this_month,
                               const v1::Spend& inherited) {
+  STET_TRY(check_month(policy, this_month));
   const v1::Ceiling& month = policy.month_ceiling();
-  const bool is_out_of_money = month.has_usd() && this_month.usd() >= month.usd();
-  if (is_out_of_money || (month.has_tokens() && this_month.tokens() >= month.tokens()))
-    return fail(errc::failed_precondition, "the team has spent ",
-                is_out_of_money ? dollars(this_month.usd()) : counted(this_month.tokens(), "token"),
-                " this month, which is its ceiling (`spend.month`); see `stet spend`, and have an "
-                "administrator raise that");
   v1::Terms terms;
   *terms.mutable_effects() = policy.effects();
   terms.set_keeps_private(policy.keeps_private());
+  terms.set_is_rationed(std::ranges::any_of(policy.queues(), [](const v1::Policy::Queue& each) {
+    return each.concurrency() != 0 || each.starts_per_second() != 0;
+  }));
   v1::Ceiling most = policy.run_ceiling();
   if (const double left = month.usd() - this_month.usd() + inherited.usd();
       month.has_usd() && (!most.has_usd() || left < most.usd()))

@@ -28,4 +28,7 @@ bool joins(const v1::Policy& policy, const std::string& one, const std::string& 
 /// The standing agents, and the `*/ROLE`s, that it joins to one.
 std::vector<std::string> contacts_under(const v1::Policy& policy, const std::string& agent);
 
+/// Fails once the team has spent its ceiling.
+status check_month(const v1::Policy& policy, const v1::Spend& this_month);
+
 }  // namespace stet::team

@@ -29,8 +29,8 @@ class policy_reader {
       return {};
     const node own = workflow::without_extensions(document);
     const section top(in_, own, "a policy",
-                      {"team", "members", "amend", "waive", "contracts", "effects", "secrets",
-                       "queues", "spend", "talk", "webhooks", "retention", "private"});
+                      {"team", "members", "amend", "waive", "contracts", "tasks", "effects",
+                       "secrets", "queues", "spend", "talk", "webhooks", "retention", "private"});
     if (const node* name = top.need("team", team.empty() ? "web" : team);
         name != nullptr && !team.empty() && in_.text(name) != team)
       in_.complain(name->at, "this is the policy of `", clip(name->text, 80),
@@ -39,6 +39,7 @@ class policy_reader {
     grant(top["amend"], &v1::Rights::set_amends);
     grant(top["waive"], &v1::Rights::set_waives);
     for (const node* each : reader::items(top["contracts"])) read_contract(*each);
+    read_tasks(top["tasks"]);
     read_names(top["effects"], "class of effect", *made_.mutable_effects());
     if (top["secrets"] != nullptr)
       read_names(top["secrets"], "secret", *made_.mutable_secrets()->mutable_names());
@@ -139,6 +140,20 @@ class policy_reader {
     v1::Policy::Contract& made = *made_.add_contracts();
     made.set_name(at.is_scalar() ? at.text : cat("the contract on its line ", at.at.line));
     made.set_json(to_json(terms->data));
+  }
+
+  void read_tasks(const node* at) {
+    for (const auto& [name, content] : in_.named(at, "task")) {
+      const section keys(in_, *content, "a fixed task",
+                         {"run", "env", "input", "gets", "if", "for_each", "queue", "setup"});
+      keys.need("run", "make lint");
+      in_.text(keys["queue"]);
+      in_.text(keys["setup"]);
+      v1::Policy::Task& made = *made_.add_tasks();
+      made.set_name(name->text);
+      made.set_json(to_json(content->data));
+    }
+    sort_by_name(*made_.mutable_tasks());
   }
 
   void read_rate(const node* at, v1::Policy::Queue& into) {

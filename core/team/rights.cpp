@@ -101,6 +101,12 @@ std::optional<v1::Rights> rights_of(const v1::Policy& policy, const v1::Token& t
   return own;
 }
 
+bool may_operate(const v1::Policy& policy, const v1::Sponsor& of) {
+  const v1::Rights own =
+      rights_of(policy, std::vector(of.names().begin(), of.names().end())).value_or(v1::Rights());
+  return of.names().empty() || own.operates() || !own.queues().empty();
+}
+
 bool serves(const v1::Rights& rights, const std::string& queue) {
   return std::ranges::any_of(
       rights.queues(), [&](const std::string& own) { return own == queue || own == every_queue; });
@@ -126,6 +132,6 @@ std::string principal_of_worker(std::string_view name) {
   return std::string(name.substr(0, slash == std::string_view::npos ? 0 : slash));
 }
 
-std::string id_of(const v1::Token& token) { return token.hash().substr(0, 12); }
+std::string id_of(const v1::Token& token) { return token.hash().substr(0, token_id_digits); }
 
 }  // namespace stet::team

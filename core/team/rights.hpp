@@ -52,4 +52,9 @@ inline bool is_of_the_pool(std::string_view worker) { return worker.starts_with(
 
 std::string id_of(const v1::Token& token);
 
+inline constexpr std::size_t token_id_digits = 12;
+
+/// Whether its principal may still start work. That says nothing of its token.
+bool may_operate(const v1::Policy& policy, const v1::Sponsor& of);
+
 }  // namespace stet::team

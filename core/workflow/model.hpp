@@ -144,6 +144,8 @@ struct task {
   std::string child;
   /// What the tasks of that run, and of its descendants, cannot do without.
   std::set<requirement> required_below;
+  /// One of them has an effect that is not idempotent.
+  bool has_effects_below = false;
   std::optional<expression::formula> adopt;
   std::optional<plan_terms> plans;
   /// The tasks of its plan, each after those that it needs; and whether it is one such.
