@@ -4,6 +4,6 @@ stet_library(stet_actors
     follower.cpp horizon.cpp journal.cpp lane_table.cpp lease_table.cpp bell.cpp migration.cpp node.cpp outgoing.cpp
     accounts.cpp directory.cpp rationing.cpp erasure.cpp forking.cpp ownership.cpp presence.cpp
     partition.cpp ready_queue.cpp run_workflow.cpp runtime.cpp stored_trees.cpp
-    timekeeper.cpp watchers.cpp workflow_cache.cpp
+    merging.cpp sweep.cpp timekeeper.cpp watchers.cpp workflow_cache.cpp
   PUBLIC stet_projections stet_formats
   PRIVATE ${CAF_CORE})

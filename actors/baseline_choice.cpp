@@ -22,8 +22,10 @@ void leave_out(v1::Comparison& into, const std::string& run, const std::string& 
 }  // namespace
 
 result<std::optional<v1::Payload>> choose_baseline(const node& on, const std::string& team,
-                                                   const std::string& contract,
+                                                   const run::state& run,
+                                                   const v1::AttemptStarted& attempt,
                                                    v1::Evidence& made) {
+  const std::string& contract = run.contract();
   std::vector<projections::past_run> candidates =
       STET_TRY(on.views.pins(team, contract, most_pins)).entries;
   const std::size_t pinned = candidates.size();
@@ -42,6 +44,7 @@ result<std::optional<v1::Payload>> choose_baseline(const node& on, const std::st
     if (reason.empty()) {
       const run::state state = STET_TRY(on.views.load({team, id})).state;
       reason = run::why_left_out(state, made);
+      if (reason.empty()) reason = run::why_foreign(state, run, attempt, made);
       if (reason.empty()) {
         account.set_baseline(at < pinned ? v1::Comparison::BASELINE_PINNED
                                          : v1::Comparison::BASELINE_TRUSTED);

@@ -31,6 +31,8 @@ wire_errand pack(const run::key& run, request& job) {
     packed.mutable_release()->set_interrupted(release->interrupted);
   } else if (const auto* expire = std::get_if<run::expire>(&job.command.what)) {
     *packed.mutable_expire() = expire->attempt;
+  } else if (const auto* erase = std::get_if<run::erase>(&job.command.what)) {
+    packed.set_erase(erase->reason);
   } else if (const auto* receive = std::get_if<run::receive>(&job.command.what)) {
     *packed.mutable_letter() = receive->letter;
   }
@@ -51,6 +53,7 @@ result<run::action> action_of(const wire_errand& packed) {
     case wire_errand::kRelease: return run::release{packed.release().interrupted()};
     case wire_errand::kExpire: return run::expire{packed.expire()};
     case wire_errand::kLetter: return run::receive{packed.letter()};
+    case wire_errand::kErase: return run::erase{packed.erase()};
     case wire_errand::WHAT_NOT_SET: break;
   }
   return fail(errc::unimplemented,
@@ -60,13 +63,21 @@ result<run::action> action_of(const wire_errand& packed) {
 /// A dispatcher that has been replaced no longer hears heartbeats, and would end healthy attempts.
 status check_sender(const node& on, const wire_errand& packed) {
   const std::uint32_t dispatch = on.owned.dispatch_partition();
-  if (!packed.has_letter() && packed.dispatch_epoch() < on.owned.epoch(dispatch))
+  if (!packed.has_letter() && !packed.has_erase() &&
+      packed.dispatch_epoch() < on.owned.epoch(dispatch))
     return changing_hands(dispatch);
   const std::uint32_t partition = on.owned.partition_of({packed.team(), packed.run()});
   return on.owned.has(partition) ? status() : changing_hands(partition);
 }
 
 void unwrap(const node& on, wire_errand& packed, reply<answer> done) {
+  if (packed.has_settles_partition()) {
+    if (!on.owned.has(packed.settles_partition()))
+      return done(changing_hands(packed.settles_partition()));
+    return on.settle([done = std::move(done)](const status& settled) mutable {
+      done(settled ? result<answer>(answer()) : settled.failure());
+    });
+  }
   const status welcome = check_sender(on, packed);
   result<run::action> what = welcome ? action_of(packed) : welcome.failure();
   if (!what) {
@@ -128,6 +139,14 @@ void courier::carry(const run::key& run, errand job) {
   open.replies.push_back(std::move(job->done));
 }
 
+void courier::settle(std::uint32_t partition, reply<void> done) {
+  bag only;
+  only.partition = partition;
+  only.request.add_errands()->set_settles_partition(partition);
+  only.replies.push_back(status_only(std::move(done)));
+  send(std::move(only));
+}
+
 void courier::send_all() {
   for (auto& entry : std::exchange(bags_, {})) send(std::move(entry.second));
 }
@@ -152,7 +171,9 @@ void courier::send(bag full) {
 void receive_errands(const node& on, v1::DeliverRequest request, reply<v1::DeliverResponse> done) {
   std::vector<std::uint32_t> touched;
   for (const wire_errand& each : request.errands())
-    touched.push_back(on.owned.partition_of({each.team(), each.run()}));
+    touched.push_back(each.has_settles_partition()
+                          ? each.settles_partition() % on.layout.partitions()
+                          : on.owned.partition_of({each.team(), each.run()}));
 
   auto with_positions = [&on, touched,
                          done = std::move(done)](result<v1::DeliverResponse> response) mutable {

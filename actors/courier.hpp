@@ -17,6 +17,9 @@ class courier final : public actor {
 
   void carry(const run::key& run, errand job);
 
+  /// Has a partition's owner `settle`, and answers once this node has applied what that committed.
+  void settle(std::uint32_t partition, reply<void> done);
+
  private:
   struct bag {
     /// One of those that its errands are for.

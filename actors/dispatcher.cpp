@@ -28,6 +28,10 @@ v1::ReadyRow proposal(const std::string& team, const std::string& run, const std
   return row;
 }
 
+const std::string& bounded_queue_of(const v1::ReadyRow& entry) {
+  return entry.rationed_as().empty() ? entry.queue() : entry.rationed_as();
+}
+
 }  // namespace
 
 dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
@@ -35,14 +39,14 @@ dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
     : node_(on),
       leases_(on.bounds.lease, on.teams),
       rations_(on.teams),
-      started_(on.outside.now()),
+      started_(now()),
       knows_all_workers_from_(succeeds_another ? later(started_, on.bounds.lease) : 0) {
   for (const lane_key& each : waiting) lanes_.open(each, started_);
   follow_leases({}, std::move(leases));
 }
 
 void dispatcher::tick() {
-  const time_us now = node_.outside.now();
+  const time_us now = this->now();
   for (const v1::LeaseRow& row : leases_.sweep(now)) {
     node_.tell({row.team(), row.attempt().run()}, run::expire{row.attempt()}, [](const status&) {});
   }
@@ -82,7 +86,7 @@ void dispatcher::end_waits() {
 
 std::vector<lane*> dispatcher::lanes_for(const claim_call& call) {
   const v1::Worker& worker = call.request.worker();
-  const time_us now = node_.outside.now();
+  const time_us now = this->now();
   if (!worker.run().empty())
     return {&lanes_.open({call.team, projections::family_queue(worker.run())}, now)};
   std::vector<lane*> served;
@@ -105,7 +109,7 @@ void dispatcher::check_gap(lane& of) {
   if (of.capabilities.empty()) return;
   refill(of);
   if (of.ready.is_refilling()) return;
-  const time_us now = node_.outside.now();
+  const time_us now = this->now();
   const std::vector<std::string> lacks =
       of.ready.front() == nullptr
           ? std::vector<std::string>()
@@ -125,7 +129,7 @@ void dispatcher::check_gap(lane& of) {
 }
 
 void dispatcher::claim(claim_call call) {
-  const time_us now = node_.outside.now();
+  const time_us now = this->now();
   const v1::ClaimRequest& request = call.request;
   leases_.note_claim(call, now);
   if (takes_over(call)) return;
@@ -155,7 +159,7 @@ bool dispatcher::takes_over(claim_call& again) {
   }
   std::swap(first.call.done, again.done);
   first.call.gone = again.gone;
-  first.until = end_of_wait(node_.outside.now(), again.request.wait_ms());
+  first.until = end_of_wait(now(), again.request.wait_ms());
   return true;
 }
 
@@ -175,33 +179,26 @@ void dispatcher::serve(claim_id id) {
 }
 
 std::vector<v1::ReadyRow> dispatcher::take_ready(const claim_call& call) {
-  struct source {
-    ready_queue* ready;
-    rationing::ration* ration;
-  };
-  std::vector<source> served;
-  for (lane* each : lanes_for(call)) {
-    refill(*each);
-    if (each->ready.front() != nullptr)
-      served.push_back({&each->ready, &rations_.of(each->team(), each->queue)});
-  }
-  const time_us now = node_.outside.now();
+  std::vector<lane*> served = lanes_for(call);
+  for (lane* each : served) refill(*each);
+  const time_us now = this->now();
   const bool for_pool = call.is_of_the_pool();
-  const auto is_spent = [&](const source& of) {
-    return of.ready->front() == nullptr || !of.ration->has_room(now);
+  const auto is_spent = [&](const lane* of) {
+    return of->ready.front() == nullptr || !ration_for(*of).has_room(now);
   };
-  const auto rank = [&](const source& of) {
-    const v1::ReadyRow& next = *of.ready->front();
-    return std::tuple(for_pool ? of.ration->standing() : std::pair(0.0, 0.0),
+  const auto rank = [&](const lane* of) {
+    const v1::ReadyRow& next = *of->ready.front();
+    return std::tuple(for_pool ? ration_for(*of).standing() : std::pair(0.0, 0.0),
                       -std::int64_t{next.priority()}, next.since_us());
   };
   std::vector<v1::ReadyRow> entries;
   for (std::erase_if(served, is_spent); !served.empty() && entries.size() < slots_of(call.request);
        std::erase_if(served, is_spent)) {
-    const source best = std::ranges::min(served, {}, rank);
-    entries.push_back(best.ready->pop());
-    rations_.spend(*best.ration, for_pool, now);
-    rationing::hold(*best.ration, for_pool);
+    lane& best = *std::ranges::min(served, {}, rank);
+    rationing::ration& ration = ration_for(best);
+    entries.push_back(best.ready.pop());
+    rations_.spend(ration, for_pool, now);
+    rationing::hold(ration, for_pool);
   }
   return entries;
 }
@@ -229,10 +226,11 @@ void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
 
 void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
                              std::vector<result<answer>> answers) {
+  --proposing_;
+  // While it still counts as proposed, nothing that lingers can close it.
+  stop_lingering();
   open_claim& claim = claims_.at(id);
   claim.proposed = false;
-  --proposing_;
-  stop_lingering();
   for (release_call& each : std::exchange(deferred_releases_, {}))
     address_of(this).send(&dispatcher::release, std::move(each));
   const bool asked_own_run = entries.front().task().empty();
@@ -242,7 +240,7 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
   for (std::size_t at = 0; at < answers.size(); ++at) {
     // What it has won is held by its lease from here on.
     if (!entries[at].queue().empty())
-      give_back({entries[at].team(), entries[at].queue()}, for_pool);
+      give_back({entries[at].team(), bounded_queue_of(entries[at])}, for_pool);
     if (answers[at]) {
       for (v1::Assignment& each : answers[at]->granted) {
         if (for_pool) each.mutable_attempt()->set_team(entries[at].team());
@@ -259,8 +257,8 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
     close(id, outcome.failure());  // The worker asks again, and gets all that it has won.
   } else if (!won.empty()) {
     close(id, std::move(won));
-  } else if (claim.dismissed || (asked_own_run && !claim.stirred &&
-                                 !lanes_for(claim.call).front()->ready.has_more())) {
+  } else if (claim.dismissed ||
+             (asked_own_run && !claim.stirred && !can_hand_out(*lanes_for(claim.call).front()))) {
     park(id);
   } else {
     serve(id);
@@ -279,9 +277,9 @@ bool dispatcher::won_unheard(const claim_call& call, const v1::ReadyRow& entry) 
 
 bool dispatcher::must_wait(const open_claim& claim) {
   if (claim.dismissed || claim.call.has_hung_up()) return false;
-  return claim.until > node_.outside.now() ||
-         std::ranges::any_of(lanes_for(claim.call),
-                             [](const lane* each) { return each->ready.is_refilling(); });
+  return claim.until > now() || std::ranges::any_of(lanes_for(claim.call), [](const lane* each) {
+           return each->ready.is_refilling();
+         });
 }
 
 void dispatcher::park(claim_id id) {
@@ -289,7 +287,9 @@ void dispatcher::park(claim_id id) {
   if (!must_wait(claim)) {
     // Another claim may have just taken the task that this caller's result freed.
     linger([this, id](const status& over) {
-      if (over && claims_.contains(id)) close(id, assignments());
+      // It may have been served again since, and then ends with its proposals.
+      const auto found = claims_.find(id);
+      if (over && found != claims_.end() && !found->second.proposed) close(id, assignments());
     });
     return;
   }
@@ -318,17 +318,34 @@ void dispatcher::close(claim_id id, result<assignments> outcome) {
   claims_.extract(id).mapped().call.done(std::move(outcome));
 }
 
+rationing::ration& dispatcher::ration_for(const lane& of) {
+  const v1::ReadyRow* next = of.ready.front();
+  return rations_.of(of.team(), next != nullptr ? bounded_queue_of(*next) : of.queue);
+}
+
+bool dispatcher::can_hand_out(const lane& from) {
+  return from.ready.has_more() && ration_for(from).has_room(now());
+}
+
 void dispatcher::hand_out(const lane& from) {
-  while (from.ready.has_more() && !from.waiting.empty() &&
-         rations_.of(from.team(), from.queue).has_room(node_.outside.now()))
-    serve(*from.waiting.begin());
+  while (!from.waiting.empty() && can_hand_out(from)) serve(*from.waiting.begin());
 }
 
 void dispatcher::give_back(const lane_key& queue, bool from_pool) {
   rationing::ration& ration = rations_.of(queue.first, queue.second);
   rationing::release(ration, from_pool);
   if (!ration.is_bounded()) return;
-  for (const lane* each : lanes_.of_queue(queue, node_.outside.now())) hand_out(*each);
+  // The workers of single runs wait in lanes of their own, and take their turn with the rest.
+  std::vector<lane*> waiting = lanes_.of_queue(queue, now());
+  for (auto at = waiting_for_run_.lower_bound({{queue.first, ""}, 0});
+       at != waiting_for_run_.end() && at->first.team == queue.first; ++at) {
+    lane* own = lanes_.find({queue.first, projections::family_queue(at->first.id)});
+    if (own != nullptr && own->ready.front() != nullptr) waiting.push_back(own);
+  }
+  std::ranges::stable_sort(waiting, {}, [](const lane* of) {
+    return of->ready.front() != nullptr ? projections::place_in_queue(*of->ready.front()) : "";
+  });
+  for (const lane* each : waiting) hand_out(*each);
 }
 
 void dispatcher::follow_leases(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added) {
@@ -336,7 +353,9 @@ void dispatcher::follow_leases(std::vector<v1::LeaseRow> removed, std::vector<v1
     rationing::hold(rations_.of(row.team(), row.queue()), team::is_of_the_pool(row.worker()));
   for (const v1::LeaseRow& row : removed)
     give_back({row.team(), row.queue()}, team::is_of_the_pool(row.worker()));
-  leases_.update(std::move(removed), std::move(added), node_.outside.now());
+  const time_us time = now();
+  for (v1::LeaseRow& row : added) row.set_deadline_us(clock_.place_of(row.deadline_us()));
+  leases_.update(std::move(removed), std::move(added), time);
 }
 
 void dispatcher::on_agenda(const run::key& run, projections::agenda_change change) {
@@ -363,8 +382,7 @@ void dispatcher::offer(std::vector<v1::ReadyRow> entries) {
   for (v1::ReadyRow& entry : entries) {
     // A queue that nobody has asked for is read from the index when somebody does.
     const lane_key key{entry.team(), projections::lane_of(entry)};
-    lane* found =
-        entry.capabilities().empty() ? lanes_.find(key) : &lanes_.open(key, node_.outside.now());
+    lane* found = entry.capabilities().empty() ? lanes_.find(key) : &lanes_.open(key, now());
     if (found == nullptr) continue;
     found->ready.add(std::move(entry));
     grown.push_back(found);
@@ -384,15 +402,13 @@ void dispatcher::refill(lane& of) {
 
 void dispatcher::on_refilled(const lane_key& key, const std::string& from,
                              result<projections::page<v1::ReadyRow>> read) {
-  lane& of = lanes_.open(key, node_.outside.now());
+  lane& of = lanes_.open(key, now());
   const status outcome = read ? status() : read.failure();
   of.ready.end_refill(read ? *std::move(read) : projections::page<v1::ReadyRow>{.next = from});
   for (const claim_id id : std::set(of.waiting)) outcome ? serve(id) : close(id, outcome.failure());
 }
 
-void dispatcher::heartbeat(heartbeat_call call) {
-  leases_.heartbeat(std::move(call), node_.outside.now());
-}
+void dispatcher::heartbeat(heartbeat_call call) { leases_.heartbeat(std::move(call), now()); }
 
 void dispatcher::release(release_call call) {
   // One that lay in a frozen node has been sent again, and its worker may hold new attempts by now.
@@ -432,7 +448,7 @@ void dispatcher::release(release_call call) {
 
 void dispatcher::find_workers(const std::string& team, reply<v1::WorkersResponse> done) {
   // Workers need a moment to find a dispatcher that has just started.
-  const time_us now = node_.outside.now();
+  const time_us now = this->now();
   if (const time_us settled = later(started_, 2s); now < settled) {
     address_of(this).send_after(duration(settled - now), &dispatcher::find_workers, team,
                                 std::move(done));
@@ -449,7 +465,7 @@ void dispatcher::find_workers(const std::string& team, reply<v1::WorkersResponse
 }
 
 void dispatcher::find_unattended(const run::state& run, reply<std::vector<std::string>> done) {
-  done(leases_.unattended(run, node_.outside.now()));
+  done(leases_.unattended(run, now()));
 }
 
 }  // namespace stet::actors

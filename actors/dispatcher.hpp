@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "actors/awake_clock.hpp"
 #include "actors/lane_table.hpp"
 #include "actors/lease_table.hpp"
 #include "actors/node.hpp"
@@ -51,6 +52,12 @@ class dispatcher final : public actor {
     bool dismissed = false;
   };
 
+  time_us now() { return clock_.read(node_.outside.now()); }
+
+  /// That of the queue whose bounds hold for the lane's next task.
+  rationing::ration& ration_for(const lane& of);
+  bool can_hand_out(const lane& from);
+
   /// Those of its queues that a claim's worker can serve.
   std::vector<lane*> lanes_for(const claim_call& call);
   /// Serves those who wait in a lane, for as long as it has tasks that it may hand out.
@@ -83,6 +90,7 @@ class dispatcher final : public actor {
                    result<projections::page<v1::ReadyRow>> read);
 
   const node& node_;
+  awake_clock clock_;
   lease_table leases_;
   rationing rations_;
   std::uint64_t teams_version_ = 0;

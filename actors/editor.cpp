@@ -4,6 +4,7 @@
 #include "actors/migration.hpp"
 #include "actors/partition.hpp"
 #include "actors/run_workflow.hpp"
+#include "actors/stored_trees.hpp"
 #include "base/text.hpp"
 #include "core/ideas/ideas.hpp"
 #include "core/run/assignment.hpp"
@@ -13,7 +14,7 @@ namespace stet::actors {
 namespace {
 
 constexpr std::size_t most_waiting = 20'000;
-constexpr std::size_t most_memos = 8192;
+constexpr std::uint64_t most_memo_bytes = 2 * mib;
 constexpr std::size_t most_team_ideas = 20;
 constexpr duration letter_retry = std::chrono::seconds(1);
 
@@ -54,6 +55,8 @@ void editor::work() {
       append_history(std::move(job));
     } else if (job->unexamined && run::awaits_result(stored_->state, job->unexamined->attempt())) {
       examine(std::move(job));
+    } else if (job->unexamined && !job->unexamined->subject().empty() && stored_->state.is_run()) {
+      check_late_edit(std::move(job));
     } else {
       if (job->unexamined && job->unexamined->has_usage())
         std::get<run::finish>(job->command.what).usage = job->unexamined->usage();
@@ -118,6 +121,22 @@ void editor::examine(errand job) {
                                              &editor::on_examined, std::move(job)));
 }
 
+void editor::check_late_edit(errand job) {
+  const v1::Result late = *std::exchange(job->unexamined, nullptr);
+  auto check = [&on = node_, team = run_.team, known = stored_->state.place->subject().digest(),
+                late]() -> result<run::finish> {
+    run::finish made{late.attempt()};
+    made.end.set_ending(v1::ENDING_INTERRUPTED);
+    if (late.has_usage()) made.usage = late.usage();
+    if (late.subject() != known && check_edit(on.artifacts, team, known, late.subject()))
+      made.left = late.subject();
+    return made;
+  };
+  ++being_examined_;
+  node_.offload(address_of(this).reply_to<run::finish>(&editor::on_examined, std::move(job)),
+                std::move(check));
+}
+
 void editor::on_examined(errand job, result<run::finish> examined) {
   --being_examined_;
   if (examined) {
@@ -149,6 +168,7 @@ void editor::decide(errand job) {
     return;
   }
   known_.artifacts.clear();
+  known_.texts.clear();
   known_.team_ideas.reset();
   known_.spent_this_month.reset();
   remember(std::move(made.values));
@@ -167,6 +187,8 @@ void editor::decide(errand job) {
 }
 
 void editor::look_up(errand job, run::wants wanted) {
+  // What any run has just spent must count.
+  views_may_lag_ = views_may_lag_ || wanted.spent_this_month;
   auto done = address_of(this).reply_to<run::knowledge>(&editor::on_looked_up, std::move(job));
   auto read = [&on = node_, run = run_, wanted = std::move(wanted)]() -> result<run::knowledge> {
     run::knowledge found;
@@ -175,6 +197,8 @@ void editor::look_up(errand job, run::wants wanted) {
     for (const std::string& digest : wanted.artifacts) {
       found.artifacts[digest] = STET_TRY(on.artifacts.fetch(run.team, digest));
     }
+    for (const std::string& digest : wanted.texts)
+      found.texts[digest] = STET_TRY(on.withheld(run.team, digest));
     if (wanted.team_ideas)
       found.team_ideas = ideas::best_of(
           STET_TRY(on.views.load({run.team, std::string(run::idea_queue)})).state.ideas,
@@ -190,6 +214,7 @@ void editor::on_looked_up(errand job, result<run::knowledge> found) {
   if (found) {
     known_.memos.merge(found->memos);
     known_.artifacts.merge(found->artifacts);
+    known_.texts.merge(found->texts);
     if (found->team_ideas) known_.team_ideas = std::move(found->team_ideas);
     if (found->spent_this_month) known_.spent_this_month = found->spent_this_month;
     waiting_.push_front(std::move(job));
@@ -263,11 +288,17 @@ void editor::record(projections::update made) {
 }
 
 void editor::remember(const std::vector<run::memo>& memos) {
-  if (known_.memos.size() > most_memos) {
+  if (weight_of_memos_ > most_memo_bytes) {
     known_ = {.values = std::move(known_.values)};
+    weight_of_memos_ = 0;
     views_may_lag_ = true;
   }
-  for (const run::memo& each : memos) known_.memos[each.key] = each.content;
+  constexpr std::size_t bookkeeping_bytes = 128;
+  for (const run::memo& each : memos) {
+    if (each.key.starts_with(run::reference_memos)) continue;
+    weight_of_memos_ += each.key.size() + each.content.size() + bookkeeping_bytes;
+    known_.memos[each.key] = each.content;
+  }
 }
 
 void editor::remember(std::unordered_map<std::string, value> values) {

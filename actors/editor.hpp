@@ -41,6 +41,8 @@ class editor final : public actor {
   void on_loaded(result<loaded> found);
 
   void examine(errand job);
+  /// The result of an attempt that is over counts for nothing, and its edit is kept all the same.
+  void check_late_edit(errand job);
   void on_examined(errand job, result<run::finish> examined);
 
   void decide(errand job);
@@ -77,6 +79,7 @@ class editor final : public actor {
   formats::workflow_ptr flow_;
   run::knowledge known_;
   std::uint64_t weight_of_values_ = 0;
+  std::uint64_t weight_of_memos_ = 0;
   outgoing letters_;
   bool arrivals_due_ = false;
 

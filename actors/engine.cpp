@@ -46,7 +46,8 @@ engine::engine(parts given)
             journal_,
             horizon_,
             pool_,
-            runtime_} {}
+            runtime_,
+            in_flight_} {}
 
 result<std::unique_ptr<engine>> engine::start(parts given) {
   std::unique_ptr<engine> made(new engine(std::move(given)));
@@ -159,7 +160,10 @@ engine::~engine() {
 }
 
 void engine::on_committed(const projections::update& made) {
-  if (made.run.id == run::team_stream) teams_.note(made.run.team, made.after.state.settings);
+  if (made.run.id == run::team_stream) {
+    teams_.note(made.run.team, made.after.state.settings);
+    end_disowned_agents();
+  }
   watchers_.tell(made.run, made.after.state);
   const bool has_questions =
       !made.before.place->questions().empty() || !made.after.state.place->questions().empty();
@@ -189,24 +193,34 @@ void engine::on_broken(const error& why) {
   if (!closing_) parts_.on_broken(why);
 }
 
-void engine::retire_runs() {
-  duration shortest = duration::max();
+void engine::tend_store_if_due() {
+  duration interval = std::chrono::hours(1);
   for (const auto& [name, each] : teams_.all())
-    shortest = std::min(shortest, retention_under(each, parts_.bounds));
-  if (shortest == duration::max() || duration(parts_.outside.now() - last_retirement_) <
-                                         std::min<duration>(shortest / 2, std::chrono::hours(1)))
-    return;
-  last_retirement_ = INT64_MAX;
-  sweeper_.post([this] {
-    const status done = enforce_retention(node_, owes_sweep_);
-    owes_sweep_ = !done;
-    if (!done && !closing_) os::warn("old runs were not erased: " + done.failure().message);
-    last_retirement_ = parts_.outside.now();
+    interval = std::min(interval, retention_under(each, parts_.bounds) / 2);
+  if (parts_.is_stepped || duration(parts_.outside.now() - store_tended_) < interval) return;
+  store_tended_ = INT64_MAX;
+  sweeper_.post([this, interval] {
+    constexpr duration time_to_sweep = std::chrono::minutes(1);
+    const status done =
+        tend_store(node_, std::max(started_, later(parts_.outside.now(), -time_to_sweep)));
+    if (!done && !closing_)
+      os::warn("old runs and their artifacts were not all removed: " + done.failure().message);
+    // What has failed is tried again within a minute.
+    store_tended_ = later(parts_.outside.now(),
+                          done ? duration() : std::min(time_to_sweep - interval, duration()));
   });
 }
 
+void engine::end_disowned_agents() {
+  for (const auto& [team, agent] : presence_.disowned(teams_))
+    node_.tell({team, operations::stream_for(agent.address())}, run::disown_agent{agent},
+               [](const status& /*told*/) {});
+}
+
 void engine::keep_house() {
-  retire_runs();
+  tend_store_if_due();
+  presence_.tick(parts_.outside.now());
+  if (const status sound = node_.views.health(); !sound) journal_.give_up(sound.failure());
   watchers_.expire(parts_.outside.now());
   inbox_bell_.expire(parts_.outside.now());
   horizon_.release();
@@ -216,6 +230,8 @@ void engine::keep_house() {
   const auto now = parts_.outside.uptime();
   if (now < next_probe_ || probing_.exchange(true)) return;
   next_probe_ = now + probe_interval;
+  workflows_.tidy();
+  end_disowned_agents();
   for (const auto& [team, agent] : presence_.take_silent(parts_.outside.now(), parts_.bounds.lease))
     node_.tell({team, operations::stream_for(agent.address())}, run::miss_agent{agent},
                [](const status& /*told*/) {});

@@ -89,8 +89,8 @@ class engine {
   void heartbeat(heartbeat_call call) const;
   void release(release_call call) const;
 
-  /// Appends what this log lacks of a run's history, and answers with how many events that was.
-  void migrate(const run::key& run, v1::Blob history, reply<std::uint64_t> done);
+  /// Adds what this log lacks of a stream's history.
+  void migrate(const run::key& run, v1::Blob history, reply<v1::MigrateResponse> done);
 
   /// Makes `run` a fork, or finishes making it. `asked` is a `start` that describes its worker.
   void fork(const run::key& run, v1::ForkRequest request, run::command asked, reply<answer> done);
@@ -120,15 +120,16 @@ class engine {
   void on_committed(const projections::update& made);
   void on_advanced(const projections::positions& reached);
   void on_broken(const error& why);
-  void retire_runs();
+  void tend_store_if_due();
+  void end_disowned_agents();
 
   parts parts_;
   std::atomic<bool> closing_ = false;
   std::atomic<bool> probing_ = false;
   std::chrono::steady_clock::time_point next_probe_;
-  std::atomic<time_us> last_retirement_ = 0;
-  /// For the sweeper alone.
-  bool owes_sweep_ = true;
+  const time_us started_ = parts_.outside.now();
+  std::atomic<time_us> store_tended_ = 0;
+  actors::in_flight in_flight_;
   /// The callbacks that the log and the peers hold.
   os::wait_group lent_;
   runtime runtime_;

@@ -6,6 +6,7 @@
 #include "actors/gather.hpp"
 #include "actors/migration.hpp"
 #include "actors/stored_trees.hpp"
+#include "actors/sweep.hpp"
 #include "actors/timekeeper.hpp"
 #include "base/digest.hpp"
 #include "core/run/assignment.hpp"
@@ -125,9 +126,11 @@ void engine::start_run(const run::key& run, run::command asked,
                        survey workers) {
   const auto& start = std::get<run::start>(asked.what);
   const bool has_trees = start.base != empty_digest || start.files != empty_digest;
+  in_flight::pass pass = in_flight_.enter();
   auto flow = definition || has_trees ? nullptr : workflows_.peek(run.team, start.definition);
   errand job =
       make_errand(std::move(asked), with_first_claim(node_, node_.once_durable(std::move(done))));
+  job->pass = std::move(pass);
   job->flow = std::move(flow);
   if (job->flow) {
     deliver_start(node_, run, std::move(job), workers);
@@ -156,7 +159,8 @@ void engine::amend(const run::key& run, run::command asked, v1::Definition amend
   auto deliver = [this, run](run::command ready, reply<answer> next) {
     change(run, std::move(ready), std::move(next));
   };
-  node_.offload(then<run::command>(std::move(done), std::move(deliver)), std::move(prepare));
+  node_.offload(then<run::command>(in_flight_.holding(std::move(done)), std::move(deliver)),
+                std::move(prepare));
 }
 
 void engine::change(const run::key& run, run::command asked, reply<answer> done) {
@@ -279,7 +283,8 @@ void engine::fork(const run::key& run, v1::ForkRequest request, run::command ask
       begin({}, std::move(next));
     }
   };
-  node_.offload(then<fork_plan>(std::move(done), std::move(carry_out)), std::move(plan));
+  node_.offload(then<fork_plan>(in_flight_.holding(std::move(done)), std::move(carry_out)),
+                std::move(plan));
 }
 
 void engine::refresh_directory(reply<void> done) {
@@ -301,20 +306,15 @@ void engine::sweep(const std::string& team, reply<v1::SweepResponse> done) {
       [&on = node_, team, done = std::move(done)]() mutable { done(actors::sweep(on, team)); });
 }
 
-void engine::migrate(const run::key& run, v1::Blob history, reply<std::uint64_t> done) {
-  auto plan = [&on = node_, run, history = std::move(history)]() -> result<errand> {
-    return plan_migration(on, run, STET_TRY(on.content_of(run.team, history)));
+void engine::migrate(const run::key& run, v1::Blob history, reply<v1::MigrateResponse> done) {
+  auto plan = [&on = node_, run, history = std::move(history)]() -> result<migration> {
+    return plan_move(on, run, STET_TRY(on.content_of(run.team, history)));
   };
-  auto append = [&on = node_, run](errand job, reply<std::uint64_t> next) {
-    if (job->history.empty()) {
-      next(0U);
-      return;
-    }
-    job->done = on.once_durable(then<answer>(
-        std::move(next), [](const answer& given, auto last) { last(given.events_added); }));
-    on.deliver(run, std::move(job));
+  auto go_on = [&on = node_, run](migration planned, reply<v1::MigrateResponse> next) {
+    carry_out(on, run, std::move(planned), std::move(next));
   };
-  node_.offload(then<errand>(std::move(done), std::move(append)), std::move(plan));
+  node_.offload(then<migration>(in_flight_.holding(std::move(done)), std::move(go_on)),
+                std::move(plan));
 }
 
 }  // namespace stet::actors

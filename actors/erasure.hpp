@@ -1,17 +1,16 @@
 #pragma once
 
 #include "actors/node.hpp"
-#include "stet/v1/history_api.pb.h"
 
-/// Artifacts are stored by their content, so runs share them. Erasing a run is an event, and a
-/// sweep then removes what only such runs name. Both of these block.
+/// Erasing a run is an event, and a sweep then removes what only such runs name.
 namespace stet::actors {
 
-result<v1::SweepResponse> sweep(const node& on, const std::string& team);
+/// Erases the descendants that an erasure was to take with it. It blocks.
+status finish_erasures(const node& on, const std::string& team);
 
-/// Erases this node's runs that ended longer ago than their retention, and sweeps.
-/// It `owes_sweep` if an earlier pass may have stopped between the two.
-status enforce_retention(const node& on, bool owes_sweep);
+/// Erases this node's runs that ended longer ago than their retention, and sweeps where that is
+/// due. Whoever has erased a run since `erased_before` is about to sweep. It blocks.
+status tend_store(const node& on, time_us erased_before);
 
 /// The shorter of the team's and the server's; `duration::max()` for ever.
 duration retention_under(const team::settings& team, const limits& bounds);

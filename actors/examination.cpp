@@ -74,7 +74,7 @@ status examination::take_ending() {
 
   const v1::Blob& transcript = result_.transcript();
   *made_.end.mutable_transcript() = STET_TRY(stored(transcript));
-  if (packing_.is_private() || given_.task->sees_hidden()) return {};
+  if (cuts_quotes() || given_.task->sees_hidden()) return {};
   std::string end(bytes_of(transcript));
   if (transcript.has_artifact()) {
     const std::uint64_t from = size_of(transcript) - std::min(size_of(transcript), tail_bytes + 4);
@@ -119,9 +119,7 @@ status examination::take_output() {
   const result<value> parsed =
       parse_json(STET_TRY(node_.content_of(given_.team, printed)), node_.bounds.nesting);
   // These messages quote the output.
-  const auto detail = [&](const error& wrong) {
-    return given_.run.origin->terms().keeps_private() ? "" : ": " + wrong.message;
-  };
+  const auto detail = [&](const error& wrong) { return cuts_quotes() ? "" : ": " + wrong.message; };
   if (!parsed) {
     made_.fault = "its output is not JSON" + detail(parsed.failure());
   } else if (const status fits = schema::validate(*schema, *parsed, "output"); !fits) {
@@ -134,13 +132,19 @@ status examination::take_output() {
 }
 
 status examination::take_edit() {
-  if (!given_.task->edits || !made_.fault.empty()) return {};
+  if (!given_.task->edits) return {};
   const std::string& before = given_.attempt().subject();
+  const std::string& edited = result_.subject().empty() ? before : result_.subject();
+  if (!exited_cleanly() || !made_.fault.empty()) {
+    const status stored = check_edit(node_.artifacts, given_.team, before, edited);
+    if (stored && edited != before) made_.left = edited;
+    return stored || stored.failure().code == errc::unavailable ? stored : status();
+  }
   for (const std::string& path : std::views::take(result_.ignored(), most_ignored))
     made_.ignored.push_back(plain_line(clip(path, 300)));
-  const std::string& edited = result_.subject().empty() ? before : result_.subject();
   const auto changes = STET_TRY(trees_.diff(before, edited));
   STET_TRY(check_stored(node_.artifacts, given_.team, changes));
+  if (edited != before) made_.left = edited;
   if (const subject::change* link = STET_TRY(subject::link_outside(trees_, edited, changes))) {
     made_.fault = cat("it made `", plain_line(link->path),
                       "` a link that leads out of the "
@@ -226,7 +230,7 @@ status examination::take_evidence() {
           [&](const std::string& digest) { return node_.artifacts.fetch(given_.team, digest); },
       .choose_run =
           [&](v1::Evidence& made) {
-            return choose_baseline(node_, given_.team, given_.run.contract(), made);
+            return choose_baseline(node_, given_.team, given_.run, given_.attempt(), made);
           }};
   for (const evidence::source* source : given_.task->evidence) {
     if (exited())

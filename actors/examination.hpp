@@ -47,7 +47,8 @@ class examination {
   /// Checks standard output against the task's `output`, and takes the ideas in it.
   status take_output();
 
-  /// Checks the tree that an editing role left, and holds it against the contract's `protect`.
+  /// Checks the tree that an editing role left, and after a clean exit holds it against the
+  /// contract's `protect`.
   status take_edit();
 
   /// Checks the files that it keeps, whatever its exit code.
@@ -59,6 +60,7 @@ class examination {
   result<run::finish> conclude() &&;
 
  private:
+  bool cuts_quotes() const { return packing_.is_private() && !given_.run.rules().withholds_text; }
   result<v1::Blob> stored(const v1::Blob& blob);
   result<std::vector<formats::stored_report>> keep_reports(const evidence::source& of,
                                                            v1::Evidence& into);

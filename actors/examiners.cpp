@@ -44,14 +44,13 @@ address<Kind> spawn_examiner(const node& on) {
 
 }  // namespace
 
-/// Deterministic work speaks through its exit status; only a clean one leaves anything to take.
+/// Deterministic work speaks through its exit status; only a clean one has an output.
 class runner final : public examiner<runner> {
  public:
   using examiner::examiner;
 
   static status check(examination& result) {
-    if (!result.exited_cleanly()) return {};
-    STET_TRY(result.take_output());
+    if (result.exited_cleanly()) STET_TRY(result.take_output());
     return result.take_edit();
   }
 };

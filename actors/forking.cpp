@@ -5,6 +5,7 @@
 #include "actors/stored_trees.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/run/doubts.hpp"
 #include "core/run/forks.hpp"
 #include "core/run/offline.hpp"
 #include "core/team/policy.hpp"
@@ -69,7 +70,8 @@ result<fork_plan> plan_fork(const node& on, const run::key& run, const v1::ForkR
                             run::start anew) {
   source_run source = STET_TRY(read_source(on, {run.team, asked.source()}, asked.at()));
   const std::size_t cut = run::cut_for_fork(source.events, asked.at());
-  fork_plan plan{.command = {.failures = run::failures_after(source.events, cut)}};
+  fork_plan plan{.command = {.failures = run::failures_after(source.events, cut),
+                             .doubts = run::doubts_after(source.events, cut)}};
   plan.command.point.set_run(asked.source());
   plan.command.point.set_sequence(cut);
   plan.command.point.set_hash(hex(source.hashes[cut - 1]));

@@ -114,6 +114,11 @@ void journal::end_append(const projections::positions& reached, const status& ap
     waiting(appended ? appended : as_passing(appended.failure()));
 }
 
+status journal::health() {
+  const std::lock_guard lock(mutex_);
+  return health_;
+}
+
 void journal::give_up(const error& why) { end_in(why, std::unique_lock(mutex_)); }
 
 void journal::end_in(const error& why, std::unique_lock<std::mutex> lock) {

@@ -45,6 +45,8 @@ class journal {
   /// Answers once everything submitted so far is durable and shows in the views.
   void when_durable(reply<void> done);
 
+  status health();
+
   /// Refuses all that is waiting, and all that comes.
   void give_up(const error& why);
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/in_flight.hpp"
 #include "base/callback.hpp"
 #include "core/run/commands.hpp"
 #include "core/team/rights.hpp"
@@ -43,6 +44,7 @@ struct request {
   /// In place of a command: the run's next commits, from another log.
   std::vector<std::string> history;
   reply<answer> done;
+  in_flight::pass pass;
 };
 
 /// A request passes through several mailboxes, and is too large to be moved into each.

@@ -3,6 +3,7 @@
 #include "actors/courier.hpp"
 #include "actors/dispatcher.hpp"
 #include "actors/partition.hpp"
+#include "core/run/withheld.hpp"
 #include "core/value/payload.hpp"
 
 namespace stet::actors {
@@ -13,6 +14,21 @@ void node::deliver(const run::key& run, errand job) const {
   } else {
     courier.send(&courier::carry, run, std::move(job));
   }
+}
+
+// Work that is under way can still put a workflow in the cache, or take one from it.
+void node::settle(reply<void> done) const {
+  in_flight.after_all([this, done = std::move(done)](const status& /*drained*/) mutable {
+    workflows.forget_all();
+    in_flight.after_all(once_confirmed(std::move(done)));
+  });
+}
+
+result<std::string> node::withheld(const std::string& team, const std::string& digest) const {
+  return run::or_gone([&]() -> result<std::string> {
+    if (STET_TRY(artifacts.size(team, digest)) > run::largest_withheld) return "";
+    return artifacts.fetch(team, digest);
+  }());
 }
 
 result<value> node::open(const std::string& team, const v1::Payload& payload) const {

@@ -34,6 +34,7 @@ struct node {
   actors::horizon& horizon;
   os::thread_pool& pool;
   actors::runtime& runtime;
+  actors::in_flight& in_flight;
   address<actors::dispatcher> dispatcher;
   address<actors::courier> courier;
   /// Only those that are `owned` have an actor.
@@ -47,6 +48,13 @@ struct node {
 
   /// Has an editor carry out the engine's own command, and answers once that is durable.
   void tell(const run::key& run, run::action what, reply<void> done) const;
+
+  /// Answers once all that this node had in hand is durable, and none of it goes on believing that
+  /// an artifact is stored.
+  void settle(reply<void> done) const;
+
+  /// The artifact of a withheld text; empty if it is gone. It may wait for the artifact store.
+  result<std::string> withheld(const std::string& team, const std::string& digest) const;
 
   /// A payload's value. It may wait for the artifact store.
   result<value> open(const std::string& team, const v1::Payload& payload) const;

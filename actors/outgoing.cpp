@@ -36,6 +36,7 @@ void deliver(const node& on, const run::key& from, const v1::Letter& letter, rep
     on.deliver(to, std::move(job));
     return;
   }
+  job->pass = on.in_flight.enter();
   on.pool.post([&on, to, start = letter.start(), job = std::move(job)]() mutable {
     const status ready = prepare_child(on, to.team, start, *job);
     ready ? on.deliver(to, std::move(job)) : job->done(ready.failure());

@@ -15,6 +15,7 @@ constexpr int most_crashes = 3;
 }  // namespace
 
 void partition::route(const run::key& run, errand job) {
+  if (!job->pass) job->pass = node_.in_flight.enter();
   const auto crashed = crashes_.find(run);
   const bool has_crashed = crashed != crashes_.end();
   if (has_crashed && crashed->second.count >= most_crashes &&

@@ -1,21 +1,38 @@
 #include "actors/presence.hpp"
 
 #include "base/text.hpp"
+#include "core/team/rights.hpp"
 
 namespace stet::actors {
 
+namespace {
+
+v1::AgentId agent_id(const std::string& address, std::uint32_t incarnation) {
+  v1::AgentId made;
+  made.set_address(address);
+  made.set_incarnation(incarnation);
+  return made;
+}
+
+}  // namespace
+
 void presence::note(const std::string& team, const run::state& before, const run::state& after,
                     time_us now) {
-  after.agents.each_changed(before.agents, false,
-                            [&](const auto& /*old*/, const v1::AgentRow& row) {
-                              const std::lock_guard lock(mutex_);
-                              if (!row.alive() || row.latest().silent()) {
-                                entries_.erase({team, row.name()});
-                              } else if (entry& own = entries_[{team, row.name()}];
-                                         own.incarnation != row.incarnation()) {
-                                own = {.incarnation = row.incarnation(), .heard = now};
-                              }
-                            });
+  after.agents.each_changed(
+      before.agents, false, [&](const auto& /*old*/, const v1::AgentRow& row) {
+        const std::lock_guard lock(mutex_);
+        if (!row.alive()) {
+          entries_.erase({team, row.name()});
+          return;
+        }
+        entry& own = entries_[{team, row.name()}];
+        if (own.incarnation != row.incarnation() || own.is_silent != row.latest().silent()) {
+          own = {.incarnation = row.incarnation(),
+                 .sponsor = row.sponsor(),
+                 .is_silent = row.latest().silent(),
+                 .heard = clock_.read(now)};
+        }
+      });
 }
 
 void presence::hear(const std::string& team, const v1::AgentId& agent,
@@ -25,7 +42,7 @@ void presence::hear(const std::string& team, const v1::AgentId& agent,
   const auto found = entries_.find({team, agent.address()});
   if (found == entries_.end() || found->second.incarnation != agent.incarnation()) return;
   entry& own = found->second;
-  own.heard = now;
+  own.heard = clock_.read(now);
   if (said.screen_number() <= own.screen_number) return;
   own.screen_number = said.screen_number();
   own.screen = clip(said.screen(), largest_screen);
@@ -39,17 +56,36 @@ std::optional<std::string> presence::screen(const std::string& team,
   return found->second.screen;
 }
 
-std::vector<std::pair<std::string, v1::AgentId>> presence::take_silent(time_us now, duration term) {
-  std::vector<std::pair<std::string, v1::AgentId>> silent;
+void presence::tick(time_us now) {
   const std::lock_guard lock(mutex_);
+  clock_.read(now);
+}
+
+presence::agents presence::take_silent(time_us now, duration term) {
+  agents silent;
+  const std::lock_guard lock(mutex_);
+  now = clock_.read(now);
   for (auto& [name, own] : entries_) {
-    if (now < later(own.heard, term)) continue;
+    if (own.is_silent || now < later(own.heard, term)) continue;
     own.heard = now;
-    v1::AgentId& agent = silent.emplace_back(name.first, v1::AgentId()).second;
-    agent.set_address(name.second);
-    agent.set_incarnation(own.incarnation);
+    silent.emplace_back(name.first, agent_id(name.second, own.incarnation));
   }
   return silent;
+}
+
+presence::agents presence::disowned(const directory& teams) const {
+  agents found;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, own] : entries_) {
+    const v1::Sponsor& sponsor = own.sponsor;
+    if (sponsor.token().empty() && sponsor.names().empty()) continue;
+    const team::settings settings = teams.of(name.first);
+    const bool has_token = sponsor.token().empty() ||
+                           !settings.starting_with(team::token_rows + sponsor.token()).empty();
+    if (!has_token || !team::may_operate(team::policy_in(settings), sponsor))
+      found.emplace_back(name.first, agent_id(name.second, own.incarnation));
+  }
+  return found;
 }
 
 }  // namespace stet::actors

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "actors/awake_clock.hpp"
+#include "actors/directory.hpp"
 #include "core/run/state.hpp"
 #include "stet/v1/operations_api.pb.h"
 
@@ -25,18 +27,31 @@ class presence {
   /// Nothing if its minder has yet to show one.
   std::optional<std::string> screen(const std::string& team, const std::string& address) const;
 
-  /// Those not heard from for `term`, by team. Each then has another, in case its miss is lost.
-  std::vector<std::pair<std::string, v1::AgentId>> take_silent(time_us now, duration term);
+  /// Call it about ten times a second.
+  void tick(time_us now);
+
+  /// Each with its team.
+  using agents = std::vector<std::pair<std::string, v1::AgentId>>;
+
+  /// Those not heard from for `term`. Each then has another, in case its miss is lost.
+  agents take_silent(time_us now, duration term);
+
+  /// Those whose starter has lost its token, or its rights.
+  agents disowned(const directory& teams) const;
 
  private:
   struct entry {
     std::uint32_t incarnation = 0;
+    v1::Sponsor sponsor;
+    /// The log says so already.
+    bool is_silent = false;
     time_us heard = 0;
     std::uint64_t screen_number = 0;
     std::string screen;
   };
 
   mutable std::mutex mutex_;
+  awake_clock clock_;
   /// By team and address.
   std::map<std::pair<std::string, std::string>, entry> entries_;
 };

@@ -17,6 +17,7 @@ subject::forest stored_trees(events::artifact_store& artifacts, const std::strin
 status check_size(events::artifact_store& artifacts, const std::string& team,
                   const std::string& digest, std::uint64_t size) {
   if (STET_TRY(artifacts.size(team, digest)) == size) return {};
+  STET_TRY(artifacts.verify(team, digest));
   return invalid("the artifact ", digest, " is not of the stated size");
 }
 
@@ -29,11 +30,14 @@ status check_stored(events::artifact_store& artifacts, const std::string& team,
   });
 }
 
+status check_edit(events::artifact_store& artifacts, const std::string& team,
+                  const std::string& known, const std::string& root) {
+  return check_stored(artifacts, team, STET_TRY(stored_trees(artifacts, team).diff(known, root)));
+}
+
 status check_tree(events::artifact_store& artifacts, const std::string& team,
                   const std::string& root) {
-  return check_stored(
-      artifacts, team,
-      STET_TRY(stored_trees(artifacts, team).diff(std::string(empty_digest), root)));
+  return check_edit(artifacts, team, std::string(empty_digest), root);
 }
 
 }  // namespace stet::actors

@@ -25,4 +25,8 @@ status check_stored(events::artifact_store& artifacts, const std::string& team,
 status check_tree(events::artifact_store& artifacts, const std::string& team,
                   const std::string& root);
 
+/// The same for a tree that was made from one which is known to be stored.
+status check_edit(events::artifact_store& artifacts, const std::string& team,
+                  const std::string& known, const std::string& root);
+
 }  // namespace stet::actors

@@ -1,26 +1,45 @@
 #include "actors/workflow_cache.hpp"
 
+#include <malloc.h>
+
 #include "base/digest.hpp"
 #include "base/text.hpp"
 
 namespace stet::actors {
-namespace {
-
-constexpr std::size_t most_kept = 256;
-
-}  // namespace
 
 formats::workflow_ptr workflow_cache::peek(const std::string& team, const std::string& digest) {
+  const std::string key = cat(team, "/", digest);
   const std::lock_guard lock(mutex_);
-  const auto found = known_.find(cat(team, "/", digest));
-  return found == known_.end() ? nullptr : found->second;
+  if (const formats::workflow_ptr* found = known_.find(key)) return *found;
+  const auto held = in_use_.find(key);
+  return held == in_use_.end() ? nullptr : held->second.lock();
 }
 
 void workflow_cache::keep(const std::string& team, const std::string& digest,
-                          formats::workflow_ptr flow) {
+                          formats::workflow_ptr flow, const v1::Definition& source) {
+  const std::string key = cat(team, "/", digest);
   const std::lock_guard lock(mutex_);
-  if (known_.size() >= most_kept) known_.erase(known_.begin());
-  known_.emplace(cat(team, "/", digest), std::move(flow));
+  in_use_[key] = flow;
+  known_.keep(key, std::move(flow), formats::bytes_when_loaded(source));
+  bytes_read_ += source.ByteSizeLong();
+}
+
+void workflow_cache::tidy() {
+  std::unique_lock lock(mutex_);
+  known_.trim();
+  std::erase_if(in_use_, [](const auto& entry) { return entry.second.expired(); });
+  // Reading a large workflow takes far more than keeping it, and the allocator would hold on to
+  // that.
+  const bool has_read_much = std::exchange(bytes_read_, 0) > mib / 4;
+  lock.unlock();
+  if (std::exchange(may_have_slack_, has_read_much)) ::malloc_trim(0);
+}
+
+void workflow_cache::forget_all() {
+  const std::lock_guard lock(mutex_);
+  known_.clear();
+  in_use_.clear();
+  children_.clear();
 }
 
 result<v1::Definition> workflow_cache::fetch(const std::string& team,
@@ -36,22 +55,23 @@ result<v1::Definition> workflow_cache::fetch(const std::string& team,
 result<formats::workflow_ptr> workflow_cache::load(const std::string& team,
                                                    const std::string& digest) {
   if (auto flow = peek(team, digest)) return flow;
-  formats::workflow_ptr flow =
-      STET_TRY(formats::load_definition(STET_TRY(fetch(team, digest)), formats::loosest));
-  keep(team, digest, flow);
+  const v1::Definition definition = STET_TRY(fetch(team, digest));
+  formats::workflow_ptr flow = STET_TRY(formats::load_definition(definition, formats::loosest));
+  keep(team, digest, flow, definition);
   return flow;
 }
 
 result<std::string> workflow_cache::pin_child(const std::string& team, const std::string& parent,
                                               const std::string& file) {
   const std::string key = cat(team, "/", parent, file);
-  if (const std::lock_guard lock(mutex_); children_.contains(key)) return children_.at(key);
+  if (const std::lock_guard lock(mutex_); const std::string* known = children_.find(key))
+    return *known;
   const std::string bytes =
       formats::definition_of_child(STET_TRY(fetch(team, parent)), file).SerializeAsString();
-  STET_TRY(artifacts_.put(team, {bytes}));
+  const std::string digest = STET_TRY(artifacts_.put(team, {bytes})).front();
   const std::lock_guard lock(mutex_);
-  if (children_.size() >= most_kept) children_.erase(children_.begin());
-  return children_[key] = digest_of(bytes);
+  children_.keep(key, digest, digest.size());
+  return digest;
 }
 
 result<std::string> workflow_cache::pin(const std::string& team, const v1::Definition& definition) {
@@ -60,7 +80,7 @@ result<std::string> workflow_cache::pin(const std::string& team, const v1::Defin
   if (peek(team, digest)) return digest;
   formats::workflow_ptr flow = STET_TRY(formats::load_definition(definition, bounds_));
   STET_TRY(artifacts_.put(team, {bytes}));
-  keep(team, digest, std::move(flow));
+  keep(team, digest, std::move(flow), definition);
   return digest;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "base/lru_cache.hpp"
 #include "events/artifact_store.hpp"
 #include "formats/definition.hpp"
 
@@ -29,14 +30,25 @@ class workflow_cache {
 
   result<v1::Definition> fetch(const std::string& team, const std::string& digest) const;
 
+  /// Gives back the memory that is not needed. Call it about once a second, from one thread.
+  void tidy();
+
+  /// For a sweep: that a workflow is here has meant that it is stored.
+  void forget_all();
+
  private:
-  void keep(const std::string& team, const std::string& digest, formats::workflow_ptr flow);
+  void keep(const std::string& team, const std::string& digest, formats::workflow_ptr flow,
+            const v1::Definition& source);
 
   events::artifact_store& artifacts_;
   const limits& bounds_;
   std::mutex mutex_;
-  std::unordered_map<std::string, formats::workflow_ptr> known_;
-  std::unordered_map<std::string, std::string> children_;
+  lru_cache<formats::workflow_ptr> known_{64 * mib};
+  /// So that the runs which are awake share even one that has no room there.
+  std::unordered_map<std::string, std::weak_ptr<const workflow::model>> in_use_;
+  lru_cache<std::string> children_{mib};
+  std::uint64_t bytes_read_ = 0;
+  bool may_have_slack_ = false;
 };
 
 }  // namespace stet::actors

@@ -30,10 +30,11 @@ v1::ReadyRow ready_row(const run::state& run, const v1::TaskRow& task) {
 
 void list_entries(const run::state& run, const v1::TaskRow& task, std::vector<v1::ReadyRow>& into) {
   if (is_in_queue(run, task)) into.push_back(ready_row(run, task));
-  if (!run.is_child() || !run.origin->tended() || !is_claimable(run, task) ||
-      task.queued().external())
-    return;
+  const bool is_rationed = run.origin->terms().is_rationed();
+  if (!is_rationed && !(run.is_child() && run.origin->tended())) return;
+  if (!is_claimable(run, task) || task.queued().external()) return;
   v1::ReadyRow& entry = into.emplace_back(ready_row(run, task));
+  entry.set_rationed_as(entry.queue());
   entry.set_queue(family_queue(run::root_of(run.head->id())));
   entry.clear_capabilities();
 }

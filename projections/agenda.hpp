@@ -29,7 +29,8 @@ agenda_change compare_agendas(const run::state& before, const run::state& after)
 /// up the rest. A lane's name is the queue's, and then each capability after a space.
 std::string lane_of(const v1::ReadyRow& entry);
 
-/// Whoever is the worker for a run finds the commands of its descendants in this queue.
+/// Whoever is the worker for a run finds the commands of its descendants in this queue, and where
+/// queues are bounded its own too.
 std::string family_queue(std::string_view root);
 
 /// An entry's place in its queue: the highest priority first, and then the oldest.

@@ -17,12 +17,6 @@ constexpr std::size_t fold_bytes = mib;
 constexpr std::size_t flush_bytes = 4 * mib;
 constexpr duration longest_silence = 10s;
 
-std::uint64_t records_between(const events::offsets& from, const events::offsets& to) {
-  std::uint64_t count = 0;
-  for (std::size_t at = 0; at < from.size(); ++at) count += to[at] - std::min(from[at], to[at]);
-  return count;
-}
-
 status evolve_by(update& made, const std::vector<events::stored_event>& events) {
   run::state& state = made.after.state;
   for (const events::stored_event& each : events) {
@@ -105,12 +99,13 @@ status replay::show(const listener& told) {
 }
 
 status replay::catch_up(const events::offsets& ends, const progress& told) {
-  const std::uint64_t due = records_between(views_.next_offsets(), ends);
+  const std::uint64_t due = events::records_between(views_.next_offsets(), ends);
   auto moved = clock::now();
   for (std::uint64_t left = due; left > 0;) {
     if (told) STET_TRY(told(due - left, due));
     STET_TRY(step(100ms, {}));
-    const std::uint64_t before = std::exchange(left, records_between(views_.next_offsets(), ends));
+    const std::uint64_t before =
+        std::exchange(left, events::records_between(views_.next_offsets(), ends));
     if (left < before) moved = clock::now();
     if (clock::now() - moved > longest_silence) {
       return fail(errc::unavailable, "the log has given nothing for ",
@@ -129,7 +124,7 @@ status replay::stop_at(const events::offsets& ends, const progress& told) {
 result<events::offsets> ends_for(const views& applied, events::event_log& log) {
   events::offsets ends =
       STET_TRY(os::await<events::offsets>([&](auto done) { log.find_ends(std::move(done)); }));
-  if (records_between(ends, applied.next_offsets()) > 0) {
+  if (events::records_between(ends, applied.next_offsets()) > 0) {
     return fail(errc::data_loss, "the projections are ahead of the log");
   }
   return ends;

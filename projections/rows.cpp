@@ -184,6 +184,8 @@ std::string queue_of(const std::string& team, const std::string& queue) {
 
 std::string inbox_of(const std::string& team) { return cat("i", team, '\0'); }
 std::string ideas_of(const std::string& team) { return cat("y", team, '\0'); }
+std::string references_of(const std::string& team) { return cat("n", team, '\0'); }
+std::string erasures_of(const std::string& team) { return cat("z", team, '\0'); }
 std::string spending_of(const std::string& team) { return cat("s", team, '\0'); }
 std::string threads_of(const std::string& team) { return cat("m", team, '\0'); }
 std::string dead_letters_of(const std::string& team) { return cat("x", team, '\0'); }
@@ -223,6 +225,13 @@ void write_changes(rocks::batch& to, const run::key& run, const run::state& befo
 }
 
 void write_memo(rocks::batch& to, const run::key& run, const run::memo& each) {
+  if (each.key.starts_with(run::reference_memos)) {
+    const std::string named = each.key.substr(run::reference_memos.size());
+    to.put(named.empty() ? erasures_of(run.team) + run.id
+                         : cat(references_of(run.team), run.id, '\0', named),
+           each.content);
+    return;
+  }
   if (each.key.starts_with(run::thread_memos)) {
     to.put(threads_of(run.team) + each.key.substr(run::thread_memos.size()), each.content);
     return;

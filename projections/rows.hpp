@@ -10,18 +10,21 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 8;
+inline constexpr int version = 9;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
-inline constexpr std::string_view positions = "#";   ///< partition → Position
-inline constexpr std::string_view agents = "a";      ///< a stream that has an agent to show
-inline constexpr std::string_view runs = "d";        ///< run, and then one of the three below
-inline constexpr std::string_view teams = "e";       ///< a team whose own stream has begun
-inline constexpr std::string_view leases = "l";      ///< run, task → LeaseRow
-inline constexpr std::string_view open_runs = "o";   ///< run
-inline constexpr std::string_view queues = "q";      ///< team, lane, and see `queue_of`
-inline constexpr std::string_view listings = "r";    ///< team, and see `runs_of`
-inline constexpr std::string_view timers = "t";      ///< time, run
+/// An erased run whose artifacts this node has swept. That is not of the log, and so comes before
+/// all that the projections' digest covers.
+inline constexpr std::string_view swept = "\"";
+inline constexpr std::string_view positions = "#";  ///< partition → Position
+inline constexpr std::string_view agents = "a";     ///< a stream that has an agent to show
+inline constexpr std::string_view runs = "d";       ///< run, and then one of the three below
+inline constexpr std::string_view teams = "e";      ///< a team whose own stream has begun
+inline constexpr std::string_view leases = "l";     ///< run, task → LeaseRow
+inline constexpr std::string_view open_runs = "o";  ///< run
+inline constexpr std::string_view queues = "q";     ///< team, lane, and see `queue_of`
+inline constexpr std::string_view listings = "r";   ///< team, and see `runs_of`
+inline constexpr std::string_view timers = "t";     ///< time, run
 
 std::string state_of(const run::key& run);    ///< kind of row, name → the row
 std::string commits_of(const run::key& run);  ///< last sequence → some Commits, as one
@@ -45,6 +48,9 @@ std::string dead_letters_of(const std::string& team);  ///< time; id → DeadLet
 std::string threads_of(const std::string& team);       ///< thread; time; id → Mail
 
 std::string spending_of(const std::string& team);  ///< day, workflow, model → SpendRow
+
+std::string references_of(const std::string& team);  ///< stream; kind and digest
+std::string erasures_of(const std::string& team);    ///< run → Event
 
 /// The key whose presence says that a run exists.
 std::string head_of(const run::key& run);

@@ -186,6 +186,8 @@ status views::flush() {
   return {};
 }
 
+status views::health() const { return db_->health(); }
+
 v1::Position views::position(std::uint32_t partition) const {
   const std::lock_guard lock(mutex_);
   return applied_.at(partition);
@@ -225,8 +227,9 @@ result<std::optional<std::string>> views::memo(const run::key& run, const std::s
     for (const backlog* newest : {gathering_.get(), writing_.get()}) {
       const auto* changed = newest != nullptr ? newest->find(run) : nullptr;
       if (changed == nullptr) continue;
-      const auto found = std::ranges::find(changed->memos, key, &run::memo::key);
-      if (found != changed->memos.end()) return found->content;
+      const auto latest_first = std::views::reverse(changed->memos);
+      const auto found = std::ranges::find(latest_first, key, &run::memo::key);
+      if (found != latest_first.end()) return found->content;
     }
   }
   return db_->get(rows::memos_of(run) + key);
@@ -330,11 +333,15 @@ result<page<v1::ReadyRow>> views::queue(const std::string& team, const std::stri
 result<std::vector<lane_key>> views::lanes(const std::string& team) {
   std::vector<lane_key> found;
   // Each round takes one lane's first entry, and skips the rest of that lane.
-  for (std::string from = team;; from = cat(found.back().first, '\0', found.back().second, '\1')) {
+  for (std::string from = team;;) {
     const auto first =
         STET_TRY(read_index<v1::ReadyRow>(rows::queues, from, 1, row_in<v1::ReadyRow>)).entries;
     if (first.empty() || (!team.empty() && first.front().team() != team)) return found;
-    found.emplace_back(first.front().team(), lane_of(first.front()));
+    const v1::ReadyRow& entry = first.front();
+    const std::string families = family_queue("");
+    const bool is_of_a_family = entry.queue().starts_with(families);
+    if (!is_of_a_family) found.emplace_back(entry.team(), lane_of(entry));
+    from = cat(entry.team(), '\0', is_of_a_family ? families + '\xFF' : lane_of(entry) + '\1');
   }
 }
 
@@ -388,6 +395,41 @@ result<page<v1::DeadLetter>> views::dead_letters(const std::string& team, std::s
 result<page<v1::Mail>> views::thread(const std::string& team, const std::string& id,
                                      std::string_view from, std::size_t most) {
   return read_index<v1::Mail>(cat(rows::threads_of(team), id, '\0'), from, most, row_in<v1::Mail>);
+}
+
+status views::scan_references(
+    const std::string& team,
+    const std::function<status(const std::string& stream, const run::reference&)>& take) {
+  STET_TRY(flush());
+  return db_->scan(
+      rows::references_of(team), "", [&](std::string_view key, auto /*bytes*/) -> result<bool> {
+        const std::string stream = name_in(key, "");
+        key.remove_prefix(stream.size() + 1);
+        STET_TRY(take(
+            stream, {static_cast<run::reference::kind>(key.front()), std::string(key.substr(1))}));
+        return true;
+      });
+}
+
+result<std::map<std::string, erasure>> views::erasures(const std::string& team) {
+  STET_TRY(flush());
+  std::map<std::string, erasure> all;
+  STET_TRY(db_->scan(rows::erasures_of(team), "", [&](auto run, auto bytes) -> result<bool> {
+    const v1::Event erased = STET_TRY(row_in<v1::Event>("", bytes));
+    all[std::string(run)] = {erased.time_us(), erased.run_erased().with_descendants()};
+    return true;
+  }));
+  STET_TRY(db_->scan(cat(rows::swept, team, '\0'), "", [&](auto run, auto /*bytes*/) {
+    all[std::string(run)].is_swept = true;
+    return true;
+  }));
+  return all;
+}
+
+status views::note_swept(const std::string& team, const std::vector<std::string>& runs) {
+  rocks::batch notes;
+  for (const std::string& run : runs) notes.put(cat(rows::swept, team, '\0', run), "");
+  return db_->write(notes);
 }
 
 result<page<timer>> views::timers(std::string_view from, std::size_t most) {

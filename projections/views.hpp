@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/run/holdings.hpp"
 #include "core/run/state.hpp"
 #include "events/chain.hpp"
 #include "events/event_log.hpp"
@@ -66,6 +67,12 @@ struct listed_run {
   v1::ListedRow row;
 };
 
+struct erasure {
+  time_us time = 0;
+  bool with_descendants = false;
+  bool is_swept = false;
+};
+
 v1::ListedRow listing_of(const run::state& run);
 
 /// A team, and a lane of one of its queues.
@@ -91,6 +98,8 @@ class views {
   void apply(std::vector<update>& updates, const positions& reached);
   std::size_t unflushed_bytes() const;
   status flush();
+  /// Fails once a read has met with damage.
+  status health() const;
 
   /// How far the log has been applied.
   v1::Position position(std::uint32_t partition) const;
@@ -123,7 +132,8 @@ class views {
   result<std::vector<std::string>> teams();
   result<page<v1::ReadyRow>> queue(const std::string& team, const std::string& name,
                                    std::string_view from, std::size_t most);
-  /// Those that have tasks in them: one team's, or with none, all.
+  /// Those that have tasks in them, but for those of runs' own workers: one team's, or with none,
+  /// all.
   result<std::vector<lane_key>> lanes(const std::string& team = "");
   /// Oldest first.
   result<page<v1::Question>> inbox(const std::string& team, std::string_view from,
@@ -151,6 +161,14 @@ class views {
                                             std::size_t most);
   result<page<v1::Mail>> thread(const std::string& team, const std::string& id,
                                 std::string_view from, std::size_t most);
+  /// Every artifact that a team's streams name, erased or not. None of their events is read.
+  status scan_references(
+      const std::string& team,
+      const std::function<status(const std::string& stream, const run::reference&)>& take);
+  result<std::map<std::string, erasure>> erasures(const std::string& team);
+  /// A rebuild forgets this, and the next sweep then finds nothing left of them.
+  status note_swept(const std::string& team, const std::vector<std::string>& runs);
+
   result<page<timer>> timers(std::string_view from, std::size_t most);
   result<std::vector<v1::LeaseRow>> leases();
   result<bool> has_open_run();

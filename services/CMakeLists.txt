@@ -28,14 +28,14 @@ stet_library(stet_api
     api/seals.cpp api/tasks.cpp api/agents.cpp api/mail.cpp api/operations.cpp
     api/descriptions.cpp api/listing.cpp api/web.cpp api/calendar.cpp api/catalog.cpp
     api/http_reader.cpp api/identity.cpp api/issuers.cpp api/jwt.cpp api/methods.cpp api/metrics.cpp
-    api/names.cpp api/teams.cpp api/turnstile.cpp
+    api/names.cpp api/revealing.cpp api/teams.cpp api/turnstile.cpp
   PUBLIC stet_actors stet_http_client stet_protocol stet_tls
   PRIVATE stet_console Boost::headers OpenSSL::Crypto ${CCTZ})
 
 stet_library(stet_server
   SOURCES
     server/artifact_stores.cpp server/engine_host.cpp server/log_choice.cpp server/replica.cpp
-    server/exposure.cpp server/schedules.cpp server/server.cpp server/traces.cpp server/webhooks.cpp
+    server/exposure.cpp server/salvage.cpp server/schedules.cpp server/server.cpp server/traces.cpp server/webhooks.cpp
   PUBLIC stet_api
   PRIVATE stet_kafka)
 
@@ -56,7 +56,7 @@ stet_library(stet_gate SOURCES console/gate.cpp PRIVATE stet_api stet_client)
 stet_library(stet_workspace
   SOURCES
     workspace/apply.cpp workspace/base.cpp workspace/checkout.cpp workspace/git.cpp
-    workspace/history.cpp workspace/patch.cpp workspace/scan.cpp
+    workspace/history.cpp workspace/patch.cpp workspace/replace.cpp workspace/scan.cpp
   PUBLIC stet_client)
 
 stet_library(stet_terminal
@@ -67,7 +67,7 @@ stet_library(stet_terminal
 
 stet_library(stet_worker
   SOURCES
-    worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/decoded_text.cpp worker/job.cpp
+    worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/credentials.cpp worker/decoded_text.cpp worker/job.cpp
     worker/seat.cpp worker/merging.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp
     worker/worker.cpp worker/workshop.cpp worker/adapters/adapter.cpp worker/adapters/anthropic.cpp
     worker/adapters/chat.cpp worker/adapters/claude_code.cpp worker/adapters/codex.cpp

@@ -1,4 +1,5 @@
 #include "actors/courier.hpp"
+#include "base/text.hpp"
 #include "services/api/call.hpp"
 #include "services/api/identity.hpp"
 
@@ -27,15 +28,12 @@ result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& requ
 
 status serve(const call& from, const v1::MigrateRequest& request,
              reply<v1::MigrateResponse>& done) {
-  STET_TRY(check_run_id(request.run()));
+  STET_TRY(check_stream_id(request.run()));
   STET_TRY(check_has_runs(from));
-  auto answer = [](std::uint64_t added, reply<v1::MigrateResponse> next) {
-    v1::MigrateResponse response;
-    response.set_events_added(added);
-    next(std::move(response));
-  };
-  from.engine->migrate({from.team, request.run()}, request.history(),
-                       then<std::uint64_t>(std::move(done), answer));
+  if (request.run() == run::team_stream)
+    return invalid(
+        "a team's policy and tokens are its own; apply the policy with `stet team apply`");
+  from.engine->migrate({from.team, request.run()}, request.history(), std::move(done));
   return {};
 }
 

@@ -62,6 +62,8 @@ struct call {
   /// Whom the log names in the owner's place.
   std::string on_behalf_of;
   std::weak_ptr<api::turn> turn;
+  /// For a request that has an id: a digest of the rest.
+  std::string request_digest;
 
   run::caller caller() const { return {task, agent}; }
 
@@ -86,6 +88,7 @@ status check_run_id(const std::string& id);
 /// A run's id, or any other stream's.
 status check_stream_id(const std::string& id);
 v1::Actor actor_of(const call& from);
+run::command command_of(const call& from, run::action what, const std::string& request_id);
 
 /// The stream that has an idea, given the run that holds it, if any does.
 inline std::string stream_holding(const std::string& holder) {

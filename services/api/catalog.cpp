@@ -110,8 +110,9 @@ status serve(const call& from, const v1::PublishRequest& request,
                  return response;
                });
   };
-  from.node().offload(then<v1::NamedWorkflow>(std::move(done), std::move(publish)),
-                      [from, request] { return prepare(from, request); });
+  from.node().offload(
+      then<v1::NamedWorkflow>(from.node().in_flight.holding(std::move(done)), std::move(publish)),
+      [from, request] { return prepare(from, request); });
   return {};
 }
 
@@ -146,8 +147,9 @@ status serve(const call& from, const v1::SetScheduleRequest& request,
                  return response;
                });
   };
-  from.node().offload(then<v1::Schedule>(std::move(done), std::move(set)),
-                      [from, request] { return prepare(from, request.schedule()); });
+  from.node().offload(
+      then<v1::Schedule>(from.node().in_flight.holding(std::move(done)), std::move(set)),
+      [from, request] { return prepare(from, request.schedule()); });
   return {};
 }
 

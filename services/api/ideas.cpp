@@ -29,7 +29,7 @@ status serve(const call& from, const v1::AddIdeaRequest& request,
   auto describe = [from, holder](const actors::answer& given, reply<v1::AddIdeaResponse> next) {
     from.node().offload(std::move(next), [=] { return read_offer(from, holder, given.sequence); });
   };
-  from.engine->change(holder, {std::move(asked), actor_of(from), request.request_id()},
+  from.engine->change(holder, command_of(from, std::move(asked), request.request_id()),
                       then<actors::answer>(std::move(done), std::move(describe)));
   return {};
 }
@@ -44,7 +44,7 @@ status serve(const call& from, const v1::ChangeIdeaRequest& request,
     next(v1::ChangeIdeaResponse());
   };
   from.engine->change({from.team, stream_holding(request.holder())},
-                      {run::change_idea{request}, actor_of(from), request.request_id()},
+                      command_of(from, run::change_idea{request}, request.request_id()),
                       then<actors::answer>(std::move(done), answer));
   return {};
 }

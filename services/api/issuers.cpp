@@ -19,7 +19,6 @@ constexpr duration renewal = 10min;
 /// A token with a made-up key must not have the issuer asked over and over.
 constexpr duration least_pause = 5s;
 constexpr duration clock_leeway = 1min;
-constexpr std::size_t most_verified = 20'000;
 
 constexpr const char* file_schema = R"(
 type: object
@@ -184,8 +183,12 @@ result<issuers::subject> issuers::check(issuer& from, const jwt::token& shown) {
     return untrusted("is not valid yet; check this machine's clock");
   const std::string claim = from.terms["name"].is_null() ? "sub" : to_text(from.terms["name"]);
   if (to_text(claims[claim]).empty() ||
-      (claim == "email" && to_text(claims["email_verified"]) == "false"))
-    return untrusted("has no `", claim, "` that its issuer vouches for");
+      (claim == "email" && to_text(claims["email_verified"]) != "true"))
+    return untrusted(
+        "has no `", claim, "` that its issuer vouches for",
+        claim == "email"
+            ? " by `email_verified`; if it never does, have --oidc name people by `sub`"
+            : "");
   subject found{{cat(from.name, ":", to_text(claims[claim]))}, time_in(claims["exp"])};
   for (const value& group : one_or_many(claims[to_text(from.terms["groups"])])) {
     if (group.string() != nullptr)
@@ -197,7 +200,7 @@ result<issuers::subject> issuers::check(issuer& from, const jwt::token& shown) {
 result<issuers::subject> issuers::verify(std::string_view token) {
   const std::string hash = sha256(token);
   const std::lock_guard lock(mutex_);
-  if (const auto known = verified_.find(hash); known != verified_.end()) return known->second;
+  if (const subject* known = verified_.find(hash)) return *known;
   const jwt::token shown = STET_TRY(jwt::parse(token));
   const auto from = std::ranges::find_if(
       all_, [&](const issuer& each) { return each.terms["issuer"] == shown.claims["iss"]; });
@@ -206,8 +209,8 @@ result<issuers::subject> issuers::verify(std::string_view token) {
         "is from ", show(shown.claims["iss"]),
         ", which this server does not trust; its administrator names issuers with --oidc");
   const subject found = STET_TRY(check(*from, shown));
-  if (verified_.size() >= most_verified) verified_.clear();
-  return verified_[hash] = found;
+  verified_.keep(hash, found, 2 * token.size());
+  return found;
 }
 
 value::list issuers::for_the_console() const {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/lru_cache.hpp"
 #include "os/http_client.hpp"
 #include "os/latch.hpp"
 #include "services/api/jwt.hpp"
@@ -49,7 +50,7 @@ class issuers {
   mutable std::mutex mutex_;
   std::vector<issuer> all_;
   /// By the hash of the token, since checking a signature costs more than the rest of a call.
-  std::unordered_map<std::string, subject> verified_;
+  lru_cache<subject> verified_{32 * mib};
   os::latch closing_;
   std::jthread thread_;
 };

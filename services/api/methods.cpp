@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "core/run/roster.hpp"
 #include "services/api/permissions.hpp"
+#include "services/api/revealing.hpp"
 #include "services/protocol/connect.hpp"
 
 namespace stet::api {
@@ -75,8 +76,29 @@ bool only_waits(const Request& request) {
   return false;
 }
 
+/// How long a caller waits for its answer is no part of what it asks.
+template <class Request>
+std::string digest_of_request(Request request) {
+  if constexpr (requires { request.clear_wait_ms(); }) request.clear_wait_ms();
+  return sha256(Request::descriptor()->name(), request.SerializeAsString()).substr(0, 8);
+}
+
+template <class Request>
+bool wants_texts(const Request& request) {
+  if constexpr (std::is_same_v<Request, v1::LogRequest>) return request.revealed();
+  return !is_one_of<Request, v1::ReadRequest, v1::OutputRequest, v1::DeliverRequest>;
+}
+
+template <class Response>
+http_response as_http(std::string_view type, const result<Response>& answer) {
+  return answer ? http_response{200, std::string(type), connect::encode(type, *answer)}
+                : refusal(answer.failure());
+}
+
 template <class Request, class Response>
-void handle(const call& from, std::string_view type, const http_request& sent, answering respond) {
+void handle(const call& admitted, std::string_view type, const http_request& sent,
+            answering respond) {
+  call from = admitted;
   Request request;
   if (const status decoded = connect::decode(type, sent.body, request, from.node().bounds);
       !decoded) {
@@ -102,12 +124,22 @@ void handle(const call& from, std::string_view type, const http_request& sent, a
     forward(from, *partition, sent, std::move(respond));
     return;
   }
-  reply<Response> done = [type, respond = std::move(respond),
+  if constexpr (requires { request.request_id(); } &&
+                !is_one_of<Request, v1::ClaimRequest, v1::ReleaseRequest>)
+    from.request_digest = digest_of_request(request);
+  reply<Response> done = [type, respond = std::move(respond), &node = from.node(), team = from.team,
+                          reveals = wants_texts(request),
                           asker = waits && from.badge ? std::optional(from) : std::nullopt](
-                             const result<Response>& answer) {
-    const status admitted = !answer ? answer.failure() : asker ? check_again(*asker) : status();
-    respond(admitted ? http_response{200, std::string(type), connect::encode(type, *answer)}
-                     : refusal(admitted.failure()));
+                             result<Response> answer) mutable {
+    if (const status still = answer && asker ? check_again(*asker) : status(); !still)
+      answer = still.failure();
+    http_response response = as_http(type, answer);
+    if (!reveals || !run::has_stand_in(response.body)) return respond(std::move(response));
+    node.offload<Response>([type, respond = std::move(respond)](
+                               const result<Response>& whole) { respond(as_http(type, whole)); },
+                           [&node, team, answer = std::move(answer)]() mutable {
+                             return with_texts(node, team, std::move(answer));
+                           });
   };
   if constexpr (reads_views<Request>) {
     from.node().horizon.once_current([from, request = std::move(request),

@@ -35,7 +35,7 @@ status operate(const call& from, const Request& request, reply<Response>& done, 
     next(stream, given.sequence, std::move(last));
   };
   from.engine->change(
-      stream, {run::operate<Request>{request, from.caller()}, actor_of(from), request.request_id()},
+      stream, command_of(from, run::operate<Request>{request, from.caller()}, request.request_id()),
       then<actors::answer>(std::move(done), std::move(go_on)));
   return {};
 }

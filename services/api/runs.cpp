@@ -51,7 +51,7 @@ status change(const call& from, const Request& request, run::action what, reply<
   STET_TRY(check_request_id(request.request_id()));
   STET_TRY(check_run_id(request.run()));
   from.engine->change({from.team, request.run()},
-                      {std::move(what), actor_of(from), request.request_id()},
+                      command_of(from, std::move(what), request.request_id()),
                       with_sequence(std::move(done)));
   return {};
 }
@@ -66,7 +66,8 @@ status check_event(const std::string& name) {
 template <class Request>
 std::string id_for(const call& from, const Request& request) {
   if (!request.id().empty()) return request.id();
-  return hex(sha256(from.team + "/", request.request_id()).substr(0, 8));
+  const std::string sender = from.badge ? cat(from.badge->principal, '\0') : "";
+  return hex(sha256(cat(from.team, "/", sender), request.request_id()).substr(0, 8));
 }
 
 /// A start, with only what the request says of the run's worker.
@@ -101,6 +102,18 @@ v1::Actor actor_of(const call& from) {
   return user;
 }
 
+run::command command_of(const call& from, run::action what, const std::string& request_id) {
+  run::command made{std::move(what), actor_of(from), request_id, from.request_digest};
+  if (!from.badge) return made;
+  v1::Sponsor sponsor;
+  sponsor.set_token(from.badge->token_hash.substr(0, team::token_id_digits));
+  sponsor.mutable_names()->Add(from.badge->names.begin(), from.badge->names.end());
+  if (!sponsor.token().empty() && from.badge->rights.views())
+    sponsor.add_names(from.badge->principal);
+  made.sponsor = std::make_shared<const v1::Sponsor>(std::move(sponsor));
+  return made;
+}
+
 std::string run_id_for(const call& from, const v1::StartRequest& request) {
   return id_for(from, request);
 }
@@ -133,7 +146,7 @@ status serve(const call& from, v1::StartRequest request, reply<v1::StartResponse
   auto start = [from, id, request_id = request.request_id()](run::start ready,
                                                              std::optional<v1::Definition> given,
                                                              reply<actors::answer> next) {
-    from.engine->start_run({from.team, id}, {std::move(ready), actor_of(from), request_id},
+    from.engine->start_run({from.team, id}, command_of(from, std::move(ready), request_id),
                            std::move(given), std::move(next), std::bind_front(find_workers, from));
   };
   reply<actors::answer> started = then<actors::answer>(std::move(done), std::move(await));
@@ -158,8 +171,8 @@ status serve(const call& from, const v1::ForkRequest& request, reply<v1::ForkRes
   STET_TRY(check_run_id(request.source()));
   const std::string id = run_id_for(from, request);
   STET_TRY(check_own_id(id));
-  run::command asked{STET_TRY(start_for_worker(from, request)), actor_of(from),
-                     request.request_id()};
+  run::command asked =
+      command_of(from, STET_TRY(start_for_worker(from, request)), request.request_id());
   auto describe = [from, id](const actors::answer& /*given*/, reply<v1::ForkResponse> next) {
     answer_with_run(from, id, 0, 0, std::move(next));
   };
@@ -169,7 +182,7 @@ status serve(const call& from, const v1::ForkRequest& request, reply<v1::ForkRes
 }
 
 status serve(const call& from, const v1::EraseRequest& request, reply<v1::EraseResponse>& done) {
-  return change(from, request, run::erase{request.reason()}, done);
+  return change(from, request, run::erase{request.reason(), request.with_descendants()}, done);
 }
 
 status serve(const call& from, const v1::SweepRequest& /*request*/,
@@ -230,8 +243,8 @@ status serve(const call& from, const v1::AmendRequest& request, reply<v1::AmendR
   v1::Definition amendment;
   *amendment.mutable_files() = request.files();
   from.engine->amend({from.team, request.run()},
-                     {run::amend{.reason = request.reason(), .sender = from.task}, actor_of(from),
-                      request.request_id()},
+                     command_of(from, run::amend{.reason = request.reason(), .sender = from.task},
+                                request.request_id()),
                      std::move(amendment), with_sequence(std::move(done)));
   return {};
 }
@@ -258,7 +271,7 @@ status serve(const call& from, const v1::DecideRequest& request, reply<v1::Decid
                     next(given);
                   });
   };
-  from.engine->change(stream, {std::move(asked), actor_of(from), request.request_id()},
+  from.engine->change(stream, command_of(from, std::move(asked), request.request_id()),
                       then<actors::answer>(with_sequence(std::move(done)), std::move(await)));
   return {};
 }

@@ -18,7 +18,7 @@ void administer(const call& from, const std::string& request_id, run::administer
                                                        reply<Response> next) {
     from.node().offload(std::move(next), [=] { return describe(given.sequence); });
   };
-  from.engine->change(stream_of_team(from), {std::move(change), actor_of(from), request_id},
+  from.engine->change(stream_of_team(from), command_of(from, std::move(change), request_id),
                       then<actors::answer>(std::move(done), std::move(answer)));
 }
 

@@ -98,8 +98,8 @@ result<history> decode(const std::string& record) {
   return all;
 }
 
-result<std::uint64_t> send_history(client::client& to, const std::string& run,
-                                   const history& entries) {
+result<v1::MigrateResponse> send_history(client::client& to, const std::string& run,
+                                         const history& entries) {
   std::string record = encode(entries);
   v1::MigrateRequest request;
   request.set_run(run);
@@ -112,7 +112,7 @@ result<std::uint64_t> send_history(client::client& to, const std::string& run,
     STET_TRY(
         client::upload(to, {{whole.digest(), {.size = whole.size(), .bytes = std::move(record)}}}));
   }
-  return STET_TRY(to.call<v1::MigrateResponse>(request)).events_added();
+  return to.call<v1::MigrateResponse>(request);
 }
 
 }  // namespace stet::audit

@@ -131,7 +131,7 @@ result<std::uint64_t> bundle::write(const fs::path& path, archive& from, const f
   const os::scratch_folder aside =
       STET_TRY(os::scratch_folder::make(STET_TRY(os::full_path(path)).parent_path()));
   const fs::path draft = aside.path() / "bundle";
-  const os::descriptor file = STET_TRY(os::open(draft, O_WRONLY | O_CREAT | O_EXCL));
+  const os::descriptor file = STET_TRY(os::open(draft, O_WRONLY | O_CREAT | O_EXCL, 0600));
   STET_TRY(os::write_all(file.get(), first_line, path));
 
   v1::Manifest manifest;

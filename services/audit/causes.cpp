@@ -123,7 +123,8 @@ class inquiry {
                              .terms = origin.terms(),
                              .rules = rules_of(origin.rules())},
                             STET_TRY(books_.workflow(origin.definition())),
-                            std::move(failures)});
+                            std::move(failures),
+                            {forked.doubts().begin(), forked.doubts().end()}});
   }
 
   result<rule> rule_for(const v1::AttemptStarted& started) const {

@@ -353,6 +353,9 @@ bool is_ruled(const v1::Event& event) {
   switch (event.type_case()) {
     case v1::Event::kRunYielded:
     case v1::Event::kSpent:
+    case v1::Event::kCeilingReached:
+    case v1::Event::kChildStopped:
+    case v1::Event::kEditKept:
     case v1::Event::kTasksWanted:
     case v1::Event::kTasksGranted:
     case v1::Event::kLettersDelivered:

@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/run/baselines.hpp"
+#include "core/run/withheld.hpp"
 #include "core/subject/edit.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/json.hpp"
@@ -48,16 +49,11 @@ std::vector<formats::stored_report> reports_among(const std::vector<subject::cha
 }  // namespace
 
 result<std::string> library::fetch(const std::string& digest) {
-  constexpr std::size_t most_kept_bytes = 4 * mib;
-  if (const auto known = fetched_.find(digest); known != fetched_.end()) return known->second;
+  constexpr std::size_t largest_kept = 256 * kib;
+  if (const std::string* known = fetched_.find(digest)) return *known;
   std::string content = STET_TRY(from_.fetch(digest));
-  if (content.size() > most_kept_bytes / 16) return content;
-  if (fetched_bytes_ > most_kept_bytes) {
-    fetched_.clear();
-    fetched_bytes_ = 0;
-  }
-  fetched_bytes_ += digest.size() + content.size();
-  return fetched_[digest] = std::move(content);
+  if (content.size() <= largest_kept) fetched_.keep(digest, content, content.size());
+  return content;
 }
 
 result<v1::Definition> library::definition(const std::string& digest) {
@@ -67,12 +63,11 @@ result<v1::Definition> library::definition(const std::string& digest) {
 }
 
 result<workflow::model_ptr> library::workflow(const std::string& digest) {
-  constexpr std::size_t most_kept = 256;
-  if (const auto known = loaded_.find(digest); known != loaded_.end()) return known->second;
-  if (loaded_.size() >= most_kept) loaded_.clear();
-  const workflow::model_ptr flow =
-      STET_TRY(formats::load_definition(STET_TRY(definition(digest)), formats::loosest));
-  return loaded_[digest] = flow;
+  if (const workflow::model_ptr* known = loaded_.find(digest)) return *known;
+  const v1::Definition source = STET_TRY(definition(digest));
+  workflow::model_ptr flow = STET_TRY(formats::load_definition(source, formats::loosest));
+  loaded_.keep(digest, flow, formats::bytes_when_loaded(source));
+  return flow;
 }
 
 past_run::past_run(library& books, const v1::Event& first, const limits& bounds)
@@ -144,7 +139,10 @@ result<std::vector<v1::Evidence>> past_run::read_again(const v1::TaskFinished& f
     if (reports.empty() && source->file.empty() && source->format != "exit")
       reports.emplace_back("standard output")
           .content.set_data(to_text(STET_TRY(open(finished.output()))));
-    if (!reports.empty() && was_over_a_limit(named(recorded, source->name)))
+    v1::Evidence as_told;
+    *as_told.mutable_findings() = named(recorded, source->name).findings();
+    STET_TRY(run::reveal(as_told, given.fetch));
+    if (!reports.empty() && was_over_a_limit(as_told))
       reports.front().refusal = invalid("it was over a limit");
   }
   packer packing(bounds());

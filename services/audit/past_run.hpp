@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/lru_cache.hpp"
 #include "core/run/offline.hpp"
 #include "core/subject/tree.hpp"
 #include "services/audit/archive.hpp"
@@ -21,9 +22,8 @@ class library {
 
  private:
   archive& from_;
-  std::unordered_map<std::string, std::string> fetched_;
-  std::size_t fetched_bytes_ = 0;
-  std::map<std::string, workflow::model_ptr> loaded_;
+  lru_cache<std::string> fetched_{4 * mib};
+  lru_cache<workflow::model_ptr> loaded_{64 * mib};
 };
 
 /// A run as it is brought back from its events, with the reports and trees that they name.

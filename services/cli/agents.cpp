@@ -25,14 +25,14 @@ constexpr time_us longest_poll_ms = 30'000;
 /// Zero for never.
 result<time_us> deadline_of(const options& given) {
   const std::uint64_t length_ms = STET_TRY(milliseconds_in(given.timeout, "--timeout"));
-  return length_ms == 0 ? 0 : later(os::now(), std::chrono::milliseconds(length_ms));
+  return length_ms == 0 ? 0 : later(os::uptime(), std::chrono::milliseconds(length_ms));
 }
 
 result<v1::Agent> await_agent(client::client& api, v1::WaitAgentRequest request, time_us deadline) {
   while (true) {
     request.set_wait_ms(
         deadline == 0 ? longest_poll_ms
-                      : std::clamp<time_us>((deadline - os::now()) / 1000, 0, longest_poll_ms));
+                      : std::clamp<time_us>((deadline - os::uptime()) / 1000, 0, longest_poll_ms));
     const auto stands = STET_TRY(api.call<v1::WaitAgentResponse>(request));
     const v1::Agent& agent = stands.agent();
     if (stands.met()) return agent;

@@ -158,8 +158,7 @@ result<audited_bundle> audit_bundle(const options& given) {
 
 result<int> sweep(const options& given, v1::ListRequest request) {
   client::client api = STET_TRY(connect_to(given));
-  // A child is audited with its parent.
-  request.set_without_children(request.workflow().empty());
+
   request.set_only_ids(true);
   std::map<std::string, std::size_t> counts;
   std::uint64_t events = 0;
@@ -168,7 +167,19 @@ result<int> sweep(const options& given, v1::ListRequest request) {
     events += found.checked.events;
     if (given.json || found.first_fault) report(given, found);
   });
-  STET_TRY(each_run(api, request, 0, [&](const v1::Run& run) { return checking.add(run.id()); }));
+  // A child is audited with its parent, unless it was imported without.
+  std::pair<std::string, bool> last_parent;
+  STET_TRY(each_run(api, request, 0, [&](const v1::Run& run) -> status {
+    if (run::root_of(run.id()) == run.id() || !request.workflow().empty())
+      return checking.add(run.id());
+    if (const std::string parent = run.id().substr(0, run.id().rfind('+'));
+        parent != last_parent.first) {
+      const result<v1::Run> found = get_run(api, parent);
+      if (!found && found.failure().code != errc::not_found) return found.failure();
+      last_parent = {parent, static_cast<bool>(found)};
+    }
+    return last_parent.second ? status() : checking.add(run.id());
+  }));
   STET_TRY(checking.finish());
   if (!given.json)
     print(cat(counted(counts["holds"] + counts["erased"] + counts["broken"], "run"), " with ",
@@ -214,7 +225,10 @@ result<int> audit_command(const options& given) {
                               .audit(valid_utf8(given.file)));
   }
   check_head(head, done.found);
-  return report(given, done.found, done.key);
+  const int code = report(given, done.found, done.key);
+  // One forged event could erase a run, so a gate must not take it for one that holds.
+  constexpr int withheld = 11;
+  return code == 0 && !done.found.erased.empty() ? withheld : code;
 }
 
 result<int> export_command(const options& given) {
@@ -262,7 +276,8 @@ result<int> import_command(const options& given) {
   STET_TRY(client::upload(api, file->parcels(found.artifacts)));
   std::uint64_t events = 0;
   for (std::size_t at = 0; at < found.runs.size(); ++at)
-    events += STET_TRY(audit::send_history(api, found.runs[at], found.histories[at]));
+    events +=
+        STET_TRY(audit::send_history(api, found.runs[at], found.histories[at])).events_added();
   print_result(given,
                {{"id", found.runs.front()},
                 {"runs", list_of(found.runs)},

@@ -155,6 +155,7 @@ result<int> worker_command(const options& given);
 result<int> workers_command(const options& given);
 result<int> cluster_command(const options& given);
 result<int> rebuild_command(const options& given);
+result<int> salvage_command(const options& given);
 result<int> stop_command(const options& given);
 
 }  // namespace stet::cli

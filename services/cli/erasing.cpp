@@ -92,6 +92,7 @@ result<int> erase_command(const options& given) {
     v1::EraseRequest request;
     request.set_request_id(os::random_hex());
     request.set_run(id);
+    request.set_with_descendants(true);
     request.set_reason(valid_utf8(given.reason));
     STET_TRY(api.call<v1::EraseResponse>(request));
   }

@@ -4,20 +4,24 @@
 #include "core/value/json.hpp"
 #include "services/protocol/home.hpp"
 #include "services/protocol/workers.hpp"
+#include "services/worker/credentials.hpp"
 #include "services/worker/secrets.hpp"
 
 namespace stet::cli {
 
 std::string without_secrets(const std::string& text, const os::environment& env) {
-  const auto names = env.find("STET_SECRETS");
-  if (names == env.end() || text.empty()) return text;
-  os::environment secrets;
-  for (const std::string_view name : split(names->second, ' ')) {
-    if (const auto found = env.find(std::string(name));
-        found != env.end() && !found->second.empty())
-      secrets.insert(*found);
+  // What a person types is meant.
+  if (text.empty() ||
+      !(env.contains("STET_RUN") || env.contains("STET_AGENT") || env.contains("STET_SECRETS")))
+    return text;
+  worker::mask masked;
+  worker::add_credentials(masked, worker::credentials_among(env));
+  const std::string names = env.contains("STET_SECRETS") ? env.at("STET_SECRETS") : "";
+  for (const std::string_view name : split(names, ' ')) {
+    if (const auto found = env.find(std::string(name)); found != env.end())
+      masked.add(found->second);
   }
-  return worker::mask(secrets).hide(text);
+  return masked.hide(text);
 }
 
 result<std::string> text_of(const options& given) {
@@ -64,6 +68,7 @@ result<std::vector<v1::Label>> labels_of(const options& given) {
 
 result<worker::settings> worker_settings(const client::endpoint& server, const options& given) {
   worker::settings terms{.server = server, .slots = given.slots, .env = os::own_environment()};
+  terms.credentials = worker::credentials_among(terms.env);
   for (const std::string& name : given.secrets) {
     auto secret = terms.env.extract(name);
     if (!secret)

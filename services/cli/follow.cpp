@@ -63,18 +63,19 @@ class follower {
       request.set_after(run_.sequence());
       request.set_wait_ms(view_.is_redrawn() || (part_ == involvement::work && !worker_) ? 100
                                                                                          : 1000);
-      const time_us asked = os::now();
+      const time_us asked = os::uptime();
       run_ = STET_TRY(api_.call<v1::WatchResponse>(request)).run();
       // A fleet moves thousands of times a second, and nobody reads that fast.
       if (std::ranges::any_of(run_.tasks(), is_joining))
-        std::this_thread::sleep_for(50ms - duration(os::now() - asked));
+        std::this_thread::sleep_for(50ms - duration(os::uptime() - asked));
     }
   }
 
   /// So that the caller's next look finds its ideas with the team, and its work in the track
   /// record.
   status await_letters() {
-    for (const time_us give_up = later(os::now(), 2s); run_.has_letters() && os::now() < give_up;) {
+    for (const time_us give_up = later(os::uptime(), 2s);
+         run_.has_letters() && os::uptime() < give_up;) {
       std::this_thread::sleep_for(2ms);
       run_ = STET_TRY(get_run(api_, run_.id()));
     }
@@ -82,12 +83,12 @@ class follower {
   }
 
   void look_below() {
-    if (os::now() < next_look_ || given_.background) return;
-    const time_us begun = os::now();
+    if (os::uptime() < next_look_ || given_.background) return;
+    const time_us begun = os::uptime();
     stalled_child_ = find_stalled_child(api_, run_);
     // A look reads the team's whole inbox, so where that is long, looks are rare.
     next_look_ =
-        later(os::now(), std::clamp<duration>(20 * duration(os::now() - begun), 500ms, 10s));
+        later(os::uptime(), std::clamp<duration>(20 * duration(os::uptime() - begun), 500ms, 10s));
   }
 
   const v1::Run& most_pressing() const {
@@ -98,6 +99,7 @@ class follower {
   status tell_news() {
     v1::LogRequest request;
     request.set_run(run_.id());
+    request.set_revealed(true);
     while (told_ < run_.sequence() && !given_.background) {
       request.set_after(told_);
       const auto page = STET_TRY(api_.call<v1::LogResponse>(request));
@@ -115,11 +117,11 @@ class follower {
     const v1::Run& run = most_pressing();
     const std::string lack =
         run.paused() || !run.questions().empty() ? next_move(run) : lack_of_workers(run);
-    if (lack != lack_) lacking_since_ = os::now();
+    if (lack != lack_) lacking_since_ = os::uptime();
     lack_ = lack;
-    if (lack.empty() || view_.is_redrawn() || os::now() < later(lacking_since_, 900ms)) return;
+    if (lack.empty() || view_.is_redrawn() || os::uptime() < later(lacking_since_, 900ms)) return;
     warn(lack);
-    lacking_since_ = later(os::now(), 24h);
+    lacking_since_ = later(os::uptime(), 24h);
   }
 
   /// One for each run and server. The start's time tells a run from an earlier one with its id.

@@ -138,7 +138,12 @@ result<int> log_command(const options& given) {
   more.set_wait_ms(30'000);
   bool ended = false;
   while (true) {
-    STET_TRY(read_log(api, given.run, more.after(), [&](const v1::LogResponse::Entry& entry) {
+    v1::LogRequest request;
+    request.set_run(given.run);
+    request.set_after(more.after());
+    // The JSON is the events as they are stored.
+    request.set_revealed(!given.json);
+    STET_TRY(read_log(api, request, [&](const v1::LogResponse::Entry& entry) {
       print_event(entry, given);
       more.set_after(entry.event().sequence());
       ended = ended || entry.event().has_run_ended();
@@ -160,6 +165,7 @@ result<int> replay_command(const options& given) {
   }
   v1::LogRequest last;
   last.set_run(given.run);
+  last.set_revealed(true);
   last.set_after(run.sequence() - 1);
   print_event(STET_TRY(api.call<v1::LogResponse>(last)).entries(0), given);
   print(summary_of(run, palette(STDOUT_FILENO), run.updated_us()));

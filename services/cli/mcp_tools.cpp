@@ -19,7 +19,7 @@ constexpr std::size_t longest_list = 100;
 status await_turn(const options& given, value::map& arguments, const os::latch& abandoned) {
   const auto seconds = arguments.extract("seconds");
   const time_us end =
-      later(os::now(), duration(std::int64_t(1e6 * (seconds ? seconds.mapped().number() : 30))));
+      later(os::uptime(), duration(std::int64_t(1e6 * (seconds ? seconds.mapped().number() : 30))));
   client::client api(STET_TRY(server_of(given)), {.abort = &abandoned});
   v1::WatchRequest request;
   request.set_run(to_text(arguments["run"]));
@@ -27,8 +27,8 @@ status await_turn(const options& given, value::map& arguments, const os::latch& 
     const v1::Run run = STET_TRY(api.call<v1::WatchResponse>(request)).run();
     if (run.outcome() != v1::OUTCOME_UNSPECIFIED || !run.questions().empty()) break;
     request.set_after(run.sequence());
-    request.set_wait_ms(std::clamp<time_us>((end - os::now()) / 1000, 0, 30'000));
-  } while (os::now() < end && !abandoned.wait(std::chrono::milliseconds(20)));
+    request.set_wait_ms(std::clamp<time_us>((end - os::uptime()) / 1000, 0, 30'000));
+  } while (os::uptime() < end && !abandoned.wait(std::chrono::milliseconds(20)));
   return {};
 }
 

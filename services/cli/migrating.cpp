@@ -4,6 +4,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/operations/address.hpp"
+#include "core/run/state.hpp"
 #include "core/team/rights.hpp"
 #include "os/system.hpp"
 #include "services/audit/archive.hpp"
@@ -22,6 +23,8 @@ struct migration {
   std::uint64_t runs = 0;
   std::uint64_t events = 0;
   std::vector<std::string> paused;
+  std::uint64_t agents = 0;
+  std::vector<std::string> renamed_ideas;
   /// Each run that the server would not take, and why.
   std::vector<std::pair<std::string, std::string>> refused;
 };
@@ -71,32 +74,35 @@ status copy_artifacts(const home& at, client::client& there) {
   return {};
 }
 
-status copy_run(client::client& here, client::client& there, const std::string& run,
-                migration& done) {
-  const audit::history events = STET_TRY(audit::archive_of(here)->history_of(run));
-  const result<std::uint64_t> taken = audit::send_history(there, run, events);
+/// Gives whether the server has it now.
+result<bool> copy_stream(client::client& here, client::client& there, const std::string& stream,
+                         migration& done) {
+  const result<audit::history> events = audit::archive_of(here)->history_of(stream);
+  if (!events)
+    return events.failure().code == errc::not_found ? result<bool>(false) : events.failure();
+  const result<v1::MigrateResponse> taken = audit::send_history(there, stream, *events);
   if (!taken && client::is_passing(taken.failure().code)) return taken.failure();
-  if (taken) {
-    ++done.runs;
-    done.events += *taken;
-  } else {
-    done.refused.emplace_back(run, taken.failure().message);
+  if (!taken) {
+    done.refused.emplace_back(stream, taken.failure().message);
+    return false;
   }
-  return {};
+  if (run::is_run_id(stream)) done.events += taken->events_added();
+  std::ranges::copy(taken->renamed_ideas(), std::back_inserter(done.renamed_ideas));
+  return true;
 }
 
-/// The server's queue has a history of its own, so these are offered to it anew.
-status copy_ideas(client::client& here, client::client& there) {
-  v1::ListIdeasRequest open;
-  open.set_status(v1::Idea::STATUS_OPEN);
-  for (const v1::Idea& each : STET_TRY(list_ideas(here, open))) {
-    if (!each.holder().empty()) continue;
-    v1::AddIdeaRequest request;
-    request.set_request_id(hex(sha256(cat(each.id(), " ", each.offered_us()))));
-    request.set_title(each.title());
-    request.set_body(each.body());
-    request.set_priority(each.priority());
-    STET_TRY(there.call<v1::AddIdeaResponse>(request));
+status copy_standing_agents(client::client& here, client::client& there, migration& done) {
+  for (const v1::Agent& each : STET_TRY(list_agents(here, "", true))) {
+    if (!operations::role_in(each.address()).empty() ||
+        each.address() == operations::operator_address)
+      continue;
+    const std::string stream = operations::stream_for(each.address());
+    if (each.alive()) {
+      done.refused.emplace_back(stream, cat("it is running here; `stet agent stop ", each.address(),
+                                            "`, and migrate again"));
+    } else if (STET_TRY(copy_stream(here, there, stream, done))) {
+      ++done.agents;
+    }
   }
   return {};
 }
@@ -108,14 +114,22 @@ void report(const options& given, const migration& done) {
     print_progress(cat("stet: `", run, "` stays behind: ", plain_line(reason), "\n"));
   }
   if (given.json) {
-    print_json(value::map{{"runs", done.runs},
-                          {"events_added", done.events},
-                          {"paused", value::list(done.paused.begin(), done.paused.end())},
-                          {"refused", refused}});
+    print_json(value::map{
+        {"runs", done.runs},
+        {"events_added", done.events},
+        {"paused", value::list(done.paused.begin(), done.paused.end())},
+        {"agents", done.agents},
+        {"renamed_ideas", value::list(done.renamed_ideas.begin(), done.renamed_ideas.end())},
+        {"refused", refused}});
     return;
   }
   print(cat("The server has ", counted(done.runs, "run"), " of this home's, with ",
             counted(done.events, "new event"), "\n"));
+  if (done.agents > 0)
+    print(cat("It has ", counted(done.agents, "standing agent"),
+              " too, to be started there by the same names\n"));
+  if (!done.renamed_ideas.empty())
+    print(cat("Ideas whose ids were taken there are now ", join(done.renamed_ideas), "\n"));
   if (!done.paused.empty())
     print(cat("Paused in both places, to be resumed in one: ", join(done.paused), "\n"));
 }
@@ -147,15 +161,14 @@ result<int> migrate_command(const options& given) {
   print_progress("Copying artifacts\n");
   STET_TRY(copy_artifacts(*local.local(), there));
   print_progress("Copying runs\n");
-  STET_TRY(each_run(here, {}, 0,
-                    [&](const v1::Run& run) { return copy_run(here, there, run.id(), done); }));
-  STET_TRY(copy_ideas(here, there));
-  const auto is_standing = [](const v1::Agent& each) {
-    return operations::role_in(each.address()).empty();
-  };
-  if (std::ranges::any_of(STET_TRY(list_agents(here)), is_standing))
-    print_progress(
-        "Standing agents stay behind with their mail; start them anew with STET_SERVER set.\n");
+  STET_TRY(each_run(here, {}, 0, [&](const v1::Run& run) -> status {
+    if (STET_TRY(copy_stream(here, there, run.id(), done))) ++done.runs;
+    return {};
+  }));
+  STET_TRY(copy_standing_agents(here, there, done));
+  for (const std::string& stream : {operations::stream_for(operations::operator_address),
+                                    std::string(run::idea_queue), std::string(run::track_record)})
+    STET_TRY(copy_stream(here, there, stream, done));
   report(given, done);
   return done.refused.empty() ? 0 : 1;
 }

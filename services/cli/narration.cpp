@@ -286,6 +286,12 @@ narrated narrate(const v1::Event& event) {
                event.plan_adopted().tasks().empty() ? "nothing"
                                                     : first_few(event.plan_adopted().tasks(), 8))}};
     case v1::Event::kSpent: return narrate(event.spent());
+    case v1::Event::kCeilingReached: return aside("the team has spent its ceiling for the month");
+    case v1::Event::kEditKept:
+      return aside(cat("the edits of ", event.edit_kept().task(), " are kept aside"));
+    case v1::Event::kChildStopped:
+      return aside(cat(event.child_stopped().run(), " has stopped, and leaves ",
+                       counted(event.child_stopped().raised_size(), "effect"), " in doubt"));
     case v1::Event::kTasksWanted: return narrate_grant(event.tasks_wanted(), " asks for ");
     case v1::Event::kTasksGranted: return narrate_grant(event.tasks_granted(), " may have ");
     case v1::Event::kLettersDelivered:

@@ -12,6 +12,7 @@
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/protocol/workers.hpp"
+#include "services/server/salvage.hpp"
 #include "services/server/server.hpp"
 #include "services/terminal/berth.hpp"
 #include "services/worker/worker.hpp"
@@ -52,8 +53,8 @@ result<std::unique_ptr<worker::worker>> start_queue_worker(const worker::setting
 
 /// After one SIGTERM the running tasks may finish. Any other signal stops them.
 void drain(worker::worker& working, duration patience) {
-  const time_us give_up = later(os::now(), patience);
-  const auto goes_on = [&] { return os::was_only_asked_to_end() && os::now() < give_up; };
+  const time_us give_up = later(os::uptime(), patience);
+  const auto goes_on = [&] { return os::was_only_asked_to_end() && os::uptime() < give_up; };
   if (!goes_on()) return;
   if (const std::size_t running = working.begin_draining(); running > 0) {
     os::log(cat("draining: waiting up to ", format_duration(patience), " for ",
@@ -114,8 +115,9 @@ result<int> worker_command(const options& given) {
   const std::unique_ptr<worker::worker> working = STET_TRY(start_queue_worker(terms));
   announce(
       given,
-      {{"queues", value::list(given.queues.begin(), given.queues.end())}, {"slots", given.slots}},
-      cat("serving ", plain_line(join(given.queues)), " with ", counted(given.slots, "slot")));
+      {{"queues", value::list(given.queues.begin(), given.queues.end())},
+       {"slots", working->slots()}},
+      cat("serving ", plain_line(join(given.queues)), " with ", counted(working->slots(), "slot")));
   while (!stopping.wait(500ms)) STET_TRY(working->health());
   drain(*working, *drain_for);
   return 0;
@@ -182,6 +184,29 @@ result<int> rebuild_command(const options& given) {
       given, {{"events", rebuilt.events()}, {"digest", rebuilt.after()}, {"identical", identical}},
       cat("Replayed ", counted(rebuilt.events(), "event"), "; the projections ",
           identical ? "are as they were" : "had differed from the log, and are mended"));
+  return 0;
+}
+
+result<int> salvage_command(const options& given) {
+  const server::salvaged done = STET_TRY(server::salvage(STET_TRY(home::find())));
+  const auto count = [](const std::optional<std::uint64_t>& known) {
+    return known ? value(*known) : value();
+  };
+  std::string text = !done.records ? "This node will go on with what its topic has."
+                                   : cat("Kept ", counted(*done.records, "record"), "; ",
+                                         done.lost ? cat(*done.lost, " lost.")
+                                                   : "how many are lost is not known.");
+  text += cat(" What was there is in ", plain_line(done.aside.native()));
+  if (done.lost != 0U)
+    text +=
+        "\nAll that the lost records held is undone: revoke again, erase again, and cancel any run "
+        "that has "
+        "since had an effect. Then see `stet audit --all`.";
+  print_result(given,
+               {{"records", count(done.records)},
+                {"lost", count(done.lost)},
+                {"aside", valid_utf8(done.aside.native())}},
+               text);
   return 0;
 }
 

@@ -79,6 +79,9 @@ std::string as_yaml(const std::string& team, const v1::Policy& policy) {
   if (!policy.contracts().empty()) text += "contracts:\n";
   for (const v1::Policy::Contract& each : policy.contracts())
     text += cat("  - ", each.json(), "  # ", each.name(), "\n");
+  if (!policy.tasks().empty()) text += "tasks:\n";
+  for (const v1::Policy::Task& each : policy.tasks())
+    text += cat("  ", yaml_scalar(each.name()), ": ", each.json(), "\n");
   if (!policy.effects().empty()) text += cat("effects: ", yaml_list(policy.effects()), "\n");
   if (policy.has_secrets()) text += cat("secrets: ", yaml_list(policy.secrets().names()), "\n");
   if (!policy.queues().empty()) text += "queues:\n";

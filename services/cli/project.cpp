@@ -6,10 +6,11 @@
 namespace stet::cli {
 namespace {
 
-/// The folders from here up to the root of the repository, or of the file system.
+/// The folders from here up to the nearest stet.yaml, or the root of the repository.
 result<std::vector<fs::path>> folders_upwards() {
   std::vector<fs::path> all = {STET_TRY(os::full_path("."))};
-  while (all.back().has_relative_path() && !os::exists(all.back() / ".git"))
+  while (all.back().has_relative_path() && !os::exists(all.back() / ".git") &&
+         !os::exists(all.back() / "stet.yaml"))
     all.push_back(all.back().parent_path());
   return all;
 }

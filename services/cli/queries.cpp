@@ -71,6 +71,7 @@ status read_log(client::client& api, const std::string& run, std::uint64_t after
   v1::LogRequest request;
   request.set_run(run);
   request.set_after(after);
+  request.set_revealed(true);
   return read_log(api, std::move(request), take);
 }
 

@@ -18,6 +18,7 @@
 #include "services/cli/session.hpp"
 #include "services/cli/start_request.hpp"
 #include "services/cli/summary.hpp"
+#include "services/client/transfer.hpp"
 
 namespace stet::cli {
 namespace {
@@ -91,6 +92,16 @@ result<int> see_through(client::client& api, const options& given, const v1::Run
   return exit_code_of(ended.outcome());
 }
 
+/// `prepare` uploads what the store lacks, and makes the request.
+result<int> start_with(client::client& api, const options& given,
+                       const std::function<result<v1::StartRequest>()>& prepare) {
+  for (int tries_left = 10;; --tries_left) {
+    const auto started = api.call<v1::StartResponse>(STET_TRY(prepare()));
+    if (started) return see_through(api, given, started->run(), 0, part_of(api, given));
+    if (tries_left == 0 || !client::lacks_artifact(started.failure())) return started.failure();
+  }
+}
+
 result<int> print_standing(client::client& api, const options& given, const v1::Run& run) {
   if (given.json) {
     STET_TRY(print_run(api, given, run));
@@ -111,7 +122,7 @@ result<int> start_run(client::client& api, const options& given, const v1::Start
 result<int> run_command(const options& given) {
   if (!given.workflow.empty()) {
     client::client api = STET_TRY(connect_to(given));
-    return start_run(api, given, STET_TRY(prepare_named_start(api, given)));
+    return start_with(api, given, [&] { return prepare_named_start(api, given); });
   }
   if (given.file.empty())
     return invalid(
@@ -119,7 +130,7 @@ result<int> run_command(const options& given) {
   const auto loaded = STET_TRY(load_workflow_file(given));
   if (!loaded) return 2;
   client::client api = STET_TRY(connect_to(given));
-  return start_run(api, given, STET_TRY(prepare_start(api, given, *loaded)));
+  return start_with(api, given, [&] { return prepare_start(api, given, *loaded); });
 }
 
 result<int> do_command(const options& given) {

@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <map>
+#include <set>
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
@@ -21,6 +23,32 @@ status check_free(const std::string& folder) {
   const auto present = os::list_folder(folder);
   if (!os::exists(folder) || (present && present->empty())) return {};
   return fail(errc::already_exists, folder, " is in the way; name a new or empty folder");
+}
+
+/// The trees before and after: the run's, or with --task those of that task's latest edit.
+result<std::pair<std::string, std::string>> trees_meant_by(client::client& api,
+                                                           const options& given,
+                                                           const v1::Run& run) {
+  if (given.task.empty()) return std::pair(run.base(), run.subject());
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::string> began_on;
+  std::set<std::string> others;
+  std::pair<std::string, std::string> latest;
+  STET_TRY(read_log(api, run.id(), 0, [&](const v1::LogResponse::Entry& entry) {
+    const v1::AttemptStarted& started = entry.event().attempt_started();
+    const v1::EditKept& kept = entry.event().edit_kept();
+    const v1::SubjectChanged& taken = entry.event().subject_changed();
+    if (!started.task().empty()) others.insert(started.task());
+    if (started.task() == given.task)
+      began_on[{started.visit(), started.attempt()}] = started.subject();
+    if (kept.task() == given.task) latest = {began_on[{kept.visit(), kept.attempt()}], kept.tree()};
+    if (taken.task() == given.task && !began_on.empty())
+      latest = {began_on.rbegin()->second, taken.subject().digest()};
+  }));
+  if (began_on.empty())
+    return fail(errc::not_found, "the run has not begun a task `", plain_line(given.task), "`",
+                suggest(given.task, {others.begin(), others.end()}));
+  return latest.first.empty() ? std::pair(began_on.rbegin()->second, began_on.rbegin()->second)
+                              : latest;
 }
 
 }  // namespace
@@ -66,7 +94,8 @@ result<int> diff_command(const options& given) {
   using workspace::patch_style;
   client::client api = STET_TRY(connect_to(given));
   const v1::Run run = STET_TRY(get_kept_run(api, STET_TRY(run_meant_by(api, given))));
-  const auto changes = STET_TRY(client::remote_trees(api).diff(run.base(), run.subject()));
+  const auto [base, subject] = STET_TRY(trees_meant_by(api, given, run));
+  const auto changes = STET_TRY(client::remote_trees(api).diff(base, subject));
   const patch_style style = given.json                   ? patch_style::safe
                             : given.raw                  ? patch_style::raw
                             : is_terminal(STDOUT_FILENO) ? patch_style::readable
@@ -80,11 +109,8 @@ result<int> diff_command(const options& given) {
   for (const subject::change& each : changes) {
     files.emplace_back(value::map{{"path", valid_utf8(each.path)}, {"change", kind_of(each)}});
   }
-  print_json(value::map{{"id", run.id()},
-                        {"base", run.base()},
-                        {"subject", run.subject()},
-                        {"files", files},
-                        {"patch", patch}});
+  print_json(value::map{
+      {"id", run.id()}, {"base", base}, {"subject", subject}, {"files", files}, {"patch", patch}});
   return 0;
 }
 
@@ -92,8 +118,8 @@ result<int> checkout_command(const options& given) {
   STET_TRY(check_free(given.folder));
   client::client api = STET_TRY(connect_to(given));
   const v1::Run run = STET_TRY(get_kept_run(api, given.run));
-  const auto files =
-      STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), run.subject()));
+  const std::string subject = STET_TRY(trees_meant_by(api, given, run)).second;
+  const auto files = STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), subject));
   if (const status written =
           workspace::write_side(api, given.folder, files, &subject::change::after);
       !written) {
@@ -105,7 +131,7 @@ result<int> checkout_command(const options& given) {
   }
   if (given.json) {
     print_json(value::map{{"id", run.id()},
-                          {"subject", run.subject()},
+                          {"subject", subject},
                           {"folder", valid_utf8(given.folder)},
                           {"files", files.size()}});
   } else {
@@ -138,9 +164,13 @@ result<int> apply_command(const options& given) {
       STET_TRY(os::full_path(given.workspace.empty() ? run.folder() : given.workspace));
   const auto changes = STET_TRY(client::remote_trees(api).diff(run.base(), run.subject()));
   const workspace::applied done = STET_TRY(workspace::apply_changes(api, folder, changes));
+  const std::size_t count = done.written.size() + done.merged.size();
   if (!done.conflicts.empty()) {
     return fail(errc::failed_precondition,
-                "nothing was applied, since your own changes conflict with the run's in ",
+                count == 0
+                    ? "nothing was applied, since your own changes conflict with the run's in "
+                    : cat("it changed ", counted(count, "file"),
+                          ", and left what you have meanwhile saved in "),
                 clip(join(done.conflicts), 600), "; set them aside, or merge `stet diff` by hand");
   }
   if (given.json) {
@@ -150,7 +180,6 @@ result<int> apply_command(const options& given) {
                           {"merged", list_of(done.merged)}});
     return 0;
   }
-  const std::size_t count = done.written.size() + done.merged.size();
   std::string text = cat(count == 0 ? "Nothing to change" : "Changed " + counted(count, "file"),
                          " in ", plain_line(folder.native()), "\n");
   for (const std::string& path : done.written) text += cat("  ", path, "\n");

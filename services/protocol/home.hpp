@@ -30,6 +30,7 @@ class home {
   fs::path projections() const { return root_ / "projections"; }
   fs::path live_output() const { return root_ / "live"; }
   fs::path uploads() const { return root_ / "uploads"; }
+  fs::path upload_notes() const { return root_ / "uploaded"; }
 
   /// It is there if the log is in Kafka, and says where.
   fs::path cluster_note() const { return root_ / "cluster"; }

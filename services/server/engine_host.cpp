@@ -36,6 +36,8 @@ status engine_host::tend() {
   serve_rebuilds();
   if (clock::now() < next_try_) return {};
   status health = advance();
+  // Damage that the catching up meets would otherwise be met again at every try.
+  if (!health && replica_ && !replica_->views().health()) health = replica_->views().health();
   if (!health && health.failure().code == errc::data_loss && !doubts_projections_) {
     // The log is the truth. If the fault was in the projections, this mends it.
     os::warn(cat(health.failure().message,

@@ -15,6 +15,8 @@ namespace {
 
 result<std::unique_ptr<events::event_log>> open_own_log(const home& at) {
   const result<std::string> note = os::read_file(at.cluster_note());
+  if (!note && !os::exists(at.log()) && os::exists(at.projections()))
+    return events::unservable_log(at.log(), "it is gone");
   if (!note) return events::open_embedded_log(at.log());
   return fail(errc::failed_precondition, at.root().native(),
               " is the home of a cluster's node, which is not running; start it with `stet serve ",
@@ -61,15 +63,15 @@ result<std::unique_ptr<events::membership>> replica::join() const {
   return events::sole_membership(log_->layout());
 }
 
-/// Projections that are ahead of a home's own log are rebuilt, as after restoring its backup. Kafka
-/// can fall behind by accident, so there a person decides.
+/// Projections that are ahead of the log are all that is left of some records, so a person decides.
 result<events::offsets> replica::ends() const {
   result<events::offsets> found = projections::ends_for(*views_, *log_);
-  if (found || !kept_.kafka || found.failure().code != errc::data_loss) return found;
+  if (found || found.failure().code != errc::data_loss) return found;
+  if (!kept_.kafka)
+    return events::unservable_log(kept_.at.log(), "it has lost records that the projections show");
   return fail(errc::failed_precondition, "the topic `", kept_.kafka->topic,
               "` has lost records that this node had applied; restore them or, to go on without "
-              "them, delete ",
-              kept_.at.projections().native(), " on every node");
+              "them, stop every node and run `stet salvage` in its home");
 }
 
 result<std::uint64_t> replica::catch_up(const projections::replay::progress& told) {
@@ -81,7 +83,7 @@ result<std::uint64_t> replica::catch_up(const projections::replay::progress& tol
 }
 
 result<v1::RebuildResponse> replica::rebuild(const projections::replay::progress& told) {
-  if (kept_.kafka) STET_TRY(ends());
+  STET_TRY(ends());
   v1::RebuildResponse response;
   // Damaged projections have no digest, and are the best reason to rebuild.
   if (const auto before = views_->digest()) response.set_before(before->digest);

@@ -1,6 +1,7 @@
 #include "services/server/schedules.hpp"
 
 #include "base/text.hpp"
+#include "core/team/rights.hpp"
 #include "core/value/json.hpp"
 #include "core/value/payload.hpp"
 #include "os/system.hpp"
@@ -18,8 +19,14 @@ bool may_pass(const error& why) {
 
 class firing {
  public:
-  firing(const clerk& office, const std::string& team, const v1::TeamRow::Timetable& own)
-      : office_(office), team_(team), own_(own), schedule_(own.schedule()), next_(own.latest()) {}
+  firing(const clerk& office, const std::string& team, const v1::Policy& policy,
+         const v1::TeamRow::Timetable& own)
+      : office_(office),
+        team_(team),
+        policy_(policy),
+        own_(own),
+        schedule_(own.schedule()),
+        next_(own.latest()) {}
 
   status go_on() && {
     if (next_.stage() != fired::STAGE_DUE) {
@@ -88,6 +95,9 @@ class firing {
   }
 
   status start() const {
+    if (own_.is_revoked() || !team::may_operate(policy_, schedule_.sponsor()))
+      return fail(errc::permission_denied,
+                  "whoever set the schedule has lost the token or the right to; set it again");
     STET_TRY(clear_the_way());
     v1::StartRequest request;
     request.set_request_id(next_.run());
@@ -102,6 +112,7 @@ class firing {
 
   const clerk& office_;
   const std::string& team_;
+  const v1::Policy& policy_;
   const v1::TeamRow::Timetable& own_;
   const v1::Schedule& schedule_;
   fired next_;
@@ -128,7 +139,7 @@ void fire_schedules(const clerk& office) {
       if (!is_due(**next)) continue;
       const time_us began = os::now();
       // What fails is still due the next time.
-      best_effort(firing(office, team, **next).go_on());
+      best_effort(firing(office, team, team::policy_in(settings), **next).go_on());
       used += duration(os::now() - began);
     }
   }

@@ -1,6 +1,5 @@
 #include "services/server/server.hpp"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/text.hpp"
@@ -16,14 +15,6 @@
 
 namespace stet::server {
 namespace {
-
-/// Every waiting worker holds a connection.
-void allow_many_connections() {
-  rlimit files{};
-  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-  files.rlim_cur = files.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &files);
-}
 
 status listen(api::http_server& http, const home& at, exposure& outside) {
   STET_TRY(os::write_file(at.server_pid(), cat(::getpid(), "\n")));
@@ -109,14 +100,15 @@ std::list<chore> begin_chores(engine_host& host, const clerk& office, traces* tr
 
 /// The caller holds the home's lock.
 status serve(const home& at, const settings& given, const limits& bounds, bool in_background) {
-  os::interruption();  // From here on a signal ends it in good order.
-  allow_many_connections();
+  os::interruption();                // From here on a signal ends it in good order.
+  os::allow_open_files(UINT64_MAX);  // Every waiting worker holds a connection.
   const std::optional<events::kafka::settings> kafka = STET_TRY(choose_log(given.kafka));
   const network_flags network = with_variables(given.network);
   exposure outside = STET_TRY(expose(network, kafka.has_value()));
   const std::string address =
       outside.url.empty() ? "unix:" + at.server_socket().native() : outside.url;
   const auto artifacts = STET_TRY(open_store(at, given.artifacts));
+  artifacts->note_uploads_in(at.upload_notes());
   if (!kafka && !given.artifacts.empty()) STET_TRY(tie_to_store(at, given.artifacts));
   std::optional<traces> tracing;
   if (!network.otlp.empty())
@@ -160,13 +152,15 @@ status serve(const home& at, const settings& given, const limits& bounds, bool i
 }  // namespace
 
 status run_in_foreground(const home& at, const settings& given, const limits& bounds) {
-  STET_TRY(os::make_private_folder(at.root()));
-  const auto lock = STET_TRY(os::try_lock(at.server_lock()));
-  if (!lock) {
-    return fail(errc::failed_precondition, "a server already runs for ", at.root().native(),
-                "; end it with `stet stop`, or set another STET_HOME");
-  }
+  const os::descriptor lock = STET_TRY(occupy(at));
   return serve(at, given, bounds, false);
+}
+
+result<os::descriptor> occupy(const home& at) {
+  STET_TRY(os::make_private_folder(at.root()));
+  if (auto lock = STET_TRY(os::try_lock(at.server_lock()))) return *std::move(lock);
+  return fail(errc::failed_precondition, "a server already runs for ", at.root().native(),
+              "; end it with `stet stop`, or set another STET_HOME");
 }
 
 int run_in_background() {

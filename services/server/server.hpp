@@ -21,6 +21,9 @@ struct settings {
 /// Serves the home until it is stopped. It refuses to if another server has the home.
 status run_in_foreground(const home& at, const settings& given, const limits& bounds);
 
+/// Takes the lock by which one server at a time has a home.
+result<os::descriptor> occupy(const home& at);
+
 /// The server that a command starts; see `background_server`. It also exits once it has been idle
 /// with no open run. Gives the exit code.
 int run_in_background();

@@ -33,7 +33,7 @@ incarnation::incarnation(const berth& place, const program& known, pane& at,
       stale_after_(server.bounds().stale),
       hide_(std::move(hide)),
       line_(server),
-      lookout_(known, os::now()) {}
+      lookout_(known, os::uptime()) {}
 
 incarnation::end incarnation::mind() {
   line_.show("");
@@ -42,11 +42,11 @@ incarnation::end incarnation::mind() {
     const sight seen = line_.latest().agent().seen();
     if (seen_ != seen.SerializeAsString()) {
       seen_ = seen.SerializeAsString();
-      seen_at_ = os::now();
+      seen_at_ = os::uptime();
       looked_ = 0;
     }
-    const bool is_lively = lookout_.still_for(os::now()) < 3s;
-    if (os::now() >= later(looked_, is_lively ? 3 * tick : 1s)) look();
+    const bool is_lively = lookout_.still_for(os::uptime()) < 3s;
+    if (os::uptime() >= later(looked_, is_lively ? 3 * tick : 1s)) look();
     if (line_.latest().has_agent()) {
       tell_staleness(line_.latest().agent());
       tell_state(line_.latest().agent());
@@ -75,9 +75,9 @@ std::optional<incarnation::end> incarnation::find_end() {
 }
 
 void incarnation::look() {
-  looked_ = os::now();
+  looked_ = os::uptime();
   result<std::string> screen = pane_.session().screen();
-  if (screen && lookout_.look(*std::move(screen), os::now()))
+  if (screen && lookout_.look(*std::move(screen), os::uptime()))
     line_.show(valid_utf8(hide_(lookout_.screen())));
 }
 
@@ -85,7 +85,7 @@ void incarnation::tell_state(const v1::Agent& agent) {
   const sight& seen = agent.seen();
   const bool doubts_hook = known_.hooks && seen.source() == sight::SOURCE_HOOK &&
                            operations::is_busy(seen.state()) &&
-                           os::now() >= later(seen_at_, hook_is_late);
+                           os::uptime() >= later(seen_at_, hook_is_late);
   const lookout::guess made = lookout_.conclusion(looked_, doubts_hook ? hook_is_late : steady);
   const bool agrees = made.state == seen.state() ||
                       (made.state == sight::STATE_IDLE && seen.state() == sight::STATE_DONE);
@@ -104,8 +104,8 @@ void incarnation::tell_state(const v1::Agent& agent) {
 void incarnation::tell_staleness(const v1::Agent& agent) {
   const bool is_busy = operations::is_busy(agent.seen().state());
   const bool is_stuck = (is_busy || is_in_hand(place_.task())) &&
-                        lookout_.still_for(os::now()) >= stale_after_ &&
-                        os::now() >= later(seen_at_, stale_after_);
+                        lookout_.still_for(os::uptime()) >= stale_after_ &&
+                        os::uptime() >= later(seen_at_, stale_after_);
   v1::WitnessRequest told;
   told.set_stale(!is_stuck
                      ? ""
@@ -197,7 +197,7 @@ bool incarnation::type(const v1::Prompt& prompt, bool briefs) {
     outcome = prompt.keys()        ? hands.press(text)
               : trim(text).empty() ? status()
                                    : hands.submit(text);
-    lookout_.start_over(os::now());
+    lookout_.start_over(os::uptime());
     look();
   }
   if (outcome && prompt.id() == 0) return true;

@@ -27,7 +27,8 @@ fs::path boot_file(const home& at) { return at.agents() / ".boot"; }
 /// A minder that has just been stopped holds its lock a moment longer.
 result<os::descriptor> take_lock(const berth& place, const std::string& address) {
   STET_TRY(os::make_private_folder(place.at().root()));
-  for (const time_us give_up = later(os::now(), 20s); os::now() < give_up && !place.is_minded();) {
+  for (const time_us give_up = later(os::uptime(), 20s);
+       os::uptime() < give_up && !place.is_minded();) {
     STET_TRY(os::make_private_folder(place.folder()));
     if (auto lock = os::try_lock(place.minder_lock());
         lock && *lock && os::exists(place.minder_lock()))
@@ -139,7 +140,7 @@ class service {
       tell_end(own, ready.failure().message, resumes);
       return ready.failure();
     }
-    const time_us began = os::now();
+    const time_us began = os::uptime();
     const incarnation::end end =
         incarnation(place_, known, **program, own, with_.mask_for(how_.env)).mind();
     (*program)->stop();
@@ -154,7 +155,7 @@ class service {
     }
     // A program that cannot find its conversation says so and exits.
     if (end.why == cause::crashed && !conversation.empty() && !known.resume.empty() &&
-        os::now() < later(began, 10s)) {
+        os::uptime() < later(began, 10s)) {
       restarting_ = own;
       return std::optional(false);
     }

@@ -19,9 +19,9 @@ error not_submitted(const Parts&... parts) {
 }  // namespace
 
 bool typist::await(duration patience, const std::function<bool()>& holds) const {
-  const time_us give_up = later(os::now(), patience);
+  const time_us give_up = later(os::uptime(), patience);
   while (!holds()) {
-    if (os::now() >= give_up || !terms_.pause()) return holds();
+    if (os::uptime() >= give_up || !terms_.pause()) return holds();
   }
   return true;
 }

@@ -170,8 +170,10 @@ class Container:
     def terminate(self) -> None:
         if not self.has_ended():
             self.expect("running", self.log.read_text)
-            os.kill(json.loads((self.own / "info").read_text())["child-pid"], signal.SIGTERM)
-            (self.own / "terminated").touch()
+            # It may have just ended by itself.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(json.loads((self.own / "info").read_text())["child-pid"], signal.SIGTERM)
+                (self.own / "terminated").touch()
 
     def await_end(self, grace: float) -> None:
         """Unlike an engine, it takes anything but a clean exit after SIGTERM for a failure."""

@@ -80,8 +80,8 @@ result<std::string> shelf::read(const std::string& /*owner*/, const std::string&
   return found->second.substr(offset, most);
 }
 
-result<std::vector<std::string>> shelf::put(const std::string& /*owner*/,
-                                            const std::vector<std::string>& contents) {
+result<std::vector<std::string>> shelf::write(const std::string& /*owner*/,
+                                              const std::vector<std::string>& contents) {
   STET_TRY(reach());
   std::vector<std::string> digests;
   digests.reserve(contents.size());

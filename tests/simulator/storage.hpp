@@ -38,8 +38,8 @@ class shelf final : public events::artifact_store {
   result<std::uint64_t> size(const std::string& owner, const std::string& digest) override;
   result<std::string> read(const std::string& owner, const std::string& digest,
                            std::uint64_t offset, std::uint64_t most) override;
-  result<std::vector<std::string>> put(const std::string& owner,
-                                       const std::vector<std::string>& contents) override;
+  result<std::vector<std::string>> write(const std::string& owner,
+                                         const std::vector<std::string>& contents) override;
   status withdraw(const std::string& owner, const std::string& digest,
                   const fs::path& file) override;
   status take_file(const std::string& owner, const std::string& digest,

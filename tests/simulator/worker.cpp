@@ -30,8 +30,8 @@ auto worker::if_alive(Next next) {
   };
 }
 
-worker::worker(cluster& on, std::string name)
-    : cluster_(on), stage_(on.on()), name_(std::move(name)) {
+worker::worker(cluster& on, std::string name, std::string run)
+    : cluster_(on), stage_(on.on()), name_(std::move(name)), run_(std::move(run)) {
   look_for_work();
   stage_.every(300ms + stage_.chance.up_to(100ms), [this] { beat(); });
 }
@@ -39,26 +39,33 @@ worker::worker(cluster& on, std::string name)
 v1::Worker worker::identity() const {
   v1::Worker own;
   own.set_id(name_);
+  own.set_run(run_);
+  if (!run_.empty()) return own;
   own.add_queues("work");
   own.add_queues("checks");
   return own;
 }
 
 void worker::look_for_work() {
-  if (held_.size() >= slots || std::exchange(is_claiming_, true)) return;
+  if (held_.size() >= slots || (!run_.empty() && !stage_.is_stormy) ||
+      std::exchange(is_claiming_, true))
+    return;
   v1::ClaimRequest claim;
   claim.set_request_id(stage_.new_id());
   *claim.mutable_worker() = identity();
   claim.set_slots(slots - held_.size());
-  claim.set_wait_ms(1000);
+  claim.set_wait_ms(run_.empty() ? 1000 : 0);
   cluster_.persist<actors::assignments>(
       {cluster_.dispatch_partition(), 1s,
        sending<actors::assignments>(&actors::engine::claim, claim),
        if_alive([this](const result<actors::assignments>& won) {
          is_claiming_ = false;
-         if (!won) stage_.breach(promise::moving, "a claim failed: ", won.failure().message);
+         // Its run may be yet to start.
+         if (!won && won.failure().code != errc::not_found)
+           stage_.breach(promise::moving, "a claim failed: ", won.failure().message);
          for (const v1::Assignment& each : won ? *won : actors::assignments()) begin(each);
-         look_for_work();
+         if (run_.empty()) return look_for_work();
+         stage_.after(stage_.chance.up_to(40ms), if_alive([this] { look_for_work(); }));
        })});
 }
 

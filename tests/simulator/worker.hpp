@@ -8,7 +8,8 @@ namespace stet::simulator {
 /// as if nothing had happened.
 class worker {
  public:
-  worker(cluster& on, std::string name);
+  /// One that is bound to a `run` claims with no wait, and only while the storm lasts.
+  worker(cluster& on, std::string name, std::string run = "");
 
  private:
   void look_for_work();
@@ -25,6 +26,7 @@ class worker {
   cluster& cluster_;
   stage& stage_;
   const std::string name_;
+  const std::string run_;
   std::uint64_t life_ = 0;
   bool is_claiming_ = false;
   time_us stalled_until_ = 0;

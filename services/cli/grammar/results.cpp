@@ -45,11 +45,15 @@ void add_inspecting(const syntax& stet, options& set) {
 }
 
 void add_subjects(const syntax& stet, options& set) {
-  add_on_latest_run(stet, "diff", "Print the run's changes as a patch", diff_command)
-      .flag("--raw", set.raw, "Keep control sequences as they are");
-  add_on_run(stet, "checkout", "Write the run's subject into a new folder", checkout_command)
-      .text("DIR", "", set.folder, "A new or empty folder")
-      .required();
+  const syntax diff =
+      add_on_latest_run(stet, "diff", "Print the run's changes as a patch", diff_command);
+  diff.flag("--raw", set.raw, "Keep control sequences as they are");
+  diff.text("--task", "NAME", set.task, "Only this task's latest edit, even if its attempt failed");
+  const syntax checkout =
+      add_on_run(stet, "checkout", "Write the run's subject into a new folder", checkout_command);
+  checkout.text("DIR", "", set.folder, "A new or empty folder").required();
+  checkout.text("--task", "NAME", set.task,
+                "The files as this task last left them, even if its attempt failed");
   const syntax artifacts =
       add_on_run(stet, "artifacts", "List, or write out, the files that tasks kept and reported",
                  artifacts_command);

@@ -140,6 +140,8 @@ void add_operating(const syntax& stet, options& set) {
       .flag("--digest", set.digest, "Also a digest of the projections, to compare nodes by");
   stet.add("migrate", "Copy all of this home's history to a shared server", migrate_command);
   stet.add("rebuild", "Drop the projections and replay the log", rebuild_command);
+  stet.add_offline("salvage", "Go on with what is left of a log that is not whole",
+                   salvage_command);
   stet.add_offline("stop", "Stop the local server, until something needs it", stop_command);
   stet.add("doctor", "Check this machine, and its way to the server", doctor_command);
   stet.add_offline("completion", "Print the script that completes commands in a shell",

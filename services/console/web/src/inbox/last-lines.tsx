@@ -17,7 +17,7 @@ const mostRead = 1 << 20;
 async function latestOutputs(run: string, last: bigint, signal: AbortSignal) {
   const outputs = new Map<string, Payload>();
   for (let after = last > mostEvents ? last - mostEvents : 0n; after < last; ) {
-    const { entries } = await api.runs.log({ run, after }, { signal });
+    const { entries } = await api.runs.log({ run, after, revealed: true }, { signal });
     if (entries.length === 0) break;
     after += BigInt(entries.length);
     for (const { event } of entries) {

@@ -159,6 +159,14 @@ export function narrate({ type, by }: Event): Told {
       return plain(`${it.pinned ? "pinned as a baseline" : "unpinned"}${because(it.reason)}`);
     case "spent":
       return aside(`${it.task || "a child run"} used ${cost(it.spend) || "nothing"}`);
+    case "ceilingReached":
+      return plain("the team has spent its ceiling for the month");
+    case "editKept":
+      return plain(`the edits of \`${it.task}\` are kept aside`);
+    case "childStopped":
+      return aside(
+        `\`${it.run}\` has stopped, and leaves ${counted(it.raised.length, "effect")} in doubt`,
+      );
     case "tasksWanted":
       return aside(`${it.task || "this run"} asks for ${counted(it.total, "task")} in all`);
     case "tasksGranted":

@@ -34,7 +34,7 @@ export async function* watchHistory(
     do {
       if (known.length < run.sequence) {
         const { entries } = await api.runs.log(
-          { run: id, after: BigInt(known.length) },
+          { run: id, after: BigInt(known.length), revealed: true },
           { signal },
         );
         if (entries.length === 0) break;

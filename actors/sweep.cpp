@@ -1,0 +1,204 @@
+#include "actors/sweep.hpp"
+
+#include <future>
+#include <map>
+
+#include "actors/courier.hpp"
+#include "actors/erasure.hpp"
+#include "actors/gather.hpp"
+#include "base/text.hpp"
+#include "core/run/holdings.hpp"
+#include "os/await.hpp"
+
+namespace stet::actors {
+namespace {
+
+fs::path holding_folder(const events::artifact_store& store, const std::string& team) {
+  return store.incoming() / cat(events::artifact_store::withdrawn, team);
+}
+
+/// Artifacts that are out of the store, and can still be put back.
+class holding_area {
+ public:
+  holding_area(events::artifact_store& store, const std::string& team)
+      : store_(store), team_(team), folder_(holding_folder(store, team)) {}
+
+  /// Puts back what a sweep that was killed has left.
+  status occupy() {
+    lock_ = STET_TRY(os::try_lock(folder_.native() + ".lock"));
+    if (!lock_) return fail(errc::unavailable, "another sweep is under way; try again shortly");
+    STET_TRY(os::make_folders(folder_));
+    for (const std::string& name : STET_TRY(os::list_folder(folder_))) {
+      const result<v1::Artifact> left = os::digest_file(folder_ / name);
+      if (left && left->digest() == name) STET_TRY(store_.take_file(team_, name, folder_ / name));
+    }
+    STET_TRY(destroy());
+    return os::make_folders(folder_);
+  }
+
+  /// In one step, since a file that came back without its folder would never be found again.
+  status destroy() const {
+    const fs::path doomed = folder_.native() + ".doomed";
+    STET_TRY(os::remove_tree(doomed));
+    STET_TRY(os::rename(folder_, doomed));
+    return os::remove_tree(doomed);
+  }
+
+  status withdraw(const std::string& digest) {
+    const result<std::uint64_t> size = store_.size(team_, digest);
+    const status taken = size ? store_.withdraw(team_, digest, folder_ / digest) : size.failure();
+    if (taken) held_[digest] = *size;
+    return taken || taken.failure().code == errc::not_found ? status() : taken;
+  }
+
+  template <class Test>
+  status put_back(Test is_wanted) {
+    for (const auto& [digest, size] : std::map(held_)) {
+      if (!is_wanted(digest)) continue;
+      STET_TRY(store_.take_file(team_, digest, folder_ / digest));
+      held_.erase(digest);
+    }
+    return {};
+  }
+
+  result<std::string> read(const std::string& digest) const {
+    return held_.contains(digest) ? os::read_file(folder_ / digest) : store_.fetch(team_, digest);
+  }
+
+  const std::map<std::string, std::uint64_t>& held() const { return held_; }
+
+ private:
+  events::artifact_store& store_;
+  const std::string& team_;
+  const fs::path folder_;
+  std::optional<os::descriptor> lock_;
+  std::map<std::string, std::uint64_t> held_;
+};
+
+/// Answers once every node has committed, or refused, all that it had in hand, and this node's
+/// views show that.
+void settle_all(const node& on, reply<void> done) {
+  auto replies = gather<void>(
+      on.layout.partitions() + 1, [done = std::move(done)](const auto& answers) mutable {
+        const auto failed = std::ranges::find_if_not(answers, &status::operator bool);
+        done(failed == answers.end() ? status() : as_passing(failed->failure()));
+      });
+  on.settle(std::move(replies.back()));
+  for (std::uint32_t number = 0; number < on.layout.partitions(); ++number) {
+    on.owned.has(number) ? replies[number]({})
+                         : on.courier.send(&courier::settle, number, std::move(replies[number]));
+  }
+}
+
+// A run may come to name an artifact while the sweep is under way. So they are first taken out,
+// which makes any new claim to one fail. Once every claim from before that has been settled, those
+// that are named are put back, and the rest are destroyed.
+class sweeper {
+ public:
+  sweeper(const node& on, const std::string& team)
+      : node_(on), team_(team), area_(on.artifacts, team) {}
+
+  result<v1::SweepResponse> sweep() && {
+    STET_TRY(area_.occupy());
+    STET_TRY(os::await<void>(
+        [&](reply<void> done) { node_.once_confirmed(std::move(done))(status()); }));
+    STET_TRY(finish_erasures(node_, team_));
+    erased_ = STET_TRY(node_.views.erasures(team_));
+    const events::upload_notes::old_notes uploads =
+        STET_TRY(node_.artifacts.uploads().read_old(team_));
+    std::vector<std::string> due;
+    for (const auto& [run, each] : erased_) {
+      if (!each.is_swept) due.push_back(run);
+    }
+    const status settled =
+        due.empty() && uploads.digests.empty() ? status() : take_out(uploads.digests);
+    STET_TRY(area_.put_back([&](const std::string& /*any*/) { return !settled; }));
+    STET_TRY(area_.destroy());
+    STET_TRY(status(settled));
+    STET_TRY(node_.views.note_swept(team_, due));
+    for (const fs::path& file : uploads.files) STET_TRY(os::remove_tree(file));
+    swept_.set_removed(area_.held().size());
+    for (const std::uint64_t size : std::views::values(area_.held()))
+      swept_.set_removed_bytes(swept_.removed_bytes() + size);
+    return swept_;
+  }
+
+ private:
+  status take_out(const std::set<std::string>& uploads) {
+    STET_TRY(read_references(true));
+    for (const std::string& digest : given_up_.take_new()) {
+      if (kept_.has(digest) && !workflows_.has(digest)) swept_.set_shared(swept_.shared() + 1);
+      STET_TRY(withdraw(digest));
+    }
+    for (const std::string& digest : uploads) STET_TRY(withdraw(digest));
+    if (area_.held().empty()) return {};
+    auto settled =
+        os::future_of<void>([&](reply<void> done) { settle_all(node_, std::move(done)); });
+    // A run that has begun meanwhile should not have to wait for the slowest.
+    while (settled.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
+      STET_TRY(put_back_the_named());
+    STET_TRY(settled.get());
+    return put_back_the_named();
+  }
+
+  bool is_named(const std::string& digest) const {
+    return kept_.has(digest) || workflows_.has(digest);
+  }
+
+  status withdraw(const std::string& digest) {
+    STET_TRY(node_.journal.health());
+    return is_named(digest) ? status() : area_.withdraw(digest);
+  }
+
+  status put_back_the_named() {
+    STET_TRY(read_references(false));
+    return area_.put_back([&](const std::string& digest) { return is_named(digest); });
+  }
+
+  /// At first, a folder that is gone or damaged has nothing under it to keep or remove. Later one
+  /// is another node's sweep at work, and nothing is sure.
+  status read_references(bool is_first) {
+    return node_.views.scan_references(
+        team_, [&](const std::string& stream, const run::reference& named) -> status {
+          const auto erased = erased_.find(stream);
+          const status read = erased == erased_.end()    ? kept_.add(named)
+                              : named.outlasts_erasure() ? workflows_.add(named)
+                              : erased->second.is_swept  ? status()
+                                                         : given_up_.add(named);
+          if (read || (is_first && read.failure().code != errc::unavailable)) return {};
+          return as_passing(read.failure());
+        });
+  }
+
+  const node& node_;
+  const std::string& team_;
+  holding_area area_;
+  std::map<std::string, projections::erasure> erased_;
+  const run::holdings::fetcher fetch_ = [this](const std::string& digest) -> result<std::string> {
+    STET_TRY(node_.journal.health());
+    return area_.read(digest);
+  };
+  run::holdings given_up_{fetch_};
+  run::holdings kept_{fetch_};
+  /// Those of erased runs, which stay.
+  run::holdings workflows_{fetch_};
+  v1::SweepResponse swept_;
+};
+
+}  // namespace
+
+result<v1::SweepResponse> sweep(const node& on, const std::string& team) {
+  return sweeper(on, team).sweep();
+}
+
+result<bool> is_sweep_due(const node& on, const std::string& team, time_us erased_before) {
+  if (on.artifacts.uploads().has_old(team) || os::exists(holding_folder(on.artifacts, team)))
+    return true;
+  // One node is enough for what all of them know.
+  if (!on.owned.has(on.owned.partition_of({team, std::string(run::team_stream)}))) return false;
+  return std::ranges::any_of(STET_TRY(on.views.erasures(team)), [&](const auto& entry) {
+    return !entry.second.is_swept && entry.second.time < erased_before;
+  });
+}
+
+}  // namespace stet::actors

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "services/protocol/home.hpp"
+
+namespace stet::server {
+
+struct salvaged {
+  /// Where all that it has replaced now lies.
+  fs::path aside;
+  /// Neither is known on a cluster's node, whose log is not its own.
+  std::optional<std::uint64_t> records;
+  std::optional<std::uint64_t> lost;
+};
+
+/// Lets a home whose log is not whole be served again, with what is left. It deletes nothing.
+result<salvaged> salvage(const home& at);
+
+}  // namespace stet::server
