@@ -119,12 +119,91 @@ power_cut() {
   return 0
 }
 
-# Every scenario ends with this, so the audit meets all that any run does. One that spoils its runs
-# on purpose sets `spoilt`.
+# Where the audit looks for homes. A scenario that has one elsewhere adds it.
+own_folders=("$STET_HOME" "$PWD")
+
+# log_homes: the homes in which a server has had a log.
+log_homes() {
+  local home
+  find "${own_folders[@]}" \( -name .git -o -name node_modules \) -prune -o -name server.lock -printf '%h\n' 2>/dev/null |
+    sort | while IFS= read -r home; do
+    [[ ! -d $home/log && ! -f $home/cluster ]] || echo "$home"
+  done
+}
+
+# is_served HOME: whether its server runs.
+is_served() { ! flock -n "$1/server.lock" true; }
+
+# end_server HOME: unlike `stet stop`, it does not wait for init to reap the server, which can take seconds.
+end_server() {
+  local id
+  id=$(cat "$1/server.pid" 2>/dev/null) && grep -qsxz "STET_HOME=$1" "/proc/$id/environ" || return 0
+  kill "$id" && await "! grep -q '^State:.[^Z]' /proc/$id/status"
+}
+
+# audit_teams NAME: audits every run of every team on the server of $STET_HOME. It prints the JSON of
+# each, with its team and with NAME as its home, and any other line is an error.
+audit_teams() {
+  local teams team found
+  teams=$(timeout 60 stet team list --json 2>&1) || { echo "$1 cannot be audited: $teams" && return; }
+  for team in $(jq -r .name <<<"$teams"); do
+    found=$(timeout 300 stet audit --all --team "$team" --json 2>&1) || [[ $found == *'"result":"broken"'* ]] ||
+      echo "The team $team of $1 cannot be audited:"
+    [[ -z $found ]] || jq -Rrc --arg home "$1" --arg team "$team" '(fromjson? | objects | . + {$home, $team}) // .' <<<"$found"
+  done
+}
+
+# audit_topic HOME: the same for a node whose cluster has stopped, through a new node on the
+# broker that all scenarios share. The store is the folder with the log's mark, or else $store.
+audit_topic() {
+  local topic id mark marked fresh
+  { read -r _ _ _ topic && read -r id; } <"$1/cluster"
+  mark=$(printf %s "$id" | sha256sum)
+  marked=$(find "${own_folders[@]}" -path "*/.logs/${mark:0:2}/${mark:2:62}" -print -quit 2>/dev/null)
+  marked=${marked%/.logs/*}
+  fresh=$(mktemp -d "$LOG.XXXXXX")
+  ln -s "${marked:-${store:-not-found}}" "$fresh/artifacts"
+  # With the note, it refuses to begin a new log where that one is gone.
+  cp "$1/cluster" "$fresh"
+  STET_HOME=$fresh STET_KAFKA=${STET_TEST_KAFKA:-${STET_KAFKA:-}} STET_TOPIC=$topic audit_teams "$1"
+  end_server "$fresh"
+  rm -rf "$fresh"
+}
+
+# audits: `audit_teams` once for each log, and through a server that runs if it has one.
+audits() (
+  unset STET_SERVER STET_TOKEN STET_TOKEN_FILE STET_TEAM STET_CA_FILE STET_OTLP STET_WEBHOOK_ALLOW
+  local home log running=() stopped=()
+  local -A seen
+  while IFS= read -r home; do
+    if is_served "$home"; then running+=("$home"); else stopped+=("$home"); fi
+  done < <(log_homes)
+  for home in "${running[@]}" "${stopped[@]}"; do
+    [[ " ${unaudited:-} " != *" $home "* ]] || continue
+    log=$(sed 's/^--kafka [^ ]*//' "$home/cluster" 2>/dev/null) || log=$home
+    [[ -z ${seen[$log]:-} ]] || continue
+    seen[$log]=1
+    if is_served "$home"; then
+      STET_HOME=$home audit_teams "$home"
+    elif [[ -f $home/cluster ]]; then
+      audit_topic "$home"
+    else
+      STET_KAFKA='' STET_HOME=$home audit_teams "$home"
+      end_server "$home"
+    fi
+  done
+)
+
+# Every scenario ends with this, and fails if it prints anything. One that removes or ruins a log calls
+# it before that too. `spoilt` lists the runs that are broken on purpose, as ID or TEAM/ID, and
+# `unaudited` the full paths of homes that can no longer be served.
 audit_everything() {
-  local found
-  [[ -e $STET_HOME/server.pid && -z ${spoilt:-} ]] || return 0
-  found=$(env -u STET_SERVER stet audit --all 2>&1) || echo "$found"
+  audits | jq -Rr --arg spoilt "${spoilt:-}" '
+    (fromjson? | objects) // . |
+    if type == "string" then .
+    elif .result != "broken" or ((.team + "/" + .id | ltrimstr("default/")) | IN($spoilt | splits(" +"))) then empty
+    else "Run \(.team)/\(.id) of \(.home) is broken: event \(.fault.sequence) of \(.fault.run): \(.fault.message)"
+    end'
 }
 
 finish() {
