@@ -96,6 +96,14 @@ def wrong_executions(job: Job) -> Findings:
         yield f"{job.run} has the results {results}, but its last attempts were {last_attempts}"
 
 
+def failed_audits(runs: list[str], audits: list[Json]) -> Findings:
+    for audit in audits:
+        if audit["result"] != "holds":
+            yield f"{audit['id']} is {audit['result']}: {audit['fault']}"
+    for run in sorted(set(runs) - {audit["id"] for audit in audits}):
+        yield f"{run} was not audited"
+
+
 def unequal_projections(statuses: list[Json]) -> Findings:
     digests = {status["node"]: status["digest"] for status in statuses}
     if len(set(digests.values())) != 1:

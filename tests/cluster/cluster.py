@@ -64,6 +64,7 @@ def owners(urls: Sequence[str]) -> list[str]:
 
 class Cluster:
     def __init__(self, folder: Path, program: str, brokers: int) -> None:
+        self.program = program
         self.brokers = Brokers(folder / "kafka", brokers)
         options = ["--kafka", self.brokers.addresses, "--topic", TOPIC]
         options += ["--artifacts", str(folder / "artifacts")]
@@ -99,6 +100,12 @@ class Cluster:
 
         until("all nodes are at the same positions", are_level)
         return statuses
+
+    def audits(self) -> list[Json]:
+        command = [self.program, "audit", "--all", "--json", "--server", ",".join(self.urls)]
+        done = subprocess.run(command, capture_output=True, text=True)
+        require(not done.stderr, f"the audit says: {done.stderr}")
+        return [json.loads(line) for line in done.stdout.splitlines()]
 
     def _is_whole(self) -> bool:
         if not all(node.is_ready() for node in self.nodes):

@@ -140,6 +140,13 @@ class NodeChecks(unittest.TestCase):
         self.assertFalse(any(checker.unequal_projections([one, same])))
         self.assertTrue(any(checker.unequal_projections([one, same, other])))
 
+    def test_audits(self) -> None:
+        whole = {"id": "a", "result": "holds", "fault": None}
+        broken = {"id": "b", "result": "broken", "fault": {}}
+        self.assertFalse(any(checker.failed_audits(["a"], [whole])))
+        self.assertIn("b is broken", "".join(checker.failed_audits(["a", "b"], [whole, broken])))
+        self.assertIn("b was not audited", "".join(checker.failed_audits(["a", "b"], [whole])))
+
 
 # The first two are of one thread of a sender, and the third of another.
 FIRST, SECOND, THIRD = (Mail(f"@a:{number}", "a", "r", f"text {number}") for number in (8, 9, 10))

@@ -78,6 +78,7 @@ def check_the_nodes(cluster: Cluster, load: Load) -> bool:
     jobs = [
         checker.Job(run, load.client.whole_log(run), load.traces(run, "began")) for run in load.jobs
     ]
+    runs = [*load.counters, *load.jobs]
     checks = {
         f"all {len(jobs)} jobs slept, worked and were accepted": (
             finding for job in jobs for finding in checker.wrong_endings(job)
@@ -85,6 +86,7 @@ def check_the_nodes(cluster: Cluster, load: Load) -> bool:
         "each execution of a task was an attempt of its own, and the last gave the result": (
             finding for job in jobs for finding in checker.wrong_executions(job)
         ),
+        f"all {len(runs)} runs pass their audit": checker.failed_audits(runs, cluster.audits()),
         "all nodes have the same projections": checker.unequal_projections(
             cluster.statuses_at_rest()
         ),
