@@ -21,6 +21,12 @@ def cli(*arguments, env=None):
     return ran.stdout
 
 
+def submit(*arguments):
+    """Starts a run with the command, which is not to be its worker."""
+    server = f"unix:{os.environ['STET_HOME']}/server.sock"
+    return cli("run", *arguments, "--detach", env={"STET_SERVER": server}).strip()
+
+
 def eventually(condition):
     end = time.monotonic() + 30
     while not (found := condition()):

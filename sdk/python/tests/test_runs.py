@@ -1,12 +1,11 @@
 import asyncio
 import json
-import os
 import subprocess
 from base64 import b64decode
 
 import pytest
 import stet
-from conftest import cli, listing, write
+from conftest import cli, listing, submit, write
 
 ASKING = """
 stet: 1
@@ -24,12 +23,6 @@ states:
       no: {to: rejected, reason: "${{ brief }} ${{ event.marks }}"}
       later: waiting
 """
-
-
-def submit(*arguments):
-    """Starts a run with the command, which is not to be its worker."""
-    server = f"unix:{os.environ['STET_HOME']}/server.sock"
-    return cli("run", *arguments, "--detach", env={"STET_SERVER": server}).strip()
 
 
 @pytest.fixture

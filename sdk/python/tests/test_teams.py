@@ -97,6 +97,21 @@ def test_a_token_file_is_read_for_each_call(shared, monkeypatch, tmp_path):
             assert client.call("Teams/Identify")["team"] == team
 
 
+def test_a_worker_masks_its_token_even_once_it_is_renewed(
+    shared, flow, work, queue, monkeypatch, tmp_path
+):
+    file = tmp_path / "token"
+    tokens = [shared.cli("red", "token", "create", "robot", "--queue", queue) for _ in range(2)]
+    file.write_text(tokens[0])
+    monkeypatch.setenv("STET_TOKEN_FILE", str(file))
+    work(lambda task: file.read_text(), client=shared.client(None))
+    with shared.client(shared.admins["red"]) as client:
+        for token in tokens:
+            (tmp_path / "renewed").write_text(token)
+            (tmp_path / "renewed").replace(file)
+            assert client.run(flow()).output == "***"
+
+
 def test_a_worker_ends_when_its_token_is_revoked(shared, flow, work, queue):
     token = shared.cli("red", "token", "create", "robot", "--queue", queue)
     working = work(lambda task: None, client=shared.client(token))

@@ -141,7 +141,7 @@ def test_an_edit_becomes_the_subject(client, flow, work, tmp_path):
     assert (tmp_path / "out/a.txt").read_text() == "new"
     answer = 'Mend:\n\n<file path="a.txt">\nold\n</file>\nBe brief.'
     assert (tmp_path / "out/out/answer.txt").read_text() == answer
-    assert not folders[0].exists()
+    eventually(lambda: not folders[0].exists())
 
 
 @pytest.mark.parametrize("task", [{"read": "${{ '../x' }}"}, {"save": "${{ '../x' }}"}])

@@ -60,6 +60,15 @@ class Api:
         self._team = setting(team, "STET_TEAM")
         self._patience = patience
 
+    def token(self) -> str:
+        if not self._token_file:
+            return self._token
+        # A Kubernetes service account's token is renewed in place.
+        try:
+            return self._token_file.read_text().strip()
+        except (OSError, ValueError) as fault:
+            raise Error("unauthenticated", f"STET_TOKEN_FILE: {fault}") from None
+
     def for_team(self, team: str) -> Self:
         return self._with(_team=team)
 
@@ -120,13 +129,7 @@ class Api:
         return other
 
     def _head(self, node: Node, method: str, length: int) -> bytes:
-        token = self._token
-        if self._token_file:
-            # A Kubernetes service account's token is renewed in place.
-            try:
-                token = self._token_file.read_text().strip()
-            except (OSError, ValueError) as fault:
-                raise Error("unauthenticated", f"STET_TOKEN_FILE: {fault}") from None
+        token = self.token()
         if not (method + token + self._team).isprintable():
             raise invalid("a token, a team or a method holds characters that none has")
         return (

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import errno
 import json
 import math
 import operator
@@ -15,7 +16,8 @@ from ._api import Api, Message, log, new_id, to_json
 from ._checkout import Checkout
 from ._errors import Error, Retry
 from ._protobuf import decode_brief
-from ._store import PIECE_BYTES, Parcel, fetch, in_base64, upload
+from ._room import Room
+from ._store import MOST_UPLOADS_AGAIN, PIECE_BYTES, Parcel, fetch, in_base64, upload
 from ._task import Task
 
 # Output this short rides in the result, and costs no artifact.
@@ -28,17 +30,27 @@ INTERRUPTED = {"ending": "ENDING_INTERRUPTED", "detail": "it was stopped"}
 
 class Attempt:
     def __init__(
-        self, api: Api, assignment: Message, known: Mapping[str, str], mask: secrets.Mask
+        self,
+        api: Api,
+        assignment: Message,
+        known: Mapping[str, str],
+        mask: secrets.Mask,
+        room: Room,
     ) -> None:
         self.assignment = assignment
         self.id: Message = assignment["attempt"]
         self.checkout = Checkout(assignment.get("checkout", {}), mask)
         self.task = Task(self)
+        self.delivered = asyncio.Event()
+        self.uploads_left = MOST_UPLOADS_AGAIN
         self._api = api
         # A worker of the common pool finds and leaves artifacts with the attempt's team.
         self._store = api.for_team(self.id["team"]) if "team" in self.id else api
         self._secrets = known
         self._mask = mask
+        self._room = room
+        self._has_begun = False
+        self._stored: list[Parcel] = []
         self._loop = asyncio.get_running_loop()
         self._interruptible: asyncio.Task[Any] | None = None
         self._ideas: list[asyncio.Task[None]] = []
@@ -60,13 +72,17 @@ class Attempt:
             result = await self._work(handle)
             return await self._conclude(result)
         except Exception as fault:
-            return await self._conclude(self._fault(fault), may_store=False)
+            result = self._fault(fault) | await self._leftovers()
+            return await self._conclude(result, may_store=False)
         finally:
             self._is_over = True
             for each in (self._progress, *self._ideas):
                 if each:
                     each.cancel()
-            await self.checkout.remove()
+
+    async def store_again(self) -> None:
+        with contextlib.suppress(Error, OSError):
+            await upload(self._store, self._stored)
 
     def refused(self, refusal: Error) -> Message:
         """Saying why a result was refused beats leaving the run to wait out the lease."""
@@ -118,19 +134,40 @@ class Attempt:
             self._interruptible = None
         if self.task.cancelled:
             current.uncancel()
-            return dict(INTERRUPTED)
+            return INTERRUPTED | await self._leftovers()
 
-        succeeded = "exitCode" not in result
         parcels: list[Parcel] = []
         result["output"] = _blob(output, parcels)
-        if succeeded and brief.get("save"):
-            self.checkout.save(brief["save"], output)
+        if "exitCode" in result:
+            # What failed on a full disk says nothing of the work.
+            self._room.check()
+            result |= await self._leftovers()
+        else:
+            if brief.get("save"):
+                self.checkout.save(brief["save"], output)
+            result |= await self.checkout.take_edit(self._store, parcels)
         if self.checkout.exists:
-            result |= await asyncio.to_thread(self.checkout.collect, succeeded, parcels)
-        await upload(self._store, parcels)
+            result |= await asyncio.to_thread(self.checkout.collect, parcels)
+        await self._upload(parcels)
         return result
 
+    async def _leftovers(self) -> Message:
+        """The edit of an attempt that did not succeed, which the server keeps for a person."""
+        if self._has_begun:
+            # The attempt's own failure comes first.
+            with contextlib.suppress(Exception):
+                parcels: list[Parcel] = []
+                edit = await self.checkout.take_edit(self._store, parcels)
+                await self._upload(parcels)
+                return edit
+        return {}
+
+    async def _upload(self, parcels: list[Parcel]) -> None:
+        await upload(self._store, parcels)
+        self._stored += parcels
+
     async def _prepare(self) -> Message:
+        self._room.check()
         brief: Message = self.assignment.get("brief", {})
         if "briefArtifact" in self.assignment:
             (stored,) = await fetch(self._store, self.assignment["briefArtifact"]["digest"])
@@ -152,6 +189,7 @@ class Attempt:
 
     async def _call(self, handle: Callable[[Task], Awaitable[object]]) -> tuple[Message, bytes]:
         """Tells how the handler ended, as a command would have."""
+        self._has_begun = True
         try:
             return {}, self._mask.hide(_as_output(await handle(self.task)))
         except Retry as asked:
@@ -177,6 +215,10 @@ class Attempt:
         """The worker could not do its part. Only a task's own mistakes are not worth a retry."""
         endings = {"invalid_argument": "ENDING_UNFIT", "unimplemented": "ENDING_UNEQUIPPED"}
         ending = endings.get(why.code if isinstance(why, Error) else "", "ENDING_LOST")
+        if isinstance(why, OSError) and why.errno in (errno.ENOSPC, errno.EDQUOT):
+            self._room.note_lack()
+            # Another worker of the queue may have the room that this one lacks.
+            ending = ending if self._has_begun else "ENDING_INTERRUPTED"
         detail = self._mask.hide_text(str(why))[:1000]
         log.warning("%r failed: %s", self.task, detail)
         return {"ending": ending, "detail": detail}
@@ -194,7 +236,7 @@ class Attempt:
             result["transcript"] = _blob(
                 transcript if may_store else transcript[-INLINE_BYTES:], parcels
             )
-            await upload(self._store, parcels)
+            await self._upload(parcels)
         return self._signed(result)
 
     def _signed(self, result: Message) -> Message:

@@ -11,8 +11,8 @@ from . import _globs as globs
 from . import _trees as trees
 from ._api import Api, Message, to_json
 from ._errors import invalid
-from ._secrets import Mask
-from ._store import Parcel, in_base64
+from ._secrets import Mask, found_in
+from ._store import Parcel, fetch, in_base64
 from ._workspace import outer_rules
 
 MOST_NAMED = 100
@@ -37,7 +37,10 @@ def is_tools_folder(folder: Path) -> bool:
         return True
     if name == "build" and has_any("lib") and has_any("../setup.py", "../pyproject.toml"):
         return True
-    return has_any("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "meson-private")
+    # One that was built in place is a project, and leaving it out would lose its sources.
+    return has_any(
+        "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "meson-private"
+    ) and not has_any("CMakeLists.txt", "meson.build", "pyproject.toml", "setup.py")
 
 
 class Checkout:
@@ -94,13 +97,31 @@ class Checkout:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(output)
 
-    def collect(self, succeeded: bool, parcels: list[Parcel]) -> Message:
-        """Gives the fields of a result that tell of files. It reads them all, so it blocks."""
+    async def take_edit(self, api: Api, parcels: list[Parcel]) -> Message:
+        """Gives the fields of a result that tell of its edit, if its role may make one."""
+        if not (self.exists and self._plan.get("edits")):
+            return {}
+        files, ignored, suspects = await asyncio.to_thread(self._edit)
+        # Masking would change the work, so an edit that holds a secret is refused.
+        for path, spellings in suspects.items():
+            # A project's own files may well have the credentials that it is tested with.
+            before = b""
+            if old := self._subject.get(path):
+                before = _names_of(path, old)
+                before += b"" if old.kind == "l" else (await fetch(api, old.content))[0]
+            if any(each in self._mask.of_secrets or each not in before for each in spellings):
+                raise invalid(
+                    f"it wrote a secret into `{path}`, so its edit is dropped; keep secrets out "
+                    "of the workspace, or list that file in .gitignore"
+                )
+        return {
+            "subject": await asyncio.to_thread(trees.pack, files, parcels),
+            "ignored": [self._shown(path) for path in ignored[:MOST_NAMED]],
+        }
+
+    def collect(self, parcels: list[Parcel]) -> Message:
+        """Gives the fields that tell of reports and kept files. It reads them, so it blocks."""
         found: Message = {}
-        if self._plan.get("edits") and succeeded:
-            files, ignored = self._edit()
-            found["subject"] = trees.pack(files, parcels)
-            found["ignored"] = [self._shown(path) for path in ignored[:MOST_NAMED]]
         if self._plan.get("witnessed"):
             found["changed"] = self._changed()[:MOST_NAMED]
             found["reports"] = self._reports(parcels)
@@ -113,7 +134,9 @@ class Checkout:
 
     async def remove(self) -> None:
         if self._scratch:
-            await asyncio.to_thread(self._scratch.cleanup)
+            # A worker that is leaving must not call this off.
+            loop = asyncio.get_running_loop()
+            await asyncio.shield(loop.run_in_executor(None, self._scratch.cleanup))
 
     def _inside(self, path: str, key: str) -> Path:
         file = Path(os.path.realpath(self.folder("work") / path))
@@ -124,7 +147,9 @@ class Checkout:
     def _shown(self, path: str) -> str:
         return self._mask.hide(os.fsencode(path)).decode(errors="replace")
 
-    def _edit(self) -> tuple[trees.Files, list[str]]:
+    def _edit(self) -> tuple[trees.Files, list[str], dict[str, set[bytes]]]:
+        """The files, the ignored paths, and the secrets' spellings that each changed file holds."""
+
         def is_left_out(path: str, is_folder: bool) -> bool:
             if is_folder:
                 return path not in old_folders and is_tools_folder(root / path)
@@ -136,20 +161,17 @@ class Checkout:
             raise invalid("it removed its working folder, or put a link in its place")
         rules = outer_rules(self._plan.get("source", {}))
         files, ignored = trees.scan(root, self._subject, rules, is_left_out)
+        wanted = self._mask.of_secrets | self._mask.of_keys
+        suspects = {}
         for path, entry in files.items():
             if entry == self._subject.get(path):
                 files[path] = self._subject[path]  # That has no parcel, as it is stored already.
                 continue
-            # Masking would change the work, so an edit that holds a secret is refused.
-            named = os.fsencode(f"{path} {entry.content if entry.kind == 'l' else ''}")
-            if self._mask.hide(named) != named or (
-                entry.parcel and self._mask.finds_in(root / path)
-            ):
-                raise invalid(
-                    f"it wrote a secret into `{path}`, so its edit is dropped; keep secrets out "
-                    "of the workspace, or list that file in .gitignore"
-                )
-        return files, ignored
+            names = _names_of(path, entry)
+            held = found_in(root / path, wanted) if entry.parcel else set()
+            if held := held | {each for each in wanted if each in names}:
+                suspects[path] = held
+        return files, ignored, suspects
 
     def _changed(self) -> list[str]:
         root = self.folder("work")
@@ -184,3 +206,7 @@ class Checkout:
                 entry = trees.Entry(entry.kind, parcel.size, parcel.digest, parcel)
             files[os.fsdecode(self._mask.hide(os.fsencode(path)))] = entry
         return files
+
+
+def _names_of(path: str, entry: trees.Entry) -> bytes:
+    return os.fsencode(f"{path} {entry.content if entry.kind == 'l' else ''}")

@@ -10,7 +10,7 @@ from ._api import Api, Message, StrPath, new_id, to_json
 from ._errors import Error, invalid
 from ._protobuf import hidden_folders_in
 from ._runs import Request, Run, read_run
-from ._store import Parcel, fetch, upload
+from ._store import MOST_UPLOADS_AGAIN, Parcel, fetch, lacks_artifact, upload
 from ._task import Task
 from ._worker import Worker
 from ._workflows import Workflow
@@ -133,7 +133,7 @@ class AsyncClient:
         """Writes a run's `subject`, or one of its `artifacts`, into a new or empty folder."""
         if Path(folder).exists() and any(Path(folder).iterdir()):
             raise invalid(f"{folder} is not empty; name a new folder")
-        await trees.download(self._api, tree, Path(folder))
+        await trees.download(self._api, tree, Path(folder), mode=0o700)
 
     async def call(self, method: str, request: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Calls any method of the API, such as `Runs/List`, in its JSON form."""
@@ -198,24 +198,31 @@ class AsyncClient:
             request["priority"] = priority
         request["inputJson"] = to_json(dict(inputs or {}))
         async with self._calls:
-            request |= await self._send(workflow, None if workspace is None else Path(workspace))
+            fields, sent = await self._send(
+                workflow, None if workspace is None else Path(workspace)
+            )
+        request |= fields
         # A start must not queue behind the runs that are awaited already.
         if waits and not self._polls.locked():
             request["waitMs"] = POLL_MS
-        try:
-            answer = await self.call("Runs/Start", request)
-        except Error as refusal:
-            if refusal.code != "not_found" or "definitionDigest" not in request:
-                raise
-            # The server that was given the definition has been replaced by an empty one.
-            self._definitions.discard(request["definitionDigest"])
-            await self._send(workflow, None if workspace is None else Path(workspace))
-            answer = await self.call("Runs/Start", request)
-        run: Message = answer["run"]
-        return run
+        tries_left = MOST_UPLOADS_AGAIN
+        while True:
+            try:
+                run: Message = (await self.call("Runs/Start", request))["run"]
+                return run
+            except Error as refusal:
+                if not (tries_left and sent and lacks_artifact(refusal)):
+                    raise
+            tries_left -= 1
+            # Packing anew could give another request, for which its id would not do.
+            async with self._calls:
+                await upload(self._api, sent)
 
-    async def _send(self, workflow: StrPath, workspace: Path | None) -> Message:
-        """Stores what a start needs, and gives the fields that name it."""
+    async def _send(
+        self, workflow: StrPath, workspace: Path | None
+    ) -> tuple[Message, list[Parcel]]:
+        """Stores what a start needs. Gives the fields that name it, and all of its artifacts."""
+        definitions: list[Parcel] = []
         parcels: list[Parcel] = []
         fields: Message = {}
         reports: list[str] = []
@@ -227,6 +234,7 @@ class AsyncClient:
                 if flow.has_files
                 else flow.pack(parcels)
             )
+            definitions.append(definition)
             if definition.digest not in self._definitions:
                 await upload(self._api, [definition])
                 self._definitions.add(definition.digest)
@@ -239,7 +247,7 @@ class AsyncClient:
         if workspace:
             fields |= await asyncio.to_thread(pack_base, workspace, reports, hidden, parcels)
         await upload(self._api, parcels)
-        return fields
+        return fields, definitions + parcels
 
     async def _look_up(self, named: str) -> tuple[str, list[Path]]:
         """Gives a published workflow as `NAME@VERSION`, and the folders that it hides."""

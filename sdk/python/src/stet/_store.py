@@ -1,6 +1,7 @@
 """Moving artifacts to and from the server."""
 
 import asyncio
+import contextlib
 import hashlib
 from base64 import b64decode, b64encode
 from collections.abc import AsyncIterator, Iterable
@@ -13,6 +14,7 @@ from ._errors import Error
 # In base64, this is within the least `message` limit that a server can have.
 PIECE_BYTES = 1 << 20
 MOST_IN_BATCH = 2000
+MOST_UPLOADS_AGAIN = 2
 
 
 def digest_of(data: bytes) -> str:
@@ -54,6 +56,11 @@ class Parcel:
             "failed_precondition",
             f"{self.source!s} changed while it was being sent; try again, or list it in .gitignore",
         )
+
+
+def lacks_artifact(refusal: Error) -> bool:
+    """Whether one has been swept, or found damaged, since its upload. Another upload mends that."""
+    return refusal.code in ("not_found", "data_loss") and "the artifact sha256:" in refusal.message
 
 
 async def upload(api: Api, parcels: Iterable[Parcel]) -> None:
@@ -109,6 +116,9 @@ async def pieces(api: Api, digests: list[str]) -> AsyncIterator[tuple[int, bytes
             offset += len(data)
             is_last = not data or offset >= int(piece["size"])
             if is_last and "sha256:" + hashed.hexdigest() != digests[at]:
+                # Once it is out of the store, whoever has the content will send it again.
+                with contextlib.suppress(Error):
+                    await api.call("Artifacts/Missing", {"digests": [digests[at]], "verify": True})
                 raise Error("data_loss", f"the artifact {digests[at]} is damaged")
             yield at, data
             if is_last:

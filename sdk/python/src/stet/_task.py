@@ -75,6 +75,8 @@ class Task:
         usd: float | None = None,
         input_tokens: int = 0,
         cached_input_tokens: int = 0,
+        cache_write_tokens: int = 0,
+        hour_cache_write_tokens: int = 0,
         output_tokens: int = 0,
         model: str = "",
     ) -> None:
@@ -84,4 +86,9 @@ class Task:
             "cachedInputTokens": cached_input_tokens,
             "outputTokens": output_tokens,
         }
-        self._attempt.spend(usd, tokens, model)
+        # An older server refuses a result that has these.
+        newer = {
+            "cacheWriteTokens": cache_write_tokens,
+            "hourCacheWriteTokens": hour_cache_write_tokens,
+        }
+        self._attempt.spend(usd, tokens | {name: n for name, n in newer.items() if n}, model)

@@ -116,16 +116,16 @@ def pack(files: Files, parcels: list[Parcel]) -> str:
     return parcels[-1].digest
 
 
-async def download(api: Api, tree: str, root: Path) -> Files:
-    """Writes a tree out, over no file that is there already."""
+async def download(api: Api, tree: str, root: Path, mode: int = 0o777) -> Files:
+    """Writes a tree out, over no file that is there already, with no rights beyond `mode`."""
     files, folders = await _unpack(api, tree)
-    await asyncio.to_thread(_make_folders, root, folders)
+    await asyncio.to_thread(_make_folders, root, folders, mode)
     regular = [(root / path, entry) for path, entry in files.items() if entry.kind != "l"]
     previous = None
     async for index, data in pieces(api, [entry.content for _, entry in regular]):
         path, entry = regular[index]
         flags = os.O_WRONLY | (os.O_APPEND if index == previous else os.O_CREAT | os.O_EXCL)
-        with open(os.open(path, flags, 0o777 if entry.kind == "x" else 0o666), "wb") as file:
+        with open(os.open(path, flags, mode if entry.kind == "x" else mode & 0o666), "wb") as file:
             file.write(data)
         previous = index
     # Last, so that nothing is written through one.
@@ -135,10 +135,10 @@ async def download(api: Api, tree: str, root: Path) -> Files:
     return files
 
 
-def _make_folders(root: Path, folders: list[str]) -> None:
-    root.mkdir(parents=True, exist_ok=True)
+def _make_folders(root: Path, folders: list[str], mode: int) -> None:
+    root.mkdir(mode, parents=True, exist_ok=True)
     for folder in folders:
-        (root / folder).mkdir()
+        (root / folder).mkdir(mode)
 
 
 async def _unpack(api: Api, tree: str) -> tuple[Files, list[str]]:

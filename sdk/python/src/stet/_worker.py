@@ -11,8 +11,11 @@ from typing import Any
 
 from ._api import PASSING, Api, Message, log, new_id
 from ._attempt import Attempt
+from ._credentials import Credential, credentials_among
 from ._errors import Error
+from ._room import Room
 from ._secrets import Mask
+from ._store import lacks_artifact
 from ._task import Task
 from ._threads import Handler
 
@@ -51,7 +54,8 @@ class Worker:
         self._api = api.with_patience()
         self._handler = Handler(handler)
         self._secrets = dict(secrets)
-        self._mask = Mask(secrets.values())
+        self._credentials = list(credentials_among(os.environ))
+        self._room = Room()
         self._free = slots
         self._slot_freed = asyncio.Event()
         self._is_claiming = True
@@ -130,6 +134,9 @@ class Worker:
             while self._free <= 0:
                 self._slot_freed.clear()
                 await self._slot_freed.wait()
+            if not self._room.allows_more():
+                await asyncio.sleep(0.5)
+                continue
             slots, self._free = self._free, 0
             self._open_claim = {
                 "requestId": new_id(),
@@ -143,7 +150,9 @@ class Worker:
 
     def _begin(self, answer: Message, slots: int) -> None:
         for assignment in answer.get("assignments", ()):
-            attempt = Attempt(self._api, assignment, self._secrets, self._mask)
+            credentials = [*self._credentials, Credential(self._api.token())]
+            mask = Mask(self._secrets.values(), credentials, assignment["token"])
+            attempt = Attempt(self._api, assignment, self._secrets, mask, self._room)
             self._held[_key(attempt.id)] = attempt
             if self._failure.done():
                 attempt.stop()
@@ -153,11 +162,17 @@ class Worker:
         self._slot_freed.set()
 
     async def _carry_out(self, attempt: Attempt) -> None:
-        self._finished.append((attempt, await attempt.carry_out(self._handler)))
-        # A batch begins on the loop's next round, and so takes all that finish in this one.
-        if self._batches < MOST_BATCHES and len(self._finished) % MOST_IN_BATCH == 1:
-            self._batches += 1
-            self._spawn(self._deliver_results())
+        try:
+            self._finished.append((attempt, await attempt.carry_out(self._handler)))
+            # A batch begins on the loop's next round, and so takes all that finish in this one.
+            if self._batches < MOST_BATCHES and len(self._finished) % MOST_IN_BATCH == 1:
+                self._batches += 1
+                self._spawn(self._deliver_results())
+            # Until then its files may have to be sent again.
+            if attempt.checkout.exists:
+                await attempt.delivered.wait()
+        finally:
+            await attempt.checkout.remove()
 
     async def _deliver_results(self) -> None:
         try:
@@ -169,7 +184,7 @@ class Worker:
 
     async def _deliver(self, batch: list[Finished], may_claim: bool = True) -> None:
         request: Message = {"worker": self._itself, "results": [result for _, result in batch]}
-        if self._is_claiming and may_claim:
+        if self._is_claiming and may_claim and self._room.allows_more():
             request |= {"claimSlots": len(batch), "claimRequestId": new_id()}
         try:
             answer = await self._api.call("Tasks/Complete", request)
@@ -182,31 +197,38 @@ class Worker:
                 return
             answer = {"items": [{"code": refusal.code, "message": refusal.message}]}
 
-        again = []
+        again, lacking = [], []
         for (attempt, result), item in zip(batch, answer["items"], strict=True):
-            if retold := self._answer_to(attempt, result, item):
+            refused = Error(item["code"], item.get("message", "")) if "code" in item else None
+            if refused and lacks_artifact(refused) and attempt.uploads_left:
+                attempt.uploads_left -= 1
+                lacking.append(attempt)
+                again.append((attempt, result))
+            elif refused and (retold := self._answer_to(attempt, result, refused)):
                 again.append((attempt, retold))
             else:
-                del self._held[_key(attempt.id)]
+                self._held.pop(_key(attempt.id)).delivered.set()
         # What is sent again keeps its slot, so for that time the count can be below zero.
         self._begin(answer, len(batch) - len(again))
         if again:
-            self._spawn(self._deliver_later(again))
+            self._spawn(self._deliver_later(again, lacking))
 
-    def _answer_to(self, attempt: Attempt, result: Message, item: Message) -> Message | None:
+    def _answer_to(self, attempt: Attempt, result: Message, refusal: Error) -> Message | None:
         """What to send next for this attempt, if anything."""
-        code = item.get("code")
-        if code in PASSING:
+        if refusal.code in PASSING:
             return result
-        if not code or code == "failed_precondition":
+        if refusal.code == "failed_precondition":
             return None
         if "ending" not in result:
-            return attempt.refused(Error(code, item["message"]))
-        log.warning("The end of %r was refused: %s", attempt.task, item["message"])
+            left = {"subject": result["subject"]} if "subject" in result else {}
+            return attempt.refused(refusal) | left
+        log.warning("The end of %r was refused: %s", attempt.task, refusal)
         return None
 
-    async def _deliver_later(self, batch: list[Finished]) -> None:
+    async def _deliver_later(self, batch: list[Finished], lacking: list[Attempt]) -> None:
         await asyncio.sleep(0.25)
+        for attempt in lacking:
+            await attempt.store_again()
         await self._deliver(batch, may_claim=False)
 
     async def _renew_leases(self) -> None:

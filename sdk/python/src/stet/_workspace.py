@@ -1,6 +1,7 @@
 """A folder as the base of a run, chosen by the same rules as `stet run` has."""
 
 import os
+import shutil
 import subprocess
 from base64 import b64decode
 from pathlib import Path
@@ -55,41 +56,53 @@ def outer_rules(source: Message) -> list[globs.Rule]:
 def _consult_git(folder: Path, source: Message) -> set[str]:
     """Gives the files that git tracks here, and adds what else it knows to `source`."""
 
-    def git(*arguments: str, may_fail: bool = False) -> str:
+    def git(*arguments: str, may_fail: bool = False) -> str | None:
         ran = subprocess.run(["git", *arguments], cwd=folder, env=env, capture_output=True)
-        if ran.returncode != 0 and not may_fail and b"not a git repository" not in ran.stderr:
-            raise invalid(f"git cannot read {folder}: {os.fsdecode(ran.stderr).strip()}")
-        return os.fsdecode(ran.stdout).removesuffix("\n")
+        if ran.returncode == 0:
+            return os.fsdecode(ran.stdout).removesuffix("\n")
+        if may_fail or b"not a git repository" in ran.stderr:
+            return None
+        raise invalid(f"git cannot read {folder}: {os.fsdecode(ran.stderr).strip()}")
 
-    if not any((each / ".git").exists() for each in (folder, *folder.parents)):
-        return set()
     # Under a hook, these would name another repository.
     unwanted = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
     env = {name: text for name, text in os.environ.items() if name not in unwanted}
     env["LC_ALL"] = "C"
-    top = git("rev-parse", "--show-toplevel")
-    tracked = set(git("ls-files", "-z").split("\0")) - {""}
-    prefix = git("rev-parse", "--show-prefix")
-    # A folder of which the repository tracks nothing is no part of it.
-    if not top or (prefix and not tracked):
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    users_rules = Path(settings, "git/ignore")
+    if shutil.which("git"):
+        named = git("config", "--path", "core.excludesFile", may_fail=True)
+        users_rules = users_rules if named is None else Path(named)
+
+    lies_in_one = any((each / ".git").exists() for each in (folder, *folder.parents))
+    top = git("rev-parse", "--show-toplevel") if lies_in_one else None
+    tracked = set((top and git("ls-files", "-z") or "").split("\0")) - {""}
+    prefix = top and git("rev-parse", "--show-prefix") or ""
+    # A folder of which the repository tracks nothing is no part of it, and may be ignored whole.
+    is_apart = bool(prefix) and not tracked
+    if not top or (is_apart and git("check-ignore", "--quiet", ".", may_fail=True) is not None):
+        _add_outer_rules(source, folder / users_rules, "")
         return set()
 
-    common = (folder / git("rev-parse", "--git-common-dir")).resolve()
-    _add_outer_rules(source, common / "info/exclude", prefix)
+    common = (folder / (git("rev-parse", "--git-common-dir") or "")).resolve()
     above, rest = Path(top), prefix
+    _add_outer_rules(source, above / users_rules, prefix)
+    _add_outer_rules(source, common / "info/exclude", prefix)
     while rest:
         _add_outer_rules(source, above / ".gitignore", rest)
         name, _, rest = rest.partition("/")
         above /= name
-    source["repository"] = True
+    source["repository"] = not is_apart
     if not prefix:
         source["objects"] = in_base64(bytes(common / "objects"))
-        source["commit"] = git("rev-parse", "--quiet", "--verify", "HEAD^{commit}", may_fail=True)
+        head = git("rev-parse", "--quiet", "--verify", "HEAD^{commit}", may_fail=True)
+        source["commit"] = head or ""
     return tracked
 
 
 def _add_outer_rules(source: Message, file: Path, prefix: str) -> None:
-    lines = file.read_bytes().split(b"\n") if file.is_file() else []
+    is_readable = os.access(file, os.R_OK) and file.is_file()
+    lines = file.read_bytes().split(b"\n") if is_readable else []
     if rules := b"\n".join(line for line in lines if line and not line.startswith(b"#")):
         outer = {"prefix": in_base64(os.fsencode(prefix)), "rules": in_base64(rules)}
         source.setdefault("outerIgnores", []).append(outer)

@@ -1,0 +1,46 @@
+"""Credentials that no workflow has declared, known by their names as `stet worker` knows them."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+# A shorter one is often a word that stands in for a key, as with a local server.
+SHORTEST_KEY = 16
+
+TELLING = re.compile(
+    r"(?i)TOKEN(?:_|$)|SECRET|PASSWORD|PASSWD|PASSPHRASE|SSHPASS|CREDENTIAL"
+    r"|(?:API|ACCESS|PRIVATE)KEY|CONNECTION_?STRING|_(?:PWD?|OAUTH|JWT(?:_V\d)?)$"
+    r"|^(?:BW|OP)_SESSION|(?:OTLP\w*|CUSTOM)_HEADERS$"
+    r"|(?:^|_)(?:KEYS?|TOKENS|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(?:_|$)"
+)
+ONLY_ABOUT_ONE = re.compile(
+    r"(?i)_(?:FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|METHOD|PROVIDER|HELPER|HOST|DOMAIN|REGION"
+    r"|ENDPOINT|ISSUER|AUDIENCE)$|(?:AUTH|TOKEN|KEYS?)(?:_\w+)?_UR[IL]$|MAX_\w*TOKENS$"
+    r"|(?:PUBLIC|PUBLISHABLE|PROJECT|STEP|GROUP|CACHE)_KEY$|^GIT_CONFIG_KEY_|^STET_(?:KEY|SECRETS)$"
+)
+# As shells, JSON, Python, Node and YAML print an environment.
+AFTER_A_NAME = ("=", '="', "='", '": "', '":"', "': '", ": '", ": ")
+
+
+class Credential(NamedTuple):
+    content: str
+    leads: tuple[str, ...] = ()
+    """What it follows where it is known for a credential, even if it is not distinctive."""
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Whether it would not turn up by chance, as `postgres` or `8080` would."""
+        data = os.fsencode(self.content)
+        is_mixed = bool(re.search(b"[0-9]", data) and re.search(b"[A-Za-z]", data))
+        return len(data) >= (8 if is_mixed else SHORTEST_KEY)
+
+
+def credentials_among(env: Mapping[str, str]) -> Iterator[Credential]:
+    for name, content in env.items():
+        for lead, password in re.findall(r"(://[^\s/:@]*:)([^\s/]+)@", content):
+            yield Credential(password, (lead,))
+        yield from map(Credential, re.findall(r"https?://([^\s/:@]{16,})@", content))
+        if content.strip() and TELLING.search(name) and not ONLY_ABOUT_ONE.search(name):
+            if not (content.startswith("/") and os.path.exists(content)):
+                yield Credential(content, tuple(name + between for between in AFTER_A_NAME))
