@@ -242,7 +242,16 @@ status examination::take_evidence() {
 result<run::finish> examination::conclude() && {
   std::vector<std::string> contents = packing_.take_artifacts();
   std::ranges::move(trees_.take_new_folders(), std::back_inserter(contents));
-  if (!contents.empty()) STET_TRY(node_.artifacts.put(given_.team, contents));
+  std::vector<std::string> digests;
+  if (!contents.empty()) digests = STET_TRY(node_.artifacts.put(given_.team, contents));
+  if (!packing_.is_private()) return std::move(made_);
+  for (const std::string& uploaded : {result_.output().artifact().digest(), result_.kept()}) {
+    if (!uploaded.empty() && node_.artifacts.size(given_.team, uploaded))
+      digests.push_back(uploaded);
+  }
+  constexpr std::size_t most_named = 1000;
+  for (const std::string& each : std::views::take(digests, most_named))
+    made_.stored.emplace_back().set_digest(each);
   return std::move(made_);
 }
 

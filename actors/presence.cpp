@@ -80,9 +80,9 @@ presence::agents presence::disowned(const directory& teams) const {
     const v1::Sponsor& sponsor = own.sponsor;
     if (sponsor.token().empty() && sponsor.names().empty()) continue;
     const team::settings settings = teams.of(name.first);
-    const bool has_token = sponsor.token().empty() ||
-                           !settings.starting_with(team::token_rows + sponsor.token()).empty();
-    if (!has_token || !team::may_operate(team::policy_in(settings), sponsor))
+    const bool is_revoked = !sponsor.token().empty() &&
+                            !settings.starting_with(team::revoked_rows + sponsor.token()).empty();
+    if (is_revoked || !team::may_operate(team::policy_in(settings), sponsor))
       found.emplace_back(name.first, agent_id(name.second, own.incarnation));
   }
   return found;

@@ -36,7 +36,7 @@ class presence {
   /// Those not heard from for `term`. Each then has another, in case its miss is lost.
   agents take_silent(time_us now, duration term);
 
-  /// Those whose starter has lost its token, or its rights.
+  /// Those whose starter has had its token revoked, or has lost its rights.
   agents disowned(const directory& teams) const;
 
  private:

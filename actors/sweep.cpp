@@ -9,19 +9,18 @@
 #include "base/text.hpp"
 #include "core/run/holdings.hpp"
 #include "os/await.hpp"
+#include "os/system.hpp"
 
 namespace stet::actors {
 namespace {
 
-fs::path holding_folder(const events::artifact_store& store, const std::string& team) {
-  return store.incoming() / cat(events::artifact_store::withdrawn, team);
-}
+constexpr duration look_interval = std::chrono::milliseconds(50);
 
 /// Artifacts that are out of the store, and can still be put back.
 class holding_area {
  public:
   holding_area(events::artifact_store& store, const std::string& team)
-      : store_(store), team_(team), folder_(holding_folder(store, team)) {}
+      : store_(store), team_(team), folder_(store.withdrawn_folder(team)) {}
 
   /// Puts back what a sweep that was killed has left.
   status occupy() {
@@ -134,9 +133,7 @@ class sweeper {
     if (area_.held().empty()) return {};
     auto settled =
         os::future_of<void>([&](reply<void> done) { settle_all(node_, std::move(done)); });
-    // A run that has begun meanwhile should not have to wait for the slowest.
-    while (settled.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
-      STET_TRY(put_back_the_named());
+    while (settled.wait_for(look_interval) != std::future_status::ready) STET_TRY(keep_up());
     STET_TRY(settled.get());
     return put_back_the_named();
   }
@@ -147,7 +144,17 @@ class sweeper {
 
   status withdraw(const std::string& digest) {
     STET_TRY(node_.journal.health());
+    STET_TRY(keep_up());
     return is_named(digest) ? status() : area_.withdraw(digest);
+  }
+
+  /// A run that has begun meanwhile should not have to wait for the sweep's end.
+  status keep_up() {
+    const time_us began = os::uptime();
+    if (began < next_look_) return {};
+    STET_TRY(put_back_the_named());
+    next_look_ = later(os::uptime(), std::max(look_interval, duration(os::uptime() - began)));
+    return {};
   }
 
   status put_back_the_named() {
@@ -183,6 +190,7 @@ class sweeper {
   /// Those of erased runs, which stay.
   run::holdings workflows_{fetch_};
   v1::SweepResponse swept_;
+  time_us next_look_ = later(os::uptime(), look_interval);
 };
 
 }  // namespace
@@ -192,7 +200,7 @@ result<v1::SweepResponse> sweep(const node& on, const std::string& team) {
 }
 
 result<bool> is_sweep_due(const node& on, const std::string& team, time_us erased_before) {
-  if (on.artifacts.uploads().has_old(team) || os::exists(holding_folder(on.artifacts, team)))
+  if (on.artifacts.uploads().has_old(team) || os::exists(on.artifacts.withdrawn_folder(team)))
     return true;
   // One node is enough for what all of them know.
   if (!on.owned.has(on.owned.partition_of({team, std::string(run::team_stream)}))) return false;

@@ -17,29 +17,22 @@ class lru_cache {
   const Value* find(const std::string& key) {
     const auto found = by_key_.find(key);
     if (found == by_key_.end()) return nullptr;
-    entries_.splice(entries_.begin(), entries_, found->second);
+    if (found->second->bytes <= most_bytes_)
+      entries_.splice(entries_.begin(), entries_, found->second);
     return &found->second->content;
   }
 
-  /// One that is too large by itself stays until the next `keep` or `trim`.
+  /// One that is too large by itself is the first to go, at the next `keep` or `trim`.
   void keep(const std::string& key, Value content, std::uint64_t bytes) {
     if (find(key) != nullptr) return;
     bytes += 2 * key.size() + bookkeeping_bytes;
+    shrink_to(most_bytes_ - (bytes > most_bytes_ ? 0 : bytes));
     bytes_ += bytes;
-    trim();
-    entries_.push_front({key, std::move(content), bytes});
-    by_key_[key] = entries_.begin();
+    by_key_[key] = entries_.insert(bytes > most_bytes_ ? entries_.end() : entries_.begin(),
+                                   {key, std::move(content), bytes});
   }
 
-  /// Gives whether anything had to go.
-  bool trim() {
-    const std::size_t before = entries_.size();
-    for (; bytes_ > most_bytes_ && !entries_.empty(); entries_.pop_back()) {
-      bytes_ -= entries_.back().bytes;
-      by_key_.erase(entries_.back().key);
-    }
-    return entries_.size() < before;
-  }
+  void trim() { shrink_to(most_bytes_); }
 
   void clear() { *this = lru_cache(most_bytes_); }
 
@@ -51,6 +44,13 @@ class lru_cache {
     Value content;
     std::uint64_t bytes;
   };
+
+  void shrink_to(std::uint64_t bytes) {
+    for (; bytes_ > bytes; entries_.pop_back()) {
+      bytes_ -= entries_.back().bytes;
+      by_key_.erase(entries_.back().key);
+    }
+  }
 
   std::uint64_t most_bytes_;
   std::uint64_t bytes_ = 0;

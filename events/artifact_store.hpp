@@ -46,8 +46,10 @@ class artifact_store {
   /// Call it before any other thread has the store.
   void note_uploads_in(const fs::path& folder) { uploads_ = upload_notes(folder); }
 
-  /// What a sweep has taken out, and may have to put back, lies in `incoming` under this.
-  static constexpr std::string_view withdrawn = "withdrawn-";
+  /// What a sweep has taken out, and may have to put back, lies here by its digest.
+  fs::path withdrawn_folder(const std::string& team) const {
+    return incoming_ / (withdrawn + team);
+  }
 
   /// Takes an artifact out of the store and into a file in `incoming`, from which it can be put
   /// back.
@@ -90,6 +92,8 @@ class artifact_store {
   result<std::uint64_t> add_piece(const std::string& team, const fs::path& partial,
                                   const v1::Artifact& whole, std::uint64_t offset,
                                   std::string_view piece);
+
+  static constexpr const char* withdrawn = "withdrawn-";
 
   const fs::path incoming_;
   upload_notes uploads_;

@@ -22,8 +22,11 @@ std::string prefix_of(std::uint32_t partition) { return "r" + rocks::sortable(pa
 class embedded_log final : public event_log {
  public:
   embedded_log(std::unique_ptr<rocks::database> db, v1::LogLayout layout, const offsets& ends,
-               os::descriptor mark)
-      : db_(std::move(db)), layout_(std::move(layout)), mark_(std::move(mark)), durable_(ends) {
+               fs::path mark_path)
+      : db_(std::move(db)),
+        layout_(std::move(layout)),
+        mark_path_(std::move(mark_path)),
+        durable_(ends) {
     for (const std::uint64_t end : ends) tails_.push_back({.end = end});
     writer_ = std::jthread([this] { write_groups(); });
   }
@@ -154,6 +157,12 @@ class embedded_log final : public event_log {
     return {};
   }
 
+  /// Not before the first write, so that a log which is refused keeps the mark that it had.
+  status mark(const offsets& ends) {
+    if (!mark_) mark_ = STET_TRY(os::open(mark_path_, O_WRONLY | O_CREAT, 0600));
+    return log_mark{layout_.id(), ends}.write(mark_);
+  }
+
   void write_groups() {
     status written;
     while (true) {
@@ -167,7 +176,7 @@ class embedded_log final : public event_log {
 
       // Writing on after a failure would leave a gap in the offsets.
       if (written) written = db_->write(taken->changes);
-      if (written) best_effort(log_mark{layout_.id(), ends}.write(mark_));
+      if (written) written = mark(ends);
       lock.lock();
       if (written) {
         durable_ = std::move(ends);
@@ -181,7 +190,8 @@ class embedded_log final : public event_log {
 
   const std::unique_ptr<rocks::database> db_;
   const v1::LogLayout layout_;
-  const os::descriptor mark_;
+  const fs::path mark_path_;
+  os::descriptor mark_;
 
   std::mutex mutex_;
   std::condition_variable wake_;
@@ -277,9 +287,8 @@ result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder) {
   const std::optional<v1::LogLayout> stored = STET_TRY(layout_in(*db));
   v1::LogLayout layout = stored ? *stored : STET_TRY(begin_log(*db, new_layout()));
   const offsets ends = STET_TRY(ends_in(*db, layout));
-  os::descriptor mark = STET_TRY(os::open(log_mark::path_for(folder), O_WRONLY | O_CREAT, 0600));
-  STET_TRY(log_mark{layout.id(), ends}.write(mark));
-  return std::make_unique<embedded_log>(std::move(db), std::move(layout), ends, std::move(mark));
+  return std::make_unique<embedded_log>(std::move(db), std::move(layout), ends,
+                                        log_mark::path_for(folder));
 }
 
 result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& into) {
@@ -304,9 +313,7 @@ result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path
   for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {
     for (const auto& each : sources) STET_TRY(copy_records(*each, *db, partition, ends[partition]));
   }
-  const std::optional<log_mark> mark = log_mark::read(folder);
-  return salvaged_log{std::reduce(ends.begin(), ends.end()),
-                      mark ? std::optional(records_between(ends, mark->ends)) : std::nullopt};
+  return salvaged_log{layout, ends};
 }
 
 }  // namespace stet::events

@@ -15,9 +15,8 @@ result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder);
 error unservable_log(const fs::path& folder, std::string_view why);
 
 struct salvaged_log {
-  std::uint64_t records = 0;
-  /// Unknown if the log's mark is gone too.
-  std::optional<std::uint64_t> lost;
+  v1::LogLayout layout;
+  offsets ends;
 };
 
 /// Makes a new log of each partition's records up to the first that is lost. The old one stays.

@@ -47,7 +47,7 @@ enum class durability : std::uint8_t {
 class database {
  public:
   static result<std::unique_ptr<database>> open(const fs::path& folder, durability kind);
-  /// A synced one, with none of its files changed. Opening one to write deletes those that it does
+  /// With none of its files changed. Opening one to write deletes those that it does
   /// not know of.
   static result<std::unique_ptr<database>> open_to_read(const fs::path& folder);
   /// Makes a synced one of whatever can be read in a folder's files.

@@ -135,6 +135,14 @@ result<std::unique_ptr<views>> views::over(std::unique_ptr<rocks::database> db,
   return std::unique_ptr<views>(new views(std::move(db), std::move(applied)));
 }
 
+result<events::offsets> views::offsets_in(const fs::path& folder, const v1::LogLayout& log) {
+  const auto db = STET_TRY(rocks::database::open_to_read(folder));
+  events::offsets next;
+  for (const v1::Position& each : STET_TRY(read_positions(*db, log.partitions())))
+    next.push_back(each.next());
+  return next;
+}
+
 views::views(std::unique_ptr<rocks::database> db, std::vector<v1::Position> applied)
     : db_(std::move(db)),
       batch_(std::make_unique<rocks::batch>()),

@@ -92,6 +92,8 @@ class views {
   /// Refuses a database that has anything else in it.
   static result<std::unique_ptr<views>> over(std::unique_ptr<rocks::database> db,
                                              const v1::LogLayout& log);
+  /// How far those in a folder have come. It changes nothing.
+  static result<events::offsets> offsets_in(const fs::path& folder, const v1::LogLayout& log);
   ~views();
 
   /// Updates must come in the log's order. It takes their memos.

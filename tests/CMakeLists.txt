@@ -40,14 +40,14 @@ stet_test_program(stet_unit_tests
   SOURCES
     unit/artifact_store_test.cpp unit/authority_property_test.cpp unit/comparison_test.cpp
     unit/change_test.cpp unit/engine_test.cpp unit/event_log_test.cpp
-    unit/expression_test.cpp unit/fleet_property_test.cpp unit/main.cpp unit/ready_queue_test.cpp
+    unit/expression_test.cpp unit/fleet_property_test.cpp unit/lru_cache_test.cpp unit/main.cpp unit/ready_queue_test.cpp
     unit/ledger_property_test.cpp unit/operating_test.cpp unit/report_test.cpp
     unit/run_property_test.cpp unit/run_scenario_test.cpp unit/schema_test.cpp
     unit/secrets_test.cpp unit/simulated_run.cpp unit/subject_test.cpp unit/text_test.cpp
     unit/brute_force.cpp unit/calendar_test.cpp unit/checker_property_test.cpp unit/turnstile_test.cpp
   USES stet_analysis stet_api stet_kafka stet_narration stet_worker)
 foreach(suite artifact_store authority_properties calendar changes checker_properties comparison engine
-    event_log expressions fleet_properties ledger_properties operating ready_queue reports
+    event_log expressions fleet_properties ledger_properties lru_cache operating ready_queue reports
     run_properties run_scenarios schemas secrets subjects text turnstile)
   stet_test(unit/${suite} COMMAND stet_unit_tests --run_test=${suite}_suite)
 endforeach()

@@ -145,6 +145,7 @@ status on(draft& to, const finish& asked) {
       !team::is_of_the_pool(to.run().tasks[asked.attempt.task()].attempt().worker()))
     return fail(errc::failed_precondition,
                 "the common pool does not hold that attempt; drop its result");
+  to.withhold_too(asked.stored);
   const std::optional<std::string> unpriced =
       asked.usage ? record_usage(to, asked.attempt.task(), *asked.usage) : std::nullopt;
   const status taken = take_result(to, asked);

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/run/rules.hpp"
+#include "core/run/withheld.hpp"
 
 namespace stet::run {
 namespace {
@@ -21,8 +22,11 @@ std::string why_unhealthy(const v1::Evidence& made) {
 
 std::string label_of(const v1::Evidence& made, const std::string& name) {
   const auto found = std::ranges::find(made.cohort(), name, &v1::Label::name);
-  return found == made.cohort().end() || found->value().empty() ? "unset"
-                                                                : cat("`", found->value(), "`");
+  return found == made.cohort().end() ? "" : found->value();
+}
+
+std::string quoted_label(const std::string& label) {
+  return label.empty() ? "unset" : cat("`", label, "`");
 }
 
 }  // namespace
@@ -31,9 +35,9 @@ std::string why_unfit(const v1::Evidence& candidate, const v1::Evidence& current
   if (std::string reason = why_unhealthy(candidate); !reason.empty()) return reason;
   for (const v1::Label& label : current.cohort()) {
     const std::string theirs = label_of(candidate, label.name());
-    const std::string ours = label_of(current, label.name());
-    if (theirs != ours)
-      return cat("it is of another cohort: its `", label.name(), "` is ", theirs, ", not ", ours);
+    if (!is_or_stands_for(theirs, label.value()))
+      return cat("it is of another cohort: its `", label.name(), "` is ", quoted_label(theirs),
+                 ", not ", quoted_label(label.value()));
   }
   return "";
 }

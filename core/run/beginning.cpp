@@ -90,9 +90,9 @@ void enqueue(draft& to, const workflow::task& task, const std::string& name, v1:
   if (in_doubt) {
     ask_outcome(to, name,
                 cat(task.for_each ? "an element of its task" : "it",
-                    to.run().origin->has_fork() ? " had begun before the fork"
-                    : is_doubted ? " may have begun in an earlier run of this workflow"
-                                 : " was cut off when it last ran",
+                    is_doubted ? " may have begun in an earlier run of this workflow"
+                    : to.run().origin->has_fork() ? " had begun before the fork"
+                                                  : " was cut off when it last ran",
                     describe_work(to, shown)));
   } else if (awaits_leave) {
     ask_leave(to, name, shown);

@@ -103,6 +103,8 @@ struct finish {
   std::optional<v1::Subject> edit;
   /// The tree that it left, if that differs from the one that it began on.
   std::string left;
+  /// In a private run: all that was stored for it, whether or not its result keeps that.
+  std::vector<v1::Artifact> stored;
   /// New paths that git ignores.
   std::vector<std::string> ignored;
   std::vector<v1::Evidence> evidence;

@@ -82,6 +82,8 @@ std::vector<v1::Doubt> doubts_after(const std::vector<v1::Event>& history, std::
     if (const std::string& task = event.attempt_started().task(); unrepeatable.contains(task))
       begun.emplace("", workflow::task_name_in(task));
     if (event.child_started().has_effects()) begun.emplace(any_effect, any_effect);
+    for (const v1::Doubt& each : event.run_forked().doubts())
+      begun.emplace(each.file(), each.task());
   }
   std::vector<v1::Doubt> all;
   all.reserve(begun.size());

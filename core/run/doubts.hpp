@@ -26,7 +26,7 @@ bool is_unstopped(const state& run, const std::string& child);
 /// What a child that has ended tells its parent.
 v1::ChildStopped stop_of(const state& run);
 
-/// The effects that a run began from this place of its history on.
+/// The effects that a run began, or came to doubt, from this place of its history on.
 std::vector<v1::Doubt> doubts_after(const std::vector<v1::Event>& history, std::size_t cut);
 
 v1::Doubt make_doubt(std::string_view file, std::string_view task);

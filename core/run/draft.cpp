@@ -28,7 +28,7 @@ draft::draft(state before, const command& asked, const context& with)
 
 void draft::keep_private(const rule_set& rules) {
   packing_.keep_private();
-  withholds_text_ = rules.withholds_text && is_run_id(with_.key.id);
+  withholds_text_ = rules.withholds_text || !is_run_id(with_.key.id);
 }
 
 std::string draft::revealed(const std::string& text) {
@@ -92,8 +92,11 @@ void draft::add_asked(v1::Event event, const std::string& role) {
 
 void draft::add(v1::Event event) {
   if (cuts_quotes()) remove_quotes(event);
-  // Why a run was erased must outlast its artifacts.
-  if (withholds_text_ && !event.has_run_erased()) {
+  for (v1::Artifact& each : std::exchange(leavings_, {})) *event.add_withheld() = std::move(each);
+  // Why a run was erased must outlast its artifacts, and a team's settings hold no data of its
+  // runs.
+  const bool is_a_setting = with_.key.id == team_stream && !event.has_schedule_fired();
+  if (withholds_text_ && !event.has_run_erased() && !is_a_setting) {
     const auto* body = v1::Event::descriptor()->FindFieldByNumber(event.type_case());
     withhold(*v1::Event::GetReflection()->MutableMessage(&event, body), &event);
   }

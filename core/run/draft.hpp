@@ -77,6 +77,8 @@ class draft final : public evidence::dossier {
   /// With the texts that a private run has withheld in their places.
   std::string revealed(const std::string& text);
   value revealed(const value& whole);
+  /// Has the next event name these, so that erasing the run removes them.
+  void withhold_too(std::vector<v1::Artifact> leavings) { leavings_ = std::move(leavings); }
   /// As it would be recorded, for holding against the state.
   template <class Body>
   Body as_recorded(Body body) {
@@ -146,6 +148,7 @@ class draft final : public evidence::dossier {
   packer packing_;
   std::size_t bytes_ = 0;
   bool withholds_text_ = false;
+  std::vector<v1::Artifact> leavings_;
 };
 
 }  // namespace stet::run

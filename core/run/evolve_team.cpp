@@ -19,19 +19,22 @@ void applier::on(const v1::PolicyApplied& applied) {
 
 void applier::on(const v1::TokenIssued& issued) {
   const team::settings before = run_.settings;
-  for (const auto& row : before.starting_with(team::token_rows)) {
-    if (row->token().expires_us() <= event_.time_us()) run_.settings.erase(row->name());
+  for (const auto& row : before) {
+    if (row->has_token() && row->token().expires_us() <= event_.time_us())
+      run_.settings.erase(row->name());
   }
   *run_.settings.edit(team::token_rows + issued.token().hash()).mutable_token() = issued.token();
 }
 
 void applier::on(const v1::TokenRevoked& revoked) {
+  const v1::Token token = run_.settings[team::token_rows + revoked.hash()].token();
+  *run_.settings.edit(team::revoked_rows + revoked.hash()).mutable_token() = token;
   run_.settings.erase(team::token_rows + revoked.hash());
   memos_.push_back({revoked_key(revoked.hash()), "revoked"});
   const team::settings before = run_.settings;
   for (const auto& row : before.starting_with(team::schedule_rows)) {
-    const std::string& token = row->timetable().schedule().sponsor().token();
-    if (!token.empty() && revoked.hash().starts_with(token))
+    const std::string& id = row->timetable().schedule().sponsor().token();
+    if (!id.empty() && revoked.hash().starts_with(id))
       run_.settings.edit(row->name()).mutable_timetable()->set_is_revoked(true);
   }
 }

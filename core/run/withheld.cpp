@@ -44,6 +44,10 @@ bool has_no_text(const google::protobuf::Descriptor* type) {
 
 void each_text(google::protobuf::Message& whole, const std::function<void(std::string&)>& change) {
   if (has_no_text(whole.GetDescriptor())) return;
+  // A worker's label is a name, and these may come from a report.
+  if (auto* evidence = google::protobuf::DynamicCastToGenerated<v1::Evidence>(&whole)) {
+    for (v1::Label& each : *evidence->mutable_cohort()) change(*each.mutable_value());
+  }
   const auto& access = *whole.GetReflection();
   std::vector<const FieldDescriptor*> fields;
   access.ListFields(whole, &fields);
@@ -75,6 +79,10 @@ std::string stand_in_for(const std::string& digest) { return cat("(private ", di
 
 bool has_stand_in(std::string_view text) {
   return text.find(stand_in_start) != std::string_view::npos;
+}
+
+bool is_or_stands_for(const std::string& recorded, const std::string& text) {
+  return recorded == text || recorded == stand_in_for(digest_of(withheld_content(text)));
 }
 
 std::string revealed(std::string_view text, const withheld_reader& read) {

@@ -24,6 +24,9 @@ inline constexpr std::uint64_t largest_withheld = 1U << 20U;
 
 bool has_stand_in(std::string_view text);
 
+/// Whether a recorded text is, or stands for, this one.
+bool is_or_stands_for(const std::string& recorded, const std::string& text);
+
 /// Gives an artifact's content, or nothing if it is gone.
 using withheld_reader = std::function<std::string(const std::string& digest)>;
 std::string revealed(std::string_view text, const withheld_reader& read);

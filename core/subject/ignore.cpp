@@ -45,7 +45,7 @@ bool is_cache(std::string_view name) {
   constexpr std::array<std::string_view, 11> caches = {
       "__pycache__", ".pytest_cache", ".mypy_cache",  ".ruff_cache", ".hypothesis", ".tox",
       ".nox",        ".coverage",     ".eslintcache", ".nyc_output", ".DS_Store"};
-  return std::ranges::count(caches, name) > 0;
+  return std::ranges::count(caches, name) > 0 || name == apply_slot;
 }
 
 }  // namespace stet::subject

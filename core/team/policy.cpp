@@ -79,18 +79,25 @@ status check_agent(const v1::Policy& policy, const workflow::role& role) {
   return {};
 }
 
+/// A task or a role is noted in a list, with what it includes.
+value keys_in(value written) {
+  while (!written.items_or_none().empty()) written = value(written.items_or_none().front());
+  return written;
+}
+
 /// What of a workflow could make a fixed task do something else than the policy says.
 std::optional<std::string> first_deviation(const workflow::model& flow, const workflow::task& own,
                                            const value& required) {
   for (const char* key : {"run", "env", "input", "prompt", "read", "gets", "if", "for_each",
                           "quorum", "workflow", "adopt", "plans"}) {
-    if (own.written[key] != required[key]) return cat("another `", key, "`");
+    if (keys_in(own.written)[key] != required[key]) return cat("another `", key, "`");
   }
+  if (own.sees_hidden()) return "`hidden` files for it";
   const workflow::role& doer = *own.role;
   const bool only_runs =
       doer.kind == workflow::role_kind::runner || doer.kind == workflow::role_kind::provider;
-  if (!only_runs || doer.use != "command" || doer.external || !doer.written["env"].is_null() ||
-      doer.instructions)
+  if (!only_runs || doer.use != "command" || doer.external ||
+      !keys_in(doer.written)["env"].is_null() || doer.instructions)
     return "a role that is no plain runner, or has an `env`";
   if (!required["queue"].is_null() && to_text(required["queue"]) != doer.queue)
     return "another `queue`";

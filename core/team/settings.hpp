@@ -33,4 +33,7 @@ inline std::uint32_t most_share_in(const settings& rows) {
   return rows[share_row].has_most_share() ? rows[share_row].most_share() : 10;
 }
 
+/// By its hash, until it would have expired.
+inline const std::string revoked_rows = "revoked ";
+
 }  // namespace stet::team

@@ -83,7 +83,16 @@ result<v1::ReadResponse> serve(const call& from, const v1::ReadRequest& request)
   std::uint64_t room = from.node().bounds.message / 2;
   v1::ReadResponse response;
   while (room > 0 && response.pieces_size() < request.ranges_size()) {
-    STET_TRY(read_some(from, request, room, response));
+    const status read = read_some(from, request, room, response);
+    if (read) continue;
+    const fs::path withdrawn = from.node().artifacts.withdrawn_folder(from.team);
+    const auto is_withdrawn = [&](const auto& each) {
+      return is_digest(each.digest()) && os::exists(withdrawn / each.digest());
+    };
+    if (read.failure().code == errc::not_found &&
+        std::ranges::any_of(request.ranges(), is_withdrawn))
+      return fail(errc::unavailable, "a sweep has taken the artifact out for a moment; try again");
+    return read.failure();
   }
   return response;
 }

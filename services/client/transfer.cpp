@@ -72,9 +72,19 @@ status receive(client& api, const std::string& digest, std::size_t index,
     piece = std::move(*STET_TRY(api.call<v1::ReadResponse>(request)).mutable_pieces(0));
   }
   if (hash.digest() == digest) return {};
-  // Once it is out of the store, whoever has the content will send it again.
-  best_effort(find_missing(api, {{digest, {}}}, true));
+
   return damaged_artifact(digest);
+}
+
+/// Once a damaged artifact is out of the store, whoever has the content will send it again.
+status download_or_report(client& api, const std::vector<std::string>& digests,
+                          const piece_taker& take) {
+  status done = download(api, digests, take);
+  if (done || done.failure().code != errc::data_loss) return done;
+  parcels suspects;
+  for (const std::string& each : digests) suspects[each];
+  best_effort(find_missing(api, suspects, true));
+  return done;
 }
 
 }  // namespace
@@ -109,7 +119,7 @@ status store_again(client& api, const fs::path& root, const std::vector<subject:
     if (after && after->type != subject::entry::kind::link)
       all[after->content] = {after->size, root / path};
   }
-  for (const std::string& digest : STET_TRY(find_missing(api, all, true)))
+  for (const std::string& digest : STET_TRY(find_missing(api, all)))
     best_effort(upload(api, {{digest, all[digest]}}));
   return {};
 }
@@ -131,7 +141,7 @@ status download(client& api, const std::vector<std::string>& digests, const piec
 
 result<std::string> download(client& api, const std::string& digest) {
   std::string content;
-  STET_TRY(download(api, std::vector{digest}, [&](std::size_t, std::string_view piece, bool) {
+  STET_TRY(download_or_report(api, {digest}, [&](std::size_t, std::string_view piece, bool) {
     content += piece;
     return status();
   }));
@@ -156,13 +166,12 @@ status download(client& api, const fs::path& root, const std::vector<subject::ch
     }
   }
   os::descriptor file;
-  return download(api, digests,
-                  [&](std::size_t index, std::string_view piece, bool is_first) -> status {
-                    const auto& [path, mode] = places[index];
-                    if (is_first)
-                      file = STET_TRY(os::open(path, O_WRONLY | O_CREAT | O_EXCL, mode));
-                    return os::write_all(file.get(), piece, path);
-                  });
+  return download_or_report(
+      api, digests, [&](std::size_t index, std::string_view piece, bool is_first) -> status {
+        const auto& [path, mode] = places[index];
+        if (is_first) file = STET_TRY(os::open(path, O_WRONLY | O_CREAT | O_EXCL, mode));
+        return os::write_all(file.get(), piece, path);
+      });
 }
 
 result<value> download(client& api, const v1::Payload& payload) {

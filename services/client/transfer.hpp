@@ -28,8 +28,7 @@ void add_new_folders(subject::forest& trees, parcels& to);
 /// Sends what the server lacks.
 status upload(client& api, const parcels& wanted);
 
-/// Has the server check these files' contents, and mends what it lacks from those under `root` that
-/// are still the same.
+/// Sends what the server lacks of these files, from those under `root` that are still the same.
 status store_again(client& api, const fs::path& root, const std::vector<subject::change>& files);
 
 /// Whether a call was refused for an artifact that has been swept, or found damaged, since it was

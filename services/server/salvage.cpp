@@ -1,12 +1,28 @@
 #include "services/server/salvage.hpp"
 
+#include <numeric>
 #include "base/text.hpp"
 #include "events/embedded_log.hpp"
 #include "events/log_mark.hpp"
 #include "os/system.hpp"
+#include "projections/views.hpp"
 #include "services/server/server.hpp"
 
 namespace stet::server {
+
+namespace {
+
+/// The mark can lag after a power cut, and the projections at any time.
+std::optional<std::uint64_t> count_lost(const home& at, const events::salvaged_log& log) {
+  const std::optional<events::log_mark> mark = events::log_mark::read(at.log());
+  const result<events::offsets> applied =
+      projections::views::offsets_in(at.projections(), log.layout);
+  const std::uint64_t lost = std::max(mark ? events::records_between(log.ends, mark->ends) : 0,
+                                      applied ? events::records_between(log.ends, *applied) : 0);
+  return mark || lost > 0 ? std::optional(lost) : std::nullopt;
+}
+
+}  // namespace
 
 result<salvaged> salvage(const home& at) {
   const fs::path mark = events::log_mark::path_for(at.log());
@@ -23,8 +39,8 @@ result<salvaged> salvage(const home& at) {
   if (!os::exists(at.cluster_note())) {
     const fs::path rest = done.aside / "salvaged";
     const events::salvaged_log log = STET_TRY(events::salvage_embedded_log(at.log(), rest));
-    done.records = log.records;
-    done.lost = log.lost;
+    done.records = std::reduce(log.ends.begin(), log.ends.end());
+    done.lost = count_lost(at, log);
     STET_TRY(set_aside(at.log()));
     STET_TRY(os::rename(rest, at.log()));
   }

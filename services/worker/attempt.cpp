@@ -114,6 +114,7 @@ status attempt::conclude(workspace::checkout& place, const job& with, const resu
   STET_TRY(os::remove_tree(input_file(with)));
   note_exit(STET_TRY(result(done)).ended);
   if (done->usage) *result_.mutable_usage() = *done->usage;
+  if (done->usage) result_.mutable_usage()->set_model(masked_.hide(done->usage->model()));
   result_.set_retry_after_ms(done->retry_after / std::chrono::milliseconds(1));
   STET_TRY(output_.finish());
   STET_TRY(record_.finish());

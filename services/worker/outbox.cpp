@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/team/rights.hpp"
 #include "services/worker/adapters/adapter.hpp"
@@ -30,14 +31,18 @@ status save(const fs::path& folder, const v1::Result& result, const client::parc
   // These are not synced. After a power cut one may not match its name, and the task runs again.
   for (const auto& [digest, content] : parcels)
     STET_TRY(keep(content, parcel_folder(folder) / digest));
-  return os::write_durably(result_file(folder), result.SerializeAsString());
+  // A result that has lost a field still parses, and could pass for another.
+  const std::string bytes = result.SerializeAsString();
+  return os::write_durably(result_file(folder), digest_of(bytes) + bytes);
 }
 
 bool has_result(const fs::path& folder) { return os::exists(result_file(folder)); }
 
 status deliver(client::client& api, const v1::Worker& from, const fs::path& folder) {
   v1::Result result;
-  if (!result.ParseFromString(STET_TRY(os::read_file(result_file(folder))))) {
+  const std::string saved = STET_TRY(os::read_file(result_file(folder)));
+  const std::string bytes = saved.substr(std::min(saved.size(), empty_digest.size()));
+  if (!saved.starts_with(digest_of(bytes)) || !result.ParseFromString(bytes)) {
     return fail(errc::data_loss, "a saved result is damaged");
   }
   client::parcels parcels;

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "core/run/capabilities.hpp"
+#include "core/workflow/model.hpp"
 #include "os/system.hpp"
 
 namespace stet::worker {
@@ -32,7 +33,8 @@ bool workshop::is_occupied_by(const fs::path& parent, const std::string& id) {
 status workshop::furnish() {
   // A successor keeps the id, and with it the right to deliver and to end the earlier attempts.
   const fs::path id_file = folder_ / "id";
-  if (!os::exists(id_file)) STET_TRY(os::write_durably(id_file, os::random_hex(6)));
+  if (const auto id = os::read_file(id_file); !id || !workflow::is_name(*id))
+    STET_TRY(os::write_durably(id_file, os::random_hex(6)));
   terms_.serves.set_id(STET_TRY(os::read_file(id_file)));
   terms_.serves.add_offers(run::hiding_capability);
 

@@ -6,6 +6,7 @@
 #include <thread>
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/subject/ignore.hpp"
 #include "services/workspace/git.hpp"
 #include "services/workspace/patch.hpp"
 #include "services/workspace/replace.hpp"
@@ -18,6 +19,26 @@ bool is_plain_file(const std::optional<subject::entry>& at) {
   return at && at->type != subject::entry::kind::link;
 }
 
+/// Empty if the folder lies in no repository that can be written to.
+fs::path find_slot_in_git(const fs::path& folder) {
+  for (fs::path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    if (!os::exists(above / ".git")) continue;
+    const bool is_usable =
+        stamp_of(above / ".git").is_folder() && ::access((above / ".git").c_str(), W_OK) == 0;
+    return is_usable ? above / ".git" / cat("stet-apply-", short_digest(digest_of(folder.native())))
+                     : "";
+  }
+  return {};
+}
+
+void remove_if_only_folders(const fs::path& path) {
+  const auto names =
+      stamp_of(path).is_folder() ? os::list_folder(path) : std::vector<std::string>();
+  for (const std::string& name : names ? *names : std::vector<std::string>())
+    remove_if_only_folders(path / name);
+  ::rmdir(path.c_str());
+}
+
 /// Prepares every file outside the folder, and moves them in only when all is known to fit.
 class application {
  public:
@@ -27,8 +48,7 @@ class application {
         old_(scratch / "before"),
         new_(scratch / "after"),
         merged_(scratch / "merged"),
-        slot_(stamp_of(folder / ".git").is_folder() ? folder / ".git/stet-apply"
-                                                    : folder / ".stet-apply"),
+        slot_in_git_(find_slot_in_git(folder)),
         changes_(changes) {
     for (const subject::change& each : changes) {
       if (!each.after) removed_.insert(each.path);
@@ -45,11 +65,7 @@ class application {
     }
     if (!done_.conflicts.empty()) return std::move(done_);
     std::ranges::stable_partition(steps, [](const step& each) { return !each.change->after; });
-    status carried_out;
-    for (auto next = steps.begin(); next != steps.end() && carried_out; ++next)
-      carried_out = carry_out(*next);
-    best_effort(os::remove_tree(slot_));
-    STET_TRY(status(carried_out));
+    for (const step& each : steps) STET_TRY(carry_out(each));
     std::ranges::sort(done_.written);
     return std::move(done_);
   }
@@ -79,14 +95,14 @@ class application {
         removed_, [&](const std::string& gone) { return path.starts_with(gone + "/"); });
   }
 
-  /// Whether the changes leave nothing of the folder at `path`.
+  /// Whether the changes leave no file in the folder at `path`.
   result<bool> is_emptied(const std::string& path) const {
     const std::vector<item> items = STET_TRY(list_items(folder_, path + "/"));
     for (const item& at : items) {
       if (!(at.seen.is_folder() ? STET_TRY(is_emptied(at.path)) : removed_.contains(at.path)))
         return false;
     }
-    return !items.empty();
+    return true;
   }
 
   result<step> plan(const subject::change& change) const {
@@ -127,9 +143,8 @@ class application {
     constexpr int most_tries = 50;
     const subject::change& change = *next.change;
     for (int tries = 0; tries < most_tries && next.does != action::conflict; ++tries) {
-      if (next.does == action::nothing) return {};
-      STET_TRY(fill_slot(next));
-      if (STET_TRY(replace(folder_ / change.path, next.present, slot_))) {
+      if (next.does == action::nothing) return remove_slot_of(change);
+      if (STET_TRY(try_to_replace(next))) {
         if (!change.after) remove_empty_folders(change.path);
         (next.does == action::merge ? done_.merged : done_.written)
             .push_back(plain_line(change.path));
@@ -142,22 +157,50 @@ class application {
     return {};
   }
 
-  status fill_slot(const step& next) const {
+  /// The one file that passes through, and so all that a killed apply can leave. It is out of sight
+  /// if the repository lies on the same mount.
+  fs::path slot_for(const subject::change& change) const {
+    fs::path beside = (folder_ / change.path).replace_filename(subject::apply_slot);
+    const bool is_near = !slot_in_git_.empty() &&
+                         ::rename((slot_in_git_.native() + ".none").c_str(), beside.c_str()) != 0 &&
+                         errno == ENOENT;
+    return is_near ? slot_in_git_ : std::move(beside);
+  }
+
+  status remove_slot_of(const subject::change& change) const {
+    if (!is_obstructed(change.path) && os::exists(slot_for(change)))
+      STET_TRY(os::remove_tree(slot_for(change)));
+    return {};
+  }
+
+  result<bool> try_to_replace(const step& next) const {
+    const fs::path path = folder_ / next.change->path;
+    if (next.change->after) {
+      remove_if_only_folders(path);
+      STET_TRY(os::make_folders(path.parent_path()));
+    }
+    const fs::path slot = slot_for(*next.change);
+    const status filled = fill_slot(next, slot);
+    result<bool> replaced = filled ? replace(path, next.present, slot) : filled.failure();
+    best_effort(os::remove_tree(slot));
+    return replaced;
+  }
+
+  status fill_slot(const step& next, const fs::path& slot) const {
     const auto& [path, before, after] = *next.change;
-    STET_TRY(os::remove_tree(slot_));
+    STET_TRY(os::remove_tree(slot));
     if (!after) return {};
-    STET_TRY(os::make_folders((folder_ / path).parent_path()));
     std::error_code problem;
-    fs::copy((next.does == action::merge ? merged_ : new_) / path, slot_,
+    fs::copy((next.does == action::merge ? merged_ : new_) / path, slot,
              fs::copy_options::copy_symlinks, problem);
     if (problem) return os::system_error("write", folder_ / path, problem.value());
     if (is_plain_file(next.present) && before && before->type == after->type) {
-      ::chmod(slot_.c_str(), stamp_of(folder_ / path).mode & 0777U);
+      ::chmod(slot.c_str(), stamp_of(folder_ / path).mode & 0777U);
     } else if (next.does == action::merge) {
-      ::chmod(slot_.c_str(), stamp_of(new_ / path).mode & 0777U);
+      ::chmod(slot.c_str(), stamp_of(new_ / path).mode & 0777U);
     }
     // It is about to be the only copy of the user's changes.
-    return next.does == action::merge ? os::sync(slot_) : status();
+    return next.does == action::merge ? os::sync(slot) : status();
   }
 
   void remove_empty_folders(const std::string& path) const {
@@ -169,8 +212,7 @@ class application {
   const fs::path old_;
   const fs::path new_;
   const fs::path merged_;
-  /// The one file that passes through the folder, and all that a killed apply can leave there.
-  const fs::path slot_;
+  const fs::path slot_in_git_;
   const std::vector<subject::change>& changes_;
   std::set<std::string> removed_;
 

@@ -6,6 +6,7 @@
 #include "actors/lease_table.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/subject/tree.hpp"
 #include "os/await.hpp"
 #include "os/system.hpp"
 #include "tests/support/must.hpp"
@@ -121,9 +122,8 @@ struct engine_fixture {
              std::optional<v1::Worker> caller = {}) const {
     v1::Definition definition;
     definition.add_files()->set_text(flow);
-    const run::start asked{.base = std::string(empty_digest),
-                           .files = std::string(empty_digest),
-                           .caller = std::move(caller)};
+    const run::start asked{
+        .base = base, .files = std::string(empty_digest), .caller = std::move(caller)};
     return os::future_of<actors::answer>([&](auto done) {
       engine->start_run({"t", id}, {asked, {}, id}, definition, std::move(done), workers);
     });
@@ -172,6 +172,16 @@ struct engine_fixture {
                 }).get());
   }
 
+  /// In steps that are short enough for the dispatcher to count them.
+  void pass_awake(duration time) {
+    for (; time > 0s; time -= 250ms) {
+      set.clock += duration(250ms).count();
+      must(os::await<std::vector<std::string>>(
+          [&](auto done) { engine->find_unattended({}, std::move(done)); }));
+    }
+  }
+
+  std::string base{empty_digest};
   faults set;
   os::scratch_folder scratch = must(os::scratch_folder::make());
   std::unique_ptr<events::artifact_store> artifacts =
@@ -326,9 +336,64 @@ BOOST_AUTO_TEST_CASE(a_lease_gets_a_full_term_at_a_restart_and_then_runs_out) {
   restart();
   std::this_thread::sleep_for(250ms);
   BOOST_TEST(claim().empty());
-  set.clock += duration(31s).count();
+  pass_awake(31s);
   BOOST_TEST(claim("next", 60'000).at(0).attempt().attempt() == 2U);
   BOOST_TEST(mentions(complete({lost}).items(0).message(), "superseded"));
+}
+
+BOOST_AUTO_TEST_CASE(a_jump_of_the_clock_ends_no_attempt_and_prolongs_none) {
+  must(start("r").get());
+  BOOST_TEST(claim().size() == 1U);
+  for (const duration jump : {duration(8h), duration(-20h)}) {
+    set.clock += jump.count();
+    std::this_thread::sleep_for(250ms);
+    BOOST_TEST(claim().empty());
+  }
+  pass_awake(31s);
+  BOOST_TEST(claim("next", 60'000).at(0).attempt().attempt() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(a_request_id_is_its_sender_s_for_one_content_and_one_day) {
+  must(start("r").get());
+  const auto ask = [&](const char* sender, const char* digest) {
+    return os::await<actors::answer>([&](auto done) {
+      engine->change({"t", "r"},
+                     {run::pause(), run::actor(v1::Actor::KIND_USER, sender), "1", digest},
+                     std::move(done));
+    });
+  };
+  const std::uint64_t first = must(ask("one", "this")).sequence;
+  BOOST_TEST(must(ask("other", "this")).sequence == first + 1);
+  restart();
+  set.clock += duration(23h).count();
+  BOOST_TEST(must(ask("one", "this")).sequence == first);
+  BOOST_TEST(mentions(refusal(ask("one", "that")), "for another request"));
+  set.clock += duration(1h).count();
+  const std::uint64_t later = must(ask("one", "that")).sequence;
+  BOOST_TEST(later == first + 2);
+  BOOST_TEST(must(ask("one", "that")).sequence == later);
+}
+
+BOOST_AUTO_TEST_CASE(a_sweep_waits_for_a_start_that_has_checked_its_files_however_long_that_takes) {
+  const std::string file = must(artifacts->put("t", {"shared"})).front();
+  base =
+      must(artifacts->put("t", {subject::encode({{"a", {.content = file, .size = 6}}})})).front();
+  must(start("old", sleeper).get());
+  must(change("old", run::cancel()).get());
+  must(change("old", run::erase()).get());
+  std::promise<reply<v1::WorkersResponse>> checked;
+  auto started = start("new", needs_a_gpu, [&](auto done) { checked.set_value(std::move(done)); });
+  reply<v1::WorkersResponse> go_on = checked.get_future().get();
+
+  auto swept =
+      os::future_of<v1::SweepResponse>([&](auto done) { engine->sweep("t", std::move(done)); });
+  BOOST_REQUIRE(eventually([&] { return !artifacts->size("t", base); }));
+  BOOST_TEST(mentions(refusal(start("too-late", sleeper).get()), "is not in the store"));
+  BOOST_TEST((swept.wait_for(1200ms) == std::future_status::timeout));
+  go_on(v1::WorkersResponse());
+  must(started.get());
+  BOOST_TEST(must(swept.get()).removed() == 0U);
+  BOOST_TEST(must(artifacts->fetch("t", file)) == "shared");
 }
 
 BOOST_AUTO_TEST_CASE(timers_come_back_from_the_log_and_each_fires_once) {
@@ -404,7 +469,7 @@ BOOST_AUTO_TEST_CASE(a_node_that_takes_over_dispatch_waits_a_lease_before_it_fin
   const auto has_ended_after = [&](int seconds) {
     for (; seconds > 0; seconds -= 4) {
       BOOST_TEST(claim().empty());
-      set.clock += 4'000'000;
+      pass_awake(4s);
       std::this_thread::sleep_for(150ms);
     }
     return must(get("r")).ended();
@@ -416,7 +481,7 @@ BOOST_AUTO_TEST_CASE(a_node_that_takes_over_dispatch_waits_a_lease_before_it_fin
 BOOST_AUTO_TEST_CASE(nor_does_it_refuse_a_start_for_the_workers_that_have_yet_to_find_it) {
   restart("successor");
   const auto is_blocked_after = [&](time_us seconds, const std::string& id) {
-    set.clock += seconds * 1'000'000;
+    pass_awake(std::chrono::seconds(seconds));
     BOOST_TEST(claim().empty());
     const auto survey = [&](auto done) { engine->find_workers("t", std::move(done)); };
     // The caller, who offers nothing, is not the only one who could do it.

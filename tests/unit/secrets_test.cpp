@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "base/text.hpp"
+#include "services/worker/credentials.hpp"
 #include "tests/support/must.hpp"
 
 namespace stet::testing {
@@ -72,6 +74,21 @@ BOOST_AUTO_TEST_CASE(the_cuts_of_a_stream_change_nothing) {
       BOOST_TEST(shown.find("babbaab") == std::string::npos);
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(credentials_are_known_by_their_names_as_the_sdk_knows_them) {
+  const std::string cases = must(os::read_file(STET_SOURCE_DIR "/tests/credentials.tsv"));
+  int tried = 0;
+  for (const std::string_view line : split(cases, '\n')) {
+    if (line.empty() || line.starts_with('#')) continue;
+    const std::vector<std::string_view> cells = split(line, '\t');
+    worker::mask hiding;
+    worker::add_credentials(hiding,
+                            worker::credentials_among({{cat(cells.at(0)), cat(cells.at(1))}}));
+    BOOST_TEST(hiding.hide(cells.at(2)) == cells.at(3), line);
+    ++tried;
+  }
+  BOOST_TEST(tried > 30);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
