@@ -244,7 +244,11 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
     if (answers[at]) {
       for (v1::Assignment& each : answers[at]->granted) {
         if (for_pool) each.mutable_attempt()->set_team(entries[at].team());
-        won.push_back(std::move(each));
+        // A task that was queued anew may be proposed twice, and its editor then grants it twice.
+        const auto is_same = [&](const v1::Assignment& other) {
+          return other.nonce() == each.nonce() && other.key() == each.key();
+        };
+        if (std::ranges::none_of(won, is_same)) won.push_back(std::move(each));
       }
       continue;
     }

@@ -52,6 +52,14 @@ result<migration> plan_merge(const node& on, const run::key& stream,
     shared.insert(each.hash);
     return each.event.sequence() < brought.back().after.state.head->sequence();
   }));
+  for (const auto& row : brought.back().after.state.ledger) {
+    if (row->obligation().side() == v1::Obligation::SIDE_REQUESTER &&
+        !shared.contains(brought.back().after.tip))
+      return fail(
+          errc::failed_precondition, "its request `", row->obligation().id(),
+          "` is open, and the answer would not find it there; wait for that, or `stet mail drop ",
+          row->obligation().id(), "`, and migrate again");
+  }
   const std::string origin = hex(brought.front().after.tip).substr(0, 12);
   migration planned{.sequence_before = here.head->sequence()};
   const auto add = [&](v1::Event event, const std::string& hash) {

@@ -1,6 +1,7 @@
 #include "actors/presence.hpp"
 
 #include "base/text.hpp"
+#include "core/operations/address.hpp"
 #include "core/team/rights.hpp"
 
 namespace stet::actors {
@@ -82,7 +83,9 @@ presence::agents presence::disowned(const directory& teams) const {
     const team::settings settings = teams.of(name.first);
     const bool is_revoked = !sponsor.token().empty() &&
                             !settings.starting_with(team::revoked_rows + sponsor.token()).empty();
-    if (is_revoked || !team::may_operate(team::policy_in(settings), sponsor))
+    const auto may_keep =
+        operations::role_in(name.second).empty() ? team::may_operate : team::may_work;
+    if (is_revoked || !may_keep(team::policy_in(settings), sponsor))
       found.emplace_back(name.first, agent_id(name.second, own.incarnation));
   }
   return found;

@@ -1,7 +1,5 @@
 #include "actors/workflow_cache.hpp"
 
-#include <malloc.h>
-
 #include "base/digest.hpp"
 #include "base/text.hpp"
 
@@ -21,18 +19,12 @@ void workflow_cache::keep(const std::string& team, const std::string& digest,
   const std::lock_guard lock(mutex_);
   in_use_[key] = flow;
   known_.keep(key, std::move(flow), formats::bytes_when_loaded(source));
-  bytes_read_ += source.ByteSizeLong();
 }
 
 void workflow_cache::tidy() {
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   known_.trim();
   std::erase_if(in_use_, [](const auto& entry) { return entry.second.expired(); });
-  // Reading a large workflow takes far more than keeping it, and the allocator would hold on to
-  // that.
-  const bool has_read_much = std::exchange(bytes_read_, 0) > mib / 4;
-  lock.unlock();
-  if (std::exchange(may_have_slack_, has_read_much)) ::malloc_trim(0);
 }
 
 void workflow_cache::forget_all() {

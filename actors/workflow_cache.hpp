@@ -47,8 +47,6 @@ class workflow_cache {
   /// So that the runs which are awake share even one that has no room there.
   std::unordered_map<std::string, std::weak_ptr<const workflow::model>> in_use_;
   lru_cache<std::string> children_{mib};
-  std::uint64_t bytes_read_ = 0;
-  bool may_have_slack_ = false;
 };
 
 }  // namespace stet::actors

@@ -230,6 +230,7 @@ status check_is_whole(const fs::path& folder) {
   };
   if (!mark && (!names || std::ranges::none_of(*names, holds_records))) return {};
   const auto db = STET_TRY(rocks::database::open_to_read(folder));
+  STET_TRY(db->verify());
   const std::uint64_t writes = STET_TRY(db->count_writes());
   const std::optional<v1::LogLayout> layout = STET_TRY(layout_in(*db));
   if (!layout)

@@ -192,6 +192,8 @@ class on_disk final : public database {
     return count;
   }
 
+  status verify() const override { return checked(db_->VerifyChecksum(), folder_); }
+
   status health() const override {
     return is_damaged_ ? fail(errc::data_loss, plain_line(folder_.native()), " is damaged")
                        : status();

@@ -70,6 +70,8 @@ class database {
 
   /// How many writes its files hold. It reads only their summaries.
   virtual result<std::uint64_t> count_writes() const { return UINT64_MAX; }
+  /// Reads all of its tables, and fails if one is damaged.
+  virtual status verify() const { return {}; }
   /// Fails once a read has met with damage.
   virtual status health() const { return {}; }
 };

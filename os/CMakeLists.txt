@@ -1,5 +1,5 @@
 stet_library(stet_os
-  SOURCES files.cpp keeper.cpp latch.cpp process.cpp socket.cpp system.cpp thread_pool.cpp
+  SOURCES files.cpp keeper.cpp latch.cpp memory.cpp process.cpp socket.cpp system.cpp thread_pool.cpp
   PUBLIC stet_base)
 
 stet_library(stet_tls

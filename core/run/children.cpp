@@ -63,9 +63,11 @@ std::vector<v1::Failure> failures_of_call(draft& to, const std::string& call) {
 }
 
 /// Otherwise running a child again would be one more roll for a flaky test.
-void hand_down_failures(draft& to, const value& input, v1::ChildStarted& started) {
-  started.set_call(
-      digest_of(to_json(value::list{to.run().origin->definition(), started.file(), input})));
+void hand_down_failures(draft& to, const workflow::task& task, const value& input,
+                        v1::ChildStarted& started) {
+  // The last of what is written is the digest of the child's workflow, which a fork's limits leave
+  // alone.
+  started.set_call(digest_of(to_json(value::list{task.written.items_or_none().back(), input})));
   for (v1::Failure& each : failures_of_call(to, started.call()))
     *(each.calls().empty() ? started.add_failures()
                            : started.mutable_lineage()->add_failures_below()) = std::move(each);
@@ -103,7 +105,7 @@ void begin_child(draft& to, const workflow::task& task, const std::string& name)
     if (std::optional<v1::Failure> failure = to.earlier_failure(claim.name))
       *started.add_failures() = *std::move(failure);
   }
-  if (to.run().rules().children_share_failures) hand_down_failures(to, *input, started);
+  if (to.run().rules().children_share_failures) hand_down_failures(to, task, *input, started);
   v1::Lineage& lineage = *started.mutable_lineage();
   lineage.set_parent(to.with().key.id);
   lineage.set_task(name);

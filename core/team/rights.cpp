@@ -102,9 +102,13 @@ std::optional<v1::Rights> rights_of(const v1::Policy& policy, const v1::Token& t
 }
 
 bool may_operate(const v1::Policy& policy, const v1::Sponsor& of) {
-  const v1::Rights own =
-      rights_of(policy, std::vector(of.names().begin(), of.names().end())).value_or(v1::Rights());
-  return of.names().empty() || own.operates() || !own.queues().empty();
+  const auto own = rights_of(policy, std::vector(of.names().begin(), of.names().end()));
+  return of.names().empty() || (own && own->operates());
+}
+
+bool may_work(const v1::Policy& policy, const v1::Sponsor& of) {
+  const auto own = rights_of(policy, std::vector(of.names().begin(), of.names().end()));
+  return may_operate(policy, of) || (own && !own->queues().empty());
 }
 
 bool serves(const v1::Rights& rights, const std::string& queue) {

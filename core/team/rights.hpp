@@ -54,7 +54,8 @@ std::string id_of(const v1::Token& token);
 
 inline constexpr std::size_t token_id_digits = 12;
 
-/// Whether its principal may still start work. That says nothing of its token.
+/// Whether its principal may still start work, or carry out a task. That says nothing of its token.
 bool may_operate(const v1::Policy& policy, const v1::Sponsor& of);
+bool may_work(const v1::Policy& policy, const v1::Sponsor& of);
 
 }  // namespace stet::team

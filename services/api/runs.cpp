@@ -182,7 +182,20 @@ status serve(const call& from, const v1::ForkRequest& request, reply<v1::ForkRes
 }
 
 status serve(const call& from, const v1::EraseRequest& request, reply<v1::EraseResponse>& done) {
-  return change(from, request, run::erase{request.reason(), request.with_descendants()}, done);
+  STET_TRY(check_request_id(request.request_id()));
+  STET_TRY(check_run_id(request.run()));
+  const run::key run{from.team, request.run()};
+  auto erase = [from, run, request](const run::state& /*now*/, reply<v1::EraseResponse> next) {
+    run::erase asked{request.reason(), request.with_descendants()};
+    from.engine->change(run, command_of(from, std::move(asked), request.request_id()),
+                        with_sequence(std::move(next)));
+  };
+  // A run that has only just ended still has letters to send.
+  constexpr std::uint32_t patience_ms = 5000;
+  from.engine->await(
+      run, [](const run::state& now) { return !now.ended() || now.outbox.size() == 0; },
+      patience_ms, then<run::state>(std::move(done), std::move(erase)));
+  return {};
 }
 
 status serve(const call& from, const v1::SweepRequest& /*request*/,

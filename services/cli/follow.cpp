@@ -148,7 +148,7 @@ class follower {
                              ? run_
                              : STET_TRY(get_run(api_, std::string(run::root_of(run_.id()))));
     terms.serves.set_run(root.id());
-    terms.warn = [](const std::string& /*text*/) {};  // The watch meets the same trouble.
+    terms.warn = os::warn;
     auto started = worker::worker::start(STET_TRY(work_folder(root)), std::move(terms));
     // The last worker of a run that has just ended removes the folder.
     if (!started && started.failure().code == errc::not_found) return {};

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "os/keeper.hpp"
 #include "os/latch.hpp"
+#include "os/memory.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"
 #include "services/protocol/connect.hpp"
@@ -102,6 +103,7 @@ std::list<chore> begin_chores(engine_host& host, const clerk& office, traces* tr
 status serve(const home& at, const settings& given, const limits& bounds, bool in_background) {
   os::interruption();                // From here on a signal ends it in good order.
   os::allow_open_files(UINT64_MAX);  // Every waiting worker holds a connection.
+  os::return_memory_when_idle();
   const std::optional<events::kafka::settings> kafka = STET_TRY(choose_log(given.kafka));
   const network_flags network = with_variables(given.network);
   exposure outside = STET_TRY(expose(network, kafka.has_value()));

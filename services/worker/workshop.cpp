@@ -95,8 +95,10 @@ bool workshop::has_room_for_more() {
 }
 
 client::client::persistence workshop::persistence() const {
-  return client::client::until(
-      closing_, [this](const error& why) { terms_.warn(why.message + "; still trying"); });
+  return client::client::until(closing_, [this](const error& why) {
+    // Whoever watches a run meets the same trouble as its own worker, and says so.
+    if (terms_.serves.run().empty()) terms_.warn(why.message + "; still trying");
+  });
 }
 
 std::unique_ptr<workspace::checkout> workshop::borrow(const std::string& owner,

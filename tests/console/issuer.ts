@@ -36,7 +36,7 @@ export class Issuer {
 
   jwt(claims: Record<string, unknown>): string {
     const exp = Math.floor(Date.now() / 1000) + 3600;
-    const body = `${encode({ alg: "ES256", kid: "one" })}.${encode({ iss: this.url, aud: client, exp, ...claims })}`;
+    const body = `${encode({ alg: "ES256", kid: "one" })}.${encode({ iss: this.url, aud: client, exp, email_verified: true, ...claims })}`;
     const key = { key: this.#keys.privateKey, dsaEncoding: "ieee-p1363" } as const;
     return `${body}.${sign("sha256", Buffer.from(body), key).toString("base64url")}`;
   }
