@@ -41,11 +41,11 @@ def subject_of(client, run, tmp_path):
 
 @pytest.mark.parametrize(("name", "value", "text", "expected"), CASES, ids=[it[0] for it in CASES])
 def test_a_variable_is_masked_by_its_name(name, value, text, expected):
-    assert Mask([], credentials_among({name: value})).hide_text(text) == expected
+    assert Mask({}, credentials_among({name: value})).hide_text(text) == expected
 
 
 def test_each_line_is_masked_and_so_are_secrets_that_overlap():
-    mask = Mask(["first line\n{\nsecond line\n", "line-4711"], [])
+    mask = Mask({"A": "first line\n{\nsecond line\n", "B": "line-4711"}, [])
     assert mask.hide_text("> second line\n> {\n> first line-4711") == "> ***\n> {\n> ***"
 
 
@@ -66,27 +66,72 @@ def test_what_a_worker_holds_does_not_leave_it(client, flow, work, monkeypatch, 
     assert (tmp_path / "out/kept.txt").read_text() == "*** ***"
 
 
-def test_an_edit_is_refused_only_for_a_credential_that_is_new_to_its_file(
-    client, flow, work, monkeypatch, tmp_path
+@pytest.mark.parametrize(
+    ("before", "after", "refused"),
+    [
+        ({"old": KEY}, {"old": KEY, "new": KEY}, None),
+        ({"old": KEY}, {"moved": KEY}, None),
+        ({"old": KEY}, {"old": KEY + "!", KEY: ""}, None),
+        ({KEY: ""}, {"new": KEY}, None),
+        ({"old": f"--- BEGIN ---\n{KEY}"}, {"new": f"--- BEGIN ---\\n{KEY}"}, None),
+        ({"old": ""}, {"new": "made4711"}, None),
+        ({"old": "--- BEGIN ---"}, {"new": "--- BEGIN ---"}, None),
+        ({"old": "--- BEGIN ---"}, {"new": f"--- BEGIN ---\n{KEY}"}, "new"),
+        ({"old": ""}, {"old": KEY}, "old"),
+        ({"old": ""}, {KEY: ""}, "***"),
+    ],
+)
+def test_an_edit_is_refused_only_for_a_credential_that_is_new_to_the_subject(
+    client, flow, work, monkeypatch, tmp_path, before, after, refused
 ):
     def handler(task):
-        write(task.folder, task.input)
-        if "fails" in task.input:
-            raise RuntimeError
-
-    def run_with(files):
-        return client.run(flow({"input": files}, role=EDITOR, workspace="project"))
+        for name in before:
+            (task.folder / name).unlink()
+        write(task.folder, after)
 
     monkeypatch.setenv("SIGNING_KEY", f"--- BEGIN ---\n{KEY}")
     monkeypatch.setenv("DB_PASSWORD", "made4711")
-    write(tmp_path / "project", {"fixture": KEY, "parser": "--- BEGIN ---"})
+    write(tmp_path / "project", before)
     work(handler)
-    harmless = {"fixture": KEY + "!", "parser": "--- BEGIN ---!", "new": "made4711"}
-    assert run_with(harmless).outcome == "accepted"
-    assert "wrote a secret into `parser`" in run_with({"parser": KEY}).reason
-    assert "wrote a secret into `***`" in run_with({KEY: ""}).reason
-    failed = run_with({"fails": KEY})
-    assert "RuntimeError" in failed.reason and events(client, failed, "editKept") == []
+    run = client.run(flow(role=EDITOR, workspace="project"))
+    if refused:
+        assert (
+            f"it wrote a secret into `{refused}`, the value of SIGNING_KEY, so its edit is "
+            "refused; keep that out of the workspace or, if it is no secret, unset the variable "
+            "for Stet"
+        ) in run.reason
+    else:
+        assert run.outcome == "accepted"
+
+
+@pytest.mark.parametrize("ending", [None, RuntimeError, SystemExit(256)], ids=repr)
+def test_a_refused_edit_is_kept_without_its_secret(
+    store, flow, work, monkeypatch, tmp_path, ending
+):
+    def handler(task):
+        write(task.folder, {"work": "done", "config": f"key: {KEY}", f"{KEY}/file": "named"})
+        (task.folder / "link").symlink_to(KEY)
+        (task.folder / "old").unlink()
+        (task.folder / "old").symlink_to(KEY)
+        if ending:
+            raise ending
+
+    address, _ = store
+    monkeypatch.setenv("JDBC_URL", f"jdbc:postgresql://db/x?password={KEY}")
+    write(tmp_path / "project", {"old": "as it was"})
+    with stet.Client(address) as client:
+        work(handler, client=stet.Client(address))
+        started = client.start(flow({"retry": {"attempts": 1}}, role=EDITOR, workspace="project"))
+        run = client.wait(started)
+        assert ("RuntimeError" if ending is RuntimeError else "the value of JDBC_URL") in run.reason
+        assert run.subject == started.subject
+        (kept,) = events(client, run, "editKept")
+        client.download(kept["tree"], tmp_path / "out")
+    assert sorted(os.listdir(tmp_path / "out")) == ["config", "old", "work"]
+    contents = [(tmp_path / "out" / it).read_text() for it in ("config", "old", "work")]
+    assert contents == ["key: ***", "as it was", "done"]
+    stored = b"".join(it.read_bytes() for it in (tmp_path / "home").rglob("*") if it.is_file())
+    assert b"key: ***" in stored and KEY.encode() not in stored
 
 
 @pytest.mark.parametrize("cause", ["exception", "fault", "timeout", "cancel"])

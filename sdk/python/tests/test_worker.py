@@ -202,7 +202,9 @@ def test_secrets_are_filled_in_and_masked(client, flow, work, tmp_path):
     assert cli("output", run.id, "do") == "Using ***\n"
     client.download(run.artifacts["do"], tmp_path / "out")
     assert (tmp_path / "out/kept.txt").read_text() == "***"
-    assert "wrote a secret into `kept.txt`" in client.run(flow(named, role=EDITOR)).reason
+    write(tmp_path / "project", {"old.txt": secret})
+    refused = client.run(flow(named, role=EDITOR, workspace="project"))
+    assert "wrote a secret into `kept.txt`, the value of KEY," in refused.reason
     assert "has no secret `HOME`" in client.run(flow({"env": {"A": {"secret": "HOME"}}})).reason
 
 

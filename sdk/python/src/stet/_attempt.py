@@ -157,7 +157,7 @@ class Attempt:
             # The attempt's own failure comes first.
             with contextlib.suppress(Exception):
                 parcels: list[Parcel] = []
-                edit = await self.checkout.take_edit(self._store, parcels)
+                edit = await self.checkout.take_edit(self._store, parcels, has_failed=True)
                 await self._upload(parcels)
                 return edit
         return {}
@@ -197,7 +197,8 @@ class Attempt:
             return self._exit(TRY_AGAIN_CODE, str(asked)) | {"retryAfterMs": wait_ms}, b""
         except SystemExit as asked:
             if asked.code is None or isinstance(asked.code, int):
-                return self._exit(asked.code & 255, "") if asked.code else {}, b""
+                code = (asked.code or 0) & 255
+                return self._exit(code, "") if code else {}, b""
             return self._exit(1, str(asked.code)), b""
         except (Exception, asyncio.CancelledError) as fault:
             # A handler may also meet the cancellation of something that it awaited.

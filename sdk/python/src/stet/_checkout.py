@@ -97,23 +97,27 @@ class Checkout:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(output)
 
-    async def take_edit(self, api: Api, parcels: list[Parcel]) -> Message:
+    async def take_edit(self, api: Api, parcels: list[Parcel], has_failed: bool = False) -> Message:
         """Gives the fields of a result that tell of its edit, if its role may make one."""
         if not (self.exists and self._plan.get("edits")):
             return {}
         files, ignored, suspects = await asyncio.to_thread(self._edit)
-        # Masking would change the work, so an edit that holds a secret is refused.
-        for path, spellings in suspects.items():
-            # A project's own files may well have the credentials that it is tested with.
-            before = b""
-            if old := self._subject.get(path):
-                before = _names_of(path, old)
-                before += b"" if old.kind == "l" else (await fetch(api, old.content))[0]
-            if any(each in self._mask.of_secrets or each not in before for each in spellings):
+        for path, leaked in (await self._leaks(api, files, suspects)).items():
+            # Masking changes the work, so only an edit that will not be adopted can have it.
+            if not has_failed:
+                first = min(leaked)
+                name = self._mask.of_secrets.get(first) or self._mask.of_keys[first].variable
                 raise invalid(
-                    f"it wrote a secret into `{path}`, so its edit is dropped; keep secrets out "
-                    "of the workspace, or list that file in .gitignore"
+                    f"it wrote a secret into `{path}`, the value of {name}, so its edit is "
+                    "refused; keep that out of the workspace or, if it is no secret, unset the "
+                    "variable for Stet"
                 )
+            if not any(each in _names_of(path, files[path]) for each in leaked):
+                files[path] = await asyncio.to_thread(self._hidden, path, files[path])
+            elif path in self._subject:
+                files[path] = self._subject[path]
+            else:
+                del files[path]
         return {
             "subject": await asyncio.to_thread(trees.pack, files, parcels),
             "ignored": [self._shown(path) for path in ignored[:MOST_NAMED]],
@@ -161,17 +165,39 @@ class Checkout:
             raise invalid("it removed its working folder, or put a link in its place")
         rules = outer_rules(self._plan.get("source", {}))
         files, ignored = trees.scan(root, self._subject, rules, is_left_out)
-        wanted = self._mask.of_secrets | self._mask.of_keys
+        wanted = {*self._mask.of_secrets, *self._mask.of_keys}
         suspects = {}
         for path, entry in files.items():
             if entry == self._subject.get(path):
                 files[path] = self._subject[path]  # That has no parcel, as it is stored already.
                 continue
-            names = _names_of(path, entry)
-            held = found_in(root / path, wanted) if entry.parcel else set()
-            if held := held | {each for each in wanted if each in names}:
+            if held := _held_by(root, path, entry, wanted):
                 suspects[path] = held
         return files, ignored, suspects
+
+    async def _leaks(
+        self, api: Api, files: trees.Files, suspects: dict[str, set[bytes]]
+    ) -> dict[str, set[bytes]]:
+        """Leaves out the credentials that the subject has, as a project may for its tests."""
+        hits = {each for held in suspects.values() for each in held} - self._mask.of_secrets.keys()
+        wholes = {each: os.fsencode(self._mask.of_keys[each].content.strip()) for each in hits}
+        found = await self._in_subject(api, files, {*hits, *wholes.values()}) if hits else set()
+        # One line excuses no other, since every key of a kind has the same first line.
+        known = {each for each in hits if each in found or wholes[each] in found}
+        return {path: held - known for path, held in suspects.items() if held - known}
+
+    async def _in_subject(self, api: Api, files: trees.Files, wanted: set[bytes]) -> set[bytes]:
+        root = self.folder("work")
+        found: set[bytes] = set()
+        for path, old in self._subject.items():
+            if old.kind == "l" or files.get(path) == old:
+                found |= await asyncio.to_thread(_held_by, root, path, old, wanted)
+            else:
+                before = os.fsencode(path) + b"\0" + (await fetch(api, old.content))[0]
+                found |= {each for each in wanted if each in before}
+            if found == wanted:
+                break
+        return found
 
     def _changed(self) -> list[str]:
         root = self.folder("work")
@@ -199,13 +225,23 @@ class Checkout:
 
     def _masked(self, glob: str) -> trees.Files:
         root = self.folder("work")
-        files = {}
-        for path, entry in trees.entries_of(root, trees.find(root, glob)).items():
-            if self._mask.finds_in(root / path):
-                parcel = Parcel.of(self._mask.hide((root / path).read_bytes()))
-                entry = trees.Entry(entry.kind, parcel.size, parcel.digest, parcel)
-            files[os.fsdecode(self._mask.hide(os.fsencode(path)))] = entry
-        return files
+        return {
+            os.fsdecode(self._mask.hide(os.fsencode(path))): self._hidden(path, entry)
+            for path, entry in trees.entries_of(root, trees.find(root, glob)).items()
+        }
+
+    def _hidden(self, path: str, entry: trees.Entry) -> trees.Entry:
+        file = self.folder("work") / path
+        if not self._mask.finds_in(file):
+            return entry
+        parcel = Parcel.of(self._mask.hide(file.read_bytes()))
+        return trees.Entry(entry.kind, parcel.size, parcel.digest, parcel)
+
+
+def _held_by(root: Path, path: str, entry: trees.Entry, wanted: set[bytes]) -> set[bytes]:
+    names = _names_of(path, entry)
+    held = {each for each in wanted if each in names}
+    return held if entry.kind == "l" else held | found_in(root / path, wanted)
 
 
 def _names_of(path: str, entry: trees.Entry) -> bytes:

@@ -16,14 +16,21 @@ TELLING = re.compile(
 )
 ONLY_ABOUT_ONE = re.compile(
     r"(?i)_(?:FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|METHOD|PROVIDER|HELPER|HOST|DOMAIN|REGION"
-    r"|ENDPOINT|ISSUER|AUDIENCE)$|(?:AUTH|TOKEN|KEYS?)(?:_\w+)?_UR[IL]$|MAX_\w*TOKENS$"
+    r"|ENDPOINT|ISSUER|AUDIENCE|MODEL|LENGTH|STORE|BACKEND)$"
+    r"|(?:AUTH|TOKEN|KEYS?)(?:_\w+)?_UR[IL]$|MAX_\w*TOKENS$"
     r"|(?:PUBLIC|PUBLISHABLE|PROJECT|STEP|GROUP|CACHE)_KEY$|^GIT_CONFIG_KEY_|^STET_(?:KEY|SECRETS)$"
+)
+# As in a URL's query, a connection string or a JVM's options.
+SETTING = re.compile(
+    r"(?i)((?:password|passwd|pwd|secret|token|api_?key|access_?key|account_?key)=)"
+    r"""([^\s;&"'/$~%][^\s;&"']*)"""
 )
 # As shells, JSON, Python, Node and YAML print an environment.
 AFTER_A_NAME = ("=", '="', "='", '": "', '":"', "': '", ": '", ": ")
 
 
 class Credential(NamedTuple):
+    variable: str
     content: str
     leads: tuple[str, ...] = ()
     """What it follows where it is known for a credential, even if it is not distinctive."""
@@ -39,8 +46,15 @@ class Credential(NamedTuple):
 def credentials_among(env: Mapping[str, str]) -> Iterator[Credential]:
     for name, content in env.items():
         for lead, password in re.findall(r"(://[^\s/:@]*:)([^\s/]+)@", content):
-            yield Credential(password, (lead,))
-        yield from map(Credential, re.findall(r"https?://([^\s/:@]{16,})@", content))
+            yield Credential(name, password, (lead,))
+        for token in re.findall(r"https?://([^\s/:@]{16,})@", content):
+            yield Credential(name, token)
+        for lead, password in SETTING.findall(content):
+            yield Credential(name, password, (lead,))
         if content.strip() and TELLING.search(name) and not ONLY_ABOUT_ONE.search(name):
-            if not (content.startswith("/") and os.path.exists(content)):
-                yield Credential(content, tuple(name + between for between in AFTER_A_NAME))
+            if not _is_path(content):
+                yield Credential(name, content, tuple(name + between for between in AFTER_A_NAME))
+
+
+def _is_path(content: str) -> bool:
+    return content.startswith("~/") or (content.startswith("/") and os.path.exists(content))

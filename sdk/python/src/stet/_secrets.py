@@ -48,21 +48,22 @@ class Mask:
     """Puts `***` for a worker's secrets and credentials, and for an attempt's token."""
 
     def __init__(
-        self, secrets: Iterable[str], credentials: Iterable[Credential], token: str = ""
+        self, secrets: Mapping[str, str], credentials: Iterable[Credential], token: str = ""
     ) -> None:
-        self.of_secrets = {spelling for each in secrets for spelling in _spellings_of(each)}
-        self.of_keys: set[bytes] = set()
+        # Whose each spelling is.
+        self.of_secrets = {it: name for name, each in secrets.items() for it in _spellings_of(each)}
+        self.of_keys: dict[bytes, Credential] = {}
         # What to look for, and how much of its start stays in view.
         self._leads: dict[bytes, int] = {}
         for each in credentials:
             content = os.fsencode(each.content)
             if len(content) >= SHORTEST_KEY:
-                self.of_keys |= _spellings_of(each.content)
+                self.of_keys |= dict.fromkeys(_spellings_of(each.content), each)
             elif each.is_distinctive:
                 self._leads |= dict.fromkeys(_spellings_of(each.content), 0)
             else:
                 self._leads |= {lead + content: len(lead) for lead in map(os.fsencode, each.leads)}
-        self._leads |= dict.fromkeys(self.of_secrets | self.of_keys | {token.encode()}, 0)
+        self._leads |= dict.fromkeys([*self.of_secrets, *self.of_keys, token.encode()], 0)
         self._leads.pop(b"", None)
 
     def hide(self, data: bytes) -> bytes:

@@ -150,8 +150,8 @@ class Worker:
 
     def _begin(self, answer: Message, slots: int) -> None:
         for assignment in answer.get("assignments", ()):
-            credentials = [*self._credentials, Credential(self._api.token())]
-            mask = Mask(self._secrets.values(), credentials, assignment["token"])
+            credentials = [*self._credentials, Credential("STET_TOKEN", self._api.token())]
+            mask = Mask(self._secrets, credentials, assignment["token"])
             attempt = Attempt(self._api, assignment, self._secrets, mask, self._room)
             self._held[_key(attempt.id)] = attempt
             if self._failure.done():
