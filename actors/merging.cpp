@@ -13,17 +13,20 @@ namespace {
 
 /// An event that tells no other stream anything, and so means the same in any place of this one.
 /// The ids of what the operator sent there stand for other mail here.
-std::optional<v1::Event> as_merged(v1::Event event, const run::state& here) {
+std::optional<v1::Event> as_merged(v1::Event event, const run::state& there,
+                                   const std::string& origin) {
   if (event.has_mail_arrived()) event.mutable_mail_arrived()->mutable_mail()->clear_request();
   if (event.has_obligation_closed()) event.mutable_obligation_closed()->clear_tells();
-  const std::string& died = event.mail_died().letter().mail().id();
-  const auto has_that_id = [&](const auto& row) { return row->obligation().id() == died; };
+  if (event.has_mail_died()) {
+    v1::Mail& mail = *event.mutable_mail_died()->mutable_letter()->mutable_mail();
+    if (there.dead.find(mail.id()) == nullptr) return std::nullopt;
+    mail.set_id(cat(mail.id(), "-", origin.substr(0, 4)));
+  }
   const bool is_kept =
       event.has_work_recorded() || event.has_review_drawn() || event.has_review_given() ||
       event.has_mail_arrived() || event.has_mail_read() ||
       event.obligation_closed().obligation().side() == v1::Obligation::SIDE_REPLIER ||
-      (event.has_mail_died() && here.dead.find(died) == nullptr &&
-       std::ranges::none_of(here.ledger, has_that_id));
+      event.has_mail_died();
   return is_kept ? std::optional(std::move(event)) : std::nullopt;
 }
 
@@ -70,7 +73,8 @@ result<migration> plan_merge(const node& on, const run::key& stream,
   for (const projections::update& commit : brought) {
     if (shared.contains(commit.after.tip)) continue;
     for (events::stored_event& each : STET_TRY(events::unseal(commit.commit))) {
-      if (auto event = as_merged(std::move(each.event), here)) add(*std::move(event), each.hash);
+      if (auto event = as_merged(std::move(each.event), brought.back().after.state, origin))
+        add(*std::move(event), each.hash);
     }
     for (const run::memo& each : commit.memos) {
       if (each.key.starts_with(run::idea_memos)) ideas[each.key] = each.content;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+
 #include "actors/node.hpp"
 
 /// Takes in a run from another log. Its events keep their bytes, and so their hashes.

@@ -129,7 +129,12 @@ class sweeper {
       if (kept_.has(digest) && !workflows_.has(digest)) swept_.set_shared(swept_.shared() + 1);
       STET_TRY(withdraw(digest));
     }
-    for (const std::string& digest : uploads) STET_TRY(withdraw(digest));
+    if (has_hole_) {
+      // Any of them may lie under that folder, so they wait another day.
+      node_.artifacts.uploads().add(team_, {uploads.begin(), uploads.end()});
+    } else {
+      for (const std::string& digest : uploads) STET_TRY(withdraw(digest));
+    }
     if (area_.held().empty()) return {};
     auto settled =
         os::future_of<void>([&](reply<void> done) { settle_all(node_, std::move(done)); });
@@ -162,7 +167,7 @@ class sweeper {
     return area_.put_back([&](const std::string& digest) { return is_named(digest); });
   }
 
-  /// At first, a folder that is gone or damaged has nothing under it to keep or remove. Later one
+  /// At first, a folder that is gone or damaged must not hold up an erasure. Later one
   /// is another node's sweep at work, and nothing is sure.
   status read_references(bool is_first) {
     return node_.views.scan_references(
@@ -172,6 +177,7 @@ class sweeper {
                               : named.outlasts_erasure() ? workflows_.add(named)
                               : erased->second.is_swept  ? status()
                                                          : given_up_.add(named);
+          has_hole_ = has_hole_ || (!read && (erased == erased_.end() || named.outlasts_erasure()));
           if (read || (is_first && read.failure().code != errc::unavailable)) return {};
           return as_passing(read.failure());
         });
@@ -189,6 +195,8 @@ class sweeper {
   run::holdings kept_{fetch_};
   /// Those of erased runs, which stay.
   run::holdings workflows_{fetch_};
+  /// A folder that is to be kept cannot be read.
+  bool has_hole_ = false;
   v1::SweepResponse swept_;
   time_us next_look_ = later(os::uptime(), look_interval);
 };

@@ -69,7 +69,8 @@ result<std::string> workflow_cache::pin_child(const std::string& team, const std
 result<std::string> workflow_cache::pin(const std::string& team, const v1::Definition& definition) {
   const std::string bytes = definition.SerializeAsString();
   std::string digest = digest_of(bytes);
-  if (peek(team, digest)) return digest;
+  // What the store has may be damaged, and this is the chance to mend it.
+  if (peek(team, digest) && artifacts_.fetch(team, digest)) return digest;
   formats::workflow_ptr flow = STET_TRY(formats::load_definition(definition, bounds_));
   STET_TRY(artifacts_.put(team, {bytes}));
   keep(team, digest, std::move(flow), definition);

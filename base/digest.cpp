@@ -50,8 +50,9 @@ bool is_digest(std::string_view text) {
 }
 
 error damaged_artifact(std::string_view digest) {
-  return {errc::data_loss,
-          "the artifact " + std::string(digest) + " is damaged; restore it from a backup"};
+  return {errc::data_loss, "the artifact " + std::string(digest) +
+                               " is damaged; restore it from a backup, or start a run on a folder "
+                               "that has the same file"};
 }
 
 std::string_view digits_of(std::string_view digest) {

@@ -36,6 +36,8 @@ struct rule_set {
   bool withdraws_approvals = version >= 2;
   /// A task that leaves the files as they were adds nothing to a track record.
   bool ignores_unchanged_work = version >= 2;
+  /// An attempt that was stopped or lost need not have told its cost.
+  bool excuses_cut_off_costs = version >= 2;
   /// A private run's events withhold all their text, where they had only quotations cut off.
   bool withholds_text = version >= 2;
   /// An effect that one child leaves in doubt is in doubt in the next.

@@ -1,12 +1,13 @@
 #include "events/embedded_log.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <numeric>
 #include <thread>
 
-#include <fcntl.h>
-#include <numeric>
 #include "base/text.hpp"
 #include "events/log_mark.hpp"
 #include "events/rocks.hpp"
@@ -279,11 +280,14 @@ error unservable_log(const fs::path& folder, std::string_view why) {
               "; restore its files from a backup, or go on without what is lost by `stet salvage`");
 }
 
+status check_embedded_log(const fs::path& folder) {
+  status whole = check_is_whole(folder);
+  if (whole || whole.failure().code == errc::unimplemented) return whole;
+  return unservable_log(folder, whole.failure().message);
+}
+
 result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder) {
-  if (const status whole = check_is_whole(folder); !whole)
-    return whole.failure().code == errc::unimplemented
-               ? whole.failure()
-               : unservable_log(folder, whole.failure().message);
+  STET_TRY(check_embedded_log(folder));
   auto db = STET_TRY(rocks::database::open(folder, rocks::durability::synced));
   const std::optional<v1::LogLayout> stored = STET_TRY(layout_in(*db));
   v1::LogLayout layout = stored ? *stored : STET_TRY(begin_log(*db, new_layout()));

@@ -12,6 +12,9 @@ namespace stet::events {
 /// that has less than it once had.
 result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder);
 
+/// Fails as opening it would if it is not whole, and changes nothing.
+status check_embedded_log(const fs::path& folder);
+
 error unservable_log(const fs::path& folder, std::string_view why);
 
 struct salvaged_log {

@@ -6,6 +6,7 @@
 #include <rocksdb/table.h>
 
 #include <atomic>
+
 #include "base/text.hpp"
 #include "base/units.hpp"
 

@@ -230,7 +230,9 @@ void write_in_children(const family& all, const pinned_files& pinned) {
   for (const auto& [file, each] : parts) digests[file] = digest_of(to_json(each));
   for (const auto& flow : std::views::values(all)) {
     for (workflow::task& task : std::views::values(flow->tasks)) {
-      if (!task.child.empty()) task.written = value::list{task.written, digests[task.child]};
+      if (task.child.empty()) continue;
+      task.child_digest = digests[task.child];
+      task.written = value::list{task.written, task.child_digest};
     }
   }
 }

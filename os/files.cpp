@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
-#include <sys/statvfs.h>
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"

@@ -1,5 +1,6 @@
 #include "os/keeper.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -11,7 +12,6 @@
 #include <cstring>
 #include <thread>
 
-#include <fcntl.h>
 #include "base/text.hpp"
 #include "os/process.hpp"
 #include "os/system.hpp"

@@ -1,15 +1,15 @@
 #include "os/system.hpp"
 
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdlib>
 
-#include <sys/resource.h>
-#include <algorithm>
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"

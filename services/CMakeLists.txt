@@ -68,7 +68,7 @@ stet_library(stet_terminal
 stet_library(stet_worker
   SOURCES
     worker/attempt.cpp worker/capture.cpp worker/command.cpp worker/credentials.cpp worker/decoded_text.cpp worker/job.cpp
-    worker/seat.cpp worker/merging.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp
+    worker/leaks.cpp worker/seat.cpp worker/merging.cpp worker/outbox.cpp worker/sandbox.cpp worker/secrets.cpp
     worker/worker.cpp worker/workshop.cpp worker/adapters/adapter.cpp worker/adapters/anthropic.cpp
     worker/adapters/chat.cpp worker/adapters/claude_code.cpp worker/adapters/codex.cpp
     worker/adapters/command.cpp worker/adapters/models.cpp worker/adapters/openai.cpp
@@ -85,7 +85,7 @@ stet_library(stet_cli
     cli/history.cpp cli/ideas.cpp cli/init.cpp cli/inspecting.cpp cli/leaks.cpp cli/live_view.cpp
     cli/mcp.cpp cli/mcp_tools.cpp cli/migrating.cpp cli/operating.cpp cli/people.cpp cli/preflight.cpp
     cli/records.cpp cli/running.cpp cli/session.cpp cli/start_request.cpp cli/subjects.cpp
-    cli/task_record.cpp cli/agent_records.cpp cli/agents.cpp cli/glance.cpp cli/mail.cpp cli/minding.cpp
+    cli/edits.cpp cli/task_record.cpp cli/agent_records.cpp cli/agents.cpp cli/glance.cpp cli/mail.cpp cli/minding.cpp
     cli/reporting.cpp cli/auditing.cpp cli/erasing.cpp cli/findings.cpp cli/graph.cpp cli/judging.cpp
     cli/rehearsing.cpp cli/ui.cpp cli/catalog.cpp cli/completion.cpp cli/doctor.cpp cli/manual.cpp
     cli/policy_text.cpp cli/teams.cpp cli/tokens.cpp cli/flags.cpp cli/named_files.cpp

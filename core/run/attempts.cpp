@@ -151,7 +151,8 @@ status on(draft& to, const finish& asked) {
   const status taken = take_result(to, asked);
   // An agent that was stopped from outside had no chance to tell its cost.
   const bool was_cut_off =
-      asked.end.ending() == v1::ENDING_INTERRUPTED || asked.end.ending() == v1::ENDING_LOST;
+      to.run().rules().excuses_cut_off_costs &&
+      (asked.end.ending() == v1::ENDING_INTERRUPTED || asked.end.ending() == v1::ENDING_LOST);
   if (unpriced && !was_cut_off && !to.run().ended() && !to.run().cancelling())
     end_run(to, v1::OUTCOME_BLOCKED, *unpriced);
   // What a late result cost counts all the same.

@@ -65,9 +65,7 @@ std::vector<v1::Failure> failures_of_call(draft& to, const std::string& call) {
 /// Otherwise running a child again would be one more roll for a flaky test.
 void hand_down_failures(draft& to, const workflow::task& task, const value& input,
                         v1::ChildStarted& started) {
-  // The last of what is written is the digest of the child's workflow, which a fork's limits leave
-  // alone.
-  started.set_call(digest_of(to_json(value::list{task.written.items_or_none().back(), input})));
+  started.set_call(digest_of(to_json(value::list{task.child_digest, input})));
   for (v1::Failure& each : failures_of_call(to, started.call()))
     *(each.calls().empty() ? started.add_failures()
                            : started.mutable_lineage()->add_failures_below()) = std::move(each);

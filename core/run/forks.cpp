@@ -173,6 +173,18 @@ class graft {
   v1::RunForked made_;
 };
 
+/// Whether a child that may have had effects, and may not have told of them, is to begin again.
+bool repeats_a_child(const draft& to, const workflow::model& before, const v1::RunForked& forked) {
+  const auto had_effects = [&](const std::string& name) {
+    const workflow::task* old = before.find_task(name);
+    return old != nullptr && old->has_effects_below &&
+           to.run().tasks[name].status() != v1::TASK_STATUS_SKIPPED;
+  };
+  return !to.run().review->unstopped().empty() ||
+         (rules_of(forked.origin().rules()).children_share_doubts &&
+          std::ranges::any_of(forked.again(), had_effects));
+}
+
 result<workflow::model_ptr> with_inherited_plans(draft& to, workflow::model_ptr flow) {
   bool has_plans = false;
   for (const auto& row : to.run().tasks) {
@@ -244,7 +256,8 @@ status on(draft& to, const fork& asked) {
     }
   }
   forked.mutable_doubts()->Add(asked.doubts.begin(), asked.doubts.end());
-  if (!to.run().review->unstopped().empty())
+  if (repeats_a_child(to, before, forked) &&
+      std::ranges::count(forked.doubts(), any_effect, &v1::Doubt::file) == 0)
     *forked.add_doubts() = make_doubt(any_effect, any_effect);
   to.record_asked(forked);
   inherit_failures(to, failures);

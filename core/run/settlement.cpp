@@ -189,8 +189,9 @@ class settlement {
     finished.set_status(status);
     if (!reason.empty()) finished.set_reason(clip(reason, 2000));
     if (status == v1::TASK_STATUS_FAILED && !result_.left.empty())
-      *finished.mutable_reason() += cat("; its edits are kept, see `stet diff ", to_.with().key.id,
-                                        " --task ", shell_word(result_.attempt.task()), "`");
+      *finished.mutable_reason() +=
+          cat("; its edits are kept, see `stet diff ", to_.with().key.id, " --task ",
+              shell_word(result_.attempt.task()), " --visit ", result_.attempt.visit(), "`");
     *finished.mutable_end() = result_.end;
     finished.set_fatal(is_error && !task_.optional);
     if (!result_.artifacts.empty()) {
@@ -236,6 +237,9 @@ void attribute(std::vector<v1::Evidence>& all, const v1::TaskRow& row, const wor
 
 void keep_edit(draft& to, const finish& result) {
   if (result.left.empty() || to.run().place->erased()) return;
+  // Nothing else has checked the name in a late result.
+  if (to.flow().find_task(std::string(workflow::task_name_in(result.attempt.task()))) == nullptr)
+    return;
   v1::EditKept kept;
   kept.set_task(result.attempt.task());
   kept.set_visit(result.attempt.visit());

@@ -18,13 +18,13 @@ bool is_a_name(const FieldDescriptor& field) {
   static const std::set<std::string_view> names = {
       // Of the workflow's parts.
       "again", "approvals", "at", "capabilities", "claim", "claims", "code", "decision", "dropped",
-      "event", "evidence", "expression", "file", "from", "lacks", "name", "named", "named_events",
-      "overspent", "previous", "queue", "queues", "raised_by", "role", "settled_by", "state",
-      "talk", "task", "tasks", "timed_out", "to", "unconfirmed", "workflow",
+      "effects", "event", "evidence", "expression", "file", "from", "lacks", "name", "named",
+      "named_events", "overspent", "previous", "queue", "queues", "raised_by", "role", "settled_by",
+      "state", "talk", "task", "tasks", "timed_out", "to", "unconfirmed", "workflow",
       // Of runs, mail, people, agents and workers.
       "address", "agent", "conversation", "depth_owner", "editor", "editors", "exhausts", "folder",
-      "home", "host", "id", "ids", "mail", "model", "names", "offers", "parent", "question",
-      "request", "run", "team_ideas", "thread", "token", "value", "worker",
+      "home", "host", "id", "ids", "mail", "model", "names", "objects", "offers", "parent",
+      "question", "request", "run", "team_ideas", "thread", "token", "value", "worker",
       // Digests, and random digits.
       "artifacts", "artifacts_subject", "base", "builds_on", "call", "calls", "confined",
       "contract", "definition", "digest", "files", "gets_subject", "hash", "mended", "nonce",
@@ -52,7 +52,7 @@ void each_text(google::protobuf::Message& whole, const std::function<void(std::s
   std::vector<const FieldDescriptor*> fields;
   access.ListFields(whole, &fields);
   for (const FieldDescriptor* field : fields) {
-    const bool is_text = field->type() == FieldDescriptor::TYPE_STRING && !is_a_name(*field);
+    const bool is_text = field->cpp_type() == FieldDescriptor::CPPTYPE_STRING && !is_a_name(*field);
     if (field->is_map() || (!is_text && field->message_type() == nullptr)) continue;
     const bool is_list = field->is_repeated();
     for (int at = 0; at < (is_list ? access.FieldSize(whole, field) : 1); ++at) {

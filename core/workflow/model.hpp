@@ -154,6 +154,8 @@ struct task {
   /// The evidence that it is a source of.
   std::vector<const evidence::source*> evidence;
   value written;
+  /// Of all that is written in its child's workflow, and in that one's children.
+  std::string child_digest;
 
   /// What expressions can read of its result.
   std::vector<std::string> fields() const;

@@ -44,10 +44,9 @@ result<v1::MissingResponse> serve(const call& from, const v1::MissingRequest& re
   std::vector<std::optional<std::string>> missing(request.digests_size());
   STET_TRY(store.for_each(missing.size(), [&](std::size_t at) -> status {
     const std::string& digest = request.digests(static_cast<int>(at));
-    if (request.verify()) best_effort(store.verify(from.team, digest));
     const result<std::uint64_t> size = store.size(from.team, digest);
     if (!size && size.failure().code != errc::not_found) return size.failure();
-    if (!size) missing[at] = digest;
+    if (!size || (request.verify() && !store.verify(from.team, digest))) missing[at] = digest;
     return {};
   }));
   v1::MissingResponse response;

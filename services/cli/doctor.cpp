@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "events/embedded_log.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
@@ -60,7 +61,10 @@ class checkup {
         server.local() != nullptr ? client::connect_locally(*server.local(), false, nullptr)
                                   : os::descriptor();
     if (server.local() != nullptr && running && !*running) {
-      add("server", grade::ok, "none is running for this home, and the next command starts one");
+      const status whole = events::check_embedded_log(server.local()->log());
+      whole ? add("server", grade::ok,
+                  "none is running for this home, and the next command starts one")
+            : add("server", grade::failed, whole.failure().message);
       return;
     }
     client::client api(server, {.retries_for = 1s, .waits_for = 10s});

@@ -12,7 +12,7 @@
 namespace stet::cli {
 namespace {
 
-struct suite {
+struct rehearsal_file {
   formats::loaded_workflow loaded;
   /// As the engine would have it.
   workflow::model_ptr flow;
@@ -27,9 +27,9 @@ fs::path file_of_tests(const fs::path& given) {
 }
 
 /// Nothing if a file has mistakes, which have then been printed.
-result<std::optional<suite>> read_suite(const options& given, const limits& bounds) {
+result<std::optional<rehearsal_file>> read_suite(const options& given, const limits& bounds) {
   const fs::path path = file_of_tests(given.file);
-  suite made{.file = {path, STET_TRY(read_named_file(path, bounds.workflow))}};
+  rehearsal_file made{.file = {path, STET_TRY(read_named_file(path, bounds.workflow))}};
   std::vector<workflow::problem> problems;
   const workflow::node_ptr document = formats::read_yaml(made.file.text, bounds, problems);
   if (problems.empty()) {
@@ -68,7 +68,7 @@ std::vector<workflow::cell_route> routes_left(const workflow::model& flow,
 
 result<int> test_command(const options& given) {
   const limits bounds = STET_TRY(configured_limits());
-  const std::optional<suite> read = STET_TRY(read_suite(given, bounds));
+  const std::optional<rehearsal_file> read = STET_TRY(read_suite(given, bounds));
   if (!read) return 2;
   const palette paint(STDOUT_FILENO);
   std::string text;

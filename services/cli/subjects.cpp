@@ -1,12 +1,11 @@
 #include <unistd.h>
 
-#include <map>
-#include <set>
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
 #include "core/workflow/model.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/edits.hpp"
 #include "services/cli/facts.hpp"
 #include "services/cli/project.hpp"
 #include "services/cli/queries.hpp"
@@ -23,32 +22,6 @@ status check_free(const std::string& folder) {
   const auto present = os::list_folder(folder);
   if (!os::exists(folder) || (present && present->empty())) return {};
   return fail(errc::already_exists, folder, " is in the way; name a new or empty folder");
-}
-
-/// The trees before and after: the run's, or with --task those of that task's latest edit.
-result<std::pair<std::string, std::string>> trees_meant_by(client::client& api,
-                                                           const options& given,
-                                                           const v1::Run& run) {
-  if (given.task.empty()) return std::pair(run.base(), run.subject());
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::string> began_on;
-  std::set<std::string> others;
-  std::pair<std::string, std::string> latest;
-  STET_TRY(read_log(api, run.id(), 0, [&](const v1::LogResponse::Entry& entry) {
-    const v1::AttemptStarted& started = entry.event().attempt_started();
-    const v1::EditKept& kept = entry.event().edit_kept();
-    const v1::SubjectChanged& taken = entry.event().subject_changed();
-    if (!started.task().empty()) others.insert(started.task());
-    if (started.task() == given.task)
-      began_on[{started.visit(), started.attempt()}] = started.subject();
-    if (kept.task() == given.task) latest = {began_on[{kept.visit(), kept.attempt()}], kept.tree()};
-    if (taken.task() == given.task && !began_on.empty())
-      latest = {began_on.rbegin()->second, taken.subject().digest()};
-  }));
-  if (began_on.empty())
-    return fail(errc::not_found, "the run has not begun a task `", plain_line(given.task), "`",
-                suggest(given.task, {others.begin(), others.end()}));
-  return latest.first.empty() ? std::pair(began_on.rbegin()->second, began_on.rbegin()->second)
-                              : latest;
 }
 
 }  // namespace
@@ -96,6 +69,7 @@ result<int> diff_command(const options& given) {
   const v1::Run run = STET_TRY(get_kept_run(api, STET_TRY(run_meant_by(api, given))));
   const auto [base, subject] = STET_TRY(trees_meant_by(api, given, run));
   const auto changes = STET_TRY(client::remote_trees(api).diff(base, subject));
+  if (changes.empty() && given.task.empty() && !given.json) STET_TRY(mention_kept_edits(api, run));
   const patch_style style = given.json                   ? patch_style::safe
                             : given.raw                  ? patch_style::raw
                             : is_terminal(STDOUT_FILENO) ? patch_style::readable
@@ -144,6 +118,7 @@ result<int> apply_command(const options& given) {
   client::client api = STET_TRY(connect_to(given));
   const v1::Run run = STET_TRY(get_kept_run(api, STET_TRY(run_meant_by(api, given))));
   if (run.outcome() != v1::OUTCOME_ACCEPTED && !given.force) {
+    if (!given.json) STET_TRY(mention_kept_edits(api, run));
     return fail(errc::failed_precondition, "the run `", run.id(), "` is not accepted (",
                 standing_of(run).text,
                 "), so nothing proves its changes; read them with `stet diff`, or pass --force");
@@ -172,6 +147,11 @@ result<int> apply_command(const options& given) {
                     : cat("it changed ", counted(count, "file"),
                           ", and left what you have meanwhile saved in "),
                 clip(join(done.conflicts), 600), "; set them aside, or merge `stet diff` by hand");
+  }
+  if (!done.busy.empty()) {
+    return fail(errc::failed_precondition, "it changed ", counted(count, "file"), ", and left ",
+                clip(join(done.busy), 600),
+                ", to which a program is writing; let that finish, and apply again");
   }
   if (given.json) {
     print_json(value::map{{"id", run.id()},

@@ -72,7 +72,6 @@ status receive(client& api, const std::string& digest, std::size_t index,
     piece = std::move(*STET_TRY(api.call<v1::ReadResponse>(request)).mutable_pieces(0));
   }
   if (hash.digest() == digest) return {};
-
   return damaged_artifact(digest);
 }
 
@@ -89,7 +88,7 @@ status download_or_report(client& api, const std::vector<std::string>& digests,
 
 }  // namespace
 
-status upload(client& api, const parcels& wanted) {
+status upload(client& api, const parcels& wanted, bool verify) {
   v1::PutRequest batch;
   std::uint64_t batch_bytes = 0;
   const auto send_batch = [&]() -> status {
@@ -98,7 +97,7 @@ status upload(client& api, const parcels& wanted) {
     batch_bytes = 0;
     return {};
   };
-  for (const std::string& digest : STET_TRY(find_missing(api, wanted))) {
+  for (const std::string& digest : STET_TRY(find_missing(api, wanted, verify))) {
     const parcel& each = wanted.at(digest);
     if (each.size > piece_bytes) {
       STET_TRY(upload_in_pieces(api, digest, each));

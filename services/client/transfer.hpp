@@ -25,8 +25,8 @@ using parcels = std::map<std::string, parcel>;
 /// Takes the folders that a forest has made since it was last asked.
 void add_new_folders(subject::forest& trees, parcels& to);
 
-/// Sends what the server lacks.
-status upload(client& api, const parcels& wanted);
+/// Sends what the server lacks, or with `verify` has only in a damaged state.
+status upload(client& api, const parcels& wanted, bool verify = false);
 
 /// Sends what the server lacks of these files, from those under `root` that are still the same.
 status store_again(client& api, const fs::path& root, const std::vector<subject::change>& files);

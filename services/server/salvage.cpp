@@ -1,6 +1,7 @@
 #include "services/server/salvage.hpp"
 
 #include <numeric>
+
 #include "base/text.hpp"
 #include "events/embedded_log.hpp"
 #include "events/log_mark.hpp"
@@ -44,6 +45,8 @@ result<salvaged> salvage(const home& at) {
     STET_TRY(set_aside(at.log()));
     STET_TRY(os::rename(rest, at.log()));
   }
+  // A sweep would take what only the lost records name, and a backup may yet turn up.
+  STET_TRY(set_aside(at.upload_notes()));
   // These go last, since they are what keeps a log that has less from being served.
   STET_TRY(set_aside(at.projections()));
   STET_TRY(set_aside(mark));

@@ -213,42 +213,46 @@ status attempt::save_output(const job& with) const {
   return os::write_file(target, STET_TRY(os::read_file(output_.path())));
 }
 
-/// Masking would change the work, so an edit that holds a secret is refused.
-status attempt::check_for_secrets(const job& with, const subject::change& made) {
-  if (!made.after) return {};
-  const auto holds = [&](const mask& secrets) -> result<bool> {
-    if (secrets.empty()) return false;
-    const bool is_link = made.after->type == subject::entry::kind::link;
-    const std::string named = is_link ? cat(made.path, " ", made.after->content) : made.path;
-    return secrets.hide(named) != named ||
-           (!is_link && STET_TRY(secrets.hide_in_file(with.workspace / made.path)));
-  };
-  if (!STET_TRY(holds(masked_))) return {};
-  mask given(secrets_of(with, true));
-  const bool had_content = made.before && made.before->type != subject::entry::kind::link;
-  const std::string before =
-      made.path + (had_content ? STET_TRY(client::download(api_, made.before->content)) : "");
-  // A project's own files may well have the values that it is tested with.
-  for (const auto& [name, content] : credentials_of(with)) {
-    if (content.size() >= shortest_key &&
-        mask(os::environment{{name, content}}).hide(before) == before)
-      given.add(content);
-  }
-  if (!STET_TRY(holds(given))) return {};
-  return invalid("it wrote a secret into `", plain_line(made.path),
-                 "`, so its edit is dropped; keep secrets out of the workspace, or list that "
-                 "file in .gitignore");
-}
-
 status attempt::take_edit(workspace::checkout& place, const job& with,
                           const workspace::path_set& adopted) {
   has_taken_edit_ = true;
   workspace::snapshot edit = STET_TRY(place.take_edit(assignment_.checkout(), adopted));
-  for (const subject::change& each : edit.changes) STET_TRY(check_for_secrets(with, each));
+  const std::vector<leak> leaks = STET_TRY(find_leaks(api_, with, masked_, edit.changes));
+  if (!leaks.empty()) STET_TRY(mask_edit(with, edit, leaks));
   result_.set_subject(edit.digest);
   for (const std::string& path : std::views::take(edit.ignored, most_named))
     result_.add_ignored(plain_line(masked_.hide(path)));
   edit_parcels_ = std::move(edit.parcels);
+  if (leaks.empty()) return {};
+  return invalid("it wrote a secret into `", plain_line(leaks.front().path), "`, the value of ",
+                 plain_line(leaks.front().variable),
+                 ", so its edit is refused; keep that out of the workspace or, if it is no secret, "
+                 "unset the variable for Stet");
+}
+
+/// That changes the work, so it can no longer be the subject. A person may still want the rest.
+status attempt::mask_edit(const job& with, workspace::snapshot& edit,
+                          const std::vector<leak>& leaks) {
+  std::vector<subject::change> kept;
+  client::parcels parcels;
+  for (subject::change& each : edit.changes) {
+    const auto found = std::ranges::find(leaks, each.path, &leak::path);
+    if (found != leaks.end() && found->is_in_name) continue;
+    if (found != leaks.end()) {
+      const fs::path copy = folder_ / ("masked-" + os::random_hex(6));
+      STET_TRY(masked_.hide_in_file(with.workspace / each.path, copy));
+      const v1::Artifact content = STET_TRY(os::digest_file(copy));
+      each.after = {each.after->type, content.digest(), content.size()};
+      parcels[content.digest()] = {content.size(), copy};
+    } else if (each.after) {
+      parcels.insert(edit.parcels.extract(each.after->content));
+    }
+    kept.push_back(std::move(each));
+  }
+  subject::forest trees = client::remote_trees(api_);
+  edit.digest = STET_TRY(trees.patch(assignment_.subject(), kept));
+  client::add_new_folders(trees, parcels);
+  edit.parcels = std::move(parcels);
   return {};
 }
 
@@ -346,7 +350,9 @@ void attempt::note_fault(const error& why) {
   const bool lacks_room =
       why.code == errc::resource_exhausted && shop_.terms().serves.run().empty();
   if (lacks_room) shop_.note_lack_of_room();
-  if (lacks_room && !has_begun_) {
+  // In the end it must be told that none has.
+  constexpr std::uint32_t most_handed_back = 6;
+  if (lacks_room && !has_begun_ && id().attempt() <= most_handed_back) {
     result_.set_ending(v1::ENDING_INTERRUPTED);
     result_.set_detail(valid_utf8(why.message));
     return;

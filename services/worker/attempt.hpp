@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "services/worker/adapters/adapter.hpp"
+#include "services/worker/leaks.hpp"
 
 namespace stet::worker {
 
@@ -32,7 +33,7 @@ class attempt {
   result<bool> set_up(workspace::checkout& place, const job& with);
   status save_output(const job& with) const;
   status collect(workspace::checkout& place, const job& with, const workspace::path_set& adopted);
-  status check_for_secrets(const job& with, const subject::change& made);
+  status mask_edit(const job& with, workspace::snapshot& edit, const std::vector<leak>& leaks);
   status take_edit(workspace::checkout& place, const job& with, const workspace::path_set& adopted);
   status take_reports(workspace::checkout& place);
   /// The files of `keep`, and a model's record.

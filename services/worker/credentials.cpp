@@ -17,7 +17,8 @@ bool is_named_like_a_credential(const std::string& name) {
       R"((^|_)(KEYS?|TOKENS|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(_|$))");
   static const pattern only_about_one(
       R"((?i)_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|METHOD|PROVIDER|HELPER|HOST|DOMAIN|)"
-      R"(REGION|ENDPOINT|ISSUER|AUDIENCE)$|(AUTH|TOKEN|KEYS?)(_\w+)?_UR[IL]$|MAX_\w*TOKENS$|)"
+      R"(REGION|ENDPOINT|ISSUER|AUDIENCE|MODEL|LENGTH|STORE|BACKEND)$|)"
+      R"((AUTH|TOKEN|KEYS?)(_\w+)?_UR[IL]$|MAX_\w*TOKENS$|)"
       R"((PUBLIC|PUBLISHABLE|PROJECT|STEP|GROUP|CACHE)_KEY$|^GIT_CONFIG_KEY_|^STET_(KEY|SECRETS)$)");
   return telling.is_in(name) && !only_about_one.is_in(name);
 }
@@ -30,8 +31,20 @@ void add_logins(os::environment& to, const std::string& name, std::string_view r
     const std::size_t start = login.data() - rest.data();
     if (password != 0 || rest.substr(0, start).ends_with("http://") ||
         rest.substr(0, start).ends_with("https://"))
-      to[cat(name, " ", to.size(), "=", login.substr(0, password))] = login.substr(password);
+      to[cat(name, " ", to.size(), "=://", login.substr(0, password))] = login.substr(password);
     rest.remove_prefix(start + login.size());
+  }
+}
+
+/// As in a URL's query, a connection string or a JVM's options.
+void add_settings(os::environment& to, const std::string& name, std::string_view rest) {
+  static const pattern setting(
+      R"((?i)((?:password|passwd|pwd|secret|token|api_?key|access_?key|account_?key)=)"
+      R"([^\s;&"'/$~%][^\s;&"']*))");
+  for (std::string_view found; !(found = setting.group_in(rest)).empty();) {
+    const std::size_t content = found.find('=') + 1;
+    to[cat(name, " ", to.size(), "=", found.substr(0, content))] = found.substr(content);
+    rest.remove_prefix(found.data() - rest.data() + found.size());
   }
 }
 
@@ -41,7 +54,9 @@ os::environment credentials_among(const os::environment& env) {
   os::environment found;
   for (const auto& [name, content] : env) {
     add_logins(found, name, content);
-    const bool is_a_path = content.starts_with('/') && os::exists(content);
+    add_settings(found, name, content);
+    const bool is_a_path =
+        content.starts_with("~/") || (content.starts_with('/') && os::exists(content));
     if (!trim(content).empty() && !is_a_path && is_named_like_a_credential(name))
       found[name] = content;
   }
@@ -59,8 +74,8 @@ void add_credentials(mask& to, const os::environment& credentials) {
   for (const auto& [name, content] : credentials) {
     if (is_distinctive(content)) {
       to.add(content);
-    } else if (name.ends_with(':')) {
-      to.add_after("://" + name.substr(name.find('=') + 1), content);
+    } else if (const std::size_t lead = name.find('=') + 1; lead != 0) {
+      to.add_after(name.substr(lead), content);
     } else {
       // As shells, JSON, Python, Node and YAML print an environment.
       for (const char* between : {"=", "=\"", "='", "\": \"", "\":\"", "': '", ": '", ": "})

@@ -6,8 +6,8 @@
 /// Credentials that no workflow has declared, known by their names.
 namespace stet::worker {
 
-/// The variables that are named like credentials, and the passwords in URLs, whose names end in
-/// `=USER:`.
+/// The variables that are named like credentials, and the credentials within any. One of those goes
+/// by `VARIABLE NUMBER=LEAD`, where the lead is the text before it, such as `://ann:`.
 os::environment credentials_among(const os::environment& env);
 
 /// Whether a value would not turn up by chance, as `postgres` or `8080` would.

@@ -101,7 +101,6 @@ os::environment secrets_of(const job& of, bool only_given) {
         found.insert(*entry);
     }
   }
-
   for (const os::environment* source : {&of.shop.terms().secrets, &of.shop.terms().env}) {
     if (const auto key = source->find(of.key_variable);
         key != source->end() && key->second.size() >= shortest_key)

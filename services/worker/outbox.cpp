@@ -51,7 +51,8 @@ status deliver(client::client& api, const v1::Worker& from, const fs::path& fold
   }
   client::client in_team = api.with(api.server().for_team(result.attempt().team()));
   for (int tries_left = 2;; --tries_left) {
-    STET_TRY(client::upload(result.attempt().team().empty() ? api : in_team, parcels));
+    // These are the only other copies, and are about to be deleted.
+    STET_TRY(client::upload(result.attempt().team().empty() ? api : in_team, parcels, true));
     status sent = send(api, from, result);
     if (sent || tries_left == 0 || !client::lacks_artifact(sent.failure())) return sent;
   }

@@ -78,7 +78,7 @@ void workshop::note_lack_of_room() {
   const time_us now = os::uptime();
   if (now < rests_until_) return;
   // Only another try can tell whether there is room for a task, so the tries get rarer.
-  rest_ = now > later(rests_until_, 10min) ? 2s : std::min<duration>(2 * rest_ + 2s, 5min);
+  rest_ = now > later(rests_until_, 10min) ? 2s : std::min<duration>(2 * rest_ + 2s, 30s);
   rests_until_ = later(now, rest_);
 }
 

@@ -1,9 +1,10 @@
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <thread>
+
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/subject/ignore.hpp"
@@ -153,7 +154,8 @@ class application {
       std::this_thread::sleep_for(std::chrono::milliseconds(tries));
       next = STET_TRY(plan(change));
     }
-    done_.conflicts.push_back(plain_line(change.path));
+    (next.does == action::conflict ? done_.conflicts : done_.busy)
+        .push_back(plain_line(change.path));
     return {};
   }
 
@@ -161,6 +163,7 @@ class application {
   /// if the repository lies on the same mount.
   fs::path slot_for(const subject::change& change) const {
     fs::path beside = (folder_ / change.path).replace_filename(subject::apply_slot);
+    // A rename checks the mounts before it looks for the file.
     const bool is_near = !slot_in_git_.empty() &&
                          ::rename((slot_in_git_.native() + ".none").c_str(), beside.c_str()) != 0 &&
                          errno == ENOENT;

@@ -23,6 +23,8 @@ struct applied {
   std::vector<std::string> merged;
   /// With any of these, the rest has been changed only if they were saved during the apply.
   std::vector<std::string> conflicts;
+  /// These were left, since a program has them open for writing.
+  std::vector<std::string> busy;
 };
 
 /// Makes the changes in a folder that may have moved on since. If any of them conflicts with what

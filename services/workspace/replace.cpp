@@ -24,7 +24,9 @@ status trade_places(const fs::path& path, const fs::path& slot) {
   if (errno != EINVAL) return os::system_error("write", path);
   // A file system such as NFS cannot do it in one step.
   const fs::path second_name = slot.native() + ".old";
-  const bool was_there = ::link(path.c_str(), second_name.c_str()) == 0;
+  // With no links either, as on exFAT, the file is away for a moment.
+  const bool was_there =
+      ::link(path.c_str(), second_name.c_str()) == 0 || rename(path, second_name, 0);
   if (!was_there && errno != ENOENT) return os::system_error("write", path);
   STET_TRY(os::rename(slot, path));
   return was_there ? os::rename(second_name, slot) : status();

@@ -54,6 +54,11 @@ void add_subjects(const syntax& stet, options& set) {
   checkout.text("DIR", "", set.folder, "A new or empty folder").required();
   checkout.text("--task", "NAME", set.task,
                 "The files as this task last left them, even if its attempt failed");
+  for (const syntax& each : {diff, checkout}) {
+    each.number("--visit", set.visit, INT32_MAX,
+                "With --task: its edit in this visit to its state");
+    each.number("--attempt", set.attempt, INT32_MAX, "With --task: the edit of this attempt");
+  }
   const syntax artifacts =
       add_on_run(stet, "artifacts", "List, or write out, the files that tasks kept and reported",
                  artifacts_command);
