@@ -13,15 +13,11 @@ namespace {
 
 /// An event that tells no other stream anything, and so means the same in any place of this one.
 /// The ids of what the operator sent there stand for other mail here.
-std::optional<v1::Event> as_merged(v1::Event event, const run::state& there,
-                                   const std::string& origin) {
+std::optional<v1::Event> as_merged(v1::Event event, const run::state& there) {
   if (event.has_mail_arrived()) event.mutable_mail_arrived()->mutable_mail()->clear_request();
   if (event.has_obligation_closed()) event.mutable_obligation_closed()->clear_tells();
-  if (event.has_mail_died()) {
-    v1::Mail& mail = *event.mutable_mail_died()->mutable_letter()->mutable_mail();
-    if (there.dead.find(mail.id()) == nullptr) return std::nullopt;
-    mail.set_id(cat(mail.id(), "-", origin.substr(0, 4)));
-  }
+  if (event.has_mail_died() && there.dead.find(event.mail_died().letter().mail().id()) == nullptr)
+    return std::nullopt;
   const bool is_kept =
       event.has_work_recorded() || event.has_review_drawn() || event.has_review_given() ||
       event.has_mail_arrived() || event.has_mail_read() ||
@@ -73,7 +69,7 @@ result<migration> plan_merge(const node& on, const run::key& stream,
   for (const projections::update& commit : brought) {
     if (shared.contains(commit.after.tip)) continue;
     for (events::stored_event& each : STET_TRY(events::unseal(commit.commit))) {
-      if (auto event = as_merged(std::move(each.event), brought.back().after.state, origin))
+      if (auto event = as_merged(std::move(each.event), brought.back().after.state))
         add(*std::move(event), each.hash);
     }
     for (const run::memo& each : commit.memos) {

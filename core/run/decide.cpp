@@ -12,7 +12,12 @@ namespace {
 status on(draft& /*to*/, const tick& /*asked*/) { return {}; }
 
 status on(draft& to, const take_in& asked) {
-  to.record_copy(asked.event);
+  v1::Event event = asked.event;
+  // Its old id may stand for other mail here, now or later.
+  if (event.has_mail_died())
+    event.mutable_mail_died()->mutable_letter()->mutable_mail()->set_id(
+        question_id(to.with().key.id, to.run().head->sequence() + 1));
+  to.record_copy(std::move(event));
   return {};
 }
 

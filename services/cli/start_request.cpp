@@ -73,7 +73,8 @@ result<std::string> send_definition(client::client& api, const fs::path& beside,
   }
   const std::string definition = pinned.SerializeAsString();
   std::string digest = digest_of(definition);
-  STET_TRY(client::upload(api, {{digest, {.size = definition.size(), .bytes = definition}}}));
+  // A server that remembers the workflow would not notice that its copy is damaged.
+  STET_TRY(client::upload(api, {{digest, {.size = definition.size(), .bytes = definition}}}, true));
   return digest;
 }
 

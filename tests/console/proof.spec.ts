@@ -26,6 +26,8 @@ test("tells how a change is proved, and sends it back with a comment", async ({ 
     await expect(evidence).toContainText("being compared with the base");
     await expect(evidence).not.toContainText(/missing|not finished|proving/);
     await look(page, "comparing");
+    // The address follows a moment later.
+    await expect(page).not.toHaveURL(final);
     await page.goto(final);
   });
 
