@@ -188,10 +188,12 @@ class settlement {
     finished.set_visit(result_.attempt.visit());
     finished.set_status(status);
     if (!reason.empty()) finished.set_reason(clip(reason, 2000));
-    if (status == v1::TASK_STATUS_FAILED && !result_.left.empty())
-      *finished.mutable_reason() +=
-          cat("; its edits are kept, see `stet diff ", to_.with().key.id, " --task ",
-              shell_word(result_.attempt.task()), " --visit ", result_.attempt.visit(), "`");
+    if (status == v1::TASK_STATUS_FAILED && !result_.left.empty()) {
+      std::string& told = *finished.mutable_reason();
+      if (told.ends_with('.')) told.pop_back();
+      told += cat("; its edits are kept, see `stet diff ", to_.with().key.id, " --task ",
+                  shell_word(result_.attempt.task()), " --visit ", result_.attempt.visit(), "`");
+    }
     *finished.mutable_end() = result_.end;
     finished.set_fatal(is_error && !task_.optional);
     if (!result_.artifacts.empty()) {

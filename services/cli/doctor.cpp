@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
-#include "events/embedded_log.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/session.hpp"
 #include "services/cli/terminal.hpp"
 #include "services/protocol/version.hpp"
+#include "services/server/salvage.hpp"
 
 namespace stet::cli {
 namespace {
@@ -61,10 +61,11 @@ class checkup {
         server.local() != nullptr ? client::connect_locally(*server.local(), false, nullptr)
                                   : os::descriptor();
     if (server.local() != nullptr && running && !*running) {
-      const status whole = events::check_embedded_log(server.local()->log());
-      whole ? add("server", grade::ok,
-                  "none is running for this home, and the next command starts one")
-            : add("server", grade::failed, whole.failure().message);
+      if (const status whole = server::check_log(*server.local()); !whole) {
+        add("server", grade::failed, whole.failure().message);
+      } else {
+        add("server", grade::ok, "none is running for this home, and the next command starts one");
+      }
       return;
     }
     client::client api(server, {.retries_for = 1s, .waits_for = 10s});

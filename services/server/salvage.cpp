@@ -25,6 +25,8 @@ std::optional<std::uint64_t> count_lost(const home& at, const events::salvaged_l
 
 }  // namespace
 
+status check_log(const home& at) { return events::check_embedded_log(at.log()); }
+
 result<salvaged> salvage(const home& at) {
   const fs::path mark = events::log_mark::path_for(at.log());
   if (!os::exists(at.log()) && !os::exists(mark) && !os::exists(at.projections()))

@@ -17,4 +17,7 @@ struct salvaged {
 /// Lets a home whose log is not whole be served again, with what is left. It deletes nothing.
 result<salvaged> salvage(const home& at);
 
+/// Fails if the home has a log of its own that is not whole.
+status check_log(const home& at);
+
 }  // namespace stet::server
