@@ -60,7 +60,7 @@ result<std::string> workflow_cache::pin_child(const std::string& team, const std
     return *known;
   const std::string bytes =
       formats::definition_of_child(STET_TRY(fetch(team, parent)), file).SerializeAsString();
-  const std::string digest = STET_TRY(artifacts_.put(team, {bytes})).front();
+  std::string digest = STET_TRY(artifacts_.put(team, {bytes})).front();
   const std::lock_guard lock(mutex_);
   children_.keep(key, digest, digest.size());
   return digest;

@@ -8,7 +8,7 @@ namespace stet::run {
 namespace {
 
 template <class Item, class Test>
-void remove_where(google::protobuf::RepeatedPtrField<Item>& list, Test test) {
+void remove_where(google::protobuf::RepeatedPtrField<Item>& list, const Test& test) {
   list.erase(std::remove_if(list.begin(), list.end(), test), list.end());
 }
 
@@ -39,7 +39,7 @@ void applier::on(const v1::ChildStopped& stopped) {
   auto& unstopped = *run_.review.edit().mutable_unstopped();
   const auto found = std::ranges::find(unstopped, stopped.run(), &v1::ReviewRow::Unstopped::run);
   if (found == unstopped.end()) return;
-  const v1::ReviewRow::Unstopped child = *found;
+  const v1::ReviewRow::Unstopped child = std::move(*found);
   unstopped.erase(found);
   const std::string task(workflow::task_name_in(child.task()));
   for (v1::Doubt& each : *run_.review.edit().mutable_doubts()) {

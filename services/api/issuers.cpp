@@ -208,7 +208,7 @@ result<issuers::subject> issuers::verify(std::string_view token) {
     return untrusted(
         "is from ", show(shown.claims["iss"]),
         ", which this server does not trust; its administrator names issuers with --oidc");
-  const subject found = STET_TRY(check(*from, shown));
+  subject found = STET_TRY(check(*from, shown));
   verified_.keep(hash, found, 2 * token.size());
   return found;
 }

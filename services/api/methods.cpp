@@ -78,8 +78,14 @@ bool only_waits(const Request& request) {
 
 /// How long a caller waits for its answer is no part of what it asks.
 template <class Request>
-std::string digest_of_request(Request request) {
-  if constexpr (requires { request.clear_wait_ms(); }) request.clear_wait_ms();
+std::string digest_of_request(const Request& request) {
+  if constexpr (requires { request.wait_ms(); }) {
+    if (request.wait_ms() != 0) {
+      Request bare = request;
+      bare.clear_wait_ms();
+      return digest_of_request(bare);
+    }
+  }
   return sha256(Request::descriptor()->name(), request.SerializeAsString()).substr(0, 8);
 }
 

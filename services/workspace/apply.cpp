@@ -162,12 +162,12 @@ class application {
   /// The one file that passes through, and so all that a killed apply can leave. It is out of sight
   /// if the repository lies on the same mount.
   fs::path slot_for(const subject::change& change) const {
-    fs::path beside = (folder_ / change.path).replace_filename(subject::apply_slot);
+    const fs::path beside = (folder_ / change.path).replace_filename(subject::apply_slot);
     // A rename checks the mounts before it looks for the file.
     const bool is_near = !slot_in_git_.empty() &&
                          ::rename((slot_in_git_.native() + ".none").c_str(), beside.c_str()) != 0 &&
                          errno == ENOENT;
-    return is_near ? slot_in_git_ : std::move(beside);
+    return is_near ? slot_in_git_ : beside;
   }
 
   status remove_slot_of(const subject::change& change) const {
