@@ -19,7 +19,7 @@ class simulation {
   simulation(std::uint64_t seed, census& seen, bool traces) : stage_(seed, seen, traces) {
     for (std::uint64_t left = 1 + stage_.chance.below(2); left > 0; --left)
       workers_.emplace_back(cluster_, cat("worker", left));
-    for (std::uint64_t left = stage_.chance.one_in(4) ? 3 : 0; left > 0; --left)
+    for (std::uint64_t left = stage_.chance.one_in(4) ? 5 : 0; left > 0; --left)
       workers_.emplace_back(cluster_, cat("bound", left), "run1");
   }
 

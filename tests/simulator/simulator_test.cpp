@@ -43,6 +43,7 @@ BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise, *boost::unit_test::timeout(second
                            "message repeated",
                            "worker died",
                            "result refused",
+                           "won by a bound worker",
                            "accepted",
                            "rejected",
                            "cancelled",

@@ -71,6 +71,7 @@ void worker::look_for_work() {
 
 void worker::begin(const v1::Assignment& task) {
   cluster_.watching().hear_of_assignment(task);
+  if (!run_.empty()) stage_.count("won by a bound worker");
   held_[key_of(task.attempt())] = task.attempt();
   const v1::Result made = carry_out(cluster_, task);
   const duration stall(std::max<time_us>(stalled_until_ - stage_.now(), 0));

@@ -11,7 +11,7 @@ roles:
   coder: {<<: *role, kind: agent, may: [edit]}
   helper: {<<: *role, kind: agent}
   editor: {<<: *role, kind: agent}
-  ci: {<<: *role, kind: runner, queue: checks}
+  ci: {<<: *role, kind: runner, use: command, queue: checks}
   lead: {kind: human}
 talk: [[coder, helper], [coder, lead], [coder, {agent: ann}], [helper, {agent: bob}]]
 )";
@@ -20,8 +20,8 @@ std::string file_at(int level) { return cat("level", level, ".yaml"); }
 
 std::string side_tasks(dice& chance, int level) {
   std::vector<std::string> kinds = {"role: helper", "role: helper, timeout: 200ms", "role: lead",
-                                    "role: ci, for_each: [1, 2, 3], parallel: 2",
-                                    "role: ci, for_each: [1, 2, 3], quorum: 2"};
+                                    "role: ci, run: x, for_each: [1, 2, 3], parallel: 2",
+                                    "role: ci, run: x, for_each: [1, 2, 3], quorum: 2"};
   if (level + 1 < levels) {
     for (const char* how :
          {"", ", timeout: 1s", ", for_each: [1, 2]", ", for_each: [1, 2], quorum: 1"})
@@ -47,22 +47,22 @@ std::string workflow_at(dice& chance, int level) {
   const std::string work_timeout = chance.one_in(5) ? "    timeout: 2s\n" : "";
   const std::string hold_timeout = chance.one_in(3) ? "" : "timeout: 1s, ";
   const std::string on_error = chance.any_of({"work", "blocked", "escalated"});
-  return cat("stet: 1\nname: ", is_reviewed ? needs_approval : "plain", cast,
-             "limits: {transitions: 8, tasks: ", tasks, "}\n", "contract:\n",
-             "  evidence: {tests: {from: check, format: exit}}\n",
-             "  claims: {works: evidence.tests.code == 0}\n",
-             is_reviewed ? "  approver: lead\n" : "", "initial: work\nstates:\n", "  work:\n",
-             work_timeout, "    max_visits: 3\n    judge: true\n", "    on: {passed: ", next,
-             ", failed: work, incomplete: work, error: ", on_error, "}\n",
-             "    tasks:\n      edit: {role: coder}\n      check: {role: ci, needs: edit}\n", side,
-             "  review:\n    decide: ", decider, "\n", "    on: {ship: {to: ", last,
-             ", approves: true}, redo: work, polish: polish, drop: rejected}\n",
-             // Nothing checks this edit, so only the guard on `accepted` stands in its way.
-             "  polish: {tasks: {polish: {role: coder}}, judge: true, on: {passed: accepted, "
-             "incomplete: work}}\n",
-             "  hold: {", hold_timeout, "on: {nudge: review",
-             hold_timeout.empty() ? "" : ", timeout: review", "}}\n",
-             "  release: {tasks: {deploy: {role: ci, effect: deploy}}, on: {done: accepted}}\n");
+  return cat(
+      "stet: 1\nname: ", is_reviewed ? needs_approval : "plain", cast,
+      "limits: {transitions: 8, tasks: ", tasks, "}\n", "contract:\n",
+      "  evidence: {tests: {from: check, format: exit}}\n",
+      "  claims: {works: evidence.tests.code == 0}\n", is_reviewed ? "  approver: lead\n" : "",
+      "initial: work\nstates:\n", "  work:\n", work_timeout, "    max_visits: 3\n    judge: true\n",
+      "    on: {passed: ", next, ", failed: work, incomplete: work, error: ", on_error, "}\n",
+      "    tasks:\n      edit: {role: coder}\n      check: {role: ci, run: x, needs: edit}\n", side,
+      "  review:\n    decide: ", decider, "\n", "    on: {ship: {to: ", last,
+      ", approves: true}, redo: work, polish: polish, drop: rejected}\n",
+      // Nothing checks this edit, so only the guard on `accepted` stands in its way.
+      "  polish: {tasks: {polish: {role: coder}}, judge: true, on: {passed: accepted, "
+      "incomplete: work}}\n",
+      "  hold: {", hold_timeout, "on: {nudge: review",
+      hold_timeout.empty() ? "" : ", timeout: review", "}}\n",
+      "  release: {tasks: {deploy: {role: ci, run: x, effect: deploy}}, on: {done: accepted}}\n");
 }
 
 }  // namespace
