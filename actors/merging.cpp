@@ -16,13 +16,12 @@ namespace {
 std::optional<v1::Event> as_merged(v1::Event event, const run::state& there) {
   if (event.has_mail_arrived()) event.mutable_mail_arrived()->mutable_mail()->clear_request();
   if (event.has_obligation_closed()) event.mutable_obligation_closed()->clear_tells();
-  if (event.has_mail_died() && there.dead.find(event.mail_died().letter().mail().id()) == nullptr)
-    return std::nullopt;
+
   const bool is_kept =
       event.has_work_recorded() || event.has_review_drawn() || event.has_review_given() ||
       event.has_mail_arrived() || event.has_mail_read() ||
       event.obligation_closed().obligation().side() == v1::Obligation::SIDE_REPLIER ||
-      event.has_mail_died();
+      (event.has_mail_died() && there.dead.find(event.mail_died().letter().mail().id()) != nullptr);
   return is_kept ? std::optional(std::move(event)) : std::nullopt;
 }
 

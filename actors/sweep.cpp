@@ -52,10 +52,10 @@ class holding_area {
 
   template <class Test>
   status put_back(Test is_wanted) {
-    for (const auto& [digest, size] : std::map(held_)) {
-      if (!is_wanted(digest)) continue;
-      STET_TRY(store_.take_file(team_, digest, folder_ / digest));
-      held_.erase(digest);
+    for (auto at = held_.begin(); at != held_.end();) {
+      const bool goes_back = is_wanted(at->first);
+      if (goes_back) STET_TRY(store_.take_file(team_, at->first, folder_ / at->first));
+      at = goes_back ? held_.erase(at) : std::next(at);
     }
     return {};
   }

@@ -200,8 +200,7 @@ result<int> salvage_command(const options& given) {
   if (done.lost != 0U)
     text +=
         "\nAll that the lost records held is undone: revoke again, erase again, and cancel any run "
-        "that has "
-        "since had an effect. Then see `stet audit --all`.";
+        "that has since had an effect. Then see `stet audit --all`.";
   print_result(given,
                {{"records", count(done.records)},
                 {"lost", count(done.lost)},

@@ -25,7 +25,15 @@ bool is_in_name(const mask& secrets, const std::string& path, const subject::ent
 class search {
  public:
   search(client::client& api, const job& with, const std::vector<subject::change>& edit)
-      : api_(api), with_(with), edit_(edit) {}
+      : api_(api),
+        with_(with),
+        edit_(edit),
+        given_(secrets_of(with, true)),
+        credentials_(credentials_of(with)) {
+    std::erase_if(credentials_, [](const auto& each) { return each.second.size() < shortest_key; });
+  }
+
+  bool has_anything_to_find() const { return !given_.empty() || !credentials_.empty(); }
 
   result<bool> holds(const mask& secrets, const std::string& path,
                      const subject::entry& file) const {
@@ -35,11 +43,11 @@ class search {
 
   /// Empty if none that counts is there.
   result<std::string> variable_in(const std::string& path, const subject::entry& file) {
-    for (const auto& each : secrets_of(with_, true)) {
-      if (STET_TRY(holds(mask(os::environment{each}), path, file))) return each.first;
+    for (const auto& each : given_) {
+      if (STET_TRY(holds(mask_of(each.second), path, file))) return each.first;
     }
-    for (const auto& [name, content] : credentials_of(with_)) {
-      if (content.size() >= shortest_key && STET_TRY(holds(mask_of(content), path, file)) &&
+    for (const auto& [name, content] : credentials_) {
+      if (STET_TRY(holds(mask_of(content), path, file)) &&
           !STET_TRY(has_only_known_lines(content, path, file)))
         return std::string(split(name, ' ').front());
     }
@@ -81,6 +89,8 @@ class search {
   client::client& api_;
   const job& with_;
   const std::vector<subject::change>& edit_;
+  const os::environment given_;
+  os::environment credentials_;
   std::map<std::string, bool> is_known_;
 };
 
@@ -90,8 +100,9 @@ result<std::vector<leak>> find_leaks(client::client& api, const job& with, const
                                      const std::vector<subject::change>& edit) {
   std::vector<leak> found;
   search looking(api, with, edit);
+  if (!looking.has_anything_to_find()) return found;
   for (const auto& [path, before, after] : edit) {
-    if (!after || all.empty() || !STET_TRY(looking.holds(all, path, *after))) continue;
+    if (!after || !STET_TRY(looking.holds(all, path, *after))) continue;
     if (std::string variable = STET_TRY(looking.variable_in(path, *after)); !variable.empty())
       found.push_back({path, std::move(variable), is_in_name(all, path, *after)});
   }

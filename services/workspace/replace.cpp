@@ -59,8 +59,8 @@ result<bool> replace(const fs::path& path, const std::optional<subject::entry>& 
   if (is_expected && *is_expected) return true;
   STET_TRY(trade_places(path, slot));
   if (STET_TRY(has_settled_as(slot, offered))) return false;
-  const fs::path other = cat(path.native(), ".saved-", os::random_hex(3));
   if (!os::exists(slot)) return false;
+  const fs::path other = cat(path.native(), ".saved-", os::random_hex(3));
   STET_TRY(os::rename(slot, other));
   return fail(errc::failed_precondition, plain_line(path.native()),
               " was saved twice while it was being replaced; join it with ",
