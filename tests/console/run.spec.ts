@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { records, stet } from "./stet";
+import { records, sentences, stet } from "./stet";
 import { act, card, look, test } from "./support";
 
 test(
@@ -59,6 +59,11 @@ test(
       await expect(page.getByText("You answered ship")).toBeVisible();
       await page.getByRole("link", { name: "See the run" }).click();
       await expect(here).toContainText("accepted");
+      const lines = card(page, "Timeline").getByRole("listitem");
+      await expect(lines.first()).toContainText("fix-bug starts on");
+      await expect(lines.last()).toContainText(/^accepted/);
+      await expect(lines.last()).toHaveClass(/good/);
+      await expect(lines.filter({ hasText: "queued for" })).toHaveCount(0);
       await expect(card(page, "Timeline")).toContainText("approved by lead: The cents add up.");
       expect(await records("status", id)).toMatchObject([{ outcome: "accepted" }]);
       await look(page, "accepted");
@@ -99,10 +104,10 @@ test(
       await expect(slider).toHaveValue(String(log.length));
       await expect(claim("tests-pass")).toContainText("evidence.unit.failed is 0");
 
-      // A timeline that is longer than its box keeps the slider's event in sight.
+      // The timeline has the words of `stet log`, and scrolls to keep the slider's event in sight.
       await page.getByRole("checkbox", { name: "Every event" }).check();
       const timeline = card(page, "Timeline").getByRole("list");
-      await expect(timeline.getByRole("listitem")).toHaveCount(log.length);
+      await expect(timeline.locator("button > span")).toHaveText(await sentences(id));
       await timeline.scrollIntoViewIfNeeded();
       await expect(timeline.locator("[aria-current=step]")).toBeInViewport();
     });

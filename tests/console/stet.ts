@@ -15,6 +15,12 @@ export async function records(...words: string[]): Promise<Record<string, unknow
   return lines.map((line) => JSON.parse(line) as Record<string, unknown>);
 }
 
+/** What `stet log` says of each event, without the columns before it or the backticks. */
+export async function sentences(run: string): Promise<string[]> {
+  const lines = (await stet("log", run)).split("\n").filter(Boolean);
+  return lines.map((line) => line.replace(/^(\S+ +){4}/, "").replace(/`([^`]+)`/g, "$1"));
+}
+
 /** A running `stet ui`. */
 export class Ui {
   readonly #process = spawn("stet", ["ui", "--no-open", "--json"], {

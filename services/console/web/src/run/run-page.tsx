@@ -1,6 +1,6 @@
 import "./run-page.css";
 
-import type { LogResponse_Entry as Entry, Run } from "@schemas/api";
+import type { Run } from "@schemas/api";
 import { useMemo, useRef } from "preact/hooks";
 import { api } from "../api/client";
 import { Badge } from "../parts/badge";
@@ -15,13 +15,13 @@ import { adjust, href } from "../state/route";
 import { sentence } from "../text/format";
 import { runStatus } from "../text/tones";
 import { Changes } from "./changes";
+import type { Line } from "./lines";
 import { MachineCard } from "./machine";
 import { Output } from "./output";
 import { RunActions } from "./run-actions";
 import { Scrubber } from "./scrubber";
 import { Spend } from "./spend";
 import { About, Standing } from "./standing";
-import { storyOf } from "./story";
 import { TaskGraph } from "./task-graph";
 import { Timeline } from "./timeline";
 import { watchHistory, type History } from "./watch-run";
@@ -36,7 +36,7 @@ interface Props {
 const views = ["overview", "changes", "output", "spend"];
 
 export function RunPage({ id, tab = "", query }: Props) {
-  const known = useRef<Entry[]>([]);
+  const known = useRef<Line[]>([]);
   const feed = useFeed((signal) => watchHistory(id, known.current, signal), [id]);
   const run = feed.value?.run;
   const beside = run && (
@@ -70,7 +70,7 @@ function useReplay(run: string, to: number): Feed<Run | undefined> {
 /** What is above the slider is the present, and all below it is as of the slider's event. */
 function Replayed(props: { history: History; view: string; query: URLSearchParams }) {
   const { history, view, query } = props;
-  const { run: now, events } = history;
+  const { run: now, events, lines } = history;
   const last = Number(now.sequence);
   const asked = Number(query.get("at"));
   const past = Number.isInteger(asked) && asked > 0 && asked < last ? asked : 0;
@@ -81,7 +81,7 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
   const run = past ? (replay.value ?? now) : now;
   const workflow = useWorkflow(run.definition);
   const every = query.get("every") ?? "";
-  const story = useMemo(() => storyOf(events, !!every), [events, every]);
+  const shown = useMemo(() => lines.filter((line) => every || line.isNotable), [lines, every]);
   const soFar = useMemo(() => events.slice(0, at), [events, at]);
 
   const linkTo = (name: string, task?: string) =>
@@ -96,7 +96,7 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
     <>
       <About run={now} hasChildren={events.some(({ type }) => type.case === "childStarted")} />
       <Standing run={now} />
-      <Scrubber events={events} story={story} at={at} last={last} goTo={goTo} />
+      <Scrubber lines={lines} shown={shown} at={at} last={last} goTo={goTo} />
       <Tabs label="Views" tabs={tabs} />
       {!!past && replay.error && <Failure feed={replay} />}
       <div class="stack" aria-busy={!!past && replay.stale}>
@@ -127,8 +127,8 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
                   </div>
                   <Timeline
                     history={history}
-                    story={story}
-                    withAsides={!!every}
+                    shown={shown}
+                    showsEvery={!!every}
                     at={at}
                     goTo={goTo}
                     outputOf={outputOf}

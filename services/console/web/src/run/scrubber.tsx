@@ -1,15 +1,15 @@
 import "./scrubber.css";
 
-import type { Event } from "@schemas/events";
 import { Icon } from "../parts/icon";
 import { Prose } from "../parts/text";
 import { useKeys } from "../state/keys";
 import { figure, moment } from "../text/format";
-import { lineOf, type Line } from "./story";
+import type { Line } from "./lines";
 
 interface Props {
-  events: Event[];
-  story: Line[];
+  lines: Line[];
+  /** Those of `lines` that the timeline shows. */
+  shown: Line[];
   at: number;
   last: number;
   goTo: (sequence: number) => void;
@@ -18,14 +18,14 @@ interface Props {
 const mostTicks = 200;
 
 /** Replays a run: the slider goes by single events, and the buttons by the timeline's lines. */
-export function Scrubber({ events, story, at, last, goTo }: Props) {
-  const back = () => goTo(story.findLast((line) => line.sequence < at)?.sequence ?? 1);
-  const forward = () => goTo(story.find((line) => line.sequence > at)?.sequence ?? last);
+export function Scrubber({ lines, shown, at, last, goTo }: Props) {
+  const back = () => goTo(shown.findLast((line) => line.sequence < at)?.sequence ?? 1);
+  const forward = () => goTo(shown.find((line) => line.sequence > at)?.sequence ?? last);
   useKeys({ "[": back, "]": forward, ".": () => goTo(last) });
 
-  const event = events[at - 1];
-  const line = at === last ? story.at(-1) : event && lineOf(event);
-  const ticks = story.filter(({ tone }) => tone !== "quiet").slice(-mostTicks);
+  const current = lines[at - 1];
+  const line = at === last ? shown.at(-1) : current;
+  const ticks = shown.filter(({ tone }) => tone !== "quiet").slice(-mostTicks);
   const share = (sequence: number) => `${(100 * (sequence - 1)) / Math.max(1, last - 1)}%`;
   return (
     <section class={`scrubber ${at < last ? "past" : ""}`} aria-label="Replay">
@@ -60,7 +60,7 @@ export function Scrubber({ events, story, at, last, goTo }: Props) {
         <strong>
           Event {figure(at)} of {figure(last)}
         </strong>
-        <time class="soft">{event && moment(event.timeUs)}</time>
+        <time class="soft">{current && moment(current.event.timeUs)}</time>
         {line && <Prose text={line.text} />}
       </p>
     </section>

@@ -3,7 +3,7 @@ import "./timeline.css";
 import { toJsonString } from "@bufbuild/protobuf";
 import type { Run } from "@schemas/api";
 import { TaskStatus } from "@schemas/common";
-import { EventSchema, type Event } from "@schemas/events";
+import { EventSchema } from "@schemas/events";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Badge } from "../parts/badge";
 import { Card } from "../parts/page";
@@ -11,26 +11,27 @@ import { Prose } from "../parts/text";
 import { adjust } from "../state/route";
 import { plainOutput } from "../text/controls";
 import { between, counted, moment } from "../text/format";
-import type { Line } from "./story";
+import type { Line } from "./lines";
 import type { History } from "./watch-run";
 
 interface Props {
   history: History;
-  story: Line[];
-  withAsides: boolean;
+  /** The notable lines of the history, or with `showsEvery` all of them. */
+  shown: Line[];
+  showsEvery: boolean;
   at: number;
   goTo: (sequence: number) => void;
   outputOf: (task: string) => string;
 }
 
-// A history has no limit, so only so many lines are drawn, around the one that is shown.
+// A history has no limit, so only so many lines are drawn, around the current one.
 const mostLines = 200;
 const mostRunning = 8;
 
-export function Timeline({ history, story, withAsides, at, goTo, outputOf }: Props) {
-  const current = story.findLastIndex((line) => line.sequence <= at);
-  const first = Math.max(0, Math.min(current - mostLines / 2, story.length - mostLines));
-  const [before, after] = [story[first - 1], story[first + mostLines]];
+export function Timeline({ history, shown, showsEvery, at, goTo, outputOf }: Props) {
+  const current = shown.findLastIndex((line) => line.sequence <= at);
+  const first = Math.max(0, Math.min(current - mostLines / 2, shown.length - mostLines));
+  const [before, after] = [shown[first - 1], shown[first + mostLines]];
 
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
@@ -40,14 +41,14 @@ export function Timeline({ history, story, withAsides, at, goTo, outputOf }: Pro
     if (!box || !row) return;
     const least = row.offsetTop + row.offsetHeight - box.clientHeight;
     box.scrollTop = Math.min(row.offsetTop, Math.max(least, box.scrollTop));
-  }, [current, withAsides]);
+  }, [current, showsEvery]);
 
   const toggle = (
     <label class="cluster far soft small">
       <input
         type="checkbox"
-        checked={withAsides}
-        onChange={() => adjust({ every: withAsides ? 0 : 1 })}
+        checked={showsEvery}
+        onChange={() => adjust({ every: showsEvery ? 0 : 1 })}
       />
       Every event
     </label>
@@ -58,7 +59,7 @@ export function Timeline({ history, story, withAsides, at, goTo, outputOf }: Pro
         <button onClick={() => goTo(before.sequence)}>{counted(first, "earlier line")}</button>
       )}
       <ol ref={list} class="timeline">
-        {story.slice(first, first + mostLines).map(({ sequence, event, text, tone }, index) => (
+        {shown.slice(first, first + mostLines).map(({ sequence, event, text, tone }, index) => (
           <li key={sequence} class={`${tone} ${sequence > at ? "later" : ""}`}>
             <button
               data-row
@@ -77,11 +78,11 @@ export function Timeline({ history, story, withAsides, at, goTo, outputOf }: Pro
       </ol>
       {after && (
         <button onClick={() => goTo(after.sequence)}>
-          {counted(story.length - first - mostLines, "later line")}
+          {counted(shown.length - first - mostLines, "later line")}
         </button>
       )}
       {at >= history.run.sequence && <Running run={history.run} outputOf={outputOf} />}
-      <Recorded event={history.events[at - 1]} hash={history.hashes[at - 1]} />
+      <Recorded line={history.lines[at - 1]} />
     </Card>
   );
 }
@@ -103,9 +104,10 @@ function Running({ run, outputOf }: { run: Run; outputOf: Props["outputOf"] }) {
   );
 }
 
-function Recorded({ event, hash }: { event: Event | undefined; hash: string | undefined }) {
+function Recorded({ line }: { line: Line | undefined }) {
   const [isOpen, setIsOpen] = useState(false);
-  if (!event) return null;
+  if (!line) return null;
+  const { event, hash } = line;
   return (
     <details class="small" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
       <summary class="soft">Event {event.sequence.toString()} as it is recorded</summary>

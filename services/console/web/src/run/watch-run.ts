@@ -1,7 +1,8 @@
-import type { LogResponse_Entry as Entry, Run } from "@schemas/api";
+import type { Run } from "@schemas/api";
 import type { Event } from "@schemas/events";
 import { api } from "../api/client";
 import { longPollMs, pause } from "../api/polling";
+import { lineOf, type Line } from "./lines";
 
 /** The run as it is now, and again whenever it may have changed. */
 export async function* watchRun(id: string, signal: AbortSignal): AsyncIterable<Run> {
@@ -20,34 +21,33 @@ export interface History {
   run: Run;
   /** Event N is at N - 1. While a long log is being read, the last are still missing. */
   events: Event[];
-  hashes: string[];
+  /** A line for each of `events`, at the same index. */
+  lines: Line[];
 }
 
-/** `known` is what an earlier call had read, which a log never takes back. */
+/** Appends to `known`, so that a later call need not read again what this one has. */
 export async function* watchHistory(
   id: string,
-  known: Entry[],
+  known: Line[],
   signal: AbortSignal,
 ): AsyncIterable<History> {
-  let read: Omit<History, "run"> = { events: [], hashes: [] };
+  let read: Omit<History, "run"> = { events: [], lines: [] };
   for await (const run of watchRun(id, signal)) {
     do {
       if (known.length < run.sequence) {
         const { entries } = await api.runs.log(
-          { run: id, after: BigInt(known.length), revealed: true },
+          { run: id, after: BigInt(known.length), revealed: true, withNarration: true },
           { signal },
         );
         if (entries.length === 0) break;
         for (const entry of entries)
-          if (entry.event?.sequence === BigInt(known.length + 1)) known.push(entry);
+          if (entry.event?.sequence === BigInt(known.length + 1))
+            known.push(lineOf(entry.event, entry));
       }
       const count = Math.min(known.length, Number(run.sequence));
       if (count !== read.events.length) {
-        const entries = known.slice(0, count);
-        read = {
-          events: entries.flatMap(({ event }) => event ?? []),
-          hashes: entries.map(({ hash }) => hash),
-        };
+        const lines = known.slice(0, count);
+        read = { events: lines.map(({ event }) => event), lines };
       }
       yield { run, ...read };
     } while (known.length < run.sequence);
