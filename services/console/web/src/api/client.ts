@@ -4,7 +4,7 @@ import { Artifacts, Ideas, Inbox, Runs, Tasks } from "@schemas/api";
 import { History, Workflows } from "@schemas/history_api";
 import { Agents, Mailboxes } from "@schemas/operations_api";
 import { Catalog, Schedules, Teams } from "@schemas/teams_api";
-import { nudge } from "./polling";
+import { refreshNow } from "./polling";
 import { addCredentials, noteRefusal } from "./session";
 
 async function reasonIn(response: Response): Promise<string> {
@@ -29,7 +29,7 @@ async function send(url: RequestInfo | URL, init?: RequestInit): Promise<Respons
     if (!init?.signal?.aborted) noteRefusal(headers, reason);
   }
   // The person's rights may have changed, so they are asked for again.
-  if (response.status === 403) nudge();
+  if (response.status === 403) refreshNow();
   return response;
 }
 
@@ -51,6 +51,6 @@ export const api = {
 };
 
 /** Whether the same call may well succeed later. */
-export function isPassing(error: ConnectError): boolean {
+export function isTransient(error: ConnectError): boolean {
   return error.code === Code.Unavailable;
 }

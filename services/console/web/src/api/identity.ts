@@ -19,7 +19,7 @@ export function useMe(): Identity | undefined {
   return useContext(Me);
 }
 
-/** The server's owner has no token, and nobody to be told from. */
+/** Whether the person has signed in with a token. The server's owner has not. */
 export function hasToken(me: Identity | undefined): me is Identity {
   return !!me?.expiresUs;
 }
@@ -33,12 +33,12 @@ const recheckMs = 60_000;
 
 function turnAway(reason: string): void {
   const teams = /several teams \(([^()]+)\)[^()]*$/.exec(reason)?.[1]?.split(", ");
-  if (!signInTerms.required) access.set({ is: "shut", reason });
+  if (!signInTerms.required) access.set({ is: "failed", reason });
   else if (teams) access.set({ is: "in several teams", teams });
   else signOut(reason);
 }
 
-/** Asks again now and then, after each change or refusal, and when the token expires. */
+/** Yields the identity anew now and then, after each change or refusal, and when the token expires. */
 export async function* watchIdentity(signal: AbortSignal): AsyncIterable<Identity> {
   while (!signal.aborted) {
     const me = await api.teams.identify({}, { signal }).catch((thrown: unknown) => {

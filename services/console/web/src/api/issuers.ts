@@ -43,7 +43,7 @@ function claimsOf(jwt: string): { iss?: unknown; aud?: unknown; nonce?: unknown 
   }
 }
 
-/** Leaves for the issuer's page. It needs a secure context, as only that has `crypto.subtle`. */
+/** Goes to the issuer's page. It needs a secure context, as only that has `crypto.subtle`. */
 export async function beginSignIn({ name, client, scope, authorize }: Issuer): Promise<void> {
   const [state, nonce, verifier] = [secret(), secret(), secret()];
   const attempt: Attempt = { name, state, nonce, verifier, hash: location.hash };
@@ -69,7 +69,7 @@ function refusal({ name }: Issuer, why: string): Error {
   return new Error(`\`${name}\` did not sign you in: ${why}`);
 }
 
-/** The ID token, if the address has an issuer's answer. It throws why that is no good. */
+/** The ID token, if the address has an issuer's answer. Throws if the answer is unusable. */
 export async function finishSignIn(issuers: Issuer[]): Promise<string | undefined> {
   const answer = new URLSearchParams(location.search);
   if (!answer.has("code") && !answer.has("error")) return undefined;

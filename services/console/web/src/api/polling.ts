@@ -3,14 +3,14 @@ import { Store } from "../state/store";
 /** How long the server may hold a long poll: short of the time at which proxies tend to give up. */
 export const longPollMs = 25_000;
 
-const nudges = new Store(undefined);
+const refreshes = new Store(undefined);
 
 /** Ends every pause, so that lists show at once what the user has just changed. */
-export function nudge(): void {
-  nudges.set(undefined);
+export function refreshNow(): void {
+  refreshes.set(undefined);
 }
 
-/** Waits, but not beyond a nudge or the signal. */
+/** Waits for `ms`, or until `refreshNow` is called or the signal aborts. */
 export function pause(ms: number, signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const end = () => {
@@ -20,7 +20,7 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
       resolve();
     };
     const timer = setTimeout(end, signal.aborted ? 0 : ms);
-    const stopListening = nudges.listen(end);
+    const stopListening = refreshes.listen(end);
     signal.addEventListener("abort", end);
   });
 }

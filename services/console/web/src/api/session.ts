@@ -15,7 +15,7 @@ const teamKey = "stet.team";
 export type Access =
   | { is: "granted" }
   | { is: "needs a link" | "link is spent" }
-  | { is: "signed out" | "shut"; reason: string }
+  | { is: "signed out" | "failed"; reason: string }
   | { is: "in several teams"; teams: string[] };
 
 /** A server may need no credentials, so access counts as granted until a call is refused. */
@@ -62,7 +62,7 @@ export async function openSession(): Promise<void> {
     Object.assign(signInTerms, terms);
     await (signInTerms.required ? resumeSignIn() : redeemLink());
   } else {
-    access.set({ is: "shut", reason: "Stet does not answer. Reload the page." });
+    access.set({ is: "failed", reason: "Stet does not answer. Reload the page." });
   }
 }
 
@@ -143,6 +143,6 @@ export function noteRefusal(sent: Headers, reason: string): void {
     access.set({ is: linkWasRefused ? "link is spent" : "needs a link" });
   } else {
     // The session is good, but the token that `stet ui` itself has is not.
-    access.set({ is: "shut", reason });
+    access.set({ is: "failed", reason });
   }
 }

@@ -26,7 +26,7 @@ const columns: Column<Agent>[] = [
   { name: "Since", cell: (agent) => <When us={agent.seen?.sinceUs ?? 0n} />, is: ["number"] },
 ];
 
-/** Those that need a person come first. */
+/** Agents that need a person come first. */
 function urgency(agent: Agent): number {
   return ["bad", "wary", "good", "busy", "quiet"].indexOf(agentStatus(agent).tone);
 }

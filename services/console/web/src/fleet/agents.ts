@@ -15,7 +15,7 @@ export function listAgents(signal: AbortSignal): Promise<Listing<Agent>> {
   });
 }
 
-/** With no address, the caller: `operator`. */
+/** One agent by its address. An empty address means the caller, `operator`. */
 export async function getAgent(address: string, signal: AbortSignal): Promise<Agent | undefined> {
   return (await api.agents.wait({ agent: address }, { signal })).agent;
 }

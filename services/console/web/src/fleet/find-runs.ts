@@ -44,7 +44,7 @@ export async function* findRuns(
   most: number,
   signal: AbortSignal,
 ): AsyncIterable<FoundRuns> {
-  // More letters may be on their way.
+  // The user may still be typing.
   if (filter.search) await pause(120, signal);
   for (let isFirst = true; !signal.aborted; isFirst = false) {
     const began = performance.now();

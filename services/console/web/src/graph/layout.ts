@@ -8,13 +8,13 @@ export interface Size {
   height: number;
 }
 
-/** With its centre at `x` and `y`. */
+/** A rectangle with its centre at `x` and `y`. */
 export type Box = Size & Point;
 
 export interface Shape {
   /** A node that others name as their `group` is drawn around them, whatever its own size. */
   nodes: (Size & { id: string; group?: string })[];
-  /** The size is that of the label. */
+  /** An edge's size is that of its label. */
   edges: (Size & { id: string; from: string; to: string })[];
 }
 
@@ -54,7 +54,7 @@ export function place({ nodes, edges }: Shape, direction: "LR" | "TB", spacing =
   return drawing;
 }
 
-/** Across the page if that fits the room, or else whichever way is narrower. */
+/** Lays a graph out across the page if that fits, or else whichever way is narrower. */
 export function placeWithin(shape: Shape, room: number): Drawing {
   const hasLabels = shape.edges.some((edge) => edge.width > 0);
   const roomy = place(shape, "LR", hasLabels ? 88 : 44);
@@ -68,7 +68,7 @@ export function placeWithin(shape: Shape, room: number): Drawing {
 /** A drawing shrinks this far to fit, and beyond that it scrolls. */
 export const leastScale = 0.75;
 
-/** It passes through every point, as one of them has the label. */
+/** An SVG path that passes through every point, as one of them has the label. */
 function curve(points: Point[]): string {
   const steps = points.map((to, index) => {
     const from = points[index - 1];

@@ -4,7 +4,7 @@ import { gather, type Listing } from "../api/pages";
 
 const mostRead = 10_000;
 
-/** In the order in which an editor sees them: by priority, then votes, then age. */
+/** Ideas in the order in which a deciding agent sees them: by priority, then votes, then age. */
 export async function listIdeas(
   filter: { run?: string; status: Status },
   signal: AbortSignal,

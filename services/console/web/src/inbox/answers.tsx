@@ -19,7 +19,7 @@ function approves({ approves, to }: Option): boolean {
 
 const judgments = [Kind.DECISION, Kind.EFFECT, Kind.OUTCOME, Kind.TASK, Kind.REVIEW];
 
-/** What these rights lack to answer it, if anything. */
+/** What these rights lack to answer the question, if anything. */
 function lack({ approves, operates, roles }: Rights, { kind, role }: Question): string {
   if (approves && (!role || roles.length === 0 || roles.includes(role))) return "";
   if (role) return `the permission \`approve\` with the role \`${role}\``;
@@ -66,7 +66,7 @@ interface Props {
   onAnswer: (event: string) => void;
 }
 
-/** The buttons. Each asks once more, as an answer cannot be taken back. */
+/** A button for each answer. Each asks once more, as an answer cannot be taken back. */
 export function Answers(props: Props) {
   const { id, kind, run, subject, options, closed } = props.question;
   const me = useMe();

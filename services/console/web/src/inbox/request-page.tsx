@@ -12,7 +12,7 @@ import { useWorkflow } from "../run/workflow";
 import { useFeed } from "../state/feed";
 import { href } from "../state/route";
 import { Answers } from "./answers";
-import { Asked, ShownFile } from "./asked";
+import { QuestionCard, ShownFile } from "./question-card";
 import { isAboutWork, kindOf, topicOf } from "./kinds";
 import { LastLines } from "./last-lines";
 import type { InboxFeed } from "./watch-inbox";
@@ -70,7 +70,7 @@ function Request({ question, run, onAnswer }: RequestProps) {
     <>
       <div class="columns request-parts">
         <div class="stack">
-          <Asked question={question} run={work} />
+          <QuestionCard question={question} run={work} />
           {work && question.kind !== Kind.TASK && (
             <Proof run={{ ...work, subject }} question={question} />
           )}
@@ -103,7 +103,7 @@ function Proof({ run, question }: { run: Run; question: Question }) {
   );
 }
 
-/** It does not go on to the next by itself, where a second tap could answer that unread. */
+/** Confirms an answer. It does not open the next request, which a second tap could answer unread. */
 function Closed({
   answer,
   run,

@@ -21,7 +21,7 @@ export function resultOf({ result, baseline }: Point): Status {
   return { label, tone: tones[result] ?? "quiet" };
 }
 
-/** Round values from zero, so that a small change looks small. */
+/** The axis has round values and starts at zero, so that a small change looks small. */
 function ticksUpTo(most: number): number[] {
   const rough = (most || 1) / 4;
   const power = 10 ** Math.floor(Math.log10(rough));

@@ -67,7 +67,7 @@ async function measure(run: Run, made: Evidence, signal: AbortSignal): Promise<S
   });
 }
 
-/** By run and sequence, since a run that has had no further event has measured nothing new. */
+/** A cache by run and sequence, since a run with no further event has measured nothing new. */
 export type Measured = Map<string, Series[]>;
 
 /** Oldest first, of evidence that is healthy and about a run's last subject. */

@@ -16,13 +16,13 @@ export interface Field<Name> {
 }
 
 interface Props<Name extends string> {
-  /** On the button that opens it, and the one that confirms. */
+  /** The text of the button that opens the dialog, and of the one that confirms. */
   label: string;
-  /** It is offered to whoever has any of these. */
+  /** The action is offered to whoever has any of these permissions. */
   needs: Right[];
   title: string;
   explanation?: string;
-  /** Of the button that confirms, and with `isMain`, of the one that opens it. */
+  /** The tone of the button that confirms, and with `isMain`, of the one that opens the dialog. */
   tone?: Tone;
   isMain?: boolean;
   fields?: Field<Name>[];

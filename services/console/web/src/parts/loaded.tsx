@@ -3,7 +3,7 @@
 import "./loaded.css";
 
 import type { ComponentChildren } from "preact";
-import { isPassing } from "../api/client";
+import { isTransient } from "../api/client";
 import type { Feed } from "../state/feed";
 import { sentence } from "../text/format";
 import { Callout } from "./page";
@@ -18,7 +18,7 @@ export function Loaded<T>({ feed, children }: Props<T>) {
   const { value, error } = feed;
   if (value === undefined) return error ? <Failure feed={feed} /> : <Loading />;
   // What is on the page outlasts a lost connection, of which the shell tells.
-  if (error && !isPassing(error)) return <Failure feed={feed} />;
+  if (error && !isTransient(error)) return <Failure feed={feed} />;
   return <>{children(value)}</>;
 }
 

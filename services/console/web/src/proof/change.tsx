@@ -6,7 +6,7 @@ import { figure } from "../text/format";
 import type { Tone } from "../text/tones";
 import { fieldsOf } from "./facts";
 
-// The diff tells of `files` and `altered`.
+// `files` and `altered` are left out, as the diff shows them.
 const facts: [name: string, meaning: string, tone: Tone][] = [
   ["broken", "must pass, and do not always", "bad"],
   ["proving", "fail without the change, and pass with it", "good"],

@@ -18,7 +18,7 @@ interface Props {
   flow: DescribeResponse;
   run: Run;
   judgment: Judgment | undefined;
-  /** It is shown as it is now, so a claim can be waived. */
+  /** The run is shown as it is now, so a claim can be waived. */
   isPresent: boolean;
 }
 

@@ -16,7 +16,7 @@ import { sentence, word } from "../text/format";
 import type { Status } from "../text/tones";
 import { ChangeFacts } from "./change";
 import { listFacts } from "./facts";
-import { tellPairing } from "./pairings";
+import { describePairing } from "./pairings";
 
 export function EvidenceCard({ flow, run }: { flow: DescribeResponse; run: Run }) {
   if (flow.evidence.length === 0) return null;
@@ -31,7 +31,7 @@ export function EvidenceCard({ flow, run }: { flow: DescribeResponse; run: Run }
   );
 }
 
-/** The pairing that it awaits. Until the last is in, its finding says only that. */
+/** The pairing that evidence awaits. Until the last is in, its only finding says so. */
 function awaitedBy(made: Evidence | undefined, run: Run): Pairing | undefined {
   return run.outcome || made?.subject !== run.subject ? undefined : made.proof?.next;
 }
@@ -72,7 +72,7 @@ function EvidenceRow({ source, run }: { source: Source; run: Run }) {
           </span>
         </div>
         {made && awaited ? (
-          <Prose text={tellPairing(made.task, awaited)} />
+          <Prose text={describePairing(made.task, awaited)} />
         ) : (
           made?.findings.map(({ message }) => <Prose text={sentence(message)} />)
         )}

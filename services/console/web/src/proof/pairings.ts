@@ -16,7 +16,7 @@ export function treeOf({ kind }: Pairing): string {
   return trees[kind] ?? "on another tree";
 }
 
-export function tellPairing(task: string, pairing: Pairing): string {
+export function describePairing(task: string, pairing: Pairing): string {
   // A canary selects cases too, but none of them is in doubt.
   const isRerun = pairing.kind < Kind.CANARY && pairing.rerun.length > 0;
   return `\`${task}\` ${isRerun ? `reruns ${firstFew(pairing.rerun)}` : "runs"} ${treeOf(pairing)}`;

@@ -11,13 +11,13 @@ import { useFeed } from "../state/feed";
 import { adjust } from "../state/route";
 
 interface Attempt {
-  /** The event that began it. */
+  /** The sequence of the event that began the attempt. */
   sequence: number;
   task: string;
   visit: number;
   attempt: number;
   pairing: Pairing | undefined;
-  /** It is a pairing that has run its course, and so is not its task's result. */
+  /** The attempt is a finished pairing, and so is not its task's result. */
   isPastPairing: boolean;
 }
 
@@ -30,10 +30,10 @@ async function* follow(
   signal: AbortSignal,
 ) {
   const decoder = new TextDecoder();
-  const asked = { attempt: { run, task, visit, attempt }, base: visit === 0 };
+  const request = { attempt: { run, task, visit, attempt }, base: visit === 0 };
   let text = "";
   for (let offset = 0n; ; ) {
-    const { data, running } = await api.runs.output({ ...asked, offset }, { signal });
+    const { data, running } = await api.runs.output({ ...request, offset }, { signal });
     offset += BigInt(data.length);
     text += decoder.decode(data, { stream: true });
     const isCut = offset > mostKept && text.length >= mostKept;
@@ -82,7 +82,7 @@ function attemptsOf(events: Event[]): Attempt[] {
 
 interface Props {
   run: string;
-  /** Those up to the one that is shown. */
+  /** The run's events, up to the slider's. */
   events: Event[];
   query: URLSearchParams;
 }

@@ -21,7 +21,7 @@ import { Output } from "./output";
 import { RunActions } from "./run-actions";
 import { Scrubber } from "./scrubber";
 import { Spend } from "./spend";
-import { About, Standing } from "./standing";
+import { About, StatusCallouts } from "./summary";
 import { TaskGraph } from "./task-graph";
 import { Timeline } from "./timeline";
 import { watchHistory, type History } from "./watch-run";
@@ -72,8 +72,8 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
   const { history, view, query } = props;
   const { run: now, events, lines } = history;
   const last = Number(now.sequence);
-  const asked = Number(query.get("at"));
-  const past = Number.isInteger(asked) && asked > 0 && asked < last ? asked : 0;
+  const wanted = Number(query.get("at"));
+  const past = Number.isInteger(wanted) && wanted > 0 && wanted < last ? wanted : 0;
   const at = past || last;
   const goTo = (sequence: number) => adjust({ at: sequence < last ? sequence : 0 });
 
@@ -95,7 +95,7 @@ function Replayed(props: { history: History; view: string; query: URLSearchParam
   return (
     <>
       <About run={now} hasChildren={events.some(({ type }) => type.case === "childStarted")} />
-      <Standing run={now} />
+      <StatusCallouts run={now} />
       <Scrubber lines={lines} shown={shown} at={at} last={last} goTo={goTo} />
       <Tabs label="Views" tabs={tabs} />
       {!!past && replay.error && <Failure feed={replay} />}

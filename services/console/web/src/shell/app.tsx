@@ -1,7 +1,7 @@
 import "./app.css";
 
 import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
-import { isPassing } from "../api/client";
+import { isTransient } from "../api/client";
 import { Me, watchIdentity } from "../api/identity";
 import { access, signInTerms, signOut } from "../api/session";
 import { AgentPage } from "../fleet/agent-page";
@@ -21,14 +21,14 @@ import { useFeed } from "../state/feed";
 import { route, type Route } from "../state/route";
 import { useStore } from "../state/store";
 import { TeamPage } from "../team/team-page";
-import { ChooseTeam, Door, NeedsLink, SignIn } from "./door";
+import { ChooseTeam, AccessPage, NeedsLink, SignIn } from "./access-page";
 import { Navigation } from "./navigation";
 
 export function App() {
   const now = useStore(access);
   switch (now.is) {
     case "granted":
-      return <Admitted />;
+      return <SignedIn />;
     case "needs a link":
     case "link is spent":
       return <NeedsLink isSpent={now.is === "link is spent"} />;
@@ -36,16 +36,16 @@ export function App() {
       return <SignIn reason={now.reason} />;
     case "in several teams":
       return <ChooseTeam teams={now.teams} />;
-    case "shut":
+    case "failed":
       return (
-        <Door title="The console cannot open">
+        <AccessPage title="The console cannot open">
           <Refusal reason={now.reason} />
-        </Door>
+        </AccessPage>
       );
   }
 }
 
-function Admitted() {
+function SignedIn() {
   const me = useFeed(watchIdentity, []);
   if (me.value || !signInTerms.required) {
     return (
@@ -56,12 +56,12 @@ function Admitted() {
   }
   if (!me.error) return <Loading />;
   return (
-    <Door title="Signing in">
+    <AccessPage title="Signing in">
       <Failure feed={me} />
       <button class="plain" onClick={() => signOut()}>
         Sign out
       </button>
-    </Door>
+    </AccessPage>
   );
 }
 
@@ -76,12 +76,12 @@ function Console() {
     <div class="app">
       <Navigation current={section} waiting={inbox.value} />
       <main class="stack">
-        {inbox.error && isPassing(inbox.error) && (
+        {inbox.error && isTransient(inbox.error) && (
           <Callout tone="wary">
             <strong>Not connected.</strong> What you see may be out of date. Trying again…
           </Callout>
         )}
-        <Contained key={section} here={here} inbox={inbox} />
+        <ErrorBoundary key={section} here={here} inbox={inbox} />
       </main>
     </div>
   );
@@ -93,7 +93,7 @@ interface ViewProps {
 }
 
 /** Keeps a fault in one view from taking the navigation with it. */
-function Contained(props: ViewProps) {
+function ErrorBoundary(props: ViewProps) {
   const [fault] = useErrorBoundary(reportError) as [unknown, unknown];
   return fault instanceof Error ? (
     <Callout tone="bad">The console could not draw this page: {fault.message}</Callout>

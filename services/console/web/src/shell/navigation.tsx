@@ -6,7 +6,7 @@ import type { Listing } from "../api/pages";
 import { Icon } from "../parts/icon";
 import { href } from "../state/route";
 import { useStore } from "../state/store";
-import { Leave } from "../team/leave";
+import { SignOutButtons } from "../team/sign-out";
 import { sentence } from "../text/format";
 import { sections } from "./sections";
 import { ShortcutList, useShortcuts } from "./shortcuts";
@@ -47,7 +47,7 @@ export function Navigation({ current, waiting }: Props) {
             <span class="soft one-line">in {me.team}</span>
           </p>
         )}
-        <Leave look="plain" />
+        <SignOutButtons look="plain" />
         <button class="plain" onClick={nextTheme}>
           <Icon name="theme" /> Theme: {useStore(theme)}
         </button>

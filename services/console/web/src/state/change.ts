@@ -1,13 +1,13 @@
 import { ConnectError } from "@connectrpc/connect";
 import { useRef, useState } from "preact/hooks";
-import { isPassing } from "../api/client";
-import { nudge } from "../api/polling";
+import { isTransient } from "../api/client";
+import { refreshNow } from "../api/polling";
 
 export interface Change {
   busy: boolean;
   /** Why the last try was refused. */
   refusal: string | undefined;
-  /** Resolves to whether it was made. `what` tells a second try from another change. */
+  /** Resolves to whether the change was made. `what` tells a second try from another change. */
   make: (what: unknown, send: (requestId: string) => Promise<unknown>) => Promise<boolean>;
 }
 
@@ -32,11 +32,11 @@ export function useChange(): Change {
       return true;
     } catch (thrown) {
       const error = ConnectError.from(thrown);
-      if (isPassing(error)) unanswered.current.set(key, requestId);
+      if (isTransient(error)) unanswered.current.set(key, requestId);
       setState({ busy: false, refusal: error.rawMessage });
       return false;
     } finally {
-      nudge();
+      refreshNow();
     }
   };
   return { busy: state.busy, refusal: state.refusal, make };

@@ -1,6 +1,6 @@
 import { ConnectError } from "@connectrpc/connect";
 import { useEffect, useState, type Inputs } from "preact/hooks";
-import { isPassing } from "../api/client";
+import { isTransient } from "../api/client";
 import { pause } from "../api/polling";
 import { Store, useStore } from "./store";
 
@@ -35,7 +35,7 @@ async function drain<T>(
     } catch (thrown) {
       const error = ConnectError.from(thrown);
       fail(error);
-      if (!isPassing(error)) return;
+      if (!isTransient(error)) return;
       await pause(2000, signal);
     }
   }

@@ -15,7 +15,7 @@ import { Table, type Column } from "../parts/table";
 import { Prose, RunLink, When } from "../parts/text";
 import { useFeed } from "../state/feed";
 import { because, counted, dollars, figure, word } from "../text/format";
-import { Leave } from "./leave";
+import { SignOutButtons } from "./sign-out";
 
 async function readTeam(signal: AbortSignal) {
   const [{ policy }, { lines }, { workflows }, { schedules }] = await Promise.all([
@@ -32,12 +32,12 @@ export function TeamPage() {
   const feed = useFeed((signal) => poll(signal, () => readTeam(signal)), []);
   const leave = (
     <span class="cluster far">
-      <Leave />
+      <SignOutButtons />
     </span>
   );
   return (
     <Page title={`Team ${me?.team ?? ""}`} beside={leave}>
-      {hasToken(me) && <Standing me={me} />}
+      {hasToken(me) && <OwnRights me={me} />}
       <Loaded feed={feed}>
         {({ ceiling, lines, workflows, schedules }) => (
           <>
@@ -73,7 +73,7 @@ export function TeamPage() {
   );
 }
 
-function Standing({ me: { principal, rights, expiresUs } }: { me: Identity }) {
+function OwnRights({ me: { principal, rights, expiresUs } }: { me: Identity }) {
   const permissions = [
     rights?.views && "view",
     rights?.operates && "operate",

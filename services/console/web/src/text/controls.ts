@@ -1,6 +1,6 @@
 import { options } from "preact";
 
-// Those that are invisible, or that reorder what follows them. Tabs and newlines are neither.
+// Characters that are invisible, or that reorder what follows them. Tabs and newlines are neither.
 const hidden =
   /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
 

@@ -32,7 +32,7 @@ export function between(fromUs: bigint, toUs: bigint): string {
   return duration(milliseconds(toUs - fromUs));
 }
 
-/** Such as `5 min ago`, or `in 2 h`. */
+/** A time as seen from `now`, such as `5 min ago` or `in 2 h`. */
 export function relative(ms: number, now: number): string {
   const minutes = Math.floor(Math.abs(now - ms) / 60_000);
   if (minutes === 0) return ms > now + 15_000 ? "within a minute" : "just now";
@@ -76,7 +76,7 @@ export function word(names: Record<number, string>, value: number): string {
   return value === 0 ? "" : (names[value] ?? "unknown").toLowerCase().replaceAll("_", " ");
 }
 
-/** The other way: an enum's value by its name, or zero if it has none such. */
+/** An enum's value for a name as `word` writes it, or zero if there is none. */
 export function valueOf<T extends Record<string, number | string>>(names: T, name: string) {
   const value = names[name.toUpperCase().replaceAll(" ", "_")];
   return (typeof value === "number" ? value : 0) as T[keyof T];
@@ -86,7 +86,7 @@ export function because(reason: string): string {
   return reason ? `: ${reason}` : "";
 }
 
-/** Such as `a, b, c and 4 more`. */
+/** The start of a list, such as `a, b, c and 4 more`. */
 export function firstFew(all: string[], most = 3): string {
   const some = all.slice(0, most).join(", ");
   return all.length > most ? `${some} and ${figure(all.length - most)} more` : some;

@@ -8,7 +8,7 @@ import { useFeed } from "../state/feed";
 import { href } from "../state/route";
 import { cost, sentence } from "../text/format";
 
-export function Asked({ question, run }: { question: Question; run: Run | null }) {
+export function QuestionCard({ question, run }: { question: Question; run: Run | null }) {
   const { kind, role, summary, prompt, agent, closed, deadlineUs } = question;
   // The summary of mail is its sender and the start of its text, which is shown whole.
   const headline = kind === Kind.MAIL ? (summary.split(": ", 1)[0] ?? "") : summary;

@@ -1,4 +1,4 @@
-// What a run is for, and how it stands: above all, whose move it is.
+// The top of a run's page: its request and facts, and its outcome or what it waits for.
 
 import type { Run } from "@schemas/api";
 import { Question_Kind as Kind } from "@schemas/common";
@@ -42,11 +42,11 @@ export function About({ run, hasChildren }: { run: Run; hasChildren: boolean }) 
   );
 }
 
-const mostAsked = 3;
+const mostQuestions = 3;
 
-export function Standing({ run }: { run: Run }) {
+export function StatusCallouts({ run }: { run: Run }) {
   const unattended = run.tasks.find((task) => task.unattended);
-  const asked = run.questions.filter(({ kind }) => kind !== Kind.NOTICE);
+  const questions = run.questions.filter(({ kind }) => kind !== Kind.NOTICE);
   const { label, tone } = outcomeStatus(run.outcome);
   const remedy = run.ownWorker
     ? `stet resume ${run.id}`
@@ -61,7 +61,7 @@ export function Standing({ run }: { run: Run }) {
       {run.unconfirmed.length > 0 && (
         <Callout tone="wary">These tasks may still be alive: {run.unconfirmed.join(", ")}</Callout>
       )}
-      {asked.slice(0, mostAsked).map(({ id, role, summary }) => (
+      {questions.slice(0, mostQuestions).map(({ id, role, summary }) => (
         <Callout key={id} tone="wary">
           <strong>Asks {role || "an operator"}.</strong> <Prose text={sentence(summary)} />
           <a class="button primary busy far" href={href(["inbox", id])}>
@@ -69,10 +69,10 @@ export function Standing({ run }: { run: Run }) {
           </a>
         </Callout>
       ))}
-      {asked.length > mostAsked && (
-        <a href={href(["inbox"])}>{asked.length - mostAsked} more are in the inbox</a>
+      {questions.length > mostQuestions && (
+        <a href={href(["inbox"])}>{questions.length - mostQuestions} more are in the inbox</a>
       )}
-      {!run.outcome && asked.length === 0 && run.waitsFor.length > 0 && (
+      {!run.outcome && questions.length === 0 && run.waitsFor.length > 0 && (
         <Callout tone="wary">
           <strong>Waits for an event.</strong>
           <span class="cluster far">

@@ -6,12 +6,12 @@ import { beginSignIn } from "../api/issuers";
 import { chooseTeam, signIn, signInTerms, signOut } from "../api/session";
 import { Refusal } from "../parts/action";
 
-export function Door({ title, children }: { title: string; children: ComponentChildren }) {
+export function AccessPage({ title, children }: { title: string; children: ComponentChildren }) {
   useEffect(() => {
     document.title = `${title} · Stet`;
   }, [title]);
   return (
-    <main class="door stack">
+    <main class="access-page stack">
       <img src="icon.svg" alt="" width="44" height="44" />
       <h1>{title}</h1>
       {children}
@@ -21,19 +21,19 @@ export function Door({ title, children }: { title: string; children: ComponentCh
 
 export function NeedsLink({ isSpent }: { isSpent: boolean }) {
   return (
-    <Door title={isSpent ? "This link no longer works" : "The console needs a link"}>
+    <AccessPage title={isSpent ? "This link no longer works" : "The console needs a link"}>
       <p class="soft">
         Each link opens it once. Press Enter where <code>stet ui</code> is running, or start that,
         and open the link that it prints.
       </p>
-    </Door>
+    </AccessPage>
   );
 }
 
 export function SignIn({ reason }: { reason: string }) {
   const { issuers } = signInTerms;
   return (
-    <Door title="Sign in">
+    <AccessPage title="Sign in">
       <Refusal reason={reason} />
       {issuers.map((issuer) => (
         <button
@@ -64,13 +64,13 @@ export function SignIn({ reason }: { reason: string }) {
       <p class="soft small">
         Your team's administrator makes one with <code>stet token create</code>.
       </p>
-    </Door>
+    </AccessPage>
   );
 }
 
 export function ChooseTeam({ teams }: { teams: string[] }) {
   return (
-    <Door title="Choose a team">
+    <AccessPage title="Choose a team">
       {teams.map((team) => (
         <button key={team} onClick={() => chooseTeam(team)}>
           {team}
@@ -79,6 +79,6 @@ export function ChooseTeam({ teams }: { teams: string[] }) {
       <button class="plain" onClick={() => signOut()}>
         Sign out
       </button>
-    </Door>
+    </AccessPage>
   );
 }

@@ -1,8 +1,8 @@
 import { changeTeam, hasChosenTeam, signInTerms, signOut } from "../api/session";
 import { Icon } from "../parts/icon";
 
-/** The ways out of a team. There are none where nobody has signed in. */
-export function Leave({ look = "" }: { look?: "" | "plain" }) {
+/** "Change team" and "Sign out", or nothing on a server that needs no sign-in. */
+export function SignOutButtons({ look = "" }: { look?: "" | "plain" }) {
   if (!signInTerms.required) return null;
   return (
     <>
