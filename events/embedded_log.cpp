@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "base/text.hpp"
-#include "events/log_mark.hpp"
-#include "events/rocks.hpp"
+#include "events/high_watermark.hpp"
+#include "storage/database.hpp"
 
 namespace stet::events {
 namespace {
@@ -18,11 +18,11 @@ namespace {
 constexpr std::string_view layout_key = "layout";
 constexpr std::uint64_t records_per_poll = 1000;
 
-std::string prefix_of(std::uint32_t partition) { return "r" + rocks::sortable(partition); }
+std::string prefix_of(std::uint32_t partition) { return "r" + storage::sortable(partition); }
 
 class embedded_log final : public event_log {
  public:
-  embedded_log(std::unique_ptr<rocks::database> db, v1::LogLayout layout, const offsets& ends,
+  embedded_log(std::unique_ptr<storage::database> db, v1::LogLayout layout, const offsets& ends,
                fs::path mark_path)
       : db_(std::move(db)),
         layout_(std::move(layout)),
@@ -46,7 +46,7 @@ class embedded_log final : public event_log {
     tail& at = tails_.at(partition);
     const std::uint64_t epoch = at.end++;
     at.epoch = epoch;
-    open_->changes.put(prefix_of(partition) + rocks::sortable(epoch),
+    open_->changes.put(prefix_of(partition) + storage::sortable(epoch),
                        claim_record(node).SerializeAsString());
     open_->waiting.emplace_back([epoch, done = std::move(done)](const status& written) mutable {
       done(written ? result<std::uint64_t>(epoch) : written.failure());
@@ -64,7 +64,7 @@ class embedded_log final : public event_log {
       return;
     }
     for (const auto& [partition, record] : records) {
-      open_->changes.put(prefix_of(partition) + rocks::sortable(record.epoch() + record.sequence()),
+      open_->changes.put(prefix_of(partition) + storage::sortable(record.epoch() + record.sequence()),
                          record.SerializeAsString());
     }
     open_->waiting.push_back(std::move(done));
@@ -118,12 +118,12 @@ class embedded_log final : public event_log {
       const std::uint64_t first = next;
       v1::Record record;
       const auto visit = [&](std::string_view key, std::string_view bytes) -> result<bool> {
-        if (rocks::number_at(key) != next) return false;
+        if (storage::number_at(key) != next) return false;
         STET_TRY(parse_record(record, bytes, partition, next));
         STET_TRY(take(partition, next++, record));
         return next < first + records_per_poll;
       };
-      STET_TRY(log_.db_->scan(prefix_of(partition), rocks::sortable(next), visit));
+      STET_TRY(log_.db_->scan(prefix_of(partition), storage::sortable(next), visit));
       if (next > first) return {};
       return fail(errc::data_loss, "the log lacks record ", next, " of partition ", partition,
                   "; restore it from a backup, or go on without the rest by `stet salvage`");
@@ -140,7 +140,7 @@ class embedded_log final : public event_log {
   }
 
   struct group {
-    rocks::batch changes;
+    storage::batch changes;
     std::vector<reply<void>> waiting;
   };
 
@@ -189,7 +189,7 @@ class embedded_log final : public event_log {
     }
   }
 
-  const std::unique_ptr<rocks::database> db_;
+  const std::unique_ptr<storage::database> db_;
   const v1::LogLayout layout_;
   const fs::path mark_path_;
   os::descriptor mark_;
@@ -204,7 +204,7 @@ class embedded_log final : public event_log {
   std::jthread writer_;
 };
 
-result<std::optional<v1::LogLayout>> layout_in(const rocks::database& db) {
+result<std::optional<v1::LogLayout>> layout_in(const storage::database& db) {
   const std::optional<std::string> stored = STET_TRY(db.get(layout_key));
   if (!stored) return std::nullopt;
   v1::LogLayout layout;
@@ -213,11 +213,11 @@ result<std::optional<v1::LogLayout>> layout_in(const rocks::database& db) {
   return std::optional(layout);
 }
 
-result<offsets> ends_in(const rocks::database& db, const v1::LogLayout& layout) {
+result<offsets> ends_in(const storage::database& db, const v1::LogLayout& layout) {
   offsets ends;
   for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {
     const auto last = STET_TRY(db.last_key(prefix_of(partition)));
-    ends.push_back(last ? rocks::number_at(*last) + 1 : 0);
+    ends.push_back(last ? storage::number_at(*last) + 1 : 0);
   }
   return ends;
 }
@@ -230,7 +230,7 @@ status check_is_whole(const fs::path& folder) {
     return name.ends_with(".sst") || name.ends_with(".log");
   };
   if (!mark && (!names || std::ranges::none_of(*names, holds_records))) return {};
-  const auto db = STET_TRY(rocks::database::open_to_read(folder));
+  const auto db = STET_TRY(storage::database::open_to_read(folder));
   STET_TRY(db->verify());
   const std::uint64_t writes = STET_TRY(db->count_writes());
   const std::optional<v1::LogLayout> layout = STET_TRY(layout_in(*db));
@@ -247,15 +247,15 @@ status check_is_whole(const fs::path& folder) {
 }
 
 /// Copies a partition's records from `next` on, for as long as none is missing or damaged.
-status copy_records(const rocks::database& from, rocks::database& to, std::uint32_t partition,
+status copy_records(const storage::database& from, storage::database& to, std::uint32_t partition,
                     std::uint64_t& next) {
-  rocks::batch changes;
+  storage::batch changes;
   std::uint64_t bytes = 0;
   status written;
-  best_effort(from.scan(prefix_of(partition), rocks::sortable(next),
+  best_effort(from.scan(prefix_of(partition), storage::sortable(next),
                         [&](std::string_view key, std::string_view record) -> result<bool> {
-                          if (rocks::number_at(key) != next) return false;
-                          changes.put(prefix_of(partition) + rocks::sortable(next++), record);
+                          if (storage::number_at(key) != next) return false;
+                          changes.put(prefix_of(partition) + storage::sortable(next++), record);
                           if ((bytes += record.size()) < 8 * mib) return true;
                           written = to.write(changes);
                           changes.clear();
@@ -265,8 +265,8 @@ status copy_records(const rocks::database& from, rocks::database& to, std::uint3
   return written ? to.write(changes) : written;
 }
 
-result<v1::LogLayout> begin_log(rocks::database& db, v1::LogLayout layout) {
-  rocks::batch first;
+result<v1::LogLayout> begin_log(storage::database& db, v1::LogLayout layout) {
+  storage::batch first;
   first.put(layout_key, layout.SerializeAsString());
   STET_TRY(db.write(first));
   return layout;
@@ -288,7 +288,7 @@ status check_embedded_log(const fs::path& folder) {
 
 result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder) {
   STET_TRY(check_embedded_log(folder));
-  auto db = STET_TRY(rocks::database::open(folder, rocks::durability::synced));
+  auto db = STET_TRY(storage::database::open(folder, storage::durability::synced));
   const std::optional<v1::LogLayout> stored = STET_TRY(layout_in(*db));
   v1::LogLayout layout = stored ? *stored : STET_TRY(begin_log(*db, new_layout()));
   const offsets ends = STET_TRY(ends_in(*db, layout));
@@ -302,17 +302,17 @@ result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path
   std::error_code problem;
   if (os::exists(folder)) fs::copy(folder, repaired.path(), problem);
   if (problem) return os::system_error("copy", folder, problem.value());
-  best_effort(rocks::database::repair(repaired.path()));
-  std::vector<std::unique_ptr<rocks::database>> sources;
+  best_effort(storage::database::repair(repaired.path()));
+  std::vector<std::unique_ptr<storage::database>> sources;
   v1::LogLayout layout = new_layout();
   for (const fs::path& each : {folder, repaired.path()}) {
-    auto opened = rocks::database::open_to_read(each);
+    auto opened = storage::database::open_to_read(each);
     if (!opened) continue;
     const auto own = layout_in(*sources.emplace_back(*std::move(opened)));
     if (!own && own.failure().code == errc::unimplemented) return own.failure();
     if (own) layout = own->value_or(layout);
   }
-  const auto db = STET_TRY(rocks::database::open(into, rocks::durability::synced));
+  const auto db = STET_TRY(storage::database::open(into, storage::durability::synced));
   STET_TRY(begin_log(*db, layout));
   offsets ends(layout.partitions());
   for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/operations/screen.hpp"
-#include "services/terminal/berth.hpp"
+#include "services/terminal/state_folder.hpp"
 
 namespace stet::terminal {
 

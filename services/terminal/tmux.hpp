@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "services/terminal/berth.hpp"
+#include "services/terminal/state_folder.hpp"
 
 namespace stet::terminal {
 

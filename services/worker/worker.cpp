@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "os/system.hpp"
-#include "services/worker/outbox.hpp"
+#include "services/worker/attempt/spool.hpp"
 
 namespace stet::worker {
 namespace {

@@ -4,7 +4,7 @@
 #include <list>
 #include <thread>
 
-#include "services/worker/attempt.hpp"
+#include "services/worker/attempt/attempt.hpp"
 
 namespace stet::worker {
 

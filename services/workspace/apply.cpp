@@ -10,7 +10,7 @@
 #include "core/subject/ignore.hpp"
 #include "services/workspace/git.hpp"
 #include "services/workspace/patch.hpp"
-#include "services/workspace/replace.hpp"
+#include "services/workspace/atomic_replace.hpp"
 #include "services/workspace/scan.hpp"
 
 namespace stet::workspace {

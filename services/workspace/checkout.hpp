@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "base/digest.hpp"
-#include "services/workspace/history.hpp"
+#include "services/workspace/git_history.hpp"
 
 namespace stet::workspace {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/worker/job.hpp"
+#include "services/worker/attempt/task_context.hpp"
 #include "services/workspace/scan.hpp"
 
 /// The ways in which a role's tasks get done: one for each `use`.

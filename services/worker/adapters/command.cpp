@@ -2,7 +2,7 @@
 
 #include "core/value/json.hpp"
 #include "services/worker/adapters/models.hpp"
-#include "services/worker/sandbox.hpp"
+#include "services/worker/process/sandbox.hpp"
 #include "services/workspace/scan.hpp"
 
 namespace stet::worker {

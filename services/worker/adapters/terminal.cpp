@@ -4,12 +4,12 @@
 #include "core/operations/address.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
-#include "services/terminal/minder.hpp"
+#include "services/terminal/supervisor.hpp"
 #include "services/terminal/programs.hpp"
 #include "services/terminal/tmux.hpp"
 #include "services/worker/adapters/adapter.hpp"
 #include "services/worker/adapters/models.hpp"
-#include "services/worker/seat.hpp"
+#include "services/worker/attempt/agent_lock.hpp"
 
 namespace stet::worker {
 namespace {

@@ -1,0 +1,186 @@
+#include "services/worker/attempt/task_context.hpp"
+
+#include "base/text.hpp"
+#include "core/value/json.hpp"
+#include "services/worker/secrets/credentials.hpp"
+#include "services/workspace/git.hpp"
+
+namespace stet::worker {
+namespace {
+
+command bare_command(const job& of) {
+  const v1::AttemptId& attempt = of.assignment.attempt();
+  os::environment env = of.shop.terms().env;
+  workspace::forget_repository(env);
+  for (const char* name : {"STET_AGENT", "STET_TERMINAL", "STET_SECRETS"}) env.erase(name);
+  client::credentials{.authorities = of.shop.terms().server.caller().authorities}.write_to(env);
+  for (const std::string& name : of.assignment.checkout().secrets()) env.erase(name);
+  env["PATH"] =
+      cat(of.shop.bin().native(), ":", env.contains("PATH") ? env["PATH"] : "/usr/bin:/bin");
+  env["PWD"] = of.workspace;
+  // Whatever repository Stet's own folder lies in is none of the task's business.
+  env["GIT_CEILING_DIRECTORIES"] = of.workspace.parent_path();
+  env["STET_RUN"] = attempt.run();
+  env["STET_FILES"] = files_folder(of);
+  return {.env = std::move(env),
+          .folder = of.workspace,
+          .deadline = of.deadline,
+          .lock = of.shop.lock(),
+          .masked = mask_for(of)};
+}
+
+result<std::string> read_attachment(const job& of, const std::string& path, std::uint64_t most) {
+  const fs::path file = STET_TRY(os::full_path(of.workspace / path));
+  if (!file.native().starts_with(of.workspace.native() + "/") ||
+      !workspace::stamp_of(file).is_file())
+    return invalid("its `read` names `", path, "`, which is not a file in the workspace");
+  return os::read_file(file, most);
+}
+
+value with_part(const value& whole, std::span<const std::string> path, const value& part) {
+  if (path.empty()) return part;
+  if (whole.items() != nullptr) {
+    value::list items = *whole.items();
+    const std::size_t at = number_in<std::size_t>(path.front()).value_or(SIZE_MAX);
+    if (at < items.size()) items[at] = with_part(items[at], path.subspan(1), part);
+    return items;
+  }
+  value::map fields = whole.fields_or_none();
+  fields[path.front()] = with_part(whole[path.front()], path.subspan(1), part);
+  return fields;
+}
+
+/// Puts the brief's secrets in their variables, and gives the input with the rest in place.
+result<std::string> fill_secrets(const job& of, os::environment& env) {
+  const os::environment known = secrets_of(of);
+  std::string input = of.brief.input_json().empty() ? "{}" : of.brief.input_json();
+  for (const v1::Brief::Secret& wanted : of.brief.secrets()) {
+    const auto found = known.find(wanted.name());
+    if (found == known.end()) {
+      return unequipped(
+          "its worker has no secret `", wanted.name(), "`; set that variable for the worker",
+          of.shop.terms().server.local() != nullptr ? ""
+                                                    : cat(", and pass --secret ", wanted.name()));
+    }
+    if (wanted.variable().empty()) {
+      const std::vector path(wanted.path().begin(), wanted.path().end());
+      input = to_json(with_part(STET_TRY(parse_json(input)), path, valid_utf8(found->second)));
+    } else {
+      env[wanted.variable()] = found->second;
+    }
+  }
+  return input;
+}
+
+/// So that `stet`, run by the task, can mask them in what it sends.
+std::vector<std::string> variables_with_secrets(const job& of, const os::environment& env) {
+  const os::environment secrets = secrets_of(of);
+  std::vector<std::string> names;
+  for (const auto& [name, content] : env) {
+    if (std::ranges::count(std::views::values(secrets), content) > 0) names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+fs::path files_folder(const job& of) { return of.scratch / "files"; }
+fs::path artifacts_folder(const job& of) { return of.scratch / "artifacts"; }
+fs::path agent_folder(const job& of) { return of.scratch / "agent"; }
+fs::path usage_file(const fs::path& scratch) { return scratch / "agent/usage.json"; }
+fs::path record_file(const fs::path& scratch) { return scratch / "transcript.jsonl"; }
+fs::path input_file(const job& of) { return of.scratch / "input.json"; }
+
+os::environment secrets_of(const job& of, bool only_given) {
+  os::environment found;
+  for (const std::string& name : of.assignment.checkout().secrets()) {
+    if (only_given && std::ranges::count(of.brief.secrets(), name, &v1::Brief::Secret::name) == 0)
+      continue;
+    for (const os::environment* source : {&of.shop.terms().secrets, &of.shop.terms().env}) {
+      if (const auto entry = source->find(name); entry != source->end() && !entry->second.empty())
+        found.insert(*entry);
+    }
+  }
+  for (const os::environment* source : {&of.shop.terms().secrets, &of.shop.terms().env}) {
+    if (const auto key = source->find(of.key_variable);
+        key != source->end() && key->second.size() >= shortest_key)
+      found.insert(*key);
+  }
+  return found;
+}
+
+os::environment credentials_of(const job& of) {
+  const settings& terms = of.shop.terms();
+  os::environment all = terms.credentials;
+  all.insert(terms.secrets.begin(), terms.secrets.end());
+  if (const auto key = terms.env.find(of.key_variable); key != terms.env.end()) all.insert(*key);
+  if (const fs::path& file = terms.server.caller().token_file; !file.empty()) {
+    if (const auto token = os::read_file(file, 16 * kib)) all["STET_TOKEN"] = trim(*token);
+  }
+  return all;
+}
+
+mask mask_for(const job& of) {
+  mask made(secrets_of(of));
+  add_credentials(made, credentials_of(of));
+  // It dies with the attempt, which spares every command the search for its other spellings.
+  made.add_after("", of.assignment.token());
+  return made;
+}
+
+result<std::string> prompt_of(const job& of) {
+  const std::uint64_t most = of.shop.terms().server.bounds().value;
+  std::string prompt = of.brief.prompt();
+  std::uint64_t bytes = prompt.size();
+  value::map files;
+  for (const std::string& path : of.brief.read()) {
+    const std::string content = STET_TRY(read_attachment(of, path, most));
+    bytes += content.size();
+    if (bytes > most) return over_limit("its prompt with the files of `read`", "value", most);
+    if (of.brief.is_question()) {
+      files[path] = valid_utf8(content);
+    } else {
+      prompt +=
+          cat(prompt.empty() ? "" : "\n\n", "<file path=\"", path, "\">\n", content, "\n</file>\n");
+    }
+  }
+  return files.empty() ? prompt
+                       : to_json(with_part(STET_TRY(parse_json(prompt)),
+                                           std::vector<std::string>{"files"}, files));
+}
+
+command setup_command(const job& of) {
+  command made = bare_command(of);
+  made.arguments = {"sh", "-c", of.assignment.checkout().setup()};
+  return made;
+}
+
+result<command> task_command(const job& of) {
+  const v1::AttemptId& attempt = of.assignment.attempt();
+
+  command made = bare_command(of);
+  if (const auto key = of.shop.terms().secrets.find(of.key_variable);
+      key != of.shop.terms().secrets.end())
+    made.env.insert(*key);
+  for (const auto& setting : of.brief.env()) made.env[setting.name()] = setting.value();
+  STET_TRY(os::write_file(input_file(of), STET_TRY(fill_secrets(of, made.env)), 0600));
+  if (const std::vector<std::string> names = variables_with_secrets(of, made.env); !names.empty())
+    made.env["STET_SECRETS"] = join(names, " ");
+  // A result from Go's cache was made by another attempt, and would be refused as stale.
+  if (std::ranges::count(of.assignment.checkout().formats(), "go-test") > 0)
+    made.env["GOFLAGS"] = trim(made.env["GOFLAGS"] + " -count=1");
+  made.env["STET_TASK"] = attempt.task();
+  made.env["STET_VISIT"] = cat(attempt.visit());
+  made.env["STET_ATTEMPT"] = cat(attempt.attempt());
+  made.env["STET_KEY"] = of.assignment.key();
+  made.env["STET_NONCE"] = of.assignment.nonce();
+  made.env["STET_INPUT"] = input_file(of);
+  made.env["STET_ARTIFACTS"] = artifacts_folder(of);
+  made.env["STET_SERVER"] = of.shop.terms().server.url_for_tasks();
+  // The code under test could otherwise mail the hidden files to its author.
+  made.env["STET_TOKEN"] =
+      of.assignment.checkout().hidden_trees().empty() ? of.assignment.token() : "none";
+  return made;
+}
+
+}  // namespace stet::worker

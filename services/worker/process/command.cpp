@@ -1,0 +1,177 @@
+#include "services/worker/process/command.hpp"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "os/keeper.hpp"
+#include "os/system.hpp"
+
+namespace stet::worker {
+namespace {
+
+/// The worker's ends of the pipes to a keeper.
+struct kept_process {
+  pid_t keeper = 0;
+  os::descriptor output;
+  os::descriptor errors;
+  os::descriptor lifeline;
+  os::descriptor report;
+  /// Its STET_FILES, which no other attempt has.
+  std::string mark;
+};
+
+result<kept_process> start(const command& what) {
+  os::launch keeper = os::own_program({std::string(os::keeper::argument)});
+
+  const os::descriptor input = STET_TRY(os::memory_file(what.input));
+  const os::descriptor order =
+      STET_TRY(os::memory_file(os::keeper::describe(what.env, what.arguments)));
+  os::pipe_ends output = STET_TRY(os::make_pipe());
+  os::pipe_ends errors = STET_TRY(os::make_pipe());
+  os::pipe_ends lifeline = STET_TRY(os::make_pipe());
+  os::pipe_ends report = STET_TRY(os::make_pipe());
+  keeper.folder = what.folder;
+  keeper.descriptors = {input.get(),         output.write.get(), errors.write.get(), order.get(),
+                        lifeline.read.get(), report.write.get(), what.lock};
+  const pid_t started = STET_TRY(os::spawn(keeper));
+  return kept_process{started,
+                      std::move(output.read),
+                      std::move(errors.read),
+                      std::move(lifeline.write),
+                      std::move(report.read),
+                      what.env.at("STET_FILES")};
+}
+
+exit_report killed_by(int signal) {
+  const char* name = ::sigabbrev_np(signal);
+  return {v1::ENDING_SIGNALLED, 128 + signal,
+          cat("it was killed by ", name != nullptr ? cat("SIG", name) : "a signal")};
+}
+
+class supervision {
+ public:
+  supervision(kept_process process, const command& what, capture& transcript, capture* output)
+      : process_(std::move(process)),
+        what_(what),
+        transcript_(transcript),
+        output_{process_.output, what.masked, output},
+        errors_{process_.errors, what.masked, nullptr} {}
+
+  result<exit_report> run(time_us deadline, const os::latch& stop) && {
+    while (process_.report) {
+      std::array<pollfd, 4> watched = {{{.fd = process_.output.get(), .events = POLLIN},
+                                        {.fd = process_.errors.get(), .events = POLLIN},
+                                        {.fd = process_.report.get(), .events = POLLIN},
+                                        {.fd = stopped_by_ ? -1 : stop.file(), .events = POLLIN}}};
+      const time_us left_ms = stopped_by_ ? 1000 : (deadline - os::uptime()) / 1000 + 1;
+      ::poll(watched.data(), watched.size(),
+             static_cast<int>(std::clamp<time_us>(left_ms, 0, 1000)));
+      if (watched[0].revents != 0) copy(output_);
+      if (watched[1].revents != 0) copy(errors_);
+      if (watched[2].revents != 0) reported_ += take(process_.report);
+      if (stop.tripped()) ask_to_stop(v1::ENDING_INTERRUPTED);
+      if (os::uptime() >= deadline) ask_to_stop(v1::ENDING_TIMED_OUT);
+      if (!captured_) ask_to_stop(v1::ENDING_LOST);
+    }
+    os::wait_for(process_.keeper);
+    exit_report ended = conclude();
+    drain(output_);
+    if (!line_.empty() && captured_) captured_ = transcript_.add(retell("\n"));
+    drain(errors_);
+    STET_TRY(status(captured_));
+    return ended;
+  }
+
+ private:
+  /// Each has a mask of its own, since the other may cut in on it in the middle of a secret.
+  struct stream {
+    os::descriptor& pipe;
+    mask masked;
+    capture* also;
+  };
+
+  std::string_view take(os::descriptor& pipe) {
+    const ssize_t count = ::read(pipe.get(), buffer_.data(), buffer_.size());
+    if (count == 0 || (count < 0 && errno != EINTR)) pipe.close();
+    return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
+  }
+
+  void copy(stream& from) { keep(from.masked.feed(take(from.pipe)), from.also); }
+
+  void keep(std::string_view bytes, capture* also) {
+    if (captured_)
+      captured_ =
+          also != nullptr && what_.retell ? transcript_.add(retell(bytes)) : transcript_.add(bytes);
+    if (captured_ && also != nullptr) captured_ = also->add(bytes);
+  }
+
+  std::string retell(std::string_view bytes) {
+    constexpr std::size_t longest_line = 64 * mib;
+    std::string told;
+    for (std::size_t end = 0; (end = bytes.find('\n')) != std::string_view::npos;
+         bytes.remove_prefix(end + 1))
+      told += what_.retell(std::exchange(line_, "").append(bytes.substr(0, end)));
+    if (line_.size() < longest_line) line_ += bytes;
+    return told;
+  }
+
+  /// Takes what is left in a pipe. It does not wait for the end, which a stray could put off.
+  void drain(stream& from) {
+    for (int reads = 0; from.pipe && reads < 64 && os::await_readable(from.pipe.get(), {}); ++reads)
+      copy(from);
+    keep(from.masked.finish(), from.also);
+  }
+
+  void ask_to_stop(v1::Ending why) {
+    // A command that has ended by itself keeps its result.
+    if (stopped_by_ || !process_.report) return;
+    stopped_by_ = why;
+    best_effort(os::write_all(process_.lifeline.get(), {&what_.stop_signal, 1}));
+  }
+
+  /// With the keeper dead, its descendants can be told only by their group or their environment.
+  void kill_strays(pid_t leader) const {
+    ::kill(-leader, SIGKILL);
+    os::kill_all_with("STET_FILES", process_.mark);
+  }
+
+  exit_report conclude() const {
+    const auto lines = split(reported_, '\n');
+    const auto how = number_in<int>(lines.size() == 2 ? lines[1] : "");
+    if (const auto leader = number_in<pid_t>(lines[0]); leader && !how) kill_strays(*leader);
+    if (stopped_by_) return {.ending = *stopped_by_};
+    if (!how) return {v1::ENDING_LOST, 0, "its keeper process died"};
+    if (WIFEXITED(*how)) return {.code = WEXITSTATUS(*how)};
+    return killed_by(WTERMSIG(*how));
+  }
+
+  kept_process process_;
+  const command& what_;
+  capture& transcript_;
+  stream output_;
+  stream errors_;
+  std::array<char, 64 * kib> buffer_{};
+  std::string reported_;
+  std::string line_;
+  std::optional<v1::Ending> stopped_by_;
+  status captured_;
+};
+
+}  // namespace
+
+result<exit_report> run_command(const command& what, const os::latch& stop, capture& transcript,
+                                capture* output) {
+  if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
+  const exit_report ended = STET_TRY(
+      supervision(STET_TRY(start(what)), what, transcript, output).run(what.deadline, stop));
+  const int signal = ended.code - 128;
+  return what.exits_for_signals && signal > 0 && signal <= SIGSYS ? killed_by(signal) : ended;
+}
+
+}  // namespace stet::worker

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <csignal>
+#include <functional>
+
+#include "base/text.hpp"
+#include "os/latch.hpp"
+#include "os/process.hpp"
+#include "services/worker/process/capture.hpp"
+#include "services/worker/secrets/mask.hpp"
+
+namespace stet::worker {
+
+struct command {
+  std::vector<std::string> arguments;
+  os::environment env;
+  fs::path folder;
+  std::string input;
+  time_us deadline = 0;
+  /// The worker's lock, for the keeper to hold.
+  int lock = -1;
+  /// For all that it prints.
+  mask masked;
+  /// Its first process tells of a signal as a shell does, by exiting with 128 more.
+  bool exits_for_signals = false;
+  /// How it is asked to stop.
+  char stop_signal = SIGTERM;
+  /// If set, it gets each line of standard output, and gives what the transcript shows for that.
+  std::function<std::string(std::string_view line)> retell;
+};
+
+/// For a task that this worker cannot run, through no fault of the task's.
+template <class... Parts>
+error unequipped(const Parts&... parts) {
+  return fail(errc::unimplemented, parts...);
+}
+
+struct exit_report {
+  v1::Ending ending = v1::ENDING_EXITED;
+  int code = 0;
+  std::string detail;
+};
+
+/// Runs a command under a keeper, and returns once all of its processes are gone. Both streams go
+/// into `transcript`, and standard output into `output` too, if that is given.
+result<exit_report> run_command(const command& what, const os::latch& stop, capture& transcript,
+                                capture* output);
+
+}  // namespace stet::worker

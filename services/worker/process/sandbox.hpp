@@ -1,0 +1,14 @@
+#pragma once
+
+#include "services/worker/attempt/task_context.hpp"
+
+namespace stet::worker {
+
+/// Puts a command under bubblewrap, if the job's checkout asks for that. The error says why that
+/// cannot work here.
+result<command> confine(command what, const job& of);
+
+/// Whether this machine can keep hidden files from a command.
+status check_can_hide();
+
+}  // namespace stet::worker

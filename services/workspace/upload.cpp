@@ -1,0 +1,196 @@
+#include "services/workspace/upload.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "core/subject/glob.hpp"
+#include "os/system.hpp"
+#include "services/workspace/git.hpp"
+#include "services/workspace/scan.hpp"
+
+namespace stet::workspace {
+namespace {
+
+bool lies_in_repository(const fs::path& folder) {
+  return os::exists(folder / ".git") ||
+         (folder.has_relative_path() && lies_in_repository(folder.parent_path()));
+}
+
+void add_outer_rules(v1::Source& source, const fs::path& file, const std::string& prefix) {
+  const result<std::string> rules = os::read_file(file, mib);
+  if (!rules) return;
+  auto lines = split(*rules, '\n');
+  std::erase_if(lines, [](std::string_view line) { return line.empty() || line.starts_with('#'); });
+  if (lines.empty()) return;
+  v1::Source::OuterIgnores& outer = *source.add_outer_ignores();
+  outer.set_prefix(prefix);
+  outer.set_rules(join(lines, "\n"));
+}
+
+/// The rules that git applies in every repository.
+void add_users_rules(const git& user, v1::Source& source, const fs::path& top,
+                     const std::string& prefix) {
+  const result<std::string> named = user.line({"config", "--path", "core.excludesFile"});
+  const fs::path settings =
+      os::env("XDG_CONFIG_HOME").value_or(os::env("HOME").value_or("") + "/.config");
+  add_outer_rules(source, named ? top / *named : settings / "git/ignore", prefix);
+}
+
+/// Asks git which files it tracks here, and what else it knows of the folder.
+status consult_git(const fs::path& folder, v1::Source& source, admission& rules) {
+  const git user = git::of_user(folder);
+  const auto as_no_repository = [&] {
+    add_users_rules(user, source, folder, "");
+    return status();
+  };
+  if (!lies_in_repository(folder)) return as_no_repository();
+  const result<std::string> listed = user.run({"ls-files", "-z"});
+  if (!listed && listed.failure().message.find("not a git repository") != std::string::npos)
+    return as_no_repository();
+  if (!listed) return listed.failure();
+  for (const std::string_view path : split(*listed, '\0')) {
+    if (!path.empty()) rules.tracked.emplace(path);
+  }
+  const std::string prefix = STET_TRY(user.line({"rev-parse", "--show-prefix"}));
+  // A folder of which the repository tracks nothing is no part of it, and may even be ignored
+  // whole.
+  const bool is_apart = !prefix.empty() && rules.tracked.empty();
+  if (is_apart && user.run({"check-ignore", "--quiet", "."})) return as_no_repository();
+  const fs::path common =
+      STET_TRY(os::full_path(folder / STET_TRY(user.line({"rev-parse", "--git-common-dir"}))));
+  fs::path above = STET_TRY(user.line({"rev-parse", "--show-toplevel"}));
+  add_users_rules(user, source, above, prefix);
+  add_outer_rules(source, common / "info/exclude", prefix);
+  for (std::string_view rest = prefix; !rest.empty(); rest.remove_prefix(rest.find('/') + 1)) {
+    add_outer_rules(source, above / ".gitignore", std::string(rest));
+    above /= rest.substr(0, rest.find('/'));
+  }
+  source.set_repository(!is_apart);
+  // The repository's commits are of another tree than a folder inside it.
+  if (!prefix.empty()) return {};
+
+  source.set_objects(common / "objects");
+  if (const auto head = user.line({"rev-parse", "--quiet", "--verify", "HEAD^{commit}"})) {
+    source.set_commit(*head);
+  }
+  return {};
+}
+
+result<snapshot> send(client::client& api, const fs::path& folder, admission rules) {
+  by_path<known_file> none;
+  subject::forest trees = client::remote_trees(api);
+  snapshot made = STET_TRY(take_snapshot(folder, std::string(empty_digest), none, std::move(rules),
+                                         trees, api.server().bounds()));
+  STET_TRY(client::upload(api, made.parcels));
+  return made;
+}
+
+/// Stet's own folder may lie inside the user's.
+std::function<bool(const item&)> is_home_in(const fs::path& folder) {
+  const result<home> own = home::find();
+  return [inside = own ? own->root().lexically_relative(folder).native() : ""](const item& at) {
+    return at.path == inside;
+  };
+}
+
+bool is_hidden(const hidden_folders& all, const fs::path& path) {
+  return std::ranges::any_of(all, [&](const v1::HiddenFolder& each) {
+    return (path.native() + "/").starts_with(each.folder() + "/");
+  });
+}
+
+/// What git has of a folder can be read from its objects, and from any clone. A repository of the
+/// folder's own is hidden with it.
+status check_is_unknown_to_git(const fs::path& folder) {
+  if (!lies_in_repository(folder.parent_path())) return {};
+  const git user = git::of_user(folder.parent_path()).with("GIT_LITERAL_PATHSPECS", "1");
+  const std::string name = folder.filename();
+  const result<std::string> tracked = user.run({"ls-files", "--", name});
+  if (!tracked && tracked.failure().message.find("not a git repository") != std::string::npos)
+    return {};
+  if (STET_TRY(result(tracked)).empty() &&
+      STET_TRY(user.run({"log", "--all", "--reflog", "-1", "--format=%H", "--", name})).empty())
+    return {};
+  return invalid("the folder ", plain_line(folder.native()),
+                 " cannot be hidden, since git has its files; keep hidden tests in a folder that "
+                 "git has never tracked, or outside the repository");
+}
+
+}  // namespace
+
+result<hidden_folders> send_hidden(client::client& api, const fs::path& beside,
+                                   const workflow::model& flow) {
+  hidden_folders all;
+  for (const auto& [path, unsent] : flow.hidden) {
+    const fs::path folder = STET_TRY(os::full_path(beside / path));
+    if (!stamp_of(folder).is_folder())
+      return invalid("there is no folder ", plain_line(folder.native()),
+                     " for `hidden`; name it from the file that has that key");
+    STET_TRY(check_is_unknown_to_git(folder));
+    const snapshot sent =
+        STET_TRY(send(api, folder, {.also_left_out = [](const item& /*at*/) { return false; }}));
+    const auto link = std::ranges::find_if(sent.changes, [](const subject::change& each) {
+      return each.after && each.after->type == subject::entry::kind::link;
+    });
+    if (link != sent.changes.end())
+      return invalid(plain_line((folder / link->path).native()),
+                     " is a link, and what it leads to is not hidden; put the file itself there");
+    if (sent.changes.empty())
+      return invalid("the hidden folder ", plain_line(folder.native()),
+                     " has no file; put the tests there");
+    v1::HiddenFolder& made = *all.Add() = unsent;
+    made.set_tree(sent.digest);
+    made.set_folder(folder);
+  }
+  return all;
+}
+
+status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
+                 const hidden_folders& hidden, v1::StartRequest& request) {
+  if (!stamp_of(folder).is_folder()) {
+    return invalid("the workspace ", plain_line(folder.native()),
+                   " is not a folder; mend `workspace`, or pass --workspace");
+  }
+  if (is_hidden(hidden, folder))
+    return invalid("the workspace lies in a hidden folder; give `hidden` a folder of its own");
+  // Git may have got them since the workflow was published.
+  for (const v1::HiddenFolder& each : hidden) {
+    if (each.folder().starts_with(folder.native() + "/") && os::exists(each.folder()))
+      STET_TRY(check_is_unknown_to_git(each.folder()));
+  }
+  v1::Source& source = *request.mutable_source();
+  source.set_folder(folder);
+  admission rules;
+  STET_TRY(consult_git(folder, source, rules));
+  rules.ignored = outer_rules_of(source);
+  rules.also_left_out = [&, is_home = is_home_in(folder)](const item& at) {
+    const auto is_report = [&](const auto& entry) {
+      return subject::glob_matches(entry.second.file, at.path);
+    };
+    return is_home(at) || is_hidden(hidden, folder / at.path) ||
+           (!at.seen.is_folder() && std::ranges::any_of(flow.contract.sources, is_report));
+  };
+  request.set_base(STET_TRY(send(api, folder, std::move(rules))).digest);
+  return {};
+}
+
+result<std::string> send_files(client::client& api, const fs::path& folder,
+                               const workflow::model& flow, const hidden_folders& hidden) {
+  if (flow.files.empty()) return "";
+  admission rules{.also_left_out = [](const item& /*at*/) { return true; }};
+  for (const std::string& glob : flow.files) {
+    const bool is_folder = stamp_of(folder / glob).is_folder();
+    std::vector<item> found = STET_TRY(find_files(folder, is_folder ? glob + "/**" : glob));
+    std::erase_if(found, [&](const item& at) {
+      return is_hidden(hidden, folder / at.path) ||
+             std::ranges::any_of(split(at.path, '/'), subject::is_cache);
+    });
+    if (found.empty()) {
+      return invalid("no file in ", plain_line(folder.native()), " matches `", glob,
+                     "` of the workflow's `files`");
+    }
+    for (const item& at : found) rules.tracked.insert(at.path);
+  }
+  return STET_TRY(send(api, folder, std::move(rules))).digest;
+}
+
+}  // namespace stet::workspace

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "os/http_client.hpp"
+
+namespace stet::storage {
+
+/// Signed requests for the objects under one prefix of an S3 bucket. Safe to use from many threads.
+class s3_bucket {
+ public:
+  /// `url` is `s3://BUCKET/PREFIX`; the rest comes from the environment. It makes no request.
+  static result<std::unique_ptr<s3_bucket>> open(const std::string& url);
+
+  struct request {
+    std::string method;
+    std::string object;
+    /// The value of a `Range` header.
+    std::string range;
+    /// Of the body, which S3 checks against it.
+    std::string digest;
+    std::string_view body;
+    fs::path body_file;
+  };
+
+  /// Blocks, and tries again a few times if the server is busy or away. Only a success is a reply;
+  /// an object that is not there is `not_found`.
+  result<os::http_reply> call(const request& asked);
+
+ private:
+  s3_bucket() = default;
+
+  result<os::http_reply> call_once(const request& asked);
+  error refusal(const os::http_reply& answer) const;
+
+  std::string url_;
+  /// What an object's name is added to.
+  std::string root_;
+  std::string region_;
+  std::string key_id_;
+  std::string key_secret_;
+  std::string session_token_;
+  os::http_client http_;
+};
+
+}  // namespace stet::storage
