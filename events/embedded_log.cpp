@@ -36,7 +36,8 @@ class embedded_log final : public event_log {
 
   const v1::LogLayout& layout() const override { return layout_; }
 
-  void claim(std::uint32_t partition, const std::string& node, reply<std::uint64_t> done) override {
+  void begin_epoch(std::uint32_t partition, const std::string& node,
+                   reply<std::uint64_t> done) override {
     std::unique_lock lock(mutex_);
     if (const status health = health_; !health) {
       lock.unlock();
@@ -47,7 +48,7 @@ class embedded_log final : public event_log {
     const std::uint64_t epoch = at.end++;
     at.epoch = epoch;
     open_->changes.put(prefix_of(partition) + storage::sortable(epoch),
-                       claim_record(node).SerializeAsString());
+                       epoch_marker(node).SerializeAsString());
     open_->waiting.emplace_back([epoch, done = std::move(done)](const status& written) mutable {
       done(written ? result<std::uint64_t>(epoch) : written.failure());
     });
@@ -64,8 +65,9 @@ class embedded_log final : public event_log {
       return;
     }
     for (const auto& [partition, record] : records) {
-      open_->changes.put(prefix_of(partition) + storage::sortable(record.epoch() + record.sequence()),
-                         record.SerializeAsString());
+      open_->changes.put(
+          prefix_of(partition) + storage::sortable(record.epoch() + record.sequence()),
+          record.SerializeAsString());
     }
     open_->waiting.push_back(std::move(done));
     lock.unlock();
@@ -99,28 +101,28 @@ class embedded_log final : public event_log {
    public:
     reader(embedded_log& log, offsets first) : log_(log), next_(std::move(first)) {}
 
-    status poll(duration patience, const taker& take) override {
+    status poll(duration timeout, const record_handler& handle_record) override {
       const offsets ends = log_.durable_ends();
       for (std::size_t tried = 0; tried < ends.size(); ++tried) {
         turn_ = (turn_ + 1) % ends.size();
-        if (next_[turn_] < ends[turn_]) return read_some(turn_, take);
+        if (next_[turn_] < ends[turn_]) return read_some(turn_, handle_record);
       }
       // No other process writes this log, so nobody is in a hurry to follow it.
-      std::this_thread::sleep_for(patience);
+      std::this_thread::sleep_for(timeout);
       return {};
     }
 
     void drop(std::uint32_t partition) override { next_[partition] = UINT64_MAX; }
 
    private:
-    status read_some(std::uint32_t partition, const taker& take) {
+    status read_some(std::uint32_t partition, const record_handler& handle_record) {
       std::uint64_t& next = next_[partition];
       const std::uint64_t first = next;
       v1::Record record;
       const auto visit = [&](std::string_view key, std::string_view bytes) -> result<bool> {
         if (storage::number_at(key) != next) return false;
         STET_TRY(parse_record(record, bytes, partition, next));
-        STET_TRY(take(partition, next++, record));
+        STET_TRY(handle_record(partition, next++, record));
         return next < first + records_per_poll;
       };
       STET_TRY(log_.db_->scan(prefix_of(partition), storage::sortable(next), visit));
@@ -151,7 +153,7 @@ class embedded_log final : public event_log {
     for (const auto& [partition, record] : records) {
       tail& at = after.at(partition);
       if (at.epoch != record.epoch() || record.epoch() + record.sequence() != at.end++) {
-        return claimed_by_another(partition);
+        return fenced_off(partition);
       }
     }
     tails_ = std::move(after);
@@ -161,7 +163,7 @@ class embedded_log final : public event_log {
   /// Not before the first write, so that a log which is refused keeps the mark that it had.
   status mark(const offsets& ends) {
     if (!mark_) mark_ = STET_TRY(os::open(mark_path_, O_WRONLY | O_CREAT, 0600));
-    return log_mark{layout_.id(), ends}.write(mark_);
+    return high_watermark{layout_.id(), ends}.write(mark_);
   }
 
   void write_groups() {
@@ -224,7 +226,7 @@ result<offsets> ends_in(const storage::database& db, const v1::LogLayout& layout
 
 /// It changes no file.
 status check_is_whole(const fs::path& folder) {
-  const std::optional<log_mark> mark = log_mark::read(folder);
+  const std::optional<high_watermark> mark = high_watermark::read(folder);
   const result<std::vector<std::string>> names = os::list_folder(folder);
   const auto holds_records = [](const std::string& name) {
     return name.ends_with(".sst") || name.ends_with(".log");
@@ -274,9 +276,9 @@ result<v1::LogLayout> begin_log(storage::database& db, v1::LogLayout layout) {
 
 }  // namespace
 
-error unservable_log(const fs::path& folder, std::string_view why) {
+error unservable_log(const fs::path& folder, std::string_view reason) {
   return fail(errc::failed_precondition, "the log in ", plain_line(folder.native()),
-              " is not whole, so nothing is served or changed: ", why,
+              " is not whole, so nothing is served or changed: ", reason,
               "; restore its files from a backup, or go on without what is lost by `stet salvage`");
 }
 
@@ -293,12 +295,12 @@ result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder) {
   v1::LogLayout layout = stored ? *stored : STET_TRY(begin_log(*db, new_layout()));
   const offsets ends = STET_TRY(ends_in(*db, layout));
   return std::make_unique<embedded_log>(std::move(db), std::move(layout), ends,
-                                        log_mark::path_for(folder));
+                                        high_watermark::path_for(folder));
 }
 
-result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& into) {
+result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& target) {
   // A repair finds the tables that the database has forgotten, and drops one with any damage.
-  const os::scratch_folder repaired = STET_TRY(os::scratch_folder::make(into.parent_path()));
+  const os::scratch_folder repaired = STET_TRY(os::scratch_folder::make(target.parent_path()));
   std::error_code problem;
   if (os::exists(folder)) fs::copy(folder, repaired.path(), problem);
   if (problem) return os::system_error("copy", folder, problem.value());
@@ -312,7 +314,7 @@ result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path
     if (!own && own.failure().code == errc::unimplemented) return own.failure();
     if (own) layout = own->value_or(layout);
   }
-  const auto db = STET_TRY(storage::database::open(into, storage::durability::synced));
+  const auto db = STET_TRY(storage::database::open(target, storage::durability::synced));
   STET_TRY(begin_log(*db, layout));
   offsets ends(layout.partitions());
   for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {

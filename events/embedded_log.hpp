@@ -15,7 +15,7 @@ result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder);
 /// Fails as opening it would if it is not whole, and changes nothing.
 status check_embedded_log(const fs::path& folder);
 
-error unservable_log(const fs::path& folder, std::string_view why);
+error unservable_log(const fs::path& folder, std::string_view reason);
 
 struct salvaged_log {
   v1::LogLayout layout;
@@ -23,6 +23,6 @@ struct salvaged_log {
 };
 
 /// Makes a new log of each partition's records up to the first that is lost. The old one stays.
-result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& into);
+result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& target);
 
 }  // namespace stet::events

@@ -26,11 +26,11 @@ v1::LogLayout new_layout(std::uint32_t partitions) {
   return layout;
 }
 
-status check_format(std::uint32_t format, std::string_view of_what) {
-  if (format == 0) return fail(errc::data_loss, of_what, " is damaged: it states no format");
+status check_format(std::uint32_t format, std::string_view description) {
+  if (format == 0) return fail(errc::data_loss, description, " is damaged: it states no format");
   if (format <= newest_format) return {};
-  return fail(errc::unimplemented, of_what, " has format ", format, ", and this Stet reads up to ",
-              newest_format, "; upgrade Stet");
+  return fail(errc::unimplemented, description, " has format ", format,
+              ", and this Stet reads up to ", newest_format, "; upgrade Stet");
 }
 
 status check_layout(const v1::LogLayout& layout) {
@@ -42,23 +42,23 @@ status check_layout(const v1::LogLayout& layout) {
   return {};
 }
 
-v1::Record claim_record(const std::string& node) {
+v1::Record epoch_marker(const std::string& node) {
   v1::Record record;
   record.set_format(newest_format);
   record.set_claimant(node);
   return record;
 }
 
-status parse_record(v1::Record& into, std::string_view bytes, std::uint32_t partition,
+status parse_record(v1::Record& record, std::string_view bytes, std::uint32_t partition,
                     std::uint64_t offset) {
-  if (!into.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+  if (!record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     return fail(errc::data_loss, "the log is damaged at record ", offset, " of partition ",
                 partition, "; restore it from a backup");
   }
-  return check_format(into.format(), "a record of the log");
+  return check_format(record.format(), "a record of the log");
 }
 
-error claimed_by_another(std::uint32_t partition) {
+error fenced_off(std::uint32_t partition) {
   return fail(errc::unavailable, "another node has written to partition ", partition,
               "; try again");
 }

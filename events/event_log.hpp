@@ -35,10 +35,11 @@ class log_reader {
  public:
   virtual ~log_reader() = default;
 
-  using taker = std::function<status(std::uint32_t partition, std::uint64_t offset, v1::Record&)>;
+  using record_handler =
+      std::function<status(std::uint32_t partition, std::uint64_t offset, v1::Record&)>;
 
   /// Gives `take` some of the records that have come, waiting up to `patience` if there are none.
-  virtual status poll(duration patience, const taker& take) = 0;
+  virtual status poll(duration timeout, const record_handler& handle_record) = 0;
 
   /// Reads no more of this partition.
   virtual void drop(std::uint32_t partition) = 0;
@@ -56,8 +57,8 @@ class event_log {
   virtual const v1::LogLayout& layout() const = 0;
 
   /// Takes the partition over, which ends every earlier epoch, and answers with the new one.
-  virtual void claim(std::uint32_t partition, const std::string& node,
-                     reply<std::uint64_t> done) = 0;
+  virtual void begin_epoch(std::uint32_t partition, const std::string& node,
+                           reply<std::uint64_t> done) = 0;
 
   /// Answers on a thread of the log's own once all the records are durable, in the order of the
   /// calls. After an error they may or may not count: claim again and read to find out.
@@ -78,21 +79,21 @@ v1::LogLayout new_layout(std::uint32_t partitions = default_partitions);
 
 /// Refuses a log that this version would misread.
 status check_layout(const v1::LogLayout& layout);
-status check_format(std::uint32_t format, std::string_view of_what);
+status check_format(std::uint32_t format, std::string_view description);
 
 /// The `batch` limit counts events, and a record adds their hashes and some framing.
 inline std::uint64_t largest_record(const limits& bounds) {
   return bounds.batch + bounds.batch / 8;
 }
 
-v1::Record claim_record(const std::string& node);
+v1::Record epoch_marker(const std::string& node);
 
 /// Decodes the record at an offset.
-status parse_record(v1::Record& into, std::string_view bytes, std::uint32_t partition,
+status parse_record(v1::Record& record, std::string_view bytes, std::uint32_t partition,
                     std::uint64_t offset);
 
 /// What a writer is told once another has written to its partition.
-error claimed_by_another(std::uint32_t partition);
+error fenced_off(std::uint32_t partition);
 
 /// The partition of a team's stream.
 std::uint32_t partition_of(const v1::LogLayout& layout, std::string_view team,

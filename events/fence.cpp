@@ -2,20 +2,20 @@
 
 namespace stet::events::fence {
 
-bool admit(v1::Position& at, std::uint64_t offset, const v1::Record& record) {
-  at.set_next(offset + 1);
+bool admit(v1::Position& position, std::uint64_t offset, const v1::Record& record) {
+  position.set_next(offset + 1);
   if (!record.claimant().empty()) {
-    at.set_epoch(offset);
-    at.set_owner(record.claimant());
-    at.set_sequence(0);
+    position.set_epoch(offset);
+    position.set_owner(record.claimant());
+    position.set_sequence(0);
     return true;
   }
-  if (at.owner().empty() || record.epoch() != at.epoch() ||
-      record.sequence() != at.sequence() + 1) {
-    if (!record.has_layout()) at.set_dropped(at.dropped() + 1);
+  if (position.owner().empty() || record.epoch() != position.epoch() ||
+      record.sequence() != position.sequence() + 1) {
+    if (!record.has_layout()) position.set_dropped(position.dropped() + 1);
     return false;
   }
-  at.set_sequence(record.sequence());
+  position.set_sequence(record.sequence());
   return true;
 }
 

@@ -10,7 +10,7 @@ namespace stet::events::fence {
 
 /// The reader's rule. Moves the position past the record at `offset`, and gives whether it counts:
 /// a claim does, and so does the next record of the latest claim's epoch.
-bool admit(v1::Position& at, std::uint64_t offset, const v1::Record& record);
+bool admit(v1::Position& position, std::uint64_t offset, const v1::Record& record);
 
 /// The writer's rule. Only at this one offset can nothing have come between a record and its claim.
 bool is_in_place(std::uint64_t epoch, std::uint64_t sequence, std::uint64_t offset);

@@ -12,14 +12,14 @@ namespace stet::events {
 ///
 /// It is written after the log's sync and before any answer, and is not synced itself. So it never
 /// says too much, and says too little only after a power cut.
-struct log_mark {
+struct high_watermark {
   std::string log_id;
   offsets ends;
 
   static fs::path path_for(const fs::path& log) { return log.native() + ".end"; }
 
   /// Nothing if there is none, or it is damaged.
-  static std::optional<log_mark> read(const fs::path& log);
+  static std::optional<high_watermark> read(const fs::path& log);
 
   /// Over the last, in place.
   status write(const os::descriptor& file) const;

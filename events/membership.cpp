@@ -8,17 +8,17 @@ namespace {
 
 class sole_member final : public membership {
  public:
-  explicit sole_member(std::uint32_t partitions) : untold_(partitions) {
-    std::iota(untold_.begin(), untold_.end(), 0U);
+  explicit sole_member(std::uint32_t partitions) : unannounced_(partitions) {
+    std::iota(unannounced_.begin(), unannounced_.end(), 0U);
   }
 
-  status poll(listener& told) override {
-    if (!untold_.empty()) told.on_assigned(std::exchange(untold_, {}));
+  status poll(listener& observer) override {
+    if (!unannounced_.empty()) observer.on_assigned(std::exchange(unannounced_, {}));
     return {};
   }
 
  private:
-  std::vector<std::uint32_t> untold_;
+  std::vector<std::uint32_t> unannounced_;
 };
 
 }  // namespace

@@ -29,7 +29,7 @@ class membership {
 
   /// Tells of what has changed, on the calling thread and without waiting. Call it several times a
   /// second. After an error, leave and join again.
-  virtual status poll(listener& told) = 0;
+  virtual status poll(listener& observer) = 0;
 };
 
 /// For a log that no other node shares.

@@ -22,14 +22,14 @@ result<std::uint64_t> artifact_store::upload(const std::string& team, const std:
                                              std::string_view piece) {
   const fs::path partial = incoming_ / hex(sha256(team + "/", upload_id));
   // A slow piece may be sent again, even to another node, while it is still being dealt with.
-  const std::optional<os::descriptor> lock = STET_TRY(or_away(os::try_lock(partial)));
+  const std::optional<os::descriptor> lock = STET_TRY(as_unavailable(os::try_lock(partial)));
   if (!lock)
     return fail(errc::unavailable, "the upload's last piece is still being stored; try again");
   if (const auto stored = size(team, whole.digest()); stored && *stored == whole.size()) {
     best_effort(os::remove_tree(partial));
     return *stored;
   }
-  return or_away(add_piece(team, partial, whole, offset, piece));
+  return as_unavailable(add_piece(team, partial, whole, offset, piece));
 }
 
 result<std::uint64_t> artifact_store::add_piece(const std::string& team, const fs::path& partial,
@@ -92,7 +92,8 @@ status artifact_store::prepare_incoming() const {
   return os::make_folders(incoming_);
 }
 
-result<std::string> artifact_store::name_of(const std::string& team, const std::string& digest) {
+result<std::string> artifact_store::object_name(const std::string& team,
+                                                const std::string& digest) {
   if (!is_digest(digest)) {
     return invalid("`", clip(digest, 80), "` is not a digest: sha256: and 64 hex digits");
   }

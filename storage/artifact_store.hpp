@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "storage/upload_notes.hpp"
 #include "os/files.hpp"
 #include "stet/v1/common.pb.h"
+#include "storage/upload_notes.hpp"
 
 namespace stet::storage {
 
@@ -76,12 +76,12 @@ class artifact_store {
   status prepare_incoming() const;
 
   /// `TEAM/ab/cdef…` in every store, so that plain tools can copy one into another.
-  static result<std::string> name_of(const std::string& team, const std::string& digest);
+  static result<std::string> object_name(const std::string& team, const std::string& digest);
   static error not_stored(const std::string& digest);
 
   /// A fault of the store's files says nothing of the result that needs them, which should wait.
   template <class T>
-  static result<T> or_away(result<T> outcome) {
+  static result<T> as_unavailable(result<T> outcome) {
     if (outcome) return outcome;
     const errc code = outcome.failure().code;
     if (code != errc::failed_precondition && code != errc::not_found) return outcome;

@@ -14,8 +14,8 @@ namespace stet::storage {
 namespace {
 
 /// RocksDB's own log is long, and only one more thing to fail on a full disk.
-struct silence final : rocksdb::Logger {
-  silence() : Logger(rocksdb::FATAL_LEVEL) {}
+struct null_logger final : rocksdb::Logger {
+  null_logger() : Logger(rocksdb::FATAL_LEVEL) {}
   using Logger::Logv;
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
@@ -41,7 +41,7 @@ struct first_two_names final : rocksdb::SliceTransform {
 rocksdb::Options options_for(durability kind) {
   rocksdb::Options options;
   options.create_if_missing = true;
-  options.info_log = std::make_shared<silence>();
+  options.info_log = std::make_shared<null_logger>();
   options.allow_fallocate = false;
   options.max_open_files = 256;
   // Or the log's next sync would wait for all of a new table to reach the disk.
@@ -95,12 +95,13 @@ std::string after_all(std::string_view prefix) {
 /// An iterator that stays within a prefix.
 class cursor {
  public:
-  enum class heading : std::uint8_t { forward, backward };
+  enum class direction : std::uint8_t { forward, backward };
 
-  cursor(rocksdb::DB& db, std::string_view prefix, heading way)
+  cursor(rocksdb::DB& db, std::string_view prefix, direction way)
       : end_(after_all(prefix)), lower_(prefix), upper_(end_) {
     rocksdb::ReadOptions options;
-    options.total_order_seek = way == heading::backward || first_two_names::length_in(prefix) == 0;
+    options.total_order_seek =
+        way == direction::backward || first_two_names::length_in(prefix) == 0;
     options.iterate_lower_bound = &lower_;
     if (!end_.empty()) options.iterate_upper_bound = &upper_;
     at_.reset(db.NewIterator(options));
@@ -134,19 +135,19 @@ void batch::clear() {
 
 void batch::each(const visitor& visit) const {
   struct reader final : rocksdb::WriteBatch::Handler {
-    explicit reader(const visitor& given) : told(given) {}
+    explicit reader(const visitor& target) : receiver(target) {}
     void Put(const rocksdb::Slice& key, const rocksdb::Slice& content) override {
-      told(key.ToStringView(), content.ToStringView());
+      receiver(key.ToStringView(), content.ToStringView());
     }
-    void Delete(const rocksdb::Slice& key) override { told(key.ToStringView(), std::nullopt); }
-    const visitor& told;
+    void Delete(const rocksdb::Slice& key) override { receiver(key.ToStringView(), std::nullopt); }
+    const visitor& receiver;
   } changes(visit);
   changes_->Iterate(&changes);
 }
 
-class on_disk final : public database {
+class rocksdb_database final : public database {
  public:
-  on_disk(rocksdb::DB* opened, fs::path folder, durability kind)
+  rocksdb_database(rocksdb::DB* opened, fs::path folder, durability kind)
       : db_(opened), folder_(std::move(folder)), kind_(kind) {}
 
   status write(const batch& changes) override {
@@ -165,16 +166,17 @@ class on_disk final : public database {
     return content;
   }
 
-  status scan(std::string_view prefix, std::string_view from, const visitor& visit) const override {
-    const cursor at(*db_, prefix, cursor::heading::forward);
-    for (at->Seek(cat(prefix, from)); at->Valid(); at->Next()) {
+  status scan(std::string_view prefix, std::string_view start,
+              const visitor& visit) const override {
+    const cursor at(*db_, prefix, cursor::direction::forward);
+    for (at->Seek(cat(prefix, start)); at->Valid(); at->Next()) {
       if (!STET_TRY(visit(at.key(), at->value().ToStringView()))) break;
     }
     return as_read(at->status());
   }
 
   result<std::optional<std::string>> last_key(std::string_view prefix) const override {
-    const cursor at(*db_, prefix, cursor::heading::backward);
+    const cursor at(*db_, prefix, cursor::direction::backward);
     at->SeekToLast();
     STET_TRY(as_read(at->status()));
     if (!at->Valid()) return std::nullopt;
@@ -219,7 +221,7 @@ result<std::unique_ptr<database>> database::open(const fs::path& folder, durabil
   STET_TRY(os::make_private_folder(folder));
   rocksdb::DB* opened = nullptr;
   STET_TRY(checked(rocksdb::DB::Open(options_for(kind), folder, &opened), folder));
-  auto made = std::make_unique<on_disk>(opened, folder, kind);
+  auto made = std::make_unique<rocksdb_database>(opened, folder, kind);
   if (kind == durability::synced) STET_TRY(os::sync(folder.parent_path()));
   return made;
 }
@@ -229,7 +231,7 @@ result<std::unique_ptr<database>> database::open_to_read(const fs::path& folder)
   options.create_if_missing = false;
   rocksdb::DB* opened = nullptr;
   STET_TRY(checked(rocksdb::DB::OpenForReadOnly(options, folder, &opened), folder));
-  return std::make_unique<on_disk>(opened, folder, durability::synced);
+  return std::make_unique<rocksdb_database>(opened, folder, durability::synced);
 }
 
 status database::repair(const fs::path& folder) {

@@ -32,7 +32,7 @@ class batch {
   void each(const visitor& visit) const;
 
  private:
-  friend class on_disk;
+  friend class rocksdb_database;
   std::unique_ptr<rocksdb::WriteBatch> changes_;
 };
 
@@ -62,7 +62,7 @@ class database {
 
   /// Visits the keys that start with `prefix`, in order from `prefix + from`, as of one moment.
   /// The visitor gets them without the prefix.
-  virtual status scan(std::string_view prefix, std::string_view from,
+  virtual status scan(std::string_view prefix, std::string_view start,
                       const visitor& visit) const = 0;
 
   /// The last key that starts with `prefix`, without it.

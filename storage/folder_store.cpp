@@ -31,12 +31,12 @@ class folder_store final : public artifact_store {
   result<std::string> read(const std::string& team, const std::string& digest, std::uint64_t offset,
                            std::uint64_t most) override {
     if (digest == empty_digest) return "";
-    return or_away(os::read_at(STET_TRY(open(team, digest)).get(), offset, most));
+    return as_unavailable(os::read_at(STET_TRY(open(team, digest)).get(), offset, most));
   }
 
   result<std::vector<std::string>> write(const std::string& team,
                                          const std::vector<std::string>& contents) override {
-    return or_away(write_all(team, contents));
+    return as_unavailable(write_all(team, contents));
   }
 
   status withdraw(const std::string& team, const std::string& digest,
@@ -69,7 +69,7 @@ class folder_store final : public artifact_store {
   }
 
   result<fs::path> path_of(const std::string& team, const std::string& digest) const {
-    return fs::path(cat(root_.native(), "/", STET_TRY(name_of(team, digest))));
+    return fs::path(cat(root_.native(), "/", STET_TRY(object_name(team, digest))));
   }
 
   result<os::descriptor> open(const std::string& team, const std::string& digest) const {
@@ -77,7 +77,7 @@ class folder_store final : public artifact_store {
     // Without its own folder it is a mount that has gone, and not an artifact that is missing.
     if (!file && file.failure().code == errc::not_found && os::exists(incoming()))
       return not_stored(digest);
-    return or_away(std::move(file));
+    return as_unavailable(std::move(file));
   }
 
   /// `moves` maps each final name to the file that takes it.

@@ -84,29 +84,29 @@ result<std::unique_ptr<s3_bucket>> s3_bucket::open(const std::string& url) {
   return made;
 }
 
-result<os::http_reply> s3_bucket::call(const request& asked) {
+result<os::http_reply> s3_bucket::call(const request& query) {
   for (int tries = 1;; ++tries) {
-    result<os::http_reply> answer = call_once(asked);
+    result<os::http_reply> answer = call_once(query);
     if (answer || answer.failure().code != errc::unavailable || tries == most_tries) return answer;
     std::this_thread::sleep_for(tries * 100ms);
   }
 }
 
-result<os::http_reply> s3_bucket::call_once(const request& asked) {
+result<os::http_reply> s3_bucket::call_once(const request& query) {
   os::http_call made{
-      .method = asked.method,
-      .url = root_ + asked.object,
+      .method = query.method,
+      .url = root_ + query.object,
       .headers = {cat("x-amz-content-sha256: ",
-                      digits_of(asked.digest.empty() ? empty_digest : asked.digest))},
-      .body = std::string(asked.body),
+                      digits_of(query.digest.empty() ? empty_digest : query.digest))},
+      .body = std::string(query.body),
       .signed_for = cat("aws:amz:", region_, ":s3"),
       .key_id = key_id_,
       .key_secret = key_secret_,
       .patience = 30s};
-  if (asked.method == "PUT") made.headers.emplace_back("content-type: application/octet-stream");
-  if (!asked.range.empty()) made.headers.push_back("range: " + asked.range);
+  if (query.method == "PUT") made.headers.emplace_back("content-type: application/octet-stream");
+  if (!query.range.empty()) made.headers.push_back("range: " + query.range);
   if (!session_token_.empty()) made.headers.push_back("x-amz-security-token: " + session_token_);
-  if (!asked.body_file.empty()) made.body_file = STET_TRY(os::open(asked.body_file, O_RDONLY));
+  if (!query.body_file.empty()) made.body_file = STET_TRY(os::open(query.body_file, O_RDONLY));
 
   result<os::http_reply> answer =
       os::await<os::http_reply>([&](auto done) { http_.send(std::move(made), std::move(done)); });
@@ -122,14 +122,14 @@ result<os::http_reply> s3_bucket::call_once(const request& asked) {
 /// Whatever is wrong with the store is no fault of the result that needs it, which should wait.
 error s3_bucket::refusal(const os::http_reply& answer) const {
   const std::string code = element(answer.body, "Code");
-  const std::string said =
+  const std::string summary =
       cat("the artifact store ", url_, " answered HTTP ", answer.status,
           code.empty() ? "" : cat(" (", code, ": ", element(answer.body, "Message"), ")"));
-  if (code == "NoSuchBucket") return fail(errc::unavailable, said, "; create the bucket");
-  if (answer.status == 404) return fail(errc::not_found, said);
+  if (code == "NoSuchBucket") return fail(errc::unavailable, summary, "; create the bucket");
+  if (answer.status == 404) return fail(errc::not_found, summary);
   if (answer.status >= 500 || answer.status == 429)
-    return fail(errc::unavailable, said, "; try again");
-  return fail(errc::unavailable, said,
+    return fail(errc::unavailable, summary, "; try again");
+  return fail(errc::unavailable, summary,
               "; check that the bucket exists, AWS_REGION, and the key, which needs s3:GetObject, "
               "s3:PutObject and s3:ListBucket, and to erase, s3:DeleteObject");
 }

@@ -26,12 +26,12 @@ class s3_bucket {
 
   /// Blocks, and tries again a few times if the server is busy or away. Only a success is a reply;
   /// an object that is not there is `not_found`.
-  result<os::http_reply> call(const request& asked);
+  result<os::http_reply> call(const request& query);
 
  private:
   s3_bucket() = default;
 
-  result<os::http_reply> call_once(const request& asked);
+  result<os::http_reply> call_once(const request& query);
   error refusal(const os::http_reply& answer) const;
 
   std::string url_;

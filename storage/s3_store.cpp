@@ -22,7 +22,7 @@ class s3_store final : public artifact_store {
       : artifact_store(std::move(incoming)), bucket_(std::move(bucket)) {}
 
   /// A missing bucket or a wrong key should stop the server's start, and not somebody's run.
-  status try_out() {
+  status probe() {
     STET_TRY(prepare_incoming());
     STET_TRY(bucket_->call({.method = "PUT", .object = ".writable"}));
     return {};
@@ -44,19 +44,19 @@ class s3_store final : public artifact_store {
   result<std::vector<std::string>> write(const std::string& team,
                                          const std::vector<std::string>& contents) override {
     std::vector<std::string> digests(contents.size());
-    STET_TRY(for_each(contents.size(), [&](std::size_t at) -> status {
-      digests[at] = digest_of(contents[at]);
-      if (contents[at].empty()) return {};
-      return store(team, {.digest = digests[at], .body = contents[at]});
+    STET_TRY(for_each(contents.size(), [&](std::size_t index) -> status {
+      digests[index] = digest_of(contents[index]);
+      if (contents[index].empty()) return {};
+      return store(team, {.digest = digests[index], .body = contents[index]});
     }));
     return digests;
   }
 
   status for_each(std::size_t count, const std::function<status(std::size_t)>& use) override {
     std::atomic<std::size_t> next = 0;
-    const auto lane = [&]() -> status {
-      for (std::size_t at = next++; at < count; at = next++) {
-        if (status used = use(at); !used) {
+    const auto take_share = [&]() -> status {
+      for (std::size_t index = next++; index < count; index = next++) {
+        if (status used = use(index); !used) {
           next = count;
           return used;
         }
@@ -65,8 +65,8 @@ class s3_store final : public artifact_store {
     };
     std::vector<std::future<status>> others;
     while (others.size() + 1 < std::min(count, most_at_once))
-      others.push_back(std::async(std::launch::async, lane));
-    STET_TRY(lane());
+      others.push_back(std::async(std::launch::async, take_share));
+    STET_TRY(take_share());
     for (std::future<status>& each : others) STET_TRY(each.get());
     return {};
   }
@@ -89,14 +89,14 @@ class s3_store final : public artifact_store {
  private:
   status store(const std::string& team, s3_bucket::request content) {
     content.method = "PUT";
-    content.object = STET_TRY(name_of(team, content.digest));
+    content.object = STET_TRY(object_name(team, content.digest));
     STET_TRY(bucket_->call(content));
     return {};
   }
 
   result<os::http_reply> look_up(const char* method, const std::string& team,
                                  const std::string& digest, std::string range) {
-    std::string object = STET_TRY(name_of(team, digest));
+    std::string object = STET_TRY(object_name(team, digest));
     result<os::http_reply> answer = bucket_->call({method, std::move(object), std::move(range)});
     if (!answer && answer.failure().code == errc::not_found) return not_stored(digest);
     return answer;
@@ -110,7 +110,7 @@ class s3_store final : public artifact_store {
 result<std::unique_ptr<artifact_store>> open_s3_store(const std::string& url,
                                                       const fs::path& incoming) {
   auto store = std::make_unique<s3_store>(STET_TRY(s3_bucket::open(url)), incoming);
-  STET_TRY(store->try_out());
+  STET_TRY(store->probe());
   return store;
 }
 

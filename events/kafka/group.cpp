@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 using clock = std::chrono::steady_clock;
 
 /// A member that cannot say that it is leaving is dropped anyway, when its session ends.
-constexpr auto longest_farewell = 1s;
+constexpr auto leave_timeout = 1s;
 
 /// Kafka's consumer group, used for its assignments alone: this client fetches nothing. Every
 /// member gives up all that it has before any gets more, so a hand-over has no overlap.
@@ -20,17 +20,17 @@ class group_member final : public membership {
   group_member(std::unique_ptr<handle> client, std::uint32_t partitions)
       : client_(std::move(client)), partitions_(partitions) {
     rd_kafka_poll_set_consumer(client_->get());
-    news_.reset(rd_kafka_queue_get_consumer(client_->get()));
+    events_.reset(rd_kafka_queue_get_consumer(client_->get()));
   }
 
   ~group_member() override {
-    if (rd_kafka_error_t* refused = rd_kafka_consumer_close_queue(client_->get(), news_.get())) {
+    if (rd_kafka_error_t* refused = rd_kafka_consumer_close_queue(client_->get(), events_.get())) {
       rd_kafka_error_destroy(refused);
       return;
     }
-    const auto give_up = clock::now() + longest_farewell;
+    const auto give_up = clock::now() + leave_timeout;
     while (rd_kafka_consumer_closed(client_->get()) == 0 && clock::now() < give_up) {
-      const owned<rd_kafka_event_t> event(rd_kafka_queue_poll(news_.get(), 5));
+      const owned<rd_kafka_event_t> event(rd_kafka_queue_poll(events_.get(), 5));
       if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) acknowledge(*event);
     }
   }
@@ -43,13 +43,13 @@ class group_member final : public membership {
     return code == RD_KAFKA_RESP_ERR_NO_ERROR ? status() : client_->failure(code);
   }
 
-  status poll(listener& told) override {
-    while (const owned<rd_kafka_event_t> event{rd_kafka_queue_poll(news_.get(), 0)}) {
+  status poll(listener& observer) override {
+    while (const owned<rd_kafka_event_t> event{rd_kafka_queue_poll(events_.get(), 0)}) {
       if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) {
-        is_assignment(*event) ? told.on_assigned(partitions_in(*event)) : told.on_revoked();
+        is_assignment(*event) ? observer.on_assigned(partitions_in(*event)) : observer.on_revoked();
         acknowledge(*event);
       } else if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_ERROR) {
-        STET_TRY(judge(*event));
+        STET_TRY(check_error(*event));
       }
     }
     return {};
@@ -75,28 +75,28 @@ class group_member final : public membership {
   }
 
   /// librdkafka gets over its own troubles, such as a lost connection. A broker's refusal stays.
-  status judge(rd_kafka_event_t& event) const {
+  status check_error(rd_kafka_event_t& event) const {
     const rd_kafka_resp_err_t code = rd_kafka_event_error(&event);
     if (code < 0 && rd_kafka_event_error_is_fatal(&event) == 0) return {};
-    error why = client_->failure(code);
+    error failure = client_->failure(code);
     if (code == RD_KAFKA_RESP_ERR_INVALID_SESSION_TIMEOUT) {
-      why = fail(errc::failed_precondition,
-                 "Kafka refuses the setting session.timeout.ms; pass one within "
-                 "the brokers' group.min.session.timeout.ms and group.max.session.timeout.ms");
+      failure = fail(errc::failed_precondition,
+                     "Kafka refuses the setting session.timeout.ms; pass one within "
+                     "the brokers' group.min.session.timeout.ms and group.max.session.timeout.ms");
     }
-    return why;
+    return failure;
   }
 
   const std::unique_ptr<handle> client_;
   const std::uint32_t partitions_;
-  owned<rd_kafka_queue_t> news_;
+  owned<rd_kafka_queue_t> events_;
 };
 
 }  // namespace
 
-result<std::unique_ptr<membership>> join_group(const settings& given, const v1::LogLayout& log) {
-  auto client = STET_TRY(handle::open(RD_KAFKA_CONSUMER, given,
-                                      {{"group.id", "stet." + given.topic},
+result<std::unique_ptr<membership>> join_group(const settings& config, const v1::LogLayout& log) {
+  auto client = STET_TRY(handle::open(RD_KAFKA_CONSUMER, config,
+                                      {{"group.id", "stet." + config.topic},
                                        {"enable.auto.commit", "false"},
                                        {"partition.assignment.strategy", "roundrobin"},
                                        // The least that brokers allow by default.

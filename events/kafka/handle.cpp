@@ -12,17 +12,17 @@ namespace stet::events::kafka {
 namespace {
 
 using configuration = std::unique_ptr<rd_kafka_conf_t, void (*)(rd_kafka_conf_t*)>;
-using complaint = std::array<char, 512>;
+using error_buffer = std::array<char, 512>;
 
 configuration new_configuration() { return {rd_kafka_conf_new(), rd_kafka_conf_destroy}; }
 
-status set(const configuration& in, const std::string& name, const std::string& content) {
-  complaint said{};
+status set(const configuration& conf, const std::string& name, const std::string& content) {
+  error_buffer reason{};
   const rd_kafka_conf_res_t outcome =
-      rd_kafka_conf_set(in.get(), name.c_str(), content.c_str(), said.data(), said.size());
+      rd_kafka_conf_set(conf.get(), name.c_str(), content.c_str(), reason.data(), reason.size());
   if (outcome == RD_KAFKA_CONF_OK) return {};
   return invalid("librdkafka ", rd_kafka_version_str(), " refuses the setting `", clip(name, 100),
-                 "`: ", said.data(), "; its CONFIGURATION.md lists them");
+                 "`: ", reason.data(), "; its CONFIGURATION.md lists them");
 }
 
 bool is_refusal(rd_kafka_resp_err_t code) {
@@ -32,9 +32,9 @@ bool is_refusal(rd_kafka_resp_err_t code) {
 }
 
 /// Such a line starts with the broker's address, in which these words are in lower case.
-bool concerns_security(std::string_view trouble) {
+bool concerns_security(std::string_view last_error) {
   return std::ranges::any_of(std::array{"SSL", "SASL", "security.protocol"}, [&](const char* word) {
-    return trouble.find(word) != std::string_view::npos;
+    return last_error.find(word) != std::string_view::npos;
   });
 }
 
@@ -44,9 +44,9 @@ status check_option(const std::string& name, const std::string& content) {
   return set(new_configuration(), name, content);
 }
 
-result<std::unique_ptr<handle>> handle::open(rd_kafka_type_t type, const settings& given,
+result<std::unique_ptr<handle>> handle::open(rd_kafka_type_t type, const settings& config,
                                              options defaults) {
-  defaults.insert({{"bootstrap.servers", given.brokers},
+  defaults.insert({{"bootstrap.servers", config.brokers},
                    {"client.id", "stet"},
                    {"allow.auto.create.topics", "false"},
                    {"socket.nagle.disable", "true"},
@@ -56,18 +56,18 @@ result<std::unique_ptr<handle>> handle::open(rd_kafka_type_t type, const setting
                    {"topic.metadata.refresh.fast.interval.ms", "100"}});
   configuration all = new_configuration();
   for (const auto& [name, content] : defaults) STET_TRY(set(all, name, content));
-  for (const auto& [name, content] : given.passed) STET_TRY(set(all, name, content));
+  for (const auto& [name, content] : config.passed) STET_TRY(set(all, name, content));
 
-  std::unique_ptr<handle> made(new handle(given));
+  std::unique_ptr<handle> made(new handle(config));
   rd_kafka_conf_set_opaque(all.get(), made.get());
   rd_kafka_conf_set_log_cb(all.get(), on_log);
   rd_kafka_conf_set_events(all.get(), RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_REBALANCE);
-  complaint said{};
+  error_buffer reason{};
   rd_kafka_conf_t* handed = all.release();
-  made->client_ = rd_kafka_new(type, handed, said.data(), said.size());
+  made->client_ = rd_kafka_new(type, handed, reason.data(), reason.size());
   if (made->client_ != nullptr) return made;
   all.reset(handed);
-  return invalid("the Kafka settings do not work: ", said.data());
+  return invalid("the Kafka settings do not work: ", reason.data());
 }
 
 handle::~handle() {
@@ -82,8 +82,8 @@ void handle::on_log(const rd_kafka_t* client, int level, const char* facility, c
   const std::lock_guard lock(self.mutex_);
   // What follows differs each time, and the same trouble should read the same.
   const std::string_view whole = text;
-  self.trouble_ = plain_line(clip(whole.substr(0, whole.rfind(" (after ")), 400));
-  self.trouble_at_ = os::now();
+  self.last_error_ = plain_line(clip(whole.substr(0, whole.rfind(" (after ")), 400));
+  self.last_error_at_ = os::now();
 }
 
 error handle::failure(rd_kafka_resp_err_t code) const {
@@ -92,13 +92,13 @@ error handle::failure(rd_kafka_resp_err_t code) const {
                 "; allow Stet's principal the topic `", topic_, "` and its consumer group");
   }
   const std::lock_guard lock(mutex_);
-  const bool is_recent = later(trouble_at_, std::chrono::minutes(1)) > os::now();
-  if (is_recent && concerns_security(trouble_)) {
-    return fail(errc::unavailable, "Kafka at ", brokers_, " cannot be reached (", trouble_,
+  const bool is_recent = later(last_error_at_, std::chrono::minutes(1)) > os::now();
+  if (is_recent && concerns_security(last_error_)) {
+    return fail(errc::unavailable, "Kafka at ", brokers_, " cannot be reached (", last_error_,
                 "); check the Kafka settings for TLS and SASL");
   }
   return fail(errc::unavailable, "Kafka at ", brokers_, " is away (",
-              is_recent ? trouble_ : rd_kafka_err2str(code), "); try again once it is back");
+              is_recent ? last_error_ : rd_kafka_err2str(code), "); try again once it is back");
 }
 
 }  // namespace stet::events::kafka

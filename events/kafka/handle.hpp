@@ -12,8 +12,8 @@
 namespace stet::events::kafka {
 
 /// How long Kafka may take over anything before it is taken to be away.
-inline constexpr std::chrono::milliseconds patience = std::chrono::seconds(5);
-inline constexpr int patience_ms = patience.count();
+inline constexpr std::chrono::milliseconds request_timeout = std::chrono::seconds(5);
+inline constexpr int request_timeout_ms = request_timeout.count();
 
 /// Every message of Stet's has this header, so one that a stranger sends does no harm.
 inline constexpr const char* own_header = "stet";
@@ -26,9 +26,13 @@ struct destroy {
   void operator()(const rd_kafka_metadata_t* metadata) const {
     rd_kafka_metadata_destroy(metadata);
   }
-  void operator()(rd_kafka_AdminOptions_t* terms) const { rd_kafka_AdminOptions_destroy(terms); }
+  void operator()(rd_kafka_AdminOptions_t* admin_options) const {
+    rd_kafka_AdminOptions_destroy(admin_options);
+  }
   void operator()(rd_kafka_NewTopic_t* topic) const { rd_kafka_NewTopic_destroy(topic); }
-  void operator()(rd_kafka_ConfigResource_t* of) const { rd_kafka_ConfigResource_destroy(of); }
+  void operator()(rd_kafka_ConfigResource_t* resource) const {
+    rd_kafka_ConfigResource_destroy(resource);
+  }
   void operator()(rd_kafka_topic_partition_list_t* list) const {
     rd_kafka_topic_partition_list_destroy(list);
   }
@@ -41,7 +45,7 @@ using owned = std::unique_ptr<Thing, destroy>;
 class handle {
  public:
   /// The user's settings go over `defaults`. It connects in the background.
-  static result<std::unique_ptr<handle>> open(rd_kafka_type_t type, const settings& given,
+  static result<std::unique_ptr<handle>> open(rd_kafka_type_t type, const settings& config,
                                               options defaults);
   ~handle();
 
@@ -52,7 +56,7 @@ class handle {
   error failure(rd_kafka_resp_err_t code) const;
 
  private:
-  explicit handle(const settings& given) : brokers_(given.brokers), topic_(given.topic) {}
+  explicit handle(const settings& config) : brokers_(config.brokers), topic_(config.topic) {}
 
   static void on_log(const rd_kafka_t* client, int level, const char* facility, const char* text);
 
@@ -61,8 +65,8 @@ class handle {
   rd_kafka_t* client_ = nullptr;
 
   mutable std::mutex mutex_;
-  std::string trouble_;
-  time_us trouble_at_ = 0;
+  std::string last_error_;
+  time_us last_error_at_ = 0;
 };
 
 /// Whether librdkafka takes this setting.

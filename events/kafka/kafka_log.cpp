@@ -24,8 +24,9 @@ class kafka_log final : public event_log {
 
   const v1::LogLayout& layout() const override { return layout_; }
 
-  void claim(std::uint32_t partition, const std::string& node, reply<std::uint64_t> done) override {
-    producer_->send({{partition, claim_record(node)}},
+  void begin_epoch(std::uint32_t partition, const std::string& node,
+                   reply<std::uint64_t> done) override {
+    producer_->send({{partition, epoch_marker(node)}},
                     [done = std::move(done)](const result<offsets>& landed) mutable {
                       done(landed ? result<std::uint64_t>(landed->front()) : landed.failure());
                     });
@@ -36,9 +37,10 @@ class kafka_log final : public event_log {
     places.reserve(records.size());
     for (const auto& [partition, record] : records)
       places.push_back({partition, record.epoch(), record.sequence()});
-    producer_->send(records,
-                    [this, places = std::move(places), done = std::move(done)](
-                        const result<offsets>& landed) mutable { done(judge(places, landed)); });
+    producer_->send(records, [this, places = std::move(places),
+                              done = std::move(done)](const result<offsets>& landed) mutable {
+      done(check_offsets(places, landed));
+    });
   }
 
   void find_ends(reply<offsets> done) override {
@@ -46,7 +48,7 @@ class kafka_log final : public event_log {
     asking_.push_back(std::move(done));
     if (asking_.size() > 1) return;
     lock.unlock();
-    scout_.post([this] { answer_with_ends(); });
+    ends_thread_.post([this] { answer_with_ends(); });
   }
 
   result<std::unique_ptr<log_reader>> read_from(const offsets& first) override {
@@ -64,14 +66,14 @@ class kafka_log final : public event_log {
 
   /// Once an epoch's record has gone astray, a later one could land in place only by chance, with a
   /// stranger's in the gap. So one failure ends the epoch. The producer never runs two at once.
-  status judge(const std::vector<place>& places, const result<offsets>& landed) {
+  status check_offsets(const std::vector<place>& places, const result<offsets>& landed) {
     status verdict = landed ? status() : landed.failure();
     for (std::size_t at = 0; at < places.size() && verdict; ++at) {
       const auto [partition, epoch, sequence] = places[at];
       const auto ended = ended_.find(partition);
       if ((ended != ended_.end() && epoch <= ended->second) ||
           !fence::is_in_place(epoch, sequence, (*landed)[at])) {
-        verdict = claimed_by_another(partition);
+        verdict = fenced_off(partition);
       }
     }
     if (verdict) return verdict;
@@ -97,29 +99,30 @@ class kafka_log final : public event_log {
 
   std::mutex mutex_;
   std::vector<reply<offsets>> asking_;
-  os::thread_pool scout_{1};
+  os::thread_pool ends_thread_{1};
 };
 
 result<v1::Record> read_first_record(const handle& consumer) {
   const auto reader = STET_TRY(read_topic(consumer, {0}));
   std::optional<v1::Record> first;
-  STET_TRY(reader->poll(patience, [&](auto /*partition*/, auto /*offset*/, v1::Record& record) {
-    if (!first) first = std::move(record);
-    return status();
-  }));
+  STET_TRY(
+      reader->poll(request_timeout, [&](auto /*partition*/, auto /*offset*/, v1::Record& record) {
+        if (!first) first = std::move(record);
+        return status();
+      }));
   if (!first) return consumer.failure(RD_KAFKA_RESP_ERR__TIMED_OUT);
   return *first;
 }
 
 /// Nodes that start together may each offer a layout, and the one that lands first holds for all.
 result<v1::LogLayout> settle_layout(producer& writer, const handle& consumer,
-                                    std::uint32_t partitions, const founding& on_founding) {
+                                    std::uint32_t partitions, const creation_hook& on_creation) {
   const offsets ends = STET_TRY(ask_for_ends(writer.client(), partitions));
   if (std::ranges::all_of(ends, [](std::uint64_t end) { return end == 0; })) {
     placed_record offer;
     offer.record.set_format(newest_format);
     *offer.record.mutable_layout() = new_layout(partitions);
-    STET_TRY(on_founding(offer.record.layout()));
+    STET_TRY(on_creation(offer.record.layout()));
     const offsets landed =
         STET_TRY(os::await<offsets>([&](auto done) { writer.send({offer}, std::move(done)); }));
     if (landed.front() == 0) return offer.record.layout();
@@ -136,44 +139,45 @@ result<v1::LogLayout> settle_layout(producer& writer, const handle& consumer,
 }
 
 /// A run's partition follows from their number, and its history would not move with it.
-status check_partitions(const settings& given, std::uint32_t of_topic, std::uint32_t of_log) {
-  if (given.partitions.value_or(of_topic) == of_log && of_topic >= of_log) return {};
+status check_partitions(const settings& config, std::uint32_t of_topic, std::uint32_t of_log) {
+  if (config.partitions.value_or(of_topic) == of_log && of_topic >= of_log) return {};
   const std::string fact =
-      cat("the log in the topic `", given.topic, "` has a partition count of ", of_log);
+      cat("the log in the topic `", config.topic, "` has a partition count of ", of_log);
   if (of_topic < of_log) {
     return fail(errc::failed_precondition, fact, ", but the topic has only ", of_topic,
                 "; restore all of them");
   }
   return fail(
-      errc::failed_precondition, fact, ", not ", given.partitions.value_or(of_topic),
+      errc::failed_precondition, fact, ", not ", config.partitions.value_or(of_topic),
       ", and that cannot change without parting runs from their history; pass --partitions ",
       of_log, " to go on with the first ", of_log);
 }
 
 }  // namespace
 
-result<std::unique_ptr<event_log>> open_log(const settings& given, const limits& bounds,
-                                            const founding& on_founding) {
-  std::unique_ptr<producer> writer = STET_TRY(producer::open(given, bounds));
-  std::unique_ptr<handle> consumer = STET_TRY(open_consumer(given));
+result<std::unique_ptr<event_log>> open_log(const settings& config, const limits& bounds,
+                                            const creation_hook& on_creation) {
+  std::unique_ptr<producer> writer = STET_TRY(producer::open(config, bounds));
+  std::unique_ptr<handle> consumer = STET_TRY(open_consumer(config));
   // Going on with another log would throw away the projections, which may be all that is left.
-  const status may_found = given.known_log.empty()
-                               ? status()
-                               : fail(errc::failed_precondition, "the topic `", given.topic,
-                                      "` does not hold the log that this node has "
-                                      "followed; check --kafka and --topic, restore the topic, or "
-                                      "start afresh with a new STET_HOME");
+  const status may_create = config.known_log.empty()
+                                ? status()
+                                : fail(errc::failed_precondition, "the topic `", config.topic,
+                                       "` does not hold the log that this node has "
+                                       "followed; check --kafka and --topic, restore the topic, or "
+                                       "start afresh with a new STET_HOME");
   if (!STET_TRY(has_topic(writer->client()))) {
-    STET_TRY(status(may_found));
-    STET_TRY(create_topic(writer->client(), given.partitions.value_or(default_partitions), bounds));
+    STET_TRY(status(may_create));
+    STET_TRY(
+        create_topic(writer->client(), config.partitions.value_or(default_partitions), bounds));
   }
   const std::uint32_t partitions = STET_TRY(check_topic(writer->client(), bounds));
   v1::LogLayout layout = STET_TRY(settle_layout(
-      *writer, *consumer, std::min(partitions, given.partitions.value_or(partitions)),
-      [&](const v1::LogLayout& offer) { return may_found ? on_founding(offer) : may_found; }));
-  if (layout.id() != given.known_log) STET_TRY(status(may_found));
-  STET_TRY(check_partitions(given, partitions, layout.partitions()));
-  writer->meet_all_leaders();
+      *writer, *consumer, std::min(partitions, config.partitions.value_or(partitions)),
+      [&](const v1::LogLayout& offer) { return may_create ? on_creation(offer) : may_create; }));
+  if (layout.id() != config.known_log) STET_TRY(status(may_create));
+  STET_TRY(check_partitions(config, partitions, layout.partitions()));
+  writer->refresh_all_metadata();
   return std::make_unique<kafka_log>(std::move(writer), std::move(consumer), std::move(layout));
 }
 

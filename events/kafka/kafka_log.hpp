@@ -8,13 +8,13 @@
 namespace stet::events::kafka {
 
 /// Told of a layout just before it is offered as a new log's.
-using founding = std::function<status(const v1::LogLayout&)>;
+using creation_hook = std::function<status(const v1::LogLayout&)>;
 
 /// Opens, or creates, the log in a topic. Blocks. After a failure, open it again.
-result<std::unique_ptr<event_log>> open_log(const settings& given, const limits& bounds,
-                                            const founding& on_founding);
+result<std::unique_ptr<event_log>> open_log(const settings& config, const limits& bounds,
+                                            const creation_hook& on_creation);
 
 /// Joins the consumer group of the nodes that share the log.
-result<std::unique_ptr<membership>> join_group(const settings& given, const v1::LogLayout& log);
+result<std::unique_ptr<membership>> join_group(const settings& config, const v1::LogLayout& log);
 
 }  // namespace stet::events::kafka

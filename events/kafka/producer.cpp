@@ -9,14 +9,14 @@ namespace stet::events::kafka {
 
 namespace {
 
-constexpr std::size_t lane_count = 8;
+constexpr std::size_t shard_count = 8;
 
-result<std::unique_ptr<handle>> open_client(const settings& given, const limits& bounds) {
-  return handle::open(RD_KAFKA_PRODUCER, given,
+result<std::unique_ptr<handle>> open_client(const settings& config, const limits& bounds) {
+  return handle::open(RD_KAFKA_PRODUCER, config,
                       {{"enable.idempotence", "true"},
                        // The journal has gathered a batch already.
                        {"linger.ms", "0"},
-                       {"message.timeout.ms", cat(patience_ms)},
+                       {"message.timeout.ms", cat(request_timeout_ms)},
                        {"message.max.bytes", "1000000000"},
                        // The topic's limit is on records that travel together.
                        {"batch.size", cat(bounds.batch)},
@@ -25,21 +25,21 @@ result<std::unique_ptr<handle>> open_client(const settings& given, const limits&
 
 }  // namespace
 
-result<std::unique_ptr<producer>> producer::open(const settings& given, const limits& bounds) {
-  std::vector<lane> lanes(lane_count);
-  for (lane& each : lanes) {
-    each.client = STET_TRY(open_client(given, bounds));
-    each.reports.reset(rd_kafka_queue_get_main(each.client->get()));
+result<std::unique_ptr<producer>> producer::open(const settings& config, const limits& bounds) {
+  std::vector<shard> shards(shard_count);
+  for (shard& each : shards) {
+    each.client = STET_TRY(open_client(config, bounds));
+    each.queue.reset(rd_kafka_queue_get_main(each.client->get()));
   }
-  return std::unique_ptr<producer>(new producer(std::move(lanes)));
+  return std::unique_ptr<producer>(new producer(std::move(shards)));
 }
 
-producer::producer(std::vector<lane> lanes) : lanes_(std::move(lanes)) {
+producer::producer(std::vector<shard> shards) : shards_(std::move(shards)) {
   const auto is_finished = [this] {
     const std::lock_guard lock(mutex_);
     return closing_ && under_way_.empty();
   };
-  for (const lane& each : lanes_) {
+  for (const shard& each : shards_) {
     threads_.emplace_back([this, &each, is_finished] {
       while (!is_finished()) {
         take_reports(each);
@@ -49,8 +49,8 @@ producer::producer(std::vector<lane> lanes) : lanes_(std::move(lanes)) {
   }
 }
 
-void producer::meet_all_leaders() const {
-  for (const lane& each : lanes_) meet_leaders(*each.client);
+void producer::refresh_all_metadata() const {
+  for (const shard& each : shards_) refresh_metadata(*each.client);
 }
 
 void producer::close() {
@@ -58,7 +58,7 @@ void producer::close() {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
-  for (const lane& each : lanes_) rd_kafka_queue_yield(each.reports.get());
+  for (const shard& each : shards_) rd_kafka_queue_yield(each.queue.get());
   threads_.clear();
 }
 
@@ -69,30 +69,31 @@ void producer::send(const std::vector<placed_record>& records, reply<offsets> do
     done(fail(errc::unavailable, "the log is closed"));
     return;
   }
-  shipment& made = under_way_.emplace_back(std::vector<receipt>(records.size()), std::move(done));
+  pending_send& made =
+      under_way_.emplace_back(std::vector<delivery_report>(records.size()), std::move(done));
   rd_kafka_resp_err_t refused = RD_KAFKA_RESP_ERR_NO_ERROR;
   for (std::size_t at = 0; at < records.size(); ++at) {
-    if (refused == RD_KAFKA_RESP_ERR_NO_ERROR) refused = enqueue(records[at], made.receipts[at]);
-    if (refused != RD_KAFKA_RESP_ERR_NO_ERROR) made.receipts[at] = {true, refused};
+    if (refused == RD_KAFKA_RESP_ERR_NO_ERROR) refused = enqueue(records[at], made.reports[at]);
+    if (refused != RD_KAFKA_RESP_ERR_NO_ERROR) made.reports[at] = {true, refused};
   }
 }
 
-rd_kafka_resp_err_t producer::enqueue(const placed_record& placed, receipt& into) {
+rd_kafka_resp_err_t producer::enqueue(const placed_record& placed, delivery_report& report) {
   std::string bytes = placed.record.SerializeAsString();
   return rd_kafka_producev(
-      lanes_[placed.partition % lanes_.size()].client->get(),
+      shards_[placed.partition % shards_.size()].client->get(),
       RD_KAFKA_V_TOPIC(client().topic().c_str()),
       RD_KAFKA_V_PARTITION(static_cast<std::int32_t>(placed.partition)),
       RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY), RD_KAFKA_V_VALUE(bytes.data(), bytes.size()),
-      RD_KAFKA_V_HEADER(own_header, "record", -1), RD_KAFKA_V_OPAQUE(&into), RD_KAFKA_V_END);
+      RD_KAFKA_V_HEADER(own_header, "record", -1), RD_KAFKA_V_OPAQUE(&report), RD_KAFKA_V_END);
 }
 
-void producer::take_reports(const lane& of) {
-  const owned<rd_kafka_event_t> event(rd_kafka_queue_poll(of.reports.get(), 200));
+void producer::take_reports(const shard& source) {
+  const owned<rd_kafka_event_t> event(rd_kafka_queue_poll(source.queue.get(), 200));
   if (rd_kafka_event_type(event.get()) != RD_KAFKA_EVENT_DR) return;
   const std::lock_guard lock(mutex_);
   while (const rd_kafka_message_t* sent = rd_kafka_event_message_next(event.get())) {
-    *static_cast<receipt*>(sent->_private) = {true, sent->err, sent->offset};
+    *static_cast<delivery_report*>(sent->_private) = {true, sent->err, sent->offset};
   }
 }
 
@@ -100,8 +101,8 @@ void producer::answer_finished() {
   const std::lock_guard only_one(answering_);
   std::unique_lock lock(mutex_);
   while (!under_way_.empty() &&
-         std::ranges::all_of(under_way_.front().receipts, &receipt::reported)) {
-    shipment finished = std::move(under_way_.front());
+         std::ranges::all_of(under_way_.front().reports, &delivery_report::reported)) {
+    pending_send finished = std::move(under_way_.front());
     under_way_.pop_front();
     lock.unlock();
     finished.done(outcome_of(finished));
@@ -109,9 +110,9 @@ void producer::answer_finished() {
   }
 }
 
-result<offsets> producer::outcome_of(const shipment& finished) const {
+result<offsets> producer::outcome_of(const pending_send& finished) const {
   offsets landed;
-  for (const receipt& each : finished.receipts) {
+  for (const delivery_report& each : finished.reports) {
     if (each.code != RD_KAFKA_RESP_ERR_NO_ERROR) return client().failure(each.code);
     // A broker that knows a retry for a duplicate may no longer know where the first one went.
     if (each.offset < 0) return client().failure(RD_KAFKA_RESP_ERR_DUPLICATE_SEQUENCE_NUMBER);

@@ -14,13 +14,13 @@ namespace stet::events::kafka {
 /// turn, each until it is synced or replicated. So the partitions are spread over several clients.
 class producer {
  public:
-  static result<std::unique_ptr<producer>> open(const settings& given, const limits& bounds);
+  static result<std::unique_ptr<producer>> open(const settings& config, const limits& bounds);
   ~producer() { close(); }
 
-  const handle& client() const { return *lanes_.front().client; }
+  const handle& client() const { return *shards_.front().client; }
 
   /// Call it once the topic is there.
-  void meet_all_leaders() const;
+  void refresh_all_metadata() const;
 
   /// Answers with each record's offset, one call at a time and in their order, once Kafka has all
   /// of them.
@@ -31,36 +31,36 @@ class producer {
 
  private:
   /// What became of one record. Its delivery report points here.
-  struct receipt {
+  struct delivery_report {
     bool reported = false;
     rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
     std::int64_t offset = -1;
   };
 
-  struct shipment {
-    std::vector<receipt> receipts;
+  struct pending_send {
+    std::vector<delivery_report> reports;
     reply<offsets> done;
   };
 
-  struct lane {
+  struct shard {
     std::unique_ptr<handle> client;
-    owned<rd_kafka_queue_t> reports;
+    owned<rd_kafka_queue_t> queue;
   };
 
-  explicit producer(std::vector<lane> lanes);
+  explicit producer(std::vector<shard> shards);
 
-  rd_kafka_resp_err_t enqueue(const placed_record& placed, receipt& into);
-  void take_reports(const lane& of);
+  rd_kafka_resp_err_t enqueue(const placed_record& placed, delivery_report& report);
+  void take_reports(const shard& source);
   void answer_finished();
-  result<offsets> outcome_of(const shipment& finished) const;
+  result<offsets> outcome_of(const pending_send& finished) const;
 
-  const std::vector<lane> lanes_;
+  const std::vector<shard> shards_;
 
   /// Held while shipments are answered, which keeps the answers in order.
   std::mutex answering_;
 
   std::mutex mutex_;
-  std::deque<shipment> under_way_;
+  std::deque<pending_send> under_way_;
   bool closing_ = false;
   std::vector<std::jthread> threads_;
 };

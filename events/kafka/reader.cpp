@@ -32,7 +32,7 @@ class topic_reader final : public log_reader {
   }
 
   status start(const offsets& first) {
-    meet_leaders(consumer_);
+    refresh_metadata(consumer_);
     for (const std::uint64_t offset : first) {
       if (rd_kafka_consume_start_queue(topic_.get(), static_cast<std::int32_t>(next_.size()),
                                        static_cast<std::int64_t>(offset), queue_.get()) != 0) {
@@ -43,14 +43,14 @@ class topic_reader final : public log_reader {
     return {};
   }
 
-  status poll(duration patience, const taker& take) override {
+  status poll(duration timeout, const record_handler& handle_record) override {
     rd_kafka_poll(consumer_.get(), 0);
-    const auto wait_ms = static_cast<int>(patience / std::chrono::milliseconds(1));
+    const auto wait_ms = static_cast<int>(timeout / std::chrono::milliseconds(1));
     for (int taken = 0; taken < records_per_poll; ++taken) {
       const owned<rd_kafka_message_t> message(
           rd_kafka_consume_queue(queue_.get(), taken == 0 ? wait_ms : 0));
       if (!message) break;
-      STET_TRY(pass_on(*message, take));
+      STET_TRY(deliver(*message, handle_record));
     }
     return {};
   }
@@ -61,7 +61,7 @@ class topic_reader final : public log_reader {
   }
 
  private:
-  status pass_on(const rd_kafka_message_t& message, const taker& take) {
+  status deliver(const rd_kafka_message_t& message, const record_handler& handle_record) {
     const auto partition = static_cast<std::uint32_t>(message.partition);
     if (partition >= next_.size()) return consumer_.failure(message.err);
     std::optional<std::uint64_t>& next = next_[partition];
@@ -84,7 +84,7 @@ class topic_reader final : public log_reader {
     } else {
       record_.Clear();  // It is of no epoch, so it does not count.
     }
-    return take(partition, (*next)++, record_);
+    return handle_record(partition, (*next)++, record_);
   }
 
   const handle& consumer_;
@@ -97,8 +97,8 @@ class topic_reader final : public log_reader {
 
 }  // namespace
 
-result<std::unique_ptr<handle>> open_consumer(const settings& given) {
-  settings ungrouped = given;
+result<std::unique_ptr<handle>> open_consumer(const settings& config) {
+  settings ungrouped = config;
   ungrouped.passed.erase("group.id");
   return handle::open(RD_KAFKA_CONSUMER, ungrouped,
                       // By default a missing record would be passed over in silence.

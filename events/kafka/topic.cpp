@@ -26,7 +26,7 @@ constexpr std::array<required_setting, 4> required = {{
     {"unclean.leader.election.enable", "false", "a broker that lacks records could become leader"},
 }};
 
-struct shape {
+struct topic_metadata {
   std::uint32_t brokers = 0;
   std::int32_t some_broker = 0;
   /// Zero if there is no such topic.
@@ -34,14 +34,14 @@ struct shape {
   std::uint32_t replicas = 0;
 };
 
-result<shape> describe(const handle& client) {
+result<topic_metadata> describe(const handle& client) {
   const owned<rd_kafka_topic_t> topic(
       rd_kafka_topic_new(client.get(), client.topic().c_str(), nullptr));
-  const rd_kafka_metadata_t* given = nullptr;
-  const auto code = rd_kafka_metadata(client.get(), 0, topic.get(), &given, patience_ms);
+  const rd_kafka_metadata_t* described = nullptr;
+  const auto code = rd_kafka_metadata(client.get(), 0, topic.get(), &described, request_timeout_ms);
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
-  const owned<const rd_kafka_metadata_t> metadata(given);
-  shape found{.brokers = static_cast<std::uint32_t>(metadata->broker_cnt)};
+  const owned<const rd_kafka_metadata_t> metadata(described);
+  topic_metadata found{.brokers = static_cast<std::uint32_t>(metadata->broker_cnt)};
   if (found.brokers > 0) found.some_broker = metadata->brokers->id;
   for (const rd_kafka_metadata_topic_t& each : std::span(metadata->topics, metadata->topic_cnt)) {
     if (each.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
@@ -56,17 +56,17 @@ result<shape> describe(const handle& client) {
 template <class Ask>
 result<owned<rd_kafka_event_t>> administer(const handle& client, Ask ask) {
   const owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.get()));
-  const owned<rd_kafka_AdminOptions_t> terms(
+  const owned<rd_kafka_AdminOptions_t> admin_options(
       rd_kafka_AdminOptions_new(client.get(), RD_KAFKA_ADMIN_OP_ANY));
-  rd_kafka_AdminOptions_set_request_timeout(terms.get(), patience_ms, nullptr, 0);
-  ask(terms.get(), queue.get());
-  owned<rd_kafka_event_t> outcome(rd_kafka_queue_poll(queue.get(), 2 * patience_ms));
+  rd_kafka_AdminOptions_set_request_timeout(admin_options.get(), request_timeout_ms, nullptr, 0);
+  ask(admin_options.get(), queue.get());
+  owned<rd_kafka_event_t> outcome(rd_kafka_queue_poll(queue.get(), 2 * request_timeout_ms));
   const auto code = outcome ? rd_kafka_event_error(outcome.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT;
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
   return outcome;
 }
 
-status create(const handle& client, const shape& wanted, const limits& bounds) {
+status create(const handle& client, const topic_metadata& wanted, const limits& bounds) {
   const owned<rd_kafka_NewTopic_t> topic(
       rd_kafka_NewTopic_new(client.topic().c_str(), static_cast<int>(wanted.partitions),
                             static_cast<int>(wanted.replicas), nullptr, 0));
@@ -79,9 +79,9 @@ status create(const handle& client, const shape& wanted, const limits& bounds) {
   // Kafka's durability is its replicas. A record that has none must be on disk instead.
   if (wanted.replicas == 1) set("flush.messages", "1");
 
-  const auto outcome = STET_TRY(administer(client, [&](auto* terms, auto* queue) {
+  const auto outcome = STET_TRY(administer(client, [&](auto* admin_options, auto* queue) {
     rd_kafka_NewTopic_t* only = topic.get();
-    rd_kafka_CreateTopics(client.get(), &only, 1, terms, queue);
+    rd_kafka_CreateTopics(client.get(), &only, 1, admin_options, queue);
   }));
   std::size_t count = 0;
   const rd_kafka_topic_result_t* made = *rd_kafka_CreateTopics_result_topics(outcome.get(), &count);
@@ -102,9 +102,9 @@ status create(const handle& client, const shape& wanted, const limits& bounds) {
 result<options> read_settings(const handle& client, rd_kafka_ResourceType_t type,
                               const std::string& name) {
   const owned<rd_kafka_ConfigResource_t> resource(rd_kafka_ConfigResource_new(type, name.c_str()));
-  const auto outcome = STET_TRY(administer(client, [&](auto* terms, auto* queue) {
+  const auto outcome = STET_TRY(administer(client, [&](auto* admin_options, auto* queue) {
     rd_kafka_ConfigResource_t* only = resource.get();
-    rd_kafka_DescribeConfigs(client.get(), &only, 1, terms, queue);
+    rd_kafka_DescribeConfigs(client.get(), &only, 1, admin_options, queue);
   }));
   std::size_t count = 0;
   const auto* described = *rd_kafka_DescribeConfigs_result_resources(outcome.get(), &count);
@@ -156,7 +156,7 @@ result<offsets> list_ends(const handle& client, std::uint32_t partitions) {
     rd_kafka_topic_partition_list_add(asked.get(), client.topic().c_str(), number)->offset =
         RD_KAFKA_OFFSET_END;
   }
-  const auto code = rd_kafka_offsets_for_times(client.get(), asked.get(), patience_ms);
+  const auto code = rd_kafka_offsets_for_times(client.get(), asked.get(), request_timeout_ms);
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
   offsets ends(partitions);
   for (const rd_kafka_topic_partition_t& each : std::span(asked->elems, asked->cnt)) {
@@ -170,8 +170,8 @@ result<offsets> list_ends(const handle& client, std::uint32_t partitions) {
 /// Tries again for as long as Kafka is given, since news of a new topic or leader takes a moment to
 /// reach every broker.
 template <class Try>
-auto persist(Try once) {
-  const auto give_up = std::chrono::steady_clock::now() + patience;
+auto with_retries(Try once) {
+  const auto give_up = std::chrono::steady_clock::now() + request_timeout;
   auto outcome = once();
   while (!outcome && outcome.failure().code == errc::unavailable &&
          std::chrono::steady_clock::now() < give_up) {
@@ -186,7 +186,7 @@ auto persist(Try once) {
 result<bool> has_topic(const handle& client) { return STET_TRY(describe(client)).partitions > 0; }
 
 status create_topic(const handle& client, std::uint32_t partitions, const limits& bounds) {
-  const shape live = STET_TRY(describe(client));
+  const topic_metadata live = STET_TRY(describe(client));
   // Kafka lists only the brokers that are up. How it keeps its groups' offsets tells how many it
   // has.
   result<options> broker = read_settings(client, RD_KAFKA_RESOURCE_BROKER, cat(live.some_broker));
@@ -207,25 +207,25 @@ status create_topic(const handle& client, std::uint32_t partitions, const limits
 }
 
 result<std::uint32_t> check_topic(const handle& client, const limits& bounds) {
-  const shape found = STET_TRY(persist([&]() -> result<shape> {
-    const shape now = STET_TRY(describe(client));
+  const topic_metadata found = STET_TRY(with_retries([&]() -> result<topic_metadata> {
+    const topic_metadata now = STET_TRY(describe(client));
     if (now.partitions == 0) return client.failure(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
     return now;
   }));
-  STET_TRY(check_settings(client.topic(), STET_TRY(persist([&] {
+  STET_TRY(check_settings(client.topic(), STET_TRY(with_retries([&] {
                             return read_settings(client, RD_KAFKA_RESOURCE_TOPIC, client.topic());
                           })),
                           found.replicas, bounds));
   return found.partitions;
 }
 
-void meet_leaders(const handle& client) { best_effort(describe(client)); }
+void refresh_metadata(const handle& client) { best_effort(describe(client)); }
 
 result<offsets> ask_for_ends(const handle& client, std::uint32_t partitions) {
   bool is_retry = false;
-  return persist([&] {
+  return with_retries([&] {
     // Before 2.10, librdkafka would go on asking a broker that no longer leads.
-    if (std::exchange(is_retry, true)) meet_leaders(client);
+    if (std::exchange(is_retry, true)) refresh_metadata(client);
     return list_ends(client, partitions);
   });
 }

@@ -16,7 +16,7 @@ status create_topic(const handle& client, std::uint32_t partitions, const limits
 result<std::uint32_t> check_topic(const handle& client, const limits& bounds);
 
 /// Has the client learn who leads the partitions now, where by itself it would take up to a second.
-void meet_leaders(const handle& client);
+void refresh_metadata(const handle& client);
 
 /// The committed ends of the first `partitions`.
 result<offsets> ask_for_ends(const handle& client, std::uint32_t partitions);

@@ -32,19 +32,19 @@ result<os::descriptor> open_fifo(const fs::path& path, int flags) {
 
 }  // namespace
 
-result<std::unique_ptr<pane>> pane::start(const berth& place, const fs::path& folder,
+result<std::unique_ptr<pane>> pane::start(const state_folder& state_dir, const fs::path& folder,
                                           const std::vector<std::string>& command,
                                           const os::environment& env) {
   std::error_code unreadable;
   if (!fs::is_directory(folder, unreadable))
     return fail(errc::failed_precondition, "its folder ", folder.native(), " is not there");
-  std::unique_ptr<pane> made(new pane(place));
-  const fs::path order = place.folder() / "order";
+  std::unique_ptr<pane> made(new pane(state_dir));
+  const fs::path order = state_dir.folder() / "order";
   STET_TRY(os::write_file(order, os::keeper::describe(env, command), 0600));
-  made->lifeline_ = STET_TRY(open_fifo(place.folder() / "lifeline", O_RDWR));
-  made->report_ = STET_TRY(open_fifo(place.folder() / "report", O_RDONLY | O_NONBLOCK));
+  made->lifeline_ = STET_TRY(open_fifo(state_dir.folder() / "lifeline", O_RDWR));
+  made->report_ = STET_TRY(open_fifo(state_dir.folder() / "report", O_RDONLY | O_NONBLOCK));
   const result<fs::path> device =
-      made->session_.open({"/bin/sh", "-c", script, os::own_path(), place.folder(), folder / ".",
+      made->session_.open({"/bin/sh", "-c", script, os::own_path(), state_dir.folder(), folder / ".",
                            std::string(os::keeper::argument)});
   if (device && os::await_readable(made->report_.get(), 30s)) made->poll();
   STET_TRY(os::remove_tree(order));
@@ -66,12 +66,12 @@ std::optional<pane::exit> pane::poll() {
   while ((count = ::read(report_.get(), buffer.data(), buffer.size())) > 0)
     reported_.append(buffer.data(), count);
   const auto lines = split(reported_, '\n');
-  const auto how = number_in<int>(lines.size() == 2 ? lines[1] : "");
-  if (!how)
+  const auto wait_status = number_in<int>(lines.size() == 2 ? lines[1] : "");
+  if (!wait_status)
     return count == 0 ? std::optional(exit{false, "its terminal was closed"}) : std::nullopt;
-  if (WIFEXITED(*how))
-    return exit{WEXITSTATUS(*how) == 0, cat("its program exited with code ", WEXITSTATUS(*how))};
-  return exit{false, cat("its program was killed by signal ", WTERMSIG(*how))};
+  if (WIFEXITED(*wait_status))
+    return exit{WEXITSTATUS(*wait_status) == 0, cat("its program exited with code ", WEXITSTATUS(*wait_status))};
+  return exit{false, cat("its program was killed by signal ", WTERMSIG(*wait_status))};
 }
 
 void pane::stop() {
@@ -86,7 +86,7 @@ result<os::descriptor> pane::open_device() const {
   return os::open(device_, O_RDONLY | O_NOCTTY | O_NONBLOCK);
 }
 
-bool pane::is_by_line() const {
+bool pane::is_canonical() const {
   const result<os::descriptor> device = open_device();
   termios modes{};
   return device && ::tcgetattr(device->get(), &modes) == 0 && (modes.c_lflag & ICANON) != 0;

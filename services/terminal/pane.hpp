@@ -11,7 +11,7 @@ namespace stet::terminal {
 /// process that has it.
 class pane {
  public:
-  static result<std::unique_ptr<pane>> start(const berth& place, const fs::path& folder,
+  static result<std::unique_ptr<pane>> start(const state_folder& state_dir, const fs::path& folder,
                                              const std::vector<std::string>& command,
                                              const os::environment& env);
   ~pane();
@@ -20,7 +20,7 @@ class pane {
 
   struct exit {
     bool is_clean = false;
-    std::string how;
+    std::string description;
   };
   /// Nothing while it runs.
   std::optional<exit> poll();
@@ -28,12 +28,12 @@ class pane {
   void stop();
 
   /// Whether the terminal hands over whole lines, as it does for a program that edits none itself.
-  bool is_by_line() const;
+  bool is_canonical() const;
   bool has_unread_input() const;
   void discard_input() const;
 
  private:
-  explicit pane(const berth& place) : session_(place) {}
+  explicit pane(const state_folder& state_dir) : session_(state_dir) {}
 
   result<os::descriptor> open_device() const;
 

@@ -10,14 +10,14 @@ namespace stet::terminal {
 namespace {
 
 using namespace std::chrono_literals;
-using sight = v1::Sighting;
+using sighting = v1::Sighting;
 
 constexpr duration tick = 50ms;
 constexpr duration steady = 200ms;
 /// How long a screen must contradict a hook, for a program that is known to skip some.
 constexpr duration hook_is_late = 3s;
 
-v1::Prompt own_line(std::string text) {
+v1::Prompt prompt_with(std::string text) {
   v1::Prompt made;
   made.mutable_text()->set_text(std::move(text));
   return made;
@@ -25,187 +25,187 @@ v1::Prompt own_line(std::string text) {
 
 }  // namespace
 
-incarnation::incarnation(const berth& place, const program& known, pane& at,
+program_monitor::program_monitor(const state_folder& state_dir, const program_profile& profile, pane& program_pane,
                          const client::endpoint& server, masker hide)
-    : place_(place),
-      known_(known),
-      pane_(at),
+    : state_dir_(state_dir),
+      profile_(profile),
+      pane_(program_pane),
       stale_after_(server.bounds().stale),
       hide_(std::move(hide)),
-      line_(server),
-      lookout_(known, os::uptime()) {}
+      link_(server),
+      classifier_(profile, os::uptime()) {}
 
-incarnation::end incarnation::mind() {
-  line_.show("");
+program_monitor::end program_monitor::run() {
+  link_.send_screen("");
   while (true) {
     if (std::optional<end> found = find_end()) return *std::move(found);
-    const sight seen = line_.latest().agent().seen();
+    const sighting seen = link_.latest().agent().seen();
     if (seen_ != seen.SerializeAsString()) {
       seen_ = seen.SerializeAsString();
       seen_at_ = os::uptime();
-      looked_ = 0;
+      screen_read_at_ = 0;
     }
-    const bool is_lively = lookout_.still_for(os::uptime()) < 3s;
-    if (os::uptime() >= later(looked_, is_lively ? 3 * tick : 1s)) look();
-    if (line_.latest().has_agent()) {
-      tell_staleness(line_.latest().agent());
-      tell_state(line_.latest().agent());
-      type_next(line_.latest());
+    const bool is_lively = classifier_.still_for(os::uptime()) < 3s;
+    if (os::uptime() >= later(screen_read_at_, is_lively ? 3 * tick : 1s)) read_screen();
+    if (link_.latest().has_agent()) {
+      report_staleness(link_.latest().agent());
+      report_state(link_.latest().agent());
+      type_next(link_.latest());
     }
     os::interruption().wait(tick);
   }
 }
 
-std::optional<incarnation::end> incarnation::find_end() {
-  const v1::Agent agent = line_.latest().agent();
+std::optional<program_monitor::end> program_monitor::find_end() {
+  const v1::Agent agent = link_.latest().agent();
   if (agent.stopping()) return end{cause::stopped, "it was stopped"};
   if (const std::optional<pane::exit> exit = pane_.poll()) {
     // A shell takes that for the end of its input, and exits cleanly.
     if (!pane_.session().is_open()) return end{cause::interrupted, "its terminal was closed"};
     const bool owes = !operations::debts(agent, operations::debt::reply_owed).empty();
     return end{exit->is_clean && !owes ? cause::exited : cause::crashed,
-               cat(exit->how, owes ? ", and it owes a reply" : "")};
+               cat(exit->description, owes ? ", and it owes a reply" : "")};
   }
   if (os::interruption().tripped()) return end{cause::interrupted, "its minder was told to end"};
-  if (os::exists(place_.cut_off())) return end{cause::cut_off, "its task was cut off"};
-  if (!place_.has_launch()) return end{cause::disowned, "its folder was removed"};
-  if (const status wanted = line_.health(); !wanted)
+  if (os::exists(state_dir_.abort_request())) return end{cause::aborted, "its task was cut off"};
+  if (!state_dir_.has_launch()) return end{cause::disowned, "its folder was removed"};
+  if (const status wanted = link_.health(); !wanted)
     return end{cause::disowned, wanted.failure().message};
   return std::nullopt;
 }
 
-void incarnation::look() {
-  looked_ = os::uptime();
+void program_monitor::read_screen() {
+  screen_read_at_ = os::uptime();
   result<std::string> screen = pane_.session().screen();
-  if (screen && lookout_.look(*std::move(screen), os::uptime()))
-    line_.show(valid_utf8(hide_(lookout_.screen())));
+  if (screen && classifier_.observe(*std::move(screen), os::uptime()))
+    link_.send_screen(valid_utf8(hide_(classifier_.screen())));
 }
 
-void incarnation::tell_state(const v1::Agent& agent) {
-  const sight& seen = agent.seen();
-  const bool doubts_hook = known_.hooks && seen.source() == sight::SOURCE_HOOK &&
+void program_monitor::report_state(const v1::Agent& agent) {
+  const sighting& seen = agent.seen();
+  const bool doubts_hook = profile_.hooks && seen.source() == sighting::SOURCE_HOOK &&
                            operations::is_busy(seen.state()) &&
                            os::uptime() >= later(seen_at_, hook_is_late);
-  const lookout::guess made = lookout_.conclusion(looked_, doubts_hook ? hook_is_late : steady);
+  const screen_classifier::guess made = classifier_.stable_guess(screen_read_at_, doubts_hook ? hook_is_late : steady);
   const bool agrees = made.state == seen.state() ||
-                      (made.state == sight::STATE_IDLE && seen.state() == sight::STATE_DONE);
-  const bool is_news = doubts_hook ? made.by_rule && !agrees
-                       : seen.source() == sight::SOURCE_SCREEN
-                           ? !agrees || made.why != seen.detail()
-                           : seen.source() == sight::SOURCE_PROCESS;
-  if (made.state == sight::STATE_UNSPECIFIED || !is_news) return;
-  v1::WitnessRequest told;
-  told.mutable_screen()->set_state(made.state);
-  told.mutable_screen()->set_detail(made.why);
-  told.set_outlasts_hook(doubts_hook);
-  best_effort(line_.witness(std::move(told)));
+                      (made.state == sighting::STATE_IDLE && seen.state() == sighting::STATE_DONE);
+  const bool has_changed = doubts_hook ? made.by_rule && !agrees
+                       : seen.source() == sighting::SOURCE_SCREEN
+                           ? !agrees || made.detail != seen.detail()
+                           : seen.source() == sighting::SOURCE_PROCESS;
+  if (made.state == sighting::STATE_UNSPECIFIED || !has_changed) return;
+  v1::WitnessRequest report;
+  report.mutable_screen()->set_state(made.state);
+  report.mutable_screen()->set_detail(made.detail);
+  report.set_outlasts_hook(doubts_hook);
+  best_effort(link_.witness(std::move(report)));
 }
 
-void incarnation::tell_staleness(const v1::Agent& agent) {
+void program_monitor::report_staleness(const v1::Agent& agent) {
   const bool is_busy = operations::is_busy(agent.seen().state());
-  const bool is_stuck = (is_busy || is_in_hand(place_.task())) &&
-                        lookout_.still_for(os::uptime()) >= stale_after_ &&
+  const bool is_stuck = (is_busy || is_task_open(state_dir_.task())) &&
+                        classifier_.still_for(os::uptime()) >= stale_after_ &&
                         os::uptime() >= later(seen_at_, stale_after_);
-  v1::WitnessRequest told;
-  told.set_stale(!is_stuck
+  v1::WitnessRequest report;
+  report.set_stale(!is_stuck
                      ? ""
                      : cat(is_busy ? "it is " + word(agent.seen().state())
                                    : "it has a task and has not reported it done",
                            ", and its screen has not changed for ", format_duration(stale_after_)));
-  if (told.stale() != agent.stale()) best_effort(line_.witness(std::move(told)));
+  if (report.stale() != agent.stale()) best_effort(link_.witness(std::move(report)));
 }
 
 /// Whatever it has said of itself, Enter must not land in a dialog.
-bool incarnation::may_type(const v1::Agent& agent) const {
-  const sight::State shown = lookout_.conclusion(looked_, {}).state;
+bool program_monitor::may_type(const v1::Agent& agent) const {
+  const sighting::State shown = classifier_.stable_guess(screen_read_at_, {}).state;
   return operations::is_at_rest(agent.seen().state()) &&
-         (known_.hooks ? shown == sight::STATE_IDLE : shown != sight::STATE_BLOCKED);
+         (profile_.hooks ? shown == sighting::STATE_IDLE : shown != sighting::STATE_BLOCKED);
 }
 
-void incarnation::type_next(const v1::AttendResponse& news) {
-  const v1::Agent& agent = news.agent();
+void program_monitor::type_next(const v1::AttendResponse& update) {
+  const v1::Agent& agent = update.agent();
   const bool has_mail = agent.unread() > 0 && agent.mailbox_mark() != woken_for_;
-  if (news.prompt().forced()) {
-    type(news.prompt());
+  if (update.prompt().forced()) {
+    type(update.prompt());
     return;
   }
-  if (!(agent.needs_briefing() || news.has_prompt() || has_mail) || !may_type(agent)) return;
-  look();
+  if (!(agent.needs_briefing() || update.has_prompt() || has_mail) || !may_type(agent)) return;
+  read_screen();
   if (!may_type(agent)) return;
   // Whoever has attached may be in the middle of a line, which only a person's own prompt may wipe.
-  if ((!news.has_prompt() || news.prompt().has_attempt()) && pane_.session().is_in_use()) return;
+  if ((!update.has_prompt() || update.prompt().has_attempt()) && pane_.session().is_in_use()) return;
   if (agent.needs_briefing()) {
     brief();
-  } else if (news.has_prompt()) {
-    type(news.prompt());
+  } else if (update.has_prompt()) {
+    type(update.prompt());
   } else {
     wake(agent);
   }
 }
 
 // These lines suit a shell as well as a model.
-void incarnation::brief() {
-  const result<v1::BriefAgentResponse> told = line_.briefing();
-  if (!told) return;
-  if (told->bare() || known_.hooks) {
-    line_.note_briefed();
+void program_monitor::brief() {
+  const result<v1::BriefAgentResponse> briefing = link_.briefing();
+  if (!briefing) return;
+  if (briefing->bare() || profile_.hooks) {
+    link_.note_briefed();
   } else {
-    type(own_line("stet agent brief  # run this for your role, your contacts and what you owe"),
+    type(prompt_with("stet agent brief  # run this for your role, your contacts and what you owe"),
          true);
   }
 }
 
-void incarnation::wake(const v1::Agent& agent) {
-  const std::string news = cat("you have ", counted(agent.unread(), "unread message"));
-  if (type(own_line(known_.hooks
-                        ? cat("Stet: ", news, ". Read one with the tool mail_pop, and act on it.")
-                        : cat("stet mail pop  # ", news, ": run this to read one"))))
+void program_monitor::wake(const v1::Agent& agent) {
+  const std::string summary = cat("you have ", counted(agent.unread(), "unread message"));
+  if (type(prompt_with(profile_.hooks
+                        ? cat("Stet: ", summary, ". Read one with the tool mail_pop, and act on it.")
+                        : cat("stet mail pop  # ", summary, ": run this to read one"))))
     woken_for_ = agent.mailbox_mark();
 }
 
-status incarnation::hand_over(const v1::AttemptId& attempt) const {
+status program_monitor::hand_over(const v1::AttemptId& attempt) const {
   const auto holds = [&](const fs::path& task) {
     const result<std::string> named = os::read_file(task / task_file::attempt);
-    return named && *named == attempt.SerializeAsString() && is_in_hand(task);
+    return named && *named == attempt.SerializeAsString() && is_task_open(task);
   };
-  if (holds(place_.next_task())) {
-    STET_TRY(os::write_file(place_.next_task() / task_file::earlier,
+  if (holds(state_dir_.next_task())) {
+    STET_TRY(os::write_file(state_dir_.next_task() / task_file::earlier,
                             STET_TRY(pane_.session().history())));
-    return os::rename(place_.next_task(), place_.task());
+    return os::rename(state_dir_.next_task(), state_dir_.task());
   }
-  return holds(place_.task()) ? status() : fail(errc::failed_precondition, "its task had ended");
+  return holds(state_dir_.task()) ? status() : fail(errc::failed_precondition, "its task had ended");
 }
 
-bool incarnation::type(const v1::Prompt& prompt, bool briefs) {
-  v1::WitnessRequest told;
+bool program_monitor::type(const v1::Prompt& prompt, bool briefs) {
+  v1::WitnessRequest report;
   status outcome = prompt.has_attempt() ? hand_over(prompt.attempt()) : status();
   if (outcome) {
-    told.mutable_typing()->set_prompt(prompt.id());
-    told.mutable_typing()->set_briefs(briefs);
-    if (!line_.witness(told, true)) return false;
+    report.mutable_typing()->set_prompt(prompt.id());
+    report.mutable_typing()->set_briefs(briefs);
+    if (!link_.witness(report, true)) return false;
     // A program may take long to start, and its task would only be tried again.
-    typist::terms terms{.patience = prompt.has_attempt() ? 60s : 5s, .pause = [this] {
+    input_injector::options options{.timeout = prompt.has_attempt() ? 60s : 5s, .pause = [this] {
                           os::interruption().wait(tick / 2);
                           return !find_end();
                         }};
-    if (known_.hooks)
-      terms.is_confirmed = [this] {
-        return line_.latest().agent().seen().source() != sight::SOURCE_PROCESS;
+    if (profile_.hooks)
+      options.is_confirmed = [this] {
+        return link_.latest().agent().seen().source() != sighting::SOURCE_PROCESS;
       };
-    const typist hands(pane_, std::move(terms));
+    const input_injector injector(pane_, std::move(options));
     const std::string& text = prompt.text().text();
-    outcome = prompt.keys()        ? hands.press(text)
+    outcome = prompt.keys()        ? injector.press(text)
               : trim(text).empty() ? status()
-                                   : hands.submit(text);
-    lookout_.start_over(os::uptime());
-    look();
+                                   : injector.submit(text);
+    classifier_.start_over(os::uptime());
+    read_screen();
   }
   if (outcome && prompt.id() == 0) return true;
-  told.mutable_typed()->set_id(prompt.id());
-  told.mutable_typed()->set_status(outcome ? v1::Prompt::STATUS_SUBMITTED
+  report.mutable_typed()->set_id(prompt.id());
+  report.mutable_typed()->set_status(outcome ? v1::Prompt::STATUS_SUBMITTED
                                            : v1::Prompt::STATUS_NOT_SUBMITTED);
-  if (!outcome) told.mutable_typed()->set_reason(valid_utf8(outcome.failure().message));
-  best_effort(line_.witness(told, true));
+  if (!outcome) report.mutable_typed()->set_reason(valid_utf8(outcome.failure().message));
+  best_effort(link_.witness(report, true));
   return true;
 }
 

@@ -61,7 +61,7 @@ std::vector<std::string> texts_in(const value& list) {
   return all;
 }
 
-void add_rules(program& made, const value::list& entries, const std::string& name) {
+void add_rules(program_profile& made, const value::list& entries, const std::string& name) {
   const std::vector<std::string> states = words_of(*v1::Sighting::State_descriptor());
   for (const value& entry : entries) {
     if (entry["name"] != value(name)) continue;
@@ -81,11 +81,11 @@ std::string filled(std::string text, std::string_view hole, const std::string& c
 
 }  // namespace
 
-result<program> find_program(const std::string& name, std::string_view overrides,
+result<program_profile> find_program(const std::string& name, std::string_view overrides,
                              const std::string& path) {
   const value::list own = STET_TRY(read_entries(own_file, embedded_files().at(own_file)));
   const value::list users = STET_TRY(read_entries(path, overrides));
-  program made;
+  program_profile made;
   for (const value::list* entries : {&users, &own}) {
     add_rules(made, *entries, name);
     add_rules(made, *entries, "*");
@@ -105,44 +105,44 @@ result<program> find_program(const std::string& name, std::string_view overrides
   return made;
 }
 
-result<program> program_for(const launch& how, const berth& place) {
-  const fs::path file = place.at().root() / "programs.yaml";
+result<program_profile> program_for(const launch& spec, const state_folder& state_dir) {
+  const fs::path file = state_dir.stet_home().root() / "programs.yaml";
   const std::string overrides = os::exists(file) ? STET_TRY(os::read_file(file)) : "";
-  program known = STET_TRY(find_program(
-      how.like.empty() ? fs::path(how.terminal.command(0)).filename().native() : how.like,
+  program_profile profile = STET_TRY(find_program(
+      spec.like.empty() ? fs::path(spec.terminal.command(0)).filename().native() : spec.like,
       overrides, file));
   const bool is_unknown =
-      known.args.empty() && known.resume.empty() && !known.hooks &&
-      known.screen.size() == STET_TRY(find_program("", overrides, file)).screen.size();
-  if (!how.like.empty() && is_unknown)
-    return invalid("Stet knows no program `", how.like, "`; name `claude`, `codex` or one of ",
+      profile.args.empty() && profile.resume.empty() && !profile.hooks &&
+      profile.screen.size() == STET_TRY(find_program("", overrides, file)).screen.size();
+  if (!spec.like.empty() && is_unknown)
+    return invalid("Stet knows no program `", spec.like, "`; name `claude`, `codex` or one of ",
                    file.native());
-  return known;
+  return profile;
 }
 
-std::vector<std::string> command_line(const program& known, const launch& how, const berth& place,
+std::vector<std::string> command_line(const program_profile& profile, const launch& spec, const state_folder& state_dir,
                                       const std::string& conversation) {
-  const auto& given = how.terminal.command();
-  const bool resumes = !conversation.empty() && !known.resume.empty();
-  std::vector<std::string> words = {given[0]};
-  for (const std::string& each : known.resume) {
+  const auto& original = spec.terminal.command();
+  const bool resumes = !conversation.empty() && !profile.resume.empty();
+  std::vector<std::string> words = {original[0]};
+  for (const std::string& each : profile.resume) {
     if (resumes) words.push_back(filled(each, "{conversation}", conversation));
   }
-  for (const std::string& each : known.args)
-    words.push_back(filled(each, "{workspace}", place.workspace()));
-  for (const std::string& each : known.for_queues) {
-    if (!how.terminal.queues().empty())
-      words.push_back(filled(each, "{workspace}", place.workspace()));
+  for (const std::string& each : profile.args)
+    words.push_back(filled(each, "{workspace}", state_dir.workspace()));
+  for (const std::string& each : profile.for_queues) {
+    if (!spec.terminal.queues().empty())
+      words.push_back(filled(each, "{workspace}", state_dir.workspace()));
   }
-  for (int at = 1; at < given.size(); ++at) {
+  for (int at = 1; at < original.size(); ++at) {
     const auto dropped =
-        resumes ? known.drops.find(given[at].substr(0, given[at].find('='))) : known.drops.end();
-    if (dropped == known.drops.end()) {
-      words.push_back(given[at]);
+        resumes ? profile.drops.find(original[at].substr(0, original[at].find('='))) : profile.drops.end();
+    if (dropped == profile.drops.end()) {
+      words.push_back(original[at]);
       continue;
     }
-    std::size_t values = dropped->first == given[at] ? dropped->second : 0;
-    for (; values > 0 && at + 1 < given.size() && !given[at + 1].starts_with('-'); --values) ++at;
+    std::size_t values = dropped->first == original[at] ? dropped->second : 0;
+    for (; values > 0 && at + 1 < original.size() && !original[at + 1].starts_with('-'); --values) ++at;
   }
   return words;
 }

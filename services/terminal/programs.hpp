@@ -10,7 +10,7 @@
 namespace stet::terminal {
 
 /// What Stet knows of one program. programs.yaml explains each part.
-struct program {
+struct program_profile {
   std::vector<std::string> args;
   std::vector<std::string> for_queues;
   std::vector<std::string> resume;
@@ -21,14 +21,14 @@ struct program {
 };
 
 /// `overrides` is the text of the user's file, whose path is for errors.
-result<program> find_program(const std::string& name, std::string_view overrides = {},
+result<program_profile> find_program(const std::string& name, std::string_view overrides = {},
                              const std::string& path = "");
 
 /// By the launch's `like` or its command, and the home's own file.
-result<program> program_for(const launch& how, const berth& place);
+result<program_profile> program_for(const launch& spec, const state_folder& state_dir);
 
 /// The command with the program's own arguments. With a conversation, it goes on with that.
-std::vector<std::string> command_line(const program& known, const launch& how, const berth& place,
+std::vector<std::string> command_line(const program_profile& profile, const launch& spec, const state_folder& state_dir,
                                       const std::string& conversation);
 
 }  // namespace stet::terminal

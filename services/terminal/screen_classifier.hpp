@@ -7,26 +7,26 @@
 namespace stet::terminal {
 
 /// Makes what it can of a program's screen, from one look to the next.
-class lookout {
+class screen_classifier {
  public:
-  lookout(const program& known, time_us now)
-      : known_(known), began_(now), changed_(now), guessed_(now) {}
+  screen_classifier(const program_profile& profile, time_us now)
+      : profile_(profile), began_(now), changed_(now), guessed_(now) {}
 
   /// Gives whether the screen has changed.
-  bool look(std::string screen, time_us now);
+  bool observe(std::string screen, time_us now);
 
   const std::string& screen() const { return screen_; }
   duration still_for(time_us now) const { return duration(now - changed_); }
 
   struct guess {
     v1::Sighting::State state = v1::Sighting::STATE_UNSPECIFIED;
-    std::string why;
+    std::string detail;
     bool by_rule = false;
 
     bool operator==(const guess&) const = default;
   };
   /// Unspecified unless it has held for `steady`, since a screen passes through many states.
-  guess conclusion(time_us now, duration steady) const {
+  guess stable_guess(time_us now, duration steady) const {
     return duration(now - guessed_) >= steady ? guess_ : guess();
   }
 
@@ -37,9 +37,9 @@ class lookout {
   }
 
  private:
-  guess guess_now(time_us now) const;
+  guess classify(time_us now) const;
 
-  const program& known_;
+  const program_profile& profile_;
   time_us began_;
   time_us changed_;
   time_us guessed_;
@@ -47,7 +47,7 @@ class lookout {
   const operations::screen_rule* rule_ = nullptr;
   guess guess_;
   bool has_prompt_ = false;
-  bool has_rested_ = false;
+  bool has_been_idle_ = false;
 };
 
 }  // namespace stet::terminal

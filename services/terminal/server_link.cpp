@@ -6,48 +6,48 @@ namespace stet::terminal {
 
 using namespace std::chrono_literals;
 
-line::line(const client::endpoint& server)
+server_link::server_link(const client::endpoint& server)
     : api_(server, {.retries_for = 100ms, .waits_for = 10s}) {
   polling_ = std::jthread([this, server] {
     // Each try has the screen as it then is.
     client::client api(server, {.retries_for = {}, .waits_for = 20s, .abort = &closing_});
     for (duration pause = 0s; !closing_.wait(pause);) {
-      const status heard = attend(api, 10'000);
-      pause = heard ? 20ms : 250ms;
+      const status polled = attend(api, 10'000);
+      pause = polled ? 20ms : 250ms;
       // Only the server's own word ends an agent, and no trouble on the way to it.
-      if (heard || heard.failure().code != errc::unauthenticated) continue;
+      if (polled || polled.failure().code != errc::unauthenticated) continue;
       const std::lock_guard lock(mutex_);
-      health_ = heard;
+      health_ = polled;
       return;
     }
   });
 }
 
-line::~line() { closing_.trip(); }
+server_link::~server_link() { closing_.trip(); }
 
-status line::attend(client::client& api, std::uint32_t wait_ms) {
+status server_link::attend(client::client& api, std::uint32_t wait_ms) {
   std::unique_lock lock(mutex_);
   v1::AttendRequest request = request_;
   request.set_after(latest_.sequence());
   request.set_wait_ms(wait_ms);
   lock.unlock();
-  v1::AttendResponse news = STET_TRY(api.call<v1::AttendResponse>(request));
+  v1::AttendResponse update = STET_TRY(api.call<v1::AttendResponse>(request));
   lock.lock();
-  if (news.sequence() > latest_.sequence()) latest_ = std::move(news);
+  if (update.sequence() > latest_.sequence()) latest_ = std::move(update);
   return {};
 }
 
-v1::AttendResponse line::latest() const {
+v1::AttendResponse server_link::latest() const {
   const std::lock_guard lock(mutex_);
   return latest_;
 }
 
-status line::health() const {
+status server_link::health() const {
   const std::lock_guard lock(mutex_);
   return health_;
 }
 
-void line::show(std::string screen) {
+void server_link::send_screen(std::string screen) {
   {
     const std::lock_guard lock(mutex_);
     request_.set_screen(std::move(screen));
@@ -56,19 +56,19 @@ void line::show(std::string screen) {
   best_effort(attend(api_, 0));
 }
 
-void line::note_briefed() {
+void server_link::note_briefed() {
   v1::ReportAgentRequest report;
   report.set_request_id(os::random_hex());
   report.set_briefed(true);
   if (api_.call<v1::ReportAgentResponse>(report)) best_effort(attend(api_, 0));
 }
 
-status line::witness(v1::WitnessRequest told, bool insists) {
-  told.set_request_id(os::random_hex());
-  client::client insistent(api_.server(),
+status server_link::witness(v1::WitnessRequest request, bool persists) {
+  request.set_request_id(os::random_hex());
+  client::client persistent(api_.server(),
                            {.retries_for = 5min, .waits_for = 20s, .abort = &os::interruption()});
-  client::client& api = insists ? insistent : api_;
-  const result<v1::WitnessResponse> taken = api.call<v1::WitnessResponse>(told);
+  client::client& api = persists ? persistent : api_;
+  const result<v1::WitnessResponse> taken = api.call<v1::WitnessResponse>(request);
   best_effort(attend(api, 0));
   return taken ? status() : taken.failure();
 }

@@ -12,20 +12,20 @@ namespace stet::terminal {
 /// A minder's line to the server, for one incarnation. A thread of its own keeps a long poll open,
 /// which is the agent's heartbeat and brings its news. The rest is for one thread, and never waits
 /// long for a server that is away: the minder sees again what it failed to tell.
-class line {
+class server_link {
  public:
   /// `server` has the agent's token.
-  explicit line(const client::endpoint& server);
-  ~line();
+  explicit server_link(const client::endpoint& server);
+  ~server_link();
 
   v1::AttendResponse latest() const;
   /// An error once the server has no more use for this incarnation.
   status health() const;
 
-  void show(std::string screen);
+  void send_screen(std::string screen);
 
   /// Afterwards `latest` shows what came of it. With `insists` it outlasts a failover.
-  status witness(v1::WitnessRequest told, bool insists = false);
+  status witness(v1::WitnessRequest request, bool persists = false);
 
   /// It needs no briefing from its minder.
   void note_briefed();

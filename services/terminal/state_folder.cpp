@@ -20,82 +20,82 @@ std::string name_for(std::string address) {
 
 }  // namespace
 
-berth::berth(home at, const std::string& address)
-    : home_(std::move(at)), folder_(home_.agents() / name_for(address)) {}
+state_folder::state_folder(home stet_home, const std::string& address)
+    : home_(std::move(stet_home)), folder_(home_.agents() / name_for(address)) {}
 
-std::string berth::session() const {
+std::string state_folder::session() const {
   // To tmux a dot names a pane.
   std::string name = folder_.filename();
   std::ranges::replace(name, '.', ',');
   return name;
 }
 
-bool berth::is_minded() const {
-  if (!os::exists(minder_pid())) return false;
-  const auto lock = os::try_lock(minder_lock());
+bool state_folder::is_supervised() const {
+  if (!os::exists(supervisor_pid())) return false;
+  const auto lock = os::try_lock(supervisor_lock());
   return lock && !*lock;
 }
 
-status berth::save(const launch& how) const {
+status state_folder::save(const launch& spec) const {
   std::string variables;
-  for (const auto& [name, content] : how.env) variables += cat(name, "=", content, '\0');
+  for (const auto& [name, content] : spec.env) variables += cat(name, "=", content, '\0');
   STET_TRY(os::write_file(folder_ / env_file, variables, 0600));
   STET_TRY(os::sync(folder_ / env_file));
   return os::write_durably(
       folder_ / launch_file,
       to_json(value::map{
-          {"address", how.address},
-          {"server", valid_utf8(how.server)},
-          {"like", valid_utf8(how.like)},
-          {"terminal", STET_TRY(parse_json(connect::encode(connect::json_type, how.terminal)))}}));
+          {"address", spec.address},
+          {"server", valid_utf8(spec.server)},
+          {"like", valid_utf8(spec.like)},
+          {"terminal", STET_TRY(parse_json(connect::encode(connect::json_type, spec.terminal)))}}));
 }
 
-result<launch> berth::load() const {
+result<launch> state_folder::load() const {
   const result<value> stored = parse_json(STET_TRY(os::read_file(folder_ / launch_file)));
-  launch how;
+  launch spec;
   if (!stored ||
-      !connect::decode(connect::json_type, to_json((*stored)["terminal"]), how.terminal) ||
-      how.terminal.command().empty())
+      !connect::decode(connect::json_type, to_json((*stored)["terminal"]), spec.terminal) ||
+      spec.terminal.command().empty())
     return fail(errc::data_loss, (folder_ / launch_file).native(),
                 " is damaged; start the agent anew");
-  how.address = to_text((*stored)["address"]);
-  how.server = to_text((*stored)["server"]);
-  how.like = to_text((*stored)["like"]);
+  spec.address = to_text((*stored)["address"]);
+  spec.server = to_text((*stored)["server"]);
+  spec.like = to_text((*stored)["like"]);
   const std::string variables = STET_TRY(os::read_file(folder_ / env_file));
   for (const std::string_view each : split(variables, '\0')) {
     if (const std::size_t sign = each.find('='); sign != std::string_view::npos)
-      how.env.emplace(each.substr(0, sign), each.substr(sign + 1));
+      spec.env.emplace(each.substr(0, sign), each.substr(sign + 1));
   }
-  return how;
+  return spec;
 }
 
-bool berth::has_launch() const { return os::exists(folder_ / launch_file); }
+bool state_folder::has_launch() const { return os::exists(folder_ / launch_file); }
 
-void berth::forget_launch() const {
+void state_folder::forget_launch() const {
   best_effort(os::remove_tree(folder_ / launch_file));
   best_effort(os::remove_tree(folder_ / env_file));
 }
 
-void berth::tidy() const {
-  const auto minder = os::try_lock(minder_lock());
-  if (!minder || !*minder) return;
-  const auto seat = os::try_lock(seat_lock());
+void state_folder::remove_if_unused() const {
+  const auto supervisor = os::try_lock(supervisor_lock());
+  if (!supervisor || !*supervisor) return;
+  const auto attempt = os::try_lock(attempt_lock());
   // Under its own name, whoever tries a lock meanwhile would make that file anew.
   const fs::path gone = home_.work() / ("gone-" + os::random_hex(6));
-  if (seat && *seat && !has_launch() && os::rename(folder_, gone))
+  if (attempt && *attempt && !has_launch() && os::rename(folder_, gone))
     best_effort(os::remove_tree(gone));
 }
 
-std::vector<berth> berth::all_in(const home& at) {
-  std::vector<berth> all;
-  const auto names = os::list_folder(at.agents());
+std::vector<state_folder> state_folder::all_in(const home& stet_home) {
+  std::vector<state_folder> all;
+  const auto names = os::list_folder(stet_home.agents());
   for (const std::string& name : names ? *names : std::vector<std::string>()) {
-    if (berth found(at, name); found.has_launch()) all.push_back(std::move(found));
+    if (state_folder found(stet_home, name); found.has_launch()) all.push_back(std::move(found));
   }
   return all;
 }
 
-bool is_in_hand(const fs::path& task) {
+bool is_task_open(const fs::path& task) {
   return os::exists(task) && !os::exists(task / task_file::done) &&
          !os::exists(task / task_file::failed);
 }

@@ -21,15 +21,15 @@ struct launch {
   os::environment env;
 };
 
-inline fs::path task_in(const fs::path& berth) { return berth / "task"; }
+inline fs::path task_in(const fs::path& state_dir) { return state_dir / "task"; }
 
 /// An agent's folder in a home. Its minder, the worker that gives it tasks, and the `stet` commands
 /// that it runs all meet here, so they need no server between them.
-class berth {
+class state_folder {
  public:
-  berth(home at, const std::string& address);
+  state_folder(home stet_home, const std::string& address);
 
-  const home& at() const { return home_; }
+  const home& stet_home() const { return home_; }
   const fs::path& folder() const { return folder_; }
   /// Its name in tmux.
   std::string session() const;
@@ -38,31 +38,31 @@ class berth {
   fs::path workspace() const { return checkout() / "workspace"; }
 
   /// The minder holds the lock, and has its pid there for as long as it minds a program.
-  fs::path minder_lock() const { return folder_ / "minder.lock"; }
-  fs::path minder_pid() const { return folder_ / "minder.pid"; }
-  bool is_minded() const;
+  fs::path supervisor_lock() const { return folder_ / "minder.lock"; }
+  fs::path supervisor_pid() const { return folder_ / "minder.pid"; }
+  bool is_supervised() const;
   /// How the last program ended, in a line, and then its last screen.
-  fs::path ending() const { return folder_ / "ending"; }
+  fs::path exit_note() const { return folder_ / "ending"; }
   /// Asks the minder to end a role's program, or to restart a standing agent's and remove this.
-  fs::path cut_off() const { return folder_ / "cut-off"; }
+  fs::path abort_request() const { return folder_ / "cut-off"; }
 
   /// Held by the attempt that the agent is working for.
-  fs::path seat_lock() const { return folder_ / "seat.lock"; }
+  fs::path attempt_lock() const { return folder_ / "seat.lock"; }
   /// A task waits as `next` until its prompt is typed, so that no earlier turn can end it.
   fs::path next_task() const { return folder_ / "next"; }
   fs::path task() const { return task_in(folder_); }
 
   /// The environment may hold keys, so it is for the owner alone and goes when the agent is
   /// stopped.
-  status save(const launch& how) const;
+  status save(const launch& spec) const;
   result<launch> load() const;
   bool has_launch() const;
   void forget_launch() const;
   /// Removes the folder, if nothing uses it and there is nothing to bring back.
-  void tidy() const;
+  void remove_if_unused() const;
 
   /// Those in a home that have a launch.
-  static std::vector<berth> all_in(const home& at);
+  static std::vector<state_folder> all_in(const home& stet_home);
 
  private:
   home home_;
@@ -84,6 +84,6 @@ inline constexpr const char* failed = "failed";
 }  // namespace task_file
 
 /// Whether the folder has a task that has not been reported on.
-bool is_in_hand(const fs::path& task);
+bool is_task_open(const fs::path& task);
 
 }  // namespace stet::terminal

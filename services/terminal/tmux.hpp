@@ -10,8 +10,8 @@ namespace stet::terminal {
 /// One agent's session, on its home's own tmux server. The user's settings do not apply there.
 class tmux {
  public:
-  explicit tmux(const berth& of)
-      : home_(of.at()), session_(of.session()), pane_file_(of.folder() / "pane") {}
+  explicit tmux(const state_folder& state_dir)
+      : home_(state_dir.stet_home()), session_(state_dir.session()), pane_file_(state_dir.folder() / "pane") {}
 
   static status check_installed();
 

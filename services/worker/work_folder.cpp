@@ -9,16 +9,16 @@
 
 namespace stet::worker {
 
-result<std::unique_ptr<workshop>> workshop::occupy(const fs::path& folder, settings given) {
+result<std::unique_ptr<work_folder>> work_folder::acquire(const fs::path& folder, settings config) {
   STET_TRY(os::make_private_folder(folder));
   std::optional<os::descriptor> lock = STET_TRY(os::try_lock(folder / "lock"));
   if (!lock) return nullptr;
-  std::unique_ptr<workshop> made(new workshop(folder, std::move(given), std::move(*lock)));
-  STET_TRY(made->furnish());
+  std::unique_ptr<work_folder> made(new work_folder(folder, std::move(config), std::move(*lock)));
+  STET_TRY(made->prepare());
   return made;
 }
 
-bool workshop::is_occupied_by(const fs::path& parent, const std::string& id) {
+bool work_folder::is_held_by(const fs::path& parent, const std::string& id) {
   const result<std::vector<std::string>> names = os::list_folder(parent);
   if (!names) return false;
   for (const std::string& name : *names) {
@@ -30,13 +30,13 @@ bool workshop::is_occupied_by(const fs::path& parent, const std::string& id) {
   return false;
 }
 
-status workshop::furnish() {
+status work_folder::prepare() {
   // A successor keeps the id, and with it the right to deliver and to end the earlier attempts.
   const fs::path id_file = folder_ / "id";
   if (const auto id = os::read_file(id_file); !id || !workflow::is_name(*id))
     STET_TRY(os::write_durably(id_file, os::random_hex(6)));
-  terms_.serves.set_id(STET_TRY(os::read_file(id_file)));
-  terms_.serves.add_offers(run::hiding_capability);
+  config_.serves.set_id(STET_TRY(os::read_file(id_file)));
+  config_.serves.add_offers(run::hiding_capability);
 
   // Their keepers would still hold the lock, so nobody is left to end these.
   if (const auto left = os::list_folder(attempts())) {
@@ -52,64 +52,64 @@ status workshop::furnish() {
   return os::make_folders(attempts());
 }
 
-void workshop::fit_slots_to_open_files() {
+void work_folder::fit_slots_to_open_files() {
   constexpr std::uint64_t for_the_worker = 64;
   constexpr std::uint64_t for_a_slot = 18;
-  const std::uint64_t wanted = for_the_worker + for_a_slot * terms_.slots;
+  const std::uint64_t wanted = for_the_worker + for_a_slot * config_.slots;
   const std::uint64_t allowed = os::allow_open_files(wanted);
   if (allowed >= wanted) return;
-  terms_.slots =
+  config_.slots =
       std::max<std::uint64_t>((allowed - std::min(allowed, for_the_worker)) / for_a_slot, 1);
-  terms_.warn(cat("this worker may have ", allowed, " files open, and so uses ",
-                  counted(terms_.slots, "slot"), "; for all, set `ulimit -n ", wanted, "`"));
+  config_.warn(cat("this worker may have ", allowed, " files open, and so uses ",
+                  counted(config_.slots, "slot"), "; for all, set `ulimit -n ", wanted, "`"));
 }
 
-status workshop::check_room() const {
+status work_folder::check_room() const {
   constexpr std::uint64_t as_good_as_full = 256 * kib;
   return os::room_in(folder_) < as_good_as_full ? os::system_error("write", folder_, ENOSPC)
                                                 : status();
 }
 
-void workshop::note_lack_of_room() {
+void work_folder::note_lack_of_room() {
   using namespace std::chrono_literals;
   decltype(idle_) spare;  // They are removed once the lock is free.
   const std::lock_guard lock(mutex_);
   spare.swap(idle_);
   const time_us now = os::uptime();
-  if (now < rests_until_) return;
+  if (now < backoff_until_) return;
   // Only another try can tell whether there is room for a task, so the tries get rarer.
-  rest_ = now > later(rests_until_, 10min) ? 2s : std::min<duration>(2 * rest_ + 2s, 30s);
-  rests_until_ = later(now, rest_);
+  backoff_ = now > later(backoff_until_, 10min) ? 2s : std::min<duration>(2 * backoff_ + 2s, 30s);
+  backoff_until_ = later(now, backoff_);
 }
 
-bool workshop::has_room_for_more() {
+bool work_folder::has_room_for_more() {
   const bool is_full = !check_room();
   decltype(idle_) spare;
   const std::lock_guard lock(mutex_);
   if (is_full) spare.swap(idle_);
-  const bool has_room = !is_full && os::uptime() >= rests_until_;
+  const bool has_room = !is_full && os::uptime() >= backoff_until_;
   if (std::exchange(had_room_, has_room) && !has_room)
-    terms_.warn(cat("the disk of ", plain_line(folder_.native()),
+    config_.warn(cat("the disk of ", plain_line(folder_.native()),
                     " is full, so this worker claims no task for now; free some space"));
   return has_room;
 }
 
-client::client::persistence workshop::persistence() const {
-  return client::client::until(closing_, [this](const error& why) {
+client::client::persistence work_folder::persistence() const {
+  return client::client::until(closing_, [this](const error& reason) {
     // Whoever watches a run meets the same trouble as its own worker, and says so.
-    if (terms_.serves.run().empty()) terms_.warn(why.message + "; still trying");
+    if (config_.serves.run().empty()) config_.warn(reason.message + "; still trying");
   });
 }
 
-std::unique_ptr<workspace::checkout> workshop::borrow(const std::string& owner,
-                                                      const client::endpoint& from,
+std::unique_ptr<workspace::checkout> work_folder::borrow_checkout(const std::string& owner,
+                                                      const client::endpoint& server,
                                                       const fs::path& lent) {
   const std::lock_guard lock(mutex_);
   const auto found =
       std::ranges::find_if(idle_, [&](const auto& each) { return each.first == owner; });
   if (found == idle_.end()) {
     return std::make_unique<workspace::checkout>(
-        lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent, from, persistence(),
+        lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent, server, persistence(),
         !lent.empty());
   }
   std::unique_ptr<workspace::checkout> reused = std::move(found->second);
@@ -117,11 +117,11 @@ std::unique_ptr<workspace::checkout> workshop::borrow(const std::string& owner,
   return reused;
 }
 
-void workshop::give_back(const std::string& owner, std::unique_ptr<workspace::checkout> used) {
+void work_folder::return_checkout(const std::string& owner, std::unique_ptr<workspace::checkout> used) {
   std::unique_ptr<workspace::checkout> oldest;  // It is removed once the lock is free.
   const std::lock_guard lock(mutex_);
   idle_.emplace_front(owner, std::move(used));
-  if (idle_.size() <= terms_.slots + 8) return;
+  if (idle_.size() <= config_.slots + 8) return;
   oldest = std::move(idle_.back().second);
   idle_.pop_back();
 }

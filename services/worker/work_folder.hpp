@@ -29,15 +29,15 @@ struct settings {
 
 /// A worker's folder, and what its attempts share there. One worker has it at a time, by a lock
 /// that lasts until the last of that worker's processes is gone. Safe to use from many threads.
-class workshop {
+class work_folder {
  public:
   /// Null if another worker has the folder.
-  static result<std::unique_ptr<workshop>> occupy(const fs::path& folder, settings given);
+  static result<std::unique_ptr<work_folder>> acquire(const fs::path& folder, settings config);
 
   /// Whether the worker with this id has one of the folders in `parent` now.
-  static bool is_occupied_by(const fs::path& parent, const std::string& id);
+  static bool is_held_by(const fs::path& parent, const std::string& id);
 
-  const settings& terms() const { return terms_; }
+  const settings& config() const { return config_; }
   int lock() const { return lock_.get(); }
 
   /// Trips when the worker is to stop.
@@ -58,20 +58,20 @@ class workshop {
 
   /// A checkout that no other attempt is using. Only attempts with the same `owner` share one.
   /// It is in the folder that is `lent`, if any is.
-  std::unique_ptr<workspace::checkout> borrow(const std::string& owner,
-                                              const client::endpoint& from,
+  std::unique_ptr<workspace::checkout> borrow_checkout(const std::string& owner,
+                                              const client::endpoint& server,
                                               const fs::path& lent = {});
-  void give_back(const std::string& owner, std::unique_ptr<workspace::checkout> used);
+  void return_checkout(const std::string& owner, std::unique_ptr<workspace::checkout> used);
 
  private:
-  workshop(fs::path folder, settings given, os::descriptor lock)
-      : folder_(std::move(folder)), terms_(std::move(given)), lock_(std::move(lock)) {}
+  work_folder(fs::path folder, settings config, os::descriptor lock)
+      : folder_(std::move(folder)), config_(std::move(config)), lock_(std::move(lock)) {}
 
-  status furnish();
+  status prepare();
   void fit_slots_to_open_files();
 
   const fs::path folder_;
-  settings terms_;
+  settings config_;
   const os::descriptor lock_;
   os::latch closing_;
 
@@ -79,8 +79,8 @@ class workshop {
   /// The most recently used first.
   std::list<std::pair<std::string, std::unique_ptr<workspace::checkout>>> idle_;
   std::uint64_t made_ = 0;
-  duration rest_{};
-  time_us rests_until_ = 0;
+  duration backoff_{};
+  time_us backoff_until_ = 0;
   bool had_room_ = true;
 };
 

@@ -23,16 +23,16 @@ bool is_same(const v1::AttemptId& left, const v1::AttemptId& right) {
 
 }  // namespace
 
-result<std::unique_ptr<worker>> worker::start(const fs::path& folder, settings given) {
-  std::unique_ptr<workshop> shop = STET_TRY(workshop::occupy(folder, std::move(given)));
-  return std::unique_ptr<worker>(shop ? new worker(std::move(shop)) : nullptr);
+result<std::unique_ptr<worker>> worker::start(const fs::path& folder, settings config) {
+  std::unique_ptr<work_folder> work_dir = STET_TRY(work_folder::acquire(folder, std::move(config)));
+  return std::unique_ptr<worker>(work_dir ? new worker(std::move(work_dir)) : nullptr);
 }
 
-worker::worker(std::unique_ptr<workshop> shop) : shop_(std::move(shop)) {
+worker::worker(std::unique_ptr<work_folder> work_dir) : work_dir_(std::move(work_dir)) {
   claiming_ = std::jthread([this] {
     status ended = claim_tasks();
     const std::lock_guard lock(mutex_);
-    if (!no_more_.tripped()) health_ = std::move(ended);
+    if (!stop_claiming_.tripped()) health_ = std::move(ended);
     claims_ended_ = true;
   });
   renewing_ = std::jthread([this] { renew_leases(); });
@@ -42,8 +42,8 @@ worker::worker(std::unique_ptr<workshop> shop) : shop_(std::move(shop)) {
 worker::~worker() {
   {
     const std::lock_guard lock(mutex_);
-    no_more_.trip();
-    shop_->closing().trip();
+    stop_claiming_.trip();
+    work_dir_->closing().trip();
   }
   slot_freed_.notify_all();
   claiming_.join();
@@ -53,8 +53,8 @@ worker::~worker() {
   for (const auto& each : active_) each->thread.join();
 
   // If the server cannot be had now, the folder's next worker does this.
-  client::client api(shop_->terms().server, {.retries_for = 1s, .waits_for = 10s});
-  best_effort(hand_back(api, recovered_));
+  client::client api(work_dir_->config().server, {.retries_for = 1s, .waits_for = 10s});
+  best_effort(release_attempts(api, recovered_));
 }
 
 status worker::health() const {
@@ -65,7 +65,7 @@ status worker::health() const {
 std::size_t worker::begin_draining() {
   {
     const std::lock_guard lock(mutex_);
-    no_more_.trip();
+    stop_claiming_.trip();
   }
   slot_freed_.notify_all();
   return running().size();
@@ -77,47 +77,47 @@ bool worker::is_drained() const {
 }
 
 /// Delivers the saved results, and only then ends the attempts that have none.
-status worker::hand_back(client::client& api, bool interrupted) {
-  for (const std::string& name : STET_TRY(os::list_folder(shop_->attempts()))) {
-    const fs::path folder = shop_->attempts() / name;
-    const auto deliver = outbox::has_result(folder) ? outbox::deliver : outbox::deliver_usage;
-    status delivered = deliver(api, shop_->terms().serves, folder);
+status worker::release_attempts(client::client& api, bool interrupted) {
+  for (const std::string& name : STET_TRY(os::list_folder(work_dir_->attempts()))) {
+    const fs::path folder = work_dir_->attempts() / name;
+    const auto deliver = spool::has_result(folder) ? spool::deliver : spool::deliver_usage;
+    status delivered = deliver(api, work_dir_->config().serves, folder);
     if (!delivered && client::is_passing(delivered.failure().code)) return delivered;
     STET_TRY(os::remove_tree(folder));
   }
   v1::ReleaseRequest request;
   request.set_request_id(os::random_hex());
-  *request.mutable_worker() = shop_->terms().serves;
+  *request.mutable_worker() = work_dir_->config().serves;
   request.set_interrupted(interrupted);
   STET_TRY(api.call<v1::ReleaseResponse>(request));
   return {};
 }
 
 status worker::claim_tasks() {
-  client::client::persistence terms = shop_->persistence();
-  terms.abort = &no_more_;
-  client::client api(shop_->terms().server, terms);
-  for (status handed = hand_back(api, false); !handed; handed = hand_back(api, false)) {
-    if (!client::is_passing(handed.failure().code) || no_more_.wait(500ms)) return handed;
+  client::client::persistence retries = work_dir_->persistence();
+  retries.abort = &stop_claiming_;
+  client::client api(work_dir_->config().server, retries);
+  for (status handed = release_attempts(api, false); !handed; handed = release_attempts(api, false)) {
+    if (!client::is_passing(handed.failure().code) || stop_claiming_.wait(500ms)) return handed;
   }
   recovered_ = true;
 
   v1::ClaimRequest request;
-  *request.mutable_worker() = shop_->terms().serves;
+  *request.mutable_worker() = work_dir_->config().serves;
   request.set_wait_ms(claim_wait_ms);
   while (const std::uint32_t slots = await_free_slots()) {
-    if (request.worker().run().empty() && !shop_->has_room_for_more()) {
-      no_more_.wait(500ms);
+    if (request.worker().run().empty() && !work_dir_->has_room_for_more()) {
+      stop_claiming_.wait(500ms);
       continue;
     }
     request.set_request_id(os::random_hex());
     request.set_slots(slots);
     status claimed = claim(api, request);
     if (claimed) continue;
-    if (!no_more_.tripped() || shop_->closing().tripped()) return claimed;
+    if (!stop_claiming_.tripped() || work_dir_->closing().tripped()) return claimed;
     // The claim that draining cut short may have won something, which asking again finds out.
-    client::client once(shop_->terms().server,
-                        {.retries_for = {}, .waits_for = 5s, .abort = &shop_->closing()});
+    client::client once(work_dir_->config().server,
+                        {.retries_for = {}, .waits_for = 5s, .abort = &work_dir_->closing()});
     request.set_wait_ms(0);
     return claim(once, request);
   }
@@ -132,11 +132,11 @@ status worker::claim(client::client& api, const v1::ClaimRequest& request) {
 
 void worker::begin(v1::Assignment assignment) {
   const auto made =
-      std::make_shared<active>(std::make_shared<attempt>(*shop_, std::move(assignment)));
+      std::make_shared<active>(std::make_shared<attempt>(*work_dir_, std::move(assignment)));
   const std::lock_guard lock(mutex_);
   active_.push_back(made);
   made->thread = std::jthread([this, own = made.get()] {
-    own->work->carry_out();
+    own->work->run();
     const std::lock_guard done(mutex_);
     own->done = true;
     slot_freed_.notify_all();
@@ -151,9 +151,9 @@ std::uint32_t worker::await_free_slots() {
       if (each->done) each->thread.join();
       return each->done;
     });
-    return no_more_.tripped() || active_.size() < shop_->terms().slots;
+    return stop_claiming_.tripped() || active_.size() < work_dir_->config().slots;
   });
-  return no_more_.tripped() ? 0 : shop_->terms().slots - active_.size();
+  return stop_claiming_.tripped() ? 0 : work_dir_->config().slots - active_.size();
 }
 
 std::vector<std::shared_ptr<worker::active>> worker::running() const {
@@ -165,22 +165,22 @@ std::vector<std::shared_ptr<worker::active>> worker::running() const {
 }
 
 void worker::renew_leases() {
-  client::client api(shop_->terms().server, client::client::until(shop_->closing()));
-  while (!shop_->closing().tripped()) {
+  client::client api(work_dir_->config().server, client::client::until(work_dir_->closing()));
+  while (!work_dir_->closing().tripped()) {
     // Its waiting claim shows that it is there, and a fleet's idle heartbeats would add up.
     if (running().empty()) {
-      shop_->closing().wait(100ms);
+      work_dir_->closing().wait(100ms);
       continue;
     }
     v1::HeartbeatRequest request;
-    *request.mutable_worker() = shop_->terms().serves;
+    *request.mutable_worker() = work_dir_->config().serves;
     request.set_wait_ms(5000);
     for (const auto& each : running()) {
       if (!each->work->is_stopping()) *request.add_attempts() = each->work->id();
     }
     const auto answer = api.call<v1::HeartbeatResponse>(request);
     if (!answer) {
-      shop_->closing().wait(1s);
+      work_dir_->closing().wait(1s);
       continue;
     }
     for (const auto& each : running()) {
@@ -191,8 +191,8 @@ void worker::renew_leases() {
 }
 
 void worker::report_progress() {
-  client::client api(shop_->terms().server, {.retries_for = {}, .abort = &shop_->closing()});
-  while (!shop_->closing().wait(progress_interval)) {
+  client::client api(work_dir_->config().server, {.retries_for = {}, .abort = &work_dir_->closing()});
+  while (!work_dir_->closing().wait(progress_interval)) {
     for (const auto& each : running()) {
       const capture& transcript = each->work->transcript();
       if (transcript.size() == each->reported) continue;

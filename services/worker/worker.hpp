@@ -15,7 +15,7 @@ namespace stet::worker {
 class worker {
  public:
   /// Null if another worker has the folder.
-  static result<std::unique_ptr<worker>> start(const fs::path& folder, settings given);
+  static result<std::unique_ptr<worker>> start(const fs::path& folder, settings config);
 
   /// Stops its tasks, waits until their processes are gone, and hands them back with no retry
   /// spent.
@@ -25,7 +25,7 @@ class worker {
   status health() const;
 
   /// Fewer than it was given, if it may not open enough files.
-  std::uint32_t slots() const { return shop_->terms().slots; }
+  std::uint32_t slots() const { return work_dir_->config().slots; }
 
   /// It claims no more, and gives how many tasks it has running.
   std::size_t begin_draining();
@@ -42,9 +42,9 @@ class worker {
     std::uint64_t reported = 0;
   };
 
-  explicit worker(std::unique_ptr<workshop> shop);
+  explicit worker(std::unique_ptr<work_folder> work_dir);
 
-  status hand_back(client::client& api, bool interrupted);
+  status release_attempts(client::client& api, bool interrupted);
   status claim_tasks();
   status claim(client::client& api, const v1::ClaimRequest& request);
   void begin(v1::Assignment assignment);
@@ -53,10 +53,10 @@ class worker {
   void renew_leases();
   void report_progress();
 
-  const std::unique_ptr<workshop> shop_;
+  const std::unique_ptr<work_folder> work_dir_;
 
   /// Trips when it is to drain or to stop.
-  os::latch no_more_;
+  os::latch stop_claiming_;
 
   mutable std::mutex mutex_;
   std::condition_variable slot_freed_;

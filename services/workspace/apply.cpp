@@ -16,12 +16,12 @@
 namespace stet::workspace {
 namespace {
 
-bool is_plain_file(const std::optional<subject::entry>& at) {
-  return at && at->type != subject::entry::kind::link;
+bool is_plain_file(const std::optional<subject::entry>& file) {
+  return file && file->type != subject::entry::kind::link;
 }
 
 /// Empty if the folder lies in no repository that can be written to.
-fs::path find_slot_in_git(const fs::path& folder) {
+fs::path find_staging_in_git(const fs::path& folder) {
   for (fs::path above = folder; above.has_relative_path(); above = above.parent_path()) {
     if (!os::exists(above / ".git")) continue;
     const bool is_usable =
@@ -41,15 +41,15 @@ void remove_if_only_folders(const fs::path& path) {
 }
 
 /// Prepares every file outside the folder, and moves them in only when all is known to fit.
-class application {
+class change_applier {
  public:
-  application(const fs::path& folder, const fs::path& scratch,
+  change_applier(const fs::path& folder, const fs::path& scratch,
               const std::vector<subject::change>& changes)
       : folder_(folder),
         old_(scratch / "before"),
         new_(scratch / "after"),
         merged_(scratch / "merged"),
-        slot_in_git_(find_slot_in_git(folder)),
+        staging_in_git_(find_staging_in_git(folder)),
         changes_(changes) {
     for (const subject::change& each : changes) {
       if (!each.after) removed_.insert(each.path);
@@ -66,7 +66,7 @@ class application {
     }
     if (!done_.conflicts.empty()) return std::move(done_);
     std::ranges::stable_partition(steps, [](const step& each) { return !each.change->after; });
-    for (const step& each : steps) STET_TRY(carry_out(each));
+    for (const step& each : steps) STET_TRY(perform(each));
     std::ranges::sort(done_.written);
     return std::move(done_);
   }
@@ -98,9 +98,9 @@ class application {
 
   /// Whether the changes leave no file in the folder at `path`.
   result<bool> is_emptied(const std::string& path) const {
-    const std::vector<item> items = STET_TRY(list_items(folder_, path + "/"));
-    for (const item& at : items) {
-      if (!(at.seen.is_folder() ? STET_TRY(is_emptied(at.path)) : removed_.contains(at.path)))
+    const std::vector<folder_item> items = STET_TRY(list_items(folder_, path + "/"));
+    for (const folder_item& item : items) {
+      if (!(item.seen.is_folder() ? STET_TRY(is_emptied(item.path)) : removed_.contains(item.path)))
         return false;
     }
     return true;
@@ -132,7 +132,7 @@ class application {
     STET_TRY(os::make_folders((merged_ / path).parent_path()));
     STET_TRY(os::write_file(merged_ / path, own));
     const os::captured merging = STET_TRY(git::in_private(old_ / ".git", old_)
-                                              .attempt({"merge-file", "--quiet", "--stdout",
+                                              .run_unchecked({"merge-file", "--quiet", "--stdout",
                                                         new_ / path, old_ / path, merged_ / path}));
     if (merging.exit_code != 0) return {};
     made.does = merging.output == own ? action::nothing : action::merge;
@@ -140,11 +140,11 @@ class application {
   }
 
   /// A file that has been saved since it was planned is planned again.
-  status carry_out(step next) {
+  status perform(step next) {
     constexpr int most_tries = 50;
     const subject::change& change = *next.change;
     for (int tries = 0; tries < most_tries && next.does != action::conflict; ++tries) {
-      if (next.does == action::nothing) return remove_slot_of(change);
+      if (next.does == action::nothing) return remove_staging_of(change);
       if (STET_TRY(try_to_replace(next))) {
         if (!change.after) remove_empty_folders(change.path);
         (next.does == action::merge ? done_.merged : done_.written)
@@ -161,18 +161,18 @@ class application {
 
   /// The one file that passes through, and so all that a killed apply can leave. It is out of sight
   /// if the repository lies on the same mount.
-  fs::path slot_for(const subject::change& change) const {
+  fs::path staging_for(const subject::change& change) const {
     const fs::path beside = (folder_ / change.path).replace_filename(subject::apply_slot);
     // A rename checks the mounts before it looks for the file.
-    const bool is_near = !slot_in_git_.empty() &&
-                         ::rename((slot_in_git_.native() + ".none").c_str(), beside.c_str()) != 0 &&
+    const bool is_near = !staging_in_git_.empty() &&
+                         ::rename((staging_in_git_.native() + ".none").c_str(), beside.c_str()) != 0 &&
                          errno == ENOENT;
-    return is_near ? slot_in_git_ : beside;
+    return is_near ? staging_in_git_ : beside;
   }
 
-  status remove_slot_of(const subject::change& change) const {
-    if (!is_obstructed(change.path) && os::exists(slot_for(change)))
-      STET_TRY(os::remove_tree(slot_for(change)));
+  status remove_staging_of(const subject::change& change) const {
+    if (!is_obstructed(change.path) && os::exists(staging_for(change)))
+      STET_TRY(os::remove_tree(staging_for(change)));
     return {};
   }
 
@@ -182,28 +182,28 @@ class application {
       remove_if_only_folders(path);
       STET_TRY(os::make_folders(path.parent_path()));
     }
-    const fs::path slot = slot_for(*next.change);
-    const status filled = fill_slot(next, slot);
-    result<bool> replaced = filled ? replace(path, next.present, slot) : filled.failure();
-    best_effort(os::remove_tree(slot));
+    const fs::path staging = staging_for(*next.change);
+    const status filled = stage(next, staging);
+    result<bool> replaced = filled ? replace_atomically(path, next.present, staging) : filled.failure();
+    best_effort(os::remove_tree(staging));
     return replaced;
   }
 
-  status fill_slot(const step& next, const fs::path& slot) const {
+  status stage(const step& next, const fs::path& staging) const {
     const auto& [path, before, after] = *next.change;
-    STET_TRY(os::remove_tree(slot));
+    STET_TRY(os::remove_tree(staging));
     if (!after) return {};
     std::error_code problem;
-    fs::copy((next.does == action::merge ? merged_ : new_) / path, slot,
+    fs::copy((next.does == action::merge ? merged_ : new_) / path, staging,
              fs::copy_options::copy_symlinks, problem);
     if (problem) return os::system_error("write", folder_ / path, problem.value());
     if (is_plain_file(next.present) && before && before->type == after->type) {
-      ::chmod(slot.c_str(), stamp_of(folder_ / path).mode & 0777U);
+      ::chmod(staging.c_str(), stamp_of(folder_ / path).mode & 0777U);
     } else if (next.does == action::merge) {
-      ::chmod(slot.c_str(), stamp_of(new_ / path).mode & 0777U);
+      ::chmod(staging.c_str(), stamp_of(new_ / path).mode & 0777U);
     }
     // It is about to be the only copy of the user's changes.
-    return next.does == action::merge ? os::sync(slot) : status();
+    return next.does == action::merge ? os::sync(staging) : status();
   }
 
   void remove_empty_folders(const std::string& path) const {
@@ -215,7 +215,7 @@ class application {
   const fs::path old_;
   const fs::path new_;
   const fs::path merged_;
-  const fs::path slot_in_git_;
+  const fs::path staging_in_git_;
   const std::vector<subject::change>& changes_;
   std::set<std::string> removed_;
 
@@ -234,7 +234,7 @@ result<applied> apply_changes(client::client& api, const fs::path& folder,
   const os::descriptor lock = STET_TRY(os::open(folder, O_RDONLY | O_DIRECTORY));
   ::flock(lock.get(), LOCK_EX);
   const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make());
-  return application(folder, scratch.path(), changes).run(api);
+  return change_applier(folder, scratch.path(), changes).run(api);
 }
 
 }  // namespace stet::workspace

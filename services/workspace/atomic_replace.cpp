@@ -14,22 +14,22 @@ namespace stet::workspace {
 namespace {
 
 /// Swaps the two, of which either may be absent.
-status trade_places(const fs::path& path, const fs::path& slot) {
-  const auto rename = [](const fs::path& from, const fs::path& to, unsigned how) {
-    return ::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), how) == 0;
+status swap_files(const fs::path& path, const fs::path& staging) {
+  const auto rename = [](const fs::path& from, const fs::path& to, unsigned flags) {
+    return ::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0;
   };
-  if (!os::exists(slot))
-    return rename(path, slot, 0) || errno == ENOENT ? status() : os::system_error("remove", path);
-  if (rename(slot, path, RENAME_NOREPLACE) || rename(slot, path, RENAME_EXCHANGE)) return {};
+  if (!os::exists(staging))
+    return rename(path, staging, 0) || errno == ENOENT ? status() : os::system_error("remove", path);
+  if (rename(staging, path, RENAME_NOREPLACE) || rename(staging, path, RENAME_EXCHANGE)) return {};
   if (errno != EINVAL) return os::system_error("write", path);
   // A file system such as NFS cannot do it in one step.
-  const fs::path second_name = slot.native() + ".old";
+  const fs::path second_name = staging.native() + ".old";
   // With no links either, as on exFAT, the file is away for a moment.
   const bool was_there =
       ::link(path.c_str(), second_name.c_str()) == 0 || rename(path, second_name, 0);
   if (!was_there && errno != ENOENT) return os::system_error("write", path);
-  STET_TRY(os::rename(slot, path));
-  return was_there ? os::rename(second_name, slot) : status();
+  STET_TRY(os::rename(staging, path));
+  return was_there ? os::rename(second_name, staging) : status();
 }
 
 /// The kernel gives no lease on a file that is open for writing.
@@ -49,19 +49,19 @@ result<bool> has_settled_as(const fs::path& file, const std::optional<subject::e
 
 }  // namespace
 
-result<bool> replace(const fs::path& path, const std::optional<subject::entry>& expected,
-                     const fs::path& slot) {
-  const std::optional<subject::entry> offered = STET_TRY(entry_of(slot, stamp_of(slot)));
+result<bool> replace_atomically(const fs::path& path, const std::optional<subject::entry>& expected,
+                     const fs::path& staging) {
+  const std::optional<subject::entry> offered = STET_TRY(entry_of(staging, stamp_of(staging)));
   if (!STET_TRY(has_settled_as(path, expected))) return false;
-  STET_TRY(trade_places(path, slot));
+  STET_TRY(swap_files(path, staging));
   // Now that it has lost its name, nobody can begin to change it.
-  const result<bool> is_expected = has_settled_as(slot, expected);
+  const result<bool> is_expected = has_settled_as(staging, expected);
   if (is_expected && *is_expected) return true;
-  STET_TRY(trade_places(path, slot));
-  if (STET_TRY(has_settled_as(slot, offered))) return false;
-  if (!os::exists(slot)) return false;
+  STET_TRY(swap_files(path, staging));
+  if (STET_TRY(has_settled_as(staging, offered))) return false;
+  if (!os::exists(staging)) return false;
   const fs::path other = cat(path.native(), ".saved-", os::random_hex(3));
-  STET_TRY(os::rename(slot, other));
+  STET_TRY(os::rename(staging, other));
   return fail(errc::failed_precondition, plain_line(path.native()),
               " was saved twice while it was being replaced; join it with ",
               plain_line(other.native()), ", which has the later save, and apply again");

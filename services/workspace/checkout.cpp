@@ -21,11 +21,11 @@ bool is_same(const stamp& was, const stamp& is) {
 }  // namespace
 
 checkout::checkout(fs::path folder, const client::endpoint& server,
-                   client::client::persistence terms, bool is_lent)
+                   client::client::persistence retries, bool is_lent)
     : folder_(std::move(folder)),
       root_(folder_ / "workspace"),
       own_(is_lent ? folder_ / os::random_hex(6) : folder_),
-      api_(server, std::move(terms)),
+      api_(server, std::move(retries)),
       trees_(client::remote_trees(api_)),
       history_(own_ / "history", root_) {}
 
@@ -46,16 +46,16 @@ status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
     tree = STET_TRY(trees_.patch(tree, STET_TRY(trees_.diff(std::string(empty_digest), hidden))));
   trees_.take_new_folders();
   STET_TRY(retarget(tree, plan.witnessed() && !builds_on));
-  const auto is_spoilt = [&](const auto& product) {
+  const auto is_damaged = [&](const auto& product) {
     return !is_same(product.second, stamp_of(root_ / product.first));
   };
-  if (std::ranges::any_of(setup_products_, is_spoilt)) drop_setup_products();
+  if (std::ranges::any_of(setup_products_, is_damaged)) drop_setup_products();
 
   if (!stamp_of(root_).is_folder()) STET_TRY(os::remove_tree(root_));
   STET_TRY(os::make_folders(root_));
   ::chmod(root_.c_str(), 0755);
   std::unordered_set<const known_file*> intact;
-  STET_TRY(sweep("", intact));
+  STET_TRY(remove_strays("", intact));
 
   std::vector<subject::change> lacking;
   for (const auto& [path, file] : files_) {
@@ -89,22 +89,22 @@ status checkout::retarget(const std::string& subject, bool witnessed) {
   return {};
 }
 
-bool checkout::is_kept(const item& at) const {
-  const auto product = setup_products_.find(at.path);
-  if (at.seen.is_folder()) return has_below(files_, at.path) || product != setup_products_.end();
-  return product != setup_products_.end() && !has_below(files_, at.path);
+bool checkout::is_kept(const folder_item& item) const {
+  const auto product = setup_products_.find(item.path);
+  if (item.seen.is_folder()) return has_below(files_, item.path) || product != setup_products_.end();
+  return product != setup_products_.end() && !has_below(files_, item.path);
 }
 
-status checkout::sweep(const std::string& folder, std::unordered_set<const known_file*>& intact) {
-  for (const item& at : STET_TRY(list_items(root_, folder))) {
-    if (const auto file = files_.find(at.path);
-        file != files_.end() && file->second.seen == at.seen) {
+status checkout::remove_strays(const std::string& folder, std::unordered_set<const known_file*>& intact) {
+  for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
+    if (const auto file = files_.find(item.path);
+        file != files_.end() && file->second.seen == item.seen) {
       intact.insert(&file->second);
-    } else if (!is_kept(at)) {
-      STET_TRY(os::remove_tree(root_ / at.path));
-    } else if (at.seen.is_folder()) {
-      if ((at.seen.mode & S_IRWXU) != S_IRWXU) ::chmod((root_ / at.path).c_str(), 0755);
-      STET_TRY(sweep(at.path + "/", intact));
+    } else if (!is_kept(item)) {
+      STET_TRY(os::remove_tree(root_ / item.path));
+    } else if (item.seen.is_folder()) {
+      if ((item.seen.mode & S_IRWXU) != S_IRWXU) ::chmod((root_ / item.path).c_str(), 0755);
+      STET_TRY(remove_strays(item.path + "/", intact));
     }
   }
   return {};
@@ -123,24 +123,24 @@ status checkout::await_next_tick() const {
 }
 
 status checkout::note_products(const std::string& folder) {
-  for (const item& at : STET_TRY(list_items(root_, folder))) {
-    if (at.path == ".git" || files_.contains(at.path)) continue;
-    if (!at.seen.is_folder() || !has_below(files_, at.path)) setup_products_[at.path] = at.seen;
-    if (at.seen.is_folder()) STET_TRY(note_products(at.path + "/"));
+  for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
+    if (item.path == ".git" || files_.contains(item.path)) continue;
+    if (!item.seen.is_folder() || !has_below(files_, item.path)) setup_products_[item.path] = item.seen;
+    if (item.seen.is_folder()) STET_TRY(note_products(item.path + "/"));
   }
   return {};
 }
 
 status checkout::keep_builds(const std::string& folder, bool is_inside) {
-  for (const item& at : STET_TRY(list_items(root_, folder))) {
+  for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
     const bool is_source =
-        at.path == ".git" || files_.contains(at.path) || has_below(files_, at.path);
-    if (!is_source && (is_inside || (at.seen.is_folder() && is_tools_folder(root_ / at.path)))) {
-      if (!subject::is_cache(at.name())) setup_products_[at.path] = at.seen;
+        item.path == ".git" || files_.contains(item.path) || has_below(files_, item.path);
+    if (!is_source && (is_inside || (item.seen.is_folder() && is_tools_folder(root_ / item.path)))) {
+      if (!subject::is_cache(item.name())) setup_products_[item.path] = item.seen;
     }
-    if (at.seen.is_folder() && at.path != ".git" &&
-        (is_source || setup_products_.contains(at.path)))
-      STET_TRY(keep_builds(at.path + "/", !is_source));
+    if (item.seen.is_folder() && item.path != ".git" &&
+        (is_source || setup_products_.contains(item.path)))
+      STET_TRY(keep_builds(item.path + "/", !is_source));
   }
   return {};
 }
@@ -162,16 +162,16 @@ void checkout::drop_setup_products() {
 result<snapshot> checkout::take_edit(const v1::Checkout& plan, const path_set& tracked) {
   if (!stamp_of(root_).is_folder())
     return invalid("it removed its working folder, or put a link in its place");
-  const auto is_left_out = [&](const item& at) {
+  const auto is_left_out = [&](const folder_item& item) {
     const auto matches = [&](const std::string& glob) {
-      return subject::glob_matches(glob, at.path);
+      return subject::glob_matches(glob, item.path);
     };
     // What is new inside a folder that `setup` made belongs to it too, unless that folder was
     // empty.
-    if (at.seen.is_folder())
-      return (setup_products_.contains(at.path) && has_below(setup_products_, at.path)) ||
-             (!has_below(files_, at.path) && is_tools_folder(root_ / at.path));
-    return setup_products_.contains(at.path) || std::ranges::any_of(plan.left_out(), matches);
+    if (item.seen.is_folder())
+      return (setup_products_.contains(item.path) && has_below(setup_products_, item.path)) ||
+             (!has_below(files_, item.path) && is_tools_folder(root_ / item.path));
+    return setup_products_.contains(item.path) || std::ranges::any_of(plan.left_out(), matches);
   };
   // With its present stamp a file passes as unchanged; with none, the next `prepare` writes it
   // again.
@@ -202,13 +202,13 @@ std::vector<std::string> checkout::find_changed() const {
   return changed;
 }
 
-result<std::vector<item>> checkout::find_written(const std::string& glob) const {
-  std::vector<item> found = STET_TRY(find_files(root_, glob));
-  std::erase_if(found, [&](const item& at) {
-    const auto file = files_.find(at.path);
-    const auto product = setup_products_.find(at.path);
-    if (product != setup_products_.end()) return product->second == at.seen;
-    return file != files_.end() && file->second.seen == at.seen;
+result<std::vector<folder_item>> checkout::find_written(const std::string& glob) const {
+  std::vector<folder_item> found = STET_TRY(find_files(root_, glob));
+  std::erase_if(found, [&](const folder_item& item) {
+    const auto file = files_.find(item.path);
+    const auto product = setup_products_.find(item.path);
+    if (product != setup_products_.end()) return product->second == item.seen;
+    return file != files_.end() && file->second.seen == item.seen;
   });
   return found;
 }

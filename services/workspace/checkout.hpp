@@ -13,7 +13,7 @@ class checkout {
  public:
   /// It takes `folder`, and removes it in the end; unless that `is_lent`, by a program that lives
   /// there.
-  checkout(fs::path folder, const client::endpoint& server, client::client::persistence terms,
+  checkout(fs::path folder, const client::endpoint& server, client::client::persistence retries,
            bool is_lent = false);
   checkout(const checkout&) = delete;
   checkout& operator=(const checkout&) = delete;
@@ -43,12 +43,12 @@ class checkout {
   std::vector<std::string> find_changed() const;
 
   /// The files that match and have been written since the folder was made ready.
-  result<std::vector<item>> find_written(const std::string& glob) const;
+  result<std::vector<folder_item>> find_written(const std::string& glob) const;
 
  private:
   status retarget(const std::string& subject, bool witnessed);
-  status sweep(const std::string& folder, std::unordered_set<const known_file*>& intact);
-  bool is_kept(const item& at) const;
+  status remove_strays(const std::string& folder, std::unordered_set<const known_file*>& intact);
+  bool is_kept(const folder_item& item) const;
   status note_products(const std::string& folder);
   status keep_builds(const std::string& folder, bool is_inside);
   status await_next_tick() const;
@@ -59,7 +59,7 @@ class checkout {
   const fs::path own_;
   client::client api_;
   subject::forest trees_;
-  history history_;
+  git_history history_;
 
   std::string subject_{empty_digest};
   by_path<known_file> files_;

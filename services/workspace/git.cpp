@@ -4,7 +4,7 @@
 
 namespace stet::workspace {
 
-void forget_repository(os::environment& env) {
+void erase_repository_variables(os::environment& env) {
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
                            "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_PREFIX"}) {
     env.erase(name);
@@ -14,7 +14,7 @@ void forget_repository(os::environment& env) {
 git git::of_user(const fs::path& folder) {
   git made;
   made.launch_.folder = folder;
-  forget_repository(made.launch_.env);
+  erase_repository_variables(made.launch_.env);
   made.launch_.env["LC_ALL"] = "C";
   made.launch_.env["GIT_OPTIONAL_LOCKS"] = "0";
   return made;
@@ -43,7 +43,7 @@ git git::with(const std::string& variable, const std::string& content) const {
   return made;
 }
 
-result<os::captured> git::attempt(std::vector<std::string> arguments,
+result<os::captured> git::run_unchecked(std::vector<std::string> arguments,
                                   std::string_view input) const {
   os::launch call = launch_;
   call.arguments = std::move(arguments);
@@ -55,7 +55,7 @@ result<os::captured> git::attempt(std::vector<std::string> arguments,
 
 result<std::string> git::run(std::vector<std::string> arguments, std::string_view input) const {
   const std::string command = arguments.front();
-  os::captured done = STET_TRY(attempt(std::move(arguments), input));
+  os::captured done = STET_TRY(run_unchecked(std::move(arguments), input));
   if (done.exit_code == 0) return std::move(done.output);
   return fail(errc::failed_precondition, "git ", command,
               " failed: ", plain_line(clip(done.errors, 600)));

@@ -9,7 +9,7 @@ namespace stet::workspace {
 
 /// Removes the variables that would point git at another repository, such as the user's own when
 /// Stet is started from a hook.
-void forget_repository(os::environment& env);
+void erase_repository_variables(os::environment& env);
 
 /// Runs the `git` program.
 class git {
@@ -29,7 +29,7 @@ class git {
   result<std::string> line(std::vector<std::string> arguments) const;
 
   /// Leaves the exit code to the caller.
-  result<os::captured> attempt(std::vector<std::string> arguments,
+  result<os::captured> run_unchecked(std::vector<std::string> arguments,
                                std::string_view input = {}) const;
 
  private:

@@ -15,12 +15,12 @@ bool is_commit_id(std::string_view text) {
 
 // Git touches any object that it would write and finds in a borrowed folder. So files and trees go
 // into a folder that borrows nothing, and the user's repository is only ever read.
-git history::writer() const {
+git git_history::writer() const {
   return git::in_private(repository_, work_tree_)
       .with("GIT_OBJECT_DIRECTORY", repository_ / "written");
 }
 
-status history::create(const v1::Source& source) {
+status git_history::create(const v1::Source& source) {
   repository_layout layout{uses_sha256(source), {repository_ / "written"}};
   if (!source.objects().empty() && os::exists(source.objects()))
     layout.alternates.emplace_back(source.objects());
@@ -45,7 +45,7 @@ status history::create(const v1::Source& source) {
   return update_index({"--force-remove"}, stale_);
 }
 
-status history::update_index(std::vector<std::string> flags, const path_set& paths) const {
+status git_history::update_index(std::vector<std::string> flags, const path_set& paths) const {
   if (paths.empty()) return {};
   flags.insert(flags.begin(), "update-index");
   flags.insert(flags.end(), {"-z", "--stdin"});
@@ -53,7 +53,7 @@ status history::update_index(std::vector<std::string> flags, const path_set& pat
   return {};
 }
 
-status history::commit(const std::string& subject, const by_path<known_file>& files) {
+status git_history::commit(const std::string& subject, const by_path<known_file>& files) {
   path_set removed;
   for (const std::string& path : stale_) {
     if (!files.contains(path)) removed.insert(path);
@@ -71,7 +71,7 @@ status history::commit(const std::string& subject, const by_path<known_file>& fi
   return {};
 }
 
-status history::install(const v1::Source& source, const std::string& subject,
+status git_history::install(const v1::Source& source, const std::string& subject,
                         const by_path<known_file>& files) {
   if (!os::exists(repository_)) STET_TRY(create(source));
   STET_TRY(commit(subject, files));

@@ -13,9 +13,9 @@ namespace stet::workspace {
 /// The commits are made in a repository that no task sees, whose index is updated by difference.
 /// A task gets a new `.git` that borrows its objects, so nothing done there lasts, and nothing is
 /// ever written to the user's repository.
-class history {
+class git_history {
  public:
-  history(fs::path repository, fs::path work_tree)
+  git_history(fs::path repository, fs::path work_tree)
       : repository_(std::move(repository)), work_tree_(std::move(work_tree)) {}
 
   /// The index no longer describes this path.

@@ -21,7 +21,7 @@ stamp stamp_at(int folder, const char* path) {
 
 class scanner {
  public:
-  scanner(const fs::path& root, by_path<known_file>& known, admission rules, const limits& bounds)
+  scanner(const fs::path& root, by_path<known_file>& known, inclusion_rules rules, const limits& bounds)
       : root_(root), known_(known), rules_(std::move(rules)), bounds_(bounds) {}
 
   result<snapshot> scan() && {
@@ -35,73 +35,73 @@ class scanner {
   }
 
  private:
-  bool is_left_out(const item& at) {
-    if (subject::is_cache(at.name()) || rules_.also_left_out(at)) return true;
-    if (!rules_.ignored.ignores(at.path, at.seen.is_folder())) return false;
-    if (!has_below(known_, at.path))
-      made_.ignored.push_back(at.path + (at.seen.is_folder() ? "/" : ""));
+  bool is_left_out(const folder_item& item) {
+    if (subject::is_cache(item.name()) || rules_.also_left_out(item)) return true;
+    if (!rules_.ignored.ignores(item.path, item.seen.is_folder())) return false;
+    if (!has_below(known_, item.path))
+      made_.ignored.push_back(item.path + (item.seen.is_folder() ? "/" : ""));
     return true;
   }
 
   /// In a folder that is `left_out`, only what always counts is looked for.
   status scan_folder(const std::string& folder, bool left_out) {
-    const std::vector<item> items = STET_TRY(list_items(root_, folder));
+    const std::vector<folder_item> items = STET_TRY(list_items(root_, folder));
     const std::size_t outer_rules = rules_.ignored.size();
-    const auto ignore_file = std::ranges::find(items, ".gitignore", &item::name);
+    const auto ignore_file = std::ranges::find(items, ".gitignore", &folder_item::name);
     if (ignore_file != items.end() && ignore_file->seen.is_file()) {
       rules_.ignored.add(STET_TRY(os::read_file(root_ / ignore_file->path, 16 * mib)), folder);
     }
-    for (const item& at : items) {
-      if (at.name() == ".git") continue;
-      if (at.seen.is_folder()) {
-        const bool out = left_out || is_left_out(at);
-        if (!out || has_below(known_, at.path) || has_below(rules_.tracked, at.path)) {
-          STET_TRY(scan_folder(at.path + "/", out));
+    for (const folder_item& item : items) {
+      if (item.name() == ".git") continue;
+      if (item.seen.is_folder()) {
+        const bool out = left_out || is_left_out(item);
+        if (!out || has_below(known_, item.path) || has_below(rules_.tracked, item.path)) {
+          STET_TRY(scan_folder(item.path + "/", out));
         }
-      } else if (const auto old = known_.find(at.path);
-                 old != known_.end() && old->second.seen == at.seen) {
+      } else if (const auto old = known_.find(item.path);
+                 old != known_.end() && old->second.seen == item.seen) {
         met_.insert(&old->second);
-      } else if (old != known_.end() || rules_.tracked.contains(at.path) ||
-                 !(left_out || is_left_out(at))) {
-        STET_TRY(read(at));
+      } else if (old != known_.end() || rules_.tracked.contains(item.path) ||
+                 !(left_out || is_left_out(item))) {
+        STET_TRY(read(item));
       }
     }
     rules_.ignored.truncate(outer_rules);
     return {};
   }
 
-  status read(const item& at) {
-    if (at.seen.size > bounds_.artifact) {
-      return over_limit(cat("the file ", plain_line(at.path)), "artifact", bounds_.artifact);
+  status read(const folder_item& item) {
+    if (item.seen.size > bounds_.artifact) {
+      return over_limit(cat("the file ", plain_line(item.path)), "artifact", bounds_.artifact);
     }
-    const std::optional<subject::entry> entry = STET_TRY(entry_of(root_ / at.path, at.seen));
+    const std::optional<subject::entry> entry = STET_TRY(entry_of(root_ / item.path, item.seen));
     if (!entry) return {};
-    const auto [place, is_new] = known_.try_emplace(at.path);
+    const auto [place, is_new] = known_.try_emplace(item.path);
     known_file& file = place->second;
     met_.insert(&file);
     if (is_new || file.entry != *entry) {
-      made_.changes.push_back({at.path, is_new ? std::nullopt : std::optional(file.entry), entry});
-      if (at.seen.is_file()) made_.parcels[entry->content] = {entry->size, root_ / at.path};
+      made_.changes.push_back({item.path, is_new ? std::nullopt : std::optional(file.entry), entry});
+      if (item.seen.is_file()) made_.parcels[entry->content] = {entry->size, root_ / item.path};
     }
-    file = {*entry, at.seen};
+    file = {*entry, item.seen};
     return {};
   }
 
   const fs::path& root_;
   by_path<known_file>& known_;
-  admission rules_;
+  inclusion_rules rules_;
   const limits& bounds_;
   std::unordered_set<const known_file*> met_;
   snapshot made_;
 };
 
 status find_below(const fs::path& root, const std::string& folder, const std::string& glob,
-                  std::vector<item>& found) {
-  for (item& at : STET_TRY(list_items(root, folder))) {
-    if (at.seen.is_folder() && at.name() != ".git" && subject::reaches_into(glob, at.path)) {
-      STET_TRY(find_below(root, at.path + "/", glob, found));
-    } else if (at.seen.is_file() && subject::glob_matches(glob, at.path)) {
-      found.push_back(std::move(at));
+                  std::vector<folder_item>& found) {
+  for (folder_item& item : STET_TRY(list_items(root, folder))) {
+    if (item.seen.is_folder() && item.name() != ".git" && subject::reaches_into(glob, item.path)) {
+      STET_TRY(find_below(root, item.path + "/", glob, found));
+    } else if (item.seen.is_file() && subject::glob_matches(glob, item.path)) {
+      found.push_back(std::move(item));
     }
   }
   return {};
@@ -117,11 +117,11 @@ stamp stamp_in(int folder, const std::string& path) { return stamp_at(folder, pa
 
 stamp stamp_of(const fs::path& path) { return stamp_at(AT_FDCWD, path.c_str()); }
 
-result<std::vector<item>> list_items(const fs::path& root, const std::string& folder) {
+result<std::vector<folder_item>> list_items(const fs::path& root, const std::string& folder) {
   const std::string full = cat(root.native(), "/", folder);
   // Looking a name up in an open folder spares the kernel the walk down to it.
   const os::descriptor opened = STET_TRY(os::open(full, O_PATH | O_DIRECTORY));
-  std::vector<item> items;
+  std::vector<folder_item> items;
   for (const std::string& name : STET_TRY(os::list_folder(full))) {
     const stamp seen = stamp_at(opened.get(), name.c_str());
     if (seen.mode == 0 && errno != ENOENT) return os::system_error("examine", full + name);
@@ -145,7 +145,7 @@ result<std::optional<subject::entry>> entry_of(const fs::path& path, const stamp
 }
 
 result<snapshot> take_snapshot(const fs::path& root, const std::string& known_digest,
-                               by_path<known_file>& known, admission rules, subject::forest& trees,
+                               by_path<known_file>& known, inclusion_rules rules, subject::forest& trees,
                                const limits& bounds) {
   snapshot made = STET_TRY(scanner(root, known, std::move(rules), bounds).scan());
   made.digest = STET_TRY(trees.patch(known_digest, made.changes));
@@ -178,8 +178,8 @@ bool is_tools_folder(const fs::path& folder) {
          !has_any({"CMakeLists.txt", "meson.build", "pyproject.toml", "setup.py"});
 }
 
-result<std::vector<item>> find_files(const fs::path& root, const std::string& glob) {
-  std::vector<item> found;
+result<std::vector<folder_item>> find_files(const fs::path& root, const std::string& glob) {
+  std::vector<folder_item> found;
   STET_TRY(find_below(root, "", glob, found));
   return found;
 }

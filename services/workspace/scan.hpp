@@ -29,7 +29,7 @@ struct stamp {
 stamp stamp_of(const fs::path& path);
 stamp stamp_in(int folder, const std::string& path);
 
-struct item {
+struct folder_item {
   /// From the root.
   std::string path;
   stamp seen;
@@ -38,7 +38,7 @@ struct item {
 };
 
 /// What is in `folder`, which is empty or ends in a slash.
-result<std::vector<item>> list_items(const fs::path& root, const std::string& folder);
+result<std::vector<folder_item>> list_items(const fs::path& root, const std::string& folder);
 
 /// A file or a link as it would stand in a tree; none for anything else.
 result<std::optional<subject::entry>> entry_of(const fs::path& path, const stamp& seen);
@@ -66,12 +66,12 @@ bool has_below(const Paths& paths, const std::string& folder) {
 }
 
 /// Which of a folder's new files join the subject.
-struct admission {
+struct inclusion_rules {
   subject::ignore_rules ignored;
   /// These join whatever the rules say.
   path_set tracked;
   /// Leaves out more than .gitignore and the caches.
-  std::function<bool(const item&)> also_left_out;
+  std::function<bool(const folder_item&)> also_left_out;
 };
 
 struct snapshot {
@@ -87,7 +87,7 @@ struct snapshot {
 /// Finds how `root` differs from the tree `known_digest`, whose files are `known`, and brings those
 /// up to date. It reads only the files whose stamps have changed. A known file always counts.
 result<snapshot> take_snapshot(const fs::path& root, const std::string& known_digest,
-                               by_path<known_file>& known, admission rules, subject::forest& trees,
+                               by_path<known_file>& known, inclusion_rules rules, subject::forest& trees,
                                const limits& bounds);
 
 subject::ignore_rules outer_rules_of(const v1::Source& source);
@@ -96,6 +96,6 @@ subject::ignore_rules outer_rules_of(const v1::Source& source);
 bool is_tools_folder(const fs::path& folder);
 
 /// The regular files that match a glob.
-result<std::vector<item>> find_files(const fs::path& root, const std::string& glob);
+result<std::vector<folder_item>> find_files(const fs::path& root, const std::string& glob);
 
 }  // namespace stet::workspace

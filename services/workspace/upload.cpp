@@ -36,7 +36,7 @@ void add_users_rules(const git& user, v1::Source& source, const fs::path& top,
 }
 
 /// Asks git which files it tracks here, and what else it knows of the folder.
-status consult_git(const fs::path& folder, v1::Source& source, admission& rules) {
+status consult_git(const fs::path& folder, v1::Source& source, inclusion_rules& rules) {
   const git user = git::of_user(folder);
   const auto as_no_repository = [&] {
     add_users_rules(user, source, folder, "");
@@ -75,7 +75,7 @@ status consult_git(const fs::path& folder, v1::Source& source, admission& rules)
   return {};
 }
 
-result<snapshot> send(client::client& api, const fs::path& folder, admission rules) {
+result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rules rules) {
   by_path<known_file> none;
   subject::forest trees = client::remote_trees(api);
   snapshot made = STET_TRY(take_snapshot(folder, std::string(empty_digest), none, std::move(rules),
@@ -85,10 +85,10 @@ result<snapshot> send(client::client& api, const fs::path& folder, admission rul
 }
 
 /// Stet's own folder may lie inside the user's.
-std::function<bool(const item&)> is_home_in(const fs::path& folder) {
+std::function<bool(const folder_item&)> is_home_in(const fs::path& folder) {
   const result<home> own = home::find();
-  return [inside = own ? own->root().lexically_relative(folder).native() : ""](const item& at) {
-    return at.path == inside;
+  return [inside = own ? own->root().lexically_relative(folder).native() : ""](const folder_item& item) {
+    return item.path == inside;
   };
 }
 
@@ -117,17 +117,17 @@ status check_is_unknown_to_git(const fs::path& folder) {
 
 }  // namespace
 
-result<hidden_folders> send_hidden(client::client& api, const fs::path& beside,
+result<hidden_folders> send_hidden(client::client& api, const fs::path& workflow_folder,
                                    const workflow::model& flow) {
   hidden_folders all;
   for (const auto& [path, unsent] : flow.hidden) {
-    const fs::path folder = STET_TRY(os::full_path(beside / path));
+    const fs::path folder = STET_TRY(os::full_path(workflow_folder / path));
     if (!stamp_of(folder).is_folder())
       return invalid("there is no folder ", plain_line(folder.native()),
                      " for `hidden`; name it from the file that has that key");
     STET_TRY(check_is_unknown_to_git(folder));
     const snapshot sent =
-        STET_TRY(send(api, folder, {.also_left_out = [](const item& /*at*/) { return false; }}));
+        STET_TRY(send(api, folder, {.also_left_out = [](const folder_item& /*at*/) { return false; }}));
     const auto link = std::ranges::find_if(sent.changes, [](const subject::change& each) {
       return each.after && each.after->type == subject::entry::kind::link;
     });
@@ -159,15 +159,15 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
   }
   v1::Source& source = *request.mutable_source();
   source.set_folder(folder);
-  admission rules;
+  inclusion_rules rules;
   STET_TRY(consult_git(folder, source, rules));
   rules.ignored = outer_rules_of(source);
-  rules.also_left_out = [&, is_home = is_home_in(folder)](const item& at) {
+  rules.also_left_out = [&, is_home = is_home_in(folder)](const folder_item& item) {
     const auto is_report = [&](const auto& entry) {
-      return subject::glob_matches(entry.second.file, at.path);
+      return subject::glob_matches(entry.second.file, item.path);
     };
-    return is_home(at) || is_hidden(hidden, folder / at.path) ||
-           (!at.seen.is_folder() && std::ranges::any_of(flow.contract.sources, is_report));
+    return is_home(item) || is_hidden(hidden, folder / item.path) ||
+           (!item.seen.is_folder() && std::ranges::any_of(flow.contract.sources, is_report));
   };
   request.set_base(STET_TRY(send(api, folder, std::move(rules))).digest);
   return {};
@@ -176,19 +176,19 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
 result<std::string> send_files(client::client& api, const fs::path& folder,
                                const workflow::model& flow, const hidden_folders& hidden) {
   if (flow.files.empty()) return "";
-  admission rules{.also_left_out = [](const item& /*at*/) { return true; }};
+  inclusion_rules rules{.also_left_out = [](const folder_item& /*at*/) { return true; }};
   for (const std::string& glob : flow.files) {
     const bool is_folder = stamp_of(folder / glob).is_folder();
-    std::vector<item> found = STET_TRY(find_files(folder, is_folder ? glob + "/**" : glob));
-    std::erase_if(found, [&](const item& at) {
-      return is_hidden(hidden, folder / at.path) ||
-             std::ranges::any_of(split(at.path, '/'), subject::is_cache);
+    std::vector<folder_item> found = STET_TRY(find_files(folder, is_folder ? glob + "/**" : glob));
+    std::erase_if(found, [&](const folder_item& item) {
+      return is_hidden(hidden, folder / item.path) ||
+             std::ranges::any_of(split(item.path, '/'), subject::is_cache);
     });
     if (found.empty()) {
       return invalid("no file in ", plain_line(folder.native()), " matches `", glob,
                      "` of the workflow's `files`");
     }
-    for (const item& at : found) rules.tracked.insert(at.path);
+    for (const folder_item& item : found) rules.tracked.insert(item.path);
   }
   return STET_TRY(send(api, folder, std::move(rules))).digest;
 }

@@ -18,7 +18,7 @@ result<std::string> send_files(client::client& api, const fs::path& folder,
 
 /// Sends the workflow's hidden folders, which it names from `beside`, unless an agent could read
 /// one some other way.
-result<hidden_folders> send_hidden(client::client& api, const fs::path& beside,
+result<hidden_folders> send_hidden(client::client& api, const fs::path& workflow_folder,
                                    const workflow::model& flow);
 
 }  // namespace stet::workspace

@@ -5,7 +5,7 @@
 namespace stet::worker {
 
 std::string adapter::key_variable(const value& settings) const {
-  return settings["key_env"].is_null() ? usual_key_variable() : to_text(settings["key_env"]);
+  return settings["key_env"].is_null() ? default_key_variable() : to_text(settings["key_env"]);
 }
 
 const adapter* adapter_for(std::string_view use) {

@@ -7,8 +7,8 @@
 namespace stet::worker {
 
 /// What an adapter works with.
-struct desk {
-  const job& with;
+struct adapter_context {
+  const task_context& task;
   const os::latch& stop;
   /// For a person to follow, and the task's output.
   capture& transcript;
@@ -35,13 +35,13 @@ class adapter {
   virtual ~adapter() = default;
 
   /// The variable that holds its key, unless `with.key_env` names another.
-  virtual std::string usual_key_variable() const { return ""; }
+  virtual std::string default_key_variable() const { return ""; }
 
   /// Whether its program and its key are there. It is quick, and calls no model.
   virtual status check(const value& settings, const os::environment& env) const = 0;
 
   /// An error is a fault of the worker's, or of the task's own making; the agent's are `ended`.
-  virtual result<outcome> run(const desk& at) const = 0;
+  virtual result<outcome> run(const adapter_context& context) const = 0;
 
   /// What an attempt had used when its worker died, as far as its folder tells.
   virtual std::optional<v1::Usage> usage_left_in(const fs::path& /*scratch*/) const { return {}; }

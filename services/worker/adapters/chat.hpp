@@ -9,7 +9,7 @@ namespace stet::worker {
 class chat_adapter : public adapter {
  public:
   status check(const value& settings, const os::environment& env) const final;
-  result<outcome> run(const desk& at) const final;
+  result<outcome> run(const adapter_context& context) const final;
 
  protected:
   struct provider {
@@ -36,7 +36,7 @@ class chat_adapter : public adapter {
   };
 
   virtual provider describe() const = 0;
-  virtual value::map compose(const request& asked, std::vector<std::string>& headers) const = 0;
+  virtual value::map compose(const request& query, std::vector<std::string>& headers) const = 0;
   virtual answer read(const value& body) const = 0;
 
  private:

@@ -7,7 +7,7 @@ namespace stet::worker {
 namespace {
 
 /// Follows `--output-format stream-json`.
-struct claude_follower {
+struct claude_stream {
   value last_result;
   std::string model;
   /// The kind of the provider's last error.
@@ -15,7 +15,7 @@ struct claude_follower {
   /// What each message has used so far, by its id.
   std::map<std::string, value> streamed;
 
-  std::string retell(std::string_view line) {
+  std::string render(std::string_view line) {
     const result<value> parsed = parse_json(line);
     if (!parsed) return cat(line, "\n");
     const value& event = *parsed;
@@ -28,17 +28,17 @@ struct claude_follower {
     error = to_text(event["error"]);
     if (error.empty()) model = to_text(event["message"]["model"]);
     if (error.empty()) streamed[to_text(event["message"]["id"])] = event["message"]["usage"];
-    std::string told;
+    std::string rendered;
     for (const value& block : event["message"]["content"].items_or_none()) {
-      if (block["type"] == value("text")) told += cat(to_text(block["text"]), "\n");
+      if (block["type"] == value("text")) rendered += cat(to_text(block["text"]), "\n");
       if (block["type"] != value("tool_use")) continue;
       const value& input = block["input"];
-      told += tool_line(to_text(block["name"]),
+      rendered += tool_line(to_text(block["name"]),
                         to_text(!input["command"].is_null()     ? input["command"]
                                 : !input["file_path"].is_null() ? input["file_path"]
                                                                 : input));
     }
-    return told;
+    return rendered;
   }
 
   /// For a launch that was cut off before its result. Only that has the cost.
@@ -51,7 +51,7 @@ struct claude_follower {
   }
 
   /// `total_cost_usd` and `modelUsage` count a whole conversation, earlier launches included.
-  void count(const v1::Usage& before, outcome& into) const {
+  void count(const v1::Usage& baseline, outcome& made) const {
     const auto sum = [](const value& by_model) {
       v1::Usage all;
       all.set_usd(0);
@@ -67,64 +67,64 @@ struct claude_follower {
       }
       return all;
     };
-    const v1::Usage& total = *into.session.mutable_total() = sum(last_result["modelUsage"]);
+    const v1::Usage& total = *made.session.mutable_total() = sum(last_result["modelUsage"]);
     const value& own = last_result["model_usage_since_last_result"];
-    into.usage = own.is_null() ? usage_since(before, total) : sum(own);
-    into.usage->set_model(model);
+    made.usage = own.is_null() ? usage_since(baseline, total) : sum(own);
+    made.usage->set_model(model);
     // Only the messages say for how long a write is kept.
     const std::uint64_t for_an_hour =
-        std::min(into.usage->cache_write_tokens(),
+        std::min(made.usage->cache_write_tokens(),
                  count_streamed().value_or(v1::Usage()).hour_cache_write_tokens());
-    into.usage->set_hour_cache_write_tokens(for_an_hour);
-    into.usage->set_cache_write_tokens(into.usage->cache_write_tokens() - for_an_hour);
+    made.usage->set_hour_cache_write_tokens(for_an_hour);
+    made.usage->set_cache_write_tokens(made.usage->cache_write_tokens() - for_an_hour);
   }
 
   /// It exits with 0 on some errors, so only its result can tell.
-  exit_report judge(const exit_report& exited) const {
+  exit_report classify_exit(const exit_report& exited) const {
     if (last_result.is_null())
-      return exited.code != 0 ? exited : lasting_fault("`claude` ended with no result");
+      return exited.code != 0 ? exited : permanent_fault("`claude` ended with no result");
     if (last_result["subtype"] == value("success") && last_result["is_error"] != value(true))
       return exited;
-    std::string said = to_text(last_result["result"]);
-    for (const value& each : last_result["errors"].items_or_none()) said += to_text(each);
+    std::string message = to_text(last_result["result"]);
+    for (const value& each : last_result["errors"].items_or_none()) message += to_text(each);
     const auto status = static_cast<int>(count_in(last_result["api_error_status"]));
-    if (error == "authentication_failed" || error == "billing_error") return missing_means(said);
-    if (status != 0 || error == "server_error") return provider_fault(status, said);
-    return lasting_fault(cat(
+    if (error == "authentication_failed" || error == "billing_error") return unequipped_fault(message);
+    if (status != 0 || error == "server_error") return provider_fault(status, message);
+    return permanent_fault(cat(
         "`claude` ended with ",
         to_text(last_result["subtype"]) == "success" ? "an error" : to_text(last_result["subtype"]),
-        ": ", said));
+        ": ", message));
   }
 };
 
-std::vector<std::string> arguments_for(const desk& at) {
-  const job& of = at.with;
-  const bool edits = of.assignment.checkout().edits();
+std::vector<std::string> arguments_for(const adapter_context& context) {
+  const task_context& task = context.task;
+  const bool edits = task.assignment.checkout().edits();
   const value server =
-      value::map{{"command", (of.shop.bin() / "stet").native()}, {"args", value::list{"mcp"}}};
+      value::map{{"command", (task.work_dir.bin() / "stet").native()}, {"args", value::list{"mcp"}}};
   std::vector<std::string> words = {
       "-p", "--output-format", "stream-json", "--verbose", "--permission-prompts", "none",
       "--disable-slash-commands",
       // An earlier role may have written the checkout's settings, which can run hooks and redirect
       // the key.
-      "--setting-sources", "user", "--add-dir", of.workspace, "--strict-mcp-config", "--mcp-config",
+      "--setting-sources", "user", "--add-dir", task.workspace, "--strict-mcp-config", "--mcp-config",
       to_json(value::map{{"mcpServers", value::map{{"stet", server}}}}), "--permission-mode",
       edits ? "acceptEdits" : "dontAsk", "--tools",
       edits ? "Bash,Read,Grep,Glob,Edit,Write,NotebookEdit" : "Bash,Read,Grep,Glob",
       "--allowedTools", edits ? "Bash,Read,mcp__stet" : "Read,mcp__stet"};
-  if (!of.settings["model"].is_null())
-    words.insert(words.end(), {"--model", to_text(of.settings["model"])});
-  if (const value schema = object_schema_of(of); !schema.is_null())
+  if (!task.settings["model"].is_null())
+    words.insert(words.end(), {"--model", to_text(task.settings["model"])});
+  if (const value schema = object_schema_of(task); !schema.is_null())
     words.insert(words.end(), {"--json-schema", to_json(schema)});
   // It would measure the cap in its own prices, which the role's are there to overrule.
-  if (of.assignment.adapter().has_usd_cap() && of.settings["price"].is_null())
+  if (task.assignment.adapter().has_usd_cap() && task.settings["price"].is_null())
     words.insert(words.end(), {"--max-budget-usd",
-                               to_json(std::max(of.assignment.adapter().usd_cap(), 0.0001))});
+                               to_json(std::max(task.assignment.adapter().usd_cap(), 0.0001))});
   // Always a fork, so that an attempt which fails leaves the conversation as it was.
-  if (!at.session.empty())
+  if (!context.session.empty())
     words.insert(words.end(),
-                 {"--resume", at.session, "--fork-session", "--system-prompt-snapshot", "off"});
-  std::ranges::transform(of.settings["args"].items_or_none(), std::back_inserter(words), to_text);
+                 {"--resume", context.session, "--fork-session", "--system-prompt-snapshot", "off"});
+  std::ranges::transform(task.settings["args"].items_or_none(), std::back_inserter(words), to_text);
   return words;
 }
 
@@ -137,10 +137,10 @@ void configure(const value& settings, const std::string& key_variable, os::envir
               {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"}});
 }
 
-fs::path find_session(const job& of, os::environment env, const std::string& id) {
+fs::path find_session(const task_context& task, os::environment env, const std::string& id) {
   const fs::path home = env.contains("CLAUDE_CONFIG_DIR") ? fs::path(env["CLAUDE_CONFIG_DIR"])
                                                           : fs::path(env["HOME"]) / ".claude";
-  if (const fs::path beside = agent_folder(of) / (id + ".jsonl"); os::exists(beside)) return beside;
+  if (const fs::path beside = agent_folder(task) / (id + ".jsonl"); os::exists(beside)) return beside;
   const auto found = workspace::find_files(home, cat("projects/*/", id, ".jsonl"));
   return found && !found->empty() ? home / found->front().path : fs::path();
 }
@@ -150,12 +150,12 @@ class claude_code final : public adapter {
     return find_agent(settings, "claude", "@anthropic-ai/claude-code", env);
   }
 
-  std::string usual_key_variable() const override { return "ANTHROPIC_API_KEY"; }
+  std::string default_key_variable() const override { return "ANTHROPIC_API_KEY"; }
 
-  status check(const value& settings, const os::environment& given) const override {
-    const std::string path = STET_TRY(program(settings, given));
-    STET_TRY(check_named_key(settings, given));
-    os::environment env = given;
+  status check(const value& settings, const os::environment& worker_env) const override {
+    const std::string path = STET_TRY(program(settings, worker_env));
+    STET_TRY(check_named_key(settings, worker_env));
+    os::environment env = worker_env;
     configure(settings, key_variable(settings), env);
     if (!env["ANTHROPIC_API_KEY"].empty() || succeeds({path, "auth", "status"}, env)) return {};
     return unequipped("`claude` has no key and no login; set ", key_variable(settings),
@@ -164,42 +164,42 @@ class claude_code final : public adapter {
 
   std::optional<v1::Usage> usage_left_in(const fs::path& scratch) const override {
     const result<std::string> lines = os::read_file(record_file(scratch));
-    claude_follower stream;
+    claude_stream stream;
     for (const std::string_view line : split(lines ? std::string_view(*lines) : "", '\n'))
-      stream.retell(line);
+      stream.render(line);
     return stream.count_streamed();
   }
 
-  result<outcome> run(const desk& at) const override {
-    const job& of = at.with;
-    command what = STET_TRY(task_command(of));
-    STET_TRY(check_named_key(of.settings, what.env));
-    configure(of.settings, of.key_variable, what.env);
-    if (of.assignment.checkout().has_sandbox()) what.env["CLAUDE_CONFIG_DIR"] = agent_folder(of);
-    what.arguments = arguments_for(at);
-    what.arguments.insert(what.arguments.begin(),
-                          STET_TRY(program(of.settings, of.shop.terms().env)));
-    what.input = STET_TRY(words_for_model(of));
+  result<outcome> run(const adapter_context& context) const override {
+    const task_context& task = context.task;
+    command command = STET_TRY(task_command(task));
+    STET_TRY(check_named_key(task.settings, command.env));
+    configure(task.settings, task.key_variable, command.env);
+    if (task.assignment.checkout().has_sandbox()) command.env["CLAUDE_CONFIG_DIR"] = agent_folder(task);
+    command.arguments = arguments_for(context);
+    command.arguments.insert(command.arguments.begin(),
+                          STET_TRY(program(task.settings, task.work_dir.config().env)));
+    command.input = STET_TRY(model_prompt(task));
     // It would take that for one of its own commands.
-    if (trim(what.input).starts_with('/')) what.input.insert(0, "Your task:\n");
+    if (trim(command.input).starts_with('/')) command.input.insert(0, "Your task:\n");
     // Only after this one does it still say what it has spent.
-    what.stop_signal = SIGINT;
-    claude_follower stream;
-    what.retell = std::bind_front(&claude_follower::retell, &stream);
+    command.stop_signal = SIGINT;
+    claude_stream stream;
+    command.render = std::bind_front(&claude_stream::render, &stream);
     outcome made{
-        STET_TRY(run_command(STET_TRY(confine(what, of)), at.stop, at.transcript, &at.record))};
+        STET_TRY(run_command(STET_TRY(apply_sandbox(command, task)), context.stop, context.transcript, &context.record))};
 
-    const value& said = stream.last_result;
+    const value& final_event = stream.last_result;
     made.usage = stream.count_streamed();
-    if (!said.is_null()) stream.count(of.assignment.adapter().session().total(), made);
-    if (made.ended.ending == v1::ENDING_EXITED) made.ended = stream.judge(made.ended);
+    if (!final_event.is_null()) stream.count(task.assignment.adapter().session().total(), made);
+    if (made.ended.ending == v1::ENDING_EXITED) made.ended = stream.classify_exit(made.ended);
     if (made.ended.ending != v1::ENDING_EXITED || made.ended.code != 0) return made;
-    STET_TRY(give_answer(at, said["structured_output"].is_null()
-                                 ? to_text(said["result"])
-                                 : to_json(said["structured_output"])));
-    made.session.set_name(to_text(said["session_id"]));
-    if (of.assignment.adapter().keeps_session())
-      made.session_file = find_session(of, what.env, made.session.name());
+    STET_TRY(write_answer(context, final_event["structured_output"].is_null()
+                                 ? to_text(final_event["result"])
+                                 : to_json(final_event["structured_output"])));
+    made.session.set_name(to_text(final_event["session_id"]));
+    if (task.assignment.adapter().keeps_session())
+      made.session_file = find_session(task, command.env, made.session.name());
     return made;
   }
 };

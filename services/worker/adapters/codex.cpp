@@ -16,7 +16,7 @@ v1::Usage usage_in(const value& counts) {
 }
 
 /// Follows `exec --json`.
-struct codex_follower {
+struct codex_stream {
   std::string thread;
   std::optional<std::string> answer;
   std::optional<std::string> failure;
@@ -25,7 +25,7 @@ struct codex_follower {
   std::optional<v1::Usage> total;
   std::string model;
 
-  std::string retell(std::string_view line) {
+  std::string render(std::string_view line) {
     const result<value> parsed = parse_json(line);
     if (!parsed) return cat(line, "\n");
     const value& event = *parsed;
@@ -62,28 +62,28 @@ struct codex_follower {
     }
   }
 
-  exit_report judge(const exit_report& exited) const {
+  exit_report classify_exit(const exit_report& exited) const {
     if (failure) return classify(*failure);
     if (exited.code != 0) return exited;
-    if (!completed) return lasting_fault("`codex` ended before its turn did");
+    if (!completed) return permanent_fault("`codex` ended before its turn did");
     return answer ? exited
-                  : lasting_fault("its model gave no answer, which is how `codex` shows a refusal");
+                  : permanent_fault("its model gave no answer, which is how `codex` shows a refusal");
   }
 
   /// It has only words for what went wrong.
-  static exit_report classify(const std::string& said) {
-    const auto says = [&](std::string_view words) { return said.find(words) != std::string::npos; };
+  static exit_report classify(const std::string& message) {
+    const auto says = [&](std::string_view words) { return message.find(words) != std::string::npos; };
     for (const std::string_view lead : {"unexpected status ", "last status: "}) {
       if (says(lead))
         return provider_fault(
-            number_in<int>(said.substr(said.find(lead) + lead.size(), 3)).value_or(0), said);
+            number_in<int>(message.substr(message.find(lead) + lead.size(), 3)).value_or(0), message);
     }
     if (says("Quota exceeded") || says("usage limit") || says("Missing environment variable"))
-      return missing_means(said);
-    if (says("Incomplete response")) return lasting_fault(said);
+      return unequipped_fault(message);
+    if (says("Incomplete response")) return permanent_fault(message);
     return says("high demand") || says("stream disconnected") || says("Connection failed")
-               ? passing_fault(said)
-               : lasting_fault(said);
+               ? transient_fault(message)
+               : permanent_fault(message);
   }
 };
 
@@ -101,8 +101,8 @@ bool chooses_own_sandbox(const value& settings) {
 }
 
 /// JSON's strings are TOML's too.
-result<std::vector<std::string>> arguments_for(const job& of, const os::environment& env) {
-  std::vector<std::string> words = {"exec", "--json", "--skip-git-repo-check", "-C", of.workspace};
+result<std::vector<std::string>> arguments_for(const task_context& task, const os::environment& env) {
+  std::vector<std::string> words = {"exec", "--json", "--skip-git-repo-check", "-C", task.workspace};
   const auto set = [&](const std::string& setting) { words.insert(words.end(), {"-c", setting}); };
   for (const char* each : {"approval_policy=never", "analytics.enabled=false",
                            "features.unbounded_connection_retries=false"})
@@ -112,28 +112,28 @@ result<std::vector<std::string>> arguments_for(const job& of, const os::environm
     for (const std::string_view name : split(env.at("STET_SECRETS"), ' '))
       passed.emplace_back(std::string(name));
   }
-  set(cat("mcp_servers.stet={command=", to_json((of.shop.bin() / "stet").native()),
+  set(cat("mcp_servers.stet={command=", to_json((task.work_dir.bin() / "stet").native()),
           ",args=['mcp'],env_vars=", to_json(passed),
           ",default_tools_approval_mode='approve',required=true}"));
-  if (const std::string url = base_url_of(of.settings, env); !url.empty()) {
+  if (const std::string url = base_url_of(task.settings, env); !url.empty()) {
     set("model_provider=stet");
     set(cat("model_providers.stet={name='stet',base_url=", to_json(url),
-            env.contains(of.key_variable) ? cat(",env_key='", of.key_variable, "'") : "",
+            env.contains(task.key_variable) ? cat(",env_key='", task.key_variable, "'") : "",
             ",request_max_retries=0,stream_max_retries=2}"));
   }
   // Its own sandbox cannot be made inside Stet's, which then does that job.
-  const v1::Checkout& plan = of.assignment.checkout();
-  if (!chooses_own_sandbox(of.settings))
+  const v1::Checkout& plan = task.assignment.checkout();
+  if (!chooses_own_sandbox(task.settings))
     words.insert(words.end(), {"-s", plan.has_sandbox() ? "danger-full-access"
                                      : plan.edits()     ? "workspace-write"
                                                         : "read-only"});
-  if (!of.settings["model"].is_null())
-    words.insert(words.end(), {"-m", to_text(of.settings["model"])});
-  if (const value schema = object_schema_of(of); is_strict(schema)) {
-    STET_TRY(os::write_file(agent_folder(of) / "schema.json", to_json(schema)));
-    words.insert(words.end(), {"--output-schema", agent_folder(of) / "schema.json"});
+  if (!task.settings["model"].is_null())
+    words.insert(words.end(), {"-m", to_text(task.settings["model"])});
+  if (const value schema = object_schema_of(task); is_strict(schema)) {
+    STET_TRY(os::write_file(agent_folder(task) / "schema.json", to_json(schema)));
+    words.insert(words.end(), {"--output-schema", agent_folder(task) / "schema.json"});
   }
-  std::ranges::transform(of.settings["args"].items_or_none(), std::back_inserter(words), to_text);
+  std::ranges::transform(task.settings["args"].items_or_none(), std::back_inserter(words), to_text);
   return words;
 }
 
@@ -167,7 +167,7 @@ class codex final : public adapter {
     return find_agent(settings, "codex", "@openai/codex", env);
   }
 
-  std::string usual_key_variable() const override { return "OPENAI_API_KEY"; }
+  std::string default_key_variable() const override { return "OPENAI_API_KEY"; }
 
   status check(const value& settings, const os::environment& env) const override {
     const std::string path = STET_TRY(program(settings, env));
@@ -179,41 +179,41 @@ class codex final : public adapter {
                       ", or run `codex login`");
   }
 
-  result<outcome> run(const desk& at) const override {
-    const job& of = at.with;
-    const std::string path = STET_TRY(program(of.settings, of.shop.terms().env));
-    const bool is_confined = of.assignment.checkout().has_sandbox();
-    command what = STET_TRY(task_command(of));
-    STET_TRY(check_named_key(of.settings, what.env));
-    if (what.env.contains(of.key_variable) &&
-        (!of.settings["key_env"].is_null() || !what.env.contains("CODEX_API_KEY")))
-      what.env["CODEX_API_KEY"] = what.env[of.key_variable];
-    if (is_confined) what.env["CODEX_HOME"] = agent_folder(of);
-    const fs::path home = what.env.contains("CODEX_HOME") ? fs::path(what.env["CODEX_HOME"])
-                                                          : fs::path(what.env["HOME"]) / ".codex";
+  result<outcome> run(const adapter_context& context) const override {
+    const task_context& task = context.task;
+    const std::string path = STET_TRY(program(task.settings, task.work_dir.config().env));
+    const bool is_confined = task.assignment.checkout().has_sandbox();
+    command command = STET_TRY(task_command(task));
+    STET_TRY(check_named_key(task.settings, command.env));
+    if (command.env.contains(task.key_variable) &&
+        (!task.settings["key_env"].is_null() || !command.env.contains("CODEX_API_KEY")))
+      command.env["CODEX_API_KEY"] = command.env[task.key_variable];
+    if (is_confined) command.env["CODEX_HOME"] = agent_folder(task);
+    const fs::path home = command.env.contains("CODEX_HOME") ? fs::path(command.env["CODEX_HOME"])
+                                                          : fs::path(command.env["HOME"]) / ".codex";
     STET_TRY(os::make_folders(home));
     // Without it, every command and edit would fail, and the turn would still be a success.
-    if (!is_confined && !chooses_own_sandbox(of.settings) &&
-        !succeeds({path, "sandbox", "--", "true"}, what.env))
+    if (!is_confined && !chooses_own_sandbox(task.settings) &&
+        !succeeds({path, "sandbox", "--", "true"}, command.env))
       return unequipped(
           "the sandbox of `codex` does not work on this worker; allow user namespaces, or do "
           "without by `with.args: [-s, danger-full-access]`");
 
-    what.arguments = STET_TRY(arguments_for(of, what.env));
-    what.arguments.insert(what.arguments.begin(), path);
-    const v1::Session& earlier = of.assignment.adapter().session();
-    if (!at.session.empty())
-      what.arguments.insert(what.arguments.end(),
-                            {"resume", STET_TRY(copy_thread(home, at.session, earlier.name()))});
-    what.arguments.emplace_back("-");
-    what.input = STET_TRY(words_for_model(of));
-    codex_follower stream;
-    what.retell = std::bind_front(&codex_follower::retell, &stream);
+    command.arguments = STET_TRY(arguments_for(task, command.env));
+    command.arguments.insert(command.arguments.begin(), path);
+    const v1::Session& earlier = task.assignment.adapter().session();
+    if (!context.session.empty())
+      command.arguments.insert(command.arguments.end(),
+                            {"resume", STET_TRY(copy_thread(home, context.session, earlier.name()))});
+    command.arguments.emplace_back("-");
+    command.input = STET_TRY(model_prompt(task));
+    codex_stream stream;
+    command.render = std::bind_front(&codex_stream::render, &stream);
     outcome made{STET_TRY(
-        run_command(STET_TRY(confine(std::move(what), of)), at.stop, at.transcript, &at.record))};
+        run_command(STET_TRY(apply_sandbox(std::move(command), task)), context.stop, context.transcript, &context.record))};
 
     made.session_file = find_rollout(home, stream.thread);
-    if (const auto text = os::read_file(made.session_file, of.shop.terms().server.bounds().output))
+    if (const auto text = os::read_file(made.session_file, task.server().bounds().output))
       stream.read_rollout(*text);
     if (stream.total) {
       made.usage = usage_since(earlier.total(), *made.session.mutable_total() = *stream.total);
@@ -221,8 +221,8 @@ class codex final : public adapter {
       if (!stream.completed && made.usage->input_tokens() == 0) made.usage.reset();
     }
     made.session.set_name(made.session_file.filename());
-    if (made.ended.ending == v1::ENDING_EXITED) made.ended = stream.judge(made.ended);
-    STET_TRY(give_answer(at, stream.answer.value_or("")));
+    if (made.ended.ending == v1::ENDING_EXITED) made.ended = stream.classify_exit(made.ended);
+    STET_TRY(write_answer(context, stream.answer.value_or("")));
     return made;
   }
 };

@@ -5,7 +5,7 @@
 namespace stet::worker {
 namespace {
 
-constexpr std::string_view editors_charge =
+constexpr std::string_view decider_instructions =
     "You are the editor of a run of work, and decide what happens next. The JSON below shows where "
     "it "
     "stands: your instructions under `prompt`, what was asked for, the latest outputs, the verdict "
@@ -19,26 +19,26 @@ constexpr std::string_view editors_charge =
 
 }  // namespace
 
-result<std::string> words_for_model(const job& of) {
+result<std::string> model_prompt(const task_context& task) {
   std::string words =
-      cat(of.brief.is_question() ? editors_charge : "", valid_utf8(STET_TRY(prompt_of(of))));
-  if (!of.brief.input_json().empty())
-    words += cat("\n\n<input>\n", of.brief.input_json(), "\n</input>");
-  if (const std::string& schema = of.brief.schema_json(); !schema.empty())
+      cat(task.brief.is_question() ? decider_instructions : "", valid_utf8(STET_TRY(prompt_of(task))));
+  if (!task.brief.input_json().empty())
+    words += cat("\n\n<input>\n", task.brief.input_json(), "\n</input>");
+  if (const std::string& schema = task.brief.schema_json(); !schema.empty())
     words += cat("\n\nYour final answer must be JSON, and nothing else",
                  schema == "true" ? "." : ", that fits this schema: " + schema);
   // A terminal has its briefing from a hook, and a bare model has no tools to use one with.
-  if (const v1::Assignment::Adapter& agent = of.assignment.adapter();
+  if (const v1::Assignment::Adapter& agent = task.assignment.adapter();
       !agent.briefing().empty() && (agent.use() == "claude-code" || agent.use() == "codex"))
     words += cat("\n\n", agent.briefing());
-  if (const std::string& refusal = of.assignment.adapter().refusal(); !refusal.empty())
+  if (const std::string& refusal = task.assignment.adapter().refusal(); !refusal.empty())
     words +=
         cat("\n\nYour last answer was refused, and nothing of that attempt was kept: ", refusal);
   return words;
 }
 
-value object_schema_of(const job& of) {
-  const result<value> schema = parse_json(of.brief.schema_json());
+value object_schema_of(const task_context& task) {
+  const result<value> schema = parse_json(task.brief.schema_json());
   if (!schema || (*schema)["type"] != value("object")) return {};
   value::map fields = schema->fields_or_none();
   fields.erase("$schema");
@@ -61,61 +61,61 @@ bool is_strict(const value& schema) {
          });
 }
 
-status give_answer(const desk& at, std::string_view answer) {
+status write_answer(const adapter_context& context, std::string_view answer) {
   if (const std::string_view bare = trim(answer);
-      !at.with.brief.schema_json().empty() && bare.starts_with("```") && bare.ends_with("\n```")) {
+      !context.task.brief.schema_json().empty() && bare.starts_with("```") && bare.ends_with("\n```")) {
     answer = bare.substr(0, bare.size() - 3);
     answer.remove_prefix(answer.find('\n'));
   }
-  return at.output.add(cat(mask_for(at.with).hide(answer), answer.ends_with('\n') ? "" : "\n"));
+  return context.output.add(cat(mask_for(context.task).hide(answer), answer.ends_with('\n') ? "" : "\n"));
 }
 
 std::uint64_t count_in(const value& number) {
   return static_cast<std::uint64_t>(std::clamp<long double>(number.number(), 0, INT64_MAX / 8));
 }
 
-void add_anthropic_usage(v1::Usage& to, const value& used) {
+void add_anthropic_usage(v1::Usage& total, const value& used) {
   const std::uint64_t read = count_in(used["cache_read_input_tokens"]);
   const std::uint64_t written = count_in(used["cache_creation_input_tokens"]);
   const std::uint64_t for_an_hour =
       std::min(written, count_in(used["cache_creation"]["ephemeral_1h_input_tokens"]));
-  to.set_input_tokens(to.input_tokens() + count_in(used["input_tokens"]) + read + written);
-  to.set_cached_input_tokens(to.cached_input_tokens() + read);
-  to.set_cache_write_tokens(to.cache_write_tokens() + written - for_an_hour);
-  to.set_hour_cache_write_tokens(to.hour_cache_write_tokens() + for_an_hour);
-  to.set_output_tokens(to.output_tokens() + count_in(used["output_tokens"]));
+  total.set_input_tokens(total.input_tokens() + count_in(used["input_tokens"]) + read + written);
+  total.set_cached_input_tokens(total.cached_input_tokens() + read);
+  total.set_cache_write_tokens(total.cache_write_tokens() + written - for_an_hour);
+  total.set_hour_cache_write_tokens(total.hour_cache_write_tokens() + for_an_hour);
+  total.set_output_tokens(total.output_tokens() + count_in(used["output_tokens"]));
 }
 
-v1::Usage usage_since(const v1::Usage& before, v1::Usage total) {
-  const auto less = [](auto now, auto then) { return now - std::min(now, then); };
-  if (total.has_usd()) total.set_usd(less(total.usd(), before.usd()));
-  total.set_input_tokens(less(total.input_tokens(), before.input_tokens()));
-  total.set_cached_input_tokens(less(total.cached_input_tokens(), before.cached_input_tokens()));
-  total.set_cache_write_tokens(less(total.cache_write_tokens(), before.cache_write_tokens()));
-  total.set_output_tokens(less(total.output_tokens(), before.output_tokens()));
+v1::Usage usage_since(const v1::Usage& baseline, v1::Usage total) {
+  const auto less = [](auto now, auto earlier) { return now - std::min(now, earlier); };
+  if (total.has_usd()) total.set_usd(less(total.usd(), baseline.usd()));
+  total.set_input_tokens(less(total.input_tokens(), baseline.input_tokens()));
+  total.set_cached_input_tokens(less(total.cached_input_tokens(), baseline.cached_input_tokens()));
+  total.set_cache_write_tokens(less(total.cache_write_tokens(), baseline.cache_write_tokens()));
+  total.set_output_tokens(less(total.output_tokens(), baseline.output_tokens()));
   return total;
 }
 
-exit_report passing_fault(std::string_view why) { return {v1::ENDING_LOST, 0, clip(why, 800)}; }
-exit_report missing_means(std::string_view why) {
-  return {v1::ENDING_UNEQUIPPED, 0, clip(why, 800)};
+exit_report transient_fault(std::string_view reason) { return {v1::ENDING_LOST, 0, clip(reason, 800)}; }
+exit_report unequipped_fault(std::string_view reason) {
+  return {v1::ENDING_UNEQUIPPED, 0, clip(reason, 800)};
 }
-exit_report lasting_fault(std::string_view why) { return {v1::ENDING_UNFIT, 0, clip(why, 800)}; }
+exit_report permanent_fault(std::string_view reason) { return {v1::ENDING_UNFIT, 0, clip(reason, 800)}; }
 
-exit_report provider_fault(int status, std::string_view said) {
-  const std::string why = status == 0 ? cat("its model could not be reached: ", said)
-                                      : cat("its model's provider answered ", status, ": ", said);
+exit_report provider_fault(int status, std::string_view message) {
+  const std::string reason = status == 0 ? cat("its model could not be reached: ", message)
+                                      : cat("its model's provider answered ", status, ": ", message);
   const auto says = [&](std::string_view words) {
-    return said.find(words) != std::string_view::npos;
+    return message.find(words) != std::string_view::npos;
   };
   if (status == 402 || says("insufficient_quota") || says("enforced_spend_limit_reached") ||
       says("redit balance"))
-    return missing_means(cat("its account has no credit left, so it is not tried again; ", why));
-  if (status == 401 || status == 403) return missing_means(cat("its key was refused; ", why));
-  if (status == 404) return missing_means(cat("check its `model` and `base_url`; ", why));
+    return unequipped_fault(cat("its account has no credit left, so it is not tried again; ", reason));
+  if (status == 401 || status == 403) return unequipped_fault(cat("its key was refused; ", reason));
+  if (status == 404) return unequipped_fault(cat("check its `model` and `base_url`; ", reason));
   return status == 0 || status == 408 || status == 409 || status == 429 || status >= 500
-             ? passing_fault(why)
-             : lasting_fault(why);
+             ? transient_fault(reason)
+             : permanent_fault(reason);
 }
 
 result<std::string> find_agent(const value& settings, const std::string& name,
@@ -147,8 +147,8 @@ bool succeeds(std::vector<std::string> arguments, const os::environment& env) {
   return ran && ran->exit_code == 0;
 }
 
-std::string tool_line(std::string_view name, std::string_view about) {
-  return cat("▸ ", name, " ", plain_line(clip(about, 200)), "\n");
+std::string tool_line(std::string_view name, std::string_view argument) {
+  return cat("▸ ", name, " ", plain_line(clip(argument, 200)), "\n");
 }
 
 }  // namespace stet::worker

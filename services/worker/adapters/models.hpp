@@ -6,33 +6,33 @@
 namespace stet::worker {
 
 /// All that a model is told: the prompt, the input, the form of the answer, and any refusal.
-result<std::string> words_for_model(const job& of);
+result<std::string> model_prompt(const task_context& task);
 
 /// The answer's schema. Null for text, and for JSON whose root is not known to be an object.
-value object_schema_of(const job& of);
+value object_schema_of(const task_context& task);
 
 /// Whether a schema keeps to what every provider's strict mode takes. Any other is only asked for,
 /// and held to afterwards.
 bool is_strict(const value& schema);
 
 /// Makes a model's last words the task's output, less any fence around JSON.
-status give_answer(const desk& at, std::string_view answer);
+status write_answer(const adapter_context& context, std::string_view answer);
 
 std::uint64_t count_in(const value& number);
 
 /// Adds the `usage` of one answer of the Messages API.
-void add_anthropic_usage(v1::Usage& to, const value& used);
+void add_anthropic_usage(v1::Usage& total, const value& used);
 
 /// What a conversation has used since it had used `before`.
-v1::Usage usage_since(const v1::Usage& before, v1::Usage total);
+v1::Usage usage_since(const v1::Usage& baseline, v1::Usage total);
 
 /// The ways to fail: for now, for want of something on this worker, and for good.
-exit_report passing_fault(std::string_view why);
-exit_report missing_means(std::string_view why);
-exit_report lasting_fault(std::string_view why);
+exit_report transient_fault(std::string_view reason);
+exit_report unequipped_fault(std::string_view reason);
+exit_report permanent_fault(std::string_view reason);
 
 /// By a provider's HTTP status, which is zero if it did not answer, and by its words.
-exit_report provider_fault(int status, std::string_view said);
+exit_report provider_fault(int status, std::string_view message);
 
 /// An agent's program, by `with.program` or its usual name.
 result<std::string> find_agent(const value& settings, const std::string& name,
@@ -42,7 +42,7 @@ result<std::string> find_agent(const value& settings, const std::string& name,
 bool succeeds(std::vector<std::string> arguments, const os::environment& env);
 
 /// A tool's use, as one line of a transcript.
-std::string tool_line(std::string_view name, std::string_view about);
+std::string tool_line(std::string_view name, std::string_view argument);
 
 /// Fails as unequipped unless the variable is set, and not empty.
 status require_key(const std::string& variable, const os::environment& env);

@@ -18,23 +18,23 @@ std::uint64_t output_tokens_in(const value& used) {
 }
 
 class openai final : public chat_adapter {
-  std::string usual_key_variable() const override { return "OPENAI_API_KEY"; }
+  std::string default_key_variable() const override { return "OPENAI_API_KEY"; }
   provider describe() const override {
     return {"https://api.openai.com/v1", "OPENAI_BASE_URL", "/chat/completions"};
   }
 
-  value::map compose(const request& asked, std::vector<std::string>& headers) const override {
-    if (!asked.key.empty()) headers.push_back("Authorization: Bearer " + asked.key);
-    value::map body = {{"model", asked.settings["model"]}, {"messages", asked.messages}};
+  value::map compose(const request& query, std::vector<std::string>& headers) const override {
+    if (!query.key.empty()) headers.push_back("Authorization: Bearer " + query.key);
+    value::map body = {{"model", query.settings["model"]}, {"messages", query.messages}};
     // OpenAI's newer models refuse the old name, and Ollama knows no other.
-    if (const value& most = asked.settings["max_tokens"]; !most.is_null())
-      body[asked.is_official ? "max_completion_tokens" : "max_tokens"] = most;
-    if (!asked.schema.is_null()) {
+    if (const value& most = query.settings["max_tokens"]; !most.is_null())
+      body[query.is_official ? "max_completion_tokens" : "max_tokens"] = most;
+    if (!query.schema.is_null()) {
       body["response_format"] =
           value::map{{"type", "json_schema"},
                      {"json_schema", value::map{{"name", "answer"},
-                                                {"schema", asked.schema},
-                                                {"strict", is_strict(asked.schema)}}}};
+                                                {"schema", query.schema},
+                                                {"strict", is_strict(query.schema)}}}};
     }
     return body;
   }
@@ -50,14 +50,14 @@ class openai final : public chat_adapter {
     const std::string ending = to_text(choice["finish_reason"]);
     if (const std::string refusal = to_text(choice["message"]["refusal"]);
         !refusal.empty() || ending == "content_filter") {
-      made.fault = lasting_fault("its model refused: " + (refusal.empty() ? ending : refusal));
+      made.fault = permanent_fault("its model refused: " + (refusal.empty() ? ending : refusal));
     } else if (ending == "length") {
       made.fault =
-          lasting_fault("its model's answer was cut off; raise `with.max_tokens`, or ask for less");
+          permanent_fault("its model's answer was cut off; raise `with.max_tokens`, or ask for less");
     } else if (choices.empty() || ending == "abort" || ending == "error") {
-      made.fault = passing_fault("its model's server gave up on the answer");
+      made.fault = transient_fault("its model's server gave up on the answer");
     } else if (ending != "stop" && !ending.empty()) {
-      made.fault = lasting_fault(cat("its model stopped for `", ending, "`, with no answer"));
+      made.fault = permanent_fault(cat("its model stopped for `", ending, "`, with no answer"));
     }
     return made;
   }

@@ -22,91 +22,91 @@ const std::vector<std::string> task_variables = {
     "STET_RUN",   "STET_TASK",  "STET_VISIT",     "STET_ATTEMPT", "STET_KEY",
     "STET_NONCE", "STET_INPUT", "STET_ARTIFACTS", "STET_FILES",   "STET_TOKEN"};
 
-terminal::launch launch_of(const job& of, const std::string& address, os::environment env) {
-  const client::endpoint& server = of.shop.terms().server;
-  terminal::launch how{address,
+terminal::launch launch_of(const task_context& task, const std::string& address, os::environment env) {
+  const client::endpoint& server = task.server();
+  terminal::launch spec{address,
                        server.local() != nullptr ? "" : server.url(),
                        {},
-                       to_text(of.settings["like"]),
+                       to_text(task.settings["like"]),
                        std::move(env)};
-  *how.terminal.mutable_command() = of.brief.command();
-  how.terminal.set_folder(valid_utf8(of.workspace.native()));
-  how.terminal.set_model(to_text(of.settings["model"]));
-  for (const std::string& name : task_variables) how.env.erase(name);
+  *spec.terminal.mutable_command() = task.brief.command();
+  spec.terminal.set_folder(valid_utf8(task.workspace.native()));
+  spec.terminal.set_model(to_text(task.settings["model"]));
+  for (const std::string& name : task_variables) spec.env.erase(name);
   // For its minder. The program gets a token of its own in their place.
-  server.caller().write_to(how.env);
-  how.env["STET_RUN"] = of.assignment.attempt().run();
-  return how;
+  server.caller().write_to(spec.env);
+  spec.env["STET_RUN"] = task.assignment.attempt().run();
+  return spec;
 }
 
 /// Only a program that is known to be a model is told more than its prompt.
-result<std::string> words_for(const job& of, const terminal::launch& how,
-                              const terminal::berth& place) {
-  if (!STET_TRY(terminal::program_for(how, place)).hooks)
-    return valid_utf8(STET_TRY(prompt_of(of)));
-  return cat(STET_TRY(words_for_model(of)), "\n\nThe files of this task are in ",
-             valid_utf8(of.workspace.native()),
+result<std::string> terminal_prompt(const task_context& task, const terminal::launch& spec,
+                              const terminal::state_folder& state_dir) {
+  if (!STET_TRY(terminal::program_for(spec, state_dir)).hooks)
+    return valid_utf8(STET_TRY(prompt_of(task)));
+  return cat(STET_TRY(model_prompt(task)), "\n\nThe files of this task are in ",
+             valid_utf8(task.workspace.native()),
              ". When it is finished, call Stet's tool `report` with the state `done`, and any "
              "answer as its text.");
 }
 
-status write_task(const fs::path& task, const job& of, const os::environment& env,
+status write_task(const fs::path& task_folder, const task_context& task, const os::environment& env,
                   const std::string& prompt) {
-  const fs::path draft = task.parent_path() / "draft";
+  const fs::path draft = task_folder.parent_path() / "draft";
   STET_TRY(os::make_private_folder(draft));
   std::string variables;
   for (const std::string& name : task_variables)
     variables += cat("export ", name, "=", shell_word(env.at(name)), "\n");
-  for (const auto& each : of.brief.env())
+  for (const auto& each : task.brief.env())
     variables += cat("export ", shell_word(cat(each.name(), "=", each.value())), "\n");
   STET_TRY(os::write_file(draft / task_file::env, variables));
-  STET_TRY(os::write_file(draft / task_file::token, of.assignment.token()));
+  STET_TRY(os::write_file(draft / task_file::token, task.assignment.token()));
   STET_TRY(os::write_file(draft / task_file::prompt, prompt));
-  STET_TRY(os::write_file(draft / task_file::attempt, of.assignment.attempt().SerializeAsString()));
-  return os::rename(draft, task);
+  STET_TRY(os::write_file(draft / task_file::attempt, task.assignment.attempt().SerializeAsString()));
+  return os::rename(draft, task_folder);
 }
 
 /// Sees one task through, once its files are there.
-class sitting {
+class task_watcher {
  public:
-  sitting(const desk& at, const terminal::berth& place, const std::string& address,
+  task_watcher(const adapter_context& context, const terminal::state_folder& state_dir, const std::string& address,
           std::string prompt)
-      : at_(at),
-        place_(place),
-        api_(at.with.shop.terms().server,
-             {.retries_for = {}, .waits_for = 10s, .abort = &at.stop}) {
+      : context_(context),
+        state_dir_(state_dir),
+        api_(context.task.server(),
+             {.retries_for = {}, .waits_for = 10s, .abort = &context.stop}) {
     request_.set_request_id(os::random_hex());
     request_.set_agent(address);
     request_.set_text(std::move(prompt));
     request_.set_if_busy(v1::PromptAgentRequest::IF_BUSY_QUEUE);
-    request_.set_timeout_ms(at.with.assignment.timeout_ms());
-    *request_.mutable_attempt() = at.with.assignment.attempt();
+    request_.set_timeout_ms(context.task.assignment.timeout_ms());
+    *request_.mutable_attempt() = context.task.assignment.attempt();
   }
 
   result<exit_report> await_end() {
     while (true) {
       // In this order, since a program may report and then exit.
-      const bool is_there = place_.is_minded();
+      const bool is_there = state_dir_.is_supervised();
       if (auto reported = STET_TRY(take_report())) return *std::move(reported);
-      if (at_.stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
+      if (context_.stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
       if (!is_there) {
-        const std::string how = ending();
+        const std::string note = exit_note();
         return exit_report{v1::ENDING_LOST, 0,
-                           cat(split(how, '\n').front(), " before `stet report done`")};
+                           cat(split(note, '\n').front(), " before `stet report done`")};
       }
-      if (os::uptime() >= at_.with.deadline) return exit_report{.ending = v1::ENDING_TIMED_OUT};
+      if (os::uptime() >= context_.task.deadline) return exit_report{.ending = v1::ENDING_TIMED_OUT};
       if (!refusal_.empty() && os::uptime() >= give_up_)
         return exit_report{v1::ENDING_LOST, 0, "its prompt was not submitted: " + refusal_};
       if (!is_prompted_) STET_TRY(prompt());
-      at_.stop.wait(is_prompted_ ? 25ms : 100ms);
+      context_.stop.wait(is_prompted_ ? 25ms : 100ms);
     }
   }
 
   /// What its terminal has shown since the task was handed over, and then what it reported.
   std::string transcript() const {
-    const result<std::string> shown = terminal::tmux(place_).history();
-    const result<std::string> earlier = os::read_file(place_.task() / task_file::earlier);
-    const std::string whole = shown ? *shown : ending();
+    const result<std::string> shown = terminal::tmux(state_dir_).history();
+    const result<std::string> earlier = os::read_file(state_dir_.task() / task_file::earlier);
+    const std::string whole = shown ? *shown : exit_note();
     const std::string before = earlier ? *earlier : "";
     // Lines scroll away and are drawn again, so their number tells nothing.
     const std::vector<std::string_view> old = split(before, '\n');
@@ -120,17 +120,17 @@ class sitting {
   }
 
  private:
-  std::string ending() const {
-    const result<std::string> told = os::read_file(place_.ending());
+  std::string exit_note() const {
+    const result<std::string> told = os::read_file(state_dir_.exit_note());
     return told ? *told : "its minder died";
   }
 
   result<std::optional<exit_report>> take_report() {
     for (const auto& [name, code] :
          {std::pair(task_file::done, 0), std::pair(task_file::failed, 1)}) {
-      if (!os::exists(place_.task() / name)) continue;
-      reported_ = mask_for(at_.with).hide(STET_TRY(os::read_file(place_.task() / name)));
-      STET_TRY(at_.output.add(reported_));
+      if (!os::exists(state_dir_.task() / name)) continue;
+      reported_ = mask_for(context_.task).hide(STET_TRY(os::read_file(state_dir_.task() / name)));
+      STET_TRY(context_.output.add(reported_));
       return exit_report{v1::ENDING_EXITED, code,
                          code == 0 ? ""
                                    : cat("it reported failure", reported_.empty() ? "" : ": ",
@@ -153,8 +153,8 @@ class sitting {
     return {};
   }
 
-  const desk& at_;
-  const terminal::berth& place_;
+  const adapter_context& context_;
+  const terminal::state_folder& state_dir_;
   client::client api_;
   v1::PromptAgentRequest request_;
   bool is_prompted_ = false;
@@ -168,24 +168,24 @@ class in_terminal final : public adapter {
     return terminal::tmux::check_installed();
   }
 
-  result<outcome> run(const desk& at) const override {
-    const job& of = at.with;
-    const std::string address = terminal_agent(of.shop.terms(), of.assignment);
+  result<outcome> run(const adapter_context& context) const override {
+    const task_context& task = context.task;
+    const std::string address = terminal_agent(task.work_dir.config(), task.assignment);
     const bool is_role = !operations::role_in(address).empty();
-    const terminal::berth place(STET_TRY(home::find()), address);
-    const os::environment env = STET_TRY(task_command(of)).env;
-    const terminal::launch how = is_role ? launch_of(of, address, env) : STET_TRY(place.load());
-    const std::string prompt = STET_TRY(words_for(of, how, place));
+    const terminal::state_folder state_dir(STET_TRY(home::find()), address);
+    const os::environment env = STET_TRY(task_command(task)).env;
+    const terminal::launch spec = is_role ? launch_of(task, address, env) : STET_TRY(state_dir.load());
+    const std::string prompt = STET_TRY(terminal_prompt(task, spec, state_dir));
     // A program that starts for this task may set to work before it reads any prompt.
-    const bool starts = is_role && !place.is_minded();
-    STET_TRY(write_task(starts ? place.task() : place.next_task(), of, env, prompt));
-    if (starts) STET_TRY(terminal::minder::start(place, how, true));
+    const bool starts = is_role && !state_dir.is_supervised();
+    STET_TRY(write_task(starts ? state_dir.task() : state_dir.next_task(), task, env, prompt));
+    if (starts) STET_TRY(terminal::supervisor::start(state_dir, spec, true));
 
-    sitting task(at, place, address, prompt);
-    outcome made{STET_TRY(task.await_end())};
-    STET_TRY(at.transcript.add(mask_for(of).hide(task.transcript())));
+    task_watcher watcher(context, state_dir, address, prompt);
+    outcome made{STET_TRY(watcher.await_end())};
+    STET_TRY(context.transcript.add(mask_for(task).hide(watcher.transcript())));
     // Its next task starts it again, and until then its environment need not lie on the disk.
-    if (is_role && !place.is_minded()) place.forget_launch();
+    if (is_role && !state_dir.is_supervised()) state_dir.forget_launch();
     return made;
   }
 };

@@ -8,23 +8,23 @@ namespace stet::worker {
 
 using namespace std::chrono_literals;
 
-std::string terminal_agent(const settings& terms, const v1::Assignment& assignment) {
+std::string terminal_agent(const settings& config, const v1::Assignment& assignment) {
   const std::string& use = assignment.adapter().use();
   if (!assignment.attempt().team().empty()) return "";
   if (use == "terminal")
     return operations::address_of(assignment.attempt().run(), assignment.role());
-  return use == "external" && assignment.brief().command().empty() ? terms.agent : "";
+  return use == "external" && assignment.brief().command().empty() ? config.agent : "";
 }
 
-result<std::unique_ptr<seat>> seat::take(const std::string& address, const os::latch& stop,
+result<std::unique_ptr<agent_lock>> agent_lock::take(const std::string& address, const os::latch& stop,
                                          time_us deadline) {
-  const terminal::berth place(STET_TRY(home::find()), address);
+  const terminal::state_folder state_dir(STET_TRY(home::find()), address);
   do {
-    STET_TRY(os::make_private_folder(place.folder()));
+    STET_TRY(os::make_private_folder(state_dir.folder()));
     // Whoever held it last may have removed the folder.
-    if (auto lock = os::try_lock(place.seat_lock());
-        lock && *lock && os::exists(place.seat_lock())) {
-      std::unique_ptr<seat> taken(new seat(place, std::move(**lock)));
+    if (auto lock = os::try_lock(state_dir.attempt_lock());
+        lock && *lock && os::exists(state_dir.attempt_lock())) {
+      std::unique_ptr<agent_lock> taken(new agent_lock(state_dir, std::move(**lock)));
       taken->clear();
       return taken;
     }
@@ -33,21 +33,21 @@ result<std::unique_ptr<seat>> seat::take(const std::string& address, const os::l
               "` does one task at a time, and never had time for this one");
 }
 
-seat::~seat() {
+agent_lock::~agent_lock() {
   clear();
   lock_.close();
-  place_.tidy();
+  state_dir_.remove_if_unused();
 }
 
-void seat::clear() const {
-  best_effort(os::remove_tree(place_.next_task()));
-  if (terminal::is_in_hand(place_.task()) && place_.is_minded() &&
-      os::write_file(place_.cut_off(), "")) {
+void agent_lock::clear() const {
+  best_effort(os::remove_tree(state_dir_.next_task()));
+  if (terminal::is_task_open(state_dir_.task()) && state_dir_.is_supervised() &&
+      os::write_file(state_dir_.abort_request(), "")) {
     const time_us give_up = later(os::uptime(), 30s);
-    while (os::exists(place_.cut_off()) && place_.is_minded() && os::uptime() < give_up)
+    while (os::exists(state_dir_.abort_request()) && state_dir_.is_supervised() && os::uptime() < give_up)
       std::this_thread::sleep_for(10ms);
   }
-  best_effort(os::remove_tree(place_.task()));
+  best_effort(os::remove_tree(state_dir_.task()));
 }
 
 }  // namespace stet::worker

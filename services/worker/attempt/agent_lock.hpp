@@ -6,26 +6,26 @@
 namespace stet::worker {
 
 /// The address of the agent in a terminal that is to do an assignment; empty if none is.
-std::string terminal_agent(const settings& terms, const v1::Assignment& assignment);
+std::string terminal_agent(const settings& config, const v1::Assignment& assignment);
 
 /// One attempt's hold on such an agent, and on its folder.
-class seat {
+class agent_lock {
  public:
   /// Waits for its turn. An agent that is still at work on a dead worker's task is cut off first.
-  static result<std::unique_ptr<seat>> take(const std::string& address, const os::latch& stop,
+  static result<std::unique_ptr<agent_lock>> take(const std::string& address, const os::latch& stop,
                                             time_us deadline);
-  ~seat();
+  ~agent_lock();
 
-  const terminal::berth& place() const { return place_; }
+  const terminal::state_folder& state_dir() const { return state_dir_; }
 
  private:
-  seat(terminal::berth place, os::descriptor lock)
-      : place_(std::move(place)), lock_(std::move(lock)) {}
+  agent_lock(terminal::state_folder state_dir, os::descriptor lock)
+      : state_dir_(std::move(state_dir)), lock_(std::move(lock)) {}
 
   /// Ends a task that the agent has not reported on, which could otherwise end the next.
   void clear() const;
 
-  terminal::berth place_;
+  terminal::state_folder state_dir_;
   os::descriptor lock_;
 };
 

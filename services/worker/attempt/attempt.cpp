@@ -32,31 +32,31 @@ std::string owner_of(const v1::Assignment& assignment) {
 
 }  // namespace
 
-attempt::attempt(workshop& shop, v1::Assignment assignment)
-    : shop_(shop),
+attempt::attempt(work_folder& work_dir, v1::Assignment assignment)
+    : work_dir_(work_dir),
       assignment_(std::move(assignment)),
       deadline_(later(os::uptime(), timeout_of(assignment_))),
-      folder_(shop.attempts() / os::random_hex(6)),
-      api_(shop.terms().server.for_team(id().team()), shop.persistence()),
-      transcript_(folder_ / "transcript", shop.terms().server.bounds().output),
-      output_(folder_ / "output", shop.terms().server.bounds().output),
-      record_(record_file(folder_), shop.terms().server.bounds().output) {
+      folder_(work_dir.attempts() / os::random_hex(6)),
+      api_(work_dir.config().server.for_team(id().team()), work_dir.persistence()),
+      transcript_(folder_ / "transcript", work_dir.config().server.bounds().output),
+      output_(folder_ / "output", work_dir.config().server.bounds().output),
+      record_(record_file(folder_), work_dir.config().server.bounds().output) {
   *result_.mutable_attempt() = id();
 }
 
-void attempt::carry_out() {
-  const std::string agent = terminal_agent(shop_.terms(), assignment_);
+void attempt::run() {
+  const std::string agent = terminal_agent(work_dir_.config(), assignment_);
   const std::string owner =
       agent.empty() ? owner_of(assignment_) : cat(agent, " ", owner_of(assignment_));
-  result<std::unique_ptr<seat>> taken =
-      agent.empty() ? nullptr : seat::take(agent, stop_, deadline_);
-  std::unique_ptr<workspace::checkout> place =
-      shop_.borrow(owner, api_.server(), taken && *taken ? (*taken)->place().checkout() : "");
-  const status worked = taken ? work(*place) : taken.failure();
-  if (!worked) note_fault(worked.failure());
+  result<std::unique_ptr<agent_lock>> taken =
+      agent.empty() ? nullptr : agent_lock::take(agent, stop_, deadline_);
+  std::unique_ptr<workspace::checkout> checkout =
+      work_dir_.borrow_checkout(owner, api_.server(), taken && *taken ? (*taken)->state_dir().checkout() : "");
+  const status executed = taken ? execute(*checkout) : taken.failure();
+  if (!executed) record_fault(executed.failure());
   const status saved = save();
-  if (worked && saved && is_reusable_) shop_.give_back(owner, std::move(place));
-  place.reset();
+  if (executed && saved && is_reusable_) work_dir_.return_checkout(owner, std::move(checkout));
+  checkout.reset();
   if (taken) taken->reset();
   if (saved) {
     deliver();
@@ -64,23 +64,23 @@ void attempt::carry_out() {
   }
   // Most likely the disk is full. Removing this attempt's files may leave room for the next.
   best_effort(os::remove_tree(folder_));
-  note_fault(saved.failure());
-  best_effort(outbox::send(api_, shop_.terms().serves, result_));
+  record_fault(saved.failure());
+  best_effort(spool::send(api_, work_dir_.config().serves, result_));
 }
 
-status attempt::work(workspace::checkout& place) {
-  STET_TRY(shop_.check_room());
+status attempt::execute(workspace::checkout& checkout) {
+  STET_TRY(work_dir_.check_room());
   STET_TRY(os::make_folders(folder_));
-  if (assignment_.has_adapter()) STET_TRY(outbox::note_start(folder_, assignment_));
+  if (assignment_.has_adapter()) STET_TRY(spool::note_start(folder_, assignment_));
   v1::Brief brief = assignment_.brief();
   if (assignment_.has_brief_artifact()) {
     brief.ParseFromString(STET_TRY(client::download(api_, assignment_.brief_artifact().digest())));
   }
   const v1::Assignment::Adapter& agent = assignment_.adapter();
-  const adapter* doer = terminal_agent(shop_.terms(), assignment_).empty()
+  const adapter* chosen = terminal_agent(work_dir_.config(), assignment_).empty()
                             ? adapter_for(agent.use())
                             : &terminal_adapter();
-  if (doer == nullptr)
+  if (chosen == nullptr)
     return unequipped("its worker does not know `use: ", agent.use(), "`; upgrade Stet there");
   if (agent.use() == "terminal" && !id().team().empty())
     return unequipped(
@@ -88,31 +88,31 @@ status attempt::work(workspace::checkout& place) {
         "team's own workers");
   const value settings =
       agent.with_json().empty() ? value() : STET_TRY(parse_json(agent.with_json()));
-  const job with{shop_,   assignment_, brief,    place.root(),
-                 folder_, deadline_,   settings, doer->key_variable(settings)};
-  masked_ = mask_for(with);
+  const task_context task{work_dir_,   assignment_, brief,    checkout.root(),
+                 folder_, deadline_,   settings, chosen->key_variable(settings)};
+  masked_ = mask_for(task);
   // A secret may be left in any file that git ignores.
   is_reusable_ = brief.secrets().empty();
   // If an earlier attempt's worker and keeper both died on this machine, nobody has ended it.
-  if (id().attempt() > 1 && doer != &terminal_adapter())
+  if (id().attempt() > 1 && chosen != &terminal_adapter())
     os::kill_all_with("STET_KEY", assignment_.key());
-  STET_TRY(write_files(with));
-  STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
+  STET_TRY(write_files(task));
+  STET_TRY(checkout.prepare(assignment_.subject(), assignment_.checkout()));
   has_begun_ = true;
-  if (!brief.has_merge() && !STET_TRY(set_up(place, with))) return shop_.check_room();
+  if (!brief.has_merge() && !STET_TRY(set_up(checkout, task))) return work_dir_.check_room();
 
-  const status concluded = conclude(place, with, perform(*doer, with));
+  const status recorded = record_outcome(checkout, task, run_adapter(*chosen, task));
   // It may be an hour's work, and is kept for a person. The attempt's own failure comes first.
   if (assignment_.checkout().edits() && !brief.has_merge() && !has_taken_edit_ &&
-      !take_edit(place, with, {}))
+      !take_edit(checkout, task, {}))
     is_reusable_ = false;
-  return concluded;
+  return recorded;
 }
 
-status attempt::conclude(workspace::checkout& place, const job& with, const result<outcome>& done) {
+status attempt::record_outcome(workspace::checkout& checkout, const task_context& task, const result<outcome>& done) {
   // It may hold secrets, and the folder stays for as long as the result cannot be delivered.
-  STET_TRY(os::remove_tree(input_file(with)));
-  note_exit(STET_TRY(result(done)).ended);
+  STET_TRY(os::remove_tree(input_file(task)));
+  record_exit(STET_TRY(result(done)).ended);
   if (done->usage) *result_.mutable_usage() = *done->usage;
   if (done->usage) result_.mutable_usage()->set_model(masked_.hide(done->usage->model()));
   result_.set_retry_after_ms(done->retry_after / std::chrono::milliseconds(1));
@@ -120,21 +120,21 @@ status attempt::conclude(workspace::checkout& place, const job& with, const resu
   STET_TRY(record_.finish());
   STET_TRY(take_session(*done));
   // What failed on a full disk says nothing of the work.
-  if (result_.exit_code() != 0) STET_TRY(shop_.check_room());
-  if (result_.ending() == v1::ENDING_EXITED) STET_TRY(collect(place, with, done->adopted));
-  return take_kept(place);
+  if (result_.exit_code() != 0) STET_TRY(work_dir_.check_room());
+  if (result_.ending() == v1::ENDING_EXITED) STET_TRY(collect(checkout, task, done->adopted));
+  return take_kept(checkout);
 }
 
-result<outcome> attempt::perform(const adapter& doer, const job& with) {
-  desk at{with, stop_, transcript_, output_, record_};
-  if (with.brief.has_merge()) return merge_children(api_, at);
-  if (assignment_.has_adapter()) STET_TRY(os::make_folders(agent_folder(with)));
+result<outcome> attempt::run_adapter(const adapter& chosen, const task_context& task) {
+  adapter_context context{task, stop_, transcript_, output_, record_};
+  if (task.brief.has_merge()) return merge_children(api_, context);
+  if (assignment_.has_adapter()) STET_TRY(os::make_folders(agent_folder(task)));
   if (const v1::Session& earlier = assignment_.adapter().session(); earlier.has_record()) {
-    at.session = agent_folder(with) / "earlier.jsonl";
+    context.session = agent_folder(task) / "earlier.jsonl";
     STET_TRY(
-        os::write_file(at.session, STET_TRY(client::download(api_, earlier.record().digest()))));
+        os::write_file(context.session, STET_TRY(client::download(api_, earlier.record().digest()))));
   }
-  return doer.run(at);
+  return chosen.run(context);
 }
 
 status attempt::take_session(const outcome& done) {
@@ -150,8 +150,8 @@ status attempt::take_session(const outcome& done) {
   return {};
 }
 
-result<exit_report> attempt::run_setup(const job& with) {
-  return run_command(STET_TRY(confine(setup_command(with), with)), stop_, transcript_, nullptr);
+result<exit_report> attempt::run_setup(const task_context& task) {
+  return run_command(STET_TRY(apply_sandbox(setup_command(task), task)), stop_, transcript_, nullptr);
 }
 
 status attempt::write_tree(const fs::path& folder, const std::string& tree) {
@@ -166,45 +166,45 @@ status attempt::write_tree(const fs::path& folder, const std::string& tree) {
   return {};
 }
 
-status attempt::write_files(const job& with) {
-  STET_TRY(write_tree(files_folder(with), assignment_.checkout().files()));
-  STET_TRY(os::make_folders(artifacts_folder(with)));
-  for (const v1::Brief::Setting& given : with.brief.gets()) {
+status attempt::write_files(const task_context& task) {
+  STET_TRY(write_tree(files_folder(task), assignment_.checkout().files()));
+  STET_TRY(os::make_folders(artifacts_folder(task)));
+  for (const v1::Brief::Setting& given : task.brief.gets()) {
     if (given.name() == "..") return invalid("it cannot get files from a task called `..`");
-    STET_TRY(write_tree(artifacts_folder(with) / given.name(), given.value()));
+    STET_TRY(write_tree(artifacts_folder(task) / given.name(), given.value()));
   }
   return {};
 }
 
 /// Gives whether the task can go on.
-result<bool> attempt::set_up(workspace::checkout& place, const job& with) {
-  if (assignment_.checkout().setup().empty() || !place.needs_setup()) return true;
-  exit_report ended = STET_TRY(run_setup(with));
+result<bool> attempt::set_up(workspace::checkout& checkout, const task_context& task) {
+  if (assignment_.checkout().setup().empty() || !checkout.needs_setup()) return true;
+  exit_report ended = STET_TRY(run_setup(task));
   const auto failed = [&] { return ended.ending == v1::ENDING_EXITED && ended.code != 0; };
-  if (failed() && place.has_setup_products()) {
+  if (failed() && checkout.has_setup_products()) {
     // It may not be written to run over its own leavings.
-    place.drop_setup_products();
-    STET_TRY(place.prepare(assignment_.subject(), assignment_.checkout()));
-    ended = STET_TRY(run_setup(with));
+    checkout.drop_setup_products();
+    STET_TRY(checkout.prepare(assignment_.subject(), assignment_.checkout()));
+    ended = STET_TRY(run_setup(task));
   }
   const bool tolerated = assignment_.checkout().setup_may_fail() && ended.code != EX_TEMPFAIL;
   if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
-    STET_TRY(place.keep_setup_products(!failed()));
+    STET_TRY(checkout.keep_setup_products(!failed()));
     return true;
   }
   if (failed()) {
     ended.ending = ended.code == EX_TEMPFAIL ? v1::ENDING_LOST : v1::ENDING_UNFIT;
     ended.detail = cat("the workspace's `setup` exited with code ", ended.code);
   }
-  note_exit(ended);
+  record_exit(ended);
   return false;
 }
 
-status attempt::save_output(const job& with) const {
-  const fs::path target = STET_TRY(os::full_path(with.workspace / with.brief.save()));
-  if (!target.native().starts_with(with.workspace.native() + "/") ||
+status attempt::save_output(const task_context& task) const {
+  const fs::path target = STET_TRY(os::full_path(task.workspace / task.brief.save()));
+  if (!target.native().starts_with(task.workspace.native() + "/") ||
       workspace::stamp_of(target).is_folder()) {
-    return invalid("its `save` names `", with.brief.save(),
+    return invalid("its `save` names `", task.brief.save(),
                    "`, which is a folder or leads out of the workspace");
   }
   if (output_.is_cut()) return over_limit("its output", "output", api_.server().bounds().output);
@@ -213,12 +213,12 @@ status attempt::save_output(const job& with) const {
   return os::write_file(target, STET_TRY(os::read_file(output_.path())));
 }
 
-status attempt::take_edit(workspace::checkout& place, const job& with,
+status attempt::take_edit(workspace::checkout& checkout, const task_context& task,
                           const workspace::path_set& adopted) {
   has_taken_edit_ = true;
-  workspace::snapshot edit = STET_TRY(place.take_edit(assignment_.checkout(), adopted));
-  const std::vector<leak> leaks = STET_TRY(find_leaks(api_, with, masked_, edit.changes));
-  if (!leaks.empty()) STET_TRY(mask_edit(with, edit, leaks));
+  workspace::snapshot edit = STET_TRY(checkout.take_edit(assignment_.checkout(), adopted));
+  const std::vector<leak> leaks = STET_TRY(find_leaks(api_, task, masked_, edit.changes));
+  if (!leaks.empty()) STET_TRY(mask_edit(task, edit, leaks));
   result_.set_subject(edit.digest);
   for (const std::string& path : std::views::take(edit.ignored, most_named))
     result_.add_ignored(plain_line(masked_.hide(path)));
@@ -231,7 +231,7 @@ status attempt::take_edit(workspace::checkout& place, const job& with,
 }
 
 /// That changes the work, so it can no longer be the subject. A person may still want the rest.
-status attempt::mask_edit(const job& with, workspace::snapshot& edit,
+status attempt::mask_edit(const task_context& task, workspace::snapshot& edit,
                           const std::vector<leak>& leaks) {
   std::vector<subject::change> kept;
   client::parcels parcels;
@@ -240,7 +240,7 @@ status attempt::mask_edit(const job& with, workspace::snapshot& edit,
     if (found != leaks.end() && found->is_in_name) continue;
     if (found != leaks.end()) {
       const fs::path copy = folder_ / ("masked-" + os::random_hex(6));
-      STET_TRY(masked_.hide_in_file(with.workspace / each.path, copy));
+      STET_TRY(masked_.hide_in_file(task.workspace / each.path, copy));
       const v1::Artifact content = STET_TRY(os::digest_file(copy));
       each.after = {each.after->type, content.digest(), content.size()};
       parcels[content.digest()] = {content.size(), copy};
@@ -256,7 +256,7 @@ status attempt::mask_edit(const job& with, workspace::snapshot& edit,
   return {};
 }
 
-result<v1::Artifact> attempt::take_file(const fs::path& root, const workspace::item& file) {
+result<v1::Artifact> attempt::take_file(const fs::path& root, const workspace::folder_item& file) {
   const std::uint64_t most = api_.server().bounds().artifact;
   if (file.seen.size > most)
     return over_limit("the file " + plain_line(file.path), "artifact", most);
@@ -274,22 +274,22 @@ result<v1::Artifact> attempt::pack_file(const fs::path& file) {
   return artifact;
 }
 
-status attempt::take_reports(workspace::checkout& place) {
-  for (const std::string& path : place.find_changed()) {
+status attempt::take_reports(workspace::checkout& checkout) {
+  for (const std::string& path : checkout.find_changed()) {
     if (result_.changed_size() < most_named) result_.add_changed(plain_line(path));
   }
   for (const v1::Checkout::Report& wanted : assignment_.checkout().reports()) {
-    for (const workspace::item& file : STET_TRY(place.find_written(wanted.glob()))) {
+    for (const workspace::folder_item& file : STET_TRY(checkout.find_written(wanted.glob()))) {
       v1::Result::Report& report = *result_.add_reports();
       report.set_evidence(wanted.evidence());
       report.set_path(masked_.hide(file.path));
-      *report.mutable_content()->mutable_artifact() = STET_TRY(take_file(place.root(), file));
+      *report.mutable_content()->mutable_artifact() = STET_TRY(take_file(checkout.root(), file));
     }
   }
   return {};
 }
 
-status attempt::take_kept(const workspace::checkout& place) {
+status attempt::take_kept(const workspace::checkout& checkout) {
   using kind = subject::entry::kind;
   std::map<std::string, subject::entry> found;
   if (record_.size() > 0) {
@@ -299,10 +299,10 @@ status attempt::take_kept(const workspace::checkout& place) {
   for (const std::string& glob : assignment_.checkout().keep()) {
     if (result_.ending() != v1::ENDING_EXITED) break;
     for (const std::string& pattern : {glob, glob + "/**"}) {
-      for (const workspace::item& file : STET_TRY(workspace::find_files(place.root(), pattern))) {
+      for (const workspace::folder_item& file : STET_TRY(workspace::find_files(checkout.root(), pattern))) {
         const std::string path = masked_.hide(file.path);
         if (found.contains(path) || file.name() == ".git") continue;
-        const v1::Artifact content = STET_TRY(take_file(place.root(), file));
+        const v1::Artifact content = STET_TRY(take_file(checkout.root(), file));
         found[path] = {(file.seen.mode & S_IXUSR) != 0 ? kind::executable : kind::file,
                        content.digest(), content.size()};
       }
@@ -318,17 +318,17 @@ status attempt::take_kept(const workspace::checkout& place) {
   return {};
 }
 
-status attempt::collect(workspace::checkout& place, const job& with,
+status attempt::collect(workspace::checkout& checkout, const task_context& task,
                         const workspace::path_set& adopted) {
   const v1::Checkout& plan = assignment_.checkout();
   if (plan.edits() && result_.exit_code() == 0) {
-    if (!with.brief.save().empty()) STET_TRY(save_output(with));
-    STET_TRY(take_edit(place, with, adopted));
+    if (!task.brief.save().empty()) STET_TRY(save_output(task));
+    STET_TRY(take_edit(checkout, task, adopted));
   }
-  return plan.witnessed() ? take_reports(place) : status();
+  return plan.witnessed() ? take_reports(checkout) : status();
 }
 
-void attempt::note_exit(const exit_report& ended) {
+void attempt::record_exit(const exit_report& ended) {
   result_.set_ending(ended.ending);
   result_.set_exit_code(ended.code);
   result_.set_detail(ended.ending == v1::ENDING_TIMED_OUT
@@ -339,7 +339,7 @@ void attempt::note_exit(const exit_report& ended) {
 }
 
 /// The worker could not do its part. Only the task's own mistakes are not worth another attempt.
-void attempt::note_fault(const error& why) {
+void attempt::record_fault(const error& failure) {
   v1::Result bare;
   if (result_.has_usage()) *bare.mutable_usage() = result_.usage();
   bare.set_subject(result_.subject());
@@ -348,20 +348,20 @@ void attempt::note_fault(const error& why) {
   *result_.mutable_attempt() = id();
   // Another worker of the queue may have the room that this one lacks.
   const bool lacks_room =
-      why.code == errc::resource_exhausted && shop_.terms().serves.run().empty();
-  if (lacks_room) shop_.note_lack_of_room();
+      failure.code == errc::resource_exhausted && work_dir_.config().serves.run().empty();
+  if (lacks_room) work_dir_.note_lack_of_room();
   // In the end it must be told that none has.
   constexpr std::uint32_t most_handed_back = 6;
   if (lacks_room && !has_begun_ && id().attempt() <= most_handed_back) {
     result_.set_ending(v1::ENDING_INTERRUPTED);
-    result_.set_detail(valid_utf8(why.message));
+    result_.set_detail(valid_utf8(failure.message));
     return;
   }
-  note_exit({stop_.tripped() || shop_.closing().tripped() ? v1::ENDING_INTERRUPTED
-             : why.code == errc::invalid_argument         ? v1::ENDING_UNFIT
-             : why.code == errc::unimplemented            ? v1::ENDING_UNEQUIPPED
+  record_exit({stop_.tripped() || work_dir_.closing().tripped() ? v1::ENDING_INTERRUPTED
+             : failure.code == errc::invalid_argument         ? v1::ENDING_UNFIT
+             : failure.code == errc::unimplemented            ? v1::ENDING_UNEQUIPPED
                                                           : v1::ENDING_LOST,
-             0, masked_.hide(why.message)});
+             0, masked_.hide(failure.message)});
 }
 
 result<v1::Blob> attempt::pack(const capture& printed) {
@@ -383,20 +383,20 @@ status attempt::save() {
     result_.set_output_cut(output_.is_cut());
   }
   parcels_.merge(edit_parcels_);
-  return outbox::save(folder_, result_, parcels_);
+  return spool::save(folder_, result_, parcels_);
 }
 
 void attempt::deliver() {
-  status delivered = outbox::deliver(api_, shop_.terms().serves, folder_);
+  status delivered = spool::deliver(api_, work_dir_.config().serves, folder_);
   while (!delivered && client::is_passing(delivered.failure().code)) {
-    if (shop_.closing().wait(std::chrono::milliseconds(500))) return;
-    delivered = outbox::deliver(api_, shop_.terms().serves, folder_);
+    if (work_dir_.closing().wait(std::chrono::milliseconds(500))) return;
+    delivered = spool::deliver(api_, work_dir_.config().serves, folder_);
   }
   if (!delivered && delivered.failure().code != errc::failed_precondition) {
     // Saying why beats leaving the run to wait for the lease to run out.
-    note_fault(
+    record_fault(
         {delivered.failure().code, "its result was refused: " + delivered.failure().message});
-    best_effort(outbox::send(api_, shop_.terms().serves, result_));
+    best_effort(spool::send(api_, work_dir_.config().serves, result_));
   }
   best_effort(os::remove_tree(folder_));
 }

@@ -10,11 +10,11 @@ namespace stet::worker {
 /// One attempt of a task, from its assignment to its delivered result.
 class attempt {
  public:
-  attempt(workshop& shop, v1::Assignment assignment);
+  attempt(work_folder& work_dir, v1::Assignment assignment);
 
   /// Does it all, on the calling thread. A result that it could not deliver before the worker
   /// stopped stays in the outbox.
-  void carry_out();
+  void run();
 
   /// The rest is for any thread.
   const v1::AttemptId& id() const { return assignment_.attempt(); }
@@ -23,32 +23,32 @@ class attempt {
   bool is_stopping() const { return stop_.tripped(); }
 
  private:
-  status work(workspace::checkout& place);
-  status write_files(const job& with);
+  status execute(workspace::checkout& checkout);
+  status write_files(const task_context& task);
   status write_tree(const fs::path& folder, const std::string& tree);
-  result<exit_report> run_setup(const job& with);
-  result<outcome> perform(const adapter& doer, const job& with);
-  status conclude(workspace::checkout& place, const job& with, const result<outcome>& done);
+  result<exit_report> run_setup(const task_context& task);
+  result<outcome> run_adapter(const adapter& chosen, const task_context& task);
+  status record_outcome(workspace::checkout& checkout, const task_context& task, const result<outcome>& done);
   status take_session(const outcome& done);
-  result<bool> set_up(workspace::checkout& place, const job& with);
-  status save_output(const job& with) const;
-  status collect(workspace::checkout& place, const job& with, const workspace::path_set& adopted);
-  status mask_edit(const job& with, workspace::snapshot& edit, const std::vector<leak>& leaks);
-  status take_edit(workspace::checkout& place, const job& with, const workspace::path_set& adopted);
-  status take_reports(workspace::checkout& place);
+  result<bool> set_up(workspace::checkout& checkout, const task_context& task);
+  status save_output(const task_context& task) const;
+  status collect(workspace::checkout& checkout, const task_context& task, const workspace::path_set& adopted);
+  status mask_edit(const task_context& task, workspace::snapshot& edit, const std::vector<leak>& leaks);
+  status take_edit(workspace::checkout& checkout, const task_context& task, const workspace::path_set& adopted);
+  status take_reports(workspace::checkout& checkout);
   /// The files of `keep`, and a model's record.
-  status take_kept(const workspace::checkout& place);
+  status take_kept(const workspace::checkout& checkout);
   /// A file of the checkout, less any secrets, as a parcel.
-  result<v1::Artifact> take_file(const fs::path& root, const workspace::item& file);
+  result<v1::Artifact> take_file(const fs::path& root, const workspace::folder_item& file);
   result<v1::Artifact> pack_file(const fs::path& file);
-  void note_exit(const exit_report& ended);
-  void note_fault(const error& why);
+  void record_exit(const exit_report& ended);
+  void record_fault(const error& failure);
 
   result<v1::Blob> pack(const capture& printed);
   status save();
   void deliver();
 
-  workshop& shop_;
+  work_folder& work_dir_;
   const v1::Assignment assignment_;
   const time_us deadline_;
   const fs::path folder_;

@@ -5,24 +5,24 @@
 
 namespace stet::worker {
 
-result<outcome> merge_children(client::client& api, const desk& at) {
-  const v1::Brief::Merge& order = at.with.brief.merge();
+result<outcome> merge_children(client::client& api, const adapter_context& context) {
+  const v1::Brief::Merge& order = context.task.brief.merge();
   subject::forest trees = client::remote_trees(api);
   value::list adopted;
   value::list left_out;
   outcome made;
   for (const v1::ChildWork& child : order.children()) {
-    if (at.stop.tripped()) return outcome{{v1::ENDING_INTERRUPTED}};
+    if (context.stop.tripped()) return outcome{{v1::ENDING_INTERRUPTED}};
     const auto changes = STET_TRY(trees.diff(child.base(), child.subject()));
     const std::vector<std::string> conflicts =
-        STET_TRY(workspace::apply_changes(api, at.with.workspace, changes)).conflicts;
+        STET_TRY(workspace::apply_changes(api, context.task.workspace, changes)).conflicts;
     value::map entry = {{"run", child.run()}, {"subject", child.subject()}};
     const std::string told =
         conflicts.empty()
             ? cat("adopted ", counted(changes.size(), "file"), " of `", child.run(), "`")
             : cat("the work of `", child.run(), "` conflicts with what is there in ",
                   first_few(conflicts, 10));
-    STET_TRY(at.transcript.add(told + "\n"));
+    STET_TRY(context.transcript.add(told + "\n"));
     if (!conflicts.empty() && !order.optional()) return outcome{{v1::ENDING_EXITED, 1, told}};
     if (!conflicts.empty()) entry["paths"] = value::list(conflicts.begin(), conflicts.end());
     for (const subject::change& each : changes) {
@@ -30,7 +30,7 @@ result<outcome> merge_children(client::client& api, const desk& at) {
     }
     (conflicts.empty() ? adopted : left_out).emplace_back(std::move(entry));
   }
-  STET_TRY(at.output.add(to_json(value::map{{"adopted", adopted}, {"left_out", left_out}})));
+  STET_TRY(context.output.add(to_json(value::map{{"adopted", adopted}, {"left_out", left_out}})));
   return made;
 }
 

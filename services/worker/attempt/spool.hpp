@@ -4,7 +4,7 @@
 
 /// A result is on disk, with all that it names, before the server hears of it. So one that a dead
 /// worker could not deliver is delivered by the next, and its task does not run again.
-namespace stet::worker::outbox {
+namespace stet::worker::spool {
 
 /// `folder` is the attempt's own.
 status save(const fs::path& folder, const v1::Result& result, const client::parcels& parcels);
@@ -13,14 +13,14 @@ bool has_result(const fs::path& folder);
 
 /// Delivers a saved result. A failure that `is_passing` leaves it worth another try; any other is
 /// the server's refusal.
-status deliver(client::client& api, const v1::Worker& from, const fs::path& folder);
+status deliver(client::client& api, const v1::Worker& identity, const fs::path& folder);
 
 /// An agent's attempt that its worker did not outlive has no result, and has cost something all the
 /// same. The first of these leaves what the second needs.
-status note_start(const fs::path& folder, const v1::Assignment& of);
-status deliver_usage(client::client& api, const v1::Worker& from, const fs::path& folder);
+status note_start(const fs::path& folder, const v1::Assignment& assignment);
+status deliver_usage(client::client& api, const v1::Worker& identity, const fs::path& folder);
 
 /// Sends a result that names no artifact.
-status send(client::client& api, const v1::Worker& from, v1::Result result);
+status send(client::client& api, const v1::Worker& identity, v1::Result result);
 
 }  // namespace stet::worker::outbox

@@ -8,30 +8,30 @@
 namespace stet::worker {
 namespace {
 
-command bare_command(const job& of) {
-  const v1::AttemptId& attempt = of.assignment.attempt();
-  os::environment env = of.shop.terms().env;
-  workspace::forget_repository(env);
+command bare_command(const task_context& task) {
+  const v1::AttemptId& attempt = task.assignment.attempt();
+  os::environment env = task.work_dir.config().env;
+  workspace::erase_repository_variables(env);
   for (const char* name : {"STET_AGENT", "STET_TERMINAL", "STET_SECRETS"}) env.erase(name);
-  client::credentials{.authorities = of.shop.terms().server.caller().authorities}.write_to(env);
-  for (const std::string& name : of.assignment.checkout().secrets()) env.erase(name);
+  client::credentials{.authorities = task.server().caller().authorities}.write_to(env);
+  for (const std::string& name : task.assignment.checkout().secrets()) env.erase(name);
   env["PATH"] =
-      cat(of.shop.bin().native(), ":", env.contains("PATH") ? env["PATH"] : "/usr/bin:/bin");
-  env["PWD"] = of.workspace;
+      cat(task.work_dir.bin().native(), ":", env.contains("PATH") ? env["PATH"] : "/usr/bin:/bin");
+  env["PWD"] = task.workspace;
   // Whatever repository Stet's own folder lies in is none of the task's business.
-  env["GIT_CEILING_DIRECTORIES"] = of.workspace.parent_path();
+  env["GIT_CEILING_DIRECTORIES"] = task.workspace.parent_path();
   env["STET_RUN"] = attempt.run();
-  env["STET_FILES"] = files_folder(of);
+  env["STET_FILES"] = files_folder(task);
   return {.env = std::move(env),
-          .folder = of.workspace,
-          .deadline = of.deadline,
-          .lock = of.shop.lock(),
-          .masked = mask_for(of)};
+          .folder = task.workspace,
+          .deadline = task.deadline,
+          .lock = task.work_dir.lock(),
+          .masked = mask_for(task)};
 }
 
-result<std::string> read_attachment(const job& of, const std::string& path, std::uint64_t most) {
-  const fs::path file = STET_TRY(os::full_path(of.workspace / path));
-  if (!file.native().starts_with(of.workspace.native() + "/") ||
+result<std::string> read_attachment(const task_context& task, const std::string& path, std::uint64_t most) {
+  const fs::path file = STET_TRY(os::full_path(task.workspace / path));
+  if (!file.native().starts_with(task.workspace.native() + "/") ||
       !workspace::stamp_of(file).is_file())
     return invalid("its `read` names `", path, "`, which is not a file in the workspace");
   return os::read_file(file, most);
@@ -51,15 +51,15 @@ value with_part(const value& whole, std::span<const std::string> path, const val
 }
 
 /// Puts the brief's secrets in their variables, and gives the input with the rest in place.
-result<std::string> fill_secrets(const job& of, os::environment& env) {
-  const os::environment known = secrets_of(of);
-  std::string input = of.brief.input_json().empty() ? "{}" : of.brief.input_json();
-  for (const v1::Brief::Secret& wanted : of.brief.secrets()) {
+result<std::string> fill_secrets(const task_context& task, os::environment& env) {
+  const os::environment known = secrets_of(task);
+  std::string input = task.brief.input_json().empty() ? "{}" : task.brief.input_json();
+  for (const v1::Brief::Secret& wanted : task.brief.secrets()) {
     const auto found = known.find(wanted.name());
     if (found == known.end()) {
       return unequipped(
           "its worker has no secret `", wanted.name(), "`; set that variable for the worker",
-          of.shop.terms().server.local() != nullptr ? ""
+          task.server().local() != nullptr ? ""
                                                     : cat(", and pass --secret ", wanted.name()));
     }
     if (wanted.variable().empty()) {
@@ -73,8 +73,8 @@ result<std::string> fill_secrets(const job& of, os::environment& env) {
 }
 
 /// So that `stet`, run by the task, can mask them in what it sends.
-std::vector<std::string> variables_with_secrets(const job& of, const os::environment& env) {
-  const os::environment secrets = secrets_of(of);
+std::vector<std::string> variables_with_secrets(const task_context& task, const os::environment& env) {
+  const os::environment secrets = secrets_of(task);
   std::vector<std::string> names;
   for (const auto& [name, content] : env) {
     if (std::ranges::count(std::views::values(secrets), content) > 0) names.push_back(name);
@@ -84,60 +84,60 @@ std::vector<std::string> variables_with_secrets(const job& of, const os::environ
 
 }  // namespace
 
-fs::path files_folder(const job& of) { return of.scratch / "files"; }
-fs::path artifacts_folder(const job& of) { return of.scratch / "artifacts"; }
-fs::path agent_folder(const job& of) { return of.scratch / "agent"; }
+fs::path files_folder(const task_context& task) { return task.scratch / "files"; }
+fs::path artifacts_folder(const task_context& task) { return task.scratch / "artifacts"; }
+fs::path agent_folder(const task_context& task) { return task.scratch / "agent"; }
 fs::path usage_file(const fs::path& scratch) { return scratch / "agent/usage.json"; }
 fs::path record_file(const fs::path& scratch) { return scratch / "transcript.jsonl"; }
-fs::path input_file(const job& of) { return of.scratch / "input.json"; }
+fs::path input_file(const task_context& task) { return task.scratch / "input.json"; }
 
-os::environment secrets_of(const job& of, bool only_given) {
+os::environment secrets_of(const task_context& task, bool only_given) {
   os::environment found;
-  for (const std::string& name : of.assignment.checkout().secrets()) {
-    if (only_given && std::ranges::count(of.brief.secrets(), name, &v1::Brief::Secret::name) == 0)
+  for (const std::string& name : task.assignment.checkout().secrets()) {
+    if (only_given && std::ranges::count(task.brief.secrets(), name, &v1::Brief::Secret::name) == 0)
       continue;
-    for (const os::environment* source : {&of.shop.terms().secrets, &of.shop.terms().env}) {
+    for (const os::environment* source : {&task.work_dir.config().secrets, &task.work_dir.config().env}) {
       if (const auto entry = source->find(name); entry != source->end() && !entry->second.empty())
         found.insert(*entry);
     }
   }
-  for (const os::environment* source : {&of.shop.terms().secrets, &of.shop.terms().env}) {
-    if (const auto key = source->find(of.key_variable);
+  for (const os::environment* source : {&task.work_dir.config().secrets, &task.work_dir.config().env}) {
+    if (const auto key = source->find(task.key_variable);
         key != source->end() && key->second.size() >= shortest_key)
       found.insert(*key);
   }
   return found;
 }
 
-os::environment credentials_of(const job& of) {
-  const settings& terms = of.shop.terms();
-  os::environment all = terms.credentials;
-  all.insert(terms.secrets.begin(), terms.secrets.end());
-  if (const auto key = terms.env.find(of.key_variable); key != terms.env.end()) all.insert(*key);
-  if (const fs::path& file = terms.server.caller().token_file; !file.empty()) {
+os::environment credentials_of(const task_context& task) {
+  const settings& config = task.work_dir.config();
+  os::environment all = config.credentials;
+  all.insert(config.secrets.begin(), config.secrets.end());
+  if (const auto key = config.env.find(task.key_variable); key != config.env.end()) all.insert(*key);
+  if (const fs::path& file = config.server.caller().token_file; !file.empty()) {
     if (const auto token = os::read_file(file, 16 * kib)) all["STET_TOKEN"] = trim(*token);
   }
   return all;
 }
 
-mask mask_for(const job& of) {
-  mask made(secrets_of(of));
-  add_credentials(made, credentials_of(of));
+mask mask_for(const task_context& task) {
+  mask made(secrets_of(task));
+  add_credentials(made, credentials_of(task));
   // It dies with the attempt, which spares every command the search for its other spellings.
-  made.add_after("", of.assignment.token());
+  made.add_after("", task.assignment.token());
   return made;
 }
 
-result<std::string> prompt_of(const job& of) {
-  const std::uint64_t most = of.shop.terms().server.bounds().value;
-  std::string prompt = of.brief.prompt();
+result<std::string> prompt_of(const task_context& task) {
+  const std::uint64_t most = task.server().bounds().value;
+  std::string prompt = task.brief.prompt();
   std::uint64_t bytes = prompt.size();
   value::map files;
-  for (const std::string& path : of.brief.read()) {
-    const std::string content = STET_TRY(read_attachment(of, path, most));
+  for (const std::string& path : task.brief.read()) {
+    const std::string content = STET_TRY(read_attachment(task, path, most));
     bytes += content.size();
     if (bytes > most) return over_limit("its prompt with the files of `read`", "value", most);
-    if (of.brief.is_question()) {
+    if (task.brief.is_question()) {
       files[path] = valid_utf8(content);
     } else {
       prompt +=
@@ -149,37 +149,37 @@ result<std::string> prompt_of(const job& of) {
                                            std::vector<std::string>{"files"}, files));
 }
 
-command setup_command(const job& of) {
-  command made = bare_command(of);
-  made.arguments = {"sh", "-c", of.assignment.checkout().setup()};
+command setup_command(const task_context& task) {
+  command made = bare_command(task);
+  made.arguments = {"sh", "-c", task.assignment.checkout().setup()};
   return made;
 }
 
-result<command> task_command(const job& of) {
-  const v1::AttemptId& attempt = of.assignment.attempt();
+result<command> task_command(const task_context& task) {
+  const v1::AttemptId& attempt = task.assignment.attempt();
 
-  command made = bare_command(of);
-  if (const auto key = of.shop.terms().secrets.find(of.key_variable);
-      key != of.shop.terms().secrets.end())
+  command made = bare_command(task);
+  if (const auto key = task.work_dir.config().secrets.find(task.key_variable);
+      key != task.work_dir.config().secrets.end())
     made.env.insert(*key);
-  for (const auto& setting : of.brief.env()) made.env[setting.name()] = setting.value();
-  STET_TRY(os::write_file(input_file(of), STET_TRY(fill_secrets(of, made.env)), 0600));
-  if (const std::vector<std::string> names = variables_with_secrets(of, made.env); !names.empty())
+  for (const auto& setting : task.brief.env()) made.env[setting.name()] = setting.value();
+  STET_TRY(os::write_file(input_file(task), STET_TRY(fill_secrets(task, made.env)), 0600));
+  if (const std::vector<std::string> names = variables_with_secrets(task, made.env); !names.empty())
     made.env["STET_SECRETS"] = join(names, " ");
   // A result from Go's cache was made by another attempt, and would be refused as stale.
-  if (std::ranges::count(of.assignment.checkout().formats(), "go-test") > 0)
+  if (std::ranges::count(task.assignment.checkout().formats(), "go-test") > 0)
     made.env["GOFLAGS"] = trim(made.env["GOFLAGS"] + " -count=1");
   made.env["STET_TASK"] = attempt.task();
   made.env["STET_VISIT"] = cat(attempt.visit());
   made.env["STET_ATTEMPT"] = cat(attempt.attempt());
-  made.env["STET_KEY"] = of.assignment.key();
-  made.env["STET_NONCE"] = of.assignment.nonce();
-  made.env["STET_INPUT"] = input_file(of);
-  made.env["STET_ARTIFACTS"] = artifacts_folder(of);
-  made.env["STET_SERVER"] = of.shop.terms().server.url_for_tasks();
+  made.env["STET_KEY"] = task.assignment.key();
+  made.env["STET_NONCE"] = task.assignment.nonce();
+  made.env["STET_INPUT"] = input_file(task);
+  made.env["STET_ARTIFACTS"] = artifacts_folder(task);
+  made.env["STET_SERVER"] = task.server().url_for_tasks();
   // The code under test could otherwise mail the hidden files to its author.
   made.env["STET_TOKEN"] =
-      of.assignment.checkout().hidden_trees().empty() ? of.assignment.token() : "none";
+      task.assignment.checkout().hidden_trees().empty() ? task.assignment.token() : "none";
   return made;
 }
 

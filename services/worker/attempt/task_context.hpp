@@ -9,8 +9,8 @@ namespace stet::worker {
 inline constexpr std::size_t shortest_key = 16;
 
 /// One attempt, in a checkout that is ready for it.
-struct job {
-  const workshop& shop;
+struct task_context {
+  const work_folder& work_dir;
   const v1::Assignment& assignment;
   const v1::Brief& brief;
   /// The checkout, and the attempt's own folder beside it.
@@ -25,20 +25,20 @@ struct job {
 };
 
 /// The workspace's `setup`, which is the same for every task, and gets no token.
-command setup_command(const job& of);
+command setup_command(const task_context& task);
 
 /// A command with the task's environment, and as yet no arguments or input.
-result<command> task_command(const job& of);
+result<command> task_command(const task_context& task);
 
 /// The prompt, with the files of `read` in it.
-result<std::string> prompt_of(const job& of);
+result<std::string> prompt_of(const task_context& task);
 
 /// Where a job's `files`, what it gets, and its input are to be written.
-fs::path files_folder(const job& of);
-fs::path artifacts_folder(const job& of);
-fs::path input_file(const job& of);
+fs::path files_folder(const task_context& task);
+fs::path artifacts_folder(const task_context& task);
+fs::path input_file(const task_context& task);
 /// Where an agent may write beside its checkout, even in a sandbox.
-fs::path agent_folder(const job& of);
+fs::path agent_folder(const task_context& task);
 
 /// In an attempt's own folder: what its command says that it used, and all that passed between its
 /// agent and the model.
@@ -47,12 +47,12 @@ fs::path record_file(const fs::path& scratch);
 
 /// Those of the workflow's secrets that the worker has, by name; or only those given to this task.
 /// Its model's key counts as one.
-os::environment secrets_of(const job& of, bool only_given = false);
+os::environment secrets_of(const task_context& task, bool only_given = false);
 
 /// What the worker holds that the workflow does not name as a secret, its own token included.
-os::environment credentials_of(const job& of);
+os::environment credentials_of(const task_context& task);
 
 /// For both of those, and for the attempt's token.
-mask mask_for(const job& of);
+mask mask_for(const task_context& task);
 
 }  // namespace stet::worker

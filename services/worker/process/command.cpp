@@ -26,26 +26,26 @@ struct kept_process {
   std::string mark;
 };
 
-result<kept_process> start(const command& what) {
+result<kept_process> start(const command& command) {
   os::launch keeper = os::own_program({std::string(os::keeper::argument)});
 
-  const os::descriptor input = STET_TRY(os::memory_file(what.input));
+  const os::descriptor input = STET_TRY(os::memory_file(command.input));
   const os::descriptor order =
-      STET_TRY(os::memory_file(os::keeper::describe(what.env, what.arguments)));
+      STET_TRY(os::memory_file(os::keeper::describe(command.env, command.arguments)));
   os::pipe_ends output = STET_TRY(os::make_pipe());
   os::pipe_ends errors = STET_TRY(os::make_pipe());
   os::pipe_ends lifeline = STET_TRY(os::make_pipe());
   os::pipe_ends report = STET_TRY(os::make_pipe());
-  keeper.folder = what.folder;
+  keeper.folder = command.folder;
   keeper.descriptors = {input.get(),         output.write.get(), errors.write.get(), order.get(),
-                        lifeline.read.get(), report.write.get(), what.lock};
+                        lifeline.read.get(), report.write.get(), command.lock};
   const pid_t started = STET_TRY(os::spawn(keeper));
   return kept_process{started,
                       std::move(output.read),
                       std::move(errors.read),
                       std::move(lifeline.write),
                       std::move(report.read),
-                      what.env.at("STET_FILES")};
+                      command.env.at("STET_FILES")};
 }
 
 exit_report killed_by(int signal) {
@@ -54,14 +54,14 @@ exit_report killed_by(int signal) {
           cat("it was killed by ", name != nullptr ? cat("SIG", name) : "a signal")};
 }
 
-class supervision {
+class process_watcher {
  public:
-  supervision(kept_process process, const command& what, capture& transcript, capture* output)
+  process_watcher(kept_process process, const command& command, capture& transcript, capture* output)
       : process_(std::move(process)),
-        what_(what),
+        command_(command),
         transcript_(transcript),
-        output_{process_.output, what.masked, output},
-        errors_{process_.errors, what.masked, nullptr} {}
+        output_{process_.output, command.masked, output},
+        errors_{process_.errors, command.masked, nullptr} {}
 
   result<exit_report> run(time_us deadline, const os::latch& stop) && {
     while (process_.report) {
@@ -82,7 +82,7 @@ class supervision {
     os::wait_for(process_.keeper);
     exit_report ended = conclude();
     drain(output_);
-    if (!line_.empty() && captured_) captured_ = transcript_.add(retell("\n"));
+    if (!line_.empty() && captured_) captured_ = transcript_.add(render("\n"));
     drain(errors_);
     STET_TRY(status(captured_));
     return ended;
@@ -102,37 +102,37 @@ class supervision {
     return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
   }
 
-  void copy(stream& from) { keep(from.masked.feed(take(from.pipe)), from.also); }
+  void copy(stream& source) { keep(source.masked.feed(take(source.pipe)), source.also); }
 
   void keep(std::string_view bytes, capture* also) {
     if (captured_)
       captured_ =
-          also != nullptr && what_.retell ? transcript_.add(retell(bytes)) : transcript_.add(bytes);
+          also != nullptr && command_.render ? transcript_.add(render(bytes)) : transcript_.add(bytes);
     if (captured_ && also != nullptr) captured_ = also->add(bytes);
   }
 
-  std::string retell(std::string_view bytes) {
+  std::string render(std::string_view bytes) {
     constexpr std::size_t longest_line = 64 * mib;
-    std::string told;
+    std::string rendered;
     for (std::size_t end = 0; (end = bytes.find('\n')) != std::string_view::npos;
          bytes.remove_prefix(end + 1))
-      told += what_.retell(std::exchange(line_, "").append(bytes.substr(0, end)));
+      rendered += command_.render(std::exchange(line_, "").append(bytes.substr(0, end)));
     if (line_.size() < longest_line) line_ += bytes;
-    return told;
+    return rendered;
   }
 
   /// Takes what is left in a pipe. It does not wait for the end, which a stray could put off.
-  void drain(stream& from) {
-    for (int reads = 0; from.pipe && reads < 64 && os::await_readable(from.pipe.get(), {}); ++reads)
-      copy(from);
-    keep(from.masked.finish(), from.also);
+  void drain(stream& source) {
+    for (int reads = 0; source.pipe && reads < 64 && os::await_readable(source.pipe.get(), {}); ++reads)
+      copy(source);
+    keep(source.masked.finish(), source.also);
   }
 
-  void ask_to_stop(v1::Ending why) {
+  void ask_to_stop(v1::Ending ending) {
     // A command that has ended by itself keeps its result.
     if (stopped_by_ || !process_.report) return;
-    stopped_by_ = why;
-    best_effort(os::write_all(process_.lifeline.get(), {&what_.stop_signal, 1}));
+    stopped_by_ = ending;
+    best_effort(os::write_all(process_.lifeline.get(), {&command_.stop_signal, 1}));
   }
 
   /// With the keeper dead, its descendants can be told only by their group or their environment.
@@ -143,16 +143,16 @@ class supervision {
 
   exit_report conclude() const {
     const auto lines = split(reported_, '\n');
-    const auto how = number_in<int>(lines.size() == 2 ? lines[1] : "");
-    if (const auto leader = number_in<pid_t>(lines[0]); leader && !how) kill_strays(*leader);
+    const auto wait_status = number_in<int>(lines.size() == 2 ? lines[1] : "");
+    if (const auto leader = number_in<pid_t>(lines[0]); leader && !wait_status) kill_strays(*leader);
     if (stopped_by_) return {.ending = *stopped_by_};
-    if (!how) return {v1::ENDING_LOST, 0, "its keeper process died"};
-    if (WIFEXITED(*how)) return {.code = WEXITSTATUS(*how)};
-    return killed_by(WTERMSIG(*how));
+    if (!wait_status) return {v1::ENDING_LOST, 0, "its keeper process died"};
+    if (WIFEXITED(*wait_status)) return {.code = WEXITSTATUS(*wait_status)};
+    return killed_by(WTERMSIG(*wait_status));
   }
 
   kept_process process_;
-  const command& what_;
+  const command& command_;
   capture& transcript_;
   stream output_;
   stream errors_;
@@ -165,13 +165,13 @@ class supervision {
 
 }  // namespace
 
-result<exit_report> run_command(const command& what, const os::latch& stop, capture& transcript,
+result<exit_report> run_command(const command& command, const os::latch& stop, capture& transcript,
                                 capture* output) {
   if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
   const exit_report ended = STET_TRY(
-      supervision(STET_TRY(start(what)), what, transcript, output).run(what.deadline, stop));
+      process_watcher(STET_TRY(start(command)), command, transcript, output).run(command.deadline, stop));
   const int signal = ended.code - 128;
-  return what.exits_for_signals && signal > 0 && signal <= SIGSYS ? killed_by(signal) : ended;
+  return command.exits_for_signals && signal > 0 && signal <= SIGSYS ? killed_by(signal) : ended;
 }
 
 }  // namespace stet::worker

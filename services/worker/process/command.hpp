@@ -26,7 +26,7 @@ struct command {
   /// How it is asked to stop.
   char stop_signal = SIGTERM;
   /// If set, it gets each line of standard output, and gives what the transcript shows for that.
-  std::function<std::string(std::string_view line)> retell;
+  std::function<std::string(std::string_view line)> render;
 };
 
 /// For a task that this worker cannot run, through no fault of the task's.
@@ -43,7 +43,7 @@ struct exit_report {
 
 /// Runs a command under a keeper, and returns once all of its processes are gone. Both streams go
 /// into `transcript`, and standard output into `output` too, if that is given.
-result<exit_report> run_command(const command& what, const os::latch& stop, capture& transcript,
+result<exit_report> run_command(const command& command, const os::latch& stop, capture& transcript,
                                 capture* output);
 
 }  // namespace stet::worker

@@ -20,11 +20,11 @@ result<std::string> find_bubblewrap(std::string_view need) {
 }
 
 /// Stet's data, and the folder of the user's session sockets, which could start programs outside.
-std::set<fs::path> folders_to_hide(const job& of) {
+std::set<fs::path> folders_to_hide(const task_context& task) {
   std::set<fs::path> named;
   const result<home> own = home::find();
   for (const auto& each :
-       {of.shop.terms().server.server_home(), own ? std::optional(*own) : std::nullopt}) {
+       {task.server().server_home(), own ? std::optional(*own) : std::nullopt}) {
     if (each) named.insert({each->root(), each->artifacts()});
   }
   if (const auto session = os::env("XDG_RUNTIME_DIR")) named.insert(*session);
@@ -42,29 +42,29 @@ enum class view : std::uint8_t {
   /// As they are, but for what is hidden.
   writable,
   /// What it writes in the home and in /tmp goes with it.
-  passing,
+  ephemeral,
   read_only,
 };
 
-std::vector<fs::path> hidden_folders_here(const job& of) {
+std::vector<fs::path> hidden_folders_here(const task_context& task) {
   std::vector<fs::path> all;
-  for (const std::string& each : of.assignment.checkout().hidden_folders()) {
+  for (const std::string& each : task.assignment.checkout().hidden_folders()) {
     if (workspace::stamp_of(each).is_folder()) all.emplace_back(each);
   }
   return all;
 }
 
-std::vector<std::string> describe_root(const job& of, const os::environment& env, view kind) {
+std::vector<std::string> describe_root(const task_context& task, const os::environment& env, view kind) {
   std::vector<std::string> words = {kind == view::writable ? "--bind" : "--ro-bind", "/", "/"};
   if (kind == view::writable) {
     // A mount point cannot be renamed, so the next task finds the hidden folder where it was.
     std::set<fs::path> above;
-    for (const fs::path& folder : hidden_folders_here(of)) {
+    for (const fs::path& folder : hidden_folders_here(task)) {
       for (fs::path at = folder.parent_path(); at.has_relative_path(); at = at.parent_path())
         above.insert(at);
     }
     for (const fs::path& each : above) words.insert(words.end(), {"--bind", each, each});
-  } else if (kind == view::passing) {
+  } else if (kind == view::ephemeral) {
     const std::string own = env.contains("HOME") ? env.at("HOME") : "";
     words.insert(words.end(), {"--overlay-src", "/tmp", "--tmp-overlay", "/tmp"});
     if (!own.starts_with("/tmp") && own != "/" && workspace::stamp_of(own).is_folder())
@@ -77,8 +77,8 @@ std::vector<std::string> describe_root(const job& of, const os::environment& env
 }
 
 /// Later mounts cover earlier ones.
-std::vector<std::string> describe_mounts(const job& of, const os::environment& env, view kind) {
-  std::vector<std::string> words = describe_root(of, env, kind);
+std::vector<std::string> describe_mounts(const task_context& task, const os::environment& env, view kind) {
+  std::vector<std::string> words = describe_root(task, env, kind);
   const auto show = [&](const fs::path& path) {
     words.insert(words.end(), {"--ro-bind-try", path, path});
   };
@@ -86,25 +86,25 @@ std::vector<std::string> describe_mounts(const job& of, const os::environment& e
   for (const std::string_view folder : split(env.at("PATH"), ':')) {
     if (folder.starts_with("/tmp/") && kind == view::read_only) show(folder);
   }
-  if (const std::string& objects = of.assignment.checkout().source().objects();
+  if (const std::string& objects = task.assignment.checkout().source().objects();
       objects.starts_with("/tmp/"))
     show(objects);
-  const client::credentials& workers = of.shop.terms().server.caller();
+  const client::credentials& workers = task.server().caller();
   if (const auto token = os::full_path(workers.token_file);
       !workers.token_file.empty() && token &&
       (kind != view::read_only || !token->native().starts_with("/tmp/")))
     words.insert(words.end(), {"--ro-bind", "/dev/null", *token});
-  std::set<fs::path> hidden = folders_to_hide(of);
-  for (const fs::path& folder : hidden_folders_here(of)) hidden.insert(folder);
+  std::set<fs::path> hidden = folders_to_hide(task);
+  for (const fs::path& folder : hidden_folders_here(task)) hidden.insert(folder);
   for (const fs::path& folder : hidden) words.insert(words.end(), {"--tmpfs", folder});
-  for (const fs::path& path : {os::own_path(), of.shop.bin(), of.workspace.parent_path(),
-                               files_folder(of), artifacts_folder(of), input_file(of)})
+  for (const fs::path& path : {os::own_path(), task.work_dir.bin(), task.workspace.parent_path(),
+                               files_folder(task), artifacts_folder(task), input_file(task)})
     show(path);
   if (!workers.authorities.empty()) show(workers.authorities);
-  if (const auto server = of.shop.terms().server.server_home())
+  if (const auto server = task.server().server_home())
     show(server->task_socket().parent_path());
-  words.insert(words.end(), {"--bind-try", agent_folder(of), agent_folder(of), "--bind",
-                             of.workspace, of.workspace, "--chdir", of.workspace});
+  words.insert(words.end(), {"--bind-try", agent_folder(task), agent_folder(task), "--bind",
+                             task.workspace, task.workspace, "--chdir", task.workspace});
   for (const fs::path& folder : hidden) words.insert(words.end(), {"--remount-ro", folder});
   return words;
 }
@@ -122,7 +122,7 @@ result<std::vector<std::string>> launcher(std::string_view need) {
 }
 
 /// Bubblewrap's own failure could otherwise pass for the command's.
-status try_out(std::vector<std::string> words, std::string_view need) {
+status probe(std::vector<std::string> words, std::string_view need) {
   words.emplace_back("/bin/true");
   const os::captured tried = STET_TRY(os::capture({.arguments = std::move(words), .env = {}}));
   if (tried.exit_code == 0) return {};
@@ -133,16 +133,16 @@ status try_out(std::vector<std::string> words, std::string_view need) {
 
 constexpr std::string_view need_to_hide = "the sandbox for `hidden`";
 
-result<std::vector<std::string>> prefix_for(const job& of, const os::environment& env, view kind) {
-  const v1::Checkout& plan = of.assignment.checkout();
+result<std::vector<std::string>> prefix_for(const task_context& task, const os::environment& env, view kind) {
+  const v1::Checkout& plan = task.assignment.checkout();
   const std::string_view need = plan.has_sandbox() ? "its `sandbox`" : need_to_hide;
   std::vector<std::string> words = STET_TRY(launcher(need));
   if (plan.has_sandbox() && !plan.sandbox().network()) words.emplace_back("--unshare-net");
-  std::ranges::move(describe_mounts(of, env, kind), std::back_inserter(words));
+  std::ranges::move(describe_mounts(task, env, kind), std::back_inserter(words));
   // `env` exits as a shell does if the command cannot be run, where bubblewrap would exit 1.
   words.insert(words.end(), {"--", "/usr/bin/env", "--default-signal=TERM,INT"});
   if (kind != view::writable) words.emplace_back("TMPDIR=/tmp");
-  STET_TRY(try_out(words, need));
+  STET_TRY(probe(words, need));
   return words;
 }
 
@@ -151,23 +151,23 @@ result<std::vector<std::string>> prefix_for(const job& of, const os::environment
 status check_can_hide() {
   std::vector<std::string> words = STET_TRY(launcher(need_to_hide));
   words.insert(words.end(), {"--bind", "/", "/", "--proc", "/proc", "--"});
-  return try_out(std::move(words), need_to_hide);
+  return probe(std::move(words), need_to_hide);
 }
 
-result<command> confine(command what, const job& of) {
-  const v1::Checkout& plan = of.assignment.checkout();
-  if (!plan.has_sandbox() && plan.hidden_folders().empty()) return what;
+result<command> apply_sandbox(command command, const task_context& task) {
+  const v1::Checkout& plan = task.assignment.checkout();
+  if (!plan.has_sandbox() && plan.hidden_folders().empty()) return command;
   // Code that runs beside hidden files must leave no copy for its author.
   const view kind = plan.has_sandbox()            ? view::read_only
                     : plan.hidden_trees().empty() ? view::writable
-                                                  : view::passing;
-  result<std::vector<std::string>> prefix = prefix_for(of, what.env, kind);
+                                                  : view::ephemeral;
+  result<std::vector<std::string>> prefix = prefix_for(task, command.env, kind);
   // Overlays need bubblewrap 0.11, and a folder with no other mount in it.
-  if (!prefix && kind == view::passing) prefix = prefix_for(of, what.env, view::read_only);
+  if (!prefix && kind == view::ephemeral) prefix = prefix_for(task, command.env, view::read_only);
   const std::vector<std::string> words = STET_TRY(std::move(prefix));
-  what.arguments.insert(what.arguments.begin(), words.begin(), words.end());
-  what.exits_for_signals = true;
-  return what;
+  command.arguments.insert(command.arguments.begin(), words.begin(), words.end());
+  command.exits_for_signals = true;
+  return command;
 }
 
 }  // namespace stet::worker

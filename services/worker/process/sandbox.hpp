@@ -6,7 +6,7 @@ namespace stet::worker {
 
 /// Puts a command under bubblewrap, if the job's checkout asks for that. The error says why that
 /// cannot work here.
-result<command> confine(command what, const job& of);
+result<command> apply_sandbox(command command, const task_context& task);
 
 /// Whether this machine can keep hidden files from a command.
 status check_can_hide();

@@ -24,33 +24,33 @@ bool is_named_like_a_credential(const std::string& name) {
 }
 
 /// A variable can have several URLs, and a login is a user with a password, or a token alone.
-void add_logins(os::environment& to, const std::string& name, std::string_view rest) {
+void add_logins(os::environment& credentials, const std::string& name, std::string_view rest) {
   static const pattern login_in_url(R"(://([^\s/:@]*:[^\s/]+|[^\s/:@]{16,})@)");
   for (std::string_view login; !(login = login_in_url.group_in(rest)).empty();) {
     const std::size_t password = login.find(':') + 1;
     const std::size_t start = login.data() - rest.data();
     if (password != 0 || rest.substr(0, start).ends_with("http://") ||
         rest.substr(0, start).ends_with("https://"))
-      to[cat(name, " ", to.size(), "=://", login.substr(0, password))] = login.substr(password);
+      credentials[cat(name, " ", credentials.size(), "=://", login.substr(0, password))] = login.substr(password);
     rest.remove_prefix(start + login.size());
   }
 }
 
 /// As in a URL's query, a connection string or a JVM's options.
-void add_settings(os::environment& to, const std::string& name, std::string_view rest) {
+void add_settings(os::environment& credentials, const std::string& name, std::string_view rest) {
   static const pattern setting(
       R"((?i)((?:password|passwd|pwd|secret|token|api_?key|access_?key|account_?key)=)"
       R"([^\s;&"'/$~%][^\s;&"']*))");
   for (std::string_view found; !(found = setting.group_in(rest)).empty();) {
     const std::size_t content = found.find('=') + 1;
-    to[cat(name, " ", to.size(), "=", found.substr(0, content))] = found.substr(content);
+    credentials[cat(name, " ", credentials.size(), "=", found.substr(0, content))] = found.substr(content);
     rest.remove_prefix(found.data() - rest.data() + found.size());
   }
 }
 
 }  // namespace
 
-os::environment credentials_among(const os::environment& env) {
+os::environment credentials_in(const os::environment& env) {
   os::environment found;
   for (const auto& [name, content] : env) {
     add_logins(found, name, content);
@@ -70,16 +70,16 @@ bool is_distinctive(std::string_view credential) {
   return credential.size() >= 16 || (credential.size() >= 8 && has(::isdigit) && has(::isalpha));
 }
 
-void add_credentials(mask& to, const os::environment& credentials) {
+void add_credentials(mask& masked, const os::environment& credentials) {
   for (const auto& [name, content] : credentials) {
     if (is_distinctive(content)) {
-      to.add(content);
+      masked.add(content);
     } else if (const std::size_t lead = name.find('=') + 1; lead != 0) {
-      to.add_after(name.substr(lead), content);
+      masked.add_after(name.substr(lead), content);
     } else {
       // As shells, JSON, Python, Node and YAML print an environment.
       for (const char* between : {"=", "=\"", "='", "\": \"", "\":\"", "': '", ": '", ": "})
-        to.add_after(name + between, content);
+        masked.add_after(name + between, content);
     }
   }
 }

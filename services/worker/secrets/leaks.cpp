@@ -22,14 +22,14 @@ bool is_in_name(const mask& secrets, const std::string& path, const subject::ent
   return secrets.hide(name) != name;
 }
 
-class search {
+class leak_search {
  public:
-  search(client::client& api, const job& with, const std::vector<subject::change>& edit)
+  leak_search(client::client& api, const task_context& task, const std::vector<subject::change>& edit)
       : api_(api),
-        with_(with),
+        task_(task),
         edit_(edit),
-        given_(secrets_of(with, true)),
-        credentials_(credentials_of(with)) {
+        given_(secrets_of(task, true)),
+        credentials_(credentials_of(task)) {
     std::erase_if(credentials_, [](const auto& each) { return each.second.size() < shortest_key; });
   }
 
@@ -38,7 +38,7 @@ class search {
   result<bool> holds(const mask& secrets, const std::string& path,
                      const subject::entry& file) const {
     if (is_in_name(secrets, path, file)) return true;
-    return !is_link(file) && STET_TRY(secrets.hide_in_file(with_.workspace / path));
+    return !is_link(file) && STET_TRY(secrets.hide_in_file(task_.workspace / path));
   }
 
   /// Empty if none that counts is there.
@@ -72,12 +72,12 @@ class search {
 
   result<bool> is_in_subject(const mask& secret) const {
     for (const subject::change& each : STET_TRY(client::remote_trees(api_).diff(
-             std::string(empty_digest), with_.assignment.subject()))) {
+             std::string(empty_digest), task_.assignment.subject()))) {
       const subject::entry file = each.after.value_or(subject::entry());
       if (is_in_name(secret, each.path, file)) return true;
       if (is_link(file)) continue;
       if (std::ranges::count(edit_, each.path, &subject::change::path) == 0) {
-        if (STET_TRY(secret.hide_in_file(with_.workspace / each.path))) return true;
+        if (STET_TRY(secret.hide_in_file(task_.workspace / each.path))) return true;
       } else if (const std::string old = STET_TRY(client::download(api_, file.content));
                  secret.hide(old) != old) {
         return true;
@@ -87,7 +87,7 @@ class search {
   }
 
   client::client& api_;
-  const job& with_;
+  const task_context& task_;
   const std::vector<subject::change>& edit_;
   const os::environment given_;
   os::environment credentials_;
@@ -96,14 +96,14 @@ class search {
 
 }  // namespace
 
-result<std::vector<leak>> find_leaks(client::client& api, const job& with, const mask& all,
+result<std::vector<leak>> find_leaks(client::client& api, const task_context& task, const mask& all,
                                      const std::vector<subject::change>& edit) {
   std::vector<leak> found;
-  search looking(api, with, edit);
-  if (!looking.has_anything_to_find()) return found;
+  leak_search search(api, task, edit);
+  if (!search.has_anything_to_find()) return found;
   for (const auto& [path, before, after] : edit) {
-    if (!after || !STET_TRY(looking.holds(all, path, *after))) continue;
-    if (std::string variable = STET_TRY(looking.variable_in(path, *after)); !variable.empty())
+    if (!after || !STET_TRY(search.holds(all, path, *after))) continue;
+    if (std::string variable = STET_TRY(search.variable_in(path, *after)); !variable.empty())
       found.push_back({path, std::move(variable), is_in_name(all, path, *after)});
   }
   return found;

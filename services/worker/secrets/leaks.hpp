@@ -15,7 +15,7 @@ struct leak {
 
 /// `all` has every secret that the worker knows. Of those that no workflow declares, one counts
 /// only if it is long and the subject lacks it: a project may well have what it is tested with.
-result<std::vector<leak>> find_leaks(client::client& api, const job& with, const mask& all,
+result<std::vector<leak>> find_leaks(client::client& api, const task_context& task, const mask& all,
                                      const std::vector<subject::change>& edit);
 
 }  // namespace stet::worker

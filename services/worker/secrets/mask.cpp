@@ -55,8 +55,8 @@ void mask::add(std::string_view secret) {
   secret = trim(secret);
   if (secret.empty()) return;
   spellings_.emplace_back(secret);
-  learn(std::string(secret));
-  for (const std::string_view line : split(secret, '\n')) learn(std::string(trim(line)));
+  add_spellings(std::string(secret));
+  for (const std::string_view line : split(secret, '\n')) add_spellings(std::string(trim(line)));
   std::ranges::sort(spellings_);
   spellings_.erase(std::unique(spellings_.begin(), spellings_.end()), spellings_.end());
 }
@@ -65,7 +65,7 @@ void mask::add_after(const std::string& lead, const std::string& secret) {
   if (!secret.empty()) placed_.emplace_back(lead + secret, lead.size());
 }
 
-void mask::learn(const std::string& secret) {
+void mask::add_spellings(const std::string& secret) {
   if (secret.size() < shortest_spelling) return;
   const std::string json = to_json(valid_utf8(secret));
   std::string in_form = secret;
@@ -80,7 +80,7 @@ void mask::learn(const std::string& secret) {
                      base64_at(secret, 1), base64_at(secret, 2)});
 }
 
-std::size_t mask::start_of_doubt() const {
+std::size_t mask::start_of_undecided() const {
   if (spellings_.empty()) return held_.size();
   // An escape takes at most 12 bytes to a letter, and colours get room of their own.
   const std::size_t reach =
@@ -100,7 +100,7 @@ std::string mask::feed(std::string_view piece) {
       found_ = true;
     });
   }
-  std::size_t settled = start_of_doubt();
+  std::size_t settled = start_of_undecided();
   const auto cover_each = [&](std::string_view spelling, std::size_t lead) {
     const cover kind = spelling.find('\0') == std::string_view::npos ? cover::narrow : cover::wide;
     for (std::size_t at = held_.find(spelling); at != std::string::npos;

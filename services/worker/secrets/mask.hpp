@@ -36,9 +36,9 @@ class mask {
  private:
   enum class cover : char { none, narrow, wide };
 
-  void learn(const std::string& secret);
+  void add_spellings(const std::string& secret);
   /// A line with an escape in it is held until it ends, or is far longer than any secret.
-  std::size_t start_of_doubt() const;
+  std::size_t start_of_undecided() const;
   std::string release(std::size_t count);
 
   std::vector<std::string> spellings_;
