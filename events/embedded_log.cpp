@@ -92,7 +92,7 @@ class embedded_log final : public event_log {
 
  private:
   struct tail {
-    /// None until this process has claimed the partition.
+    /// None until this process has begun an epoch in the partition.
     std::optional<std::uint64_t> epoch;
     std::uint64_t end = 0;
   };
@@ -224,7 +224,7 @@ result<offsets> ends_in(const storage::database& db, const v1::LogLayout& layout
   return ends;
 }
 
-/// It changes no file.
+/// Checks the log against its high watermark and its own count of writes. It changes no file.
 status check_is_whole(const fs::path& folder) {
   const std::optional<high_watermark> mark = high_watermark::read(folder);
   const result<std::vector<std::string>> names = os::list_folder(folder);

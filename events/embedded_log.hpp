@@ -12,7 +12,7 @@ namespace stet::events {
 /// that has less than it once had.
 result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder);
 
-/// Fails as opening it would if it is not whole, and changes nothing.
+/// Fails, as opening would, if the log is not whole. It changes nothing.
 status check_embedded_log(const fs::path& folder);
 
 error unservable_log(const fs::path& folder, std::string_view reason);

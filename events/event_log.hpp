@@ -38,7 +38,7 @@ class log_reader {
   using record_handler =
       std::function<status(std::uint32_t partition, std::uint64_t offset, v1::Record&)>;
 
-  /// Gives `take` some of the records that have come, waiting up to `patience` if there are none.
+  /// Hands over some of the records that have come, waiting up to `timeout` if there are none.
   virtual status poll(duration timeout, const record_handler& handle_record) = 0;
 
   /// Reads no more of this partition.
@@ -47,27 +47,28 @@ class log_reader {
 
 /// A fixed number of partitions, each a list of records with offsets from 0.
 ///
-/// A partition has one writer at a time. A writer first appends a claim, whose offset is its epoch,
-/// and numbers its records from 1. A record is acknowledged only at `epoch + sequence`.
-/// Safe to use from many threads. Every call is answered within seconds, if only with an error.
+/// A partition has one writer at a time. It first appends an epoch marker (in the log's format, a
+/// "claim"), whose offset is its epoch, and numbers its records from 1. A record is acknowledged
+/// only at `epoch + sequence`. Safe to use from many threads. Every call is answered within
+/// seconds.
 class event_log {
  public:
   virtual ~event_log() = default;
 
   virtual const v1::LogLayout& layout() const = 0;
 
-  /// Takes the partition over, which ends every earlier epoch, and answers with the new one.
+  /// Appends an epoch marker, which ends every earlier epoch, and answers with the new one.
   virtual void begin_epoch(std::uint32_t partition, const std::string& node,
                            reply<std::uint64_t> done) = 0;
 
   /// Answers on a thread of the log's own once all the records are durable, in the order of the
-  /// calls. After an error they may or may not count: claim again and read to find out.
+  /// calls. After an error they may or may not count: begin a new epoch and read to find out.
   virtual void append(std::vector<placed_record> records, reply<void> done) = 0;
 
   /// Answers, on any thread, with ends that lie past all that any writer was told of before.
   virtual void find_ends(reply<offsets> done) = 0;
 
-  /// One reader at a time, and it must not outlive the log.
+  /// Opens a reader at `first`. There is one at a time, and it must not outlive the log.
   virtual result<std::unique_ptr<log_reader>> read_from(const offsets& first) = 0;
 
   /// Answers the appends that are under way, and refuses later ones.

@@ -8,11 +8,11 @@
 /// These two rules make such a record harmless: no reader counts it, and no writer believes it.
 namespace stet::events::fence {
 
-/// The reader's rule. Moves the position past the record at `offset`, and gives whether it counts:
-/// a claim does, and so does the next record of the latest claim's epoch.
+/// The reader's rule. Moves the position past the record at `offset`, and returns whether it
+/// counts: an epoch marker does, and so does the next record of the latest marker's epoch.
 bool admit(v1::Position& position, std::uint64_t offset, const v1::Record& record);
 
-/// The writer's rule. Only at this one offset can nothing have come between a record and its claim.
+/// The writer's rule: only at this offset can nothing lie between a record and its epoch marker.
 bool is_in_place(std::uint64_t epoch, std::uint64_t sequence, std::uint64_t offset);
 
 }  // namespace stet::events::fence

@@ -24,7 +24,7 @@ struct stored_event {
   v1::Event event;
   std::string bytes;
   std::string hash;
-  /// The team that has it, if it has been taken in from another.
+  /// The team that has imported the event from another; otherwise empty.
   std::string taken_by;
 
   const std::string& team() const { return taken_by.empty() ? event.team() : taken_by; }

@@ -18,10 +18,10 @@ struct high_watermark {
 
   static fs::path path_for(const fs::path& log) { return log.native() + ".end"; }
 
-  /// Nothing if there is none, or it is damaged.
+  /// The mark of the log in the folder `log`; nothing if it is missing or damaged.
   static std::optional<high_watermark> read(const fs::path& log);
 
-  /// Over the last, in place.
+  /// Overwrites the previous mark in `file`, in place.
   status write(const os::descriptor& file) const;
 };
 

@@ -10,8 +10,8 @@
 
 namespace stet::events {
 
-/// A node's place among those that share a log, which says what it should claim. Safety does not
-/// rest on it: two nodes that think a partition theirs only waste time. Destroying it leaves.
+/// A node's place among those that share a log, which says what partitions it should write. Safety
+/// does not rest on it: two nodes that think one theirs only waste time. Destroying it leaves.
 class membership {
  public:
   virtual ~membership() = default;
@@ -23,7 +23,7 @@ class membership {
     /// The partitions are this node's as of now. There may be none.
     virtual void on_assigned(std::vector<std::uint32_t> partitions) = 0;
 
-    /// They go to others once this returns.
+    /// This node's partitions go to others once this returns.
     virtual void on_revoked() = 0;
   };
 
@@ -32,7 +32,7 @@ class membership {
   virtual status poll(listener& observer) = 0;
 };
 
-/// For a log that no other node shares.
+/// A membership that is assigned every partition, for a log that no other node shares.
 std::unique_ptr<membership> sole_membership(const v1::LogLayout& log);
 
 }  // namespace stet::events

@@ -18,14 +18,14 @@ class artifact_store {
  public:
   virtual ~artifact_store() = default;
 
-  /// `not_found` if it is not stored.
+  /// An artifact's size in bytes; `not_found` if it is not stored.
   virtual result<std::uint64_t> size(const std::string& team, const std::string& digest) = 0;
 
   /// Up to `most` bytes from `offset`.
   virtual result<std::string> read(const std::string& team, const std::string& digest,
                                    std::uint64_t offset, std::uint64_t most) = 0;
 
-  /// Returns once all are durable, and gives their digests.
+  /// Stores `contents`, and returns their digests once all are durable.
   result<std::vector<std::string>> put(const std::string& team,
                                        const std::vector<std::string>& contents);
 
@@ -43,10 +43,10 @@ class artifact_store {
   status verify(const std::string& team, const std::string& digest);
 
   const upload_notes& uploads() const { return uploads_; }
-  /// Call it before any other thread has the store.
+  /// Keeps `uploads` in a folder. Call it before any other thread has the store.
   void note_uploads_in(const fs::path& folder) { uploads_ = upload_notes(folder); }
 
-  /// What a sweep has taken out, and may have to put back, lies here by its digest.
+  /// The folder of what a sweep has taken out and may have to put back, by digest.
   fs::path withdrawn_folder(const std::string& team) const {
     return incoming_ / (withdrawn + team);
   }
@@ -79,7 +79,7 @@ class artifact_store {
   static result<std::string> object_name(const std::string& team, const std::string& digest);
   static error not_stored(const std::string& digest);
 
-  /// A fault of the store's files says nothing of the result that needs them, which should wait.
+  /// Turns a fault of the store's files into `unavailable`, so that whatever needs them waits.
   template <class T>
   static result<T> as_unavailable(result<T> outcome) {
     if (outcome) return outcome;
@@ -101,7 +101,7 @@ class artifact_store {
 
 result<std::unique_ptr<artifact_store>> open_folder_store(const fs::path& folder);
 
-/// `url` is `s3://BUCKET/PREFIX`. The server, region and key come from the usual AWS variables.
+/// Opens a store at `s3://BUCKET/PREFIX`. The usual AWS variables give the server, region and key.
 result<std::unique_ptr<artifact_store>> open_s3_store(const std::string& url,
                                                       const fs::path& incoming);
 

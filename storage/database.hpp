@@ -47,20 +47,19 @@ enum class durability : std::uint8_t {
 class database {
  public:
   static result<std::unique_ptr<database>> open(const fs::path& folder, durability kind);
-  /// With none of its files changed. Opening one to write deletes those that it does
-  /// not know of.
+  /// Opens a database and changes none of its files. `open` deletes those that it does not know.
   static result<std::unique_ptr<database>> open_to_read(const fs::path& folder);
-  /// Makes a synced one of whatever can be read in a folder's files.
+  /// Makes a synced database of whatever can be read in a folder's files.
   static status repair(const fs::path& folder);
   virtual ~database() = default;
 
   virtual status write(const batch& changes) = 0;
   virtual result<std::optional<std::string>> get(std::string_view key) const = 0;
 
-  /// Gives false to stop.
+  /// Returns false to stop the scan.
   using visitor = std::function<result<bool>(std::string_view key, std::string_view content)>;
 
-  /// Visits the keys that start with `prefix`, in order from `prefix + from`, as of one moment.
+  /// Visits the keys that start with `prefix`, in order from `prefix + start`, as of one moment.
   /// The visitor gets them without the prefix.
   virtual status scan(std::string_view prefix, std::string_view start,
                       const visitor& visit) const = 0;

@@ -18,7 +18,7 @@ class s3_bucket {
     std::string object;
     /// The value of a `Range` header.
     std::string range;
-    /// Of the body, which S3 checks against it.
+    /// The body's digest, which S3 checks.
     std::string digest;
     std::string_view body;
     fs::path body_file;
@@ -35,7 +35,7 @@ class s3_bucket {
   error refusal(const os::http_reply& answer) const;
 
   std::string url_;
-  /// What an object's name is added to.
+  /// The URL to which an object's name is appended.
   std::string root_;
   std::string region_;
   std::string key_id_;

@@ -12,19 +12,19 @@ namespace stet::storage {
 /// A listing of the store would not do: another log may share it. Safe to use from many threads.
 class upload_notes {
  public:
-  /// With no folder it keeps none.
+  /// With no folder it keeps no notes.
   explicit upload_notes(fs::path folder = {}) : folder_(std::move(folder)) {}
 
-  /// A note that is lost only leaves an artifact in the store.
+  /// Notes stored artifacts, unsynced: a note that is lost only leaves an artifact in the store.
   void add(const std::string& team, const std::vector<std::string>& digests) const;
 
-  /// Whether any are over a day old.
+  /// Whether the team has notes that are over a day old.
   bool has_old(const std::string& team) const;
 
   struct old_notes {
-    /// Less those that have been stored again since.
+    /// The noted artifacts, less those that have been stored again since.
     std::set<std::string> digests;
-    /// To be removed once they are dealt with.
+    /// The notes' files, for the caller to remove once it has dealt with `digests`.
     std::vector<fs::path> files;
   };
   result<old_notes> read_old(const std::string& team) const;

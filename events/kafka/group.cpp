@@ -46,7 +46,11 @@ class group_member final : public membership {
   status poll(listener& observer) override {
     while (const owned<rd_kafka_event_t> event{rd_kafka_queue_poll(events_.get(), 0)}) {
       if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) {
-        is_assignment(*event) ? observer.on_assigned(partitions_in(*event)) : observer.on_revoked();
+        if (is_assignment(*event)) {
+          observer.on_assigned(partitions_in(*event));
+        } else {
+          observer.on_revoked();
+        }
         acknowledge(*event);
       } else if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_ERROR) {
         STET_TRY(check_error(*event));
@@ -78,13 +82,10 @@ class group_member final : public membership {
   status check_error(rd_kafka_event_t& event) const {
     const rd_kafka_resp_err_t code = rd_kafka_event_error(&event);
     if (code < 0 && rd_kafka_event_error_is_fatal(&event) == 0) return {};
-    error failure = client_->failure(code);
-    if (code == RD_KAFKA_RESP_ERR_INVALID_SESSION_TIMEOUT) {
-      failure = fail(errc::failed_precondition,
-                     "Kafka refuses the setting session.timeout.ms; pass one within "
-                     "the brokers' group.min.session.timeout.ms and group.max.session.timeout.ms");
-    }
-    return failure;
+    if (code != RD_KAFKA_RESP_ERR_INVALID_SESSION_TIMEOUT) return client_->failure(code);
+    return fail(errc::failed_precondition,
+                "Kafka refuses the setting session.timeout.ms; pass one within "
+                "the brokers' group.min.session.timeout.ms and group.max.session.timeout.ms");
   }
 
   const std::unique_ptr<handle> client_;

@@ -26,9 +26,7 @@ struct destroy {
   void operator()(const rd_kafka_metadata_t* metadata) const {
     rd_kafka_metadata_destroy(metadata);
   }
-  void operator()(rd_kafka_AdminOptions_t* admin_options) const {
-    rd_kafka_AdminOptions_destroy(admin_options);
-  }
+  void operator()(rd_kafka_AdminOptions_t* admin) const { rd_kafka_AdminOptions_destroy(admin); }
   void operator()(rd_kafka_NewTopic_t* topic) const { rd_kafka_NewTopic_destroy(topic); }
   void operator()(rd_kafka_ConfigResource_t* resource) const {
     rd_kafka_ConfigResource_destroy(resource);
@@ -44,7 +42,7 @@ using owned = std::unique_ptr<Thing, destroy>;
 /// One librdkafka client, with its connections. Deliveries and rebalances come to it as events.
 class handle {
  public:
-  /// The user's settings go over `defaults`. It connects in the background.
+  /// Opens a client, which connects in the background. The user's settings override `defaults`.
   static result<std::unique_ptr<handle>> open(rd_kafka_type_t type, const settings& config,
                                               options defaults);
   ~handle();

@@ -7,7 +7,7 @@
 
 namespace stet::events::kafka {
 
-/// Told of a layout just before it is offered as a new log's.
+/// Called with a layout just before it is offered as a new log's.
 using creation_hook = std::function<status(const v1::LogLayout&)>;
 
 /// Opens, or creates, the log in a topic. Blocks. After a failure, open it again.

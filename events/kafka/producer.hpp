@@ -19,7 +19,7 @@ class producer {
 
   const handle& client() const { return *shards_.front().client; }
 
-  /// Call it once the topic is there.
+  /// Has every client learn who leads the partitions. Call it once the topic exists.
   void refresh_all_metadata() const;
 
   /// Answers with each record's offset, one call at a time and in their order, once Kafka has all
@@ -56,7 +56,7 @@ class producer {
 
   const std::vector<shard> shards_;
 
-  /// Held while shipments are answered, which keeps the answers in order.
+  /// Held while sends are answered, which keeps the answers in order.
   std::mutex answering_;
 
   std::mutex mutex_;

@@ -56,10 +56,10 @@ result<topic_metadata> describe(const handle& client) {
 template <class Ask>
 result<owned<rd_kafka_event_t>> administer(const handle& client, Ask ask) {
   const owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.get()));
-  const owned<rd_kafka_AdminOptions_t> admin_options(
+  const owned<rd_kafka_AdminOptions_t> admin(
       rd_kafka_AdminOptions_new(client.get(), RD_KAFKA_ADMIN_OP_ANY));
-  rd_kafka_AdminOptions_set_request_timeout(admin_options.get(), request_timeout_ms, nullptr, 0);
-  ask(admin_options.get(), queue.get());
+  rd_kafka_AdminOptions_set_request_timeout(admin.get(), request_timeout_ms, nullptr, 0);
+  ask(admin.get(), queue.get());
   owned<rd_kafka_event_t> outcome(rd_kafka_queue_poll(queue.get(), 2 * request_timeout_ms));
   const auto code = outcome ? rd_kafka_event_error(outcome.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT;
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client.failure(code);
@@ -79,9 +79,9 @@ status create(const handle& client, const topic_metadata& wanted, const limits& 
   // Kafka's durability is its replicas. A record that has none must be on disk instead.
   if (wanted.replicas == 1) set("flush.messages", "1");
 
-  const auto outcome = STET_TRY(administer(client, [&](auto* admin_options, auto* queue) {
+  const auto outcome = STET_TRY(administer(client, [&](auto* admin, auto* queue) {
     rd_kafka_NewTopic_t* only = topic.get();
-    rd_kafka_CreateTopics(client.get(), &only, 1, admin_options, queue);
+    rd_kafka_CreateTopics(client.get(), &only, 1, admin, queue);
   }));
   std::size_t count = 0;
   const rd_kafka_topic_result_t* made = *rd_kafka_CreateTopics_result_topics(outcome.get(), &count);
@@ -102,9 +102,9 @@ status create(const handle& client, const topic_metadata& wanted, const limits& 
 result<options> read_settings(const handle& client, rd_kafka_ResourceType_t type,
                               const std::string& name) {
   const owned<rd_kafka_ConfigResource_t> resource(rd_kafka_ConfigResource_new(type, name.c_str()));
-  const auto outcome = STET_TRY(administer(client, [&](auto* admin_options, auto* queue) {
+  const auto outcome = STET_TRY(administer(client, [&](auto* admin, auto* queue) {
     rd_kafka_ConfigResource_t* only = resource.get();
-    rd_kafka_DescribeConfigs(client.get(), &only, 1, admin_options, queue);
+    rd_kafka_DescribeConfigs(client.get(), &only, 1, admin, queue);
   }));
   std::size_t count = 0;
   const auto* described = *rd_kafka_DescribeConfigs_result_resources(outcome.get(), &count);

@@ -9,7 +9,7 @@ namespace stet::events::kafka {
 
 result<bool> has_topic(const handle& client);
 
-/// It is no fault if another node has just done so.
+/// Creates the topic. It is no fault if another node has just done so.
 status create_topic(const handle& client, std::uint32_t partitions, const limits& bounds);
 
 /// Refuses a topic whose settings could lose history, and gives how many partitions it has.

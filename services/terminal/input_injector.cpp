@@ -72,7 +72,8 @@ status input_injector::submit(std::string_view prompt) const {
   const bool has_changed = STET_TRY(send([&] { return session.press({"Enter"}); }));
 
   // The program's own commands fire no hook.
-  const bool awaits_hook = options_.is_confirmed && !text.starts_with('/') && !text.starts_with('!');
+  const bool awaits_hook =
+      options_.is_confirmed && !text.starts_with('/') && !text.starts_with('!');
   const auto went_in = [&] {
     if (awaits_hook) return options_.is_confirmed();
     const result<std::string> now = session.appearance();

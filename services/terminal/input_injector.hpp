@@ -6,12 +6,12 @@
 
 namespace stet::terminal {
 
-/// Types at a program, and finds out whether it went in. What did not is taken back, so that it
-/// cannot go in later. An error says why not.
+/// Types at a program, and checks that the input went in. Input that did not is taken back, so that
+/// it cannot go in later; the error says why.
 class input_injector {
  public:
   struct options {
-    /// How long the program has to read it.
+    /// How long the program has to read the input.
     duration timeout{};
     /// Sleeps for a moment, and gives false if there is no more point in waiting.
     std::function<bool()> pause;
@@ -22,12 +22,12 @@ class input_injector {
   input_injector(const pane& target, options config) : pane_(target), options_(std::move(config)) {}
 
   status submit(std::string_view prompt) const;
-  /// By tmux's names, with spaces between.
+  /// Presses `keys`, which are tmux's names for them with spaces between.
   status press(std::string_view keys) const;
 
  private:
   bool await(duration timeout, const std::function<bool()>& holds) const;
-  /// Gives whether the screen changed.
+  /// Sends keystrokes and waits until they are read. Returns whether the screen changed.
   result<bool> send(const std::function<status()>& keystrokes) const;
 
   const pane& pane_;

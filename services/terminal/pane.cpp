@@ -19,8 +19,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// tmux hands down no descriptors, so the keeper's come from the berth. With a file of that folder
-/// open, it also marks all below it as no person's.
+/// tmux hands down no descriptors, so the keeper's come from the state folder. With a file of that
+/// folder open, the keeper also marks all its descendants as no person's.
 constexpr const char* script =
     R"(exec 3<"$1/order" 4<"$1/lifeline" 5>"$1/report" 6<"$1/minder.lock"; cd "$2" && exec "$0" "$3" terminal)";
 
@@ -44,8 +44,8 @@ result<std::unique_ptr<pane>> pane::start(const state_folder& state_dir, const f
   made->lifeline_ = STET_TRY(open_fifo(state_dir.folder() / "lifeline", O_RDWR));
   made->report_ = STET_TRY(open_fifo(state_dir.folder() / "report", O_RDONLY | O_NONBLOCK));
   const result<fs::path> device =
-      made->session_.open({"/bin/sh", "-c", script, os::own_path(), state_dir.folder(), folder / ".",
-                           std::string(os::keeper::argument)});
+      made->session_.open({"/bin/sh", "-c", script, os::own_path(), state_dir.folder(),
+                           folder / ".", std::string(os::keeper::argument)});
   if (device && os::await_readable(made->report_.get(), 30s)) made->poll();
   STET_TRY(os::remove_tree(order));
   made->device_ = STET_TRY(result(device));
@@ -70,7 +70,8 @@ std::optional<pane::exit> pane::poll() {
   if (!wait_status)
     return count == 0 ? std::optional(exit{false, "its terminal was closed"}) : std::nullopt;
   if (WIFEXITED(*wait_status))
-    return exit{WEXITSTATUS(*wait_status) == 0, cat("its program exited with code ", WEXITSTATUS(*wait_status))};
+    return exit{WEXITSTATUS(*wait_status) == 0,
+                cat("its program exited with code ", WEXITSTATUS(*wait_status))};
   return exit{false, cat("its program was killed by signal ", WTERMSIG(*wait_status))};
 }
 

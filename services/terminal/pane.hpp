@@ -22,9 +22,9 @@ class pane {
     bool is_clean = false;
     std::string description;
   };
-  /// Nothing while it runs.
+  /// How the program ended; nothing while it runs.
   std::optional<exit> poll();
-  /// Returns once its processes are gone. Its screen stays.
+  /// Ends the program, and returns once its processes are gone. Its screen stays.
   void stop();
 
   /// Whether the terminal hands over whole lines, as it does for a program that edits none itself.

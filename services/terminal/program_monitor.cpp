@@ -25,8 +25,8 @@ v1::Prompt prompt_with(std::string text) {
 
 }  // namespace
 
-program_monitor::program_monitor(const state_folder& state_dir, const program_profile& profile, pane& program_pane,
-                         const client::endpoint& server, masker hide)
+program_monitor::program_monitor(const state_folder& state_dir, const program_profile& profile,
+                                 pane& program_pane, const client::endpoint& server, masker hide)
     : state_dir_(state_dir),
       profile_(profile),
       pane_(program_pane),
@@ -86,13 +86,14 @@ void program_monitor::report_state(const v1::Agent& agent) {
   const bool doubts_hook = profile_.hooks && seen.source() == sighting::SOURCE_HOOK &&
                            operations::is_busy(seen.state()) &&
                            os::uptime() >= later(seen_at_, hook_is_late);
-  const screen_classifier::guess made = classifier_.stable_guess(screen_read_at_, doubts_hook ? hook_is_late : steady);
+  const screen_classifier::guess made =
+      classifier_.stable_guess(screen_read_at_, doubts_hook ? hook_is_late : steady);
   const bool agrees = made.state == seen.state() ||
                       (made.state == sighting::STATE_IDLE && seen.state() == sighting::STATE_DONE);
   const bool has_changed = doubts_hook ? made.by_rule && !agrees
-                       : seen.source() == sighting::SOURCE_SCREEN
-                           ? !agrees || made.detail != seen.detail()
-                           : seen.source() == sighting::SOURCE_PROCESS;
+                           : seen.source() == sighting::SOURCE_SCREEN
+                               ? !agrees || made.detail != seen.detail()
+                               : seen.source() == sighting::SOURCE_PROCESS;
   if (made.state == sighting::STATE_UNSPECIFIED || !has_changed) return;
   v1::WitnessRequest report;
   report.mutable_screen()->set_state(made.state);
@@ -107,15 +108,15 @@ void program_monitor::report_staleness(const v1::Agent& agent) {
                         classifier_.still_for(os::uptime()) >= stale_after_ &&
                         os::uptime() >= later(seen_at_, stale_after_);
   v1::WitnessRequest report;
-  report.set_stale(!is_stuck
-                     ? ""
-                     : cat(is_busy ? "it is " + word(agent.seen().state())
-                                   : "it has a task and has not reported it done",
-                           ", and its screen has not changed for ", format_duration(stale_after_)));
+  report.set_stale(!is_stuck ? ""
+                             : cat(is_busy ? "it is " + word(agent.seen().state())
+                                           : "it has a task and has not reported it done",
+                                   ", and its screen has not changed for ",
+                                   format_duration(stale_after_)));
   if (report.stale() != agent.stale()) best_effort(link_.witness(std::move(report)));
 }
 
-/// Whatever it has said of itself, Enter must not land in a dialog.
+/// Whatever the program has reported of itself, Enter must not land in a dialog.
 bool program_monitor::may_type(const v1::Agent& agent) const {
   const sighting::State shown = classifier_.stable_guess(screen_read_at_, {}).state;
   return operations::is_at_rest(agent.seen().state()) &&
@@ -133,7 +134,8 @@ void program_monitor::type_next(const v1::AttendResponse& update) {
   read_screen();
   if (!may_type(agent)) return;
   // Whoever has attached may be in the middle of a line, which only a person's own prompt may wipe.
-  if ((!update.has_prompt() || update.prompt().has_attempt()) && pane_.session().is_in_use()) return;
+  if ((!update.has_prompt() || update.prompt().has_attempt()) && pane_.session().is_in_use())
+    return;
   if (agent.needs_briefing()) {
     brief();
   } else if (update.has_prompt()) {
@@ -157,9 +159,10 @@ void program_monitor::brief() {
 
 void program_monitor::wake(const v1::Agent& agent) {
   const std::string summary = cat("you have ", counted(agent.unread(), "unread message"));
-  if (type(prompt_with(profile_.hooks
-                        ? cat("Stet: ", summary, ". Read one with the tool mail_pop, and act on it.")
-                        : cat("stet mail pop  # ", summary, ": run this to read one"))))
+  if (type(prompt_with(
+          profile_.hooks
+              ? cat("Stet: ", summary, ". Read one with the tool mail_pop, and act on it.")
+              : cat("stet mail pop  # ", summary, ": run this to read one"))))
     woken_for_ = agent.mailbox_mark();
 }
 
@@ -173,7 +176,8 @@ status program_monitor::hand_over(const v1::AttemptId& attempt) const {
                             STET_TRY(pane_.session().history())));
     return os::rename(state_dir_.next_task(), state_dir_.task());
   }
-  return holds(state_dir_.task()) ? status() : fail(errc::failed_precondition, "its task had ended");
+  return holds(state_dir_.task()) ? status()
+                                  : fail(errc::failed_precondition, "its task had ended");
 }
 
 bool program_monitor::type(const v1::Prompt& prompt, bool briefs) {
@@ -185,9 +189,9 @@ bool program_monitor::type(const v1::Prompt& prompt, bool briefs) {
     if (!link_.witness(report, true)) return false;
     // A program may take long to start, and its task would only be tried again.
     input_injector::options options{.timeout = prompt.has_attempt() ? 60s : 5s, .pause = [this] {
-                          os::interruption().wait(tick / 2);
-                          return !find_end();
-                        }};
+                                      os::interruption().wait(tick / 2);
+                                      return !find_end();
+                                    }};
     if (profile_.hooks)
       options.is_confirmed = [this] {
         return link_.latest().agent().seen().source() != sighting::SOURCE_PROCESS;
@@ -203,7 +207,7 @@ bool program_monitor::type(const v1::Prompt& prompt, bool briefs) {
   if (outcome && prompt.id() == 0) return true;
   report.mutable_typed()->set_id(prompt.id());
   report.mutable_typed()->set_status(outcome ? v1::Prompt::STATUS_SUBMITTED
-                                           : v1::Prompt::STATUS_NOT_SUBMITTED);
+                                             : v1::Prompt::STATUS_NOT_SUBMITTED);
   if (!outcome) report.mutable_typed()->set_reason(valid_utf8(outcome.failure().message));
   best_effort(link_.witness(report, true));
   return true;

@@ -2,20 +2,20 @@
 
 #include <functional>
 
-#include "services/terminal/server_link.hpp"
-#include "services/terminal/screen_classifier.hpp"
 #include "services/terminal/pane.hpp"
+#include "services/terminal/screen_classifier.hpp"
+#include "services/terminal/server_link.hpp"
 
 namespace stet::terminal {
 
-/// Minds one start of an agent's program: reads its screen, tells the server, and types for it.
+/// Follows one start of an agent's program: reads its screen, reports its state, and types prompts.
 class program_monitor {
  public:
   using masker = std::function<std::string(std::string_view)>;
 
   /// `server` has the agent's token, and `hide` takes secrets out of a screen.
-  program_monitor(const state_folder& state_dir, const program_profile& profile, pane& program_pane, const client::endpoint& server,
-              masker hide);
+  program_monitor(const state_folder& state_dir, const program_profile& profile, pane& program_pane,
+                  const client::endpoint& server, masker hide);
 
   enum class cause : std::uint8_t { exited, crashed, stopped, aborted, interrupted, disowned };
   struct end {
@@ -35,7 +35,7 @@ class program_monitor {
   void type_next(const v1::AttendResponse& update);
   void brief();
   void wake(const v1::Agent& agent);
-  /// Gives whether the server let it begin.
+  /// Types a prompt. Returns false if the server did not let the typing begin.
   bool type(const v1::Prompt& prompt, bool briefs = false);
   status hand_over(const v1::AttemptId& attempt) const;
 
@@ -47,10 +47,10 @@ class program_monitor {
   server_link link_;
   screen_classifier classifier_;
   time_us screen_read_at_ = 0;
-  /// What the server last had of its state, and since when by this machine's clock.
+  /// The server's latest record of the agent's state, and when that came by this machine's clock.
   std::string seen_;
   time_us seen_at_ = 0;
-  /// The unread mail that it has been woken for.
+  /// The mailbox mark for which the agent was last woken.
   std::string woken_for_;
 };
 

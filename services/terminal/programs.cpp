@@ -82,7 +82,7 @@ std::string filled(std::string text, std::string_view hole, const std::string& c
 }  // namespace
 
 result<program_profile> find_program(const std::string& name, std::string_view overrides,
-                             const std::string& path) {
+                                     const std::string& path) {
   const value::list own = STET_TRY(read_entries(own_file, embedded_files().at(own_file)));
   const value::list users = STET_TRY(read_entries(path, overrides));
   program_profile made;
@@ -120,7 +120,8 @@ result<program_profile> program_for(const launch& spec, const state_folder& stat
   return profile;
 }
 
-std::vector<std::string> command_line(const program_profile& profile, const launch& spec, const state_folder& state_dir,
+std::vector<std::string> command_line(const program_profile& profile, const launch& spec,
+                                      const state_folder& state_dir,
                                       const std::string& conversation) {
   const auto& original = spec.terminal.command();
   const bool resumes = !conversation.empty() && !profile.resume.empty();
@@ -135,14 +136,16 @@ std::vector<std::string> command_line(const program_profile& profile, const laun
       words.push_back(filled(each, "{workspace}", state_dir.workspace()));
   }
   for (int at = 1; at < original.size(); ++at) {
-    const auto dropped =
-        resumes ? profile.drops.find(original[at].substr(0, original[at].find('='))) : profile.drops.end();
+    const auto dropped = resumes
+                             ? profile.drops.find(original[at].substr(0, original[at].find('=')))
+                             : profile.drops.end();
     if (dropped == profile.drops.end()) {
       words.push_back(original[at]);
       continue;
     }
     std::size_t values = dropped->first == original[at] ? dropped->second : 0;
-    for (; values > 0 && at + 1 < original.size() && !original[at + 1].starts_with('-'); --values) ++at;
+    for (; values > 0 && at + 1 < original.size() && !original[at + 1].starts_with('-'); --values)
+      ++at;
   }
   return words;
 }

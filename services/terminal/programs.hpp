@@ -16,19 +16,20 @@ struct program_profile {
   std::vector<std::string> resume;
   std::map<std::string, std::size_t> drops;
   bool hooks = false;
-  /// The user's come before Stet's, and a program's own before those for all.
+  /// The user's rules come before Stet's, and a program's own before those for all.
   std::vector<operations::screen_rule> screen;
 };
 
-/// `overrides` is the text of the user's file, whose path is for errors.
+/// The profile of the program `name`. `overrides` is the text of the user's file, at `path`.
 result<program_profile> find_program(const std::string& name, std::string_view overrides = {},
-                             const std::string& path = "");
+                                     const std::string& path = "");
 
-/// By the launch's `like` or its command, and the home's own file.
+/// The profile for the launch's `like` or its command, with the home's programs.yaml applied.
 result<program_profile> program_for(const launch& spec, const state_folder& state_dir);
 
-/// The command with the program's own arguments. With a conversation, it goes on with that.
-std::vector<std::string> command_line(const program_profile& profile, const launch& spec, const state_folder& state_dir,
+/// The launch's command with the profile's arguments. It resumes `conversation`, if there is one.
+std::vector<std::string> command_line(const program_profile& profile, const launch& spec,
+                                      const state_folder& state_dir,
                                       const std::string& conversation);
 
 }  // namespace stet::terminal

@@ -34,7 +34,8 @@ screen_classifier::guess screen_classifier::classify(time_us now) const {
     return is_still ? guess{sighting::STATE_UNKNOWN, "no rule knows its screen"} : guess();
   // A program that shows a prompt when it is idle is at work without one, however quietly.
   if (is_still && !has_prompt_) return {sighting::STATE_IDLE};
-  return has_been_idle_ || duration(now - began_) >= start_up ? guess{sighting::STATE_WORKING} : guess();
+  return has_been_idle_ || duration(now - began_) >= start_up ? guess{sighting::STATE_WORKING}
+                                                              : guess();
 }
 
 }  // namespace stet::terminal

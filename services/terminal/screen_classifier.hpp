@@ -6,13 +6,13 @@
 
 namespace stet::terminal {
 
-/// Makes what it can of a program's screen, from one look to the next.
+/// Infers a program's state from successive captures of its screen.
 class screen_classifier {
  public:
   screen_classifier(const program_profile& profile, time_us now)
       : profile_(profile), began_(now), changed_(now), guessed_(now) {}
 
-  /// Gives whether the screen has changed.
+  /// Takes the latest capture. Returns whether the screen has changed.
   bool observe(std::string screen, time_us now);
 
   const std::string& screen() const { return screen_; }
@@ -25,12 +25,12 @@ class screen_classifier {
 
     bool operator==(const guess&) const = default;
   };
-  /// Unspecified unless it has held for `steady`, since a screen passes through many states.
+  /// The guess, if it has held for `steady`; else unspecified. A screen passes through many states.
   guess stable_guess(time_us now, duration steady) const {
     return duration(now - guessed_) >= steady ? guess_ : guess();
   }
 
-  /// Something has been typed, so what the screen showed before says nothing.
+  /// Forgets the guess. Call it after typing, when the earlier screen says nothing any more.
   void start_over(time_us now) {
     changed_ = guessed_ = now;
     guess_ = {};

@@ -66,7 +66,7 @@ void server_link::note_briefed() {
 status server_link::witness(v1::WitnessRequest request, bool persists) {
   request.set_request_id(os::random_hex());
   client::client persistent(api_.server(),
-                           {.retries_for = 5min, .waits_for = 20s, .abort = &os::interruption()});
+                            {.retries_for = 5min, .waits_for = 20s, .abort = &os::interruption()});
   client::client& api = persists ? persistent : api_;
   const result<v1::WitnessResponse> taken = api.call<v1::WitnessResponse>(request);
   best_effort(attend(api, 0));

@@ -9,9 +9,10 @@
 
 namespace stet::terminal {
 
-/// A minder's line to the server, for one incarnation. A thread of its own keeps a long poll open,
-/// which is the agent's heartbeat and brings its news. The rest is for one thread, and never waits
-/// long for a server that is away: the minder sees again what it failed to tell.
+/// A supervisor's connection to the server, for one start of the program. Its own thread keeps a
+/// long poll open, which is the agent's heartbeat and brings updates. The methods are for one
+/// thread, and never wait long for an absent server: the monitor sees again what it failed to
+/// report.
 class server_link {
  public:
   /// `server` has the agent's token.
@@ -19,15 +20,15 @@ class server_link {
   ~server_link();
 
   v1::AttendResponse latest() const;
-  /// An error once the server has no more use for this incarnation.
+  /// Fails once the server has revoked this start of the program.
   status health() const;
 
   void send_screen(std::string screen);
 
-  /// Afterwards `latest` shows what came of it. With `insists` it outlasts a failover.
+  /// Reports to the server, and refreshes `latest`. With `persists` it retries through a failover.
   status witness(v1::WitnessRequest request, bool persists = false);
 
-  /// It needs no briefing from its minder.
+  /// Tells the server that the supervisor need not type a briefing.
   void note_briefed();
   result<v1::BriefAgentResponse> briefing() {
     return api_.call<v1::BriefAgentResponse>(v1::BriefAgentRequest());

@@ -7,7 +7,7 @@
 #include "services/protocol/home.hpp"
 #include "stet/v1/operations.pb.h"
 
-/// Agents that live in tmux.
+/// Agents that run in tmux, and the processes that supervise them.
 namespace stet::terminal {
 
 /// All that it takes to start an agent, now or after a reboot.
@@ -16,34 +16,35 @@ struct launch {
   /// Empty for the home's own server.
   std::string server;
   v1::Terminal terminal;
-  /// The entry of programs.yaml, if not that of the command's name.
+  /// The entry of programs.yaml to use. Empty for that of the command's name.
   std::string like;
   os::environment env;
 };
 
 inline fs::path task_in(const fs::path& state_dir) { return state_dir / "task"; }
 
-/// An agent's folder in a home. Its minder, the worker that gives it tasks, and the `stet` commands
-/// that it runs all meet here, so they need no server between them.
+/// An agent's state folder in a home. Its supervisor, the worker that gives it tasks, and the
+/// `stet` commands that it runs all communicate through these files, and need no server between
+/// them.
 class state_folder {
  public:
   state_folder(home stet_home, const std::string& address);
 
   const home& stet_home() const { return home_; }
   const fs::path& folder() const { return folder_; }
-  /// Its name in tmux.
+  /// The name of the agent's tmux session.
   std::string session() const;
 
   fs::path checkout() const { return folder_ / "work"; }
   fs::path workspace() const { return checkout() / "workspace"; }
 
-  /// The minder holds the lock, and has its pid there for as long as it minds a program.
+  /// The supervisor holds the lock, and keeps its pid in the file while a program runs.
   fs::path supervisor_lock() const { return folder_ / "minder.lock"; }
   fs::path supervisor_pid() const { return folder_ / "minder.pid"; }
   bool is_supervised() const;
   /// How the last program ended, in a line, and then its last screen.
   fs::path exit_note() const { return folder_ / "ending"; }
-  /// Asks the minder to end a role's program, or to restart a standing agent's and remove this.
+  /// Asks the supervisor to end a role's program, or to restart a standing one and remove this.
   fs::path abort_request() const { return folder_ / "cut-off"; }
 
   /// Held by the attempt that the agent is working for.
@@ -52,8 +53,7 @@ class state_folder {
   fs::path next_task() const { return folder_ / "next"; }
   fs::path task() const { return task_in(folder_); }
 
-  /// The environment may hold keys, so it is for the owner alone and goes when the agent is
-  /// stopped.
+  /// Stores the launch, readable by its owner alone, since its environment may hold keys.
   status save(const launch& spec) const;
   result<launch> load() const;
   bool has_launch() const;
@@ -61,7 +61,7 @@ class state_folder {
   /// Removes the folder, if nothing uses it and there is nothing to bring back.
   void remove_if_unused() const;
 
-  /// Those in a home that have a launch.
+  /// The state folders of a home that have a saved launch.
   static std::vector<state_folder> all_in(const home& stet_home);
 
  private:
@@ -74,7 +74,7 @@ namespace task_file {
 inline constexpr const char* attempt = "attempt";
 inline constexpr const char* token = "token";
 inline constexpr const char* prompt = "prompt";
-/// Its variables, as a shell reads them.
+/// The task's variables, as a shell script.
 inline constexpr const char* env = "env";
 /// What the terminal had shown before the task.
 inline constexpr const char* earlier = "earlier";
@@ -83,7 +83,7 @@ inline constexpr const char* done = "done";
 inline constexpr const char* failed = "failed";
 }  // namespace task_file
 
-/// Whether the folder has a task that has not been reported on.
+/// Whether a task's folder exists, and the agent has reported it neither done nor failed.
 bool is_task_open(const fs::path& task);
 
 }  // namespace stet::terminal

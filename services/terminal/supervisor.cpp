@@ -24,7 +24,7 @@ std::string boot_id() {
 
 fs::path boot_file(const home& stet_home) { return stet_home.agents() / ".boot"; }
 
-/// A minder that has just been stopped holds its lock a moment longer.
+/// A supervisor that has just been stopped holds its lock a moment longer.
 result<os::descriptor> take_lock(const state_folder& state_dir, const std::string& address) {
   STET_TRY(os::make_private_folder(state_dir.stet_home().root()));
   for (const time_us give_up = later(os::uptime(), 20s);
@@ -39,7 +39,8 @@ result<os::descriptor> take_lock(const state_folder& state_dir, const std::strin
               "` is running; choose another name, or `stet agent stop ", address, "`");
 }
 
-status spawn(const state_folder& state_dir, const std::string& address, bool resumes, os::descriptor lock) {
+status spawn(const state_folder& state_dir, const std::string& address, bool resumes,
+             os::descriptor lock) {
   STET_TRY(tmux::check_installed());
   if (!os::exists(boot_file(state_dir.stet_home())))
     STET_TRY(os::write_durably(boot_file(state_dir.stet_home()), boot_id()));
@@ -60,8 +61,8 @@ status spawn(const state_folder& state_dir, const std::string& address, bool res
 
 class restart_loop {
  public:
-  restart_loop(state_folder state_dir, launch spec, client::endpoint server, const worker_callbacks& callbacks,
-          os::descriptor& report)
+  restart_loop(state_folder state_dir, launch spec, client::endpoint server,
+               const worker_callbacks& callbacks, os::descriptor& report)
       : state_dir_(std::move(state_dir)),
         spec_(std::move(spec)),
         server_(std::move(server)),
@@ -77,7 +78,7 @@ class restart_loop {
     best_effort(os::remove_tree(state_dir_.supervisor_pid()));
     if (!outcome && restarting_)
       report_end(*restarting_, "it could not be started again: " + outcome.failure().message,
-               state_dir_.has_launch());
+                 state_dir_.has_launch());
     queues_.reset();
     return outcome;
   }
@@ -128,14 +129,15 @@ class restart_loop {
     return started;
   }
 
-  /// Gives whether it goes on with its conversation, if it is to be started again.
+  /// Runs the program once. If it is to start again, returns whether it resumes its conversation.
   result<std::optional<bool>> run_once(bool resumes) {
     const program_profile profile = STET_TRY(program_for(spec_, state_dir_));
     const v1::StartAgentResponse started = STET_TRY(register_start(resumes));
     const client::endpoint own = server_.with_token(started.token());
     const std::string& conversation = started.agent().conversation();
-    auto program = pane::start(state_dir_, spec_.terminal.folder(),
-                               command_line(profile, spec_, state_dir_, conversation), env_for(started));
+    auto program =
+        pane::start(state_dir_, spec_.terminal.folder(),
+                    command_line(profile, spec_, state_dir_, conversation), env_for(started));
     if (const status ready = program ? announce_ready() : program.failure(); !ready) {
       report_end(own, ready.failure().message, resumes);
       return ready.failure();
@@ -145,7 +147,8 @@ class restart_loop {
         program_monitor(state_dir_, profile, **program, own, callbacks_.mask_for(spec_.env)).run();
     (*program)->stop();
     const result<std::string> last = (*program)->session().history();
-    best_effort(os::write_file(state_dir_.exit_note(), cat(end.reason, "\n", last ? *last : ""), 0600));
+    best_effort(
+        os::write_file(state_dir_.exit_note(), cat(end.reason, "\n", last ? *last : ""), 0600));
     program->reset();
 
     if (end.kind == cause::aborted && operations::role_in(spec_.address).empty()) {
@@ -167,8 +170,8 @@ class restart_loop {
     const std::string last_line = end.kind == cause::crashed ? last_lines(screen, 1, 200) : "";
     if (has_home)
       report_end(own,
-               cat(end.reason, last_line.empty() ? "" : "; its last line: ", trim(last_line)),
-               is_lost);
+                 cat(end.reason, last_line.empty() ? "" : "; its last line: ", trim(last_line)),
+                 is_lost);
     return std::optional<bool>();
   }
 
@@ -194,7 +197,7 @@ class restart_loop {
   const worker_callbacks& callbacks_;
   os::descriptor& report_;
   std::shared_ptr<void> queues_;
-  /// With the token of the last incarnation that was to be followed by another.
+  /// Has the token of the last start that was to be followed by another.
   std::optional<client::endpoint> restarting_;
 };
 
@@ -244,7 +247,8 @@ int run(const std::string& address, bool resumes, const worker_callbacks& callba
     launch spec = STET_TRY(state_dir.load());
     client::endpoint server = STET_TRY(client::endpoint::make(
         spec.server, STET_TRY(client::credentials::in(spec.env)), STET_TRY(configured_limits())));
-    return restart_loop(state_dir, std::move(spec), std::move(server), callbacks, report).run(resumes);
+    return restart_loop(state_dir, std::move(spec), std::move(server), callbacks, report)
+        .run(resumes);
   }();
   lock.close();
   state_dir.remove_if_unused();
@@ -254,4 +258,4 @@ int run(const std::string& address, bool resumes, const worker_callbacks& callba
   return 1;
 }
 
-}  // namespace stet::terminal::minder
+}  // namespace stet::terminal::supervisor

@@ -11,17 +11,19 @@ namespace stet::terminal {
 class tmux {
  public:
   explicit tmux(const state_folder& state_dir)
-      : home_(state_dir.stet_home()), session_(state_dir.session()), pane_file_(state_dir.folder() / "pane") {}
+      : home_(state_dir.stet_home()),
+        session_(state_dir.session()),
+        pane_file_(state_dir.folder() / "pane") {}
 
   static status check_installed();
 
-  /// In place of any that was left behind. Gives the path of its terminal.
+  /// Opens the session, in place of any that was left behind. Returns the path of its terminal.
   result<fs::path> open(const std::vector<std::string>& command) const;
   void close() const;
 
   bool is_open() const;
 
-  /// As text, with lines that were wrapped joined again.
+  /// The screen as text, with wrapped lines joined again. `history` adds the scrollback.
   result<std::string> screen() const;
   result<std::string> history() const;
   /// The screen and the cursor's place, which is all that a key may change.

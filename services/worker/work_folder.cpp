@@ -61,7 +61,7 @@ void work_folder::fit_slots_to_open_files() {
   config_.slots =
       std::max<std::uint64_t>((allowed - std::min(allowed, for_the_worker)) / for_a_slot, 1);
   config_.warn(cat("this worker may have ", allowed, " files open, and so uses ",
-                  counted(config_.slots, "slot"), "; for all, set `ulimit -n ", wanted, "`"));
+                   counted(config_.slots, "slot"), "; for all, set `ulimit -n ", wanted, "`"));
 }
 
 status work_folder::check_room() const {
@@ -90,7 +90,7 @@ bool work_folder::has_room_for_more() {
   const bool has_room = !is_full && os::uptime() >= backoff_until_;
   if (std::exchange(had_room_, has_room) && !has_room)
     config_.warn(cat("the disk of ", plain_line(folder_.native()),
-                    " is full, so this worker claims no task for now; free some space"));
+                     " is full, so this worker claims no task for now; free some space"));
   return has_room;
 }
 
@@ -102,8 +102,8 @@ client::client::persistence work_folder::persistence() const {
 }
 
 std::unique_ptr<workspace::checkout> work_folder::borrow_checkout(const std::string& owner,
-                                                      const client::endpoint& server,
-                                                      const fs::path& lent) {
+                                                                  const client::endpoint& server,
+                                                                  const fs::path& lent) {
   const std::lock_guard lock(mutex_);
   const auto found =
       std::ranges::find_if(idle_, [&](const auto& each) { return each.first == owner; });
@@ -117,7 +117,8 @@ std::unique_ptr<workspace::checkout> work_folder::borrow_checkout(const std::str
   return reused;
 }
 
-void work_folder::return_checkout(const std::string& owner, std::unique_ptr<workspace::checkout> used) {
+void work_folder::return_checkout(const std::string& owner,
+                                  std::unique_ptr<workspace::checkout> used) {
   std::unique_ptr<workspace::checkout> oldest;  // It is removed once the lock is free.
   const std::lock_guard lock(mutex_);
   idle_.emplace_front(owner, std::move(used));

@@ -12,14 +12,14 @@ namespace stet::worker {
 
 struct settings {
   client::endpoint server;
-  /// Queues, or one run. The id is the folder's.
+  /// The queues or the one run that it serves. The id comes from the work folder.
   v1::Worker serves;
   std::uint32_t slots = 8;
-  /// What commands start from.
+  /// The environment that commands start from.
   os::environment env;
   /// Secrets that are not in `env`, by name.
   os::environment secrets;
-  /// Those of the worker's whole environment, whether or not its commands get them.
+  /// The credentials in the worker's whole environment, whether or not its commands get them.
   os::environment credentials;
   /// The standing agent that does its `external` tasks, if it works for one.
   std::string agent;
@@ -31,19 +31,20 @@ struct settings {
 /// that lasts until the last of that worker's processes is gone. Safe to use from many threads.
 class work_folder {
  public:
-  /// Null if another worker has the folder.
+  /// Locks and prepares the folder. Returns null if another worker has it.
   static result<std::unique_ptr<work_folder>> acquire(const fs::path& folder, settings config);
 
   /// Whether the worker with this id has one of the folders in `parent` now.
   static bool is_held_by(const fs::path& parent, const std::string& id);
 
   const settings& config() const { return config_; }
+  const client::endpoint& server() const { return config_.server; }
   int lock() const { return lock_.get(); }
 
   /// Trips when the worker is to stop.
   os::latch& closing() { return closing_; }
 
-  /// Calls go on being tried until the worker stops.
+  /// A client's settings for retrying calls until the worker stops.
   client::client::persistence persistence() const;
 
   /// A folder that holds a link to this program, for the PATH of commands.
@@ -52,15 +53,15 @@ class work_folder {
 
   /// Fails if its disk is full.
   status check_room() const;
-  /// An attempt has run out of space, so for a while there is no room for more.
+  /// Call it when an attempt has run out of space: `has_room_for_more` is then false for a while.
   void note_lack_of_room();
   bool has_room_for_more();
 
-  /// A checkout that no other attempt is using. Only attempts with the same `owner` share one.
-  /// It is in the folder that is `lent`, if any is.
+  /// A checkout that no other attempt is using. Only attempts with the same `owner` share one. A
+  /// new one is made in the folder `lent`, if that is given.
   std::unique_ptr<workspace::checkout> borrow_checkout(const std::string& owner,
-                                              const client::endpoint& server,
-                                              const fs::path& lent = {});
+                                                       const client::endpoint& server,
+                                                       const fs::path& lent = {});
   void return_checkout(const std::string& owner, std::unique_ptr<workspace::checkout> used);
 
  private:

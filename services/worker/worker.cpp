@@ -53,7 +53,7 @@ worker::~worker() {
   for (const auto& each : active_) each->thread.join();
 
   // If the server cannot be had now, the folder's next worker does this.
-  client::client api(work_dir_->config().server, {.retries_for = 1s, .waits_for = 10s});
+  client::client api(work_dir_->server(), {.retries_for = 1s, .waits_for = 10s});
   best_effort(release_attempts(api, recovered_));
 }
 
@@ -96,8 +96,9 @@ status worker::release_attempts(client::client& api, bool interrupted) {
 status worker::claim_tasks() {
   client::client::persistence retries = work_dir_->persistence();
   retries.abort = &stop_claiming_;
-  client::client api(work_dir_->config().server, retries);
-  for (status handed = release_attempts(api, false); !handed; handed = release_attempts(api, false)) {
+  client::client api(work_dir_->server(), retries);
+  for (status handed = release_attempts(api, false); !handed;
+       handed = release_attempts(api, false)) {
     if (!client::is_passing(handed.failure().code) || stop_claiming_.wait(500ms)) return handed;
   }
   recovered_ = true;
@@ -116,7 +117,7 @@ status worker::claim_tasks() {
     if (claimed) continue;
     if (!stop_claiming_.tripped() || work_dir_->closing().tripped()) return claimed;
     // The claim that draining cut short may have won something, which asking again finds out.
-    client::client once(work_dir_->config().server,
+    client::client once(work_dir_->server(),
                         {.retries_for = {}, .waits_for = 5s, .abort = &work_dir_->closing()});
     request.set_wait_ms(0);
     return claim(once, request);
@@ -165,7 +166,7 @@ std::vector<std::shared_ptr<worker::active>> worker::running() const {
 }
 
 void worker::renew_leases() {
-  client::client api(work_dir_->config().server, client::client::until(work_dir_->closing()));
+  client::client api(work_dir_->server(), client::client::until(work_dir_->closing()));
   while (!work_dir_->closing().tripped()) {
     // Its waiting claim shows that it is there, and a fleet's idle heartbeats would add up.
     if (running().empty()) {
@@ -191,7 +192,7 @@ void worker::renew_leases() {
 }
 
 void worker::report_progress() {
-  client::client api(work_dir_->config().server, {.retries_for = {}, .abort = &work_dir_->closing()});
+  client::client api(work_dir_->server(), {.retries_for = {}, .abort = &work_dir_->closing()});
   while (!work_dir_->closing().wait(progress_interval)) {
     for (const auto& each : running()) {
       const capture& transcript = each->work->transcript();

@@ -14,23 +14,23 @@ namespace stet::worker {
 /// When the server is away its tasks go on, and their results wait.
 class worker {
  public:
-  /// Null if another worker has the folder.
+  /// Starts the worker's threads. Returns null if another worker has the folder.
   static result<std::unique_ptr<worker>> start(const fs::path& folder, settings config);
 
   /// Stops its tasks, waits until their processes are gone, and hands them back with no retry
   /// spent.
   ~worker();
 
-  /// Why it has given up, if it has.
+  /// Fails, with the reason, once the worker has given up claiming.
   status health() const;
 
-  /// Fewer than it was given, if it may not open enough files.
+  /// How many tasks it runs at once: fewer than configured, if it may not open enough files.
   std::uint32_t slots() const { return work_dir_->config().slots; }
 
-  /// It claims no more, and gives how many tasks it has running.
+  /// Stops claiming tasks, and returns how many are running.
   std::size_t begin_draining();
 
-  /// Whether, since then, all its tasks have ended and their results been delivered.
+  /// Whether claiming has stopped, all tasks have ended, and their results are delivered.
   bool is_drained() const;
 
  private:
@@ -55,14 +55,14 @@ class worker {
 
   const std::unique_ptr<work_folder> work_dir_;
 
-  /// Trips when it is to drain or to stop.
+  /// Trips when the worker is to drain or to stop.
   os::latch stop_claiming_;
 
   mutable std::mutex mutex_;
   std::condition_variable slot_freed_;
   std::list<std::shared_ptr<active>> active_;
   status health_;
-  /// Attempts in its name are now its own, and no longer a dead predecessor's.
+  /// Whether the attempts in this worker's name are its own by now, and not a dead predecessor's.
   bool recovered_ = false;
   bool claims_ended_ = false;
 

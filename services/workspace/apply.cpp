@@ -8,9 +8,9 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/subject/ignore.hpp"
+#include "services/workspace/atomic_replace.hpp"
 #include "services/workspace/git.hpp"
 #include "services/workspace/patch.hpp"
-#include "services/workspace/atomic_replace.hpp"
 #include "services/workspace/scan.hpp"
 
 namespace stet::workspace {
@@ -44,7 +44,7 @@ void remove_if_only_folders(const fs::path& path) {
 class change_applier {
  public:
   change_applier(const fs::path& folder, const fs::path& scratch,
-              const std::vector<subject::change>& changes)
+                 const std::vector<subject::change>& changes)
       : folder_(folder),
         old_(scratch / "before"),
         new_(scratch / "after"),
@@ -131,9 +131,10 @@ class change_applier {
     made.present = {made.present.value_or(subject::entry()).type, digest_of(own), own.size()};
     STET_TRY(os::make_folders((merged_ / path).parent_path()));
     STET_TRY(os::write_file(merged_ / path, own));
-    const os::captured merging = STET_TRY(git::in_private(old_ / ".git", old_)
-                                              .run_unchecked({"merge-file", "--quiet", "--stdout",
-                                                        new_ / path, old_ / path, merged_ / path}));
+    const os::captured merging =
+        STET_TRY(git::in_private(old_ / ".git", old_)
+                     .run_unchecked({"merge-file", "--quiet", "--stdout", new_ / path, old_ / path,
+                                     merged_ / path}));
     if (merging.exit_code != 0) return {};
     made.does = merging.output == own ? action::nothing : action::merge;
     return os::write_file(merged_ / path, merging.output);
@@ -159,14 +160,15 @@ class change_applier {
     return {};
   }
 
-  /// The one file that passes through, and so all that a killed apply can leave. It is out of sight
-  /// if the repository lies on the same mount.
+  /// The one staging file, and so all that a killed apply can leave. It is out of sight if the
+  /// repository lies on the same mount.
   fs::path staging_for(const subject::change& change) const {
     const fs::path beside = (folder_ / change.path).replace_filename(subject::apply_slot);
     // A rename checks the mounts before it looks for the file.
-    const bool is_near = !staging_in_git_.empty() &&
-                         ::rename((staging_in_git_.native() + ".none").c_str(), beside.c_str()) != 0 &&
-                         errno == ENOENT;
+    const bool is_near =
+        !staging_in_git_.empty() &&
+        ::rename((staging_in_git_.native() + ".none").c_str(), beside.c_str()) != 0 &&
+        errno == ENOENT;
     return is_near ? staging_in_git_ : beside;
   }
 
@@ -184,7 +186,8 @@ class change_applier {
     }
     const fs::path staging = staging_for(*next.change);
     const status filled = stage(next, staging);
-    result<bool> replaced = filled ? replace_atomically(path, next.present, staging) : filled.failure();
+    result<bool> replaced =
+        filled ? replace_atomically(path, next.present, staging) : filled.failure();
     best_effort(os::remove_tree(staging));
     return replaced;
   }

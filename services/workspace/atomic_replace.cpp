@@ -19,7 +19,8 @@ status swap_files(const fs::path& path, const fs::path& staging) {
     return ::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0;
   };
   if (!os::exists(staging))
-    return rename(path, staging, 0) || errno == ENOENT ? status() : os::system_error("remove", path);
+    return rename(path, staging, 0) || errno == ENOENT ? status()
+                                                       : os::system_error("remove", path);
   if (rename(staging, path, RENAME_NOREPLACE) || rename(staging, path, RENAME_EXCHANGE)) return {};
   if (errno != EINVAL) return os::system_error("write", path);
   // A file system such as NFS cannot do it in one step.
@@ -50,7 +51,7 @@ result<bool> has_settled_as(const fs::path& file, const std::optional<subject::e
 }  // namespace
 
 result<bool> replace_atomically(const fs::path& path, const std::optional<subject::entry>& expected,
-                     const fs::path& staging) {
+                                const fs::path& staging) {
   const std::optional<subject::entry> offered = STET_TRY(entry_of(staging, stamp_of(staging)));
   if (!STET_TRY(has_settled_as(path, expected))) return false;
   STET_TRY(swap_files(path, staging));

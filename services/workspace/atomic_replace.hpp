@@ -7,10 +7,10 @@
 
 namespace stet::workspace {
 
-/// Puts what is at `slot`, which may be nothing, in the place of `path`, if that still is what was
-/// `expected` and no program is writing to it. Otherwise it changes nothing, and gives false. So
-/// what somebody saves at the same moment is never overwritten. Both lie on one file system.
+/// Puts the file at `staging`, or none, in the place of `path`, if that is still as `expected` and
+/// no program is writing to it. Otherwise it changes nothing and returns false, so a save at the
+/// same moment is never overwritten. Both paths lie on one file system.
 result<bool> replace_atomically(const fs::path& path, const std::optional<subject::entry>& expected,
-                     const fs::path& staging);
+                                const fs::path& staging);
 
 }  // namespace stet::workspace

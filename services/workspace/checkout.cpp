@@ -1,7 +1,5 @@
 #include "services/workspace/checkout.hpp"
 
-#include "os/system.hpp"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -9,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
+#include "os/system.hpp"
 
 namespace stet::workspace {
 namespace {
@@ -91,11 +90,13 @@ status checkout::retarget(const std::string& subject, bool witnessed) {
 
 bool checkout::is_kept(const folder_item& item) const {
   const auto product = setup_products_.find(item.path);
-  if (item.seen.is_folder()) return has_below(files_, item.path) || product != setup_products_.end();
+  if (item.seen.is_folder())
+    return has_below(files_, item.path) || product != setup_products_.end();
   return product != setup_products_.end() && !has_below(files_, item.path);
 }
 
-status checkout::remove_strays(const std::string& folder, std::unordered_set<const known_file*>& intact) {
+status checkout::remove_strays(const std::string& folder,
+                               std::unordered_set<const known_file*>& intact) {
   for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
     if (const auto file = files_.find(item.path);
         file != files_.end() && file->second.seen == item.seen) {
@@ -125,7 +126,8 @@ status checkout::await_next_tick() const {
 status checkout::note_products(const std::string& folder) {
   for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
     if (item.path == ".git" || files_.contains(item.path)) continue;
-    if (!item.seen.is_folder() || !has_below(files_, item.path)) setup_products_[item.path] = item.seen;
+    if (!item.seen.is_folder() || !has_below(files_, item.path))
+      setup_products_[item.path] = item.seen;
     if (item.seen.is_folder()) STET_TRY(note_products(item.path + "/"));
   }
   return {};
@@ -135,7 +137,8 @@ status checkout::keep_builds(const std::string& folder, bool is_inside) {
   for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
     const bool is_source =
         item.path == ".git" || files_.contains(item.path) || has_below(files_, item.path);
-    if (!is_source && (is_inside || (item.seen.is_folder() && is_tools_folder(root_ / item.path)))) {
+    if (!is_source &&
+        (is_inside || (item.seen.is_folder() && is_tools_folder(root_ / item.path)))) {
       if (!subject::is_cache(item.name())) setup_products_[item.path] = item.seen;
     }
     if (item.seen.is_folder() && item.path != ".git" &&

@@ -11,8 +11,7 @@ namespace stet::workspace {
 /// For one thread at a time. After any error it is in an unknown state, and must be dropped.
 class checkout {
  public:
-  /// It takes `folder`, and removes it in the end; unless that `is_lent`, by a program that lives
-  /// there.
+  /// Owns `folder` and removes it in the end, unless it `is_lent` by a program that lives there.
   checkout(fs::path folder, const client::endpoint& server, client::client::persistence retries,
            bool is_lent = false);
   checkout(const checkout&) = delete;
@@ -29,11 +28,11 @@ class checkout {
   bool needs_setup() const { return set_up_for_ != subject_; }
   bool has_setup_products() const { return !setup_products_.empty(); }
 
-  /// Whatever is in the folder and not in the subject is from now on kept, and never joins it.
-  /// What it changed in the subject is not charged to an edit.
+  /// Call it after `setup`. What is in the folder and not in the subject is kept from now on, and
+  /// never joins the subject. What `setup` changed in the subject is not charged to an edit.
   status keep_setup_products(bool succeeded);
 
-  /// The next `prepare` removes them.
+  /// Forgets what `setup` made, so that the next `prepare` removes it.
   void drop_setup_products();
 
   /// Takes what is in the folder now as its subject.
@@ -55,7 +54,7 @@ class checkout {
 
   const fs::path folder_;
   const fs::path root_;
-  /// For what is this object's alone.
+  /// The folder of this object's own files, which goes with it.
   const fs::path own_;
   client::client api_;
   subject::forest trees_;
@@ -68,7 +67,7 @@ class checkout {
   std::string set_up_for_;
   /// The subject without the hidden files.
   std::string asked_for_;
-  /// The products hold more than `setup` made.
+  /// Whether `setup_products_` also holds a pairing's builds.
   bool has_builds_ = false;
 };
 

@@ -44,7 +44,7 @@ git git::with(const std::string& variable, const std::string& content) const {
 }
 
 result<os::captured> git::run_unchecked(std::vector<std::string> arguments,
-                                  std::string_view input) const {
+                                        std::string_view input) const {
   os::launch call = launch_;
   call.arguments = std::move(arguments);
   call.arguments.insert(call.arguments.begin(), "git");

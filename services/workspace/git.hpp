@@ -14,23 +14,23 @@ void erase_repository_variables(os::environment& env);
 /// Runs the `git` program.
 class git {
  public:
-  /// With the user's settings, on whatever repository holds `folder`.
+  /// A git with the user's settings, on whatever repository holds `folder`.
   static git of_user(const fs::path& folder);
 
-  /// With no settings at all, on a repository of Stet's own.
+  /// A git with no settings at all, on a repository of Stet's own.
   static git in_private(const fs::path& repository, const fs::path& work_tree);
 
   git with(const std::string& variable, const std::string& content) const;
 
-  /// Its standard output, or an error with what it said.
+  /// Returns git's standard output, or an error with its message.
   result<std::string> run(std::vector<std::string> arguments, std::string_view input = {}) const;
 
-  /// The same, for output that is one line.
+  /// Runs git for one line of output, and returns that without its newline.
   result<std::string> line(std::vector<std::string> arguments) const;
 
-  /// Leaves the exit code to the caller.
+  /// Runs git, and leaves the exit code to the caller.
   result<os::captured> run_unchecked(std::vector<std::string> arguments,
-                               std::string_view input = {}) const;
+                                     std::string_view input = {}) const;
 
  private:
   os::launch launch_;

@@ -72,7 +72,7 @@ status git_history::commit(const std::string& subject, const by_path<known_file>
 }
 
 status git_history::install(const v1::Source& source, const std::string& subject,
-                        const by_path<known_file>& files) {
+                            const by_path<known_file>& files) {
   if (!os::exists(repository_)) STET_TRY(create(source));
   STET_TRY(commit(subject, files));
   const fs::path given = work_tree_ / ".git";

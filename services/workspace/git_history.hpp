@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 
 #include "services/workspace/git.hpp"
@@ -18,16 +17,14 @@ class git_history {
   git_history(fs::path repository, fs::path work_tree)
       : repository_(std::move(repository)), work_tree_(std::move(work_tree)) {}
 
-  /// The index no longer describes this path.
+  /// Notes that the index no longer describes `path`.
   void touch(const std::string& path) { stale_.insert(path); }
 
-  /// The work tree must hold `files`, which are the subject's, and no `.git`.
+  /// Writes the `.git`. The work tree must hold `files`, which are the subject's, and no `.git`.
   status install(const v1::Source& source, const std::string& subject,
                  const by_path<known_file>& files);
 
  private:
-  using path_set = std::set<std::string>;
-
   git writer() const;
   status create(const v1::Source& source);
   status update_index(std::vector<std::string> flags, const path_set& paths) const;

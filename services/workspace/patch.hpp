@@ -19,11 +19,11 @@ result<std::string> make_patch(client::client& api, const std::vector<subject::c
 
 struct applied {
   std::vector<std::string> written;
-  /// These had changes of the user's own, which were kept.
+  /// Files that had changes of the user's own, which were kept.
   std::vector<std::string> merged;
-  /// With any of these, the rest has been changed only if they were saved during the apply.
+  /// If any file conflicts, nothing has changed, unless that file was saved during the apply.
   std::vector<std::string> conflicts;
-  /// These were left, since a program has them open for writing.
+  /// Files that were left alone, since a program has them open for writing.
   std::vector<std::string> busy;
 };
 

@@ -12,16 +12,10 @@
 namespace stet::workspace {
 namespace {
 
-stamp stamp_at(int folder, const char* path) {
-  struct stat facts{};
-  if (::fstatat(folder, path, &facts, AT_SYMLINK_NOFOLLOW) != 0) return {};
-  return {facts.st_mode, static_cast<std::uint64_t>(facts.st_size), facts.st_ino,
-          facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec};
-}
-
 class scanner {
  public:
-  scanner(const fs::path& root, by_path<known_file>& known, inclusion_rules rules, const limits& bounds)
+  scanner(const fs::path& root, by_path<known_file>& known, inclusion_rules rules,
+          const limits& bounds)
       : root_(root), known_(known), rules_(std::move(rules)), bounds_(bounds) {}
 
   result<snapshot> scan() && {
@@ -80,7 +74,8 @@ class scanner {
     known_file& file = place->second;
     met_.insert(&file);
     if (is_new || file.entry != *entry) {
-      made_.changes.push_back({item.path, is_new ? std::nullopt : std::optional(file.entry), entry});
+      made_.changes.push_back(
+          {item.path, is_new ? std::nullopt : std::optional(file.entry), entry});
       if (item.seen.is_file()) made_.parcels[entry->content] = {entry->size, root_ / item.path};
     }
     file = {*entry, item.seen};
@@ -113,9 +108,14 @@ bool stamp::is_folder() const { return S_ISDIR(mode); }
 bool stamp::is_file() const { return S_ISREG(mode); }
 bool stamp::is_link() const { return S_ISLNK(mode); }
 
-stamp stamp_in(int folder, const std::string& path) { return stamp_at(folder, path.c_str()); }
+stamp stamp_in(int folder, const std::string& path) {
+  struct stat facts{};
+  if (::fstatat(folder, path.c_str(), &facts, AT_SYMLINK_NOFOLLOW) != 0) return {};
+  return {facts.st_mode, static_cast<std::uint64_t>(facts.st_size), facts.st_ino,
+          facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec};
+}
 
-stamp stamp_of(const fs::path& path) { return stamp_at(AT_FDCWD, path.c_str()); }
+stamp stamp_of(const fs::path& path) { return stamp_in(AT_FDCWD, path.native()); }
 
 result<std::vector<folder_item>> list_items(const fs::path& root, const std::string& folder) {
   const std::string full = cat(root.native(), "/", folder);
@@ -123,7 +123,7 @@ result<std::vector<folder_item>> list_items(const fs::path& root, const std::str
   const os::descriptor opened = STET_TRY(os::open(full, O_PATH | O_DIRECTORY));
   std::vector<folder_item> items;
   for (const std::string& name : STET_TRY(os::list_folder(full))) {
-    const stamp seen = stamp_at(opened.get(), name.c_str());
+    const stamp seen = stamp_in(opened.get(), name);
     if (seen.mode == 0 && errno != ENOENT) return os::system_error("examine", full + name);
     if (seen.mode != 0) items.push_back({folder + name, seen});
   }
@@ -145,8 +145,8 @@ result<std::optional<subject::entry>> entry_of(const fs::path& path, const stamp
 }
 
 result<snapshot> take_snapshot(const fs::path& root, const std::string& known_digest,
-                               by_path<known_file>& known, inclusion_rules rules, subject::forest& trees,
-                               const limits& bounds) {
+                               by_path<known_file>& known, inclusion_rules rules,
+                               subject::forest& trees, const limits& bounds) {
   snapshot made = STET_TRY(scanner(root, known, std::move(rules), bounds).scan());
   made.digest = STET_TRY(trees.patch(known_digest, made.changes));
   client::add_new_folders(trees, made.parcels);

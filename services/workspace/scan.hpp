@@ -25,19 +25,19 @@ struct stamp {
   bool is_link() const;
 };
 
-/// An empty stamp if nothing is there.
+/// A path's stamp, which is empty if nothing is there. `stamp_in` starts from an open folder.
 stamp stamp_of(const fs::path& path);
 stamp stamp_in(int folder, const std::string& path);
 
 struct folder_item {
-  /// From the root.
+  /// Relative to the root that was listed.
   std::string path;
   stamp seen;
 
   std::string_view name() const { return std::string_view(path).substr(path.rfind('/') + 1); }
 };
 
-/// What is in `folder`, which is empty or ends in a slash.
+/// Lists `folder`, a path below `root` that is empty or ends in a slash.
 result<std::vector<folder_item>> list_items(const fs::path& root, const std::string& folder);
 
 /// A file or a link as it would stand in a tree; none for anything else.
@@ -68,7 +68,7 @@ bool has_below(const Paths& paths, const std::string& folder) {
 /// Which of a folder's new files join the subject.
 struct inclusion_rules {
   subject::ignore_rules ignored;
-  /// These join whatever the rules say.
+  /// Paths that join whatever the rules say.
   path_set tracked;
   /// Leaves out more than .gitignore and the caches.
   std::function<bool(const folder_item&)> also_left_out;
@@ -76,7 +76,7 @@ struct inclusion_rules {
 
 struct snapshot {
   std::string digest;
-  /// From the tree that was known.
+  /// The differences from the known tree.
   std::vector<subject::change> changes;
   /// The changed files and folders, to be stored before anything names the digest.
   client::parcels parcels;
@@ -87,8 +87,8 @@ struct snapshot {
 /// Finds how `root` differs from the tree `known_digest`, whose files are `known`, and brings those
 /// up to date. It reads only the files whose stamps have changed. A known file always counts.
 result<snapshot> take_snapshot(const fs::path& root, const std::string& known_digest,
-                               by_path<known_file>& known, inclusion_rules rules, subject::forest& trees,
-                               const limits& bounds);
+                               by_path<known_file>& known, inclusion_rules rules,
+                               subject::forest& trees, const limits& bounds);
 
 subject::ignore_rules outer_rules_of(const v1::Source& source);
 

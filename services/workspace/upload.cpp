@@ -87,9 +87,8 @@ result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rul
 /// Stet's own folder may lie inside the user's.
 std::function<bool(const folder_item&)> is_home_in(const fs::path& folder) {
   const result<home> own = home::find();
-  return [inside = own ? own->root().lexically_relative(folder).native() : ""](const folder_item& item) {
-    return item.path == inside;
-  };
+  return [inside = own ? own->root().lexically_relative(folder).native()
+                       : ""](const folder_item& item) { return item.path == inside; };
 }
 
 bool is_hidden(const hidden_folders& all, const fs::path& path) {
@@ -126,8 +125,8 @@ result<hidden_folders> send_hidden(client::client& api, const fs::path& workflow
       return invalid("there is no folder ", plain_line(folder.native()),
                      " for `hidden`; name it from the file that has that key");
     STET_TRY(check_is_unknown_to_git(folder));
-    const snapshot sent =
-        STET_TRY(send(api, folder, {.also_left_out = [](const folder_item& /*at*/) { return false; }}));
+    const snapshot sent = STET_TRY(
+        send(api, folder, {.also_left_out = [](const folder_item& /*item*/) { return false; }}));
     const auto link = std::ranges::find_if(sent.changes, [](const subject::change& each) {
       return each.after && each.after->type == subject::entry::kind::link;
     });
@@ -176,7 +175,7 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
 result<std::string> send_files(client::client& api, const fs::path& folder,
                                const workflow::model& flow, const hidden_folders& hidden) {
   if (flow.files.empty()) return "";
-  inclusion_rules rules{.also_left_out = [](const folder_item& /*at*/) { return true; }};
+  inclusion_rules rules{.also_left_out = [](const folder_item& /*item*/) { return true; }};
   for (const std::string& glob : flow.files) {
     const bool is_folder = stamp_of(folder / glob).is_folder();
     std::vector<folder_item> found = STET_TRY(find_files(folder, is_folder ? glob + "/**" : glob));

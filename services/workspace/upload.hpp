@@ -12,12 +12,12 @@ using hidden_folders = google::protobuf::RepeatedPtrField<v1::HiddenFolder>;
 status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
                  const hidden_folders& hidden, v1::StartRequest& request);
 
-/// The same for the workflow's `files`, which lie in `folder`. Gives their tree, if it has any.
+/// Uploads the workflow's `files`, which lie in `folder`. Returns their tree, or empty for none.
 result<std::string> send_files(client::client& api, const fs::path& folder,
                                const workflow::model& flow, const hidden_folders& hidden);
 
-/// Sends the workflow's hidden folders, which it names from `beside`, unless an agent could read
-/// one some other way.
+/// Uploads the workflow's hidden folders, whose paths start from `workflow_folder`. It fails if an
+/// agent could read one some other way.
 result<hidden_folders> send_hidden(client::client& api, const fs::path& workflow_folder,
                                    const workflow::model& flow);
 

@@ -6,16 +6,16 @@
 /// The ways in which a role's tasks get done: one for each `use`.
 namespace stet::worker {
 
-/// What an adapter works with.
+/// An adapter's inputs and output streams, which the attempt owns.
 struct adapter_context {
   const task_context& task;
   const os::latch& stop;
-  /// For a person to follow, and the task's output.
+  /// `transcript` is for a person to follow; `output` becomes the task's output.
   capture& transcript;
   capture& output;
   /// All that passed between the agent and its model, which is kept as an artifact.
   capture& record;
-  /// The conversation to go on with, or empty.
+  /// The file of the conversation to resume, or empty.
   fs::path session;
 };
 
@@ -23,7 +23,7 @@ struct outcome {
   exit_report ended;
   std::optional<v1::Usage> usage;
   duration retry_after{};
-  /// The conversation as it now stands, and what to know it by.
+  /// The file of the conversation after this attempt, and its name and total usage.
   fs::path session_file;
   v1::Session session;
   /// The paths of a merge, which join the subject whatever .gitignore says by now.
@@ -34,13 +34,13 @@ class adapter {
  public:
   virtual ~adapter() = default;
 
-  /// The variable that holds its key, unless `with.key_env` names another.
+  /// The variable that holds the model's key, unless `with.key_env` names another.
   virtual std::string default_key_variable() const { return ""; }
 
-  /// Whether its program and its key are there. It is quick, and calls no model.
+  /// Fails unless the adapter's program and key are there. It is quick, and calls no model.
   virtual status check(const value& settings, const os::environment& env) const = 0;
 
-  /// An error is a fault of the worker's, or of the task's own making; the agent's are `ended`.
+  /// Runs on the attempt's thread. The agent's failure is in `ended`; an error is any other's.
   virtual result<outcome> run(const adapter_context& context) const = 0;
 
   /// What an attempt had used when its worker died, as far as its folder tells.

@@ -36,8 +36,8 @@ class anthropic final : public chat_adapter {
     if (ending == "refusal") {
       made.fault = permanent_fault("its model refused");
     } else if (ending == "max_tokens" || ending == "model_context_window_exceeded") {
-      made.fault =
-          permanent_fault("its model's answer was cut off; raise `with.max_tokens`, or ask for less");
+      made.fault = permanent_fault(
+          "its model's answer was cut off; raise `with.max_tokens`, or ask for less");
     } else if (ending != "end_turn" && ending != "stop_sequence") {
       made.fault = permanent_fault(cat("its model stopped for `", ending, "`, with no answer"));
     }

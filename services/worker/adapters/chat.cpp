@@ -13,7 +13,9 @@ value message(const char* role, std::string content) {
 
 result<os::http_reply> send(const adapter_context& context, os::http_call call) {
   call.most_bytes = context.task.server().bounds().value;
-  call.is_wanted = [&context] { return !context.stop.tripped() && os::uptime() < context.task.deadline; };
+  call.is_wanted = [&context] {
+    return !context.stop.tripped() && os::uptime() < context.task.deadline;
+  };
   call.direct = call.url.find("://127.") != std::string::npos ||
                 call.url.find("://localhost") != std::string::npos;
   os::http_client client;
@@ -26,9 +28,9 @@ outcome failure_of(const os::http_reply& reply) {
   const value error = body ? (*body)["error"] : value();
   const std::string kinds = cat(to_text(error["type"]), " ", to_text(error["code"]), " ",
                                 to_text(error["details"]["error_code"]));
-  const std::string detail = error["message"].is_null()
-                               ? valid_utf8(clip(reply.body, 300))
-                               : cat(clip(to_text(error["message"]), 400), " (", trim(kinds), ")");
+  const std::string detail = error["message"].is_null() ? valid_utf8(clip(reply.body, 300))
+                                                        : cat(clip(to_text(error["message"]), 400),
+                                                              " (", trim(kinds), ")");
   outcome made{.ended = provider_fault(reply.status, detail), .retry_after = reply.retry_after};
   const auto header = [&](const char* name) {
     return reply.headers.contains(name) ? reply.headers.at(name) : "";
@@ -44,10 +46,7 @@ outcome failure_of(const os::http_reply& reply) {
 }  // namespace
 
 std::string chat_adapter::own_url(const value& settings, const os::environment& env) const {
-  const auto named = env.find(describe().url_variable);
-  std::string url = !settings["base_url"].is_null() ? to_text(settings["base_url"])
-                    : named != env.end()            ? named->second
-                                                    : "";
+  std::string url = base_url_of(settings, describe().url_variable, env);
   while (url.ends_with('/')) url.pop_back();
   return url;
 }
@@ -81,15 +80,15 @@ result<outcome> chat_adapter::run(const adapter_context& context) const {
   if (!reply && context.stop.tripped()) return outcome{{v1::ENDING_INTERRUPTED}};
   if (!reply)
     return outcome{os::uptime() >= task.deadline ? exit_report{v1::ENDING_TIMED_OUT}
-                                               : provider_fault(0, reply.failure().message)};
+                                                 : provider_fault(0, reply.failure().message)};
 
   const result<value> parsed = parse_json(reply->body);
-  STET_TRY(context.record.add(masked.hide(to_json(parsed ? *parsed : value(valid_utf8(reply->body)))) +
-                         "\n"));
+  STET_TRY(context.record.add(
+      masked.hide(to_json(parsed ? *parsed : value(valid_utf8(reply->body)))) + "\n"));
   if (reply->status != 200) return failure_of(*reply);
   if (!parsed || !(*parsed)["error"].is_null())
     return outcome{transient_fault("its model's provider answered 200, with no answer: " +
-                                 valid_utf8(clip(reply->body, 300)))};
+                                   valid_utf8(clip(reply->body, 300)))};
   answer got = read(*parsed);
   got.usage.set_model(to_text((*parsed)["model"]));
   STET_TRY(context.transcript.add(masked.hide(got.text) + "\n"));

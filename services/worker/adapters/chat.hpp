@@ -22,7 +22,7 @@ class chat_adapter : public adapter {
   struct request {
     const value& settings;
     std::string key;
-    /// Whether it goes to the provider itself, and not to a server that only speaks its language.
+    /// Whether the request goes to the provider itself, and not to a compatible server.
     bool is_official = false;
     value::list messages;
     value schema;

@@ -34,9 +34,9 @@ struct claude_stream {
       if (block["type"] != value("tool_use")) continue;
       const value& input = block["input"];
       rendered += tool_line(to_text(block["name"]),
-                        to_text(!input["command"].is_null()     ? input["command"]
-                                : !input["file_path"].is_null() ? input["file_path"]
-                                                                : input));
+                            to_text(!input["command"].is_null()     ? input["command"]
+                                    : !input["file_path"].is_null() ? input["file_path"]
+                                                                    : input));
     }
     return rendered;
   }
@@ -88,7 +88,8 @@ struct claude_stream {
     std::string message = to_text(last_result["result"]);
     for (const value& each : last_result["errors"].items_or_none()) message += to_text(each);
     const auto status = static_cast<int>(count_in(last_result["api_error_status"]));
-    if (error == "authentication_failed" || error == "billing_error") return unequipped_fault(message);
+    if (error == "authentication_failed" || error == "billing_error")
+      return unequipped_fault(message);
     if (status != 0 || error == "server_error") return provider_fault(status, message);
     return permanent_fault(cat(
         "`claude` ended with ",
@@ -100,16 +101,16 @@ struct claude_stream {
 std::vector<std::string> arguments_for(const adapter_context& context) {
   const task_context& task = context.task;
   const bool edits = task.assignment.checkout().edits();
-  const value server =
-      value::map{{"command", (task.work_dir.bin() / "stet").native()}, {"args", value::list{"mcp"}}};
+  const value server = value::map{{"command", (task.work_dir.bin() / "stet").native()},
+                                  {"args", value::list{"mcp"}}};
   std::vector<std::string> words = {
       "-p", "--output-format", "stream-json", "--verbose", "--permission-prompts", "none",
       "--disable-slash-commands",
       // An earlier role may have written the checkout's settings, which can run hooks and redirect
       // the key.
-      "--setting-sources", "user", "--add-dir", task.workspace, "--strict-mcp-config", "--mcp-config",
-      to_json(value::map{{"mcpServers", value::map{{"stet", server}}}}), "--permission-mode",
-      edits ? "acceptEdits" : "dontAsk", "--tools",
+      "--setting-sources", "user", "--add-dir", task.workspace, "--strict-mcp-config",
+      "--mcp-config", to_json(value::map{{"mcpServers", value::map{{"stet", server}}}}),
+      "--permission-mode", edits ? "acceptEdits" : "dontAsk", "--tools",
       edits ? "Bash,Read,Grep,Glob,Edit,Write,NotebookEdit" : "Bash,Read,Grep,Glob",
       "--allowedTools", edits ? "Bash,Read,mcp__stet" : "Read,mcp__stet"};
   if (!task.settings["model"].is_null())
@@ -122,8 +123,8 @@ std::vector<std::string> arguments_for(const adapter_context& context) {
                                to_json(std::max(task.assignment.adapter().usd_cap(), 0.0001))});
   // Always a fork, so that an attempt which fails leaves the conversation as it was.
   if (!context.session.empty())
-    words.insert(words.end(),
-                 {"--resume", context.session, "--fork-session", "--system-prompt-snapshot", "off"});
+    words.insert(words.end(), {"--resume", context.session, "--fork-session",
+                               "--system-prompt-snapshot", "off"});
   std::ranges::transform(task.settings["args"].items_or_none(), std::back_inserter(words), to_text);
   return words;
 }
@@ -140,7 +141,8 @@ void configure(const value& settings, const std::string& key_variable, os::envir
 fs::path find_session(const task_context& task, os::environment env, const std::string& id) {
   const fs::path home = env.contains("CLAUDE_CONFIG_DIR") ? fs::path(env["CLAUDE_CONFIG_DIR"])
                                                           : fs::path(env["HOME"]) / ".claude";
-  if (const fs::path beside = agent_folder(task) / (id + ".jsonl"); os::exists(beside)) return beside;
+  if (const fs::path beside = agent_folder(task) / (id + ".jsonl"); os::exists(beside))
+    return beside;
   const auto found = workspace::find_files(home, cat("projects/*/", id, ".jsonl"));
   return found && !found->empty() ? home / found->front().path : fs::path();
 }
@@ -175,10 +177,11 @@ class claude_code final : public adapter {
     command command = STET_TRY(task_command(task));
     STET_TRY(check_named_key(task.settings, command.env));
     configure(task.settings, task.key_variable, command.env);
-    if (task.assignment.checkout().has_sandbox()) command.env["CLAUDE_CONFIG_DIR"] = agent_folder(task);
+    if (task.assignment.checkout().has_sandbox())
+      command.env["CLAUDE_CONFIG_DIR"] = agent_folder(task);
     command.arguments = arguments_for(context);
     command.arguments.insert(command.arguments.begin(),
-                          STET_TRY(program(task.settings, task.work_dir.config().env)));
+                             STET_TRY(program(task.settings, task.work_dir.config().env)));
     command.input = STET_TRY(model_prompt(task));
     // It would take that for one of its own commands.
     if (trim(command.input).starts_with('/')) command.input.insert(0, "Your task:\n");
@@ -186,8 +189,8 @@ class claude_code final : public adapter {
     command.stop_signal = SIGINT;
     claude_stream stream;
     command.render = std::bind_front(&claude_stream::render, &stream);
-    outcome made{
-        STET_TRY(run_command(STET_TRY(apply_sandbox(command, task)), context.stop, context.transcript, &context.record))};
+    outcome made{STET_TRY(run_command(STET_TRY(apply_sandbox(command, task)), context.stop,
+                                      context.transcript, &context.record))};
 
     const value& final_event = stream.last_result;
     made.usage = stream.count_streamed();
@@ -195,8 +198,8 @@ class claude_code final : public adapter {
     if (made.ended.ending == v1::ENDING_EXITED) made.ended = stream.classify_exit(made.ended);
     if (made.ended.ending != v1::ENDING_EXITED || made.ended.code != 0) return made;
     STET_TRY(write_answer(context, final_event["structured_output"].is_null()
-                                 ? to_text(final_event["result"])
-                                 : to_json(final_event["structured_output"])));
+                                       ? to_text(final_event["result"])
+                                       : to_json(final_event["structured_output"])));
     made.session.set_name(to_text(final_event["session_id"]));
     if (task.assignment.adapter().keeps_session())
       made.session_file = find_session(task, command.env, made.session.name());

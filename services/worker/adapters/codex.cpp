@@ -66,17 +66,21 @@ struct codex_stream {
     if (failure) return classify(*failure);
     if (exited.code != 0) return exited;
     if (!completed) return permanent_fault("`codex` ended before its turn did");
-    return answer ? exited
-                  : permanent_fault("its model gave no answer, which is how `codex` shows a refusal");
+    return answer
+               ? exited
+               : permanent_fault("its model gave no answer, which is how `codex` shows a refusal");
   }
 
   /// It has only words for what went wrong.
   static exit_report classify(const std::string& message) {
-    const auto says = [&](std::string_view words) { return message.find(words) != std::string::npos; };
+    const auto says = [&](std::string_view words) {
+      return message.find(words) != std::string::npos;
+    };
     for (const std::string_view lead : {"unexpected status ", "last status: "}) {
       if (says(lead))
         return provider_fault(
-            number_in<int>(message.substr(message.find(lead) + lead.size(), 3)).value_or(0), message);
+            number_in<int>(message.substr(message.find(lead) + lead.size(), 3)).value_or(0),
+            message);
     }
     if (says("Quota exceeded") || says("usage limit") || says("Missing environment variable"))
       return unequipped_fault(message);
@@ -87,12 +91,6 @@ struct codex_stream {
   }
 };
 
-std::string base_url_of(const value& settings, const os::environment& env) {
-  return !settings["base_url"].is_null()   ? to_text(settings["base_url"])
-         : env.contains("OPENAI_BASE_URL") ? env.at("OPENAI_BASE_URL")
-                                           : "";
-}
-
 bool chooses_own_sandbox(const value& settings) {
   return std::ranges::any_of(settings["args"].items_or_none(), [](const value& each) {
     return each == value("-s") || to_text(each).starts_with("--sandbox") ||
@@ -101,8 +99,10 @@ bool chooses_own_sandbox(const value& settings) {
 }
 
 /// JSON's strings are TOML's too.
-result<std::vector<std::string>> arguments_for(const task_context& task, const os::environment& env) {
-  std::vector<std::string> words = {"exec", "--json", "--skip-git-repo-check", "-C", task.workspace};
+result<std::vector<std::string>> arguments_for(const task_context& task,
+                                               const os::environment& env) {
+  std::vector<std::string> words = {"exec", "--json", "--skip-git-repo-check", "-C",
+                                    task.workspace};
   const auto set = [&](const std::string& setting) { words.insert(words.end(), {"-c", setting}); };
   for (const char* each : {"approval_policy=never", "analytics.enabled=false",
                            "features.unbounded_connection_retries=false"})
@@ -115,7 +115,7 @@ result<std::vector<std::string>> arguments_for(const task_context& task, const o
   set(cat("mcp_servers.stet={command=", to_json((task.work_dir.bin() / "stet").native()),
           ",args=['mcp'],env_vars=", to_json(passed),
           ",default_tools_approval_mode='approve',required=true}"));
-  if (const std::string url = base_url_of(task.settings, env); !url.empty()) {
+  if (const std::string url = base_url_of(task.settings, "OPENAI_BASE_URL", env); !url.empty()) {
     set("model_provider=stet");
     set(cat("model_providers.stet={name='stet',base_url=", to_json(url),
             env.contains(task.key_variable) ? cat(",env_key='", task.key_variable, "'") : "",
@@ -173,7 +173,8 @@ class codex final : public adapter {
     const std::string path = STET_TRY(program(settings, env));
     STET_TRY(check_named_key(settings, env));
     if (env.contains(key_variable(settings)) || env.contains("CODEX_API_KEY") ||
-        !base_url_of(settings, env).empty() || succeeds({path, "login", "status"}, env))
+        !base_url_of(settings, "OPENAI_BASE_URL", env).empty() ||
+        succeeds({path, "login", "status"}, env))
       return {};
     return unequipped("`codex` has no key and no login; set ", key_variable(settings),
                       ", or run `codex login`");
@@ -189,8 +190,9 @@ class codex final : public adapter {
         (!task.settings["key_env"].is_null() || !command.env.contains("CODEX_API_KEY")))
       command.env["CODEX_API_KEY"] = command.env[task.key_variable];
     if (is_confined) command.env["CODEX_HOME"] = agent_folder(task);
-    const fs::path home = command.env.contains("CODEX_HOME") ? fs::path(command.env["CODEX_HOME"])
-                                                          : fs::path(command.env["HOME"]) / ".codex";
+    const fs::path home = command.env.contains("CODEX_HOME")
+                              ? fs::path(command.env["CODEX_HOME"])
+                              : fs::path(command.env["HOME"]) / ".codex";
     STET_TRY(os::make_folders(home));
     // Without it, every command and edit would fail, and the turn would still be a success.
     if (!is_confined && !chooses_own_sandbox(task.settings) &&
@@ -203,14 +205,15 @@ class codex final : public adapter {
     command.arguments.insert(command.arguments.begin(), path);
     const v1::Session& earlier = task.assignment.adapter().session();
     if (!context.session.empty())
-      command.arguments.insert(command.arguments.end(),
-                            {"resume", STET_TRY(copy_thread(home, context.session, earlier.name()))});
+      command.arguments.insert(
+          command.arguments.end(),
+          {"resume", STET_TRY(copy_thread(home, context.session, earlier.name()))});
     command.arguments.emplace_back("-");
     command.input = STET_TRY(model_prompt(task));
     codex_stream stream;
     command.render = std::bind_front(&codex_stream::render, &stream);
-    outcome made{STET_TRY(
-        run_command(STET_TRY(apply_sandbox(std::move(command), task)), context.stop, context.transcript, &context.record))};
+    outcome made{STET_TRY(run_command(STET_TRY(apply_sandbox(std::move(command), task)),
+                                      context.stop, context.transcript, &context.record))};
 
     made.session_file = find_rollout(home, stream.thread);
     if (const auto text = os::read_file(made.session_file, task.server().bounds().output))

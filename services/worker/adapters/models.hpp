@@ -15,7 +15,7 @@ value object_schema_of(const task_context& task);
 /// and held to afterwards.
 bool is_strict(const value& schema);
 
-/// Makes a model's last words the task's output, less any fence around JSON.
+/// Writes a model's answer as the task's output, masked, and less any code fence around JSON.
 status write_answer(const adapter_context& context, std::string_view answer);
 
 std::uint64_t count_in(const value& number);
@@ -23,20 +23,24 @@ std::uint64_t count_in(const value& number);
 /// Adds the `usage` of one answer of the Messages API.
 void add_anthropic_usage(v1::Usage& total, const value& used);
 
-/// What a conversation has used since it had used `before`.
+/// What a conversation has used since its total was `baseline`.
 v1::Usage usage_since(const v1::Usage& baseline, v1::Usage total);
 
-/// The ways to fail: for now, for want of something on this worker, and for good.
+/// The ways to fail: worth another attempt, for want of something on this worker, and for good.
 exit_report transient_fault(std::string_view reason);
 exit_report unequipped_fault(std::string_view reason);
 exit_report permanent_fault(std::string_view reason);
 
-/// By a provider's HTTP status, which is zero if it did not answer, and by its words.
+/// Classifies a provider's failure by its message and HTTP status, which is zero for no answer.
 exit_report provider_fault(int status, std::string_view message);
 
-/// An agent's program, by `with.program` or its usual name.
+/// The path of an agent's program, by `with.program` or else by `name`.
 result<std::string> find_agent(const value& settings, const std::string& name,
                                const std::string& package, const os::environment& env);
+
+/// The role's `base_url`, or else the value of `variable`, or else empty.
+std::string base_url_of(const value& settings, const std::string& variable,
+                        const os::environment& env);
 
 /// Whether a program exits with 0.
 bool succeeds(std::vector<std::string> arguments, const os::environment& env);

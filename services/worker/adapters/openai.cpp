@@ -52,8 +52,8 @@ class openai final : public chat_adapter {
         !refusal.empty() || ending == "content_filter") {
       made.fault = permanent_fault("its model refused: " + (refusal.empty() ? ending : refusal));
     } else if (ending == "length") {
-      made.fault =
-          permanent_fault("its model's answer was cut off; raise `with.max_tokens`, or ask for less");
+      made.fault = permanent_fault(
+          "its model's answer was cut off; raise `with.max_tokens`, or ask for less");
     } else if (choices.empty() || ending == "abort" || ending == "error") {
       made.fault = transient_fault("its model's server gave up on the answer");
     } else if (ending != "stop" && !ending.empty()) {

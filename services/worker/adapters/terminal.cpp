@@ -4,10 +4,9 @@
 #include "core/operations/address.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
-#include "services/terminal/supervisor.hpp"
 #include "services/terminal/programs.hpp"
+#include "services/terminal/supervisor.hpp"
 #include "services/terminal/tmux.hpp"
-#include "services/worker/adapters/adapter.hpp"
 #include "services/worker/adapters/models.hpp"
 #include "services/worker/attempt/agent_lock.hpp"
 
@@ -22,18 +21,19 @@ const std::vector<std::string> task_variables = {
     "STET_RUN",   "STET_TASK",  "STET_VISIT",     "STET_ATTEMPT", "STET_KEY",
     "STET_NONCE", "STET_INPUT", "STET_ARTIFACTS", "STET_FILES",   "STET_TOKEN"};
 
-terminal::launch launch_of(const task_context& task, const std::string& address, os::environment env) {
+terminal::launch launch_of(const task_context& task, const std::string& address,
+                           os::environment env) {
   const client::endpoint& server = task.server();
   terminal::launch spec{address,
-                       server.local() != nullptr ? "" : server.url(),
-                       {},
-                       to_text(task.settings["like"]),
-                       std::move(env)};
+                        server.local() != nullptr ? "" : server.url(),
+                        {},
+                        to_text(task.settings["like"]),
+                        std::move(env)};
   *spec.terminal.mutable_command() = task.brief.command();
   spec.terminal.set_folder(valid_utf8(task.workspace.native()));
   spec.terminal.set_model(to_text(task.settings["model"]));
   for (const std::string& name : task_variables) spec.env.erase(name);
-  // For its minder. The program gets a token of its own in their place.
+  // These are for the supervisor. The program gets a token of its own in their place.
   server.caller().write_to(spec.env);
   spec.env["STET_RUN"] = task.assignment.attempt().run();
   return spec;
@@ -41,7 +41,7 @@ terminal::launch launch_of(const task_context& task, const std::string& address,
 
 /// Only a program that is known to be a model is told more than its prompt.
 result<std::string> terminal_prompt(const task_context& task, const terminal::launch& spec,
-                              const terminal::state_folder& state_dir) {
+                                    const terminal::state_folder& state_dir) {
   if (!STET_TRY(terminal::program_for(spec, state_dir)).hooks)
     return valid_utf8(STET_TRY(prompt_of(task)));
   return cat(STET_TRY(model_prompt(task)), "\n\nThe files of this task are in ",
@@ -62,19 +62,19 @@ status write_task(const fs::path& task_folder, const task_context& task, const o
   STET_TRY(os::write_file(draft / task_file::env, variables));
   STET_TRY(os::write_file(draft / task_file::token, task.assignment.token()));
   STET_TRY(os::write_file(draft / task_file::prompt, prompt));
-  STET_TRY(os::write_file(draft / task_file::attempt, task.assignment.attempt().SerializeAsString()));
+  STET_TRY(
+      os::write_file(draft / task_file::attempt, task.assignment.attempt().SerializeAsString()));
   return os::rename(draft, task_folder);
 }
 
-/// Sees one task through, once its files are there.
+/// Prompts the agent for one task, whose files are in place, and waits for its report.
 class task_watcher {
  public:
-  task_watcher(const adapter_context& context, const terminal::state_folder& state_dir, const std::string& address,
-          std::string prompt)
+  task_watcher(const adapter_context& context, const terminal::state_folder& state_dir,
+               const std::string& address, std::string prompt)
       : context_(context),
         state_dir_(state_dir),
-        api_(context.task.server(),
-             {.retries_for = {}, .waits_for = 10s, .abort = &context.stop}) {
+        api_(context.task.server(), {.retries_for = {}, .waits_for = 10s, .abort = &context.stop}) {
     request_.set_request_id(os::random_hex());
     request_.set_agent(address);
     request_.set_text(std::move(prompt));
@@ -94,7 +94,8 @@ class task_watcher {
         return exit_report{v1::ENDING_LOST, 0,
                            cat(split(note, '\n').front(), " before `stet report done`")};
       }
-      if (os::uptime() >= context_.task.deadline) return exit_report{.ending = v1::ENDING_TIMED_OUT};
+      if (os::uptime() >= context_.task.deadline)
+        return exit_report{.ending = v1::ENDING_TIMED_OUT};
       if (!refusal_.empty() && os::uptime() >= give_up_)
         return exit_report{v1::ENDING_LOST, 0, "its prompt was not submitted: " + refusal_};
       if (!is_prompted_) STET_TRY(prompt());
@@ -174,7 +175,8 @@ class in_terminal final : public adapter {
     const bool is_role = !operations::role_in(address).empty();
     const terminal::state_folder state_dir(STET_TRY(home::find()), address);
     const os::environment env = STET_TRY(task_command(task)).env;
-    const terminal::launch spec = is_role ? launch_of(task, address, env) : STET_TRY(state_dir.load());
+    const terminal::launch spec =
+        is_role ? launch_of(task, address, env) : STET_TRY(state_dir.load());
     const std::string prompt = STET_TRY(terminal_prompt(task, spec, state_dir));
     // A program that starts for this task may set to work before it reads any prompt.
     const bool starts = is_role && !state_dir.is_supervised();

@@ -1,5 +1,7 @@
 #include "services/worker/attempt/agent_lock.hpp"
 
+#include <thread>
+
 #include "base/text.hpp"
 #include "core/operations/address.hpp"
 #include "os/system.hpp"
@@ -16,8 +18,8 @@ std::string terminal_agent(const settings& config, const v1::Assignment& assignm
   return use == "external" && assignment.brief().command().empty() ? config.agent : "";
 }
 
-result<std::unique_ptr<agent_lock>> agent_lock::take(const std::string& address, const os::latch& stop,
-                                         time_us deadline) {
+result<std::unique_ptr<agent_lock>> agent_lock::take(const std::string& address,
+                                                     const os::latch& stop, time_us deadline) {
   const terminal::state_folder state_dir(STET_TRY(home::find()), address);
   do {
     STET_TRY(os::make_private_folder(state_dir.folder()));
@@ -44,7 +46,8 @@ void agent_lock::clear() const {
   if (terminal::is_task_open(state_dir_.task()) && state_dir_.is_supervised() &&
       os::write_file(state_dir_.abort_request(), "")) {
     const time_us give_up = later(os::uptime(), 30s);
-    while (os::exists(state_dir_.abort_request()) && state_dir_.is_supervised() && os::uptime() < give_up)
+    while (os::exists(state_dir_.abort_request()) && state_dir_.is_supervised() &&
+           os::uptime() < give_up)
       std::this_thread::sleep_for(10ms);
   }
   best_effort(os::remove_tree(state_dir_.task()));

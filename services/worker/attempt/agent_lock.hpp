@@ -8,12 +8,12 @@ namespace stet::worker {
 /// The address of the agent in a terminal that is to do an assignment; empty if none is.
 std::string terminal_agent(const settings& config, const v1::Assignment& assignment);
 
-/// One attempt's hold on such an agent, and on its folder.
+/// One attempt's exclusive hold on an agent in a terminal, and on its state folder.
 class agent_lock {
  public:
-  /// Waits for its turn. An agent that is still at work on a dead worker's task is cut off first.
+  /// Waits for the lock. If the agent is still at work on a dead worker's task, that is aborted.
   static result<std::unique_ptr<agent_lock>> take(const std::string& address, const os::latch& stop,
-                                            time_us deadline);
+                                                  time_us deadline);
   ~agent_lock();
 
   const terminal::state_folder& state_dir() const { return state_dir_; }

@@ -6,10 +6,10 @@
 #include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
+#include "services/worker/attempt/agent_lock.hpp"
 #include "services/worker/attempt/child_merge.hpp"
 #include "services/worker/attempt/spool.hpp"
 #include "services/worker/process/sandbox.hpp"
-#include "services/worker/attempt/agent_lock.hpp"
 
 namespace stet::worker {
 namespace {
@@ -37,10 +37,10 @@ attempt::attempt(work_folder& work_dir, v1::Assignment assignment)
       assignment_(std::move(assignment)),
       deadline_(later(os::uptime(), timeout_of(assignment_))),
       folder_(work_dir.attempts() / os::random_hex(6)),
-      api_(work_dir.config().server.for_team(id().team()), work_dir.persistence()),
-      transcript_(folder_ / "transcript", work_dir.config().server.bounds().output),
-      output_(folder_ / "output", work_dir.config().server.bounds().output),
-      record_(record_file(folder_), work_dir.config().server.bounds().output) {
+      api_(work_dir.server().for_team(id().team()), work_dir.persistence()),
+      transcript_(folder_ / "transcript", work_dir.server().bounds().output),
+      output_(folder_ / "output", work_dir.server().bounds().output),
+      record_(record_file(folder_), work_dir.server().bounds().output) {
   *result_.mutable_attempt() = id();
 }
 
@@ -50,8 +50,8 @@ void attempt::run() {
       agent.empty() ? owner_of(assignment_) : cat(agent, " ", owner_of(assignment_));
   result<std::unique_ptr<agent_lock>> taken =
       agent.empty() ? nullptr : agent_lock::take(agent, stop_, deadline_);
-  std::unique_ptr<workspace::checkout> checkout =
-      work_dir_.borrow_checkout(owner, api_.server(), taken && *taken ? (*taken)->state_dir().checkout() : "");
+  std::unique_ptr<workspace::checkout> checkout = work_dir_.borrow_checkout(
+      owner, api_.server(), taken && *taken ? (*taken)->state_dir().checkout() : "");
   const status executed = taken ? execute(*checkout) : taken.failure();
   if (!executed) record_fault(executed.failure());
   const status saved = save();
@@ -78,8 +78,8 @@ status attempt::execute(workspace::checkout& checkout) {
   }
   const v1::Assignment::Adapter& agent = assignment_.adapter();
   const adapter* chosen = terminal_agent(work_dir_.config(), assignment_).empty()
-                            ? adapter_for(agent.use())
-                            : &terminal_adapter();
+                              ? adapter_for(agent.use())
+                              : &terminal_adapter();
   if (chosen == nullptr)
     return unequipped("its worker does not know `use: ", agent.use(), "`; upgrade Stet there");
   if (agent.use() == "terminal" && !id().team().empty())
@@ -88,8 +88,8 @@ status attempt::execute(workspace::checkout& checkout) {
         "team's own workers");
   const value settings =
       agent.with_json().empty() ? value() : STET_TRY(parse_json(agent.with_json()));
-  const task_context task{work_dir_,   assignment_, brief,    checkout.root(),
-                 folder_, deadline_,   settings, chosen->key_variable(settings)};
+  const task_context task{work_dir_, assignment_, brief,    checkout.root(),
+                          folder_,   deadline_,   settings, chosen->key_variable(settings)};
   masked_ = mask_for(task);
   // A secret may be left in any file that git ignores.
   is_reusable_ = brief.secrets().empty();
@@ -109,7 +109,8 @@ status attempt::execute(workspace::checkout& checkout) {
   return recorded;
 }
 
-status attempt::record_outcome(workspace::checkout& checkout, const task_context& task, const result<outcome>& done) {
+status attempt::record_outcome(workspace::checkout& checkout, const task_context& task,
+                               const result<outcome>& done) {
   // It may hold secrets, and the folder stays for as long as the result cannot be delivered.
   STET_TRY(os::remove_tree(input_file(task)));
   record_exit(STET_TRY(result(done)).ended);
@@ -131,8 +132,8 @@ result<outcome> attempt::run_adapter(const adapter& chosen, const task_context& 
   if (assignment_.has_adapter()) STET_TRY(os::make_folders(agent_folder(task)));
   if (const v1::Session& earlier = assignment_.adapter().session(); earlier.has_record()) {
     context.session = agent_folder(task) / "earlier.jsonl";
-    STET_TRY(
-        os::write_file(context.session, STET_TRY(client::download(api_, earlier.record().digest()))));
+    STET_TRY(os::write_file(context.session,
+                            STET_TRY(client::download(api_, earlier.record().digest()))));
   }
   return chosen.run(context);
 }
@@ -151,7 +152,8 @@ status attempt::take_session(const outcome& done) {
 }
 
 result<exit_report> attempt::run_setup(const task_context& task) {
-  return run_command(STET_TRY(apply_sandbox(setup_command(task), task)), stop_, transcript_, nullptr);
+  return run_command(STET_TRY(apply_sandbox(setup_command(task), task)), stop_, transcript_,
+                     nullptr);
 }
 
 status attempt::write_tree(const fs::path& folder, const std::string& tree) {
@@ -176,7 +178,7 @@ status attempt::write_files(const task_context& task) {
   return {};
 }
 
-/// Gives whether the task can go on.
+/// Runs the workspace's `setup` if it is due. Returns whether the task can go on.
 result<bool> attempt::set_up(workspace::checkout& checkout, const task_context& task) {
   if (assignment_.checkout().setup().empty() || !checkout.needs_setup()) return true;
   exit_report ended = STET_TRY(run_setup(task));
@@ -230,7 +232,7 @@ status attempt::take_edit(workspace::checkout& checkout, const task_context& tas
                  "unset the variable for Stet");
 }
 
-/// That changes the work, so it can no longer be the subject. A person may still want the rest.
+/// Masking changes the edit, so it can no longer be the subject. A person may still want the rest.
 status attempt::mask_edit(const task_context& task, workspace::snapshot& edit,
                           const std::vector<leak>& leaks) {
   std::vector<subject::change> kept;
@@ -299,7 +301,8 @@ status attempt::take_kept(const workspace::checkout& checkout) {
   for (const std::string& glob : assignment_.checkout().keep()) {
     if (result_.ending() != v1::ENDING_EXITED) break;
     for (const std::string& pattern : {glob, glob + "/**"}) {
-      for (const workspace::folder_item& file : STET_TRY(workspace::find_files(checkout.root(), pattern))) {
+      for (const workspace::folder_item& file :
+           STET_TRY(workspace::find_files(checkout.root(), pattern))) {
         const std::string path = masked_.hide(file.path);
         if (found.contains(path) || file.name() == ".git") continue;
         const v1::Artifact content = STET_TRY(take_file(checkout.root(), file));
@@ -358,10 +361,10 @@ void attempt::record_fault(const error& failure) {
     return;
   }
   record_exit({stop_.tripped() || work_dir_.closing().tripped() ? v1::ENDING_INTERRUPTED
-             : failure.code == errc::invalid_argument         ? v1::ENDING_UNFIT
-             : failure.code == errc::unimplemented            ? v1::ENDING_UNEQUIPPED
-                                                          : v1::ENDING_LOST,
-             0, masked_.hide(failure.message)});
+               : failure.code == errc::invalid_argument         ? v1::ENDING_UNFIT
+               : failure.code == errc::unimplemented            ? v1::ENDING_UNEQUIPPED
+                                                                : v1::ENDING_LOST,
+               0, masked_.hide(failure.message)});
 }
 
 result<v1::Blob> attempt::pack(const capture& printed) {

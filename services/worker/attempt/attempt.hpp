@@ -12,11 +12,11 @@ class attempt {
  public:
   attempt(work_folder& work_dir, v1::Assignment assignment);
 
-  /// Does it all, on the calling thread. A result that it could not deliver before the worker
-  /// stopped stays in the outbox.
+  /// Runs the task and delivers its result, on the calling thread. A result that is undelivered
+  /// when the worker stops stays in the spool.
   void run();
 
-  /// The rest is for any thread.
+  /// These four are safe to call from any thread.
   const v1::AttemptId& id() const { return assignment_.attempt(); }
   const capture& transcript() const { return transcript_; }
   void stop() { stop_.trip(); }
@@ -28,17 +28,21 @@ class attempt {
   status write_tree(const fs::path& folder, const std::string& tree);
   result<exit_report> run_setup(const task_context& task);
   result<outcome> run_adapter(const adapter& chosen, const task_context& task);
-  status record_outcome(workspace::checkout& checkout, const task_context& task, const result<outcome>& done);
+  status record_outcome(workspace::checkout& checkout, const task_context& task,
+                        const result<outcome>& done);
   status take_session(const outcome& done);
   result<bool> set_up(workspace::checkout& checkout, const task_context& task);
   status save_output(const task_context& task) const;
-  status collect(workspace::checkout& checkout, const task_context& task, const workspace::path_set& adopted);
-  status mask_edit(const task_context& task, workspace::snapshot& edit, const std::vector<leak>& leaks);
-  status take_edit(workspace::checkout& checkout, const task_context& task, const workspace::path_set& adopted);
+  status collect(workspace::checkout& checkout, const task_context& task,
+                 const workspace::path_set& adopted);
+  status mask_edit(const task_context& task, workspace::snapshot& edit,
+                   const std::vector<leak>& leaks);
+  status take_edit(workspace::checkout& checkout, const task_context& task,
+                   const workspace::path_set& adopted);
   status take_reports(workspace::checkout& checkout);
-  /// The files of `keep`, and a model's record.
+  /// Adds the files of `keep`, and a model's record, to the result.
   status take_kept(const workspace::checkout& checkout);
-  /// A file of the checkout, less any secrets, as a parcel.
+  /// Adds a file of the checkout to the parcels, with any secrets masked.
   result<v1::Artifact> take_file(const fs::path& root, const workspace::folder_item& file);
   result<v1::Artifact> pack_file(const fs::path& file);
   void record_exit(const exit_report& ended);
@@ -64,7 +68,7 @@ class attempt {
   bool has_taken_edit_ = false;
   v1::Result result_;
   client::parcels parcels_;
-  /// These outlast a fault.
+  /// The edit's files, which are delivered even after a fault has cleared `parcels_`.
   client::parcels edit_parcels_;
 };
 

@@ -46,7 +46,8 @@ status deliver(client::client& api, const v1::Worker& identity, const fs::path& 
     return fail(errc::data_loss, "a saved result is damaged");
   }
   client::parcels parcels;
-  for (const workspace::folder_item& each : STET_TRY(workspace::list_items(parcel_folder(folder), ""))) {
+  for (const workspace::folder_item& each :
+       STET_TRY(workspace::list_items(parcel_folder(folder), ""))) {
     parcels[each.path] = {each.seen.size, parcel_folder(folder) / each.path};
   }
   client::client in_team = api.with(api.server().for_team(result.attempt().team()));
@@ -94,4 +95,4 @@ status send(client::client& api, const v1::Worker& identity, v1::Result result) 
   return error{errc_named(item.code()).value_or(errc::internal), item.message()};
 }
 
-}  // namespace stet::worker::outbox
+}  // namespace stet::worker::spool

@@ -6,7 +6,7 @@
 /// worker could not deliver is delivered by the next, and its task does not run again.
 namespace stet::worker::spool {
 
-/// `folder` is the attempt's own.
+/// Writes a result and its parcels into `folder`, which is the attempt's own.
 status save(const fs::path& folder, const v1::Result& result, const client::parcels& parcels);
 
 bool has_result(const fs::path& folder);
@@ -15,12 +15,12 @@ bool has_result(const fs::path& folder);
 /// the server's refusal.
 status deliver(client::client& api, const v1::Worker& identity, const fs::path& folder);
 
-/// An agent's attempt that its worker did not outlive has no result, and has cost something all the
-/// same. The first of these leaves what the second needs.
+/// An agent's attempt whose worker died has no result, and has cost something all the same.
+/// `note_start` leaves what the next worker's `deliver_usage` needs to report that.
 status note_start(const fs::path& folder, const v1::Assignment& assignment);
 status deliver_usage(client::client& api, const v1::Worker& identity, const fs::path& folder);
 
 /// Sends a result that names no artifact.
 status send(client::client& api, const v1::Worker& identity, v1::Result result);
 
-}  // namespace stet::worker::outbox
+}  // namespace stet::worker::spool

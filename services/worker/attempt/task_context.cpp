@@ -29,7 +29,8 @@ command bare_command(const task_context& task) {
           .masked = mask_for(task)};
 }
 
-result<std::string> read_attachment(const task_context& task, const std::string& path, std::uint64_t most) {
+result<std::string> read_attachment(const task_context& task, const std::string& path,
+                                    std::uint64_t most) {
   const fs::path file = STET_TRY(os::full_path(task.workspace / path));
   if (!file.native().starts_with(task.workspace.native() + "/") ||
       !workspace::stamp_of(file).is_file())
@@ -59,8 +60,7 @@ result<std::string> fill_secrets(const task_context& task, os::environment& env)
     if (found == known.end()) {
       return unequipped(
           "its worker has no secret `", wanted.name(), "`; set that variable for the worker",
-          task.server().local() != nullptr ? ""
-                                                    : cat(", and pass --secret ", wanted.name()));
+          task.server().local() != nullptr ? "" : cat(", and pass --secret ", wanted.name()));
     }
     if (wanted.variable().empty()) {
       const std::vector path(wanted.path().begin(), wanted.path().end());
@@ -73,7 +73,8 @@ result<std::string> fill_secrets(const task_context& task, os::environment& env)
 }
 
 /// So that `stet`, run by the task, can mask them in what it sends.
-std::vector<std::string> variables_with_secrets(const task_context& task, const os::environment& env) {
+std::vector<std::string> variables_with_secrets(const task_context& task,
+                                                const os::environment& env) {
   const os::environment secrets = secrets_of(task);
   std::vector<std::string> names;
   for (const auto& [name, content] : env) {
@@ -84,24 +85,18 @@ std::vector<std::string> variables_with_secrets(const task_context& task, const 
 
 }  // namespace
 
-fs::path files_folder(const task_context& task) { return task.scratch / "files"; }
-fs::path artifacts_folder(const task_context& task) { return task.scratch / "artifacts"; }
-fs::path agent_folder(const task_context& task) { return task.scratch / "agent"; }
-fs::path usage_file(const fs::path& scratch) { return scratch / "agent/usage.json"; }
-fs::path record_file(const fs::path& scratch) { return scratch / "transcript.jsonl"; }
-fs::path input_file(const task_context& task) { return task.scratch / "input.json"; }
-
 os::environment secrets_of(const task_context& task, bool only_given) {
+  const settings& config = task.work_dir.config();
   os::environment found;
   for (const std::string& name : task.assignment.checkout().secrets()) {
     if (only_given && std::ranges::count(task.brief.secrets(), name, &v1::Brief::Secret::name) == 0)
       continue;
-    for (const os::environment* source : {&task.work_dir.config().secrets, &task.work_dir.config().env}) {
+    for (const os::environment* source : {&config.secrets, &config.env}) {
       if (const auto entry = source->find(name); entry != source->end() && !entry->second.empty())
         found.insert(*entry);
     }
   }
-  for (const os::environment* source : {&task.work_dir.config().secrets, &task.work_dir.config().env}) {
+  for (const os::environment* source : {&config.secrets, &config.env}) {
     if (const auto key = source->find(task.key_variable);
         key != source->end() && key->second.size() >= shortest_key)
       found.insert(*key);
@@ -113,7 +108,8 @@ os::environment credentials_of(const task_context& task) {
   const settings& config = task.work_dir.config();
   os::environment all = config.credentials;
   all.insert(config.secrets.begin(), config.secrets.end());
-  if (const auto key = config.env.find(task.key_variable); key != config.env.end()) all.insert(*key);
+  if (const auto key = config.env.find(task.key_variable); key != config.env.end())
+    all.insert(*key);
   if (const fs::path& file = config.server.caller().token_file; !file.empty()) {
     if (const auto token = os::read_file(file, 16 * kib)) all["STET_TOKEN"] = trim(*token);
   }

@@ -56,7 +56,8 @@ exit_report killed_by(int signal) {
 
 class process_watcher {
  public:
-  process_watcher(kept_process process, const command& command, capture& transcript, capture* output)
+  process_watcher(kept_process process, const command& command, capture& transcript,
+                  capture* output)
       : process_(std::move(process)),
         command_(command),
         transcript_(transcript),
@@ -106,8 +107,8 @@ class process_watcher {
 
   void keep(std::string_view bytes, capture* also) {
     if (captured_)
-      captured_ =
-          also != nullptr && command_.render ? transcript_.add(render(bytes)) : transcript_.add(bytes);
+      captured_ = also != nullptr && command_.render ? transcript_.add(render(bytes))
+                                                     : transcript_.add(bytes);
     if (captured_ && also != nullptr) captured_ = also->add(bytes);
   }
 
@@ -123,7 +124,8 @@ class process_watcher {
 
   /// Takes what is left in a pipe. It does not wait for the end, which a stray could put off.
   void drain(stream& source) {
-    for (int reads = 0; source.pipe && reads < 64 && os::await_readable(source.pipe.get(), {}); ++reads)
+    for (int reads = 0; source.pipe && reads < 64 && os::await_readable(source.pipe.get(), {});
+         ++reads)
       copy(source);
     keep(source.masked.finish(), source.also);
   }
@@ -144,7 +146,8 @@ class process_watcher {
   exit_report conclude() const {
     const auto lines = split(reported_, '\n');
     const auto wait_status = number_in<int>(lines.size() == 2 ? lines[1] : "");
-    if (const auto leader = number_in<pid_t>(lines[0]); leader && !wait_status) kill_strays(*leader);
+    if (const auto leader = number_in<pid_t>(lines[0]); leader && !wait_status)
+      kill_strays(*leader);
     if (stopped_by_) return {.ending = *stopped_by_};
     if (!wait_status) return {v1::ENDING_LOST, 0, "its keeper process died"};
     if (WIFEXITED(*wait_status)) return {.code = WEXITSTATUS(*wait_status)};
@@ -168,8 +171,9 @@ class process_watcher {
 result<exit_report> run_command(const command& command, const os::latch& stop, capture& transcript,
                                 capture* output) {
   if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
-  const exit_report ended = STET_TRY(
-      process_watcher(STET_TRY(start(command)), command, transcript, output).run(command.deadline, stop));
+  const exit_report ended =
+      STET_TRY(process_watcher(STET_TRY(start(command)), command, transcript, output)
+                   .run(command.deadline, stop));
   const int signal = ended.code - 128;
   return command.exits_for_signals && signal > 0 && signal <= SIGSYS ? killed_by(signal) : ended;
 }

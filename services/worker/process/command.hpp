@@ -19,17 +19,17 @@ struct command {
   time_us deadline = 0;
   /// The worker's lock, for the keeper to hold.
   int lock = -1;
-  /// For all that it prints.
+  /// Applied to all that the command prints.
   mask masked;
-  /// Its first process tells of a signal as a shell does, by exiting with 128 more.
+  /// Whether its first process reports a signal as a shell does, by exiting with 128 more.
   bool exits_for_signals = false;
-  /// How it is asked to stop.
+  /// The signal that asks the command to stop.
   char stop_signal = SIGTERM;
-  /// If set, it gets each line of standard output, and gives what the transcript shows for that.
+  /// If set, turns each line of standard output into what the transcript shows for it.
   std::function<std::string(std::string_view line)> render;
 };
 
-/// For a task that this worker cannot run, through no fault of the task's.
+/// The error for a task that this worker cannot run, through no fault of the task's.
 template <class... Parts>
 error unequipped(const Parts&... parts) {
   return fail(errc::unimplemented, parts...);

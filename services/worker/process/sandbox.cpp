@@ -23,8 +23,7 @@ result<std::string> find_bubblewrap(std::string_view need) {
 std::set<fs::path> folders_to_hide(const task_context& task) {
   std::set<fs::path> named;
   const result<home> own = home::find();
-  for (const auto& each :
-       {task.server().server_home(), own ? std::optional(*own) : std::nullopt}) {
+  for (const auto& each : {task.server().server_home(), own ? std::optional(*own) : std::nullopt}) {
     if (each) named.insert({each->root(), each->artifacts()});
   }
   if (const auto session = os::env("XDG_RUNTIME_DIR")) named.insert(*session);
@@ -54,7 +53,8 @@ std::vector<fs::path> hidden_folders_here(const task_context& task) {
   return all;
 }
 
-std::vector<std::string> describe_root(const task_context& task, const os::environment& env, view kind) {
+std::vector<std::string> describe_root(const task_context& task, const os::environment& env,
+                                       view kind) {
   std::vector<std::string> words = {kind == view::writable ? "--bind" : "--ro-bind", "/", "/"};
   if (kind == view::writable) {
     // A mount point cannot be renamed, so the next task finds the hidden folder where it was.
@@ -77,7 +77,8 @@ std::vector<std::string> describe_root(const task_context& task, const os::envir
 }
 
 /// Later mounts cover earlier ones.
-std::vector<std::string> describe_mounts(const task_context& task, const os::environment& env, view kind) {
+std::vector<std::string> describe_mounts(const task_context& task, const os::environment& env,
+                                         view kind) {
   std::vector<std::string> words = describe_root(task, env, kind);
   const auto show = [&](const fs::path& path) {
     words.insert(words.end(), {"--ro-bind-try", path, path});
@@ -101,8 +102,7 @@ std::vector<std::string> describe_mounts(const task_context& task, const os::env
                                files_folder(task), artifacts_folder(task), input_file(task)})
     show(path);
   if (!workers.authorities.empty()) show(workers.authorities);
-  if (const auto server = task.server().server_home())
-    show(server->task_socket().parent_path());
+  if (const auto server = task.server().server_home()) show(server->task_socket().parent_path());
   words.insert(words.end(), {"--bind-try", agent_folder(task), agent_folder(task), "--bind",
                              task.workspace, task.workspace, "--chdir", task.workspace});
   for (const fs::path& folder : hidden) words.insert(words.end(), {"--remount-ro", folder});
@@ -133,7 +133,8 @@ status probe(std::vector<std::string> words, std::string_view need) {
 
 constexpr std::string_view need_to_hide = "the sandbox for `hidden`";
 
-result<std::vector<std::string>> prefix_for(const task_context& task, const os::environment& env, view kind) {
+result<std::vector<std::string>> prefix_for(const task_context& task, const os::environment& env,
+                                            view kind) {
   const v1::Checkout& plan = task.assignment.checkout();
   const std::string_view need = plan.has_sandbox() ? "its `sandbox`" : need_to_hide;
   std::vector<std::string> words = STET_TRY(launcher(need));

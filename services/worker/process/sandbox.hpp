@@ -4,8 +4,8 @@
 
 namespace stet::worker {
 
-/// Puts a command under bubblewrap, if the job's checkout asks for that. The error says why that
-/// cannot work here.
+/// Wraps a command in bubblewrap, if the task has a `sandbox` or there are hidden folders. The
+/// error says why that cannot work here.
 result<command> apply_sandbox(command command, const task_context& task);
 
 /// Whether this machine can keep hidden files from a command.

@@ -31,7 +31,8 @@ void add_logins(os::environment& credentials, const std::string& name, std::stri
     const std::size_t start = login.data() - rest.data();
     if (password != 0 || rest.substr(0, start).ends_with("http://") ||
         rest.substr(0, start).ends_with("https://"))
-      credentials[cat(name, " ", credentials.size(), "=://", login.substr(0, password))] = login.substr(password);
+      credentials[cat(name, " ", credentials.size(), "=://", login.substr(0, password))] =
+          login.substr(password);
     rest.remove_prefix(start + login.size());
   }
 }
@@ -43,7 +44,8 @@ void add_settings(os::environment& credentials, const std::string& name, std::st
       R"([^\s;&"'/$~%][^\s;&"']*))");
   for (std::string_view found; !(found = setting.group_in(rest)).empty();) {
     const std::size_t content = found.find('=') + 1;
-    credentials[cat(name, " ", credentials.size(), "=", found.substr(0, content))] = found.substr(content);
+    credentials[cat(name, " ", credentials.size(), "=", found.substr(0, content))] =
+        found.substr(content);
     rest.remove_prefix(found.data() - rest.data() + found.size());
   }
 }

@@ -24,7 +24,8 @@ bool is_in_name(const mask& secrets, const std::string& path, const subject::ent
 
 class leak_search {
  public:
-  leak_search(client::client& api, const task_context& task, const std::vector<subject::change>& edit)
+  leak_search(client::client& api, const task_context& task,
+              const std::vector<subject::change>& edit)
       : api_(api),
         task_(task),
         edit_(edit),

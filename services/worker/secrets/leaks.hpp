@@ -9,12 +9,13 @@ namespace stet::worker {
 struct leak {
   std::string path;
   std::string variable;
-  /// In its path or, if it is a link, its target.
+  /// Whether the secret is in the file's path or, for a link, in its target.
   bool is_in_name = false;
 };
 
-/// `all` has every secret that the worker knows. Of those that no workflow declares, one counts
-/// only if it is long and the subject lacks it: a project may well have what it is tested with.
+/// Finds the secrets in an edit. `all` masks every one that the worker knows. One that no workflow
+/// declares counts only if it is long and new to the subject, which may have what it is tested
+/// with.
 result<std::vector<leak>> find_leaks(client::client& api, const task_context& task, const mask& all,
                                      const std::vector<subject::change>& edit);
 

@@ -14,23 +14,23 @@ namespace stet::worker {
 class mask {
  public:
   mask() = default;
-  /// By name.
+  /// `secrets` maps names to values.
   explicit mask(const std::map<std::string, std::string>& secrets);
 
   void add(std::string_view secret);
-  /// Only as it is, and only where it follows `lead`.
+  /// Masks a secret only in its plain spelling, and only where it follows `lead`.
   void add_after(const std::string& lead, const std::string& secret);
 
   bool empty() const { return spellings_.empty() && placed_.empty(); }
 
-  /// Gives what can be let out. What may be the start of a secret waits for the next piece.
+  /// Returns the masked output so far. What may be the start of a secret waits for the next piece.
   std::string feed(std::string_view piece);
-  /// Gives the rest, and starts afresh.
+  /// Returns what `feed` has held back, and starts afresh.
   std::string finish();
 
   std::string hide(std::string_view text) const;
 
-  /// Gives whether the file holds a secret, and writes a masked copy if a place is given.
+  /// Returns whether the file holds a secret, and writes a masked `copy` if one is named.
   result<bool> hide_in_file(const fs::path& file, const fs::path& copy = {}) const;
 
  private:
@@ -42,10 +42,10 @@ class mask {
   std::string release(std::size_t count);
 
   std::vector<std::string> spellings_;
-  /// Each with the length of its lead.
+  /// The secrets of `add_after`, each joined to its lead, with that lead's length.
   std::vector<std::pair<std::string, std::size_t>> placed_;
   std::string held_;
-  /// For each byte that is held, and for the last that was let out.
+  /// How each held byte is masked, and how the last released one was.
   std::vector<cover> covers_;
   cover last_ = cover::none;
   bool found_ = false;
