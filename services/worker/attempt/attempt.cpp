@@ -50,13 +50,13 @@ void attempt::run() {
       agent.empty() ? owner_of(assignment_) : cat(agent, " ", owner_of(assignment_));
   result<std::unique_ptr<agent_lock>> taken =
       agent.empty() ? nullptr : agent_lock::take(agent, stop_, deadline_);
-  std::unique_ptr<workspace::checkout> checkout = work_dir_.borrow_checkout(
-      owner, api_.server(), taken && *taken ? (*taken)->state_dir().checkout() : "");
-  const status executed = taken ? execute(*checkout) : taken.failure();
+  checkout_ = work_dir_.borrow_checkout(owner, api_.server(),
+                                        taken && *taken ? (*taken)->state_dir().checkout() : "");
+  const status executed = taken ? execute() : taken.failure();
   if (!executed) record_fault(executed.failure());
   const status saved = save();
-  if (executed && saved && is_reusable_) work_dir_.return_checkout(owner, std::move(checkout));
-  checkout.reset();
+  if (executed && saved && is_reusable_) work_dir_.return_checkout(owner, std::move(checkout_));
+  checkout_.reset();
   if (taken) taken->reset();
   if (saved) {
     deliver();
@@ -68,7 +68,7 @@ void attempt::run() {
   best_effort(spool::send(api_, work_dir_.config().serves, result_));
 }
 
-status attempt::execute(workspace::checkout& checkout) {
+status attempt::execute() {
   STET_TRY(work_dir_.check_room());
   STET_TRY(os::make_folders(folder_));
   if (assignment_.has_adapter()) STET_TRY(spool::note_start(folder_, assignment_));
@@ -88,7 +88,7 @@ status attempt::execute(workspace::checkout& checkout) {
         "team's own workers");
   const value settings =
       agent.with_json().empty() ? value() : STET_TRY(parse_json(agent.with_json()));
-  const task_context task{work_dir_, assignment_, brief,    checkout.root(),
+  const task_context task{work_dir_, assignment_, brief,    checkout_->root(),
                           folder_,   deadline_,   settings, chosen->key_variable(settings)};
   masked_ = mask_for(task);
   // A secret may be left in any file that git ignores.
@@ -97,20 +97,19 @@ status attempt::execute(workspace::checkout& checkout) {
   if (id().attempt() > 1 && chosen != &terminal_adapter())
     os::kill_all_with("STET_KEY", assignment_.key());
   STET_TRY(write_files(task));
-  STET_TRY(checkout.prepare(assignment_.subject(), assignment_.checkout()));
+  STET_TRY(checkout_->prepare(assignment_.subject(), assignment_.checkout()));
   has_begun_ = true;
-  if (!brief.has_merge() && !STET_TRY(set_up(checkout, task))) return work_dir_.check_room();
+  if (!brief.has_merge() && !STET_TRY(set_up(task))) return work_dir_.check_room();
 
-  const status recorded = record_outcome(checkout, task, run_adapter(*chosen, task));
+  const status recorded = record_outcome(task, run_adapter(*chosen, task));
   // It may be an hour's work, and is kept for a person. The attempt's own failure comes first.
   if (assignment_.checkout().edits() && !brief.has_merge() && !has_taken_edit_ &&
-      !take_edit(checkout, task, {}))
+      !take_edit(task, {}))
     is_reusable_ = false;
   return recorded;
 }
 
-status attempt::record_outcome(workspace::checkout& checkout, const task_context& task,
-                               const result<outcome>& done) {
+status attempt::record_outcome(const task_context& task, const result<outcome>& done) {
   // It may hold secrets, and the folder stays for as long as the result cannot be delivered.
   STET_TRY(os::remove_tree(input_file(task)));
   record_exit(STET_TRY(result(done)).ended);
@@ -122,8 +121,8 @@ status attempt::record_outcome(workspace::checkout& checkout, const task_context
   STET_TRY(take_session(*done));
   // What failed on a full disk says nothing of the work.
   if (result_.exit_code() != 0) STET_TRY(work_dir_.check_room());
-  if (result_.ending() == v1::ENDING_EXITED) STET_TRY(collect(checkout, task, done->adopted));
-  return take_kept(checkout);
+  if (result_.ending() == v1::ENDING_EXITED) STET_TRY(collect(task, done->adopted));
+  return take_kept();
 }
 
 result<outcome> attempt::run_adapter(const adapter& chosen, const task_context& task) {
@@ -179,19 +178,19 @@ status attempt::write_files(const task_context& task) {
 }
 
 /// Runs the workspace's `setup` if it is due. Returns whether the task can go on.
-result<bool> attempt::set_up(workspace::checkout& checkout, const task_context& task) {
-  if (assignment_.checkout().setup().empty() || !checkout.needs_setup()) return true;
+result<bool> attempt::set_up(const task_context& task) {
+  if (assignment_.checkout().setup().empty() || !checkout_->needs_setup()) return true;
   exit_report ended = STET_TRY(run_setup(task));
   const auto failed = [&] { return ended.ending == v1::ENDING_EXITED && ended.code != 0; };
-  if (failed() && checkout.has_setup_products()) {
+  if (failed() && checkout_->has_setup_products()) {
     // It may not be written to run over its own leavings.
-    checkout.drop_setup_products();
-    STET_TRY(checkout.prepare(assignment_.subject(), assignment_.checkout()));
+    checkout_->drop_setup_products();
+    STET_TRY(checkout_->prepare(assignment_.subject(), assignment_.checkout()));
     ended = STET_TRY(run_setup(task));
   }
   const bool tolerated = assignment_.checkout().setup_may_fail() && ended.code != EX_TEMPFAIL;
   if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
-    STET_TRY(checkout.keep_setup_products(!failed()));
+    STET_TRY(checkout_->keep_setup_products(!failed()));
     return true;
   }
   if (failed()) {
@@ -215,10 +214,9 @@ status attempt::save_output(const task_context& task) const {
   return os::write_file(target, STET_TRY(os::read_file(output_.path())));
 }
 
-status attempt::take_edit(workspace::checkout& checkout, const task_context& task,
-                          const workspace::path_set& adopted) {
+status attempt::take_edit(const task_context& task, const workspace::path_set& adopted) {
   has_taken_edit_ = true;
-  workspace::snapshot edit = STET_TRY(checkout.take_edit(assignment_.checkout(), adopted));
+  workspace::snapshot edit = STET_TRY(checkout_->take_edit(assignment_.checkout(), adopted));
   const std::vector<leak> leaks = STET_TRY(find_leaks(api_, task, masked_, edit.changes));
   if (!leaks.empty()) STET_TRY(mask_edit(task, edit, leaks));
   result_.set_subject(edit.digest);
@@ -258,14 +256,14 @@ status attempt::mask_edit(const task_context& task, workspace::snapshot& edit,
   return {};
 }
 
-result<v1::Artifact> attempt::take_file(const fs::path& root, const workspace::folder_item& file) {
+result<v1::Artifact> attempt::take_file(const workspace::folder_item& file) {
   const std::uint64_t most = api_.server().bounds().artifact;
   if (file.seen.size > most)
     return over_limit("the file " + plain_line(file.path), "artifact", most);
-  fs::path content = root / file.path;
+  fs::path content = checkout_->root() / file.path;
   if (STET_TRY(masked_.hide_in_file(content))) {
     content = folder_ / ("masked-" + os::random_hex(6));
-    STET_TRY(masked_.hide_in_file(root / file.path, content));
+    STET_TRY(masked_.hide_in_file(checkout_->root() / file.path, content));
   }
   return pack_file(content);
 }
@@ -276,22 +274,22 @@ result<v1::Artifact> attempt::pack_file(const fs::path& file) {
   return artifact;
 }
 
-status attempt::take_reports(workspace::checkout& checkout) {
-  for (const std::string& path : checkout.find_changed()) {
+status attempt::take_reports() {
+  for (const std::string& path : checkout_->find_changed()) {
     if (result_.changed_size() < most_named) result_.add_changed(plain_line(path));
   }
   for (const v1::Checkout::Report& wanted : assignment_.checkout().reports()) {
-    for (const workspace::folder_item& file : STET_TRY(checkout.find_written(wanted.glob()))) {
+    for (const workspace::folder_item& file : STET_TRY(checkout_->find_written(wanted.glob()))) {
       v1::Result::Report& report = *result_.add_reports();
       report.set_evidence(wanted.evidence());
       report.set_path(masked_.hide(file.path));
-      *report.mutable_content()->mutable_artifact() = STET_TRY(take_file(checkout.root(), file));
+      *report.mutable_content()->mutable_artifact() = STET_TRY(take_file(file));
     }
   }
   return {};
 }
 
-status attempt::take_kept(const workspace::checkout& checkout) {
+status attempt::take_kept() {
   using kind = subject::entry::kind;
   std::map<std::string, subject::entry> found;
   if (record_.size() > 0) {
@@ -302,10 +300,10 @@ status attempt::take_kept(const workspace::checkout& checkout) {
     if (result_.ending() != v1::ENDING_EXITED) break;
     for (const std::string& pattern : {glob, glob + "/**"}) {
       for (const workspace::folder_item& file :
-           STET_TRY(workspace::find_files(checkout.root(), pattern))) {
+           STET_TRY(workspace::find_files(checkout_->root(), pattern))) {
         const std::string path = masked_.hide(file.path);
         if (found.contains(path) || file.name() == ".git") continue;
-        const v1::Artifact content = STET_TRY(take_file(checkout.root(), file));
+        const v1::Artifact content = STET_TRY(take_file(file));
         found[path] = {(file.seen.mode & S_IXUSR) != 0 ? kind::executable : kind::file,
                        content.digest(), content.size()};
       }
@@ -321,14 +319,13 @@ status attempt::take_kept(const workspace::checkout& checkout) {
   return {};
 }
 
-status attempt::collect(workspace::checkout& checkout, const task_context& task,
-                        const workspace::path_set& adopted) {
+status attempt::collect(const task_context& task, const workspace::path_set& adopted) {
   const v1::Checkout& plan = assignment_.checkout();
   if (plan.edits() && result_.exit_code() == 0) {
     if (!task.brief.save().empty()) STET_TRY(save_output(task));
-    STET_TRY(take_edit(checkout, task, adopted));
+    STET_TRY(take_edit(task, adopted));
   }
-  return plan.witnessed() ? take_reports(checkout) : status();
+  return plan.witnessed() ? take_reports() : status();
 }
 
 void attempt::record_exit(const exit_report& ended) {

@@ -23,27 +23,24 @@ class attempt {
   bool is_stopping() const { return stop_.tripped(); }
 
  private:
-  status execute(workspace::checkout& checkout);
+  status execute();
   status write_files(const task_context& task);
   status write_tree(const fs::path& folder, const std::string& tree);
   result<exit_report> run_setup(const task_context& task);
   result<outcome> run_adapter(const adapter& chosen, const task_context& task);
-  status record_outcome(workspace::checkout& checkout, const task_context& task,
-                        const result<outcome>& done);
+  status record_outcome(const task_context& task, const result<outcome>& done);
   status take_session(const outcome& done);
-  result<bool> set_up(workspace::checkout& checkout, const task_context& task);
+  result<bool> set_up(const task_context& task);
   status save_output(const task_context& task) const;
-  status collect(workspace::checkout& checkout, const task_context& task,
-                 const workspace::path_set& adopted);
+  status collect(const task_context& task, const workspace::path_set& adopted);
   status mask_edit(const task_context& task, workspace::snapshot& edit,
                    const std::vector<leak>& leaks);
-  status take_edit(workspace::checkout& checkout, const task_context& task,
-                   const workspace::path_set& adopted);
-  status take_reports(workspace::checkout& checkout);
+  status take_edit(const task_context& task, const workspace::path_set& adopted);
+  status take_reports();
   /// Adds the files of `keep`, and a model's record, to the result.
-  status take_kept(const workspace::checkout& checkout);
+  status take_kept();
   /// Adds a file of the checkout to the parcels, with any secrets masked.
-  result<v1::Artifact> take_file(const fs::path& root, const workspace::folder_item& file);
+  result<v1::Artifact> take_file(const workspace::folder_item& file);
   result<v1::Artifact> pack_file(const fs::path& file);
   void record_exit(const exit_report& ended);
   void record_fault(const error& failure);
@@ -62,6 +59,7 @@ class attempt {
   capture output_;
   capture record_;
   mask masked_;
+  std::unique_ptr<workspace::checkout> checkout_;
   /// Whether anything of the task's has run, and whether its checkout is fit for the next.
   bool has_begun_ = false;
   bool is_reusable_ = true;

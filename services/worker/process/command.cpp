@@ -5,10 +5,8 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstring>
 
-#include "base/text.hpp"
 #include "os/keeper.hpp"
 #include "os/system.hpp"
 
