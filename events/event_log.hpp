@@ -50,7 +50,7 @@ class log_reader {
 /// A partition has one writer at a time. It first appends an epoch marker (in the log's format, a
 /// "claim"), whose offset is its epoch, and numbers its records from 1. A record is acknowledged
 /// only at `epoch + sequence`. Safe to use from many threads. Every call is answered within
-/// seconds.
+/// seconds, if only with an error.
 class event_log {
  public:
   virtual ~event_log() = default;
