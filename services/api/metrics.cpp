@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/value/json.hpp"
-#include "services/api/listing.hpp"
+#include "services/api/handlers/listing.hpp"
 #include "services/protocol/version.hpp"
 
 namespace stet::api {

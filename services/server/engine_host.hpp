@@ -6,10 +6,10 @@
 #include <shared_mutex>
 
 #include "services/api/metrics.hpp"
-#include "services/api/router.hpp"
-#include "services/server/exposure.hpp"
-#include "services/server/replica.hpp"
-#include "services/server/traces.hpp"
+#include "services/api/routing/router.hpp"
+#include "services/server/jobs/traces.hpp"
+#include "services/server/network.hpp"
+#include "services/server/storage/replica.hpp"
 
 namespace stet::server {
 

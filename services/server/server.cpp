@@ -9,10 +9,10 @@
 #include "os/process.hpp"
 #include "os/system.hpp"
 #include "services/protocol/connect.hpp"
-#include "services/server/artifact_stores.hpp"
 #include "services/server/engine_host.hpp"
-#include "services/server/schedules.hpp"
-#include "services/server/webhooks.hpp"
+#include "services/server/jobs/schedules.hpp"
+#include "services/server/jobs/webhooks.hpp"
+#include "services/server/storage/artifact_stores.hpp"
 
 namespace stet::server {
 namespace {

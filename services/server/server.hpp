@@ -5,7 +5,7 @@
 #include "base/limits.hpp"
 #include "services/protocol/home.hpp"
 #include "services/server/flags.hpp"
-#include "services/server/log_choice.hpp"
+#include "services/server/storage/log_choice.hpp"
 
 namespace stet::server {
 

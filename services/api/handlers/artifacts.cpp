@@ -1,0 +1,99 @@
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "services/api/call_context.hpp"
+
+namespace stet::api {
+namespace {
+
+constexpr int ranges_at_once = 32;
+
+/// Adds the pieces of the next few ranges, as far as there is room. Their sizes come first, so that
+/// nothing is read in vain.
+status read_some(const call& from, const v1::ReadRequest& request, std::uint64_t& room,
+                 v1::ReadResponse& response) {
+  events::artifact_store& store = from.node().artifacts;
+  const int first = response.pieces_size();
+  const auto range = [&](std::size_t at) -> auto& {
+    return request.ranges(first + static_cast<int>(at));
+  };
+  std::vector<v1::ReadResponse::Piece> pieces(
+      std::min(ranges_at_once, request.ranges_size() - first));
+  STET_TRY(store.for_each(pieces.size(), [&](std::size_t at) -> status {
+    pieces[at].set_size(STET_TRY(store.size(from.team, range(at).digest())));
+    return {};
+  }));
+  std::vector<std::uint64_t> lengths;
+  for (std::size_t at = 0; at < pieces.size() && room > 0; ++at) {
+    const std::uint64_t left = pieces[at].size() - std::min(pieces[at].size(), range(at).offset());
+    room -= lengths.emplace_back(std::min(left, room));
+  }
+  pieces.resize(lengths.size());
+  STET_TRY(store.for_each(pieces.size(), [&](std::size_t at) -> status {
+    pieces[at].set_data(
+        STET_TRY(store.read(from.team, range(at).digest(), range(at).offset(), lengths[at])));
+    return {};
+  }));
+  for (v1::ReadResponse::Piece& each : pieces) response.add_pieces()->Swap(&each);
+  return {};
+}
+
+}  // namespace
+
+result<v1::MissingResponse> serve(const call& from, const v1::MissingRequest& request) {
+  events::artifact_store& store = from.node().artifacts;
+  std::vector<std::optional<std::string>> missing(request.digests_size());
+  STET_TRY(store.for_each(missing.size(), [&](std::size_t at) -> status {
+    const std::string& digest = request.digests(static_cast<int>(at));
+    const result<std::uint64_t> size = store.size(from.team, digest);
+    if (!size && size.failure().code != errc::not_found) return size.failure();
+    if (!size || (request.verify() && !store.verify(from.team, digest))) missing[at] = digest;
+    return {};
+  }));
+  v1::MissingResponse response;
+  for (const auto& digest : missing) {
+    if (digest) response.add_digests(*digest);
+  }
+  return response;
+}
+
+result<v1::PutResponse> serve(const call& from, const v1::PutRequest& request) {
+  const std::vector<std::string> contents(request.contents().begin(), request.contents().end());
+  v1::PutResponse response;
+  for (const std::string& digest : STET_TRY(from.node().artifacts.put(from.team, contents))) {
+    response.add_digests(digest);
+  }
+  return response;
+}
+
+result<v1::UploadResponse> serve(const call& from, const v1::UploadRequest& request) {
+  const v1::Artifact& whole = request.artifact();
+  const std::uint64_t most = from.node().bounds.artifact;
+  if (whole.size() > most) return over_limit("the artifact", "artifact", most);
+  if (!is_digest(whole.digest()) || request.upload_id().empty()) {
+    return invalid("an upload needs an `upload_id`, and the `artifact`'s digest and size");
+  }
+  v1::UploadResponse response;
+  response.set_size(STET_TRY(from.node().artifacts.upload(from.team, request.upload_id(), whole,
+                                                          request.offset(), request.data())));
+  return response;
+}
+
+result<v1::ReadResponse> serve(const call& from, const v1::ReadRequest& request) {
+  std::uint64_t room = from.node().bounds.message / 2;
+  v1::ReadResponse response;
+  while (room > 0 && response.pieces_size() < request.ranges_size()) {
+    const status read = read_some(from, request, room, response);
+    if (read) continue;
+    const fs::path withdrawn = from.node().artifacts.withdrawn_folder(from.team);
+    const auto is_withdrawn = [&](const auto& each) {
+      return is_digest(each.digest()) && os::exists(withdrawn / each.digest());
+    };
+    if (read.failure().code == errc::not_found &&
+        std::ranges::any_of(request.ranges(), is_withdrawn))
+      return fail(errc::unavailable, "a sweep has taken the artifact out for a moment; try again");
+    return read.failure();
+  }
+  return response;
+}
+
+}  // namespace stet::api

@@ -1,0 +1,127 @@
+// The fleet's runs and queues.
+
+#include "services/api/handlers/listing.hpp"
+
+#include "actors/erasure.hpp"
+#include "base/text.hpp"
+#include "services/api/call_context.hpp"
+#include "services/api/handlers/run_view.hpp"
+
+namespace stet::api {
+namespace {
+
+/// Of the index, in one call.
+constexpr std::size_t most_looked_at = 200'000;
+constexpr std::size_t most_counted = 10'000;
+
+std::string lower(std::string text) {
+  for (char& each : text)
+    each = each >= 'A' && each <= 'Z' ? static_cast<char>(each - 'A' + 'a') : each;
+  return text;
+}
+
+class filter {
+ public:
+  explicit filter(const v1::ListRequest& asked)
+      : asked_(asked), search_(lower(asked.search())), words_(split(search_, ' ')) {}
+
+  bool admits(const projections::listed_run& run) const {
+    const v1::ListedRow& row = run.row;
+    return (asked_.workflow().empty() || asked_.workflow() == row.workflow()) &&
+           (asked_.outcome() == v1::OUTCOME_UNSPECIFIED || asked_.outcome() == row.outcome()) &&
+           (asked_.parent().empty() || asked_.parent() == row.parent()) &&
+           (!asked_.open() || row.ended_us() == 0) &&
+           (!asked_.without_children() || row.parent().empty()) &&
+           run.started >= asked_.since_us() &&
+           (asked_.until_us() == 0 || run.started < asked_.until_us()) &&
+           (asked_.erasable_before_us() == 0 ||
+            actors::is_erasable(row, asked_.erasable_before_us())) &&
+           has_words(run);
+  }
+
+ private:
+  bool has_words(const projections::listed_run& run) const {
+    if (search_.empty()) return true;
+    const std::string text = lower(cat(run.id, " ", run.row.workflow(), " ", run.row.request()));
+    return std::ranges::all_of(
+        words_, [&](std::string_view word) { return text.find(word) != std::string::npos; });
+  }
+
+  const v1::ListRequest& asked_;
+  const std::string search_;
+  const std::vector<std::string_view> words_;
+};
+
+result<projections::page<std::string>> search_all(const call& from, const v1::ListRequest& request,
+                                                  std::size_t size) {
+  const filter wanted(request);
+  projections::page<std::string> found;
+  std::size_t looked_at = 0;
+  bool is_past = false;
+  const auto next =
+      STET_TRY(from.node().views.scan_runs(from.team, request.page(), [&](const auto& each) {
+        is_past = each.started < request.since_us();
+        if (is_past || found.entries.size() == size || ++looked_at > most_looked_at) return false;
+        if (wanted.admits(each)) found.entries.push_back(each.id);
+        return true;
+      }));
+  if (!is_past) found.next = next;
+  return found;
+}
+
+result<projections::page<std::string>> under_contract(const call& from,
+                                                      const v1::ListRequest& request,
+                                                      std::size_t size) {
+  const auto ended =
+      STET_TRY(from.node().views.history(from.team, request.contract(), request.page(), size));
+  projections::page<std::string> ids{.next = ended.next};
+  for (const projections::past_run& each : ended.entries) ids.entries.push_back(each.id);
+  return ids;
+}
+
+}  // namespace
+
+result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request) {
+  const std::size_t size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 1000U);
+  const auto ids =
+      STET_TRY((request.contract().empty() ? search_all : under_contract)(from, request, size));
+  const filter wanted(request);
+  v1::ListResponse response;
+  response.set_next_page(ids.next.value_or(""));
+  for (const std::string& id : ids.entries) {
+    if (request.only_ids() && request.contract().empty()) {
+      response.add_runs()->set_id(id);
+      continue;
+    }
+    const run::state state = STET_TRY(from.node().views.load({from.team, id})).state;
+    if (wanted.admits({id, state.head->started_us(), projections::listing_of(state)}))
+      *response.add_runs() = summarize(state);
+  }
+  return response;
+}
+
+result<std::map<std::string, v1::QueuesResponse::Queue>> queues_of(const actors::node& node,
+                                                                   const std::string& team) {
+  std::map<std::string, v1::QueuesResponse::Queue> queues;
+  for (const auto& [own, lane] : STET_TRY(node.views.lanes(team))) {
+    if (lane.starts_with(projections::family_queue(""))) continue;
+    for (const v1::ReadyRow& task :
+         STET_TRY(node.views.queue(team, lane, "", most_counted)).entries) {
+      v1::QueuesResponse::Queue& queue = queues[task.queue()];
+      queue.set_name(task.queue());
+      queue.set_waiting(std::min(queue.waiting() + 1, most_counted));
+      if (queue.oldest_us() == 0 || task.since_us() < queue.oldest_us())
+        queue.set_oldest_us(task.since_us());
+    }
+  }
+  return queues;
+}
+
+result<v1::QueuesResponse> serve(const call& from, const v1::QueuesRequest& /*request*/) {
+  v1::QueuesResponse response;
+  for (auto& entry : STET_TRY(queues_of(from.node(), from.team)))
+    response.add_queues()->Swap(&entry.second);
+  return response;
+}
+
+}  // namespace stet::api

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "services/api/call_context.hpp"
+
+namespace stet::api {
+
+/// A run as the API shows it, without its tasks.
+v1::Run summarize(const run::state& state);
+
+/// Leaves out the values that erasing it has removed.
+void drop_artifacts(v1::Run& run);
+
+/// A run with its evidence and its tasks.
+v1::Run describe(const run::state& state);
+
+/// And with their latest output, and whether they have workers.
+void describe(const call& from, const run::state& state, reply<v1::Run> done);
+
+}  // namespace stet::api

@@ -1,0 +1,24 @@
+#include "services/api/routing/private_texts.hpp"
+
+#include <map>
+
+namespace stet::api {
+
+status reveal_all(const actors::node& on, const std::string& team,
+                  google::protobuf::Message& whole) {
+  // The first pass only finds them, so that a store which is far away can read many at once.
+  std::map<std::string, std::string> contents;
+  run::each_text(whole, [&](const std::string& text) {
+    run::revealed(text, [&](const std::string& digest) { return contents[digest]; });
+  });
+  std::vector<decltype(contents)::value_type*> wanted;
+  wanted.reserve(contents.size());
+  for (auto& entry : contents) wanted.push_back(&entry);
+  STET_TRY(on.artifacts.for_each(wanted.size(), [&](std::size_t at) -> status {
+    wanted[at]->second = STET_TRY(on.withheld(team, wanted[at]->first));
+    return {};
+  }));
+  return run::reveal(whole, [&](const std::string& digest) { return contents[digest]; });
+}
+
+}  // namespace stet::api

@@ -1,0 +1,162 @@
+#include "services/api/routing/router.hpp"
+
+#include "base/text.hpp"
+#include "services/api/auth/issuers.hpp"
+#include "services/api/console_pages.hpp"
+#include "services/api/metrics.hpp"
+#include "services/api/routing/method.hpp"
+#include "services/protocol/connect.hpp"
+
+namespace stet::api {
+namespace {
+
+/// Decoding more would hold up the other callers.
+constexpr std::size_t most_decoded_in_line = 64 * kib;
+
+template <class Request>
+bool is_call_of(const http_request& request) {
+  static const std::string path = connect::path_for(*Request::descriptor());
+  return request.path == path;
+}
+
+void scrape(host& server, const result<actors::engine*>& engine, callback<http_response> respond) {
+  reply<std::string> done = [respond = std::move(respond)](result<std::string> text) {
+    respond(text ? http_response{200, "text/plain; version=0.0.4", *std::move(text)}
+                 : refusal(text.failure()));
+  };
+  const metrics& counts = server.measures();
+  if (!engine) {
+    done(counts.describe(nullptr));
+    return;
+  }
+  const actors::node& node = (*engine)->shared();
+  node.offload(std::move(done), [&counts, &node] { return counts.describe(&node); });
+}
+
+/// The answer to all that is no call of a method.
+std::optional<http_response> answer_at_once(host& server, const result<actors::engine*>& engine,
+                                            const http_request& request, std::string_view type) {
+  if (request.path == "/live" || (request.path == "/ready" && engine))
+    return http_response{200, std::string(connect::json_type), "{}"};
+  if (request.path == "/ready") return refusal(engine.failure(), 503);
+  if (request.through == door::monitor)
+    return refusal(fail(errc::not_found, "this port has only /metrics, /ready and /live"));
+  if (!request.is_post) {
+    const bool signs_in = server.terms().authenticates && request.through == door::tcp;
+    if (auto page = console_page(request.path,
+                                 signs_in ? value(server.trusted().for_the_console()) : value()))
+      return page;
+  }
+  if (!methods().contains(request.path))
+    return refusal(
+        fail(errc::unimplemented, "there is no method ", plain_line(clip(request.path, 100)),
+             suggest(clip(request.path, 100), workflow::names_in(methods()))),
+        404);
+  if (!request.is_post) return refusal(fail(errc::unimplemented, "methods take POST"), 405);
+  if (type != connect::json_type && type != connect::binary_type)
+    return refusal(invalid("set Content-Type to application/json or application/proto"), 415);
+  if (!request.content_encoding.empty() && request.content_encoding != "identity")
+    return refusal(
+        fail(errc::unimplemented, "compressed requests are not supported; send it as it is"));
+  if (engine) return std::nullopt;
+  // A server whose engine is down can still be stopped.
+  if (!is_call_of<v1::StopRequest>(request) || request.through != door::owner ||
+      !request.authorization.empty())
+    return refusal(engine.failure());
+  server.stop();
+  return http_response{200, std::string(type), connect::encode(type, v1::StopResponse())};
+}
+
+status admit(call& from, const http_request& request, who allowed) {
+  STET_TRY(identify(from, request));
+  STET_TRY(check_is_among(from, allowed));
+  if (from.node().teams.find(from.team) || is_call_of<v1::CreateTeamRequest>(request)) return {};
+  return fail(errc::not_found, "there is no team `", from.team, "`; `stet team create` makes one");
+}
+
+/// The token or the team may be newer than this node knows, or may have been taken back.
+void confirm_first(host& server, actors::engine& engine, http_request request,
+                   callback<http_response> respond) {
+  request.is_confirmed = true;
+  engine.refresh_directory([&server, request = std::move(request),
+                            respond = std::move(respond)](const status& current) mutable {
+    current ? server.put_off(std::move(request), std::move(respond))
+            : respond(refusal(current.failure()));
+  });
+}
+
+bool needs_no_turn(const call& from, const http_request& request) {
+  // What nodes carry for each other has had its turn, and belongs to no one team.
+  if (from.forwarded && is_call_of<v1::DeliverRequest>(request)) return true;
+  // Whoever can end a team's flood must not be shut out by it.
+  if (from.badge)
+    return is_call_of<v1::RevokeTokenRequest>(request) &&
+           (from.badge->is_steward || from.badge->rights.administers());
+  return from.server->terms().authenticates && from.caller().is_person() &&
+         request.body.size() <= most_decoded_in_line;
+}
+
+result<std::shared_ptr<turn>> take_turn(host& server, const call& from, const http_request& request,
+                                        callback<http_response>& respond) {
+  if (request.turn) return request.turn;
+  return server.turns().enter(from.team, [&]() -> turnstile::waiter {
+    return [&server, request = http_request(request),
+            respond = std::move(respond)](std::shared_ptr<turn> own) mutable {
+      request.turn = std::move(own);
+      server.put_off(std::move(request), std::move(respond));
+    };
+  });
+}
+
+}  // namespace
+
+void answering::operator()(http_response response) const {
+  if (turn_) turn_->give_way();
+  counts_->note_call(method_, response.status,
+                     began_ ? std::optional(std::chrono::duration_cast<duration>(
+                                  std::chrono::steady_clock::now() - *began_))
+                            : std::nullopt);
+  respond_(std::move(response));
+}
+
+void route(host& server, const result<actors::engine*>& engine, const http_request& request,
+           callback<http_response> respond) {
+  if (request.path == "/metrics" &&
+      (request.through == door::monitor || request.through == door::owner))
+    return scrape(server, engine, std::move(respond));
+  const std::string_view type =
+      trim(std::string_view(request.content_type).substr(0, request.content_type.find(';')));
+  if (std::optional<http_response> answer = answer_at_once(server, engine, request, type))
+    return respond(*std::move(answer));
+
+  const auto& [path, found] = *methods().find(request.path);
+  const std::string_view name = std::string_view(path).substr(path.rfind('.') + 1);
+  call from{.server = &server, .engine = *engine, .gone = request.gone};
+  const status admitted = admit(from, request, found.allowed);
+  const actors::directory& teams = from.node().teams;
+  const bool rests_on_teams = !request.authorization.empty() || !request.team.empty();
+  if (teams.shares_log() && rests_on_teams && !request.is_confirmed &&
+      (!admitted || !teams.is_fresh()))
+    return confirm_first(server, **engine, request, std::move(respond));
+
+  const std::string_view encoding =
+      type == connect::json_type ? connect::json_type : connect::binary_type;
+  if (admitted && needs_no_turn(from, request))
+    return found.handle(from, encoding, request,
+                        answering(server.measures(), name, std::move(respond)));
+
+  const result<std::shared_ptr<turn>> own =
+      admitted ? take_turn(server, from, request, respond) : admitted.failure();
+  if (!own) return answering(server.measures(), name, std::move(respond))(refusal(own.failure()));
+  if (!*own) return;
+  if (request.body.size() > most_decoded_in_line && !request.is_aside) {
+    http_request later = request;
+    later.turn = *own;
+    return server.put_off(std::move(later), std::move(respond));
+  }
+  from.turn = *own;
+  found.handle(from, encoding, request,
+               answering(server.measures(), name, std::move(respond), *own));
+}
+
+}  // namespace stet::api

@@ -1,0 +1,42 @@
+#include "base/text.hpp"
+#include "services/api/call_context.hpp"
+
+namespace stet::api {
+
+status check_run_id(const std::string& id) {
+  const std::string root(run::root_of(id));
+  const bool is_child =
+      id.size() <= 2000 && id.find_first_not_of("+0123456789", root.size()) == std::string::npos;
+  return check_own_id(is_child ? root : id);
+}
+
+status check_stream_id(const std::string& id) {
+  if (id == run::idea_queue || id == run::track_record || id == run::team_stream) return {};
+  if (id.starts_with('+'))
+    return invalid("the team has no stream `", plain_line(clip(id, 140)), "`; its own are `",
+                   run::idea_queue, "`, `", run::track_record, "` and `", run::team_stream, "`");
+  return id.starts_with('@') && check_own_id(id.substr(1)) ? status() : check_run_id(id);
+}
+
+status check_own_id(const std::string& id) {
+  if (workflow::is_name(id) && !id.starts_with('-') && !id.starts_with('.')) return {};
+  return invalid("`", plain_line(clip(id, 140)),
+                 "` cannot be a run's id; use 1 to 128 letters, "
+                 "digits, `_`, `-` or `.`, and start with neither of the last two");
+}
+
+status check_has_runs(const call& from) {
+  if (from.team != team::of_the_server) return {};
+  return fail(
+      errc::failed_precondition, "the team `", from.team,
+      "` administers the server and has no runs; make one that has with `stet team create`");
+}
+
+status check_request_id(const std::string& id) {
+  if (!id.empty() && id.size() <= 128) return {};
+  return invalid(
+      "a change needs a `request_id` of 1 to 128 bytes; make a new one for each change, "
+      "and send the same one when you retry");
+}
+
+}  // namespace stet::api

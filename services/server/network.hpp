@@ -1,0 +1,29 @@
+#pragma once
+
+#include "os/socket.hpp"
+#include "services/api/auth/issuers.hpp"
+#include "services/api/call_context.hpp"
+#include "services/api/http_server.hpp"
+#include "services/server/flags.hpp"
+
+namespace stet::server {
+
+/// How a server can be reached from outside its home, and whom it trusts.
+struct exposure {
+  /// Both are listening, if they were asked for.
+  os::descriptor api;
+  os::descriptor monitor;
+  api::http_server::tls_source tls;
+  /// By which clients and other nodes reach it; empty with no `api`.
+  std::string url;
+  std::string monitor_url;
+  fs::path authorities;
+  std::string cluster_key;
+  api::house_rules terms;
+  std::unique_ptr<api::issuers> issuers;
+};
+
+/// It refuses flags that would leave the server open to more than was asked for.
+result<exposure> expose(const network_flags& given, bool is_node);
+
+}  // namespace stet::server

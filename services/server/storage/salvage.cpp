@@ -1,0 +1,59 @@
+#include "services/server/storage/salvage.hpp"
+
+#include <numeric>
+
+#include "base/text.hpp"
+#include "events/embedded_log.hpp"
+#include "events/log_mark.hpp"
+#include "os/system.hpp"
+#include "projections/views.hpp"
+#include "services/server/server.hpp"
+
+namespace stet::server {
+
+namespace {
+
+/// The mark can lag after a power cut, and the projections at any time.
+std::optional<std::uint64_t> count_lost(const home& at, const events::salvaged_log& log) {
+  const std::optional<events::log_mark> mark = events::log_mark::read(at.log());
+  const result<events::offsets> applied =
+      projections::views::offsets_in(at.projections(), log.layout);
+  const std::uint64_t lost = std::max(mark ? events::records_between(log.ends, mark->ends) : 0,
+                                      applied ? events::records_between(log.ends, *applied) : 0);
+  return mark || lost > 0 ? std::optional(lost) : std::nullopt;
+}
+
+}  // namespace
+
+status check_log(const home& at) { return events::check_embedded_log(at.log()); }
+
+result<salvaged> salvage(const home& at) {
+  const fs::path mark = events::log_mark::path_for(at.log());
+  if (!os::exists(at.log()) && !os::exists(mark) && !os::exists(at.projections()))
+    return fail(errc::not_found, "there is no history in ", at.root().native(),
+                "; set STET_HOME to the home that has it");
+  const os::descriptor lock = STET_TRY(occupy(at));
+  salvaged done{at.root() / cat("before-salvage-", format_time(os::now()).substr(0, 10), "-",
+                                os::random_hex(2))};
+  STET_TRY(os::make_private_folder(done.aside));
+  const auto set_aside = [&](const fs::path& part) {
+    return os::exists(part) ? os::rename(part, done.aside / part.filename()) : status();
+  };
+  if (!os::exists(at.cluster_note())) {
+    const fs::path rest = done.aside / "salvaged";
+    const events::salvaged_log log = STET_TRY(events::salvage_embedded_log(at.log(), rest));
+    done.records = std::reduce(log.ends.begin(), log.ends.end());
+    done.lost = count_lost(at, log);
+    STET_TRY(set_aside(at.log()));
+    STET_TRY(os::rename(rest, at.log()));
+  }
+  // A sweep would take what only the lost records name, and a backup may yet turn up.
+  STET_TRY(set_aside(at.upload_notes()));
+  // These go last, since they are what keeps a log that has less from being served.
+  STET_TRY(set_aside(at.projections()));
+  STET_TRY(set_aside(mark));
+  STET_TRY(os::sync(at.root()));
+  return done;
+}
+
+}  // namespace stet::server
