@@ -41,28 +41,28 @@ class calendar {
     return when_.next_after(after).value_or(after + std::chrono::years(41));
   }
 
-  instant by_wall_clock(instant from) const {
-    for (reading shown(seconds(zone_.lookup(from).cs - epoch));;) {
+  instant by_wall_clock(instant start) const {
+    for (reading shown(seconds(zone_.lookup(start).cs - epoch));;) {
       shown = next_reading(shown);
       const cctz::time_zone::civil_lookup found =
           zone_.lookup(epoch + shown.time_since_epoch().count());
       const instant at =
           found.kind == cctz::time_zone::civil_lookup::SKIPPED ? found.trans : found.pre;
-      if (at > from) return at;
+      if (at > start) return at;
     }
   }
 
   /// It reads the clock as it stands, up to each change.
-  instant by_offset(instant from) const {
+  instant by_offset(instant start) const {
     while (true) {
-      const seconds offset(zone_.lookup(from + 1s).offset);
-      const instant at(next_reading(reading(from.time_since_epoch() + offset)).time_since_epoch() -
+      const seconds offset(zone_.lookup(start + 1s).offset);
+      const instant at(next_reading(reading(start.time_since_epoch() + offset)).time_since_epoch() -
                        offset);
       cctz::time_zone::civil_transition change;
-      if (!zone_.next_transition(from + 1s, &change)) return at;
+      if (!zone_.next_transition(start + 1s, &change)) return at;
       const instant changes((change.from - epoch) * 1s - offset);
       if (at < changes) return at;
-      from = changes - 1s;
+      start = changes - 1s;
     }
   }
 
@@ -72,12 +72,12 @@ class calendar {
 
 }  // namespace
 
-result<time_us> next_firing(const v1::Schedule& of, time_us after) {
-  return STET_TRY(calendar::of(of)).next_after(after);
+result<time_us> next_firing(const v1::Schedule& schedule, time_us after) {
+  return STET_TRY(calendar::of(schedule)).next_after(after);
 }
 
-result<time_us> latest_firing(const v1::Schedule& of, time_us after, time_us now) {
-  const calendar times = STET_TRY(calendar::of(of));
+result<time_us> latest_firing(const v1::Schedule& schedule, time_us after, time_us now) {
+  const calendar times = STET_TRY(calendar::of(schedule));
   if (times.next_after(after) > now) return 0;
   // By halving, since a server that was long away may have missed millions.
   for (time_us beyond = now; beyond - after > duration(1s).count();) {

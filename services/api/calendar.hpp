@@ -9,8 +9,8 @@
 /// first use of a zone reads its file.
 namespace stet::api {
 
-result<time_us> next_firing(const v1::Schedule& of, time_us after);
+result<time_us> next_firing(const v1::Schedule& schedule, time_us after);
 /// The last that lies after `after` and not after `now`, or zero.
-result<time_us> latest_firing(const v1::Schedule& of, time_us after, time_us now);
+result<time_us> latest_firing(const v1::Schedule& schedule, time_us after, time_us now);
 
 }  // namespace stet::api

@@ -17,12 +17,14 @@ using labels = std::vector<std::pair<const char*, std::string>>;
 /// The samples of one family must lie together, whatever order they are found in.
 class exposition {
  public:
-  void add(const std::string& name, const labels& of, double amount, const char* suffix = "") {
+  void add(const std::string& name, const labels& sample_labels, double amount,
+           const char* suffix = "") {
     std::vector<std::string> written;
-    for (const auto& [label, content] : of)
+    for (const auto& [label, content] : sample_labels)
       written.push_back(cat(label, "=", to_json(plain_line(content))));
-    samples_[name] += cat(name, suffix, of.empty() ? "" : cat("{", join(written, ","), "}"), " ",
-                          to_json(amount), "\n");
+    samples_[name] +=
+        cat(name, suffix, sample_labels.empty() ? "" : cat("{", join(written, ","), "}"), " ",
+            to_json(amount), "\n");
   }
 
   std::string text() {
@@ -60,17 +62,17 @@ class exposition {
   std::map<std::string, std::string> samples_;
 };
 
-void describe_process(exposition& out) {
+void describe_process(exposition& page) {
   if (const result<std::string> pages = os::read_file("/proc/self/statm"))
-    out.add("process_resident_memory_bytes", {},
-            number_in<double>(split(*pages, ' ').at(1)).value_or(0) * double(::getpagesize()));
+    page.add("process_resident_memory_bytes", {},
+             number_in<double>(split(*pages, ' ').at(1)).value_or(0) * double(::getpagesize()));
   if (const auto files = os::list_folder("/proc/self/fd"))
-    out.add("process_open_fds", {}, double(files->size()));
+    page.add("process_open_fds", {}, double(files->size()));
 }
 
 status describe_team(const actors::node& node, const std::string& name,
                      const team::settings& settings, const std::vector<v1::LeaseRow>& leases,
-                     exposition& out) {
+                     exposition& page) {
   const time_us now = node.outside.now();
   const v1::Policy& policy = team::policy_in(settings);
   std::map<std::string, v1::QueuesResponse::Queue> queues = STET_TRY(queues_of(node, name));
@@ -88,33 +90,33 @@ status describe_team(const actors::node& node, const std::string& name,
     const labels own = {{"team", name},
                         {"queue", queue},
                         {"pool", actors::share_of(settings, queue) > 0 ? "common" : "own"}};
-    out.add("stet_queue_waiting_tasks", own, double(stands.waiting()));
-    out.add("stet_queue_running_tasks", own, double(running[queue]));
-    out.add("stet_queue_oldest_seconds", own,
-            stands.waiting() == 0 ? 0 : double(now - stands.oldest_us()) / 1e6);
+    page.add("stet_queue_waiting_tasks", own, double(stands.waiting()));
+    page.add("stet_queue_running_tasks", own, double(running[queue]));
+    page.add("stet_queue_oldest_seconds", own,
+             stands.waiting() == 0 ? 0 : double(now - stands.oldest_us()) / 1e6);
   }
   const v1::SpendingResponse spent = STET_TRY(node.views.spending(name, start_of_month(now), now));
   for (const v1::SpendingResponse::Line& each : spent.lines())
-    out.add("stet_month_spent_dollars",
-            {{"team", name}, {"workflow", each.workflow()}, {"model", each.model()}},
-            each.spent().usd());
+    page.add("stet_month_spent_dollars",
+             {{"team", name}, {"workflow", each.workflow()}, {"model", each.model()}},
+             each.spent().usd());
   if (policy.month_ceiling().has_usd())
-    out.add("stet_month_ceiling_dollars", {{"team", name}}, policy.month_ceiling().usd());
+    page.add("stet_month_ceiling_dollars", {{"team", name}}, policy.month_ceiling().usd());
   for (const v1::Policy::Webhook& each : policy.webhooks())
-    out.add("stet_webhook_failing", {{"team", name}, {"webhook", each.name()}},
-            settings[team::fault_rows + each.name()].fault().empty() ? 0 : 1);
+    page.add("stet_webhook_failing", {{"team", name}, {"webhook", each.name()}},
+             settings[team::fault_rows + each.name()].fault().empty() ? 0 : 1);
   return {};
 }
 
-status describe_node(const actors::node& node, exposition& out) {
+status describe_node(const actors::node& node, exposition& page) {
   const auto numbers = std::views::iota(0U, node.layout.partitions());
-  out.add("stet_partitions", {}, node.layout.partitions());
-  out.add("stet_partitions_owned", {},
-          double(std::ranges::count_if(numbers,
-                                       [&](std::uint32_t each) { return node.owned.has(each); })));
+  page.add("stet_partitions", {}, node.layout.partitions());
+  page.add("stet_partitions_owned", {},
+           double(std::ranges::count_if(numbers,
+                                        [&](std::uint32_t each) { return node.owned.has(each); })));
   const std::vector<v1::LeaseRow> leases = STET_TRY(node.views.leases());
   for (const auto& [name, settings] : node.teams.all())
-    STET_TRY(describe_team(node, name, settings, leases, out));
+    STET_TRY(describe_team(node, name, settings, leases, page));
   return {};
 }
 

@@ -25,10 +25,10 @@ status check_own_id(const std::string& id) {
                  "digits, `_`, `-` or `.`, and start with neither of the last two");
 }
 
-status check_has_runs(const call& from) {
-  if (from.team != team::of_the_server) return {};
+status check_has_runs(const call_context& call) {
+  if (call.team != team::of_the_server) return {};
   return fail(
-      errc::failed_precondition, "the team `", from.team,
+      errc::failed_precondition, "the team `", call.team,
       "` administers the server and has no runs; make one that has with `stet team create`");
 }
 

@@ -21,7 +21,7 @@ constexpr unsigned threads = 24;
 constexpr std::size_t most_calls = 256;
 constexpr duration patience = std::chrono::seconds(90);
 
-class relay final : public gate {
+class relay final : public proxy {
  public:
   relay(client::endpoint server, os::descriptor socket)
       : server_(std::move(server)), port_(os::port_of(socket.get())) {
@@ -51,7 +51,7 @@ class relay final : public gate {
 
  private:
   struct call {
-    explicit call(api::http_request asked) : request(std::move(asked)) {}
+    explicit call(api::http_request received) : request(std::move(received)) {}
     api::http_request request;
     os::latch abort;
   };
@@ -134,7 +134,7 @@ class relay final : public gate {
 
 }  // namespace
 
-result<std::unique_ptr<gate>> gate::open(client::endpoint server, std::uint32_t port) {
+result<std::unique_ptr<proxy>> proxy::open(client::endpoint server, std::uint32_t port) {
   os::descriptor socket = STET_TRY(os::listen_tcp({"127.0.0.1", cat(port)}));
   return std::make_unique<relay>(std::move(server), std::move(socket));
 }

@@ -8,11 +8,11 @@ namespace stet::console {
 
 /// Serves the console on a port of this machine, and passes its calls on to a server. Any user of
 /// the machine can reach a port, so each call needs a session, and only a link gives one, once.
-class gate {
+class proxy {
  public:
   /// With zero, on any free port.
-  static result<std::unique_ptr<gate>> open(client::endpoint server, std::uint32_t port);
-  virtual ~gate() = default;
+  static result<std::unique_ptr<proxy>> open(client::endpoint server, std::uint32_t port);
+  virtual ~proxy() = default;
 
   /// The link before it stops working.
   virtual std::string new_link() = 0;

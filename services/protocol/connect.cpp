@@ -15,9 +15,9 @@ using google::protobuf::internal::WireFormatLite;
 
 /// Takes each field that it meets from `left`, and stops when none is. What is malformed ends the
 /// count, and is for the parser to find.
-void count_fields(google::protobuf::io::CodedInputStream& in,
+void count_fields(google::protobuf::io::CodedInputStream& input,
                   const google::protobuf::Descriptor* type, std::uint64_t& left) {
-  for (std::uint32_t tag = in.ReadTag(); tag != 0 && left > 0; tag = in.ReadTag()) {
+  for (std::uint32_t tag = input.ReadTag(); tag != 0 && left > 0; tag = input.ReadTag()) {
     --left;
     const auto* field =
         type == nullptr ? nullptr : type->FindFieldByNumber(WireFormatLite::GetTagFieldNumber(tag));
@@ -27,12 +27,12 @@ void count_fields(google::protobuf::io::CodedInputStream& in,
       left = 0;  // No message of Stet's has one.
     } else if (field == nullptr || field->message_type() == nullptr ||
                form != WireFormatLite::WIRETYPE_LENGTH_DELIMITED) {
-      if (!WireFormatLite::SkipField(&in, tag)) return;
-    } else if (in.ReadVarintSizeAsInt(&length) && in.IncrementRecursionDepth()) {
-      const auto outer = in.PushLimit(length);
-      count_fields(in, field->message_type(), left);
-      in.PopLimit(outer);
-      in.DecrementRecursionDepth();
+      if (!WireFormatLite::SkipField(&input, tag)) return;
+    } else if (input.ReadVarintSizeAsInt(&length) && input.IncrementRecursionDepth()) {
+      const auto outer = input.PushLimit(length);
+      count_fields(input, field->message_type(), left);
+      input.PopLimit(outer);
+      input.DecrementRecursionDepth();
     }
   }
 }
@@ -57,19 +57,19 @@ status check_json_shape(std::string_view text, std::uint64_t& left, std::uint64_
 }  // namespace
 
 status decode(std::string_view content_type, const std::string& body,
-              google::protobuf::Message& into, const limits& bounds) {
+              google::protobuf::Message& message, const limits& bounds) {
   std::uint64_t left = bounds.parts;
   if (content_type != binary_type) {
     STET_TRY(check_json_shape(body, left, std::max<std::uint64_t>(bounds.nesting, 16)));
   } else if (body.size() > 2 * left) {
     google::protobuf::io::CodedInputStream in(reinterpret_cast<const std::uint8_t*>(body.data()),
                                               static_cast<int>(body.size()));
-    count_fields(in, into.GetDescriptor(), left);
+    count_fields(in, message.GetDescriptor(), left);
   }
   if (left == 0)
     return invalid("the request has more than ", bounds.parts,
                    " fields and items (the limit `parts`); send it as several");
-  return decode(content_type, body, into);
+  return decode(content_type, body, message);
 }
 
 std::string path_for(const google::protobuf::Descriptor& request) {
@@ -85,15 +85,15 @@ std::string path_for(const google::protobuf::Descriptor& request) {
 }
 
 status decode(std::string_view content_type, const std::string& body,
-              google::protobuf::Message& into) {
+              google::protobuf::Message& message) {
   if (content_type == binary_type) {
-    if (into.ParseFromString(body)) return {};
-    return invalid("the body is not a ", into.GetTypeName(), ", or text in it is not UTF-8");
+    if (message.ParseFromString(body)) return {};
+    return invalid("the body is not a ", message.GetTypeName(), ", or text in it is not UTF-8");
   }
   const auto parsed =
-      google::protobuf::util::JsonStringToMessage(body.empty() ? "{}" : body, &into);
+      google::protobuf::util::JsonStringToMessage(body.empty() ? "{}" : body, &message);
   if (parsed.ok()) return {};
-  return invalid("the body is not a ", into.GetTypeName(),
+  return invalid("the body is not a ", message.GetTypeName(),
                  " in JSON: ", clip(plain_line(parsed.message().ToString()), 300));
 }
 
@@ -140,8 +140,8 @@ error decode_error(int http_status, std::string_view body) {
               ", and not from Stet; check the server's address");
 }
 
-status decode_answer(int http_status, const std::string& body, google::protobuf::Message& into) {
-  return http_status == 200 ? decode(binary_type, body, into) : decode_error(http_status, body);
+status decode_answer(int http_status, const std::string& body, google::protobuf::Message& message) {
+  return http_status == 200 ? decode(binary_type, body, message) : decode_error(http_status, body);
 }
 
 }  // namespace stet::connect

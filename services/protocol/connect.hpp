@@ -19,10 +19,10 @@ inline constexpr const char* team_header = "stet-team";
 std::string path_for(const google::protobuf::Descriptor& request);
 
 status decode(std::string_view content_type, const std::string& body,
-              google::protobuf::Message& into);
+              google::protobuf::Message& message);
 /// For a request. A few bytes can stand for a part that takes hundreds, so those are counted first.
 status decode(std::string_view content_type, const std::string& body,
-              google::protobuf::Message& into, const limits& bounds);
+              google::protobuf::Message& message, const limits& bounds);
 std::string encode(std::string_view content_type, const google::protobuf::Message& message);
 
 /// An error's body is JSON in either encoding.
@@ -31,6 +31,6 @@ std::string encode_error(const error& failure);
 error decode_error(int http_status, std::string_view body);
 
 /// A binary response, or the error that came in its place.
-status decode_answer(int http_status, const std::string& body, google::protobuf::Message& into);
+status decode_answer(int http_status, const std::string& body, google::protobuf::Message& message);
 
 }  // namespace stet::connect

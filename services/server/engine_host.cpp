@@ -25,12 +25,13 @@ error rebalancing() {
 
 }  // namespace
 
-engine_host::engine_host(storage kept, std::string name, const exposure& outside, traces* tracing)
-    : kept_(std::move(kept)),
+engine_host::engine_host(storage stores, std::string name, const network_setup& network,
+                         traces* tracing)
+    : stores_(std::move(stores)),
       name_(std::move(name)),
-      outside_(outside),
+      network_(network),
       tracing_(tracing),
-      live_(kept_.at.live_output(), kept_.bounds.output) {}
+      live_(stores_.home.live_output(), stores_.bounds.output) {}
 
 status engine_host::tend() {
   serve_rebuilds();
@@ -70,23 +71,23 @@ status engine_host::advance() {
 
 /// A node joins only once it has caught up, so that no partition waits for its rebuild.
 status engine_host::prepare() {
-  if (!replica_) replica_ = STET_TRY(replica::open(kept_));
+  if (!replica_) replica_ = STET_TRY(replica::open(stores_));
   if (!seals_) {
     const std::unique_lock lock(serving_mutex_);
     // Whoever may read a cluster's topic knows its id.
-    seals_ = std::make_unique<api::seals>(replica_->log().layout().id() + outside_.cluster_key);
+    seals_ = std::make_unique<api::seals>(replica_->log().layout().id() + network_.cluster_key);
     peers_.go_by(seals_->node_token());
   }
   if (doubts_projections_) STET_TRY(replica_->rebuild(progress_report()));
   const std::uint64_t events = STET_TRY(replica_->catch_up(progress_report()));
-  if (kept_.kafka) os::log(cat("caught up with the log, after ", counted(events, "event")));
+  if (stores_.kafka) os::log(cat("caught up with the log, after ", counted(events, "event")));
   membership_ = STET_TRY(replica_->join());
-  if (kept_.kafka) on_revoked();
+  if (stores_.kafka) on_revoked();
   return {};
 }
 
 projections::replay::progress engine_host::progress_report() {
-  return [this, next_line = clock::now() + (kept_.kafka ? 0s : 2s)](
+  return [this, next_line = clock::now() + (stores_.kafka ? 0s : 2s)](
              std::uint64_t done, std::uint64_t due) mutable -> status {
     if (os::interruption().tripped()) return stopping();
     const std::string standing =
@@ -112,27 +113,27 @@ void engine_host::on_revoked() {
 
 status engine_host::start_engine(std::vector<std::uint32_t> partitions) {
   const std::size_t count = partitions.size();
-  const auto on_broken = [this](const error& why) {
+  const auto on_broken = [this](const error& reason) {
     const std::lock_guard lock(requests_mutex_);
-    engine_health_ = why;
+    engine_health_ = reason;
   };
   const auto observe = [this](const projections::update& made) {
-    measures_.note_commit(made);
+    counters_.note_commit(made);
     if (tracing_ != nullptr && made.after.state.ended() && !made.before.ended())
       tracing_->note_end(made.run);
   };
   engine_ = STET_TRY(actors::engine::start({.log = replica_->log(),
                                             .views = replica_->views(),
-                                            .artifacts = kept_.artifacts,
-                                            .bounds = kept_.bounds,
+                                            .artifacts = stores_.artifacts,
+                                            .bounds = stores_.bounds,
                                             .outside = {os::now, [] { return os::random_hex(); }},
                                             .name = name_,
                                             .partitions = std::move(partitions),
                                             .peers = peers_,
                                             .on_broken = on_broken,
-                                            .shares_log = kept_.kafka.has_value(),
+                                            .shares_log = stores_.kafka.has_value(),
                                             .observer = observe}));
-  if (kept_.kafka)
+  if (stores_.kafka)
     os::log(cat("serving ", count, " of ",
                 counted(replica_->log().layout().partitions(), "partition")));
   doubts_projections_ = false;
@@ -141,24 +142,24 @@ status engine_host::start_engine(std::vector<std::uint32_t> partitions) {
   return {};
 }
 
-void engine_host::refuse(const error& why) {
+void engine_host::refuse(const error& reason) {
   const std::unique_lock lock(serving_mutex_);
-  serving_ = actors::as_passing(why);
+  serving_ = actors::as_passing(reason);
 }
 
-void engine_host::stop_engine(const error& why) {
-  refuse(why);
+void engine_host::stop_engine(const error& reason) {
+  refuse(reason);
   if (!engine_) return;
-  engine_->halt(why);
+  engine_->halt(reason);
   retiring_.remove_if(
       [](const auto& each) { return each.wait_for(0s) == std::future_status::ready; });
   retiring_.push_back(
       std::async(std::launch::async, [halted = std::move(engine_)]() mutable { halted.reset(); }));
 }
 
-void engine_host::withdraw(const error& why) {
+void engine_host::withdraw(const error& reason) {
   const bool had_settled = clock::now() > next_try_ + 10s;
-  stop_engine(why);
+  stop_engine(reason);
   assigned_.reset();
   membership_.reset();
   retiring_.clear();
@@ -178,7 +179,7 @@ void engine_host::serve_rebuilds() {
   withdraw(fail(errc::unavailable, "the server is rebuilding its projections; try again shortly"));
   next_try_ = clock::now();
   const auto rebuilt = [&]() -> result<v1::RebuildResponse> {
-    replica_ = STET_TRY(replica::open(kept_));
+    replica_ = STET_TRY(replica::open(stores_));
     v1::RebuildResponse response = STET_TRY(replica_->rebuild(progress_report()));
     STET_TRY(advance());
     return response;
@@ -208,18 +209,18 @@ void engine_host::handle(const api::http_request& request, callback<api::http_re
   api::route(*this, serving_, request, std::move(respond));
 }
 
-void engine_host::put_off(api::http_request request, callback<api::http_response> respond) {
+void engine_host::defer(api::http_request request, callback<api::http_response> respond) {
   request.is_aside = true;
-  aside_.post([this, request = std::move(request), respond = std::move(respond)]() mutable {
+  deferred_.post([this, request = std::move(request), respond = std::move(respond)]() mutable {
     handle(request, std::move(respond));
   });
 }
 
-clerk::teams engine_host::own_teams() {
+loopback_client::teams engine_host::own_teams() {
   const std::shared_lock lock(serving_mutex_);
   if (!serving_) return {};
   const actors::node& node = (*serving_)->shared();
-  clerk::teams all = node.teams.all();
+  loopback_client::teams all = node.teams.all();
   std::erase_if(all, [&](const auto& each) {
     return !node.owned.has(node.owned.partition_of({each.first, std::string(run::team_stream)}));
   });

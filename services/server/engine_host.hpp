@@ -24,7 +24,7 @@ namespace stet::server {
 class engine_host final : public api::host, private events::membership::listener {
  public:
   /// `name` is how other nodes reach this one.
-  engine_host(storage kept, std::string name, const exposure& outside, traces* tracing);
+  engine_host(storage stores, std::string name, const network_setup& network, traces* tracing);
 
   /// Does what is due, and gives what went wrong. Call it about ten times a second.
   status tend();
@@ -38,14 +38,14 @@ class engine_host final : public api::host, private events::membership::listener
 
   void handle(const api::http_request& request, callback<api::http_response> respond);
 
-  clerk::teams own_teams();
+  loopback_client::teams own_teams();
   std::string webhook_key(const std::string& team, const v1::Policy::Webhook& hook);
-  const api::house_rules& terms() const override { return outside_.terms; }
-  const api::seals& sealing() const override { return *seals_; }
-  api::issuers& trusted() override { return *outside_.issuers; }
-  api::turnstile& turns() override { return turns_; }
-  api::metrics& measures() override { return measures_; }
-  void put_off(api::http_request request, callback<api::http_response> respond) override;
+  const api::access_settings& access() const override { return network_.access; }
+  const api::seals& signer() const override { return *seals_; }
+  api::issuers& trusted_issuers() override { return *network_.issuers; }
+  api::admission_control& admission() override { return admission_; }
+  api::metrics& counters() override { return counters_; }
+  void defer(api::http_request request, callback<api::http_response> respond) override;
   api::live_output& live() override { return live_; }
   api::peer_client& peers() override { return peers_; }
   void rebuild(reply<v1::RebuildResponse> done) override;
@@ -63,20 +63,20 @@ class engine_host final : public api::host, private events::membership::listener
   void serve_rebuilds();
   projections::replay::progress progress_report();
 
-  void refuse(const error& why);
-  void stop_engine(const error& why);
-  void withdraw(const error& why);
+  void refuse(const error& reason);
+  void stop_engine(const error& reason);
+  void withdraw(const error& reason);
 
-  const storage kept_;
+  const storage stores_;
   const std::string name_;
-  const exposure& outside_;
+  const network_setup& network_;
   traces* const tracing_;
   /// From the log's first opening on.
   std::unique_ptr<const api::seals> seals_;
-  api::turnstile turns_{kept_.bounds};
-  api::metrics measures_;
+  api::admission_control admission_{stores_.bounds};
+  api::metrics counters_;
   api::live_output live_;
-  api::peer_client peers_{outside_.authorities};
+  api::peer_client peers_{network_.authorities};
 
   std::mutex requests_mutex_;
   status engine_health_;
@@ -98,7 +98,7 @@ class engine_host final : public api::host, private events::membership::listener
   duration backoff_{};
   clock::time_point next_try_;
   clock::time_point next_look_;
-  os::thread_pool aside_{1};
+  os::thread_pool deferred_{1};
 };
 
 }  // namespace stet::server

@@ -45,27 +45,27 @@ result<std::string> read_cluster_key(const std::string& file) {
   return std::string(trim(*text));
 }
 
-status check_listening(const network_flags& given, const os::host_and_port& address, bool is_node) {
+status check_listening(const network_flags& flags, const os::host_and_port& address, bool is_node) {
   const bool is_local = STET_TRY(os::is_loopback(address));
-  if (!is_local && given.no_auth)
+  if (!is_local && flags.no_auth)
     return invalid(address.host,
                    " is not a loopback address, and a server without authentication listens on no "
                    "other; use 127.0.0.1, or leave out --no-auth");
-  if (given.no_auth && !given.oidc.empty())
+  if (flags.no_auth && !flags.oidc.empty())
     return invalid("--no-auth lets everybody in; leave it out, or --oidc");
-  if (!is_local && given.tls_cert.empty() && !given.no_tls)
+  if (!is_local && flags.tls_cert.empty() && !flags.no_tls)
     return invalid(
         "tokens would cross the network in the clear; give --tls-cert and --tls-key, or --no-tls "
         "where a mesh or a proxy encrypts");
-  if (is_node && !given.no_auth && given.cluster_key.empty())
+  if (is_node && !flags.no_auth && flags.cluster_key.empty())
     return invalid(
         "the nodes of a cluster know each other by a secret; give each the same --cluster-key "
         "FILE, from `openssl rand -hex 32`");
-  if (is_node && os::is_wildcard(address) && given.advertise.empty())
+  if (is_node && os::is_wildcard(address) && flags.advertise.empty())
     return invalid("other nodes cannot call ", address.host,
                    "; give this one's URL with --advertise");
-  if (!given.advertise.empty() &&
-      (!is_http(given.advertise) || split(given.advertise, '/').size() != 3))
+  if (!flags.advertise.empty() &&
+      (!is_http(flags.advertise) || split(flags.advertise, '/').size() != 3))
     return invalid("--advertise takes a URL with no path, such as https://stet-0.stet:7838");
   return {};
 }
@@ -78,39 +78,39 @@ std::string url_of(const os::descriptor& socket, const os::host_and_port& addres
 
 }  // namespace
 
-result<exposure> expose(const network_flags& given, bool is_node) {
-  exposure made;
-  made.terms = {!given.no_auth, given.webhook_roots};
-  for (const std::string& url : given.webhook_roots) {
+result<network_setup> set_up_network(const network_flags& flags, bool is_node) {
+  network_setup made;
+  made.access = {!flags.no_auth, flags.webhook_roots};
+  for (const std::string& url : flags.webhook_roots) {
     if (!is_http(url))
       return invalid("--webhook-allow takes a URL, such as https://hooks.example.com/stet");
   }
-  if (!given.otlp.empty() && !is_http(given.otlp))
+  if (!flags.otlp.empty() && !is_http(flags.otlp))
     return invalid("--otlp takes a collector's URL, such as http://localhost:4318");
-  if (given.tls_cert.empty() != given.tls_key.empty())
+  if (flags.tls_cert.empty() != flags.tls_key.empty())
     return invalid("--tls-cert and --tls-key go together; give both");
-  if (given.listen.empty() && !cat(given.tls_cert, given.oidc, given.advertise).empty())
+  if (flags.listen.empty() && !cat(flags.tls_cert, flags.oidc, flags.advertise).empty())
     return invalid("--tls-cert, --oidc and --advertise are for a port; name it with --listen");
-  if (!given.tls_ca.empty()) {
-    STET_TRY(os::tls_context::for_client(given.tls_ca));
-    made.authorities = given.tls_ca;
+  if (!flags.tls_ca.empty()) {
+    STET_TRY(os::tls_context::for_client(flags.tls_ca));
+    made.authorities = flags.tls_ca;
   }
-  if (!given.tls_cert.empty())
-    made.tls = STET_TRY(renewed_certificate(given.tls_cert, given.tls_key));
-  if (!given.cluster_key.empty()) made.cluster_key = STET_TRY(read_cluster_key(given.cluster_key));
-  if (!given.listen.empty()) {
-    const os::host_and_port address = STET_TRY(os::parse_host_and_port(given.listen));
-    STET_TRY(check_listening(given, address, is_node));
+  if (!flags.tls_cert.empty())
+    made.tls = STET_TRY(renewed_certificate(flags.tls_cert, flags.tls_key));
+  if (!flags.cluster_key.empty()) made.cluster_key = STET_TRY(read_cluster_key(flags.cluster_key));
+  if (!flags.listen.empty()) {
+    const os::host_and_port address = STET_TRY(os::parse_host_and_port(flags.listen));
+    STET_TRY(check_listening(flags, address, is_node));
     made.api = STET_TRY(os::listen_tcp(address));
-    made.url = given.advertise.empty() ? url_of(made.api, address, !given.tls_cert.empty())
-                                       : given.advertise;
+    made.url = flags.advertise.empty() ? url_of(made.api, address, !flags.tls_cert.empty())
+                                       : flags.advertise;
   }
-  if (!given.metrics.empty()) {
-    const os::host_and_port address = STET_TRY(os::parse_host_and_port(given.metrics));
+  if (!flags.metrics.empty()) {
+    const os::host_and_port address = STET_TRY(os::parse_host_and_port(flags.metrics));
     made.monitor = STET_TRY(os::listen_tcp(address));
     made.monitor_url = url_of(made.monitor, address, false);
   }
-  made.issuers = STET_TRY(api::issuers::load(given.oidc));
+  made.issuers = STET_TRY(api::issuers::load(flags.oidc));
   return made;
 }
 

@@ -9,7 +9,7 @@
 namespace stet::server {
 
 /// How a server can be reached from outside its home, and whom it trusts.
-struct exposure {
+struct network_setup {
   /// Both are listening, if they were asked for.
   os::descriptor api;
   os::descriptor monitor;
@@ -19,11 +19,11 @@ struct exposure {
   std::string monitor_url;
   fs::path authorities;
   std::string cluster_key;
-  api::house_rules terms;
+  api::access_settings access;
   std::unique_ptr<api::issuers> issuers;
 };
 
 /// It refuses flags that would leave the server open to more than was asked for.
-result<exposure> expose(const network_flags& given, bool is_node);
+result<network_setup> set_up_network(const network_flags& flags, bool is_node);
 
 }  // namespace stet::server

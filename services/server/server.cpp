@@ -17,12 +17,12 @@
 namespace stet::server {
 namespace {
 
-status listen(api::http_server& http, const home& at, exposure& outside) {
+status listen(api::http_server& http, const home& at, network_setup& network) {
   STET_TRY(os::write_file(at.server_pid(), cat(::getpid(), "\n")));
   STET_TRY(os::make_folders(at.task_socket().parent_path()));
   http.serve(STET_TRY(os::listen_unix(at.task_socket())), api::door::tasks);
   http.serve(STET_TRY(os::listen_unix(at.server_socket())), api::door::owner);
-  if (outside.api) http.serve(std::move(outside.api), api::door::tcp, outside.tls);
+  if (network.api) http.serve(std::move(network.api), api::door::tcp, network.tls);
   return {};
 }
 
@@ -59,7 +59,7 @@ status until_serving(engine_host& host, bool waits_for_kafka) {
 void until_stopped(engine_host& host, const std::function<bool()>& is_done) {
   fault_log faults;
   // Beside a flood, a tick's worth of projections would keep a core from the quiet teams too long.
-  const auto may_rest = [&] { return host.is_serving() && !host.turns().is_holding_back(); };
+  const auto may_rest = [&] { return host.is_serving() && !host.admission().is_holding_back(); };
   while (!os::interruption().wait(may_rest() ? tick : tick / 20)) {
     const status health = host.tend();
     faults.note(health, host.is_serving());
@@ -68,71 +68,72 @@ void until_stopped(engine_host& host, const std::function<bool()>& is_done) {
 }
 
 /// A server that a command starts in the background has no flags.
-network_flags with_variables(network_flags given) {
-  if (given.otlp.empty()) given.otlp = os::env("STET_OTLP").value_or("");
+network_flags with_variables(network_flags flags) {
+  if (flags.otlp.empty()) flags.otlp = os::env("STET_OTLP").value_or("");
   const std::string roots = os::env("STET_WEBHOOK_ALLOW").value_or("");
   for (const std::string_view each : split(roots, ',')) {
-    if (!trim(each).empty()) given.webhook_roots.emplace_back(trim(each));
+    if (!trim(each).empty()) flags.webhook_roots.emplace_back(trim(each));
   }
-  return given;
+  return flags;
 }
 
 /// For a run that another node, or `retention`, has erased.
-bool is_erased(const clerk& office, const run::key& run) {
+bool is_erased(const loopback_client& loopback, const run::key& run) {
   v1::GetRequest request;
   request.set_run(run.id);
-  const auto found = office.call<v1::GetResponse>(run.team, request);
+  const auto found = loopback.call<v1::GetResponse>(run.team, request);
   return found && found->run().erased();
 }
 
 /// Each has a thread, so that a slow collector makes no schedule late.
-std::list<chore> begin_chores(engine_host& host, const clerk& office, traces* tracing) {
-  const auto hooks = std::make_shared<webhooks>(office, host.terms(),
+std::list<periodic_job> start_jobs(engine_host& host, const loopback_client& loopback,
+                                   traces* tracing) {
+  const auto hooks = std::make_shared<webhooks>(loopback, host.access(),
                                                 std::bind_front(&engine_host::webhook_key, &host));
-  std::list<chore> all;
-  all.emplace_back(2 * tick, [&office] { fire_schedules(office); });
+  std::list<periodic_job> all;
+  all.emplace_back(2 * tick, [&loopback] { fire_schedules(loopback); });
   all.emplace_back(3 * tick, [hooks] { hooks->tend(); });
   all.emplace_back(std::chrono::minutes(1),
-                   [&] { host.live().tidy(std::bind_front(is_erased, std::cref(office))); });
+                   [&] { host.live().tidy(std::bind_front(is_erased, std::cref(loopback))); });
   if (tracing != nullptr)
-    all.emplace_back(5 * tick, [&office, tracing] { tracing->send_some(office); });
+    all.emplace_back(5 * tick, [&loopback, tracing] { tracing->send_some(loopback); });
   return all;
 }
 
 /// The caller holds the home's lock.
-status serve(const home& at, const settings& given, const limits& bounds, bool in_background) {
+status serve(const home& at, const settings& options, const limits& bounds, bool in_background) {
   os::interruption();                // From here on a signal ends it in good order.
   os::allow_open_files(UINT64_MAX);  // Every waiting worker holds a connection.
   os::return_memory_when_idle();
-  const std::optional<events::kafka::settings> kafka = STET_TRY(choose_log(given.kafka));
-  const network_flags network = with_variables(given.network);
-  exposure outside = STET_TRY(expose(network, kafka.has_value()));
+  const std::optional<events::kafka::settings> kafka = STET_TRY(choose_log(options.kafka));
+  const network_flags flags = with_variables(options.network);
+  network_setup network = STET_TRY(set_up_network(flags, kafka.has_value()));
   const std::string address =
-      outside.url.empty() ? "unix:" + at.server_socket().native() : outside.url;
-  const auto artifacts = STET_TRY(open_store(at, given.artifacts));
+      network.url.empty() ? "unix:" + at.server_socket().native() : network.url;
+  const auto artifacts = STET_TRY(open_store(at, options.artifacts));
   artifacts->note_uploads_in(at.upload_notes());
-  if (!kafka && !given.artifacts.empty()) STET_TRY(tie_to_store(at, given.artifacts));
+  if (!kafka && !options.artifacts.empty()) STET_TRY(tie_to_store(at, options.artifacts));
   std::optional<traces> tracing;
-  if (!network.otlp.empty())
-    tracing.emplace(network.otlp, os::env("OTEL_EXPORTER_OTLP_HEADERS").value_or(""));
-  engine_host host({at, kafka, *artifacts, bounds}, kafka ? address : "local", outside,
+  if (!flags.otlp.empty())
+    tracing.emplace(flags.otlp, os::env("OTEL_EXPORTER_OTLP_HEADERS").value_or(""));
+  engine_host host({at, kafka, *artifacts, bounds}, kafka ? address : "local", network,
                    tracing ? &*tracing : nullptr);
   api::http_server http(bounds, std::bind_front(&engine_host::handle, &host), [&](int process) {
     return os::descends_from(process, os::keeper::name, at.work());
   });
 
   // Probes are answered while the log is still being read.
-  if (outside.monitor) http.serve(std::move(outside.monitor), api::door::monitor);
-  const clerk office(std::bind_front(&engine_host::handle, &host),
-                     std::bind_front(&engine_host::own_teams, &host));
-  const std::list<chore> chores = begin_chores(host, office, tracing ? &*tracing : nullptr);
+  if (network.monitor) http.serve(std::move(network.monitor), api::door::monitor);
+  const loopback_client loopback(std::bind_front(&engine_host::handle, &host),
+                                 std::bind_front(&engine_host::own_teams, &host));
+  const std::list<periodic_job> jobs = start_jobs(host, loopback, tracing ? &*tracing : nullptr);
   status served = [&]() -> status {
     // A node says how far it has come. A local server's callers wait for its socket instead.
     const bool is_node = kafka && !in_background;
     if (!is_node) STET_TRY(until_serving(host, false));
-    STET_TRY(listen(http, at, outside));
+    STET_TRY(listen(http, at, network));
     if (is_node) STET_TRY(until_serving(host, true));
-    if (host.is_serving()) given.on_ready(address, outside.monitor_url);
+    if (host.is_serving()) options.on_ready(address, network.monitor_url);
     until_stopped(host, [&] {
       if (!in_background || http.idle_for() < bounds.idle) return false;
       // With its socket gone, as when its home was deleted, nobody could ever reach it again.
@@ -146,16 +147,16 @@ status serve(const home& at, const settings& given, const limits& bounds, bool i
     best_effort(os::remove_tree(at.task_socket()));
     best_effort(os::remove_tree(at.server_pid()));
   }
-  if (tracing) tracing->send_the_rest(office);
+  if (tracing) tracing->send_the_rest(loopback);
   host.close();
   return served;
 }
 
 }  // namespace
 
-status run_in_foreground(const home& at, const settings& given, const limits& bounds) {
+status run_in_foreground(const home& at, const settings& options, const limits& bounds) {
   const os::descriptor lock = STET_TRY(occupy(at));
-  return serve(at, given, bounds, false);
+  return serve(at, options, bounds, false);
 }
 
 result<os::descriptor> occupy(const home& at) {
@@ -170,9 +171,9 @@ int run_in_background() {
   os::set_process_name("stet");
   os::descriptor report(background_server::report_descriptor);
   const status served = [&]() -> status {
-    const home at = STET_TRY(home::find());
+    const stet::home home = STET_TRY(stet::home::find());
     const limits bounds = STET_TRY(configured_limits());
-    return serve(at,
+    return serve(home,
                  {.kafka = with_environment({}),
                   .on_ready = [&](const auto&... /*addresses*/) { report.close(); }},
                  bounds, true);

@@ -19,7 +19,7 @@ struct settings {
 };
 
 /// Serves the home until it is stopped. It refuses to if another server has the home.
-status run_in_foreground(const home& at, const settings& given, const limits& bounds);
+status run_in_foreground(const home& at, const settings& options, const limits& bounds);
 
 /// Takes the lock by which one server at a time has a home.
 result<os::descriptor> occupy(const home& at);

@@ -5,8 +5,8 @@
 namespace stet::testing {
 namespace {
 
-struct gate_fixture {
-  ~gate_fixture() {
+struct admission_fixture {
+  ~admission_fixture() {
     while (!inside.empty()) end_oldest();
   }
 
@@ -14,7 +14,7 @@ struct gate_fixture {
     const auto let_in = [this](std::shared_ptr<api::turn> own) {
       inside.push_back(std::move(own));
     };
-    if (auto at_once = STET_TRY(gate.enter(team, [&] { return let_in; })))
+    if (auto at_once = STET_TRY(control.enter(team, [&] { return let_in; })))
       let_in(std::move(at_once));
     return {};
   }
@@ -31,13 +31,13 @@ struct gate_fixture {
     small.calls = 50;
     return small;
   }();
-  api::turnstile gate{bounds};
+  api::admission_control control{bounds};
   std::deque<std::shared_ptr<api::turn>> inside;
 };
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(turnstile_suite, gate_fixture)
+BOOST_FIXTURE_TEST_SUITE(admission_control_suite, admission_fixture)
 
 BOOST_AUTO_TEST_CASE(a_team_that_is_alone_is_bound_only_by_its_open_calls) {
   for (int count = 0; count < 50; ++count) must(call("loud"));
@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(beside_a_quiet_team_a_flood_waits_in_its_own_line) {
   end_oldest();
   BOOST_TEST(inside.size() == 3);
   // A call that only waits, as a long poll does, stays open and makes room.
-  inside.front()->give_way();
+  inside.front()->end();
   BOOST_TEST(inside.size() == 4);
 }
 

@@ -15,13 +15,13 @@ v1::Schedule schedule(const char* cron, const char* zone = "") {
 /// `2027-03-28T01:00`, in UTC.
 time_us at(const std::string& minute) { return parse_time(minute + ":00Z").value_or(-1); }
 
-void check_firings(const v1::Schedule& of, const char* from,
+void check_firings(const v1::Schedule& schedule, const char* start,
                    std::initializer_list<const char*> due) {
-  time_us last = at(from);
+  time_us last = at(start);
   for (const char* each : due) {
-    last = must(api::next_firing(of, last));
+    last = must(api::next_firing(schedule, last));
     BOOST_TEST(format_time(last) == format_time(at(each)),
-               of.cron() << " fires at " << format_time(last) << ", not " << each);
+               schedule.cron() << " fires at " << format_time(last) << ", not " << each);
   }
 }
 

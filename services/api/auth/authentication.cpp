@@ -9,7 +9,7 @@
 namespace stet::api {
 namespace {
 
-bool is_lent_to(const team::settings& team, const v1::Rights& in_pool) {
+bool serves_shared_queue(const team::settings& team, const v1::Rights& in_pool) {
   const auto is_shared = [&](const std::string& queue) {
     return actors::share_of(team, queue) > 0;
   };
@@ -20,40 +20,40 @@ bool is_lent_to(const team::settings& team, const v1::Rights& in_pool) {
 
 /// Its rights in one team, if it has any there.
 result<std::optional<v1::Rights>> rights_in(const actors::directory& teams, const std::string& name,
-                                            badge& of) {
-  if (!of.token_hash.empty() && name != of.token_team) return std::nullopt;
+                                            principal& caller) {
+  if (!caller.token_hash.empty() && name != caller.token_team) return std::nullopt;
   const team::settings settings = teams.of(name);
-  if (of.token_hash.empty()) return team::rights_of(team::policy_in(settings), of.names);
-  const v1::TeamRow* row = settings.find(team::token_rows + of.token_hash);
+  if (caller.token_hash.empty()) return team::rights_of(team::policy_in(settings), caller.names);
+  const v1::TeamRow* row = settings.find(team::token_rows + caller.token_hash);
   if (row == nullptr)
     return fail(errc::unauthenticated,
                 "this server does not know that token; it may have expired or been revoked, so ask "
                 "your team's administrator for another");
-  of.principal = row->token().principal();
-  of.expires = row->token().expires_us();
+  caller.name = row->token().principal();
+  caller.expires = row->token().expires_us();
   return team::rights_of(team::policy_in(settings), row->token());
 }
 
 /// Fills in the rest from what the badge has of its token.
-result<badge> look_up(const call& from, badge made) {
-  const actors::directory& teams = from.node().teams;
+result<principal> look_up(const call_context& call, principal made) {
+  const actors::directory& teams = call.node().teams;
   made.version = teams.version();
   // First, so that nothing else is told to whoever has made a token up.
   if (!made.token_hash.empty()) STET_TRY(rights_in(teams, made.token_team, made));
-  if (made.expires <= from.node().outside.now())
-    return fail(errc::unauthenticated, "the token of `", made.principal, "` expired at ",
+  if (made.expires <= call.node().outside.now())
+    return fail(errc::unauthenticated, "the token of `", made.name, "` expired at ",
                 format_time(made.expires), "; get a new one");
-  const std::optional<v1::Rights> own = STET_TRY(rights_in(teams, from.team, made));
+  const std::optional<v1::Rights> own = STET_TRY(rights_in(teams, call.team, made));
   const std::optional<v1::Rights> on_server = STET_TRY(rights_in(teams, team::of_the_server, made));
   made.rights = own.value_or(v1::Rights());
-  made.is_steward = on_server && on_server->administers();
-  made.is_lent = on_server && is_lent_to(teams.of(from.team), *on_server);
-  if (own || made.is_steward || made.is_lent) return made;
-  if (!made.token_hash.empty() && made.token_team != from.team)
+  made.administers_server = on_server && on_server->administers();
+  made.is_pool_worker = on_server && serves_shared_queue(teams.of(call.team), *on_server);
+  if (own || made.administers_server || made.is_pool_worker) return made;
+  if (!made.token_hash.empty() && made.token_team != call.team)
     return fail(errc::permission_denied, "this token is for the team `", made.token_team,
-                "`, and not for `", from.team, "`");
-  return fail(errc::permission_denied, "`", made.principal, "` is no member of the team `",
-              from.team, "`; an administrator adds members in its policy");
+                "`, and not for `", call.team, "`");
+  return fail(errc::permission_denied, "`", made.name, "` is no member of the team `", call.team,
+              "`; an administrator adds members in its policy");
 }
 
 result<std::string> only_team_of(const actors::directory& teams,
@@ -69,79 +69,79 @@ result<std::string> only_team_of(const actors::directory& teams,
                   : cat("several teams (", join(found), "); choose one with --team or STET_TEAM"));
 }
 
-status identify_task(call& from, std::string_view token) {
-  seals::bearer bearer = STET_TRY(from.server->sealing().verify(token));
-  from.team = std::move(bearer.team);
-  from.task = std::move(bearer.who.task);
-  from.agent = std::move(bearer.who.agent);
+status authenticate_task(call_context& call, std::string_view token) {
+  seals::bearer bearer = STET_TRY(call.server->signer().verify(token));
+  call.team = std::move(bearer.team);
+  call.task = std::move(bearer.who.task);
+  call.agent = std::move(bearer.who.agent);
   return {};
 }
 
-status identify_principal(call& from, std::string_view token) {
-  badge made;
+status authenticate_principal(call_context& call, std::string_view token) {
+  principal made;
   if (const std::optional<std::string> team = tokens::team_of(token)) {
     made.token_team = *team;
     made.token_hash = tokens::hash_of(token);
-    if (from.team.empty()) from.team = *team;
+    if (call.team.empty()) call.team = *team;
   } else {
-    issuers::subject vouched = STET_TRY(from.server->trusted().verify(token));
-    made.principal = clip(plain_line(vouched.names.front()), 300);
+    issuers::subject vouched = STET_TRY(call.server->trusted_issuers().verify(token));
+    made.name = clip(plain_line(vouched.names.front()), 300);
     made.names = std::move(vouched.names);
     made.expires = vouched.expires;
-    if (from.team.empty() && made.expires > from.node().outside.now())
-      from.team = STET_TRY(only_team_of(from.node().teams, made.names));
+    if (call.team.empty() && made.expires > call.node().outside.now())
+      call.team = STET_TRY(only_team_of(call.node().teams, made.names));
   }
-  from.badge = std::make_shared<const badge>(STET_TRY(look_up(from, std::move(made))));
+  call.principal = std::make_shared<const principal>(STET_TRY(look_up(call, std::move(made))));
   return {};
 }
 
 }  // namespace
 
-status identify(call& from, const http_request& request) {
+status authenticate(call_context& call, const http_request& request) {
   if (!request.team.empty()) STET_TRY(team::check_name(request.team));
-  from.team = request.team;
-  from.forwarded = !request.node_token.empty();
+  call.team = request.team;
+  call.forwarded = !request.node_token.empty();
   // Its secret is in its log, and so in every backup.
-  if (from.forwarded && !from.node().teams.shares_log())
+  if (call.forwarded && !call.node().teams.shares_log())
     return fail(errc::permission_denied,
                 "this server is no node of a cluster, and takes no call from one");
-  if (from.forwarded && !is_same_secret(request.node_token, from.server->sealing().node_token()))
+  if (call.forwarded && !is_same_secret(request.node_token, call.server->signer().node_token()))
     return fail(errc::unavailable,
                 "the call is from no node of this cluster; give every node the same --cluster-key");
-  const bool is_open = request.through == door::tcp && !from.server->terms().authenticates;
-  if (is_open && !from.forwarded) STET_TRY(check_browser(request));
+  const bool is_open = request.through == door::tcp && !call.server->access().authenticates;
+  if (is_open && !call.forwarded) STET_TRY(check_browser(request));
 
   const std::string_view token =
       std::string_view(request.authorization).substr(request.authorization.find(' ') + 1);
-  if (tokens::is_of_a_task(token)) return identify_task(from, token);
+  if (tokens::is_of_a_task(token)) return authenticate_task(call, token);
   if (request.through == door::tasks)
     return fail(errc::unauthenticated,
                 "this comes from a task, which acts in its own role and never as a person; it "
                 "needs its STET_TOKEN");
-  if (!token.empty()) return identify_principal(from, token);
-  if (request.through != door::owner && !is_open && !from.forwarded)
+  if (!token.empty()) return authenticate_principal(call, token);
+  if (request.through != door::owner && !is_open && !call.forwarded)
     return fail(errc::unauthenticated,
                 "this server needs a token; set STET_TOKEN to one from your team's administrator");
-  if (from.team.empty()) from.team = team::by_default;
-  from.on_behalf_of = valid_utf8(clip(request.on_behalf_of, 200));
+  if (call.team.empty()) call.team = team::by_default;
+  call.on_behalf_of = valid_utf8(clip(request.on_behalf_of, 200));
   return {};
 }
 
-const v1::Rights& rights_of(const call& from) {
-  return from.badge ? from.badge->rights : team::rights_of(v1::Actor::default_instance());
+const v1::Rights& rights_of(const call_context& call) {
+  return call.principal ? call.principal->rights : team::rights_of(v1::Actor::default_instance());
 }
 
-status check_serves(const call& from, const std::string& queue) {
-  if (team::serves(rights_of(from), queue)) return {};
-  return fail(errc::permission_denied, "`", from.badge->principal, "` may not work for ",
+status check_serves(const call_context& call, const std::string& queue) {
+  if (team::serves(rights_of(call), queue)) return {};
+  return fail(errc::permission_denied, "`", call.principal->name, "` may not work for ",
               queue == team::every_queue ? "a whole run, which needs every queue"
                                          : cat("the queue `", queue, "`"),
               "; that takes a token from `stet token create NAME --queue ", shell_word(queue), "`");
 }
 
-status check_is_among(const call& from, who allowed) {
-  if (!from.badge || allowed == who::anybody) return {};
-  const v1::Rights& own = from.badge->rights;
+status check_permission(const call_context& call, who allowed) {
+  if (!call.principal || allowed == who::anybody) return {};
+  const v1::Rights& own = call.principal->rights;
   struct kind {
     who which;
     bool is_one;
@@ -156,28 +156,29 @@ status check_is_among(const call& from, who allowed) {
         kind{who::amenders, own.amends(), "to be named under the policy's `amend`"},
         kind{who::waivers, own.waives(), "to be named under the policy's `waive`"},
         kind{who::workers, !own.queues().empty(), "a token that names queues"},
-        kind{who::lent_workers, from.badge->is_lent, nullptr},
-        kind{who::stewards, from.badge->is_steward, "to be an administrator of the server"}}) {
+        kind{who::pool_workers, call.principal->is_pool_worker, nullptr},
+        kind{who::server_administrators, call.principal->administers_server,
+             "to be an administrator of the server"}}) {
     if ((allowed | which) != allowed) continue;
     if (is_one) return {};
     if (need != nullptr) needs.emplace_back(need);
   }
-  return fail(errc::permission_denied, "`", from.badge->principal,
-              "` may not do that in the team `", from.team, "`: ",
+  return fail(errc::permission_denied, "`", call.principal->name, "` may not do that in the team `",
+              call.team, "`: ",
               needs.empty() ? "it is for no person or worker" : "it needs " + join(needs, ", or "));
 }
 
-status check_again(const call& from) {
-  const actors::node& node = from.node();
-  if (!from.badge ||
-      (from.badge->version == node.teams.version() && node.outside.now() < from.badge->expires))
+status reauthenticate(const call_context& call) {
+  const actors::node& node = call.node();
+  if (!call.principal || (call.principal->version == node.teams.version() &&
+                          node.outside.now() < call.principal->expires))
     return {};
-  const badge now = STET_TRY(look_up(from, *from.badge));
-  const v1::Rights& had = from.badge->rights;
+  const principal now = STET_TRY(look_up(call, *call.principal));
+  const v1::Rights& had = call.principal->rights;
   const auto is_kept = [&](const std::string& queue) { return team::serves(now.rights, queue); };
   if ((now.rights.views() || !had.views()) && std::ranges::all_of(had.queues(), is_kept)) return {};
-  return fail(errc::permission_denied, "`", now.principal, "` has lost that right in the team `",
-              from.team, "`");
+  return fail(errc::permission_denied, "`", now.name, "` has lost that right in the team `",
+              call.team, "`");
 }
 
 }  // namespace stet::api

@@ -17,9 +17,9 @@ enum class who : std::uint16_t {
   waivers = 1U << 5U,
   workers = 1U << 6U,
   /// Workers of the common pool, in a team that shares one of their queues.
-  lent_workers = 1U << 7U,
+  pool_workers = 1U << 7U,
   /// The server's administrators, in any team.
-  stewards = 1U << 8U,
+  server_administrators = 1U << 8U,
   anybody = 0xFFFF,
 };
 
@@ -30,11 +30,11 @@ constexpr who operator|(who left, who right) {
 }
 
 /// What a principal's token, or JWT, gives it in the team that it calls for.
-struct badge {
-  std::string principal;
+struct principal {
+  std::string name;
   v1::Rights rights;
-  bool is_steward = false;
-  bool is_lent = false;
+  bool administers_server = false;
+  bool is_pool_worker = false;
   time_us expires = 0;
 
   /// Enough to work the rest out again, once the directory is no longer at `version`.
@@ -45,13 +45,13 @@ struct badge {
 };
 
 /// Fills in the call's team and its caller. It goes by the directory as it stands.
-status identify(call& from, const http_request& request);
-status check_is_among(const call& from, who allowed);
+status authenticate(call_context& call, const http_request& request);
+status check_permission(const call_context& call, who allowed);
 /// Refuses a call whose token has expired, been revoked or lost a right since it was admitted.
-status check_again(const call& from);
+status reauthenticate(const call_context& call);
 
-const v1::Rights& rights_of(const call& from);
+const v1::Rights& rights_of(const call_context& call);
 /// To be the worker of a whole run takes `team::every_queue`.
-status check_serves(const call& from, const std::string& queue);
+status check_serves(const call_context& call, const std::string& queue);
 
 }  // namespace stet::api

@@ -39,8 +39,8 @@ additionalProperties:
 )";
 
 template <class... Parts>
-error untrusted(const Parts&... why) {
-  return fail(errc::unauthenticated, "the JWT ", why...);
+error untrusted(const Parts&... reason) {
+  return fail(errc::unauthenticated, "the JWT ", reason...);
 }
 
 time_us time_in(const value& seconds) {
@@ -158,30 +158,30 @@ void issuers::keep_keys() {
   } while (!closing_.wait(100ms));
 }
 
-result<issuers::subject> issuers::check(issuer& from, const jwt::token& shown) {
+result<issuers::subject> issuers::check(issuer& source, const jwt::token& shown) {
   const std::string id = to_text(shown.header["kid"]);
   const auto is_named = [&](const jwt::key& each) { return id.empty() || each.id == id; };
-  if (std::ranges::none_of(from.keys, is_named)) {
-    from.is_wanted = from.is_wanted || os::now() >= later(from.asked, least_pause);
-    if (from.is_wanted || from.keys.empty())
-      return fail(errc::unavailable, "the server is fetching the keys of `", from.name,
+  if (std::ranges::none_of(source.keys, is_named)) {
+    source.is_wanted = source.is_wanted || os::now() >= later(source.asked, least_pause);
+    if (source.is_wanted || source.keys.empty())
+      return fail(errc::unavailable, "the server is fetching the keys of `", source.name,
                   "`; try again shortly");
   }
-  if (std::ranges::none_of(from.keys, [&](const jwt::key& each) {
+  if (std::ranges::none_of(source.keys, [&](const jwt::key& each) {
         return is_named(each) && jwt::is_signed_by(shown, each);
       }))
-    return untrusted("is not signed by a key of `", from.name, "`; sign in again");
+    return untrusted("is not signed by a key of `", source.name, "`; sign in again");
   const value& claims = shown.claims;
   const value::list audiences = one_or_many(claims["aud"]);
   const auto is_for = [&](const char* key) {
-    return !from.terms[key].is_null() && std::ranges::count(audiences, from.terms[key]) > 0;
+    return !source.terms[key].is_null() && std::ranges::count(audiences, source.terms[key]) > 0;
   };
   if (!is_for("audience") && !is_for("client"))
-    return untrusted("is for another audience; get one for `", to_text(from.terms["audience"]),
+    return untrusted("is for another audience; get one for `", to_text(source.terms["audience"]),
                      "`");
   if (time_in(claims["nbf"]) > later(os::now(), clock_leeway))
     return untrusted("is not valid yet; check this machine's clock");
-  const std::string claim = from.terms["name"].is_null() ? "sub" : to_text(from.terms["name"]);
+  const std::string claim = source.terms["name"].is_null() ? "sub" : to_text(source.terms["name"]);
   if (to_text(claims[claim]).empty() ||
       (claim == "email" && to_text(claims["email_verified"]) != "true"))
     return untrusted(
@@ -189,10 +189,10 @@ result<issuers::subject> issuers::check(issuer& from, const jwt::token& shown) {
         claim == "email"
             ? " by `email_verified`; if it never does, have --oidc name people by `sub`"
             : "");
-  subject found{{cat(from.name, ":", to_text(claims[claim]))}, time_in(claims["exp"])};
-  for (const value& group : one_or_many(claims[to_text(from.terms["groups"])])) {
+  subject found{{cat(source.name, ":", to_text(claims[claim]))}, time_in(claims["exp"])};
+  for (const value& group : one_or_many(claims[to_text(source.terms["groups"])])) {
     if (group.string() != nullptr)
-      found.names.push_back(cat("group:", from.name, ":", *group.string()));
+      found.names.push_back(cat("group:", source.name, ":", *group.string()));
   }
   return found;
 }
@@ -202,13 +202,13 @@ result<issuers::subject> issuers::verify(std::string_view token) {
   const std::lock_guard lock(mutex_);
   if (const subject* known = verified_.find(hash)) return *known;
   const jwt::token shown = STET_TRY(jwt::parse(token));
-  const auto from = std::ranges::find_if(
+  const auto source = std::ranges::find_if(
       all_, [&](const issuer& each) { return each.terms["issuer"] == shown.claims["iss"]; });
-  if (from == all_.end())
+  if (source == all_.end())
     return untrusted(
         "is from ", show(shown.claims["iss"]),
         ", which this server does not trust; its administrator names issuers with --oidc");
-  subject found = STET_TRY(check(*from, shown));
+  subject found = STET_TRY(check(*source, shown));
   verified_.keep(hash, found, 2 * token.size());
   return found;
 }

@@ -41,7 +41,7 @@ class issuers {
   };
 
   issuers() = default;
-  result<subject> check(issuer& from, const jwt::token& shown);
+  result<subject> check(issuer& source, const jwt::token& shown);
   void keep_keys();
   result<value> fetch(os::http_client& http, const value& terms, const std::string& place);
   status renew(os::http_client& http, issuer& copy);

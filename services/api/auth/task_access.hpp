@@ -35,7 +35,7 @@ inline error refusal_for_hidden_files() {
 }
 
 template <class Request>
-result<admission> admit_token(const call& from, const Request& request) {
+result<admission> admit_token(const call_context& call, const Request& request) {
   if constexpr (is_one_of<Request, v1::SendMailRequest, v1::PopMailRequest, v1::ReportAgentRequest,
                           v1::WitnessRequest>) {
     return admission::at_once;
@@ -44,21 +44,21 @@ result<admission> admit_token(const call& from, const Request& request) {
                                  v1::BriefAgentRequest, v1::AttendRequest, v1::IdentifyRequest>) {
     return admission::if_alive;
   } else if constexpr (is_one_of<Request, v1::SettleMailRequest, v1::RedeliverMailRequest>) {
-    if (stream_changed_by(from, request) == own_stream(from)) return admission::at_once;
+    if (stream_changed_by(call, request) == own_stream(call)) return admission::at_once;
     return fail(errc::permission_denied, "only the sender of `",
                 plain_line(clip(request.id(), 140)), "`, or a person, may do that");
   } else if constexpr (std::is_same_v<Request, v1::DecideRequest>) {
     return fail(errc::permission_denied, "only a person answers a request, and never a task");
   } else {
     const std::string* run = run_open_to_tasks(request);
-    if (from.agent && run != nullptr && run->empty() &&
+    if (call.agent && run != nullptr && run->empty() &&
         is_one_of<Request, v1::AddIdeaRequest, v1::ListIdeasRequest>)
       return admission::if_alive;
-    if (!from.task)
+    if (!call.task)
       return fail(
           errc::permission_denied,
           "an agent with no task may use its mail, report on itself and offer ideas, and no more");
-    if (run == nullptr || *run != from.task->run())
+    if (run == nullptr || *run != call.task->run())
       return fail(
           errc::permission_denied,
           "a task may read and signal its own run, offer it ideas and use its mail, and no more");

@@ -5,8 +5,8 @@
 
 namespace stet::api {
 
-result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& request) {
-  const actors::node& node = from.node();
+result<v1::StatusResponse> serve(const call_context& call, const v1::StatusRequest& request) {
+  const actors::node& node = call.node();
   v1::StatusResponse response;
   response.set_node(node.owned.node());
   response.set_dispatcher(node.views.position(node.owned.dispatch_partition()).owner());
@@ -14,7 +14,7 @@ result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& requ
   response.mutable_layout()->clear_id();  // Tasks' tokens are signed with it.
   if (request.with_digest()) {
     // It reads all teams' projections.
-    STET_TRY(check_is_among(from, who::stewards));
+    STET_TRY(check_permission(call, who::server_administrators));
     const auto taken = STET_TRY(node.views.digest());
     response.set_digest(taken.digest);
     response.mutable_partitions()->Add(taken.at.begin(), taken.at.end());
@@ -26,31 +26,33 @@ result<v1::StatusResponse> serve(const call& from, const v1::StatusRequest& requ
   return response;
 }
 
-status serve(const call& from, const v1::MigrateRequest& request,
+status serve(const call_context& call, const v1::MigrateRequest& request,
              reply<v1::MigrateResponse>& done) {
   STET_TRY(check_stream_id(request.run()));
-  STET_TRY(check_has_runs(from));
+  STET_TRY(check_has_runs(call));
   if (request.run() == run::team_stream)
     return invalid(
         "a team's policy and tokens are its own; apply the policy with `stet team apply`");
-  from.engine->migrate({from.team, request.run()}, request.history(), std::move(done));
+  call.engine->migrate({call.team, request.run()}, request.history(), std::move(done));
   return {};
 }
 
-status serve(const call& from, v1::DeliverRequest request, reply<v1::DeliverResponse>& done) {
-  actors::receive_errands(from.node(), std::move(request), std::move(done));
+status serve(const call_context& call, v1::DeliverRequest request,
+             reply<v1::DeliverResponse>& done) {
+  actors::receive_errands(call.node(), std::move(request), std::move(done));
   return {};
 }
 
-status serve(const call& from, const v1::RebuildRequest& /*request*/,
+status serve(const call_context& call, const v1::RebuildRequest& /*request*/,
              reply<v1::RebuildResponse>& done) {
-  from.server->rebuild(std::move(done));
+  call.server->rebuild(std::move(done));
   return {};
 }
 
-status serve(const call& from, const v1::StopRequest& /*request*/, reply<v1::StopResponse>& done) {
+status serve(const call_context& call, const v1::StopRequest& /*request*/,
+             reply<v1::StopResponse>& done) {
   done(v1::StopResponse());
-  from.server->stop();
+  call.server->stop();
   return {};
 }
 

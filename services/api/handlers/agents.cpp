@@ -10,16 +10,16 @@
 namespace stet::api {
 namespace {
 
-result<v1::StartAgentResponse> describe_start(const call& from, const run::key& stream,
+result<v1::StartAgentResponse> describe_start(const call_context& call, const run::key& stream,
                                               const std::string& address, std::uint64_t sequence) {
-  const auto stored = STET_TRY(from.node().views.memo(stream, run::incarnation_key(sequence)));
+  const auto stored = STET_TRY(call.node().views.memo(stream, run::incarnation_key(sequence)));
   v1::AgentId id;
   id.set_address(address);
   id.set_incarnation(number_in<std::uint32_t>(stored.value_or("")).value_or(0));
   v1::StartAgentResponse response;
   *response.mutable_agent() =
-      run::describe_agent(STET_TRY(from.node().views.load(stream)).state, address);
-  response.set_token(from.server->sealing().issue(from.team, id));
+      run::describe_agent(STET_TRY(call.node().views.load(stream)).state, address);
+  response.set_token(call.server->signer().issue(call.team, id));
   return response;
 }
 
@@ -36,28 +36,29 @@ v1::Prompt find_prompt(const run::state& state, const std::string& address, std:
   return found != prompts.end() ? *found : v1::Prompt();
 }
 
-result<v1::AttendResponse> describe_news(const call& from, const run::state& state) {
-  STET_TRY(run::address_of_token(state, from.caller()));
+result<v1::AttendResponse> describe_news(const call_context& call, const run::state& state) {
+  STET_TRY(run::address_of_token(state, call.caller()));
   v1::AttendResponse response;
-  *response.mutable_agent() = run::describe_agent(state, from.address);
+  *response.mutable_agent() = run::describe_agent(state, call.address);
   response.set_sequence(state.head->sequence());
-  if (const v1::Prompt* next = run::next_prompt(state.agents[from.address])) {
+  if (const v1::Prompt* next = run::next_prompt(state.agents[call.address])) {
     *response.mutable_prompt() = *next;
-    STET_TRY(open_text(from, *response.mutable_prompt()->mutable_text()));
+    STET_TRY(open_text(call, *response.mutable_prompt()->mutable_text()));
   }
   return response;
 }
 
 /// `wants(state, agent)` picks them.
 template <class Test>
-status add_agents(const call& from, const std::string& id, v1::ListAgentsResponse& to, Test wants) {
-  const run::key stream{from.team, id};
-  const run::state state = STET_TRY(from.node().views.load(stream)).state;
-  const formats::workflow_ptr flow = STET_TRY(actors::workflow_of(from.node(), stream, state));
+status add_agents(const call_context& call, const std::string& id, v1::ListAgentsResponse& response,
+                  Test wants) {
+  const run::key stream{call.team, id};
+  const run::state state = STET_TRY(call.node().views.load(stream)).state;
+  const formats::workflow_ptr flow = STET_TRY(actors::workflow_of(call.node(), stream, state));
   if (!flow) return run::no_such_run(id);
   for (const std::string& address : run::agents_in(state, *flow)) {
     if (v1::Agent agent = run::describe_agent(state, address); wants(state, agent))
-      *to.add_agents() = std::move(agent);
+      *response.add_agents() = std::move(agent);
   }
   return {};
 }
@@ -68,29 +69,29 @@ error only_for_minders() {
 
 }  // namespace
 
-status serve(const call& from, const v1::StartAgentRequest& request,
+status serve(const call_context& call, const v1::StartAgentRequest& request,
              reply<v1::StartAgentResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
-  return operate(from, request, done,
-                 [from, address = request.agent()](const run::key& stream, std::uint64_t sequence,
+  return operate(call, request, done,
+                 [call, address = request.agent()](const run::key& stream, std::uint64_t sequence,
                                                    reply<v1::StartAgentResponse> next) {
-                   from.node().offload(std::move(next), [=] {
-                     return describe_start(from, stream, address, sequence);
+                   call.node().offload(std::move(next), [=] {
+                     return describe_start(call, stream, address, sequence);
                    });
                  });
 }
 
-status serve(const call& from, const v1::StopAgentRequest& request,
+status serve(const call_context& call, const v1::StopAgentRequest& request,
              reply<v1::StopAgentResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
   return operate(
-      from, request, done,
-      [from, request](const run::key& stream, std::uint64_t sequence,
+      call, request, done,
+      [call, request](const run::key& stream, std::uint64_t sequence,
                       reply<v1::StopAgentResponse> next) {
         const auto is_gone = [sequence, address = request.agent()](const run::state& now) {
           return now.head->sequence() >= sequence && !now.agents[address].stopping();
         };
-        from.engine->await(
+        call.engine->await(
             stream, is_gone, request.wait_ms(),
             then<run::state>(std::move(next), [is_gone](const run::state& state, auto last) {
               v1::StopAgentResponse response;
@@ -100,11 +101,12 @@ status serve(const call& from, const v1::StopAgentRequest& request,
       });
 }
 
-status serve(const call& from, const v1::WaitAgentRequest& request,
+status serve(const call_context& call, const v1::WaitAgentRequest& request,
              reply<v1::WaitAgentResponse>& done) {
   v1::WaitAgentRequest wait = request;
-  wait.set_agent(STET_TRY(address_to_read(from, request.agent(), true)));
-  auto await = [from, wait](const post_box& found, reply<v1::WaitAgentResponse> next) mutable {
+  wait.set_agent(STET_TRY(address_to_read(call, request.agent(), true)));
+  auto await = [call, wait](const mailbox_stream& found,
+                            reply<v1::WaitAgentResponse> next) mutable {
     const v1::WaitAgentResponse first = weigh(wait, found.state);
     if (first.met() || !first.hopeless().empty()) {
       next(first);
@@ -117,31 +119,31 @@ status serve(const call& from, const v1::WaitAgentRequest& request,
       const v1::WaitAgentResponse stands = weigh(wait, now);
       return stands.met() || !stands.hopeless().empty();
     };
-    from.engine->await(
-        {from.team, operations::stream_for(wait.agent())}, is_settled, wait.wait_ms(),
+    call.engine->await(
+        {call.team, operations::stream_for(wait.agent())}, is_settled, wait.wait_ms(),
         then<run::state>(std::move(next),
                          [wait](const run::state& state, auto last) { last(weigh(wait, state)); }));
   };
-  from.node().offload(then<post_box>(std::move(done), std::move(await)),
-                      [from, address = wait.agent()] { return find_mailbox(from, address); });
+  call.node().offload(then<mailbox_stream>(std::move(done), std::move(await)),
+                      [call, address = wait.agent()] { return find_mailbox(call, address); });
   return {};
 }
 
-status serve(const call& from, const v1::ReportAgentRequest& request,
+status serve(const call_context& call, const v1::ReportAgentRequest& request,
              reply<v1::ReportAgentResponse>& done) {
-  if (from.caller().is_person())
+  if (call.caller().is_person())
     return fail(errc::failed_precondition,
                 "an agent reports on itself, from its task or its terminal, and this call has no "
                 "STET_TOKEN of one");
-  return operate(from, request, done, say_nothing);
+  return operate(call, request, done, empty_response);
 }
 
-status serve(const call& from, const v1::PromptAgentRequest& request,
+status serve(const call_context& call, const v1::PromptAgentRequest& request,
              reply<v1::PromptAgentResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
   return operate(
-      from, request, done,
-      [from, address = request.agent(), wait_ms = request.wait_ms()](
+      call, request, done,
+      [call, address = request.agent(), wait_ms = request.wait_ms()](
           const run::key& stream, std::uint64_t id, reply<v1::PromptAgentResponse> next) {
         const auto is_settled = [address, id](const run::state& now) {
           return now.head->sequence() >= id && !operations::is_open(find_prompt(now, address, id));
@@ -153,22 +155,23 @@ status serve(const call& from, const v1::PromptAgentRequest& request,
           response.mutable_prompt()->clear_text();
           last(std::move(response));
         };
-        from.engine->await(stream, is_settled, wait_ms,
+        call.engine->await(stream, is_settled, wait_ms,
                            then<run::state>(std::move(next), std::move(describe)));
       });
 }
 
-status serve(const call& from, const v1::ScreenRequest& request, reply<v1::ScreenResponse>& done) {
+status serve(const call_context& call, const v1::ScreenRequest& request,
+             reply<v1::ScreenResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
   // Whoever may only look changes nothing by it.
   v1::ScreenRequest look = request;
-  if (!rights_of(from).operates()) look.clear_marks_seen();
+  if (!rights_of(call).operates()) look.clear_marks_seen();
   return operate(
-      from, look, done,
-      [from, address = request.agent()](const run::key& /*stream*/, std::uint64_t /*sequence*/,
+      call, look, done,
+      [call, address = request.agent()](const run::key& /*stream*/, std::uint64_t /*sequence*/,
                                         reply<v1::ScreenResponse> next) {
         const std::optional<std::string> screen =
-            from.engine->presence().screen(from.team, address);
+            call.engine->presence().screen(call.team, address);
         v1::ScreenResponse response;
         response.set_text(screen.value_or(""));
         next(screen ? result<v1::ScreenResponse>(std::move(response))
@@ -177,63 +180,66 @@ status serve(const call& from, const v1::ScreenRequest& request, reply<v1::Scree
       });
 }
 
-status serve(const call& from, const v1::AttendRequest& request, reply<v1::AttendResponse>& done) {
-  if (!from.agent) return only_for_minders();
-  from.engine->presence().hear(from.team, *from.agent, request, from.node().outside.now());
-  const std::int64_t longest_ms = from.node().bounds.lease / 3 / std::chrono::milliseconds(1);
-  from.engine->await(
-      {from.team, own_stream(from)},
+status serve(const call_context& call, const v1::AttendRequest& request,
+             reply<v1::AttendResponse>& done) {
+  if (!call.agent) return only_for_minders();
+  call.engine->presence().hear(call.team, *call.agent, request, call.node().outside.now());
+  const std::int64_t longest_ms = call.node().bounds.lease / 3 / std::chrono::milliseconds(1);
+  call.engine->await(
+      {call.team, own_stream(call)},
       [after = request.after()](const run::state& now) { return now.head->sequence() > after; },
       std::min<std::int64_t>(request.wait_ms(), longest_ms),
-      then<run::state>(std::move(done), [from](const run::state& state, auto next) {
-        from.node().offload(std::move(next), [=] { return describe_news(from, state); });
+      then<run::state>(std::move(done), [call](const run::state& state, auto next) {
+        call.node().offload(std::move(next), [=] { return describe_news(call, state); });
       }));
   return {};
 }
 
-status serve(const call& from, const v1::WitnessRequest& request,
+status serve(const call_context& call, const v1::WitnessRequest& request,
              reply<v1::WitnessResponse>& done) {
-  return from.agent ? operate(from, request, done, say_nothing) : only_for_minders();
+  return call.agent ? operate(call, request, done, empty_response) : only_for_minders();
 }
 
-status serve(const call& from, const v1::SetReviewsRequest& request,
+status serve(const call_context& call, const v1::SetReviewsRequest& request,
              reply<v1::SetReviewsResponse>& done) {
-  return operate(from, request, done, say_nothing);
+  return operate(call, request, done, empty_response);
 }
 
 // A page's first letter says which of two indexes it is in: that of terminals, or of open runs.
-result<v1::ListAgentsResponse> serve(const call& from, const v1::ListAgentsRequest& request) {
+result<v1::ListAgentsResponse> serve(const call_context& call,
+                                     const v1::ListAgentsRequest& request) {
   constexpr std::size_t size = 100;
-  const std::string own_run = operations::run_in(from.address);
+  const std::string own_run = operations::run_in(call.address);
   v1::ListAgentsResponse response;
   if (const std::string& run = request.run().empty() ? own_run : request.run(); !run.empty()) {
     STET_TRY(check_run_id(run));
-    STET_TRY(address_to_read(from, operations::address_of(run, "roles"), true));
-    STET_TRY(add_agents(from, run, response, [](const auto&... /*any*/) { return true; }));
+    STET_TRY(address_to_read(call, operations::address_of(run, "roles"), true));
+    STET_TRY(add_agents(call, run, response, [](const auto&... /*any*/) { return true; }));
     return response;
   }
   const bool of_runs = request.page().starts_with('r');
   const std::string at = request.page().empty() ? "" : request.page().substr(1);
-  const auto ids = STET_TRY(of_runs ? from.node().views.open_runs(from.team, at, size)
-                                    : from.node().views.agents(from.team, at, size));
+  const auto ids = STET_TRY(of_runs ? call.node().views.open_runs(call.team, at, size)
+                                    : call.node().views.agents(call.team, at, size));
   const auto wants = [&](const run::state& state, const v1::Agent& agent) {
     if (state.is_run()) return of_runs || (state.ended() && agent.alive());
     return request.all() || agent.alive() || agent.lane() != v1::Agent::LANE_INITIAL;
   };
-  for (const std::string& id : ids.entries) STET_TRY(add_agents(from, id, response, wants));
+  for (const std::string& id : ids.entries) STET_TRY(add_agents(call, id, response, wants));
   if (ids.next || !of_runs)
     response.set_next_page(cat(of_runs || !ids.next ? "r" : "t", ids.next.value_or("")));
   return response;
 }
 
-result<v1::BriefAgentResponse> serve(const call& from, const v1::BriefAgentRequest& request) {
+result<v1::BriefAgentResponse> serve(const call_context& call,
+                                     const v1::BriefAgentRequest& request) {
   constexpr std::size_t most_contacts = 1000;
-  const std::string address = STET_TRY(address_to_read(from, request.agent()));
-  const post_box found = STET_TRY(find_mailbox(from, address));
+  const std::string address = STET_TRY(address_to_read(call, request.agent()));
+  const mailbox_stream found = STET_TRY(find_mailbox(call, address));
   std::vector<std::string> contacts = run::contacts_of(found.state, *found.flow, address);
-  const auto declared = STET_TRY(from.node().views.edges_to(from.team, address, most_contacts));
+  const auto declared = STET_TRY(call.node().views.edges_to(call.team, address, most_contacts));
   for (const std::string& other : lacking(declared.entries, contacts)) contacts.push_back(other);
-  const team::settings settings = from.node().teams.of(from.team);
+  const team::settings settings = call.node().teams.of(call.team);
   for (const std::string& other :
        lacking(team::contacts_under(team::policy_in(settings), address), contacts))
     contacts.push_back(other);
@@ -245,9 +251,10 @@ result<v1::BriefAgentResponse> serve(const call& from, const v1::BriefAgentReque
   return response;
 }
 
-result<v1::TrackRecordResponse> serve(const call& from, const v1::TrackRecordRequest& /*request*/) {
+result<v1::TrackRecordResponse> serve(const call_context& call,
+                                      const v1::TrackRecordRequest& /*request*/) {
   const run::state state =
-      STET_TRY(from.node().views.load({from.team, std::string(run::track_record)})).state;
+      STET_TRY(call.node().views.load({call.team, std::string(run::track_record)})).state;
   v1::TrackRecordResponse response;
   for (const auto& row : state.tracks) *response.add_tracks() = row->track();
   if (state.place->reviews().has_rate()) response.set_review_rate(state.place->reviews().rate());

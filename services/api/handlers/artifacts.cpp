@@ -9,17 +9,17 @@ constexpr int ranges_at_once = 32;
 
 /// Adds the pieces of the next few ranges, as far as there is room. Their sizes come first, so that
 /// nothing is read in vain.
-status read_some(const call& from, const v1::ReadRequest& request, std::uint64_t& room,
+status read_some(const call_context& call, const v1::ReadRequest& request, std::uint64_t& room,
                  v1::ReadResponse& response) {
-  events::artifact_store& store = from.node().artifacts;
+  events::artifact_store& store = call.node().artifacts;
   const int first = response.pieces_size();
-  const auto range = [&](std::size_t at) -> auto& {
-    return request.ranges(first + static_cast<int>(at));
+  const auto range = [&](std::size_t index) -> auto& {
+    return request.ranges(first + static_cast<int>(index));
   };
   std::vector<v1::ReadResponse::Piece> pieces(
       std::min(ranges_at_once, request.ranges_size() - first));
-  STET_TRY(store.for_each(pieces.size(), [&](std::size_t at) -> status {
-    pieces[at].set_size(STET_TRY(store.size(from.team, range(at).digest())));
+  STET_TRY(store.for_each(pieces.size(), [&](std::size_t index) -> status {
+    pieces[index].set_size(STET_TRY(store.size(call.team, range(index).digest())));
     return {};
   }));
   std::vector<std::uint64_t> lengths;
@@ -28,9 +28,9 @@ status read_some(const call& from, const v1::ReadRequest& request, std::uint64_t
     room -= lengths.emplace_back(std::min(left, room));
   }
   pieces.resize(lengths.size());
-  STET_TRY(store.for_each(pieces.size(), [&](std::size_t at) -> status {
-    pieces[at].set_data(
-        STET_TRY(store.read(from.team, range(at).digest(), range(at).offset(), lengths[at])));
+  STET_TRY(store.for_each(pieces.size(), [&](std::size_t index) -> status {
+    pieces[index].set_data(STET_TRY(
+        store.read(call.team, range(index).digest(), range(index).offset(), lengths[index])));
     return {};
   }));
   for (v1::ReadResponse::Piece& each : pieces) response.add_pieces()->Swap(&each);
@@ -39,14 +39,14 @@ status read_some(const call& from, const v1::ReadRequest& request, std::uint64_t
 
 }  // namespace
 
-result<v1::MissingResponse> serve(const call& from, const v1::MissingRequest& request) {
-  events::artifact_store& store = from.node().artifacts;
+result<v1::MissingResponse> serve(const call_context& call, const v1::MissingRequest& request) {
+  events::artifact_store& store = call.node().artifacts;
   std::vector<std::optional<std::string>> missing(request.digests_size());
-  STET_TRY(store.for_each(missing.size(), [&](std::size_t at) -> status {
-    const std::string& digest = request.digests(static_cast<int>(at));
-    const result<std::uint64_t> size = store.size(from.team, digest);
+  STET_TRY(store.for_each(missing.size(), [&](std::size_t index) -> status {
+    const std::string& digest = request.digests(static_cast<int>(index));
+    const result<std::uint64_t> size = store.size(call.team, digest);
     if (!size && size.failure().code != errc::not_found) return size.failure();
-    if (!size || (request.verify() && !store.verify(from.team, digest))) missing[at] = digest;
+    if (!size || (request.verify() && !store.verify(call.team, digest))) missing[index] = digest;
     return {};
   }));
   v1::MissingResponse response;
@@ -56,35 +56,35 @@ result<v1::MissingResponse> serve(const call& from, const v1::MissingRequest& re
   return response;
 }
 
-result<v1::PutResponse> serve(const call& from, const v1::PutRequest& request) {
+result<v1::PutResponse> serve(const call_context& call, const v1::PutRequest& request) {
   const std::vector<std::string> contents(request.contents().begin(), request.contents().end());
   v1::PutResponse response;
-  for (const std::string& digest : STET_TRY(from.node().artifacts.put(from.team, contents))) {
+  for (const std::string& digest : STET_TRY(call.node().artifacts.put(call.team, contents))) {
     response.add_digests(digest);
   }
   return response;
 }
 
-result<v1::UploadResponse> serve(const call& from, const v1::UploadRequest& request) {
+result<v1::UploadResponse> serve(const call_context& call, const v1::UploadRequest& request) {
   const v1::Artifact& whole = request.artifact();
-  const std::uint64_t most = from.node().bounds.artifact;
+  const std::uint64_t most = call.node().bounds.artifact;
   if (whole.size() > most) return over_limit("the artifact", "artifact", most);
   if (!is_digest(whole.digest()) || request.upload_id().empty()) {
     return invalid("an upload needs an `upload_id`, and the `artifact`'s digest and size");
   }
   v1::UploadResponse response;
-  response.set_size(STET_TRY(from.node().artifacts.upload(from.team, request.upload_id(), whole,
+  response.set_size(STET_TRY(call.node().artifacts.upload(call.team, request.upload_id(), whole,
                                                           request.offset(), request.data())));
   return response;
 }
 
-result<v1::ReadResponse> serve(const call& from, const v1::ReadRequest& request) {
-  std::uint64_t room = from.node().bounds.message / 2;
+result<v1::ReadResponse> serve(const call_context& call, const v1::ReadRequest& request) {
+  std::uint64_t room = call.node().bounds.message / 2;
   v1::ReadResponse response;
   while (room > 0 && response.pieces_size() < request.ranges_size()) {
-    const status read = read_some(from, request, room, response);
+    const status read = read_some(call, request, room, response);
     if (read) continue;
-    const fs::path withdrawn = from.node().artifacts.withdrawn_folder(from.team);
+    const fs::path withdrawn = call.node().artifacts.withdrawn_folder(call.team);
     const auto is_withdrawn = [&](const auto& each) {
       return is_digest(each.digest()) && os::exists(withdrawn / each.digest());
     };

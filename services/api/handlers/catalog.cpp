@@ -11,25 +11,25 @@
 namespace stet::api {
 namespace {
 
-status check_name(std::string_view what, const std::string& name) {
+status check_name(std::string_view kind, const std::string& name) {
   // A schedule's begins the ids of its runs.
   if (name.size() <= 100 && check_own_id(name)) return {};
   return invalid(
-      "`", plain_line(clip(name, 140)), "` cannot name a ", what,
+      "`", plain_line(clip(name, 140)), "` cannot name a ", kind,
       "; use up to 100 letters, digits, `_`, `-` or `.`, and start with neither of the last two");
 }
 
-result<v1::NamedWorkflow> find_version(const call& from, const std::string& named) {
+result<v1::NamedWorkflow> find_version(const call_context& call, const std::string& named) {
   const std::size_t sign = named.find('@');
   const std::string name = named.substr(0, sign);
-  const team::settings settings = from.node().teams.of(from.team);
+  const team::settings settings = call.node().teams.of(call.team);
   const v1::TeamRow* row = settings.find(team::workflow_rows + name);
   if (row == nullptr)
     return fail(errc::not_found, "the team has no workflow `", plain_line(clip(name, 140)),
                 "`; `stet workflow list` shows them, and `stet workflow publish` adds one");
   if (sign == std::string::npos) return row->workflow();
-  const auto stored = STET_TRY(from.node().views.memo(
-      stream_of_team(from),
+  const auto stored = STET_TRY(call.node().views.memo(
+      stream_of_team(call),
       team::version_key(name, number_in<std::uint32_t>(named.substr(sign + 1)).value_or(0))));
   if (v1::NamedWorkflow found; stored && found.ParseFromString(*stored)) return found;
   return fail(errc::not_found, "`", name, "` has the versions 1 to ", row->workflow().version(),
@@ -37,142 +37,144 @@ result<v1::NamedWorkflow> find_version(const call& from, const std::string& name
 }
 
 /// So that a schedule does not find out in the night.
-status check_could_start(const call& from, const workflow::model& flow) {
-  const team::settings settings = from.node().teams.of(from.team);
-  STET_TRY(check_has_runs(from));
+status check_could_start(const call_context& call, const workflow::model& flow) {
+  const team::settings settings = call.node().teams.of(call.team);
+  STET_TRY(check_has_runs(call));
   STET_TRY(team::check_workflow(team::policy_in(settings), flow));
   return team::check_contract(team::policy_in(settings), flow.contract);
 }
 
-result<std::string> stored_tree(const call& from, const std::string& digest) {
+result<std::string> stored_tree(const call_context& call, const std::string& digest) {
   std::string tree = digest.empty() ? std::string(empty_digest) : digest;
-  STET_TRY(actors::check_tree(from.node().artifacts, from.team, tree));
+  STET_TRY(actors::check_tree(call.node().artifacts, call.team, tree));
   return tree;
 }
 
-result<v1::NamedWorkflow> prepare(const call& from, const v1::PublishRequest& request) {
-  actors::workflow_cache& workflows = from.node().workflows;
+result<v1::NamedWorkflow> prepare(const call_context& call, const v1::PublishRequest& request) {
+  actors::workflow_cache& workflows = call.node().workflows;
   if (request.workflow_case() == v1::PublishRequest::WORKFLOW_NOT_SET)
     return invalid("give the workflow, as `definition` or `definition_digest`");
   v1::NamedWorkflow made;
   made.set_definition(request.has_definition()
-                          ? STET_TRY(workflows.pin(from.team, request.definition()))
+                          ? STET_TRY(workflows.pin(call.team, request.definition()))
                           : request.definition_digest());
-  const formats::workflow_ptr flow = STET_TRY(workflows.load(from.team, made.definition()));
+  const formats::workflow_ptr flow = STET_TRY(workflows.load(call.team, made.definition()));
   made.set_name(request.name().empty() ? flow->name : request.name());
   STET_TRY(check_name("workflow", made.name()));
-  STET_TRY(check_could_start(from, *flow));
-  made.set_files(STET_TRY(stored_tree(from, request.files())));
+  STET_TRY(check_could_start(call, *flow));
+  made.set_files(STET_TRY(stored_tree(call, request.files())));
   return made;
 }
 
-result<v1::Schedule> prepare(const call& from, v1::Schedule made) {
+result<v1::Schedule> prepare(const call_context& call, v1::Schedule made) {
   STET_TRY(check_name("schedule", made.name()));
-  STET_TRY(next_firing(made, from.node().outside.now()));
+  STET_TRY(next_firing(made, call.node().outside.now()));
   if (!v1::Schedule::Overlap_IsValid(made.overlap()))
     return invalid("the schedule has an unknown `overlap`");
   if (made.overlap() == v1::Schedule::OVERLAP_UNSPECIFIED)
     made.set_overlap(v1::Schedule::OVERLAP_SKIP);
-  const formats::workflow_ptr flow = STET_TRY(from.node().workflows.load(
-      from.team, STET_TRY(find_version(from, made.workflow())).definition()));
-  STET_TRY(check_could_start(from, *flow));
+  const formats::workflow_ptr flow = STET_TRY(call.node().workflows.load(
+      call.team, STET_TRY(find_version(call, made.workflow())).definition()));
+  STET_TRY(check_could_start(call, *flow));
   const value input = STET_TRY(
-      parse_json(made.input().has_json() ? made.input().json() : "{}", from.node().bounds.nesting));
+      parse_json(made.input().has_json() ? made.input().json() : "{}", call.node().bounds.nesting));
   STET_TRY(workflow::complete_input(*flow, input));
   made.mutable_input()->set_json(to_json(input));
-  made.set_base(STET_TRY(stored_tree(from, made.base())));
+  made.set_base(STET_TRY(stored_tree(call, made.base())));
   return made;
 }
 
 }  // namespace
 
-void find_in_catalog(const call& from, const std::string& named, reply<v1::NamedWorkflow> done) {
-  from.node().horizon.once_current(
-      [from, named, done = std::move(done)](const status& current) mutable {
-        current ? from.node().offload(std::move(done), [=] { return find_version(from, named); })
+void find_in_catalog(const call_context& call, const std::string& named,
+                     reply<v1::NamedWorkflow> done) {
+  call.node().horizon.once_current(
+      [call, named, done = std::move(done)](const status& current) mutable {
+        current ? call.node().offload(std::move(done), [=] { return find_version(call, named); })
                 : done(current.failure());
       });
 }
 
-status serve(const call& from, const v1::PublishRequest& request,
+status serve(const call_context& call, const v1::PublishRequest& request,
              reply<v1::PublishResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  auto publish = [from, id = request.request_id()](const v1::NamedWorkflow& ready,
+  auto publish = [call, id = request.request_id()](const v1::NamedWorkflow& ready,
                                                    reply<v1::PublishResponse> next) {
-    administer(from, id, {ready}, std::move(next),
-               [from, name = ready.name()](std::uint64_t sequence) -> result<v1::PublishResponse> {
+    administer(call, id, {ready}, std::move(next),
+               [call, name = ready.name()](std::uint64_t sequence) -> result<v1::PublishResponse> {
                  // If it had not changed, there is no event of its own.
                  const v1::NamedWorkflow recorded =
-                     STET_TRY(team_event(from, sequence)).workflow_published().workflow();
+                     STET_TRY(team_event(call, sequence)).workflow_published().workflow();
                  v1::PublishResponse response;
                  *response.mutable_workflow() =
-                     recorded.name() == name ? recorded : STET_TRY(find_version(from, name));
+                     recorded.name() == name ? recorded : STET_TRY(find_version(call, name));
                  return response;
                });
   };
-  from.node().offload(
-      then<v1::NamedWorkflow>(from.node().in_flight.holding(std::move(done)), std::move(publish)),
-      [from, request] { return prepare(from, request); });
+  call.node().offload(
+      then<v1::NamedWorkflow>(call.node().in_flight.holding(std::move(done)), std::move(publish)),
+      [call, request] { return prepare(call, request); });
   return {};
 }
 
-result<v1::ListWorkflowsResponse> serve(const call& from, const v1::ListWorkflowsRequest& request) {
+result<v1::ListWorkflowsResponse> serve(const call_context& call,
+                                        const v1::ListWorkflowsRequest& request) {
   constexpr int most_versions = 1000;
   v1::ListWorkflowsResponse response;
   if (request.name().empty()) {
-    const team::settings settings = from.node().teams.of(from.team);
+    const team::settings settings = call.node().teams.of(call.team);
     for (const auto& row : settings.starting_with(team::workflow_rows))
       *response.add_workflows() = row->workflow();
     return response;
   }
   const v1::NamedWorkflow first = *response.add_workflows() =
-      STET_TRY(find_version(from, request.name()));
+      STET_TRY(find_version(call, request.name()));
   for (std::uint32_t version = first.version() - 1;
        first.name() == request.name() && version > 0 && response.workflows_size() < most_versions;
        --version)
-    *response.add_workflows() = STET_TRY(find_version(from, cat(first.name(), "@", version)));
+    *response.add_workflows() = STET_TRY(find_version(call, cat(first.name(), "@", version)));
   return response;
 }
 
-status serve(const call& from, const v1::SetScheduleRequest& request,
+status serve(const call_context& call, const v1::SetScheduleRequest& request,
              reply<v1::SetScheduleResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  auto set = [from, id = request.request_id()](const v1::Schedule& ready,
+  auto set = [call, id = request.request_id()](const v1::Schedule& ready,
                                                reply<v1::SetScheduleResponse> next) {
-    administer(from, id, {ready}, std::move(next),
-               [from, ready](std::uint64_t sequence) -> result<v1::SetScheduleResponse> {
+    administer(call, id, {ready}, std::move(next),
+               [call, ready](std::uint64_t sequence) -> result<v1::SetScheduleResponse> {
                  v1::SetScheduleResponse response;
                  response.set_next_us(
-                     STET_TRY(next_firing(ready, STET_TRY(team_event(from, sequence)).time_us())));
+                     STET_TRY(next_firing(ready, STET_TRY(team_event(call, sequence)).time_us())));
                  return response;
                });
   };
-  from.node().offload(
-      then<v1::Schedule>(from.node().in_flight.holding(std::move(done)), std::move(set)),
-      [from, request] { return prepare(from, request.schedule()); });
+  call.node().offload(
+      then<v1::Schedule>(call.node().in_flight.holding(std::move(done)), std::move(set)),
+      [call, request] { return prepare(call, request.schedule()); });
   return {};
 }
 
-status serve(const call& from, const v1::RemoveScheduleRequest& request,
+status serve(const call_context& call, const v1::RemoveScheduleRequest& request,
              reply<v1::RemoveScheduleResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   v1::ScheduleRemoved removed;
   removed.set_name(request.name());
-  administer(from, request.request_id(), {removed}, std::move(done),
-             say_sequence<v1::RemoveScheduleResponse>);
+  administer(call, request.request_id(), {removed}, std::move(done),
+             sequence_response<v1::RemoveScheduleResponse>);
   return {};
 }
 
-result<v1::ListSchedulesResponse> serve(const call& from,
+result<v1::ListSchedulesResponse> serve(const call_context& call,
                                         const v1::ListSchedulesRequest& /*request*/) {
-  const team::settings settings = from.node().teams.of(from.team);
+  const team::settings settings = call.node().teams.of(call.team);
   v1::ListSchedulesResponse response;
   for (const auto& row : settings.starting_with(team::schedule_rows)) {
     const v1::TeamRow::Timetable& own = row->timetable();
     v1::ListSchedulesResponse::Entry& entry = *response.add_schedules();
     *entry.mutable_schedule() = own.schedule();
     if (const result<time_us> next =
-            next_firing(own.schedule(), std::max(own.since_us(), from.node().outside.now())))
+            next_firing(own.schedule(), std::max(own.since_us(), call.node().outside.now())))
       entry.set_next_us(*next);
     if (own.has_latest()) *entry.mutable_latest() = own.latest();
     entry.set_run(own.run());

@@ -10,76 +10,76 @@ namespace {
 using description = v1::DescribeResponse;
 
 template <class Texts>
-void fill(google::protobuf::RepeatedPtrField<std::string>* into, const Texts& texts) {
-  into->Add(texts.begin(), texts.end());
+void fill(google::protobuf::RepeatedPtrField<std::string>* field, const Texts& texts) {
+  field->Add(texts.begin(), texts.end());
 }
 
-void describe(const workflow::task& task, description::Task& into) {
-  into.set_name(task.name);
-  into.set_role(task.child.empty() ? task.role->name : "");
-  fill(into.mutable_needs(), std::set(task.needs.begin(), task.needs.end()));
-  into.set_optional(task.optional);
-  into.set_edits(task.edits);
-  if (task.condition) into.set_condition(task.condition->source);
-  if (task.for_each) into.set_for_each(task.for_each->list.source);
-  into.set_child(task.child);
-  into.set_effect(task.effect);
+void describe(const workflow::task& task, description::Task& message) {
+  message.set_name(task.name);
+  message.set_role(task.child.empty() ? task.role->name : "");
+  fill(message.mutable_needs(), std::set(task.needs.begin(), task.needs.end()));
+  message.set_optional(task.optional);
+  message.set_edits(task.edits);
+  if (task.condition) message.set_condition(task.condition->source);
+  if (task.for_each) message.set_for_each(task.for_each->list.source);
+  message.set_child(task.child);
+  message.set_effect(task.effect);
 }
 
-void describe(const workflow::cell_route& route, description::Route& into) {
-  into.set_event(std::string(route.event));
-  into.set_to(route.way->to);
-  if (route.way->guard) into.set_guard(route.way->guard->source);
-  fill(into.mutable_by(), route.way->by);
-  into.set_approves(route.way->approves);
-  into.set_description(route.way->description);
+void describe(const workflow::cell_route& route, description::Route& message) {
+  message.set_event(std::string(route.event));
+  message.set_to(route.way->to);
+  if (route.way->guard) message.set_guard(route.way->guard->source);
+  fill(message.mutable_by(), route.way->by);
+  message.set_approves(route.way->approves);
+  message.set_description(route.way->description);
 }
 
-void describe(const workflow::state& state, description::State& into) {
-  into.set_name(state.name);
-  if (state.parent != nullptr) into.set_parent(state.parent->name);
-  if (state.initial != nullptr) into.set_initial(state.initial->name);
-  for (const workflow::task* each : state.tasks) describe(*each, *into.add_tasks());
-  into.set_judges(state.judges);
-  if (state.decider) into.set_decider(state.decider->role->name);
-  into.set_max_visits(state.max_visits.value_or(0));
-  into.set_timeout_ms(state.timeout.value_or(duration()) / std::chrono::milliseconds(1));
+void describe(const workflow::state& state, description::State& message) {
+  message.set_name(state.name);
+  if (state.parent != nullptr) message.set_parent(state.parent->name);
+  if (state.initial != nullptr) message.set_initial(state.initial->name);
+  for (const workflow::task* each : state.tasks) describe(*each, *message.add_tasks());
+  message.set_judges(state.judges);
+  if (state.decider) message.set_decider(state.decider->role->name);
+  message.set_max_visits(state.max_visits.value_or(0));
+  message.set_timeout_ms(state.timeout.value_or(duration()) / std::chrono::milliseconds(1));
   for (const workflow::cell_route& each : workflow::routes_of(state))
-    describe(each, *into.add_routes());
+    describe(each, *message.add_routes());
 }
 
-void describe(const evidence::claim& claim, description::Claim& into) {
-  into.set_name(claim.name);
-  into.set_expression(claim.that.source);
-  into.set_description(claim.description);
-  into.set_optional(claim.optional);
-  into.set_at(claim.at);
-  fill(into.mutable_evidence(), claim.reads);
+void describe(const evidence::claim& claim, description::Claim& message) {
+  message.set_name(claim.name);
+  message.set_expression(claim.that.source);
+  message.set_description(claim.description);
+  message.set_optional(claim.optional);
+  message.set_at(claim.at);
+  fill(message.mutable_evidence(), claim.reads);
 }
 
-void describe(const evidence::source& source, description::Source& into) {
-  into.set_name(source.name);
-  into.set_format(source.format);
-  fill(into.mutable_tasks(), source.tasks);
-  into.set_optional(source.optional);
-  if (source.compare) fill(into.mutable_higher_is_better(), source.compare->higher_is_better);
+void describe(const evidence::source& source, description::Source& message) {
+  message.set_name(source.name);
+  message.set_format(source.format);
+  fill(message.mutable_tasks(), source.tasks);
+  message.set_optional(source.optional);
+  if (source.compare) fill(message.mutable_higher_is_better(), source.compare->higher_is_better);
 }
 
-void describe(const subject::entry& entry, v1::ChangesResponse::Entry& into) {
+void describe(const subject::entry& entry, v1::ChangesResponse::Entry& message) {
   if (entry.type == subject::entry::kind::link) {
-    into.set_link(valid_utf8(entry.content));
+    message.set_link(valid_utf8(entry.content));
     return;
   }
-  into.mutable_content()->set_digest(entry.content);
-  into.mutable_content()->set_size(entry.size);
-  into.set_executable(entry.type == subject::entry::kind::executable);
+  message.mutable_content()->set_digest(entry.content);
+  message.mutable_content()->set_size(entry.size);
+  message.set_executable(entry.type == subject::entry::kind::executable);
 }
 
 }  // namespace
 
-result<v1::DescribeResponse> serve(const call& from, const v1::DescribeRequest& request) {
+result<v1::DescribeResponse> serve(const call_context& call, const v1::DescribeRequest& request) {
   const formats::workflow_ptr flow =
-      STET_TRY(from.node().workflows.load(from.team, request.definition()));
+      STET_TRY(call.node().workflows.load(call.team, request.definition()));
   description response;
   response.set_name(flow->name);
   response.set_initial(flow->initial->name);
@@ -90,10 +90,10 @@ result<v1::DescribeResponse> serve(const call& from, const v1::DescribeRequest& 
   return response;
 }
 
-result<v1::ChangesResponse> serve(const call& from, const v1::ChangesRequest& request) {
+result<v1::ChangesResponse> serve(const call_context& call, const v1::ChangesRequest& request) {
   constexpr std::uint64_t page_size = 1000;
   const std::vector<subject::change> all = STET_TRY(
-      actors::stored_trees(from.node().artifacts, from.team).diff(request.from(), request.to()));
+      actors::stored_trees(call.node().artifacts, call.team).diff(request.from(), request.to()));
   v1::ChangesResponse response;
   response.set_total(all.size());
   for (const subject::change& each : all |

@@ -13,17 +13,17 @@ namespace {
 
 constexpr std::size_t page_bytes = mib;
 
-result<run::state> load(const call& from, const std::string& id) {
+result<run::state> load(const call_context& call, const std::string& id) {
   STET_TRY(check_stream_id(id));
-  run::state state = STET_TRY(from.node().views.load({from.team, id})).state;
+  run::state state = STET_TRY(call.node().views.load({call.team, id})).state;
   if (!state.exists()) return run::no_such_run(id);
   return state;
 }
 
-result<v1::InboxResponse> read_inbox(const call& from, const std::string& page,
+result<v1::InboxResponse> read_inbox(const call_context& call, const std::string& page,
                                      const std::string& cursor) {
   constexpr std::size_t size = 50;
-  const auto found = STET_TRY(from.node().views.inbox(from.team, page, size));
+  const auto found = STET_TRY(call.node().views.inbox(call.team, page, size));
   v1::InboxResponse response;
   response.mutable_questions()->Add(found.entries.begin(), found.entries.end());
   response.set_next_page(found.next.value_or(""));
@@ -40,9 +40,9 @@ class attempt_search {
   v1::Blob transcript;
 
   template <class Event>
-  void consider(const Event& about, const v1::AttemptEnd& end) {
-    if (about.task() != wanted_.task() || end.attempt() == 0) return;
-    if (wanted_.visit() != about.visit()) return;
+  void consider(const Event& event, const v1::AttemptEnd& end) {
+    if (event.task() != wanted_.task() || end.attempt() == 0) return;
+    if (wanted_.visit() != event.visit()) return;
     if (wanted_.attempt() != 0 && wanted_.attempt() != end.attempt()) return;
     found = wanted_;
     found->set_attempt(end.attempt());
@@ -61,20 +61,21 @@ class attempt_search {
 
 }  // namespace
 
-status serve(const call& from, const v1::InboxRequest& request, reply<v1::InboxResponse>& done) {
-  auto read = [from, page = request.page()](const std::string& cursor,
+status serve(const call_context& call, const v1::InboxRequest& request,
+             reply<v1::InboxResponse>& done) {
+  auto read = [call, page = request.page()](const std::string& cursor,
                                             reply<v1::InboxResponse> next) {
-    from.node().offload(std::move(next), [=] { return read_inbox(from, page, cursor); });
+    call.node().offload(std::move(next), [=] { return read_inbox(call, page, cursor); });
   };
-  from.engine->watch_inbox(request.cursor(), request.wait_ms(),
+  call.engine->watch_inbox(request.cursor(), request.wait_ms(),
                            then<std::string>(std::move(done), std::move(read)));
   return {};
 }
 
-result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request) {
-  if (request.run() == run::team_stream) STET_TRY(check_is_among(from, who::administrators));
+result<v1::LogResponse> serve(const call_context& call, const v1::LogRequest& request) {
+  if (request.run() == run::team_stream) STET_TRY(check_permission(call, who::administrators));
   STET_TRY(check_stream_id(request.run()));
-  const run::key stream{from.team, request.run()};
+  const run::key stream{call.team, request.run()};
   v1::LogResponse response;
   std::size_t bytes = 0;
   const auto add_commits = [&](std::string_view commits) {
@@ -89,23 +90,23 @@ result<v1::LogResponse> serve(const call& from, const v1::LogRequest& request) {
     if (request.with_stored()) entry.set_stored(std::move(stored.bytes));
     return bytes < page_bytes;
   };
-  projections::views& views = from.node().views;
+  projections::views& views = call.node().views;
   STET_TRY(request.as_commits() ? views.read_commits(stream, request.after(), add_commits)
                                 : views.read_events(stream, request.after(), add_entry));
-  if (bytes == 0) STET_TRY(load(from, request.run()));
+  if (bytes == 0) STET_TRY(load(call, request.run()));
   response.set_is_last(bytes < page_bytes);
   return response;
 }
 
-result<v1::ReplayResponse> serve(const call& from, const v1::ReplayRequest& request) {
+result<v1::ReplayResponse> serve(const call_context& call, const v1::ReplayRequest& request) {
   STET_TRY(check_run_id(request.run()));
-  const run::state now = STET_TRY(load(from, request.run()));
+  const run::state now = STET_TRY(load(call, request.run()));
   if (request.to() > now.head->sequence())
     return invalid("the run has only ", counted(now.head->sequence(), "event"), "; `stet log ",
                    request.run(), "` shows them");
   run::state then;
   std::vector<run::memo> unused;
-  STET_TRY(from.node().views.read_events({from.team, request.run()}, 0, [&](const auto& stored) {
+  STET_TRY(call.node().views.read_events({call.team, request.run()}, 0, [&](const auto& stored) {
     run::evolve(then, stored.event, unused);
     unused.clear();
     return stored.event.sequence() != request.to();
@@ -117,9 +118,9 @@ result<v1::ReplayResponse> serve(const call& from, const v1::ReplayRequest& requ
   return response;
 }
 
-result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& request) {
+result<v1::OutputResponse> serve(const call_context& call, const v1::OutputRequest& request) {
   v1::AttemptId wanted = request.attempt();
-  const run::state state = STET_TRY(load(from, wanted.run()));
+  const run::state state = STET_TRY(load(call, wanted.run()));
   if (state.place->erased()) return run::refusal_of_erased(wanted.run());
   const v1::TaskRow* row = state.tasks.find(wanted.task());
   // An element that has finished is only in the log.
@@ -162,7 +163,7 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
     return response;
   }
   if (!search.found) {
-    STET_TRY(from.node().views.read_events({from.team, wanted.run()}, 0, [&](const auto& stored) {
+    STET_TRY(call.node().views.read_events({call.team, wanted.run()}, 0, [&](const auto& stored) {
       const v1::Event& event = stored.event;
       if (event.child_started().task() == wanted.task()) child = event.child_started().run();
       const v1::TaskQueued& queued = event.task_queued();
@@ -185,14 +186,14 @@ result<v1::OutputResponse> serve(const call& from, const v1::OutputRequest& requ
   const v1::Blob& transcript = search.transcript;
   response.set_running(run::is_running(state, attempt));
   if (transcript.has_artifact()) {
-    response.set_data(STET_TRY(from.node().artifacts.read(from.team, transcript.artifact().digest(),
+    response.set_data(STET_TRY(call.node().artifacts.read(call.team, transcript.artifact().digest(),
                                                           request.offset(), page_bytes)));
   } else if (size_of(transcript) > 0) {
     response.set_data(
         std::string(bytes_of(transcript).substr(std::min(request.offset(), size_of(transcript)))));
   } else {
     response.set_data(
-        STET_TRY(from.server->live().read(from.team, attempt, request.offset(), page_bytes)));
+        STET_TRY(call.server->live().read(call.team, attempt, request.offset(), page_bytes)));
   }
   return response;
 }

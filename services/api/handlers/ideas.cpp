@@ -4,11 +4,11 @@ namespace stet::api {
 namespace {
 
 /// The event is the answer, so a request that comes again gets the same.
-result<v1::AddIdeaResponse> read_offer(const call& from, const run::key& holder,
+result<v1::AddIdeaResponse> read_offer(const call_context& call, const run::key& holder,
                                        std::uint64_t sequence) {
   v1::AddIdeaResponse response;
   STET_TRY(
-      from.node().views.read_events(holder, sequence - 1, [&](const events::stored_event& stored) {
+      call.node().views.read_events(holder, sequence - 1, [&](const events::stored_event& stored) {
         *response.mutable_idea() = stored.event.idea_offered().idea();
         return false;
       }));
@@ -17,24 +17,25 @@ result<v1::AddIdeaResponse> read_offer(const call& from, const run::key& holder,
 
 }  // namespace
 
-status serve(const call& from, const v1::AddIdeaRequest& request,
+status serve(const call_context& call, const v1::AddIdeaRequest& request,
              reply<v1::AddIdeaResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   if (!request.run().empty()) STET_TRY(check_run_id(request.run()));
-  run::offer_idea asked{.sender = from.task};
+  run::offer_idea asked{.sender = call.task};
   asked.idea.set_title(request.title());
   asked.idea.set_body(request.body());
   asked.idea.set_priority(request.priority());
-  const run::key holder{from.team, stream_holding(request.run())};
-  auto describe = [from, holder](const actors::answer& given, reply<v1::AddIdeaResponse> next) {
-    from.node().offload(std::move(next), [=] { return read_offer(from, holder, given.sequence); });
+  const run::key holder{call.team, stream_holding(request.run())};
+  auto describe = [call, holder](const actors::answer& outcome, reply<v1::AddIdeaResponse> next) {
+    call.node().offload(std::move(next),
+                        [=] { return read_offer(call, holder, outcome.sequence); });
   };
-  from.engine->change(holder, command_of(from, std::move(asked), request.request_id()),
+  call.engine->change(holder, command_of(call, std::move(asked), request.request_id()),
                       then<actors::answer>(std::move(done), std::move(describe)));
   return {};
 }
 
-status serve(const call& from, const v1::ChangeIdeaRequest& request,
+status serve(const call_context& call, const v1::ChangeIdeaRequest& request,
              reply<v1::ChangeIdeaResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   if (!request.holder().empty()) STET_TRY(check_run_id(request.holder()));
@@ -43,15 +44,15 @@ status serve(const call& from, const v1::ChangeIdeaRequest& request,
   auto answer = [](const actors::answer& /*given*/, reply<v1::ChangeIdeaResponse> next) {
     next(v1::ChangeIdeaResponse());
   };
-  from.engine->change({from.team, stream_holding(request.holder())},
-                      command_of(from, run::change_idea{request}, request.request_id()),
+  call.engine->change({call.team, stream_holding(request.holder())},
+                      command_of(call, run::change_idea{request}, request.request_id()),
                       then<actors::answer>(std::move(done), answer));
   return {};
 }
 
-result<v1::ListIdeasResponse> serve(const call& from, const v1::ListIdeasRequest& request) {
+result<v1::ListIdeasResponse> serve(const call_context& call, const v1::ListIdeasRequest& request) {
   constexpr std::size_t size = 200;
-  auto found = STET_TRY(from.node().views.ideas(from.team, request.id(), request.page(), size));
+  auto found = STET_TRY(call.node().views.ideas(call.team, request.id(), request.page(), size));
   v1::ListIdeasResponse response;
   response.set_next_page(found.next.value_or(""));
   for (v1::Idea& each : found.entries) {

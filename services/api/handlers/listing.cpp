@@ -22,20 +22,20 @@ std::string lower(std::string text) {
 
 class filter {
  public:
-  explicit filter(const v1::ListRequest& asked)
-      : asked_(asked), search_(lower(asked.search())), words_(split(search_, ' ')) {}
+  explicit filter(const v1::ListRequest& request)
+      : request_(request), search_(lower(request.search())), words_(split(search_, ' ')) {}
 
   bool admits(const projections::listed_run& run) const {
     const v1::ListedRow& row = run.row;
-    return (asked_.workflow().empty() || asked_.workflow() == row.workflow()) &&
-           (asked_.outcome() == v1::OUTCOME_UNSPECIFIED || asked_.outcome() == row.outcome()) &&
-           (asked_.parent().empty() || asked_.parent() == row.parent()) &&
-           (!asked_.open() || row.ended_us() == 0) &&
-           (!asked_.without_children() || row.parent().empty()) &&
-           run.started >= asked_.since_us() &&
-           (asked_.until_us() == 0 || run.started < asked_.until_us()) &&
-           (asked_.erasable_before_us() == 0 ||
-            actors::is_erasable(row, asked_.erasable_before_us())) &&
+    return (request_.workflow().empty() || request_.workflow() == row.workflow()) &&
+           (request_.outcome() == v1::OUTCOME_UNSPECIFIED || request_.outcome() == row.outcome()) &&
+           (request_.parent().empty() || request_.parent() == row.parent()) &&
+           (!request_.open() || row.ended_us() == 0) &&
+           (!request_.without_children() || row.parent().empty()) &&
+           run.started >= request_.since_us() &&
+           (request_.until_us() == 0 || run.started < request_.until_us()) &&
+           (request_.erasable_before_us() == 0 ||
+            actors::is_erasable(row, request_.erasable_before_us())) &&
            has_words(run);
   }
 
@@ -47,19 +47,20 @@ class filter {
         words_, [&](std::string_view word) { return text.find(word) != std::string::npos; });
   }
 
-  const v1::ListRequest& asked_;
+  const v1::ListRequest& request_;
   const std::string search_;
   const std::vector<std::string_view> words_;
 };
 
-result<projections::page<std::string>> search_all(const call& from, const v1::ListRequest& request,
+result<projections::page<std::string>> search_all(const call_context& call,
+                                                  const v1::ListRequest& request,
                                                   std::size_t size) {
   const filter wanted(request);
   projections::page<std::string> found;
   std::size_t looked_at = 0;
   bool is_past = false;
   const auto next =
-      STET_TRY(from.node().views.scan_runs(from.team, request.page(), [&](const auto& each) {
+      STET_TRY(call.node().views.scan_runs(call.team, request.page(), [&](const auto& each) {
         is_past = each.started < request.since_us();
         if (is_past || found.entries.size() == size || ++looked_at > most_looked_at) return false;
         if (wanted.admits(each)) found.entries.push_back(each.id);
@@ -69,11 +70,11 @@ result<projections::page<std::string>> search_all(const call& from, const v1::Li
   return found;
 }
 
-result<projections::page<std::string>> under_contract(const call& from,
+result<projections::page<std::string>> under_contract(const call_context& call,
                                                       const v1::ListRequest& request,
                                                       std::size_t size) {
   const auto ended =
-      STET_TRY(from.node().views.history(from.team, request.contract(), request.page(), size));
+      STET_TRY(call.node().views.history(call.team, request.contract(), request.page(), size));
   projections::page<std::string> ids{.next = ended.next};
   for (const projections::past_run& each : ended.entries) ids.entries.push_back(each.id);
   return ids;
@@ -81,10 +82,10 @@ result<projections::page<std::string>> under_contract(const call& from,
 
 }  // namespace
 
-result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request) {
+result<v1::ListResponse> serve(const call_context& call, const v1::ListRequest& request) {
   const std::size_t size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 1000U);
   const auto ids =
-      STET_TRY((request.contract().empty() ? search_all : under_contract)(from, request, size));
+      STET_TRY((request.contract().empty() ? search_all : under_contract)(call, request, size));
   const filter wanted(request);
   v1::ListResponse response;
   response.set_next_page(ids.next.value_or(""));
@@ -93,7 +94,7 @@ result<v1::ListResponse> serve(const call& from, const v1::ListRequest& request)
       response.add_runs()->set_id(id);
       continue;
     }
-    const run::state state = STET_TRY(from.node().views.load({from.team, id})).state;
+    const run::state state = STET_TRY(call.node().views.load({call.team, id})).state;
     if (wanted.admits({id, state.head->started_us(), projections::listing_of(state)}))
       *response.add_runs() = summarize(state);
   }
@@ -117,9 +118,9 @@ result<std::map<std::string, v1::QueuesResponse::Queue>> queues_of(const actors:
   return queues;
 }
 
-result<v1::QueuesResponse> serve(const call& from, const v1::QueuesRequest& /*request*/) {
+result<v1::QueuesResponse> serve(const call_context& call, const v1::QueuesRequest& /*request*/) {
   v1::QueuesResponse response;
-  for (auto& entry : STET_TRY(queues_of(from.node(), from.team)))
+  for (auto& entry : STET_TRY(queues_of(call.node(), call.team)))
     response.add_queues()->Swap(&entry.second);
   return response;
 }

@@ -9,14 +9,14 @@ constexpr std::size_t page_size = 100;
 constexpr std::size_t mail_page_bytes = mib;
 
 /// What came of the event that sent mail. With no id, it is the mail that the event first sent.
-result<v1::Delivery> delivery_of(const call& from, const run::state& state, std::uint64_t sequence,
-                                 const std::string& id) {
+result<v1::Delivery> delivery_of(const call_context& call, const run::state& state,
+                                 std::uint64_t sequence, const std::string& id) {
   v1::Delivery delivery;
   delivery.set_id(id.empty() ? run::question_id(state.head->id(), sequence) : id);
   v1::DeadLetter death = state.dead[delivery.id()].letter();
   // A request that is sent again gets its first answer, though the dead letter has been dropped.
   if (id.empty() && !death.has_mail())
-    death.ParseFromString(STET_TRY(from.node().views.memo({from.team, state.head->id()},
+    death.ParseFromString(STET_TRY(call.node().views.memo({call.team, state.head->id()},
                                                           operations::death_key(delivery.id())))
                               .value_or(""));
   delivery.set_status(death.cause() != v1::DeadLetter::CAUSE_UNSPECIFIED ? v1::Delivery::STATUS_DEAD
@@ -29,16 +29,16 @@ result<v1::Delivery> delivery_of(const call& from, const run::state& state, std:
 }
 
 template <class Response>
-auto tell_delivery(const call& from, const std::string& id) {
-  return [from, id](const run::key& stream, std::uint64_t sequence, reply<Response> done) {
-    auto describe = [from, sequence, id](const run::state& state, reply<Response> next) {
-      from.node().offload(std::move(next), [=]() -> result<Response> {
+auto delivery_response(const call_context& call, const std::string& id) {
+  return [call, id](const run::key& stream, std::uint64_t sequence, reply<Response> done) {
+    auto describe = [call, sequence, id](const run::state& state, reply<Response> next) {
+      call.node().offload(std::move(next), [=]() -> result<Response> {
         Response response;
-        *response.mutable_delivery() = STET_TRY(delivery_of(from, state, sequence, id));
+        *response.mutable_delivery() = STET_TRY(delivery_of(call, state, sequence, id));
         return response;
       });
     };
-    await_letters(from, stream, sequence, then<run::state>(std::move(done), std::move(describe)));
+    await_letters(call, stream, sequence, then<run::state>(std::move(done), std::move(describe)));
   };
 }
 
@@ -48,23 +48,24 @@ status check_mail_id(const std::string& id) {
                  "` is no message's id, which is like @alice:7 or RUN:12");
 }
 
-result<v1::PopMailResponse> read_popped(const call& from, const run::key& stream,
+result<v1::PopMailResponse> read_popped(const call_context& call, const run::key& stream,
                                         const std::string& request_id) {
   const auto stored =
-      STET_TRY(from.node().views.memo(stream, run::popped_key(actor_of(from), request_id)));
+      STET_TRY(call.node().views.memo(stream, run::popped_key(actor_of(call), request_id)));
   v1::PopMailResponse response;
   response.ParseFromString(stored.value_or(""));
-  for (v1::Mail& each : *response.mutable_mail()) STET_TRY(open_text(from, *each.mutable_body()));
+  for (v1::Mail& each : *response.mutable_mail()) STET_TRY(open_text(call, *each.mutable_body()));
   return response;
 }
 
-result<v1::WatchMailResponse> read_arrivals(const call& from, const std::string& address,
-                                            std::uint64_t after, const run::state& state) {
+result<v1::WatchMailResponse> read_arrivals(const call_context& call, const std::string& address,
+                                            std::uint64_t cursor, const run::state& state) {
   v1::WatchMailResponse response;
-  response.set_cursor(after);
+  response.set_cursor(cursor);
   std::uint64_t bytes = 0;
-  STET_TRY(from.node().views.read_events(
-      {from.team, operations::stream_for(address)}, after, [&](const events::stored_event& stored) {
+  STET_TRY(call.node().views.read_events(
+      {call.team, operations::stream_for(address)}, cursor,
+      [&](const events::stored_event& stored) {
         const v1::Mail& mail = stored.event.mail_arrived().mail();
         response.set_cursor(stored.event.sequence());
         bytes += stored.bytes.size() + mail.body().text_artifact().size();
@@ -76,7 +77,7 @@ result<v1::WatchMailResponse> read_arrivals(const call& from, const std::string&
         return bytes < mail_page_bytes;
       }));
   for (auto& each : *response.mutable_arrivals())
-    STET_TRY(open_text(from, *each.mutable_mail()->mutable_body()));
+    STET_TRY(open_text(call, *each.mutable_mail()->mutable_body()));
   response.set_closed(state.ended() && state.outbox.size() == 0 &&
                       response.cursor() >= state.head->sequence());
   return response;
@@ -84,29 +85,30 @@ result<v1::WatchMailResponse> read_arrivals(const call& from, const std::string&
 
 /// Reads an index one entry at a time, since any may have a long text, until `take` has had a page.
 template <class Read, class Take>
-result<std::string> read_page(std::string from, Read read, Take take) {
+result<std::string> read_page(std::string page, Read read, Take take) {
   std::size_t bytes = 0;
   for (std::size_t count = 0; count < page_size && bytes < mail_page_bytes; ++count) {
-    auto found = STET_TRY(read(from));
+    auto found = STET_TRY(read(page));
     for (auto& each : found.entries) bytes += STET_TRY(take(each));
     if (!found.next) return "";
-    from = *found.next;
+    page = *found.next;
   }
-  return from;
+  return page;
 }
 
-result<v1::ListMailResponse> list_thread(const call& from, const v1::ListMailRequest& request) {
+result<v1::ListMailResponse> list_thread(const call_context& call,
+                                         const v1::ListMailRequest& request) {
   STET_TRY(check_mail_id(request.thread()));
   v1::ListMailResponse response;
   response.set_next_page(STET_TRY(read_page(
       request.page(),
-      [&](const std::string& at) {
-        return from.node().views.thread(from.team, request.thread(), at, 1);
+      [&](const std::string& page) {
+        return call.node().views.thread(call.team, request.thread(), page, 1);
       },
       [&](v1::Mail& mail) -> result<std::size_t> {
-        if (!from.address.empty() && from.address != mail.from() && from.address != mail.to())
+        if (!call.address.empty() && call.address != mail.from() && call.address != mail.to())
           return 0U;
-        STET_TRY(open_text(from, *mail.mutable_body()));
+        STET_TRY(open_text(call, *mail.mutable_body()));
         return (*response.add_mail() = std::move(mail)).ByteSizeLong();
       })));
   return response;
@@ -114,7 +116,7 @@ result<v1::ListMailResponse> list_thread(const call& from, const v1::ListMailReq
 
 }  // namespace
 
-status serve(const call& from, const v1::SendMailRequest& request,
+status serve(const call_context& call, const v1::SendMailRequest& request,
              reply<v1::SendMailResponse>& done) {
   if (!request.as().empty()) STET_TRY(operations::check_address(request.as()));
   if (request.for_case() == v1::SendMailRequest::FOR_NOT_SET)
@@ -122,64 +124,65 @@ status serve(const call& from, const v1::SendMailRequest& request,
   // It goes into the command that the recipient is told to answer with.
   if (!request.thread().empty() && !check_mail_id(request.thread()))
     return invalid("a thread goes by the id of its first message, such as @alice:7");
-  return operate(from, request, done, tell_delivery<v1::SendMailResponse>(from, ""));
+  return operate(call, request, done, delivery_response<v1::SendMailResponse>(call, ""));
 }
 
-status serve(const call& from, const v1::RedeliverMailRequest& request,
+status serve(const call_context& call, const v1::RedeliverMailRequest& request,
              reply<v1::RedeliverMailResponse>& done) {
   STET_TRY(check_mail_id(request.id()));
-  return operate(from, request, done, tell_delivery<v1::RedeliverMailResponse>(from, request.id()));
+  return operate(call, request, done,
+                 delivery_response<v1::RedeliverMailResponse>(call, request.id()));
 }
 
-status serve(const call& from, const v1::PopMailRequest& request,
+status serve(const call_context& call, const v1::PopMailRequest& request,
              reply<v1::PopMailResponse>& done) {
   if (!request.as().empty()) STET_TRY(operations::check_address(request.as()));
   return operate(
-      from, request, done,
-      [from, id = request.request_id()](const run::key& stream, std::uint64_t /*sequence*/,
+      call, request, done,
+      [call, id = request.request_id()](const run::key& stream, std::uint64_t /*sequence*/,
                                         reply<v1::PopMailResponse> next) {
-        from.node().offload(std::move(next), [=] { return read_popped(from, stream, id); });
+        call.node().offload(std::move(next), [=] { return read_popped(call, stream, id); });
       });
 }
 
-status serve(const call& from, const v1::SettleMailRequest& request,
+status serve(const call_context& call, const v1::SettleMailRequest& request,
              reply<v1::SettleMailResponse>& done) {
   STET_TRY(check_mail_id(request.id()));
   return operate(
-      from, request, done,
-      [from](const run::key& stream, std::uint64_t sequence, reply<v1::SettleMailResponse> next) {
-        await_letters(from, stream, sequence,
+      call, request, done,
+      [call](const run::key& stream, std::uint64_t sequence, reply<v1::SettleMailResponse> next) {
+        await_letters(call, stream, sequence,
                       [next = std::move(next)](const result<run::state>& /*after*/) mutable {
                         next(v1::SettleMailResponse());
                       });
       });
 }
 
-status serve(const call& from, const v1::WatchMailRequest& request,
+status serve(const call_context& call, const v1::WatchMailRequest& request,
              reply<v1::WatchMailResponse>& done) {
-  const std::string address = STET_TRY(address_to_read(from, request.agent()));
+  const std::string address = STET_TRY(address_to_read(call, request.agent()));
   const std::uint64_t after = request.after();
-  auto read = [from, address, after](const run::state& state, reply<v1::WatchMailResponse> next) {
-    from.node().offload(std::move(next),
-                        [=] { return read_arrivals(from, address, after, state); });
+  auto read = [call, address, after](const run::state& state, reply<v1::WatchMailResponse> next) {
+    call.node().offload(std::move(next),
+                        [=] { return read_arrivals(call, address, after, state); });
   };
-  auto await = [from, address, after, read, wait_ms = request.wait_ms()](
-                   const post_box& /*found*/, reply<v1::WatchMailResponse> next) {
+  auto await = [call, address, after, read, wait_ms = request.wait_ms()](
+                   const mailbox_stream& /*found*/, reply<v1::WatchMailResponse> next) {
     const auto has_news = [after](const run::state& now) {
       return now.head->sequence() > after || (now.ended() && now.outbox.size() == 0);
     };
-    from.engine->await({from.team, operations::stream_for(address)}, has_news, wait_ms,
+    call.engine->await({call.team, operations::stream_for(address)}, has_news, wait_ms,
                        then<run::state>(std::move(next), read));
   };
-  from.node().offload(then<post_box>(std::move(done), std::move(await)),
-                      [from, address] { return find_mailbox(from, address); });
+  call.node().offload(then<mailbox_stream>(std::move(done), std::move(await)),
+                      [call, address] { return find_mailbox(call, address); });
   return {};
 }
 
-result<v1::ListMailResponse> serve(const call& from, const v1::ListMailRequest& request) {
-  if (!request.thread().empty()) return list_thread(from, request);
-  const std::string address = STET_TRY(address_to_read(from, request.agent()));
-  const run::state state = STET_TRY(find_mailbox(from, address)).state;
+result<v1::ListMailResponse> serve(const call_context& call, const v1::ListMailRequest& request) {
+  if (!request.thread().empty()) return list_thread(call, request);
+  const std::string address = STET_TRY(address_to_read(call, request.agent()));
+  const run::state state = STET_TRY(find_mailbox(call, address)).state;
   v1::ListMailResponse response;
   std::size_t bytes = 0;
   for (const auto& row : state.unread.starting_with(operations::rows_of(address))) {
@@ -189,20 +192,20 @@ result<v1::ListMailResponse> serve(const call& from, const v1::ListMailRequest& 
       break;
     }
     v1::Mail& mail = *response.add_mail() = row->mail();
-    STET_TRY(open_text(from, *mail.mutable_body()));
+    STET_TRY(open_text(call, *mail.mutable_body()));
     bytes += mail.ByteSizeLong();
   }
   return response;
 }
 
-result<v1::DeadMailResponse> serve(const call& from, const v1::DeadMailRequest& request) {
+result<v1::DeadMailResponse> serve(const call_context& call, const v1::DeadMailRequest& request) {
   v1::DeadMailResponse response;
   response.set_next_page(STET_TRY(read_page(
       request.page(),
-      [&](const std::string& at) { return from.node().views.dead_letters(from.team, at, 1); },
+      [&](const std::string& page) { return call.node().views.dead_letters(call.team, page, 1); },
       [&](v1::DeadLetter& letter) -> result<std::size_t> {
-        if (!from.address.empty() && from.address != letter.mail().from()) return 0U;
-        STET_TRY(open_text(from, *letter.mutable_mail()->mutable_body()));
+        if (!call.address.empty() && call.address != letter.mail().from()) return 0U;
+        STET_TRY(open_text(call, *letter.mutable_mail()->mutable_body()));
         return (*response.add_letters() = std::move(letter)).ByteSizeLong();
       })));
   return response;

@@ -29,9 +29,9 @@ void describe_task(const v1::TaskRow& row, v1::Run::Task& task) {
 
 /// Only the node that hears from the workers knows which are about, and what they last printed. If
 /// it cannot say, the run is shown without that.
-void ask_dispatching_node(const call& from, v1::Run run, reply<v1::Run> done) {
-  result<actors::route> way = from.node().owned.route_to(from.node().owned.dispatch_partition());
-  if (!way || from.forwarded) {
+void ask_dispatching_node(const call_context& call, v1::Run run, reply<v1::Run> done) {
+  result<actors::route> way = call.node().owned.route_to(call.node().owned.dispatch_partition());
+  if (!way || call.forwarded) {
     done(std::move(run));
     return;
   }
@@ -43,7 +43,7 @@ void ask_dispatching_node(const call& from, v1::Run run, reply<v1::Run> done) {
     done(there && there->run().sequence() >= run.sequence() ? std::move(*there->mutable_run())
                                                             : std::move(run));
   };
-  from.server->peers().call<v1::GetResponse>(*std::move(way), from.team, request,
+  call.server->peers().call<v1::GetResponse>(*std::move(way), call.team, request,
                                              std::chrono::seconds(1), std::move(merge));
 }
 
@@ -133,22 +133,22 @@ v1::Run describe(const run::state& state) {
   return run;
 }
 
-void describe(const call& from, const run::state& state, reply<v1::Run> done) {
+void describe(const call_context& call, const run::state& state, reply<v1::Run> done) {
   v1::Run run = describe(state);
   bool has_unfinished = false;
   for (v1::Run::Task& task : *run.mutable_tasks()) {
     const v1::TaskRow* row = state.tasks.find(task.name());
     has_unfinished = has_unfinished || run::is_unfinished(*row);
     if (row->status() == v1::TASK_STATUS_RUNNING) {
-      task.set_last_line(from.server->live().last_line(from.team, run::attempt_of(state, *row)));
+      task.set_last_line(call.server->live().last_line(call.team, run::attempt_of(state, *row)));
     }
   }
   if (!has_unfinished) {
     done(std::move(run));
     return;
   }
-  if (!from.node().owned.dispatches()) {
-    ask_dispatching_node(from, std::move(run), std::move(done));
+  if (!call.node().owned.dispatches()) {
+    ask_dispatching_node(call, std::move(run), std::move(done));
     return;
   }
   auto mark = [run = std::move(run)](const std::vector<std::string>& names,
@@ -158,7 +158,7 @@ void describe(const call& from, const run::state& state, reply<v1::Run> done) {
     }
     next(std::move(run));
   };
-  from.engine->find_unattended(state,
+  call.engine->find_unattended(state,
                                then<std::vector<std::string>>(std::move(done), std::move(mark)));
 }
 

@@ -14,6 +14,6 @@ void drop_artifacts(v1::Run& run);
 v1::Run describe(const run::state& state);
 
 /// And with their latest output, and whether they have workers.
-void describe(const call& from, const run::state& state, reply<v1::Run> done);
+void describe(const call_context& call, const run::state& state, reply<v1::Run> done);
 
 }  // namespace stet::api

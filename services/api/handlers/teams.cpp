@@ -9,10 +9,10 @@ namespace {
 
 /// For a change that may take rights away.
 template <class Response>
-reply<Response> once_it_holds_everywhere(const call& from, reply<Response> done) {
-  return then<Response>(std::move(done), [from](Response response, reply<Response> next) {
-    from.give_way();
-    from.engine->await_directories(
+reply<Response> once_it_holds_everywhere(const call_context& call, reply<Response> done) {
+  return then<Response>(std::move(done), [call](Response response, reply<Response> next) {
+    call.end_turn();
+    call.engine->await_directories(
         [response = std::move(response), next = std::move(next)](const status& waited) mutable {
           next(waited ? result<Response>(std::move(response)) : waited.failure());
         });
@@ -21,28 +21,29 @@ reply<Response> once_it_holds_everywhere(const call& from, reply<Response> done)
 
 /// The event is the answer, so a request that comes again gets the same.
 template <class Response>
-auto say_token(const call& from, std::uint64_t events_before) {
-  return [from, events_before](std::uint64_t sequence) -> result<Response> {
+auto token_response(const call_context& call, std::uint64_t events_before) {
+  return [call, events_before](std::uint64_t sequence) -> result<Response> {
     Response response;
     *response.mutable_token() =
-        STET_TRY(team_event(from, sequence + events_before)).token_issued().token();
+        STET_TRY(team_event(call, sequence + events_before)).token_issued().token();
     return response;
   };
 }
 
-result<v1::PolicyApplied> read_policy(const call& from, const v1::ApplyPolicyRequest& request) {
+result<v1::PolicyApplied> read_policy(const call_context& call,
+                                      const v1::ApplyPolicyRequest& request) {
   v1::PolicyApplied read =
-      STET_TRY(formats::load_policy(request.files(), from.team, from.node().bounds));
+      STET_TRY(formats::load_policy(request.files(), call.team, call.node().bounds));
   for (const v1::Policy::Webhook& each : read.policy().webhooks())
-    STET_TRY(check_webhook(from.server->terms(), each.url()));
+    STET_TRY(check_webhook(call.server->access(), each.url()));
   return read;
 }
 
 }  // namespace
 
-result<v1::Event> team_event(const call& from, std::uint64_t sequence) {
+result<v1::Event> team_event(const call_context& call, std::uint64_t sequence) {
   v1::Event found;
-  STET_TRY(from.node().views.read_events(stream_of_team(from), sequence - 1,
+  STET_TRY(call.node().views.read_events(stream_of_team(call), sequence - 1,
                                          [&](events::stored_event& stored) {
                                            found.Swap(&stored.event);
                                            return false;
@@ -50,7 +51,7 @@ result<v1::Event> team_event(const call& from, std::uint64_t sequence) {
   return found;
 }
 
-status check_webhook(const house_rules& terms, std::string_view url) {
+status check_webhook(const access_settings& access, std::string_view url) {
   // Nothing that a client or a server could read as another host, or as a way up out of a path.
   const std::string_view place = url.substr(0, url.find('?'));
   const bool is_plain =
@@ -61,86 +62,89 @@ status check_webhook(const house_rules& terms, std::string_view url) {
     if (root.ends_with('/')) root.remove_suffix(1);
     return place.starts_with(root) && (place.size() == root.size() || place[root.size()] == '/');
   };
-  if (is_plain && std::ranges::any_of(terms.webhook_roots, has_it)) return {};
+  if (is_plain && std::ranges::any_of(access.webhook_roots, has_it)) return {};
   return fail(errc::permission_denied, "this server may not call ", plain_line(clip(place, 200)),
               is_plain ? "; its administrator allows addresses with --webhook-allow"
                        : "; write the address with no `..`, `@`, `%`, `;`, `#` or space");
 }
 
-status serve(const call& from, const v1::CreateTeamRequest& request,
+status serve(const call_context& call, const v1::CreateTeamRequest& request,
              reply<v1::CreateTeamResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  administer(from, request.request_id(), {request}, std::move(done),
-             say_token<v1::CreateTeamResponse>(from, 2));
+  administer(call, request.request_id(), {request}, std::move(done),
+             token_response<v1::CreateTeamResponse>(call, 2));
   return {};
 }
 
-status serve(const call& from, const v1::ApplyPolicyRequest& request,
+status serve(const call_context& call, const v1::ApplyPolicyRequest& request,
              reply<v1::ApplyPolicyResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  auto apply = [from, id = request.request_id()](v1::PolicyApplied read,
+  auto apply = [call, id = request.request_id()](v1::PolicyApplied read,
                                                  reply<v1::ApplyPolicyResponse> next) {
-    administer(from, id, {std::move(read)}, once_it_holds_everywhere(from, std::move(next)),
-               say_sequence<v1::ApplyPolicyResponse>);
+    administer(call, id, {std::move(read)}, once_it_holds_everywhere(call, std::move(next)),
+               sequence_response<v1::ApplyPolicyResponse>);
   };
-  from.node().offload(then<v1::PolicyApplied>(std::move(done), std::move(apply)),
-                      [from, request] { return read_policy(from, request); });
+  call.node().offload(then<v1::PolicyApplied>(std::move(done), std::move(apply)),
+                      [call, request] { return read_policy(call, request); });
   return {};
 }
 
-status serve(const call& from, const v1::SetShareRequest& request,
+status serve(const call_context& call, const v1::SetShareRequest& request,
              reply<v1::SetShareResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   v1::ShareSet set;
   set.set_most_share(request.most_share());
-  administer(from, request.request_id(), {set}, once_it_holds_everywhere(from, std::move(done)),
-             say_sequence<v1::SetShareResponse>);
+  administer(call, request.request_id(), {set}, once_it_holds_everywhere(call, std::move(done)),
+             sequence_response<v1::SetShareResponse>);
   return {};
 }
 
-status serve(const call& from, const v1::IssueTokenRequest& request,
+status serve(const call_context& call, const v1::IssueTokenRequest& request,
              reply<v1::IssueTokenResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  administer(from, request.request_id(), {request}, std::move(done),
-             say_token<v1::IssueTokenResponse>(from, 0));
+  administer(call, request.request_id(), {request}, std::move(done),
+             token_response<v1::IssueTokenResponse>(call, 0));
   return {};
 }
 
-status serve(const call& from, const v1::RevokeTokenRequest& request,
+status serve(const call_context& call, const v1::RevokeTokenRequest& request,
              reply<v1::RevokeTokenResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  administer(from, request.request_id(), {request}, once_it_holds_everywhere(from, std::move(done)),
-             say_sequence<v1::RevokeTokenResponse>);
+  administer(call, request.request_id(), {request}, once_it_holds_everywhere(call, std::move(done)),
+             sequence_response<v1::RevokeTokenResponse>);
   return {};
 }
 
-status serve(const call& from, const v1::NoteRequest& request, reply<v1::NoteResponse>& done) {
+status serve(const call_context& call, const v1::NoteRequest& request,
+             reply<v1::NoteResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  auto answer = [](const actors::answer& given, reply<v1::NoteResponse> next) {
-    next(say_sequence<v1::NoteResponse>(given.sequence));
+  auto answer = [](const actors::answer& outcome, reply<v1::NoteResponse> next) {
+    next(sequence_response<v1::NoteResponse>(outcome.sequence));
   };
-  from.engine->change(
-      stream_of_team(from),
+  call.engine->change(
+      stream_of_team(call),
       {request.has_fired() ? run::administer{request.fired()} : run::administer{request.called()},
        run::actor(v1::Actor::KIND_ENGINE), request.request_id()},
       then<actors::answer>(std::move(done), answer));
   return {};
 }
 
-result<v1::IdentifyResponse> serve(const call& from, const v1::IdentifyRequest& /*request*/) {
+result<v1::IdentifyResponse> serve(const call_context& call,
+                                   const v1::IdentifyRequest& /*request*/) {
   v1::IdentifyResponse response;
-  response.set_team(from.team);
-  response.set_principal(from.address.empty() ? actor_of(from).name() : from.address);
-  if (from.address.empty()) *response.mutable_rights() = rights_of(from);
-  if (from.badge) response.set_expires_us(from.badge->expires);
+  response.set_team(call.team);
+  response.set_principal(call.address.empty() ? actor_of(call).name() : call.address);
+  if (call.address.empty()) *response.mutable_rights() = rights_of(call);
+  if (call.principal) response.set_expires_us(call.principal->expires);
   response.set_version(version());
-  response.set_now_us(from.node().outside.now());
+  response.set_now_us(call.node().outside.now());
   return response;
 }
 
-result<v1::ListTeamsResponse> serve(const call& from, const v1::ListTeamsRequest& /*request*/) {
+result<v1::ListTeamsResponse> serve(const call_context& call,
+                                    const v1::ListTeamsRequest& /*request*/) {
   v1::ListTeamsResponse response;
-  for (const auto& [name, settings] : from.node().teams.all()) {
+  for (const auto& [name, settings] : call.node().teams.all()) {
     v1::ListTeamsResponse::Team& team = *response.add_teams();
     team.set_name(name);
     team.set_members(team::policy_in(settings).members_size());
@@ -149,40 +153,41 @@ result<v1::ListTeamsResponse> serve(const call& from, const v1::ListTeamsRequest
   return response;
 }
 
-result<v1::GetTeamResponse> serve(const call& from, const v1::GetTeamRequest& /*request*/) {
-  const team::settings settings = from.node().teams.of(from.team);
+result<v1::GetTeamResponse> serve(const call_context& call, const v1::GetTeamRequest& /*request*/) {
+  const team::settings settings = call.node().teams.of(call.team);
   v1::GetTeamResponse response;
-  response.set_name(from.team);
+  response.set_name(call.team);
   response.set_most_share(team::most_share_in(settings));
   *response.mutable_policy() = team::policy_in(settings);
   response.mutable_policy()->clear_webhooks();
-  if (!rights_of(from).administers()) return response;
+  if (!rights_of(call).administers()) return response;
   *response.mutable_files() = settings[team::policy_row].policy().files();
   for (const v1::Policy::Webhook& each : team::policy_in(settings).webhooks()) {
     v1::GetTeamResponse::Webhook& hook = *response.add_webhooks();
     hook.set_name(each.name());
     hook.set_url(each.url());
-    hook.set_secret("whsec_" + base64(from.server->sealing().webhook_key(from.team, each)));
+    hook.set_secret("whsec_" + base64(call.server->signer().webhook_key(call.team, each)));
     hook.set_fault(settings[team::fault_rows + each.name()].fault());
   }
   return response;
 }
 
-result<v1::SpendingResponse> serve(const call& from, const v1::SpendingRequest& request) {
-  const time_us now = from.node().outside.now();
+result<v1::SpendingResponse> serve(const call_context& call, const v1::SpendingRequest& request) {
+  const time_us now = call.node().outside.now();
   const time_us until = request.until_us() > 0 ? std::min(request.until_us(), now) : now;
-  return from.node().views.spending(
-      from.team,
+  return call.node().views.spending(
+      call.team,
       request.since_us() > 0 ? std::min(request.since_us(), later(now, std::chrono::days(1)))
                              : start_of_month(until),
       until);
 }
 
-result<v1::ListTokensResponse> serve(const call& from, const v1::ListTokensRequest& /*request*/) {
-  const team::settings settings = from.node().teams.of(from.team);
+result<v1::ListTokensResponse> serve(const call_context& call,
+                                     const v1::ListTokensRequest& /*request*/) {
+  const team::settings settings = call.node().teams.of(call.team);
   v1::ListTokensResponse response;
   for (const auto& row : settings.starting_with(team::token_rows)) {
-    if (row->token().expires_us() > from.node().outside.now())
+    if (row->token().expires_us() > call.node().outside.now())
       *response.add_tokens() = row->token();
   }
   return response;

@@ -6,63 +6,69 @@
 /// The methods on a team's own stream. call.hpp says what holds for all methods.
 namespace stet::api {
 
-inline run::key stream_of_team(const call& from) {
-  return {from.team, std::string(run::team_stream)};
+inline run::key stream_of_team(const call_context& call) {
+  return {call.team, std::string(run::team_stream)};
 }
 
 /// Has the team's editor make a change. `describe(sequence)` gives the answer, on the pool.
 template <class Response, class Describe>
-void administer(const call& from, const std::string& request_id, run::administer change,
+void administer(const call_context& call, const std::string& request_id, run::administer change,
                 reply<Response> done, Describe describe) {
-  auto answer = [from, describe = std::move(describe)](const actors::answer& given,
+  auto answer = [call, describe = std::move(describe)](const actors::answer& outcome,
                                                        reply<Response> next) {
-    from.node().offload(std::move(next), [=] { return describe(given.sequence); });
+    call.node().offload(std::move(next), [=] { return describe(outcome.sequence); });
   };
-  from.engine->change(stream_of_team(from), command_of(from, std::move(change), request_id),
+  call.engine->change(stream_of_team(call), command_of(call, std::move(change), request_id),
                       then<actors::answer>(std::move(done), std::move(answer)));
 }
 
 template <class Response>
-result<Response> say_sequence(std::uint64_t sequence) {
+result<Response> sequence_response(std::uint64_t sequence) {
   Response response;
   response.set_sequence(sequence);
   return response;
 }
 
 /// One event of the team's stream. It blocks.
-result<v1::Event> team_event(const call& from, std::uint64_t sequence);
+result<v1::Event> team_event(const call_context& call, std::uint64_t sequence);
 
 /// By `NAME` or `NAME@VERSION`, once this node has caught up with the log.
-void find_in_catalog(const call& from, const std::string& named, reply<v1::NamedWorkflow> done);
+void find_in_catalog(const call_context& call, const std::string& named,
+                     reply<v1::NamedWorkflow> done);
 
 /// Refuses a webhook's address unless it lies under one of the server's.
-status check_webhook(const house_rules& terms, std::string_view url);
+status check_webhook(const access_settings& access, std::string_view url);
 
 // teams.cpp
-status serve(const call& from, const v1::CreateTeamRequest& request,
+status serve(const call_context& call, const v1::CreateTeamRequest& request,
              reply<v1::CreateTeamResponse>& done);
-status serve(const call& from, const v1::ApplyPolicyRequest& request,
+status serve(const call_context& call, const v1::ApplyPolicyRequest& request,
              reply<v1::ApplyPolicyResponse>& done);
-status serve(const call& from, const v1::SetShareRequest& request,
+status serve(const call_context& call, const v1::SetShareRequest& request,
              reply<v1::SetShareResponse>& done);
-status serve(const call& from, const v1::IssueTokenRequest& request,
+status serve(const call_context& call, const v1::IssueTokenRequest& request,
              reply<v1::IssueTokenResponse>& done);
-status serve(const call& from, const v1::RevokeTokenRequest& request,
+status serve(const call_context& call, const v1::RevokeTokenRequest& request,
              reply<v1::RevokeTokenResponse>& done);
-status serve(const call& from, const v1::NoteRequest& request, reply<v1::NoteResponse>& done);
-result<v1::IdentifyResponse> serve(const call& from, const v1::IdentifyRequest& request);
-result<v1::ListTeamsResponse> serve(const call& from, const v1::ListTeamsRequest& request);
-result<v1::GetTeamResponse> serve(const call& from, const v1::GetTeamRequest& request);
-result<v1::SpendingResponse> serve(const call& from, const v1::SpendingRequest& request);
-result<v1::ListTokensResponse> serve(const call& from, const v1::ListTokensRequest& request);
+status serve(const call_context& call, const v1::NoteRequest& request,
+             reply<v1::NoteResponse>& done);
+result<v1::IdentifyResponse> serve(const call_context& call, const v1::IdentifyRequest& request);
+result<v1::ListTeamsResponse> serve(const call_context& call, const v1::ListTeamsRequest& request);
+result<v1::GetTeamResponse> serve(const call_context& call, const v1::GetTeamRequest& request);
+result<v1::SpendingResponse> serve(const call_context& call, const v1::SpendingRequest& request);
+result<v1::ListTokensResponse> serve(const call_context& call,
+                                     const v1::ListTokensRequest& request);
 
 // catalog.cpp
-status serve(const call& from, const v1::PublishRequest& request, reply<v1::PublishResponse>& done);
-status serve(const call& from, const v1::SetScheduleRequest& request,
+status serve(const call_context& call, const v1::PublishRequest& request,
+             reply<v1::PublishResponse>& done);
+status serve(const call_context& call, const v1::SetScheduleRequest& request,
              reply<v1::SetScheduleResponse>& done);
-status serve(const call& from, const v1::RemoveScheduleRequest& request,
+status serve(const call_context& call, const v1::RemoveScheduleRequest& request,
              reply<v1::RemoveScheduleResponse>& done);
-result<v1::ListWorkflowsResponse> serve(const call& from, const v1::ListWorkflowsRequest& request);
-result<v1::ListSchedulesResponse> serve(const call& from, const v1::ListSchedulesRequest& request);
+result<v1::ListWorkflowsResponse> serve(const call_context& call,
+                                        const v1::ListWorkflowsRequest& request);
+result<v1::ListSchedulesResponse> serve(const call_context& call,
+                                        const v1::ListSchedulesRequest& request);
 
 }  // namespace stet::api

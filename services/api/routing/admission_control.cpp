@@ -13,15 +13,15 @@ constexpr auto memory = 1min;
 
 }  // namespace
 
-std::uint64_t turnstile::width_for(const line& own, clock::time_point now) const {
+std::uint64_t admission_control::width_for(const line& own, clock::time_point now) const {
   const auto is_to_be_spared = [&](const sighting& each) {
-    return each.of != nullptr && each.of != &own && now < each.at + memory &&
-           each.of->was_busy + 1s < now;
+    return each.team != nullptr && each.team != &own && now < each.time + memory &&
+           each.team->was_busy + 1s < now;
   };
   return std::ranges::any_of(quiet_, is_to_be_spared) ? affordable_ : widest;
 }
 
-void turnstile::weigh_load(clock::time_point now) {
+void admission_control::weigh_load(clock::time_point now) {
   if (now < weighed_at_ + 50ms) return;
   static const double cores = std::max(std::thread::hardware_concurrency(), 1U);
   const std::clock_t used = std::clock();
@@ -32,8 +32,8 @@ void turnstile::weigh_load(clock::time_point now) {
   if (busy < 0.25) affordable_ = std::min(affordable_ + 1, bounds_.turns);
 }
 
-result<std::shared_ptr<turn>> turnstile::enter(const std::string& team,
-                                               const std::function<waiter()>& make_waiter) {
+result<std::shared_ptr<turn>> admission_control::enter(const std::string& team,
+                                                       const std::function<waiter()>& make_waiter) {
   const clock::time_point now = clock::now();
   const std::lock_guard lock(mutex_);
   weigh_load(now);
@@ -44,7 +44,7 @@ result<std::shared_ptr<turn>> turnstile::enter(const std::string& team,
   // A burst is no flood.
   if (own.inside + own.waiting.size() >= 2 * bounds_.turns) own.was_busy = now;
   if (own.was_busy + 1s < now) {
-    if (quiet_[0].of != &own) quiet_[1] = quiet_[0];
+    if (quiet_[0].team != &own) quiet_[1] = quiet_[0];
     quiet_[0] = {&own, now};
   }
   if (own.waiting.empty() && own.inside < width_for(own, now)) {
@@ -60,12 +60,12 @@ result<std::shared_ptr<turn>> turnstile::enter(const std::string& team,
   return nullptr;
 }
 
-bool turnstile::is_holding_back() {
+bool admission_control::is_holding_back() {
   const std::lock_guard lock(mutex_);
   return std::ranges::any_of(lines_, [](const auto& each) { return !each.second.waiting.empty(); });
 }
 
-void turnstile::leave(line& own) {
+void admission_control::leave(line& own) {
   std::vector<waiter> next;
   std::unique_lock lock(mutex_);
   for (--own.inside; !own.waiting.empty() && own.inside < width_for(own, clock::now());
@@ -78,18 +78,18 @@ void turnstile::leave(line& own) {
 }
 
 turn::~turn() {
-  give_way();
-  const std::lock_guard lock(gate_.mutex_);
+  end();
+  const std::lock_guard lock(control_.mutex_);
   --line_.open;
 }
 
 bool turn::has_line_behind() const {
-  const std::lock_guard lock(gate_.mutex_);
+  const std::lock_guard lock(control_.mutex_);
   return !line_.waiting.empty();
 }
 
-void turn::give_way() {
-  if (!has_given_way_.exchange(true)) gate_.leave(line_);
+void turn::end() {
+  if (!has_ended_.exchange(true)) control_.leave(line_);
 }
 
 }  // namespace stet::api

@@ -18,11 +18,11 @@ class turn;
 /// few calls at a time, each has at most `turns` being worked on, or fewer if that leaves the
 /// processors no time to spare, and its others wait in a line of its own. Otherwise the bound is
 /// far higher, since many calls at once share their syncs. Safe to use from many threads.
-class turnstile {
+class admission_control {
  public:
   using waiter = callback<std::shared_ptr<turn>>;
 
-  explicit turnstile(const limits& bounds) : bounds_(bounds) {}
+  explicit admission_control(const limits& bounds) : bounds_(bounds) {}
 
   /// Null if the call must wait. Then the waiter that it has made is given the turn later, on any
   /// thread, and must not block.
@@ -43,8 +43,8 @@ class turnstile {
     clock::time_point was_busy;
   };
   struct sighting {
-    const line* of = nullptr;
-    clock::time_point at;
+    const line* team = nullptr;
+    clock::time_point time;
   };
 
   std::uint64_t width_for(const line& own, clock::time_point now) const;
@@ -65,20 +65,20 @@ class turnstile {
 /// A call's place among its team's open ones, for as long as it lives.
 class turn {
  public:
-  turn(turnstile& gate, turnstile::line& own) : gate_(gate), line_(own) {}
+  turn(admission_control& control, admission_control::line& own) : control_(control), line_(own) {}
   turn(const turn&) = delete;
   turn& operator=(const turn&) = delete;
   ~turn();
 
   /// The call has been answered, or from here on only waits.
-  void give_way();
+  void end();
   /// Whether others of its team wait for a turn.
   bool has_line_behind() const;
 
  private:
-  turnstile& gate_;
-  turnstile::line& line_;
-  std::atomic<bool> has_given_way_ = false;
+  admission_control& control_;
+  admission_control::line& line_;
+  std::atomic<bool> has_ended_ = false;
 };
 
 }  // namespace stet::api

@@ -10,25 +10,25 @@ namespace stet::api {
 namespace {
 
 template <class Request, class Response>
-void invoke(const call& from, Request& request, reply<Response> done) {
-  if constexpr (requires { serve(from, std::move(request), done); }) {
-    if (const status taken = serve(from, std::move(request), done); !taken) done(taken.failure());
+void invoke(const call_context& call, Request& request, reply<Response> done) {
+  if constexpr (requires { serve(call, std::move(request), done); }) {
+    if (const status taken = serve(call, std::move(request), done); !taken) done(taken.failure());
   } else {
-    from.node().offload(std::move(done),
-                        [from, request = std::move(request)] { return serve(from, request); });
+    call.node().offload(std::move(done),
+                        [call, request = std::move(request)] { return serve(call, request); });
   }
 }
 
 template <class Request, class Response>
-void invoke_here(const call& from, Request request, reply<Response> done) {
+void invoke_here(const call_context& call, Request request, reply<Response> done) {
   const result<admission> admitted =
-      from.caller().is_person() ? admission::at_once : admit_token(from, request);
+      call.caller().is_person() ? admission::at_once : admit_token(call, request);
   if (!admitted) {
     done(admitted.failure());
   } else if (*admitted == admission::at_once) {
-    invoke(from, request, std::move(done));
+    invoke(call, request, std::move(done));
   } else {
-    auto if_alive = [own = from, request = std::move(request)](const run::state& state,
+    auto if_alive = [own = call, request = std::move(request)](const run::state& state,
                                                                reply<Response> next) mutable {
       result<std::string> address = run::address_of_token(state, own.caller());
       if (address && state.origin->hides() && shows_output<Request>)
@@ -36,22 +36,22 @@ void invoke_here(const call& from, Request request, reply<Response> done) {
       if (address) own.address = *address;
       address ? invoke(own, request, std::move(next)) : next(address.failure());
     };
-    from.engine->watch({from.team, own_stream(from)}, 0, 0,
+    call.engine->watch({call.team, own_stream(call)}, 0, 0,
                        then<run::state>(std::move(done), std::move(if_alive)));
   }
 }
 
-void forward(const call& from, std::uint32_t partition, const http_request& request,
-             answering respond) {
+void forward(const call_context& call, std::uint32_t partition, const http_request& request,
+             responder respond) {
   // It takes its turn on the node that does the work.
-  from.give_way();
+  call.end_turn();
   result<actors::route> way =
-      from.forwarded ? actors::changing_hands(partition) : from.node().owned.route_to(partition);
+      call.forwarded ? actors::changing_hands(partition) : call.node().owned.route_to(partition);
   if (!way) {
     respond(refusal(way.failure()));
     return;
   }
-  from.server->peers().forward(*std::move(way), request,
+  call.server->peers().forward(*std::move(way), request,
                                [respond = std::move(respond)](result<http_response> answer) {
                                  respond(answer ? *std::move(answer) : refusal(answer.failure()));
                                });
@@ -102,17 +102,17 @@ http_response as_http(std::string_view type, const result<Response>& answer) {
 }
 
 template <class Request, class Response>
-void handle(const call& admitted, std::string_view type, const http_request& sent,
-            answering respond) {
-  call from = admitted;
+void handle(const call_context& admitted, std::string_view type, const http_request& sent,
+            responder respond) {
+  call_context call = admitted;
   Request request;
-  if (const status decoded = connect::decode(type, sent.body, request, from.node().bounds);
+  if (const status decoded = connect::decode(type, sent.body, request, call.node().bounds);
       !decoded) {
     respond(refusal(decoded.failure()));
     return;
   }
   if constexpr (is_one_of<Request, v1::AddIdeaRequest, v1::ListIdeasRequest>) {
-    if (from.task && request.run().empty()) request.set_run(from.task->run());
+    if (call.task && request.run().empty()) request.set_run(call.task->run());
   }
   const bool waits = is_long_poll(request);
   if (waits) respond.note_long_poll();
@@ -124,36 +124,36 @@ void handle(const call& admitted, std::string_view type, const http_request& sen
     respond(refusal(invalid("a call of this kind that waits has at most 256 KiB; send less")));
     return;
   }
-  if (only_waits(request)) from.give_way();
-  if (const auto partition = partition_for(from, request);
-      partition && !from.node().owned.has(*partition)) {
-    forward(from, *partition, sent, std::move(respond));
+  if (only_waits(request)) call.end_turn();
+  if (const auto partition = partition_for(call, request);
+      partition && !call.node().owned.has(*partition)) {
+    forward(call, *partition, sent, std::move(respond));
     return;
   }
   if constexpr (requires { request.request_id(); } &&
                 !is_one_of<Request, v1::ClaimRequest, v1::ReleaseRequest>)
-    from.request_digest = digest_of_request(request);
-  reply<Response> done = [type, respond = std::move(respond), &node = from.node(), team = from.team,
+    call.request_digest = digest_of_request(request);
+  reply<Response> done = [type, respond = std::move(respond), &node = call.node(), team = call.team,
                           reveals = wants_texts(request),
-                          asker = waits && from.badge ? std::optional(from) : std::nullopt](
+                          asker = waits && call.principal ? std::optional(call) : std::nullopt](
                              result<Response> answer) mutable {
-    if (const status still = answer && asker ? check_again(*asker) : status(); !still)
+    if (const status still = answer && asker ? reauthenticate(*asker) : status(); !still)
       answer = still.failure();
     http_response response = as_http(type, answer);
     if (!reveals || !run::has_stand_in(response.body)) return respond(std::move(response));
     node.offload<Response>([type, respond = std::move(respond)](
                                const result<Response>& whole) { respond(as_http(type, whole)); },
                            [&node, team, answer = std::move(answer)]() mutable {
-                             return with_texts(node, team, std::move(answer));
+                             return with_private_texts(node, team, std::move(answer));
                            });
   };
   if constexpr (reads_views<Request>) {
-    from.node().horizon.once_current([from, request = std::move(request),
+    call.node().horizon.once_current([call, request = std::move(request),
                                       done = std::move(done)](const status& current) mutable {
-      current ? invoke_here(from, std::move(request), std::move(done)) : done(current.failure());
+      current ? invoke_here(call, std::move(request), std::move(done)) : done(current.failure());
     });
   } else {
-    invoke_here(from, std::move(request), std::move(done));
+    invoke_here(call, std::move(request), std::move(done));
   }
 }
 
@@ -188,9 +188,9 @@ const std::map<std::string, method>& methods() {
       entry<v1::ListWorkflowsRequest, v1::ListWorkflowsResponse>(who::viewers),
       entry<v1::ListSchedulesRequest, v1::ListSchedulesResponse>(who::viewers),
       entry<v1::WorkersRequest, v1::WorkersResponse>(who::viewers | who::workers),
-      entry<v1::StatusRequest, v1::StatusResponse>(who::viewers | who::stewards),
-      entry<v1::GetTeamRequest, v1::GetTeamResponse>(who::viewers | who::stewards),
-      entry<v1::SpendingRequest, v1::SpendingResponse>(who::viewers | who::stewards),
+      entry<v1::StatusRequest, v1::StatusResponse>(who::viewers | who::server_administrators),
+      entry<v1::GetTeamRequest, v1::GetTeamResponse>(who::viewers | who::server_administrators),
+      entry<v1::SpendingRequest, v1::SpendingResponse>(who::viewers | who::server_administrators),
       entry<v1::StartRequest, v1::StartResponse>(who::operators),
       entry<v1::PauseRequest, v1::PauseResponse>(who::operators),
       entry<v1::ResumeRequest, v1::ResumeResponse>(who::operators),
@@ -216,9 +216,12 @@ const std::map<std::string, method>& methods() {
       entry<v1::MigrateRequest, v1::MigrateResponse>(who::administrators),
       entry<v1::SetReviewsRequest, v1::SetReviewsResponse>(who::administrators),
       entry<v1::ApplyPolicyRequest, v1::ApplyPolicyResponse>(who::administrators),
-      entry<v1::IssueTokenRequest, v1::IssueTokenResponse>(who::administrators | who::stewards),
-      entry<v1::ListTokensRequest, v1::ListTokensResponse>(who::administrators | who::stewards),
-      entry<v1::RevokeTokenRequest, v1::RevokeTokenResponse>(who::administrators | who::stewards),
+      entry<v1::IssueTokenRequest, v1::IssueTokenResponse>(who::administrators |
+                                                           who::server_administrators),
+      entry<v1::ListTokensRequest, v1::ListTokensResponse>(who::administrators |
+                                                           who::server_administrators),
+      entry<v1::RevokeTokenRequest, v1::RevokeTokenResponse>(who::administrators |
+                                                             who::server_administrators),
       entry<v1::StartAgentRequest, v1::StartAgentResponse>(who::operators | who::workers),
       entry<v1::PromptAgentRequest, v1::PromptAgentResponse>(who::operators | who::workers),
       entry<v1::ClaimRequest, v1::ClaimResponse>(who::workers),
@@ -227,16 +230,16 @@ const std::map<std::string, method>& methods() {
       entry<v1::ProgressRequest, v1::ProgressResponse>(who::workers),
       entry<v1::ReleaseRequest, v1::ReleaseResponse>(who::workers),
       entry<v1::MissingRequest, v1::MissingResponse>(who::operators | who::workers |
-                                                     who::lent_workers),
-      entry<v1::PutRequest, v1::PutResponse>(who::operators | who::workers | who::lent_workers),
+                                                     who::pool_workers),
+      entry<v1::PutRequest, v1::PutResponse>(who::operators | who::workers | who::pool_workers),
       entry<v1::UploadRequest, v1::UploadResponse>(who::operators | who::workers |
-                                                   who::lent_workers),
-      entry<v1::ReadRequest, v1::ReadResponse>(who::viewers | who::workers | who::lent_workers),
-      entry<v1::CreateTeamRequest, v1::CreateTeamResponse>(who::stewards),
-      entry<v1::ListTeamsRequest, v1::ListTeamsResponse>(who::stewards),
-      entry<v1::SetShareRequest, v1::SetShareResponse>(who::stewards),
-      entry<v1::RebuildRequest, v1::RebuildResponse>(who::stewards),
-      entry<v1::StopRequest, v1::StopResponse>(who::stewards),
+                                                   who::pool_workers),
+      entry<v1::ReadRequest, v1::ReadResponse>(who::viewers | who::workers | who::pool_workers),
+      entry<v1::CreateTeamRequest, v1::CreateTeamResponse>(who::server_administrators),
+      entry<v1::ListTeamsRequest, v1::ListTeamsResponse>(who::server_administrators),
+      entry<v1::SetShareRequest, v1::SetShareResponse>(who::server_administrators),
+      entry<v1::RebuildRequest, v1::RebuildResponse>(who::server_administrators),
+      entry<v1::StopRequest, v1::StopResponse>(who::server_administrators),
       entry<v1::ReportAgentRequest, v1::ReportAgentResponse>(who::nobody),
       entry<v1::AttendRequest, v1::AttendResponse>(who::nobody),
       entry<v1::WitnessRequest, v1::WitnessResponse>(who::nobody),

@@ -7,9 +7,9 @@
 namespace stet::api {
 
 /// The way back to a caller. It ends the call's turn, and counts it.
-class answering {
+class responder {
  public:
-  answering(metrics& counts, std::string_view method, callback<http_response> respond,
+  responder(metrics& counts, std::string_view method, callback<http_response> respond,
             std::shared_ptr<turn> own = nullptr)
       : counts_(&counts), method_(method), respond_(std::move(respond)), turn_(std::move(own)) {}
 
@@ -27,8 +27,8 @@ class answering {
 struct method {
   who allowed;
   /// Decodes the request, takes it to the node that must serve it, and encodes the answer.
-  void (*handle)(const call& from, std::string_view content_type, const http_request& sent,
-                 answering respond);
+  void (*handle)(const call_context& call, std::string_view content_type, const http_request& sent,
+                 responder respond);
 };
 
 /// By their paths. None can be added without a word on who may call it.

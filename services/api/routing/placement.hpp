@@ -39,29 +39,29 @@ inline constexpr bool changes_the_team =
 
 /// The partition whose owner must serve a request. With none, any node can.
 template <class Request>
-std::optional<std::uint32_t> partition_for(const call& from, const Request& request) {
+std::optional<std::uint32_t> partition_for(const call_context& call, const Request& request) {
   if constexpr (is_one_of<Request, v1::StartRequest, v1::ForkRequest>) {
-    return from.node().owned.partition_of({from.team, run_id_for(from, request)});
+    return call.node().owned.partition_of({call.team, run_id_for(call, request)});
   } else if constexpr (is_one_of<Request, v1::SignalRequest, v1::PauseRequest, v1::ResumeRequest,
                                  v1::CancelRequest, v1::MigrateRequest, v1::WaiveRequest,
                                  v1::AmendRequest, v1::PinRequest, v1::EraseRequest>) {
-    return from.node().owned.partition_of({from.team, request.run()});
+    return call.node().owned.partition_of({call.team, request.run()});
   } else if constexpr (std::is_same_v<Request, v1::DecideRequest>) {
-    return from.node().owned.partition_of(
-        {from.team, std::string(run::run_asking(request.question()))});
+    return call.node().owned.partition_of(
+        {call.team, std::string(run::run_asking(request.question()))});
   } else if constexpr (changes_the_team<Request>) {
-    return from.node().owned.partition_of({from.team, std::string(run::team_stream)});
+    return call.node().owned.partition_of({call.team, std::string(run::team_stream)});
   } else if constexpr (operates<Request>) {
-    return from.node().owned.partition_of({from.team, stream_changed_by(from, request)});
+    return call.node().owned.partition_of({call.team, stream_changed_by(call, request)});
   } else if constexpr (std::is_same_v<Request, v1::AddIdeaRequest>) {
-    return from.node().owned.partition_of({from.team, stream_holding(request.run())});
+    return call.node().owned.partition_of({call.team, stream_holding(request.run())});
   } else if constexpr (std::is_same_v<Request, v1::ChangeIdeaRequest>) {
-    return from.node().owned.partition_of({from.team, stream_holding(request.holder())});
+    return call.node().owned.partition_of({call.team, stream_holding(request.holder())});
   } else if constexpr (is_one_of<Request, v1::WorkersRequest, v1::ClaimRequest, v1::CompleteRequest,
                                  v1::HeartbeatRequest, v1::ReleaseRequest, v1::ProgressRequest,
                                  v1::OutputRequest>) {
     // The node that hears from the workers also holds their live output.
-    return from.node().owned.dispatch_partition();
+    return call.node().owned.dispatch_partition();
   }
   return std::nullopt;
 }

@@ -4,7 +4,7 @@
 
 namespace stet::api {
 
-status reveal_all(const actors::node& on, const std::string& team,
+status reveal_all(const actors::node& node, const std::string& team,
                   google::protobuf::Message& whole) {
   // The first pass only finds them, so that a store which is far away can read many at once.
   std::map<std::string, std::string> contents;
@@ -14,8 +14,8 @@ status reveal_all(const actors::node& on, const std::string& team,
   std::vector<decltype(contents)::value_type*> wanted;
   wanted.reserve(contents.size());
   for (auto& entry : contents) wanted.push_back(&entry);
-  STET_TRY(on.artifacts.for_each(wanted.size(), [&](std::size_t at) -> status {
-    wanted[at]->second = STET_TRY(on.withheld(team, wanted[at]->first));
+  STET_TRY(node.artifacts.for_each(wanted.size(), [&](std::size_t index) -> status {
+    wanted[index]->second = STET_TRY(node.withheld(team, wanted[index]->first));
     return {};
   }));
   return run::reveal(whole, [&](const std::string& digest) { return contents[digest]; });

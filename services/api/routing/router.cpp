@@ -24,7 +24,7 @@ void scrape(host& server, const result<actors::engine*>& engine, callback<http_r
     respond(text ? http_response{200, "text/plain; version=0.0.4", *std::move(text)}
                  : refusal(text.failure()));
   };
-  const metrics& counts = server.measures();
+  const metrics& counts = server.counters();
   if (!engine) {
     done(counts.describe(nullptr));
     return;
@@ -42,9 +42,9 @@ std::optional<http_response> answer_at_once(host& server, const result<actors::e
   if (request.through == door::monitor)
     return refusal(fail(errc::not_found, "this port has only /metrics, /ready and /live"));
   if (!request.is_post) {
-    const bool signs_in = server.terms().authenticates && request.through == door::tcp;
-    if (auto page = console_page(request.path,
-                                 signs_in ? value(server.trusted().for_the_console()) : value()))
+    const bool signs_in = server.access().authenticates && request.through == door::tcp;
+    if (auto page = console_page(
+            request.path, signs_in ? value(server.trusted_issuers().for_the_console()) : value()))
       return page;
   }
   if (!methods().contains(request.path))
@@ -67,11 +67,11 @@ std::optional<http_response> answer_at_once(host& server, const result<actors::e
   return http_response{200, std::string(type), connect::encode(type, v1::StopResponse())};
 }
 
-status admit(call& from, const http_request& request, who allowed) {
-  STET_TRY(identify(from, request));
-  STET_TRY(check_is_among(from, allowed));
-  if (from.node().teams.find(from.team) || is_call_of<v1::CreateTeamRequest>(request)) return {};
-  return fail(errc::not_found, "there is no team `", from.team, "`; `stet team create` makes one");
+status admit(call_context& call, const http_request& request, who allowed) {
+  STET_TRY(authenticate(call, request));
+  STET_TRY(check_permission(call, allowed));
+  if (call.node().teams.find(call.team) || is_call_of<v1::CreateTeamRequest>(request)) return {};
+  return fail(errc::not_found, "there is no team `", call.team, "`; `stet team create` makes one");
 }
 
 /// The token or the team may be newer than this node knows, or may have been taken back.
@@ -80,38 +80,39 @@ void confirm_first(host& server, actors::engine& engine, http_request request,
   request.is_confirmed = true;
   engine.refresh_directory([&server, request = std::move(request),
                             respond = std::move(respond)](const status& current) mutable {
-    current ? server.put_off(std::move(request), std::move(respond))
+    current ? server.defer(std::move(request), std::move(respond))
             : respond(refusal(current.failure()));
   });
 }
 
-bool needs_no_turn(const call& from, const http_request& request) {
+bool needs_no_turn(const call_context& call, const http_request& request) {
   // What nodes carry for each other has had its turn, and belongs to no one team.
-  if (from.forwarded && is_call_of<v1::DeliverRequest>(request)) return true;
+  if (call.forwarded && is_call_of<v1::DeliverRequest>(request)) return true;
   // Whoever can end a team's flood must not be shut out by it.
-  if (from.badge)
+  if (call.principal)
     return is_call_of<v1::RevokeTokenRequest>(request) &&
-           (from.badge->is_steward || from.badge->rights.administers());
-  return from.server->terms().authenticates && from.caller().is_person() &&
+           (call.principal->administers_server || call.principal->rights.administers());
+  return call.server->access().authenticates && call.caller().is_person() &&
          request.body.size() <= most_decoded_in_line;
 }
 
-result<std::shared_ptr<turn>> take_turn(host& server, const call& from, const http_request& request,
+result<std::shared_ptr<turn>> take_turn(host& server, const call_context& call,
+                                        const http_request& request,
                                         callback<http_response>& respond) {
   if (request.turn) return request.turn;
-  return server.turns().enter(from.team, [&]() -> turnstile::waiter {
+  return server.admission().enter(call.team, [&]() -> admission_control::waiter {
     return [&server, request = http_request(request),
             respond = std::move(respond)](std::shared_ptr<turn> own) mutable {
       request.turn = std::move(own);
-      server.put_off(std::move(request), std::move(respond));
+      server.defer(std::move(request), std::move(respond));
     };
   });
 }
 
 }  // namespace
 
-void answering::operator()(http_response response) const {
-  if (turn_) turn_->give_way();
+void responder::operator()(http_response response) const {
+  if (turn_) turn_->end();
   counts_->note_call(method_, response.status,
                      began_ ? std::optional(std::chrono::duration_cast<duration>(
                                   std::chrono::steady_clock::now() - *began_))
@@ -131,9 +132,9 @@ void route(host& server, const result<actors::engine*>& engine, const http_reque
 
   const auto& [path, found] = *methods().find(request.path);
   const std::string_view name = std::string_view(path).substr(path.rfind('.') + 1);
-  call from{.server = &server, .engine = *engine, .gone = request.gone};
-  const status admitted = admit(from, request, found.allowed);
-  const actors::directory& teams = from.node().teams;
+  call_context call{.server = &server, .engine = *engine, .gone = request.gone};
+  const status admitted = admit(call, request, found.allowed);
+  const actors::directory& teams = call.node().teams;
   const bool rests_on_teams = !request.authorization.empty() || !request.team.empty();
   if (teams.shares_log() && rests_on_teams && !request.is_confirmed &&
       (!admitted || !teams.is_fresh()))
@@ -141,22 +142,22 @@ void route(host& server, const result<actors::engine*>& engine, const http_reque
 
   const std::string_view encoding =
       type == connect::json_type ? connect::json_type : connect::binary_type;
-  if (admitted && needs_no_turn(from, request))
-    return found.handle(from, encoding, request,
-                        answering(server.measures(), name, std::move(respond)));
+  if (admitted && needs_no_turn(call, request))
+    return found.handle(call, encoding, request,
+                        responder(server.counters(), name, std::move(respond)));
 
   const result<std::shared_ptr<turn>> own =
-      admitted ? take_turn(server, from, request, respond) : admitted.failure();
-  if (!own) return answering(server.measures(), name, std::move(respond))(refusal(own.failure()));
+      admitted ? take_turn(server, call, request, respond) : admitted.failure();
+  if (!own) return responder(server.counters(), name, std::move(respond))(refusal(own.failure()));
   if (!*own) return;
   if (request.body.size() > most_decoded_in_line && !request.is_aside) {
     http_request later = request;
     later.turn = *own;
-    return server.put_off(std::move(later), std::move(respond));
+    return server.defer(std::move(later), std::move(respond));
   }
-  from.turn = *own;
-  found.handle(from, encoding, request,
-               answering(server.measures(), name, std::move(respond), *own));
+  call.turn = *own;
+  found.handle(call, encoding, request,
+               responder(server.counters(), name, std::move(respond), *own));
 }
 
 }  // namespace stet::api

@@ -13,11 +13,11 @@ namespace stet::server {
 
 /// What a node does by itself it does through its own API, as its owner. So a call finds the right
 /// node, and counts once however often it is sent. Any thread may use it, and it blocks.
-class clerk {
+class loopback_client {
  public:
   using teams = std::map<std::string, team::settings>;
 
-  clerk(api::http_server::handler handle, std::function<teams()> own_teams)
+  loopback_client(api::http_server::handler handle, std::function<teams()> own_teams)
       : handle_(std::move(handle)), own_teams_(std::move(own_teams)) {}
 
   /// Those whose own stream this node writes.
@@ -48,13 +48,13 @@ class clerk {
 };
 
 /// Does a job over and over on a thread of its own, until it is destroyed.
-class chore {
+class periodic_job {
  public:
-  chore(duration pause, callback<> job)
+  periodic_job(duration pause, callback<> job)
       : thread_([this, pause, job = std::move(job)] {
           while (!closing_.wait(pause)) job();
         }) {}
-  ~chore() { closing_.trip(); }
+  ~periodic_job() { closing_.trip(); }
 
  private:
   os::latch closing_;

@@ -13,15 +13,15 @@ namespace {
 
 using fired = v1::ScheduleFired;
 
-bool may_pass(const error& why) {
-  return why.code == errc::unavailable || why.code == errc::resource_exhausted;
+bool may_pass(const error& reason) {
+  return reason.code == errc::unavailable || reason.code == errc::resource_exhausted;
 }
 
 class firing {
  public:
-  firing(const clerk& office, const std::string& team, const v1::Policy& policy,
+  firing(const loopback_client& loopback, const std::string& team, const v1::Policy& policy,
          const v1::TeamRow::Timetable& own)
-      : office_(office),
+      : loopback_(loopback),
         team_(team),
         policy_(policy),
         own_(own),
@@ -48,7 +48,7 @@ class firing {
  private:
   template <class Response, class Request>
   result<Response> call(const Request& request) const {
-    return office_.call<Response>(team_, request, "schedule:" + schedule_.name());
+    return loopback_.call<Response>(team_, request, "schedule:" + schedule_.name());
   }
 
   status note(fired::Stage stage, const std::string& reason) {
@@ -110,7 +110,7 @@ class firing {
     return {};
   }
 
-  const clerk& office_;
+  const loopback_client& loopback_;
   const std::string& team_;
   const v1::Policy& policy_;
   const v1::TeamRow::Timetable& own_;
@@ -127,8 +127,8 @@ bool is_due(const v1::TeamRow::Timetable& own) {
 
 }  // namespace
 
-void fire_schedules(const clerk& office) {
-  for (const auto& [team, settings] : office.own_teams()) {
+void fire_schedules(const loopback_client& loopback) {
+  for (const auto& [team, settings] : loopback.own_teams()) {
     std::vector<const v1::TeamRow::Timetable*> all;
     for (const auto& row : settings.starting_with(team::schedule_rows))
       all.push_back(&row->timetable());
@@ -139,7 +139,7 @@ void fire_schedules(const clerk& office) {
       if (!is_due(**next)) continue;
       const time_us began = os::now();
       // What fails is still due the next time.
-      best_effort(firing(office, team, team::policy_in(settings), **next).go_on());
+      best_effort(firing(loopback, team, team::policy_in(settings), **next).go_on());
       used += duration(os::now() - began);
     }
   }

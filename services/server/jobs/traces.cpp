@@ -34,9 +34,9 @@ value attributes_of(const value::map& facts) {
 /// said.
 class tracer {
  public:
-  tracer(const run::key& run, value::list& into)
+  tracer(const run::key& run, value::list& spans)
       : run_(run),
-        into_(into),
+        spans_(spans),
         trace_(hex(sha256(run.team + " ", run::root_of(run.id)).substr(0, 16))) {}
 
   void take(const v1::Event& event) {
@@ -73,19 +73,20 @@ class tracer {
     return hex(sha256(cat(run_.team, " ", run, " ", event)).substr(0, 8));
   }
 
-  void end(const span& of, bool has_failed) {
+  void end(const span& ending, bool has_failed) {
     constexpr int internal_kind = 1;
     constexpr int error_status = 2;
-    if (of.id.empty() || (++count_ > most_in_a_run && of.id != whole_.id)) return;
-    into_.emplace_back(value::map{{"traceId", trace_},
-                                  {"spanId", of.id},
-                                  {"parentSpanId", of.parent},
-                                  {"name", of.name},
-                                  {"kind", internal_kind},
-                                  {"startTimeUnixNano", cat(of.began, "000")},
-                                  {"endTimeUnixNano", cat(now_, "000")},
-                                  {"attributes", attributes_of(of.facts)},
-                                  {"status", value::map{{"code", has_failed ? error_status : 0}}}});
+    if (ending.id.empty() || (++count_ > most_in_a_run && ending.id != whole_.id)) return;
+    spans_.emplace_back(
+        value::map{{"traceId", trace_},
+                   {"spanId", ending.id},
+                   {"parentSpanId", ending.parent},
+                   {"name", ending.name},
+                   {"kind", internal_kind},
+                   {"startTimeUnixNano", cat(ending.began, "000")},
+                   {"endTimeUnixNano", cat(now_, "000")},
+                   {"attributes", attributes_of(ending.facts)},
+                   {"status", value::map{{"code", has_failed ? error_status : 0}}}});
   }
 
   void begin_run(const v1::RunStarted& started) {
@@ -136,10 +137,10 @@ class tracer {
                    {"stet.usd", spent.spend().usd()}});
   }
 
-  void end_attempt(const std::string& task, const std::string& how, bool has_failed) {
+  void end_attempt(const std::string& task, const std::string& outcome, bool has_failed) {
     auto open = attempts_.extract(task);
     if (!open) return;
-    open.mapped().facts["stet.status"] = how;
+    open.mapped().facts["stet.status"] = outcome;
     end(open.mapped(), has_failed);
   }
 
@@ -150,7 +151,7 @@ class tracer {
   }
 
   const run::key& run_;
-  value::list& into_;
+  value::list& spans_;
   const std::string trace_;
   time_us now_ = 0;
   std::size_t count_ = 0;
@@ -159,12 +160,12 @@ class tracer {
   std::map<std::string, span> attempts_;
 };
 
-status add_spans(const clerk& office, const run::key& run, value::list& spans) {
+status add_spans(const loopback_client& loopback, const run::key& run, value::list& spans) {
   tracer making(run, spans);
   v1::LogRequest request;
   request.set_run(run.id);
   while (true) {
-    const auto page = STET_TRY(office.call<v1::LogResponse>(run.team, request));
+    const auto page = STET_TRY(loopback.call<v1::LogResponse>(run.team, request));
     if (page.entries().empty()) return {};
     for (const v1::LogResponse::Entry& each : page.entries()) making.take(each.event());
     request.set_after(page.entries().rbegin()->event().sequence());
@@ -205,9 +206,9 @@ void traces::note_end(const run::key& run) {
   ended_.size() < most_waiting ? ended_.push_back(run) : void(++dropped_);
 }
 
-void traces::send_some(const clerk& office) {
+void traces::send_some(const loopback_client& loopback) {
   const std::lock_guard one_at_a_time(sending_);
-  while (os::now() >= next_try_ && os::now() < give_up_at_ && send_batch(office)) pause_ = {};
+  while (os::now() >= next_try_ && os::now() < give_up_at_ && send_batch(loopback)) pause_ = {};
   const std::lock_guard lock(mutex_);
   if (is_closing_) dropped_ += std::exchange(ended_, {}).size();
   if (dropped_ == 0 || (os::now() < next_warning_ && !is_closing_)) return;
@@ -216,13 +217,13 @@ void traces::send_some(const clerk& office) {
                fault_.empty() ? "they end faster than they can be sent" : fault_));
 }
 
-void traces::send_the_rest(const clerk& office) {
+void traces::send_the_rest(const loopback_client& loopback) {
   give_up_at_ = later(os::now(), 2s);
   std::unique_lock after_the_call_in_flight(sending_);
   is_closing_ = true;
   next_try_ = 0;
   after_the_call_in_flight.unlock();
-  send_some(office);
+  send_some(loopback);
 }
 
 std::optional<run::key> traces::take_next() {
@@ -233,14 +234,14 @@ std::optional<run::key> traces::take_next() {
   return next;
 }
 
-bool traces::send_batch(const clerk& office) {
+bool traces::send_batch(const loopback_client& loopback) {
   std::vector<run::key> runs;
   value::list spans;
   status sent;
   while (sent && spans.size() < enough_for_a_call) {
     const std::optional<run::key> next = take_next();
     if (!next) break;
-    const status read = add_spans(office, runs.emplace_back(*next), spans);
+    const status read = add_spans(loopback, runs.emplace_back(*next), spans);
     if (!read && read.failure().code == errc::unavailable) sent = read;
   }
   if (runs.empty()) return false;

@@ -21,14 +21,14 @@ class traces {
 
   /// From any thread, and it does not block.
   void note_end(const run::key& run);
-  void send_some(const clerk& office);
+  void send_some(const loopback_client& loopback);
   /// Before the server stops. It takes no more than two seconds.
-  void send_the_rest(const clerk& office);
+  void send_the_rest(const loopback_client& loopback);
 
  private:
   std::optional<run::key> take_next();
   /// False if there is no more to do for now.
-  bool send_batch(const clerk& office);
+  bool send_batch(const loopback_client& loopback);
   status post(const value::list& spans);
 
   os::http_call call_;

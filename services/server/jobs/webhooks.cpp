@@ -16,20 +16,21 @@ constexpr int most_closed_at_once = 1000;
 constexpr duration patience = 15s;
 constexpr duration longest_backoff = 5min;
 
-std::string body_for(const std::string& team, const v1::Question& asked, bool is_private) {
+std::string body_for(const std::string& team, const v1::Question& question, bool is_private) {
   const auto or_null = [](const std::string& text) { return text.empty() ? value() : value(text); };
   value::list events;
-  for (const v1::Question::Option& each : asked.options()) events.emplace_back(each.name());
-  return to_json(value::map{{"type", "inbox.asked"},
-                            {"timestamp", format_time(asked.asked_us())},
-                            {"data", value::map{{"team", team},
-                                                {"id", asked.id()},
-                                                {"kind", word(asked.kind())},
-                                                {"run", or_null(asked.run())},
-                                                {"workflow", or_null(asked.workflow())},
-                                                {"role", or_null(asked.role())},
-                                                {"summary", is_private ? value() : asked.summary()},
-                                                {"events", events}}}});
+  for (const v1::Question::Option& each : question.options()) events.emplace_back(each.name());
+  return to_json(
+      value::map{{"type", "inbox.asked"},
+                 {"timestamp", format_time(question.asked_us())},
+                 {"data", value::map{{"team", team},
+                                     {"id", question.id()},
+                                     {"kind", word(question.kind())},
+                                     {"run", or_null(question.run())},
+                                     {"workflow", or_null(question.workflow())},
+                                     {"role", or_null(question.role())},
+                                     {"summary", is_private ? value() : question.summary()},
+                                     {"events", events}}}});
 }
 
 }  // namespace
@@ -37,7 +38,7 @@ std::string body_for(const std::string& team, const v1::Question& asked, bool is
 void webhooks::tend() {
   std::map<std::string, inbox> inboxes;
   std::map<std::string, receiver> receivers;
-  for (const auto& [team, settings] : office_.own_teams()) {
+  for (const auto& [team, settings] : loopback_.own_teams()) {
     const auto& hooks = team::policy_in(settings).webhooks();
     if (hooks.empty()) continue;
     inbox& asks = inboxes[team] = std::move(inboxes_[team]);
@@ -52,42 +53,43 @@ void webhooks::tend() {
   receivers_ = std::move(receivers);
 }
 
-status webhooks::read_inbox(const std::string& team, inbox& into) const {
+status webhooks::read_inbox(const std::string& team, inbox& cached) const {
   inbox read;
   v1::InboxRequest request;
   do {
-    const auto page = STET_TRY(office_.call<v1::InboxResponse>(team, request));
+    const auto page = STET_TRY(loopback_.call<v1::InboxResponse>(team, request));
     if (read.cursor.empty()) read.cursor = page.cursor();
-    if (read.cursor == into.cursor) return {};
+    if (read.cursor == cached.cursor) return {};
     read.open.insert(read.open.end(), page.questions().begin(), page.questions().end());
     request.set_page(page.next_page());
   } while (!request.page().empty());
-  into = std::move(read);
+  cached = std::move(read);
   return {};
 }
 
 status webhooks::tend(const std::string& team, const team::settings& settings,
-                      const v1::Policy::Webhook& hook, const inbox& asks, receiver& to) {
-  if (!to.under_way.empty()) return settle(team, settings, hook, asks, to);
-  if (os::now() < to.next_try) return {};
+                      const v1::Policy::Webhook& hook, const inbox& asks, receiver& target) {
+  if (!target.under_way.empty()) return settle(team, settings, hook, asks, target);
+  if (os::now() < target.next_try) return {};
   std::vector<const v1::Question*> due;
   for (const v1::Question& each : asks.open) {
     if (settings.find(team::delivered_rows(hook.name()) + each.id()) == nullptr)
       due.push_back(&each);
   }
-  if (due.empty()) to.refusals.clear();
+  if (due.empty()) target.refusals.clear();
   std::ranges::stable_sort(due, {}, [&](const v1::Question* each) {
-    return to.refusals.contains(each->id()) ? to.refusals.at(each->id()) : 0;
+    return target.refusals.contains(each->id()) ? target.refusals.at(each->id()) : 0;
   });
   for (const v1::Question* each : due | std::views::take(most_at_once))
-    to.under_way.emplace_back(each->id(),
-                              send(team, hook, *each, team::policy_in(settings).keeps_private()));
+    target.under_way.emplace_back(
+        each->id(), send(team, hook, *each, team::policy_in(settings).keeps_private()));
   return {};
 }
 
 status webhooks::settle(const std::string& team, const team::settings& settings,
-                        const v1::Policy::Webhook& hook, const inbox& asks, receiver& to) const {
-  if (std::ranges::any_of(to.under_way, [](const auto& each) {
+                        const v1::Policy::Webhook& hook, const inbox& asks,
+                        receiver& target) const {
+  if (std::ranges::any_of(target.under_way, [](const auto& each) {
         return each.second.wait_for(0s) != std::future_status::ready;
       }))
     return {};
@@ -95,21 +97,22 @@ status webhooks::settle(const std::string& team, const team::settings& settings,
   request.set_request_id(os::random_hex());
   v1::WebhookCalled& called = *request.mutable_called();
   called.set_name(hook.name());
-  for (auto& [id, future] : std::exchange(to.under_way, {})) {
+  for (auto& [id, future] : std::exchange(target.under_way, {})) {
     const result<os::http_reply> answer = future.get();
     if (answer && answer->status / 100 == 2) {
       called.add_delivered(id);
       continue;
     }
-    ++to.refusals[id];
+    ++target.refusals[id];
     // libcurl's own words have the time that it took, and would be news each time.
     const std::string& why = answer ? "" : answer.failure().message;
     called.set_fault(answer ? cat("it answered HTTP ", answer->status)
                             : plain_line(clip(why.substr(0, why.find(" after ")), 300)));
   }
-  to.backoff =
-      called.delivered().empty() ? std::clamp<duration>(2 * to.backoff, 1s, longest_backoff) : 0s;
-  to.next_try = later(os::now(), to.backoff);
+  target.backoff = called.delivered().empty()
+                       ? std::clamp<duration>(2 * target.backoff, 1s, longest_backoff)
+                       : 0s;
+  target.next_try = later(os::now(), target.backoff);
   if (called.delivered().empty() &&
       called.fault() == settings[team::fault_rows + hook.name()].fault())
     return {};
@@ -122,17 +125,17 @@ status webhooks::settle(const std::string& team, const team::settings& settings,
         !open.contains(id) && called.closed_size() < most_closed_at_once)
       called.add_closed(id);
   }
-  STET_TRY(office_.call<v1::NoteResponse>(team, request));
+  STET_TRY(loopback_.call<v1::NoteResponse>(team, request));
   return {};
 }
 
 std::future<result<os::http_reply>> webhooks::send(const std::string& team,
                                                    const v1::Policy::Webhook& hook,
-                                                   const v1::Question& asked, bool is_private) {
+                                                   const v1::Question& question, bool is_private) {
   const std::string id =
-      "msg_" + hex(sha256(cat(team, " ", asked.id(), " ", asked.asked_us())).substr(0, 16));
+      "msg_" + hex(sha256(cat(team, " ", question.id(), " ", question.asked_us())).substr(0, 16));
   const std::string time = cat(os::now() / 1'000'000);
-  const std::string body = body_for(team, asked, is_private);
+  const std::string body = body_for(team, question, is_private);
   os::http_call call{
       .url = hook.url(),
       .headers = {"content-type: application/json", "webhook-id: " + id,
@@ -145,7 +148,7 @@ std::future<result<os::http_reply>> webhooks::send(const std::string& team,
   if (!http_) http_ = std::make_unique<os::http_client>();
   return os::future_of<os::http_reply>([&](reply<os::http_reply> done) {
     // This node may allow less than the one that took the policy.
-    const status allowed = api::check_webhook(terms_, hook.url());
+    const status allowed = api::check_webhook(access_, hook.url());
     allowed ? http_->send(std::move(call), std::move(done)) : done(allowed.failure());
   });
 }

@@ -16,8 +16,8 @@ class webhooks {
   using key_source =
       std::function<std::string(const std::string& team, const v1::Policy::Webhook&)>;
 
-  webhooks(const clerk& office, const api::house_rules& terms, key_source key_of)
-      : office_(office), terms_(terms), key_of_(std::move(key_of)) {}
+  webhooks(const loopback_client& loopback, const api::access_settings& access, key_source key_of)
+      : loopback_(loopback), access_(access), key_of_(std::move(key_of)) {}
 
   /// It waits for no receiver.
   void tend();
@@ -35,16 +35,16 @@ class webhooks {
     duration backoff{};
   };
 
-  status read_inbox(const std::string& team, inbox& into) const;
+  status read_inbox(const std::string& team, inbox& cached) const;
   status tend(const std::string& team, const team::settings& settings,
-              const v1::Policy::Webhook& hook, const inbox& asks, receiver& to);
+              const v1::Policy::Webhook& hook, const inbox& asks, receiver& target);
   status settle(const std::string& team, const team::settings& settings,
-                const v1::Policy::Webhook& hook, const inbox& asks, receiver& to) const;
+                const v1::Policy::Webhook& hook, const inbox& asks, receiver& target) const;
   std::future<result<os::http_reply>> send(const std::string& team, const v1::Policy::Webhook& hook,
-                                           const v1::Question& asked, bool is_private);
+                                           const v1::Question& question, bool is_private);
 
-  const clerk& office_;
-  const api::house_rules& terms_;
+  const loopback_client& loopback_;
+  const api::access_settings& access_;
   key_source key_of_;
   std::map<std::string, inbox> inboxes_;
   /// By team, name and address.

@@ -24,31 +24,33 @@ result<std::unique_ptr<events::event_log>> open_own_log(const home& at) {
               "`, name another node with --server, or set another STET_HOME");
 }
 
-result<std::unique_ptr<events::event_log>> open_cluster_log(const storage& kept,
-                                                            events::kafka::settings where) {
-  if (os::exists(kept.at.log())) {
-    return fail(errc::failed_precondition, kept.at.root().native(),
+result<std::unique_ptr<events::event_log>> open_cluster_log(const storage& stores,
+                                                            events::kafka::settings cluster) {
+  if (os::exists(stores.home.log())) {
+    return fail(errc::failed_precondition, stores.home.root().native(),
                 " has a history of its own; give the node another STET_HOME, and bring the history "
                 "over with `stet migrate`");
   }
-  const result<std::string> note = os::read_file(kept.at.cluster_note());
-  if (note) where.known_log = split(trim(*note), '\n').back();
-  auto log = STET_TRY(events::kafka::open_log(where, kept.bounds, [&](const v1::LogLayout& layout) {
-    return mark_store(kept.artifacts, layout);
-  }));
-  STET_TRY(check_mark(kept.artifacts, log->layout()));
+  const result<std::string> note = os::read_file(stores.home.cluster_note());
+  if (note) cluster.known_log = split(trim(*note), '\n').back();
+  auto log =
+      STET_TRY(events::kafka::open_log(cluster, stores.bounds, [&](const v1::LogLayout& layout) {
+        return mark_store(stores.artifacts, layout);
+      }));
+  STET_TRY(check_mark(stores.artifacts, log->layout()));
   const std::string noted =
-      cat("--kafka ", where.brokers, " --topic ", where.topic, "\n", log->layout().id(), "\n");
-  if (!note || *note != noted) STET_TRY(os::write_durably(kept.at.cluster_note(), noted));
+      cat("--kafka ", cluster.brokers, " --topic ", cluster.topic, "\n", log->layout().id(), "\n");
+  if (!note || *note != noted) STET_TRY(os::write_durably(stores.home.cluster_note(), noted));
   return log;
 }
 
 }  // namespace
 
-result<std::unique_ptr<replica>> replica::open(const storage& kept) {
-  auto log = STET_TRY(kept.kafka ? open_cluster_log(kept, *kept.kafka) : open_own_log(kept.at));
-  std::unique_ptr<replica> made(new replica(kept, std::move(log)));
-  STET_TRY(made->open_views(kept.at.projections()));
+result<std::unique_ptr<replica>> replica::open(const storage& stores) {
+  auto log =
+      STET_TRY(stores.kafka ? open_cluster_log(stores, *stores.kafka) : open_own_log(stores.home));
+  std::unique_ptr<replica> made(new replica(stores, std::move(log)));
+  STET_TRY(made->open_views(stores.home.projections()));
   return made;
 }
 
@@ -59,7 +61,7 @@ status replica::open_views(const fs::path& folder) {
 }
 
 result<std::unique_ptr<events::membership>> replica::join() const {
-  if (kept_.kafka) return events::kafka::join_group(*kept_.kafka, log_->layout());
+  if (stores_.kafka) return events::kafka::join_group(*stores_.kafka, log_->layout());
   return events::sole_membership(log_->layout());
 }
 
@@ -67,9 +69,10 @@ result<std::unique_ptr<events::membership>> replica::join() const {
 result<events::offsets> replica::ends() const {
   result<events::offsets> found = projections::ends_for(*views_, *log_);
   if (found || found.failure().code != errc::data_loss) return found;
-  if (!kept_.kafka)
-    return events::unservable_log(kept_.at.log(), "it has lost records that the projections show");
-  return fail(errc::failed_precondition, "the topic `", kept_.kafka->topic,
+  if (!stores_.kafka)
+    return events::unservable_log(stores_.home.log(),
+                                  "it has lost records that the projections show");
+  return fail(errc::failed_precondition, "the topic `", stores_.kafka->topic,
               "` has lost records that this node had applied; restore them or, to go on without "
               "them, stop every node and run `stet salvage` in its home");
 }
@@ -89,7 +92,7 @@ result<v1::RebuildResponse> replica::rebuild(const projections::replay::progress
   if (const auto before = views_->digest()) response.set_before(before->digest);
   events::offsets until = views_->next_offsets();
 
-  const fs::path aside = kept_.at.projections().native() + ".new";
+  const fs::path aside = stores_.home.projections().native() + ".new";
   STET_TRY(os::remove_tree(aside));
   STET_TRY(open_views(aside));
   std::ranges::transform(until, STET_TRY(ends()), until.begin(), std::ranges::min);
@@ -101,9 +104,9 @@ result<v1::RebuildResponse> replica::rebuild(const projections::replay::progress
   response.set_after(STET_TRY(views_->digest()).digest);
 
   views_.reset();
-  STET_TRY(os::remove_tree(kept_.at.projections()));
-  STET_TRY(os::rename(aside, kept_.at.projections()));
-  STET_TRY(open_views(kept_.at.projections()));
+  STET_TRY(os::remove_tree(stores_.home.projections()));
+  STET_TRY(os::rename(aside, stores_.home.projections()));
+  STET_TRY(open_views(stores_.home.projections()));
   return response;
 }
 

@@ -13,7 +13,7 @@ namespace stet::server {
 
 /// Where a server keeps things.
 struct storage {
-  home at;
+  stet::home home;
   /// With none, the log is the home's own.
   std::optional<events::kafka::settings> kafka;
   events::artifact_store& artifacts;
@@ -27,7 +27,7 @@ class replica {
   events::event_log& log() const { return *log_; }
   projections::views& views() const { return *views_; }
 
-  static result<std::unique_ptr<replica>> open(const storage& kept);
+  static result<std::unique_ptr<replica>> open(const storage& stores);
 
   result<std::unique_ptr<events::membership>> join() const;
 
@@ -40,13 +40,13 @@ class replica {
   result<v1::RebuildResponse> rebuild(const projections::replay::progress& told);
 
  private:
-  replica(const storage& kept, std::unique_ptr<events::event_log> log)
-      : kept_(kept), log_(std::move(log)) {}
+  replica(const storage& stores, std::unique_ptr<events::event_log> log)
+      : stores_(stores), log_(std::move(log)) {}
 
   result<events::offsets> ends() const;
   status open_views(const fs::path& folder);
 
-  const storage& kept_;
+  const storage& stores_;
   const std::unique_ptr<events::event_log> log_;
   std::unique_ptr<projections::views> views_;
 };
