@@ -1,5 +1,7 @@
+#include "services/api/validation.hpp"
+
 #include "base/text.hpp"
-#include "services/api/call_context.hpp"
+#include "core/value/json.hpp"
 
 namespace stet::api {
 
@@ -37,6 +39,37 @@ status check_request_id(const std::string& id) {
   return invalid(
       "a change needs a `request_id` of 1 to 128 bytes; make a new one for each change, "
       "and send the same one when you retry");
+}
+
+status check_event(const std::string& name) {
+  if (workflow::is_name(name)) return {};
+  return invalid(
+      "`", plain_line(clip(name, 140)),
+      "` cannot be the name of an event, which is one word; `stet status RUN` lists them");
+}
+
+result<value> json_field(const call_context& call, std::string_view name, const std::string& text) {
+  if (text.empty()) return value();
+  result<value> parsed = parse_json(text, call.node().bounds.nesting);
+  if (!parsed) return invalid("`", name, "` is not JSON: ", parsed.failure().message);
+  return parsed;
+}
+
+status check_webhook(const access_settings& access, std::string_view url) {
+  // Nothing that a client or a server could read as another host, or as a way up out of a path.
+  const std::string_view place = url.substr(0, url.find('?'));
+  const bool is_plain =
+      std::ranges::all_of(url, [](char each) { return each > ' ' && each < 127; }) &&
+      place.find_first_of("@\\%#;") == std::string_view::npos &&
+      place.find("..") == std::string_view::npos;
+  const auto has_it = [&](std::string_view root) {
+    if (root.ends_with('/')) root.remove_suffix(1);
+    return place.starts_with(root) && (place.size() == root.size() || place[root.size()] == '/');
+  };
+  if (is_plain && std::ranges::any_of(access.webhook_roots, has_it)) return {};
+  return fail(errc::permission_denied, "this server may not call ", plain_line(clip(place, 200)),
+              is_plain ? "; its administrator allows addresses with --webhook-allow"
+                       : "; write the address with no `..`, `@`, `%`, `;`, `#` or space");
 }
 
 }  // namespace stet::api

@@ -17,11 +17,11 @@
 namespace stet::server {
 namespace {
 
-status listen(api::http_server& http, const home& at, network_setup& network) {
-  STET_TRY(os::write_file(at.server_pid(), cat(::getpid(), "\n")));
-  STET_TRY(os::make_folders(at.task_socket().parent_path()));
-  http.serve(STET_TRY(os::listen_unix(at.task_socket())), api::door::tasks);
-  http.serve(STET_TRY(os::listen_unix(at.server_socket())), api::door::owner);
+status listen(api::http_server& http, const home& home, network_setup& network) {
+  STET_TRY(os::write_file(home.server_pid(), cat(::getpid(), "\n")));
+  STET_TRY(os::make_folders(home.task_socket().parent_path()));
+  http.serve(STET_TRY(os::listen_unix(home.task_socket())), api::door::tasks);
+  http.serve(STET_TRY(os::listen_unix(home.server_socket())), api::door::owner);
   if (network.api) http.serve(std::move(network.api), api::door::tcp, network.tls);
   return {};
 }
@@ -101,7 +101,7 @@ std::list<periodic_job> start_jobs(engine_host& host, const loopback_client& loo
 }
 
 /// The caller holds the home's lock.
-status serve(const home& at, const settings& options, const limits& bounds, bool in_background) {
+status serve(const home& home, const settings& options, const limits& bounds, bool in_background) {
   os::interruption();                // From here on a signal ends it in good order.
   os::allow_open_files(UINT64_MAX);  // Every waiting worker holds a connection.
   os::return_memory_when_idle();
@@ -109,17 +109,17 @@ status serve(const home& at, const settings& options, const limits& bounds, bool
   const network_flags flags = with_variables(options.network);
   network_setup network = STET_TRY(set_up_network(flags, kafka.has_value()));
   const std::string address =
-      network.url.empty() ? "unix:" + at.server_socket().native() : network.url;
-  const auto artifacts = STET_TRY(open_store(at, options.artifacts));
-  artifacts->note_uploads_in(at.upload_notes());
-  if (!kafka && !options.artifacts.empty()) STET_TRY(tie_to_store(at, options.artifacts));
+      network.url.empty() ? "unix:" + home.server_socket().native() : network.url;
+  const auto artifacts = STET_TRY(open_store(home, options.artifacts));
+  artifacts->note_uploads_in(home.upload_notes());
+  if (!kafka && !options.artifacts.empty()) STET_TRY(tie_to_store(home, options.artifacts));
   std::optional<traces> tracing;
   if (!flags.otlp.empty())
     tracing.emplace(flags.otlp, os::env("OTEL_EXPORTER_OTLP_HEADERS").value_or(""));
-  engine_host host({at, kafka, *artifacts, bounds}, kafka ? address : "local", network,
+  engine_host host({home, kafka, *artifacts, bounds}, kafka ? address : "local", network,
                    tracing ? &*tracing : nullptr);
   api::http_server http(bounds, std::bind_front(&engine_host::handle, &host), [&](int process) {
-    return os::descends_from(process, os::keeper::name, at.work());
+    return os::descends_from(process, os::keeper::name, home.work());
   });
 
   // Probes are answered while the log is still being read.
@@ -131,21 +131,21 @@ status serve(const home& at, const settings& options, const limits& bounds, bool
     // A node says how far it has come. A local server's callers wait for its socket instead.
     const bool is_node = kafka && !in_background;
     if (!is_node) STET_TRY(until_serving(host, false));
-    STET_TRY(listen(http, at, network));
+    STET_TRY(listen(http, home, network));
     if (is_node) STET_TRY(until_serving(host, true));
     if (host.is_serving()) options.on_ready(address, network.monitor_url);
     until_stopped(host, [&] {
       if (!in_background || http.idle_for() < bounds.idle) return false;
       // With its socket gone, as when its home was deleted, nobody could ever reach it again.
-      return !host.has_work_ahead() || !os::exists(at.server_socket());
+      return !host.has_work_ahead() || !os::exists(home.server_socket());
     });
     return {};
   }();
   // A home that was deleted and made again has another server's files in it.
-  if (const auto pid = os::read_file(at.server_pid()); pid && trim(*pid) == cat(::getpid())) {
-    best_effort(os::remove_tree(at.server_socket()));
-    best_effort(os::remove_tree(at.task_socket()));
-    best_effort(os::remove_tree(at.server_pid()));
+  if (const auto pid = os::read_file(home.server_pid()); pid && trim(*pid) == cat(::getpid())) {
+    best_effort(os::remove_tree(home.server_socket()));
+    best_effort(os::remove_tree(home.task_socket()));
+    best_effort(os::remove_tree(home.server_pid()));
   }
   if (tracing) tracing->send_the_rest(loopback);
   host.close();
@@ -154,15 +154,15 @@ status serve(const home& at, const settings& options, const limits& bounds, bool
 
 }  // namespace
 
-status run_in_foreground(const home& at, const settings& options, const limits& bounds) {
-  const os::descriptor lock = STET_TRY(occupy(at));
-  return serve(at, options, bounds, false);
+status run_in_foreground(const home& home, const settings& options, const limits& bounds) {
+  const os::descriptor lock = STET_TRY(occupy(home));
+  return serve(home, options, bounds, false);
 }
 
-result<os::descriptor> occupy(const home& at) {
-  STET_TRY(os::make_private_folder(at.root()));
-  if (auto lock = STET_TRY(os::try_lock(at.server_lock()))) return *std::move(lock);
-  return fail(errc::failed_precondition, "a server already runs for ", at.root().native(),
+result<os::descriptor> occupy(const home& home) {
+  STET_TRY(os::make_private_folder(home.root()));
+  if (auto lock = STET_TRY(os::try_lock(home.server_lock()))) return *std::move(lock);
+  return fail(errc::failed_precondition, "a server already runs for ", home.root().native(),
               "; end it with `stet stop`, or set another STET_HOME");
 }
 

@@ -19,10 +19,10 @@ struct settings {
 };
 
 /// Serves the home until it is stopped. It refuses to if another server has the home.
-status run_in_foreground(const home& at, const settings& options, const limits& bounds);
+status run_in_foreground(const home& home, const settings& options, const limits& bounds);
 
 /// Takes the lock by which one server at a time has a home.
-result<os::descriptor> occupy(const home& at);
+result<os::descriptor> occupy(const home& home);
 
 /// The server that a command starts; see `background_server`. It also exits once it has been idle
 /// with no open run. Gives the exit code.

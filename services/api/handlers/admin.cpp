@@ -1,11 +1,12 @@
 #include "actors/courier.hpp"
 #include "base/text.hpp"
-#include "services/api/auth/authentication.hpp"
-#include "services/api/call_context.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 
 namespace stet::api {
+namespace {
 
-result<v1::StatusResponse> serve(const call_context& call, const v1::StatusRequest& request) {
+result<v1::StatusResponse> get_status(const call_context& call, const v1::StatusRequest& request) {
   const actors::node& node = call.node();
   v1::StatusResponse response;
   response.set_node(node.owned.node());
@@ -26,8 +27,8 @@ result<v1::StatusResponse> serve(const call_context& call, const v1::StatusReque
   return response;
 }
 
-status serve(const call_context& call, const v1::MigrateRequest& request,
-             reply<v1::MigrateResponse>& done) {
+status migrate_stream(const call_context& call, const v1::MigrateRequest& request,
+                      reply<v1::MigrateResponse>& done) {
   STET_TRY(check_stream_id(request.run()));
   STET_TRY(check_has_runs(call));
   if (request.run() == run::team_stream)
@@ -37,23 +38,36 @@ status serve(const call_context& call, const v1::MigrateRequest& request,
   return {};
 }
 
-status serve(const call_context& call, v1::DeliverRequest request,
-             reply<v1::DeliverResponse>& done) {
+status deliver_from_peer(const call_context& call, v1::DeliverRequest request,
+                         reply<v1::DeliverResponse>& done) {
   actors::receive_errands(call.node(), std::move(request), std::move(done));
   return {};
 }
 
-status serve(const call_context& call, const v1::RebuildRequest& /*request*/,
-             reply<v1::RebuildResponse>& done) {
+status rebuild_projections(const call_context& call, const v1::RebuildRequest& /*request*/,
+                           reply<v1::RebuildResponse>& done) {
   call.server->rebuild(std::move(done));
   return {};
 }
 
-status serve(const call_context& call, const v1::StopRequest& /*request*/,
-             reply<v1::StopResponse>& done) {
+status stop_server(const call_context& call, const v1::StopRequest& /*request*/,
+                   reply<v1::StopResponse>& done) {
   done(v1::StopResponse());
   call.server->stop();
   return {};
 }
+
+}  // namespace
+
+STET_ROW(Admin::Status, get_status, who::viewers | who::server_administrators, tasks_may::not_call,
+         served_by::any_node, consistency::caught_up, ordinary);
+STET_ROW(Admin::Migrate, migrate_stream, who::administrators, tasks_may::not_call,
+         served_by::run_owner, consistency::caught_up, ordinary);
+STET_ROW(Peers::Deliver, deliver_from_peer, who::nobody, tasks_may::not_call, served_by::any_node,
+         consistency::local, {.peers_need_no_turn = true, .keeps_stand_ins = true});
+STET_ROW(Admin::Rebuild, rebuild_projections, who::server_administrators, tasks_may::not_call,
+         served_by::any_node, consistency::local, ordinary);
+STET_ROW(Admin::Stop, stop_server, who::server_administrators, tasks_may::not_call,
+         served_by::any_node, consistency::local, ordinary);
 
 }  // namespace stet::api

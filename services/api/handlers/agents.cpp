@@ -4,8 +4,9 @@
 #include "core/run/decide.hpp"
 #include "core/run/roster.hpp"
 #include "core/team/policy.hpp"
-#include "services/api/auth/authentication.hpp"
 #include "services/api/handlers/operations.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {
@@ -67,10 +68,8 @@ error only_for_minders() {
   return fail(errc::permission_denied, "this is for an agent's minder, with that agent's token");
 }
 
-}  // namespace
-
-status serve(const call_context& call, const v1::StartAgentRequest& request,
-             reply<v1::StartAgentResponse>& done) {
+status start_agent(const call_context& call, const v1::StartAgentRequest& request,
+                   reply<v1::StartAgentResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
   return operate(call, request, done,
                  [call, address = request.agent()](const run::key& stream, std::uint64_t sequence,
@@ -81,8 +80,8 @@ status serve(const call_context& call, const v1::StartAgentRequest& request,
                  });
 }
 
-status serve(const call_context& call, const v1::StopAgentRequest& request,
-             reply<v1::StopAgentResponse>& done) {
+status stop_agent(const call_context& call, const v1::StopAgentRequest& request,
+                  reply<v1::StopAgentResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
   return operate(
       call, request, done,
@@ -101,8 +100,8 @@ status serve(const call_context& call, const v1::StopAgentRequest& request,
       });
 }
 
-status serve(const call_context& call, const v1::WaitAgentRequest& request,
-             reply<v1::WaitAgentResponse>& done) {
+status wait_for_agent(const call_context& call, const v1::WaitAgentRequest& request,
+                      reply<v1::WaitAgentResponse>& done) {
   v1::WaitAgentRequest wait = request;
   wait.set_agent(STET_TRY(address_to_read(call, request.agent(), true)));
   auto await = [call, wait](const mailbox_stream& found,
@@ -129,8 +128,8 @@ status serve(const call_context& call, const v1::WaitAgentRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::ReportAgentRequest& request,
-             reply<v1::ReportAgentResponse>& done) {
+status report_agent(const call_context& call, const v1::ReportAgentRequest& request,
+                    reply<v1::ReportAgentResponse>& done) {
   if (call.caller().is_person())
     return fail(errc::failed_precondition,
                 "an agent reports on itself, from its task or its terminal, and this call has no "
@@ -138,8 +137,8 @@ status serve(const call_context& call, const v1::ReportAgentRequest& request,
   return operate(call, request, done, empty_response);
 }
 
-status serve(const call_context& call, const v1::PromptAgentRequest& request,
-             reply<v1::PromptAgentResponse>& done) {
+status prompt_agent(const call_context& call, const v1::PromptAgentRequest& request,
+                    reply<v1::PromptAgentResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
   return operate(
       call, request, done,
@@ -160,8 +159,8 @@ status serve(const call_context& call, const v1::PromptAgentRequest& request,
       });
 }
 
-status serve(const call_context& call, const v1::ScreenRequest& request,
-             reply<v1::ScreenResponse>& done) {
+status read_screen(const call_context& call, const v1::ScreenRequest& request,
+                   reply<v1::ScreenResponse>& done) {
   STET_TRY(operations::check_address(request.agent()));
   // Whoever may only look changes nothing by it.
   v1::ScreenRequest look = request;
@@ -180,8 +179,8 @@ status serve(const call_context& call, const v1::ScreenRequest& request,
       });
 }
 
-status serve(const call_context& call, const v1::AttendRequest& request,
-             reply<v1::AttendResponse>& done) {
+status attend_agent(const call_context& call, const v1::AttendRequest& request,
+                    reply<v1::AttendResponse>& done) {
   if (!call.agent) return only_for_minders();
   call.engine->presence().hear(call.team, *call.agent, request, call.node().outside.now());
   const std::int64_t longest_ms = call.node().bounds.lease / 3 / std::chrono::milliseconds(1);
@@ -195,19 +194,19 @@ status serve(const call_context& call, const v1::AttendRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::WitnessRequest& request,
-             reply<v1::WitnessResponse>& done) {
+status witness_agent(const call_context& call, const v1::WitnessRequest& request,
+                     reply<v1::WitnessResponse>& done) {
   return call.agent ? operate(call, request, done, empty_response) : only_for_minders();
 }
 
-status serve(const call_context& call, const v1::SetReviewsRequest& request,
-             reply<v1::SetReviewsResponse>& done) {
+status set_reviews(const call_context& call, const v1::SetReviewsRequest& request,
+                   reply<v1::SetReviewsResponse>& done) {
   return operate(call, request, done, empty_response);
 }
 
 // A page's first letter says which of two indexes it is in: that of terminals, or of open runs.
-result<v1::ListAgentsResponse> serve(const call_context& call,
-                                     const v1::ListAgentsRequest& request) {
+result<v1::ListAgentsResponse> list_agents(const call_context& call,
+                                           const v1::ListAgentsRequest& request) {
   constexpr std::size_t size = 100;
   const std::string own_run = operations::run_in(call.address);
   v1::ListAgentsResponse response;
@@ -231,8 +230,8 @@ result<v1::ListAgentsResponse> serve(const call_context& call,
   return response;
 }
 
-result<v1::BriefAgentResponse> serve(const call_context& call,
-                                     const v1::BriefAgentRequest& request) {
+result<v1::BriefAgentResponse> brief_agent(const call_context& call,
+                                           const v1::BriefAgentRequest& request) {
   constexpr std::size_t most_contacts = 1000;
   const std::string address = STET_TRY(address_to_read(call, request.agent()));
   const mailbox_stream found = STET_TRY(find_mailbox(call, address));
@@ -251,8 +250,8 @@ result<v1::BriefAgentResponse> serve(const call_context& call,
   return response;
 }
 
-result<v1::TrackRecordResponse> serve(const call_context& call,
-                                      const v1::TrackRecordRequest& /*request*/) {
+result<v1::TrackRecordResponse> get_track_record(const call_context& call,
+                                                 const v1::TrackRecordRequest& /*request*/) {
   const run::state state =
       STET_TRY(call.node().views.load({call.team, std::string(run::track_record)})).state;
   v1::TrackRecordResponse response;
@@ -260,5 +259,32 @@ result<v1::TrackRecordResponse> serve(const call_context& call,
   if (state.place->reviews().has_rate()) response.set_review_rate(state.place->reviews().rate());
   return response;
 }
+
+}  // namespace
+
+STET_ROW(Agents::Start, start_agent, who::operators | who::workers, tasks_may::not_call,
+         served_by::stream_owner, consistency::local, ordinary);
+STET_ROW(Agents::Stop, stop_agent, who::operators, tasks_may::not_call, served_by::stream_owner,
+         consistency::local, ordinary);
+STET_ROW(Agents::Wait, wait_for_agent, who::viewers, tasks_may::read, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Agents::Report, report_agent, who::nobody, tasks_may::change, served_by::stream_owner,
+         consistency::local, ordinary);
+STET_ROW(Agents::Prompt, prompt_agent, who::operators | who::workers, tasks_may::not_call,
+         served_by::stream_owner, consistency::local, {.may_wait_when_large = true});
+STET_ROW(Agents::Screen, read_screen, who::viewers, tasks_may::not_call, served_by::stream_owner,
+         consistency::local, ordinary);
+STET_ROW(Agents::Attend, attend_agent, who::nobody, tasks_may::read, served_by::stream_owner,
+         consistency::local, {.may_wait_when_large = true});
+STET_ROW(Agents::Witness, witness_agent, who::nobody, tasks_may::change, served_by::stream_owner,
+         consistency::local, ordinary);
+STET_ROW(Agents::SetReviews, set_reviews, who::administrators, tasks_may::not_call,
+         served_by::stream_owner, consistency::local, ordinary);
+STET_ROW(Agents::List, list_agents, who::viewers, tasks_may::read, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Agents::Brief, brief_agent, who::viewers, tasks_may::read, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Agents::Record, get_track_record, who::viewers, tasks_may::not_call, served_by::any_node,
+         consistency::caught_up, ordinary);
 
 }  // namespace stet::api

@@ -1,6 +1,6 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "services/api/call_context.hpp"
+#include "services/api/routing/method_row.hpp"
 
 namespace stet::api {
 namespace {
@@ -37,9 +37,8 @@ status read_some(const call_context& call, const v1::ReadRequest& request, std::
   return {};
 }
 
-}  // namespace
-
-result<v1::MissingResponse> serve(const call_context& call, const v1::MissingRequest& request) {
+result<v1::MissingResponse> find_missing_artifacts(const call_context& call,
+                                                   const v1::MissingRequest& request) {
   events::artifact_store& store = call.node().artifacts;
   std::vector<std::optional<std::string>> missing(request.digests_size());
   STET_TRY(store.for_each(missing.size(), [&](std::size_t index) -> status {
@@ -56,7 +55,7 @@ result<v1::MissingResponse> serve(const call_context& call, const v1::MissingReq
   return response;
 }
 
-result<v1::PutResponse> serve(const call_context& call, const v1::PutRequest& request) {
+result<v1::PutResponse> put_artifacts(const call_context& call, const v1::PutRequest& request) {
   const std::vector<std::string> contents(request.contents().begin(), request.contents().end());
   v1::PutResponse response;
   for (const std::string& digest : STET_TRY(call.node().artifacts.put(call.team, contents))) {
@@ -65,7 +64,8 @@ result<v1::PutResponse> serve(const call_context& call, const v1::PutRequest& re
   return response;
 }
 
-result<v1::UploadResponse> serve(const call_context& call, const v1::UploadRequest& request) {
+result<v1::UploadResponse> upload_artifact(const call_context& call,
+                                           const v1::UploadRequest& request) {
   const v1::Artifact& whole = request.artifact();
   const std::uint64_t most = call.node().bounds.artifact;
   if (whole.size() > most) return over_limit("the artifact", "artifact", most);
@@ -78,7 +78,7 @@ result<v1::UploadResponse> serve(const call_context& call, const v1::UploadReque
   return response;
 }
 
-result<v1::ReadResponse> serve(const call_context& call, const v1::ReadRequest& request) {
+result<v1::ReadResponse> read_artifacts(const call_context& call, const v1::ReadRequest& request) {
   std::uint64_t room = call.node().bounds.message / 2;
   v1::ReadResponse response;
   while (room > 0 && response.pieces_size() < request.ranges_size()) {
@@ -95,5 +95,17 @@ result<v1::ReadResponse> serve(const call_context& call, const v1::ReadRequest& 
   }
   return response;
 }
+
+}  // namespace
+
+STET_ROW(Artifacts::Missing, find_missing_artifacts,
+         who::operators | who::workers | who::pool_workers, tasks_may::not_call,
+         served_by::any_node, consistency::local, ordinary);
+STET_ROW(Artifacts::Put, put_artifacts, who::operators | who::workers | who::pool_workers,
+         tasks_may::not_call, served_by::any_node, consistency::local, ordinary);
+STET_ROW(Artifacts::Upload, upload_artifact, who::operators | who::workers | who::pool_workers,
+         tasks_may::not_call, served_by::any_node, consistency::local, ordinary);
+STET_ROW(Artifacts::Read, read_artifacts, who::viewers | who::workers | who::pool_workers,
+         tasks_may::not_call, served_by::any_node, consistency::local, {.keeps_stand_ins = true});
 
 }  // namespace stet::api

@@ -7,6 +7,8 @@
 #include "core/workflow/inputs.hpp"
 #include "services/api/calendar.hpp"
 #include "services/api/handlers/teams.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {
@@ -84,19 +86,8 @@ result<v1::Schedule> prepare(const call_context& call, v1::Schedule made) {
   return made;
 }
 
-}  // namespace
-
-void find_in_catalog(const call_context& call, const std::string& named,
-                     reply<v1::NamedWorkflow> done) {
-  call.node().horizon.once_current(
-      [call, named, done = std::move(done)](const status& current) mutable {
-        current ? call.node().offload(std::move(done), [=] { return find_version(call, named); })
-                : done(current.failure());
-      });
-}
-
-status serve(const call_context& call, const v1::PublishRequest& request,
-             reply<v1::PublishResponse>& done) {
+status publish_workflow(const call_context& call, const v1::PublishRequest& request,
+                        reply<v1::PublishResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   auto publish = [call, id = request.request_id()](const v1::NamedWorkflow& ready,
                                                    reply<v1::PublishResponse> next) {
@@ -117,8 +108,8 @@ status serve(const call_context& call, const v1::PublishRequest& request,
   return {};
 }
 
-result<v1::ListWorkflowsResponse> serve(const call_context& call,
-                                        const v1::ListWorkflowsRequest& request) {
+result<v1::ListWorkflowsResponse> list_workflows(const call_context& call,
+                                                 const v1::ListWorkflowsRequest& request) {
   constexpr int most_versions = 1000;
   v1::ListWorkflowsResponse response;
   if (request.name().empty()) {
@@ -136,8 +127,8 @@ result<v1::ListWorkflowsResponse> serve(const call_context& call,
   return response;
 }
 
-status serve(const call_context& call, const v1::SetScheduleRequest& request,
-             reply<v1::SetScheduleResponse>& done) {
+status set_schedule(const call_context& call, const v1::SetScheduleRequest& request,
+                    reply<v1::SetScheduleResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   auto set = [call, id = request.request_id()](const v1::Schedule& ready,
                                                reply<v1::SetScheduleResponse> next) {
@@ -155,8 +146,8 @@ status serve(const call_context& call, const v1::SetScheduleRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::RemoveScheduleRequest& request,
-             reply<v1::RemoveScheduleResponse>& done) {
+status remove_schedule(const call_context& call, const v1::RemoveScheduleRequest& request,
+                       reply<v1::RemoveScheduleResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   v1::ScheduleRemoved removed;
   removed.set_name(request.name());
@@ -165,8 +156,8 @@ status serve(const call_context& call, const v1::RemoveScheduleRequest& request,
   return {};
 }
 
-result<v1::ListSchedulesResponse> serve(const call_context& call,
-                                        const v1::ListSchedulesRequest& /*request*/) {
+result<v1::ListSchedulesResponse> list_schedules(const call_context& call,
+                                                 const v1::ListSchedulesRequest& /*request*/) {
   const team::settings settings = call.node().teams.of(call.team);
   v1::ListSchedulesResponse response;
   for (const auto& row : settings.starting_with(team::schedule_rows)) {
@@ -181,5 +172,27 @@ result<v1::ListSchedulesResponse> serve(const call_context& call,
   }
   return response;
 }
+
+}  // namespace
+
+void find_in_catalog(const call_context& call, const std::string& named,
+                     reply<v1::NamedWorkflow> done) {
+  call.node().horizon.once_current(
+      [call, named, done = std::move(done)](const status& current) mutable {
+        current ? call.node().offload(std::move(done), [=] { return find_version(call, named); })
+                : done(current.failure());
+      });
+}
+
+STET_ROW(Catalog::Publish, publish_workflow, who::operators, tasks_may::not_call,
+         served_by::team_owner, consistency::local, ordinary);
+STET_ROW(Catalog::List, list_workflows, who::viewers, tasks_may::not_call, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Schedules::Set, set_schedule, who::operators, tasks_may::not_call, served_by::team_owner,
+         consistency::caught_up, ordinary);
+STET_ROW(Schedules::Remove, remove_schedule, who::operators, tasks_may::not_call,
+         served_by::team_owner, consistency::local, ordinary);
+STET_ROW(Schedules::List, list_schedules, who::viewers, tasks_may::not_call, served_by::any_node,
+         consistency::caught_up, ordinary);
 
 }  // namespace stet::api

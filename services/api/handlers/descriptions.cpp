@@ -2,7 +2,7 @@
 
 #include "actors/stored_trees.hpp"
 #include "base/text.hpp"
-#include "services/api/call_context.hpp"
+#include "services/api/routing/method_row.hpp"
 
 namespace stet::api {
 namespace {
@@ -14,7 +14,7 @@ void fill(google::protobuf::RepeatedPtrField<std::string>* field, const Texts& t
   field->Add(texts.begin(), texts.end());
 }
 
-void describe(const workflow::task& task, description::Task& message) {
+void describe_part(const workflow::task& task, description::Task& message) {
   message.set_name(task.name);
   message.set_role(task.child.empty() ? task.role->name : "");
   fill(message.mutable_needs(), std::set(task.needs.begin(), task.needs.end()));
@@ -26,7 +26,7 @@ void describe(const workflow::task& task, description::Task& message) {
   message.set_effect(task.effect);
 }
 
-void describe(const workflow::cell_route& route, description::Route& message) {
+void describe_part(const workflow::cell_route& route, description::Route& message) {
   message.set_event(std::string(route.event));
   message.set_to(route.way->to);
   if (route.way->guard) message.set_guard(route.way->guard->source);
@@ -35,20 +35,20 @@ void describe(const workflow::cell_route& route, description::Route& message) {
   message.set_description(route.way->description);
 }
 
-void describe(const workflow::state& state, description::State& message) {
+void describe_part(const workflow::state& state, description::State& message) {
   message.set_name(state.name);
   if (state.parent != nullptr) message.set_parent(state.parent->name);
   if (state.initial != nullptr) message.set_initial(state.initial->name);
-  for (const workflow::task* each : state.tasks) describe(*each, *message.add_tasks());
+  for (const workflow::task* each : state.tasks) describe_part(*each, *message.add_tasks());
   message.set_judges(state.judges);
   if (state.decider) message.set_decider(state.decider->role->name);
   message.set_max_visits(state.max_visits.value_or(0));
   message.set_timeout_ms(state.timeout.value_or(duration()) / std::chrono::milliseconds(1));
   for (const workflow::cell_route& each : workflow::routes_of(state))
-    describe(each, *message.add_routes());
+    describe_part(each, *message.add_routes());
 }
 
-void describe(const evidence::claim& claim, description::Claim& message) {
+void describe_part(const evidence::claim& claim, description::Claim& message) {
   message.set_name(claim.name);
   message.set_expression(claim.that.source);
   message.set_description(claim.description);
@@ -57,7 +57,7 @@ void describe(const evidence::claim& claim, description::Claim& message) {
   fill(message.mutable_evidence(), claim.reads);
 }
 
-void describe(const evidence::source& source, description::Source& message) {
+void describe_part(const evidence::source& source, description::Source& message) {
   message.set_name(source.name);
   message.set_format(source.format);
   fill(message.mutable_tasks(), source.tasks);
@@ -65,7 +65,7 @@ void describe(const evidence::source& source, description::Source& message) {
   if (source.compare) fill(message.mutable_higher_is_better(), source.compare->higher_is_better);
 }
 
-void describe(const subject::entry& entry, v1::ChangesResponse::Entry& message) {
+void describe_part(const subject::entry& entry, v1::ChangesResponse::Entry& message) {
   if (entry.type == subject::entry::kind::link) {
     message.set_link(valid_utf8(entry.content));
     return;
@@ -75,22 +75,24 @@ void describe(const subject::entry& entry, v1::ChangesResponse::Entry& message) 
   message.set_executable(entry.type == subject::entry::kind::executable);
 }
 
-}  // namespace
-
-result<v1::DescribeResponse> serve(const call_context& call, const v1::DescribeRequest& request) {
+result<v1::DescribeResponse> describe_workflow(const call_context& call,
+                                               const v1::DescribeRequest& request) {
   const formats::workflow_ptr flow =
       STET_TRY(call.node().workflows.load(call.team, request.definition()));
   description response;
   response.set_name(flow->name);
   response.set_initial(flow->initial->name);
-  for (const workflow::state* each : flow->all_states()) describe(*each, *response.add_states());
-  for (const evidence::claim& each : flow->contract.claims) describe(each, *response.add_claims());
+  for (const workflow::state* each : flow->all_states())
+    describe_part(*each, *response.add_states());
+  for (const evidence::claim& each : flow->contract.claims)
+    describe_part(each, *response.add_claims());
   for (const evidence::source& each : std::views::values(flow->contract.sources))
-    describe(each, *response.add_evidence());
+    describe_part(each, *response.add_evidence());
   return response;
 }
 
-result<v1::ChangesResponse> serve(const call_context& call, const v1::ChangesRequest& request) {
+result<v1::ChangesResponse> list_changes(const call_context& call,
+                                         const v1::ChangesRequest& request) {
   constexpr std::uint64_t page_size = 1000;
   const std::vector<subject::change> all = STET_TRY(
       actors::stored_trees(call.node().artifacts, call.team).diff(request.from(), request.to()));
@@ -101,10 +103,17 @@ result<v1::ChangesResponse> serve(const call_context& call, const v1::ChangesReq
                                          std::views::take(page_size)) {
     v1::ChangesResponse::File& file = *response.add_files();
     file.set_path(valid_utf8(each.path));
-    if (each.before) describe(*each.before, *file.mutable_before());
-    if (each.after) describe(*each.after, *file.mutable_after());
+    if (each.before) describe_part(*each.before, *file.mutable_before());
+    if (each.after) describe_part(*each.after, *file.mutable_after());
   }
   return response;
 }
+
+}  // namespace
+
+STET_ROW(Workflows::Describe, describe_workflow, who::viewers, tasks_may::not_call,
+         served_by::any_node, consistency::local, ordinary);
+STET_ROW(History::Changes, list_changes, who::viewers, tasks_may::not_call, served_by::any_node,
+         consistency::local, ordinary);
 
 }  // namespace stet::api

@@ -4,9 +4,9 @@
 #include "core/run/decide.hpp"
 #include "core/run/evolve.hpp"
 #include "core/value/payload.hpp"
-#include "services/api/auth/authentication.hpp"
-#include "services/api/call_context.hpp"
 #include "services/api/handlers/run_view.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {
@@ -18,17 +18,6 @@ result<run::state> load(const call_context& call, const std::string& id) {
   run::state state = STET_TRY(call.node().views.load({call.team, id})).state;
   if (!state.exists()) return run::no_such_run(id);
   return state;
-}
-
-result<v1::InboxResponse> read_inbox(const call_context& call, const std::string& page,
-                                     const std::string& cursor) {
-  constexpr std::size_t size = 50;
-  const auto found = STET_TRY(call.node().views.inbox(call.team, page, size));
-  v1::InboxResponse response;
-  response.mutable_questions()->Add(found.entries.begin(), found.entries.end());
-  response.set_next_page(found.next.value_or(""));
-  response.set_cursor(cursor);
-  return response;
 }
 
 /// Looks for the attempt that an `OutputRequest` means, and for how it ended.
@@ -59,20 +48,7 @@ class attempt_search {
   const v1::AttemptId& wanted_;
 };
 
-}  // namespace
-
-status serve(const call_context& call, const v1::InboxRequest& request,
-             reply<v1::InboxResponse>& done) {
-  auto read = [call, page = request.page()](const std::string& cursor,
-                                            reply<v1::InboxResponse> next) {
-    call.node().offload(std::move(next), [=] { return read_inbox(call, page, cursor); });
-  };
-  call.engine->watch_inbox(request.cursor(), request.wait_ms(),
-                           then<std::string>(std::move(done), std::move(read)));
-  return {};
-}
-
-result<v1::LogResponse> serve(const call_context& call, const v1::LogRequest& request) {
+result<v1::LogResponse> read_log(const call_context& call, const v1::LogRequest& request) {
   if (request.run() == run::team_stream) STET_TRY(check_permission(call, who::administrators));
   STET_TRY(check_stream_id(request.run()));
   const run::key stream{call.team, request.run()};
@@ -98,7 +74,7 @@ result<v1::LogResponse> serve(const call_context& call, const v1::LogRequest& re
   return response;
 }
 
-result<v1::ReplayResponse> serve(const call_context& call, const v1::ReplayRequest& request) {
+result<v1::ReplayResponse> replay_run(const call_context& call, const v1::ReplayRequest& request) {
   STET_TRY(check_run_id(request.run()));
   const run::state now = STET_TRY(load(call, request.run()));
   if (request.to() > now.head->sequence())
@@ -118,7 +94,7 @@ result<v1::ReplayResponse> serve(const call_context& call, const v1::ReplayReque
   return response;
 }
 
-result<v1::OutputResponse> serve(const call_context& call, const v1::OutputRequest& request) {
+result<v1::OutputResponse> read_output(const call_context& call, const v1::OutputRequest& request) {
   v1::AttemptId wanted = request.attempt();
   const run::state state = STET_TRY(load(call, wanted.run()));
   if (state.place->erased()) return run::refusal_of_erased(wanted.run());
@@ -197,5 +173,19 @@ result<v1::OutputResponse> serve(const call_context& call, const v1::OutputReque
   }
   return response;
 }
+
+result<token_check> tasks_may_read_own_output(const call_context& call,
+                                              const v1::OutputRequest& request) {
+  return if_own_run(call, request.attempt().run(), token_check::alive_and_nothing_hidden);
+}
+
+}  // namespace
+
+STET_ROW(Runs::Log, read_log, who::viewers, tasks_may::read_own_run, served_by::any_node,
+         consistency::caught_up, {.keeps_stand_ins = true});
+STET_ROW(History::Replay, replay_run, who::viewers, tasks_may::not_call, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Runs::Output, read_output, who::viewers, tasks_may_read_own_output, served_by::dispatcher,
+         consistency::caught_up, {.keeps_stand_ins = true});
 
 }  // namespace stet::api

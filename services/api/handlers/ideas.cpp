@@ -1,7 +1,13 @@
-#include "services/api/call_context.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {
+
+/// The stream that has an idea, given the run that holds it, if any does.
+std::string stream_holding(const std::string& holder) {
+  return holder.empty() ? std::string(run::idea_queue) : holder;
+}
 
 /// The event is the answer, so a request that comes again gets the same.
 result<v1::AddIdeaResponse> read_offer(const call_context& call, const run::key& holder,
@@ -15,10 +21,8 @@ result<v1::AddIdeaResponse> read_offer(const call_context& call, const run::key&
   return response;
 }
 
-}  // namespace
-
-status serve(const call_context& call, const v1::AddIdeaRequest& request,
-             reply<v1::AddIdeaResponse>& done) {
+status add_idea(const call_context& call, const v1::AddIdeaRequest& request,
+                reply<v1::AddIdeaResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   if (!request.run().empty()) STET_TRY(check_run_id(request.run()));
   run::offer_idea asked{.sender = call.task};
@@ -35,8 +39,8 @@ status serve(const call_context& call, const v1::AddIdeaRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::ChangeIdeaRequest& request,
-             reply<v1::ChangeIdeaResponse>& done) {
+status change_idea(const call_context& call, const v1::ChangeIdeaRequest& request,
+                   reply<v1::ChangeIdeaResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   if (!request.holder().empty()) STET_TRY(check_run_id(request.holder()));
   if (request.has_promote()) STET_TRY(check_own_id(request.promote()));
@@ -50,7 +54,8 @@ status serve(const call_context& call, const v1::ChangeIdeaRequest& request,
   return {};
 }
 
-result<v1::ListIdeasResponse> serve(const call_context& call, const v1::ListIdeasRequest& request) {
+result<v1::ListIdeasResponse> list_ideas(const call_context& call,
+                                         const v1::ListIdeasRequest& request) {
   constexpr std::size_t size = 200;
   auto found = STET_TRY(call.node().views.ideas(call.team, request.id(), request.page(), size));
   v1::ListIdeasResponse response;
@@ -64,5 +69,35 @@ result<v1::ListIdeasResponse> serve(const call_context& call, const v1::ListIdea
   }
   return response;
 }
+
+/// A task may to its own run, and an agent to the team's queue.
+result<token_check> tasks_may_offer_ideas(const call_context& call,
+                                          const v1::AddIdeaRequest& request) {
+  if (call.agent && request.run().empty()) return token_check::alive;
+  return if_own_run(call, request.run(), token_check::by_editor);
+}
+
+result<token_check> tasks_may_list_ideas(const call_context& call,
+                                         const v1::ListIdeasRequest& request) {
+  if (call.agent && request.run().empty()) return token_check::alive;
+  return if_own_run(call, request.run(), token_check::alive);
+}
+
+placement owner_of_new_idea(const call_context& call, const v1::AddIdeaRequest& request) {
+  return owner_of(call, stream_holding(request.run()));
+}
+
+placement owner_of_idea(const call_context& call, const v1::ChangeIdeaRequest& request) {
+  return owner_of(call, stream_holding(request.holder()));
+}
+
+}  // namespace
+
+STET_ROW(Ideas::Add, add_idea, who::operators, tasks_may_offer_ideas, owner_of_new_idea,
+         consistency::local, {.run_defaults_to_own = true});
+STET_ROW(Ideas::Change, change_idea, who::operators, tasks_may::not_call, owner_of_idea,
+         consistency::local, ordinary);
+STET_ROW(Ideas::List, list_ideas, who::viewers, tasks_may_list_ideas, served_by::any_node,
+         consistency::caught_up, {.run_defaults_to_own = true});
 
 }  // namespace stet::api

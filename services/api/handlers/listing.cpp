@@ -4,8 +4,8 @@
 
 #include "actors/erasure.hpp"
 #include "base/text.hpp"
-#include "services/api/call_context.hpp"
 #include "services/api/handlers/run_view.hpp"
+#include "services/api/routing/method_row.hpp"
 
 namespace stet::api {
 namespace {
@@ -80,9 +80,7 @@ result<projections::page<std::string>> under_contract(const call_context& call,
   return ids;
 }
 
-}  // namespace
-
-result<v1::ListResponse> serve(const call_context& call, const v1::ListRequest& request) {
+result<v1::ListResponse> list_runs(const call_context& call, const v1::ListRequest& request) {
   const std::size_t size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 1000U);
   const auto ids =
       STET_TRY((request.contract().empty() ? search_all : under_contract)(call, request, size));
@@ -101,6 +99,16 @@ result<v1::ListResponse> serve(const call_context& call, const v1::ListRequest& 
   return response;
 }
 
+result<v1::QueuesResponse> list_queues(const call_context& call,
+                                       const v1::QueuesRequest& /*request*/) {
+  v1::QueuesResponse response;
+  for (auto& entry : STET_TRY(queues_of(call.node(), call.team)))
+    response.add_queues()->Swap(&entry.second);
+  return response;
+}
+
+}  // namespace
+
 result<std::map<std::string, v1::QueuesResponse::Queue>> queues_of(const actors::node& node,
                                                                    const std::string& team) {
   std::map<std::string, v1::QueuesResponse::Queue> queues;
@@ -118,11 +126,9 @@ result<std::map<std::string, v1::QueuesResponse::Queue>> queues_of(const actors:
   return queues;
 }
 
-result<v1::QueuesResponse> serve(const call_context& call, const v1::QueuesRequest& /*request*/) {
-  v1::QueuesResponse response;
-  for (auto& entry : STET_TRY(queues_of(call.node(), call.team)))
-    response.add_queues()->Swap(&entry.second);
-  return response;
-}
+STET_ROW(Runs::List, list_runs, who::viewers, tasks_may::not_call, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Tasks::Queues, list_queues, who::viewers, tasks_may::not_call, served_by::any_node,
+         consistency::caught_up, ordinary);
 
 }  // namespace stet::api

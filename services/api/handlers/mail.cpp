@@ -1,6 +1,8 @@
 #include "base/text.hpp"
 #include "core/operations/ledger.hpp"
 #include "services/api/handlers/operations.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {
@@ -114,10 +116,8 @@ result<v1::ListMailResponse> list_thread(const call_context& call,
   return response;
 }
 
-}  // namespace
-
-status serve(const call_context& call, const v1::SendMailRequest& request,
-             reply<v1::SendMailResponse>& done) {
+status send_mail(const call_context& call, const v1::SendMailRequest& request,
+                 reply<v1::SendMailResponse>& done) {
   if (!request.as().empty()) STET_TRY(operations::check_address(request.as()));
   if (request.for_case() == v1::SendMailRequest::FOR_NOT_SET)
     return invalid("give `to`, or `reply_to`");
@@ -127,15 +127,15 @@ status serve(const call_context& call, const v1::SendMailRequest& request,
   return operate(call, request, done, delivery_response<v1::SendMailResponse>(call, ""));
 }
 
-status serve(const call_context& call, const v1::RedeliverMailRequest& request,
-             reply<v1::RedeliverMailResponse>& done) {
+status redeliver_mail(const call_context& call, const v1::RedeliverMailRequest& request,
+                      reply<v1::RedeliverMailResponse>& done) {
   STET_TRY(check_mail_id(request.id()));
   return operate(call, request, done,
                  delivery_response<v1::RedeliverMailResponse>(call, request.id()));
 }
 
-status serve(const call_context& call, const v1::PopMailRequest& request,
-             reply<v1::PopMailResponse>& done) {
+status pop_mail(const call_context& call, const v1::PopMailRequest& request,
+                reply<v1::PopMailResponse>& done) {
   if (!request.as().empty()) STET_TRY(operations::check_address(request.as()));
   return operate(
       call, request, done,
@@ -145,8 +145,8 @@ status serve(const call_context& call, const v1::PopMailRequest& request,
       });
 }
 
-status serve(const call_context& call, const v1::SettleMailRequest& request,
-             reply<v1::SettleMailResponse>& done) {
+status settle_mail(const call_context& call, const v1::SettleMailRequest& request,
+                   reply<v1::SettleMailResponse>& done) {
   STET_TRY(check_mail_id(request.id()));
   return operate(
       call, request, done,
@@ -158,8 +158,8 @@ status serve(const call_context& call, const v1::SettleMailRequest& request,
       });
 }
 
-status serve(const call_context& call, const v1::WatchMailRequest& request,
-             reply<v1::WatchMailResponse>& done) {
+status watch_mail(const call_context& call, const v1::WatchMailRequest& request,
+                  reply<v1::WatchMailResponse>& done) {
   const std::string address = STET_TRY(address_to_read(call, request.agent()));
   const std::uint64_t after = request.after();
   auto read = [call, address, after](const run::state& state, reply<v1::WatchMailResponse> next) {
@@ -179,7 +179,8 @@ status serve(const call_context& call, const v1::WatchMailRequest& request,
   return {};
 }
 
-result<v1::ListMailResponse> serve(const call_context& call, const v1::ListMailRequest& request) {
+result<v1::ListMailResponse> list_mail(const call_context& call,
+                                       const v1::ListMailRequest& request) {
   if (!request.thread().empty()) return list_thread(call, request);
   const std::string address = STET_TRY(address_to_read(call, request.agent()));
   const run::state state = STET_TRY(find_mailbox(call, address)).state;
@@ -198,7 +199,8 @@ result<v1::ListMailResponse> serve(const call_context& call, const v1::ListMailR
   return response;
 }
 
-result<v1::DeadMailResponse> serve(const call_context& call, const v1::DeadMailRequest& request) {
+result<v1::DeadMailResponse> list_dead_mail(const call_context& call,
+                                            const v1::DeadMailRequest& request) {
   v1::DeadMailResponse response;
   response.set_next_page(STET_TRY(read_page(
       request.page(),
@@ -210,5 +212,29 @@ result<v1::DeadMailResponse> serve(const call_context& call, const v1::DeadMailR
       })));
   return response;
 }
+
+template <class Request>
+result<token_check> tasks_may_if_sender(const call_context& call, const Request& request) {
+  if (stream_changed_by(call, request) == own_stream(call)) return token_check::by_editor;
+  return fail(errc::permission_denied, "only the sender of `", plain_line(clip(request.id(), 140)),
+              "`, or a person, may do that");
+}
+
+}  // namespace
+
+STET_ROW(Mailboxes::Send, send_mail, who::operators | who::approvers, tasks_may::change,
+         served_by::stream_owner, consistency::local, ordinary);
+STET_ROW(Mailboxes::Redeliver, redeliver_mail, who::operators | who::approvers, tasks_may_if_sender,
+         served_by::stream_owner, consistency::local, ordinary);
+STET_ROW(Mailboxes::Pop, pop_mail, who::operators | who::approvers, tasks_may::change,
+         served_by::stream_owner, consistency::local, ordinary);
+STET_ROW(Mailboxes::Settle, settle_mail, who::operators | who::approvers, tasks_may_if_sender,
+         served_by::stream_owner, consistency::local, ordinary);
+STET_ROW(Mailboxes::Watch, watch_mail, who::viewers, tasks_may::read, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Mailboxes::List, list_mail, who::viewers, tasks_may::read, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Mailboxes::Dead, list_dead_mail, who::viewers, tasks_may::read, served_by::any_node,
+         consistency::caught_up, ordinary);
 
 }  // namespace stet::api

@@ -8,12 +8,6 @@
 
 namespace stet::api {
 
-std::string own_stream(const call_context& call, const std::string& role) {
-  if (call.task) return call.task->run();
-  if (call.agent) return operations::stream_for(call.agent->address());
-  return operations::stream_for(role.empty() ? operations::operator_address : role);
-}
-
 void await_letters(const call_context& call, const run::key& stream, std::uint64_t sequence,
                    reply<run::state> done) {
   constexpr auto patience = run::senders_patience * 3 / 2 / std::chrono::milliseconds(1);

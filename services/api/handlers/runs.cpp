@@ -1,24 +1,17 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/value/json.hpp"
-#include "services/api/auth/authentication.hpp"
-#include "services/api/call_context.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/handlers/run_view.hpp"
+#include "services/api/handlers/tasks.hpp"
 #include "services/api/handlers/teams.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 #include "services/protocol/workers.hpp"
 
 namespace stet::api {
 namespace {
 
 constexpr std::uint64_t only_the_end = UINT64_MAX;
-
-result<value> json_field(const call_context& call, std::string_view name, const std::string& text) {
-  if (text.empty()) return value();
-  result<value> parsed = parse_json(text, call.node().bounds.nesting);
-  if (!parsed) return invalid("`", name, "` is not JSON: ", parsed.failure().message);
-  return parsed;
-}
 
 /// Answers with the run, once it has moved past `cursor` or the wait is over.
 template <class Response>
@@ -36,16 +29,6 @@ void answer_with_run(const call_context& call, const std::string& id, std::uint6
   call.engine->watch({call.team, id}, cursor, wait_ms, std::move(described));
 }
 
-template <class Response>
-reply<actors::answer> with_sequence(reply<Response> done) {
-  return then<actors::answer>(std::move(done),
-                              [](const actors::answer& outcome, reply<Response> next) {
-                                Response response;
-                                response.set_sequence(outcome.sequence);
-                                next(std::move(response));
-                              });
-}
-
 template <class Request, class Response>
 status change(const call_context& call, const Request& request, run::action action,
               reply<Response>& done) {
@@ -57,15 +40,9 @@ status change(const call_context& call, const Request& request, run::action acti
   return {};
 }
 
-status check_event(const std::string& name) {
-  if (workflow::is_name(name)) return {};
-  return invalid(
-      "`", plain_line(clip(name, 140)),
-      "` cannot be the name of an event, which is one word; `stet status RUN` lists them");
-}
-
+/// The id that the request names, or else one that follows from its request id.
 template <class Request>
-std::string id_for(const call_context& call, const Request& request) {
+std::string run_id_for(const call_context& call, const Request& request) {
   if (!request.id().empty()) return request.id();
   const std::string sender = call.principal ? cat(call.principal->name, '\0') : "";
   return hex(sha256(cat(call.team, "/", sender), request.request_id()).substr(0, 8));
@@ -90,40 +67,8 @@ std::string tree_or_empty(const std::string& digest) {
   return digest.empty() ? std::string(empty_digest) : digest;
 }
 
-}  // namespace
-
-v1::Actor actor_of(const call_context& call) {
-  if (call.agent) return run::actor(v1::Actor::KIND_AGENT, call.agent->address());
-  if (call.task) return run::actor(v1::Actor::KIND_TASK, call.task->task());
-  if (!call.principal)
-    return run::actor(v1::Actor::KIND_USER,
-                      call.on_behalf_of.empty() ? "local" : call.on_behalf_of);
-  v1::Actor user = run::actor(v1::Actor::KIND_USER, call.principal->name);
-  *user.mutable_rights() = call.principal->rights;
-  return user;
-}
-
-run::command command_of(const call_context& call, run::action action,
-                        const std::string& request_id) {
-  run::command made{std::move(action), actor_of(call), request_id, call.request_digest};
-  if (!call.principal) return made;
-  v1::Sponsor sponsor;
-  sponsor.set_token(call.principal->token_hash.substr(0, team::token_id_digits));
-  sponsor.mutable_names()->Add(call.principal->names.begin(), call.principal->names.end());
-  if (!sponsor.token().empty() && call.principal->rights.views())
-    sponsor.add_names(call.principal->name);
-  made.sponsor = std::make_shared<const v1::Sponsor>(std::move(sponsor));
-  return made;
-}
-
-std::string run_id_for(const call_context& call, const v1::StartRequest& request) {
-  return id_for(call, request);
-}
-std::string run_id_for(const call_context& call, const v1::ForkRequest& request) {
-  return id_for(call, request);
-}
-
-status serve(const call_context& call, v1::StartRequest request, reply<v1::StartResponse>& done) {
+status start_run(const call_context& call, v1::StartRequest request,
+                 reply<v1::StartResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   if (request.workflow_case() == v1::StartRequest::WORKFLOW_NOT_SET) {
     return invalid("give the workflow, as `definition`, `definition_digest` or `named`");
@@ -168,8 +113,8 @@ status serve(const call_context& call, v1::StartRequest request, reply<v1::Start
   return {};
 }
 
-status serve(const call_context& call, const v1::ForkRequest& request,
-             reply<v1::ForkResponse>& done) {
+status fork_run(const call_context& call, const v1::ForkRequest& request,
+                reply<v1::ForkResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   STET_TRY(check_run_id(request.source()));
   const std::string id = run_id_for(call, request);
@@ -184,8 +129,8 @@ status serve(const call_context& call, const v1::ForkRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::EraseRequest& request,
-             reply<v1::EraseResponse>& done) {
+status erase_run(const call_context& call, const v1::EraseRequest& request,
+                 reply<v1::EraseResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   STET_TRY(check_run_id(request.run()));
   const run::key run{call.team, request.run()};
@@ -202,8 +147,8 @@ status serve(const call_context& call, const v1::EraseRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::SweepRequest& /*request*/,
-             reply<v1::SweepResponse>& done) {
+status sweep_artifacts(const call_context& call, const v1::SweepRequest& /*request*/,
+                       reply<v1::SweepResponse>& done) {
   auto drop_live_output = [call](v1::SweepResponse swept, reply<v1::SweepResponse> next) {
     call.server->live().tidy([&](const run::key& root) {
       const auto loaded = call.node().views.load(root);
@@ -216,52 +161,52 @@ status serve(const call_context& call, const v1::SweepRequest& /*request*/,
   return {};
 }
 
-status serve(const call_context& call, const v1::GetRequest& request,
-             reply<v1::GetResponse>& done) {
+status get_run(const call_context& call, const v1::GetRequest& request,
+               reply<v1::GetResponse>& done) {
   STET_TRY(check_run_id(request.run()));
   answer_with_run(call, request.run(), 0, 0, std::move(done));
   return {};
 }
 
-status serve(const call_context& call, const v1::WatchRequest& request,
-             reply<v1::WatchResponse>& done) {
+status watch_run(const call_context& call, const v1::WatchRequest& request,
+                 reply<v1::WatchResponse>& done) {
   STET_TRY(check_stream_id(request.run()));
   answer_with_run(call, request.run(), request.until_end() ? only_the_end : request.after(),
                   request.wait_ms(), std::move(done));
   return {};
 }
 
-status serve(const call_context& call, const v1::SignalRequest& request,
-             reply<v1::SignalResponse>& done) {
+status signal_run(const call_context& call, const v1::SignalRequest& request,
+                  reply<v1::SignalResponse>& done) {
   value data = STET_TRY(json_field(call, "data_json", request.data_json()));
   STET_TRY(check_event(request.event()));
   return change(call, request,
                 run::signal{request.event(), std::move(data), call.task, request.subject()}, done);
 }
 
-status serve(const call_context& call, const v1::PauseRequest& request,
-             reply<v1::PauseResponse>& done) {
+status pause_run(const call_context& call, const v1::PauseRequest& request,
+                 reply<v1::PauseResponse>& done) {
   return change(call, request, run::pause(), done);
 }
 
-status serve(const call_context& call, const v1::ResumeRequest& request,
-             reply<v1::ResumeResponse>& done) {
+status resume_run(const call_context& call, const v1::ResumeRequest& request,
+                  reply<v1::ResumeResponse>& done) {
   return change(call, request, run::resume(), done);
 }
 
-status serve(const call_context& call, const v1::CancelRequest& request,
-             reply<v1::CancelResponse>& done) {
+status cancel_run(const call_context& call, const v1::CancelRequest& request,
+                  reply<v1::CancelResponse>& done) {
   return change(call, request, run::cancel{request.reason()}, done);
 }
 
-status serve(const call_context& call, const v1::WaiveRequest& request,
-             reply<v1::WaiveResponse>& done) {
+status waive_claim(const call_context& call, const v1::WaiveRequest& request,
+                   reply<v1::WaiveResponse>& done) {
   return change(call, request,
                 run::waive{request.claim(), request.reason(), request.subject(), call.task}, done);
 }
 
-status serve(const call_context& call, const v1::AmendRequest& request,
-             reply<v1::AmendResponse>& done) {
+status amend_contract(const call_context& call, const v1::AmendRequest& request,
+                      reply<v1::AmendResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   STET_TRY(check_run_id(request.run()));
   if (request.files().empty()) return invalid("give the new contract, as the first of `files`");
@@ -274,33 +219,43 @@ status serve(const call_context& call, const v1::AmendRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::PinRequest& request,
-             reply<v1::PinResponse>& done) {
+status pin_run(const call_context& call, const v1::PinRequest& request,
+               reply<v1::PinResponse>& done) {
   return change(call, request, run::pin{!request.unpin(), request.reason()}, done);
 }
 
-status serve(const call_context& call, const v1::DecideRequest& request,
-             reply<v1::DecideResponse>& done) {
-  const run::key stream{call.team, std::string(run::run_asking(request.question()))};
-  if (!check_stream_id(stream.id))
-    return fail(errc::not_found, "there is no request `", plain_line(clip(request.question(), 140)),
-                "`; `stet inbox` shows their ids, such as RUN:12");
-  STET_TRY(check_event(request.event()));
-  value data = STET_TRY(json_field(call, "data_json", request.data_json()));
-  STET_TRY(check_request_id(request.request_id()));
-  run::respond asked{request.question(), request.event(),
-                     request.reason(),   request.brief(),
-                     std::move(data),    {request.take().begin(), request.take().end()}};
-  // An answer that is a reply to mail leaves the inbox once it has arrived.
-  auto await = [call, stream](const actors::answer& outcome, reply<actors::answer> next) {
-    await_letters(call, stream, outcome.sequence,
-                  [outcome, next = std::move(next)](const result<run::state>& /*after*/) mutable {
-                    next(outcome);
-                  });
-  };
-  call.engine->change(stream, command_of(call, std::move(asked), request.request_id()),
-                      then<actors::answer>(with_sequence(std::move(done)), std::move(await)));
-  return {};
+template <class Request>
+placement owner_of_new_run(const call_context& call, const Request& request) {
+  return owner_of(call, run_id_for(call, request));
 }
+
+}  // namespace
+
+STET_ROW(Runs::Start, start_run, who::operators, tasks_may::not_call, owner_of_new_run,
+         consistency::local, {.works_before_waiting = true, .may_wait_when_large = true});
+STET_ROW(History::Fork, fork_run, who::operators, tasks_may::not_call, owner_of_new_run,
+         consistency::caught_up, ordinary);
+STET_ROW(History::Erase, erase_run, who::administrators, tasks_may::not_call, served_by::run_owner,
+         consistency::local, ordinary);
+STET_ROW(History::Sweep, sweep_artifacts, who::administrators, tasks_may::not_call,
+         served_by::any_node, consistency::local, ordinary);
+STET_ROW(Runs::Get, get_run, who::viewers, tasks_may::read_own_run, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Runs::Watch, watch_run, who::viewers, tasks_may::read_own_run, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Runs::Signal, signal_run, who::operators | who::approvers, tasks_may::change_own_run,
+         served_by::run_owner, consistency::local, ordinary);
+STET_ROW(Runs::Pause, pause_run, who::operators, tasks_may::not_call, served_by::run_owner,
+         consistency::local, ordinary);
+STET_ROW(Runs::Resume, resume_run, who::operators, tasks_may::not_call, served_by::run_owner,
+         consistency::local, ordinary);
+STET_ROW(Runs::Cancel, cancel_run, who::operators, tasks_may::not_call, served_by::run_owner,
+         consistency::local, ordinary);
+STET_ROW(Runs::Waive, waive_claim, who::waivers, tasks_may::change_own_run, served_by::run_owner,
+         consistency::local, ordinary);
+STET_ROW(Runs::Amend, amend_contract, who::amenders, tasks_may::change_own_run,
+         served_by::run_owner, consistency::local, ordinary);
+STET_ROW(Runs::Pin, pin_run, who::approvers, tasks_may::not_call, served_by::run_owner,
+         consistency::local, ordinary);
 
 }  // namespace stet::api

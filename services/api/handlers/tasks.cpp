@@ -1,7 +1,9 @@
+#include "services/api/handlers/tasks.hpp"
+
 #include "base/text.hpp"
-#include "services/api/auth/authentication.hpp"
-#include "services/api/call_context.hpp"
 #include "services/api/peer_client.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 #include "services/protocol/workers.hpp"
 
 namespace stet::api {
@@ -63,9 +65,8 @@ void add_tokens(const call_context& call,
   }
 }
 
-}  // namespace
-
-status serve(const call_context& call, v1::ClaimRequest request, reply<v1::ClaimResponse>& done) {
+status claim_tasks(const call_context& call, v1::ClaimRequest request,
+                   reply<v1::ClaimResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   STET_TRY(admit_worker(call, *request.mutable_worker(), true));
   request.set_slots(slots_for(call, request.slots()));
@@ -81,8 +82,8 @@ status serve(const call_context& call, v1::ClaimRequest request, reply<v1::Claim
   return {};
 }
 
-status serve(const call_context& call, v1::CompleteRequest request,
-             reply<v1::CompleteResponse>& done) {
+status complete_tasks(const call_context& call, v1::CompleteRequest request,
+                      reply<v1::CompleteResponse>& done) {
   STET_TRY(admit_worker(call, *request.mutable_worker(), request.claim_slots() > 0));
   if (request.claim_slots() > 0) STET_TRY(check_request_id(request.claim_request_id()));
   request.set_claim_slots(slots_for(call, request.claim_slots()));
@@ -109,16 +110,16 @@ status serve(const call_context& call, v1::CompleteRequest request,
   return {};
 }
 
-status serve(const call_context& call, v1::HeartbeatRequest request,
-             reply<v1::HeartbeatResponse>& done) {
+status renew_leases(const call_context& call, v1::HeartbeatRequest request,
+                    reply<v1::HeartbeatResponse>& done) {
   STET_TRY(admit_worker(call, *request.mutable_worker(), false));
   for (v1::AttemptId& each : *request.mutable_attempts()) STET_TRY(admit_attempt(call, each));
   call.engine->heartbeat({call.team, std::move(request), call.gone, std::move(done)});
   return {};
 }
 
-status serve(const call_context& call, v1::ReleaseRequest request,
-             reply<v1::ReleaseResponse>& done) {
+status release_tasks(const call_context& call, v1::ReleaseRequest request,
+                     reply<v1::ReleaseResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   STET_TRY(admit_worker(call, *request.mutable_worker(), false));
   auto answer = [done = std::move(done)](const status& released) mutable {
@@ -128,25 +129,14 @@ status serve(const call_context& call, v1::ReleaseRequest request,
   return {};
 }
 
-void find_workers(const call_context& call, reply<v1::WorkersResponse> done) {
-  const actors::ownership& owned = call.node().owned;
-  if (owned.dispatches()) {
-    call.engine->find_workers(call.team, std::move(done));
-  } else if (result<actors::route> way = owned.route_to(owned.dispatch_partition())) {
-    call.server->peers().call<v1::WorkersResponse>(*std::move(way), call.team, v1::WorkersRequest(),
-                                                   std::chrono::seconds(10), std::move(done));
-  } else {
-    done(way.failure());
-  }
-}
-
-status serve(const call_context& call, const v1::WorkersRequest& /*request*/,
-             reply<v1::WorkersResponse>& done) {
+status list_workers(const call_context& call, const v1::WorkersRequest& /*request*/,
+                    reply<v1::WorkersResponse>& done) {
   find_workers(call, std::move(done));
   return {};
 }
 
-result<v1::ProgressResponse> serve(const call_context& call, const v1::ProgressRequest& request) {
+result<v1::ProgressResponse> append_output(const call_context& call,
+                                           const v1::ProgressRequest& request) {
   v1::AttemptId attempt = request.attempt();
   STET_TRY(admit_attempt(call, attempt));
   STET_TRY(check_run_id(attempt.run()));
@@ -162,5 +152,32 @@ result<v1::ProgressResponse> serve(const call_context& call, const v1::ProgressR
   response.set_size(STET_TRY(call.server->live().append(team, request)));
   return response;
 }
+
+}  // namespace
+
+void find_workers(const call_context& call, reply<v1::WorkersResponse> done) {
+  const actors::ownership& owned = call.node().owned;
+  if (owned.dispatches()) {
+    call.engine->find_workers(call.team, std::move(done));
+  } else if (result<actors::route> way = owned.route_to(owned.dispatch_partition())) {
+    call.server->peers().call<v1::WorkersResponse>(*std::move(way), call.team, v1::WorkersRequest(),
+                                                   std::chrono::seconds(10), std::move(done));
+  } else {
+    done(way.failure());
+  }
+}
+
+STET_ROW(Tasks::Claim, claim_tasks, who::workers, tasks_may::not_call, served_by::dispatcher,
+         consistency::local, {.retry_may_differ = true});
+STET_ROW(Tasks::Complete, complete_tasks, who::workers, tasks_may::not_call, served_by::dispatcher,
+         consistency::local, ordinary);
+STET_ROW(Tasks::Heartbeat, renew_leases, who::workers, tasks_may::not_call, served_by::dispatcher,
+         consistency::local, {.may_wait_when_large = true});
+STET_ROW(Tasks::Release, release_tasks, who::workers, tasks_may::not_call, served_by::dispatcher,
+         consistency::local, {.retry_may_differ = true});
+STET_ROW(Tasks::Workers, list_workers, who::viewers | who::workers, tasks_may::not_call,
+         served_by::dispatcher, consistency::local, ordinary);
+STET_ROW(Tasks::Progress, append_output, who::workers, tasks_may::not_call, served_by::dispatcher,
+         consistency::local, ordinary);
 
 }  // namespace stet::api

@@ -1,7 +1,8 @@
 #include "services/api/handlers/teams.hpp"
 
 #include "base/text.hpp"
-#include "services/api/auth/authentication.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
 #include "services/protocol/version.hpp"
 
 namespace stet::api {
@@ -39,45 +40,16 @@ result<v1::PolicyApplied> read_policy(const call_context& call,
   return read;
 }
 
-}  // namespace
-
-result<v1::Event> team_event(const call_context& call, std::uint64_t sequence) {
-  v1::Event found;
-  STET_TRY(call.node().views.read_events(stream_of_team(call), sequence - 1,
-                                         [&](events::stored_event& stored) {
-                                           found.Swap(&stored.event);
-                                           return false;
-                                         }));
-  return found;
-}
-
-status check_webhook(const access_settings& access, std::string_view url) {
-  // Nothing that a client or a server could read as another host, or as a way up out of a path.
-  const std::string_view place = url.substr(0, url.find('?'));
-  const bool is_plain =
-      std::ranges::all_of(url, [](char each) { return each > ' ' && each < 127; }) &&
-      place.find_first_of("@\\%#;") == std::string_view::npos &&
-      place.find("..") == std::string_view::npos;
-  const auto has_it = [&](std::string_view root) {
-    if (root.ends_with('/')) root.remove_suffix(1);
-    return place.starts_with(root) && (place.size() == root.size() || place[root.size()] == '/');
-  };
-  if (is_plain && std::ranges::any_of(access.webhook_roots, has_it)) return {};
-  return fail(errc::permission_denied, "this server may not call ", plain_line(clip(place, 200)),
-              is_plain ? "; its administrator allows addresses with --webhook-allow"
-                       : "; write the address with no `..`, `@`, `%`, `;`, `#` or space");
-}
-
-status serve(const call_context& call, const v1::CreateTeamRequest& request,
-             reply<v1::CreateTeamResponse>& done) {
+status create_team(const call_context& call, const v1::CreateTeamRequest& request,
+                   reply<v1::CreateTeamResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   administer(call, request.request_id(), {request}, std::move(done),
              token_response<v1::CreateTeamResponse>(call, 2));
   return {};
 }
 
-status serve(const call_context& call, const v1::ApplyPolicyRequest& request,
-             reply<v1::ApplyPolicyResponse>& done) {
+status apply_policy(const call_context& call, const v1::ApplyPolicyRequest& request,
+                    reply<v1::ApplyPolicyResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   auto apply = [call, id = request.request_id()](v1::PolicyApplied read,
                                                  reply<v1::ApplyPolicyResponse> next) {
@@ -89,8 +61,8 @@ status serve(const call_context& call, const v1::ApplyPolicyRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::SetShareRequest& request,
-             reply<v1::SetShareResponse>& done) {
+status set_share(const call_context& call, const v1::SetShareRequest& request,
+                 reply<v1::SetShareResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   v1::ShareSet set;
   set.set_most_share(request.most_share());
@@ -99,24 +71,24 @@ status serve(const call_context& call, const v1::SetShareRequest& request,
   return {};
 }
 
-status serve(const call_context& call, const v1::IssueTokenRequest& request,
-             reply<v1::IssueTokenResponse>& done) {
+status issue_token(const call_context& call, const v1::IssueTokenRequest& request,
+                   reply<v1::IssueTokenResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   administer(call, request.request_id(), {request}, std::move(done),
              token_response<v1::IssueTokenResponse>(call, 0));
   return {};
 }
 
-status serve(const call_context& call, const v1::RevokeTokenRequest& request,
-             reply<v1::RevokeTokenResponse>& done) {
+status revoke_token(const call_context& call, const v1::RevokeTokenRequest& request,
+                    reply<v1::RevokeTokenResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   administer(call, request.request_id(), {request}, once_it_holds_everywhere(call, std::move(done)),
              sequence_response<v1::RevokeTokenResponse>);
   return {};
 }
 
-status serve(const call_context& call, const v1::NoteRequest& request,
-             reply<v1::NoteResponse>& done) {
+status note_team_job(const call_context& call, const v1::NoteRequest& request,
+                     reply<v1::NoteResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   auto answer = [](const actors::answer& outcome, reply<v1::NoteResponse> next) {
     next(sequence_response<v1::NoteResponse>(outcome.sequence));
@@ -129,8 +101,8 @@ status serve(const call_context& call, const v1::NoteRequest& request,
   return {};
 }
 
-result<v1::IdentifyResponse> serve(const call_context& call,
-                                   const v1::IdentifyRequest& /*request*/) {
+result<v1::IdentifyResponse> identify_caller(const call_context& call,
+                                             const v1::IdentifyRequest& /*request*/) {
   v1::IdentifyResponse response;
   response.set_team(call.team);
   response.set_principal(call.address.empty() ? actor_of(call).name() : call.address);
@@ -141,8 +113,8 @@ result<v1::IdentifyResponse> serve(const call_context& call,
   return response;
 }
 
-result<v1::ListTeamsResponse> serve(const call_context& call,
-                                    const v1::ListTeamsRequest& /*request*/) {
+result<v1::ListTeamsResponse> list_teams(const call_context& call,
+                                         const v1::ListTeamsRequest& /*request*/) {
   v1::ListTeamsResponse response;
   for (const auto& [name, settings] : call.node().teams.all()) {
     v1::ListTeamsResponse::Team& team = *response.add_teams();
@@ -153,7 +125,8 @@ result<v1::ListTeamsResponse> serve(const call_context& call,
   return response;
 }
 
-result<v1::GetTeamResponse> serve(const call_context& call, const v1::GetTeamRequest& /*request*/) {
+result<v1::GetTeamResponse> get_team(const call_context& call,
+                                     const v1::GetTeamRequest& /*request*/) {
   const team::settings settings = call.node().teams.of(call.team);
   v1::GetTeamResponse response;
   response.set_name(call.team);
@@ -172,7 +145,8 @@ result<v1::GetTeamResponse> serve(const call_context& call, const v1::GetTeamReq
   return response;
 }
 
-result<v1::SpendingResponse> serve(const call_context& call, const v1::SpendingRequest& request) {
+result<v1::SpendingResponse> get_spending(const call_context& call,
+                                          const v1::SpendingRequest& request) {
   const time_us now = call.node().outside.now();
   const time_us until = request.until_us() > 0 ? std::min(request.until_us(), now) : now;
   return call.node().views.spending(
@@ -182,8 +156,8 @@ result<v1::SpendingResponse> serve(const call_context& call, const v1::SpendingR
       until);
 }
 
-result<v1::ListTokensResponse> serve(const call_context& call,
-                                     const v1::ListTokensRequest& /*request*/) {
+result<v1::ListTokensResponse> list_tokens(const call_context& call,
+                                           const v1::ListTokensRequest& /*request*/) {
   const team::settings settings = call.node().teams.of(call.team);
   v1::ListTokensResponse response;
   for (const auto& row : settings.starting_with(team::token_rows)) {
@@ -192,5 +166,41 @@ result<v1::ListTokensResponse> serve(const call_context& call,
   }
   return response;
 }
+
+}  // namespace
+
+result<v1::Event> team_event(const call_context& call, std::uint64_t sequence) {
+  v1::Event found;
+  STET_TRY(call.node().views.read_events(stream_of_team(call), sequence - 1,
+                                         [&](events::stored_event& stored) {
+                                           found.Swap(&stored.event);
+                                           return false;
+                                         }));
+  return found;
+}
+
+STET_ROW(Teams::Create, create_team, who::server_administrators, tasks_may::not_call,
+         served_by::team_owner, consistency::local, {.team_may_be_new = true});
+STET_ROW(Teams::Apply, apply_policy, who::administrators, tasks_may::not_call,
+         served_by::team_owner, consistency::local, ordinary);
+STET_ROW(Teams::SetShare, set_share, who::server_administrators, tasks_may::not_call,
+         served_by::team_owner, consistency::local, ordinary);
+STET_ROW(Tokens::Issue, issue_token, who::administrators | who::server_administrators,
+         tasks_may::not_call, served_by::team_owner, consistency::local, ordinary);
+STET_ROW(Tokens::Revoke, revoke_token, who::administrators | who::server_administrators,
+         tasks_may::not_call, served_by::team_owner, consistency::local,
+         {.administrators_need_no_turn = true});
+STET_ROW(Peers::Note, note_team_job, who::nobody, tasks_may::not_call, served_by::team_owner,
+         consistency::local, ordinary);
+STET_ROW(Teams::Identify, identify_caller, who::anybody, tasks_may::read, served_by::any_node,
+         consistency::local, ordinary);
+STET_ROW(Teams::List, list_teams, who::server_administrators, tasks_may::not_call,
+         served_by::any_node, consistency::caught_up, ordinary);
+STET_ROW(Teams::Get, get_team, who::viewers | who::server_administrators, tasks_may::not_call,
+         served_by::any_node, consistency::caught_up, ordinary);
+STET_ROW(Teams::Spending, get_spending, who::viewers | who::server_administrators,
+         tasks_may::not_call, served_by::any_node, consistency::caught_up, ordinary);
+STET_ROW(Tokens::List, list_tokens, who::administrators | who::server_administrators,
+         tasks_may::not_call, served_by::any_node, consistency::caught_up, ordinary);
 
 }  // namespace stet::api

@@ -36,39 +36,4 @@ result<v1::Event> team_event(const call_context& call, std::uint64_t sequence);
 void find_in_catalog(const call_context& call, const std::string& named,
                      reply<v1::NamedWorkflow> done);
 
-/// Refuses a webhook's address unless it lies under one of the server's.
-status check_webhook(const access_settings& access, std::string_view url);
-
-// teams.cpp
-status serve(const call_context& call, const v1::CreateTeamRequest& request,
-             reply<v1::CreateTeamResponse>& done);
-status serve(const call_context& call, const v1::ApplyPolicyRequest& request,
-             reply<v1::ApplyPolicyResponse>& done);
-status serve(const call_context& call, const v1::SetShareRequest& request,
-             reply<v1::SetShareResponse>& done);
-status serve(const call_context& call, const v1::IssueTokenRequest& request,
-             reply<v1::IssueTokenResponse>& done);
-status serve(const call_context& call, const v1::RevokeTokenRequest& request,
-             reply<v1::RevokeTokenResponse>& done);
-status serve(const call_context& call, const v1::NoteRequest& request,
-             reply<v1::NoteResponse>& done);
-result<v1::IdentifyResponse> serve(const call_context& call, const v1::IdentifyRequest& request);
-result<v1::ListTeamsResponse> serve(const call_context& call, const v1::ListTeamsRequest& request);
-result<v1::GetTeamResponse> serve(const call_context& call, const v1::GetTeamRequest& request);
-result<v1::SpendingResponse> serve(const call_context& call, const v1::SpendingRequest& request);
-result<v1::ListTokensResponse> serve(const call_context& call,
-                                     const v1::ListTokensRequest& request);
-
-// catalog.cpp
-status serve(const call_context& call, const v1::PublishRequest& request,
-             reply<v1::PublishResponse>& done);
-status serve(const call_context& call, const v1::SetScheduleRequest& request,
-             reply<v1::SetScheduleResponse>& done);
-status serve(const call_context& call, const v1::RemoveScheduleRequest& request,
-             reply<v1::RemoveScheduleResponse>& done);
-result<v1::ListWorkflowsResponse> serve(const call_context& call,
-                                        const v1::ListWorkflowsRequest& request);
-result<v1::ListSchedulesResponse> serve(const call_context& call,
-                                        const v1::ListSchedulesRequest& request);
-
 }  // namespace stet::api

@@ -13,12 +13,6 @@ namespace {
 /// Decoding more would hold up the other callers.
 constexpr std::size_t most_decoded_in_line = 64 * kib;
 
-template <class Request>
-bool is_call_of(const http_request& request) {
-  static const std::string path = connect::path_for(*Request::descriptor());
-  return request.path == path;
-}
-
 void scrape(host& server, const result<actors::engine*>& engine, callback<http_response> respond) {
   reply<std::string> done = [respond = std::move(respond)](result<std::string> text) {
     respond(text ? http_response{200, "text/plain; version=0.0.4", *std::move(text)}
@@ -60,17 +54,17 @@ std::optional<http_response> answer_at_once(host& server, const result<actors::e
         fail(errc::unimplemented, "compressed requests are not supported; send it as it is"));
   if (engine) return std::nullopt;
   // A server whose engine is down can still be stopped.
-  if (!is_call_of<v1::StopRequest>(request) || request.through != door::owner ||
-      !request.authorization.empty())
+  if (request.path != connect::path_for(*v1::StopRequest::descriptor()) ||
+      request.through != door::owner || !request.authorization.empty())
     return refusal(engine.failure());
   server.stop();
   return http_response{200, std::string(type), connect::encode(type, v1::StopResponse())};
 }
 
-status admit(call_context& call, const http_request& request, who allowed) {
+status admit(call_context& call, const http_request& request, const method& called) {
   STET_TRY(authenticate(call, request));
-  STET_TRY(check_permission(call, allowed));
-  if (call.node().teams.find(call.team) || is_call_of<v1::CreateTeamRequest>(request)) return {};
+  STET_TRY(check_permission(call, called.allowed));
+  if (call.node().teams.find(call.team) || called.special.team_may_be_new) return {};
   return fail(errc::not_found, "there is no team `", call.team, "`; `stet team create` makes one");
 }
 
@@ -85,12 +79,10 @@ void confirm_first(host& server, actors::engine& engine, http_request request,
   });
 }
 
-bool needs_no_turn(const call_context& call, const http_request& request) {
-  // What nodes carry for each other has had its turn, and belongs to no one team.
-  if (call.forwarded && is_call_of<v1::DeliverRequest>(request)) return true;
-  // Whoever can end a team's flood must not be shut out by it.
+bool needs_no_turn(const call_context& call, const http_request& request, const method& called) {
+  if (call.forwarded && called.special.peers_need_no_turn) return true;
   if (call.principal)
-    return is_call_of<v1::RevokeTokenRequest>(request) &&
+    return called.special.administrators_need_no_turn &&
            (call.principal->administers_server || call.principal->rights.administers());
   return call.server->access().authenticates && call.caller().is_person() &&
          request.body.size() <= most_decoded_in_line;
@@ -111,15 +103,6 @@ result<std::shared_ptr<turn>> take_turn(host& server, const call_context& call,
 
 }  // namespace
 
-void responder::operator()(http_response response) const {
-  if (turn_) turn_->end();
-  counts_->note_call(method_, response.status,
-                     began_ ? std::optional(std::chrono::duration_cast<duration>(
-                                  std::chrono::steady_clock::now() - *began_))
-                            : std::nullopt);
-  respond_(std::move(response));
-}
-
 void route(host& server, const result<actors::engine*>& engine, const http_request& request,
            callback<http_response> respond) {
   if (request.path == "/metrics" &&
@@ -130,10 +113,10 @@ void route(host& server, const result<actors::engine*>& engine, const http_reque
   if (std::optional<http_response> answer = answer_at_once(server, engine, request, type))
     return respond(*std::move(answer));
 
-  const auto& [path, found] = *methods().find(request.path);
+  const auto& [path, called] = *methods().find(request.path);
   const std::string_view name = std::string_view(path).substr(path.rfind('.') + 1);
   call_context call{.server = &server, .engine = *engine, .gone = request.gone};
-  const status admitted = admit(call, request, found.allowed);
+  const status admitted = admit(call, request, *called);
   const actors::directory& teams = call.node().teams;
   const bool rests_on_teams = !request.authorization.empty() || !request.team.empty();
   if (teams.shares_log() && rests_on_teams && !request.is_confirmed &&
@@ -142,9 +125,9 @@ void route(host& server, const result<actors::engine*>& engine, const http_reque
 
   const std::string_view encoding =
       type == connect::json_type ? connect::json_type : connect::binary_type;
-  if (admitted && needs_no_turn(call, request))
-    return found.handle(call, encoding, request,
-                        responder(server.counters(), name, std::move(respond)));
+  if (admitted && needs_no_turn(call, request, *called))
+    return called->handle(call, encoding, request,
+                          responder(server.counters(), name, std::move(respond)));
 
   const result<std::shared_ptr<turn>> own =
       admitted ? take_turn(server, call, request, respond) : admitted.failure();
@@ -156,8 +139,8 @@ void route(host& server, const result<actors::engine*>& engine, const http_reque
     return server.defer(std::move(later), std::move(respond));
   }
   call.turn = *own;
-  found.handle(call, encoding, request,
-               responder(server.counters(), name, std::move(respond), *own));
+  called->handle(call, encoding, request,
+                 responder(server.counters(), name, std::move(respond), *own));
 }
 
 }  // namespace stet::api

@@ -13,23 +13,24 @@ const std::string marks = ".logs";
 
 }  // namespace
 
-result<std::unique_ptr<events::artifact_store>> open_store(const home& at,
+result<std::unique_ptr<events::artifact_store>> open_store(const home& home,
                                                            const std::string& place) {
-  const std::string used = place.empty() ? STET_TRY(at.artifact_store()) : place;
-  return is_url(used) ? events::open_s3_store(used, at.uploads()) : events::open_folder_store(used);
+  const std::string used = place.empty() ? STET_TRY(home.artifact_store()) : place;
+  return is_url(used) ? events::open_s3_store(used, home.uploads())
+                      : events::open_folder_store(used);
 }
 
-status tie_to_store(const home& at, const std::string& place) {
-  if (place == at.artifacts()) return {};
-  ::rmdir((at.artifacts() / ".incoming").c_str());
-  ::rmdir(at.artifacts().c_str());
-  if (!os::exists(at.artifacts()) && ::symlink(place.c_str(), at.artifacts().c_str()) != 0) {
-    return os::system_error("write", at.artifacts());
+status tie_to_store(const home& home, const std::string& place) {
+  if (place == home.artifacts()) return {};
+  ::rmdir((home.artifacts() / ".incoming").c_str());
+  ::rmdir(home.artifacts().c_str());
+  if (!os::exists(home.artifacts()) && ::symlink(place.c_str(), home.artifacts().c_str()) != 0) {
+    return os::system_error("write", home.artifacts());
   }
-  const std::string used = STET_TRY(at.artifact_store());
+  const std::string used = STET_TRY(home.artifact_store());
   if (used == place) return {};
   return fail(errc::failed_precondition, "this home's artifacts are in ", used, "; to use ", place,
-              ", move them there and remove ", at.artifacts().native());
+              ", move them there and remove ", home.artifacts().native());
 }
 
 status mark_store(events::artifact_store& store, const v1::LogLayout& log) {

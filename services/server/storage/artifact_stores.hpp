@@ -11,11 +11,11 @@
 namespace stet::server {
 
 /// `place` is a folder's full path, an `s3://` URL, or empty for the home's own store.
-result<std::unique_ptr<events::artifact_store>> open_store(const home& at,
+result<std::unique_ptr<events::artifact_store>> open_store(const home& home,
                                                            const std::string& place);
 
 /// Makes `place` the home's own store from now on, unless it has used another.
-status tie_to_store(const home& at, const std::string& place);
+status tie_to_store(const home& home, const std::string& place);
 
 /// The node that founds a cluster's log leaves a mark in its store, which every node looks for.
 status mark_store(events::artifact_store& store, const v1::LogLayout& log);

@@ -13,12 +13,12 @@ namespace {
 // A home keeps to one log. Changing over would hide the runs of the one, and throw away the
 // projections of the other. A node's note has two lines: where its log is, and that log's id.
 
-result<std::unique_ptr<events::event_log>> open_own_log(const home& at) {
-  const result<std::string> note = os::read_file(at.cluster_note());
-  if (!note && !os::exists(at.log()) && os::exists(at.projections()))
-    return events::unservable_log(at.log(), "it is gone");
-  if (!note) return events::open_embedded_log(at.log());
-  return fail(errc::failed_precondition, at.root().native(),
+result<std::unique_ptr<events::event_log>> open_own_log(const home& home) {
+  const result<std::string> note = os::read_file(home.cluster_note());
+  if (!note && !os::exists(home.log()) && os::exists(home.projections()))
+    return events::unservable_log(home.log(), "it is gone");
+  if (!note) return events::open_embedded_log(home.log());
+  return fail(errc::failed_precondition, home.root().native(),
               " is the home of a cluster's node, which is not running; start it with `stet serve ",
               split(*note, '\n').front(),
               "`, name another node with --server, or set another STET_HOME");

@@ -14,10 +14,10 @@ namespace stet::server {
 namespace {
 
 /// The mark can lag after a power cut, and the projections at any time.
-std::optional<std::uint64_t> count_lost(const home& at, const events::salvaged_log& log) {
-  const std::optional<events::log_mark> mark = events::log_mark::read(at.log());
+std::optional<std::uint64_t> count_lost(const home& home, const events::salvaged_log& log) {
+  const std::optional<events::log_mark> mark = events::log_mark::read(home.log());
   const result<events::offsets> applied =
-      projections::views::offsets_in(at.projections(), log.layout);
+      projections::views::offsets_in(home.projections(), log.layout);
   const std::uint64_t lost = std::max(mark ? events::records_between(log.ends, mark->ends) : 0,
                                       applied ? events::records_between(log.ends, *applied) : 0);
   return mark || lost > 0 ? std::optional(lost) : std::nullopt;
@@ -25,34 +25,34 @@ std::optional<std::uint64_t> count_lost(const home& at, const events::salvaged_l
 
 }  // namespace
 
-status check_log(const home& at) { return events::check_embedded_log(at.log()); }
+status check_log(const home& home) { return events::check_embedded_log(home.log()); }
 
-result<salvaged> salvage(const home& at) {
-  const fs::path mark = events::log_mark::path_for(at.log());
-  if (!os::exists(at.log()) && !os::exists(mark) && !os::exists(at.projections()))
-    return fail(errc::not_found, "there is no history in ", at.root().native(),
+result<salvaged> salvage(const home& home) {
+  const fs::path mark = events::log_mark::path_for(home.log());
+  if (!os::exists(home.log()) && !os::exists(mark) && !os::exists(home.projections()))
+    return fail(errc::not_found, "there is no history in ", home.root().native(),
                 "; set STET_HOME to the home that has it");
-  const os::descriptor lock = STET_TRY(occupy(at));
-  salvaged done{at.root() / cat("before-salvage-", format_time(os::now()).substr(0, 10), "-",
-                                os::random_hex(2))};
+  const os::descriptor lock = STET_TRY(occupy(home));
+  salvaged done{home.root() / cat("before-salvage-", format_time(os::now()).substr(0, 10), "-",
+                                  os::random_hex(2))};
   STET_TRY(os::make_private_folder(done.aside));
   const auto set_aside = [&](const fs::path& part) {
     return os::exists(part) ? os::rename(part, done.aside / part.filename()) : status();
   };
-  if (!os::exists(at.cluster_note())) {
+  if (!os::exists(home.cluster_note())) {
     const fs::path rest = done.aside / "salvaged";
-    const events::salvaged_log log = STET_TRY(events::salvage_embedded_log(at.log(), rest));
+    const events::salvaged_log log = STET_TRY(events::salvage_embedded_log(home.log(), rest));
     done.records = std::reduce(log.ends.begin(), log.ends.end());
-    done.lost = count_lost(at, log);
-    STET_TRY(set_aside(at.log()));
-    STET_TRY(os::rename(rest, at.log()));
+    done.lost = count_lost(home, log);
+    STET_TRY(set_aside(home.log()));
+    STET_TRY(os::rename(rest, home.log()));
   }
   // A sweep would take what only the lost records name, and a backup may yet turn up.
-  STET_TRY(set_aside(at.upload_notes()));
+  STET_TRY(set_aside(home.upload_notes()));
   // These go last, since they are what keeps a log that has less from being served.
-  STET_TRY(set_aside(at.projections()));
+  STET_TRY(set_aside(home.projections()));
   STET_TRY(set_aside(mark));
-  STET_TRY(os::sync(at.root()));
+  STET_TRY(os::sync(home.root()));
   return done;
 }
 

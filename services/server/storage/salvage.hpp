@@ -15,9 +15,9 @@ struct salvaged {
 };
 
 /// Lets a home whose log is not whole be served again, with what is left. It deletes nothing.
-result<salvaged> salvage(const home& at);
+result<salvaged> salvage(const home& home);
 
 /// Fails if the home has a log of its own that is not whole.
-status check_log(const home& at);
+status check_log(const home& home);
 
 }  // namespace stet::server

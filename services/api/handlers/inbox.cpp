@@ -1,0 +1,71 @@
+#include "base/text.hpp"
+#include "services/api/handlers/operations.hpp"
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
+
+namespace stet::api {
+namespace {
+
+result<v1::InboxResponse> read_inbox(const call_context& call, const std::string& page,
+                                     const std::string& cursor) {
+  constexpr std::size_t size = 50;
+  const auto found = STET_TRY(call.node().views.inbox(call.team, page, size));
+  v1::InboxResponse response;
+  response.mutable_questions()->Add(found.entries.begin(), found.entries.end());
+  response.set_next_page(found.next.value_or(""));
+  response.set_cursor(cursor);
+  return response;
+}
+
+status list_inbox(const call_context& call, const v1::InboxRequest& request,
+                  reply<v1::InboxResponse>& done) {
+  auto read = [call, page = request.page()](const std::string& cursor,
+                                            reply<v1::InboxResponse> next) {
+    call.node().offload(std::move(next), [=] { return read_inbox(call, page, cursor); });
+  };
+  call.engine->watch_inbox(request.cursor(), request.wait_ms(),
+                           then<std::string>(std::move(done), std::move(read)));
+  return {};
+}
+
+status decide_question(const call_context& call, const v1::DecideRequest& request,
+                       reply<v1::DecideResponse>& done) {
+  const run::key stream{call.team, std::string(run::run_asking(request.question()))};
+  if (!check_stream_id(stream.id))
+    return fail(errc::not_found, "there is no request `", plain_line(clip(request.question(), 140)),
+                "`; `stet inbox` shows their ids, such as RUN:12");
+  STET_TRY(check_event(request.event()));
+  value data = STET_TRY(json_field(call, "data_json", request.data_json()));
+  STET_TRY(check_request_id(request.request_id()));
+  run::respond asked{request.question(), request.event(),
+                     request.reason(),   request.brief(),
+                     std::move(data),    {request.take().begin(), request.take().end()}};
+  // An answer that is a reply to mail leaves the inbox once it has arrived.
+  auto await = [call, stream](const actors::answer& outcome, reply<actors::answer> next) {
+    await_letters(call, stream, outcome.sequence,
+                  [outcome, next = std::move(next)](const result<run::state>& /*after*/) mutable {
+                    next(outcome);
+                  });
+  };
+  call.engine->change(stream, command_of(call, std::move(asked), request.request_id()),
+                      then<actors::answer>(with_sequence(std::move(done)), std::move(await)));
+  return {};
+}
+
+result<token_check> tasks_may_not_decide(const call_context& /*call*/,
+                                         const v1::DecideRequest& /*request*/) {
+  return fail(errc::permission_denied, "only a person answers a request, and never a task");
+}
+
+placement owner_of_question(const call_context& call, const v1::DecideRequest& request) {
+  return owner_of(call, run::run_asking(request.question()));
+}
+
+}  // namespace
+
+STET_ROW(Inbox::List, list_inbox, who::viewers, tasks_may::not_call, served_by::any_node,
+         consistency::caught_up, ordinary);
+STET_ROW(Inbox::Decide, decide_question, who::operators | who::approvers, tasks_may_not_decide,
+         owner_of_question, consistency::local, ordinary);
+
+}  // namespace stet::api
