@@ -10,7 +10,7 @@
 namespace stet::api {
 
 result<time_us> next_firing(const v1::Schedule& schedule, time_us after);
-/// The last that lies after `after` and not after `now`, or zero.
+/// The last firing that lies after `after` and not after `now`, or zero.
 result<time_us> latest_firing(const v1::Schedule& schedule, time_us after, time_us now);
 
 }  // namespace stet::api

@@ -1,6 +1,7 @@
 #include "services/api/call_context.hpp"
 
 #include "core/operations/address.hpp"
+#include "core/team/rights.hpp"
 #include "services/api/auth/authentication.hpp"
 
 namespace stet::api {

@@ -17,19 +17,19 @@ struct principal;
 
 /// What the server's administrator has set.
 struct access_settings {
-  /// Otherwise whoever reaches its port is taken for its owner.
+  /// If false, whoever reaches the server's port is taken for its owner.
   bool authenticates = false;
   /// The URLs under which teams' webhooks may lie.
   std::vector<std::string> webhook_roots;
 };
 
-/// What the API needs from the server around it, apart from the engine.
+/// What the API needs from the server around it, apart from the engine. Any thread may use it.
 class host {
  public:
   virtual ~host() = default;
 
   virtual const access_settings& access() const = 0;
-  virtual const seals& signer() const = 0;
+  virtual const seals& signing() const = 0;
   virtual issuers& trusted_issuers() = 0;
   virtual admission_control& admission() = 0;
   virtual metrics& counters() = 0;
@@ -38,24 +38,25 @@ class host {
 
   /// Routes a request anew, on a thread other than that which serves the sockets.
   virtual void defer(http_request request, callback<http_response> respond) = 0;
-  /// Both return at once.
+  /// Has the projections rebuilt, and returns at once.
   virtual void rebuild(reply<v1::RebuildResponse> done) = 0;
+  /// Has the server stop, and returns at once.
   virtual void stop() = 0;
 };
 
-/// One call, from a caller that has been admitted.
+/// Who makes one call, and on which node. A handler that answers later keeps a copy.
 struct call_context {
   host* server;
   actors::engine* engine;
   std::string team;
-  /// The attempt whose token it carries, if any.
+  /// The attempt whose token the call carries, if any.
   std::optional<v1::AttemptId> task;
   actors::hang_up gone;
-  /// Another node has passed it on, so it goes no further.
+  /// Another node has passed the call on, so it goes no further.
   bool forwarded = false;
-  /// The agent whose token it carries, if any.
+  /// The agent whose token the call carries, if any.
   std::optional<v1::AgentId> agent;
-  /// For a call that reads: the address of its token, which has been found alive.
+  /// The address of the task or agent, once `token_check::alive` has found it so. Else empty.
   std::string address;
   /// Null for the server's owner, for another node, and for a task or an agent.
   std::shared_ptr<const api::principal> principal;
@@ -68,7 +69,7 @@ struct call_context {
   run::caller caller() const { return {task, agent}; }
 
   const actors::node& node() const { return engine->shared(); }
-  /// From here on it only waits, and need not hold up its team's other calls.
+  /// Lets the team's next call in, since from here on this one only waits.
   void end_turn() const {
     if (const auto own = turn.lock()) own->end();
   }

@@ -16,12 +16,12 @@ class live_output {
  public:
   live_output(fs::path folder, std::uint64_t most_bytes);
 
-  /// Gives how much is held afterwards.
+  /// Writes a piece at its offset, and returns how many bytes of the attempt are then held.
   result<std::uint64_t> append(const std::string& team, const v1::ProgressRequest& piece);
   result<std::string> read(const std::string& team, const v1::AttemptId& attempt,
                            std::uint64_t offset, std::size_t most) const;
 
-  /// From memory.
+  /// The attempt's latest line, or an empty one. It does not block.
   std::string last_line(const std::string& team, const v1::AttemptId& attempt) const;
 
   /// Drops the attempt's last line, and gives the file to remove once the log has its transcript.

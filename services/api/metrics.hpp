@@ -14,7 +14,7 @@ class metrics {
   void note_call(std::string_view method, int http_status, std::optional<duration> took);
   void note_commit(const projections::update& made);
 
-  /// In the text format. With an engine it adds how the queues stand, and blocks.
+  /// All metrics, in Prometheus's text format. Given a node, it adds the queues', and blocks.
   std::string describe(const actors::node* serving) const;
 
  private:

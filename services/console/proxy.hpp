@@ -10,11 +10,11 @@ namespace stet::console {
 /// the machine can reach a port, so each call needs a session, and only a link gives one, once.
 class proxy {
  public:
-  /// With zero, on any free port.
+  /// Starts serving, on threads of its own. Port zero means any that is free.
   static result<std::unique_ptr<proxy>> open(client::endpoint server, std::uint32_t port);
   virtual ~proxy() = default;
 
-  /// The link before it stops working.
+  /// Returns a link that opens one session. The link before it stops working.
   virtual std::string new_link() = 0;
 
   /// Ends the calls of pages that have gone. To be called several times a second.

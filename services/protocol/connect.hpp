@@ -20,7 +20,8 @@ std::string path_for(const google::protobuf::Descriptor& request);
 
 status decode(std::string_view content_type, const std::string& body,
               google::protobuf::Message& message);
-/// For a request. A few bytes can stand for a part that takes hundreds, so those are counted first.
+/// Decodes a request within the limits. A few bytes can stand for a part that takes hundreds, so
+/// the parts are counted first.
 status decode(std::string_view content_type, const std::string& body,
               google::protobuf::Message& message, const limits& bounds);
 std::string encode(std::string_view content_type, const google::protobuf::Message& message);
@@ -30,7 +31,7 @@ int http_status_of(errc code);
 std::string encode_error(const error& failure);
 error decode_error(int http_status, std::string_view body);
 
-/// A binary response, or the error that came in its place.
+/// Decodes a binary response, or returns the error that came in its place.
 status decode_answer(int http_status, const std::string& body, google::protobuf::Message& message);
 
 }  // namespace stet::connect

@@ -16,7 +16,7 @@ class home {
 
   const fs::path& root() const { return root_; }
 
-  /// The truth.
+  /// The record, from which all else can be made again.
   fs::path log() const { return root_ / "log"; }
   fs::path artifacts() const { return root_ / "artifacts"; }
 
@@ -32,14 +32,14 @@ class home {
   fs::path uploads() const { return root_ / "uploads"; }
   fs::path upload_notes() const { return root_ / "uploaded"; }
 
-  /// It is there if the log is in Kafka, and says where.
+  /// A file that exists if the log is in Kafka, and says where.
   fs::path cluster_note() const { return root_ / "cluster"; }
 
   fs::path server_lock() const { return root_ / "server.lock"; }
   fs::path server_pid() const { return root_ / "server.pid"; }
   fs::path server_socket() const { return root_ / "server.sock"; }
-  /// It takes only calls with a task's token. It has a folder to itself, which a sandbox can be
-  /// given.
+  /// The socket for calls with a task's token only. It has a folder to itself, which a sandbox can
+  /// be given.
   fs::path task_socket() const { return root_ / "tasks" / "server.sock"; }
   fs::path server_log() const { return root_ / "server.log"; }
 

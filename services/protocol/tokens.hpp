@@ -15,13 +15,13 @@ inline std::string make(const std::string& team) {
 }
 inline std::string hash_of(std::string_view token) { return hex(sha256(token)); }
 
-/// Nothing unless it is a principal's.
+/// The team of a principal's token, or nothing for a token of another form.
 inline std::optional<std::string> team_of(std::string_view token) {
   if (!token.starts_with("stet.")) return std::nullopt;
   return std::string(split(token, '.').at(1));
 }
 
-/// Or of an agent in a terminal.
+/// Whether it is the token of a task, or of an agent in a terminal.
 inline bool is_of_a_task(std::string_view token) {
   return token.starts_with("task.") || token.starts_with("agent.");
 }

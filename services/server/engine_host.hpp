@@ -30,7 +30,7 @@ class engine_host final : public api::host, private events::membership::listener
   status tend();
 
   bool is_serving() const { return engine_ != nullptr; }
-  /// An open run, or a schedule.
+  /// Whether there is an open run, or a schedule.
   bool has_work_ahead();
 
   /// Answers every request that is still open, refuses later ones, and hands its partitions over.
@@ -41,7 +41,7 @@ class engine_host final : public api::host, private events::membership::listener
   loopback_client::teams own_teams();
   std::string webhook_key(const std::string& team, const v1::Policy::Webhook& hook);
   const api::access_settings& access() const override { return network_.access; }
-  const api::seals& signer() const override { return *seals_; }
+  const api::seals& signing() const override { return *seals_; }
   api::issuers& trusted_issuers() override { return *network_.issuers; }
   api::admission_control& admission() override { return admission_; }
   api::metrics& counters() override { return counters_; }
@@ -71,7 +71,7 @@ class engine_host final : public api::host, private events::membership::listener
   const std::string name_;
   const network_setup& network_;
   traces* const tracing_;
-  /// From the log's first opening on.
+  /// Null until the log has first been opened.
   std::unique_ptr<const api::seals> seals_;
   api::admission_control admission_{stores_.bounds};
   api::metrics counters_;

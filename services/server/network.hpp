@@ -10,11 +10,11 @@ namespace stet::server {
 
 /// How a server can be reached from outside its home, and whom it trusts.
 struct network_setup {
-  /// Both are listening, if they were asked for.
+  /// The sockets of `--listen` and `--metrics`. Each is listening, if it was asked for.
   os::descriptor api;
   os::descriptor monitor;
   api::http_server::tls_source tls;
-  /// By which clients and other nodes reach it; empty with no `api`.
+  /// The URL by which clients and other nodes reach the server; empty with no `api`.
   std::string url;
   std::string monitor_url;
   fs::path authorities;
@@ -23,7 +23,7 @@ struct network_setup {
   std::unique_ptr<api::issuers> issuers;
 };
 
-/// It refuses flags that would leave the server open to more than was asked for.
+/// Opens the ports. It refuses flags that would leave the server open to more than was asked for.
 result<network_setup> set_up_network(const network_flags& flags, bool is_node);
 
 }  // namespace stet::server

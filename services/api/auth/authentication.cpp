@@ -18,7 +18,7 @@ bool serves_shared_queue(const team::settings& team, const v1::Rights& in_pool) 
           std::ranges::any_of(team::policy_in(team).queues(), is_shared, &v1::Policy::Queue::name));
 }
 
-/// Its rights in one team, if it has any there.
+/// The caller's rights in one team, if it has any there.
 result<std::optional<v1::Rights>> rights_in(const actors::directory& teams, const std::string& name,
                                             principal& caller) {
   if (!caller.token_hash.empty() && name != caller.token_team) return std::nullopt;
@@ -34,7 +34,7 @@ result<std::optional<v1::Rights>> rights_in(const actors::directory& teams, cons
   return team::rights_of(team::policy_in(settings), row->token());
 }
 
-/// Fills in the rest from what the badge has of its token.
+/// Fills in the rest from what the principal has of its token.
 result<principal> look_up(const call_context& call, principal made) {
   const actors::directory& teams = call.node().teams;
   made.version = teams.version();
@@ -70,7 +70,7 @@ result<std::string> only_team_of(const actors::directory& teams,
 }
 
 status authenticate_task(call_context& call, std::string_view token) {
-  seals::bearer bearer = STET_TRY(call.server->signer().verify(token));
+  seals::bearer bearer = STET_TRY(call.server->signing().verify(token));
   call.team = std::move(bearer.team);
   call.task = std::move(bearer.who.task);
   call.agent = std::move(bearer.who.agent);
@@ -105,7 +105,7 @@ status authenticate(call_context& call, const http_request& request) {
   if (call.forwarded && !call.node().teams.shares_log())
     return fail(errc::permission_denied,
                 "this server is no node of a cluster, and takes no call from one");
-  if (call.forwarded && !is_same_secret(request.node_token, call.server->signer().node_token()))
+  if (call.forwarded && !is_same_secret(request.node_token, call.server->signing().node_token()))
     return fail(errc::unavailable,
                 "the call is from no node of this cluster; give every node the same --cluster-key");
   const bool is_open = request.through == door::tcp && !call.server->access().authenticates;

@@ -3,14 +3,15 @@
 #include "services/api/call_context.hpp"
 #include "services/api/http.hpp"
 
-/// Who a caller is, and what that lets it call.
+/// Who a caller is.
 namespace stet::api {
 
-/// What a principal's token, or JWT, gives it in the team that it calls for.
+/// The holder of a team's token or of a JWT, with its rights in the team that it calls for.
 struct principal {
   std::string name;
   v1::Rights rights;
   bool administers_server = false;
+  /// It works in the common pool, on a queue that the team shares.
   bool is_pool_worker = false;
   time_us expires = 0;
 
@@ -21,7 +22,7 @@ struct principal {
   std::uint64_t version = 0;
 };
 
-/// Fills in the call's team and its caller. It goes by the directory as it stands.
+/// Fills in the call's team and caller from the request, by the directory as it stands.
 status authenticate(call_context& call, const http_request& request);
 /// Refuses a call whose token has expired, been revoked or lost a right since it was admitted.
 status reauthenticate(const call_context& call);

@@ -14,7 +14,7 @@ namespace stet::api {
 /// use from many threads, and nothing blocks.
 class issuers {
  public:
-  /// With no file it trusts none.
+  /// Reads the file of `--oidc`. With an empty path, no issuer is trusted.
   static result<std::unique_ptr<issuers>> load(const fs::path& file);
   ~issuers();
 
@@ -23,10 +23,11 @@ class issuers {
     std::vector<std::string> names;
     time_us expires = 0;
   };
-  /// It is `unavailable` while a key that may be new is being fetched.
+  /// Says whom a JWT is for. Fails as `unavailable` while a key that may be new is being fetched.
   result<subject> verify(std::string_view token);
 
-  /// Those that the console can sign in with: `name`, `client`, `scope`, `authorize` and `token`.
+  /// The issuers that the console can sign in with: `name`, `client`, `scope`, `authorize` and
+  /// `token`.
   value::list for_the_console() const;
 
  private:
@@ -55,7 +56,7 @@ class issuers {
   std::jthread thread_;
 };
 
-/// Whether a secret may be sent to it, or a key taken from it.
+/// Whether a URL is HTTPS or loopback, so that a secret may be sent to it or a key taken from it.
 bool is_private_url(std::string_view url);
 
 }  // namespace stet::api

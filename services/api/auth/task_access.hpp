@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "services/api/call_context.hpp"
 
 /// What the token of a task, or of an agent in a terminal, may call.

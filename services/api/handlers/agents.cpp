@@ -20,7 +20,7 @@ result<v1::StartAgentResponse> describe_start(const call_context& call, const ru
   v1::StartAgentResponse response;
   *response.mutable_agent() =
       run::describe_agent(STET_TRY(call.node().views.load(stream)).state, address);
-  response.set_token(call.server->signer().issue(call.team, id));
+  response.set_token(call.server->signing().issue(call.team, id));
   return response;
 }
 
@@ -49,7 +49,7 @@ result<v1::AttendResponse> describe_news(const call_context& call, const run::st
   return response;
 }
 
-/// `wants(state, agent)` picks them.
+/// Adds those of a stream's agents for which `wants(state, agent)` holds.
 template <class Test>
 status add_agents(const call_context& call, const std::string& id, v1::ListAgentsResponse& response,
                   Test wants) {

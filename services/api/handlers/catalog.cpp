@@ -38,7 +38,7 @@ result<v1::NamedWorkflow> find_version(const call_context& call, const std::stri
               "; name one of those");
 }
 
-/// So that a schedule does not find out in the night.
+/// Checks the team's policy now, so that a schedule does not find out in the night.
 status check_could_start(const call_context& call, const workflow::model& flow) {
   const team::settings settings = call.node().teams.of(call.team);
   STET_TRY(check_has_runs(call));

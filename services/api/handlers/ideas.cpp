@@ -45,7 +45,7 @@ status change_idea(const call_context& call, const v1::ChangeIdeaRequest& reques
   if (!request.holder().empty()) STET_TRY(check_run_id(request.holder()));
   if (request.has_promote()) STET_TRY(check_own_id(request.promote()));
   if (request.has_give()) STET_TRY(check_run_id(request.give()));
-  auto answer = [](const actors::answer& /*given*/, reply<v1::ChangeIdeaResponse> next) {
+  auto answer = [](const actors::answer& /*outcome*/, reply<v1::ChangeIdeaResponse> next) {
     next(v1::ChangeIdeaResponse());
   };
   call.engine->change({call.team, stream_holding(request.holder())},

@@ -10,7 +10,7 @@
 namespace stet::api {
 namespace {
 
-/// Of the index, in one call.
+/// Entries of the index, in one call.
 constexpr std::size_t most_looked_at = 200'000;
 constexpr std::size_t most_counted = 10'000;
 

@@ -4,10 +4,11 @@
 #include "services/api/routing/placement.hpp"
 #include "services/api/validation.hpp"
 
-/// The methods of the operating layer. call.hpp says what holds for all methods.
+/// What handlers share to reach mailboxes, agents and their streams' editors.
 namespace stet::api {
 
-/// Has that stream's editor carry a request out. `next(stream, sequence, done)` gives the answer.
+/// Has the editor of `stream_changed_by` carry a request out, and then calls
+/// `next(stream, sequence, done)` for the answer.
 template <class Request, class Response, class Next>
 status operate(const call_context& call, const Request& request, reply<Response>& done, Next next) {
   STET_TRY(check_request_id(request.request_id()));
@@ -23,7 +24,7 @@ status operate(const call_context& call, const Request& request, reply<Response>
   return {};
 }
 
-/// For a change whose response says nothing.
+/// A `next` for `operate`, where the response says nothing.
 inline constexpr auto empty_response = []<class Response>(
                                            const run::key& /*stream*/, std::uint64_t /*sequence*/,
                                            reply<Response> done) { done(Response()); };
@@ -37,14 +38,14 @@ void await_letters(const call_context& call, const run::key& stream, std::uint64
 result<std::string> address_to_read(const call_context& call, const std::string& named,
                                     bool only_state = false);
 
-/// A stream's state and workflow, if it has that mailbox. It blocks.
 struct mailbox_stream {
   run::state state;
   formats::workflow_ptr flow;
 };
+/// Loads the stream that has the address's mailbox, and fails if there is none. It blocks.
 result<mailbox_stream> find_mailbox(const call_context& call, const std::string& address);
 
-/// Brings a text that is an artifact into place. It blocks.
+/// Replaces a payload that is an artifact with that artifact's text. It blocks.
 status open_text(const call_context& call, v1::Payload& text);
 
 /// For a change whose response has only the sequence of its event.

@@ -121,7 +121,7 @@ status fork_run(const call_context& call, const v1::ForkRequest& request,
   STET_TRY(check_own_id(id));
   run::command asked =
       command_of(call, STET_TRY(start_for_worker(call, request)), request.request_id());
-  auto describe = [call, id](const actors::answer& /*given*/, reply<v1::ForkResponse> next) {
+  auto describe = [call, id](const actors::answer& /*outcome*/, reply<v1::ForkResponse> next) {
     answer_with_run(call, id, 0, 0, std::move(next));
   };
   call.engine->fork({call.team, id}, request, std::move(asked),

@@ -1,7 +1,6 @@
 #include "services/api/handlers/tasks.hpp"
 
 #include "base/text.hpp"
-#include "services/api/peer_client.hpp"
 #include "services/api/routing/method_row.hpp"
 #include "services/api/validation.hpp"
 #include "services/protocol/workers.hpp"
@@ -9,7 +8,7 @@
 namespace stet::api {
 namespace {
 
-/// It also gives the worker the name that it has in the log.
+/// Checks that the caller may be this worker, and gives the worker its name in the log.
 status admit_worker(const call_context& call, v1::Worker& worker, bool claims) {
   if (!workflow::is_name(worker.id())) {
     return invalid("`worker.id` must be 1 to 128 letters, digits, `_`, `-` or `.`");
@@ -45,7 +44,8 @@ const std::string& team_of(const call_context& call, const v1::AttemptId& attemp
   return attempt.team().empty() ? call.team : attempt.team();
 }
 
-/// Tasks come back as they were given out, and a large batch of results would be one long turn.
+/// Fewer while others wait: tasks come back as they were given out, and a large batch of results
+/// would be one long turn.
 std::uint32_t slots_for(const call_context& call, std::uint32_t wanted) {
   const auto own = call.turn.lock();
   return own && own->has_line_behind() ? std::min(wanted, 6U) : wanted;
@@ -61,7 +61,7 @@ void add_tokens(const call_context& call,
   for (v1::Assignment& each : assignments) {
     v1::AttemptId own = each.attempt();
     own.clear_team();
-    each.set_token(call.server->signer().issue(team_of(call, each.attempt()), own));
+    each.set_token(call.server->signing().issue(team_of(call, each.attempt()), own));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "services/api/handlers/teams.hpp"
 
 #include "base/text.hpp"
+#include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
 #include "services/api/validation.hpp"
 #include "services/protocol/version.hpp"
@@ -8,7 +9,7 @@
 namespace stet::api {
 namespace {
 
-/// For a change that may take rights away.
+/// Holds the answer to a change that may take rights away, until every node goes by it.
 template <class Response>
 reply<Response> once_it_holds_everywhere(const call_context& call, reply<Response> done) {
   return then<Response>(std::move(done), [call](Response response, reply<Response> next) {
@@ -90,14 +91,11 @@ status revoke_token(const call_context& call, const v1::RevokeTokenRequest& requ
 status note_team_job(const call_context& call, const v1::NoteRequest& request,
                      reply<v1::NoteResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  auto answer = [](const actors::answer& outcome, reply<v1::NoteResponse> next) {
-    next(sequence_response<v1::NoteResponse>(outcome.sequence));
-  };
   call.engine->change(
       stream_of_team(call),
       {request.has_fired() ? run::administer{request.fired()} : run::administer{request.called()},
        run::actor(v1::Actor::KIND_ENGINE), request.request_id()},
-      then<actors::answer>(std::move(done), answer));
+      with_sequence(std::move(done)));
   return {};
 }
 
@@ -139,7 +137,7 @@ result<v1::GetTeamResponse> get_team(const call_context& call,
     v1::GetTeamResponse::Webhook& hook = *response.add_webhooks();
     hook.set_name(each.name());
     hook.set_url(each.url());
-    hook.set_secret("whsec_" + base64(call.server->signer().webhook_key(call.team, each)));
+    hook.set_secret("whsec_" + base64(call.server->signing().webhook_key(call.team, each)));
     hook.set_fault(settings[team::fault_rows + each.name()].fault());
   }
   return response;

@@ -3,7 +3,7 @@
 #include "services/api/call_context.hpp"
 #include "stet/v1/teams_api.pb.h"
 
-/// The methods on a team's own stream. call.hpp says what holds for all methods.
+/// What the handlers of a team's own stream share.
 namespace stet::api {
 
 inline run::key stream_of_team(const call_context& call) {
@@ -32,7 +32,7 @@ result<Response> sequence_response(std::uint64_t sequence) {
 /// One event of the team's stream. It blocks.
 result<v1::Event> team_event(const call_context& call, std::uint64_t sequence);
 
-/// By `NAME` or `NAME@VERSION`, once this node has caught up with the log.
+/// Finds a workflow by `NAME` or `NAME@VERSION`, once this node has caught up with the log.
 void find_in_catalog(const call_context& call, const std::string& named,
                      reply<v1::NamedWorkflow> done);
 

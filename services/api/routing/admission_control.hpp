@@ -24,8 +24,9 @@ class admission_control {
 
   explicit admission_control(const limits& bounds) : bounds_(bounds) {}
 
-  /// Null if the call must wait. Then the waiter that it has made is given the turn later, on any
-  /// thread, and must not block.
+  /// Returns the call's turn, or null if it must wait. Then the waiter from `make_waiter` is given
+  /// the turn later, on any thread, and must not block. Fails past the limits `calls` and
+  /// `backlog`.
   result<std::shared_ptr<turn>> enter(const std::string& team,
                                       const std::function<waiter()>& make_waiter);
 
@@ -70,7 +71,7 @@ class turn {
   turn& operator=(const turn&) = delete;
   ~turn();
 
-  /// The call has been answered, or from here on only waits.
+  /// Lets the team's next call in, once this one is answered or only waits. It stays open.
   void end();
   /// Whether others of its team wait for a turn.
   bool has_line_behind() const;

@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "base/digest.hpp"
+#include "base/text.hpp"
 #include "core/run/roster.hpp"
 #include "services/api/auth/task_access.hpp"
 #include "services/api/routing/method.hpp"
@@ -16,15 +17,16 @@
 #include "stet/v1/teams_api.pb.h"
 
 /// Defines the row of the method `SERVICE::METHOD`, in namespace `stet::api`, after its handler.
-/// The other columns are those of `method_row`'s constructor, and none has a default. A method of
-/// the schemas that has no row does not link. The handler has one of two forms:
+/// The other columns are `who`, a rule of `tasks_may`, one of `served_by`, the `consistency` and
+/// the `special_cases`. None has a default, and a method of the schemas that has no row does not
+/// link. The handler has one of two forms:
 ///
 ///   result<Response> handler(const call_context&, const Request&);
 ///     Runs on the pool, and may block.
 ///   status handler(const call_context&, Request, reply<Response>& done);
 ///     Must not block. It returns an error and leaves `done` alone, or answers through `done`.
 #define STET_ROW(name, handler, ...) \
-  constinit decltype(rpc::name) rpc::name { run_handler<handler>, __VA_ARGS__ }
+  decltype(rpc::name) rpc::name { run_handler<handler>, __VA_ARGS__ }
 
 namespace stet::api {
 

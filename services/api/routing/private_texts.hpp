@@ -6,6 +6,7 @@
 /// A private run's state has stand-ins for its texts, and callers get the texts. These block.
 namespace stet::api {
 
+/// Replaces each stand-in in a message with its text.
 status reveal_all(const actors::node& node, const std::string& team,
                   google::protobuf::Message& whole);
 

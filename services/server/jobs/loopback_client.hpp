@@ -11,8 +11,8 @@
 
 namespace stet::server {
 
-/// What a node does by itself it does through its own API, as its owner. So a call finds the right
-/// node, and counts once however often it is sent. Any thread may use it, and it blocks.
+/// Calls this node's own API as its owner, with no socket. So a job's call finds the right node,
+/// and counts once however often it is sent. Any thread may use it, and it blocks.
 class loopback_client {
  public:
   using teams = std::map<std::string, team::settings>;
@@ -20,7 +20,7 @@ class loopback_client {
   loopback_client(api::http_server::handler handle, std::function<teams()> own_teams)
       : handle_(std::move(handle)), own_teams_(std::move(own_teams)) {}
 
-  /// Those whose own stream this node writes.
+  /// The teams whose own stream this node writes.
   teams own_teams() const { return own_teams_(); }
 
   template <class Response, class Request>

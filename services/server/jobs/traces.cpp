@@ -203,7 +203,11 @@ traces::traces(const std::string& collector, std::string_view headers)
 
 void traces::note_end(const run::key& run) {
   const std::lock_guard lock(mutex_);
-  ended_.size() < most_waiting ? ended_.push_back(run) : void(++dropped_);
+  if (ended_.size() < most_waiting) {
+    ended_.push_back(run);
+  } else {
+    ++dropped_;
+  }
 }
 
 void traces::send_some(const loopback_client& loopback) {

@@ -19,15 +19,15 @@ class traces {
   /// `headers` is `NAME=VALUE`s with commas between.
   traces(const std::string& collector, std::string_view headers);
 
-  /// From any thread, and it does not block.
+  /// Queues a run that has ended. For any thread, and it does not block.
   void note_end(const run::key& run);
   void send_some(const loopback_client& loopback);
-  /// Before the server stops. It takes no more than two seconds.
+  /// Sends what it can of the queue within two seconds, before the server stops.
   void send_the_rest(const loopback_client& loopback);
 
  private:
   std::optional<run::key> take_next();
-  /// False if there is no more to do for now.
+  /// Returns false if there is no more to do for now.
   bool send_batch(const loopback_client& loopback);
   status post(const value::list& spans);
 

@@ -19,7 +19,7 @@ class webhooks {
   webhooks(const loopback_client& loopback, const api::access_settings& access, key_source key_of)
       : loopback_(loopback), access_(access), key_of_(std::move(key_of)) {}
 
-  /// It waits for no receiver.
+  /// Starts the calls that are due, and records those that have ended. It waits for no receiver.
   void tend();
 
  private:

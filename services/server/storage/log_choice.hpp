@@ -26,7 +26,7 @@ struct kafka_flags {
 /// Fills in what the flags leave out from STET_KAFKA, STET_TOPIC and STET_KAFKA_CONFIG.
 kafka_flags with_environment(kafka_flags flags);
 
-/// None if no brokers are named, and the log is then the home's own.
+/// Kafka's settings, or none if no brokers are named: the log is then the home's own.
 result<std::optional<events::kafka::settings>> choose_log(const kafka_flags& flags);
 
 }  // namespace stet::server

@@ -14,14 +14,14 @@ namespace stet::server {
 /// Where a server keeps things.
 struct storage {
   stet::home home;
-  /// With none, the log is the home's own.
+  /// Where the log is in Kafka. With none, the log is the home's own.
   std::optional<events::kafka::settings> kafka;
   events::artifact_store& artifacts;
   const limits& bounds;
 };
 
-/// The open log, and this node's projections of it. Every call blocks, and none but the first two
-/// may be made while an engine is using them.
+/// The open log, and this node's projections of it. Every call blocks, and none but `log` and
+/// `views` may be made while an engine is using them.
 class replica {
  public:
   events::event_log& log() const { return *log_; }
@@ -31,7 +31,7 @@ class replica {
 
   result<std::unique_ptr<events::membership>> join() const;
 
-  /// Gives how many events it applied.
+  /// Applies the log up to its present end, and returns how many events that was.
   result<std::uint64_t> catch_up(const projections::replay::progress& told);
 
   /// Replays the log into new projections, as far as the old ones had come. Those stay until it has

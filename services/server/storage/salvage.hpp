@@ -7,9 +7,9 @@
 namespace stet::server {
 
 struct salvaged {
-  /// Where all that it has replaced now lies.
+  /// The folder that now holds all that was replaced.
   fs::path aside;
-  /// Neither is known on a cluster's node, whose log is not its own.
+  /// Records kept and lost. Neither is known on a cluster's node, whose log is not its own.
   std::optional<std::uint64_t> records;
   std::optional<std::uint64_t> lost;
 };
