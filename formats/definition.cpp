@@ -83,6 +83,11 @@ class loader {
     return documents_.emplace_back(read_yaml(text, bounds_, problems_, shown_.size() - 1));
   }
 
+  /// Whether every file that was named has been found and parsed to its end.
+  bool has_read_all() const {
+    return files_lacking_ == 0 && std::ranges::count(documents_, workflow::node_ptr()) == 0;
+  }
+
   std::vector<named_text> take_texts() { return std::move(shown_); }
   error describe() { return describe_problems(shown_, problems_); }
 
@@ -99,6 +104,7 @@ class loader {
   }
 
   result<std::string> take(const given_file& from, pinned_files& pinned, const std::string& name) {
+    ++files_lacking_;
     const auto known = std::ranges::find(pinned, name, &v1::Definition::File::path);
     std::string text = known != pinned.end() ? known->text() : STET_TRY(from.beside(name));
     // Each use of a file takes memory anew.
@@ -107,6 +113,7 @@ class loader {
       return over_limit("with this file, the workflow", "workflow", bounds_.workflow);
     if (!is_utf8(text)) return invalid(name, " is not UTF-8 text; save it as UTF-8");
     if (known == pinned.end()) pin(pinned, name, text);
+    --files_lacking_;
     return text;
   }
 
@@ -115,12 +122,13 @@ class loader {
   std::vector<named_text> shown_;
   std::vector<workflow::node_ptr> documents_;
   std::uint64_t bytes_ = 0;
+  std::size_t files_lacking_ = 0;
 };
 
 using family = workflow::by_name<std::shared_ptr<workflow::model>>;
 
 /// Reads the first file, and every workflow that can be reached from it. What is `added` is for the
-/// one at `entry`. A workflow with a fault is null.
+/// one at `entry`. A workflow that yields no model is null.
 family read_family(loader& files, const given_file& first, pinned_files& pinned,
                    const std::string& entry, const workflow::additions& added,
                    std::vector<workflow::problem>& problems) {
@@ -134,6 +142,7 @@ family read_family(loader& files, const given_file& first, pinned_files& pinned,
     workflow::additions more =
         path == entry || (entry.empty() && all.empty()) ? added : workflow::additions();
     more.must_be_priced = must_be_priced;
+    more.is_stored = added.is_stored;
     const auto made = all[path] = file.document ? workflow::read(file, more, problems) : nullptr;
     if (!made) continue;
     made->entry = path;
@@ -237,7 +246,16 @@ void write_in_children(const family& all, const pinned_files& pinned) {
   }
 }
 
-struct reading {
+enum class strictness : std::uint8_t {
+  /// A user's own file: even a number that would lose its spelling is a problem.
+  source,
+  /// A definition that a client sends: any problem refuses it.
+  submitted,
+  /// A definition that was accepted once: its problems only set the models' `refusal`.
+  stored,
+};
+
+struct load_request {
   const given_file& first;
   const given_file* amendment = nullptr;
   std::string entry;
@@ -245,44 +263,60 @@ struct reading {
   std::vector<std::string> limits;
   /// Gets the files that places are in.
   std::vector<named_text>* texts = nullptr;
-  /// No run has it yet, so it is held to the newest rules.
-  bool is_new = false;
+  strictness checks = strictness::submitted;
 };
 
-result<family> load(const reading& of, const limits& bounds, v1::Definition& definition,
+result<family> load(const load_request& request, const limits& bounds, v1::Definition& definition,
                     std::vector<workflow::problem>& problems) {
   loader files(bounds, problems);
   std::optional<workflow::written> contract;
-  if (of.amendment != nullptr)
-    contract = files.open(*of.amendment, *definition.mutable_amendment());
-  workflow::additions added{.amendment = contract ? &*contract : nullptr, .limits = of.limits};
-  for (const auto& [task, plan] : of.plans) added.plans[task] = files.parse(task, to_json(plan));
+  if (request.amendment != nullptr)
+    contract = files.open(*request.amendment, *definition.mutable_amendment());
+  workflow::additions added{.amendment = contract ? &*contract : nullptr,
+                            .limits = request.limits,
+                            .is_stored = request.checks == strictness::stored};
+  for (const auto& [task, plan] : request.plans)
+    added.plans[task] = files.parse(task, to_json(plan));
   family all;
-  if (problems.empty())
-    all = read_family(files, of.first, *definition.mutable_files(), of.entry, added, problems);
-  if (problems.empty()) check_family(all, problems);
+  const auto is_usable = [&] {
+    return problems.empty() ||
+           (added.is_stored && files.has_read_all() &&
+            std::ranges::none_of(all, [](const auto& entry) { return entry.second == nullptr; }));
+  };
+  if (is_usable())
+    all = read_family(files, request.first, *definition.mutable_files(), request.entry, added,
+                      problems);
+  if (is_usable()) check_family(all, problems);
   for (const auto& flow : std::views::values(all)) {
-    if (flow && of.is_new)
+    if (flow && request.checks == strictness::source)
       problems.insert(problems.end(), flow->misspelt.begin(), flow->misspelt.end());
   }
-  if (!problems.empty()) return files.describe();
-  if (of.texts != nullptr) *of.texts = files.take_texts();
+  if (!is_usable()) return files.describe();
+  if (!problems.empty()) {
+    const error refusal = files.describe();
+    for (const auto& flow : std::views::values(all)) flow->refusal = refusal;
+  }
+  if (request.texts != nullptr) *request.texts = files.take_texts();
   return all;
 }
 
 result<std::shared_ptr<workflow::model>> load_pinned(const v1::Definition& definition,
                                                      const limits& bounds, const value::map& plans,
+                                                     strictness checks,
                                                      std::vector<workflow::problem>& problems) {
+  if (definition.files().empty())
+    return invalid("the definition has no files; the workflow file comes first");
   std::optional<given_file> amendment;
   if (!definition.amendment().empty()) amendment = first_of(definition.amendment());
   const given_file first = first_of(definition.files());
+  const load_request request{.first = first,
+                             .amendment = amendment ? &*amendment : nullptr,
+                             .entry = definition.entry(),
+                             .plans = plans,
+                             .limits = {definition.limits().begin(), definition.limits().end()},
+                             .checks = checks};
   v1::Definition again;
-  const family all = STET_TRY(load({first,
-                                    amendment ? &*amendment : nullptr,
-                                    definition.entry(),
-                                    plans,
-                                    {definition.limits().begin(), definition.limits().end()}},
-                                   bounds, again, problems));
+  const family all = STET_TRY(load(request, bounds, again, problems));
   write_in_children(all, definition.files());
   for (const auto& flow : std::views::values(all)) {
     for (const v1::HiddenFolder& sent : definition.hidden()) {
@@ -298,18 +332,53 @@ result<std::shared_ptr<workflow::model>> load_pinned(const v1::Definition& defin
   return found->second;
 }
 
-/// A planner is told what is wrong, and has no use for a place in a file.
-result<workflow_ptr> load_planned(const std::shared_ptr<const v1::Definition>& definition,
-                                  const limits& bounds, const value::map& plans) {
-  std::vector<workflow::problem> problems;
-  const auto made = load_pinned(*definition, bounds, plans, problems);
-  if (made) {
-    (*made)->with_plans = std::bind_front(load_planned, definition, bounds);
-    return workflow_ptr(*made);
-  }
+std::vector<std::string> messages_of(const std::vector<workflow::problem>& problems) {
   std::vector<std::string> messages(problems.size());
   std::ranges::transform(problems, messages.begin(), &workflow::problem::message);
-  return problems.empty() ? made.failure() : invalid(join(std::views::take(messages, 5), ". And "));
+  return messages;
+}
+
+/// Reads a definition again for each change to its run's plans.
+struct plan_loader {
+  std::shared_ptr<const v1::Definition> definition;
+  limits bounds;
+
+  void attach(workflow::model& flow, const value::map& adopted) const {
+    flow.with_plans = [self = *this, adopted](const value::map& plans) {
+      return self.load_plans(plans, adopted);
+    };
+    flow.with_stored_plans = [self = *this](const value::map& plans) {
+      return self.load_plans(plans, plans);
+    };
+  }
+
+  /// Refuses only for problems that the workflow and its `adopted` plans do not have by themselves.
+  result<workflow_ptr> load_plans(const value::map& plans, value::map adopted) const {
+    std::vector<workflow::problem> problems;
+    const auto made = load_pinned(*definition, bounds, plans, strictness::stored, problems);
+    std::erase_if(adopted, [&](const auto& entry) {
+      return !plans.contains(entry.first) || plans.at(entry.first) != entry.second;
+    });
+    std::vector<workflow::problem> earlier;
+    if (!problems.empty())
+      best_effort(load_pinned(*definition, bounds, adopted, strictness::stored, earlier));
+    // A planner is told what is wrong, and has no use for a place in a file.
+    const std::vector<std::string> added = lacking(messages_of(problems), messages_of(earlier));
+    if (!added.empty()) return invalid(join(std::views::take(added, 5), ". And "));
+    if (!made) return made.failure();
+    attach(**made, plans);
+    return workflow_ptr(*made);
+  }
+};
+
+result<workflow_ptr> load_unplanned(const v1::Definition& definition, const limits& bounds,
+                                    strictness checks) {
+  std::vector<workflow::problem> problems;
+  const auto made = STET_TRY(load_pinned(definition, bounds, {}, checks, problems));
+  if (std::ranges::any_of(made->tasks,
+                          [](const auto& entry) { return entry.second.plans.has_value(); }))
+    plan_loader{std::make_shared<const v1::Definition>(definition), bounds}.attach(*made, {});
+  return workflow_ptr(made);
 }
 
 }  // namespace
@@ -317,8 +386,9 @@ result<workflow_ptr> load_planned(const std::shared_ptr<const v1::Definition>& d
 result<loaded_workflow> load_workflow(const given_file& workflow, const limits& bounds,
                                       std::vector<workflow::problem>& problems) {
   loaded_workflow made;
-  const family all = STET_TRY(load({.first = workflow, .texts = &made.texts, .is_new = true},
-                                   bounds, made.definition, problems));
+  const family all =
+      STET_TRY(load({.first = workflow, .texts = &made.texts, .checks = strictness::source}, bounds,
+                    made.definition, problems));
   made.model = all.at(made.definition.files(0).path());
   for (const auto& each : std::views::values(all)) {
     for (const workflow::call& use : each->calls) made.children[use.file] = all.at(use.file);
@@ -376,15 +446,11 @@ v1::Definition definition_of_child(v1::Definition parent, const std::string& fil
 }
 
 result<workflow_ptr> load_definition(const v1::Definition& definition, const limits& bounds) {
-  if (definition.files().empty())
-    return invalid("the definition has no files; the workflow file comes first");
-  std::vector<workflow::problem> problems;
-  const auto made = STET_TRY(load_pinned(definition, bounds, {}, problems));
-  if (std::ranges::any_of(made->tasks,
-                          [](const auto& entry) { return entry.second.plans.has_value(); }))
-    made->with_plans =
-        std::bind_front(load_planned, std::make_shared<const v1::Definition>(definition), bounds);
-  return workflow_ptr(made);
+  return load_unplanned(definition, bounds, strictness::submitted);
+}
+
+result<workflow_ptr> load_stored_definition(const v1::Definition& definition) {
+  return load_unplanned(definition, loosest, strictness::stored);
 }
 
 }  // namespace stet::formats

@@ -59,8 +59,12 @@ v1::Definition definition_of_child(v1::Definition parent, const std::string& fil
 /// A definition passed the limits when it was pinned; lowering them since must not strand its runs.
 inline constexpr limits loosest{.workflow = gib, .nesting = 512};
 
-/// Loads a definition, which must hold every file that it names.
+/// Loads a new definition, which must hold every file that it names and pass today's checks.
 result<workflow_ptr> load_definition(const v1::Definition& definition, const limits& bounds);
+
+/// Loads the definition of an existing run. What today's checks find is left in the model's
+/// `refusal`. It fails only if a file cannot be read, or a name refers to nothing.
+result<workflow_ptr> load_stored_definition(const v1::Definition& definition);
 
 /// About the most memory that its workflow takes, for a cache to go by.
 inline std::uint64_t bytes_when_loaded(const v1::Definition& definition) {

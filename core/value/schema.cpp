@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "core/value/json.hpp"
@@ -155,14 +156,12 @@ bool is_of_type(const value& instance, std::string_view type) {
 
 status validate_size(const value& schema, std::string_view keyword, std::size_t size,
                      std::string_view unit, const std::string& name) {
-  const value* least = schema.field(cat("min", keyword));
-  if (least != nullptr && size < least->number()) {
-    return invalid(name, " must have at least ", counted(*least->integer(), unit));
-  }
-  const value* most = schema.field(cat("max", keyword));
-  if (most != nullptr && size > most->number()) {
-    return invalid(name, " must have at most ", counted(*most->integer(), unit));
-  }
+  const std::int64_t* least = schema[cat("min", keyword)].integer();
+  if (least != nullptr && std::cmp_less(size, *least))
+    return invalid(name, " must have at least ", counted(*least, unit));
+  const std::int64_t* most = schema[cat("max", keyword)].integer();
+  if (most != nullptr && std::cmp_greater(size, *most))
+    return invalid(name, " must have at most ", counted(*most, unit));
   return {};
 }
 
@@ -179,20 +178,20 @@ status validate_number(const value& schema, const value& instance, const std::st
 }
 
 status validate_string(const value& schema, const std::string& text, const std::string& name) {
-  const value* pattern = schema.field("pattern");
-  if (pattern != nullptr && !STET_TRY(matches(text, *pattern->string()))) {
-    return invalid(name, " must match the pattern ", show(*pattern));
+  const value& pattern = schema["pattern"];
+  if (pattern.string() != nullptr && !STET_TRY(matches(text, *pattern.string()))) {
+    return invalid(name, " must match the pattern ", show(pattern));
   }
   return validate_size(schema, "Length", code_points(text), "character", name);
 }
 
 status validate_list(const value& schema, const value::list& items, const std::string& name) {
   const value* each = schema.field("items");
-  const value* unique = schema.field("uniqueItems");
+  const bool is_unique = schema["uniqueItems"] == value(true);
   std::set<std::string> seen;
   for (std::size_t at = 0; at < items.size(); ++at) {
     if (each != nullptr) STET_TRY(validate(*each, items[at], cat(name, "[", at, "]")));
-    if (unique != nullptr && *unique->boolean() && !seen.insert(to_json(items[at])).second) {
+    if (is_unique && !seen.insert(to_json(items[at])).second) {
       return invalid(name, " must not repeat ", show(items[at]));
     }
   }
@@ -200,10 +199,8 @@ status validate_list(const value& schema, const value::list& items, const std::s
 }
 
 status validate_map(const value& schema, const value::map& fields, const std::string& name) {
-  if (const value* required = schema.field("required")) {
-    for (const value& key : *required->items()) {
-      if (!fields.contains(*key.string())) return invalid(name, " lacks ", show(key));
-    }
+  for (const value& key : schema["required"].items_or_none()) {
+    if (!fields.contains(to_text(key))) return invalid(name, " lacks ", show(key));
   }
   const value* properties = schema.field("properties");
   for (const auto& [key, field] : fields) {
@@ -220,9 +217,8 @@ status validate_combinations(const value& schema, const value& instance, const s
       return static_cast<bool>(validate(option, instance, name));
     });
   };
-  if (const value* all = schema.field("allOf")) {
-    for (const value& part : *all->items()) STET_TRY(validate(part, instance, name));
-  }
+  for (const value& part : schema["allOf"].items_or_none())
+    STET_TRY(validate(part, instance, name));
   if (const value* any = schema.field("anyOf"); any != nullptr && fitting(*any) == 0) {
     return invalid(name, " fits no schema of `anyOf`");
   }
@@ -251,13 +247,13 @@ bool has_type(const value& schema, std::string_view type) {
 status validate(const value& schema, const value& instance, const std::string& name) {
   if (schema == value(false)) return invalid(name, " is not allowed");
   if (const value* types = schema.field("type")) {
-    const auto fits = [&](const value& type) { return is_of_type(instance, *type.string()); };
+    const auto fits = [&](const value& type) { return is_of_type(instance, to_text(type)); };
     if (std::ranges::none_of(listed(*types), fits)) {
       return invalid(name, " must be of type ", to_text(*types), ", not ", show(instance));
     }
   }
   const value* options = schema.field("enum");
-  if (options != nullptr && std::ranges::count(*options->items(), instance) == 0) {
+  if (options != nullptr && std::ranges::count(options->items_or_none(), instance) == 0) {
     return invalid(name, " must be one of ", show(*options), ", not ", show(instance));
   }
   if (const value* only = schema.field("const"); only != nullptr && *only != instance) {

@@ -19,7 +19,8 @@ struct fault {
 /// What is wrong with the schema itself.
 std::vector<fault> faults_of(const value& schema);
 
-/// Whether `instance` fits a schema that has no faults. The error calls the instance `name`.
+/// Whether `instance` fits the schema. The error calls the instance `name`. It is safe on a schema
+/// with faults, which a stored workflow may have.
 status validate(const value& schema, const value& instance, const std::string& name);
 
 /// Whether the schema's `type` is, or includes, `type`.

@@ -279,9 +279,13 @@ struct model {
   /// For a child: its path from the first file, and the tree of its `files`.
   std::string entry;
   std::string files_tree;
-  /// Reads the workflow again with these plans, by their tasks' names. Only one with `plans` has
-  /// it.
+  /// What today's checks find wrong with a stored workflow. Its runs go on, but no new one starts.
+  std::optional<error> refusal;
+  /// Reads the workflow again with these plans, by their tasks' names. A plan that this model does
+  /// not have yet must pass today's checks. Empty unless some task has `plans`.
   std::function<result<model_ptr>(const value::map& plans)> with_plans;
+  /// Like `with_plans`, for plans that a run has adopted already, which no check refuses.
+  std::function<result<model_ptr>(const value::map& plans)> with_stored_plans;
 
   /// The task, or decision, that a row of a run is named after. Null if there is none.
   const task* find_task(std::string_view row) const;

@@ -9,17 +9,17 @@ namespace {
 
 void read_inputs(reader& in, const node* at) {
   for (const auto& [key, content] : in.named(at, "input")) {
-    const std::optional<value> schema = in.schema(content.get());
-    in.made.input_schemas.emplace(key->text, schema.value_or(value()));
-    if (schema && !schema::declares_numbers(*schema)) {
-      for (const char* name : {"default", "enum", "const"}) {
-        if (const node* given = find_key(*content, name))
-          find_misspelt_numbers(*given, in.made.misspelt);
-      }
+    const value& rules = content->data;
+    in.made.input_schemas.emplace(key->text, rules);
+    if (!in.check_schema(*content)) continue;
+    for (const char* name : {"default", "enum", "const"}) {
+      const node* given = find_key(*content, name);
+      if (given != nullptr && !schema::declares_numbers(rules))
+        find_misspelt_numbers(*given, in.made.misspelt);
     }
-    const value* fallback = schema ? schema->field("default") : nullptr;
-    if (!schema || fallback == nullptr) continue;
-    if (const status fits = schema::validate(*schema, *fallback, "the default"); !fits) {
+    const value* fallback = rules.field("default");
+    if (fallback == nullptr) continue;
+    if (const status fits = schema::validate(rules, *fallback, "the default"); !fits) {
       in.complain(content->at, fits.failure().message);
     }
   }
@@ -118,8 +118,11 @@ std::shared_ptr<model> read(const written& workflow, const additions& more,
   if (more.must_be_priced || made->limits_money()) check_prices(in, top["roles"]);
   check_references(in);
   check_independence(in);
-  if (problems.size() == problems_before) plan_base(in);
-  return problems.size() == problems_before ? made : nullptr;
+  const auto is_usable = [&] {
+    return problems.size() == problems_before || (more.is_stored && has_integrity(in));
+  };
+  if (is_usable()) plan_base(in);
+  return is_usable() ? made : nullptr;
 }
 
 }  // namespace stet::workflow

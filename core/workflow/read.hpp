@@ -36,13 +36,16 @@ struct additions {
   std::vector<std::string> limits;
   /// A run above it limits money.
   bool must_be_priced = false;
+  /// It passed the checks of its day, so it yields its model whatever today's checks find.
+  bool is_stored = false;
 };
 
 /// An amendment is a contract, or a workflow that has one. Each part is a map or a file's name.
 std::vector<const node*> parts_of_amendment(const node& document);
 
 /// Checks a workflow's keys, types and references, adding all that is wrong to `problems`.
-/// The model is null if there is any.
+/// The model is null if there is any; for a stored workflow, only if a name in it refers to
+/// nothing.
 std::shared_ptr<model> read(const written& workflow, const additions& more,
                             std::vector<problem>& problems);
 

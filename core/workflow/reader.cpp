@@ -196,18 +196,26 @@ std::vector<std::string> reader::globs(const node* at) {
   return all;
 }
 
+bool reader::check_schema(const node& at) {
+  const auto faults = schema::faults_of(at.data);
+  for (const auto& fault : faults) complain(place_along(at, fault.path), fault.message);
+  return faults.empty();
+}
+
 std::optional<value> reader::schema(const node* at) {
   if (at == nullptr) return std::nullopt;
-  const auto faults = schema::faults_of(at->data);
-  for (const auto& fault : faults) complain(place_along(*at, fault.path), fault.message);
-  return faults.empty() ? std::optional(at->data) : std::nullopt;
+  check_schema(*at);
+  return at->data;
 }
 
 expression::node reader::adopt(const node& at, result<expression::node> parsed,
                                std::size_t fault_offset) {
   if (!parsed) {
     complain(place_in(at, fault_offset), parsed.failure().message);
-    return expression::literal(true);
+    // In a stored workflow it must not hold by accident, so its stand-in cannot be evaluated.
+    return {.type = expression::node::kind::index,
+            .operands = {expression::literal(value::map()),
+                         expression::literal("an expression that no longer parses")}};
   }
   for (const expression::node* name : expression::references(*parsed)) {
     references.push_back({name->names, place_in(at, name->offset), within, owner, per_element});

@@ -7,8 +7,11 @@
 #include "base/text.hpp"
 #include "core/workflow/read.hpp"
 
-/// The checker's own parts. Each reads what it can and notes the rest as problems, so that one pass
-/// finds every mistake.
+/// The parts of the workflow reader. Each reads what it can and notes the rest as problems, so that
+/// one pass finds every mistake.
+///
+/// To add a check, call `complain` and read on as before. That refuses new workflows, and leaves
+/// the model of a stored one as it was.
 namespace stet::workflow {
 
 using words = std::initializer_list<std::string_view>;
@@ -85,6 +88,9 @@ class reader {
   std::string inner_path(const node* at);
   std::vector<std::string> globs(const node* at);
 
+  /// Complains of each fault in a JSON Schema, and returns whether it has none.
+  bool check_schema(const node& at);
+  /// A JSON Schema as it was written, faults and all.
   std::optional<value> schema(const node* at);
 
   std::optional<expression::formula> formula(const node* at);
@@ -160,6 +166,10 @@ void read_contract(reader& in, const std::vector<const node*>& parts, const writ
 void read_source(reader& in, const node& at, const written& within, evidence::source& made);
 void check_references(reader& in);
 void check_independence(reader& in);
+/// Whether every name that the engine looks up in the model is declared. A stored workflow is held
+/// to this alone, so it is no place for a new check.
+bool has_integrity(const reader& in);
+/// Fills in the model's `base_plan`. The model must have integrity.
 void plan_base(reader& in);
 
 }  // namespace stet::workflow
