@@ -241,10 +241,9 @@ status read_testimony(const testimony& told, const limits& bounds, packer& packi
   evidence::circumstances known = given.known;
   known.nonce = given.attempt.nonce();
   std::vector<evidence::reading> readings;
-  for (std::size_t at = 0; at < sources.size(); ++at) {
+  for (std::size_t at = 0; at < sources.size(); ++at)
     readings.push_back(STET_TRY(read_reports(given, at, bounds)));
-    if (!sources[at]->optional && readings.back().shows_failure()) known.failed_elsewhere = true;
-  }
+  known.failed_elsewhere = evidence::any_mandatory_fails(sources, readings);
   STET_TRY(find_load_errors(given, readings, known));
   for (std::size_t at = 0; at < sources.size(); ++at)
     STET_TRY(scribe(given, *sources[at], readings[at], packing, made[at]).write(known));

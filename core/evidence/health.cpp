@@ -20,8 +20,8 @@ class examiner {
   examination examine() && {
     if (!attempt_.tail.empty()) made_.detail = "Its output ends:\n" + attempt_.tail;
     if (!attempt_.changed.empty()) {
-      made_.add("subject_changed", v1::OWNER_CONTRACT, "its task changed or removed ",
-                first_few(attempt_.changed), ", which it was to judge; have it leave them alone");
+      report("subject_changed", "its task changed or removed ", first_few(attempt_.changed),
+             ", which it was to judge; have it leave them alone");
     }
     if (ran_its_course() && (family_ == family::exit || is_whole())) {
       take_facts();
@@ -34,35 +34,36 @@ class examiner {
  private:
   int code() const { return attempt_.exit_code; }
 
+  template <class... Parts>
+  void report(std::string_view finding_code, const Parts&... message) {
+    made_.add(finding_code, usual_owner(finding_code, code()), message...);
+  }
+
   bool ran_its_course() {
     if (code() == 126 || code() == 127) {
-      made_.add("interrupted", v1::OWNER_ENVIRONMENT, "its command ",
-                code() == 127 ? "was not found" : "could not be executed", " (exit code ", code(),
-                ")");
+      report("interrupted", "its command ",
+             code() == 127 ? "was not found" : "could not be executed", " (exit code ", code(),
+             ")");
       return false;
     }
     // This is how a shell says that its command got SIGKILL or SIGTERM.
     const bool killed = family_ == family::exit && (code() == 137 || code() == 143);
-    if (killed)
-      made_.add("interrupted", v1::OWNER_ENVIRONMENT, "its command was killed (exit code ", code(),
-                ")");
+    if (killed) report("interrupted", "its command was killed (exit code ", code(), ")");
     return !killed;
   }
 
   bool is_whole() {
-    // A command that failed before it could report was most likely stopped by the work itself.
-    const v1::Owner owner = code() == 0 ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR;
     const std::string exited = code() == 0 ? "" : cat(", and exited with code ", code());
     if (read_.reports == 0) {
-      made_.add("missing", owner, "its task wrote no file that matches `", of_.file, "`", exited);
+      report("missing", "its task wrote no file that matches `", of_.file, "`", exited);
     } else if (read_.reports > 1 &&
                (family_ == family::data || family_ == family::journey || family_ == family::file)) {
       made_.add("malformed", v1::OWNER_CONTRACT, read_.reports, " files match `", of_.file,
                 "`, and the format `", of_.format, "` reads one; narrow `file`");
     } else if (!read_.missing.empty()) {
-      made_.add("missing", owner, first_few(read_.missing));
+      report("missing", first_few(read_.missing));
     } else if (!read_.malformed.empty()) {
-      made_.add("malformed", v1::OWNER_ENVIRONMENT, first_few(read_.malformed));
+      report("malformed", first_few(read_.malformed));
     } else {
       return true;
     }
@@ -70,7 +71,7 @@ class examiner {
   }
 
   void take_facts() {
-    if (!read_.stale.empty()) made_.add("stale", v1::OWNER_CONTRACT, first_few(read_.stale, 1));
+    if (!read_.stale.empty()) report("stale", first_few(read_.stale, 1));
     switch (family_) {
       case family::exit: made_.facts = value::map{{"code", code()}}; break;
       case family::data: take_data(read_.documents.front()); break;
@@ -98,8 +99,8 @@ class examiner {
   /// A failure that the facts do not show must not pass for none.
   void account_for_failure() {
     if (!read_.strays.empty()) {
-      made_.add("contradicted", v1::OWNER_AUTHOR, "the report has an error",
-                family_ == family::tests ? " outside any case: " : ": ", first_few(read_.strays));
+      report("contradicted", "the report has an error",
+             family_ == family::tests ? " outside any case: " : ": ", first_few(read_.strays));
       return;
     }
     if (code() == 0 || family_ == family::exit || read_.shows_failure() ||
@@ -109,8 +110,8 @@ class examiner {
     if (family_ == family::data || family_ == family::journey || family_ == family::coverage) {
       if (!made_.facts.is_null()) made_.unexplained_exit = code();
     } else {
-      made_.add("contradicted", v1::OWNER_AUTHOR,
-                "the report shows no failure, but its command exited with code ", code());
+      report("contradicted", "the report shows no failure, but its command exited with code ",
+             code());
     }
   }
 
@@ -147,6 +148,21 @@ class examiner {
 
 examination examine(const source& of, const reading& read, const circumstances& attempt) {
   return examiner(of, read, attempt).examine();
+}
+
+v1::Owner usual_owner(std::string_view code, int exit_code) {
+  if (code == "interrupted" || code == "malformed") return v1::OWNER_ENVIRONMENT;
+  if (code == "stale" || code == "subject_changed") return v1::OWNER_CONTRACT;
+  // A command that failed before it could report was most likely stopped by the work itself.
+  return code == "missing" && exit_code == 0 ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR;
+}
+
+bool any_mandatory_fails(const std::vector<const source*>& sources,
+                         const std::vector<reading>& readings) {
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    if (!sources[index]->optional && readings[index].shows_failure()) return true;
+  }
+  return false;
 }
 
 void conceal(const source& of, examination& seen) {

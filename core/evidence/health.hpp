@@ -53,6 +53,13 @@ struct examination {
 
 examination examine(const source& of, const reading& read, const circumstances& attempt);
 
+/// Who has to act on a finding with this code, unless its cause points at somebody else.
+v1::Owner usual_owner(std::string_view code, int exit_code);
+
+/// Whether a report of mandatory evidence shows a failure. `readings` has one for each source.
+bool any_mandatory_fails(const std::vector<const source*>& sources,
+                         const std::vector<reading>& readings);
+
 /// Takes all out of a record of evidence that could quote its hidden files.
 void conceal(const source& of, examination& seen);
 

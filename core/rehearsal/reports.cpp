@@ -71,12 +71,10 @@ evidence::reading make_up(const evidence::source& of, const value& facts, bool h
 
 std::vector<evidence::examination> examine_script(
     const std::vector<const evidence::source*>& sources, const value& facts, int exit_code) {
-  evidence::circumstances known{.exit_code = exit_code};
   std::vector<evidence::reading> readings;
-  for (const evidence::source* of : sources) {
+  for (const evidence::source* of : sources)
     readings.push_back(make_up(*of, facts[of->name], exit_code != 0));
-    if (!of->optional && readings.back().shows_failure()) known.failed_elsewhere = true;
-  }
+  const evidence::circumstances known{exit_code, evidence::any_mandatory_fails(sources, readings)};
   std::vector<evidence::examination> all;
   for (std::size_t at = 0; at < sources.size(); ++at) {
     evidence::source of = *sources[at];

@@ -11,13 +11,6 @@
 namespace stet::rehearsal {
 namespace {
 
-v1::Owner owner_of(const std::string& fault, int exit_code) {
-  if (fault == "interrupted" || fault == "malformed") return v1::OWNER_ENVIRONMENT;
-  const bool is_contracts =
-      fault == "stale" || fault == "subject_changed" || (fault == "missing" && exit_code == 0);
-  return is_contracts ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR;
-}
-
 /// Unless it is scripted, work that changes anything is proved by a new case.
 value change_from(const run::state& run, const value& facts, const scripted_result& scripted) {
   const bool is_changed = run.place->subject().digest() != run.origin->base();
@@ -44,8 +37,8 @@ v1::Evidence evidence_from(const run::state& run, const evidence::source& of,
   if (of.change)
     *made.mutable_proof()->mutable_change() = packing.pack(change_from(run, seen.facts, scripted));
   if (const std::string& fault = scripted.unhealthy; !fault.empty()) {
-    *made.add_findings() = evidence::finding(fault, owner_of(fault, scripted.exit_code), of.name,
-                                             "the script says so");
+    *made.add_findings() = evidence::finding(
+        fault, evidence::usual_owner(fault, scripted.exit_code), of.name, "the script says so");
   } else if (!seen.findings.empty()) {
     made.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
   } else if (of.compare) {
