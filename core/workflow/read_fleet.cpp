@@ -33,10 +33,7 @@ void read_for_each(reader& in, const section& keys, task& made) {
 void read_child(reader& in, const section& keys, task& made) {
   const node* file = keys["workflow"];
   if (file == nullptr) return;
-  refuse_keys(in, keys,
-              {"role", "run", "prompt", "read", "env", "output", "save", "retry", "keep", "gets",
-               "requires", "effect", "sandbox", "session", "adopt", "plans"},
-              "a child run has its own roles, so its task");
+  refuse_task_keys(in, keys, task_kind::child, "a child run has its own roles, so its task");
   const result<std::string> path = in.files.locate(in.text(file));
   if (!path) {
     in.complain(file->at, path.failure().message);
@@ -52,10 +49,7 @@ void read_child(reader& in, const section& keys, task& made) {
 void read_adoption(reader& in, const section& keys, task& made) {
   made.adopt = in.formula(keys["adopt"]);
   if (!made.adopt) return;
-  refuse_keys(
-      in, keys,
-      {"run", "prompt", "read", "input", "env", "output", "save", "session", "plans", "effect"},
-      "`adopt` only merges, so its task");
+  refuse_task_keys(in, keys, task_kind::adoption, "`adopt` only merges, so its task");
   if (made.role != nullptr && (!made.role->edits || made.role->is_person())) {
     in.complain(
         keys.place_of("adopt"),
@@ -80,7 +74,7 @@ void read_planning(reader& in, const section& keys, task& made) {
 
 void read_fleet(reader& in, const section& keys, task& made) {
   if (in.planner != nullptr) {
-    refuse_keys(in, keys, {"effect", "plans", "workflow", "adopt", "sandbox"}, "a planned task");
+    refuse_task_keys(in, keys, task_kind::planned, "a planned task");
     if (made.role != nullptr)
       in.refers(*keys["role"], "role open to this plan named", in.planner->plans->roles);
   } else {

@@ -5,6 +5,45 @@
 namespace stet::workflow {
 namespace {
 
+struct task_key {
+  std::string_view name;
+  /// The kinds of task that may not have it.
+  std::vector<task_kind> refused_for;
+};
+
+const std::vector<task_key>& task_keys() {
+  using enum task_kind;
+  static const std::vector<task_key> all = {
+      {"role", {child}},
+      {"run", {person, child, adoption}},
+      {"prompt", {child, adoption}},
+      {"read", {child, adoption}},
+      {"input", {person, adoption}},
+      {"env", {person, child, adoption}},
+      {"output", {child, adoption}},
+      {"save", {person, child, adoption}},
+      {"needs"},
+      {"if"},
+      {"optional"},
+      {"timeout"},
+      {"retry", {person, child}},
+      {"keep", {person, child}},
+      {"gets", {person, child}},
+      {"requires", {person, child}},
+      {"effect", {person, child, adoption, planned}},
+      {"idempotent"},
+      {"sandbox", {person, child, planned}},
+      {"for_each"},
+      {"parallel"},
+      {"quorum"},
+      {"workflow", {planned}},
+      {"adopt", {child, planned}},
+      {"plans", {person, child, adoption, planned}},
+      {"session", {child, adoption}},
+  };
+  return all;
+}
+
 struct declared_task {
   const task* made;
   place at;
@@ -49,10 +88,9 @@ void read_session(reader& in, const node* at, task& made) {
 void check_doer(reader& in, const section& keys, const node& at, const task& made) {
   const role& actor = *made.role;
   if (actor.is_person()) {
-    refuse_keys(in, keys,
-                {"run", "input", "env", "save", "retry", "keep", "gets", "requires", "effect",
-                 "sandbox", "plans"},
-                cat("`", actor.name, "` is a person, whose task is a request in the inbox and"));
+    refuse_task_keys(
+        in, keys, task_kind::person,
+        cat("`", actor.name, "` is a person, whose task is a request in the inbox and"));
   } else if (made.adopt || keys["workflow"] != nullptr) {
     return;
   } else if (actor.is_model()) {
@@ -79,12 +117,9 @@ void check_planned(reader& in, const section& keys, const role& actor) {
 }
 
 std::vector<const node*> read_task(reader& in, const node& at, task& made) {
-  const section keys(
-      in, at, "a task",
-      {"role",   "run",      "prompt", "read",       "input",   "env",      "output",
-       "save",   "needs",    "if",     "optional",   "timeout", "retry",    "keep",
-       "gets",   "requires", "effect", "idempotent", "sandbox", "for_each", "parallel",
-       "quorum", "workflow", "adopt",  "plans",      "session"});
+  std::vector<std::string_view> names;
+  for (const task_key& each : task_keys()) names.push_back(each.name);
+  const section keys(in, at, "a task", names);
   static const role of_child{.name = "workflow", .kind = role_kind::runner};
   const bool is_child = keys["workflow"] != nullptr && in.planner == nullptr;
   const role* actor = made.role = is_child ? &of_child : in.role_named(keys.need("role", "ci"));
@@ -158,6 +193,12 @@ std::vector<const task*> order_tasks(reader& in, const std::vector<declared_task
 }
 
 }  // namespace
+
+void refuse_task_keys(reader& in, const section& keys, task_kind kind, std::string_view why) {
+  for (const task_key& each : task_keys()) {
+    if (std::ranges::count(each.refused_for, kind) > 0) refuse_keys(in, keys, {each.name}, why);
+  }
+}
 
 std::vector<const task*> read_tasks(reader& in, const node* at, const state& of) {
   std::vector<declared_task> written;

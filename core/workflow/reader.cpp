@@ -352,12 +352,13 @@ void refuse_keys(reader& in, const section& keys, words refused, std::string_vie
   }
 }
 
-section::section(reader& in, const node& at, std::string_view what, words keys)
+section::section(reader& in, const node& at, std::string_view what,
+                 const std::vector<std::string_view>& keys)
     : in_(in), at_(at), what_(what) {
   if (!at.data.is_null()) in.expect(at.is_map(), at, cat("the keys of ", what));
   for (const field& each : at.fields) {
     const std::string& key = each.key->text;
-    if (!is_among(keys, key)) {
+    if (std::ranges::count(keys, key) == 0) {
       in.complain(each.key->at, what, " has no key `", clip(key, 80), "`",
                   suggest(key, {keys.begin(), keys.end()}));
     } else if (each.content->data.is_null()) {

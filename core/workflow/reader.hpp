@@ -16,6 +16,9 @@ namespace stet::workflow {
 
 using words = std::initializer_list<std::string_view>;
 
+/// The kinds of task that take only some of a task's keys.
+enum class task_kind : std::uint8_t { person, child, adoption, planned };
+
 /// Which names an expression may read.
 enum class reach : std::uint8_t { run, claim, health, contract_text };
 
@@ -121,7 +124,8 @@ class reader {
 /// A map whose keys the format fixes.
 class section {
  public:
-  section(reader& in, const node& at, std::string_view what, words keys);
+  section(reader& in, const node& at, std::string_view what,
+          const std::vector<std::string_view>& keys);
 
   /// Null if the key is absent or has no value.
   const node* operator[](std::string_view key) const;
@@ -161,6 +165,8 @@ void read_fleet(reader& in, const section& keys, task& made);
 void read_plan(reader& in, const node& at, task& planner);
 /// Complains of each of these keys that is there, with `why` it is out of place.
 void refuse_keys(reader& in, const section& keys, words refused, std::string_view why);
+/// Calls `refuse_keys` with each key that a task of this kind may not have.
+void refuse_task_keys(reader& in, const section& keys, task_kind kind, std::string_view why);
 void read_states(reader& in, const section& top);
 void read_contract(reader& in, const std::vector<const node*>& parts, const written& within);
 void read_source(reader& in, const node& at, const written& within, evidence::source& made);
