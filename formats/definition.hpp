@@ -6,7 +6,7 @@
 
 #include "base/limits.hpp"
 #include "base/result.hpp"
-#include "core/workflow/read.hpp"
+#include "core/workflow/read/workflow.hpp"
 #include "formats/problems.hpp"
 #include "stet/v1/teams.pb.h"
 

@@ -1,6 +1,6 @@
 // The engine lets no run be accepted without proof. These find the workflows that it would block.
 
-#include "core/analysis/checks.hpp"
+#include "core/analysis/inspection.hpp"
 #include "core/authority/sender.hpp"
 #include "core/evidence/format.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "core/analysis/checks.hpp"
+#include "core/analysis/inspection.hpp"
 
 namespace stet::analysis {
 namespace {

@@ -1,8 +1,8 @@
 // Workflows that would accept an agent which did nothing, or never tell it what a person said.
 
-#include "core/analysis/checks.hpp"
+#include "core/analysis/inspection.hpp"
 #include "core/evidence/format.hpp"
-#include "core/rehearsal/reports.hpp"
+#include "core/workflow_test/scripted_reports.hpp"
 
 namespace stet::analysis {
 namespace {

@@ -1,6 +1,6 @@
 // Runs that would go on until the default limit on transitions ends them, or for ever.
 
-#include "core/analysis/checks.hpp"
+#include "core/analysis/inspection.hpp"
 
 namespace stet::analysis {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/change/edit.hpp"
+#include "core/change/edit/edit.hpp"
 
 namespace stet::change {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/change/comparison.hpp"
-#include "core/change/edit.hpp"
+#include "core/change/edit/edit.hpp"
 #include "core/change/proof.hpp"
 
 namespace stet::change {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/change/lines.hpp"
+#include "core/change/edit/lines.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/pattern.hpp"
 

@@ -1,12 +1,12 @@
-#include "core/rehearsal/rehearse.hpp"
+#include "core/workflow_test/test_runner.hpp"
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/authority/sender.hpp"
-#include "core/rehearsal/results.hpp"
 #include "core/run/assignment.hpp"
 #include "core/value/json.hpp"
+#include "core/workflow_test/scripted_results.hpp"
 
 namespace stet::rehearsal {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/change/rust.hpp"
+#include "core/change/edit/rust.hpp"
 
 #include <cctype>
 

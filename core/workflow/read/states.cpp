@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
 namespace {

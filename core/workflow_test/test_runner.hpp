@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/rehearsal/script.hpp"
+#include "core/workflow_test/script.hpp"
 
 namespace stet::rehearsal {
 

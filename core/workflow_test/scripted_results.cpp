@@ -1,12 +1,12 @@
-#include "core/rehearsal/results.hpp"
+#include "core/workflow_test/scripted_results.hpp"
 
 #include "base/digest.hpp"
 #include "core/evidence/health.hpp"
 #include "core/ideas/ideas.hpp"
-#include "core/rehearsal/reports.hpp"
 #include "core/run/assignment.hpp"
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
+#include "core/workflow_test/scripted_reports.hpp"
 
 namespace stet::rehearsal {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/change/lines.hpp"
+#include "core/change/edit/lines.hpp"
 
 #include <span>
 

@@ -1,6 +1,6 @@
 // What is written, and can never be used.
 
-#include "core/analysis/checks.hpp"
+#include "core/analysis/inspection.hpp"
 
 namespace stet::analysis {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
-#include "core/workflow/read.hpp"
+#include "core/workflow/read/workflow.hpp"
 
 /// The parts of the workflow reader. Each reads what it can and notes the rest as problems, so that
 /// one pass finds every mistake.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/rehearsal/script.hpp"
 #include "core/run/offline.hpp"
+#include "core/workflow_test/script.hpp"
 
 namespace stet::rehearsal {
 

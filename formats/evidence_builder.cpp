@@ -1,4 +1,4 @@
-#include "formats/testimony.hpp"
+#include "formats/evidence_builder.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
-#include "core/rehearsal/script.hpp"
+#include "core/workflow_test/script.hpp"
 
 #include "base/words.hpp"
 #include "core/change/facts.hpp"
 #include "core/evidence/format.hpp"
 #include "core/workflow/inputs.hpp"
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 namespace stet::rehearsal {
 namespace {

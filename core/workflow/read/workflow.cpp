@@ -1,8 +1,8 @@
-#include "core/workflow/read.hpp"
+#include "core/workflow/read/workflow.hpp"
 
 #include "core/value/schema.hpp"
 #include "core/workflow/limit_change.hpp"
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/rehearsal/reports.hpp"
+#include "core/workflow_test/scripted_reports.hpp"
 
 #include "base/digest.hpp"
 #include "core/evidence/format.hpp"

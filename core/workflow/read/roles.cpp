@@ -2,7 +2,7 @@
 #include <set>
 
 #include "core/operations/address.hpp"
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workflow/read.hpp"
+#include "core/workflow/read/workflow.hpp"
 
 /// Tests of a workflow, in which nothing is executed: each result is scripted.
 namespace stet::rehearsal {

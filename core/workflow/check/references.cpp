@@ -2,7 +2,7 @@
 
 #include "core/change/facts.hpp"
 #include "core/evidence/format.hpp"
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
 namespace {

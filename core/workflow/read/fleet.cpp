@@ -1,6 +1,6 @@
 // The keys by which one task becomes many.
 
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
 namespace {

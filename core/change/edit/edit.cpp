@@ -1,8 +1,8 @@
-#include "core/change/edit.hpp"
+#include "core/change/edit/edit.hpp"
 
 #include "base/text.hpp"
-#include "core/change/lines.hpp"
-#include "core/change/rust.hpp"
+#include "core/change/edit/lines.hpp"
+#include "core/change/edit/rust.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/pattern.hpp"
 
