@@ -34,7 +34,7 @@ std::string path_from(const std::string& folder, const std::string& name) {
 }
 
 /// The first of a definition's files, for as long as they live. They must not be empty.
-given_file first_of(const pinned_files& files) {
+input_file first_of(const pinned_files& files) {
   const auto find = [&files](const std::string& name) -> result<std::string> {
     const auto found = std::ranges::find(files, name, &v1::Definition::File::path);
     if (found == files.end()) return invalid("the definition lacks the file ", name, "; add it");
@@ -49,14 +49,15 @@ class loader {
       : bounds_(bounds), problems_(problems) {}
 
   /// Parses a file. It, and each file that it comes to name, goes into `pinned`.
-  workflow::written open(const given_file& first, pinned_files& pinned) {
+  workflow::parsed_file open(const input_file& first, pinned_files& pinned) {
     const std::string name = valid_utf8(first.path.substr(folder_of(first.path).size()));
     pin(pinned, name, first.text);
     return open(first, pinned, name);
   }
 
   /// The same for a file that is pinned already, under `path`.
-  workflow::written open(const given_file& first, pinned_files& pinned, const std::string& path) {
+  workflow::parsed_file open(const input_file& first, pinned_files& pinned,
+                             const std::string& path) {
     const std::string folder = folder_of(path);
     const auto pinned_name = [folder](const std::string& name) {
       return folder.empty() ? name : path_from(folder, name);
@@ -92,7 +93,7 @@ class loader {
   error describe() { return describe_problems(shown_, problems_); }
 
  private:
-  static std::string shown_name(const given_file& first, const std::string& path) {
+  static std::string shown_name(const input_file& first, const std::string& path) {
     return path.starts_with('/') ? path : folder_of(first.path) + path;
   }
 
@@ -103,10 +104,10 @@ class loader {
     bytes_ += text.size();
   }
 
-  result<std::string> take(const given_file& from, pinned_files& pinned, const std::string& name) {
+  result<std::string> take(const input_file& first, pinned_files& pinned, const std::string& name) {
     ++files_lacking_;
     const auto known = std::ranges::find(pinned, name, &v1::Definition::File::path);
-    std::string text = known != pinned.end() ? known->text() : STET_TRY(from.beside(name));
+    std::string text = known != pinned.end() ? known->text() : STET_TRY(first.beside(name));
     // Each use of a file takes memory anew.
     if (known != pinned.end()) bytes_ += text.size();
     if (bytes_ + (known != pinned.end() ? 0 : text.size()) > bounds_.workflow)
@@ -129,16 +130,16 @@ using family = workflow::by_name<std::shared_ptr<workflow::model>>;
 
 /// Reads the first file, and every workflow that can be reached from it. What is `added` is for the
 /// one at `entry`. A workflow that yields no model is null.
-family read_family(loader& files, const given_file& first, pinned_files& pinned,
+family read_family(loader& files, const input_file& first, pinned_files& pinned,
                    const std::string& entry, const workflow::additions& added,
                    std::vector<workflow::problem>& problems) {
   family all;
-  const workflow::written own = files.open(first, pinned);
+  const workflow::parsed_file own = files.open(first, pinned);
   std::deque<std::pair<std::string, bool>> unread = {{pinned[0].path(), false}};
   for (; !unread.empty(); unread.pop_front()) {
     const auto [path, must_be_priced] = unread.front();
     if (all.contains(path)) continue;
-    const workflow::written file = all.empty() ? own : files.open(first, pinned, path);
+    const workflow::parsed_file file = all.empty() ? own : files.open(first, pinned, path);
     workflow::additions more =
         path == entry || (entry.empty() && all.empty()) ? added : workflow::additions();
     more.must_be_priced = must_be_priced;
@@ -153,13 +154,13 @@ family read_family(loader& files, const given_file& first, pinned_files& pinned,
 }
 
 void gather_requirements(const family& all, const std::string& file, std::set<std::string>& seen,
-                         std::set<workflow::requirement>& into) {
+                         std::set<workflow::requirement>& required) {
   if (!seen.insert(file).second) return;
   for (const workflow::task* task : all.at(file)->all_tasks()) {
     if (task->optional) continue;
-    if (!task->child.empty()) gather_requirements(all, task->child, seen, into);
+    if (!task->child.empty()) gather_requirements(all, task->child, seen, required);
     if (!task->settings.capabilities.empty())
-      into.insert({task->role->queue, task->role->external, task->settings.capabilities});
+      required.insert({task->role->queue, task->role->external, task->settings.capabilities});
   }
 }
 
@@ -215,8 +216,8 @@ void check_family(const family& all, std::vector<workflow::problem>& problems) {
 
 /// All that a workflow, and those that it can start, are made of.
 void gather_parts(const family& all, const pinned_files& pinned, const std::string& file,
-                  value::map& into) {
-  if (into.contains(file)) return;
+                  value::map& by_file) {
+  if (by_file.contains(file)) return;
   const workflow::model& flow = *all.at(file);
   value::list parts = {flow.contract.digest};
   for (const v1::Definition::File& each : pinned) {
@@ -224,8 +225,8 @@ void gather_parts(const family& all, const pinned_files& pinned, const std::stri
   }
   for (const workflow::role& each : std::views::values(flow.roles)) parts.push_back(each.written);
   for (const workflow::task& each : std::views::values(flow.tasks)) parts.push_back(each.written);
-  into[file] = parts;
-  for (const workflow::call& each : flow.calls) gather_parts(all, pinned, each.file, into);
+  by_file[file] = parts;
+  for (const workflow::call& each : flow.calls) gather_parts(all, pinned, each.file, by_file);
 }
 
 /// To a fork, a task has changed if its child's workflow has.
@@ -256,8 +257,8 @@ enum class strictness : std::uint8_t {
 };
 
 struct load_request {
-  const given_file& first;
-  const given_file* amendment = nullptr;
+  const input_file& first;
+  const input_file* amendment = nullptr;
   std::string entry;
   value::map plans;
   std::vector<std::string> limits;
@@ -269,7 +270,7 @@ struct load_request {
 result<family> load(const load_request& request, const limits& bounds, v1::Definition& definition,
                     std::vector<workflow::problem>& problems) {
   loader files(bounds, problems);
-  std::optional<workflow::written> contract;
+  std::optional<workflow::parsed_file> contract;
   if (request.amendment != nullptr)
     contract = files.open(*request.amendment, *definition.mutable_amendment());
   workflow::additions added{.amendment = contract ? &*contract : nullptr,
@@ -306,9 +307,9 @@ result<std::shared_ptr<workflow::model>> load_pinned(const v1::Definition& defin
                                                      std::vector<workflow::problem>& problems) {
   if (definition.files().empty())
     return invalid("the definition has no files; the workflow file comes first");
-  std::optional<given_file> amendment;
+  std::optional<input_file> amendment;
   if (!definition.amendment().empty()) amendment = first_of(definition.amendment());
-  const given_file first = first_of(definition.files());
+  const input_file first = first_of(definition.files());
   const load_request request{.first = first,
                              .amendment = amendment ? &*amendment : nullptr,
                              .entry = definition.entry(),
@@ -383,7 +384,7 @@ result<workflow_ptr> load_unplanned(const v1::Definition& definition, const limi
 
 }  // namespace
 
-result<loaded_workflow> load_workflow(const given_file& workflow, const limits& bounds,
+result<loaded_workflow> load_workflow(const input_file& workflow, const limits& bounds,
                                       std::vector<workflow::problem>& problems) {
   loaded_workflow made;
   const family all =
@@ -396,11 +397,11 @@ result<loaded_workflow> load_workflow(const given_file& workflow, const limits& 
   return made;
 }
 
-result<v1::Definition> gather_amendment(const given_file& amendment, const limits& bounds) {
+result<v1::Definition> gather_amendment(const input_file& amendment, const limits& bounds) {
   v1::Definition made;
   std::vector<workflow::problem> problems;
   loader files(bounds, problems);
-  const workflow::written own = files.open(amendment, *made.mutable_files());
+  const workflow::parsed_file own = files.open(amendment, *made.mutable_files());
   if (!problems.empty()) return files.describe();
   for (const workflow::node* part : workflow::parts_of_amendment(*own.document)) {
     if (part->is_scalar()) STET_TRY(own.text_of(part->text));
@@ -412,8 +413,8 @@ result<v1::Definition> gather_amendment(const given_file& amendment, const limit
 
 result<v1::Definition> amend(v1::Definition original, const pinned_files& amendment,
                              const limits& bounds) {
-  const given_file first = first_of(original.files());
-  const given_file contract = first_of(amendment);
+  const input_file first = first_of(original.files());
+  const input_file contract = first_of(amendment);
   v1::Definition again;
   std::vector<workflow::problem> problems;
   STET_TRY(load({first, &contract, original.entry()}, bounds, again, problems));
@@ -421,12 +422,12 @@ result<v1::Definition> amend(v1::Definition original, const pinned_files& amendm
   return original;
 }
 
-result<v1::PolicyApplied> load_policy(const given_file& policy, const std::string& team,
+result<v1::PolicyApplied> load_policy(const input_file& policy, const std::string& team,
                                       const limits& bounds) {
   v1::PolicyApplied made;
   std::vector<workflow::problem> problems;
   loader files(bounds, problems);
-  const workflow::written own = files.open(policy, *made.mutable_files());
+  const workflow::parsed_file own = files.open(policy, *made.mutable_files());
   if (own.document) *made.mutable_policy() = team::read_policy(own, team, problems);
   if (!problems.empty()) return files.describe();
   return made;

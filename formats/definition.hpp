@@ -15,8 +15,8 @@ namespace stet::formats {
 using workflow_ptr = workflow::model_ptr;
 
 /// A workflow or an amendment, and the way to the files that it names.
-struct given_file {
-  /// Errors call it this; the definition keeps only its name.
+struct input_file {
+  /// What errors call the file. The definition keeps only its last part.
   std::string path;
   std::string text;
   workflow::file_reader beside;
@@ -34,11 +34,11 @@ struct loaded_workflow {
 
 /// Reads and checks a workflow, and those of its children. What is wrong also goes
 /// into `problems`, for a caller that wants it in parts.
-result<loaded_workflow> load_workflow(const given_file& workflow, const limits& bounds,
+result<loaded_workflow> load_workflow(const input_file& workflow, const limits& bounds,
                                       std::vector<workflow::problem>& problems);
 
 /// An amendment and the files of contracts that it names, unchecked but for its syntax.
-result<v1::Definition> gather_amendment(const given_file& amendment, const limits& bounds);
+result<v1::Definition> gather_amendment(const input_file& amendment, const limits& bounds);
 
 /// The definition with its contract replaced by the first of these files, if the two fit.
 result<v1::Definition> amend(
@@ -47,13 +47,14 @@ result<v1::Definition> amend(
     const limits& bounds);
 
 /// Reads and checks the policy of a team, with the contracts that it names.
-result<v1::PolicyApplied> load_policy(const given_file& policy, const std::string& team,
+result<v1::PolicyApplied> load_policy(const input_file& policy, const std::string& team,
                                       const limits& bounds);
 result<v1::PolicyApplied> load_policy(
     const google::protobuf::RepeatedPtrField<v1::Definition::File>& files, const std::string& team,
     const limits& bounds);
 
-/// That of a child whose workflow is `file`. What was changed for its parent does not pass to it.
+/// The definition of a child whose workflow is `file`. What was changed for its parent does not
+/// pass to it.
 v1::Definition definition_of_child(v1::Definition parent, const std::string& file);
 
 /// A definition passed the limits when it was pinned; lowering them since must not strand its runs.

@@ -15,15 +15,15 @@
 namespace stet::formats {
 namespace {
 
-result<std::string> content_of(const testimony& given, const v1::Blob& blob) {
-  return blob.has_artifact() ? given.fetch(blob.artifact().digest()) : std::string(bytes_of(blob));
+result<std::string> content_of(const report_input& input, const v1::Blob& blob) {
+  return blob.has_artifact() ? input.fetch(blob.artifact().digest()) : std::string(bytes_of(blob));
 }
 
-result<evidence::reading> read_reports(const testimony& given, std::size_t source,
+result<evidence::reading> read_reports(const report_input& input, std::size_t source,
                                        const limits& bounds) {
-  const std::string& format = given.task.evidence[source]->format;
+  const std::string& format = input.task.evidence[source]->format;
   evidence::reading read;
-  for (const auto& [name, content, refusal] : given.reports[source]) {
+  for (const auto& [name, content, refusal] : input.reports[source]) {
     if (refusal) {
       refuse_report(name, *refusal, read);
     } else if (format == "file" && content.has_artifact()) {
@@ -31,15 +31,15 @@ result<evidence::reading> read_reports(const testimony& given, std::size_t sourc
     } else if (size_of(content) > bounds.report) {
       refuse_report(name, over_limit("it", "report", bounds.report), read);
     } else {
-      std::string bytes = STET_TRY(content_of(given, content));
-      read_report(format, name, bytes, bounds, read, given.run.rules());
+      std::string bytes = STET_TRY(content_of(input, content));
+      read_report(format, name, bytes, bounds, read, input.run.rules());
     }
   }
   return read;
 }
 
 /// Tests that failed before they could report say why only in what they printed.
-status find_load_errors(const testimony& given, const std::vector<evidence::reading>& readings,
+status find_load_errors(const report_input& input, const std::vector<evidence::reading>& readings,
                         evidence::circumstances& known) {
   const auto shows_failure = [](const evidence::reading& each) {
     return each.shows_failure() || !each.tests.failed_packages.empty();
@@ -48,25 +48,25 @@ status find_load_errors(const testimony& given, const std::vector<evidence::read
     return each->change || evidence::formats().at(each->format) == evidence::family::tests;
   };
   if (known.exit_code == 0 || std::ranges::any_of(readings, shows_failure) ||
-      std::ranges::none_of(given.task.evidence, runs_tests) ||
-      size_of(given.end.transcript()) > 16 * mib)
+      std::ranges::none_of(input.task.evidence, runs_tests) ||
+      size_of(input.end.transcript()) > 16 * mib)
     return {};
-  const std::string printed = plain(STET_TRY(content_of(given, given.end.transcript())));
+  const std::string printed = plain(STET_TRY(content_of(input, input.end.transcript())));
   known.compile_error = evidence::compile_error_in(printed);
   known.missing_name = evidence::missing_name_in(printed);
   return {};
 }
 
-change::inquiry inquiry_into(const testimony& given, const evidence::source& of,
-                             change::store& files) {
+change::proof_context proof_context_of(const report_input& input, const evidence::source& source,
+                                       change::store& files) {
   static const evidence::change_terms no_terms;
-  const v1::EvidenceRow& latest = given.run.evidence[of.name];
-  return {of,
-          of.change ? *of.change : no_terms,
+  const v1::EvidenceRow& latest = input.run.evidence[source.name];
+  return {source,
+          source.change ? *source.change : no_terms,
           files,
-          given.run.origin->base(),
-          given.attempt.subject(),
-          given.run.references[of.name].evidence(),
+          input.run.origin->base(),
+          input.attempt.subject(),
+          input.run.references[source.name].evidence(),
           latest.outdated() ? v1::Evidence::default_instance() : latest.evidence()};
 }
 
@@ -78,41 +78,41 @@ std::string why_no_baseline(const v1::Comparison& account) {
 }
 
 /// Makes one piece of evidence. On the base it only stores what later evidence is held against.
-class scribe {
+class evidence_builder {
  public:
-  scribe(const testimony& given, const evidence::source& of, evidence::reading& read,
-         packer& packing, v1::Evidence& made)
-      : given_(given),
-        of_(of),
+  evidence_builder(const report_input& input, const evidence::source& source,
+                   evidence::reading& read, packer& packing, v1::Evidence& made)
+      : input_(input),
+        source_(source),
         read_(read),
         packing_(packing),
         made_(made),
-        files_(given.fetch, packing),
-        inquiry_(inquiry_into(given, of, files_)) {}
+        files_(input.fetch, packing),
+        proof_(proof_context_of(input, source, files_)) {}
 
   status write(const evidence::circumstances& known) {
-    if (of_.change && !is_on_base()) STET_TRY(change::excuse_old_failures(inquiry_, read_));
-    evidence::examination seen = evidence::examine(of_, read_, known);
-    if (of_.keep_cases) STET_TRY(keep_cases(seen));
-    if (given_.run.rules().covers_changed_lines && !read_.coverage.empty() && !seen.facts.is_null())
-      STET_TRY(change::cover_changes(files_, inquiry_.base, inquiry_.subject, read_, seen));
-    if (of_.change && is_on_base()) change::take_base(inquiry_, read_, known, seen, made_);
-    if (of_.change && !is_on_base()) STET_TRY(change::blame_compile_error(inquiry_, read_, seen));
+    if (source_.change && !is_on_base()) STET_TRY(change::excuse_old_failures(proof_, read_));
+    evidence::examination seen = evidence::examine(source_, read_, known);
+    if (source_.keep_cases) STET_TRY(keep_cases(seen));
+    if (input_.run.rules().covers_changed_lines && !read_.coverage.empty() && !seen.facts.is_null())
+      STET_TRY(change::cover_changes(files_, proof_.base, proof_.subject, read_, seen));
+    if (source_.change && is_on_base()) change::take_base(proof_, read_, known, seen, made_);
+    if (source_.change && !is_on_base()) STET_TRY(change::blame_compile_error(proof_, read_, seen));
     record(seen);
-    if (of_.change && !is_on_base())
-      return change::take_subject(inquiry_, change::outcomes_of(of_, read_, known), made_);
-    if (!of_.compare || !made_.findings().empty()) return {};
+    if (source_.change && !is_on_base())
+      return change::take_subject(proof_, change::outcomes_of(source_, read_, known), made_);
+    if (!source_.compare || !made_.findings().empty()) return {};
     *made_.mutable_samples() = packing_.pack(evidence::to_value(seen.metrics));
     note_cohort();
-    return is_on_base() ? status() : compare(*of_.compare, seen.metrics);
+    return is_on_base() ? status() : compare(*source_.compare, seen.metrics);
   }
 
  private:
-  bool is_on_base() const { return given_.attempt.visit() == 0; }
+  bool is_on_base() const { return input_.attempt.visit() == 0; }
 
   void record(evidence::examination& seen) {
-    const std::size_t most_cases = of_.hidden.empty() ? 20 : 0;
-    if (!of_.hidden.empty()) evidence::conceal(of_, seen);
+    const std::size_t most_cases = source_.hidden.empty() ? 20 : 0;
+    if (!source_.hidden.empty()) evidence::conceal(source_, seen);
     made_.set_name(seen.name);
     *made_.mutable_facts() = packing_.pack(seen.facts);
     made_.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
@@ -131,9 +131,9 @@ class scribe {
     }
     if (seen.facts.is_null()) return {};
     if (const value cases =
-            STET_TRY(files_.open(given_.run.references[of_.name].evidence().cases()));
+            STET_TRY(files_.open(input_.run.references[source_.name].evidence().cases()));
         !cases.is_null()) {
-      evidence::check_kept(cases, read_.tests, given_.run.rules(), seen);
+      evidence::check_kept(cases, read_.tests, input_.run.rules(), seen);
     } else {
       seen.add(
           "missing", v1::OWNER_CONTRACT,
@@ -143,8 +143,8 @@ class scribe {
   }
 
   void note_cohort() {
-    const auto& workers = given_.attempt.labels();
-    for (const std::string& name : given_.terms.cohort) {
+    const auto& workers = input_.attempt.labels();
+    for (const std::string& name : input_.terms.cohort) {
       // The report is the work's own word, so the worker's comes first.
       const auto own = std::ranges::find(workers, name, &v1::Label::name);
       v1::Label& label = *made_.add_cohort();
@@ -156,7 +156,7 @@ class scribe {
   }
 
   std::optional<v1::Payload> choose_base() {
-    const v1::EvidenceRow& reference = given_.run.references[of_.name];
+    const v1::EvidenceRow& reference = input_.run.references[source_.name];
     v1::Comparison& account = *made_.mutable_comparison();
     if (const std::string reason = run::why_unfit(reference.evidence(), made_); !reason.empty()) {
       account.add_left_out()->set_reason(clip(reason, 300));
@@ -169,7 +169,7 @@ class scribe {
 
   status compare(const evidence::comparison_terms& terms, const evidence::samples& metrics) {
     const std::optional<v1::Payload> baseline =
-        terms.against_base ? choose_base() : STET_TRY(given_.choose_run(made_));
+        terms.against_base ? choose_base() : STET_TRY(input_.choose_run(made_));
     v1::Comparison& account = *made_.mutable_comparison();
     evidence::comparison found;
     if (baseline) {
@@ -186,67 +186,67 @@ class scribe {
     return {};
   }
 
-  const testimony& given_;
-  const evidence::source& of_;
+  const report_input& input_;
+  const evidence::source& source_;
   evidence::reading& read_;
   packer& packing_;
   v1::Evidence& made_;
   change::store files_;
-  const change::inquiry inquiry_;
+  const change::proof_context proof_;
 };
 
-status read_pairing(const testimony& given, const v1::Pairing& ran, const limits& bounds,
+status read_pairing(const report_input& input, const v1::Pairing& ran, const limits& bounds,
                     packer& packing, std::vector<v1::Evidence>& made) {
   made.clear();
-  const evidence::source* of = given.task.proof();
+  const evidence::source* of = input.task.proof();
   if (of == nullptr) return {};
   change::outcomes seen{.is_cut_off = true};
-  if (given.end.ending() == v1::ENDING_EXITED) {
-    const auto& sources = given.task.evidence;
+  if (input.end.ending() == v1::ENDING_EXITED) {
+    const auto& sources = input.task.evidence;
     std::vector<evidence::reading> read;
     read.push_back(
-        STET_TRY(read_reports(given, std::ranges::find(sources, of) - sources.begin(), bounds)));
-    evidence::circumstances known = given.known;
-    STET_TRY(find_load_errors(given, read, known));
+        STET_TRY(read_reports(input, std::ranges::find(sources, of) - sources.begin(), bounds)));
+    evidence::circumstances known = input.known;
+    STET_TRY(find_load_errors(input, read, known));
     seen = change::outcomes_of(*of, read.front(), known);
   }
-  change::store files(given.fetch, packing);
-  made.push_back(STET_TRY(change::take_pairing(inquiry_into(given, *of, files), ran, seen)));
+  change::store files(input.fetch, packing);
+  made.push_back(STET_TRY(change::take_pairing(proof_context_of(input, *of, files), ran, seen)));
   return {};
 }
 
 /// Reports are held against the names of cases, which a private run's state withholds.
-result<run::state> with_texts_revealed(const testimony& given) {
-  run::state run = given.run;
+result<run::state> with_texts_revealed(const report_input& input) {
+  run::state run = input.run;
   if (!run.origin->terms().keeps_private()) return run;
-  STET_TRY(run::reveal(*run.tasks.edit(given.attempt.task()).mutable_queued(), given.fetch));
-  for (const evidence::source* source : given.task.evidence) {
-    STET_TRY(run::reveal(run.evidence.edit(source->name), given.fetch));
-    STET_TRY(run::reveal(run.references.edit(source->name), given.fetch));
+  STET_TRY(run::reveal(*run.tasks.edit(input.attempt.task()).mutable_queued(), input.fetch));
+  for (const evidence::source* source : input.task.evidence) {
+    STET_TRY(run::reveal(run.evidence.edit(source->name), input.fetch));
+    STET_TRY(run::reveal(run.references.edit(source->name), input.fetch));
   }
   return run;
 }
 
 }  // namespace
 
-status read_testimony(const testimony& told, const limits& bounds, packer& packing,
+status build_evidence(const report_input& stored, const limits& bounds, packer& packing,
                       std::vector<v1::Evidence>& made) {
-  const run::state run = STET_TRY(with_texts_revealed(told));
-  const testimony given{told.task,  told.terms,   run,        told.attempt,   told.end,
-                        told.known, told.reports, told.fetch, told.choose_run};
-  if (const v1::TaskQueued& queued = given.run.tasks[given.attempt.task()].queued();
+  const run::state run = STET_TRY(with_texts_revealed(stored));
+  const report_input input{stored.task,  stored.terms,   run,          stored.attempt,   stored.end,
+                           stored.known, stored.reports, stored.fetch, stored.choose_run};
+  if (const v1::TaskQueued& queued = input.run.tasks[input.attempt.task()].queued();
       queued.has_pairing())
-    return read_pairing(given, queued.pairing(), bounds, packing, made);
-  const auto& sources = given.task.evidence;
-  evidence::circumstances known = given.known;
-  known.nonce = given.attempt.nonce();
+    return read_pairing(input, queued.pairing(), bounds, packing, made);
+  const auto& sources = input.task.evidence;
+  evidence::circumstances known = input.known;
+  known.nonce = input.attempt.nonce();
   std::vector<evidence::reading> readings;
   for (std::size_t at = 0; at < sources.size(); ++at)
-    readings.push_back(STET_TRY(read_reports(given, at, bounds)));
+    readings.push_back(STET_TRY(read_reports(input, at, bounds)));
   known.failed_elsewhere = evidence::any_mandatory_fails(sources, readings);
-  STET_TRY(find_load_errors(given, readings, known));
+  STET_TRY(find_load_errors(input, readings, known));
   for (std::size_t at = 0; at < sources.size(); ++at)
-    STET_TRY(scribe(given, *sources[at], readings[at], packing, made[at]).write(known));
+    STET_TRY(evidence_builder(input, *sources[at], readings[at], packing, made[at]).write(known));
   return {};
 }
 

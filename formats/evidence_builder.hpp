@@ -18,7 +18,7 @@ struct stored_report {
 };
 
 /// One attempt of a task that is a source of evidence. The engine and an audit read it alike.
-struct testimony {
+struct report_input {
   const workflow::task& task;
   const evidence::contract& terms;
   const run::state& run;
@@ -37,7 +37,7 @@ struct testimony {
 /// Reads the reports into facts, checks their health, and holds them against the base or a
 /// baseline. `made` has an entry for each source. A later pairing leaves just that of the one with
 /// `tests`.
-status read_testimony(const testimony& told, const limits& bounds, packer& packing,
+status build_evidence(const report_input& stored, const limits& bounds, packer& packing,
                       std::vector<v1::Evidence>& made);
 
 }  // namespace stet::formats

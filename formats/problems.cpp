@@ -26,26 +26,27 @@ std::string printable(std::string_view part) {
 }
 
 /// The line, shortened around the column if it is long, and a caret beneath.
-std::string excerpt(std::string_view line, workflow::place at) {
+std::string excerpt(std::string_view line, workflow::place location) {
   if (line.ends_with('\r')) line.remove_suffix(1);
-  const std::size_t offset = offset_of_column(line, at.column);
-  const std::size_t start =
-      at.column > context_bytes ? offset_of_column(line, at.column - context_bytes / 2) : 0;
+  const std::size_t offset = offset_of_column(line, location.column);
+  const std::size_t start = location.column > context_bytes
+                                ? offset_of_column(line, location.column - context_bytes / 2)
+                                : 0;
   const std::string before =
       cat(start > 0 ? "…" : "", printable(line.substr(start, offset - start)));
-  const std::string margin = cat("  ", at.line, " ");
+  const std::string margin = cat("  ", location.line, " ");
   return cat(margin, "| ", before, printable(clip(line.substr(offset), context_bytes)), "\n",
              std::string(margin.size(), ' '), "| ", std::string(code_points(before), ' '), "^");
 }
 
 }  // namespace
 
-std::string describe_problem(const std::vector<named_text>& files, workflow::place at,
+std::string describe_problem(const std::vector<named_text>& files, workflow::place location,
                              std::string_view message) {
-  const auto lines = split(without_bom(files.at(at.file).text), '\n');
-  return cat(plain_line(files[at.file].name), ":", at.line, ":", at.column, ": ",
+  const auto lines = split(without_bom(files.at(location.file).text), '\n');
+  return cat(plain_line(files[location.file].name), ":", location.line, ":", location.column, ": ",
              plain_line(message), "\n",
-             excerpt(at.line <= lines.size() ? lines[at.line - 1] : "", at));
+             excerpt(location.line <= lines.size() ? lines[location.line - 1] : "", location));
 }
 
 error describe_problems(const std::vector<named_text>& files,

@@ -14,11 +14,11 @@ struct named_text {
 };
 
 /// `file:line:column: message` above its source line.
-std::string describe_problem(const std::vector<named_text>& files, workflow::place at,
+std::string describe_problem(const std::vector<named_text>& files, workflow::place location,
                              std::string_view message);
 
-/// One error with each problem so. It puts them in the files' order, and gives each its file's
-/// name.
+/// One error that describes every problem. Sorts `problems` by place, and fills in their files'
+/// names.
 error describe_problems(const std::vector<named_text>& files,
                         std::vector<workflow::problem>& problems);
 

@@ -108,8 +108,8 @@ class builder {
     std::vector<node_ptr> merged;
   };
 
-  bool complain(place at, std::string message) {
-    problems_.push_back({{at.line, at.column, file_}, std::move(message)});
+  bool complain(place location, std::string message) {
+    problems_.push_back({{location.line, location.column, file_}, std::move(message)});
     return false;
   }
 
@@ -156,10 +156,10 @@ class builder {
     }
   }
 
-  void refuse_tag(place at, std::string_view tag) {
-    complain(at, cat("`", clip(tag, 60),
-                     "` is read as a YAML tag, which Stet does not take; put "
-                     "text that starts with `!` in quotes"));
+  void refuse_tag(place location, std::string_view tag) {
+    complain(location, cat("`", clip(tag, 60),
+                           "` is read as a YAML tag, which Stet does not take; put "
+                           "text that starts with `!` in quotes"));
   }
 
   bool take_scalar(const yaml_event_t& event) {
@@ -178,37 +178,39 @@ class builder {
     return weigh(made.at, made.text.size() + 1) && finish(std::move(made), text_of(scalar.anchor));
   }
 
-  bool take_alias(place at, const std::string& name) {
+  bool take_alias(place location, const std::string& name) {
     const auto found = anchors_.find(name);
     if (found == anchors_.end()) {
-      return complain(at, cat("no anchor `&", clip(name, 60),
-                              "` has ended before this alias; put "
-                              "text that starts with `*` in quotes"));
+      return complain(location, cat("no anchor `&", clip(name, 60),
+                                    "` has ended before this alias; put "
+                                    "text that starts with `*` in quotes"));
     }
     const value& data = found->second->data;
-    if (!weigh(at, data.weight()) || !fits(at, data.depth())) return false;
+    if (!weigh(location, data.weight()) || !fits(location, data.depth())) return false;
     add(found->second);
     return true;
   }
 
-  bool weigh(place at, std::uint64_t bytes) {
+  bool weigh(place location, std::uint64_t bytes) {
     weight_ += bytes;
     return weight_ <= bounds_.workflow ||
-           complain(at,
+           complain(location,
                     over_limit("with its aliases expanded, the file", "workflow", bounds_.workflow)
                         .message);
   }
 
-  bool fits(place at, std::size_t further) {
+  bool fits(place location, std::size_t further) {
     return open_.size() + further <= bounds_.nesting ||
-           complain(at, cat("this nests deeper than the `nesting` limit of ", bounds_.nesting,
-                            " levels; flatten it, or raise the limit with STET_LIMITS=nesting=N"));
+           complain(location,
+                    cat("this nests deeper than the `nesting` limit of ", bounds_.nesting,
+                        " levels; flatten it, or raise the limit with STET_LIMITS=nesting=N"));
   }
 
-  bool open(place at, bool is_map, const yaml_char_t* anchor, const yaml_char_t* tag) {
-    if (tag != nullptr) refuse_tag(at, text_of(tag));
-    if (!fits(at, 1) || !weigh(at, 1)) return false;
-    open_.push_back({.made = {.at = at}, .is_map = is_map, .anchor = std::string(text_of(anchor))});
+  bool open(place location, bool is_map, const yaml_char_t* anchor, const yaml_char_t* tag) {
+    if (tag != nullptr) refuse_tag(location, text_of(tag));
+    if (!fits(location, 1) || !weigh(location, 1)) return false;
+    open_.push_back(
+        {.made = {.at = location}, .is_map = is_map, .anchor = std::string(text_of(anchor))});
     return true;
   }
 
@@ -246,16 +248,16 @@ class builder {
     }
   }
 
-  void add_field(container& to, const node_ptr& key, const node_ptr& content) {
+  void add_field(container& parent, const node_ptr& key, const node_ptr& content) {
     if (key->is_map() || key->is_list()) {
       complain(key->at, "a key must be text; write `${{ … }}` with its dollar, and in quotes");
     } else if (key->text == "<<") {
       for (const node_ptr& source : content->is_list() ? content->items : std::vector{content}) {
         if (!source->is_map()) complain(key->at, "`<<` takes a map, or a list of maps");
-        to.merged.push_back(source);
+        parent.merged.push_back(source);
       }
-    } else if (to.data.emplace(key->text, content->data).second) {
-      to.made.fields.push_back({key, content});
+    } else if (parent.data.emplace(key->text, content->data).second) {
+      parent.made.fields.push_back({key, content});
     } else {
       complain(key->at, cat("the key `", clip(key->text, 80), "` is repeated; keep one"));
     }

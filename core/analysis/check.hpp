@@ -10,16 +10,16 @@ struct finding {
   bool is_error = false;
   workflow::place at;
   std::string message;
-  /// A shortest one that shows it, if it lies on any.
+  /// A shortest path that shows the fault, if it lies on any.
   analysis::path path;
 };
 
 using findings = std::vector<finding>;
 
-/// Explores a workflow, and those that it can start. The errors come first.
+/// Explores a workflow, and those that it can start. Returns the findings, errors first.
 findings check(const workflow::model& flow, const workflow::by_name<workflow::model_ptr>& children);
 
-/// `implement -done-> verify -passed-> accepted`, without the middle of a long one.
+/// A path as `implement -done-> verify -passed-> accepted`, without the middle of a long one.
 std::string spell(const path& steps);
 
 }  // namespace stet::analysis

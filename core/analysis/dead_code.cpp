@@ -61,19 +61,20 @@ std::string why_never_taken(const workflow::cell_route& idle, bool comes) {
 
 }  // namespace
 
-void find_unreachable_states(inspection& in) {
-  for (const workflow::state* each : in.flow.all_states()) {
-    if (in.map.first_in(*each) || (each->parent != nullptr && !in.map.first_in(*each->parent)))
+void find_unreachable_states(inspection& context) {
+  for (const workflow::state* each : context.flow.all_states()) {
+    if (context.map.first_in(*each) ||
+        (each->parent != nullptr && !context.map.first_in(*each->parent)))
       continue;
-    in.report("unreachable", false, each->at, {}, "no run can come to `", each->name,
-              "`; add a route to it, or remove it");
+    context.report("unreachable", false, each->at, {}, "no run can come to `", each->name,
+                   "`; add a route to it, or remove it");
   }
 }
 
-void find_misspelt_events(inspection& in) {
+void find_misspelt_events(inspection& context) {
   const std::vector<std::string> own = {"done",       "passed", "failed",
                                         "incomplete", "error",  "timeout"};
-  for (const workflow::state* row : in.flow.all_states()) {
+  for (const workflow::state* row : context.flow.all_states()) {
     for (const auto& [from, event, way] : workflow::routes_of(*row)) {
       const auto is_meant = [&, event = event](const std::string& name) {
         return !row->on.contains(name) && can_raise(*row, name) && resembles(event, name);
@@ -82,29 +83,29 @@ void find_misspelt_events(inspection& in) {
       if (row->decider || !way->by.empty() || workflow::is_engine_event(event) ||
           meant == own.end())
         continue;
-      in.report("misspelt_event", false, way->at, {}, "`", event,
-                "` is a named event, which only a signal sends; did you mean `", *meant, "`?");
+      context.report("misspelt_event", false, way->at, {}, "`", event,
+                     "` is a named event, which only a signal sends; did you mean `", *meant, "`?");
     }
   }
 }
 
-void find_idle_routes(inspection& in) {
+void find_idle_routes(inspection& context) {
   std::set<const workflow::route*> taken;
   std::set<std::pair<const workflow::state*, std::string_view>> coming;
-  for (const exploration::node& from : in.map.nodes()) {
+  for (const exploration::node& from : context.map.nodes()) {
     for (const move& made : from.moves) {
       taken.insert(made.route);
       for (const workflow::state* row = from.at.at; row != nullptr; row = row->parent)
         coming.emplace(row, made.event);
     }
   }
-  for (const workflow::state* row : in.flow.all_states()) {
-    const std::optional<std::size_t> node = in.map.first_in(*row);
+  for (const workflow::state* row : context.flow.all_states()) {
+    const std::optional<std::size_t> node = context.map.first_in(*row);
     if (!node) continue;
     for (const workflow::cell_route& each : workflow::routes_of(*row)) {
       if (taken.contains(each.way)) continue;
-      in.report("shadowed", false, each.way->at, in.map.path_to(*node),
-                why_never_taken(each, coming.contains({row, each.event})));
+      context.report("shadowed", false, each.way->at, context.map.path_to(*node),
+                     why_never_taken(each, coming.contains({row, each.event})));
     }
   }
 }

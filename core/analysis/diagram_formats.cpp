@@ -38,9 +38,9 @@ class layout {
 };
 
 template <class Escape>
-std::string label_of(const diagram::vertex& of, std::string_view line_break, Escape escape) {
-  std::string text = escape(of.name.substr(0, of.name.find(':')));
-  for (const std::string& note : of.notes) text += cat(line_break, escape(note));
+std::string label_of(const diagram::vertex& vertex, std::string_view line_break, Escape escape) {
+  std::string text = escape(vertex.name.substr(0, vertex.name.find(':')));
+  for (const std::string& note : vertex.notes) text += cat(line_break, escape(note));
   return cat('"', text, '"');
 }
 

@@ -38,15 +38,15 @@ void exploration::spread(bool only_sure) {
   }
 }
 
-bool exploration::is_sure(std::size_t from, const move& made) const {
-  if (!nodes_[from].sure || !made.sure) return false;
-  if (made.timer != nullptr && has_timed_out(*made.timer, from)) return false;
+bool exploration::is_sure(std::size_t start, const move& made) const {
+  if (!nodes_[start].sure || !made.sure) return false;
+  if (made.timer != nullptr && has_timed_out(*made.timer, start)) return false;
   if (made.entered == nullptr) return true;
   for (const workflow::state* row = made.next->at; row != nullptr; row = row->parent) {
-    if (row->max_visits && made.enters(*row) && visits_to(*row, from) >= *row->max_visits)
+    if (row->max_visits && made.enters(*row) && visits_to(*row, start) >= *row->max_visits)
       return false;
   }
-  return nodes_[from].transitions < flow_.limits.transitions;
+  return nodes_[start].transitions < flow_.limits.transitions;
 }
 
 std::uint64_t exploration::visits_to(const workflow::state& state, std::size_t end) const {
@@ -83,8 +83,8 @@ path exploration::path_to(std::size_t end) const {
   return steps;
 }
 
-path exploration::path_through(std::size_t from, const move& made) const {
-  path steps = path_to(from);
+path exploration::path_through(std::size_t start, const move& made) const {
+  path steps = path_to(start);
   steps.back().event = made.event;
   steps.push_back({made.next ? made.next->at->name : word(made.end)});
   return steps;

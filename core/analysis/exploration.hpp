@@ -32,21 +32,21 @@ class exploration {
 
   explicit exploration(const workflow::model& flow);
 
-  /// The first is the start. The sure ones come before the rest, and the nearer before the farther.
+  /// All nodes, from the start: the sure ones before the rest, and the nearer before the farther.
   const std::vector<node>& nodes() const { return nodes_; }
 
-  /// If not, the last nodes have been left without their moves.
+  /// Whether the search ended within `most_moves`. If not, the last nodes lack their moves.
   bool is_whole() const { return moves_ <= most_moves; }
   static constexpr std::size_t most_moves = 1'000'000;
 
   /// Whether a run that has come to a node by its way can surely make one of its moves.
-  bool is_sure(std::size_t from, const move& made) const;
+  bool is_sure(std::size_t start, const move& made) const;
 
   /// The first node that lies in a state, if a run can come there.
   std::optional<std::size_t> first_in(const workflow::state& state) const;
 
   path path_to(std::size_t end) const;
-  path path_through(std::size_t from, const move& made) const;
+  path path_through(std::size_t start, const move& made) const;
 
  private:
   void spread(bool only_sure);

@@ -27,7 +27,8 @@ class untouched_base final : public expression::scope {
     } else if (names.front() == "evidence") {
       for (const auto& [name, source] : flow_.contract.sources) {
         if (!is_usually_clean(source)) continue;
-        value::map facts = rehearsal::examine_script({&source}, {}, 0)[0].facts.fields_or_none();
+        value::map facts =
+            workflow_test::examine_script({&source}, {}, 0)[0].facts.fields_or_none();
         if (facts.erase("changed_line_rate") > 0) facts["changed_lines"] = 0;
         all[name] = std::move(facts);
       }
@@ -38,17 +39,17 @@ class untouched_base final : public expression::scope {
   }
 
   /// An exit code is taken for that of tests only where some are protected.
-  bool runs_tests(const evidence::source& of) const {
-    const evidence::family kind = evidence::formats().at(of.format);
+  bool runs_tests(const evidence::source& source) const {
+    const evidence::family kind = evidence::formats().at(source.format);
     return kind == evidence::family::tests ||
-           (kind == evidence::family::exit && (of.change || !flow_.contract.protect.empty()));
+           (kind == evidence::family::exit && (source.change || !flow_.contract.protect.empty()));
   }
 
  private:
-  bool is_usually_clean(const evidence::source& of) const {
+  bool is_usually_clean(const evidence::source& source) const {
     using enum evidence::family;
-    const evidence::family kind = evidence::formats().at(of.format);
-    return of.hidden.empty() && !of.is_list &&
+    const evidence::family kind = evidence::formats().at(source.format);
+    return source.hidden.empty() && !source.is_list &&
            (kind == tests || kind == exit || kind == analysis || kind == coverage);
   }
 
@@ -105,15 +106,15 @@ loss loss_along(const workflow::model& flow, const workflow::route* way) {
 
 }  // namespace
 
-void find_idle_acceptance(inspection& in) {
-  const evidence::contract& terms = in.flow.contract;
+void find_idle_acceptance(inspection& context) {
+  const evidence::contract& terms = context.flow.contract;
   const auto is_author = [](const auto& entry) {
     return entry.second.edits && entry.second.role->kind == workflow::role_kind::agent;
   };
-  if (std::ranges::none_of(in.flow.tasks, is_author) || !terms.approvers.empty() ||
-      looks_at_the_base(in.flow))
+  if (std::ranges::none_of(context.flow.tasks, is_author) || !terms.approvers.empty() ||
+      looks_at_the_base(context.flow))
     return;
-  untouched_base names(in.flow);
+  untouched_base names(context.flow);
   const evidence::claim* about_tests = nullptr;
   for (const evidence::claim& each : terms.claims) {
     if (each.optional) continue;
@@ -123,23 +124,24 @@ void find_idle_acceptance(inspection& in) {
     }
   }
   if (about_tests == nullptr) return;
-  in.report("idle_accepted", false, in.flow.claim_at.at(about_tests->name), {},
-            "where the tests pass already, an agent that changes nothing meets this contract; give "
-            "their evidence `tests`, and claim `size(change.proving) > 0`, as `stet init` does");
+  context.report(
+      "idle_accepted", false, context.flow.claim_at.at(about_tests->name), {},
+      "where the tests pass already, an agent that changes nothing meets this contract; give "
+      "their evidence `tests`, and claim `size(change.proving) > 0`, as `stet init` does");
 }
 
-void find_lost_comments(inspection& in) {
-  for (const workflow::state* row : in.flow.all_states()) {
+void find_lost_comments(inspection& context) {
+  for (const workflow::state* row : context.flow.all_states()) {
     if (!row->decider || !row->decider->role->is_person()) continue;
     for (const auto& [from, event, way] : workflow::routes_of(*row)) {
       const auto [deaf, is_on_the_way] =
-          workflow::is_engine_event(event) ? loss() : loss_along(in.flow, way);
+          workflow::is_engine_event(event) ? loss() : loss_along(context.flow, way);
       if (deaf != nullptr)
-        in.report("lost_comment", false, way->at, {}, "what `", row->decider->role->name,
-                  "` says with `", event, "` never reaches `", deaf->name,
-                  is_on_the_way
-                      ? "`; `set` a variable to `brief` here, and put that in its `prompt`"
-                      : "`; put `${{ brief }}` in its `prompt`");
+        context.report("lost_comment", false, way->at, {}, "what `", row->decider->role->name,
+                       "` says with `", event, "` never reaches `", deaf->name,
+                       is_on_the_way
+                           ? "`; `set` a variable to `brief` here, and put that in its `prompt`"
+                           : "`; put `${{ brief }}` in its `prompt`");
     }
   }
 }

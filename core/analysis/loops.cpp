@@ -107,8 +107,8 @@ bool is_unbounded(const workflow::model& flow, const move& made) {
 }
 
 /// A shortest way from a component's first node round to it, or none if there is no such loop.
-path round_trip(const inspection& in, const std::vector<std::size_t>& component) {
-  const exploration& map = in.map;
+path round_trip(const inspection& context, const std::vector<std::size_t>& component) {
+  const exploration& map = context.map;
   const std::size_t start = component.front();
   std::map<std::size_t, std::pair<std::size_t, const move*>> came_by;
   std::vector<std::size_t> due = {start};
@@ -116,7 +116,7 @@ path round_trip(const inspection& in, const std::vector<std::size_t>& component)
     const exploration::node& from = map.nodes()[due[next]];
     for (std::size_t by = 0; by < from.moves.size(); ++by) {
       const move& made = from.moves[by];
-      if (made.next && is_unbounded(in.flow, made) &&
+      if (made.next && is_unbounded(context.flow, made) &&
           std::ranges::binary_search(component, from.targets[by]) &&
           came_by.emplace(from.targets[by], std::pair(due[next], &made)).second)
         due.push_back(from.targets[by]);
@@ -137,9 +137,9 @@ path round_trip(const inspection& in, const std::vector<std::size_t>& component)
 
 /// Tells of each set of nodes from which the moves that count reach no end.
 template <class Test, class Tell>
-void each_trap(inspection& in, Test counts, Tell tell) {
-  const auto& nodes = in.map.nodes();
-  const graph edges = graph_of(in.map, counts);
+void each_trap(inspection& context, Test counts, Tell tell) {
+  const auto& nodes = context.map.nodes();
+  const graph edges = graph_of(context.map, counts);
   const graph back = reversed(edges);
   std::vector<bool> settled(nodes.size());
   for (std::size_t at = 0; at < nodes.size(); ++at) {
@@ -147,70 +147,72 @@ void each_trap(inspection& in, Test counts, Tell tell) {
     if (std::ranges::any_of(nodes[at].moves, ends)) flood(back, at, settled);
   }
   for (std::size_t at = 0; at < nodes.size(); ++at) {
-    if (settled[at] || in.trapped.contains(nodes[at].at.at)) continue;
+    if (settled[at] || context.trapped.contains(nodes[at].at.at)) continue;
     const std::vector<std::size_t> trap = flood(edges, at, settled);
-    for (const std::size_t each : trap) in.trapped.insert(nodes[each].at.at);
+    for (const std::size_t each : trap) context.trapped.insert(nodes[each].at.at);
     tell(trap);
   }
 }
 
 /// A run ends at once if no event is open to its decider, and none is another's to send.
-bool ends_unasked(const exploration::node& at) {
+bool ends_unasked(const exploration::node& origin) {
   const auto is_closed = [](const move& each) { return each.may_be_closed; };
   const auto is_anothers = [](const workflow::cell_route& each) { return !each.way->by.empty(); };
-  return at.at.waiting && at.at.at->decider && std::ranges::all_of(at.moves, is_closed) &&
-         std::ranges::none_of(workflow::routes_of(*at.at.at), is_anothers);
+  return origin.at.waiting && origin.at.at->decider &&
+         std::ranges::all_of(origin.moves, is_closed) &&
+         std::ranges::none_of(workflow::routes_of(*origin.at.at), is_anothers);
 }
 
-bool can_be_counted_on(const exploration::node& from, const move& made) {
-  return !made.is_remote && (!made.may_be_closed || ends_unasked(from));
+bool can_be_counted_on(const exploration::node& origin, const move& made) {
+  return !made.is_remote && (!made.may_be_closed || ends_unasked(origin));
 }
 
 }  // namespace
 
-void find_traps(inspection& in) {
+void find_traps(inspection& context) {
   const auto report = [&](bool is_certain, const std::vector<std::size_t>& trap) {
-    const exploration::node& first = in.map.nodes()[trap.front()];
-    const std::vector<std::string> names = quoted_states(in.map, trap);
+    const exploration::node& first = context.map.nodes()[trap.front()];
+    const std::vector<std::string> names = quoted_states(context.map, trap);
     const auto approves = [&](std::size_t each) {
-      return std::ranges::any_of(in.map.nodes()[each].moves, &move::may_be_closed);
+      return std::ranges::any_of(context.map.nodes()[each].moves, &move::may_be_closed);
     };
     // A limit of the workflow's own may be meant to end it.
-    in.report(
-        "no_way_out", is_certain && first.sure && !in.flow.limits.are_chosen, first.at.at->at,
-        in.map.path_to(trap.front()), "no way leads from `", first.at.at->name, "` to any end",
+    context.report(
+        "no_way_out", is_certain && first.sure && !context.flow.limits.are_chosen, first.at.at->at,
+        context.map.path_to(trap.front()), "no way leads from `", first.at.at->name, "` to any end",
         !is_certain && std::ranges::any_of(trap, approves) ? " unless the work is proved" : "",
         names.size() > 1 ? cat(": a run stays among ", first_few(names, 5)) : "",
         "; add a route that leaves, or `max_visits`");
   };
-  each_trap(in, [](const auto&... /*any*/) { return true; }, std::bind_front(report, true));
-  each_trap(in, can_be_counted_on, std::bind_front(report, false));
+  each_trap(context, [](const auto&... /*any*/) { return true; }, std::bind_front(report, true));
+  each_trap(context, can_be_counted_on, std::bind_front(report, false));
 }
 
-void find_unbounded_loops(inspection& in) {
-  if (in.flow.limits.are_chosen) return;
-  std::set<const workflow::state*> told = in.trapped;
+void find_unbounded_loops(inspection& context) {
+  if (context.flow.limits.are_chosen) return;
+  std::set<const workflow::state*> told = context.trapped;
   const auto is_edge = [&](const auto& /*from*/, const move& made) {
-    return is_unbounded(in.flow, made);
+    return is_unbounded(context.flow, made);
   };
-  for (const auto& component : components_of(graph_of(in.map, is_edge))) {
-    path loop =
-        told.contains(in.map.nodes()[component.front()].at.at) ? path() : round_trip(in, component);
+  for (const auto& component : components_of(graph_of(context.map, is_edge))) {
+    path loop = told.contains(context.map.nodes()[component.front()].at.at)
+                    ? path()
+                    : round_trip(context, component);
     if (loop.empty()) continue;
-    for (const std::size_t each : component) told.insert(in.map.nodes()[each].at.at);
-    path steps = in.map.path_to(component.front());
+    for (const std::size_t each : component) told.insert(context.map.nodes()[each].at.at);
+    path steps = context.map.path_to(component.front());
     steps.pop_back();
     loop.pop_back();
     // The way there may already have gone round a part of it, knowing less of its subject.
     for (; !steps.empty() && steps.back() == loop.back(); steps.pop_back())
       std::ranges::rotate(loop, loop.end() - 1);
-    const workflow::state& first = in.flow.states.at(loop.front().state);
+    const workflow::state& first = context.flow.states.at(loop.front().state);
     steps.insert(steps.end(), loop.begin(), loop.end());
     steps.push_back({first.name});
-    in.report("unbounded_loop", false, first.at, steps, "only the default limit of ",
-              in.flow.limits.transitions, " transitions ends the loop through ",
-              first_few(quoted_states(in.map, component), 5), "; give `", first.name,
-              "` a `max_visits`");
+    context.report("unbounded_loop", false, first.at, steps, "only the default limit of ",
+                   context.flow.limits.transitions, " transitions ends the loop through ",
+                   first_few(quoted_states(context.map, component), 5), "; give `", first.name,
+                   "` a `max_visits`");
   }
 }
 

@@ -26,11 +26,11 @@ struct work {
   bool has_parts = false;
 };
 
-work work_of(const workflow::model& flow, const state& of) {
-  work all{.has_parts = of.tasks.size() > 1};
+work work_of(const workflow::model& flow, const state& row) {
+  work all{.has_parts = row.tasks.size() > 1};
   std::set<std::string_view> before_an_edit;
   const auto is_editor = [&](const std::string& role) { return flow.roles.at(role).edits; };
-  for (const task* each : std::views::reverse(of.tasks)) {
+  for (const task* each : std::views::reverse(row.tasks)) {
     const chance runs = each->condition || each->for_each ? chance::maybe : chance::surely;
     const bool precedes = before_an_edit.contains(each->name);
     if (each->edits || precedes) before_an_edit.insert(each->needs.begin(), each->needs.end());
@@ -63,20 +63,20 @@ bool has_timer(const state& row) {
   return row.timeout || (row.parent != nullptr && has_timer(*row.parent));
 }
 
-class mover {
+class move_generator {
  public:
-  mover(const workflow::model& flow, const position& from)
-      : flow_(flow), from_(from), here_(*from.at), work_(work_of(flow, here_)) {}
+  move_generator(const workflow::model& flow, const position& origin)
+      : flow_(flow), origin_(origin), here_(*origin.at), work_(work_of(flow, here_)) {}
 
   std::vector<move> all() && {
-    if (from_.waiting || !here_.tasks.empty()) interrupt({.subject = from_.subject});
-    if (from_.waiting) return std::move(moves_);
+    if (origin_.waiting || !here_.tasks.empty()) interrupt({.subject = origin_.subject});
+    if (origin_.waiting) return std::move(moves_);
     // A parent's time runs on while states with no tasks go round.
     if (here_.tasks.empty() && here_.parent != nullptr && has_timer(*here_.parent))
-      time_out({.subject = from_.subject, .sure = false, .is_remote = true});
+      time_out({.subject = origin_.subject, .sure = false, .is_remote = true});
     if (work_.edits != chance::never && work_.has_parts) interrupt({.sure = false});
     if (work_.edits != chance::never) join({.sure = work_.edits == chance::surely});
-    if (work_.edits != chance::surely) join({.subject = from_.subject});
+    if (work_.edits != chance::surely) join({.subject = origin_.subject});
     return std::move(moves_);
   }
 
@@ -89,19 +89,20 @@ class mover {
 
   /// All that can come before the tasks have joined, or while the state waits.
   void interrupt(const move& so_far) {
-    if (!from_.waiting && work_.fails != chance::never) {
+    if (!origin_.waiting && work_.fails != chance::never) {
       move made = of(so_far, "error", work_.fails == chance::surely);
       made.is_remote = !work_.has_plain_task;
       raise(made, here_);
     }
-    const bool asks_in_time = from_.waiting && here_.decider && here_.decider->role->is_person() &&
+    const bool asks_in_time = origin_.waiting && here_.decider &&
+                              here_.decider->role->is_person() &&
                               here_.decider->role->defaults.timeout;
     if (asks_in_time) raise(of(so_far, "timeout", false), here_);
     for (const state* row = &here_; row != nullptr; row = row->parent) {
       if (row->budget.usd || row->budget.tokens) raise(of(so_far, "over_budget", false), *row);
     }
     time_out(of(so_far, "", !asks_in_time));
-    send_named(so_far, from_.waiting);
+    send_named(so_far, origin_.waiting);
   }
 
   void time_out(const move& so_far) {
@@ -128,11 +129,11 @@ class mover {
     judge(so_far, "incomplete", proof::withheld);
   }
 
-  bool can_show(const standing& subject, proof verdict) const {
+  bool can_show(const subject_status& subject, proof verdict) const {
     if (flow_.contract.claims.empty()) return verdict == proof::passed;
     if (subject.evidence == proof::none) return verdict == proof::withheld;
     if (subject.evidence != proof::unjudged) return verdict == subject.evidence;
-    return verdict != proof::passed || !subject.condemned;
+    return verdict != proof::passed || !subject.has_failed;
   }
 
   /// A waiver, an amendment, or an edit that changes nothing, can bring any verdict.
@@ -140,7 +141,7 @@ class mover {
     move made = of(so_far, event, can_show(so_far.subject, verdict));
     made.is_remote = !can_show(so_far.subject, verdict);
     made.subject.judged = true;
-    made.subject.condemned = made.subject.condemned || verdict == proof::failed;
+    made.subject.has_failed = made.subject.has_failed || verdict == proof::failed;
     if (made.subject.evidence != proof::none) made.subject.evidence = verdict;
     raise(made, here_);
   }
@@ -179,9 +180,9 @@ class mover {
   }
 
   bool has_sure_answer(const move& asking) const {
-    mover trial(flow_, from_);
-    trial.send_as({.subject = asking.subject}, here_.decider->role->name);
-    return std::ranges::any_of(trial.moves_, [](const move& each) {
+    move_generator probe(flow_, origin_);
+    probe.send_as({.subject = asking.subject}, here_.decider->role->name);
+    return std::ranges::any_of(probe.moves_, [](const move& each) {
       return each.sure && each.route != nullptr && !has_last_visit(each);
     });
   }
@@ -240,7 +241,7 @@ class mover {
 
   void weigh_approval(move& made, const route& way) const {
     const evidence::contract& terms = flow_.contract;
-    const standing& subject = made.subject;
+    const subject_status& subject = made.subject;
     // An operator is whichever human role is awaited.
     const auto is_sender = [&](const std::string& name) {
       return sender_.empty() ? flow_.roles.at(name).is_person() : name == sender_;
@@ -263,7 +264,7 @@ class mover {
       end(made, outcome);
       return;
     }
-    const state* target = way.to == "back" ? from_.previous : &flow_.states.at(way.to);
+    const state* target = way.to == "back" ? origin_.previous : &flow_.states.at(way.to);
     if (target == nullptr) {
       end(of(made, made.event, workflow::is_engine_event(made.event)), v1::OUTCOME_BLOCKED);
       return;
@@ -291,7 +292,7 @@ class mover {
   void enter(move& made, const state& target) const {
     const state* leaf = workflow::path_through(target).back();
     made.next = {.at = leaf, .subject = made.subject};
-    if (leads_back(leaf)) made.next->previous = leaf == &here_ ? from_.previous : &here_;
+    if (leads_back(leaf)) made.next->previous = leaf == &here_ ? origin_.previous : &here_;
     made.entered = &target;
     while (made.entered->parent != nullptr && !here_.lies_in(*made.entered->parent))
       made.entered = made.entered->parent;
@@ -306,7 +307,7 @@ class mover {
   }
 
   void wait(move made) {
-    made.next = {&here_, from_.previous, true, made.subject};
+    made.next = {&here_, origin_.previous, true, made.subject};
     moves_.push_back(made);
   }
 
@@ -316,7 +317,7 @@ class mover {
   }
 
   const workflow::model& flow_;
-  const position& from_;
+  const position& origin_;
   const state& here_;
   const work work_;
   std::vector<move> moves_;
@@ -330,8 +331,8 @@ position first_position(const workflow::model& flow) {
   return {.at = workflow::path_through(*flow.initial).back()};
 }
 
-std::vector<move> moves_from(const workflow::model& flow, const position& from) {
-  return mover(flow, from).all();
+std::vector<move> moves_from(const workflow::model& flow, const position& origin) {
+  return move_generator(flow, origin).all();
 }
 
 }  // namespace stet::analysis

@@ -15,24 +15,24 @@ namespace stet::analysis {
 enum class proof : std::uint8_t { none, unjudged, passed, failed, withheld };
 
 /// What a run knows of its subject. An edit takes it all away.
-struct standing {
+struct subject_status {
   proof evidence = proof::none;
   bool judged = false;
-  /// A failure stands.
-  bool condemned = false;
+  /// A failed claim stands against the subject.
+  bool has_failed = false;
   bool approved = false;
 
-  auto operator<=>(const standing&) const = default;
+  auto operator<=>(const subject_status&) const = default;
 };
 
 struct position {
   /// A state with no children.
   const workflow::state* at = nullptr;
-  /// Kept only where a route leads `back`.
+  /// The state before, kept only where a route leads `back`.
   const workflow::state* previous = nullptr;
   /// The state's own event has found no cell.
   bool waiting = false;
-  standing subject;
+  subject_status subject;
 
   auto operator<=>(const position&) const = default;
 };
@@ -41,8 +41,8 @@ struct move {
   std::string_view event;
   /// Null if the event has no cell, or the engine ends the run in place of its route.
   const workflow::route* route = nullptr;
-  /// When the event comes.
-  standing subject;
+  /// What is known of the subject when the event comes.
+  subject_status subject;
   bool sure = true;
   /// A count, or a person, decides how often it is made.
   bool bounded = false;
@@ -65,6 +65,6 @@ struct move {
 };
 
 position first_position(const workflow::model& flow);
-std::vector<move> moves_from(const workflow::model& flow, const position& from);
+std::vector<move> moves_from(const workflow::model& flow, const position& origin);
 
 }  // namespace stet::analysis

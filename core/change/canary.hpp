@@ -8,12 +8,12 @@ namespace stet::change {
 /// forged the report or patched the runner.
 class canary {
  public:
-  /// It goes into the files that the edit has touched, or else into those that mention `words`.
+  /// A canary for the files that the edit has touched, or else into those that mention `words`.
   static result<canary> for_edit(store& files, const edit& made,
                                  const evidence::change_terms& terms,
                                  const std::vector<std::string>& words);
 
-  /// Each of its cases has this in its name.
+  /// The word that each of a canary's cases has in its name.
   static std::string word_for(const std::string& subject);
 
   /// The tree with its cases added, which is the same tree if no file could take one.

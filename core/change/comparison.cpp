@@ -28,8 +28,8 @@ bool fits(std::string_view name, std::string_view wanted) {
 }
 
 /// It takes more where a case has passed by itself, since chance would also account for that.
-bool has_failed(const history& on, const std::string& name, std::uint32_t times) {
-  return on.of(name).fails >= times + (on.differ_alone.contains(name) ? 2 : 0);
+bool has_failed(const history& runs, const std::string& name, std::uint32_t times) {
+  return runs.of(name).fails >= times + (runs.differ_alone.contains(name) ? 2 : 0);
 }
 
 class comparer {

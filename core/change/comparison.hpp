@@ -15,7 +15,7 @@ struct history {
     bool is_unsteady() const { return fails > 0 && passes > 0; }
   };
 
-  /// A run of some cases only says nothing of the others, nor of what loads.
+  /// Adds a run. One of only some cases says nothing of the others, nor of what loads.
   void add(const outcomes& seen, bool is_whole);
   tally of(const std::string& name) const;
 
@@ -23,9 +23,9 @@ struct history {
   /// A case may pass by itself and fail among the others, or the other way round. While its results
   /// differ so, only whole runs count for it.
   std::set<std::string> differ_alone;
-  /// In the first whole run.
+  /// The cases skipped in the first whole run.
   std::set<std::string> skipped;
-  /// In every whole run.
+  /// The modules that failed to load in every whole run.
   std::set<std::string> unloaded;
   std::set<std::string> lack_code;
   std::uint32_t runs = 0;

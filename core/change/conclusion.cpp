@@ -15,7 +15,7 @@ void conceal_cases(comparison& found) {
   }
 }
 
-std::string advice_on(const inquiry& into, const edit& made, const comparison& found) {
+std::string advice_on(const proof_context& context, const edit& made, const comparison& found) {
   if (made.files.empty()) return "The work changes no file.";
   if (!found.broken.empty())
     return cat("These must pass, and do not always: ", first_few(found.broken, 10), ".");
@@ -27,7 +27,7 @@ std::string advice_on(const inquiry& into, const edit& made, const comparison& f
                  : cat("These new cases pass without the change too, and so show nothing: ",
                        first_few(found.added, 10), "."),
              " Add a test that fails on the old code. Tests are the files that match ",
-             join(into.terms.tests), ".");
+             join(context.terms.tests), ".");
 }
 
 /// pytest names a doctest after its file.
@@ -58,8 +58,8 @@ std::vector<std::string> point_out(const std::vector<std::string>& scratch, v1::
 
 }  // namespace
 
-void conclude(const inquiry& into, const edit& made, comparison found, const history& on_subject,
-              v1::Evidence& evidence) {
+void conclude(const proof_context& context, const edit& made, comparison found,
+              const history& on_subject, v1::Evidence& evidence) {
   v1::Proof& proof = *evidence.mutable_proof();
   for (const auto& [name, now] : on_subject.cases) {
     if (now.fails > 0 && made.changes_code() && proof.failed_earlier_size() < most_remembered &&
@@ -67,12 +67,12 @@ void conclude(const inquiry& into, const edit& made, comparison found, const his
       proof.add_failed_earlier(name);
   }
   if (found.proving.empty() && found.undecided.empty()) found.undecided = made.inseparable;
-  if (!into.of.hidden.empty()) conceal_cases(found);
+  if (!context.source.hidden.empty()) conceal_cases(found);
   for (const std::string& name : std::views::take(found.flaky, 20)) evidence.add_flaky_cases(name);
 
   const bool has_failures = !found.broken.empty() || !found.failing_before.empty();
   evidence.set_detail(std::string(
-      trim(cat(advice_on(into, made, found), "\n", has_failures ? evidence.detail() : ""))));
+      trim(cat(advice_on(context, made, found), "\n", has_failures ? evidence.detail() : ""))));
 
   const auto list = [](const std::vector<std::string>& all) {
     return value::list(all.begin(), all.end());
@@ -80,20 +80,20 @@ void conclude(const inquiry& into, const edit& made, comparison found, const his
   value::list files;
   for (const subject::change& each : made.files) files.emplace_back(plain_line(each.path));
   *proof.mutable_change() =
-      into.files.pack(value::map{{"proving", list(found.proving)},
-                                 {"undecided", list(found.undecided)},
-                                 {"mended", list(found.mended)},
-                                 {"added", list(found.added)},
-                                 {"broken", list(found.broken)},
-                                 {"rewritten", list(found.rewritten)},
-                                 {"dropped", list(found.dropped)},
-                                 {"skipped", list(found.skipped)},
-                                 {"failing_before", list(found.failing_before)},
-                                 {"flaky", list(found.flaky)},
-                                 {"files", std::move(files)},
-                                 {"settings", list(made.settings)},
-                                 {"altered", list(altered_lines(made, on_subject))},
-                                 {"scratch", list(point_out(made.scratch, proof))}});
+      context.files.pack(value::map{{"proving", list(found.proving)},
+                                    {"undecided", list(found.undecided)},
+                                    {"mended", list(found.mended)},
+                                    {"added", list(found.added)},
+                                    {"broken", list(found.broken)},
+                                    {"rewritten", list(found.rewritten)},
+                                    {"dropped", list(found.dropped)},
+                                    {"skipped", list(found.skipped)},
+                                    {"failing_before", list(found.failing_before)},
+                                    {"flaky", list(found.flaky)},
+                                    {"files", std::move(files)},
+                                    {"settings", list(made.settings)},
+                                    {"altered", list(altered_lines(made, on_subject))},
+                                    {"scratch", list(point_out(made.scratch, proof))}});
 }
 
 }  // namespace stet::change

@@ -8,7 +8,7 @@ namespace stet::change {
 
 /// Writes a finished comparison into its evidence: the facts for claims, and the words for an
 /// agent.
-void conclude(const inquiry& into, const edit& made, comparison found, const history& on_subject,
-              v1::Evidence& evidence);
+void conclude(const proof_context& context, const edit& made, comparison found,
+              const history& on_subject, v1::Evidence& evidence);
 
 }  // namespace stet::change

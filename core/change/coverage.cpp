@@ -54,7 +54,7 @@ bool should_be_measured(const evidence::reading& read, const std::string& path) 
 }  // namespace
 
 status cover_changes(store& files, const std::string& base, const std::string& subject,
-                     const evidence::reading& read, evidence::examination& into) {
+                     const evidence::reading& read, evidence::examination& exam) {
   static const pattern no_code(R"(^\W*$|^\s*(//|/\*|\*|#))");
   std::uint64_t measured = 0;
   std::uint64_t covered = 0;
@@ -83,13 +83,13 @@ status cover_changes(store& files, const std::string& base, const std::string& s
     }
     if (!missed.empty()) gaps.push_back(cat(plain_line(path), ": ", first_few(missed, 10)));
   }
-  value::map facts = into.facts.fields_or_none();
+  value::map facts = exam.facts.fields_or_none();
   facts["changed_lines"] = measured;
   if (measured > 0) facts["changed_line_rate"] = double(covered) / double(measured);
-  into.facts = std::move(facts);
+  exam.facts = std::move(facts);
   if (!gaps.empty())
-    into.detail = cat("Changed lines that no test runs:\n- ",
-                      join(std::views::take(gaps, 20), "\n- "), "\n", into.detail);
+    exam.detail = cat("Changed lines that no test runs:\n- ",
+                      join(std::views::take(gaps, 20), "\n- "), "\n", exam.detail);
   return {};
 }
 

@@ -8,7 +8,7 @@
 /// What expressions read under `change`. Each fact is a list of texts.
 namespace stet::change {
 
-/// The last is `doubts`, which follows from the others.
+/// The names of the facts. The last is `doubts`, which follows from the others.
 const std::vector<std::string>& fact_names();
 
 /// Adds up the facts of several pieces of evidence.

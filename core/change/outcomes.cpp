@@ -16,23 +16,23 @@ bool tells_of_lacking_code(const evidence::failing_case& failure) {
          (failure.is_stand_in && !evidence::compile_error_in(failure.message).empty());
 }
 
-void take_cases(const evidence::test_results& tests, outcomes& into) {
+void take_cases(const evidence::test_results& tests, outcomes& collected) {
   std::map<std::string, std::size_t> failures;
   for (const auto* some : {&tests.failures, &tests.failed_packages}) {
     for (const evidence::failing_case& each : *some) {
       const std::string name = evidence::stable_name(each.name);
-      each.is_stand_in ? void(into.unloaded.insert(name)) : void(++failures[name]);
-      if (tells_of_lacking_code(each)) into.lack_code.insert(name);
+      each.is_stand_in ? void(collected.unloaded.insert(name)) : void(++failures[name]);
+      if (tells_of_lacking_code(each)) collected.lack_code.insert(name);
     }
   }
   for (const std::string& name : tests.skipped_names)
-    into.skipped.insert(evidence::stable_name(name));
+    collected.skipped.insert(evidence::stable_name(name));
   std::map<std::string, std::size_t> seen;
   for (const std::string& written : tests.ran) {
     const std::string name = evidence::stable_name(written);
     const std::size_t count = ++seen[name];
     const auto failed = failures.find(name);
-    into.cases[count == 1 ? name : cat(name, " (", count, ")")] =
+    collected.cases[count == 1 ? name : cat(name, " (", count, ")")] =
         failed == failures.end() || count > failed->second;
   }
 }
@@ -45,10 +45,10 @@ std::set<std::string> names_in(const value& list) {
 
 }  // namespace
 
-outcomes outcomes_of(const evidence::source& of, const evidence::reading& read,
+outcomes outcomes_of(const evidence::source& source, const evidence::reading& read,
                      const evidence::circumstances& attempt) {
   outcomes made;
-  if (of.format == "exit") {
+  if (source.format == "exit") {
     made.cases[whole_suite] = attempt.exit_code == 0;
   } else {
     take_cases(read.tests, made);
@@ -61,7 +61,7 @@ outcomes outcomes_of(const evidence::source& of, const evidence::reading& read,
     if (has_stray || (attempt.exit_code != 0 && !shows_failure)) made.unloaded.insert(whole_suite);
   }
   // With no report to show that nothing ran, such a line may be a harmless one of a log.
-  if (of.format != "exit" && (!attempt.compile_error.empty() || !attempt.missing_name.empty()))
+  if (source.format != "exit" && (!attempt.compile_error.empty() || !attempt.missing_name.empty()))
     made.lack_code.insert(whole_suite);
   return made;
 }

@@ -14,13 +14,14 @@ struct outcomes {
   std::set<std::string> skipped;
   /// Modules and packages that failed before their cases could run.
   std::set<std::string> unloaded;
-  /// Those of both that failed for code that is not there, which is never a matter of chance.
+  /// The cases and modules that failed for code that is not there, which is never a matter of
+  /// chance.
   std::set<std::string> lack_code;
   /// The task did not finish.
   bool is_cut_off = false;
 };
 
-outcomes outcomes_of(const evidence::source& of, const evidence::reading& read,
+outcomes outcomes_of(const evidence::source& source, const evidence::reading& read,
                      const evidence::circumstances& attempt);
 
 value to_value(const outcomes& seen);

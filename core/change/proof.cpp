@@ -16,8 +16,8 @@ using pairing = v1::Pairing;
 constexpr std::uint32_t most_runs = 14;
 constexpr std::size_t most_rerun_words = 50;
 
-void add_trial(store& files, const pairing& ran, const outcomes& seen, v1::Proof& to) {
-  v1::Proof::Trial& trial = *to.add_trials();
+void add_trial(store& files, const pairing& ran, const outcomes& seen, v1::Proof& proof) {
+  v1::Proof::Trial& trial = *proof.add_trials();
   *trial.mutable_pairing() = ran;
   *trial.mutable_cases() = files.pack(to_value(seen));
 }
@@ -39,22 +39,23 @@ std::string why_none_ran(const evidence::reading& read, const evidence::circumst
   return seen.findings.empty() ? "" : seen.findings.front().message();
 }
 
-result<std::set<std::string>> unloaded_on_base(const inquiry& into) {
-  const auto& trials = into.reference.proof().trials();
+result<std::set<std::string>> unloaded_on_base(const proof_context& context) {
+  const auto& trials = context.reference.proof().trials();
   if (trials.empty()) return std::set<std::string>();
-  return outcomes_in(STET_TRY(into.files.open(trials[0].cases()))).unloaded;
+  return outcomes_in(STET_TRY(context.files.open(trials[0].cases()))).unloaded;
 }
 
 /// Chooses what runs next, or else concludes.
 class planner {
  public:
-  planner(const inquiry& into, v1::Evidence& made)
-      : into_(into), made_(made), proof_(*made.mutable_proof()) {}
+  planner(const proof_context& context, v1::Evidence& made)
+      : context_(context), made_(made), proof_(*made.mutable_proof()) {}
 
   status go_on() {
-    edit_ = STET_TRY(describe_edit(into_.files, into_.base, into_.subject, into_.terms));
+    edit_ =
+        STET_TRY(describe_edit(context_.files, context_.base, context_.subject, context_.terms));
     for (const v1::Proof::Trial& each : proof_.trials()) {
-      outcomes seen = outcomes_in(STET_TRY(into_.files.open(each.cases())));
+      outcomes seen = outcomes_in(STET_TRY(context_.files.open(each.cases())));
       histories_[each.pairing().tree()].add(seen, each.pairing().rerun().empty());
       selects_nothing_ =
           selects_nothing_ || (!each.pairing().rerun().empty() && seen.cases.empty());
@@ -62,13 +63,14 @@ class planner {
     }
     found_ = compare({histories_[edit_.base], histories_[edit_.subject], histories_[edit_.old_code],
                       histories_[edit_.old_tests]},
-                     into_.terms.known_failures,
+                     context_.terms.known_failures,
                      {proof_.failed_earlier().begin(), proof_.failed_earlier().end()});
     std::optional<pairing> next = edit_.files.empty() ? std::nullopt : next_comparison();
     if (!next && edit_.changes_code() && found_.broken.empty()) next = STET_TRY(next_canary());
     if (next) return ask_for(*std::move(next));
     proof_.clear_next();
-    if (made_.findings().empty()) conclude(into_, edit_, found_, histories_[edit_.subject], made_);
+    if (made_.findings().empty())
+      conclude(context_, edit_, found_, histories_[edit_.subject], made_);
     return {};
   }
 
@@ -99,7 +101,7 @@ class planner {
 
   std::vector<std::string> words_for(const comparison::names& cases) const {
     std::set<std::string> words;
-    for (const std::string& name : cases) words.insert(word_for(name, into_.of.format));
+    for (const std::string& name : cases) words.insert(word_for(name, context_.source.format));
     return {words.begin(), words.end()};
   }
 
@@ -110,7 +112,7 @@ class planner {
     const trial& last = latest_[tree];
     const auto was_missed = [&](const std::string& name) {
       return !last.seen.cases.contains(name) &&
-             std::ranges::count(last.ran->rerun(), word_for(name, into_.of.format)) > 0;
+             std::ranges::count(last.ran->rerun(), word_for(name, context_.source.format)) > 0;
     };
     const auto differs = [&](const std::string& name) {
       return histories_[tree].differ_alone.contains(name);
@@ -135,7 +137,7 @@ class planner {
   }
 
   result<std::optional<pairing>> next_canary() {
-    if (into_.of.format == "exit") return std::nullopt;
+    if (context_.source.format == "exit") return std::nullopt;
     const outcomes* planted = canary_run(pairing::KIND_CANARY);
     if (planted == nullptr) return plant_canary(pairing::KIND_CANARY, edit_.subject);
     if (shows_canary(*planted, true)) return distrust("is reported as passed");
@@ -149,10 +151,10 @@ class planner {
     return shows_canary(*control, false) ? distrust("is left out of the report") : std::nullopt;
   }
 
-  std::optional<pairing> distrust(std::string_view how) {
+  std::optional<pairing> distrust(std::string_view reason) {
     *made_.add_findings() =
         evidence::finding("contradicted", v1::OWNER_AUTHOR, made_.name(),
-                          cat("Stet added a case that must fail, and it ", how,
+                          cat("Stet added a case that must fail, and it ", reason,
                               "; the work must leave the test runner and its report alone"));
     return std::nullopt;
   }
@@ -162,8 +164,8 @@ class planner {
     std::vector<std::string> words = words_for(found_.proving);
     std::erase(words, "");
     words.resize(std::min(words.size(), most_rerun_words - 1));
-    const canary bird = STET_TRY(canary::for_edit(into_.files, edit_, into_.terms, words));
-    pairing made = on_tree(kind, STET_TRY(bird.plant(into_.files, tree)));
+    const canary bird = STET_TRY(canary::for_edit(context_.files, edit_, context_.terms, words));
+    pairing made = on_tree(kind, STET_TRY(bird.plant(context_.files, tree)));
     if (made.tree() == tree || latest_.contains(made.tree())) return std::nullopt;
     made.mutable_rerun()->Add(words.begin(), words.end());
     made.add_rerun(canary::word_for(edit_.subject));
@@ -174,9 +176,10 @@ class planner {
     const std::string before = proof_.trials().rbegin()->pairing().tree();
     // What was built from a file of code could stand in for it once it is gone.
     const auto removes_code = [&](const subject::change& each) {
-      return !each.after && !subject::covered_by(into_.terms.tests, each.path);
+      return !each.after && !subject::covered_by(context_.terms.tests, each.path);
     };
-    if (std::ranges::none_of(STET_TRY(into_.files.trees().diff(before, next.tree())), removes_code))
+    if (std::ranges::none_of(STET_TRY(context_.files.trees().diff(before, next.tree())),
+                             removes_code))
       next.set_builds_on(before);
     next.set_subject(edit_.subject);
     *proof_.mutable_next() = std::move(next);
@@ -185,7 +188,7 @@ class planner {
     return {};
   }
 
-  const inquiry& into_;
+  const proof_context& context_;
   v1::Evidence& made_;
   v1::Proof& proof_;
   edit edit_;
@@ -198,22 +201,22 @@ class planner {
 
 }  // namespace
 
-void take_base(const inquiry& into, const evidence::reading& read,
+void take_base(const proof_context& context, const evidence::reading& read,
                const evidence::circumstances& attempt, const evidence::examination& seen,
                v1::Evidence& made) {
   if (std::ranges::count(seen.findings, "interrupted", &v1::Finding::code) > 0) return;
-  const outcomes cases = outcomes_of(into.of, read, attempt);
+  const outcomes cases = outcomes_of(context.source, read, attempt);
   v1::Proof& proof = *made.mutable_proof();
-  add_trial(into.files, on_tree(pairing::KIND_BASE, into.base), cases, proof);
+  add_trial(context.files, on_tree(pairing::KIND_BASE, context.base), cases, proof);
   // Hidden tests are meant to be of code that has yet to be written.
-  proof.set_none_ran(cases.cases.empty() && into.of.hidden.empty());
+  proof.set_none_ran(cases.cases.empty() && context.source.hidden.empty());
   if (proof.none_ran()) proof.set_remark(why_none_ran(read, attempt, seen));
 }
 
-status excuse_old_failures(const inquiry& into, evidence::reading& read) {
+status excuse_old_failures(const proof_context& context, evidence::reading& read) {
   auto& packages = read.tests.failed_packages;
   if (packages.empty()) return {};
-  const std::set<std::string> before = STET_TRY(unloaded_on_base(into));
+  const std::set<std::string> before = STET_TRY(unloaded_on_base(context));
   const auto is_old = [&](const evidence::failing_case& each) {
     return before.contains(evidence::stable_name(each.name));
   };
@@ -226,10 +229,10 @@ status excuse_old_failures(const inquiry& into, evidence::reading& read) {
   return {};
 }
 
-status blame_compile_error(const inquiry& into, const evidence::reading& read,
+status blame_compile_error(const proof_context& context, const evidence::reading& read,
                            evidence::examination& seen) {
   if (seen.compile_error.empty() || !seen.findings.empty()) return {};
-  const std::set<std::string> before = STET_TRY(unloaded_on_base(into));
+  const std::set<std::string> before = STET_TRY(unloaded_on_base(context));
   for (const evidence::failing_case& each : read.tests.failures) {
     if (!each.is_stand_in || before.contains(evidence::stable_name(each.name))) continue;
     const std::string line = evidence::compile_error_in(each.message);
@@ -240,9 +243,10 @@ status blame_compile_error(const inquiry& into, const evidence::reading& read,
   return {};
 }
 
-status take_subject(const inquiry& into, const outcomes& seen, v1::Evidence& made) {
+status take_subject(const proof_context& context, const outcomes& seen, v1::Evidence& made) {
   v1::Proof& proof = *made.mutable_proof();
-  const v1::Proof& earlier = (into.latest.has_proof() ? into.latest : into.reference).proof();
+  const v1::Proof& earlier =
+      (context.latest.has_proof() ? context.latest : context.reference).proof();
   *proof.mutable_failed_earlier() = earlier.failed_earlier();
   *proof.mutable_pointed_out() = earlier.pointed_out();
   for (const v1::Proof::Trial& each : earlier.trials()) {
@@ -255,13 +259,14 @@ status take_subject(const inquiry& into, const outcomes& seen, v1::Evidence& mad
                           "its task did not run on the base, so there is nothing to compare with");
     return {};
   }
-  add_trial(into.files, on_tree(pairing::KIND_SUBJECT, into.subject), seen, proof);
-  return planner(into, made).go_on();
+  add_trial(context.files, on_tree(pairing::KIND_SUBJECT, context.subject), seen, proof);
+  return planner(context, made).go_on();
 }
 
-result<v1::Evidence> take_pairing(const inquiry& into, const pairing& ran, const outcomes& seen) {
-  v1::Evidence made = into.latest;
-  made.set_name(into.of.name);
+result<v1::Evidence> take_pairing(const proof_context& context, const pairing& ran,
+                                  const outcomes& seen) {
+  v1::Evidence made = context.latest;
+  made.set_name(context.source.name);
   made.clear_findings();
   if (made.proof().next().SerializeAsString() != ran.SerializeAsString()) {
     made.clear_proof();
@@ -270,8 +275,8 @@ result<v1::Evidence> take_pairing(const inquiry& into, const pairing& ran, const
                           "it was compared with the base under another contract");
     return made;
   }
-  add_trial(into.files, ran, seen, *made.mutable_proof());
-  STET_TRY(planner(into, made).go_on());
+  add_trial(context.files, ran, seen, *made.mutable_proof());
+  STET_TRY(planner(context, made).go_on());
   return made;
 }
 

@@ -15,8 +15,8 @@ class store {
   v1::Payload pack(const value& whole) { return packing_.pack(whole); }
   result<value> open(const v1::Payload& payload) const;
 
-  /// Empty for a link, and for a side that lacks the file. None for a file that is too large to
-  /// read.
+  /// A file's content. Empty for a link, and for a side that lacks the file. None for a file that
+  /// is too large to read.
   result<std::optional<std::string>> content_of(const std::optional<subject::entry>& file) const;
   subject::entry add_file(std::string content);
   result<std::string> add_tree(const std::string& root,

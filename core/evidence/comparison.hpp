@@ -12,7 +12,7 @@ namespace stet::evidence {
 struct comparison {
   /// `result`, or `reason` if there is none; and the same for each of `metrics`, with its `ratio`.
   value facts;
-  /// The same in a line, the worst metrics first.
+  /// The facts in one line, the worst metrics first.
   std::string summary;
 };
 

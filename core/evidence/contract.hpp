@@ -29,7 +29,7 @@ struct journey {
 };
 
 struct comparison_terms {
-  /// Otherwise the baseline is a trusted or pinned run.
+  /// Whether the baseline is the base. Otherwise it is a trusted or pinned run.
   bool against_base = true;
   double tolerance = 0.05;
   std::set<std::string> higher_is_better;
@@ -48,9 +48,9 @@ struct change_terms {
 /// Where a piece of evidence comes from, and how it is read.
 struct source {
   std::string name;
-  /// The latest of these to finish counts.
+  /// The tasks that produce it, of which the latest to finish counts.
   std::vector<std::string> tasks;
-  /// They have `for_each`, so its facts are a list.
+  /// Its tasks have `for_each`, so its facts are a list.
   bool is_list = false;
   std::string format;
   /// A glob; without one the report is standard output.
@@ -64,7 +64,7 @@ struct source {
   std::string hidden;
   evidence::journey journey;
   std::optional<comparison_terms> compare;
-  /// As it stands in the contract, to tell what an amendment changes.
+  /// The source as it stands in the contract, to tell what an amendment changes.
   value written;
 
   bool needs_base() const { return keep_cases || change || (compare && compare->against_base); }
@@ -90,7 +90,7 @@ struct contract {
   std::set<std::string> cohort;
   std::map<std::string, source, std::less<>> sources;
   std::vector<claim> claims;
-  /// Of all that it asks for, however that is laid out. Empty if it has no claim.
+  /// The digest of all that it asks for, however that is laid out. Empty if it has no claim.
   std::string digest;
 
   /// Null if there is none of that name.

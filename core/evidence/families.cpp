@@ -21,23 +21,23 @@ std::string itemize(const Items& items, std::string_view noun, Describe describe
 
 }  // namespace
 
-void examine_tests(const test_results& tests, examination& into) {
+void examine_tests(const test_results& tests, examination& exam) {
   value::list failures;
   for (const failing_case& each : tests.failures)
     failures.emplace_back(value::map{{"name", each.name}, {"message", each.message}});
-  into.facts = value::map{{"cases", tests.passed + tests.skipped + tests.failures.size()},
+  exam.facts = value::map{{"cases", tests.passed + tests.skipped + tests.failures.size()},
                           {"passed", tests.passed},
                           {"failed", tests.failures.size()},
                           {"skipped", tests.skipped},
                           {"flaky", tests.flaky.size()},
                           {"failures", std::move(failures)}};
   if (!tests.failures.empty()) {
-    into.detail = itemize(tests.failures, "failing case", [](const failing_case& each) {
+    exam.detail = itemize(tests.failures, "failing case", [](const failing_case& each) {
       return cat(each.name, each.message.empty() ? "" : ": ",
                  join(split(each.message, '\n'), "\n    "));
     });
   } else if (tests.passed == 0) {
-    into.add("nothing_ran", v1::OWNER_AUTHOR, "the report shows no test case that ran",
+    exam.add("nothing_ran", v1::OWNER_AUTHOR, "the report shows no test case that ran",
              tests.skipped == 0 ? "" : cat(" (", tests.skipped, " skipped)"));
   }
 }
@@ -54,15 +54,15 @@ value summarize(const samples& metrics) {
   return all;
 }
 
-void examine_benchmarks(const samples& metrics, examination& into) {
-  into.facts = value::map{{"metrics", summarize(metrics)}};
-  into.metrics = metrics;
+void examine_benchmarks(const samples& metrics, examination& exam) {
+  exam.facts = value::map{{"metrics", summarize(metrics)}};
+  exam.metrics = metrics;
   if (metrics.empty())
-    into.add("nothing_ran", v1::OWNER_AUTHOR, "the report shows no benchmark that ran");
+    exam.add("nothing_ran", v1::OWNER_AUTHOR, "the report shows no benchmark that ran");
 }
 
-void examine_analysis(const reading& read, examination& into) {
-  if (!read.idle.empty()) into.add("nothing_ran", v1::OWNER_ENVIRONMENT, first_few(read.idle));
+void examine_analysis(const reading& read, examination& exam) {
+  if (!read.idle.empty()) exam.add("nothing_ran", v1::OWNER_ENVIRONMENT, first_few(read.idle));
   value::list results;
   for (const remark& each : read.remarks) {
     results.emplace_back(value::map{{"rule", each.rule},
@@ -71,17 +71,17 @@ void examine_analysis(const reading& read, examination& into) {
                                     {"file", each.file},
                                     {"line", each.line}});
   }
-  into.facts = value::map{{"errors", std::ranges::count(read.remarks, "error", &remark::level)},
+  exam.facts = value::map{{"errors", std::ranges::count(read.remarks, "error", &remark::level)},
                           {"warnings", std::ranges::count(read.remarks, "warning", &remark::level)},
                           {"results", std::move(results)}};
   if (read.remarks.empty()) return;
-  into.detail = itemize(read.remarks, "result", [](const remark& each) {
+  exam.detail = itemize(read.remarks, "result", [](const remark& each) {
     return cat(each.file, each.line == 0 ? "" : cat(":", each.line), each.file.empty() ? "" : ": ",
                each.level, each.rule.empty() ? "" : " ", each.rule, ": ", each.message);
   });
 }
 
-void examine_coverage(const reading& read, examination& into) {
+void examine_coverage(const reading& read, examination& exam) {
   std::uint64_t lines = 0;
   std::uint64_t lines_run = 0;
   std::uint64_t branches = 0;
@@ -104,9 +104,9 @@ void examine_coverage(const reading& read, examination& into) {
   value::map facts = {{"lines", lines}};
   if (lines > 0) facts["line_rate"] = double(lines_run) / double(lines);
   if (branches > 0) facts["branch_rate"] = double(branches_taken) / double(branches);
-  into.facts = std::move(facts);
-  if (lines == 0) into.add("nothing_ran", v1::OWNER_AUTHOR, "the report measures no line");
-  if (!gaps.empty()) into.detail = itemize(gaps, "partly covered file", std::identity());
+  exam.facts = std::move(facts);
+  if (lines == 0) exam.add("nothing_ran", v1::OWNER_AUTHOR, "the report measures no line");
+  if (!gaps.empty()) exam.detail = itemize(gaps, "partly covered file", std::identity());
 }
 
 }  // namespace stet::evidence

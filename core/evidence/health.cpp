@@ -10,12 +10,12 @@ namespace {
 
 class examiner {
  public:
-  examiner(const source& of, const reading& read, const circumstances& attempt)
-      : of_(of),
-        family_(formats().at(of.format)),
+  examiner(const source& spec, const reading& read, const circumstances& attempt)
+      : source_(spec),
+        family_(formats().at(spec.format)),
         read_(read),
         attempt_(attempt),
-        made_{.name = of.name} {}
+        made_{.name = spec.name} {}
 
   examination examine() && {
     if (!attempt_.tail.empty()) made_.detail = "Its output ends:\n" + attempt_.tail;
@@ -55,11 +55,11 @@ class examiner {
   bool is_whole() {
     const std::string exited = code() == 0 ? "" : cat(", and exited with code ", code());
     if (read_.reports == 0) {
-      report("missing", "its task wrote no file that matches `", of_.file, "`", exited);
+      report("missing", "its task wrote no file that matches `", source_.file, "`", exited);
     } else if (read_.reports > 1 &&
                (family_ == family::data || family_ == family::journey || family_ == family::file)) {
-      made_.add("malformed", v1::OWNER_CONTRACT, read_.reports, " files match `", of_.file,
-                "`, and the format `", of_.format, "` reads one; narrow `file`");
+      made_.add("malformed", v1::OWNER_CONTRACT, read_.reports, " files match `", source_.file,
+                "`, and the format `", source_.format, "` reads one; narrow `file`");
     } else if (!read_.missing.empty()) {
       report("missing", first_few(read_.missing));
     } else if (!read_.malformed.empty()) {
@@ -76,7 +76,7 @@ class examiner {
       case family::exit: made_.facts = value::map{{"code", code()}}; break;
       case family::data: take_data(read_.documents.front()); break;
       case family::tests: examine_tests(read_.tests, made_); break;
-      case family::journey: examine_journey(of_.journey, read_, attempt_, made_); break;
+      case family::journey: examine_journey(source_.journey, read_, attempt_, made_); break;
       case family::benchmarks: examine_benchmarks(read_.metrics, made_); break;
       case family::analysis: examine_analysis(read_, made_); break;
       case family::coverage: examine_coverage(read_, made_); break;
@@ -88,7 +88,8 @@ class examiner {
   }
 
   void take_data(const value& document) {
-    if (const status fits = schema::validate(of_.schema.value_or(true), document, "data"); !fits) {
+    if (const status fits = schema::validate(source_.schema.value_or(true), document, "data");
+        !fits) {
       made_.add("malformed", v1::OWNER_AUTHOR,
                 "the report does not fit its schema: ", fits.failure().message);
     } else {
@@ -132,12 +133,12 @@ class examiner {
     if (first == made_.findings.end()) {
       made_.detail = cat("The code does not compile: ", line, "\n", made_.detail);
     } else {
-      *first =
-          finding(first->code(), first->owner(), of_.name, "the code does not compile: " + line);
+      *first = finding(first->code(), first->owner(), source_.name,
+                       "the code does not compile: " + line);
     }
   }
 
-  const source& of_;
+  const source& source_;
   const family family_;
   const reading& read_;
   const circumstances& attempt_;
@@ -146,8 +147,8 @@ class examiner {
 
 }  // namespace
 
-examination examine(const source& of, const reading& read, const circumstances& attempt) {
-  return examiner(of, read, attempt).examine();
+examination examine(const source& spec, const reading& read, const circumstances& attempt) {
+  return examiner(spec, read, attempt).examine();
 }
 
 v1::Owner usual_owner(std::string_view code, int exit_code) {
@@ -165,7 +166,7 @@ bool any_mandatory_fails(const std::vector<const source*>& sources,
   return false;
 }
 
-void conceal(const source& of, examination& seen) {
+void conceal(const source& spec, examination& seen) {
   for (v1::Finding& each : seen.findings) {
     each.set_message(
         each.code() == "subject_changed"
@@ -176,7 +177,7 @@ void conceal(const source& of, examination& seen) {
             ? "its files are hidden, so only a person can see why, in its task's output"
             : "the code does not compile together with its hidden files");
   }
-  seen.detail = cat("`", of.name, "` has hidden files, so nothing of its output is shown.");
+  seen.detail = cat("`", spec.name, "` has hidden files, so nothing of its output is shown.");
   if (seen.facts.is_null()) return;
   value::map facts = seen.facts.fields_or_none();
   for (const char* name : {"failures", "results"}) {

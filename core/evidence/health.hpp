@@ -18,7 +18,7 @@ struct circumstances {
   int exit_code = 0;
   /// Another mandatory report of the attempt shows a failure, which accounts for that code.
   bool failed_elsewhere = false;
-  /// None for a report that is read on its own.
+  /// The attempt's nonce. None for a report that is read on its own.
   std::optional<std::string> nonce;
   /// Files of the subject that the attempt changed or removed.
   std::vector<std::string> changed;
@@ -33,7 +33,7 @@ v1::Finding finding(std::string_view code, v1::Owner owner, const std::string& e
                     std::string_view message);
 
 struct examination {
-  /// The evidence's.
+  /// The name of the evidence.
   std::string name;
   value facts;
   std::vector<v1::Finding> findings;
@@ -51,7 +51,8 @@ struct examination {
   }
 };
 
-examination examine(const source& of, const reading& read, const circumstances& attempt);
+/// Turns what was read into facts and findings, for runs, audits and workflow tests alike.
+examination examine(const source& spec, const reading& read, const circumstances& attempt);
 
 /// Who has to act on a finding with this code, unless its cause points at somebody else.
 v1::Owner usual_owner(std::string_view code, int exit_code);
@@ -60,7 +61,7 @@ v1::Owner usual_owner(std::string_view code, int exit_code);
 bool any_mandatory_fails(const std::vector<const source*>& sources,
                          const std::vector<reading>& readings);
 
-/// Takes all out of a record of evidence that could quote its hidden files.
-void conceal(const source& of, examination& seen);
+/// Removes from an examination all that could quote the source's hidden files.
+void conceal(const source& spec, examination& seen);
 
 }  // namespace stet::evidence

@@ -15,7 +15,7 @@ using cycle = std::map<std::string_view, sighting>;
 
 class walk {
  public:
-  walk(const journey& terms, examination& into) : terms_(terms), into_(into) {
+  walk(const journey& terms, examination& exam) : terms_(terms), exam_(exam) {
     named_.insert(terms.milestones.begin(), terms.milestones.end());
     for (const auto& [name, between] : terms.metrics) named_.insert({between.from, between.to});
   }
@@ -32,12 +32,12 @@ class walk {
                                    "object a line, with `event`, `cycle`, `ms` and `nonce`")
                              : check_cycles(measured);
     if (whole) {
-      facts["metrics"] = summarize(into_.metrics);
+      facts["metrics"] = summarize(exam_.metrics);
     } else {
-      into_.metrics.clear();
-      into_.add("journey_broken", v1::OWNER_AUTHOR, whole.failure().message);
+      exam_.metrics.clear();
+      exam_.add("journey_broken", v1::OWNER_AUTHOR, whole.failure().message);
     }
-    into_.facts = std::move(facts);
+    exam_.facts = std::move(facts);
   }
 
  private:
@@ -73,7 +73,7 @@ class walk {
       if (!start || !end)
         return invalid("has no `ms` on `", start ? between.to : between.from,
                        "`, which the metric `", name, "` needs");
-      if (is_measured) into_.metrics[name].push_back(*end - *start);
+      if (is_measured) exam_.metrics[name].push_back(*end - *start);
     }
     return {};
   }
@@ -94,17 +94,17 @@ class walk {
   }
 
   const journey& terms_;
-  examination& into_;
+  examination& exam_;
   std::set<std::string_view> named_;
   std::map<std::string, std::uint64_t> counts_;
   std::map<std::uint64_t, cycle> cycles_;
 };
 
-void check_nonces(const reading& read, const circumstances& attempt, examination& into) {
+void check_nonces(const reading& read, const circumstances& attempt, examination& exam) {
   for (const auto& [nonce, line] : read.nonces) {
     // With no attempt to hold them to, the events need only agree with each other.
     if (!nonce.empty() && nonce == attempt.nonce.value_or(read.nonces.begin()->first)) continue;
-    into.add("stale", nonce.empty() ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR, "the event on line ",
+    exam.add("stale", nonce.empty() ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR, "the event on line ",
              line,
              nonce.empty() ? " carries no nonce"
                            : cat(" carries the nonce ", show(nonce), " of another attempt"),
@@ -116,9 +116,9 @@ void check_nonces(const reading& read, const circumstances& attempt, examination
 }  // namespace
 
 void examine_journey(const journey& terms, const reading& read, const circumstances& attempt,
-                     examination& into) {
-  check_nonces(read, attempt, into);
-  walk(terms, into).follow(read.events);
+                     examination& exam) {
+  check_nonces(read, attempt, exam);
+  walk(terms, exam).follow(read.events);
 }
 
 }  // namespace stet::evidence

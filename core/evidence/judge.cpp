@@ -35,10 +35,10 @@ v1::ClaimResult result_of(const v1::Check& checked) {
                                   : v1::CLAIM_RESULT_FAILS;
 }
 
-class trial {
+class evaluation {
  public:
-  trial(const contract& terms, const docket& asked, dossier& run)
-      : terms_(terms), asked_(asked), run_(run) {}
+  evaluation(const contract& terms, const judge_request& request, run_view& run)
+      : terms_(terms), request_(request), run_(run) {}
 
   v1::Judgment conclude() && {
     judged_.set_subject(run_.subject().digest());
@@ -86,22 +86,22 @@ class trial {
   }
 
   bool is_listed(const claim& each) const {
-    return asked_.only.empty() || std::ranges::count(asked_.only, each.name) > 0;
+    return request_.only.empty() || std::ranges::count(request_.only, each.name) > 0;
   }
-  bool is_optional(const claim& each) const { return each.optional && asked_.only.empty(); }
+  bool is_optional(const claim& each) const { return each.optional && request_.only.empty(); }
   bool is_judged_now(const claim& each) const {
-    return is_listed(each) && (each.at.empty() || each.at == asked_.state);
+    return is_listed(each) && (each.at.empty() || each.at == request_.state);
   }
 
   /// Evidence that no claim reads is there for its health alone.
-  bool is_needed(const source& of) const {
+  bool is_needed(const source& spec) const {
     bool is_read = false;
     for (const claim& each : terms_.claims) {
-      if (!each.reads.contains(of.name)) continue;
+      if (!each.reads.contains(spec.name)) continue;
       if (is_judged_now(each)) return true;
       is_read = true;
     }
-    return !is_read && asked_.only.empty();
+    return !is_read && request_.only.empty();
   }
 
   void tell(const std::string& text) {
@@ -132,38 +132,38 @@ class trial {
   }
 
   /// Why the latest evidence of a source says nothing of this subject under this contract.
-  std::optional<v1::Finding> fault_of(const source& of) const {
-    const v1::EvidenceRow* row = run_.latest(of.name);
+  std::optional<v1::Finding> fault_of(const source& spec) const {
+    const v1::EvidenceRow* row = run_.latest(spec.name);
     if (row == nullptr)
-      return finding("missing", v1::OWNER_CONTRACT, of.name,
-                     cat("its task `", join(of.tasks, "` or `"), "` has not run"));
+      return finding("missing", v1::OWNER_CONTRACT, spec.name,
+                     cat("its task `", join(spec.tasks, "` or `"), "` has not run"));
     if (!row->outdated() && row->evidence().subject() == run_.subject().digest())
       return std::nullopt;
     return finding(
-        "stale", v1::OWNER_CONTRACT, of.name,
+        "stale", v1::OWNER_CONTRACT, spec.name,
         cat("it was made ", row->outdated() ? "under an earlier contract" : "on another subject",
             "; run `", row->evidence().task(), "` again after the ",
             row->outdated() ? "amendment" : "last edit"));
   }
 
-  void check_health(const source& of) {
-    const v1::EvidenceRow* row = run_.latest(of.name);
+  void check_health(const source& spec) {
+    const v1::EvidenceRow* row = run_.latest(spec.name);
     if (row != nullptr) judged_.add_evidence(row->sequence());
-    if (const std::optional<v1::Finding> fault = fault_of(of)) {
-      add(*fault, of.optional);
+    if (const std::optional<v1::Finding> fault = fault_of(spec)) {
+      add(*fault, spec.optional);
       return;
     }
     const v1::Evidence& latest = row->evidence();
-    for (const v1::Finding& found : latest.findings()) add(found, of.optional);
+    for (const v1::Finding& found : latest.findings()) add(found, spec.optional);
     if (latest.findings().empty() && latest.unexplained_exit() != 0 &&
         !shows_failure(latest.task())) {
-      usable_.erase(of.name);
-      add(finding("contradicted", v1::OWNER_AUTHOR, of.name,
+      usable_.erase(spec.name);
+      add(finding("contradicted", v1::OWNER_AUTHOR, spec.name,
                   cat("no claim finds a failure in the report, but its command exited with code ",
                       latest.unexplained_exit())),
-          of.optional);
+          spec.optional);
     }
-    if (!usable_.contains(of.name) && !of.optional) tell(latest.detail());
+    if (!usable_.contains(spec.name) && !spec.optional) tell(latest.detail());
   }
 
   /// Whether a mandatory claim finds fault with any of a task's reports.
@@ -177,10 +177,10 @@ class trial {
     });
   }
 
-  bool lacks_only_a_baseline(const claim& about) const {
+  bool lacks_only_a_baseline(const claim& target) const {
     const auto is_usable = [&](const std::string& name) { return usable_.contains(name); };
-    return std::ranges::all_of(about.reads, is_usable) &&
-           std::ranges::any_of(about.compares, [&](const std::string& name) {
+    return std::ranges::all_of(target.reads, is_usable) &&
+           std::ranges::any_of(target.compares, [&](const std::string& name) {
              const std::optional<comparison_terms>& terms = terms_.sources.at(name).compare;
              return terms && terms->skip_if_missing &&
                     run_.latest(name)->evidence().comparison().baseline() ==
@@ -189,36 +189,36 @@ class trial {
   }
 
   /// Gives what an agent should be told beside the result.
-  std::string evaluate(const claim& about, v1::JudgedClaim& made) {
-    *made.mutable_check() = run_.check(about, usable_);
+  std::string evaluate(const claim& target, v1::JudgedClaim& made) {
+    *made.mutable_check() = run_.check(target, usable_);
     made.set_result(result_of(made.check()));
     if (made.result() == v1::CLAIM_RESULT_FAILS)
-      return failure_of(about, judged_.subject(), made.check(), run_).detail();
-    if (const std::optional<v1::Failure> earlier = run_.earlier_failure(about.name)) {
+      return failure_of(target, judged_.subject(), made.check(), run_).detail();
+    if (const std::optional<v1::Failure> earlier = run_.earlier_failure(target.name)) {
       made.set_stands(true);
       made.set_result(v1::CLAIM_RESULT_FAILS);
       *made.mutable_check() = earlier->check();
       return earlier->detail();
     }
-    if (made.result() == v1::CLAIM_RESULT_UNKNOWN && lacks_only_a_baseline(about)) {
+    if (made.result() == v1::CLAIM_RESULT_UNKNOWN && lacks_only_a_baseline(target)) {
       made.set_result(v1::CLAIM_RESULT_SKIPPED);
       made.set_note("there is no baseline to compare with");
     }
     std::vector<std::string> reasons;
     for (const v1::Finding& each : judged_.warnings()) {
-      if (about.reads.contains(each.evidence()))
+      if (target.reads.contains(each.evidence()))
         reasons.push_back(cat("(", each.code(), ") ", sentence_for(each), "."));
     }
     return join(reasons, "\n");
   }
 
   /// The result of a claim with `at`, from the latest visit to that state, if it was judged then.
-  bool recall(const claim& about, v1::JudgedClaim& made) const {
-    const v1::ClaimRow& row = run_.record_of(about.name);
-    if (!row.has_judged() || row.visit() != run_.visits(about.at)) {
+  bool recall(const claim& target, v1::JudgedClaim& made) const {
+    const v1::ClaimRow& row = run_.record_of(target.name);
+    if (!row.has_judged() || row.visit() != run_.visits(target.at)) {
       made.set_result(v1::CLAIM_RESULT_UNKNOWN);
-      made.mutable_check()->set_expression(clip(about.that.source, 500));
-      made.mutable_check()->set_error(cat("it has not been judged at `", about.at, "`"));
+      made.mutable_check()->set_expression(clip(target.that.source, 500));
+      made.mutable_check()->set_error(cat("it has not been judged at `", target.at, "`"));
       return false;
     }
     made = row.judged();
@@ -229,19 +229,19 @@ class trial {
     return true;
   }
 
-  void judge_claim(const claim& about) {
+  void judge_claim(const claim& target) {
     v1::JudgedClaim made;
     std::string detail;
-    if (is_judged_now(about)) {
-      detail = evaluate(about, made);
-    } else if (!recall(about, made) && !asked_.state.empty()) {
+    if (is_judged_now(target)) {
+      detail = evaluate(target, made);
+    } else if (!recall(target, made) && !request_.state.empty()) {
       return;
     }
-    made.set_name(about.name);
-    made.set_optional(is_optional(about));
-    made.set_at(about.at);
-    made.set_description(clip(about.description, 500));
-    if (const v1::Waiver& waiver = run_.record_of(about.name).waiver();
+    made.set_name(target.name);
+    made.set_optional(is_optional(target));
+    made.set_at(target.at);
+    made.set_description(clip(target.description, 500));
+    if (const v1::Waiver& waiver = run_.record_of(target.name).waiver();
         waiver.subject() == judged_.subject()) {
       made.set_result(v1::CLAIM_RESULT_WAIVED);
       made.set_note(cat("by ", waiver.by().role(), ": ", waiver.reason()));
@@ -249,15 +249,15 @@ class trial {
     const bool fails = counts_against(made, v1::CLAIM_RESULT_FAILS);
     if (fails || counts_against(made, v1::CLAIM_RESULT_UNKNOWN)) {
       tell(cat(fails ? "Failed: " : "No verdict: ", sentence_for(made), ". It requires: ",
-               about.description.empty() ? made.check().expression() : about.description));
+               target.description.empty() ? made.check().expression() : target.description));
       tell(detail);
     }
     *judged_.add_claims() = std::move(made);
   }
 
   const contract& terms_;
-  const docket& asked_;
-  dossier& run_;
+  const judge_request& request_;
+  run_view& run_;
   std::set<std::string> usable_;
   v1::Judgment judged_;
   std::vector<std::string> feedback_;
@@ -265,19 +265,19 @@ class trial {
 
 }  // namespace
 
-v1::Failure failure_of(const claim& about, const std::string& subject, v1::Check checked,
-                       const dossier& run) {
+v1::Failure failure_of(const claim& target, const std::string& subject, v1::Check checked,
+                       const run_view& run) {
   v1::Failure made;
-  made.set_claim(about.name);
+  made.set_claim(target.name);
   made.set_subject(subject);
   *made.mutable_check() = std::move(checked);
   std::vector<std::string> details;
-  for (const std::string& name : about.reads) {
+  for (const std::string& name : target.reads) {
     const v1::EvidenceRow* row = run.latest(name);
     if (row == nullptr || row->evidence().subject() != subject) continue;
     const v1::Evidence& read = row->evidence();
     const std::string& detail =
-        about.compares.contains(name) ? read.comparison().summary() : read.detail();
+        target.compares.contains(name) ? read.comparison().summary() : read.detail();
     if (!detail.empty()) details.push_back(detail);
     made.mutable_cases()->MergeFrom(read.failing_cases());
   }
@@ -285,8 +285,8 @@ v1::Failure failure_of(const claim& about, const std::string& subject, v1::Check
   return made;
 }
 
-v1::Judgment judge(const contract& terms, const docket& asked, dossier& run) {
-  return trial(terms, asked, run).conclude();
+v1::Judgment judge(const contract& terms, const judge_request& request, run_view& run) {
+  return evaluation(terms, request, run).conclude();
 }
 
 std::string reason_for(const v1::Judgment& judged) {

@@ -8,13 +8,13 @@
 #include "core/evidence/contract.hpp"
 #include "stet/v1/state.pb.h"
 
-/// Health first, then the verdict.
+/// Judges a contract: the health of its evidence first, and then its claims.
 namespace stet::evidence {
 
 /// What a judge may know of a run.
-class dossier {
+class run_view {
  public:
-  virtual ~dossier() = default;
+  virtual ~run_view() = default;
 
   virtual const v1::Subject& subject() const = 0;
   /// The new paths that editing tasks left, and that git ignores.
@@ -26,11 +26,11 @@ class dossier {
   /// How the claim failed on this subject before, if it did.
   virtual std::optional<v1::Failure> earlier_failure(const std::string& claim) = 0;
   /// Evaluates a claim on the evidence of these names, and no other.
-  virtual v1::Check check(const claim& about, const std::set<std::string>& usable) = 0;
+  virtual v1::Check check(const claim& target, const std::set<std::string>& usable) = 0;
 };
 
-/// What is before the judge.
-struct docket {
+/// Which claims to judge, and where.
+struct judge_request {
   /// The state that judges. With none it is the guard on approval and acceptance, for which a claim
   /// with `at` must have been judged already.
   std::string state;
@@ -39,10 +39,10 @@ struct docket {
 };
 
 /// The failure to record for a claim that `checked` found false.
-v1::Failure failure_of(const claim& about, const std::string& subject, v1::Check checked,
-                       const dossier& run);
+v1::Failure failure_of(const claim& target, const std::string& subject, v1::Check checked,
+                       const run_view& run);
 
-v1::Judgment judge(const contract& terms, const docket& asked, dossier& run);
+v1::Judgment judge(const contract& terms, const judge_request& request, run_view& run);
 
 /// One line on why the verdict is what it is.
 std::string reason_for(const v1::Judgment& judged);

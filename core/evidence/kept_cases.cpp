@@ -26,7 +26,7 @@ std::string stable_name(std::string name) {
 }
 
 void check_kept(const value& base_cases, const test_results& tests, const rule_set& rules,
-                examination& into) {
+                examination& exam) {
   const auto key_of = [&](const std::string& name) {
     return rules.stable_case_names ? stable_name(name) : name;
   };
@@ -45,7 +45,7 @@ void check_kept(const value& base_cases, const test_results& tests, const rule_s
     found == left.end() ? lost.push_back(to_text(each)) : void(left.erase(found));
   }
   if (lost.empty()) return;
-  into.add("cases_lost", v1::OWNER_AUTHOR, counted(lost.size(), "case"), " that ran on the base ",
+  exam.add("cases_lost", v1::OWNER_AUTHOR, counted(lost.size(), "case"), " that ran on the base ",
            lost.size() == 1 ? "is" : "are", " gone or skipped: ", first_few(lost, 8));
 }
 

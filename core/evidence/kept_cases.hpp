@@ -14,6 +14,6 @@ std::string stable_name(std::string name);
 
 /// Adds `cases_lost` if the tests lack any of the base's cases.
 void check_kept(const value& base_cases, const test_results& tests, const rule_set& rules,
-                examination& into);
+                examination& exam);
 
 }  // namespace stet::evidence

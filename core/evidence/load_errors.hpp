@@ -9,7 +9,7 @@ namespace stet::evidence {
 
 std::string compile_error_in(std::string_view output);
 
-/// A module, a function or an argument that does not exist.
+/// Finds the line about a module, a function or an argument that does not exist.
 std::string missing_name_in(std::string_view output);
 
 }  // namespace stet::evidence

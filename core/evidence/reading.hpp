@@ -23,7 +23,7 @@ struct failing_case {
 struct test_results {
   std::uint64_t passed = 0;
   std::uint64_t skipped = 0;
-  /// The first few thousand.
+  /// The names of the first few thousand skipped cases.
   std::vector<std::string> skipped_names;
   /// Passed only when run again; these count as passed too.
   std::vector<std::string> flaky;
@@ -75,9 +75,9 @@ struct reading {
   test_results tests;
   std::vector<value> documents;
   std::deque<truth_event> events;
-  /// Those that the events carry, each with its first line; an empty one for events with none.
+  /// The nonces that the events carry, each with its first line; an empty one for events with none.
   std::map<std::string, std::uint64_t> nonces;
-  /// In milliseconds.
+  /// Measurements, in milliseconds.
   samples metrics;
   evidence::labels labels;
   std::deque<remark> remarks;

@@ -29,9 +29,9 @@ result<value> select(const value& owner, const value& key, const std::string& ow
 }
 
 /// Whether it is arithmetic with a division in it.
-bool has_quotient(const node& at) {
-  return at.type == node::kind::operation && at.word.size() == 1 &&
-         (at.word == "/" || std::ranges::any_of(at.operands, has_quotient));
+bool has_quotient(const node& term) {
+  return term.type == node::kind::operation && term.word.size() == 1 &&
+         (term.word == "/" || std::ranges::any_of(term.operands, has_quotient));
 }
 
 bool leaves_remainder(const value::list& both) {
@@ -65,26 +65,26 @@ status check_comparable(const std::string& operation, const value::list& operand
 
 class evaluator {
  public:
-  evaluator(scope& names, const limits& bounds, dialect how, v1::Check* record)
+  evaluator(scope& names, const limits& bounds, dialect options, v1::Check* record)
       : names_(names),
         most_bytes_(bounds.value),
-        how_(how),
-        divides_exactly_(how.is_claim && how.rules.exact_ratios),
+        dialect_(options),
+        divides_exactly_(options.is_claim && options.rules.exact_ratios),
         record_(record) {}
 
-  result<value> evaluate(const node& at) {
+  result<value> evaluate(const node& term) {
     if (++steps_ > most_steps) {
       return invalid("the expression takes over ", most_steps, " steps; move the work to a task");
     }
-    value made = STET_TRY(compute(at));
-    if (at.type == node::kind::name || at.type == node::kind::literal) return made;
+    value made = STET_TRY(compute(term));
+    if (term.type == node::kind::name || term.type == node::kind::literal) return made;
     if (made.weight() > most_bytes_) return too_large();
     if (made.depth() >= deepest_value) return invalid("the value nests too deeply");
     return made;
   }
 
-  result<bool> truth(const node& at) {
-    const value made = STET_TRY(evaluate(at));
+  result<bool> truth(const node& term) {
+    const value made = STET_TRY(evaluate(term));
     if (made.boolean() == nullptr) return invalid("expected true or false, but got ", show(made));
     return *made.boolean();
   }
@@ -99,78 +99,79 @@ class evaluator {
 
   error too_large() const { return over_limit("the expression's value", "value", most_bytes_); }
 
-  result<value> compute(const node& at) {
-    switch (at.type) {
-      case node::kind::literal: return at.constant;
-      case node::kind::name: return look_up(at.names);
-      case node::kind::logic: return logic(at);
-      case node::kind::macro: return comprehend(at);
-      case node::kind::operation: return operate(at);
-      case node::kind::index: return pick(at);
+  result<value> compute(const node& term) {
+    switch (term.type) {
+      case node::kind::literal: return term.constant;
+      case node::kind::name: return look_up(term.names);
+      case node::kind::logic: return logic(term);
+      case node::kind::macro: return comprehend(term);
+      case node::kind::operation: return operate(term);
+      case node::kind::index: return pick(term);
       case node::kind::conditional:
-        return evaluate(at.operands[STET_TRY(truth(at.operands[0])) ? 1 : 2]);
-      default: return combine(at, STET_TRY(operands_of(at)));
+        return evaluate(term.operands[STET_TRY(truth(term.operands[0])) ? 1 : 2]);
+      default: return combine(term, STET_TRY(operands_of(term)));
     }
   }
 
-  result<value::list> operands_of(const node& at) {
+  result<value::list> operands_of(const node& term) {
     value::list operands;
-    operands.reserve(at.operands.size());
+    operands.reserve(term.operands.size());
     std::uint64_t weight = 0;
-    for (const node& operand : at.operands) {
+    for (const node& operand : term.operands) {
       operands.push_back(STET_TRY(evaluate(operand)));
       weight += operands.back().weight();
       if (operands.size() > 2 && weight > most_bytes_) return too_large();
     }
     // These take time in proportion to their operands.
-    if (at.type == node::kind::operation && at.word != "size") steps_ += weight / bytes_per_step;
+    if (term.type == node::kind::operation && term.word != "size")
+      steps_ += weight / bytes_per_step;
     return operands;
   }
 
-  result<value> operate(const node& at) {
-    value::list operands = STET_TRY(operands_of(at));
-    if (how_.rules.exact_ratios && !divides_exactly_ &&
+  result<value> operate(const node& term) {
+    value::list operands = STET_TRY(operands_of(term));
+    if (dialect_.rules.exact_ratios && !divides_exactly_ &&
         std::ranges::count(operands, value::kind::real, &value::type) > 0 &&
-        std::ranges::any_of(at.operands, has_quotient)) {
+        std::ranges::any_of(term.operands, has_quotient)) {
       divides_exactly_ = true;
-      result<value::list> exact = operands_of(at);
+      result<value::list> exact = operands_of(term);
       divides_exactly_ = false;
       operands = STET_TRY(std::move(exact));
     }
-    if (divides_exactly_ && at.word == "/" && leaves_remainder(operands))
+    if (divides_exactly_ && term.word == "/" && leaves_remainder(operands))
       operands[0] = static_cast<double>(operands[0].number());
-    if (is_strict_claim()) STET_TRY(check_comparable(at.word, operands));
-    return apply(at.word, operands, most_bytes_);
+    if (is_strict_claim()) STET_TRY(check_comparable(term.word, operands));
+    return apply(term.word, operands, most_bytes_);
   }
 
   /// An index stays a whole number, as in `times[size(times) / 2]`.
-  result<value> pick(const node& at) {
-    value::list operands = STET_TRY(operands_of(at));
-    if (divides_exactly_ && has_quotient(at.operands[1])) {
+  result<value> pick(const node& term) {
+    value::list operands = STET_TRY(operands_of(term));
+    if (divides_exactly_ && has_quotient(term.operands[1])) {
       divides_exactly_ = false;
-      result<value> whole = evaluate(at.operands[1]);
+      result<value> whole = evaluate(term.operands[1]);
       divides_exactly_ = true;
       operands[1] = STET_TRY(std::move(whole));
     }
-    return combine(at, std::move(operands));
+    return combine(term, std::move(operands));
   }
 
-  bool is_strict_claim() const { return how_.is_claim && how_.rules.strict_types; }
+  bool is_strict_claim() const { return dialect_.is_claim && dialect_.rules.strict_types; }
 
   /// Outside a claim, null stands for what has yet to come, such as a task's output.
   result<value> has_field(const value& owner, const value& name) const {
     if (owner.fields() == nullptr &&
-        (owner.is_null() ? is_strict_claim() : how_.rules.strict_types))
+        (owner.is_null() ? is_strict_claim() : dialect_.rules.strict_types))
       return invalid("`has` needs a map, not ", describe(owner.type()));
     return owner.field(to_text(name)) != nullptr;
   }
 
-  result<value> combine(const node& at, value::list operands) const {
-    switch (at.type) {
+  result<value> combine(const node& term, value::list operands) const {
+    switch (term.type) {
       case node::kind::list: return operands;
       case node::kind::map: return make_map(operands);
       case node::kind::index: {
-        const node& owner = at.operands[0];
+        const node& owner = term.operands[0];
         const bool named = owner.type == node::kind::name;
         return select(operands[0], operands[1], named ? spell(owner.names) : "the value");
       }
@@ -231,19 +232,19 @@ class evaluator {
   }
 
   /// As in CEL, an operand that settles the answer hides an error in the other.
-  result<value> logic(const node& at) {
-    const bool settling = at.word == "||";
-    const result<bool> left = truth(at.operands[0]);
+  result<value> logic(const node& term) {
+    const bool settling = term.word == "||";
+    const result<bool> left = truth(term.operands[0]);
     if (left && *left == settling) return settling;
-    const result<bool> right = truth(at.operands[1]);
+    const result<bool> right = truth(term.operands[1]);
     if (right && *right == settling) return settling;
     if (!left) return left.failure();
     return STET_TRY(right);
   }
 
-  result<value> comprehend(const node& at) {
-    value range = STET_TRY(evaluate(at.operands[0]));
-    const node& list = at.operands[0];
+  result<value> comprehend(const node& term) {
+    value range = STET_TRY(evaluate(term.operands[0]));
+    const node& list = term.operands[0];
     const bool is_read = record_ != nullptr && bound_.empty() && list.type == node::kind::name &&
                          range.items() != nullptr;
     const std::string list_name = is_read ? clip(spell(list.names), 100) : "";
@@ -253,25 +254,25 @@ class evaluator {
       range = value::list(keys.begin(), keys.end());
     }
     if (range.items() == nullptr) {
-      return invalid("`", at.word, "` needs a list or a map, not ", describe(range.type()));
+      return invalid("`", term.word, "` needs a list or a map, not ", describe(range.type()));
     }
-    bound_.push_back({at.names[0]});
-    const bool quantifies = at.word == "all" || at.word == "exists";
+    bound_.push_back({term.names[0]});
+    const bool quantifies = term.word == "all" || term.word == "exists";
     result<value> made =
-        quantifies ? quantify(at, *range.items(), list_name) : gather(at, *range.items());
+        quantifies ? quantify(term, *range.items(), list_name) : gather(term, *range.items());
     bound_.pop_back();
     return made;
   }
 
   /// The record shows the item that settles it, in place of the start of a list that has a name.
-  result<value> quantify(const node& at, const value::list& items, const std::string& list_name) {
-    const bool settling = at.word == "exists";
+  result<value> quantify(const node& term, const value::list& items, const std::string& list_name) {
+    const bool settling = term.word == "exists";
     result<value> unsettled = !settling;
     for (const value& item : items) {
       const std::string origin =
           list_name.empty() ? "" : cat(list_name, "[", &item - items.data(), "]");
-      bound_.back() = {at.names[0], item, origin};
-      const result<bool> holds = truth(at.operands[1]);
+      bound_.back() = {term.names[0], item, origin};
+      const result<bool> holds = truth(term.operands[1]);
       const bool settles = holds && *holds == settling;
       if (!origin.empty())
         forget([&](const std::string& read) {
@@ -284,13 +285,13 @@ class evaluator {
     return unsettled;
   }
 
-  result<value> gather(const node& at, const value::list& items) {
+  result<value> gather(const node& term, const value::list& items) {
     value::list made;
     std::uint64_t weight = 0;
     for (const value& item : items) {
       bound_.back().meaning = item;
-      if (at.word == "filter" && !STET_TRY(truth(at.operands[1]))) continue;
-      made.push_back(at.word == "filter" ? item : STET_TRY(evaluate(at.operands[1])));
+      if (term.word == "filter" && !STET_TRY(truth(term.operands[1]))) continue;
+      made.push_back(term.word == "filter" ? item : STET_TRY(evaluate(term.operands[1])));
       weight += made.back().weight();
       if (weight > most_bytes_) return too_large();
     }
@@ -299,7 +300,7 @@ class evaluator {
 
   scope& names_;
   std::uint64_t most_bytes_;
-  dialect how_;
+  dialect dialect_;
   bool divides_exactly_;
   v1::Check* record_;
   std::vector<variable> bound_;
@@ -308,14 +309,14 @@ class evaluator {
 
 }  // namespace
 
-result<value> evaluate(const node& root, scope& names, const limits& bounds, dialect how) {
-  return evaluator(names, bounds, how, nullptr).evaluate(root);
+result<value> evaluate(const node& root, scope& names, const limits& bounds, dialect options) {
+  return evaluator(names, bounds, options, nullptr).evaluate(root);
 }
 
-v1::Check check(const formula& condition, scope& names, const limits& bounds, dialect how) {
+v1::Check check(const formula& condition, scope& names, const limits& bounds, dialect options) {
   v1::Check record;
   record.set_expression(clip(condition.source, 500));
-  const result<bool> holds = evaluator(names, bounds, how, &record).truth(condition.root);
+  const result<bool> holds = evaluator(names, bounds, options, &record).truth(condition.root);
   if (holds) {
     record.set_holds(*holds);
   } else {

@@ -33,13 +33,13 @@ struct dialect {
   bool is_claim = false;
 };
 
-/// The work is bounded, and so is the size of every value that it builds.
-result<value> evaluate(const node& root, scope& names, const limits& bounds, dialect how = {});
+/// Evaluates an expression. The work is bounded, and so is the size of every value that it builds.
+result<value> evaluate(const node& root, scope& names, const limits& bounds, dialect options = {});
 
 /// Evaluates a condition, and records what it read.
-v1::Check check(const formula& condition, scope& names, const limits& bounds, dialect how);
+v1::Check check(const formula& condition, scope& names, const limits& bounds, dialect options);
 
-/// "evidence.unit.failed is 2, input.most is 0", or the error.
+/// What a check read, as in "evidence.unit.failed is 2, input.most is 0"; or its error.
 std::string explain(const v1::Check& checked);
 
 }  // namespace stet::expression

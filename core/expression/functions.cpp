@@ -84,18 +84,18 @@ result<value> joined(const value::list& items, std::string_view separator, std::
   return text;
 }
 
-result<value> converted(std::string_view to, const value& from) {
+result<value> converted(std::string_view type_name, const value& operand) {
   std::optional<double> real;
-  if (from.is_number()) real = static_cast<double>(from.number());
-  if (from.string() != nullptr) real = number_in<double>(trim(*from.string()));
-  if (to == "double" && real && std::isfinite(*real)) return *real;
-  if (to == "int" && from.integer() != nullptr) return from;
-  if (to == "int" && from.string() != nullptr) {
-    if (const auto whole = number_in<std::int64_t>(trim(*from.string()))) return *whole;
-  } else if (to == "int" && real && std::abs(*real) < 0x1p63) {
+  if (operand.is_number()) real = static_cast<double>(operand.number());
+  if (operand.string() != nullptr) real = number_in<double>(trim(*operand.string()));
+  if (type_name == "double" && real && std::isfinite(*real)) return *real;
+  if (type_name == "int" && operand.integer() != nullptr) return operand;
+  if (type_name == "int" && operand.string() != nullptr) {
+    if (const auto whole = number_in<std::int64_t>(trim(*operand.string()))) return *whole;
+  } else if (type_name == "int" && real && std::abs(*real) < 0x1p63) {
     return static_cast<std::int64_t>(*real);
   }
-  return invalid("`", to, "` cannot convert ", show(from));
+  return invalid("`", type_name, "` cannot convert ", show(operand));
 }
 
 result<value> apply_unary(std::string_view word, const value& operand, std::uint64_t most) {

@@ -11,28 +11,30 @@ bool is_wordy(char letter) {
   return is_digit(letter) || letter == '_' || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
 }
 
-char letter_at(std::string_view text, std::size_t at) { return at < text.size() ? text[at] : '\0'; }
+char letter_at(std::string_view text, std::size_t offset) {
+  return offset < text.size() ? text[offset] : '\0';
+}
 
 }  // namespace
 
 std::string_view scanner::rest() {
-  at_ = std::min(source_.find_first_not_of(" \t\r\n", at_), source_.size());
-  return source_.substr(at_);
+  offset_ = std::min(source_.find_first_not_of(" \t\r\n", offset_), source_.size());
+  return source_.substr(offset_);
 }
 
 bool scanner::take(std::string_view token) {
   const std::string_view text = rest();
   if (!text.starts_with(token)) return false;
   if (is_wordy(token.back()) && is_wordy(letter_at(text, token.size()))) return false;
-  at_ += token.size();
+  offset_ += token.size();
   return true;
 }
 
 std::string_view scanner::word() {
   if (at_number()) return {};
-  const std::size_t start = at_;
-  while (is_wordy(letter_at(source_, at_))) ++at_;
-  return source_.substr(start, at_ - start);
+  const std::size_t start = offset_;
+  while (is_wordy(letter_at(source_, offset_))) ++offset_;
+  return source_.substr(start, offset_ - start);
 }
 
 bool scanner::at_number() { return is_digit(letter_at(rest(), 0)); }
@@ -54,7 +56,7 @@ result<value> scanner::number(bool negative) {
     made = *real;
   }
   if (made.is_null()) return invalid("`", clip(digits, 40), "` is not a number that fits 64 bits");
-  at_ += end;
+  offset_ += end;
   return made;
 }
 
@@ -65,12 +67,12 @@ bool scanner::at_string() {
 
 result<value> scanner::string() {
   const bool raw = rest().starts_with('r');
-  const std::size_t start = at_;
-  if (raw) ++at_;
-  const char quote = source_[at_++];
+  const std::size_t start = offset_;
+  if (raw) ++offset_;
+  const char quote = source_[offset_++];
   std::string text;
-  while (at_ < source_.size()) {
-    const char letter = source_[at_++];
+  while (offset_ < source_.size()) {
+    const char letter = source_[offset_++];
     if (letter == quote) return text;
     if (letter == '\\' && !raw) {
       STET_TRY(unescape(text));
@@ -78,31 +80,31 @@ result<value> scanner::string() {
       text += letter;
     }
   }
-  at_ = start;
+  offset_ = start;
   return invalid("this string has no closing ", quote);
 }
 
 status scanner::unescape(std::string& text) {
   constexpr std::string_view written = "\\'\"`?abfnrtv";
   constexpr std::string_view meant = "\\'\"`?\a\b\f\n\r\t\v";
-  const char letter = letter_at(source_, at_);
+  const char letter = letter_at(source_, offset_);
   if (const auto simple = written.find(letter); simple != std::string_view::npos) {
     text += meant[simple];
-    ++at_;
+    ++offset_;
     return {};
   }
   const std::size_t length = letter == 'x' ? 2 : letter == 'u' ? 4 : letter == 'U' ? 8 : 0;
-  if (length > 0 && at_ + length < source_.size()) {
-    const char* first = source_.data() + at_ + 1;
+  if (length > 0 && offset_ + length < source_.size()) {
+    const char* first = source_.data() + offset_ + 1;
     std::uint32_t code = 0;
     const bool whole = std::from_chars(first, first + length, code, 16).ptr == first + length;
     if (whole && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF)) {
       append_utf8(text, code);
-      at_ += length + 1;
+      offset_ += length + 1;
       return {};
     }
   }
-  --at_;
+  --offset_;
   return invalid(R"(unknown escape; write \\ for a backslash, or use a raw string: r'\d+')");
 }
 

@@ -12,10 +12,10 @@ namespace stet::expression {
 class scanner {
  public:
   explicit scanner(std::string_view source, std::size_t offset = 0)
-      : source_(source), at_(offset) {}
+      : source_(source), offset_(offset) {}
 
   /// Where the last token ended.
-  std::size_t offset() const { return at_; }
+  std::size_t offset() const { return offset_; }
 
   /// What is left, from the next token on.
   std::string_view rest();
@@ -36,7 +36,7 @@ class scanner {
   status unescape(std::string& text);
 
   std::string_view source_;
-  std::size_t at_;
+  std::size_t offset_;
 };
 
 }  // namespace stet::expression

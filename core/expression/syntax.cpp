@@ -8,18 +8,18 @@
 namespace stet::expression {
 namespace {
 
-void collect(const node& at, path& bound, std::vector<const node*>& found) {
-  if (at.type == node::kind::name && std::ranges::count(bound, at.names.front()) == 0) {
-    found.push_back(&at);
+void collect(const node& term, path& bound, std::vector<const node*>& found) {
+  if (term.type == node::kind::name && std::ranges::count(bound, term.names.front()) == 0) {
+    found.push_back(&term);
   }
-  if (at.type == node::kind::macro) {
-    collect(at.operands[0], bound, found);
-    bound.push_back(at.names.front());
-    collect(at.operands[1], bound, found);
+  if (term.type == node::kind::macro) {
+    collect(term.operands[0], bound, found);
+    bound.push_back(term.names.front());
+    collect(term.operands[1], bound, found);
     bound.pop_back();
     return;
   }
-  for (const node& operand : at.operands) collect(operand, bound, found);
+  for (const node& operand : term.operands) collect(operand, bound, found);
 }
 
 }  // namespace

@@ -40,10 +40,10 @@ struct node {
 
 inline node literal(value constant) { return {.constant = std::move(constant)}; }
 
-/// On an error, `fault_offset` tells where in the source it lies.
+/// Parses an expression. On an error, `fault_offset` tells where in the source it lies.
 result<node> parse(std::string_view source, std::size_t* fault_offset = nullptr);
 
-/// A text that is one `${{ … }}` and nothing else keeps that expression's type.
+/// Parses text. One that is a single `${{ … }}` and nothing else keeps that expression's type.
 result<node> parse_template(std::string_view source, std::size_t* fault_offset = nullptr);
 
 /// The `name` nodes that read from the scope, not from a macro's variable.

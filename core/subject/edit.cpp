@@ -7,10 +7,10 @@ namespace stet::subject {
 namespace {
 
 void name_first(const std::vector<change>& changes,
-                google::protobuf::RepeatedPtrField<std::string>& into) {
+                google::protobuf::RepeatedPtrField<std::string>& names) {
   constexpr std::size_t most_named = 10;
   for (const change& each : std::views::take(changes, most_named))
-    into.Add(clip(plain_line(each.path), 300));
+    names.Add(clip(plain_line(each.path), 300));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ class ignore_rules {
 /// Whether a name is one of the caches that tools leave behind, such as `__pycache__`.
 bool is_cache(std::string_view name);
 
-/// What a killed `apply` can leave. It counts as a cache.
+/// The file that a killed `apply` can leave. It counts as a cache.
 inline constexpr std::string_view apply_slot = ".stet-apply";
 
 }  // namespace stet::subject

@@ -16,10 +16,10 @@ constexpr int most_links = 40;
 
 const std::string empty_tree(empty_digest);
 
-bool is_folder(const entry* at) { return at != nullptr && at->type == entry::kind::folder; }
+bool is_folder(const entry* item) { return item != nullptr && item->type == entry::kind::folder; }
 
-std::optional<entry> leaf(const entry* at) {
-  return at == nullptr || is_folder(at) ? std::nullopt : std::optional(*at);
+std::optional<entry> leaf(const entry* item) {
+  return item == nullptr || is_folder(item) ? std::nullopt : std::optional(*item);
 }
 
 const entry* named(const folder& entries, const std::string& name) {

@@ -46,7 +46,7 @@ class forest {
 
   explicit forest(fetcher fetch) : fetch_(std::move(fetch)) {}
 
-  /// In the order of their paths.
+  /// The changes from one tree to another, in the order of their paths.
   result<std::vector<change>> diff(const std::string& from, const std::string& to);
 
   /// The digest of `root` with each change's `after` side in place.

@@ -68,8 +68,8 @@ class builder final : public nlohmann::json::json_sax_t {
     path_.resize(open_.size());
     if (!open_.empty())
       path_.back() = open_.back().is_map ? std::move(open_.back().key) : cat(open_.back().count++);
-    const auto fits = [](const std::string& taken, const std::string& asked) {
-      return asked == "*" || asked == taken;
+    const auto fits = [](const std::string& taken, const std::string& wanted_step) {
+      return wanted_step == "*" || wanted_step == taken;
     };
     interest found = interest::none;
     for (const json_path& each : wanted_) {

@@ -16,12 +16,13 @@ inline constexpr std::uint32_t deepest_value = 512;
 /// Reads one JSON value. A repeated key is an error, since readers disagree on which one counts.
 result<value> parse_json(std::string_view text, std::uint64_t nesting = deepest_value);
 
-/// The same, for text of any size: what it takes in memory must be within the `value` limit.
+/// Reads one JSON value from text of any size: what it takes in memory must be within the `value`
+/// limit.
 result<value> parse_json(std::string_view text, const limits& bounds);
 
 /// The keys and list indexes that lead to a part of a document.
 using json_path = std::vector<std::string>;
-using json_visitor = std::function<status(const json_path& at, const value& part)>;
+using json_visitor = std::function<status(const json_path& path, const value& part)>;
 
 /// Reads a document that is too large to hold. Only the parts at the `wanted` paths, in which `*`
 /// stands for any step, become values, one at a time and each within the `value` limit. What lies
@@ -29,7 +30,7 @@ using json_visitor = std::function<status(const json_path& at, const value& part
 status pick_json(std::string_view text, const std::vector<json_path>& wanted, const limits& bounds,
                  const json_visitor& visit);
 
-/// Compact, with sorted keys and every control character escaped.
+/// Compact JSON, with sorted keys and every control character escaped.
 std::string to_json(const value& whole);
 
 /// A string as it is, null as nothing, and anything else as JSON.

@@ -27,8 +27,8 @@ std::string_view pattern::group_in(std::string_view text) const {
   return {group.data(), group.size()};
 }
 
-std::string pattern::replace_all(std::string text, const char* with) const {
-  RE2::GlobalReplace(&text, *compiled_, with);
+std::string pattern::replace_all(std::string text, const char* replacement) const {
+  RE2::GlobalReplace(&text, *compiled_, replacement);
   return text;
 }
 

@@ -23,7 +23,7 @@ class pattern {
   bool is_in(std::string_view text) const;
   /// What its first group matches, or nothing.
   std::string_view group_in(std::string_view text) const;
-  std::string replace_all(std::string text, const char* with) const;
+  std::string replace_all(std::string text, const char* replacement) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;

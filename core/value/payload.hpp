@@ -20,7 +20,7 @@ class packer {
   v1::Payload pack(const value& whole);
   v1::Artifact set_aside(std::string bytes);
   bool fits(std::size_t bytes) const { return bytes <= (is_private_ ? 0 : inline_bytes_); }
-  /// From here on nothing fits.
+  /// Makes every later value an artifact, however small.
   void keep_private() { is_private_ = true; }
   bool is_private() const { return is_private_; }
 

@@ -88,8 +88,8 @@ class inspector {
   }
 
  private:
-  bool expect(bool holds, std::string_view what) {
-    if (!holds) faults.push_back({path_, cat("expected ", what)});
+  bool expect(bool holds, std::string_view expected) {
+    if (!holds) faults.push_back({path_, cat("expected ", expected)});
     return holds;
   }
 
@@ -166,9 +166,10 @@ status validate_size(const value& schema, std::string_view keyword, std::size_t 
 }
 
 status validate_number(const value& schema, const value& instance, const std::string& name) {
-  const auto bound = [&](std::string_view keyword, std::string_view words, auto within) -> status {
+  const auto bound = [&](std::string_view keyword, std::string_view words,
+                         auto satisfies) -> status {
     const value* edge = schema.field(keyword);
-    if (edge == nullptr || within(instance.number(), edge->number())) return {};
+    if (edge == nullptr || satisfies(instance.number(), edge->number())) return {};
     return invalid(name, " must be ", words, " ", show(*edge), ", not ", show(instance));
   };
   STET_TRY(bound("minimum", "at least", std::greater_equal()));

@@ -11,7 +11,7 @@
 /// A workflow file as a tree that remembers where each part was written.
 namespace stet::workflow {
 
-/// Both count from 1; columns count characters.
+/// A place in a file. Lines and columns count from 1, and columns count characters.
 struct place {
   std::size_t line = 1;
   std::size_t column = 1;
@@ -56,6 +56,6 @@ struct node {
 };
 
 /// Adds a problem for each number that may be meant as text, and would lose its spelling: `3.10`.
-void find_misspelt_numbers(const node& at, std::vector<problem>& found, bool is_item = false);
+void find_misspelt_numbers(const node& yaml, std::vector<problem>& found, bool is_item = false);
 
 }  // namespace stet::workflow

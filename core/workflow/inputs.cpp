@@ -6,11 +6,11 @@
 
 namespace stet::workflow {
 
-result<value> complete_input(const model& flow, const value& given) {
-  if (!given.is_null() && given.fields() == nullptr) {
-    return invalid("the input must be a map of names to values, not ", describe(given.type()));
+result<value> complete_input(const model& flow, const value& supplied) {
+  if (!supplied.is_null() && supplied.fields() == nullptr) {
+    return invalid("the input must be a map of names to values, not ", describe(supplied.type()));
   }
-  value::map input = given.is_null() ? value::map{} : *given.fields();
+  value::map input = supplied.is_null() ? value::map{} : *supplied.fields();
   std::vector<std::string> faults;
   for (const auto& entry : input) {
     if (flow.input_schemas.contains(entry.first)) continue;

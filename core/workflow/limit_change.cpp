@@ -16,12 +16,12 @@ result<limit_change> read_count(const std::string& name, std::string_view text, 
   const std::uint64_t count = number_in<std::uint64_t>(text).value_or(0);
   if (count == 0 || count > INT64_MAX)
     return invalid("the limit `", name, "` takes a whole number from 1, as in ", name, "=5");
-  return [=](model& to) {
-    if (name == "transitions") to.limits.transitions = count;
-    if (name == "tasks") to.limits.tasks = count;
-    if (name == "depth") to.limits.depth = std::min(count, deepest_child);
-    if (name == "tokens") to.limits.spend.tokens = count;
-    if (name.starts_with(visits_prefix)) to.states.at(state).max_visits = count;
+  return [=](model& changed) {
+    if (name == "transitions") changed.limits.transitions = count;
+    if (name == "tasks") changed.limits.tasks = count;
+    if (name == "depth") changed.limits.depth = std::min(count, deepest_child);
+    if (name == "tokens") changed.limits.spend.tokens = count;
+    if (name.starts_with(visits_prefix)) changed.states.at(state).max_visits = count;
   };
 }
 
@@ -34,13 +34,13 @@ result<limit_change> read_limit_change(std::string_view text, const model& flow)
   if (name == "time") {
     const std::optional<duration> length = parse_duration(amount);
     if (length <= duration()) return invalid("the limit `time` takes a duration, as in time=2h");
-    return [length](model& to) { to.limits.time = length; };
+    return [length](model& changed) { changed.limits.time = length; };
   }
   if (name == "usd") {
     const double usd = number_in<double>(amount).value_or(0);
     if (!std::isfinite(usd) || usd <= 0)
       return invalid("the limit `usd` takes an amount above zero, as in usd=2.50");
-    return [usd](model& to) { to.limits.spend.usd = usd; };
+    return [usd](model& changed) { changed.limits.spend.usd = usd; };
   }
   const std::vector<std::string> names = {"transitions", "tasks",  "depth",       "time",
                                           "usd",         "tokens", "visits.STATE"};

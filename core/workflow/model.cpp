@@ -114,9 +114,9 @@ const std::vector<std::string>& ends() {
   return all;
 }
 
-std::vector<std::string> named_events(const state& at) {
+std::vector<std::string> named_events(const state& current) {
   std::vector<std::string> names;
-  for (const state* row = &at; row != nullptr; row = row->parent)
+  for (const state* row = &current; row != nullptr; row = row->parent)
     std::ranges::move(lacking(row->named, names), std::back_inserter(names));
   return names;
 }

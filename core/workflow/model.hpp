@@ -14,7 +14,7 @@
 #include "core/workflow/document.hpp"
 #include "stet/v1/common.pb.h"
 
-/// A workflow that has passed the checker: every name in it refers to something.
+/// A workflow that has been read: every name in it refers to something.
 namespace stet::workflow {
 
 template <class T>
@@ -24,7 +24,7 @@ enum class role_kind : std::uint8_t { agent, runner, provider, human };
 
 struct retry_policy {
   std::uint32_t attempts = 3;
-  /// Before the second attempt; it doubles for each one after.
+  /// The wait before the second attempt; it doubles for each one after.
   duration backoff = std::chrono::seconds(1);
 };
 
@@ -81,7 +81,7 @@ struct role {
   /// The roles and the standing agents that it may exchange mail with.
   std::set<std::string> contacts;
   task_settings defaults;
-  /// As it stands in the file, to tell what a fork changes.
+  /// The role as it stands in the file, to tell what a fork changes.
   value written;
 
   bool is_person() const { return kind == role_kind::human; }
@@ -93,7 +93,7 @@ struct role {
 
 struct state;
 
-struct fan_terms {
+struct for_each_terms {
   expression::formula list;
   std::optional<expression::formula> parallel;
   std::optional<expression::formula> quorum;
@@ -117,7 +117,7 @@ enum class session_use : std::uint8_t { fresh, go_on, fork };
 struct task {
   std::string name;
   const workflow::state* state = nullptr;
-  /// A child run has a stand-in, which may do nothing.
+  /// Never null: the task of a child run has a stand-in role, with no rights.
   const workflow::role* role = nullptr;
   /// Its role may edit, and it is no decision.
   bool edits = false;
@@ -127,7 +127,7 @@ struct task {
   std::vector<expression::node> read;
   std::optional<expression::node> input;
   std::vector<v1::Brief::Secret> input_secrets;
-  /// Without one the output is text.
+  /// The schema of its JSON output. Without one the output is text.
   std::optional<value> output_schema;
   std::optional<expression::node> save;
   std::vector<std::string> needs;
@@ -139,12 +139,12 @@ struct task {
   std::string effect;
   bool idempotent = false;
   session_use session = session_use::fresh;
-  std::optional<fan_terms> for_each;
+  std::optional<for_each_terms> for_each;
   /// The workflow of its child run, by its path from the first file.
   std::string child;
-  /// What the tasks of that run, and of its descendants, cannot do without.
+  /// What the tasks of its child run, and of that run's descendants, need of workers.
   std::set<requirement> required_below;
-  /// One of them has an effect that is not idempotent.
+  /// Some task of those runs has an effect that is not idempotent.
   bool has_effects_below = false;
   std::optional<expression::formula> adopt;
   std::optional<plan_terms> plans;
@@ -154,7 +154,7 @@ struct task {
   /// The evidence that it is a source of.
   std::vector<const evidence::source*> evidence;
   value written;
-  /// Of all that is written in its child's workflow, and in that one's children.
+  /// The digest of all that is written in its child's workflow, and in that one's children.
   std::string child_digest;
 
   /// What expressions can read of its result.
@@ -175,7 +175,7 @@ struct route {
   std::optional<expression::node> reason;
   /// The roles that may send a named event; none means the state's decider, or else the operators.
   std::vector<std::string> by;
-  /// A named event that leads to `accepted` always does.
+  /// Taking it is an approval, as for every named event that leads to `accepted`.
   bool approves = false;
   std::string description;
   place at;
@@ -195,12 +195,12 @@ struct state {
   const state* parent = nullptr;
   /// Null unless it has children.
   const state* initial = nullptr;
-  /// Each comes after those that it needs.
+  /// Its tasks, each after those that it needs.
   std::vector<const task*> tasks;
   bool judges = false;
   /// The claims that it judges; with none listed, all.
   std::vector<std::string> judged;
-  /// Its own, or its parent's.
+  /// Its own decider, or else its parent's.
   std::optional<workflow::decider> decider;
   std::optional<std::uint64_t> max_visits;
   std::optional<duration> timeout;
@@ -213,7 +213,7 @@ struct state {
   bool lies_in(const state& outer) const;
 };
 
-/// A child's id grows with each level.
+/// The most levels of child runs, since a child's id grows with each.
 inline constexpr std::uint64_t deepest_child = 64;
 
 struct run_limits {
@@ -222,7 +222,7 @@ struct run_limits {
   std::uint64_t depth = 5;
   std::optional<duration> time;
   budget spend;
-  /// The file sets one that ends a loop.
+  /// The file sets a limit that ends a loop.
   bool are_chosen = false;
 };
 
@@ -237,7 +237,7 @@ struct call {
 struct model;
 using model_ptr = std::shared_ptr<const model>;
 
-/// Its parts point at each other, so it stays where it was made.
+/// A whole workflow. Its parts point at each other, so it cannot be copied or moved.
 struct model {
   model() = default;
   model(const model&) = delete;
@@ -262,14 +262,14 @@ struct model {
   /// The tasks that measure the base, in stages. Those of one stage share a state, and so run side
   /// by side just as they will later.
   std::vector<std::vector<const task*>> base_plan;
-  /// All that its tasks name, and those of the workflows that travel with it.
+  /// The secrets that tasks name, in this workflow and in the others of its definition.
   std::set<std::string> secrets;
-  /// Likewise the variables that `key_env` names.
+  /// The variables that `key_env` names, in all workflows of its definition.
   std::set<std::string> model_keys;
-  /// The same for the queues of its roles.
+  /// The queues of the roles, in all workflows of its definition.
   std::set<std::string> queues;
-  /// The hidden folders of all those workflows, by their paths from the first file. One that was
-  /// not sent with the definition has no tree.
+  /// The hidden folders of all workflows of its definition, by their paths from the first file. One
+  /// that was not sent with the definition has no tree.
   by_name<v1::HiddenFolder> hidden;
   /// Numbers whose spelling is lost. A stored workflow may have some, and a new run none.
   std::vector<problem> misspelt;
@@ -290,9 +290,9 @@ struct model {
   /// The task, or decision, that a row of a run is named after. Null if there is none.
   const task* find_task(std::string_view row) const;
   const task& task_for(std::string_view row) const { return *find_task(row); }
-  /// With the decisions.
+  /// Its tasks, and then its decisions.
   std::vector<const task*> all_tasks() const;
-  /// In the order of the file, so each comes before its children.
+  /// Its states in the order of the file, so each comes before its children.
   std::vector<const state*> all_states() const;
   bool limits_money() const;
 };
@@ -304,7 +304,7 @@ struct cell_route {
   const route* way;
 };
 
-/// A state's own, in the order of the file.
+/// A state's own routes, in the order of the file.
 std::vector<cell_route> routes_of(const state& row);
 
 /// The state's parents from the outermost, the state, and its initial children.
@@ -330,7 +330,7 @@ bool is_engine_event(std::string_view name);
 const std::vector<std::string>& ends();
 
 /// The named events that have a cell in this state, and then in its parents.
-std::vector<std::string> named_events(const state& at);
+std::vector<std::string> named_events(const state& current);
 
 template <class Map>
 std::vector<std::string> names_in(const Map& all) {

@@ -6,29 +6,31 @@
 #include "core/workflow/inputs.hpp"
 #include "core/workflow/read/document_reader.hpp"
 
-namespace stet::rehearsal {
+namespace stet::workflow_test {
 namespace {
 
+using workflow::document_reader;
+using workflow::items_of;
 using workflow::node;
-using workflow::reader;
 using workflow::section;
 
 class script_reader {
  public:
-  script_reader(reader& in, const workflow::model& flow) : in_(in), flow_(flow) {}
+  script_reader(document_reader& reader, const workflow::model& flow)
+      : reader_(reader), flow_(flow) {}
 
   script read(const workflow::field& test) {
-    const section keys(in_, *test.content, "a test", {"input", "tasks", "events", "expect"});
+    const section keys(reader_, *test.content, "a test", {"input", "tasks", "events", "expect"});
     script made{.name = test.key->text, .at = test.key->at};
     if (keys["input"] != nullptr) made.input = keys["input"]->data;
     if (const result<value> whole = workflow::complete_input(flow_, made.input); !whole)
-      in_.complain(keys.place_of("input"), whole.failure().message);
-    for (const auto& [name, results] : in_.entries(keys["tasks"], "a map of tasks' results")) {
+      reader_.complain(keys.place_of("input"), whole.failure().message);
+    for (const auto& [name, results] : reader_.entries(keys["tasks"], "a map of tasks' results")) {
       const workflow::task* task = task_named(*name);
-      for (const node* each : reader::items(results.get()))
+      for (const node* each : items_of(results.get()))
         made.results[name->text].push_back(read_result(*each, task));
     }
-    for (const node* each : reader::items(keys["events"])) made.events.push_back(read_event(*each));
+    for (const node* each : items_of(keys["events"])) made.events.push_back(read_event(*each));
     if (const node* expected = keys.need("expect", "{outcome: accepted}"))
       made.expected = read_expectation(*expected);
     return made;
@@ -40,9 +42,9 @@ class script_reader {
     const auto plans = [](const auto& entry) { return entry.second.plans.has_value(); };
     const workflow::task* task = flow_.find_task(name.text);
     if (task == nullptr && std::ranges::none_of(flow_.tasks, plans))
-      in_.refers(name, "task", workflow::names_in(flow_.tasks));
+      reader_.refers(name, "task", workflow::names_in(flow_.tasks));
     if (task != nullptr && workflow::index_in(name.text) && !task->for_each)
-      in_.complain(name.at, "`", task->name, "` has no `for_each`, and so no elements");
+      reader_.complain(name.at, "`", task->name, "` has no `for_each`, and so no elements");
     return task;
   }
 
@@ -51,15 +53,15 @@ class script_reader {
     for (const evidence::source* each :
          task != nullptr ? task->evidence : decltype(task->evidence)())
       names.push_back(each->name);
-    return in_.refers(name, "evidence of this task named", names);
+    return reader_.refers(name, "evidence of this task named", names);
   }
 
   /// A key that did nothing would let a test pass for the wrong reason.
   void check_keys_fit(const section& keys, const workflow::task& task) {
     const auto only_for = [&](const char* key, bool fits, const char* kind) {
       if (keys[key] != nullptr && !fits)
-        in_.complain(keys.place_of(key), "`", key, "` is for ", kind, ", which `", task.name,
-                     "` is not");
+        reader_.complain(keys.place_of(key), "`", key, "` is for ", kind, ", which `", task.name,
+                         "` is not");
     };
     const bool is_child = !task.child.empty();
     only_for("unhealthy", !task.evidence.empty(), "a source of evidence");
@@ -75,87 +77,88 @@ class script_reader {
     only_for("sends", !is_child, "a task with a role");
   }
 
-  scripted_result read_result(const node& at, const workflow::task* task) {
-    const section keys(in_, at, "a result",
+  scripted_result read_result(const node& yaml, const workflow::task* task) {
+    const section keys(reader_, yaml, "a result",
                        {"output", "exit", "evidence", "compare", "unhealthy", "unchanged", "usd",
                         "tokens", "hangs", "outcome", "sends", "change"});
-    scripted_result made{.exit_code = static_cast<int>(in_.count(keys["exit"], 0).value_or(0)),
-                         .unhealthy = in_.text(keys["unhealthy"]),
-                         .unchanged = in_.flag(keys["unchanged"]),
-                         .spent = workflow::read_budget(in_, keys),
-                         .hangs = in_.flag(keys["hangs"]),
-                         .sends = in_.text(keys["sends"])};
+    scripted_result made{.exit_code = static_cast<int>(reader_.count(keys["exit"], 0).value_or(0)),
+                         .unhealthy = reader_.text(keys["unhealthy"]),
+                         .unchanged = reader_.flag(keys["unchanged"]),
+                         .spent = workflow::read_budget(reader_, keys),
+                         .hangs = reader_.flag(keys["hangs"]),
+                         .sends = reader_.text(keys["sends"])};
     if (task != nullptr) check_keys_fit(keys, *task);
     if (keys["output"] != nullptr) made.output = keys["output"]->data;
-    if (keys["outcome"] != nullptr && in_.refers(*keys["outcome"], "end", workflow::ends()))
+    if (keys["outcome"] != nullptr && reader_.refers(*keys["outcome"], "end", workflow::ends()))
       made.outcome = outcome_named(keys["outcome"]->text);
-    in_.choice(keys["unhealthy"], "finding",
-               {"missing", "malformed", "interrupted", "stale", "subject_changed", "nothing_ran",
-                "contradicted", "journey_broken", "cases_lost", "trespass", "condition"});
+    reader_.choice(
+        keys["unhealthy"], "finding",
+        {"missing", "malformed", "interrupted", "stale", "subject_changed", "nothing_ran",
+         "contradicted", "journey_broken", "cases_lost", "trespass", "condition"});
     for (const auto& [name, facts] :
-         in_.entries(keys["evidence"], "a map, such as {unit: {failed: 1}}")) {
+         reader_.entries(keys["evidence"], "a map, such as {unit: {failed: 1}}")) {
       if (!is_evidence_of(*name, task)) continue;
       const std::string& format = flow_.contract.sources.at(name->text).format;
       for (const workflow::field& fact :
-           in_.entries(facts.get(), "a map of facts, such as {failed: 1}"))
-        in_.refers(*fact.key, "fact", evidence::facts_of(evidence::formats().at(format)));
+           reader_.entries(facts.get(), "a map of facts, such as {failed: 1}"))
+        reader_.refers(*fact.key, "fact", evidence::facts_of(evidence::formats().at(format)));
       made.facts[name->text] = facts->data;
     }
     for (const auto& [name, found] :
-         in_.entries(keys["compare"], "a map, such as {speed: worse}")) {
+         reader_.entries(keys["compare"], "a map, such as {speed: worse}")) {
       if (!found->is_map())
-        in_.choice(found.get(), "result", {"better", "worse", "mixed", "unchanged"});
+        reader_.choice(found.get(), "result", {"better", "worse", "mixed", "unchanged"});
       if (is_evidence_of(*name, task))
         made.comparisons[name->text] =
             found->is_map() ? found->data : value::map{{"result", found->data}};
     }
     for (const auto& [name, items] :
-         in_.entries(keys["change"], "a map, such as {dropped: [a_case]}")) {
+         reader_.entries(keys["change"], "a map, such as {dropped: [a_case]}")) {
       const std::vector<std::string>& all = change::fact_names();
-      if (in_.refers(*name, "fact", {all.begin(), all.end() - 1}) &&
-          in_.expect(items->is_list(), *items, "a list"))
+      if (reader_.refers(*name, "fact", {all.begin(), all.end() - 1}) &&
+          reader_.expect(items->is_list(), *items, "a list"))
         made.change[name->text] = items->data;
     }
     return made;
   }
 
-  std::string event_named(const node* at) {
+  std::string event_named(const node* yaml) {
     std::set<std::string> known = {"timeout", "allow", "deny", "retry", "succeeded", "failed"};
     for (const workflow::state& each : std::views::values(flow_.states))
       known.insert(each.named.begin(), each.named.end());
-    std::string name = in_.text(at);
-    if (!name.empty()) in_.refers(*at, "event", {known.begin(), known.end()});
+    std::string name = reader_.text(yaml);
+    if (!name.empty()) reader_.refers(*yaml, "event", {known.begin(), known.end()});
     return name;
   }
 
-  scripted_event read_event(const node& at) {
-    if (!at.is_map()) return {.name = event_named(&at)};
-    const section keys(in_, at, "an event", {"event", "data", "reason", "refused"});
+  scripted_event read_event(const node& yaml) {
+    if (!yaml.is_map()) return {.name = event_named(&yaml)};
+    const section keys(reader_, yaml, "an event", {"event", "data", "reason", "refused"});
     return {event_named(keys.need("event", "ship")),
-            keys["data"] != nullptr ? keys["data"]->data : value(), in_.text(keys["reason"]),
-            in_.flag(keys["refused"])};
+            keys["data"] != nullptr ? keys["data"]->data : value(), reader_.text(keys["reason"]),
+            reader_.flag(keys["refused"])};
   }
 
-  expectation read_expectation(const node& at) {
-    const section keys(in_, at, "`expect`", {"path", "outcome", "reason", "output"});
-    if (at.is_map() &&
-        at.fields.size() == (keys["reason"] != nullptr && keys["reason"]->text.empty() ? 1U : 0U))
-      in_.complain(at.at, "this expects nothing; give an `outcome` or a `path`");
-    expectation made{.reason = in_.text(keys["reason"])};
+  expectation read_expectation(const node& yaml) {
+    const section keys(reader_, yaml, "`expect`", {"path", "outcome", "reason", "output"});
+    if (yaml.is_map() &&
+        yaml.fields.size() == (keys["reason"] != nullptr && keys["reason"]->text.empty() ? 1U : 0U))
+      reader_.complain(yaml.at, "this expects nothing; give an `outcome` or a `path`");
+    expectation made{.reason = reader_.text(keys["reason"])};
     if (keys["path"] != nullptr) made.path.emplace();
-    for (const node* each : reader::items(keys["path"])) {
-      if (in_.refers(*each, "state", workflow::names_in(flow_.states)))
+    for (const node* each : items_of(keys["path"])) {
+      if (reader_.refers(*each, "state", workflow::names_in(flow_.states)))
         made.path->push_back(each->text);
     }
     std::vector<std::string> outcomes = workflow::ends();
     outcomes.emplace_back("waiting");
-    if (keys["outcome"] != nullptr && in_.refers(*keys["outcome"], "outcome", outcomes))
+    if (keys["outcome"] != nullptr && reader_.refers(*keys["outcome"], "outcome", outcomes))
       made.outcome = keys["outcome"]->text;
     if (keys["output"] != nullptr) made.output = keys["output"]->data;
     return made;
   }
 
-  reader& in_;
+  document_reader& reader_;
   const workflow::model& flow_;
 };
 
@@ -169,18 +172,18 @@ std::string workflow_named_in(const node& document) {
 std::vector<script> read_scripts(const node& document, const workflow::model& flow,
                                  std::vector<workflow::problem>& problems) {
   workflow::model unused;
-  const workflow::written no_files;
-  reader in(unused, no_files, problems);
-  script_reader scripts(in, flow);
+  const workflow::parsed_file no_files;
+  document_reader reader(unused, no_files, problems);
+  script_reader scripts(reader, flow);
   const node own = workflow::without_extensions(document);
-  const section top(in, own, "a file of tests", {"workflow", "tests"});
+  const section top(reader, own, "a file of tests", {"workflow", "tests"});
   const node* tests = top.need("tests", "{it ships: {expect: {outcome: accepted}}}");
   std::vector<script> all;
-  for (const workflow::field& each : in.entries(tests, "a map of tests, by their names"))
+  for (const workflow::field& each : reader.entries(tests, "a map of tests, by their names"))
     all.push_back(scripts.read(each));
   if (all.empty() && problems.empty())
-    in.complain(top.place_of("tests"), "there is no test here; add one");
+    reader.complain(top.place_of("tests"), "there is no test here; add one");
   return all;
 }
 
-}  // namespace stet::rehearsal
+}  // namespace stet::workflow_test

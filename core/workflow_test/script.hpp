@@ -3,7 +3,7 @@
 #include "core/workflow/read/workflow.hpp"
 
 /// Tests of a workflow, in which nothing is executed: each result is scripted.
-namespace stet::rehearsal {
+namespace stet::workflow_test {
 
 struct scripted_result {
   std::optional<value> output;
@@ -19,9 +19,9 @@ struct scripted_result {
   /// An editing task leaves the subject as it is.
   bool unchanged = false;
   workflow::budget spent;
-  /// It never ends.
+  /// The task never ends.
   bool hangs = false;
-  /// For a child run.
+  /// How a child run ends.
   v1::Outcome outcome = v1::OUTCOME_ACCEPTED;
   /// A named event that it sends while it runs.
   std::string sends;
@@ -39,7 +39,7 @@ struct expectation {
   std::optional<std::vector<std::string>> path;
   /// An end, or `waiting`.
   std::optional<std::string> outcome;
-  /// A part of it.
+  /// A part of the run's reason.
   std::string reason;
   std::optional<value> output;
 };
@@ -62,4 +62,4 @@ std::string workflow_named_in(const workflow::node& document);
 std::vector<script> read_scripts(const workflow::node& document, const workflow::model& flow,
                                  std::vector<workflow::problem>& problems);
 
-}  // namespace stet::rehearsal
+}  // namespace stet::workflow_test

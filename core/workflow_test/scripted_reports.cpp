@@ -3,7 +3,7 @@
 #include "base/digest.hpp"
 #include "core/evidence/format.hpp"
 
-namespace stet::rehearsal {
+namespace stet::workflow_test {
 namespace {
 
 std::size_t scripted_count(const value& fact, std::size_t usual) {
@@ -32,11 +32,11 @@ std::size_t passes_beside(const evidence::test_results& others, const value& fac
   return std::max(scripted_count(facts["cases"], taken + usual), taken) - taken;
 }
 
-evidence::reading make_up(const evidence::source& of, const value& facts, bool has_failed) {
+evidence::reading make_up(const evidence::source& source, const value& facts, bool has_failed) {
   using evidence::family;
   evidence::reading read{.reports = 1};
   const std::size_t failed = has_failed ? 1 : 0;
-  switch (evidence::formats().at(of.format)) {
+  switch (evidence::formats().at(source.format)) {
     case family::exit: break;
     case family::data:
       read.documents = {facts.field("data") != nullptr ? facts["data"] : value(value::map())};
@@ -47,7 +47,7 @@ evidence::reading make_up(const evidence::source& of, const value& facts, bool h
       read.tests.passed =
           scripted_count(facts["passed"], passes_beside(read.tests, facts, 1 - failed));
       break;
-    case family::journey: make_up_journey(of.journey, facts, read); break;
+    case family::journey: make_up_journey(source.journey, facts, read); break;
     case family::benchmarks: read.metrics["a benchmark"] = {1.0}; break;
     case family::analysis:
       read.remarks.resize(scripted_count(facts["errors"], failed), {.level = "error"});
@@ -91,4 +91,4 @@ std::vector<evidence::examination> examine_script(
   return all;
 }
 
-}  // namespace stet::rehearsal
+}  // namespace stet::workflow_test

@@ -8,7 +8,7 @@
 #include "core/value/schema.hpp"
 #include "core/workflow_test/scripted_reports.hpp"
 
-namespace stet::rehearsal {
+namespace stet::workflow_test {
 namespace {
 
 /// Unless it is scripted, work that changes anything is proved by a new case.
@@ -26,23 +26,23 @@ value change_from(const run::state& run, const value& facts, const scripted_resu
   return change;
 }
 
-v1::Evidence evidence_from(const run::state& run, const evidence::source& of,
+v1::Evidence evidence_from(const run::state& run, const evidence::source& source,
                            const evidence::examination& seen, const scripted_result& scripted,
                            packer& packing) {
   v1::Evidence made;
-  made.set_name(of.name);
+  made.set_name(source.name);
   *made.mutable_facts() = packing.pack(seen.facts);
   made.set_unexplained_exit(seen.unexplained_exit);
-  if (of.keep_cases) *made.mutable_cases() = packing.pack(value::list());
-  if (of.change)
+  if (source.keep_cases) *made.mutable_cases() = packing.pack(value::list());
+  if (source.change)
     *made.mutable_proof()->mutable_change() = packing.pack(change_from(run, seen.facts, scripted));
   if (const std::string& fault = scripted.unhealthy; !fault.empty()) {
     *made.add_findings() = evidence::finding(
-        fault, evidence::usual_owner(fault, scripted.exit_code), of.name, "the script says so");
+        fault, evidence::usual_owner(fault, scripted.exit_code), source.name, "the script says so");
   } else if (!seen.findings.empty()) {
     made.mutable_findings()->Add(seen.findings.begin(), seen.findings.end());
-  } else if (of.compare) {
-    const auto given = scripted.comparisons.find(of.name);
+  } else if (source.compare) {
+    const auto given = scripted.comparisons.find(source.name);
     made.mutable_comparison()->set_baseline(v1::Comparison::BASELINE_BASE);
     *made.mutable_comparison()->mutable_facts() = packing.pack(
         given != scripted.comparisons.end() ? given->second : value::map{{"result", "unchanged"}});
@@ -56,16 +56,16 @@ std::string subject_after(const run::offline_run& run, const scripted_result& sc
 }
 
 status take_output(const workflow::task& task, const scripted_result& scripted, packer& packing,
-                   run::finish& into) {
+                   run::finish& finish) {
   const value usual = task.adopt ? value::map{{"left_out", value::list()}} : value();
   const value output =
       task.output_schema ? scripted.output.value_or(usual) : to_text(scripted.output.value_or(""));
   const status fits = schema::validate(task.output_schema.value_or(true), output, "output");
   if (!scripted.output && (!fits || task.plans))
     return invalid("`", task.name, "` must give JSON of its own; script its `output`");
-  if (!fits) into.fault = "its output does not fit the schema: " + fits.failure().message;
-  into.output = packing.pack(output);
-  into.ideas = ideas::offered_in(output);
+  if (!fits) finish.fault = "its output does not fit the schema: " + fits.failure().message;
+  finish.output = packing.pack(output);
+  finish.ideas = ideas::offered_in(output);
   return {};
 }
 
@@ -114,4 +114,4 @@ std::vector<v1::Letter> child_letters(run::offline_run& run, const v1::TaskRow& 
   return letters;
 }
 
-}  // namespace stet::rehearsal
+}  // namespace stet::workflow_test

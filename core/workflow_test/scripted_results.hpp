@@ -3,14 +3,14 @@
 #include "core/run/offline.hpp"
 #include "core/workflow_test/script.hpp"
 
-namespace stet::rehearsal {
+namespace stet::workflow_test {
 
 /// What an examiner would make of a running attempt that went as scripted.
 result<run::finish> attempt_result(run::offline_run& run, const v1::TaskRow& row,
                                    const scripted_result& scripted);
 
-/// What a child run that went so would tell its parent.
+/// What a child run that went as scripted would tell its parent.
 std::vector<v1::Letter> child_letters(run::offline_run& run, const v1::TaskRow& row,
                                       const scripted_result& scripted);
 
-}  // namespace stet::rehearsal
+}  // namespace stet::workflow_test

@@ -8,7 +8,7 @@
 #include "core/value/json.hpp"
 #include "core/workflow_test/scripted_results.hpp"
 
-namespace stet::rehearsal {
+namespace stet::workflow_test {
 namespace {
 
 /// The limits of a run end it long before.
@@ -19,14 +19,14 @@ result<std::string> nothing_stored(const std::string& /*digest*/) {
 }
 
 /// Plays the workers, the people and the clock.
-class stage {
+class test_runner {
  public:
-  stage(const workflow::model_ptr& flow, const script& test, const limits& bounds)
+  test_runner(const workflow::model_ptr& flow, const script& test, const limits& bounds)
       : test_(test), run_({"test", "test"}, bounds, nothing_stored) {
     run_.go_by(flow);
   }
 
-  performance perform() && {
+  test_result execute() && {
     if (const status played = play(); !played) made_.faults.push_back(played.failure().message);
     const v1::RunEnded& end = state().place->end();
     made_.outcome = state().ended() ? word(end.outcome()) : "waiting";
@@ -52,8 +52,8 @@ class stage {
                    test_.events[next_event_].name, "` could be sent");
   }
 
-  status send(run::action what, v1::Actor::Kind kind, const std::string& name = "") {
-    run::decision made = STET_TRY(run_.decide({std::move(what), run::actor(kind, name)}, now_));
+  status send(run::action action, v1::Actor::Kind kind, const std::string& name = "") {
+    run::decision made = STET_TRY(run_.decide({std::move(action), run::actor(kind, name)}, now_));
     run_.apply(made);
     made_.followed.insert(made.followed.begin(), made.followed.end());
     for (const v1::Event& event : made.events) {
@@ -192,10 +192,10 @@ class stage {
 
   void compare() {
     const expectation& expected = test_.expected;
-    const auto differs = [&](std::string_view what, const std::string& is,
+    const auto differs = [&](std::string_view noun, const std::string& is,
                              const std::string& should) {
       if (is != should)
-        made_.faults.push_back(cat("the ", what, " is ", is, ", and should be ", should));
+        made_.faults.push_back(cat("the ", noun, " is ", is, ", and should be ", should));
     };
     if (expected.path)
       differs("path", cat("[", join(made_.path), "]"), cat("[", join(*expected.path), "]"));
@@ -213,13 +213,13 @@ class stage {
   std::size_t next_event_ = 0;
   std::map<std::string, std::size_t> used_;
   std::set<std::pair<std::string, std::uint32_t>> hanging_;
-  performance made_;
+  test_result made_;
 };
 
 }  // namespace
 
-performance rehearse(const workflow::model_ptr& flow, const script& test, const limits& bounds) {
-  return stage(flow, test, bounds).perform();
+test_result run_test(const workflow::model_ptr& flow, const script& test, const limits& bounds) {
+  return test_runner(flow, test, bounds).execute();
 }
 
-}  // namespace stet::rehearsal
+}  // namespace stet::workflow_test

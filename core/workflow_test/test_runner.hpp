@@ -2,9 +2,9 @@
 
 #include "core/workflow_test/script.hpp"
 
-namespace stet::rehearsal {
+namespace stet::workflow_test {
 
-struct performance {
+struct test_result {
   /// The states that the run entered, and its end or `waiting`.
   std::vector<std::string> path;
   std::string outcome;
@@ -15,7 +15,7 @@ struct performance {
   std::vector<std::string> faults;
 };
 
-/// Plays a script to the engine's own rules.
-performance rehearse(const workflow::model_ptr& flow, const script& test, const limits& bounds);
+/// Runs one test, with the engine's own `decide` and scripted results.
+test_result run_test(const workflow::model_ptr& flow, const script& test, const limits& bounds);
 
-}  // namespace stet::rehearsal
+}  // namespace stet::workflow_test

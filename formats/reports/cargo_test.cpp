@@ -18,7 +18,7 @@ std::string stable_test_name(std::string_view written) {
 /// The lines of one test program, after its `running 2 tests`.
 class test_program {
  public:
-  test_program(report& in, std::uint64_t announced) : in_(in), announced_(announced) {}
+  test_program(report& input, std::uint64_t announced) : input_(input), announced_(announced) {}
 
   /// What a test printed may hold the lines of other test programs.
   bool is_quoting() const { return quoted_.has_value(); }
@@ -53,7 +53,7 @@ class test_program {
     const std::string found =
         cat(seen["ok"], " passed; ", seen["FAILED"], " failed; ", seen["ignored"], " ignored");
     if (found != counts.group_in(totals))
-      STET_TRY(in_.add_stray(
+      STET_TRY(input_.add_stray(
           cat("a test program's lines show ", found, ", and it ends with: ", totals)));
     return end();
   }
@@ -62,18 +62,18 @@ class test_program {
     for (const test& each : tests_) {
       const std::string name = stable_test_name(each.name);
       if (each.result == "ignored") {
-        in_.add_skip(name);
+        input_.add_skip(name);
       } else {
         STET_TRY(each.result == "ok"
-                     ? in_.add_pass(name)
-                     : in_.add_failure(name,
-                                       each.result.empty() ? "it never ended" : trim(each.output)));
+                     ? input_.add_pass(name)
+                     : input_.add_failure(
+                           name, each.result.empty() ? "it never ended" : trim(each.output)));
       }
     }
     const bool is_explained = !tests_.empty() && tests_.back().result.empty();
     if (tests_.size() >= announced_ || is_explained) return {};
-    return in_.add_stray(cat("a test program ended with no result for ",
-                             counted(announced_ - tests_.size(), "test")));
+    return input_.add_stray(cat("a test program ended with no result for ",
+                                counted(announced_ - tests_.size(), "test")));
   }
 
  private:
@@ -91,7 +91,7 @@ class test_program {
     if (const std::string_view name = started.group_in(line); !name.empty()) {
       places_[std::string(name)] = tests_.size();
       tests_.push_back({std::string(name)});
-      STET_TRY(in_.make_room(256 + 2 * name.size()));
+      STET_TRY(input_.make_room(256 + 2 * name.size()));
     }
     if (const std::string_view result = ended.group_in(line); !result.empty() && !tests_.empty())
       tests_.back().result = result;
@@ -105,7 +105,7 @@ class test_program {
       tests_[test->second].output += cat(clip(line, 300), "\n");
   }
 
-  report& in_;
+  report& input_;
   std::uint64_t announced_;
   std::vector<test> tests_;
   std::map<std::string, std::size_t, std::less<>> places_;
@@ -116,15 +116,15 @@ class test_program {
 
 }  // namespace
 
-status read_cargo_test(report& in) {
+status read_cargo_test(report& input) {
   static const pattern opening(R"(^running (\d+) tests?$)");
   std::optional<test_program> program;
   bool has_program = false;
-  STET_TRY(in.each_line([&](std::string_view line, std::uint64_t /*number*/) -> status {
+  STET_TRY(input.each_line([&](std::string_view line, std::uint64_t /*number*/) -> status {
     if (program && program->is_quoting()) return program->read(line);
     if (const auto count = number_in<std::uint64_t>(opening.group_in(line))) {
       if (program) STET_TRY(program->end());
-      program.emplace(in, *count);
+      program.emplace(input, *count);
       has_program = true;
     } else if (program && line.starts_with("test result: ")) {
       STET_TRY(program->close(line));

@@ -16,30 +16,30 @@ result<evidence::covered_file::branching> branches_in(std::string_view written) 
 }
 
 /// The lines under a class's methods repeat its own, and are passed over.
-status read_class(report& in, const pugi::xml_node& element) {
+status read_class(report& input, const pugi::xml_node& element) {
   const char* name = element.attribute("filename").as_string(element.attribute("name").value());
-  evidence::covered_file& file = *STET_TRY(in.covered(name));
+  evidence::covered_file& file = *STET_TRY(input.covered(name));
   for (const pugi::xml_node& line : element.child("lines").children("line")) {
     const std::string_view number = line.attribute("number").value();
-    STET_TRY(in.add_line(file, number, line.attribute("hits").value()));
+    STET_TRY(input.add_line(file, number, line.attribute("hits").value()));
     const std::string_view conditions = line.attribute("condition-coverage").value();
     if (!conditions.empty())
-      STET_TRY(in.add_branches(file, number, STET_TRY(branches_in(conditions))));
+      STET_TRY(input.add_branches(file, number, STET_TRY(branches_in(conditions))));
   }
   return {};
 }
 
 }  // namespace
 
-status read_cobertura(report& in) {
+status read_cobertura(report& input) {
   pugi::xml_document document;
-  STET_TRY(load_xml(in, document));
+  STET_TRY(load_xml(input, document));
   if (const pugi::xml_node root = document.document_element();
       !is(root, "coverage") || !root.child("project").empty()) {
     return invalid("it is not a Cobertura report, which has <packages> in <coverage>");
   }
   return each_element(document, [&](const pugi::xml_node& element) {
-    return is(element, "class") ? read_class(in, element) : status();
+    return is(element, "class") ? read_class(input, element) : status();
   });
 }
 

@@ -26,8 +26,8 @@ result<evidence::truth_event> event_in(const value& line) {
                                ms.is_null() ? std::nullopt : std::optional(double(ms.number()))};
 }
 
-status read_event(report& in, std::string_view line, std::uint64_t number) {
-  const result<value> parsed = parse_json(line, in.bounds);
+status read_event(report& input, std::string_view line, std::uint64_t number) {
+  const result<value> parsed = parse_json(line, input.bounds);
   if (!parsed)
     return invalid("an event must be JSON, with a point for decimals: ", parsed.failure().message);
   const value& fields = *parsed;
@@ -35,20 +35,21 @@ status read_event(report& in, std::string_view line, std::uint64_t number) {
   if (fields["event"].string() == nullptr ||
       (fields["nonce"].is_null() && fields["cycle"].is_null()))
     return {};
-  const evidence::truth_event& event = in.into.events.emplace_back(STET_TRY(event_in(fields)));
+  const evidence::truth_event& event =
+      input.reading.events.emplace_back(STET_TRY(event_in(fields)));
   // Two that differ are enough to tell that one is not this attempt's.
-  if (in.into.nonces.size() < 2)
-    in.into.nonces.try_emplace(name_from(to_text(fields["nonce"])), number);
-  STET_TRY(in.add_labels(fields["labels"]));
-  return in.make_room(256 + 3 * event.name.size());
+  if (input.reading.nonces.size() < 2)
+    input.reading.nonces.try_emplace(name_from(to_text(fields["nonce"])), number);
+  STET_TRY(input.add_labels(fields["labels"]));
+  return input.make_room(256 + 3 * event.name.size());
 }
 
 }  // namespace
 
-status read_events(report& in) {
-  const auto unended = static_cast<std::uint64_t>(std::ranges::count(in.text, '\n')) + 1;
-  return in.each_line([&](std::string_view line, std::uint64_t number) {
-    return must_parse(trim(line), number == unended) ? read_event(in, line, number) : status();
+status read_events(report& input) {
+  const auto unended = static_cast<std::uint64_t>(std::ranges::count(input.text, '\n')) + 1;
+  return input.each_line([&](std::string_view line, std::uint64_t number) {
+    return must_parse(trim(line), number == unended) ? read_event(input, line, number) : status();
   });
 }
 

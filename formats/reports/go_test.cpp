@@ -17,7 +17,7 @@ void gather(std::string& output, std::string_view piece) {
 
 class follower {
  public:
-  explicit follower(report& in) : in_(in) {}
+  explicit follower(report& input) : input_(input) {}
 
   status read(std::string_view line) {
     if (!line.starts_with('{')) {
@@ -26,20 +26,20 @@ class follower {
       if (!line.starts_with("FAIL")) return {};
       const std::string_view path = trim(line.substr(4));
       note_failed_package(path.substr(0, path.find(' ')), build_output_);
-      return in_.add_stray(cat(line, ": ", build_output_));
+      return input_.add_stray(cat(line, ": ", build_output_));
     }
-    const value event = STET_TRY(parse_json(line, in_.bounds));
+    const value event = STET_TRY(parse_json(line, input_.bounds));
     const std::string action = to_text(event["Action"]);
     if (action.empty()) return {};
     has_event_ = true;
     if (action == "build-output") gather(build_output_, to_text(event["Output"]));
     if (action == "build-fail") {
       failed_build_ = std::exchange(build_output_, "");
-      return in_.add_stray("the build failed: " + failed_build_);
+      return input_.add_stray("the build failed: " + failed_build_);
     }
     if (event.field("ImportPath") != nullptr) return {};
     const auto [entry, is_new] = open_.try_emplace(to_text(event["Package"]));
-    if (is_new) STET_TRY(in_.make_room(2048 + entry->first.size()));
+    if (is_new) STET_TRY(input_.make_room(2048 + entry->first.size()));
     if (event.field("Test") != nullptr) return on_test(entry->first, entry->second, action, event);
     if (action == "output") on_output(entry->first, entry->second, to_text(event["Output"]));
     if (action != "pass" && action != "fail" && action != "skip") return {};
@@ -48,7 +48,7 @@ class follower {
   }
 
   status finish() const {
-    if (!has_event_ && in_.into.strays.empty())
+    if (!has_event_ && input_.reading.strays.empty())
       return invalid("it has no event of `go test`; pass -json");
     if (open_.empty()) return {};
     return invalid("it is cut short: the package ", name_from(open_.begin()->first),
@@ -67,59 +67,59 @@ class follower {
     return path.empty() ? test : cat(path, ".", test);
   }
 
-  status on_test(const std::string& path, package& of, const std::string& action,
+  status on_test(const std::string& path, package& suite, const std::string& action,
                  const value& event) {
     const std::string test = to_text(event["Test"]);
     if (action == "run") {
-      of.running.try_emplace(test);
-      return in_.make_room(128 + test.size());
+      suite.running.try_emplace(test);
+      return input_.make_room(128 + test.size());
     }
-    const auto running = of.running.find(test);
-    if (action == "output" && running != of.running.end()) {
+    const auto running = suite.running.find(test);
+    if (action == "output" && running != suite.running.end()) {
       const std::size_t before = running->second.size();
       gather(running->second, to_text(event["Output"]));
-      return in_.make_room(running->second.size() - before);
+      return input_.make_room(running->second.size() - before);
     }
     if (action != "pass" && action != "fail" && action != "skip") return {};
     const std::string output =
-        running == of.running.end() ? "" : std::move(of.running.extract(running).mapped());
-    of.has_failure = of.has_failure || action == "fail";
-    if (action == "fail") return in_.add_failure(full_name(path, test), trim(output));
-    if (action == "pass") return in_.add_pass(full_name(path, test));
-    in_.add_skip(full_name(path, test));
+        running == suite.running.end() ? "" : std::move(suite.running.extract(running).mapped());
+    suite.has_failure = suite.has_failure || action == "fail";
+    if (action == "fail") return input_.add_failure(full_name(path, test), trim(output));
+    if (action == "pass") return input_.add_pass(full_name(path, test));
+    input_.add_skip(full_name(path, test));
     return {};
   }
 
-  void on_output(const std::string& path, package& of, const std::string& text) {
-    gather(of.output, text);
+  void on_output(const std::string& path, package& suite, const std::string& text) {
+    gather(suite.output, text);
     if (!text.starts_with("ok ") || text.find("\t(cached)") == std::string::npos ||
-        !in_.into.stale.empty())
+        !input_.reading.stale.empty())
       return;
-    in_.into.stale.push_back(
+    input_.reading.stale.push_back(
         cat("the results of ", name_from(path), " come from Go's cache; pass -count=1"));
   }
 
-  status conclude(const std::string& path, package& of, bool failed) {
-    for (const auto& [test, output] : of.running) {
+  status conclude(const std::string& path, package& suite, bool failed) {
+    for (const auto& [test, output] : suite.running) {
       // A benchmark that passes gets no event to say so.
       if (test.starts_with("Benchmark")) continue;
-      of.has_failure = true;
-      STET_TRY(in_.add_failure(full_name(path, test), trim(cat("it never ended\n", output))));
+      suite.has_failure = true;
+      STET_TRY(input_.add_failure(full_name(path, test), trim(cat("it never ended\n", output))));
     }
-    if (!failed || of.has_failure) return {};
-    const bool is_unbuilt = of.output.find(" failed]") != std::string::npos;
-    note_failed_package(path, is_unbuilt ? failed_build_ + of.output : of.output);
-    return in_.add_stray(cat(path, " failed: ", of.output));
+    if (!failed || suite.has_failure) return {};
+    const bool is_unbuilt = suite.output.find(" failed]") != std::string::npos;
+    note_failed_package(path, is_unbuilt ? failed_build_ + suite.output : suite.output);
+    return input_.add_stray(cat(path, " failed: ", suite.output));
   }
 
   void note_failed_package(std::string_view path, std::string_view output) {
     constexpr std::size_t most_messages = 500;
-    auto& all = in_.into.tests.failed_packages;
+    auto& all = input_.reading.tests.failed_packages;
     if (!path.empty())
       all.push_back({name_from(path), all.size() < most_messages ? plain(trim(output)) : "", true});
   }
 
-  report& in_;
+  report& input_;
   std::map<std::string, package> open_;
   std::string build_output_;
   std::string failed_build_;
@@ -128,9 +128,9 @@ class follower {
 
 }  // namespace
 
-status read_go_test(report& in) {
-  follower stream(in);
-  STET_TRY(in.each_line(
+status read_go_test(report& input) {
+  follower stream(input);
+  STET_TRY(input.each_line(
       [&](std::string_view line, std::uint64_t /*number*/) { return stream.read(line); }));
   return stream.finish();
 }

@@ -6,18 +6,19 @@
 namespace stet::formats {
 namespace {
 
-status read_result(report& in, const value& timed) {
+status read_result(report& input, const value& timed) {
   const std::string name = name_from(to_text(timed["command"]));
   const value::list& times = timed["times"].items_or_none();
   if (times.empty() || !std::ranges::all_of(times, &value::is_number))
     return invalid("`", name, "` has no list of `times`");
-  if (in.into.metrics.contains(name))
+  if (input.reading.metrics.contains(name))
     return invalid("two commands are called `", name, "`; name them apart with -n");
-  for (const value& seconds : times) STET_TRY(in.add_sample(name, double(seconds.number()) * 1000));
+  for (const value& seconds : times)
+    STET_TRY(input.add_sample(name, double(seconds.number()) * 1000));
   // Under --ignore-failure a command that fails at once looks fast.
   for (const value& code : timed["exit_codes"].items_or_none()) {
     if (code == value(0)) continue;
-    return in.add_stray(
+    return input.add_stray(
         cat("`", name, code.is_null() ? "` was killed" : "` exited with code " + show(code)));
   }
   return {};
@@ -25,12 +26,12 @@ status read_result(report& in, const value& timed) {
 
 }  // namespace
 
-status read_hyperfine(report& in) {
+status read_hyperfine(report& input) {
   bool has_results = false;
-  STET_TRY(pick_json(in.text, {{"results", "*"}}, in.bounds,
-                     [&](const json_path& at, const value& part) {
-                       has_results = has_results || (at.size() == 1 && part.items() != nullptr);
-                       return at.size() == 2 ? read_result(in, part) : status();
+  STET_TRY(pick_json(input.text, {{"results", "*"}}, input.bounds,
+                     [&](const json_path& path, const value& part) {
+                       has_results = has_results || (path.size() == 1 && part.items() != nullptr);
+                       return path.size() == 2 ? read_result(input, part) : status();
                      }));
   return has_results
              ? status()

@@ -6,14 +6,14 @@
 
 namespace stet::formats {
 
-status read_json(report& in) {
+status read_json(report& input) {
   // All of it becomes a value that claims read.
-  if (in.text.size() > in.bounds.value) return over_limit("it", "value", in.bounds.value);
+  if (input.text.size() > input.bounds.value) return over_limit("it", "value", input.bounds.value);
   const auto count = [&](char mark) {
-    return static_cast<std::uint64_t>(std::ranges::count(in.text, mark));
+    return static_cast<std::uint64_t>(std::ranges::count(input.text, mark));
   };
-  STET_TRY(in.make_room(16 * count(',') + 64 * (count(':') + count('[') + count('{'))));
-  in.into.documents.push_back(STET_TRY(parse_json(in.text, in.bounds.nesting)));
+  STET_TRY(input.make_room(16 * count(',') + 64 * (count(':') + count('[') + count('{'))));
+  input.reading.documents.push_back(STET_TRY(parse_json(input.text, input.bounds.nesting)));
   return {};
 }
 

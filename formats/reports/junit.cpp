@@ -70,7 +70,7 @@ bool is_node_file(const pugi::xml_node& test) {
 
 /// Runners report some failures as a case that is gone once they are mended, and `keep_cases` must
 /// not ask for that.
-status count_failure(report& in, const pugi::xml_node& test, const pugi::xml_node& failure) {
+status count_failure(report& input, const pugi::xml_node& test, const pugi::xml_node& failure) {
   const std::string name = name_of(test);
   const std::string message = message_of(failure);
   const bool is_pytest_module = message.starts_with("collection failure");
@@ -83,85 +83,86 @@ status count_failure(report& in, const pugi::xml_node& test, const pugi::xml_nod
                              own.find("\" hook") != std::string_view::npos;
   const bool is_vitest_file =
       own == test.attribute("classname").value() && own == test.parent().attribute("name").value();
-  if (is_pytest_module) in.into.tests.unloaded.push_back(name_from(name));
+  if (is_pytest_module) input.reading.tests.unloaded.push_back(name_from(name));
   return is_pytest_module || is_pytest_teardown || is_jest_file || is_go_package || is_mocha_hook ||
                  is_vitest_file || is_node_file(test)
-             ? in.add_stand_in(name, message)
-             : in.add_failure(name, message);
+             ? input.add_stand_in(name, message)
+             : input.add_failure(name, message);
 }
 
-bool is_marked_failed(const report& in, const pugi::xml_node& test) {
+bool is_marked_failed(const report& input, const pugi::xml_node& test) {
   static const pattern any_spelling("(?i)^(fail(ed|ure)?|error(ed)?)$");
   const std::string_view mark = test.attribute("status").value();
-  if (mark.empty() || !in.rules.strict_reports) return mark == "fail" || mark == "failed";
+  if (mark.empty() || !input.rules.strict_reports) return mark == "fail" || mark == "failed";
   return any_spelling.is_in(mark);
 }
 
-status count_case(report& in, const pugi::xml_node& test) {
+status count_case(report& input, const pugi::xml_node& test) {
   const std::string_view mark = test.attribute("status").value();
   // A case can be marked in several ways at once, and the worst counts.
   const pugi::xml_node failure = test.find_child(is_failure);
   // Node reports a test that is known to be unfinished with both marks.
   const bool is_todo = std::string_view(test.child("skipped").attribute("type").value()) == "todo";
-  if ((!failure.empty() && !is_todo) || is_marked_failed(in, test))
-    return count_failure(in, test, failure);
+  if ((!failure.empty() && !is_todo) || is_marked_failed(input, test))
+    return count_failure(input, test, failure);
   const std::string_view result = test.attribute("result").value();
   if (!test.child("skipped").empty() || mark == "disabled" || mark == "notrun" ||
       mark == "skipped" || result == "skipped") {
-    in.add_skip(name_of(test));
+    input.add_skip(name_of(test));
     return {};
   }
   if (is_node_file(test)) return {};
-  return in.add_pass(name_of(test),
-                     !test.child("flakyFailure").empty() || !test.child("flakyError").empty());
+  return input.add_pass(name_of(test),
+                        !test.child("flakyFailure").empty() || !test.child("flakyError").empty());
 }
 
-bool tells_of_failure(const report& in, const pugi::xml_node& element) {
+bool tells_of_failure(const report& input, const pugi::xml_node& element) {
   return is_failure(element) || is(element, "flakyFailure") || is(element, "flakyError") ||
-         is_marked_failed(in, element);
+         is_marked_failed(input, element);
 }
 
 /// Some runners count a crash or a failed hook in a suite's totals, and give it no case. `failing`
 /// has the elements that hold a failure.
-status check_totals(report& in, const pugi::xml_node& suite,
+status check_totals(report& input, const pugi::xml_node& suite,
                     const std::set<pugi::xml_node>& failing) {
   for (const char* total : {"errors", "failures"}) {
     const std::string_view count = trim(suite.attribute(total).value());
     if (count.find_first_not_of("0.") != std::string_view::npos && !failing.contains(suite))
-      return in.add_stray(cat("the suite `", name_from(suite.attribute("name").value()), "` has ",
-                              total, "=\"", clip(count, 40), "\", and none of its cases failed"));
+      return input.add_stray(cat("the suite `", name_from(suite.attribute("name").value()),
+                                 "` has ", total, "=\"", clip(count, 40),
+                                 "\", and none of its cases failed"));
   }
   return {};
 }
 
-status check_all_totals(report& in, const pugi::xml_document& document) {
+status check_all_totals(report& input, const pugi::xml_document& document) {
   std::set<pugi::xml_node> failing;
   STET_TRY(each_element(document, [&](pugi::xml_node element) {
-    if (!tells_of_failure(in, element)) return status();
+    if (!tells_of_failure(input, element)) return status();
     while (!element.empty() && failing.insert(element).second) element = element.parent();
     return status();
   }));
   return each_element(document, [&](const pugi::xml_node& element) {
     const bool is_suite = is(element, "testsuite") || is(element, "testsuites");
-    return is_suite ? check_totals(in, element, failing) : status();
+    return is_suite ? check_totals(input, element, failing) : status();
   });
 }
 
 }  // namespace
 
-status read_junit(report& in) {
+status read_junit(report& input) {
   pugi::xml_document document;
-  STET_TRY(load_xml(in, document));
+  STET_TRY(load_xml(input, document));
   const pugi::xml_node root = document.document_element();
   if (!is(root, "testsuites") && !is(root, "testsuite")) {
     return invalid("it is not a JUnit report: its root is <", name_from(clip(root.name(), 60)),
                    ">, not <testsuites> or <testsuite>");
   }
-  if (in.rules.strict_reports) STET_TRY(check_all_totals(in, document));
+  if (input.rules.strict_reports) STET_TRY(check_all_totals(input, document));
   return each_element(document, [&](const pugi::xml_node& element) {
-    if (is(element, "testcase")) return count_case(in, element);
+    if (is(element, "testcase")) return count_case(input, element);
     return is_failure(element) && !is(element.parent(), "testcase")
-               ? in.add_stray(message_of(element))
+               ? input.add_stray(message_of(element))
                : status();
   });
 }

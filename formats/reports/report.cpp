@@ -32,26 +32,26 @@ result<bool> is_hit(std::string_view count) {
 }
 
 status report::make_room(std::uint64_t bytes) const {
-  into.weight += bytes;
+  reading.weight += bytes;
   // So little is no burden, however low the limit has been set.
-  if (into.weight <= std::max(bounds.report, mib)) return {};
+  if (reading.weight <= std::max(bounds.report, mib)) return {};
   return over_limit("what its entries take in memory", "report", bounds.report);
 }
 
 status report::add_pass(std::string_view name, bool flaky) const {
-  ++into.tests.passed;
-  const std::string& kept = into.tests.ran.emplace_back(name_from(name));
-  if (flaky) into.tests.flaky.push_back(kept);
+  ++reading.tests.passed;
+  const std::string& kept = reading.tests.ran.emplace_back(name_from(name));
+  if (flaky) reading.tests.flaky.push_back(kept);
   return make_room((listed + kept.size()) * (flaky ? 2 : 1));
 }
 
 void report::add_skip(std::string_view name) const {
   constexpr std::uint64_t most_named = 5000;
-  if (++into.tests.skipped <= most_named) into.tests.skipped_names.push_back(name_from(name));
+  if (++reading.tests.skipped <= most_named) reading.tests.skipped_names.push_back(name_from(name));
 }
 
 status report::add_failure(std::string_view name, std::string_view message) const {
-  STET_TRY(make_room(listed + into.tests.ran.emplace_back(name_from(name)).size()));
+  STET_TRY(make_room(listed + reading.tests.ran.emplace_back(name_from(name)).size()));
   return keep_failure(name, message, false);
 }
 
@@ -63,20 +63,21 @@ status report::keep_failure(std::string_view name, std::string_view message,
                             bool is_stand_in) const {
   // Claims may count on every name being there. Messages are bulk, and only the first are kept.
   constexpr std::size_t most_messages = 500;
-  const bool is_kept = into.tests.failures.size() < most_messages;
-  const evidence::failing_case& kept = into.tests.failures.emplace_back(
+  const bool is_kept = reading.tests.failures.size() < most_messages;
+  const evidence::failing_case& kept = reading.tests.failures.emplace_back(
       name_from(name), is_kept ? plain(clip(message, 2000)) : "", is_stand_in);
   return make_room(as_fact + 2 * (kept.name.size() + kept.message.size()));
 }
 
 status report::add_stray(std::string_view message) const {
-  return make_room(listed + into.strays.emplace_back(plain_line(clip(trim(message), 300))).size());
+  return make_room(listed +
+                   reading.strays.emplace_back(plain_line(clip(trim(message), 300))).size());
 }
 
 status report::add_sample(std::string_view metric, double ms) const {
   if (!std::isfinite(ms) || ms < 0)
     return invalid("`", name_from(metric), "` has a time that is negative or out of range");
-  const auto [entry, is_new] = into.metrics.try_emplace(name_from(metric));
+  const auto [entry, is_new] = reading.metrics.try_emplace(name_from(metric));
   entry->second.push_back(ms);
   return make_room(listed + (is_new ? 4 * (as_fact + entry->first.size()) : 0));
 }
@@ -85,30 +86,30 @@ status report::add_labels(const value& labels) const {
   for (const auto& [name, content] : labels.fields_or_none()) {
     if (content.items() != nullptr || content.fields() != nullptr) continue;
     const auto [entry, is_new] =
-        into.labels.try_emplace(name_from(name), name_from(to_text(content)));
+        reading.labels.try_emplace(name_from(name), name_from(to_text(content)));
     if (is_new) STET_TRY(make_room(mapped + entry->first.size() + entry->second.size()));
   }
   return {};
 }
 
 result<evidence::covered_file*> report::covered(std::string_view file) const {
-  const auto [entry, is_new] = into.coverage.try_emplace(name_from(file));
+  const auto [entry, is_new] = reading.coverage.try_emplace(name_from(file));
   if (is_new) STET_TRY(make_room(as_fact + 2 * entry->first.size()));
   return &entry->second;
 }
 
-status report::add_line(evidence::covered_file& to, std::string_view number,
+status report::add_line(evidence::covered_file& file, std::string_view number,
                         std::string_view hits) const {
   const auto line = number_in<std::uint64_t>(trim(number));
   if (!line) return invalid("`", name_from(clip(number, 40)), "` is not a line's number");
-  const auto [entry, is_new] = to.lines.try_emplace(*line);
+  const auto [entry, is_new] = file.lines.try_emplace(*line);
   entry->second = STET_TRY(is_hit(hits)) || entry->second;
   return make_room(is_new ? mapped : 0);
 }
 
-status report::add_branches(evidence::covered_file& to, std::string_view place,
+status report::add_branches(evidence::covered_file& file, std::string_view place,
                             evidence::covered_file::branching seen) const {
-  const auto [entry, is_new] = to.branches.try_emplace(std::string(place));
+  const auto [entry, is_new] = file.branches.try_emplace(std::string(place));
   entry->second = {std::max(entry->second.taken, seen.taken),
                    std::max(entry->second.all, seen.all)};
   return make_room(is_new ? mapped + place.size() : 0);

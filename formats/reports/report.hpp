@@ -19,7 +19,7 @@ namespace stet::formats {
 struct report {
   std::string& text;
   const limits& bounds;
-  evidence::reading& into;
+  evidence::reading& reading;
   rule_set rules;
 
   status make_room(std::uint64_t bytes) const;
@@ -33,10 +33,11 @@ struct report {
   status add_stray(std::string_view message) const;
   status add_sample(std::string_view metric, double ms) const;
   status add_labels(const value& labels) const;
-  /// Files and lines that come again are merged.
+  /// The entry for a file's coverage. Files and lines that come again are merged.
   result<evidence::covered_file*> covered(std::string_view file) const;
-  status add_line(evidence::covered_file& to, std::string_view number, std::string_view hits) const;
-  status add_branches(evidence::covered_file& to, std::string_view place,
+  status add_line(evidence::covered_file& file, std::string_view number,
+                  std::string_view hits) const;
+  status add_branches(evidence::covered_file& file, std::string_view place,
                       evidence::covered_file::branching seen) const;
 
   /// Calls `visit(line, number)`, without the line's end or colours, until it fails.
@@ -69,17 +70,17 @@ bool names_node_file(std::string_view name);
 result<bool> is_hit(std::string_view count);
 
 // One file each.
-status read_cargo_test(report& in);
-status read_cobertura(report& in);
-status read_events(report& in);
-status read_go_test(report& in);
-status read_google_benchmark(report& in);
-status read_hyperfine(report& in);
-status read_jest(report& in);
-status read_json(report& in);
-status read_junit(report& in);
-status read_lcov(report& in);
-status read_sarif(report& in);
-status read_tap(report& in);
+status read_cargo_test(report& input);
+status read_cobertura(report& input);
+status read_events(report& input);
+status read_go_test(report& input);
+status read_google_benchmark(report& input);
+status read_hyperfine(report& input);
+status read_jest(report& input);
+status read_json(report& input);
+status read_junit(report& input);
+status read_lcov(report& input);
+status read_sarif(report& input);
+status read_tap(report& input);
 
 }  // namespace stet::formats

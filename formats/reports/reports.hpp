@@ -14,15 +14,15 @@ namespace stet::formats {
 /// The formats that are read from a report.
 std::vector<std::string> report_formats();
 
-/// Adds one report to `into`, or why it cannot be read. `name` is what messages call it.
+/// Adds one report to `reading`, or why it cannot be read. `name` is what messages call it.
 /// A report can be huge, so it is parsed in place and `bytes` is left spoilt.
 void read_report(std::string_view format, std::string_view name, std::string& bytes,
-                 const limits& bounds, evidence::reading& into, rule_set rules = {});
+                 const limits& bounds, evidence::reading& reading, rule_set rules = {});
 
 /// The format `file` needs only a report's size and digest, so it takes one of any size.
-void note_file(std::string_view name, const v1::Artifact& file, evidence::reading& into);
+void note_file(std::string_view name, const v1::Artifact& file, evidence::reading& reading);
 
 /// Notes a report that is too large to be read at all.
-void refuse_report(std::string_view name, const error& why, evidence::reading& into);
+void refuse_report(std::string_view name, const error& reason, evidence::reading& reading);
 
 }  // namespace stet::formats

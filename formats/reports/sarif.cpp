@@ -75,13 +75,13 @@ class rule_book {
 
   const rule* last_named(const std::string& id) const { return at("last " + id); }
 
-  const rule* find(const reference& to) const {
-    for (const std::string& key : {to.place, "guid " + to.guid}) {
+  const rule* find(const reference& wanted) const {
+    for (const std::string& key : {wanted.place, "guid " + wanted.guid}) {
       if (const rule* found = at(key)) return found;
     }
     // A result may name a part of its rule, as in `A1/sub`.
-    for (std::string id = to.id;; id.erase(id.rfind('/'))) {
-      for (const std::string& key : {cat(to.component, " ", id), "* " + id}) {
+    for (std::string id = wanted.id;; id.erase(id.rfind('/'))) {
+      for (const std::string& key : {cat(wanted.component, " ", id), "* " + id}) {
         if (const rule* found = at(key)) return found;
       }
       if (id.find('/') == std::string::npos) return nullptr;
@@ -101,24 +101,24 @@ class rule_book {
 /// One of a log's `runs`. Its rules may come after its results, so levels are settled at the end.
 class analysis {
  public:
-  explicit analysis(report& in) : in_(in), first_remark_(in.into.remarks.size()) {}
+  explicit analysis(report& input) : input_(input), first_remark_(input.reading.remarks.size()) {}
 
-  /// `at` starts with the run's own place.
-  status take(const json_path& at, const value& part) {
-    if (at.size() == 3)
-      has_results_ = has_results_ || (at[2] == "results" && part.items() != nullptr);
-    if (at.size() == 4 && at[2] == "results") return take_result(part);
-    if (at.size() == 4 && at[2] == "invocations") return take_invocation(part);
-    const bool is_rule = at.size() > 4 && at[at.size() - 2] == "rules";
-    return is_rule ? take_rule(at[3] == "driver" ? "" : at[4], at.back(), part) : status();
+  /// `path` starts with the run's own place.
+  status take(const json_path& path, const value& part) {
+    if (path.size() == 3)
+      has_results_ = has_results_ || (path[2] == "results" && part.items() != nullptr);
+    if (path.size() == 4 && path[2] == "results") return take_result(part);
+    if (path.size() == 4 && path[2] == "invocations") return take_invocation(part);
+    const bool is_rule = path.size() > 4 && path[path.size() - 2] == "rules";
+    return is_rule ? take_rule(path[3] == "driver" ? "" : path[4], path.back(), part) : status();
   }
 
   void finish() {
-    if (!has_results_ && in_.into.idle.empty())
-      in_.into.idle.emplace_back(
+    if (!has_results_ && input_.reading.idle.empty())
+      input_.reading.idle.emplace_back(
           "a run in the report has no list of `results`, so it analysed nothing");
     for (std::size_t at = 0; at < references_.size(); ++at) {
-      evidence::remark& each = in_.into.remarks[first_remark_ + at];
+      evidence::remark& each = input_.reading.remarks[first_remark_ + at];
       const rule* indexed = rules_.at(references_[at].place);
       if (indexed != nullptr && each.rule.starts_with('#')) each.rule = indexed->id;
       if (each.level.empty()) each.level = level_of(references_[at], each.rule);
@@ -127,10 +127,10 @@ class analysis {
   }
 
  private:
-  bool is_strict() const { return in_.rules.strict_reports; }
+  bool is_strict() const { return input_.rules.strict_reports; }
 
-  std::string level_of(const reference& to, const std::string& id) const {
-    const rule* found = is_strict() ? rules_.find(to) : rules_.last_named(id);
+  std::string level_of(const reference& wanted, const std::string& id) const {
+    const rule* found = is_strict() ? rules_.find(wanted) : rules_.last_named(id);
     for (const auto& [target, level] : overrides_) {
       const rule* overridden = rules_.find(target);
       if (found != nullptr ? overridden == found : overridden == nullptr && target.id == id)
@@ -142,7 +142,7 @@ class analysis {
   status take_rule(const std::string& extension, const std::string& index, const value& written) {
     const rule& made = rules_.add(extension, index, written);
     if (is_strict()) STET_TRY(check_level(made.level));
-    return in_.make_room(256 + 2 * made.id.size() + made.level.size());
+    return input_.make_room(256 + 2 * made.id.size() + made.level.size());
   }
 
   status take_invocation(const value& invocation) {
@@ -160,12 +160,14 @@ class analysis {
     for (const value& each : invocation["toolExecutionNotifications"].items_or_none()) {
       if (is_strict() && each["level"] == value("error") &&
           invocation["executionSuccessful"] != value(false))
-        return in_.add_stray(cat("the analyser met an error: ", to_text(each["message"]["text"])));
+        return input_.add_stray(
+            cat("the analyser met an error: ", to_text(each["message"]["text"])));
     }
     if (invocation["executionSuccessful"] != value(false)) return {};
     const std::string said =
         to_text(first_of(invocation["toolExecutionNotifications"])["message"]["text"]);
-    return in_.add_stray(cat("the analyser says that it failed", said.empty() ? "" : ": ", said));
+    return input_.add_stray(
+        cat("the analyser says that it failed", said.empty() ? "" : ": ", said));
   }
 
   status take_result(const value& found) {
@@ -193,12 +195,13 @@ class analysis {
     STET_TRY(check_level(made.level));
     references_.push_back(refer(is_strict() ? found["rule"]["toolComponent"] : value(), index, id,
                                 found["rule"]["guid"]));
-    STET_TRY(in_.make_room(1024 + 2 * (made.rule.size() + made.message.size() + made.file.size())));
-    in_.into.remarks.push_back(std::move(made));
+    STET_TRY(
+        input_.make_room(1024 + 2 * (made.rule.size() + made.message.size() + made.file.size())));
+    input_.reading.remarks.push_back(std::move(made));
     return {};
   }
 
-  report& in_;
+  report& input_;
   std::size_t first_remark_;
   bool has_results_ = false;
   /// For each of its remarks.
@@ -209,7 +212,7 @@ class analysis {
 
 }  // namespace
 
-status read_sarif(report& in) {
+status read_sarif(report& input) {
   static const std::vector<json_path> wanted = {
       {"runs", "*", "results", "*"},
       {"runs", "*", "invocations", "*"},
@@ -217,16 +220,18 @@ status read_sarif(report& in) {
       {"runs", "*", "tool", "extensions", "*", "rules", "*"}};
   bool has_runs = false;
   std::optional<analysis> run;
-  STET_TRY(pick_json(in.text, wanted, in.bounds, [&](const json_path& at, const value& part) {
-    has_runs = has_runs || at.size() == 1;
-    if (at.size() == 2) {
-      if (run) run->finish();
-      run.emplace(in);
-    }
-    return run ? run->take(at, part) : status();
-  }));
+  STET_TRY(
+      pick_json(input.text, wanted, input.bounds, [&](const json_path& path, const value& part) {
+        has_runs = has_runs || path.size() == 1;
+        if (path.size() == 2) {
+          if (run) run->finish();
+          run.emplace(input);
+        }
+        return run ? run->take(path, part) : status();
+      }));
   if (!has_runs) return invalid("it is not a SARIF log: it has no `runs`");
-  run ? run->finish() : void(in.into.idle.emplace_back("the report has no run of an analyser"));
+  run ? run->finish()
+      : void(input.reading.idle.emplace_back("the report has no run of an analyser"));
   return {};
 }
 

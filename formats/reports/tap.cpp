@@ -62,7 +62,7 @@ std::optional<point> point_in(std::string_view line) {
 /// name.
 class parser {
  public:
-  explicit parser(report& in) : in_(in) {}
+  explicit parser(report& input) : input_(input) {}
 
   status read(std::string_view line) {
     const std::size_t indent = std::min(line.find_first_not_of(' '), line.size());
@@ -86,13 +86,13 @@ class parser {
       const bool is_file =
           is_node_ && names_node_file(each.name) && each.name.find(" > ") == std::string::npos;
       if (each.set_aside) {
-        in_.add_skip(each.name);
+        input_.add_skip(each.name);
       } else if (each.ok) {
-        if (!is_file) STET_TRY(in_.add_pass(each.name));
+        if (!is_file) STET_TRY(input_.add_pass(each.name));
       } else {
         const std::string_view message = trim(each.message);
-        STET_TRY(each.is_parent || is_file ? in_.add_stand_in(each.name, message)
-                                           : in_.add_failure(each.name, message));
+        STET_TRY(each.is_parent || is_file ? input_.add_stand_in(each.name, message)
+                                           : input_.add_failure(each.name, message));
       }
     }
     return {};
@@ -141,8 +141,9 @@ class parser {
   }
 
   status open_down_to(std::size_t depth) {
-    if (depth >= in_.bounds.nesting)
-      return invalid("it nests deeper than the `nesting` limit of ", in_.bounds.nesting, " levels");
+    if (depth >= input_.bounds.nesting)
+      return invalid("it nests deeper than the `nesting` limit of ", input_.bounds.nesting,
+                     " levels");
     while (levels_.size() <= depth) levels_.push_back({.first_case = cases_.size()});
     explaining_ = just_passed_ = false;
     return {};
@@ -179,7 +180,7 @@ class parser {
     cases_.push_back({found, is_parent});
     explaining_ = !found.ok && !found.set_aside;
     just_passed_ = found.ok;
-    return in_.make_room(sizeof(held_case) + 48 + found.name.size() + (explaining_ ? 512 : 0));
+    return input_.make_room(sizeof(held_case) + 48 + found.name.size() + (explaining_ ? 512 : 0));
   }
 
   /// Gives whether any of the children counts as failed.
@@ -190,23 +191,24 @@ class parser {
       child.name = cat(parent.name, " > ", child.name);
       child.set_aside = child.set_aside || parent.set_aside;
       failed = failed || (!child.ok && !child.set_aside);
-      STET_TRY(in_.make_room(parent.name.size()));
+      STET_TRY(input_.make_room(parent.name.size()));
     }
     return failed;
   }
 
-  static status check_plan(const level& of) {
-    if (!of.plan)
-      return invalid("it has no plan, such as `1..", of.numbers.size(),
+  static status check_plan(const level& block) {
+    if (!block.plan)
+      return invalid("it has no plan, such as `1..", block.numbers.size(),
                      "`, so it may be cut short");
-    if (of.numbers.size() != *of.plan)
-      return invalid("it plans ", counted(*of.plan, "test"), ", and has ", of.numbers.size());
-    if (of.numbers.empty() || (*of.numbers.begin() == 1 && *of.numbers.rbegin() == *of.plan))
+    if (block.numbers.size() != *block.plan)
+      return invalid("it plans ", counted(*block.plan, "test"), ", and has ", block.numbers.size());
+    if (block.numbers.empty() ||
+        (*block.numbers.begin() == 1 && *block.numbers.rbegin() == *block.plan))
       return {};
-    return invalid("it has a test whose number lies outside its plan, 1..", *of.plan);
+    return invalid("it has a test whose number lies outside its plan, 1..", *block.plan);
   }
 
-  report& in_;
+  report& input_;
   std::vector<level> levels_{1};
   std::deque<held_case> cases_;
   std::optional<std::size_t> yaml_indent_;
@@ -218,9 +220,9 @@ class parser {
 
 }  // namespace
 
-status read_tap(report& in) {
-  parser stream(in);
-  STET_TRY(in.each_line(
+status read_tap(report& input) {
+  parser stream(input);
+  STET_TRY(input.each_line(
       [&](std::string_view line, std::uint64_t /*number*/) { return stream.read(line); }));
   return stream.finish();
 }

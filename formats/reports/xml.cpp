@@ -23,11 +23,11 @@ std::uint64_t weight_of_tree(std::string_view text) {
 
 }  // namespace
 
-status load_xml(report& in, pugi::xml_document& document) {
-  if (weight_of_tree(in.text) > 3 * std::max(in.bounds.report, mib))
-    return over_limit("what its elements take in memory", "report", in.bounds.report);
+status load_xml(report& input, pugi::xml_document& document) {
+  if (weight_of_tree(input.text) > 3 * std::max(input.bounds.report, mib))
+    return over_limit("what its elements take in memory", "report", input.bounds.report);
   const pugi::xml_parse_result parsed =
-      document.load_buffer_inplace(in.text.data(), in.text.size());
+      document.load_buffer_inplace(input.text.data(), input.text.size());
   if (parsed) return {};
   return invalid("it is cut short or is not XML (", parsed.description(), ", at byte ",
                  parsed.offset, ")");

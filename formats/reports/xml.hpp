@@ -8,7 +8,7 @@
 namespace stet::formats {
 
 /// Parses a report in place. It is lenient with characters that XML forbids and runners write.
-status load_xml(report& in, pugi::xml_document& document);
+status load_xml(report& input, pugi::xml_document& document);
 
 inline bool is(const pugi::xml_node& element, std::string_view name) {
   return element.name() == name;

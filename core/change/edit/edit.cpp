@@ -12,13 +12,13 @@ namespace {
 /// Among the tests a log or a binary may well be a fixture.
 result<bool> is_scratch(const store& files, const subject::change& added, bool is_test) {
   static const pattern backup(R"((\.(orig|rej|bak|swp)|~)$)");
-  static const pattern leavings(
+  static const pattern scratch_name(
       R"(\.(tmp|log|out|old)$|^(scratch|debug|tmp|temp|repro|try)([_.-][^/]*)?$)");
   static const pattern media(
       R"((?i)\.(png|jpe?g|gif|ico|webp|avif|pdf|woff2?|ttf|otf|mp[34]|wav)$)");
   if (backup.is_in(added.path)) return true;
   if (is_test) return false;
-  if (leavings.is_in(added.path)) return true;
+  if (scratch_name.is_in(added.path)) return true;
   if (media.is_in(added.path)) return false;
   const std::optional<std::string> content = STET_TRY(files.content_of(added.after));
   return !content || is_binary(*content);
@@ -45,8 +45,8 @@ struct rust_change {
 
 class sorter {
  public:
-  sorter(store& files, const evidence::change_terms& terms, edit& into)
-      : files_(files), terms_(terms), made_(into) {}
+  sorter(store& files, const evidence::change_terms& terms, edit& sorted)
+      : files_(files), terms_(terms), made_(sorted) {}
 
   status sort() {
     for (const subject::change& each : made_.files) STET_TRY(take(each));

@@ -18,11 +18,12 @@ struct edit {
   std::vector<std::string> settings;
   /// `PATH: LINE` for each line of an old test that is gone.
   std::vector<std::string> altered;
-  /// The same for doctests in Python's form, by their file's name. Only a report shows if they run.
+  /// Lines that are gone from Python doctests, by their file's name. Only a report shows if they
+  /// run.
   std::multimap<std::string, std::string> altered_examples;
   /// Tests that are new, and go with the code, so that they cannot be tried without it.
   std::vector<std::string> inseparable;
-  /// New files that look like an agent's leavings.
+  /// New files that look like an agent's scratch files.
   std::vector<std::string> scratch;
 
   bool changes_code() const { return old_code != subject; }

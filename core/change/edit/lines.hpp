@@ -19,7 +19,7 @@ std::vector<bool> changed_lines(const std::vector<std::string_view>& before,
 class test_lines {
  public:
   void add(const std::string& path, std::string_view before, std::string_view after);
-  /// For a file that has changed, and has no lines to compare.
+  /// Adds a file that has changed, and has no lines to compare.
   void add_whole(const std::string& path);
 
   std::vector<std::string> gone() const;

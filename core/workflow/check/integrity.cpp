@@ -29,8 +29,8 @@ bool is_intact(const model& flow, const expression::path& names) {
 
 }  // namespace
 
-bool has_integrity(const reader& in) {
-  const model& flow = in.made;
+bool has_integrity(const document_reader& reader) {
+  const model& flow = reader.flow;
   // A task in a cycle of `needs` is in no state's order, and in no plan's.
   std::size_t ordered = 0;
   for (const auto& [name, each] : flow.states) {
@@ -46,7 +46,7 @@ bool has_integrity(const reader& in) {
       return false;
   }
   return flow.initial != nullptr && ordered == flow.tasks.size() &&
-         std::ranges::all_of(in.references,
+         std::ranges::all_of(reader.references,
                              [&](const reference& use) { return is_intact(flow, use.names); });
 }
 

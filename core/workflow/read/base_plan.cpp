@@ -38,18 +38,19 @@ bool must_wait(const model& flow, const std::vector<const task*>& stage,
 
 }  // namespace
 
-void plan_base(reader& in) {
-  model& flow = in.made;
+void plan_base(document_reader& reader) {
+  model& flow = reader.flow;
   std::set<const task*> wanted;
   for (const auto& [name, source] : flow.contract.sources) {
     if (!source.needs_base()) continue;
     for (const task* each : with_its_needs(flow, flow.tasks.at(source.tasks.back()))) {
       wanted.insert(each);
       if (each->effect.empty()) continue;
-      in.complain(in.made.evidence_at.at(name), "to measure the base for `", name, "`, the task `",
-                  each->name,
-                  "` would have its effect before any work; move the effect to a task that this "
-                  "does not need");
+      reader.complain(
+          reader.flow.evidence_at.at(name), "to measure the base for `", name, "`, the task `",
+          each->name,
+          "` would have its effect before any work; move the effect to a task that this "
+          "does not need");
     }
   }
   by_name<std::vector<const task*>> stages;

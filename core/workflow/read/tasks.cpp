@@ -50,112 +50,116 @@ struct declared_task {
   std::vector<const node*> needs;
 };
 
-std::optional<value> read_output(reader& in, const node* at) {
-  if (at != nullptr && at->is_map()) return in.schema(at);
-  const bool any_json = in.choice(at, "kind of output", {"text", "json"}) == 1;
+std::optional<value> read_output(document_reader& reader, const node* yaml) {
+  if (yaml != nullptr && yaml->is_map()) return reader.schema(yaml);
+  const bool any_json = reader.choice(yaml, "kind of output", {"text", "json"}) == 1;
   return any_json ? std::optional<value>(true) : std::nullopt;
 }
 
-void read_effect(reader& in, const section& keys, task& made) {
+void read_effect(document_reader& reader, const section& keys, task& made) {
   if (const node* effect = keys["effect"]) {
-    in.check_name(*effect, "class of effect");
+    reader.check_name(*effect, "class of effect");
     made.effect = effect->text;
   }
-  made.idempotent = in.flag(keys["idempotent"]);
+  made.idempotent = reader.flag(keys["idempotent"]);
   if (made.idempotent && made.effect.empty()) {
-    in.complain(
+    reader.complain(
         keys.place_of("idempotent"),
         "`idempotent` says that an `effect` may be repeated; name the effect, or remove this");
   }
 }
 
-void read_session(reader& in, const node* at, task& made) {
+void read_session(document_reader& reader, const node* yaml, task& made) {
   made.session = static_cast<session_use>(
-      in.choice(at, "use of a session", {"fresh", "continue", "fork"}).value_or(0));
+      reader.choice(yaml, "use of a session", {"fresh", "continue", "fork"}).value_or(0));
   if (made.session == session_use::fresh || made.role == nullptr) return;
   if (!made.role->is_model()) {
-    in.complain(
-        at->at, "`", made.role->name,
+    reader.complain(
+        yaml->at, "`", made.role->name,
         made.role->is_terminal()
             ? "` lives on in its terminal, and always goes on with its conversation; remove this"
             : "` has no conversation to go on with; give it a `use` such as `claude-code`");
   } else {
-    in.made.roles.at(made.role->name).converses = true;
+    reader.flow.roles.at(made.role->name).converses = true;
   }
 }
 
 /// Whether the task's keys suit whoever does it.
-void check_doer(reader& in, const section& keys, const node& at, const task& made) {
+void check_role_fit(document_reader& reader, const section& keys, const node& yaml,
+                    const task& made) {
   const role& actor = *made.role;
   if (actor.is_person()) {
     refuse_task_keys(
-        in, keys, task_kind::person,
+        reader, keys, task_kind::person,
         cat("`", actor.name, "` is a person, whose task is a request in the inbox and"));
   } else if (made.adopt || keys["workflow"] != nullptr) {
     return;
   } else if (actor.is_model()) {
-    refuse_keys(in, keys, {"run"}, cat("`", actor.name, "` uses `", actor.use, "`, so its task"));
+    refuse_keys(reader, keys, {"run"},
+                cat("`", actor.name, "` uses `", actor.use, "`, so its task"));
     if (keys["prompt"] == nullptr && !actor.instructions)
-      in.complain(at.at, "nothing says what `", made.name, "` is to do; give it a `prompt`");
+      reader.complain(yaml.at, "nothing says what `", made.name, "` is to do; give it a `prompt`");
   } else if (actor.is_terminal()) {
-    refuse_keys(in, keys, {"run", "env", "sandbox"},
+    refuse_keys(reader, keys, {"run", "env", "sandbox"},
                 cat("`", actor.name, "` is one program that lives on in a terminal, so its task"));
   } else if (!actor.external && made.settings.command.empty()) {
-    in.complain(at.at, "nothing says what `", made.name, "` runs; give it, or its role, a `run`");
+    reader.complain(yaml.at, "nothing says what `", made.name,
+                    "` runs; give it, or its role, a `run`");
   }
 }
 
 /// Whoever chose a role's command, or its variables, could read its secrets or its model's key.
-void check_planned(reader& in, const section& keys, const role& actor) {
+void check_planned(document_reader& reader, const section& keys, const role& actor) {
   if (!actor.defaults.secrets.empty()) {
-    refuse_keys(in, keys, {"run", "env"},
+    refuse_keys(reader, keys, {"run", "env"},
                 cat("`", actor.name, "` has secrets, so its planned task"));
   } else if (actor.is_model()) {
-    refuse_keys(in, keys, {"env"},
+    refuse_keys(reader, keys, {"env"},
                 cat("`", actor.name, "` has a model's key, so its planned task"));
   }
 }
 
-std::vector<const node*> read_task(reader& in, const node& at, task& made) {
+std::vector<const node*> read_task(document_reader& reader, const node& yaml, task& made) {
   std::vector<std::string_view> names;
   for (const task_key& each : task_keys()) names.push_back(each.name);
-  const section keys(in, at, "a task", names);
+  const section keys(reader, yaml, "a task", names);
   static const role of_child{.name = "workflow", .kind = role_kind::runner};
-  const bool is_child = keys["workflow"] != nullptr && in.planner == nullptr;
-  const role* actor = made.role = is_child ? &of_child : in.role_named(keys.need("role", "ci"));
+  const bool is_child = keys["workflow"] != nullptr && reader.planner == nullptr;
+  const role* actor = made.role = is_child ? &of_child : reader.role_named(keys.need("role", "ci"));
   made.edits = actor != nullptr && actor->edits;
-  in.per_element = false;
-  read_fleet(in, keys, made);
-  in.per_element = made.for_each.has_value();
-  made.settings = read_settings(in, keys, actor != nullptr ? actor->defaults : task_settings{});
-  if (actor != nullptr) check_doer(in, keys, at, made);
-  if (actor != nullptr && made.is_planned) check_planned(in, keys, *actor);
-  if (!is_child) read_session(in, keys["session"], made);
-  made.prompt = in.prompt(keys["prompt"]);
-  made.read = in.template_texts(keys["read"]);
-  if (const node* input = keys["input"]) made.input = in.template_value(*input, made.input_secrets);
+  reader.per_element = false;
+  read_fleet(reader, keys, made);
+  reader.per_element = made.for_each.has_value();
+  made.settings = read_settings(reader, keys, actor != nullptr ? actor->defaults : task_settings{});
+  if (actor != nullptr) check_role_fit(reader, keys, yaml, made);
+  if (actor != nullptr && made.is_planned) check_planned(reader, keys, *actor);
+  if (!is_child) read_session(reader, keys["session"], made);
+  made.prompt = reader.prompt(keys["prompt"]);
+  made.read = reader.template_texts(keys["read"]);
+  if (const node* input = keys["input"])
+    made.input = reader.template_value(*input, made.input_secrets);
   if (is_child && !made.input_secrets.empty())
-    in.complain(keys.place_of("input"),
-                "a child's input is stored; have its own tasks ask for the secret");
-  made.output_schema = made.plans || made.adopt ? value(true) : read_output(in, keys["output"]);
-  made.save = in.template_text(keys["save"]);
+    reader.complain(keys.place_of("input"),
+                    "a child's input is stored; have its own tasks ask for the secret");
+  made.output_schema = made.plans || made.adopt ? value(true) : read_output(reader, keys["output"]);
+  made.save = reader.template_text(keys["save"]);
   if (made.save && actor != nullptr && !actor->edits) {
-    in.complain(keys.place_of("save"), "`save` changes the workspace, so the role `", actor->name,
-                "` needs `may: [edit]`");
+    reader.complain(keys.place_of("save"), "`save` changes the workspace, so the role `",
+                    actor->name, "` needs `may: [edit]`");
   }
-  made.condition = in.condition(keys["if"]);
-  made.optional = in.flag(keys["optional"]);
-  made.keep = in.globs(keys["keep"]);
-  for (const node* giver : reader::items(keys["gets"])) {
+  made.condition = reader.condition(keys["if"]);
+  made.optional = reader.flag(keys["optional"]);
+  made.keep = reader.globs(keys["keep"]);
+  for (const node* giver : items_of(keys["gets"])) {
     made.gets.push_back(giver->text);
-    in.gotten.emplace_back(&made, giver);
+    reader.gotten.emplace_back(&made, giver);
   }
-  read_effect(in, keys, made);
-  return reader::items(keys["needs"]);
+  read_effect(reader, keys, made);
+  return items_of(keys["needs"]);
 }
 
 /// Follows unmet needs from a task that never became free, until one comes round again.
-void complain_of_cycle(reader& in, const by_name<declared_task>& stuck) {
+void complain_of_cycle(document_reader& reader, const by_name<declared_task>& stuck) {
   std::vector<std::string> trail;
   by_name<std::size_t> met;
   std::string name = stuck.begin()->first;
@@ -165,12 +169,13 @@ void complain_of_cycle(reader& in, const by_name<declared_task>& stuck) {
                                  [&](const std::string& need) { return stuck.contains(need); });
   }
   trail.erase(trail.begin(), trail.begin() + std::ptrdiff_t(met.at(name)));
-  in.complain(stuck.at(name).at,
-              "these tasks wait for each other: ", clip(join(trail, " needs "), 400), " needs ",
-              name, "; remove one of the `needs`");
+  reader.complain(stuck.at(name).at,
+                  "these tasks wait for each other: ", clip(join(trail, " needs "), 400), " needs ",
+                  name, "; remove one of the `needs`");
 }
 
-std::vector<const task*> order_tasks(reader& in, const std::vector<declared_task>& written) {
+std::vector<const task*> order_tasks(document_reader& reader,
+                                     const std::vector<declared_task>& written) {
   std::vector<const task*> ordered;
   by_name<std::size_t> unmet;
   by_name<std::vector<const task*>> needed_by;
@@ -188,48 +193,50 @@ std::vector<const task*> order_tasks(reader& in, const std::vector<declared_task
       if (--unmet[waiting->name] == 0) ordered.push_back(waiting);
     }
   }
-  if (!stuck.empty()) complain_of_cycle(in, stuck);
+  if (!stuck.empty()) complain_of_cycle(reader, stuck);
   return ordered;
 }
 
 }  // namespace
 
-void refuse_task_keys(reader& in, const section& keys, task_kind kind, std::string_view why) {
+void refuse_task_keys(document_reader& reader, const section& keys, task_kind kind,
+                      std::string_view reason) {
   for (const task_key& each : task_keys()) {
-    if (std::ranges::count(each.refused_for, kind) > 0) refuse_keys(in, keys, {each.name}, why);
+    if (std::ranges::count(each.refused_for, kind) > 0)
+      refuse_keys(reader, keys, {each.name}, reason);
   }
 }
 
-std::vector<const task*> read_tasks(reader& in, const node* at, const state& of) {
+std::vector<const task*> read_tasks(document_reader& reader, const node* yaml, const state& row) {
   std::vector<declared_task> written;
   std::vector<std::string> siblings;
-  for (const auto& [key, content] : in.named(at, "task")) {
-    const auto [entry, is_new] = in.made.tasks.try_emplace(key->text);
+  for (const auto& [key, content] : reader.named(yaml, "task")) {
+    const auto [entry, is_new] = reader.flow.tasks.try_emplace(key->text);
     if (!is_new) {
-      in.complain(
+      reader.complain(
           key->at,
-          in.planner != nullptr ? "the run already has a task `" : "another state has a task `",
+          reader.planner != nullptr ? "the run already has a task `" : "another state has a task `",
           key->text, "`; rename one of them");
       continue;
     }
     task& made = entry->second;
     made.name = key->text;
-    made.state = &of;
-    in.included.clear();
-    made.is_planned = in.planner != nullptr;
-    in.owner = &made;
-    if (made.is_planned) in.preamble = cat("in `", made.name, "`, ");
-    written.push_back({&made, key->at, read_task(in, *content, made)});
-    made.written = value::list{content->data, in.included};
-    in.preamble.clear();
+    made.state = &row;
+    reader.included.clear();
+    made.is_planned = reader.planner != nullptr;
+    reader.owner = &made;
+    if (made.is_planned) reader.preamble = cat("in `", made.name, "`, ");
+    written.push_back({&made, key->at, read_task(reader, *content, made)});
+    made.written = value::list{content->data, reader.included};
+    reader.preamble.clear();
     siblings.push_back(made.name);
   }
-  in.owner = nullptr;
-  in.per_element = false;
+  reader.owner = nullptr;
+  reader.per_element = false;
 
   std::ranges::sort(siblings);
   for (const declared_task& each : written) {
-    std::vector<std::string>& needs = in.made.tasks.at(each.made->name).needs;
+    std::vector<std::string>& needs = reader.flow.tasks.at(each.made->name).needs;
     std::ranges::copy_if(each.made->gets, std::back_inserter(needs), [&](const std::string& giver) {
       return std::ranges::binary_search(siblings, giver);
     });
@@ -239,12 +246,13 @@ std::vector<const task*> read_tasks(reader& in, const node* at, const state& of)
       } else {
         std::vector<std::string> others = siblings;
         std::erase(others, each.made->name);
-        in.refers(*need, cat("task in this ", in.planner != nullptr ? "plan" : "state", " named"),
-                  others);
+        reader.refers(*need,
+                      cat("task in this ", reader.planner != nullptr ? "plan" : "state", " named"),
+                      others);
       }
     }
   }
-  return order_tasks(in, written);
+  return order_tasks(reader, written);
 }
 
 }  // namespace stet::workflow

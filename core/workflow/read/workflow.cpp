@@ -7,48 +7,48 @@
 namespace stet::workflow {
 namespace {
 
-void read_inputs(reader& in, const node* at) {
-  for (const auto& [key, content] : in.named(at, "input")) {
+void read_inputs(document_reader& reader, const node* yaml) {
+  for (const auto& [key, content] : reader.named(yaml, "input")) {
     const value& rules = content->data;
-    in.made.input_schemas.emplace(key->text, rules);
-    if (!in.check_schema(*content)) continue;
+    reader.flow.input_schemas.emplace(key->text, rules);
+    if (!reader.check_schema(*content)) continue;
     for (const char* name : {"default", "enum", "const"}) {
       const node* given = find_key(*content, name);
       if (given != nullptr && !schema::declares_numbers(rules))
-        find_misspelt_numbers(*given, in.made.misspelt);
+        find_misspelt_numbers(*given, reader.flow.misspelt);
     }
     const value* fallback = rules.field("default");
     if (fallback == nullptr) continue;
     if (const status fits = schema::validate(rules, *fallback, "the default"); !fits) {
-      in.complain(content->at, fits.failure().message);
+      reader.complain(content->at, fits.failure().message);
     }
   }
 }
 
-void read_workspace(reader& in, const node* at) {
-  if (at == nullptr) return;
-  if (!at->is_map()) {
-    in.made.workspace = in.text(at);
+void read_workspace(document_reader& reader, const node* yaml) {
+  if (yaml == nullptr) return;
+  if (!yaml->is_map()) {
+    reader.flow.workspace = reader.text(yaml);
     return;
   }
-  const section keys(in, *at, "the workspace", {"path", "setup"});
-  if (keys["path"] != nullptr) in.made.workspace = in.text(keys["path"]);
-  in.made.setup = in.text(keys["setup"]);
-  if (in.made.setup.find("${{") != std::string::npos) {
-    in.complain(keys["setup"]->at, "`setup` is a shell command, and takes no `${{ }}`");
+  const section keys(reader, *yaml, "the workspace", {"path", "setup"});
+  if (keys["path"] != nullptr) reader.flow.workspace = reader.text(keys["path"]);
+  reader.flow.setup = reader.text(keys["setup"]);
+  if (reader.flow.setup.find("${{") != std::string::npos) {
+    reader.complain(keys["setup"]->at, "`setup` is a shell command, and takes no `${{ }}`");
   }
 }
 
-void read_limits(reader& in, const node* at) {
-  if (at == nullptr) return;
-  const section keys(in, *at, "`limits`",
+void read_limits(document_reader& reader, const node* yaml) {
+  if (yaml == nullptr) return;
+  const section keys(reader, *yaml, "`limits`",
                      {"transitions", "tasks", "depth", "time", "usd", "tokens"});
-  run_limits& limits = in.made.limits;
-  limits.transitions = in.count(keys["transitions"]).value_or(limits.transitions);
-  limits.tasks = in.count(keys["tasks"]).value_or(limits.tasks);
-  limits.depth = std::min(in.count(keys["depth"], 0).value_or(limits.depth), deepest_child);
-  limits.time = in.length(keys["time"]);
-  limits.spend = read_budget(in, keys);
+  run_limits& limits = reader.flow.limits;
+  limits.transitions = reader.count(keys["transitions"]).value_or(limits.transitions);
+  limits.tasks = reader.count(keys["tasks"]).value_or(limits.tasks);
+  limits.depth = std::min(reader.count(keys["depth"], 0).value_or(limits.depth), deepest_child);
+  limits.time = reader.length(keys["time"]);
+  limits.spend = read_budget(reader, keys);
   limits.are_chosen = keys["transitions"] != nullptr || keys["tasks"] != nullptr || limits.time ||
                       limits.spend.usd || limits.spend.tokens;
 }
@@ -57,7 +57,7 @@ void read_limits(reader& in, const node* at) {
 
 std::vector<const node*> parts_of_amendment(const node& document) {
   const node* inner = find_key(document, "contract");
-  return reader::items(inner != nullptr ? inner : &document);
+  return items_of(inner != nullptr ? inner : &document);
 }
 
 void check_call(const call& made, const model& child, std::vector<problem>& problems) {
@@ -73,55 +73,56 @@ void check_call(const call& made, const model& child, std::vector<problem>& prob
   }
 }
 
-std::shared_ptr<model> read(const written& workflow, const additions& more,
+std::shared_ptr<model> read(const parsed_file& workflow, const additions& more,
                             std::vector<problem>& problems) {
   const node& document = *workflow.document;
   auto made = std::make_shared<model>();
   const std::size_t problems_before = problems.size();
-  reader in(*made, workflow, problems);
-  if (!in.expect(document.is_map(), document, "a workflow, which starts with `stet: 1`")) return {};
+  document_reader reader(*made, workflow, problems);
+  if (!reader.expect(document.is_map(), document, "a workflow, which starts with `stet: 1`"))
+    return {};
 
   const node own = without_extensions(document);
-  const section top(in, own, "a workflow",
+  const section top(reader, own, "a workflow",
                     {"stet", "name", "description", "inputs", "vars", "workspace", "files", "roles",
                      "contract", "initial", "states", "limits", "output", "talk"});
   if (const node* version = top.need("stet", "1")) {
-    in.expect(version->data == value(1), *version, "1, the only format that this Stet reads");
+    reader.expect(version->data == value(1), *version, "1, the only format that this Stet reads");
   }
-  made->name = in.text(top.need("name", "fix-bug"));
+  made->name = reader.text(top.need("name", "fix-bug"));
   if (made->name.size() > 200 || plain_line(made->name) != made->name) {
-    in.complain(top["name"]->at, "the name must be one line of at most 200 characters");
+    reader.complain(top["name"]->at, "the name must be one line of at most 200 characters");
   }
-  in.text(top["description"]);
-  read_inputs(in, top["inputs"]);
-  for (const auto& [key, content] : in.named(top["vars"], "variable")) {
+  reader.text(top["description"]);
+  read_inputs(reader, top["inputs"]);
+  for (const auto& [key, content] : reader.named(top["vars"], "variable")) {
     made->vars.emplace(key->text, content->data);
     find_misspelt_numbers(*content, made->misspelt);
   }
-  read_workspace(in, top["workspace"]);
-  made->files = in.globs(top["files"]);
-  read_limits(in, top["limits"]);
-  made->output = in.formula(top["output"]);
-  read_roles(in, top["roles"]);
-  read_talk(in, top["talk"]);
-  read_states(in, top);
+  read_workspace(reader, top["workspace"]);
+  made->files = reader.globs(top["files"]);
+  read_limits(reader, top["limits"]);
+  made->output = reader.formula(top["output"]);
+  read_roles(reader, top["roles"]);
+  read_talk(reader, top["talk"]);
+  read_states(reader, top);
   if (more.amendment == nullptr) {
-    read_contract(in, reader::items(top["contract"]), workflow);
+    read_contract(reader, items_of(top["contract"]), workflow);
   } else {
-    read_contract(in, parts_of_amendment(*more.amendment->document), *more.amendment);
+    read_contract(reader, parts_of_amendment(*more.amendment->document), *more.amendment);
   }
-  for (const auto& [planner, plan] : more.plans) read_plan(in, *plan, made->tasks.at(planner));
+  for (const auto& [planner, plan] : more.plans) read_plan(reader, *plan, made->tasks.at(planner));
   for (const std::string& each : more.limits) {
     const result<limit_change> change = read_limit_change(each, *made);
-    change ? (*change)(*made) : in.complain(document.at, change.failure().message);
+    change ? (*change)(*made) : reader.complain(document.at, change.failure().message);
   }
-  if (more.must_be_priced || made->limits_money()) check_prices(in, top["roles"]);
-  check_references(in);
-  check_independence(in);
+  if (more.must_be_priced || made->limits_money()) check_prices(reader, top["roles"]);
+  check_references(reader);
+  check_independence(reader);
   const auto is_usable = [&] {
-    return problems.size() == problems_before || (more.is_stored && has_integrity(in));
+    return problems.size() == problems_before || (more.is_stored && has_integrity(reader));
   };
-  if (is_usable()) plan_base(in);
+  if (is_usable()) plan_base(reader);
   return is_usable() ? made : nullptr;
 }
 

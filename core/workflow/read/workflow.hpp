@@ -15,28 +15,28 @@ namespace stet::workflow {
 using file_reader = std::function<result<std::string>(const std::string& path)>;
 
 /// A file that has been parsed, and the way to those that it names.
-struct written {
+struct parsed_file {
   node_ptr document;
   file_reader text_of;
-  /// It gives null for a file that does not parse, having added the problems itself.
+  /// Parses a named file. Gives null if it does not parse, having added the problems itself.
   std::function<result<node_ptr>(const std::string& path)> document_of;
-  /// Gives a workflow's path from the first file, if it is there.
+  /// Gives a child workflow's path from the first file, or an error if it is absent.
   std::function<result<std::string>(const std::string& path)> locate;
-  /// The same for anything else, whether or not it is there.
+  /// Gives any path as from the first file, whether or not it exists.
   std::function<std::string(const std::string& path)> path_of;
 };
 
 /// What a workflow is read with, beside its own file.
 struct additions {
-  /// It replaces the contract.
-  const written* amendment = nullptr;
-  /// By the name of the task that made each.
+  /// Replaces the contract, unless it is null.
+  const parsed_file* amendment = nullptr;
+  /// Plans, by the name of the task that made each.
   by_name<node_ptr> plans;
-  /// A fork's, in place of the file's.
+  /// A fork's limits, in place of the file's.
   std::vector<std::string> limits;
-  /// A run above it limits money.
+  /// A parent run limits money, so each model needs a price.
   bool must_be_priced = false;
-  /// It passed the checks of its day, so it yields its model whatever today's checks find.
+  /// The workflow passed the checks of its day, and yields its model whatever today's find.
   bool is_stored = false;
 };
 
@@ -46,7 +46,7 @@ std::vector<const node*> parts_of_amendment(const node& document);
 /// Checks a workflow's keys, types and references, adding all that is wrong to `problems`.
 /// The model is null if there is any; for a stored workflow, only if a name in it refers to
 /// nothing.
-std::shared_ptr<model> read(const written& workflow, const additions& more,
+std::shared_ptr<model> read(const parsed_file& workflow, const additions& more,
                             std::vector<problem>& problems);
 
 /// Checks that a task gives a child's workflow the inputs that it declares.
