@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/cli/options.hpp"
+#include "services/cli/arguments/common_options.hpp"
 #include "services/client/client.hpp"
 
 namespace stet::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/cli/grammar/syntax.hpp"
+#include "services/cli/parser/syntax.hpp"
 
 /// Every command, with its arguments and its help.
 namespace stet::cli::grammar {

@@ -1,4 +1,4 @@
-#include "services/cli/commands.hpp"
+#include "services/cli/command_table.hpp"
 #include "services/cli/grammar/grammar.hpp"
 
 namespace stet::cli::grammar {

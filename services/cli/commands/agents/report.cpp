@@ -1,0 +1,120 @@
+// What an agent, or its program's hooks, say of it.
+
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/value/json.hpp"
+#include "os/system.hpp"
+#include "services/cli/output/agent_records.hpp"
+#include "services/cli/command_table.hpp"
+#include "services/cli/arguments/flags.hpp"
+#include "services/cli/remote/session.hpp"
+#include "services/cli/output/terminal.hpp"
+#include "services/protocol/tokens.hpp"
+#include "services/terminal/berth.hpp"
+
+namespace stet::cli {
+namespace {
+
+using sight = v1::Sighting;
+
+std::string asked_for(const value& event) {
+  const value& input = event["tool_input"];
+  if (const value::list& questions = input["questions"].items_or_none(); !questions.empty())
+    return "it asks: " + to_text(questions.front()["question"]);
+  const std::string about =
+      to_text(input["command"].is_null() ? input["file_path"] : input["command"]);
+  return cat("it asks to use ", to_text(event["tool_name"]), about.empty() ? "" : ": ", about);
+}
+
+/// Claude Code and Codex name their events alike. Gives nothing for one that says nothing of
+/// either.
+std::optional<v1::ReportAgentRequest> report_for(const value& event) {
+  static const std::map<std::string, sight::State> states = {
+      {"SessionStart", sight::STATE_UNSPECIFIED},
+      {"UserPromptSubmit", sight::STATE_WORKING},
+      {"PostToolUse", sight::STATE_WORKING},
+      {"PostToolUseFailure", sight::STATE_WORKING},
+      {"PreCompact", sight::STATE_WORKING},
+      {"PreToolUse", sight::STATE_WORKING},
+      {"PermissionRequest", sight::STATE_BLOCKED},
+      {"PostCompact", sight::STATE_IDLE},
+      {"Stop", sight::STATE_IDLE},
+      {"StopFailure", sight::STATE_IDLE},
+      {"Interrupt", sight::STATE_IDLE}};
+  const std::string name = to_text(event["hook_event_name"]);
+  const auto found = states.find(name);
+  // A sub-agent's turn is not its parent's, but its dialog holds both up.
+  if (found == states.end() || (!event["agent_id"].is_null() && found->second == sight::STATE_IDLE))
+    return std::nullopt;
+  v1::ReportAgentRequest report;
+  report.set_from_hook(true);
+  const bool is_question = name == "PreToolUse" && !event["tool_input"]["questions"].is_null();
+  report.set_state(is_question ? sight::STATE_BLOCKED : found->second);
+  if (report.state() == sight::STATE_BLOCKED) report.set_detail(asked_for(event));
+  if (name == "StopFailure")
+    report.set_detail("its turn failed: " + to_text(event["last_assistant_message"]));
+  if (name == "SessionStart") report.set_briefed(true);
+  // A conversation cannot be resumed until it has a prompt.
+  if (name == "SessionStart" && event["source"] == value("clear")) report.set_conversation("");
+  if (name == "UserPromptSubmit") {
+    report.set_begins_turn(true);
+    if (!event["session_id"].is_null()) report.set_conversation(to_text(event["session_id"]));
+  }
+  report.set_detail(valid_utf8(without_secrets(report.detail())));
+  return report;
+}
+
+status pass_on_hook(const options& given) {
+  const value event = STET_TRY(parse_json(STET_TRY(os::read_to_end(STDIN_FILENO))));
+  std::optional<v1::ReportAgentRequest> report = report_for(event);
+  if (!report || !tokens::is_of_a_task(os::env("STET_TOKEN").value_or(""))) return {};
+  client::client api(STET_TRY(server_for_agent(given)), {.waits_for = std::chrono::seconds(10)});
+  if (report->briefed()) {
+    // What this hook prints, its model reads.
+    const auto briefing = STET_TRY(api.call<v1::BriefAgentResponse>(v1::BriefAgentRequest()));
+    if (!briefing.bare()) print(plain(briefing.text()));
+  }
+  report->set_request_id(os::random_hex());
+  STET_TRY(api.call<v1::ReportAgentResponse>(*report));
+  return {};
+}
+
+}  // namespace
+
+result<int> report_command(const options& given) {
+  const std::string text = STET_TRY(text_of(given));
+  v1::ReportAgentRequest report;
+  report.set_request_id(os::random_hex());
+  report.set_state(STET_TRY(state_named(given.status)));
+  report.set_detail(clip(text, kib));
+  report.set_compacted(given.compacted);
+  if (given.conversation) report.set_conversation(valid_utf8(*given.conversation));
+  const bool is_done = report.state() == sight::STATE_DONE;
+  const fs::path task = terminal::task_in(os::env("STET_TERMINAL").value_or("/dev/null"));
+  const bool ends_task = is_done && terminal::is_in_hand(task);
+  if (given.failed && !ends_task)
+    return invalid(
+        "--failed goes with `done`, for a task in a terminal; any other task fails by its exit "
+        "code");
+
+  const auto told =
+      client::client(STET_TRY(server_for_agent(given))).call<v1::ReportAgentResponse>(report);
+  // The worker keeps the result until the server is back.
+  if (!told && !(ends_task && client::is_passing(told.failure().code))) return told.failure();
+  if (ends_task)
+    STET_TRY(os::write_durably(
+        task / (given.failed ? terminal::task_file::failed : terminal::task_file::done), text));
+  if (given.json) print_json(value::map{{"state", given.status}, {"ends_task", ends_task}});
+  return 0;
+}
+
+// Any other exit code would hold up the program that fired it.
+result<int> hook_command(const options& given) {
+  if (const status told = pass_on_hook(given); !told)
+    print_progress(cat("stet: ", plain_line(told.failure().message), "\n"));
+  return 0;
+}
+
+}  // namespace stet::cli

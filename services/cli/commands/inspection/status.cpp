@@ -1,0 +1,271 @@
+// `stet status`: whether the work is in hand, beside whether it counts.
+
+#include <unistd.h>
+
+#include <set>
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/operations/address.hpp"
+#include "core/operations/agent_state.hpp"
+#include "core/value/json.hpp"
+#include "os/system.hpp"
+#include "services/cli/output/agent_records.hpp"
+#include "services/cli/command_table.hpp"
+#include "services/cli/narration.hpp"
+#include "services/cli/output/printing.hpp"
+#include "services/cli/remote/queries.hpp"
+#include "services/cli/output/records.hpp"
+#include "services/cli/remote/session.hpp"
+#include "services/cli/remote/stalled_child.hpp"
+#include "services/cli/output/summary.hpp"
+
+namespace stet::cli {
+namespace {
+
+using sight = v1::Sighting;
+
+struct fleet {
+  std::vector<v1::Agent> agents;
+  /// The ids of the open ones, newest first; and by id, those and any that an agent last worked
+  /// for.
+  std::vector<std::string> open;
+  std::map<std::string, v1::Run> runs;
+  std::size_t in_inbox = 0;
+  std::size_t dead_letters = 0;
+
+  const v1::Run* run_of(const v1::Agent& agent) const {
+    const auto found = runs.find(run_id_of(agent));
+    return found != runs.end() ? &found->second : nullptr;
+  }
+};
+
+/// `in_full` asks for each run's tasks, to tell what it waits for.
+result<fleet> survey(client::client& api, bool with_children, bool in_full) {
+  fleet all{STET_TRY(list_agents(api))};
+  v1::ListRequest request;
+  request.set_open(true);
+  request.set_without_children(!with_children);
+  STET_TRY(each_run(api, request, 0, [&](const v1::Run& listed) -> status {
+    all.open.push_back(listed.id());
+    all.runs[listed.id()] = in_full ? STET_TRY(get_run(api, listed.id())) : listed;
+    return {};
+  }));
+  std::string cursor;
+  all.in_inbox = STET_TRY(read_inbox(api, cursor)).size();
+  all.dead_letters = STET_TRY(list_dead_letters(api)).size();
+  return all;
+}
+
+/// A fleet's children, and roles that have not begun, would bury the rest of a table.
+bool is_worth_a_row(const v1::Agent& agent) {
+  if (agent.has_terminal() || urgency_of(agent) <= urgency::undelivered) return true;
+  return agent.lane() != v1::Agent::LANE_INITIAL && run_id_of(agent).find('+') == std::string::npos;
+}
+
+status add_past_runs(client::client& api, fleet& all) {
+  for (const v1::Agent& agent : all.agents) {
+    if (const std::string id = run_id_of(agent);
+        !id.empty() && !all.runs.contains(id) && is_worth_a_row(agent))
+      all.runs[id] = STET_TRY(get_run(api, id));
+  }
+  return {};
+}
+
+value::map tally(const fleet& all) {
+  const auto count = [&](auto test) { return std::ranges::count_if(all.agents, test); };
+  value::map counts = {
+      {"runs", all.open.size()},
+      {"inbox", all.in_inbox},
+      {"stale", count([](const v1::Agent& each) { return !each.stale().empty(); })}};
+  for (const sight::State state :
+       {sight::STATE_BLOCKED, sight::STATE_WORKING, sight::STATE_DONE, sight::STATE_IDLE})
+    counts[word(state)] = count([&](const v1::Agent& each) {
+      return each.stale().empty() && each.seen().state() == state;
+    });
+  std::set<std::string> owed;
+  for (const v1::Agent& agent : all.agents) {
+    for (const v1::Obligation& each : agent.ledger()) {
+      if (each.stage() != v1::Obligation::STAGE_FILLED) owed.insert(each.id());
+    }
+  }
+  counts.insert({{"requests", owed.size()}, {"dead_letters", all.dead_letters}});
+  return counts;
+}
+
+std::string line_of(const value& counts) {
+  const auto number = [&](const char* key) { return std::size_t(counts[key].number()); };
+  std::vector<std::string> parts;
+  const auto add = [&](const char* key, const std::string& text) {
+    if (number(key) > 0) parts.push_back(text);
+  };
+  for (const char* key : {"stale", "blocked"}) add(key, cat(number(key), " ", key));
+  add("inbox", cat(number("inbox"), " in the inbox"));
+  add("dead_letters", counted(number("dead_letters"), "dead letter"));
+  add("requests", counted(number("requests"), "open request"));
+  for (const char* key : {"done", "working", "idle"}) add(key, cat(number(key), " ", key));
+  add("runs", counted(number("runs"), "open run"));
+  return parts.empty() ? "nothing is going on" : join(parts);
+}
+
+cell proved_of(const v1::Run& run) {
+  const v1::Judgment& judged = run.judgment();
+  if (judged.claims().empty()) return {"nothing", tone::dim};
+  const auto holding =
+      std::ranges::count(judged.claims(), v1::CLAIM_RESULT_HOLDS, &v1::JudgedClaim::result);
+  const bool is_current = judged.subject() == run.subject();
+  return {cat(holding, " of ", judged.claims_size(), is_current ? "" : " before its last edit"),
+          is_current ? tone_of(judged.verdict()) : tone::dim};
+}
+
+std::string next_for(const v1::Agent& agent) {
+  if (!agent.stale().empty())
+    return cat(agent.stale(), agent.alive() ? "" : "; `stet agent resume` or `stet agent stop` it");
+  if (agent.seen().state() != sight::STATE_BLOCKED) return "";
+  return cat(agent.seen().detail(),
+             agent.seen().detail().empty() || !agent.has_terminal() ? "" : "; ",
+             agent.has_terminal() ? cat("see `stet attach ", agent.address(), "`") : "");
+}
+
+/// Either may be null.
+std::pair<urgency, row> row_of(client::client& api, const v1::Agent* agent, const v1::Run* run) {
+  urgency how = agent != nullptr ? urgency_of(*agent) : urgency::working;
+  row cells = agent != nullptr
+                  ? row{{agent->address(), tone::bold}, operating_of(*agent), mail_of(*agent)}
+                  : row{{"-", tone::dim}, {}, {}};
+  std::string next = agent != nullptr ? next_for(*agent) : "";
+  if (run != nullptr) {
+    const cell standing = standing_of(*run);
+    const bool is_open = run->outcome() == v1::OUTCOME_UNSPECIFIED;
+    const std::string move =
+        run->outcome() == v1::OUTCOME_ACCEPTED ? "" : next_move(run_to_attend(api, *run));
+    if (!move.empty()) how = std::min(how, is_open ? urgency::held_up : urgency::turned_down);
+    if (next.empty()) next = move;
+    cells.insert(cells.end(),
+                 {{run->id()},
+                  {is_open && !run->state().empty() ? cat(standing.text, " in ", run->state())
+                                                    : standing.text,
+                   standing.how},
+                  proved_of(*run)});
+  }
+  cells.resize(6);
+  cells.push_back({next, tone::dim});
+  return {how, std::move(cells)};
+}
+
+std::string table_for(client::client& api, const fleet& all) {
+  std::vector<std::pair<urgency, row>> ranked;
+  std::set<const v1::Run*> shown;
+  for (const v1::Agent& agent : all.agents) {
+    if (!is_worth_a_row(agent)) continue;
+    ranked.push_back(row_of(api, &agent, all.run_of(agent)));
+    shown.insert(all.run_of(agent));
+  }
+  for (const std::string& id : all.open) {
+    if (!shown.contains(&all.runs.at(id))) ranked.push_back(row_of(api, nullptr, &all.runs.at(id)));
+  }
+  if (ranked.empty()) return "";
+  std::ranges::stable_sort(ranked, {}, &std::pair<urgency, row>::first);
+  std::vector<row> rows = {
+      heading({"AGENT", "OPERATING", "MAIL", "RUN", "WORK", "PROVED", "NEXT"})};
+  std::ranges::move(std::views::values(ranked), std::back_inserter(rows));
+  return table_of(rows, palette(STDOUT_FILENO));
+}
+
+result<std::string> lines_for(client::client& api, const fleet& all) {
+  std::map<std::string, value::list> roles;
+  std::string agents;
+  for (const v1::Agent& agent : all.agents) {
+    const v1::Run* run = all.run_of(agent);
+    value::map record = record_of(agent);
+    if (run != nullptr && run->outcome() == v1::OUTCOME_UNSPECIFIED &&
+        !operations::role_in(agent.address()).empty()) {
+      roles[run->id()].emplace_back(std::move(record));
+      continue;
+    }
+    record["work"] = run != nullptr ? value(STET_TRY(record_of(api, *run))) : value();
+    record["kind"] = "agent";
+    agents += to_json(record) + "\n";
+  }
+  std::string runs;
+  for (const std::string& id : all.open) {
+    value::map record = STET_TRY(record_of(api, all.runs.at(id)));
+    record.insert({{"kind", "run"}, {"agents", roles[id]}});
+    runs += to_json(record) + "\n";
+  }
+  return runs + agents;
+}
+
+result<std::string> describe_one(client::client& api, const options& given) {
+  const result<v1::Run> found = get_run(api, given.run);
+  if (!found && found.failure().code == errc::not_found && get_agent(api, given.run))
+    return fail(errc::not_found, "`", given.run,
+                "` is an agent, and no run; see `stet agent list`, or `stet agent read ", given.run,
+                "`");
+  const v1::Run run = STET_TRY(result(found));
+  std::vector<v1::Agent> agents = STET_TRY(list_agents(api, run.id()));
+  if (given.json) {
+    value::map record = STET_TRY(record_of(api, run));
+    value::list listed;
+    for (const v1::Agent& each : agents) listed.emplace_back(record_of(each));
+    record["agents"] = listed;
+    return to_json(record) + "\n";
+  }
+  // The table of tasks says all there is to say of the others.
+  std::erase_if(agents, [](const v1::Agent& each) {
+    return !(each.has_terminal() && each.alive()) && each.stale().empty() &&
+           mail_of(each).text.empty() && each.seen().source() == sight::SOURCE_PROCESS;
+  });
+  std::vector<row> rows = agent_rows(agents);
+  rows.erase(rows.begin());
+  return describe_run(
+      api, run, rows.empty() ? "" : "Agents\n" + table_of(rows, palette(STDOUT_FILENO), "  "));
+}
+
+struct view {
+  std::string text;
+  /// For standard error.
+  std::string remark;
+};
+
+result<view> look(client::client& api, const options& given) {
+  if (!given.run.empty()) return view{STET_TRY(describe_one(api, given))};
+  fleet all = STET_TRY(survey(api, given.json && !given.line, !given.line));
+  const value counts = tally(all);
+  if (given.line) return view{(given.json ? to_json(counts) : line_of(counts)) + "\n"};
+  STET_TRY(add_past_runs(api, all));
+  if (given.json) return view{STET_TRY(lines_for(api, all))};
+  const std::string table = table_for(api, all);
+  const std::string inbox =
+      all.in_inbox == 0
+          ? ""
+          : cat("`stet inbox` has ", counted(all.in_inbox, "request"), " for a person.\n");
+  return view{
+      table,
+      cat(table.empty() ? "No run is open; `stet list` shows those that have ended.\n" : "", inbox,
+          all.dead_letters == 0
+              ? ""
+              : cat("`stet mail dead` has ", counted(all.dead_letters, "dead letter"), ".\n"))};
+}
+
+}  // namespace
+
+result<int> status_command(const options& given) {
+  const client::endpoint server = STET_TRY(server_of(given));
+  client::client api(server, given.follow ? client::client::until(os::interruption())
+                                          : client::client::persistence());
+  const bool redraws = given.follow && !given.json && is_terminal(STDOUT_FILENO);
+  std::optional<std::string> shown;
+  do {
+    const result<view> now = look(api, given);
+    if (!now) return given.follow && os::interruption().tripped() ? result<int>(0) : now.failure();
+    if (shown == now->text + now->remark) continue;
+    shown = now->text + now->remark;
+    if (redraws) print(given.line ? "\r\x1B[K" : "\x1B[H\x1B[2J");
+    print(redraws && given.line ? trim(now->text) : now->text);
+    print_progress(now->remark);
+  } while (given.follow && !os::interruption().wait(std::chrono::seconds(1)));
+  return 0;
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,290 @@
+#include <unistd.h>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "services/audit/bundle.hpp"
+#include "services/audit/panel.hpp"
+#include "services/cli/command_table.hpp"
+#include "services/cli/arguments/flags.hpp"
+#include "services/cli/output/printing.hpp"
+#include "services/cli/remote/queries.hpp"
+#include "services/cli/output/records.hpp"
+#include "services/cli/remote/session.hpp"
+#include "services/cli/output/terminal.hpp"
+
+namespace stet::cli {
+namespace {
+
+cell result_of(const audit::findings& found) {
+  if (found.first_fault) return {"broken", tone::bad};
+  return found.erased.empty() ? cell{"holds", tone::good} : cell{"erased", tone::wary};
+}
+
+std::string describe(const audit::fault& fault) {
+  return cat(fault.sequence == 0 ? "" : cat("event ", fault.sequence, " of ", fault.run, ": "),
+             plain_line(fault.message));
+}
+
+std::vector<std::string> waived_in(const run::state& run) {
+  std::vector<std::string> claims;
+  for (const v1::Waiver& each : run::waivers_of(run)) claims.push_back(each.claim());
+  return claims;
+}
+
+value::map record_of_audit(const audit::findings& found, const std::string& key) {
+  const auto& [events, artifacts, transitions, verdicts, evidence] = found.checked;
+  const run::state& run = found.state;
+  value fault;
+  if (const auto& first = found.first_fault)
+    fault = value::map{{"run", or_null(first->run)},
+                       {"sequence", first->sequence == 0 ? value() : first->sequence},
+                       {"kind", first->kind},
+                       {"message", valid_utf8(first->message)}};
+  return {{"id", found.runs.empty() ? value() : found.runs.front()},
+          {"result", result_of(found).text},
+          {"outcome", or_null(word(run.place->end().outcome()))},
+          {"workflow", or_null(run.origin->workflow())},
+          {"contract", or_null(run.contract())},
+          {"subject", or_null(run.place->subject().digest())},
+          {"amended", run.place->has_amendment()},
+          {"waived", list_of(waived_in(run))},
+          {"forked_from", or_null(run.origin->fork().run())},
+          {"head", or_null(found.head)},
+          {"key", or_null(hex(key))},
+          {"fault", fault},
+          {"runs", list_of(found.runs)},
+          {"erased", list_of(found.erased)},
+          {"absent_baselines", list_of(found.absent_baselines)},
+          {"checked", value::map{{"events", events},
+                                 {"artifacts", artifacts},
+                                 {"transitions", transitions},
+                                 {"verdicts", verdicts},
+                                 {"evidence", evidence}}}};
+}
+
+std::vector<row> account_of(const audit::findings& found) {
+  const auto& [events, artifacts, transitions, verdicts, evidence] = found.checked;
+  const run::state& run = found.state;
+  const std::vector<std::string> waived = waived_in(run);
+  std::vector<row> rows = {
+      {{"workflow"},
+       {cat(run.origin->workflow(), run.origin->has_fork() ? ", forked from " : "",
+            run.origin->fork().run())}},
+      {{"contract"},
+       {run.contract().empty()
+            ? "none"
+            : cat(short_digest(run.contract()), run.place->has_amendment() ? ", as amended" : "")}},
+      {{"subject"}, {std::string(short_digest(run.place->subject().digest()))}},
+      {{"outcome"},
+       {cat(run.ended() ? word(run.place->end().outcome()) : "none yet",
+            waived.empty() ? "" : ", with a waiver of ", join(waived),
+            run.place->erased() ? ", as recorded" : "")}},
+      {{"chain"},
+       {cat(counted(events, "event"),
+            found.runs.size() > 1 ? cat(" of ", found.runs.size(), " runs") : "", ", unbroken")}},
+      {{"artifacts"}, {cat(artifacts, ", whole")}}};
+  if (found.erased.size() < found.runs.size()) {
+    rows.push_back({{"rules"},
+                    {cat(counted(transitions, "transition"), " and ", counted(verdicts, "verdict"),
+                         ", derived again")}});
+    rows.push_back({{"evidence"}, {cat(counted(evidence, "piece"), ", read again")}});
+  }
+  if (!found.erased.empty())
+    rows.push_back(
+        {{"erased", tone::wary},
+         {first_few(found.erased) + ": only the chain and the workflow are left to check"}});
+  if (!found.absent_baselines.empty())
+    rows.push_back({{"unchecked", tone::wary},
+                    {cat("comparisons with ", first_few(found.absent_baselines),
+                         ", whose samples are not here")}});
+  rows.push_back({{"head"}, {found.head}});
+  return rows;
+}
+
+int report(const options& given, const audit::findings& found, const std::string& key = "") {
+  const palette paint(STDOUT_FILENO);
+  const cell verdict = result_of(found);
+  std::vector<row> rows =
+      found.first_fault ? std::vector<row>{{{describe(*found.first_fault)}}} : account_of(found);
+  if (!key.empty() && !found.first_fault)
+    rows.push_back(
+        {{"signed by"}, {hex(key) + (given.key.empty() ? " (compare it, or pass --key)" : "")}});
+  if (given.json) {
+    print_json(record_of_audit(found, key));
+  } else {
+    print(cat(paint(tone::bold,
+                    found.runs.empty() ? plain_line(given.file) : "Run " + found.runs.front()),
+              ": ", paint(verdict.how, verdict.text), "\n", table_of(rows, paint, "  ")));
+  }
+  return found.first_fault ? 1 : 0;
+}
+
+/// A run that has ended can still be pinned, or deliver its letters, so any hash from its end on
+/// counts.
+void check_head(const std::string& head, audit::findings& found) {
+  if (head.empty() || found.first_fault) return;
+  for (const auto& each : std::views::reverse(found.histories.front())) {
+    if (each.hash() == head) return;
+    if (each.event().has_run_ended() || !found.state.ended()) break;
+  }
+  found.first_fault =
+      audit::fault{.kind = "head",
+                   .message = cat("its log ends in ", found.head, ", and not in the given hash")};
+}
+
+struct audited_bundle {
+  std::unique_ptr<audit::bundle> file;
+  audit::findings found;
+  std::string key;
+};
+
+result<audited_bundle> audit_bundle(const options& given) {
+  const limits bounds = STET_TRY(configured_limits());
+  const std::string trusted = given.key.empty() ? "" : STET_TRY(audit::read_public_key(given.key));
+  const auto broken = [](const char* kind, const std::string& why) {
+    return audited_bundle{.found = {.first_fault = audit::fault{.kind = kind, .message = why}}};
+  };
+  auto opened = audit::bundle::open(given.file);
+  if (!opened && opened.failure().code == errc::data_loss)
+    return broken("bundle", opened.failure().message);
+  audited_bundle made{STET_TRY(std::move(opened))};
+  made.key = made.file->manifest().public_key();
+  if (!trusted.empty() && made.key != trusted)
+    return broken("key", cat("it is signed by ", hex(made.key), ", and not by the given key"));
+  made.found = STET_TRY(audit::auditor(*made.file, bounds).audit(made.file->first_run()));
+  return made;
+}
+
+result<int> sweep(const options& given, v1::ListRequest request) {
+  client::client api = STET_TRY(connect_to(given));
+
+  request.set_only_ids(true);
+  std::map<std::string, std::size_t> counts;
+  std::uint64_t events = 0;
+  audit::panel checking(api, [&](const audit::findings& found) {
+    ++counts[result_of(found).text];
+    events += found.checked.events;
+    if (given.json || found.first_fault) report(given, found);
+  });
+  // A child is audited with its parent, unless it was imported without.
+  std::pair<std::string, bool> last_parent;
+  STET_TRY(each_run(api, request, 0, [&](const v1::Run& run) -> status {
+    if (run::root_of(run.id()) == run.id() || !request.workflow().empty())
+      return checking.add(run.id());
+    if (const std::string parent = run.id().substr(0, run.id().rfind('+'));
+        parent != last_parent.first) {
+      const result<v1::Run> found = get_run(api, parent);
+      if (!found && found.failure().code != errc::not_found) return found.failure();
+      last_parent = {parent, static_cast<bool>(found)};
+    }
+    return last_parent.second ? status() : checking.add(run.id());
+  }));
+  STET_TRY(checking.finish());
+  if (!given.json)
+    print(cat(counted(counts["holds"] + counts["erased"] + counts["broken"], "run"), " with ",
+              counted(events, "event"), ": ", counts["holds"], " holding, ", counts["erased"],
+              " erased, ", counts["broken"], " broken\n"));
+  return counts["broken"] == 0 ? 0 : 1;
+}
+
+/// An open run would otherwise go on in both places.
+status check_at_rest(const std::string& run, const audit::history& events) {
+  bool is_at_rest = false;
+  for (const auto& each : events) {
+    const v1::Event& event = each.event();
+    if (event.has_run_ended() || event.has_run_paused()) is_at_rest = true;
+    if (event.has_run_resumed() || event.has_run_forked() || event.has_cancel_requested())
+      is_at_rest = false;
+  }
+  if (is_at_rest) return {};
+  return fail(errc::failed_precondition, "the run `", run,
+              "` was going on when it was exported; pause it, or let it end, and export it again");
+}
+
+}  // namespace
+
+result<int> audit_command(const options& given) {
+  const v1::ListRequest several = STET_TRY(runs_asked_for(given));
+  if (given.file.empty() != (given.all || several.ByteSizeLong() > 0))
+    return invalid(
+        "either name a run or a bundle, or choose runs with --all, --since, --until or --workflow");
+  if (given.file.empty()) return sweep(given, several);
+  const std::string head = hex(audit::from_hex(given.head).value_or(""));
+  if (!given.head.empty() && head.empty())
+    return invalid("--head takes the 64 hex digits that `stet audit` and `stet export` print");
+
+  audited_bundle done;
+
+  if (given.file.find('/') != std::string::npos || audit::bundle::begins_like_one(given.file)) {
+    done = STET_TRY(audit_bundle(given));
+  } else {
+    if (!given.key.empty()) return invalid("--key is for a bundle, and ", given.file, " is none");
+    client::client api = STET_TRY(connect_to(given));
+    done.found = STET_TRY(audit::auditor(*audit::archive_of(api), api.server().bounds())
+                              .audit(valid_utf8(given.file)));
+  }
+  check_head(head, done.found);
+  const int code = report(given, done.found, done.key);
+  // One forged event could erase a run, so a gate must not take it for one that holds.
+  constexpr int withheld = 11;
+  return code == 0 && !done.found.erased.empty() ? withheld : code;
+}
+
+result<int> export_command(const options& given) {
+  if (given.file == "-") return invalid("a bundle is a file; name one");
+  if (os::exists(given.file) && !given.force)
+    return fail(errc::already_exists, given.file, " exists; name another file, or pass --force");
+  client::client api = STET_TRY(connect_to(given));
+  const std::unique_ptr<audit::archive> past = audit::archive_of(api);
+  const audit::findings found =
+      STET_TRY(audit::auditor(*past, api.server().bounds()).audit(given.run));
+  if (found.first_fault)
+    return fail(errc::data_loss, "nothing was signed, since the audit fails at ",
+                describe(*found.first_fault));
+  const fs::path key_file =
+      given.key.empty() ? STET_TRY(home::find()).signing_key() : fs::path(given.key);
+  const audit::signer by = STET_TRY(audit::signer::load(key_file, given.key.empty()));
+  const std::uint64_t size = STET_TRY(audit::bundle::write(given.file, *past, found, by));
+  print_result(
+      given,
+      {{"id", given.run},
+       {"file", valid_utf8(given.file)},
+       {"size", size},
+       {"runs", list_of(found.runs)},
+       {"head", found.head},
+       {"key", hex(by.public_key())}},
+      cat("Wrote ", counted(found.runs.size(), "run"), " to ", plain_line(given.file), " (",
+          format_size(size), ")\n  head  ", found.head, "\n  key   ", hex(by.public_key())));
+  return 0;
+}
+
+result<int> import_command(const options& given) {
+  const auto [file, found, key] = STET_TRY(audit_bundle(given));
+  if (found.first_fault)
+    return fail(errc::data_loss,
+                "nothing was imported, since the audit fails: ", describe(*found.first_fault));
+  for (std::size_t at = 0; at < found.runs.size(); ++at)
+    STET_TRY(check_at_rest(found.runs[at], found.histories[at]));
+  client::client api = STET_TRY(connect_to(given));
+  for (const std::string& id : found.runs) {
+    // Its artifacts would be back in the store, and the run would still say that they are gone.
+    const result<v1::Run> there = get_run(api, id);
+    if (there && there->erased() && std::ranges::count(found.erased, id) == 0)
+      return run::refusal_of_erased(id);
+  }
+  STET_TRY(client::upload(api, file->parcels(found.artifacts)));
+  std::uint64_t events = 0;
+  for (std::size_t at = 0; at < found.runs.size(); ++at)
+    events +=
+        STET_TRY(audit::send_history(api, found.runs[at], found.histories[at])).events_added();
+  print_result(given,
+               {{"id", found.runs.front()},
+                {"runs", list_of(found.runs)},
+                {"events", events},
+                {"key", hex(key)}},
+               cat("Imported ", first_few(found.runs), ", with ", counted(events, "new event")));
+  return 0;
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,118 @@
+#include "base/text.hpp"
+#include "core/run/state.hpp"
+#include "services/cli/command_table.hpp"
+#include "services/cli/arguments/flags.hpp"
+#include "services/cli/output/printing.hpp"
+#include "services/cli/remote/queries.hpp"
+#include "services/cli/remote/session.hpp"
+#include "services/cli/output/terminal.hpp"
+
+namespace stet::cli {
+namespace {
+
+/// These runs, and then all below them. It refuses them all if one of them cannot be erased.
+result<std::vector<std::string>> with_descendants(client::client& api,
+                                                  const std::vector<std::string>& named,
+                                                  bool spares_pins) {
+  std::vector<std::string> all;
+  std::set<std::string> seen;
+  const auto add = [&](const v1::Run& run) -> status {
+    if (run.outcome() == v1::OUTCOME_UNSPECIFIED)
+      return fail(errc::failed_precondition, "nothing was erased, since `", run.id(),
+                  "` has not ended; wait for it, or cancel it");
+    if (run.pinned() && spares_pins) return {};
+    if (run.pinned())
+      return fail(errc::failed_precondition, "nothing was erased, since `", run.id(),
+                  "` is a baseline; first `stet unpin ", run.id(), "`");
+    if (seen.insert(run.id()).second) all.push_back(run.id());
+    return {};
+  };
+  for (const std::string& id : named) {
+    // A child is evidence for those above it.
+    const result<v1::Run> root = get_run(api, std::string(run::root_of(id)));
+    if (root && root->outcome() == v1::OUTCOME_UNSPECIFIED) STET_TRY(add(*root));
+    STET_TRY(add(STET_TRY(get_run(api, id))));
+  }
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows meanwhile.
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    v1::ListRequest children;
+    children.set_parent(all[at]);
+    STET_TRY(each_run(api, children, 0, add));
+  }
+  return all;
+}
+
+result<std::vector<std::string>> ended_before(client::client& api, time_us time) {
+  v1::ListRequest request;
+  request.set_erasable_before_us(time);
+  request.set_without_children(true);
+  std::vector<std::string> all;
+  STET_TRY(each_run(api, request, 0, [&](const v1::Run& run) {
+    all.push_back(run.id());
+    return status();
+  }));
+  return all;
+}
+
+/// They keep all that they have inherited.
+result<std::vector<std::string>> forks_of(client::client& api,
+                                          const std::vector<std::string>& runs) {
+  std::vector<v1::Run> forks;
+  STET_TRY(each_run(api, {}, 0, [&](const v1::Run& run) {
+    if (run.has_fork()) forks.push_back(run);
+    return status();
+  }));
+  std::set<std::string> sources(runs.begin(), runs.end());
+  std::vector<std::string> kept;
+  for (const v1::Run& each : std::views::reverse(forks)) {
+    if (!sources.contains(each.fork().run())) continue;
+    sources.insert(each.id());
+    if (!each.erased()) kept.push_back(each.id());
+  }
+  return kept;
+}
+
+}  // namespace
+
+result<int> erase_command(const options& given) {
+  if (given.names.empty() && given.older_than.empty())
+    return invalid("name the runs to erase, or pass --older-than");
+  const time_us before = STET_TRY(time_of("--older-than", given.older_than));
+  client::client api = STET_TRY(connect_to(given));
+  const std::vector<std::string> runs = STET_TRY(with_descendants(
+      api, before != 0 ? STET_TRY(ended_before(api, before)) : given.names, before != 0));
+  value::map record = {{"runs", value::list(runs.begin(), runs.end())}, {"erased", !given.dry_run}};
+  const std::string which = cat(counted(runs.size(), "run"), runs.empty() ? "" : ": ",
+                                first_few(runs, given.dry_run ? SIZE_MAX : 10));
+  if (given.dry_run) {
+    print_result(given, record, "Would erase " + which);
+    return 0;
+  }
+  for (const std::string& id : runs) {
+    v1::EraseRequest request;
+    request.set_request_id(os::random_hex());
+    request.set_run(id);
+    request.set_with_descendants(true);
+    request.set_reason(valid_utf8(given.reason));
+    STET_TRY(api.call<v1::EraseResponse>(request));
+  }
+  const auto swept = STET_TRY(api.call<v1::SweepResponse>(v1::SweepRequest()));
+  const std::vector<std::string> forks = STET_TRY(forks_of(api, runs));
+  if (!forks.empty())
+    print_progress(
+        cat("stet: warning: forks keep what they have inherited; to remove that too, erase ",
+            first_few(forks, 10), "\n"));
+  record.merge(value::map{{"forks", value::list(forks.begin(), forks.end())},
+                          {"removed", swept.removed()},
+                          {"removed_bytes", swept.removed_bytes()},
+                          {"shared", swept.shared()}});
+  print_result(given, record,
+               cat("Erased ", which, "\nRemoved ", counted(swept.removed(), "artifact"), " (",
+                   format_size(swept.removed_bytes()), ")",
+                   swept.shared() == 0
+                       ? ""
+                       : cat("; kept ", swept.shared(), " of erased runs that others also have")));
+  return 0;
+}
+
+}  // namespace stet::cli

@@ -1,0 +1,193 @@
+#include "services/cli/output/agent_records.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/operations/address.hpp"
+#include "core/operations/agent_state.hpp"
+#include "core/operations/ledger.hpp"
+#include "os/system.hpp"
+#include "services/cli/output/records.hpp"
+
+namespace stet::cli {
+namespace {
+
+using operations::debt;
+using sight = v1::Sighting;
+
+value list_debts(const v1::Agent& agent, debt kind) {
+  value::list all;
+  for (const v1::Obligation& each : operations::debts(agent, kind))
+    all.emplace_back(record_of(each));
+  return all;
+}
+
+bool has_overdue(const v1::Agent& agent) {
+  return std::ranges::any_of(agent.ledger(), &v1::Obligation::overdue);
+}
+
+}  // namespace
+
+result<std::vector<v1::Agent>> list_agents(client::client& api, const std::string& run, bool all) {
+  v1::ListAgentsRequest request;
+  request.set_run(valid_utf8(run));
+  request.set_all(all);
+  std::vector<v1::Agent> found;
+  do {
+    const auto page = STET_TRY(api.call<v1::ListAgentsResponse>(request));
+    found.insert(found.end(), page.agents().begin(), page.agents().end());
+    request.set_page(page.next_page());
+  } while (!request.page().empty());
+  std::ranges::stable_sort(found, {}, urgency_of);
+  return found;
+}
+
+result<v1::Agent> get_agent(client::client& api, const std::string& address) {
+  v1::WaitAgentRequest request;
+  request.set_agent(valid_utf8(address));
+  return STET_TRY(api.call<v1::WaitAgentResponse>(request)).agent();
+}
+
+std::string run_id_of(const v1::Agent& agent) {
+  return agent.has_attempt() ? agent.attempt().run() : operations::run_in(agent.address());
+}
+
+result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api) {
+  std::vector<v1::DeadLetter> all;
+  v1::DeadMailRequest request;
+  do {
+    const auto page = STET_TRY(api.call<v1::DeadMailResponse>(request));
+    all.insert(all.end(), page.letters().begin(), page.letters().end());
+    request.set_page(page.next_page());
+  } while (!request.page().empty());
+  return all;
+}
+
+urgency urgency_of(const v1::Agent& agent) {
+  const sight::State state = agent.seen().state();
+  if (agent.lane() == v1::Agent::LANE_STALE) return urgency::stale;
+  if (state == sight::STATE_BLOCKED) return urgency::blocked;
+  if (has_overdue(agent)) return urgency::held_up;
+  if (agent.dead_letters() > 0) return urgency::undelivered;
+  if (agent.lane() == v1::Agent::LANE_PENDING) return urgency::owing;
+  if (state == sight::STATE_DONE) return urgency::done;
+  return state == sight::STATE_WORKING ? urgency::working : urgency::calm;
+}
+
+value::map record_of(const v1::Agent& agent) {
+  const v1::Terminal& terminal = agent.terminal();
+  return {{"name", agent.address()},
+          {"state", word(agent.seen().state())},
+          {"source", word(agent.seen().source())},
+          {"since", time_or_null(agent.seen().since_us())},
+          {"detail", or_null(agent.seen().detail())},
+          {"lane", word(agent.lane())},
+          {"stale", or_null(agent.stale())},
+          {"alive", agent.alive()},
+          {"incarnation", agent.incarnation()},
+          {"turn", agent.turn()},
+          {"run", or_null(run_id_of(agent))},
+          {"task", or_null(agent.attempt().task())},
+          {"host", or_null(terminal.host())},
+          {"folder", or_null(terminal.folder())},
+          {"command", value::list(terminal.command().begin(), terminal.command().end())},
+          {"talk", value::list(terminal.talk().begin(), terminal.talk().end())},
+          {"queues", value::list(terminal.queues().begin(), terminal.queues().end())},
+          {"conversation", or_null(agent.conversation())},
+          {"unread", agent.unread()},
+          {"dead_letters", agent.dead_letters()},
+          {"owes", list_debts(agent, debt::reply_owed)},
+          {"awaits", list_debts(agent, debt::reply_awaited)},
+          {"verdicts_owed", list_debts(agent, debt::verdict_owed)}};
+}
+
+value::map record_of(const v1::Mail& mail) {
+  return {{"id", mail.id()},
+          {"kind", word(mail.kind())},
+          {"thread", mail.thread()},
+          {"from", mail.from()},
+          {"to", mail.to()},
+          {"text", mail.body().text()},
+          {"request", or_null(mail.request())},
+          {"sent", time_or_null(mail.sent_us())},
+          {"answer_with", or_null(operations::answer_with(mail))}};
+}
+
+value::map record_of(const v1::Obligation& entry) {
+  const bool is_filled = entry.stage() == v1::Obligation::STAGE_FILLED;
+  return {{"id", entry.id()},
+          {"from", entry.from()},
+          {"to", entry.to()},
+          {"thread", entry.thread()},
+          {"stage", is_filled ? "filled" : "open"},
+          {"due", time_or_null(is_filled ? 0 : entry.due_us())},
+          {"overdue", !is_filled && (entry.overdue() || entry.due_us() <= os::now())}};
+}
+
+std::string age_of(time_us since) {
+  const std::int64_t seconds = std::max<time_us>(os::now() - since, 0) / 1'000'000;
+  for (const auto& [length, unit] :
+       {std::pair(86'400, "d"), std::pair(3600, "h"), std::pair(60, "m")}) {
+    if (seconds >= length) return cat(seconds / length, unit);
+  }
+  return cat(seconds, "s");
+}
+
+cell operating_of(const v1::Agent& agent) {
+  const sight& seen = agent.seen();
+  const bool is_stale = !agent.stale().empty();
+  return {cat(is_stale ? "stale, " : "", word(seen.state()), " ", age_of(seen.since_us()), " (",
+              word(seen.source()), ")"),
+          is_stale || seen.state() == sight::STATE_BLOCKED ? tone::bad
+          : seen.state() == sight::STATE_DONE              ? tone::good
+          : seen.state() == sight::STATE_WORKING           ? tone::none
+                                                           : tone::dim};
+}
+
+cell mail_of(const v1::Agent& agent) {
+  std::vector<std::string> parts;
+  for (const auto& [kind, verb] :
+       {std::pair(debt::reply_owed, "owes "), std::pair(debt::reply_awaited, "awaits ")}) {
+    std::set<std::string> others;
+    for (const v1::Obligation& each : operations::debts(agent, kind))
+      others.insert(operations::counterpart_of(each));
+    if (!others.empty()) parts.push_back(verb + first_few(others, 2));
+  }
+  if (has_overdue(agent)) parts.emplace_back("overdue");
+  if (const std::size_t verdicts = operations::debts(agent, debt::verdict_owed).size();
+      verdicts > 0)
+    parts.push_back("owes " + counted(verdicts, "verdict"));
+  if (agent.unread() > 0) parts.push_back(cat(agent.unread(), " unread"));
+  if (agent.dead_letters() > 0) parts.push_back(counted(agent.dead_letters(), "dead letter"));
+  return {join(parts, "; "),
+          has_overdue(agent) || agent.dead_letters() > 0 ? tone::wary : tone::none};
+}
+
+std::vector<row> agent_rows(const std::vector<v1::Agent>& agents) {
+  std::vector<row> rows = {heading({"AGENT", "OPERATING", "LANE", "MAIL", "DETAIL"})};
+  for (const v1::Agent& each : agents)
+    rows.push_back({{each.address(), tone::bold},
+                    operating_of(each),
+                    {word(each.lane())},
+                    mail_of(each),
+                    {each.stale().empty() ? each.seen().detail() : each.stale(), tone::dim}});
+  return rows;
+}
+
+result<sight::State> state_named(const std::string& name) {
+  const std::vector<std::string> states = words_of(*sight::State_descriptor());
+  const auto found = std::ranges::find(states, name);
+  if (found == states.end())
+    return invalid("there is no state `", name, "`", suggest(name, states));
+  return static_cast<sight::State>(found - states.begin() + 1);
+}
+
+result<std::uint64_t> milliseconds_in(const std::string& written, std::string_view flag) {
+  if (written.empty()) return 0U;
+  const std::optional<duration> length = parse_duration(written);
+  if (!length) return invalid(flag, " takes a duration, such as 30s, 10m or 2h");
+  return std::max<std::uint64_t>(*length / std::chrono::milliseconds(1), 1);
+}
+
+}  // namespace stet::cli
