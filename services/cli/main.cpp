@@ -6,9 +6,8 @@
 #include "os/keeper.hpp"
 #include "os/system.hpp"
 #include "services/cli/command_table.hpp"
-#include "services/cli/arguments/flags.hpp"
+#include "services/cli/commands/admin/completion.hpp"
 #include "services/cli/commands/agents/agent_lifecycle.hpp"
-#include "services/cli/arguments/common_options.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/server/server.hpp"
 #include "services/terminal/minder.hpp"
@@ -16,12 +15,12 @@
 namespace stet::cli {
 namespace {
 
-int report(const error& failure, const options& given) {
+int report(const error& failure, const common_options& options) {
   const std::string message = plain(failure.message);
   for (const std::string_view line : split(message, '\n')) {
-    given.log_format == "json" ? os::log_fatal(line) : print_progress(cat("stet: ", line, "\n"));
+    options.log_format == "json" ? os::log_fatal(line) : print_progress(cat("stet: ", line, "\n"));
   }
-  if (given.json) {
+  if (options.json) {
     print_json(value::map{{"error", value::map{{"code", std::string(name_of(failure.code))},
                                                {"message", valid_utf8(failure.message)}}}});
   }
@@ -41,20 +40,17 @@ int run(int count, char** arguments) {
   if (first == background_server::argument) return server::run_in_background();
 
   if (first == terminal::minder::argument && count == 4)
-    return run_minder(arguments[2], arguments[3] == std::string_view("resume"));
+    return supervise_agent(arguments[2], arguments[3] == std::string_view("resume"));
 
   if (first == complete_argument) return complete({arguments + 2, arguments + count});
   const auto parsed = parse_arguments(count, arguments);
   if (const int* code = std::get_if<int>(&parsed)) return *code;
-  auto [command, given] = std::get<invocation>(parsed);
-  for (std::string* text : {&given.title, &given.body, &given.reason, &given.data})
-    *text = without_secrets(*text);
-  if (given.log_format == "json") os::log_as_json();
-  if (command != serve_command && command != stop_command && command != manual_command &&
-      command != completion_command)
-    resume_agents_after_boot();
-  const result<int> code = command(given);
-  return code ? *code : report(code.failure(), given);
+  const invocation& command = std::get<invocation>(parsed);
+  const common_options& options = *command.options;
+  if (options.log_format == "json") os::log_as_json();
+  if (options.resumes_agents) resume_agents_after_boot();
+  const result<int> code = command.run();
+  return code ? *code : report(code.failure(), options);
 }
 
 }  // namespace

@@ -1,21 +1,17 @@
-// The Model Context Protocol over standard input and output: JSON-RPC, a message a line.
+#include "services/mcp/server.hpp"
 
 #include <unistd.h>
 
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <thread>
 
 #include "base/text.hpp"
 #include "core/value/json.hpp"
-#include "os/system.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/mcp/tools.hpp"
-#include "services/cli/output/terminal.hpp"
-#include "services/protocol/home.hpp"
 #include "services/protocol/version.hpp"
 
-namespace stet::cli {
+namespace stet::mcp {
 namespace {
 
 /// The newest first.
@@ -30,32 +26,33 @@ enum rpc_error : std::int16_t {
   too_busy = -32000,
 };
 
-value introduce(const value& asked) {
-  const std::string wanted = to_text(asked["protocolVersion"]);
+value initialize_result(const value& params) {
+  const std::string wanted = to_text(params["protocolVersion"]);
   return value::map{
       {"protocolVersion", std::ranges::count(versions, wanted) > 0 ? wanted : versions.front()},
       {"capabilities", value::map{{"tools", value::map()}}},
       {"serverInfo", value::map{{"name", "stet"}, {"version", version()}}}};
 }
 
-class mcp_server {
+class rpc_server {
  public:
-  explicit mcp_server(mcp_tools tools) : tools_(std::move(tools)) {}
+  rpc_server(tool_set tools, std::function<void(const value&)> write)
+      : tools_(std::move(tools)), write_(std::move(write)) {}
 
   /// What has been asked is still answered, but nothing is waited for.
-  ~mcp_server() {
+  ~rpc_server() {
     for (call& each : calls_) each.abandoned.trip();
   }
 
   void take(std::string_view line) {
     if (trim(line).empty()) return;
     const result<value> message = parse_json(line);
-    message ? serve(*message)
+    message ? dispatch(*message)
             : refuse({}, parse_error, "that is not JSON: " + message.failure().message);
   }
 
-  void refuse(const value& id, rpc_error code, const std::string& why) {
-    send(id, "error", value::map{{"code", int(code)}, {"message", valid_utf8(why)}});
+  void refuse(const value& id, rpc_error code, const std::string& message) {
+    send(id, "error", value::map{{"code", int(code)}, {"message", valid_utf8(message)}});
   }
 
  private:
@@ -69,10 +66,10 @@ class mcp_server {
 
   void send(const value& id, const char* kind, const value& body) {
     const std::lock_guard lock(output_);
-    print_json(value::map{{"jsonrpc", "2.0"}, {"id", id}, {kind, body}});
+    write_(value::map{{"jsonrpc", "2.0"}, {"id", id}, {kind, body}});
   }
 
-  void serve(const value& message) {
+  void dispatch(const value& message) {
     const value& id = message["id"];
     const std::string method = to_text(message["method"]);
     if (message["method"].string() == nullptr) {
@@ -80,13 +77,13 @@ class mcp_server {
     } else if (id.is_null()) {
       if (method == "notifications/cancelled") cancel(message["params"]["requestId"]);
     } else if (method == "initialize") {
-      send(id, "result", introduce(message["params"]));
+      send(id, "result", initialize_result(message["params"]));
     } else if (method == "ping") {
       send(id, "result", value::map());
     } else if (method == "tools/list") {
       send(id, "result", value::map{{"tools", tools_.describe()}});
     } else if (method == "tools/call") {
-      begin(id, message["params"]);
+      start_call(id, message["params"]);
     } else {
       refuse(id, method_not_found,
              cat("there is no method `", clip(method, 100), "`; this server has only tools"));
@@ -94,20 +91,20 @@ class mcp_server {
   }
 
   /// On a thread of its own, so that a long wait holds up nothing else.
-  void begin(const value& id, const value& asked) {
+  void start_call(const value& id, const value& params) {
     calls_.remove_if([](const call& each) { return each.done.load(); });
-    const value* tool = tools_.find(asked["name"]);
+    const value* tool = tools_.find(params["name"]);
     if (tool == nullptr) {
       refuse(id, invalid_params,
-             cat("there is no tool ", show(asked["name"]), " here; `tools/list` shows them"));
+             cat("there is no tool ", show(params["name"]), " here; `tools/list` shows them"));
     } else if (calls_.size() >= most_calls) {
       refuse(id, too_busy, cat(most_calls, " calls are under way; wait for one"));
     } else {
       call& made = calls_.emplace_back();
       made.id = id;
-      made.thread = std::jthread([this, tool, asked, &made] {
-        const value given = tools_.call(*tool, asked["arguments"], made.abandoned);
-        if (!made.cancelled) send(made.id, "result", given);
+      made.thread = std::jthread([this, tool, params, &made] {
+        const value output = tools_.call(*tool, params["arguments"], made.abandoned);
+        if (!made.cancelled) send(made.id, "result", output);
         made.done = true;
       });
     }
@@ -121,20 +118,16 @@ class mcp_server {
     }
   }
 
-  const mcp_tools tools_;
+  const tool_set tools_;
+  const std::function<void(const value&)> write_;
   std::mutex output_;
   std::list<call> calls_;
 };
 
 }  // namespace
 
-result<int> mcp_command(const options& given) {
-  const std::uint64_t longest = STET_TRY(configured_limits()).message;
-  mcp_server server(STET_TRY(mcp_tools::load(given)));
-  if (is_terminal(STDIN_FILENO))
-    print_progress(
-        "This is a server for an agent to start, as in `claude mcp add stet -- stet mcp`. Ctrl-D "
-        "ends it.\n");
+void serve_stdio(tool_set tools, std::uint64_t longest, std::function<void(const value&)> write) {
+  rpc_server server(std::move(tools), std::move(write));
   std::string line;
   std::string chunk(64 * kib, '\0');
   const auto end_line = [&] {
@@ -151,7 +144,6 @@ result<int> mcp_command(const options& given) {
     }
   }
   end_line();
-  return 0;
 }
 
-}  // namespace stet::cli
+}  // namespace stet::mcp

@@ -4,23 +4,23 @@
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
 #include "formats/yaml.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/client/client.hpp"
 #include "services/protocol/embedded.hpp"
 #include "services/protocol/tokens.hpp"
 
-namespace stet::cli {
+namespace stet::mcp {
 namespace {
 
 /// What a tool gives fills a model's context.
 constexpr std::size_t longest_text = 48 * kib;
 constexpr std::size_t longest_list = 100;
 
-status await_turn(const options& given, value::map& arguments, const os::latch& abandoned) {
+status await_end_or_question(const upstream& stet_server, value::map& arguments,
+                             const os::latch& abandoned) {
   const auto seconds = arguments.extract("seconds");
   const time_us end =
       later(os::uptime(), duration(std::int64_t(1e6 * (seconds ? seconds.mapped().number() : 30))));
-  client::client api(STET_TRY(server_of(given)), {.abort = &abandoned});
+  client::client api(STET_TRY(stet_server.endpoint()), {.abort = &abandoned});
   v1::WatchRequest request;
   request.set_run(to_text(arguments["run"]));
   do {
@@ -32,24 +32,24 @@ status await_turn(const options& given, value::map& arguments, const os::latch& 
   return {};
 }
 
-result<std::vector<std::string>> words_for(const value& tool, value::map arguments) {
+result<std::vector<std::string>> command_line_for(const value& tool, value::map arguments) {
   std::vector<std::string> words;
   std::vector<std::string> last = {"--"};
   std::ranges::transform(tool["command"].items_or_none(), std::back_inserter(words), to_text);
   if (tool["gives"] != value("text")) words.emplace_back("--json");
   for (const value& name : tool["positional"].items_or_none()) {
-    const auto given = arguments.extract(to_text(name));
+    const auto argument = arguments.extract(to_text(name));
     // A text may be longer than an argument can be.
-    if (given) last.push_back(name == value("text") ? "-" : to_text(given.mapped()));
+    if (argument) last.push_back(name == value("text") ? "-" : to_text(argument.mapped()));
   }
-  for (const auto& [key, given] : arguments) {
+  for (const auto& [key, argument] : arguments) {
     std::string name = key;
     std::ranges::replace(name, '_', '-');
-    if (given == value(false) || given == value("")) continue;
+    if (argument == value(false) || argument == value("")) continue;
     words.push_back(cat("--", name,
-                        given == value(true) ? ""
-                        : name == "inputs"   ? "=/dev/stdin"
-                                             : "=" + to_text(given)));
+                        argument == value(true) ? ""
+                        : name == "inputs"      ? "=/dev/stdin"
+                                                : "=" + to_text(argument)));
   }
   if (last.size() > 1) words.insert(words.end(), last.begin(), last.end());
   if (join(words).find('\0') != std::string::npos)
@@ -86,9 +86,9 @@ value::list as_content(std::string text) {
 
 }  // namespace
 
-result<mcp_tools> mcp_tools::load(const options& given) {
+result<tool_set> tool_set::load(upstream stet_server) {
   constexpr std::string_view file = "services/mcp/tools.yaml";
-  mcp_tools made(given);
+  tool_set made(std::move(stet_server));
   const bool is_task = tokens::is_of_a_task(os::env("STET_TOKEN").value_or(""));
   if (is_task) made.own_run_ = valid_utf8(os::env("STET_RUN").value_or(""));
   const value all = STET_TRY(formats::read_yaml_value(file, embedded_files().at(file), {}));
@@ -99,7 +99,7 @@ result<mcp_tools> mcp_tools::load(const options& given) {
   return made;
 }
 
-value mcp_tools::schema_of(const value& tool) const {
+value tool_set::schema_of(const value& tool) const {
   value::list required = tool["required"].items_or_none();
   if (!own_run_.empty()) std::erase(required, value("run"));
   return value::map{{"type", "object"},
@@ -108,7 +108,7 @@ value mcp_tools::schema_of(const value& tool) const {
                     {"additionalProperties", false}};
 }
 
-value::list mcp_tools::describe() const {
+value::list tool_set::describe() const {
   value::list all;
   for (const value& tool : tools_) {
     all.emplace_back(
@@ -120,22 +120,22 @@ value::list mcp_tools::describe() const {
   return all;
 }
 
-const value* mcp_tools::find(const value& name) const {
+const value* tool_set::find(const value& name) const {
   const auto found =
       std::ranges::find(tools_, name, [](const value& tool) { return tool["name"]; });
   return found != tools_.end() ? &*found : nullptr;
 }
 
-result<value> mcp_tools::carry_out(const value& tool, const value& arguments,
-                                   const os::latch& abandoned) const {
+result<value> tool_set::carry_out(const value& tool, const value& arguments,
+                                  const os::latch& abandoned) const {
   STET_TRY(schema::validate(schema_of(tool), arguments, "arguments"));
   value::map all = arguments.fields_or_none();
   for (const auto& each : tool["defaults"].fields_or_none()) all.insert(each);
   if (!own_run_.empty() && !tool["properties"]["run"].is_null()) all.emplace("run", own_run_);
-  if (tool["waits"] == value(true)) STET_TRY(await_turn(*given_, all, abandoned));
-  os::launch command = os::own_program(STET_TRY(words_for(tool, std::move(all))));
-  if (!given_->team.empty()) command.env["STET_TEAM"] = given_->team;
-  if (!given_->server.empty()) command.env["STET_SERVER"] = given_->server;
+  if (tool["waits"] == value(true)) STET_TRY(await_end_or_question(upstream_, all, abandoned));
+  os::launch command = os::own_program(STET_TRY(command_line_for(tool, std::move(all))));
+  if (!upstream_.team.empty()) command.env["STET_TEAM"] = upstream_.team;
+  if (!upstream_.url.empty()) command.env["STET_SERVER"] = upstream_.url;
   const os::captured ran = STET_TRY(os::capture(
       std::move(command),
       arguments["inputs"].is_null() ? to_text(arguments["text"]) : to_json(arguments["inputs"])));
@@ -146,16 +146,17 @@ result<value> mcp_tools::carry_out(const value& tool, const value& arguments,
   return read_output(tool, ran.output);
 }
 
-value mcp_tools::call(const value& tool, const value& arguments, const os::latch& abandoned) const {
-  const result<value> given =
+value tool_set::call(const value& tool, const value& arguments, const os::latch& abandoned) const {
+  const result<value> output =
       carry_out(tool, arguments.is_null() ? value(value::map()) : arguments, abandoned);
-  if (!given)
-    return value::map{{"content", as_content(valid_utf8(given.failure().message))},
+  if (!output)
+    return value::map{{"content", as_content(valid_utf8(output.failure().message))},
                       {"isError", true}};
   return value::map{
-      {"content", as_content(to_text(tool["gives"] == value("text") ? (*given)["text"] : *given))},
-      {"structuredContent", *given},
+      {"content",
+       as_content(to_text(tool["gives"] == value("text") ? (*output)["text"] : *output))},
+      {"structuredContent", *output},
       {"isError", false}};
 }
 
-}  // namespace stet::cli
+}  // namespace stet::mcp

@@ -1,37 +1,49 @@
 #pragma once
 
+#include <functional>
+
 #include "core/value/value.hpp"
 #include "os/latch.hpp"
-#include "services/cli/arguments/common_options.hpp"
+#include "services/client/endpoint.hpp"
 
-namespace stet::cli {
+namespace stet::mcp {
 
-/// The tools of mcp_tools.yaml. Each runs a command of this program with the caller's own token,
+/// The Stet server that the tools call.
+struct upstream {
+  /// The values of `--server` and `--team`, which each tool's command inherits; empty if not given.
+  std::string url;
+  std::string team;
+  /// Called for each wait, since an agent's token changes with its task. Any thread may call it.
+  std::function<result<client::endpoint>()> endpoint;
+};
+
+/// The tools of tools.yaml. Each runs a command of this program with the caller's own token,
 /// so it can do no more than the caller could in a shell. Any thread may call it.
-class mcp_tools {
+class tool_set {
  public:
-  static result<mcp_tools> load(const options& given);
+  static result<tool_set> load(upstream stet_server);
 
-  /// As `tools/list` gives them.
+  /// Returns the tools as `tools/list` gives them.
   value::list describe() const;
 
-  /// Null if there is no such tool.
+  /// Returns the tool, which this set owns, or null if there is none of that name.
   const value* find(const value& name) const;
 
-  /// The result of `tools/call`, which tells of a failure too. `abandoned` ends a wait.
+  /// Returns the result of `tools/call`, which tells of a failure too.
+  /// `abandoned` ends a wait.
   value call(const value& tool, const value& arguments, const os::latch& abandoned) const;
 
  private:
-  explicit mcp_tools(const options& given) : given_(&given) {}
+  explicit tool_set(upstream stet_server) : upstream_(std::move(stet_server)) {}
 
   value schema_of(const value& tool) const;
   result<value> carry_out(const value& tool, const value& arguments,
                           const os::latch& abandoned) const;
 
-  const options* given_;
+  upstream upstream_;
   value::list tools_;
-  /// Inside a task.
+  /// The run of the task that this process is part of; empty outside a task.
   std::string own_run_;
 };
 
-}  // namespace stet::cli
+}  // namespace stet::mcp

@@ -1,30 +1,72 @@
 #pragma once
 
-#include "os/system.hpp"
-#include "services/cli/arguments/common_options.hpp"
-#include "services/worker/workshop.hpp"
+#include "services/cli/parser/syntax.hpp"
+#include "stet/v1/api.pb.h"
+#include "stet/v1/operations_api.pb.h"
 
-/// A command's arguments, read into what the API takes.
+/// Arguments that several commands have: how each is declared, and how its value is read.
 namespace stet::cli {
 
-/// What a task or an agent says goes into the log, where its secrets must not.
-std::string without_secrets(const std::string& text,
-                            const os::environment& env = os::own_environment());
-/// The command's text, or for `-` its standard input.
-result<std::string> text_of(const options& given);
+/// Adds a command whose first argument is a run's id, read into its options' `run`.
+template <class Options>
+subcommand<Options> add_on_run(const syntax& parent, const char* name, const char* purpose,
+                               handler<Options> run) {
+  const subcommand<Options> made = parent.add(name, purpose, run);
+  made.text("RUN", "", made->run, "The run's id").required();
+  return made;
+}
 
-/// A flag's time, or zero if it was not given.
-result<time_us> time_of(std::string_view flag, const std::string& written);
-/// By `--workflow`, `--search`, `--since` and `--until`.
-result<v1::ListRequest> runs_asked_for(const options& given);
+/// Adds a command whose `run` may be left out, for `resolve_run` to find.
+template <class Options>
+subcommand<Options> add_on_latest_run(const syntax& parent, const char* name, const char* purpose,
+                                      handler<Options> run) {
+  const subcommand<Options> made = parent.add(name, purpose, run);
+  made.text("RUN", "", made->run, "The run's id (the latest on this folder)");
+  return made;
+}
 
-/// The command's `--data`, which must be JSON if it is given.
-result<std::string> data_of(const options& given);
+/// Adds a command whose first argument is an agent's address, read into its options' `agent`.
+template <class Options>
+subcommand<Options> add_on_agent(const syntax& parent, const char* name, const char* purpose,
+                                 handler<Options> run, bool is_required = true) {
+  const subcommand<Options> made = parent.add(name, purpose, run);
+  made.text("AGENT", "", made->agent, "A standing agent's name, or RUN/ROLE").required(is_required);
+  return made;
+}
 
-/// As given on the command line, without the machine's own.
-result<std::vector<v1::Label>> labels_of(const options& given);
+template <class Options>
+void add_reason(const subcommand<Options>& command, bool is_required) {
+  command.text("--reason", "TEXT", command->reason, "Why, for the record")
+      .required(is_required)
+      .masked();
+}
 
-/// All but what it serves and how it warns.
-result<worker::settings> worker_settings(const client::endpoint& server, const options& given);
+void add_log_format(const syntax& command, common_options& options);
+
+/// `--workflow`, `--search`, `--since` and `--until`, of a command that chooses runs.
+struct run_filter {
+  std::string workflow;
+  std::string search;
+  std::string since;
+  std::string until;
+};
+
+/// Adds `--since` and `--until`.
+void add_period(const syntax& command, run_filter& filter);
+result<v1::ListRequest> list_request_for(const run_filter& filter);
+
+/// Returns a text argument, or for `-` the standard input, with secrets masked.
+result<std::string> read_text_argument(const std::string& text);
+
+/// Returns the value of `--data`, which must be JSON or empty.
+result<std::string> read_data_flag(const std::string& written);
+
+/// Reads a flag's time, or its duration before now. Returns zero if it is empty.
+result<time_us> read_time_flag(std::string_view flag, const std::string& written);
+
+/// Reads a flag's duration, in milliseconds. Returns zero if it is empty.
+result<std::uint64_t> read_duration_flag(std::string_view flag, const std::string& written);
+
+result<v1::Sighting::State> agent_state_named(const std::string& name);
 
 }  // namespace stet::cli

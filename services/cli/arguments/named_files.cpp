@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "os/files.hpp"
-#include "os/system.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/protocol/home.hpp"
 
@@ -25,21 +24,22 @@ result<formats::given_file> open_named_file(const std::string& path, const limit
   return formats::given_file{path, std::move(text), beside};
 }
 
-result<std::optional<formats::loaded_workflow>> load_workflow_file(const options& given) {
+result<std::optional<formats::loaded_workflow>> load_workflow_file(const common_options& options,
+                                                                   const std::string& path) {
   const limits bounds = STET_TRY(configured_limits());
-  const formats::given_file file = STET_TRY(open_named_file(given.file, bounds));
+  const formats::given_file file = STET_TRY(open_named_file(path, bounds));
   std::vector<workflow::problem> problems;
   result<formats::loaded_workflow> loaded = formats::load_workflow(file, bounds, problems);
   if (loaded) return std::optional(*std::move(loaded));
 
-  report_problems(given, loaded.failure(), problems);
+  report_problems(options, loaded.failure(), problems);
   return std::nullopt;
 }
 
-void report_problems(const options& given, const error& described,
+void report_problems(const common_options& options, const error& described,
                      const std::vector<workflow::problem>& problems) {
   print_progress(described.message + "\n");
-  if (!given.json) return;
+  if (!options.json) return;
   value::list listed;
   for (const auto& [at, message, name] : problems) {
     listed.emplace_back(value::map{{"code", "invalid"},

@@ -26,9 +26,9 @@ result<std::string> find_project_workflow() {
   return invalid("this project has no stet.yaml; write one with `stet init --agent AGENT`");
 }
 
-result<std::string> run_meant_by(client::client& api, const options& given) {
+result<std::string> resolve_run(client::client& api, const std::string& id) {
   constexpr int most_pages = 50;
-  if (!given.run.empty()) return given.run;
+  if (!id.empty()) return id;
   const std::vector<fs::path> folders = STET_TRY(folders_upwards());
   v1::ListRequest request;
   request.set_without_children(true);

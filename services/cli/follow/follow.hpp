@@ -1,9 +1,20 @@
 #pragma once
 
-#include "services/cli/arguments/common_options.hpp"
+#include "services/cli/arguments/worker_flags.hpp"
+#include "services/cli/parser/syntax.hpp"
 #include "services/client/client.hpp"
 
 namespace stet::cli {
+
+/// The options of a command that follows a run, and may be its worker meanwhile.
+struct follow_options : common_options, worker_options {
+  bool detach = false;
+  bool work = false;
+  /// Set in the worker that `--detach` leaves behind.
+  bool background = false;
+};
+
+void add_follow_flags(const syntax& command, follow_options& options);
 
 enum class involvement : std::uint8_t {
   watch,
@@ -11,9 +22,17 @@ enum class involvement : std::uint8_t {
   work,
 };
 
-/// Shows a run live from the event after `after`, and gives it once it has ended.
+/// Returns `work` on the local server or with `--work`, and otherwise `watch`.
+involvement involvement_of(const client::client& api, const follow_options& options);
+
+/// Shows a run live from the event after `after_sequence`, and returns it once it has ended.
 /// Ctrl-C stops the work and is an error that says how to carry on.
-result<v1::Run> follow(const client::endpoint& server, const options& given, const v1::Run& run,
-                       std::uint64_t after, involvement part);
+result<v1::Run> follow(const client::endpoint& server, const follow_options& options,
+                       const v1::Run& run, std::uint64_t after_sequence, involvement mode);
+
+/// Follows a run, prints how it ended and returns the exit code of its outcome. With `--detach` it
+/// returns 0 at once, and leaves any work to a process in the background.
+result<int> follow_or_detach(client::client& api, const follow_options& options, const v1::Run& run,
+                             std::uint64_t after_sequence, involvement mode);
 
 }  // namespace stet::cli

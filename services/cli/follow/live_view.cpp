@@ -6,6 +6,8 @@
 #include "base/words.hpp"
 #include "core/workflow/model.hpp"
 #include "os/system.hpp"
+#include "services/cli/narration.hpp"
+#include "services/cli/output/summary.hpp"
 
 namespace stet::cli {
 namespace {
@@ -108,7 +110,7 @@ void live_view::tell_tenths(const v1::Run& run) {
   const time_us now = run.updated_us();
   const std::string spent = spend_of(run.spent());
   for (const v1::Run::Task& task : run.tasks()) {
-    const auto [done, goal] = headway_of(task.fan());
+    const auto [done, goal] = fan_progress_of(task.fan());
     if (!has_bar(task) || goal == 0) continue;
     const std::pair reached(task.fan().sequence(), done * 10 / goal);
     if (std::exchange(tenths_[task.name()], reached) == reached || reached.second == 0) continue;

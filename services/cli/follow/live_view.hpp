@@ -3,7 +3,8 @@
 #include <map>
 #include <mutex>
 
-#include "services/cli/output/summary.hpp"
+#include "services/cli/output/terminal.hpp"
+#include "stet/v1/api.pb.h"
 
 namespace stet::cli {
 
@@ -18,7 +19,8 @@ class live_view {
 
   void tell(const cell& line);
   void tell(const v1::Event& event, std::int64_t run_started_us);
-  /// Off a terminal, a fan gets a line for each tenth of its way. For one thread alone.
+  /// Redraws the panel, or off a terminal prints a line for each tenth of a `for_each` that is
+  /// done. Only one thread may call it.
   void draw(const v1::Run& run);
   /// Takes the panel away until the next `draw`, and prints text that is ready for the terminal.
   void say(const std::string& text);
@@ -38,9 +40,9 @@ class live_view {
   std::vector<std::string> panel_;
   std::size_t lines_drawn_ = 0;
   std::string prompt_;
-  /// By task: which of its fans, and the last tenth that was told.
+  /// By task: the event that began its `for_each`, and the last tenth that was printed.
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> tenths_;
-  /// By task: what was last told of its pairings.
+  /// By task: the last line that was printed about its pairings.
   std::map<std::string, std::string> pairings_;
 };
 

@@ -1,14 +1,17 @@
 #include "services/cli/output/agent_records.hpp"
 
+#include <unistd.h>
+
 #include <set>
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/address.hpp"
 #include "core/operations/agent_state.hpp"
 #include "core/operations/ledger.hpp"
 #include "os/system.hpp"
+#include "services/cli/output/printing.hpp"
 #include "services/cli/output/records.hpp"
+#include "services/cli/remote/agents.hpp"
 
 namespace stet::cli {
 namespace {
@@ -23,57 +26,7 @@ value list_debts(const v1::Agent& agent, debt kind) {
   return all;
 }
 
-bool has_overdue(const v1::Agent& agent) {
-  return std::ranges::any_of(agent.ledger(), &v1::Obligation::overdue);
-}
-
 }  // namespace
-
-result<std::vector<v1::Agent>> list_agents(client::client& api, const std::string& run, bool all) {
-  v1::ListAgentsRequest request;
-  request.set_run(valid_utf8(run));
-  request.set_all(all);
-  std::vector<v1::Agent> found;
-  do {
-    const auto page = STET_TRY(api.call<v1::ListAgentsResponse>(request));
-    found.insert(found.end(), page.agents().begin(), page.agents().end());
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
-  std::ranges::stable_sort(found, {}, urgency_of);
-  return found;
-}
-
-result<v1::Agent> get_agent(client::client& api, const std::string& address) {
-  v1::WaitAgentRequest request;
-  request.set_agent(valid_utf8(address));
-  return STET_TRY(api.call<v1::WaitAgentResponse>(request)).agent();
-}
-
-std::string run_id_of(const v1::Agent& agent) {
-  return agent.has_attempt() ? agent.attempt().run() : operations::run_in(agent.address());
-}
-
-result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api) {
-  std::vector<v1::DeadLetter> all;
-  v1::DeadMailRequest request;
-  do {
-    const auto page = STET_TRY(api.call<v1::DeadMailResponse>(request));
-    all.insert(all.end(), page.letters().begin(), page.letters().end());
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
-  return all;
-}
-
-urgency urgency_of(const v1::Agent& agent) {
-  const sight::State state = agent.seen().state();
-  if (agent.lane() == v1::Agent::LANE_STALE) return urgency::stale;
-  if (state == sight::STATE_BLOCKED) return urgency::blocked;
-  if (has_overdue(agent)) return urgency::held_up;
-  if (agent.dead_letters() > 0) return urgency::undelivered;
-  if (agent.lane() == v1::Agent::LANE_PENDING) return urgency::owing;
-  if (state == sight::STATE_DONE) return urgency::done;
-  return state == sight::STATE_WORKING ? urgency::working : urgency::calm;
-}
 
 value::map record_of(const v1::Agent& agent) {
   const v1::Terminal& terminal = agent.terminal();
@@ -125,8 +78,8 @@ value::map record_of(const v1::Obligation& entry) {
           {"overdue", !is_filled && (entry.overdue() || entry.due_us() <= os::now())}};
 }
 
-std::string age_of(time_us since) {
-  const std::int64_t seconds = std::max<time_us>(os::now() - since, 0) / 1'000'000;
+std::string age_of(time_us time) {
+  const std::int64_t seconds = std::max<time_us>(os::now() - time, 0) / 1'000'000;
   for (const auto& [length, unit] :
        {std::pair(86'400, "d"), std::pair(3600, "h"), std::pair(60, "m")}) {
     if (seconds >= length) return cat(seconds / length, unit);
@@ -175,19 +128,24 @@ std::vector<row> agent_rows(const std::vector<v1::Agent>& agents) {
   return rows;
 }
 
-result<sight::State> state_named(const std::string& name) {
-  const std::vector<std::string> states = words_of(*sight::State_descriptor());
-  const auto found = std::ranges::find(states, name);
-  if (found == states.end())
-    return invalid("there is no state `", name, "`", suggest(name, states));
-  return static_cast<sight::State>(found - states.begin() + 1);
-}
-
-result<std::uint64_t> milliseconds_in(const std::string& written, std::string_view flag) {
-  if (written.empty()) return 0U;
-  const std::optional<duration> length = parse_duration(written);
-  if (!length) return invalid(flag, " takes a duration, such as 30s, 10m or 2h");
-  return std::max<std::uint64_t>(*length / std::chrono::milliseconds(1), 1);
+void print_mail(const common_options& options, const v1::Mail& mail, value::map more,
+                bool as_role) {
+  static const palette paint(STDOUT_FILENO);
+  std::string answer = operations::answer_with(mail);
+  // A person answers a note to a human role in that role.
+  if (as_role && mail.kind() == v1::Mail::KIND_NOTE)
+    answer.insert(answer.find(" --to"), " --as " + mail.to());
+  more["answer_with"] = or_null(answer);
+  more.merge(record_of(mail));
+  print_result(
+      options, more,
+      cat(paint(tone::bold, mail.id()), ": ", word(mail.kind()),
+          mail.request().empty() ? "" : " to " + mail.request(), " from ", mail.from(), "\n",
+          indent(trim(plain(mail.body().text())), "  "),
+          answer.empty() ? ""
+                         : cat(mail.kind() == v1::Mail::KIND_REPLY ? "Judge it (or `fail`) with: "
+                                                                   : "Answer with: ",
+                               plain_line(answer), "\n")));
 }
 
 }  // namespace stet::cli

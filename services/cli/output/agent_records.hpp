@@ -1,54 +1,31 @@
 #pragma once
 
+#include "base/units.hpp"
 #include "services/cli/arguments/common_options.hpp"
 #include "services/cli/output/terminal.hpp"
-#include "services/client/client.hpp"
 #include "stet/v1/operations_api.pb.h"
 
-/// Agents and mail as the commands find them and show them. The keys of records are public.
+/// Agents and mail, as text and as JSON. The keys of records are public.
 namespace stet::cli {
-
-/// Worst first.
-result<std::vector<v1::Agent>> list_agents(client::client& api, const std::string& run = "",
-                                           bool all = false);
-/// By default the caller.
-result<v1::Agent> get_agent(client::client& api, const std::string& address);
-
-/// A role's run, or the last that a standing agent worked for.
-std::string run_id_of(const v1::Agent& agent);
-
-result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api);
-
-/// The lower, the sooner somebody should look.
-enum class urgency : std::uint8_t {
-  stale,
-  blocked,
-  held_up,
-  turned_down,
-  undelivered,
-  owing,
-  done,
-  working,
-  calm
-};
-urgency urgency_of(const v1::Agent& agent);
 
 value::map record_of(const v1::Agent& agent);
 value::map record_of(const v1::Mail& mail);
 value::map record_of(const v1::Obligation& entry);
 
-/// "blocked 2m (hook)".
+/// Returns what an agent is doing, such as "blocked 2m (hook)".
 cell operating_of(const v1::Agent& agent);
-/// "owes alice, 2 unread".
+/// Returns how an agent's mail stands, such as "owes alice; 2 unread".
 cell mail_of(const v1::Agent& agent);
-/// A heading, and a row for each.
+/// Returns a heading, and a row for each agent.
 std::vector<row> agent_rows(const std::vector<v1::Agent>& agents);
 
-/// In its one largest unit, such as "5m".
-std::string age_of(time_us since);
+/// Prints a message and how to answer it, or with `--json` its record and the keys of `more`. Its
+/// text is indented, so that no line of it can pass for Stet's own. `as_role` says that a person
+/// reads it in a human role.
+void print_mail(const common_options& options, const v1::Mail& mail, value::map more = {},
+                bool as_role = false);
 
-result<v1::Sighting::State> state_named(const std::string& name);
-/// A flag's duration in milliseconds; zero if it is not given.
-result<std::uint64_t> milliseconds_in(const std::string& written, std::string_view flag);
+/// Returns how long ago `time` was, in its one largest unit, such as "5m".
+std::string age_of(time_us time);
 
 }  // namespace stet::cli

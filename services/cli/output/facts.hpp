@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "core/subject/tree.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/client/client.hpp"
@@ -11,11 +7,11 @@
 /// A run's evidence and artifacts, for people.
 namespace stet::cli {
 
-/// Each fact that fits on a line, and each metric, by name.
+/// Returns the name and text of each fact that fits on a line, and of each metric.
 std::vector<std::pair<std::string, std::string>> list_facts(const value& facts);
 std::string facts_line(const value& facts);
 
-/// `healthy`, its findings' codes, or that it is about an earlier subject.
+/// Returns `healthy` or the codes of the findings, and says if the subject is an earlier one.
 cell health_of(const v1::Evidence& made, const v1::Run& run);
 
 /// The comparison's result and baseline, and then each candidate that was left out.
@@ -29,10 +25,10 @@ result<std::vector<row>> evidence_rows(client::client& api, const v1::Run& run);
 result<std::vector<std::pair<std::string, subject::change>>> artifacts_of(client::client& api,
                                                                           const v1::Run& run);
 
-/// `added`, `modified` or `removed`.
 /// Whether a person or a task made a move that the run's record should show.
 bool is_decision(const v1::Event& event);
 
+/// Returns `added`, `modified` or `removed`.
 std::string kind_of(const subject::change& change);
 
 }  // namespace stet::cli

@@ -20,7 +20,8 @@ value record_of_finding(const analysis::finding& found, const formats::loaded_wo
 
 }  // namespace
 
-int report_findings(const options& given, const formats::loaded_workflow& loaded) {
+int report_findings(const common_options& options, const std::string& path,
+                    const formats::loaded_workflow& loaded) {
   const workflow::model& flow = *loaded.model;
   value::list errors;
   value::list warnings;
@@ -32,17 +33,17 @@ int report_findings(const options& given, const formats::loaded_workflow& loaded
             each.path.empty() ? "" : "\n  path: ", analysis::spell(each.path), "\n")));
   }
   const std::string warned = warnings.empty() ? "" : "; " + counted(warnings.size(), "warning");
-  if (given.json) {
+  if (options.json) {
     print_json(value::map{{"valid", errors.empty()},
                           {"workflow", flow.name},
                           {"problems", errors},
                           {"warnings", warnings}});
   } else if (errors.empty()) {
-    print(cat(plain_line(given.file), " is valid: ", counted(flow.states.size(), "state"), ", ",
+    print(cat(plain_line(path), " is valid: ", counted(flow.states.size(), "state"), ", ",
               counted(flow.tasks.size(), "task"), ", ",
               counted(flow.contract.claims.size(), "claim"), warned, "\n"));
   } else {
-    print(cat(plain_line(given.file), " has ", counted(errors.size(), "error"), warned, "\n"));
+    print(cat(plain_line(path), " has ", counted(errors.size(), "error"), warned, "\n"));
   }
   return errors.empty() ? 0 : 2;
 }

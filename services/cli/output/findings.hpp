@@ -6,10 +6,11 @@
 /// What exploring a workflow finds, for people and for programs.
 namespace stet::cli {
 
-/// Prints each in full, and gives the exit code of `check`.
-int report_findings(const options& given, const formats::loaded_workflow& loaded);
+/// Prints each finding in full. Returns the exit code of `stet check`.
+int report_findings(const common_options& options, const std::string& path,
+                    const formats::loaded_workflow& loaded);
 
-/// A line for each, before a run that goes ahead all the same.
+/// Prints a warning for each of the first few findings, for a command that goes ahead anyway.
 void warn_of_findings(const formats::loaded_workflow& loaded);
 
 }  // namespace stet::cli

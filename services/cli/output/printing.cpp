@@ -3,27 +3,57 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "base/words.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
+#include "services/cli/narration.hpp"
 #include "services/cli/output/records.hpp"
-#include "services/cli/remote/stalled_child.hpp"
 #include "services/cli/output/summary.hpp"
+#include "services/cli/remote/stalled_child.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
 
-void print_table(const options& given, const std::vector<row>& rows, std::string_view if_empty) {
-  if (!given.json)
+void print_table(const common_options& options, const std::vector<row>& rows,
+                 std::string_view if_empty) {
+  if (!options.json)
     rows.size() == 1 ? print_progress(cat(if_empty, "\n"))
                      : print(table_of(rows, palette(STDOUT_FILENO)));
 }
 
-void print_result(const options& given, const value::map& record, const std::string& text) {
-  given.json ? print_json(record) : print(text + "\n");
+void print_result(const common_options& options, const value::map& record,
+                  const std::string& text) {
+  options.json ? print_json(record) : print(text + "\n");
 }
 
-status print_run(client::client& api, const options& given, const v1::Run& run) {
-  if (given.json) {
+void announce(const common_options& options, const value::map& record, const std::string& text) {
+  options.log_format == "json" && !options.json ? os::log(text)
+                                                : print_result(options, record, text);
+}
+
+void print_event(const v1::LogResponse::Entry& entry, const common_options& options) {
+  if (options.json) {
+    print_json(record_of(entry));
+    return;
+  }
+  const v1::Event& event = entry.event();
+  const auto padded = [](const std::string& text, std::size_t width) {
+    return text + std::string(width - std::min(width - 1, text.size()), ' ');
+  };
+  static const palette paint(STDOUT_FILENO);
+  const cell line = narrate(event).line;
+  print(cat(paint(tone::dim, cat(padded(cat(event.sequence()), 5),
+                                 format_time(event.time_us()).substr(0, 23), "Z  ")),
+            padded(type_of(event), 19), padded(word(event.by().kind()), 8),
+            paint(line.how, plain_line(line.text)),
+            event.inherited_from().empty()
+                ? ""
+                : paint(tone::dim, cat(" (in ", event.inherited_from(), ")")),
+            "\n"));
+}
+
+status print_run(client::client& api, const common_options& options, const v1::Run& run) {
+  if (options.json) {
     print_json(STET_TRY(record_of(api, run)));
     return {};
   }
@@ -33,10 +63,14 @@ status print_run(client::client& api, const options& given, const v1::Run& run) 
 
 result<std::string> describe_run(client::client& api, const v1::Run& run, const std::string& more) {
   const value output = STET_TRY(client::download(api, run.output()));
-  const std::string next = plain_line(next_move(run_to_attend(api, run)));
+  const std::string next = plain_line(next_move(most_pressing_run(api, run)));
   return cat(summary_of(run, palette(STDOUT_FILENO), os::now()), more,
              output.is_null() ? "" : "Output\n" + indent(plain(to_text(output)), "  "),
              next.empty() ? "" : cat("Next: ", next, "\n"));
+}
+
+std::string format_to_second(time_us time) {
+  return time == 0 ? "" : format_time(time).substr(0, 19) + "Z";
 }
 
 }  // namespace stet::cli

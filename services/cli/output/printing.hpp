@@ -7,16 +7,26 @@
 /// A command's result, as text or as JSON.
 namespace stet::cli {
 
-/// The table, or if it has only its heading, a remark. With `--json` the caller has printed the
-/// lines.
-void print_table(const options& given, const std::vector<row>& rows, std::string_view if_empty);
+/// Prints `rows`, or the remark `if_empty` if they are only a heading. With `--json` it prints
+/// nothing, since the caller prints a record for each row.
+void print_table(const common_options& options, const std::vector<row>& rows,
+                 std::string_view if_empty);
 
-void print_result(const options& given, const value::map& record, const std::string& text);
+/// Prints `text` as a line, or with `--json` the record.
+void print_result(const common_options& options, const value::map& record, const std::string& text);
+/// Prints a long-running command's result, which with JSON logs is a line of the log.
+void announce(const common_options& options, const value::map& record, const std::string& text);
 
-/// As a summary with what to do next, or as JSON.
-status print_run(client::client& api, const options& given, const v1::Run& run);
-/// The summary, with `more` before what to do next.
+/// Prints an event as `stet log` shows it.
+void print_event(const v1::LogResponse::Entry& entry, const common_options& options);
+
+/// Prints a run's summary and what to do next, or with `--json` its record.
+status print_run(client::client& api, const common_options& options, const v1::Run& run);
+/// Returns a run's summary, then `more`, and then its output and what to do next.
 result<std::string> describe_run(client::client& api, const v1::Run& run,
                                  const std::string& more = "");
+
+/// Returns a time such as 2030-01-31T09:00:00Z, or nothing for zero.
+std::string format_to_second(time_us time);
 
 }  // namespace stet::cli

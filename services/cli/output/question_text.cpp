@@ -1,21 +1,13 @@
 #include "services/cli/output/question_text.hpp"
 
-#include <termios.h>
-#include <unistd.h>
-
-#include <array>
-
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "core/value/payload.hpp"
-#include "os/process.hpp"
+#include "services/cli/narration.hpp"
 #include "services/cli/output/facts.hpp"
-#include "services/cli/arguments/flags.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/remote/session.hpp"
 #include "services/cli/output/summary.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/remote/queries.hpp"
 #include "services/client/transfer.hpp"
 #include "services/workspace/patch.hpp"
 
@@ -26,7 +18,7 @@ std::string section(std::string_view title, const std::string& lines, const pale
   return lines.empty() ? "" : cat(paint(tone::bold, title), "\n", lines);
 }
 
-result<std::string> text_of(client::client& api, const v1::Payload& payload) {
+result<std::string> payload_text(client::client& api, const v1::Payload& payload) {
   return indent(plain(to_text(STET_TRY(client::download(api, payload)))), "  ");
 }
 
@@ -67,7 +59,7 @@ result<std::string> changes_of(client::client& api, const v1::Run& run,
 }
 
 /// The latest few decisions, and the end of what the latest few tasks gave.
-result<std::string> story_so_far(client::client& api, const v1::Run& run, const palette& paint) {
+result<std::string> recent_history(client::client& api, const v1::Run& run, const palette& paint) {
   constexpr std::size_t most = 5;
   std::vector<std::string> decisions;
   std::vector<v1::TaskFinished> results;
@@ -97,7 +89,7 @@ result<std::string> story_so_far(client::client& api, const v1::Run& run, const 
 }
 
 /// The best few of the run's open ideas, and of the team's.
-result<std::string> ideas_for(client::client& api, const v1::Run& run, const palette& paint) {
+result<std::string> ideas_table(client::client& api, const v1::Run& run, const palette& paint) {
   constexpr int most = 10;
   v1::ListIdeasRequest request;
   request.set_status(v1::Idea::STATUS_OPEN);
@@ -118,7 +110,7 @@ result<std::string> ideas_for(client::client& api, const v1::Run& run, const pal
   return table_of(rows, paint, "  ");
 }
 
-std::string options_of(const v1::Question& question, const palette& paint) {
+std::string events_table(const v1::Question& question, const palette& paint) {
   std::vector<row> rows;
   for (const auto& each : question.options()) {
     rows.push_back(
@@ -130,11 +122,6 @@ std::string options_of(const v1::Question& question, const palette& paint) {
     rows.push_back(
         {{each.name(), tone::dim}, {"not open", tone::dim}, {each.description(), tone::dim}});
   return table_of(rows, paint, "  ");
-}
-
-/// A background job that read the terminal would be stopped.
-bool has_the_terminal() {
-  return is_terminal(STDIN_FILENO) && ::tcgetpgrp(STDIN_FILENO) == ::getpgrp();
 }
 
 }  // namespace
@@ -150,69 +137,22 @@ result<std::string> describe_question(client::client& api, const v1::Run& run,
   if (is_notice) text += cat("  See why with `stet explain ", run.id(), "`.\n");
   if (run.erased())
     return cat(text, "  The run has been erased.\n",
-               section("Events", options_of(question, paint), paint));
-  text += STET_TRY(text_of(api, question.prompt()));
-  text += section("Asked for", STET_TRY(text_of(api, run.request())), paint);
+               section("Events", events_table(question, paint), paint));
+  text += STET_TRY(payload_text(api, question.prompt()));
+  text += section("Asked for", STET_TRY(payload_text(api, run.request())), paint);
   text += STET_TRY(files_to_read(api, question, paint));
-  text += STET_TRY(story_so_far(api, run, paint));
+  text += STET_TRY(recent_history(api, run, paint));
   text += section("Changes", STET_TRY(changes_of(api, run, question, paint)), paint);
   text += section("Evidence", table_of(STET_TRY(evidence_rows(api, run)), paint, "  "), paint);
   if (question.kind() == v1::Question::KIND_DECISION)
-    text += section("Ideas", STET_TRY(ideas_for(api, run, paint)), paint);
+    text += section("Ideas", STET_TRY(ideas_table(api, run, paint)), paint);
   if (run.amended())
     text +=
         paint(tone::wary, cat("The contract has been amended: see `stet record ", run.id(), "`.")) +
         "\n";
   return cat(text,
              verdict_of(run, question.has_judgment() ? question.judgment() : run.judgment(), paint),
-             section("Events", options_of(question, paint), paint));
-}
-
-result<bool> asker::attend(const v1::Run& run) {
-  const bool may_ask = view_.is_redrawn() && !given_.json && !input_closed_ && !run.paused();
-  if (run.questions().empty() || !may_ask || !has_the_terminal()) {
-    if (!std::exchange(shown_, "").empty()) view_.say("");
-    return false;
-  }
-  const v1::Question& question = run.questions(0);
-  if (shown_ != question.SerializeAsString()) {
-    view_.say("\n" + STET_TRY(describe_question(api_, run, question, palette(STDERR_FILENO))));
-    shown_ = question.SerializeAsString();
-    // What was typed before it was shown is no answer to it.
-    ::tcflush(STDIN_FILENO, TCIFLUSH);
-    prompt(question);
-  } else if (os::await_readable(STDIN_FILENO, {})) {
-    take_line(question);
-  }
-  return true;
-}
-
-void asker::prompt(const v1::Question& question) {
-  const std::vector<std::string> events = events_of(question);
-  events.empty() ? view_.say("No event is open; `stet waive` or `stet amend` may open one.\n")
-                 : view_.ask(cat("Type ", join(events, " or "), ", and then any reason: "));
-}
-
-void asker::take_line(const v1::Question& question) {
-  std::array<char, 4096> typed{};
-  const ssize_t count = ::read(STDIN_FILENO, typed.data(), typed.size());
-  input_closed_ = count <= 0;
-  if (input_closed_) return;
-  view_.note_answer();
-  const std::string line = valid_utf8(trim({typed.data(), static_cast<std::size_t>(count)}));
-  v1::DecideRequest request;
-  request.set_question(question.id());
-  request.set_event(line.substr(0, line.find(' ')));
-  request.set_reason(std::string(trim(line.substr(request.event().size()))));
-  if (!line.empty()) {
-    const result<std::uint64_t> sent = change<v1::DecideResponse>(api_, given_, request);
-    if (sent) return;
-    // The run's own events tell why it refused.
-    if (sent.failure().code != errc::failed_precondition &&
-        sent.failure().code != errc::permission_denied)
-      view_.tell({sent.failure().message, tone::wary});
-  }
-  prompt(question);
+             section("Events", events_table(question, paint), paint));
 }
 
 }  // namespace stet::cli

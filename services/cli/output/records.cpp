@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/value/payload.hpp"
 #include "services/cli/output/summary.hpp"
 #include "services/client/transfer.hpp"
 
@@ -12,46 +11,28 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-value plainly(const Message& message);
-
 /// One value of a field; `index` is -1 unless the field is repeated.
-value plainly(const Message& of, const FieldDescriptor* field, int index) {
-  const auto& read = *of.GetReflection();
+value field_value(const Message& message, const FieldDescriptor* field, int index) {
+  const auto& read = *message.GetReflection();
   const bool one = index < 0;
   switch (field->cpp_type()) {
     case FieldDescriptor::CPPTYPE_MESSAGE:
-      return plainly(one ? read.GetMessage(of, field) : read.GetRepeatedMessage(of, field, index));
+      return record_by_schema(one ? read.GetMessage(message, field)
+                                  : read.GetRepeatedMessage(message, field, index));
     case FieldDescriptor::CPPTYPE_STRING:
-      return valid_utf8(one ? read.GetString(of, field) : read.GetRepeatedString(of, field, index));
+      return valid_utf8(one ? read.GetString(message, field)
+                            : read.GetRepeatedString(message, field, index));
     case FieldDescriptor::CPPTYPE_UINT64:
-      return one ? read.GetUInt64(of, field) : read.GetRepeatedUInt64(of, field, index);
+      return one ? read.GetUInt64(message, field) : read.GetRepeatedUInt64(message, field, index);
     case FieldDescriptor::CPPTYPE_ENUM:
-      return or_null(word(*field->enum_type(), read.GetEnumValue(of, field)));
-    case FieldDescriptor::CPPTYPE_DOUBLE: return read.GetDouble(of, field);
-    case FieldDescriptor::CPPTYPE_BOOL: return read.GetBool(of, field);
-    case FieldDescriptor::CPPTYPE_INT32: return read.GetInt32(of, field);
-    case FieldDescriptor::CPPTYPE_UINT32: return read.GetUInt32(of, field);
-    case FieldDescriptor::CPPTYPE_INT64: return read.GetInt64(of, field);
+      return or_null(word(*field->enum_type(), read.GetEnumValue(message, field)));
+    case FieldDescriptor::CPPTYPE_DOUBLE: return read.GetDouble(message, field);
+    case FieldDescriptor::CPPTYPE_BOOL: return read.GetBool(message, field);
+    case FieldDescriptor::CPPTYPE_INT32: return read.GetInt32(message, field);
+    case FieldDescriptor::CPPTYPE_UINT32: return read.GetUInt32(message, field);
+    case FieldDescriptor::CPPTYPE_INT64: return read.GetInt64(message, field);
     default: return {};
   }
-}
-
-/// A message by its schema's own names, with numbers as numbers and enums as words.
-value plainly(const Message& message) {
-  value::map fields;
-  const auto& read = *message.GetReflection();
-  for (int number = 0; number < message.GetDescriptor()->field_count(); ++number) {
-    const FieldDescriptor* field = message.GetDescriptor()->field(number);
-    if (field->is_repeated()) {
-      value::list items;
-      for (int at = 0; at < read.FieldSize(message, field); ++at)
-        items.push_back(plainly(message, field, at));
-      fields[field->name()] = items;
-    } else if (!field->has_presence() || read.HasField(message, field)) {
-      fields[field->name()] = plainly(message, field, -1);
-    }
-  }
-  return fields;
 }
 
 value map_of(const google::protobuf::RepeatedPtrField<v1::Label>& labels) {
@@ -60,7 +41,7 @@ value map_of(const google::protobuf::RepeatedPtrField<v1::Label>& labels) {
   return all;
 }
 
-const auto by_schema = [](const Message& message) { return plainly(message); };
+const auto by_schema = [](const Message& message) { return record_by_schema(message); };
 
 /// Facts that are too large to ride in the run are null for a task, which may fetch no artifact.
 result<value> facts_in(client::client& api, const v1::Payload& payload) {
@@ -124,10 +105,13 @@ value record_of_task(const v1::Run::Task& task) {
 }
 
 value record_of_claim(const v1::JudgedClaim& claim) {
-  return value::map{{"name", claim.name()},           {"result", word(claim.result())},
-                    {"optional", claim.optional()},   {"stands", claim.stands()},
-                    {"at", or_null(claim.at())},      {"note", or_null(claim.note())},
-                    {"check", plainly(claim.check())}};
+  return value::map{{"name", claim.name()},
+                    {"result", word(claim.result())},
+                    {"optional", claim.optional()},
+                    {"stands", claim.stands()},
+                    {"at", or_null(claim.at())},
+                    {"note", or_null(claim.note())},
+                    {"check", record_by_schema(claim.check())}};
 }
 
 value record_of_failure(const v1::Failure& failure) {
@@ -140,6 +124,23 @@ const FieldDescriptor* type_field(const v1::Event& event) {
 
 }  // namespace
 
+value record_by_schema(const Message& message) {
+  value::map fields;
+  const auto& read = *message.GetReflection();
+  for (int number = 0; number < message.GetDescriptor()->field_count(); ++number) {
+    const FieldDescriptor* field = message.GetDescriptor()->field(number);
+    if (field->is_repeated()) {
+      value::list items;
+      for (int at = 0; at < read.FieldSize(message, field); ++at)
+        items.push_back(field_value(message, field, at));
+      fields[field->name()] = items;
+    } else if (!field->has_presence() || read.HasField(message, field)) {
+      fields[field->name()] = field_value(message, field, -1);
+    }
+  }
+  return fields;
+}
+
 value::map record_of(const v1::Judgment& judged) {
   return {{"health", or_null(word(judged.health()))},
           {"verdict", or_null(word(judged.verdict()))},
@@ -148,9 +149,7 @@ value::map record_of(const v1::Judgment& judged) {
           {"claims", list_of(judged.claims(), record_of_claim)}};
 }
 
-value record_by_schema(const Message& message) { return plainly(message); }
-
-value record_of(const v1::Finding& finding) { return plainly(finding); }
+value record_of(const v1::Finding& finding) { return record_by_schema(finding); }
 
 value::map record_of(const v1::Question& question) {
   return {{"id", question.id()},
@@ -209,7 +208,7 @@ result<value::map> record_of(client::client& api, const v1::Run& run) {
       {"id", run.id()},
       {"workflow", run.workflow()},
       {"parent", or_null(run.parent())},
-      {"spent", plainly(run.spent())},
+      {"spent", record_by_schema(run.spent())},
       {"request", request},
       {"state", run.state()},
       {"outcome", or_null(word(run.outcome()))},
@@ -222,7 +221,7 @@ result<value::map> record_of(client::client& api, const v1::Run& run) {
       {"named", or_null(run.named())},
       {"editors", list_of(run.editors())},
       {"erased", run.erased()},
-      {"fork", run.has_fork() ? plainly(run.fork()) : value()},
+      {"fork", run.has_fork() ? record_by_schema(run.fork()) : value()},
       {"waivers", list_of(run.waivers(), record_of_waiver)},
       {"approvals", list_of(run.approvals())},
       {"gaps", list_of(run.gaps(), by_schema)},
@@ -250,8 +249,8 @@ std::string type_of(const v1::Event& event) {
   return type_field(event) != nullptr ? type_field(event)->name() : "unknown";
 }
 
-std::string name_of(const v1::Actor& by) {
-  return cat(word(by.kind()), by.name().empty() ? "" : ":", by.name());
+std::string name_of(const v1::Actor& actor) {
+  return cat(word(actor.kind()), actor.name().empty() ? "" : ":", actor.name());
 }
 
 value record_of(const v1::LogResponse::Entry& entry) {
@@ -265,7 +264,7 @@ value record_of(const v1::LogResponse::Entry& entry) {
       {"request_id", or_null(event.request_id())},
       {"inherited_from", or_null(event.inherited_from())},
       {"hash", entry.hash()},
-      {"data", type_field(event) != nullptr ? plainly(event, type_field(event), -1) : value()}};
+      {"data", type_field(event) != nullptr ? field_value(event, type_field(event), -1) : value()}};
 }
 
 }  // namespace stet::cli

@@ -9,7 +9,7 @@ namespace stet::cli {
 inline value or_null(const std::string& text) { return text.empty() ? value() : value(text); }
 inline value time_or_null(time_us time) { return time == 0 ? value() : value(format_time(time)); }
 
-/// It fetches the run's output and request if they are artifacts.
+/// Returns a run's record. It fetches the output and the request if they are artifacts.
 result<value::map> record_of(client::client& api, const v1::Run& run);
 
 value record_of(const v1::LogResponse::Entry& entry);
@@ -18,14 +18,14 @@ value record_of(const v1::Finding& finding);
 value::map record_of(const v1::Question& question);
 value::map record_of(const v1::Idea& idea);
 value record_of(const v1::Worker& worker);
-/// By the message's own field names.
+/// Returns any message under its own field names, with numbers as numbers and enums as words.
 value record_by_schema(const google::protobuf::Message& message);
 
 /// The name of an event's type, such as `task_finished`.
 std::string type_of(const v1::Event& event);
 
-/// `engine`, or a kind and a name, such as `worker:3f2a`.
-std::string name_of(const v1::Actor& by);
+/// Returns who caused an event: `engine`, or a kind and a name, such as `worker:3f2a`.
+std::string name_of(const v1::Actor& actor);
 
 template <class Items, class Convert = std::identity>
 value list_of(const Items& items, Convert convert = {}) {

@@ -12,7 +12,7 @@
 namespace stet::cli {
 namespace {
 
-std::string bar_of(const headway& made) {
+std::string bar_of(const fan_progress& made) {
   constexpr std::uint64_t width = 20;
   std::string bar;
   for (std::uint64_t at = 0; at < width; ++at)
@@ -23,7 +23,7 @@ std::string bar_of(const headway& made) {
 cell detail_of(const v1::Run::Task& task, time_us now) {
   const bool is_joining = task.status() == v1::TASK_STATUS_JOINING;
   if (task.has_fan() && is_joining)
-    return {cat(bar_of(headway_of(task.fan())), " ", progress_of(task, now))};
+    return {cat(bar_of(fan_progress_of(task.fan())), " ", progress_of(task, now))};
   if (task.status() == v1::TASK_STATUS_RUNNING) return {task.last_line(), tone::dim};
   if (task.has_fan())
     return {cat(tally_of(task.fan()), task.reason().empty() ? "" : "; ", task.reason()), tone::dim};
@@ -98,13 +98,13 @@ std::string next_move(const v1::Run& run) {
   return lack_of_workers(run);
 }
 
-headway headway_of(const v1::Fan& fan) {
+fan_progress fan_progress_of(const v1::Fan& fan) {
   if (fan.quorum() != 0) return {fan.succeeded(), fan.quorum()};
   return {fan.succeeded() + fan.failed() + fan.skipped(), fan.count()};
 }
 
 std::string progress_of(const v1::Run::Task& task, std::int64_t now) {
-  const auto [done, goal] = headway_of(task.fan());
+  const auto [done, goal] = fan_progress_of(task.fan());
   std::string text = tally_of(task.fan());
   if (task.fan().quorum() != 0) text += cat(", ", goal, " needed");
   if (task.fan().succeeded() == 0 || done >= goal) return text;

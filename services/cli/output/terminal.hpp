@@ -10,7 +10,7 @@
 /// goes through `plain` before it is styled or printed.
 namespace stet::cli {
 
-/// If standard output can take no more, the program ends.
+/// Writes to standard output. If that can take no more, the program ends.
 void print(std::string_view text);
 void print_json(const value& whole);
 void print_progress(std::string_view text);
@@ -44,18 +44,18 @@ using row = std::vector<cell>;
 
 row heading(std::initializer_list<const char*> names);
 
-/// Lines with the cells in columns, made plain, and cut at `width` characters.
+/// Returns lines with the cells in columns, made plain, and cut at `width` characters.
 std::vector<std::string> tabulate(const std::vector<row>& rows, const palette& paint,
                                   std::size_t width = SIZE_MAX);
 
-/// Rows as whole lines, each with `margin` before it.
+/// Returns the rows in columns, each line with `margin` before it and a newline after.
 std::string table_of(const std::vector<row>& rows, const palette& paint,
                      std::string_view margin = "");
 
-/// A patch that is safe to print, in which no line can hide another.
+/// Returns the patch in colour and safe to print: no line of it can hide another.
 std::string coloured_patch(std::string_view patch, const palette& paint);
 
-/// Each line with `margin` before it and a newline after.
+/// Returns each line of `text` with `margin` before it and a newline after.
 std::string indent(std::string_view text, std::string_view margin);
 
 }  // namespace stet::cli

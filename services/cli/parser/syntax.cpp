@@ -5,9 +5,10 @@
 #include <CLI/Formatter.hpp>
 
 #include "base/text.hpp"
+#include "services/cli/arguments/masking.hpp"
 #include "services/cli/output/terminal.hpp"
 
-namespace stet::cli::grammar {
+namespace stet::cli {
 namespace {
 
 outline outline_of(const CLI::App& command) {
@@ -56,99 +57,108 @@ std::string describe(const CLI::App& program, const CLI::ParseError& mistake,
 }
 
 template <class Number>
-void add_whole_number(CLI::App& of, const char* name, Number& into, const char* help) {
-  const auto take = [&into, name](const std::string& written) {
+void add_whole_number(CLI::App& app, const char* name, Number& target, const char* help) {
+  const auto take = [&target, name](const std::string& written) {
     const auto number = number_in<Number>(written);
     const char* range = std::is_signed_v<Number> ? "" : " from 0";
     if (!number) throw CLI::ValidationError(cat(name, " takes a whole number", range));
-    into = *number;
+    target = *number;
   };
-  of.add_option_function<std::string>(name, take, help)->type_name("N");
+  app.add_option_function<std::string>(name, take, help)->type_name("N");
 }
 
 }  // namespace
 
-argument argument::required(bool is_required) const { return argument(of_->required(is_required)); }
-argument argument::excludes(argument other) const { return argument(of_->excludes(other.of_)); }
-argument argument::excludes(const char* name) const { return argument(of_->excludes(name)); }
-argument argument::needs(argument other) const { return argument(of_->needs(other.of_)); }
-argument argument::one_at_a_time(bool is_so) const {
-  return argument(of_->allow_extra_args(!is_so));
+argument argument::required(bool is_required) const {
+  return argument(option_->required(is_required));
 }
-argument argument::hidden() const { return argument(of_->group("")); }
+argument argument::excludes(argument other) const {
+  return argument(option_->excludes(other.option_));
+}
+argument argument::excludes(const char* name) const { return argument(option_->excludes(name)); }
+argument argument::needs(argument other) const { return argument(option_->needs(other.option_)); }
+argument argument::one_at_a_time(bool is_so) const {
+  return argument(option_->allow_extra_args(!is_so));
+}
+argument argument::hidden() const { return argument(option_->group("")); }
 
 argument argument::one_of(std::vector<std::string> words) const {
-  return argument(of_->check(CLI::IsMember(std::move(words)).description("")));
+  return argument(option_->check(CLI::IsMember(std::move(words)).description("")));
 }
 
-const std::string& syntax::name() const { return of_->get_name(); }
-void syntax::hide() const { of_->group(""); }
+argument argument::masked() const {
+  const std::function<std::string(std::string)> mask = [](const std::string& text) {
+    return without_secrets(text);
+  };
+  return argument(option_->transform(mask));
+}
 
-syntax syntax::add(const char* name, const char* purpose, command run) const {
-  const syntax made = add_offline(name, purpose, run);
-  made.of_
-      ->add_option("--server", given().server,
+const std::string& syntax::name() const { return app_->get_name(); }
+void syntax::hide() const { app_->group(""); }
+
+void syntax::add_server_flags(const syntax& command, common_options& options) {
+  command.app_
+      ->add_option("--server", options.server,
                    "A shared server, or several nodes with commas between (or STET_SERVER)")
       ->type_name("URL")
       ->join(',');
-  made.text("--team", "NAME", given().team,
-            "The team, if the token leaves that open (or STET_TEAM)");
-  return made;
+  command.text("--team", "NAME", options.team,
+               "The team, if the token leaves that open (or STET_TEAM)");
 }
 
-syntax syntax::add_offline(const char* name, const char* purpose, command run) const {
-  const syntax made(*of_->add_subcommand(name, purpose)->group(heading_), *asked_, heading_);
-  made.of_->callback([asked = asked_, run] { asked->run = run; });
-  made.flag("--json", given().json, "Print JSON: one object, or one a line for lists");
+syntax syntax::add_bound(const char* name, const char* purpose, const invocation& bound) const {
+  const syntax made(*app_->add_subcommand(name, purpose)->group(heading_), *chosen_, heading_);
+  made.app_->callback([chosen = chosen_, bound] { *chosen = bound; });
+  made.flag("--json", bound.options->json, "Print JSON: one object, or one a line for lists");
   return made;
 }
 
 syntax syntax::add_family(const char* name, const char* purpose) const {
-  return {*of_->add_subcommand(name, purpose)->group(heading_)->require_subcommand(1), *asked_,
+  return {*app_->add_subcommand(name, purpose)->group(heading_)->require_subcommand(1), *chosen_,
           heading_};
 }
 
-argument syntax::flag(const char* name, bool& into, const char* help) const {
-  return argument(of_->add_flag(name, into, help));
+argument syntax::flag(const char* name, bool& target, const char* help) const {
+  return argument(app_->add_flag(name, target, help));
 }
 
-argument syntax::text(const char* name, const char* kind, std::string& into,
+argument syntax::text(const char* name, const char* kind, std::string& target,
                       const char* help) const {
-  return argument(of_->add_option(name, into, help)->type_name(kind));
+  return argument(app_->add_option(name, target, help)->type_name(kind));
 }
 
-argument syntax::text(const char* name, const char* kind, std::optional<std::string>& into,
+argument syntax::text(const char* name, const char* kind, std::optional<std::string>& target,
                       const char* help) const {
-  return argument(of_->add_option(name, into, help)->type_name(kind));
+  return argument(app_->add_option(name, target, help)->type_name(kind));
 }
 
-argument syntax::texts(const char* name, const char* kind, std::vector<std::string>& into,
+argument syntax::texts(const char* name, const char* kind, std::vector<std::string>& target,
                        const char* help) const {
-  return argument(of_->add_option(name, into, help)->type_name(kind));
+  return argument(app_->add_option(name, target, help)->type_name(kind));
 }
 
-argument syntax::words(const char* name, const char* kind, std::vector<std::string>& into,
+argument syntax::words(const char* name, const char* kind, std::vector<std::string>& target,
                        const char* help) const {
-  return argument(of_->add_option(name, into, help)->type_name(kind)->delimiter(','))
+  return argument(app_->add_option(name, target, help)->type_name(kind)->delimiter(','))
       .one_at_a_time();
 }
 
-void syntax::number(const char* name, std::uint32_t& into, std::uint32_t most,
+void syntax::number(const char* name, std::uint32_t& target, std::uint32_t most,
                     const char* help) const {
-  const auto take = [&into, name, most](const std::string& written) {
-    into = number_in<std::uint32_t>(written).value_or(0);
-    if (into == 0 || into > most)
+  const auto take = [&target, name, most](const std::string& written) {
+    target = number_in<std::uint32_t>(written).value_or(0);
+    if (target == 0 || target > most)
       throw CLI::ValidationError(cat(name, " takes a number from 1 to ", most));
   };
-  of_->add_option_function<std::string>(name, take, help)->type_name("N");
+  app_->add_option_function<std::string>(name, take, help)->type_name("N");
 }
 
-void syntax::whole_number(const char* name, std::int32_t& into, const char* help) const {
-  add_whole_number(*of_, name, into, help);
+void syntax::whole_number(const char* name, std::int32_t& target, const char* help) const {
+  add_whole_number(*app_, name, target, help);
 }
 
-void syntax::whole_number(const char* name, std::uint64_t& into, const char* help) const {
-  add_whole_number(*of_, name, into, help);
+void syntax::whole_number(const char* name, std::uint64_t& target, const char* help) const {
+  add_whole_number(*app_, name, target, help);
 }
 
 parser::parser(const char* name, const char* purpose, const std::string& version)
@@ -168,7 +178,7 @@ std::variant<invocation, int> parser::parse(int count, char** arguments) {
   }
   try {
     program_->parse(count, arguments);
-    return asked_;
+    return chosen_;
   } catch (const CLI::Success& done) {
     return program_->exit(done);
   } catch (const CLI::ParseError& mistake) {
@@ -181,4 +191,4 @@ std::variant<invocation, int> parser::parse(int count, char** arguments) {
 
 outline parser::whole() const { return outline_of(*program_); }
 
-}  // namespace stet::cli::grammar
+}  // namespace stet::cli

@@ -66,11 +66,11 @@ result<v1::Run> get_kept_run(client::client& api, const std::string& id) {
   return run;
 }
 
-status read_log(client::client& api, const std::string& run, std::uint64_t after,
+status read_log(client::client& api, const std::string& run, std::uint64_t after_sequence,
                 const std::function<void(const v1::LogResponse::Entry&)>& take) {
   v1::LogRequest request;
   request.set_run(run);
-  request.set_after(after);
+  request.set_after(after_sequence);
   request.set_revealed(true);
   return read_log(api, std::move(request), take);
 }

@@ -9,26 +9,26 @@ namespace stet::cli {
 
 result<v1::Run> get_run(client::client& api, const std::string& id);
 
-/// It refuses one that has been erased.
+/// Returns the run, or an error if it has been erased.
 result<v1::Run> get_kept_run(client::client& api, const std::string& id);
 
 /// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,
                 const std::function<status(const v1::Run&)>& take);
 
-/// The whole inbox, once it has changed since `cursor`, which moves on.
+/// Returns the whole inbox, and moves `cursor` on. It waits up to 30 s for a change since `cursor`.
 result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor);
 
-/// All that match, the open ones first and the best of them first.
+/// Returns the ideas that match: the open ones first, and the best of those first.
 result<std::vector<v1::Idea>> list_ideas(client::client& api, v1::ListIdeasRequest request);
 
-/// Gives `take` each event after `after`, as far as the log goes now.
-status read_log(client::client& api, const std::string& run, std::uint64_t after,
+/// Gives `take` each event after `after_sequence`, as far as the log goes now.
+status read_log(client::client& api, const std::string& run, std::uint64_t after_sequence,
                 const std::function<void(const v1::LogResponse::Entry&)>& take);
 status read_log(client::client& api, v1::LogRequest request,
                 const std::function<void(const v1::LogResponse::Entry&)>& take);
 
-/// The same for as many of the last events as are quick to read.
+/// Gives `take` each of a run's last events: as many as are quick to read.
 status read_latest_events(client::client& api, const v1::Run& run,
                           const std::function<void(const v1::LogResponse::Entry&)>& take);
 

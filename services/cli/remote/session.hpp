@@ -7,18 +7,27 @@
 /// The server that a command talks to, and as whom.
 namespace stet::cli {
 
-/// By `--server`, STET_SERVER or else STET_HOME.
-result<client::endpoint> server_of(const options& given);
-result<client::client> connect_to(const options& given);
-/// An agent in a terminal has the token of its task in hand for those two, and its own for this.
-result<client::endpoint> server_for_agent(const options& given);
+/// Returns the server of `--server`, STET_SERVER or else STET_HOME. An agent in a terminal that has
+/// a task in hand calls it with that task's token.
+result<client::endpoint> server_of(const common_options& options);
+result<client::client> connect_to(const common_options& options);
 
-/// Sends a change of the run that the command names, and gives the event that records it.
+/// Returns the command's server, which an agent calls with its own token and never its task's.
+result<client::endpoint> server_for_agent(const common_options& options);
+result<client::client> connect_as_agent(const common_options& options);
+
+/// Sends a change under a new request id. Returns the number of the event that records it.
 template <class Response, class Request>
-result<std::uint64_t> change(client::client& api, const options& given, Request request) {
+result<std::uint64_t> send_change(client::client& api, Request request) {
   request.set_request_id(os::random_hex());
-  if constexpr (requires { request.set_run(given.run); }) request.set_run(given.run);
   return STET_TRY(api.call<Response>(request)).sequence();
+}
+
+/// Sends a change of one run. Returns the number of the event that records it.
+template <class Response, class Request>
+result<std::uint64_t> change_run(client::client& api, const std::string& run, Request request) {
+  request.set_run(run);
+  return send_change<Response>(api, std::move(request));
 }
 
 }  // namespace stet::cli

@@ -1,16 +1,16 @@
 #include "services/cli/remote/stalled_child.hpp"
 
-#include "services/cli/remote/queries.hpp"
 #include "services/cli/output/summary.hpp"
+#include "services/cli/remote/queries.hpp"
 
 namespace stet::cli {
 
 std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& run) {
-  const auto first_child = [](const v1::Run& of) {
-    const auto found = std::ranges::find_if(of.tasks(), [](const v1::Run::Task& task) {
+  const auto first_child = [](const v1::Run& parent) {
+    const auto found = std::ranges::find_if(parent.tasks(), [](const v1::Run::Task& task) {
       return task.status() == v1::TASK_STATUS_JOINING && !task.child().empty();
     });
-    return found != of.tasks().end() ? found->child() : "";
+    return found != parent.tasks().end() ? found->child() : "";
   };
   std::string next = first_child(run);
   if (next.empty()) return std::nullopt;
@@ -31,7 +31,7 @@ std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& ru
   return std::nullopt;
 }
 
-v1::Run run_to_attend(client::client& api, const v1::Run& run) {
+v1::Run most_pressing_run(client::client& api, const v1::Run& run) {
   return next_move(run).empty() ? find_stalled_child(api, run).value_or(run) : run;
 }
 

@@ -20,17 +20,17 @@ std::vector<fs::path> python_prefixes() {
   return prefixes;
 }
 
-bool names(const std::string& text, const fs::path& folder) {
-  return std::ranges::any_of(std::string_view("/\n:'\""), [&](char after) {
-    return (text + "\n").find(folder.native() + after) != std::string::npos;
+bool mentions_folder(const std::string& text, const fs::path& folder) {
+  return std::ranges::any_of(std::string_view("/\n:'\""), [&](char next) {
+    return (text + "\n").find(folder.native() + next) != std::string::npos;
   });
 }
 
 }  // namespace
 
-std::optional<std::string> find_leak(const fs::path& workspace) {
+std::optional<std::string> find_import_leak(const fs::path& workspace) {
   for (const char* variable : {"PYTHONPATH", "NODE_PATH"}) {
-    if (names(os::env(variable).value_or(""), workspace)) return variable;
+    if (mentions_folder(os::env(variable).value_or(""), workspace)) return variable;
   }
   for (const fs::path& prefix : python_prefixes()) {
     for (const char* glob :
@@ -38,7 +38,7 @@ std::optional<std::string> find_leak(const fs::path& workspace) {
       const auto files = workspace::find_files(prefix, glob);
       for (const workspace::item& file : files ? *files : std::vector<workspace::item>()) {
         const result<std::string> text = os::read_file(prefix / file.path, mib);
-        if (text && names(*text, workspace))
+        if (text && mentions_folder(*text, workspace))
           return cat("the editable install ", (prefix / file.path).native());
       }
     }

@@ -7,8 +7,9 @@
 
 namespace stet::cli {
 
-/// What in this process's environment would make tests import from `workspace` itself, and so judge
-/// the user's files in place of the checkout's: a search path, or an editable Python install.
-std::optional<std::string> find_leak(const fs::path& workspace);
+/// Returns the search path or editable Python install, if this process's environment has one, by
+/// which tests would import from `workspace` itself and so judge the user's files, not the
+/// checkout's.
+std::optional<std::string> find_import_leak(const fs::path& workspace);
 
 }  // namespace stet::cli

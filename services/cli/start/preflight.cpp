@@ -1,7 +1,11 @@
 #include "services/cli/start/preflight.hpp"
 
 #include "base/text.hpp"
+#include "services/cli/arguments/worker_flags.hpp"
+#include "services/cli/output/findings.hpp"
+#include "services/cli/output/terminal.hpp"
 #include "services/worker/adapters/adapter.hpp"
+#include "services/worker/sandbox.hpp"
 
 namespace stet::cli {
 namespace {
@@ -39,8 +43,6 @@ status check_role(const role_in_use& used, const worker::settings& terms) {
   return adapter != nullptr ? adapter->check(role->with, env) : status();
 }
 
-}  // namespace
-
 status check_agents(const formats::loaded_workflow& loaded, const worker::settings& terms) {
   std::vector<const workflow::model*> family = {loaded.model.get()};
   for (const auto& [path, child] : loaded.children) family.push_back(child.get());
@@ -53,6 +55,25 @@ status check_agents(const formats::loaded_workflow& loaded, const worker::settin
     }
   }
   return faults.empty() ? status() : fail(errc::failed_precondition, join(faults, "\n"));
+}
+
+}  // namespace
+
+status preflight(const client::client& api, const follow_options& options,
+                 const formats::loaded_workflow& loaded) {
+  warn_of_findings(loaded);
+  if (api.server().local() == nullptr && !options.work) return {};
+  const worker::settings terms = STET_TRY(worker_settings(api.server(), options));
+  STET_TRY(check_agents(loaded, terms));
+  if (const status hides = loaded.model->hidden.empty() ? status() : worker::check_can_hide();
+      !hides)
+    return fail(errc::failed_precondition, hides.failure().message);
+  for (const std::string& name : loaded.model->secrets) {
+    if (!terms.secrets.contains(name) && !terms.env.contains(name))
+      print_progress(cat("stet: warning: this worker has no secret `", name,
+                         "`, so it cannot run a task that names it\n"));
+  }
+  return {};
 }
 
 }  // namespace stet::cli

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "formats/definition.hpp"
-#include "services/worker/workshop.hpp"
+#include "services/cli/follow/follow.hpp"
 
 namespace stet::cli {
 
-/// Whether this worker has the programs and keys that the workflow's agents, and its children's,
-/// will need. The error has a line for each role that lacks one.
-status check_agents(const formats::loaded_workflow& loaded, const worker::settings& terms);
+/// Warns of what `stet check` finds. If the caller will be the run's worker, it also fails, with a
+/// line for each role, where an agent of the workflow or its children lacks its program or key.
+status preflight(const client::client& api, const follow_options& options,
+                 const formats::loaded_workflow& loaded);
 
 }  // namespace stet::cli

@@ -1,36 +1,64 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "formats/definition.hpp"
-#include "services/cli/arguments/common_options.hpp"
+#include "os/system.hpp"
+#include "services/cli/arguments/worker_flags.hpp"
+#include "services/cli/follow/follow.hpp"
+#include "services/cli/parser/syntax.hpp"
+#include "services/cli/start/inputs.hpp"
 #include "services/client/client.hpp"
 
 namespace stet::cli {
 
-/// Gathers a run's inputs, stores its workspace and files, and gives the request that starts it.
-result<v1::StartRequest> prepare_start(client::client& api, const options& given,
+/// The options of a command that starts a run.
+struct start_options : follow_options, input_options {
+  std::string file;
+  std::string workspace;
+  std::string id;
+};
+
+/// Adds the flags of the inputs, `--workspace`, `--id`, and the flags for following the run.
+void add_start_flags(const syntax& command, start_options& options);
+
+/// Gathers a run's inputs, stores its workspace and files, and returns the request that starts it.
+result<v1::StartRequest> prepare_start(client::client& api, const start_options& options,
                                        const formats::loaded_workflow& loaded);
 
-/// The same for the team's workflow that `--workflow` names.
-result<v1::StartRequest> prepare_named_start(client::client& api, const options& given);
+/// Returns the request that starts the team's published workflow `NAME` or `NAME@VERSION`.
+result<v1::StartRequest> prepare_named_start(client::client& api, const start_options& options,
+                                             const std::string& name);
 
-/// Stores a workflow and its `files`, and gives the digests of the two.
+/// Stores a workflow and its `files`, and returns the digests of the two.
 result<std::pair<std::string, std::string>> send_workflow(client::client& api,
                                                           const std::string& file,
                                                           const formats::loaded_workflow& loaded);
 
-/// By `NAME` or `NAME@VERSION`.
-struct published {
+struct published_workflow {
   v1::NamedWorkflow entry;
   v1::Definition definition;
   formats::workflow_ptr model;
 };
-result<published> fetch_published(client::client& api, const std::string& named);
+/// Returns the team's workflow `NAME` or `NAME@VERSION`.
+result<published_workflow> fetch_published(client::client& api, const std::string& name);
 
-/// From `--inputs` and `-i`, with no defaults filled in.
-result<value> gather_input(const options& given, const workflow::model& flow, const limits& bounds);
-
-/// The same as the first for a fork, which may go on with a newer workflow.
-result<v1::ForkRequest> prepare_fork(client::client& api, const options& given,
-                                     const formats::loaded_workflow* newer);
+/// Sets the request id of a start or a fork, and says in the request whether the caller will be the
+/// run's worker, and what kind of one.
+template <class Request>
+status describe_own_worker(const client::client& api, const follow_options& options,
+                           Request& request) {
+  request.set_request_id(os::random_hex());
+  request.set_own_worker(api.server().local() != nullptr);
+  request.set_works(options.work);
+  if (request.own_worker() || request.works()) {
+    *request.mutable_offers() = STET_TRY(worker_settings(api.server(), options)).serves.offers();
+    for (v1::Label& each : STET_TRY(labels_of(options))) *request.add_labels() = std::move(each);
+  } else if (!options.offers.empty() || !options.labels.empty() || !options.secrets.empty()) {
+    return invalid(
+        "--offers, --label and --secret describe a worker; on a shared server give them to `stet "
+        "worker`, or add --work");
+  }
+  return {};
+}
 
 }  // namespace stet::cli

@@ -1,11 +1,16 @@
-// A shell's script only asks the program, so it never falls behind the commands.
+// `stet completion`. A shell's script only asks the program, so it never falls behind the commands.
 
-#include "base/text.hpp"
+#include "services/cli/commands/admin/completion.hpp"
+
 #include "services/cli/command_table.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
 namespace {
+
+struct completion_options : common_options {
+  std::string shell;
+};
 
 const std::map<std::string, std::string> scripts = {
     {"bash",
@@ -26,16 +31,16 @@ end
 complete -c stet -n '__stet_complete | string length -q' -f -a '(__stet_complete)'
 )sh"}};
 
-}  // namespace
-
-result<int> completion_command(const options& given) {
-  const auto found = scripts.find(given.name);
+result<int> completion_command(const completion_options& options) {
+  const auto found = scripts.find(options.shell);
   if (found == scripts.end())
-    return invalid("there is no script for `", given.name, "`; name bash, zsh or fish");
-  given.json ? print_json(value::map{{"shell", given.name}, {"script", found->second}})
-             : print(found->second);
+    return invalid("there is no script for `", options.shell, "`; name bash, zsh or fish");
+  options.json ? print_json(value::map{{"shell", options.shell}, {"script", found->second}})
+               : print(found->second);
   return 0;
 }
+
+}  // namespace
 
 /// With nothing printed, the shell offers files.
 int complete(const std::vector<std::string>& words) {
@@ -56,6 +61,13 @@ int complete(const std::vector<std::string>& words) {
       offer(each.flags.back(), each.purpose);
   }
   return 0;
+}
+
+void add_completion(const syntax& stet) {
+  const auto completion = stet.add_offline(
+      "completion", "Print the script that completes commands in a shell", completion_command);
+  completion.text("SHELL", "", completion->shell, "bash, zsh or fish").required();
+  completion->resumes_agents = false;
 }
 
 }  // namespace stet::cli

@@ -1,11 +1,8 @@
-// Checks that change nothing, and start no server.
+// `stet doctor`: checks that change nothing, and start no server.
 
 #include <unistd.h>
 
-#include "base/text.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/protocol/version.hpp"
 #include "services/server/salvage.hpp"
 
@@ -24,8 +21,8 @@ class checkup {
   };
   std::vector<finding> found;
 
-  void check_home(const home& at) {
-    fs::path nearest = at.root();
+  void check_home(const home& own_home) {
+    fs::path nearest = own_home.root();
     while (!os::exists(nearest) && nearest.has_relative_path()) nearest = nearest.parent_path();
     std::error_code fault;
     const std::uint64_t room = fs::space(nearest, fault).available;
@@ -33,13 +30,14 @@ class checkup {
       add("home", grade::failed, "cannot write in ", nearest.native(),
           "; set STET_HOME to a folder of your own");
     } else if (room < gib) {
-      add("home", grade::warning, at.root().native(), " has only ", room / mib,
+      add("home", grade::warning, own_home.root().native(), " has only ", room / mib,
           " MiB free; make room, or see `stet erase`");
-    } else if (nearest == at.root() && (fs::status(nearest, fault).permissions() &
-                                        fs::perms::others_read) != fs::perms::none) {
-      add("home", grade::warning, "other users can read ", at.root().native(), "; `chmod 700` it");
+    } else if (nearest == own_home.root() && (fs::status(nearest, fault).permissions() &
+                                              fs::perms::others_read) != fs::perms::none) {
+      add("home", grade::warning, "other users can read ", own_home.root().native(),
+          "; `chmod 700` it");
     } else {
-      add("home", grade::ok, at.root().native(), ", with ", room / gib, " GiB free");
+      add("home", grade::ok, own_home.root().native(), ", with ", room / gib, " GiB free");
     }
   }
 
@@ -94,14 +92,14 @@ class checkup {
   }
 
   template <class... Parts>
-  void add(const char* check, grade how, const Parts&... detail) {
-    found.push_back({check, how, valid_utf8(cat(detail...))});
+  void add(const char* check, grade level, const Parts&... detail) {
+    found.push_back({check, level, valid_utf8(cat(detail...))});
   }
 
  private:
-  void check_end(const char* name, time_us ends, const std::string& what) {
+  void check_end(const char* name, time_us ends, const std::string& description) {
     const bool is_soon = ends != 0 && ends < later(os::now(), std::chrono::days(7));
-    add(name, is_soon ? grade::warning : grade::ok, what,
+    add(name, is_soon ? grade::warning : grade::ok, description,
         ends == 0 ? "" : ", until " + format_time(ends).substr(0, 10),
         is_soon ? "; see that it is renewed" : "");
   }
@@ -126,9 +124,7 @@ class checkup {
   }
 };
 
-}  // namespace
-
-result<int> doctor_command(const options& given) {
+result<int> doctor_command(const common_options& options) {
   using grade = checkup::grade;
   checkup all;
   const result<home> own = home::find();
@@ -139,7 +135,7 @@ result<int> doctor_command(const options& given) {
       "bubblewrap",
       {"bwrap", "--ro-bind", "/", "/", "--unshare-pid", "--unshare-net", "--proc", "/proc", "true"},
       "`sandbox`");
-  const result<client::endpoint> server = server_of(given);
+  const result<client::endpoint> server = server_of(options);
   server ? all.check_server(*server) : all.add("settings", grade::failed, server.failure().message);
 
   std::vector<row> rows;
@@ -148,11 +144,17 @@ result<int> doctor_command(const options& given) {
                       : how == grade::warning ? cell{"warning", tone::wary}
                                               : cell{"failed", tone::bad};
     rows.push_back({said, {check}, {detail}});
-    if (given.json)
+    if (options.json)
       print_json(value::map{{"check", check}, {"result", said.text}, {"detail", detail}});
   }
-  if (!given.json) print(table_of(rows, palette(STDOUT_FILENO)));
+  if (!options.json) print(table_of(rows, palette(STDOUT_FILENO)));
   return std::ranges::count(all.found, grade::failed, &checkup::finding::how) == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+void add_doctor(const syntax& stet) {
+  stet.add("doctor", "Check this machine, and its way to the server", doctor_command);
 }
 
 }  // namespace stet::cli

@@ -1,8 +1,7 @@
-// The manual page, made from what `--help` knows.
+// `stet manual`: the manual page, made from what `--help` knows.
 
-#include "base/text.hpp"
 #include "services/cli/command_table.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/protocol/version.hpp"
 
 namespace stet::cli {
@@ -72,16 +71,16 @@ std::string escaped(std::string_view text) {
   return made;
 }
 
-bool is_common(const outline::argument& of) {
-  return !of.flags.empty() &&
-         lacking(std::array{of.flags.back()}, std::array{"--help", "--json", "--server", "--team"})
-             .empty();
+bool is_common(const outline::argument& parameter) {
+  return !parameter.flags.empty() && lacking(std::array{parameter.flags.back()},
+                                             std::array{"--help", "--json", "--server", "--team"})
+                                         .empty();
 }
 
-std::string describe(const outline& command, const std::string& before) {
-  const std::string name = cat(before, " ", command.name);
+std::string manual_entry(const outline& command, const std::string& prefix) {
+  const std::string name = cat(prefix, " ", command.name);
   std::string text;
-  for (const outline& each : command.commands) text += describe(each, name);
+  for (const outline& each : command.commands) text += manual_entry(each, name);
   if (!command.commands.empty()) return text;
   std::string places;
   for (const outline::argument& each : command.arguments) {
@@ -95,18 +94,24 @@ std::string describe(const outline& command, const std::string& before) {
              escaped(command.purpose), ".\n", text.empty() ? "" : cat(".RS\n", text, ".RE\n"));
 }
 
-}  // namespace
-
-result<int> manual_command(const options& /*given*/) {
+result<int> manual_command(const common_options& /*options*/) {
   std::string page = cat(".TH STET 1 \"\" \"stet ", version(), "\" \"User Commands\"\n", opening,
                          ".SH COMMANDS\n");
   std::string group;
   for (const outline& each : outline_of_stet().commands) {
     if (std::exchange(group, each.group) != each.group) page += cat(".SS ", escaped(group), "\n");
-    page += describe(each, "stet");
+    page += manual_entry(each, "stet");
   }
   print(page + closing);
   return 0;
+}
+
+}  // namespace
+
+void add_manual(const syntax& stet) {
+  const auto manual = stet.add_offline("manual", "Print the manual page, in roff", manual_command);
+  manual.hide();
+  manual->resumes_agents = false;
 }
 
 }  // namespace stet::cli

@@ -1,18 +1,13 @@
-#include <algorithm>
 #include <cstdlib>
 
 #include "base/digest.hpp"
-#include "base/text.hpp"
 #include "core/operations/address.hpp"
 #include "core/run/state.hpp"
 #include "core/team/rights.hpp"
 #include "os/system.hpp"
 #include "services/audit/archive.hpp"
-#include "services/cli/output/agent_records.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
+#include "services/cli/remote/agents.hpp"
 #include "services/client/transfer.hpp"
 #include "services/workspace/scan.hpp"
 
@@ -54,8 +49,8 @@ status pause_open_runs(client::client& here, migration& done) {
   });
 }
 
-status copy_artifacts(const home& at, client::client& there) {
-  const std::string store = STET_TRY(at.artifact_store());
+status copy_artifacts(const home& own_home, client::client& there) {
+  const std::string store = STET_TRY(own_home.artifact_store());
   if (is_url(store)) {
     print_progress(
         cat("The artifacts stay in ", store, ": the server needs that store, or a copy of it.\n"));
@@ -107,13 +102,13 @@ status copy_standing_agents(client::client& here, client::client& there, migrati
   return {};
 }
 
-void report(const options& given, const migration& done) {
+void print_migration(const common_options& options, const migration& done) {
   value::list refused;
   for (const auto& [run, reason] : done.refused) {
     refused.emplace_back(value::map{{"id", run}, {"reason", valid_utf8(reason)}});
     print_progress(cat("stet: `", run, "` stays behind: ", plain_line(reason), "\n"));
   }
-  if (given.json) {
+  if (options.json) {
     print_json(value::map{
         {"runs", done.runs},
         {"events_added", done.events},
@@ -134,10 +129,8 @@ void report(const options& given, const migration& done) {
     print(cat("Paused in both places, to be resumed in one: ", join(done.paused), "\n"));
 }
 
-}  // namespace
-
-result<int> migrate_command(const options& given) {
-  const client::endpoint server = STET_TRY(server_of(given));
+result<int> migrate_command(const common_options& options) {
+  const client::endpoint server = STET_TRY(server_of(options));
   if (server.local() != nullptr) return invalid("name the server to migrate to, with --server");
   const client::endpoint local = STET_TRY(client::endpoint::make("", {}, server.bounds()));
   if (!os::exists(local.local()->log())) {
@@ -169,8 +162,14 @@ result<int> migrate_command(const options& given) {
   for (const std::string& stream : {operations::stream_for(operations::operator_address),
                                     std::string(run::idea_queue), std::string(run::track_record)})
     STET_TRY(copy_stream(here, there, stream, done));
-  report(given, done);
+  print_migration(options, done);
   return done.refused.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+void add_migrate(const syntax& stet) {
+  stet.add("migrate", "Copy all of this home's history to a shared server", migrate_command);
 }
 
 }  // namespace stet::cli

@@ -1,20 +1,13 @@
 #include <sys/prctl.h>
 
+#include <cstdlib>
 #include <thread>
 
 #include "base/digest.hpp"
-#include "base/text.hpp"
 #include "os/system.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/arguments/flags.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/arguments/worker_flags.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/protocol/workers.hpp"
-#include "services/server/salvage.hpp"
-#include "services/server/server.hpp"
-#include "services/terminal/berth.hpp"
 #include "services/worker/worker.hpp"
 
 namespace stet::cli {
@@ -22,10 +15,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// With JSON logs, all that it says is a line of the log.
-void announce(const options& given, const value::map& record, const std::string& text) {
-  given.log_format == "json" && !given.json ? os::log(text) : print_result(given, record, text);
-}
+struct queue_worker_options : common_options, worker_options {
+  std::vector<std::string> queues;
+  std::string drain = "10m";
+};
 
 /// A task that runs as the same user could otherwise read the worker's token, from its memory or
 /// from what its keeper inherits.
@@ -63,69 +56,29 @@ void drain(worker::worker& working, duration patience) {
   while (goes_on() && !working.is_drained()) std::this_thread::sleep_for(10ms);
 }
 
-/// The runs that have a live worker of their own, which starts a stopped local server again.
-result<std::vector<std::string>> runs_being_worked(const client::endpoint& server) {
-  std::vector<std::string> runs;
-  os::descriptor socket = STET_TRY(client::connect_locally(*server.local(), false, nullptr));
-  if (!socket) return runs;
-  client::client api(server, {.retries_for = {}, .waits_for = 2s},
-                     client::connection(std::move(socket)));
-  const auto heard = STET_TRY(api.call<v1::WorkersResponse>(v1::WorkersRequest()));
-  for (const v1::Worker& each : heard.workers()) {
-    // The server also lists those that have died lately.
-    if (!each.run().empty() && worker::workshop::is_occupied_by(server.local()->work(), each.id()))
-      runs.push_back(each.run());
-  }
-  return runs;
-}
-
-std::string describe_stop(const std::vector<std::string>& worked_runs) {
-  if (worked_runs.empty()) return "Stopped the local server";
-  return cat("Stopped the local server, but it starts again for the ",
-             worked_runs.size() == 1 ? "worker of " : "workers of ", first_few(worked_runs),
-             "; to keep it stopped, first end the work with `stet cancel RUN`");
-}
-
-}  // namespace
-
-result<int> serve_command(const options& given) {
-  server::settings terms{.network = given.network, .kafka = server::with_environment(given.kafka)};
-  if (!given.kafka.brokers.empty() && given.network.listen.empty())
-    terms.network.listen = "127.0.0.1:7838";
-  terms.artifacts = given.artifacts.empty() || is_url(given.artifacts)
-                        ? given.artifacts
-                        : STET_TRY(os::full_path(given.artifacts)).native();
-  terms.on_ready = [&](const std::string& address, const std::string& metrics) {
-    announce(given, {{"address", valid_utf8(address)}, {"metrics", or_null(metrics)}},
-             "listening on " + address);
-  };
-  STET_TRY(server::run_in_foreground(STET_TRY(home::find()), terms, STET_TRY(configured_limits())));
-  return 0;
-}
-
-result<int> worker_command(const options& given) {
+result<int> worker_command(const queue_worker_options& options) {
   const os::latch& stopping = os::interruption();
-  const std::optional<duration> drain_for = parse_duration(given.drain);
+  const std::optional<duration> drain_for = parse_duration(options.drain);
   if (!drain_for) return invalid("--drain takes a duration, such as 10m, or 0s for none");
-  worker::settings terms = STET_TRY(worker_settings(STET_TRY(server_of(given)), given));
-  terms.serves.mutable_queues()->Add(given.queues.begin(), given.queues.end());
+  worker::settings terms = STET_TRY(worker_settings(STET_TRY(server_of(options)), options));
+  terms.serves.mutable_queues()->Add(options.queues.begin(), options.queues.end());
   STET_TRY(check_offer(terms.serves));
   terms.warn = os::warn;
   if (!terms.server.caller().token.empty()) hide_token();
   const std::unique_ptr<worker::worker> working = STET_TRY(start_queue_worker(terms));
-  announce(
-      given,
-      {{"queues", value::list(given.queues.begin(), given.queues.end())},
-       {"slots", working->slots()}},
-      cat("serving ", plain_line(join(given.queues)), " with ", counted(working->slots(), "slot")));
+  announce(options,
+           {{"queues", value::list(options.queues.begin(), options.queues.end())},
+            {"slots", working->slots()}},
+           cat("serving ", plain_line(join(options.queues)), " with ",
+               counted(working->slots(), "slot")));
   while (!stopping.wait(500ms)) STET_TRY(working->health());
   drain(*working, *drain_for);
   return 0;
 }
 
-result<int> workers_command(const options& given) {
+result<int> workers_command(const common_options& options) {
   const auto found =
-      STET_TRY(STET_TRY(connect_to(given)).call<v1::WorkersResponse>(v1::WorkersRequest()));
+      STET_TRY(STET_TRY(connect_to(options)).call<v1::WorkersResponse>(v1::WorkersRequest()));
   std::vector<row> rows = {heading({"WORKER", "SERVES", "OFFERS", "LABELS"})};
   for (const v1::Worker& each : found.workers()) {
     std::vector<std::string> labels;
@@ -135,106 +88,27 @@ result<int> workers_command(const options& given) {
                     {each.run().empty() ? join(each.queues()) : "the run " + each.run()},
                     {join(each.offers())},
                     {join(labels), tone::dim}});
-    if (given.json) print_json(record_of(each));
+    if (options.json) print_json(record_of(each));
   }
-  print_table(given, rows, "No worker is about.");
+  print_table(options, rows, "No worker is about.");
   return 0;
 }
 
-result<int> cluster_command(const options& given) {
-  v1::StatusRequest request;
-  request.set_with_digest(given.digest);
-  const auto seen = STET_TRY(STET_TRY(connect_to(given)).call<v1::StatusResponse>(request));
-  value::list partitions;
-  std::map<std::string, std::vector<std::string>> by_owner;
-  for (const v1::Position& at : seen.partitions()) {
-    by_owner[at.owner()].push_back(cat(partitions.size()));
-    partitions.emplace_back(value::map{{"partition", partitions.size()},
-                                       {"owner", at.owner().empty() ? value() : at.owner()},
-                                       {"epoch", at.epoch()},
-                                       {"records", at.next()},
-                                       {"dropped", at.dropped()}});
-  }
-  const std::string& dispatcher = seen.dispatcher();
-  std::vector<std::string> lines;
-  lines.reserve(by_owner.size() + 1);
-  for (const auto& [owner, numbers] : by_owner) {
-    lines.push_back(cat(owner.empty() ? "nobody" : plain_line(owner), " owns ", join(numbers, " "),
-                        owner == dispatcher && !owner.empty() ? ", and dispatches" : ""));
-  }
-  if (given.digest)
-    lines.push_back(cat("The projections of ", plain_line(seen.node()), " are ", seen.digest()));
-  print_result(given,
-               {{"node", seen.node()},
-                {"dispatcher", dispatcher.empty() ? value() : dispatcher},
-                {"partitions", partitions},
-                {"digest", given.digest ? value(seen.digest()) : value()}},
-               join(lines, "\n"));
-  return 0;
+}  // namespace
+
+void add_worker(const syntax& stet) {
+  const auto worker = stet.add("worker", "Serve queues until stopped", worker_command);
+  worker.texts("--queue", "NAME", worker->queues, "The queues; a role's own is named after it")
+      .required();
+  add_worker_flags(worker, *worker);
+
+  worker.text("--drain", "TIME", worker->drain,
+              "How long running tasks may go on after SIGTERM (10m)");
+  add_log_format(worker, *worker);
 }
 
-result<int> rebuild_command(const options& given) {
-  const client::endpoint server = STET_TRY(server_of(given));
-  if (server.has_several())
-    return invalid("each node has projections of its own; name one with --server");
-  client::client api(server, {.waits_for = 24h});
-  const auto rebuilt = STET_TRY(api.call<v1::RebuildResponse>(v1::RebuildRequest()));
-  const bool identical = rebuilt.before() == rebuilt.after();
-  print_result(
-      given, {{"events", rebuilt.events()}, {"digest", rebuilt.after()}, {"identical", identical}},
-      cat("Replayed ", counted(rebuilt.events(), "event"), "; the projections ",
-          identical ? "are as they were" : "had differed from the log, and are mended"));
-  return 0;
-}
-
-result<int> salvage_command(const options& given) {
-  const server::salvaged done = STET_TRY(server::salvage(STET_TRY(home::find())));
-  const auto count = [](const std::optional<std::uint64_t>& known) {
-    return known ? value(*known) : value();
-  };
-  std::string text = !done.records ? "This node will go on with what its topic has."
-                                   : cat("Kept ", counted(*done.records, "record"), "; ",
-                                         done.lost ? cat(*done.lost, " lost.")
-                                                   : "how many are lost is not known.");
-  text += cat(" What was there is in ", plain_line(done.aside.native()));
-  if (done.lost != 0U)
-    text +=
-        "\nAll that the lost records held is undone: revoke again, erase again, and cancel any run "
-        "that has since had an effect. Then see `stet audit --all`.";
-  print_result(given,
-               {{"records", count(done.records)},
-                {"lost", count(done.lost)},
-                {"aside", valid_utf8(done.aside.native())}},
-               text);
-  return 0;
-}
-
-result<int> stop_command(const options& given) {
-  const client::endpoint server =
-      STET_TRY(client::endpoint::make("", {}, STET_TRY(configured_limits())));
-  // A server that cannot tell must still be stopped.
-  const result<std::vector<std::string>> worked = runs_being_worked(server);
-  os::descriptor socket = STET_TRY(client::connect_locally(*server.local(), false, nullptr));
-  const bool was_running = static_cast<bool>(socket);
-  if (was_running) {
-    const pid_t process = os::peer_of(socket.get());
-    // With no retry, which would start another. One that does not answer was exiting anyway.
-    best_effort(client::client(server, {.retries_for = {}}, client::connection(std::move(socket)))
-                    .call<v1::StopResponse>(v1::StopRequest()));
-    if (!os::await_exit(process, 1min)) {
-      return fail(errc::unavailable, "the server, process ", process, ", has not exited; see ",
-                  server.local()->server_log().native());
-    }
-  }
-  print_result(given, {{"stopped", was_running}},
-               was_running ? describe_stop(worked ? *worked : std::vector<std::string>())
-                           : "No local server is running");
-  const auto minded =
-      std::ranges::count_if(terminal::berth::all_in(*server.local()), &terminal::berth::is_minded);
-  if (minded > 0 && !given.json)
-    print_progress(cat("It starts again for this home's ", counted(minded, "agent"),
-                       "; see `stet agent list`, and `stet agent stop`.\n"));
-  return 0;
+void add_workers(const syntax& stet) {
+  stet.add("workers", "List the workers that are about, with what they offer", workers_command);
 }
 
 }  // namespace stet::cli

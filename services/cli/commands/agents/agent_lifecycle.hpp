@@ -4,10 +4,11 @@
 
 namespace stet::cli {
 
-/// Is the minder of an agent, until that ends.
-int run_minder(const std::string& address, bool resumes);
+/// Makes this process the supervisor of an agent, until the agent ends. Returns the exit code.
+int supervise_agent(const std::string& address, bool resumes);
 
-/// It says what could not be brought back, and does nothing inside a task or an agent.
+/// Brings back this home's agents that a reboot ended, and prints which it could not. It does
+/// nothing inside a task or an agent.
 void resume_agents_after_boot();
 
 }  // namespace stet::cli

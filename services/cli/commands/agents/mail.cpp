@@ -1,54 +1,35 @@
-#include <unistd.h>
+// `stet mail send`, `pop`, `reply`, `verdict`, `redeliver` and `drop`, which move mail.
 
-#include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/address.hpp"
-#include "core/operations/agent_state.hpp"
-#include "core/operations/ledger.hpp"
 #include "os/system.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/cli/output/agent_records.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/arguments/flags.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/remote/session.hpp"
 
 namespace stet::cli {
 namespace {
 
-result<client::client> connect(const options& given) {
-  return client::client(STET_TRY(server_for_agent(given)));
-}
+struct mail_options : common_options {
+  std::string id;
+  std::string text;
+  std::string to;
+  std::string as;
+  bool reply_required = false;
+  std::string within;
+  std::string expires;
+  std::string thread;
+  std::uint32_t most = 0;
+  std::string verdict;
+  std::string reason;
+};
 
-/// Its text is indented, so that no line of it can pass for Stet's own.
-void print_mail(const options& given, const v1::Mail& mail, value::map more = {}) {
-  static const palette paint(STDOUT_FILENO);
-  std::string answer = operations::answer_with(mail);
-  // A person answers a note to a human role in that role.
-  if (!given.as.empty() && mail.kind() == v1::Mail::KIND_NOTE)
-    answer.insert(answer.find(" --to"), " --as " + mail.to());
-  more["answer_with"] = or_null(answer);
-  more.merge(record_of(mail));
-  print_result(
-      given, more,
-      cat(paint(tone::bold, mail.id()), ": ", word(mail.kind()),
-          mail.request().empty() ? "" : " to " + mail.request(), " from ", mail.from(), "\n",
-          indent(trim(plain(mail.body().text())), "  "),
-          answer.empty() ? ""
-                         : cat(mail.kind() == v1::Mail::KIND_REPLY ? "Judge it (or `fail`) with: "
-                                                                   : "Answer with: ",
-                               plain_line(answer), "\n")));
-}
-
-result<int> tell_delivery(const options& given, const v1::Delivery& delivery) {
+result<int> print_delivery(const mail_options& options, const v1::Delivery& delivery) {
   const bool is_dead = delivery.status() == v1::Delivery::STATUS_DEAD;
   if (is_dead)
     print_progress(cat("stet: ", delivery.id(), " is a dead letter (", word(delivery.cause()),
                        "): ", plain_line(delivery.reason()), "\n"));
-  if (given.json || !is_dead)
+  if (options.json || !is_dead)
     print_result(
-        given,
+        options,
         {{"id", delivery.id()},
          {"status", word(delivery.status())},
          {"cause", or_null(word(delivery.cause()))},
@@ -58,187 +39,132 @@ result<int> tell_delivery(const options& given, const v1::Delivery& delivery) {
   return is_dead ? 1 : 0;
 }
 
-result<int> send(const options& given, client::client& api, v1::SendMailRequest request) {
+result<int> send(const mail_options& options, client::client& api, v1::SendMailRequest request) {
   request.set_request_id(os::random_hex());
-  request.set_text(STET_TRY(text_of(given)));
-  if (!given.as.empty()) request.set_as(valid_utf8(given.as));
-  return tell_delivery(given, STET_TRY(api.call<v1::SendMailResponse>(request)).delivery());
+  request.set_text(STET_TRY(read_text_argument(options.text)));
+  if (!options.as.empty()) request.set_as(valid_utf8(options.as));
+  return print_delivery(options, STET_TRY(api.call<v1::SendMailResponse>(request)).delivery());
 }
 
-result<int> settle(const options& given, v1::SettleMailRequest::Move move, const std::string& how) {
+result<int> settle(const mail_options& options, v1::SettleMailRequest::Move move,
+                   const std::string& outcome) {
   v1::SettleMailRequest request;
   request.set_request_id(os::random_hex());
-  request.set_id(valid_utf8(given.request));
+  request.set_id(valid_utf8(options.id));
   request.set_move(move);
-  request.set_reason(valid_utf8(given.reason));
-  STET_TRY(STET_TRY(connect(given)).call<v1::SettleMailResponse>(request));
-  print_result(given, {{"id", request.id()}, {"status", how}}, cat(request.id(), " is ", how));
+  request.set_reason(valid_utf8(options.reason));
+  STET_TRY(STET_TRY(connect_as_agent(options)).call<v1::SettleMailResponse>(request));
+  print_result(options, {{"id", request.id()}, {"status", outcome}},
+               cat(request.id(), " is ", outcome));
   return 0;
 }
 
-void print_rows(const options& given, const std::vector<row>& rows, std::string_view if_none) {
-  if (!given.json)
-    rows.size() > 1 ? print(table_of(rows, palette(STDOUT_FILENO))) : print_progress(if_none);
-}
-
-/// For a person with none named, every agent's and the operator's. A request is in two ledgers, and
-/// is given once, as its requester has it if that is among them.
-result<std::vector<v1::Obligation>> read_ledgers(client::client& api, const std::string& named) {
-  const bool is_all = named.empty() && api.server().caller().token.empty();
-  std::vector<v1::Agent> agents = is_all ? STET_TRY(list_agents(api)) : std::vector<v1::Agent>();
-  agents.push_back(STET_TRY(get_agent(api, named)));
-  std::map<std::string, v1::Obligation> by_id;
-  for (const v1::Agent& agent : agents) {
-    for (const v1::Obligation& each : agent.ledger()) {
-      if (!by_id.contains(each.id()) || each.side() == v1::Obligation::SIDE_REQUESTER)
-        by_id[each.id()] = each;
-    }
-  }
-  std::vector<v1::Obligation> all;
-  std::ranges::move(std::views::values(by_id), std::back_inserter(all));
-  std::ranges::stable_sort(all, {}, [](const v1::Obligation& each) {
-    return std::pair(each.stage() == v1::Obligation::STAGE_FILLED, each.due_us());
-  });
-  return all;
-}
-
-}  // namespace
-
-result<int> mail_send_command(const options& given) {
+result<int> mail_send_command(const mail_options& options) {
   v1::SendMailRequest request;
-  request.set_to(valid_utf8(given.to));
-  request.set_reply_required(given.reply_required);
-  request.set_thread(valid_utf8(given.thread));
-  request.set_due_after_ms(STET_TRY(milliseconds_in(given.within, "--within")));
-  request.set_expires_after_ms(STET_TRY(milliseconds_in(given.expires, "--expires")));
-  client::client api = STET_TRY(connect(given));
-  return send(given, api, std::move(request));
+  request.set_to(valid_utf8(options.to));
+  request.set_reply_required(options.reply_required);
+  request.set_thread(valid_utf8(options.thread));
+  request.set_due_after_ms(STET_TRY(read_duration_flag("--within", options.within)));
+  request.set_expires_after_ms(STET_TRY(read_duration_flag("--expires", options.expires)));
+  client::client api = STET_TRY(connect_as_agent(options));
+  return send(options, api, std::move(request));
 }
 
-result<int> mail_reply_command(const options& given) {
+result<int> mail_reply_command(const mail_options& options) {
   v1::SendMailRequest request;
-  request.set_reply_to(valid_utf8(given.request));
-  client::client api = STET_TRY(connect(given));
+  request.set_reply_to(valid_utf8(options.id));
+  client::client api = STET_TRY(connect_as_agent(options));
   if (api.server().caller().token.empty()) {
     // A person answers in whichever role was asked.
     std::string cursor;
     for (const v1::Question& each : STET_TRY(read_inbox(api, cursor))) {
-      if (each.kind() == v1::Question::KIND_MAIL && each.mail() == given.request)
+      if (each.kind() == v1::Question::KIND_MAIL && each.mail() == options.id)
         request.set_as(each.agent());
     }
   }
-  return send(given, api, std::move(request));
+  return send(options, api, std::move(request));
 }
 
-result<int> mail_pop_command(const options& given) {
+result<int> mail_pop_command(const mail_options& options) {
   v1::PopMailRequest request;
   request.set_request_id(os::random_hex());
-  request.set_as(valid_utf8(given.as));
-  request.set_most(given.limit);
-  const auto popped = STET_TRY(STET_TRY(connect(given)).call<v1::PopMailResponse>(request));
-  for (const v1::Mail& each : popped.mail()) print_mail(given, each, {{"left", popped.left()}});
-  if (!given.json && popped.mail().empty()) print_progress("No mail.\n");
-  if (!given.json && popped.left() > 0)
+  request.set_as(valid_utf8(options.as));
+  request.set_most(options.most);
+  const auto popped =
+      STET_TRY(STET_TRY(connect_as_agent(options)).call<v1::PopMailResponse>(request));
+  for (const v1::Mail& each : popped.mail())
+    print_mail(options, each, {{"left", popped.left()}}, !options.as.empty());
+  if (!options.json && popped.mail().empty()) print_progress("No mail.\n");
+  if (!options.json && popped.left() > 0)
     print_progress(cat(popped.left(), " more to read with `stet mail pop`.\n"));
   return popped.mail().empty() ? 1 : 0;
 }
 
-result<int> mail_verdict_command(const options& given) {
-  if (given.event == "pass") return settle(given, v1::SettleMailRequest::MOVE_PASS, "passed");
-  if (given.event == "fail") return settle(given, v1::SettleMailRequest::MOVE_FAIL, "failed");
+result<int> mail_verdict_command(const mail_options& options) {
+  if (options.verdict == "pass") return settle(options, v1::SettleMailRequest::MOVE_PASS, "passed");
+  if (options.verdict == "fail") return settle(options, v1::SettleMailRequest::MOVE_FAIL, "failed");
   return invalid("a verdict is `pass` or `fail`");
 }
 
-result<int> mail_drop_command(const options& given) {
-  return settle(given, v1::SettleMailRequest::MOVE_DROP, "dropped");
+result<int> mail_drop_command(const mail_options& options) {
+  return settle(options, v1::SettleMailRequest::MOVE_DROP, "dropped");
 }
 
-result<int> mail_redeliver_command(const options& given) {
+result<int> mail_redeliver_command(const mail_options& options) {
   v1::RedeliverMailRequest request;
   request.set_request_id(os::random_hex());
-  request.set_id(valid_utf8(given.request));
-  request.set_to(valid_utf8(given.to));
-  return tell_delivery(
-      given,
-      STET_TRY(STET_TRY(connect(given)).call<v1::RedeliverMailResponse>(request)).delivery());
+  request.set_id(valid_utf8(options.id));
+  request.set_to(valid_utf8(options.to));
+  return print_delivery(
+      options,
+      STET_TRY(STET_TRY(connect_as_agent(options)).call<v1::RedeliverMailResponse>(request))
+          .delivery());
 }
 
-result<int> mail_list_command(const options& given) {
-  v1::ListMailRequest request;
-  request.set_agent(valid_utf8(given.agent));
-  request.set_thread(valid_utf8(given.thread));
-  client::client api = STET_TRY(connect(given));
-  // Mail that expired, and was redelivered, has arrived twice.
-  std::set<std::pair<std::string, std::string>> shown;
-  do {
-    const auto page = STET_TRY(api.call<v1::ListMailResponse>(request));
-    for (const v1::Mail& each : page.mail()) {
-      if (shown.emplace(each.id(), each.to()).second) print_mail(given, each);
-    }
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
-  if (shown.empty() && !given.json) print_progress("No mail.\n");
-  return 0;
+subcommand<mail_options> add_on_mail(const syntax& mail, const char* name, const char* purpose,
+                                     handler<mail_options> run) {
+  const auto made = mail.add(name, purpose, run);
+  made.text("ID", "", made->id, "The message's id, such as @alice:7").required();
+  return made;
 }
 
-result<int> mail_owed_command(const options& given) {
-  client::client api = STET_TRY(connect(given));
-  std::vector<row> rows = {heading({"REQUEST", "WHO", "OWES", "TO", "DUE"})};
-  for (const v1::Obligation& each : STET_TRY(read_ledgers(api, given.agent))) {
-    if (given.json) print_json(record_of(each));
-    const time_us now = os::now();
-    const cell due = each.due_us() <= now ? cell{age_of(each.due_us()) + " ago", tone::wary}
-                                          : cell{"in " + age_of(2 * now - each.due_us())};
-    rows.push_back(
-        each.stage() == v1::Obligation::STAGE_FILLED
-            ? row{{each.id(), tone::bold}, {each.from()}, {"a verdict"}, {each.to()}}
-            : row{{each.id(), tone::bold}, {each.to()}, {"a reply"}, {each.from()}, due});
-  }
-  print_rows(given, rows, "Nothing is owed.\n");
-  return 0;
+void add_sender(const subcommand<mail_options>& command) {
+  command.text("--as", "RUN/ROLE", command->as, "For a person, a human role to act as");
 }
 
-result<int> mail_dead_command(const options& given) {
-  client::client api = STET_TRY(connect(given));
-  std::vector<row> rows = {heading({"MAIL", "FROM", "TO", "CAUSE", "DIED", "TEXT"})};
-  for (const v1::DeadLetter& each : STET_TRY(list_dead_letters(api))) {
-    const v1::Mail& mail = each.mail();
-    value::map record = {{"cause", word(each.cause())},
-                         {"reason", each.reason()},
-                         {"died", time_or_null(each.died_us())},
-                         {"answer_with", {}}};
-    record.merge(record_of(mail));
-    if (given.json) print_json(record);
-    rows.push_back({{mail.id(), tone::bold},
-                    {mail.from()},
-                    {mail.to()},
-                    {word(each.cause()), tone::wary},
-                    {age_of(each.died_us()) + " ago"},
-                    {clip(mail.body().text(), 60), tone::dim}});
-  }
-  print_rows(given, rows, "No dead letters.\n");
-  if (!given.json && rows.size() > 1)
-    print_progress(
-        "Send one again with `stet mail redeliver ID`, or forget it with `stet mail drop ID`.\n");
-  return 0;
-}
+}  // namespace
 
-result<int> mail_watch_command(const options& given) {
-  client::client api(STET_TRY(server_for_agent(given)), client::client::until(os::interruption()));
-  v1::WatchMailRequest request;
-  request.set_agent(valid_utf8(given.agent));
-  request.set_after(given.after);
-  request.set_wait_ms(30'000);
-  while (true) {
-    const auto news = api.call<v1::WatchMailResponse>(request);
-    if (!news) return os::interruption().tripped() ? result<int>(0) : news.failure();
-    for (const auto& each : news->arrivals())
-      print_mail(given, each.mail(), {{"cursor", each.cursor()}});
-    if (news->closed()) return 0;
-    request.set_after(news->cursor());
-    // In a burst, many to a call.
-    os::interruption().wait(std::chrono::milliseconds(20));
-  }
+void add_mail(const syntax& mail) {
+  const auto send =
+      mail.add("send", "Send mail along an edge; exit 1 if it is a dead letter", mail_send_command);
+  send.text("TEXT", "", send->text, "The message, or - for standard input").required();
+  send.text("--to", "WHO", send->to, "A role, a standing agent, RUN/ROLE or `operator`").required();
+  const argument asks = send.flag("--reply-required", send->reply_required,
+                                  "Open a request, which only a reply fills");
+  send.text("--within", "TIME", send->within, "When the request is overdue (1h)").needs(asks);
+  send.text("--expires", "TIME", send->expires, "How long it may lie unread (1d)");
+  send.text("--thread", "ID", send->thread, "The thread that it goes on with");
+  add_sender(send);
+
+  const auto pop =
+      mail.add("pop", "Take the oldest unread message; exit 1 if there is none", mail_pop_command);
+  pop.number("--most", pop->most, 100, "Up to this many");
+  add_sender(pop);
+
+  const auto reply = add_on_mail(mail, "reply", "Fill a request", mail_reply_command);
+  reply.text("TEXT", "", reply->text, "The reply, or - for standard input").required();
+  add_sender(reply);
+
+  const auto verdict = add_on_mail(mail, "verdict", "Judge the reply to a request of your own",
+                                   mail_verdict_command);
+  verdict.text("VERDICT", "", verdict->verdict, "pass or fail").required();
+  add_reason(verdict, false);
+  const auto redeliver =
+      add_on_mail(mail, "redeliver", "Send a dead letter again", mail_redeliver_command);
+  redeliver.text("--to", "WHO", redeliver->to, "Another recipient");
+  add_reason(add_on_mail(mail, "drop", "Forget a dead letter, or withdraw an open request",
+                         mail_drop_command),
+             false);
 }
 
 }  // namespace stet::cli

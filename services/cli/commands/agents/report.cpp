@@ -1,16 +1,11 @@
-// What an agent, or its program's hooks, say of it.
+// `stet report` and `stet hook`: what an agent, or its program's hooks, say of it.
 
 #include <unistd.h>
 
-#include "base/text.hpp"
-#include "base/words.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
-#include "services/cli/output/agent_records.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/arguments/flags.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/arguments/masking.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/protocol/tokens.hpp"
 #include "services/terminal/berth.hpp"
 
@@ -19,7 +14,15 @@ namespace {
 
 using sight = v1::Sighting;
 
-std::string asked_for(const value& event) {
+struct report_options : common_options {
+  std::string state;
+  std::string text;
+  bool failed = false;
+  std::optional<std::string> conversation;
+  bool compacted = false;
+};
+
+std::string describe_tool_request(const value& event) {
   const value& input = event["tool_input"];
   if (const value::list& questions = input["questions"].items_or_none(); !questions.empty())
     return "it asks: " + to_text(questions.front()["question"]);
@@ -52,7 +55,7 @@ std::optional<v1::ReportAgentRequest> report_for(const value& event) {
   report.set_from_hook(true);
   const bool is_question = name == "PreToolUse" && !event["tool_input"]["questions"].is_null();
   report.set_state(is_question ? sight::STATE_BLOCKED : found->second);
-  if (report.state() == sight::STATE_BLOCKED) report.set_detail(asked_for(event));
+  if (report.state() == sight::STATE_BLOCKED) report.set_detail(describe_tool_request(event));
   if (name == "StopFailure")
     report.set_detail("its turn failed: " + to_text(event["last_assistant_message"]));
   if (name == "SessionStart") report.set_briefed(true);
@@ -66,11 +69,11 @@ std::optional<v1::ReportAgentRequest> report_for(const value& event) {
   return report;
 }
 
-status pass_on_hook(const options& given) {
+status pass_on_hook(const common_options& options) {
   const value event = STET_TRY(parse_json(STET_TRY(os::read_to_end(STDIN_FILENO))));
   std::optional<v1::ReportAgentRequest> report = report_for(event);
   if (!report || !tokens::is_of_a_task(os::env("STET_TOKEN").value_or(""))) return {};
-  client::client api(STET_TRY(server_for_agent(given)), {.waits_for = std::chrono::seconds(10)});
+  client::client api(STET_TRY(server_for_agent(options)), {.waits_for = std::chrono::seconds(10)});
   if (report->briefed()) {
     // What this hook prints, its model reads.
     const auto briefing = STET_TRY(api.call<v1::BriefAgentResponse>(v1::BriefAgentRequest()));
@@ -81,40 +84,54 @@ status pass_on_hook(const options& given) {
   return {};
 }
 
-}  // namespace
-
-result<int> report_command(const options& given) {
-  const std::string text = STET_TRY(text_of(given));
+result<int> report_command(const report_options& options) {
+  const std::string text = STET_TRY(read_text_argument(options.text));
   v1::ReportAgentRequest report;
   report.set_request_id(os::random_hex());
-  report.set_state(STET_TRY(state_named(given.status)));
+  report.set_state(STET_TRY(agent_state_named(options.state)));
   report.set_detail(clip(text, kib));
-  report.set_compacted(given.compacted);
-  if (given.conversation) report.set_conversation(valid_utf8(*given.conversation));
+  report.set_compacted(options.compacted);
+  if (options.conversation) report.set_conversation(valid_utf8(*options.conversation));
   const bool is_done = report.state() == sight::STATE_DONE;
   const fs::path task = terminal::task_in(os::env("STET_TERMINAL").value_or("/dev/null"));
   const bool ends_task = is_done && terminal::is_in_hand(task);
-  if (given.failed && !ends_task)
+  if (options.failed && !ends_task)
     return invalid(
         "--failed goes with `done`, for a task in a terminal; any other task fails by its exit "
         "code");
 
   const auto told =
-      client::client(STET_TRY(server_for_agent(given))).call<v1::ReportAgentResponse>(report);
+      client::client(STET_TRY(server_for_agent(options))).call<v1::ReportAgentResponse>(report);
   // The worker keeps the result until the server is back.
   if (!told && !(ends_task && client::is_passing(told.failure().code))) return told.failure();
   if (ends_task)
     STET_TRY(os::write_durably(
-        task / (given.failed ? terminal::task_file::failed : terminal::task_file::done), text));
-  if (given.json) print_json(value::map{{"state", given.status}, {"ends_task", ends_task}});
+        task / (options.failed ? terminal::task_file::failed : terminal::task_file::done), text));
+  if (options.json) print_json(value::map{{"state", options.state}, {"ends_task", ends_task}});
   return 0;
 }
 
 // Any other exit code would hold up the program that fired it.
-result<int> hook_command(const options& given) {
-  if (const status told = pass_on_hook(given); !told)
+result<int> hook_command(const common_options& options) {
+  if (const status told = pass_on_hook(options); !told)
     print_progress(cat("stet: ", plain_line(told.failure().message), "\n"));
   return 0;
+}
+
+}  // namespace
+
+void add_report(const syntax& stet) {
+  const auto report = stet.add("report", "From an agent: say how it stands", report_command);
+  report.text("STATE", "", report->state, "working, blocked, idle, done or unknown").required();
+  report.text("TEXT", "", report->text,
+              "Why; with `done`, its task's output; - for standard input");
+  report.flag("--failed", report->failed, "With `done`, its task has failed");
+  report.text("--conversation", "ID", report->conversation,
+              "What it gets as STET_CONVERSATION after a restart");
+  report.flag("--compacted", report->compacted,
+              "It has lost its context, and is to be briefed again");
+  stet.add("hook", "From Claude Code or Codex: report the hook event on standard input",
+           hook_command);
 }
 
 }  // namespace stet::cli

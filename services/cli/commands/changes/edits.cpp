@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "services/cli/remote/queries.hpp"
 #include "services/cli/output/terminal.hpp"
+#include "services/cli/remote/queries.hpp"
 
 namespace stet::cli {
 namespace {
@@ -44,27 +44,33 @@ result<std::vector<edit>> edits_of(client::client& api, const v1::Run& run) {
 
 }  // namespace
 
-result<std::pair<std::string, std::string>> trees_meant_by(client::client& api,
-                                                           const options& given,
+void add_attempt_flags(const syntax& command, edit_options& options) {
+  command.number("--visit", options.visit, INT32_MAX,
+                 "With --task: its edit in this visit to its state");
+  command.number("--attempt", options.attempt, INT32_MAX, "With --task: the edit of this attempt");
+}
+
+result<std::pair<std::string, std::string>> selected_trees(client::client& api,
+                                                           const edit_options& options,
                                                            const v1::Run& run) {
-  if (given.task.empty() && (given.visit != 0 || given.attempt != 0))
+  if (options.task.empty() && (options.visit != 0 || options.attempt != 0))
     return invalid("--visit and --attempt choose among a task's edits; name it with --task");
-  if (given.task.empty()) return std::pair(run.base(), run.subject());
+  if (options.task.empty()) return std::pair(run.base(), run.subject());
   std::set<std::string> tasks;
   std::optional<edit> meant;
   for (edit& each : STET_TRY(edits_of(api, run))) {
     tasks.insert(each.task);
-    if (each.task == given.task && (given.visit == 0 || each.visit == given.visit) &&
-        (given.attempt == 0 || each.attempt == given.attempt) &&
+    if (each.task == options.task && (options.visit == 0 || each.visit == options.visit) &&
+        (options.attempt == 0 || each.attempt == options.attempt) &&
         (!meant || meant->after == meant->before || each.after != each.before))
       meant = std::move(each);
   }
   if (meant) return std::pair(meant->before, meant->after);
-  if (tasks.contains(given.task))
-    return fail(errc::not_found, "`", plain_line(given.task),
+  if (tasks.contains(options.task))
+    return fail(errc::not_found, "`", plain_line(options.task),
                 "` has had no such attempt; `stet log ", run.id(), "` shows them");
-  return fail(errc::not_found, "the run has not begun a task `", plain_line(given.task), "`",
-              suggest(given.task, {tasks.begin(), tasks.end()}));
+  return fail(errc::not_found, "the run has not begun a task `", plain_line(options.task), "`",
+              suggest(options.task, {tasks.begin(), tasks.end()}));
 }
 
 status mention_kept_edits(client::client& api, const v1::Run& run) {

@@ -1,24 +1,30 @@
-#include <unistd.h>
-
 #include <thread>
 
 #include "base/digest.hpp"
-#include "base/text.hpp"
 #include "base/words.hpp"
-#include "services/cli/command_table.hpp"
 #include "services/cli/arguments/named_files.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/running.hpp"
-#include "services/cli/remote/session.hpp"
+#include "services/cli/commands/command.hpp"
+#include "services/cli/follow/follow.hpp"
 #include "services/cli/start/start_request.hpp"
-#include "services/cli/output/terminal.hpp"
 
 namespace stet::cli {
 namespace {
 
-std::string whereabouts(const v1::Idea& idea) {
+struct idea_options : common_options {
+  std::string idea;
+  std::string title;
+  std::string body;
+  std::int32_t priority = 0;
+  std::string run;
+  std::string status;
+  std::string reason;
+};
+
+struct promote_options : start_options {
+  std::string idea;
+};
+
+std::string describe_status(const v1::Idea& idea) {
   switch (idea.status()) {
     case v1::Idea::STATUS_TAKEN: return "taken by the run " + idea.holder();
     case v1::Idea::STATUS_PROMOTED: return "promoted to the run " + idea.promoted_to();
@@ -43,7 +49,7 @@ status change_idea(client::client& api, const std::string& id, v1::ChangeIdeaReq
     const v1::Idea idea = STET_TRY(find_idea(api, id));
     if (idea.status() != v1::Idea::STATUS_OPEN)
       return fail(errc::failed_precondition, "the idea ", id, " is no longer open; it was ",
-                  whereabouts(idea));
+                  describe_status(idea));
     request.set_request_id(os::random_hex());
     request.set_id(id);
     request.set_holder(idea.holder());
@@ -54,7 +60,7 @@ status change_idea(client::client& api, const std::string& id, v1::ChangeIdeaReq
   }
 }
 
-std::string run_for(const v1::Idea& idea) {
+std::string run_id_for(const v1::Idea& idea) {
   std::string id = "idea-" + idea.id();
   std::ranges::replace(id, '/', '-');
   std::ranges::replace(id, '+', '.');
@@ -62,112 +68,142 @@ std::string run_for(const v1::Idea& idea) {
 }
 
 /// Gives the idea to those of the inputs `request`, `title` and `body` that the workflow has.
-options with_inputs(options given, const v1::Idea& idea, const workflow::model& flow) {
-  const bool gave_inputs = !given.inputs.empty() || !given.inputs_file.empty();
+start_options with_inputs(start_options options, const v1::Idea& idea,
+                          const workflow::model& flow) {
+  const bool gave_inputs = !options.inputs.empty() || !options.inputs_file.empty();
   const std::map<std::string, std::string> texts = {
       {"request", cat(idea.title(), idea.body().empty() ? "" : "\n\n", idea.body())},
       {"title", idea.title()},
       {"body", idea.body()}};
   for (const auto& [name, text] : texts) {
     if (flow.input_schemas.contains(name))
-      given.inputs.insert(given.inputs.begin(), cat(name, "=", text));
+      options.inputs.insert(options.inputs.begin(), cat(name, "=", text));
   }
-  if (given.inputs.empty() && !gave_inputs)
+  if (options.inputs.empty() && !gave_inputs)
     print_progress(
         "stet: warning: the workflow has no input `request`, `title` or `body`, so its run is told "
         "nothing of the idea\n");
-  return given;
+  return options;
 }
 
-}  // namespace
-
-result<int> idea_add_command(const options& given) {
+result<int> idea_add_command(const idea_options& options) {
   v1::AddIdeaRequest request;
   request.set_request_id(os::random_hex());
-  request.set_run(valid_utf8(given.run));
-  request.set_title(valid_utf8(trim(given.title)));
-  request.set_body(valid_utf8(given.body));
-  request.set_priority(given.priority);
+  request.set_run(valid_utf8(options.run));
+  request.set_title(valid_utf8(trim(options.title)));
+  request.set_body(valid_utf8(options.body));
+  request.set_priority(options.priority);
   const v1::Idea idea =
-      STET_TRY(STET_TRY(connect_to(given)).call<v1::AddIdeaResponse>(request)).idea();
-  print_result(given, record_of(idea),
-               cat("Idea ", idea.id(), " is ", whereabouts(idea),
+      STET_TRY(STET_TRY(connect_to(options)).call<v1::AddIdeaResponse>(request)).idea();
+  print_result(options, record_of(idea),
+               cat("Idea ", idea.id(), " is ", describe_status(idea),
                    idea.votes() > 1 ? cat(", offered ", idea.votes(), " times") : ""));
   return 0;
 }
 
-result<int> idea_list_command(const options& given) {
+result<int> idea_list_command(const idea_options& options) {
   v1::ListIdeasRequest request;
-  request.set_run(valid_utf8(given.run));
+  request.set_run(valid_utf8(options.run));
   std::vector<std::string> statuses;
   for (int number = v1::Idea::STATUS_OPEN; number <= v1::Idea::Status_MAX; ++number) {
-    if (statuses.emplace_back(word(v1::Idea::Status(number))) == given.status)
+    if (statuses.emplace_back(word(v1::Idea::Status(number))) == options.status)
       request.set_status(v1::Idea::Status(number));
   }
-  if (!given.status.empty() && std::ranges::count(statuses, given.status) == 0)
-    return invalid("there is no status `", given.status, "`", suggest(given.status, statuses));
-  client::client api = STET_TRY(connect_to(given));
-  if (!given.run.empty()) STET_TRY(get_run(api, given.run));
+  if (!options.status.empty() && std::ranges::count(statuses, options.status) == 0)
+    return invalid("there is no status `", options.status, "`", suggest(options.status, statuses));
+  client::client api = STET_TRY(connect_to(options));
+  if (!options.run.empty()) STET_TRY(get_run(api, options.run));
   std::vector<row> rows = {heading({"IDEA", "PRIORITY", "VOTES", "TITLE", "STATUS"})};
   for (const v1::Idea& each : STET_TRY(list_ideas(api, request))) {
-    if (given.json) print_json(record_of(each));
+    if (options.json) print_json(record_of(each));
     rows.push_back({{each.id(), tone::bold},
                     {cat(each.priority())},
                     {cat(each.votes())},
                     {clip(each.title(), 70)},
-                    {clip(whereabouts(each), 100),
+                    {clip(describe_status(each), 100),
                      each.status() == v1::Idea::STATUS_OPEN ? tone::none : tone::dim}});
   }
-  if (given.json) return 0;
-  rows.size() > 1 ? print(table_of(rows, palette(STDOUT_FILENO)))
-                  : print_progress("No ideas; offer one with `stet idea add TITLE`.\n");
+  print_table(options, rows, "No ideas; offer one with `stet idea add TITLE`.");
   return 0;
 }
 
-result<int> idea_drop_command(const options& given) {
-  client::client api = STET_TRY(connect_to(given));
+result<int> idea_drop_command(const idea_options& options) {
+  client::client api = STET_TRY(connect_to(options));
   v1::ChangeIdeaRequest request;
-  request.set_drop(valid_utf8(given.reason));
-  STET_TRY(change_idea(api, given.idea, request));
-  print_result(given, record_of(STET_TRY(find_idea(api, given.idea))),
-               cat("Idea ", given.idea, " is dropped"));
+  request.set_drop(valid_utf8(options.reason));
+  STET_TRY(change_idea(api, options.idea, request));
+  print_result(options, record_of(STET_TRY(find_idea(api, options.idea))),
+               cat("Idea ", options.idea, " is dropped"));
   return 0;
 }
 
-result<int> idea_give_command(const options& given) {
-  client::client api = STET_TRY(connect_to(given));
-  if (STET_TRY(get_run(api, given.run)).outcome() != v1::OUTCOME_UNSPECIFIED)
-    return fail(errc::failed_precondition, "the run `", given.run,
+result<int> idea_give_command(const idea_options& options) {
+  client::client api = STET_TRY(connect_to(options));
+  if (STET_TRY(get_run(api, options.run)).outcome() != v1::OUTCOME_UNSPECIFIED)
+    return fail(errc::failed_precondition, "the run `", options.run,
                 "` has ended; give the idea a run of its own with `stet idea promote`");
   v1::ChangeIdeaRequest request;
-  request.set_give(given.run);
-  STET_TRY(change_idea(api, given.idea, request));
-  print_result(given, {{"id", given.idea}, {"holder", given.run}},
-               cat("Idea ", given.idea, " goes to the run ", given.run));
+  request.set_give(options.run);
+  STET_TRY(change_idea(api, options.idea, request));
+  print_result(options, {{"id", options.idea}, {"holder", options.run}},
+               cat("Idea ", options.idea, " goes to the run ", options.run));
   return 0;
 }
 
 // The idea is closed only once nothing but the start is left to fail, and before the start, so that
 // of two who promote it one starts a run.
-result<int> idea_promote_command(const options& given) {
-  const auto loaded = STET_TRY(load_workflow_file(given));
+result<int> idea_promote_command(const promote_options& options) {
+  const auto loaded = STET_TRY(load_workflow_file(options, options.file));
   if (!loaded) return 2;
-  client::client api = STET_TRY(connect_to(given));
-  const v1::Idea idea = STET_TRY(find_idea(api, given.idea));
+  client::client api = STET_TRY(connect_to(options));
+  const v1::Idea idea = STET_TRY(find_idea(api, options.idea));
   const bool was_cut_off = !idea.promoted_to().empty() && !get_run(api, idea.promoted_to());
-  options own = with_inputs(given, idea, *loaded->model);
-  own.run = was_cut_off ? idea.promoted_to() : given.run.empty() ? run_for(idea) : given.run;
+  start_options own = with_inputs(options, idea, *loaded->model);
+  own.id = was_cut_off ? idea.promoted_to() : options.id.empty() ? run_id_for(idea) : options.id;
   const v1::StartRequest start = STET_TRY(prepare_start(api, own, *loaded));
   if (!was_cut_off) {
-    if (get_run(api, own.run) &&
-        STET_TRY(find_idea(api, given.idea)).status() == v1::Idea::STATUS_OPEN)
-      return fail(errc::already_exists, "there is a run `", own.run,
+    if (get_run(api, own.id) &&
+        STET_TRY(find_idea(api, options.idea)).status() == v1::Idea::STATUS_OPEN)
+      return fail(errc::already_exists, "there is a run `", own.id,
                   "` already; name another with --id");
     v1::ChangeIdeaRequest request;
-    request.set_promote(own.run);
-    STET_TRY(change_idea(api, given.idea, request));
+    request.set_promote(own.id);
+    STET_TRY(change_idea(api, options.idea, request));
   }
-  return start_run(api, own, start);
+  const v1::Run run = STET_TRY(api.call<v1::StartResponse>(start)).run();
+  return follow_or_detach(api, own, run, 0, involvement_of(api, own));
+}
+
+}  // namespace
+
+void add_idea(const syntax& stet) {
+  const syntax idea = stet.add_family("idea", "Offer, list, promote, give or drop ideas");
+  const auto on_idea = [&](const char* name, const char* purpose, auto run) {
+    const auto made = idea.add(name, purpose, run);
+    made.text("IDEA", "", made->idea, "The idea's id").required();
+    return made;
+  };
+  const auto offer =
+      idea.add("add", "Offer an idea to the team, or from a task, to its run", idea_add_command);
+  offer
+      .text("TITLE", "", offer->title,
+            "One line; an open idea with the same title is merged with it")
+      .required()
+      .masked();
+  offer.text("--body", "TEXT", offer->body, "What else there is to say").masked();
+  offer.whole_number("--priority", offer->priority, "The highest comes first (0)");
+  offer.text("--run", "RUN", offer->run, "Offer it to this open run");
+
+  const auto list = idea.add("list", "List ideas, the best open ones first", idea_list_command);
+  list.text("--run", "RUN", list->run, "Only those that came from this run, or that it has");
+  list.text("--status", "S", list->status, "open, taken, promoted or dropped");
+  const auto promote =
+      on_idea("promote", "Start a run with the idea as its input `request`", idea_promote_command);
+  promote.text("FILE", "", promote->file, "The workflow file").required();
+  add_start_flags(promote, *promote);
+  const auto give = on_idea("give", "Give an idea of the team's to an open run", idea_give_command);
+  give.text("RUN", "", give->run, "The run's id").required();
+  add_reason(on_idea("drop", "Close an idea", idea_drop_command), true);
 }
 
 }  // namespace stet::cli

@@ -1,33 +1,28 @@
-// The moves that are people's to make.
-
 #include <unistd.h>
 
 #include <set>
 
-#include "base/text.hpp"
 #include "core/run/state.hpp"
 #include "core/value/json.hpp"
-#include "formats/definition.hpp"
 #include "os/latch.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/cli/output/question_text.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/arguments/flags.hpp"
-#include "services/cli/arguments/named_files.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/remote/session.hpp"
 #include "services/cli/output/summary.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
 namespace {
 
-void print_questions(const std::vector<v1::Question>& all, const options& given) {
+struct inbox_options : common_options {
+  std::string request;
+  bool follow = false;
+};
+
+void print_questions(const std::vector<v1::Question>& all, const inbox_options& options) {
   std::vector<row> rows;
-  if (!given.follow) rows.push_back(heading({"REQUEST", "FOR", "ASKED", "EVENTS", "ABOUT"}));
+  if (!options.follow) rows.push_back(heading({"REQUEST", "FOR", "ASKED", "EVENTS", "ABOUT"}));
   for (const v1::Question& each : all) {
-    if (given.json) print_json(record_of(each));
+    if (options.json) print_json(record_of(each));
     rows.push_back(
         {{each.id(), tone::bold},
          {each.role().empty() ? "an operator" : each.role()},
@@ -36,11 +31,11 @@ void print_questions(const std::vector<v1::Question>& all, const options& given)
          {clip(cat(each.workflow(), each.workflow().empty() ? "" : ": ", each.summary()), 120),
           tone::dim}});
   }
-  if (!given.json && !all.empty()) print(table_of(rows, palette(STDOUT_FILENO)));
+  if (!options.json && !all.empty()) print(table_of(rows, palette(STDOUT_FILENO)));
 }
 
-result<int> follow_inbox(const options& given) {
-  client::client api(STET_TRY(server_of(given)), client::client::until(os::interruption()));
+result<int> follow_inbox(const inbox_options& options) {
+  client::client api(STET_TRY(server_of(options)), client::client::until(os::interruption()));
   std::set<std::string> told;
   for (std::string cursor;;) {
     result<std::vector<v1::Question>> open = read_inbox(api, cursor);
@@ -53,16 +48,17 @@ result<int> follow_inbox(const options& given) {
     for (const v1::Question& each : *open) present.insert(key_of(each));
     std::erase_if(*open, [&](const v1::Question& each) { return told.contains(key_of(each)); });
     told = std::move(present);
-    print_questions(*open, given);
+    print_questions(*open, options);
   }
 }
 
 /// Mail, or another entry that no state of a run asks.
-result<int> show_notice(client::client& api, const options& given, const v1::Question& notice) {
+result<int> show_notice(client::client& api, const inbox_options& options,
+                        const v1::Question& notice) {
   value::map record = record_of(notice);
   record["prompt"] = STET_TRY(client::download(api, notice.prompt()));
   const bool is_request = events_of(notice) == std::vector<std::string>{"reply"};
-  print_result(given, record,
+  print_result(options, record,
                cat(plain_line(notice.summary()), "\n",
                    indent(plain(to_text(record["prompt"])), "  "), "Answer with `stet ",
                    is_request ? cat("mail reply ", notice.mail(), " TEXT")
@@ -71,67 +67,48 @@ result<int> show_notice(client::client& api, const options& given, const v1::Que
   return 0;
 }
 
-result<int> show_question(const options& given) {
-  const error gone = fail(errc::not_found, "no request `", given.request,
+result<int> show_question(const inbox_options& options) {
+  const error gone = fail(errc::not_found, "no request `", options.request,
                           "` is open; `stet inbox` shows those that are");
-  const std::string asking(run::run_asking(given.request));
-  client::client api = STET_TRY(connect_to(given));
+  const std::string asking(run::run_asking(options.request));
+  client::client api = STET_TRY(connect_to(options));
   std::string cursor;
   const result<std::vector<v1::Question>> inbox = read_inbox(api, cursor);
   // A task may not read the inbox, and may look at its own run's requests.
   for (const v1::Question& each : inbox ? *inbox : std::vector<v1::Question>()) {
-    if (each.id() == given.request && each.kind() > v1::Question::KIND_NOTICE)
-      return show_notice(api, given, each);
+    if (each.id() == options.request && each.kind() > v1::Question::KIND_NOTICE)
+      return show_notice(api, options, each);
   }
-  if (!run::is_run_id(given.request)) return gone;
-  const result<v1::Run> about = get_run(api, asking.empty() ? given.request : asking);
+  if (!run::is_run_id(options.request)) return gone;
+  const result<v1::Run> about = get_run(api, asking.empty() ? options.request : asking);
   if (!about) return about.failure().code == errc::not_found ? gone : about.failure();
   const v1::Run& run = *about;
   const auto found = asking.empty()
                          ? run.questions().begin()
-                         : std::ranges::find(run.questions(), given.request, &v1::Question::id);
+                         : std::ranges::find(run.questions(), options.request, &v1::Question::id);
   if (found == run.questions().end()) return gone;
   value::map record = record_of(*found);
-  if (given.json) {
+  if (options.json) {
     record["prompt"] = STET_TRY(client::download(api, found->prompt()));
     record["status"] = STET_TRY(record_of(api, run));
   }
   print_result(
-      given, record,
-      given.json
+      options, record,
+      options.json
           ? ""
           : cat(STET_TRY(describe_question(api, run, *found, palette(STDOUT_FILENO))),
                 "Answer with `stet decide ", found->id(), " EVENT`, and comment with --reason."));
   return 0;
 }
 
-/// For a run's id where a request's belongs. It does not answer even the only open request, which
-/// may not be the one that the person has read.
-error point_to_requests(const v1::Run& run, const std::string& event) {
-  if (run.questions().empty())
-    return fail(errc::not_found, "`", run.id(),
-                "` is a run, with no open request; `stet inbox` shows those that are open");
-  std::vector<std::string> commands;
-  for (const v1::Question& each : run.questions()) {
-    const std::vector<std::string> events = events_of(each);
-    const std::string answer = std::ranges::count(events, event) > 0 ? event : "EVENT";
-    commands.push_back(cat("`stet decide ", each.id(), " ", answer, "`"));
-  }
-  return fail(errc::not_found, "`", run.id(), "` is a run, and not a request; answer ",
-              commands.size() == 1 ? "its open request" : "one of its open requests", " with ",
-              first_few(commands, 10));
-}
-
-}  // namespace
-
-result<int> inbox_command(const options& given) {
-  if (!given.request.empty()) return show_question(given);
-  if (given.follow) return follow_inbox(given);
-  client::client api = STET_TRY(connect_to(given));
+result<int> inbox_command(const inbox_options& options) {
+  if (!options.request.empty()) return show_question(options);
+  if (options.follow) return follow_inbox(options);
+  client::client api = STET_TRY(connect_to(options));
   std::string cursor;
   const std::vector<v1::Question> open = STET_TRY(read_inbox(api, cursor));
-  print_questions(open, given);
-  if (!given.json)
+  print_questions(open, options);
+  if (!options.json)
     print_progress(
         open.empty()
             ? "Nothing waits for you.\n"
@@ -139,65 +116,14 @@ result<int> inbox_command(const options& given) {
   return 0;
 }
 
-result<int> decide_command(const options& given) {
-  v1::DecideRequest request;
-  request.set_question(valid_utf8(given.request));
-  request.set_event(valid_utf8(given.event));
-  request.set_reason(valid_utf8(given.reason));
-  request.set_brief(valid_utf8(given.brief));
-  for (const std::string& id : given.take) request.add_take(valid_utf8(id));
-  request.set_data_json(STET_TRY(data_of(given)));
-  client::client api = STET_TRY(connect_to(given));
-  if (run::run_asking(given.request).empty()) {
-    if (const result<v1::Run> named = get_run(api, given.request))
-      return point_to_requests(*named, given.event);
-  }
-  const std::uint64_t sequence = STET_TRY(change<v1::DecideResponse>(api, given, request));
-  const std::string run(run::run_asking(given.request));
-  print_result(
-      given,
-      {{"id", given.request},
-       {"run", run::is_run_id(run) ? value(run) : value()},
-       {"event", given.event},
-       {"sequence", sequence}},
-      cat(run::is_run_id(run) ? "Run " + run : given.request, " took `", given.event, "`"));
-  if (const result<v1::Run> now = get_run(api, run);
-      now && !given.json && !lack_of_workers(*now).empty())
-    print_progress(cat("Next: ", lack_of_workers(*now), "\n"));
-  return 0;
-}
+}  // namespace
 
-result<int> waive_command(const options& given) {
-  v1::WaiveRequest request;
-  request.set_claim(valid_utf8(given.claim));
-  request.set_reason(valid_utf8(given.reason));
-  request.set_subject(valid_utf8(given.subject));
-  client::client api = STET_TRY(connect_to(given));
-  const std::uint64_t sequence = STET_TRY(change<v1::WaiveResponse>(api, given, request));
-  print_result(given, {{"id", given.run}, {"claim", given.claim}, {"sequence", sequence}},
-               cat("Run ", given.run, " waives `", given.claim, "` for its present subject"));
-  return 0;
-}
-
-result<int> amend_command(const options& given) {
-  client::client api = STET_TRY(connect_to(given));
-  const limits& bounds = api.server().bounds();
-  // Only the server has the workflow to check it against, so it is sent as it is.
-  result<v1::Definition> files =
-      formats::gather_amendment(STET_TRY(open_named_file(given.file, bounds)), bounds);
-  v1::AmendRequest request;
-  request.set_reason(valid_utf8(given.reason));
-  if (files) request.mutable_files()->Swap(files->mutable_files());
-  const result<std::uint64_t> sequence =
-      files ? change<v1::AmendResponse>(api, given, request) : files.failure();
-  if (!sequence && !given.json && sequence.failure().message.find("\n  ") != std::string::npos) {
-    print_progress(plain(sequence.failure().message) + "\n");
-    return 2;
-  }
-  if (!sequence) return sequence.failure();
-  print_result(given, {{"id", given.run}, {"sequence", *sequence}},
-               cat("Run ", given.run, " now goes by the contract in ", plain_line(given.file)));
-  return 0;
+void add_inbox(const syntax& stet) {
+  const auto inbox =
+      stet.add("inbox", "List what waits for a person, or show one request in full", inbox_command);
+  const argument one = inbox.text("REQUEST", "", inbox->request,
+                                  "A request's id, such as RUN:12, or a run's for its oldest");
+  inbox.flag("-f,--follow", inbox->follow, "Go on, and print each new request").excludes(one);
 }
 
 }  // namespace stet::cli

@@ -1,19 +1,25 @@
-// A first workflow: `starters/workflow.yaml`, filled in for each suite of the project's tests.
+// `stet init`: `starters/workflow.yaml`, filled in for each suite of the project's tests.
 
 #include <set>
 
-#include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "core/value/pattern.hpp"
 #include "formats/definition.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/output/printing.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/cli/commands/init/stacks.hpp"
-#include "services/cli/output/terminal.hpp"
 #include "services/protocol/embedded.hpp"
 
 namespace stet::cli {
 namespace {
+
+struct init_options : common_options {
+  std::string folder;
+  std::string agent;
+  std::string stack;
+  std::optional<std::string> test_command;
+  std::string file;
+  bool force = false;
+};
 
 constexpr std::string_view frame_file = "services/cli/commands/init/starters/workflow.yaml";
 
@@ -66,8 +72,8 @@ std::string as_yaml(const std::string& text, bool is_alone = false) {
                                                                    : to_json(valid_utf8(text));
 }
 
-std::string text_of(const suite& of, std::string_view key) {
-  return fill_in(to_text(of.starter[key]), of.starter.fields_or_none());
+std::string starter_text(const suite& test_suite, std::string_view key) {
+  return fill_in(to_text(test_suite.starter[key]), test_suite.starter.fields_or_none());
 }
 
 std::string in_folder(const std::string& folder, const std::string& command) {
@@ -81,12 +87,12 @@ std::string from_root(const std::string& folder, const std::string& glob) {
   return special.replace_all(folder, "?") + glob;
 }
 
-std::string globs_of(const suite& of, std::string_view key) {
+std::string globs_of(const suite& test_suite, std::string_view key) {
   constexpr std::size_t width = 104;
   std::vector<std::string> globs;
   // A member's dependencies are in its workspace's files, and in those of the other members.
-  const std::string& folder = key == "settings" ? of.setup_folder : of.folder;
-  for (const value& each : of.starter[key].items_or_none()) {
+  const std::string& folder = key == "settings" ? test_suite.setup_folder : test_suite.folder;
+  for (const value& each : test_suite.starter[key].items_or_none()) {
     const std::string glob = to_text(each);
     globs.push_back(glob.starts_with('/') ? glob.substr(1) : from_root(folder, glob));
   }
@@ -100,9 +106,9 @@ std::string globs_of(const suite& of, std::string_view key) {
 }
 
 /// Suites with the same settings share one list.
-std::string settings_of(const suite& of, const std::vector<suite>& all,
+std::string settings_of(const suite& test_suite, const std::vector<suite>& all,
                         std::map<std::string, std::string>& anchors) {
-  std::string text = globs_of(of, "settings");
+  std::string text = globs_of(test_suite, "settings");
   const auto is_same = [&](const suite& other) { return globs_of(other, "settings") == text; };
   if (std::ranges::count_if(all, is_same) == 1) return text;
   const auto [anchor, is_first] = anchors.try_emplace(text, cat("settings-", anchors.size() + 1));
@@ -123,21 +129,21 @@ value::map describe_suites(const std::vector<suite>& all) {
         name_for(each.folder.empty() ? fs::path(each.stack) : fs::path(each.folder).parent_path());
     while (!names.insert(name).second) name += "-" + each.stack;
     const std::string task = all.size() == 1 ? "test" : "test-" + name;
-    const std::string file = text_of(each, "file");
-    const std::string rerun = text_of(each, "rerun");
+    const std::string file = starter_text(each, "file");
+    const std::string rerun = starter_text(each, "rerun");
     evidence += cat(all.size() == 1 ? "unit" : as_yaml(name), ":\n  from: ", task,
-                    "\n  format: ", text_of(each, "format"),
+                    "\n  format: ", starter_text(each, "format"),
                     file.empty() ? "" : "\n  file: " + as_yaml(from_root(each.folder, file), true),
                     "\n", globs_of(each, "tests"), "\n", settings_of(each, all, anchors), "\n");
     tasks += cat(
         task, ":\n  role: ci\n",
         rerun.empty() ? "" : cat("  env: {RERUN: \"${{ ", rerun, " }}\"} # The cases in doubt.\n"),
-        "  run: ", as_yaml(in_folder(each.folder, text_of(each, "run")), true), "\n");
-    const std::string setup = text_of(each, "setup");
+        "  run: ", as_yaml(in_folder(each.folder, starter_text(each, "run")), true), "\n");
+    const std::string setup = starter_text(each, "setup");
     const std::string placed =
         each.setup_folder.empty() ? setup : cat("(", in_folder(each.setup_folder, setup), ")");
     if (!setup.empty() && std::ranges::count(setups, placed) == 0) setups.push_back(placed);
-    titles.push_back(text_of(each, "title") +
+    titles.push_back(starter_text(each, "title") +
                      (each.folder.empty()
                           ? ""
                           : " in " + plain_line(each.folder.substr(0, each.folder.size() - 1))));
@@ -149,21 +155,19 @@ value::map describe_suites(const std::vector<suite>& all) {
           {"TITLE", first_few(titles, 6)}};
 }
 
-}  // namespace
-
-result<int> init_command(const options& given) {
-  const fs::path project = STET_TRY(os::full_path(given.folder.empty() ? "." : given.folder));
+result<int> init_command(const init_options& options) {
+  const fs::path project = STET_TRY(os::full_path(options.folder.empty() ? "." : options.folder));
   if (!os::list_folder(project))
-    return invalid(given.folder, " is not a folder; name the project's");
-  const std::optional<std::string>& command = given.test_command;
+    return invalid(options.folder, " is not a folder; name the project's");
+  const std::optional<std::string>& command = options.test_command;
   if (command && (trim(*command).empty() || !is_utf8(*command)))
     return invalid("--test needs a command in UTF-8 text, such as --test 'make check'");
   const std::vector<suite> suites =
-      !command ? STET_TRY(find_suites(project, given.stack))
+      !command ? STET_TRY(find_suites(project, options.stack))
                : std::vector{STET_TRY(suite_of_command(project, *command))};
-  const fs::path file = !given.file.empty()
-                            ? fs::path(given.file)
-                            : (fs::path(given.folder) / "stet.yaml").lexically_normal();
+  const fs::path file = !options.file.empty()
+                            ? fs::path(options.file)
+                            : (fs::path(options.folder) / "stet.yaml").lexically_normal();
   const fs::path beside = STET_TRY(os::full_path(fs::path(".") / file.parent_path()));
 
   const bool is_usual = file.filename() == "stet.yaml";
@@ -175,7 +179,7 @@ result<int> init_command(const options& given) {
   };
   const std::string inside = (beside / file.filename()).lexically_relative(project);
   value::map fillings = describe_suites(suites);
-  fillings["AGENT"] = STET_TRY(agent_line(given.agent));
+  fillings["AGENT"] = STET_TRY(agent_line(options.agent));
   fillings["PROTECT"] = as_yaml(inside.starts_with("../") ? "stet.yaml" : from_root(inside, ""));
   fillings["NAME"] = as_yaml(name_for(project));
   fillings["START"] = start_with(file.filename());
@@ -188,7 +192,7 @@ result<int> init_command(const options& given) {
   };
   STET_TRY(formats::load_workflow({file, text, nothing_beside}, STET_TRY(configured_limits()),
                                   problems));
-  if (os::exists(file) && !given.force)
+  if (os::exists(file) && !options.force)
     return invalid(file.native(),
                    " exists already; replace it with --force, or name another with -o");
   STET_TRY(os::make_folders(beside));
@@ -197,16 +201,27 @@ result<int> init_command(const options& given) {
   value::list stacks;
   for (const suite& each : suites)
     stacks.emplace_back(value::map{{"stack", each.stack}, {"folder", valid_utf8(each.folder)}});
-  print_result(given, {{"file", shown}, {"stack", suites.front().stack}, {"suites", stacks}},
+  print_result(options, {{"file", shown}, {"stack", suites.front().stack}, {"suites", stacks}},
                cat("Wrote ", shown, ", for ", to_text(fillings["TITLE"]),
                    ". Read it, and then:\n  ", start_with(file)));
   return 0;
 }
 
-result<int> schema_command(const options& given) {
-  const std::string_view schema = embedded_files().at("schemas/workflow.schema.json");
-  given.json ? print_json(STET_TRY(parse_json(schema))) : print(schema);
-  return 0;
+}  // namespace
+
+void add_init(const syntax& stet) {
+  const auto init =
+      stet.add_offline("init", "Write a first workflow for a project's tests", init_command);
+  init.text("DIR", "", init->folder, "The project's folder (.)");
+  init.text("--agent", "AGENT", init->agent,
+            "claude-code, codex, or a shell command that reads its prompt on standard input");
+  init.text("--stack", "NAME", init->stack,
+            "Only this one: pytest, npm, go, cargo, cmake, maven or gradle");
+  init.text("--test", "COMMAND", init->test_command,
+            "For any other stack, a command that fails if a test does")
+      .excludes("--stack");
+  init.text("-o,--output", "FILE", init->file, "Where to write it (DIR/stet.yaml)");
+  init.flag("--force", init->force, "Replace a file that is there");
 }
 
 }  // namespace stet::cli

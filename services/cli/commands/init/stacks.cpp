@@ -2,11 +2,11 @@
 
 #include <deque>
 
-#include "base/text.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/json.hpp"
 #include "core/value/pattern.hpp"
 #include "formats/yaml.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/protocol/embedded.hpp"
 #include "services/workspace/scan.hpp"
 
@@ -37,7 +37,7 @@ struct layout {
   std::vector<std::string> files;
 };
 
-result<layout> look_through(const fs::path& root) {
+result<layout> scan_layout(const fs::path& root) {
   static const pattern no_project(
       R"((?i)(^|/)(\.[^/]*|node_modules|vendor|third.?party|extern(al)?|deps|examples?|samples?|demos?)"
       R"(|docs?|website|bench[^/]*|fuzz|templates?|_*fixtures?_*|test(s|data)?|tools|scripts|playground)/)");
@@ -102,13 +102,14 @@ suite with_tool(const fs::path& root, const std::string& stack, const value& sta
   return made;
 }
 
-bool has_tests(const layout& repository, const suite& of) {
+bool has_tests(const layout& repository, const suite& test_suite) {
   std::vector<std::string> globs;
-  for (const value& each : of.starter["tests"].items_or_none()) globs.push_back(to_text(each));
-  return is_set(of.starter, "has_tests_in_code") ||
+  for (const value& each : test_suite.starter["tests"].items_or_none())
+    globs.push_back(to_text(each));
+  return is_set(test_suite.starter, "has_tests_in_code") ||
          std::ranges::any_of(repository.files, [&](std::string_view path) {
-           return path.starts_with(of.folder) &&
-                  subject::covered_by(globs, path.substr(of.folder.size()));
+           return path.starts_with(test_suite.folder) &&
+                  subject::covered_by(globs, path.substr(test_suite.folder.size()));
          });
 }
 
@@ -150,7 +151,7 @@ result<std::vector<suite>> find_suites(const fs::path& root, const std::string& 
   const value::map stacks = STET_TRY(read_stacks());
   if (!stack.empty() && !stacks.contains(stack))
     return invalid("there is no stack `", stack, "`", suggest(stack, keys_of(stacks)));
-  const layout repository = STET_TRY(look_through(root));
+  const layout repository = STET_TRY(scan_layout(root));
   std::vector<suite> all;
   for (const auto& [name, starter] : stacks) {
     if (stack.empty() || name == stack)

@@ -2,21 +2,21 @@
 
 #include <deque>
 
-#include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/expression/evaluate.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/output/facts.hpp"
-#include "services/cli/output/printing.hpp"
 #include "services/cli/arguments/project.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/remote/stalled_child.hpp"
+#include "services/cli/commands/command.hpp"
+#include "services/cli/narration.hpp"
+#include "services/cli/output/facts.hpp"
 #include "services/cli/output/summary.hpp"
+#include "services/cli/remote/stalled_child.hpp"
 
 namespace stet::cli {
 namespace {
+
+struct explain_options : common_options {
+  std::string run;
+};
 
 constexpr std::size_t most_steps = 30;
 
@@ -119,16 +119,14 @@ result<std::deque<cell>> path_of(client::client& api, const v1::Run& run) {
   return steps;
 }
 
-}  // namespace
-
-result<int> explain_command(const options& given) {
-  client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_run(api, STET_TRY(run_meant_by(api, given))));
+result<int> explain_command(const explain_options& options) {
+  client::client api = STET_TRY(connect_to(options));
+  const v1::Run run = STET_TRY(get_run(api, STET_TRY(resolve_run(api, options.run))));
   const std::deque<cell> steps = STET_TRY(path_of(api, run));
-  const whose_move move = move_of(run_to_attend(api, run));
+  const whose_move move = move_of(most_pressing_run(api, run));
   const std::string& feedback = run.judgment().feedback();
 
-  if (given.json) {
+  if (options.json) {
     value::map record = STET_TRY(record_of(api, run));
     value::list path;
     for (const cell& step : steps) path.emplace_back(step.text);
@@ -147,6 +145,13 @@ result<int> explain_command(const options& given) {
   print(cat(text, "Whose move: ", paint(tone::bold, move.owner), "; ", plain_line(move.advice),
             "\n"));
   return 0;
+}
+
+}  // namespace
+
+void add_explain(const syntax& stet) {
+  add_on_latest_run(stet, "explain", "Say why a run stands where it does, and whose move it is",
+                    explain_command);
 }
 
 }  // namespace stet::cli

@@ -1,24 +1,25 @@
-// A contract over many runs.
+// `stet history`: a contract over many runs.
 
 #include <unistd.h>
 
 #include <set>
 
 #include "base/digest.hpp"
-#include "base/text.hpp"
 #include "base/words.hpp"
-#include "services/cli/command_table.hpp"
 #include "services/cli/arguments/named_files.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/remote/session.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/cli/output/summary.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct entry {
+struct history_options : common_options {
+  std::string file;
+  std::uint32_t limit = 0;
+};
+
+struct history_entry {
   v1::Run run;
   /// By evidence, of that which is healthy and about the last subject.
   value::map metrics;
@@ -28,8 +29,8 @@ struct entry {
   std::map<std::string, long double> failed;
 };
 
-result<entry> read_entry(client::client& api, const std::string& id) {
-  entry made{STET_TRY(get_run(api, id))};
+result<history_entry> read_entry(client::client& api, const std::string& id) {
+  history_entry made{STET_TRY(get_run(api, id))};
   for (const v1::Evidence& each : made.run.evidence()) {
     made.flaky.insert(each.flaky_cases().begin(), each.flaky_cases().end());
     if (!each.findings().empty()) continue;
@@ -46,31 +47,32 @@ result<entry> read_entry(client::client& api, const std::string& id) {
 
 /// A case that failed on a subject is flaky too if it did not fail in another run on that very
 /// subject. That run must not have skipped more, and must name all of its failures.
-void note_disagreements(entry& in, const entry& other) {
-  for (const v1::Evidence& ours : in.run.evidence()) {
+void note_disagreements(history_entry& entry, const history_entry& other) {
+  for (const v1::Evidence& ours : entry.run.evidence()) {
     if (ours.failing_cases().empty()) continue;
     const auto theirs = std::ranges::find(other.run.evidence(), ours.name(), &v1::Evidence::name);
-    if (!in.ran.contains(ours.name()) || !other.ran.contains(ours.name()) ||
-        theirs->subject() != ours.subject() || other.ran.at(ours.name()) < in.ran.at(ours.name()) ||
+    if (!entry.ran.contains(ours.name()) || !other.ran.contains(ours.name()) ||
+        theirs->subject() != ours.subject() ||
+        other.ran.at(ours.name()) < entry.ran.at(ours.name()) ||
         other.failed.at(ours.name()) > theirs->failing_cases_size())
       continue;
     for (const std::string& name : lacking(ours.failing_cases(), theirs->failing_cases()))
-      in.flaky.insert(name);
+      entry.flaky.insert(name);
   }
 }
 
-std::string medians_of(const entry& of) {
+std::string medians_of(const history_entry& entry) {
   std::vector<std::string> parts;
-  for (const auto& [evidence, metrics] : of.metrics) {
+  for (const auto& [evidence, metrics] : entry.metrics) {
     for (const auto& [name, figures] : metrics.fields_or_none())
-      parts.push_back(cat(of.metrics.size() > 1 ? evidence + "." : "", name, " ",
+      parts.push_back(cat(entry.metrics.size() > 1 ? evidence + "." : "", name, " ",
                           rounded(double(figures["p50"].number())), " ms"));
   }
   return first_few(parts, 4);
 }
 
-value record_of_entry(const entry& of) {
-  const v1::Run& run = of.run;
+value record_of_entry(const history_entry& entry) {
+  const v1::Run& run = entry.run;
   const std::string verdict = word(run.judgment().verdict());
   value::map claims;
   for (const v1::JudgedClaim& each : run.judgment().claims())
@@ -84,14 +86,14 @@ value record_of_entry(const entry& of) {
                     {"subject", run.subject()},
                     {"pinned", run.pinned()},
                     {"claims", claims},
-                    {"metrics", of.metrics},
-                    {"flaky_cases", value::list(of.flaky.begin(), of.flaky.end())}};
+                    {"metrics", entry.metrics},
+                    {"flaky_cases", value::list(entry.flaky.begin(), entry.flaky.end())}};
 }
 
-void print_history(const std::vector<entry>& all) {
+void print_history(const std::vector<history_entry>& all) {
   std::vector<row> rows = {heading({"RUN", "STARTED", "OUTCOME", "VERDICT", "SUBJECT", "MEDIANS"})};
   std::map<std::string, std::vector<std::string>> flaky;
-  for (const entry& each : all) {
+  for (const history_entry& each : all) {
     const v1::Run& run = each.run;
     rows.push_back({{run.id() + (run.pinned() ? " (pinned)" : "")},
                     {format_time(run.started_us()).substr(0, 16) + "Z"},
@@ -111,54 +113,47 @@ void print_history(const std::vector<entry>& all) {
   if (!rows.empty()) print("Flaky cases\n" + table_of(rows, paint, "  "));
 }
 
-result<int> change_pin(const options& given, bool pinned) {
-  v1::PinRequest request;
-  request.set_unpin(!pinned);
-  request.set_reason(valid_utf8(given.reason));
-  client::client api = STET_TRY(connect_to(given));
-  const std::uint64_t sequence = STET_TRY(change<v1::PinResponse>(api, given, request));
-  print_result(
-      given, {{"id", given.run}, {"pinned", pinned}, {"sequence", sequence}},
-      cat("Run ", given.run,
-          pinned ? " is the baseline of its contract and cohort" : " is no longer pinned"));
-  return 0;
-}
-
-}  // namespace
-
-result<int> history_command(const options& given) {
-  client::client api = STET_TRY(connect_to(given));
+result<int> history_command(const history_options& options) {
+  client::client api = STET_TRY(connect_to(options));
   v1::ListRequest request;
-  if (workflow::is_name(given.file) && (!os::exists(given.file) || fs::is_directory(given.file))) {
-    request.set_contract(STET_TRY(get_run(api, given.file)).contract());
-  } else if (const auto loaded = STET_TRY(load_workflow_file(given))) {
+  if (workflow::is_name(options.file) &&
+      (!os::exists(options.file) || fs::is_directory(options.file))) {
+    request.set_contract(STET_TRY(get_run(api, options.file)).contract());
+  } else if (const auto loaded = STET_TRY(load_workflow_file(options, options.file))) {
     request.set_contract(loaded->model->contract.digest);
   } else {
     return 2;
   }
   if (request.contract().empty())
-    return fail(errc::not_found, "`", given.file,
+    return fail(errc::not_found, "`", options.file,
                 "` has no contract with a claim, and so no history");
 
   constexpr std::uint32_t usual_limit = 20;
-  std::vector<entry> all;
-  STET_TRY(each_run(api, request, given.limit == 0 ? usual_limit : given.limit,
+  std::vector<history_entry> all;
+  STET_TRY(each_run(api, request, options.limit == 0 ? usual_limit : options.limit,
                     [&](const v1::Run& run) -> status {
                       all.push_back(STET_TRY(read_entry(api, run.id())));
                       return {};
                     }));
-  for (entry& each : all) {
-    for (const entry& other : all) note_disagreements(each, other);
+  for (history_entry& each : all) {
+    for (const history_entry& other : all) note_disagreements(each, other);
   }
-  if (given.json) {
-    for (const entry& each : all) print_json(record_of_entry(each));
+  if (options.json) {
+    for (const history_entry& each : all) print_json(record_of_entry(each));
   } else {
     all.empty() ? print_progress("No run has ended under this contract.\n") : print_history(all);
   }
   return 0;
 }
 
-result<int> pin_command(const options& given) { return change_pin(given, true); }
-result<int> unpin_command(const options& given) { return change_pin(given, false); }
+}  // namespace
+
+void add_history(const syntax& stet) {
+  const auto history = stet.add(
+      "history", "List a contract's runs, with their metrics and flaky cases", history_command);
+  history.text("FILE|RUN", "", history->file, "A workflow file, or a run, that has the contract")
+      .required();
+  history.number("--limit", history->limit, INT32_MAX, "At most this many runs (20)");
+}
 
 }  // namespace stet::cli

@@ -3,21 +3,22 @@
 #include <map>
 
 #include "base/digest.hpp"
-#include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/run/assignment.hpp"
 #include "core/value/json.hpp"
 #include "formats/definition.hpp"
-#include "services/cli/command_table.hpp"
+#include "services/cli/commands/command.hpp"
+#include "services/cli/narration.hpp"
 #include "services/cli/output/facts.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/remote/session.hpp"
 #include "services/cli/output/summary.hpp"
-#include "services/cli/output/terminal.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
 namespace {
+
+struct record_options : common_options {
+  std::string run;
+};
 
 constexpr std::size_t most_items = 50;
 
@@ -266,18 +267,22 @@ class recorder {
   std::string text_;
 };
 
-}  // namespace
-
-result<int> record_command(const options& given) {
-  client::client api = STET_TRY(connect_to(given));
-  const v1::Run run = STET_TRY(get_kept_run(api, given.run));
+result<int> record_command(const record_options& options) {
+  client::client api = STET_TRY(connect_to(options));
+  const v1::Run run = STET_TRY(get_kept_run(api, options.run));
   v1::Definition definition;
   definition.ParseFromString(STET_TRY(client::download(api, run.definition())));
   const formats::workflow_ptr flow =
       STET_TRY(formats::load_definition(definition, api.server().bounds()));
   const std::string markdown = STET_TRY(recorder(api, run, *flow).write());
-  given.json ? print_json(value::map{{"id", run.id()}, {"markdown", markdown}}) : print(markdown);
+  options.json ? print_json(value::map{{"id", run.id()}, {"markdown", markdown}}) : print(markdown);
   return 0;
+}
+
+}  // namespace
+
+void add_record(const syntax& stet) {
+  add_on_run(stet, "record", "Print a run's task record, as Markdown", record_command);
 }
 
 }  // namespace stet::cli

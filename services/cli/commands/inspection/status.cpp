@@ -1,31 +1,31 @@
-// `stet status`: whether the work is in hand, beside whether it counts.
+// `stet status`: what each agent and open run is doing, beside what its work has proved.
 
 #include <unistd.h>
 
 #include <set>
 
-#include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/operations/address.hpp"
-#include "core/operations/agent_state.hpp"
 #include "core/value/json.hpp"
-#include "os/system.hpp"
-#include "services/cli/output/agent_records.hpp"
-#include "services/cli/command_table.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/cli/narration.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/remote/stalled_child.hpp"
+#include "services/cli/output/agent_records.hpp"
 #include "services/cli/output/summary.hpp"
+#include "services/cli/remote/agents.hpp"
+#include "services/cli/remote/stalled_child.hpp"
 
 namespace stet::cli {
 namespace {
 
 using sight = v1::Sighting;
 
-struct fleet {
+struct status_options : common_options {
+  std::string run;
+  bool line = false;
+  bool watch = false;
+};
+
+struct overview {
   std::vector<v1::Agent> agents;
   /// The ids of the open ones, newest first; and by id, those and any that an agent last worked
   /// for.
@@ -41,8 +41,8 @@ struct fleet {
 };
 
 /// `in_full` asks for each run's tasks, to tell what it waits for.
-result<fleet> survey(client::client& api, bool with_children, bool in_full) {
-  fleet all{STET_TRY(list_agents(api))};
+result<overview> read_overview(client::client& api, bool with_children, bool in_full) {
+  overview all{STET_TRY(list_agents(api))};
   v1::ListRequest request;
   request.set_open(true);
   request.set_without_children(!with_children);
@@ -63,7 +63,7 @@ bool is_worth_a_row(const v1::Agent& agent) {
   return agent.lane() != v1::Agent::LANE_INITIAL && run_id_of(agent).find('+') == std::string::npos;
 }
 
-status add_past_runs(client::client& api, fleet& all) {
+status add_past_runs(client::client& api, overview& all) {
   for (const v1::Agent& agent : all.agents) {
     if (const std::string id = run_id_of(agent);
         !id.empty() && !all.runs.contains(id) && is_worth_a_row(agent))
@@ -72,7 +72,7 @@ status add_past_runs(client::client& api, fleet& all) {
   return {};
 }
 
-value::map tally(const fleet& all) {
+value::map count_overview(const overview& all) {
   const auto count = [&](auto test) { return std::ranges::count_if(all.agents, test); };
   value::map counts = {
       {"runs", all.open.size()},
@@ -93,7 +93,7 @@ value::map tally(const fleet& all) {
   return counts;
 }
 
-std::string line_of(const value& counts) {
+std::string status_line(const value& counts) {
   const auto number = [&](const char* key) { return std::size_t(counts[key].number()); };
   std::vector<std::string> parts;
   const auto add = [&](const char* key, const std::string& text) {
@@ -128,7 +128,8 @@ std::string next_for(const v1::Agent& agent) {
 }
 
 /// Either may be null.
-std::pair<urgency, row> row_of(client::client& api, const v1::Agent* agent, const v1::Run* run) {
+std::pair<urgency, row> status_row(client::client& api, const v1::Agent* agent,
+                                   const v1::Run* run) {
   urgency how = agent != nullptr ? urgency_of(*agent) : urgency::working;
   row cells = agent != nullptr
                   ? row{{agent->address(), tone::bold}, operating_of(*agent), mail_of(*agent)}
@@ -138,7 +139,7 @@ std::pair<urgency, row> row_of(client::client& api, const v1::Agent* agent, cons
     const cell standing = standing_of(*run);
     const bool is_open = run->outcome() == v1::OUTCOME_UNSPECIFIED;
     const std::string move =
-        run->outcome() == v1::OUTCOME_ACCEPTED ? "" : next_move(run_to_attend(api, *run));
+        run->outcome() == v1::OUTCOME_ACCEPTED ? "" : next_move(most_pressing_run(api, *run));
     if (!move.empty()) how = std::min(how, is_open ? urgency::held_up : urgency::turned_down);
     if (next.empty()) next = move;
     cells.insert(cells.end(),
@@ -153,16 +154,17 @@ std::pair<urgency, row> row_of(client::client& api, const v1::Agent* agent, cons
   return {how, std::move(cells)};
 }
 
-std::string table_for(client::client& api, const fleet& all) {
+std::string status_table(client::client& api, const overview& all) {
   std::vector<std::pair<urgency, row>> ranked;
   std::set<const v1::Run*> shown;
   for (const v1::Agent& agent : all.agents) {
     if (!is_worth_a_row(agent)) continue;
-    ranked.push_back(row_of(api, &agent, all.run_of(agent)));
+    ranked.push_back(status_row(api, &agent, all.run_of(agent)));
     shown.insert(all.run_of(agent));
   }
   for (const std::string& id : all.open) {
-    if (!shown.contains(&all.runs.at(id))) ranked.push_back(row_of(api, nullptr, &all.runs.at(id)));
+    if (!shown.contains(&all.runs.at(id)))
+      ranked.push_back(status_row(api, nullptr, &all.runs.at(id)));
   }
   if (ranked.empty()) return "";
   std::ranges::stable_sort(ranked, {}, &std::pair<urgency, row>::first);
@@ -172,7 +174,7 @@ std::string table_for(client::client& api, const fleet& all) {
   return table_of(rows, palette(STDOUT_FILENO));
 }
 
-result<std::string> lines_for(client::client& api, const fleet& all) {
+result<std::string> status_json_lines(client::client& api, const overview& all) {
   std::map<std::string, value::list> roles;
   std::string agents;
   for (const v1::Agent& agent : all.agents) {
@@ -196,15 +198,15 @@ result<std::string> lines_for(client::client& api, const fleet& all) {
   return runs + agents;
 }
 
-result<std::string> describe_one(client::client& api, const options& given) {
-  const result<v1::Run> found = get_run(api, given.run);
-  if (!found && found.failure().code == errc::not_found && get_agent(api, given.run))
-    return fail(errc::not_found, "`", given.run,
-                "` is an agent, and no run; see `stet agent list`, or `stet agent read ", given.run,
-                "`");
+result<std::string> describe_one_run(client::client& api, const status_options& options) {
+  const result<v1::Run> found = get_run(api, options.run);
+  if (!found && found.failure().code == errc::not_found && get_agent(api, options.run))
+    return fail(errc::not_found, "`", options.run,
+                "` is an agent, and no run; see `stet agent list`, or `stet agent read ",
+                options.run, "`");
   const v1::Run run = STET_TRY(result(found));
   std::vector<v1::Agent> agents = STET_TRY(list_agents(api, run.id()));
-  if (given.json) {
+  if (options.json) {
     value::map record = STET_TRY(record_of(api, run));
     value::list listed;
     for (const v1::Agent& each : agents) listed.emplace_back(record_of(each));
@@ -222,25 +224,26 @@ result<std::string> describe_one(client::client& api, const options& given) {
       api, run, rows.empty() ? "" : "Agents\n" + table_of(rows, palette(STDOUT_FILENO), "  "));
 }
 
-struct view {
+struct status_text {
   std::string text;
   /// For standard error.
   std::string remark;
 };
 
-result<view> look(client::client& api, const options& given) {
-  if (!given.run.empty()) return view{STET_TRY(describe_one(api, given))};
-  fleet all = STET_TRY(survey(api, given.json && !given.line, !given.line));
-  const value counts = tally(all);
-  if (given.line) return view{(given.json ? to_json(counts) : line_of(counts)) + "\n"};
+result<status_text> render_status(client::client& api, const status_options& options) {
+  if (!options.run.empty()) return status_text{STET_TRY(describe_one_run(api, options))};
+  overview all = STET_TRY(read_overview(api, options.json && !options.line, !options.line));
+  const value counts = count_overview(all);
+  if (options.line)
+    return status_text{(options.json ? to_json(counts) : status_line(counts)) + "\n"};
   STET_TRY(add_past_runs(api, all));
-  if (given.json) return view{STET_TRY(lines_for(api, all))};
-  const std::string table = table_for(api, all);
+  if (options.json) return status_text{STET_TRY(status_json_lines(api, all))};
+  const std::string table = status_table(api, all);
   const std::string inbox =
       all.in_inbox == 0
           ? ""
           : cat("`stet inbox` has ", counted(all.in_inbox, "request"), " for a person.\n");
-  return view{
+  return status_text{
       table,
       cat(table.empty() ? "No run is open; `stet list` shows those that have ended.\n" : "", inbox,
           all.dead_letters == 0
@@ -248,24 +251,33 @@ result<view> look(client::client& api, const options& given) {
               : cat("`stet mail dead` has ", counted(all.dead_letters, "dead letter"), ".\n"))};
 }
 
-}  // namespace
-
-result<int> status_command(const options& given) {
-  const client::endpoint server = STET_TRY(server_of(given));
-  client::client api(server, given.follow ? client::client::until(os::interruption())
-                                          : client::client::persistence());
-  const bool redraws = given.follow && !given.json && is_terminal(STDOUT_FILENO);
+result<int> status_command(const status_options& options) {
+  const client::endpoint server = STET_TRY(server_of(options));
+  client::client api(server, options.watch ? client::client::until(os::interruption())
+                                           : client::client::persistence());
+  const bool redraws = options.watch && !options.json && is_terminal(STDOUT_FILENO);
   std::optional<std::string> shown;
   do {
-    const result<view> now = look(api, given);
-    if (!now) return given.follow && os::interruption().tripped() ? result<int>(0) : now.failure();
+    const result<status_text> now = render_status(api, options);
+    if (!now) return options.watch && os::interruption().tripped() ? result<int>(0) : now.failure();
     if (shown == now->text + now->remark) continue;
     shown = now->text + now->remark;
-    if (redraws) print(given.line ? "\r\x1B[K" : "\x1B[H\x1B[2J");
-    print(redraws && given.line ? trim(now->text) : now->text);
+    if (redraws) print(options.line ? "\r\x1B[K" : "\x1B[H\x1B[2J");
+    print(redraws && options.line ? trim(now->text) : now->text);
     print_progress(now->remark);
-  } while (given.follow && !os::interruption().wait(std::chrono::seconds(1)));
+  } while (options.watch && !os::interruption().wait(std::chrono::seconds(1)));
   return 0;
+}
+
+}  // namespace
+
+void add_status(const syntax& stet) {
+  const auto status =
+      stet.add("status", "Show all agents and open runs, worst first, or one run", status_command);
+  const argument one = status.text("RUN", "", status->run, "The run's id");
+  status.flag("--line", status->line, "Only the counts, in one line for a status bar")
+      .excludes(one);
+  status.flag("--watch", status->watch, "Go on, and show each change");
 }
 
 }  // namespace stet::cli

@@ -1,10 +1,6 @@
 #include <unistd.h>
 
-#include "base/text.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
 #include "services/console/gate.hpp"
 
 namespace stet::cli {
@@ -12,27 +8,30 @@ namespace {
 
 using namespace std::chrono_literals;
 
+struct ui_options : common_options {
+  std::uint32_t port = 0;
+  bool no_open = false;
+};
+
 void open_in_browser(const std::string& link) {
   if (!is_terminal(STDOUT_FILENO) || (!os::env("DISPLAY") && !os::env("WAYLAND_DISPLAY"))) return;
   best_effort(os::spawn({.arguments = {"xdg-open", link}}));
 }
 
-}  // namespace
-
-result<int> ui_command(const options& given) {
-  client::client api = STET_TRY(connect_to(given));
+result<int> ui_command(const ui_options& options) {
+  client::client api = STET_TRY(connect_to(options));
   STET_TRY(api.call<v1::StatusResponse>(v1::StatusRequest()));
   const os::latch& stop = os::interruption();
   const std::unique_ptr<console::gate> gate =
-      STET_TRY(console::gate::open(api.server(), given.port));
+      STET_TRY(console::gate::open(api.server(), options.port));
   const auto offer_link = [&] {
     std::string link = gate->new_link();
-    print_result(given, {{"url", link}}, link);
+    print_result(options, {{"url", link}}, link);
     return link;
   };
   const std::string first = offer_link();
   print_progress("The link works once. Enter prints another, and Ctrl-C closes the console.\n");
-  if (!given.no_open) open_in_browser(first);
+  if (!options.no_open) open_in_browser(first);
 
   // A job in the background would be stopped for reading its terminal.
   bool listens = !is_terminal(STDIN_FILENO) || ::tcgetpgrp(STDIN_FILENO) == ::getpgrp();
@@ -44,6 +43,14 @@ result<int> ui_command(const options& given) {
     if (std::ranges::count(typed, '\n') > 0) offer_link();
   }
   return 0;
+}
+
+}  // namespace
+
+void add_ui(const syntax& stet) {
+  const auto ui = stet.add("ui", "Open the web console, by a link that works once", ui_command);
+  ui.number("--port", ui->port, 65535, "Its port on this machine (any free one)");
+  ui.flag("--no-open", ui->no_open, "Only print the link");
 }
 
 }  // namespace stet::cli

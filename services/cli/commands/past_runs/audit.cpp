@@ -1,20 +1,24 @@
+// `stet audit`, and `export` and `import`, which audit the runs of a bundle.
+
 #include <unistd.h>
 
 #include "base/digest.hpp"
-#include "base/text.hpp"
 #include "base/words.hpp"
 #include "services/audit/bundle.hpp"
 #include "services/audit/panel.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/arguments/flags.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
 namespace {
+
+struct audit_options : common_options, run_filter {
+  std::string file;
+  std::string run;
+  std::string key;
+  std::string head;
+  bool all = false;
+  bool force = false;
+};
 
 cell result_of(const audit::findings& found) {
   if (found.first_fault) return {"broken", tone::bad};
@@ -102,7 +106,7 @@ std::vector<row> account_of(const audit::findings& found) {
   return rows;
 }
 
-int report(const options& given, const audit::findings& found, const std::string& key = "") {
+int report(const audit_options& given, const audit::findings& found, const std::string& key = "") {
   const palette paint(STDOUT_FILENO);
   const cell verdict = result_of(found);
   std::vector<row> rows =
@@ -139,7 +143,7 @@ struct audited_bundle {
   std::string key;
 };
 
-result<audited_bundle> audit_bundle(const options& given) {
+result<audited_bundle> audit_bundle(const audit_options& given) {
   const limits bounds = STET_TRY(configured_limits());
   const std::string trusted = given.key.empty() ? "" : STET_TRY(audit::read_public_key(given.key));
   const auto broken = [](const char* kind, const std::string& why) {
@@ -156,7 +160,7 @@ result<audited_bundle> audit_bundle(const options& given) {
   return made;
 }
 
-result<int> sweep(const options& given, v1::ListRequest request) {
+result<int> sweep(const audit_options& given, v1::ListRequest request) {
   client::client api = STET_TRY(connect_to(given));
 
   request.set_only_ids(true);
@@ -202,10 +206,8 @@ status check_at_rest(const std::string& run, const audit::history& events) {
               "` was going on when it was exported; pause it, or let it end, and export it again");
 }
 
-}  // namespace
-
-result<int> audit_command(const options& given) {
-  const v1::ListRequest several = STET_TRY(runs_asked_for(given));
+result<int> audit_command(const audit_options& given) {
+  const v1::ListRequest several = STET_TRY(list_request_for(given));
   if (given.file.empty() != (given.all || several.ByteSizeLong() > 0))
     return invalid(
         "either name a run or a bundle, or choose runs with --all, --since, --until or --workflow");
@@ -231,7 +233,7 @@ result<int> audit_command(const options& given) {
   return code == 0 && !done.found.erased.empty() ? withheld : code;
 }
 
-result<int> export_command(const options& given) {
+result<int> export_command(const audit_options& given) {
   if (given.file == "-") return invalid("a bundle is a file; name one");
   if (os::exists(given.file) && !given.force)
     return fail(errc::already_exists, given.file, " exists; name another file, or pass --force");
@@ -259,7 +261,7 @@ result<int> export_command(const options& given) {
   return 0;
 }
 
-result<int> import_command(const options& given) {
+result<int> import_command(const audit_options& given) {
   const auto [file, found, key] = STET_TRY(audit_bundle(given));
   if (found.first_fault)
     return fail(errc::data_loss,
@@ -285,6 +287,36 @@ result<int> import_command(const options& given) {
                 {"key", hex(key)}},
                cat("Imported ", first_few(found.runs), ", with ", counted(events, "new event")));
   return 0;
+}
+
+}  // namespace
+
+void add_audit(const syntax& stet) {
+  const auto audit = stet.add(
+      "audit", "Derive a run again from its facts; exit 1 if anything differs", audit_command);
+  const argument one =
+      audit.text("RUN|BUNDLE", "", audit->file, "A run's id, or a file that `export` wrote");
+  audit.flag("--all", audit->all, "All of the team's runs").excludes(one);
+  add_period(audit, *audit);
+  audit.text("--workflow", "NAME", audit->workflow, "Only this workflow's runs");
+  audit
+      .text("--key", "KEY", audit->key,
+            "The public key that must have signed the bundle: hex, or a file")
+      .needs(one);
+  audit.text("--head", "HASH", audit->head, "The hash that the run's log must end in").needs(one);
+}
+
+void add_export_and_import(const syntax& stet) {
+  const auto exporting = add_on_run(
+      stet, "export", "Write a run and its children into one signed file", export_command);
+  exporting.text("-o,--output", "FILE", exporting->file, "The bundle to write").required();
+  exporting.text("--key", "FILE", exporting->key,
+                 "An Ed25519 private key in PEM, in place of this home's own");
+  exporting.flag("--force", exporting->force, "Replace a file that is there");
+
+  const auto importing = stet.add("import", "Audit a bundle, and take its runs in", import_command);
+  importing.text("BUNDLE", "", importing->file, "A file that `export` wrote").required();
+  importing.text("--key", "KEY", importing->key, "The public key that must have signed it");
 }
 
 }  // namespace stet::cli

@@ -1,14 +1,15 @@
-#include "base/text.hpp"
 #include "core/run/state.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/arguments/flags.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/remote/session.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
 namespace {
+
+struct erase_options : common_options {
+  std::vector<std::string> runs;
+  std::string older_than;
+  std::string reason;
+  bool dry_run = false;
+};
 
 /// These runs, and then all below them. It refuses them all if one of them cannot be erased.
 result<std::vector<std::string>> with_descendants(client::client& api,
@@ -72,20 +73,19 @@ result<std::vector<std::string>> forks_of(client::client& api,
   return kept;
 }
 
-}  // namespace
-
-result<int> erase_command(const options& given) {
-  if (given.names.empty() && given.older_than.empty())
+result<int> erase_command(const erase_options& options) {
+  if (options.runs.empty() && options.older_than.empty())
     return invalid("name the runs to erase, or pass --older-than");
-  const time_us before = STET_TRY(time_of("--older-than", given.older_than));
-  client::client api = STET_TRY(connect_to(given));
+  const time_us before = STET_TRY(read_time_flag("--older-than", options.older_than));
+  client::client api = STET_TRY(connect_to(options));
   const std::vector<std::string> runs = STET_TRY(with_descendants(
-      api, before != 0 ? STET_TRY(ended_before(api, before)) : given.names, before != 0));
-  value::map record = {{"runs", value::list(runs.begin(), runs.end())}, {"erased", !given.dry_run}};
+      api, before != 0 ? STET_TRY(ended_before(api, before)) : options.runs, before != 0));
+  value::map record = {{"runs", value::list(runs.begin(), runs.end())},
+                       {"erased", !options.dry_run}};
   const std::string which = cat(counted(runs.size(), "run"), runs.empty() ? "" : ": ",
-                                first_few(runs, given.dry_run ? SIZE_MAX : 10));
-  if (given.dry_run) {
-    print_result(given, record, "Would erase " + which);
+                                first_few(runs, options.dry_run ? SIZE_MAX : 10));
+  if (options.dry_run) {
+    print_result(options, record, "Would erase " + which);
     return 0;
   }
   for (const std::string& id : runs) {
@@ -93,7 +93,7 @@ result<int> erase_command(const options& given) {
     request.set_request_id(os::random_hex());
     request.set_run(id);
     request.set_with_descendants(true);
-    request.set_reason(valid_utf8(given.reason));
+    request.set_reason(valid_utf8(options.reason));
     STET_TRY(api.call<v1::EraseResponse>(request));
   }
   const auto swept = STET_TRY(api.call<v1::SweepResponse>(v1::SweepRequest()));
@@ -106,13 +106,28 @@ result<int> erase_command(const options& given) {
                           {"removed", swept.removed()},
                           {"removed_bytes", swept.removed_bytes()},
                           {"shared", swept.shared()}});
-  print_result(given, record,
+  print_result(options, record,
                cat("Erased ", which, "\nRemoved ", counted(swept.removed(), "artifact"), " (",
                    format_size(swept.removed_bytes()), ")",
                    swept.shared() == 0
                        ? ""
                        : cat("; kept ", swept.shared(), " of erased runs that others also have")));
   return 0;
+}
+
+}  // namespace
+
+void add_erase(const syntax& stet) {
+  const auto erase = stet.add("erase", "Remove ended runs' artifacts for good, and keep their logs",
+                              erase_command);
+  const argument named =
+      erase.texts("RUN", "", erase->runs, "The runs' ids; their children go too");
+  erase
+      .text("--older-than", "TIME", erase->older_than,
+            "All that ended longer ago, such as 90d, but no baseline")
+      .excludes(named);
+  add_reason(erase, false);
+  erase.flag("--dry-run", erase->dry_run, "Only say which runs it would erase");
 }
 
 }  // namespace stet::cli

@@ -1,26 +1,26 @@
 #include <unistd.h>
 
-#include "base/text.hpp"
 #include "base/words.hpp"
 #include "services/audit/retrial.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/arguments/flags.hpp"
 #include "services/cli/arguments/named_files.hpp"
-#include "services/cli/remote/queries.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/remote/session.hpp"
+#include "services/cli/commands/command.hpp"
+#include "services/cli/narration.hpp"
 #include "services/cli/output/summary.hpp"
-#include "services/cli/output/terminal.hpp"
 
 namespace stet::cli {
 namespace {
 
-result<std::vector<v1::Run>> runs_to_judge(client::client& api, const options& given) {
+struct judge_options : common_options, run_filter {
+  std::string file;
+  std::vector<std::string> runs;
+};
+
+result<std::vector<v1::Run>> runs_to_judge(client::client& api, const judge_options& options) {
   std::vector<v1::Run> all;
-  const v1::ListRequest request = STET_TRY(runs_asked_for(given));
-  if (given.names.empty() ? given.workflow.empty() : request.ByteSizeLong() > 0)
+  const v1::ListRequest request = STET_TRY(list_request_for(options));
+  if (options.runs.empty() ? options.workflow.empty() : request.ByteSizeLong() > 0)
     return invalid("either name the runs to judge, or pass --workflow");
-  for (const std::string& id : given.names) all.push_back(STET_TRY(get_kept_run(api, id)));
+  for (const std::string& id : options.runs) all.push_back(STET_TRY(get_kept_run(api, id)));
   if (!all.empty()) return all;
   STET_TRY(each_run(api, request, 0, [&](const v1::Run& run) {
     if (run.outcome() != v1::OUTCOME_UNSPECIFIED && !run.erased()) all.push_back(run);
@@ -31,8 +31,8 @@ result<std::vector<v1::Run>> runs_to_judge(client::client& api, const options& g
   return all;
 }
 
-void print_judgment(const options& given, const v1::Run& run, const v1::Judgment& judged) {
-  if (given.json) {
+void print_judgment(const judge_options& options, const v1::Run& run, const v1::Judgment& judged) {
+  if (options.json) {
     value::map record = record_of(judged);
     record.merge(value::map{{"id", run.id()},
                             {"outcome", or_null(word(run.outcome()))},
@@ -47,13 +47,11 @@ void print_judgment(const options& given, const v1::Run& run, const v1::Judgment
             "\n", table_of(verdict_rows(judged), paint, "  ")));
 }
 
-}  // namespace
-
-result<int> judge_command(const options& given) {
-  client::client api = STET_TRY(connect_to(given));
+result<int> judge_command(const judge_options& options) {
+  client::client api = STET_TRY(connect_to(options));
   const limits& bounds = api.server().bounds();
   const v1::Definition contract =
-      STET_TRY(formats::gather_amendment(STET_TRY(open_named_file(given.file, bounds)), bounds));
+      STET_TRY(formats::gather_amendment(STET_TRY(open_named_file(options.file, bounds)), bounds));
   const std::unique_ptr<audit::archive> past = audit::archive_of(api);
   audit::library books(*past);
   std::set<v1::Verdict> verdicts;
@@ -62,17 +60,17 @@ result<int> judge_command(const options& given) {
   const auto is_a_lack = [](const v1::Finding& each) {
     return each.code() != "trespass" && each.code() != "condition";
   };
-  const std::vector<v1::Run> runs = STET_TRY(runs_to_judge(api, given));
+  const std::vector<v1::Run> runs = STET_TRY(runs_to_judge(api, options));
   for (const v1::Run& run : runs) {
     const result<v1::Judgment> judged = audit::retry(books, run.id(), contract, bounds);
-    if (!judged && runs.size() == 1 && judged.failure().message.starts_with(given.file + ":")) {
+    if (!judged && runs.size() == 1 && judged.failure().message.starts_with(options.file + ":")) {
       print_progress(plain(judged.failure().message) + "\n");
       return 2;
     }
     if (!judged && (runs.size() == 1 || !audit::is_damage(judged.failure())))
       return judged.failure();
     if (judged) {
-      print_judgment(given, run, *judged);
+      print_judgment(options, run, *judged);
       verdicts.insert(judged->verdict());
       lacked_reports = lacked_reports || std::ranges::any_of(judged->findings(), is_a_lack);
     } else {
@@ -87,6 +85,17 @@ result<int> judge_command(const options& given) {
          : verdicts.contains(v1::VERDICT_FAILED)   ? 10
          : verdicts.contains(v1::VERDICT_WITHHELD) ? 11
                                                    : 0;
+}
+
+}  // namespace
+
+void add_judge(const syntax& stet) {
+  const auto judge =
+      stet.add("judge", "Judge past runs under another contract, changing nothing", judge_command);
+  judge.text("FILE", "", judge->file, "The contract, or a workflow that has it").required();
+  judge.texts("RUN", "", judge->runs, "The runs' ids");
+  judge.text("--workflow", "NAME", judge->workflow, "All ended runs of this workflow");
+  add_period(judge, *judge);
 }
 
 }  // namespace stet::cli

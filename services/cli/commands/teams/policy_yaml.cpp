@@ -70,7 +70,7 @@ std::string queue_as_yaml(const v1::Policy::Queue& queue) {
 
 }  // namespace
 
-std::string as_yaml(const std::string& team, const v1::Policy& policy) {
+std::string policy_as_yaml(const std::string& team, const v1::Policy& policy) {
   std::string text = cat("team: ", team, "\n", policy.members().empty() ? "" : "members:\n");
   for (const v1::Policy::Member& each : policy.members())
     text += cat("  ", yaml_scalar(each.name()), ": ", member_as_yaml(each.rights()), "\n");

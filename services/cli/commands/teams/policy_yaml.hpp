@@ -6,8 +6,8 @@
 
 namespace stet::cli {
 
-/// A file that means the same as the policy, but for its webhooks: for those who may not read the
-/// real one.
-std::string as_yaml(const std::string& team, const v1::Policy& policy);
+/// Returns a policy file that means the same as `policy` but has no webhooks, for a caller who may
+/// not read the real file.
+std::string policy_as_yaml(const std::string& team, const v1::Policy& policy);
 
 }  // namespace stet::cli

@@ -1,18 +1,18 @@
 #include <unistd.h>
 
-#include "base/text.hpp"
 #include "core/evidence/health.hpp"
-#include "core/value/json.hpp"
 #include "formats/reports/reports.hpp"
-#include "services/cli/command_table.hpp"
-#include "services/cli/output/facts.hpp"
-#include "services/cli/output/findings.hpp"
 #include "services/cli/arguments/named_files.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
+#include "services/cli/output/facts.hpp"
 
 namespace stet::cli {
 namespace {
+
+struct evidence_options : common_options {
+  std::string file;
+  std::string format;
+};
 
 constexpr int unhealthy_exit_code = 11;
 
@@ -26,33 +26,25 @@ void print_examination(const evidence::examination& seen, const value::map& fact
             "\n", table_of(rows, paint, "  "), indent(plain(seen.detail), "")));
 }
 
-}  // namespace
-
-result<int> check_command(const options& given) {
-  if (fs::path(given.file).stem().extension() == ".test")
-    return invalid("by its name this is a file of tests; run `stet test ", given.file, "`");
-  const auto loaded = STET_TRY(load_workflow_file(given));
-  return loaded ? report_findings(given, *loaded) : 2;
-}
-
-result<int> evidence_read_command(const options& given) {
+result<int> evidence_read_command(const evidence_options& options) {
   const std::vector<std::string> known = formats::report_formats();
-  if (std::ranges::count(known, given.format) == 0) {
-    return invalid("there is no report format `", given.format, "`", suggest(given.format, known));
+  if (std::ranges::count(known, options.format) == 0) {
+    return invalid("there is no report format `", options.format, "`",
+                   suggest(options.format, known));
   }
   const limits bounds = STET_TRY(configured_limits());
   evidence::reading read;
-  if (os::exists(given.file) && given.format == "file") {
-    formats::note_file(given.file, STET_TRY(os::digest_file(given.file)), read);
-  } else if (os::exists(given.file)) {
-    std::string bytes = STET_TRY(read_named_file(given.file, bounds.report));
-    formats::read_report(given.format, given.file, bytes, bounds, read);
+  if (os::exists(options.file) && options.format == "file") {
+    formats::note_file(options.file, STET_TRY(os::digest_file(options.file)), read);
+  } else if (os::exists(options.file)) {
+    std::string bytes = STET_TRY(read_named_file(options.file, bounds.report));
+    formats::read_report(options.format, options.file, bytes, bounds, read);
   } else {
-    read = {.reports = 1, .missing = {given.file + " does not exist"}};
+    read = {.reports = 1, .missing = {options.file + " does not exist"}};
   }
-  const evidence::examination seen = evidence::examine({.format = given.format}, read, {});
+  const evidence::examination seen = evidence::examine({.format = options.format}, read, {});
   value::map record = seen.facts.fields() != nullptr ? *seen.facts.fields() : value::map{};
-  if (given.json) {
+  if (options.json) {
     value::list findings;
     for (const v1::Finding& each : seen.findings) findings.push_back(record_of(each));
     record["findings"] = findings;
@@ -62,6 +54,19 @@ result<int> evidence_read_command(const options& given) {
     print_examination(seen, record);
   }
   return seen.findings.empty() ? 0 : unhealthy_exit_code;
+}
+
+}  // namespace
+
+void add_evidence(const syntax& stet) {
+  const syntax evidence = stet.add_family("evidence", "`evidence read`: show what a report yields");
+  const auto read = evidence.add_offline(
+      "read", "Show what a report yields; exit 11 if it is unhealthy", evidence_read_command);
+  read.text("FILE", "", read->file, "The report").required();
+  read.text("--format", "F", read->format,
+            "junit, tap, go-test, cargo-test, jest, json, events, google-benchmark, hyperfine, "
+            "sarif, lcov, cobertura or file")
+      .required();
 }
 
 }  // namespace stet::cli

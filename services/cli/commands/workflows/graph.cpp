@@ -1,15 +1,19 @@
 #include <unistd.h>
 
-#include "base/text.hpp"
 #include "core/analysis/diagram.hpp"
-#include "services/cli/command_table.hpp"
 #include "services/cli/arguments/named_files.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
 namespace {
 
-void print_matrix(const options& given, const workflow::model& flow) {
+struct graph_options : common_options {
+  std::string file;
+  std::string format;
+  bool tasks = false;
+};
+
+void print_matrix(const graph_options& options, const workflow::model& flow) {
   const std::vector<std::vector<std::string>> matrix = analysis::matrix_of(flow);
   std::vector<row> rows;
   value::list lines;
@@ -19,32 +23,41 @@ void print_matrix(const options& given, const workflow::model& flow) {
     for (const std::string& each : line) rows.back().push_back({each, how});
     lines.emplace_back(value::list(line.begin(), line.end()));
   }
-  given.json ? print_json(value::map{{"format", "matrix"}, {"rows", lines}})
-             : print(table_of(rows, palette(STDOUT_FILENO)));
+  options.json ? print_json(value::map{{"format", "matrix"}, {"rows", lines}})
+               : print(table_of(rows, palette(STDOUT_FILENO)));
+}
+
+result<int> graph_command(const graph_options& options) {
+  const std::vector<std::string> formats = {"mermaid", "dot", "matrix"};
+  const std::string format = options.format.empty() ? formats.front() : options.format;
+  if (std::ranges::count(formats, format) == 0)
+    return invalid("there is no format `", format, "`", suggest(format, formats));
+  if (options.tasks && format == "matrix")
+    return invalid("the matrix is of states and events; leave out --tasks");
+  const auto loaded = STET_TRY(load_workflow_file(options, options.file));
+  if (!loaded) return 2;
+  const workflow::model& flow = *loaded->model;
+  if (format == "matrix") {
+    print_matrix(options, flow);
+    return 0;
+  }
+  const analysis::diagram drawn =
+      options.tasks ? analysis::task_diagram(flow) : analysis::state_diagram(flow);
+  const std::string text =
+      plain(format == "dot" ? analysis::to_dot(drawn) : analysis::to_mermaid(drawn));
+  options.json ? print_json(value::map{{"format", format}, {"text", text}}) : print(text);
+  return 0;
 }
 
 }  // namespace
 
-result<int> graph_command(const options& given) {
-  const std::vector<std::string> formats = {"mermaid", "dot", "matrix"};
-  const std::string format = given.format.empty() ? formats.front() : given.format;
-  if (std::ranges::count(formats, format) == 0)
-    return invalid("there is no format `", format, "`", suggest(format, formats));
-  if (given.tasks && format == "matrix")
-    return invalid("the matrix is of states and events; leave out --tasks");
-  const auto loaded = STET_TRY(load_workflow_file(given));
-  if (!loaded) return 2;
-  const workflow::model& flow = *loaded->model;
-  if (format == "matrix") {
-    print_matrix(given, flow);
-    return 0;
-  }
-  const analysis::diagram drawn =
-      given.tasks ? analysis::task_diagram(flow) : analysis::state_diagram(flow);
-  const std::string text =
-      plain(format == "dot" ? analysis::to_dot(drawn) : analysis::to_mermaid(drawn));
-  given.json ? print_json(value::map{{"format", format}, {"text", text}}) : print(text);
-  return 0;
+void add_graph(const syntax& stet) {
+  const auto graph =
+      stet.add_offline("graph", "Draw a workflow's state machine or its tasks", graph_command);
+  graph.text("FILE", "", graph->file, "The workflow file").required();
+  graph.text("--format", "F", graph->format,
+             "mermaid, dot, or matrix for a table of states and events (mermaid)");
+  graph.flag("--tasks", graph->tasks, "The task graph");
 }
 
 }  // namespace stet::cli

@@ -1,18 +1,26 @@
+// `stet test`: plays scripted results to a workflow, and tells which routes no test takes.
+
 #include <unistd.h>
 
-#include "base/text.hpp"
 #include "core/rehearsal/rehearse.hpp"
 #include "formats/yaml.hpp"
-#include "services/cli/command_table.hpp"
 #include "services/cli/arguments/named_files.hpp"
-#include "services/cli/output/printing.hpp"
-#include "services/cli/output/records.hpp"
-#include "services/cli/output/terminal.hpp"
+#include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct rehearsal_file {
+struct test_options : common_options {
+  std::string file;
+};
+
+/// NAME.test.yaml has the tests of NAME.yaml. Either may be given.
+fs::path file_of_tests(const fs::path& path) {
+  const fs::path beside = fs::path(path).replace_extension(".test" + path.extension().native());
+  return path.stem().extension() != ".test" && os::exists(beside) ? beside : path;
+}
+
+struct test_file {
   formats::loaded_workflow loaded;
   /// As the engine would have it.
   workflow::model_ptr flow;
@@ -20,16 +28,10 @@ struct rehearsal_file {
   std::vector<rehearsal::script> scripts;
 };
 
-/// NAME.test.yaml has the tests of NAME.yaml. Either may be given.
-fs::path file_of_tests(const fs::path& given) {
-  const fs::path beside = fs::path(given).replace_extension(".test" + given.extension().native());
-  return given.stem().extension() != ".test" && os::exists(beside) ? beside : given;
-}
-
 /// Nothing if a file has mistakes, which have then been printed.
-result<std::optional<rehearsal_file>> read_suite(const options& given, const limits& bounds) {
-  const fs::path path = file_of_tests(given.file);
-  rehearsal_file made{.file = {path, STET_TRY(read_named_file(path, bounds.workflow))}};
+result<std::optional<test_file>> read_test_file(const test_options& options, const limits& bounds) {
+  const fs::path path = file_of_tests(options.file);
+  test_file made{.file = {path, STET_TRY(read_named_file(path, bounds.workflow))}};
   std::vector<workflow::problem> problems;
   const workflow::node_ptr document = formats::read_yaml(made.file.text, bounds, problems);
   if (problems.empty()) {
@@ -37,11 +39,10 @@ result<std::optional<rehearsal_file>> read_suite(const options& given, const lim
     if (named.empty() && path.stem().extension() != ".test")
       return invalid(path.native(), " has no tests; write them in ", path.stem().native(), ".test",
                      path.extension().native());
-    options of_workflow = given;
-    of_workflow.file =
+    const fs::path workflow_path =
         path.parent_path() /
         (named.empty() ? path.stem().replace_extension(path.extension()) : fs::path(named));
-    auto loaded = STET_TRY(load_workflow_file(of_workflow));
+    auto loaded = STET_TRY(load_workflow_file(options, workflow_path.native()));
     if (!loaded) return std::nullopt;
     made.loaded = *std::move(loaded);
     made.flow = STET_TRY(formats::load_definition(made.loaded.definition, bounds));
@@ -49,12 +50,12 @@ result<std::optional<rehearsal_file>> read_suite(const options& given, const lim
   }
   if (problems.empty()) return made;
   const error mistakes = formats::describe_problems({made.file}, problems);
-  report_problems(given, mistakes, problems);
+  report_problems(options, mistakes, problems);
   return std::nullopt;
 }
 
-std::vector<workflow::cell_route> routes_left(const workflow::model& flow,
-                                              const std::set<std::size_t>& followed) {
+std::vector<workflow::cell_route> uncovered_routes(const workflow::model& flow,
+                                                   const std::set<std::size_t>& followed) {
   std::vector<workflow::cell_route> left;
   for (const workflow::state* each : flow.all_states()) {
     std::ranges::copy_if(
@@ -64,11 +65,9 @@ std::vector<workflow::cell_route> routes_left(const workflow::model& flow,
   return left;
 }
 
-}  // namespace
-
-result<int> test_command(const options& given) {
+result<int> test_command(const test_options& options) {
   const limits bounds = STET_TRY(configured_limits());
-  const std::optional<rehearsal_file> read = STET_TRY(read_suite(given, bounds));
+  const std::optional<test_file> read = STET_TRY(read_test_file(options, bounds));
   if (!read) return 2;
   const palette paint(STDOUT_FILENO);
   std::string text;
@@ -100,7 +99,7 @@ result<int> test_command(const options& given) {
 
   std::vector<row> rows;
   value::list uncovered;
-  for (const auto& [from, event, way] : routes_left(*read->flow, followed)) {
+  for (const auto& [from, event, way] : uncovered_routes(*read->flow, followed)) {
     const std::string guard = way->guard ? way->guard->source : "";
     rows.push_back({{cat(from->name, " -", event, "-> ", way->to, guard.empty() ? "" : " if ",
                          clip(guard, 60))},
@@ -112,13 +111,22 @@ result<int> test_command(const options& given) {
                                       {"line", way->at.line}});
   }
   if (!rows.empty() && failed == 0) text += "No test takes\n" + table_of(rows, paint, "  ");
-  const std::size_t routes = routes_left(*read->flow, {}).size();
+  const std::size_t routes = uncovered_routes(*read->flow, {}).size();
   print_result(
-      given,
+      options,
       {{"passed", failed == 0}, {"tests", tests}, {"routes", routes}, {"uncovered", uncovered}},
       cat(text, tests.size() - failed, " of ", counted(tests.size(), "test"), " passed, taking ",
           routes - rows.size(), " of ", counted(routes, "route")));
   return failed == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+void add_test(const syntax& stet) {
+  const auto test = stet.add_offline(
+      "test", "Play scripted results to a workflow, executing nothing", test_command);
+  test.text("FILE", "", test->file, "NAME.test.yaml, or the workflow NAME.yaml beside it")
+      .required();
 }
 
 }  // namespace stet::cli

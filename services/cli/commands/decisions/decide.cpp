@@ -1,0 +1,78 @@
+#include "core/run/state.hpp"
+#include "services/cli/commands/command.hpp"
+#include "services/cli/output/summary.hpp"
+
+namespace stet::cli {
+namespace {
+
+struct decide_options : common_options {
+  std::string request;
+  std::string event;
+  std::string reason;
+  std::string brief;
+  std::string data;
+  std::vector<std::string> take;
+};
+
+/// For a run's id where a request's belongs. It does not answer even the only open request, which
+/// may not be the one that the person has read.
+error point_to_requests(const v1::Run& run, const std::string& event) {
+  if (run.questions().empty())
+    return fail(errc::not_found, "`", run.id(),
+                "` is a run, with no open request; `stet inbox` shows those that are open");
+  std::vector<std::string> commands;
+  for (const v1::Question& each : run.questions()) {
+    const std::vector<std::string> events = events_of(each);
+    const std::string answer = std::ranges::count(events, event) > 0 ? event : "EVENT";
+    commands.push_back(cat("`stet decide ", each.id(), " ", answer, "`"));
+  }
+  return fail(errc::not_found, "`", run.id(), "` is a run, and not a request; answer ",
+              commands.size() == 1 ? "its open request" : "one of its open requests", " with ",
+              first_few(commands, 10));
+}
+
+result<int> decide_command(const decide_options& options) {
+  v1::DecideRequest request;
+  request.set_question(valid_utf8(options.request));
+  request.set_event(valid_utf8(options.event));
+  request.set_reason(valid_utf8(options.reason));
+  request.set_brief(valid_utf8(options.brief));
+  for (const std::string& id : options.take) request.add_take(valid_utf8(id));
+  request.set_data_json(STET_TRY(read_data_flag(options.data)));
+  client::client api = STET_TRY(connect_to(options));
+  if (run::run_asking(options.request).empty()) {
+    if (const result<v1::Run> named = get_run(api, options.request))
+      return point_to_requests(*named, options.event);
+  }
+  const std::uint64_t sequence = STET_TRY(send_change<v1::DecideResponse>(api, request));
+  const std::string run(run::run_asking(options.request));
+  print_result(
+      options,
+      {{"id", options.request},
+       {"run", run::is_run_id(run) ? value(run) : value()},
+       {"event", options.event},
+       {"sequence", sequence}},
+      cat(run::is_run_id(run) ? "Run " + run : options.request, " took `", options.event, "`"));
+  if (const result<v1::Run> now = get_run(api, run);
+      now && !options.json && !lack_of_workers(*now).empty())
+    print_progress(cat("Next: ", lack_of_workers(*now), "\n"));
+  return 0;
+}
+
+}  // namespace
+
+void add_decide(const syntax& stet) {
+  const auto decide = stet.add("decide", "Answer a request of the inbox", decide_command);
+  decide.text("REQUEST", "", decide->request, "The request's id, such as RUN:12").required();
+  decide.text("EVENT", "", decide->event, "One of its events").required();
+  add_reason(decide, false);
+  decide.text("--brief", "TEXT", decide->brief,
+              "What the next state reads as `brief`; by default the reason");
+  decide.text("--data", "JSON", decide->data, "The event's payload, or the task's output").masked();
+  decide
+      .texts("--take", "IDEA", decide->take,
+             "An open idea of the run, which the next state reads in `taken`")
+      .one_at_a_time();
+}
+
+}  // namespace stet::cli

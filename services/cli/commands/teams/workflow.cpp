@@ -1,0 +1,87 @@
+// `stet workflow`: the named, versioned workflows that a team has published.
+
+#include "base/digest.hpp"
+#include "core/value/json.hpp"
+#include "services/cli/arguments/named_files.hpp"
+#include "services/cli/commands/command.hpp"
+#include "services/cli/output/findings.hpp"
+#include "services/cli/start/start_request.hpp"
+
+namespace stet::cli {
+namespace {
+
+struct workflow_options : common_options {
+  std::string file;
+  std::string name;
+};
+
+value::map record_of_workflow(const v1::NamedWorkflow& entry) {
+  return {{"name", entry.name()},
+          {"version", entry.version()},
+          {"definition", entry.definition()},
+          {"published", format_time(entry.published_us())},
+          {"published_by", entry.published_by()}};
+}
+
+result<int> workflow_publish_command(const workflow_options& options) {
+  const auto loaded = STET_TRY(load_workflow_file(options, options.file));
+  if (!loaded) return 2;
+  warn_of_findings(*loaded);
+  client::client api = STET_TRY(connect_to(options));
+  v1::PublishRequest request;
+  request.set_request_id(os::random_hex());
+  request.set_name(valid_utf8(options.name));
+  std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
+      STET_TRY(send_workflow(api, options.file, *loaded));
+  const v1::NamedWorkflow made = STET_TRY(api.call<v1::PublishResponse>(request)).workflow();
+  print_result(options, record_of_workflow(made), cat(made.name(), "@", made.version()));
+  return 0;
+}
+
+result<int> workflow_list_command(const workflow_options& options) {
+  v1::ListWorkflowsRequest request;
+  request.set_name(valid_utf8(options.name));
+  const auto found =
+      STET_TRY(STET_TRY(connect_to(options)).call<v1::ListWorkflowsResponse>(request));
+  std::vector<row> rows = {heading({"WORKFLOW", "DEFINITION", "PUBLISHED", "BY"})};
+  for (const v1::NamedWorkflow& each : found.workflows()) {
+    rows.push_back({{cat(each.name(), "@", each.version())},
+                    {std::string(short_digest(each.definition())), tone::dim},
+                    {format_to_second(each.published_us())},
+                    {each.published_by()}});
+    if (options.json) print_json(record_of_workflow(each));
+  }
+  print_table(options, rows,
+              "The team has published no workflow; `stet workflow publish FILE` does that.");
+  return 0;
+}
+
+result<int> workflow_show_command(const workflow_options& options) {
+  client::client api = STET_TRY(connect_to(options));
+  const published_workflow found = STET_TRY(fetch_published(api, options.name));
+  value::map files;
+  for (const v1::Definition::File& each : found.definition.files())
+    files[each.path()] = each.text();
+  value::map record = record_of_workflow(found.entry);
+  record["files"] = files;
+  options.json ? print_json(record) : print(plain(found.definition.files(0).text()));
+  return 0;
+}
+
+}  // namespace
+
+void add_workflow(const syntax& stet) {
+  const syntax workflow =
+      stet.add_family("workflow", "Keep named, versioned workflows on the server");
+  const auto publish = workflow.add("publish", "Store a workflow as the next version of its name",
+                                    workflow_publish_command);
+  publish.text("FILE", "", publish->file, "The workflow file").required();
+  publish.text("--name", "NAME", publish->name, "In place of the workflow's own");
+  const auto list = workflow.add("list", "List the latest of each, or the versions of one",
+                                 workflow_list_command);
+  list.text("NAME", "", list->name, "A workflow's name");
+  const auto show = workflow.add("show", "Print one as it was written", workflow_show_command);
+  show.text("NAME", "", show->name, "NAME, or NAME@VERSION").required();
+}
+
+}  // namespace stet::cli
