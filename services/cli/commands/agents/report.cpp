@@ -31,8 +31,8 @@ std::string describe_tool_request(const value& event) {
   return cat("it asks to use ", to_text(event["tool_name"]), about.empty() ? "" : ": ", about);
 }
 
-/// Claude Code and Codex name their events alike. Gives nothing for one that says nothing of
-/// either.
+/// Returns the report for a hook event, or nothing if the event says nothing of the agent's state.
+/// Claude Code and Codex name their events alike.
 std::optional<v1::ReportAgentRequest> report_for(const value& event) {
   static const std::map<std::string, sight::State> states = {
       {"SessionStart", sight::STATE_UNSPECIFIED},

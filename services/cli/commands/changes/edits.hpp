@@ -17,8 +17,7 @@ struct edit_options : common_options {
 /// Adds `--visit` and `--attempt`.
 void add_attempt_flags(const syntax& command, edit_options& options);
 
-/// Returns the trees before and after: the run's, or with `--task` those of that task's latest
-/// edit.
+/// Returns the trees before and after the run, or with `--task` that task's latest edit.
 result<std::pair<std::string, std::string>> selected_trees(client::client& api,
                                                            const edit_options& options,
                                                            const v1::Run& run);

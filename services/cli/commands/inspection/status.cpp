@@ -27,9 +27,9 @@ struct status_options : common_options {
 
 struct overview {
   std::vector<v1::Agent> agents;
-  /// The ids of the open ones, newest first; and by id, those and any that an agent last worked
-  /// for.
+  /// The ids of the open runs, newest first.
   std::vector<std::string> open;
+  /// By id: the open runs, and any that an agent last worked for.
   std::map<std::string, v1::Run> runs;
   std::size_t in_inbox = 0;
   std::size_t dead_letters = 0;
