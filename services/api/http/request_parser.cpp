@@ -1,4 +1,4 @@
-#include "services/api/http_reader.hpp"
+#include "services/api/http/request_parser.hpp"
 
 #include <utility>
 

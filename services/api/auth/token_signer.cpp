@@ -1,4 +1,4 @@
-#include "services/api/seals.hpp"
+#include "services/api/auth/token_signer.hpp"
 
 #include "base/text.hpp"
 

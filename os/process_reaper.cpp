@@ -1,4 +1,4 @@
-#include "os/keeper.hpp"
+#include "os/process_reaper.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/limits.hpp"
-#include "services/api/http.hpp"
+#include "services/api/http/message.hpp"
 
 namespace stet::api {
 

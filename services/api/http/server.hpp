@@ -5,7 +5,7 @@
 #include "base/callback.hpp"
 #include "base/limits.hpp"
 #include "os/tls.hpp"
-#include "services/api/http.hpp"
+#include "services/api/http/message.hpp"
 
 namespace stet::api {
 

@@ -1,4 +1,4 @@
-#include "services/api/jwt.hpp"
+#include "services/api/auth/jwt.hpp"
 
 #include <openssl/core_names.h>
 #include <openssl/ec.h>

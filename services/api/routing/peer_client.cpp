@@ -1,4 +1,4 @@
-#include "services/api/peer_client.hpp"
+#include "services/api/routing/peer_client.hpp"
 
 #include "base/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "services/api/http_server.hpp"
+#include "services/api/http/server.hpp"
 
 #include <fcntl.h>
 #include <sys/epoll.h>
@@ -13,7 +13,7 @@
 #include "base/text.hpp"
 #include "os/socket.hpp"
 #include "os/system.hpp"
-#include "services/api/http_reader.hpp"
+#include "services/api/http/request_parser.hpp"
 
 namespace stet::api {
 namespace {

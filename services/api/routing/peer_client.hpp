@@ -4,7 +4,7 @@
 
 #include "actors/peers.hpp"
 #include "os/http_client.hpp"
-#include "services/api/http.hpp"
+#include "services/api/http/message.hpp"
 #include "services/protocol/connect.hpp"
 
 namespace stet::api {
