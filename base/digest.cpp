@@ -2,8 +2,10 @@
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 
 #include <algorithm>
+#include <new>
 
 namespace stet {
 namespace {
@@ -80,18 +82,14 @@ std::string unhex(std::string_view digits) {
   return bytes;
 }
 
-signer::signer(std::string_view key) {
-  constexpr std::size_t block = 64;
-  std::string padded = key.size() > block ? sha256(key) : std::string(key);
-  padded.resize(block);
-  for (const char byte : padded) {
-    inner_pad_ += static_cast<char>(byte ^ 0x36);
-    outer_pad_ += static_cast<char>(byte ^ 0x5C);
-  }
-}
-
-std::string signer::sign(std::string_view message) const {
-  return sha256(outer_pad_, sha256(inner_pad_, message));
+std::string hmac_sha256(std::string_view key, std::string_view message) {
+  std::string mac(32, '\0');
+  // Zeros would be a signature that anybody can make. Only a lack of memory leads here.
+  if (HMAC(algorithm(), key.data(), static_cast<int>(key.size()),
+           reinterpret_cast<const unsigned char*>(message.data()), message.size(),
+           reinterpret_cast<unsigned char*>(mac.data()), nullptr) == nullptr)
+    throw std::bad_alloc();
+  return mac;
 }
 
 bool is_same_secret(std::string_view left, std::string_view right) {

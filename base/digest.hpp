@@ -30,18 +30,8 @@ class hasher {
 /// The 32 raw bytes of the SHA-256 of `first` followed by `second`.
 std::string sha256(std::string_view first, std::string_view second = {});
 
-/// HMAC-SHA-256 under one key. OpenSSL's own looks its algorithm up each time, which costs more
-/// than a step of a run.
-class signer {
- public:
-  explicit signer(std::string_view key);
-  /// The 32 raw bytes.
-  std::string sign(std::string_view message) const;
-
- private:
-  std::string inner_pad_;
-  std::string outer_pad_;
-};
+/// The 32 raw bytes of the HMAC-SHA-256 of `message`.
+std::string hmac_sha256(std::string_view key, std::string_view message);
 
 /// It takes as long wherever they differ.
 bool is_same_secret(std::string_view left, std::string_view right);

@@ -2,9 +2,9 @@
 
 build_packages=(
   g++ cmake ninja-build pkg-config ccache mold git patch
-  libboost-dev libboost-test-dev libcaf-dev libcctz-dev libcli11-dev libcurl4-openssl-dev libjemalloc-dev
-  libprotobuf-dev libpugixml-dev librdkafka-dev libre2-dev librocksdb-dev libssl-dev libyaml-dev
-  nlohmann-json3-dev protobuf-compiler python3 python3-pytest tzdata
+  libboost-dev libboost-test-dev libcaf-dev libcctz-dev libcjose-dev libcli11-dev libcurl4-openssl-dev
+  libjemalloc-dev libprotobuf-dev libpugixml-dev librdkafka-dev libre2-dev librocksdb-dev libssl-dev
+  libyaml-dev nlohmann-json3-dev protobuf-compiler python3 python3-pytest tzdata
 )
 # shellcheck disable=SC2034 # The scripts that source this use it.
 test_packages=(
