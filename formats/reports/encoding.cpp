@@ -1,6 +1,10 @@
 #include "formats/reports/encoding.hpp"
 
+#include <bit>
+#include <cwchar>
+#include <locale>
 #include <string_view>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -9,24 +13,27 @@ namespace {
 
 using namespace std::string_view_literals;
 
-result<std::string> from_utf16(std::string_view bytes, bool big_endian) {
+/// By the standard library's converter, since iconv would load its own from a file.
+result<std::string> decode_utf16(std::string bytes, std::endian order) {
+  using converter = std::codecvt<char16_t, char8_t, std::mbstate_t>;
+  if (order != std::endian::native) {
+    for (std::size_t odd = 1; odd < bytes.size(); odd += 2) std::swap(bytes[odd - 1], bytes[odd]);
+  }
+  const auto* units = reinterpret_cast<const char16_t*>(bytes.data());
+  const std::size_t count = bytes.size() / 2;
+  std::string text(3 * count, '\0');
+  auto* output = reinterpret_cast<char8_t*>(text.data());
+  const char16_t* read_end = units;
+  char8_t* written_end = output;
+  std::mbstate_t state{};
+  std::use_facet<converter>(std::locale::classic())
+      .out(state, units, units + count, read_end, output, output + text.size(), written_end);
   if (bytes.size() % 2 != 0)
     return invalid("it is UTF-16 that is cut short, or is mixed with another encoding");
-  const auto unit_at = [&](std::size_t at) -> char32_t {
-    if (at >= bytes.size()) return 0;
-    return static_cast<unsigned char>(bytes[big_endian ? at : at + 1]) * 256U +
-           static_cast<unsigned char>(bytes[big_endian ? at + 1 : at]);
-  };
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t letter = unit_at(at);
-    if (letter >> 10U == 0x36 && unit_at(at + 2) >> 10U == 0x37) {
-      at += 2;
-      letter = 0x10000 + ((letter & 0x3FFU) << 10U) + (unit_at(at) & 0x3FFU);
-    }
-    append_utf8(text, letter >> 11U == 0x1B ? U'\uFFFD' : letter);
-  }
+  if (read_end != units + count)
+    return invalid("it is UTF-16 with half of a surrogate pair, at ", 2 * (read_end - units),
+                   ": it is cut short or damaged; have it written as UTF-8");
+  text.resize(written_end - output);
   return text;
 }
 
@@ -35,20 +42,20 @@ result<std::string> from_utf16(std::string_view bytes, bool big_endian) {
 status recode_as_utf8(std::string& bytes) {
   if (bytes.starts_with("\x1F\x8B") || bytes.starts_with("PK\x03\x04"))
     return invalid("it is compressed; have the task unpack it");
-  const std::string_view start = std::string_view(bytes).substr(0, 4);
-  if (start.find_first_not_of('\0') != std::string_view::npos &&
-      (start.starts_with("\0\0"sv) || start.ends_with("\0\0"sv)))
+  if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv))
     return invalid("it is UTF-32, or no text at all; have it written as UTF-8");
-  // With no mark, the ASCII that every format starts with gives the byte order away.
-  const bool big_endian =
-      start.starts_with("\xFE\xFF") || (start.size() > 1 && start[0] == '\0' && start[1] != '\0');
-  const bool little_endian = start.starts_with("\xFF\xFE") || start.find('\0') == 1;
-  if (big_endian || little_endian) bytes = STET_TRY(from_utf16(bytes, big_endian));
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    const std::endian order = bytes.front() == '\xFF' ? std::endian::little : std::endian::big;
+    bytes = STET_TRY(decode_utf16(std::exchange(bytes, {}), order));
+    bytes.shrink_to_fit();
+  }
   bytes.erase(0, bytes.size() - without_bom(bytes).size());
   // A reader would stop there, or pass over what follows, and any failure in it.
   const std::size_t nul = bytes.find('\0');
   if (nul == std::string::npos) return {};
-  return invalid("it holds a NUL byte, at ", nul, ": it is damaged, or part of it is UTF-16");
+  return invalid("it holds a NUL byte, at ", nul,
+                 ": it is damaged, or part of it is UTF-16, or it is UTF-16 or UTF-32 with no byte "
+                 "order mark; have it written as UTF-8");
 }
 
 }  // namespace stet::formats

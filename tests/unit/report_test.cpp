@@ -75,6 +75,8 @@ BOOST_AUTO_TEST_CASE(odd_bytes_hide_no_failure) {
   std::string utf16 = "\xFF\xFE";
   for (const char letter : suite("<testcase><failure/></testcase>")) utf16 += {letter, '\0'};
   BOOST_TEST(reading_of({utf16}) == "1 failed");
+  BOOST_TEST(reading_of({utf16.substr(2)}) == "malformed");
+  BOOST_TEST(reading_of({utf16 + "\x3D\xD8"}) == "malformed");
 }
 
 BOOST_AUTO_TEST_CASE(depth_does_no_harm) {
