@@ -29,7 +29,7 @@ class callback {
 
   template <class Function>
   struct holder final : callable {
-    explicit holder(Function given) : function(std::move(given)) {}
+    explicit holder(Function body) : function(std::move(body)) {}
     void call(Args... args) override { function(std::forward<Args>(args)...); }
     Function function;
   };

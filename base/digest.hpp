@@ -17,10 +17,10 @@ class hasher {
   hasher();
   hasher& add(std::string_view bytes);
 
-  /// The 32 raw bytes. The hasher starts afresh.
+  /// The 32 raw bytes of the hash. The hasher starts afresh.
   std::string finish();
 
-  /// `finish`, written as a digest.
+  /// The hash as "sha256:" and 64 hex digits. The hasher starts afresh.
   std::string digest();
 
  private:
@@ -33,25 +33,26 @@ std::string sha256(std::string_view first, std::string_view second = {});
 /// The 32 raw bytes of the HMAC-SHA-256 of `message`.
 std::string hmac_sha256(std::string_view key, std::string_view message);
 
-/// It takes as long wherever they differ.
+/// Compares two secrets, in a time that does not tell where they differ.
 bool is_same_secret(std::string_view left, std::string_view right);
 
-/// "sha256:" and 64 hex digits.
+/// The digest of some bytes: "sha256:" and 64 hex digits.
 std::string digest_of(std::string_view bytes);
 bool is_digest(std::string_view text);
 
 /// The error for content that does not match its digest.
 error damaged_artifact(std::string_view digest);
 
-/// The hex digits of a digest, and the first few of them for people.
+/// The hex digits of a digest.
 std::string_view digits_of(std::string_view digest);
+/// The first 12 hex digits of a digest, for people.
 std::string_view short_digest(std::string_view digest);
 
 std::string hex(std::string_view bytes);
 std::string unhex(std::string_view digits);
 
 std::string base64(std::string_view bytes);
-/// Reads either alphabet, with or without padding.
+/// Reads base64 in either alphabet, with or without padding.
 std::optional<std::string> unbase64(std::string_view text);
 
 /// The digest of no bytes. It names the empty file and the empty tree, which every store holds.

@@ -78,8 +78,8 @@ result<limits> parse_limits(std::string_view text) {
   return bounds;
 }
 
-error over_limit(std::string_view what, std::string_view name, std::uint64_t bytes) {
-  return invalid(what, " is over the `", name, "` limit of ", format_size(bytes),
+error over_limit(std::string_view subject, std::string_view name, std::uint64_t bytes) {
+  return invalid(subject, " is over the `", name, "` limit of ", format_size(bytes),
                  "; make it smaller, or raise the limit with STET_LIMITS=", name, "=SIZE");
 }
 

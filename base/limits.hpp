@@ -36,7 +36,7 @@ struct limits {
   duration expiry = std::chrono::days(1);
   duration overdue = std::chrono::hours(1);
   duration stale = std::chrono::minutes(10);
-  /// Zero for ever.
+  /// Zero keeps runs for ever.
   duration retention{};
 };
 
@@ -44,6 +44,6 @@ struct limits {
 result<limits> parse_limits(std::string_view text);
 
 /// The refusal of something that passes the limit `name`.
-error over_limit(std::string_view what, std::string_view name, std::uint64_t bytes);
+error over_limit(std::string_view subject, std::string_view name, std::uint64_t bytes);
 
 }  // namespace stet

@@ -13,7 +13,7 @@ class lru_cache {
  public:
   explicit lru_cache(std::uint64_t most_bytes) : most_bytes_(most_bytes) {}
 
-  /// Null if it is not there. It lasts until the next change.
+  /// The value of a key, or null. The pointer lasts until the cache next changes.
   const Value* find(const std::string& key) {
     const auto found = by_key_.find(key);
     if (found == by_key_.end()) return nullptr;
@@ -22,7 +22,8 @@ class lru_cache {
     return &found->second->content;
   }
 
-  /// One that is too large by itself is the first to go, at the next `keep` or `trim`.
+  /// Adds an entry, unless its key has one. An entry that is larger than the cache is the first to
+  /// go, at the next `keep` or `trim`.
   void keep(const std::string& key, Value content, std::uint64_t bytes) {
     if (find(key) != nullptr) return;
     bytes += 2 * key.size() + bookkeeping_bytes;

@@ -28,7 +28,7 @@ enum class errc : std::uint8_t {
 std::string_view name_of(errc code);
 std::optional<errc> errc_named(std::string_view name);
 
-/// The message names the cause and, where there is one, the mend.
+/// The message names the cause and, where there is one, the remedy.
 struct error {
   errc code = errc::internal;
   std::string message;

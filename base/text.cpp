@@ -107,15 +107,15 @@ std::size_t code_points(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues));
 }
 
-void append_utf8(std::string& to, char32_t code_point) {
+void append_utf8(std::string& text, char32_t code_point) {
   if (code_point < 0x80) {
-    to += static_cast<char>(code_point);
+    text += static_cast<char>(code_point);
     return;
   }
   const unsigned following = code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
-  to += static_cast<char>((0xFF80U >> following) | (code_point >> (6 * following)));
+  text += static_cast<char>((0xFF80U >> following) | (code_point >> (6 * following)));
   for (unsigned left = following; left > 0; --left) {
-    to += static_cast<char>(0x80U | ((code_point >> (6 * (left - 1))) & 0x3FU));
+    text += static_cast<char>(0x80U | ((code_point >> (6 * (left - 1))) & 0x3FU));
   }
 }
 
@@ -197,13 +197,13 @@ std::string last_lines(std::string_view output, std::size_t count, std::size_t b
   return join(lines, "\n");
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
+std::size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<std::size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
+  for (const char letter : left) {
     std::size_t diagonal = row[0]++;
     for (std::size_t at = 1; at < row.size(); ++at) {
-      const std::size_t replaced = diagonal + ((letter | 0x20) == (to[at - 1] | 0x20) ? 0 : 1);
+      const std::size_t replaced = diagonal + ((letter | 0x20) == (right[at - 1] | 0x20) ? 0 : 1);
       diagonal = std::exchange(row[at], std::min({replaced, row[at] + 1, row[at - 1] + 1}));
     }
   }

@@ -17,11 +17,11 @@
 namespace stet {
 
 template <class Part>
-void append(std::string& to, const Part& part) {
+void append(std::string& text, const Part& part) {
   if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
-    to += std::to_string(part);
+    text += std::to_string(part);
   } else {
-    to += part;
+    text += part;
   }
 }
 
@@ -65,15 +65,15 @@ std::optional<Number> number_in(std::string_view text) {
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator);
-/// The parts would outlive a temporary, also in the head of a `for`.
+/// A temporary cannot be split: the parts would outlive it, also in the head of a `for`.
 void split(std::same_as<std::string> auto&& temporary, char separator) = delete;
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 
-/// "1 task", "2 tasks".
+/// A count with its noun: "1 task", "2 tasks".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// "a, b, c and 4 more".
+/// The start of a list: "a, b, c and 4 more".
 template <class Range>
 std::string first_few(const Range& all, std::size_t most = 3) {
   const std::size_t count = std::size(all);
@@ -104,7 +104,7 @@ std::string shell_word(const std::string& text);
 std::string valid_utf8(std::string_view bytes);
 bool is_utf8(std::string_view bytes);
 std::size_t code_points(std::string_view text);
-void append_utf8(std::string& to, char32_t code_point);
+void append_utf8(std::string& text, char32_t code_point);
 
 /// At most about `bytes` bytes, cut between characters, with an ellipsis if anything is gone.
 std::string clip(std::string_view text, std::size_t bytes);
@@ -115,14 +115,14 @@ std::size_t escape_length(std::string_view text);
 /// Valid UTF-8 that is safe to print: no escape sequences, and no controls but newline and tab.
 std::string plain(std::string_view bytes);
 
-/// `plain`, on one line.
+/// Valid UTF-8 that is safe to print, as from `plain`, and on one line.
 std::string plain_line(std::string_view bytes);
 
 /// The last `count` lines that fit in `bytes`, as plain text.
 std::string last_lines(std::string_view output, std::size_t count, std::size_t bytes);
 
 /// How many letters must be added, dropped or changed, whatever their case.
-std::size_t edit_distance(std::string_view from, std::string_view to);
+std::size_t edit_distance(std::string_view left, std::string_view right);
 
 /// "; did you mean `x`?" for the candidate nearest to a misspelt name, else a list of candidates.
 std::string suggest(std::string_view name, const std::vector<std::string>& candidates);

@@ -58,7 +58,8 @@ std::string format_duration(duration length) {
     const auto tenths = length / 100ms;
     return cat(tenths / 10, tenths % 10 == 0 ? "" : cat(".", tenths % 10), "s");
   }
-  const auto* unit = std::ranges::find_if(time_units, [&](auto at) { return length >= at.length; });
+  const auto* unit =
+      std::ranges::find_if(time_units, [&](auto each) { return length >= each.length; });
   const auto rest = length % unit->length / unit[1].length;
   return cat(length / unit->length, unit->name, rest == 0 ? "" : cat(rest, unit[1].name));
 }

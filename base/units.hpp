@@ -27,12 +27,12 @@ std::string format_duration(duration length);
 std::optional<std::uint64_t> parse_size(std::string_view text);
 std::string format_size(std::uint64_t bytes);
 
-/// In UTC.
+/// When the month of `time` began, in UTC.
 time_us start_of_month(time_us time);
 
-/// RFC 3339, in UTC.
+/// Writes a time by RFC 3339, in UTC.
 std::string format_time(time_us time);
-/// Reads that, with any offset, or a date, which starts at midnight in UTC.
+/// Reads a time by RFC 3339, with any offset, or a date, which starts at midnight in UTC.
 std::optional<time_us> parse_time(const std::string& text);
 
 }  // namespace stet

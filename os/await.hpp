@@ -6,21 +6,21 @@
 
 namespace stet::os {
 
-/// Gives `ask` a reply, and the future of its answer.
-template <class T, class Ask>
-std::future<result<T>> future_of(Ask ask) {
+/// Calls `start` with a reply, and returns the future of what that is answered with.
+template <class T, class Start>
+std::future<result<T>> future_of(Start start) {
   std::promise<result<T>> promised;
   auto future = promised.get_future();
-  ask(reply<T>([promised = std::move(promised)](result<T> answer) mutable {
+  start(reply<T>([promised = std::move(promised)](result<T> answer) mutable {
     promised.set_value(std::move(answer));
   }));
   return future;
 }
 
-/// The same, and blocks until it is answered.
-template <class T, class Ask>
-result<T> await(Ask ask) {
-  return future_of<T>(std::move(ask)).get();
+/// Calls `start` with a reply, and blocks until that is answered.
+template <class T, class Start>
+result<T> await(Start start) {
+  return future_of<T>(std::move(start)).get();
 }
 
 }  // namespace stet::os

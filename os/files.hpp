@@ -39,10 +39,10 @@ class descriptor {
   int number_;
 };
 
-/// "cannot DOING PATH: cause", with a mend for a full disk.
+/// "cannot DOING PATH: cause", with a remedy for a full disk.
 error system_error(std::string_view doing, const fs::path& path, int number = errno);
 
-/// Descriptors are always opened close-on-exec.
+/// Opens a file, always close-on-exec.
 result<descriptor> open(const fs::path& path, int flags, unsigned mode = 0666);
 status write_all(int file, std::string_view bytes, const fs::path& name = "a file");
 
@@ -50,7 +50,7 @@ status write_all(int file, std::string_view bytes, const fs::path& name = "a fil
 result<std::string> read_at(int file, std::uint64_t offset, std::size_t most);
 std::uint64_t size_of(int file);
 
-/// The file's first `most` bytes. It may be a pipe.
+/// The first `most` bytes of a file or a pipe.
 result<std::string> read_file(const fs::path& path, std::uint64_t most = UINT64_MAX);
 
 /// All that comes through a pipe until it closes.
@@ -70,7 +70,7 @@ status sync(const fs::path& path);
 status rename(const fs::path& from, const fs::path& to);
 status make_folders(const fs::path& path);
 
-/// Like `make_folders`, and the last is for its owner alone, unless it is another user's.
+/// Makes a folder and its parents. The folder is for its owner alone, unless it is another user's.
 status make_private_folder(const fs::path& path);
 
 /// The names in a folder, sorted.
@@ -82,13 +82,13 @@ status remove_tree(const fs::path& path);
 /// The absolute path with links resolved, as far as it exists, and no slash at its end.
 result<fs::path> full_path(const fs::path& path);
 
-/// Whether it has lain unchanged for `age`.
+/// Whether a file has lain unchanged for `age`.
 bool is_older(const fs::path& path, duration age);
 
 /// Removes what has lain unchanged in a folder for `age`.
 void remove_older(const fs::path& folder, duration age, std::string_view spared_prefix = "");
 
-/// Whether anything is there, be it a dangling link.
+/// Whether anything has that path, be it a dangling link.
 bool exists(const fs::path& path);
 
 /// How many more bytes a folder's disk takes; none if it has no room for new names.
@@ -100,7 +100,7 @@ result<std::optional<descriptor>> try_lock(const fs::path& path);
 /// A new folder that is removed with this object.
 class scratch_folder {
  public:
-  /// In `parent`, or else in the system's temporary folder.
+  /// Makes one in `parent`, or else in the system's temporary folder.
   static result<scratch_folder> make(const fs::path& parent = {});
 
   scratch_folder(scratch_folder&& other) noexcept : path_(std::exchange(other.path_, {})) {}

@@ -75,14 +75,14 @@ class transfer {
 
  private:
   template <class Setting>
-  void set(CURLoption option, Setting to) {
-    curl_easy_setopt(handle(), option, to);
+  void set(CURLoption option, Setting setting) {
+    curl_easy_setopt(handle(), option, setting);
   }
 
   template <class Fact>
-  Fact get(CURLINFO which) const {
+  Fact get(CURLINFO name) const {
     Fact fact{};
-    curl_easy_getinfo(handle(), which, &fact);
+    curl_easy_getinfo(handle(), name, &fact);
     return fact;
   }
 
@@ -109,8 +109,8 @@ class transfer {
       set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(size_of(call_.body_file.get())));
       set(CURLOPT_READDATA, &call_.body_file);
       set(
-          CURLOPT_READFUNCTION, +[](char* into, std::size_t, std::size_t room, void* file) {
-            const ssize_t count = ::read(static_cast<descriptor*>(file)->get(), into, room);
+          CURLOPT_READFUNCTION, +[](char* buffer, std::size_t, std::size_t room, void* file) {
+            const ssize_t count = ::read(static_cast<descriptor*>(file)->get(), buffer, room);
             return count < 0 ? std::size_t{CURL_READFUNC_ABORT} : static_cast<std::size_t>(count);
           });
     } else if (call_.method != "GET") {
@@ -158,10 +158,11 @@ class http_client::loop {
   }
 
  private:
-  static int on_socket(CURL* /*of*/, curl_socket_t socket, int what, void* self, void* /*own*/) {
+  static int on_socket(CURL* /*of*/, curl_socket_t socket, int interest, void* self,
+                       void* /*own*/) {
     static_cast<loop*>(self)->watch(
-        socket, (what == CURL_POLL_IN || what == CURL_POLL_INOUT ? EPOLLIN : 0U) |
-                    (what == CURL_POLL_OUT || what == CURL_POLL_INOUT ? EPOLLOUT : 0U));
+        socket, (interest == CURL_POLL_IN || interest == CURL_POLL_INOUT ? EPOLLIN : 0U) |
+                    (interest == CURL_POLL_OUT || interest == CURL_POLL_INOUT ? EPOLLOUT : 0U));
     return 0;
   }
 

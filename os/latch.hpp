@@ -12,14 +12,14 @@ class latch {
  public:
   latch();
 
-  /// Safe in a signal handler.
+  /// Sets the flag. It is safe in a signal handler.
   void trip();
   bool tripped() const { return tripped_; }
 
   /// Sleeps, unless it trips first. Gives whether it has tripped.
   bool wait(duration patience) const;
 
-  /// Readable once it has tripped.
+  /// A descriptor that is readable once the latch has tripped.
   int file() const { return event_.get(); }
 
  private:

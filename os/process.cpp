@@ -58,14 +58,14 @@ environment own_environment() {
   return all;
 }
 
-result<pid_t> spawn(const launch& what) {
+result<pid_t> spawn(const launch& command) {
   // Copies above the target numbers, so that placing one cannot overwrite another.
-  const int count = static_cast<int>(what.descriptors.size());
+  const int count = static_cast<int>(command.descriptors.size());
   const descriptor nothing = STET_TRY(open("/dev/null", O_RDWR));
   std::vector<descriptor> copies;
-  for (const int given : what.descriptors) {
+  for (const int given : command.descriptors) {
     copies.emplace_back(::fcntl(given < 0 ? nothing.get() : given, F_DUPFD_CLOEXEC, count));
-    if (!copies.back()) return system_error("start", what.arguments.front());
+    if (!copies.back()) return system_error("start", command.arguments.front());
   }
 
   posix_spawn_file_actions_t actions;
@@ -74,7 +74,8 @@ result<pid_t> spawn(const launch& what) {
     posix_spawn_file_actions_adddup2(&actions, copies[number].get(), number);
   }
   posix_spawn_file_actions_addclosefrom_np(&actions, count);
-  if (!what.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, what.folder.c_str());
+  if (!command.folder.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -86,17 +87,18 @@ result<pid_t> spawn(const launch& what) {
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-  std::vector<std::string> arguments = what.arguments;
+  std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> settings;
-  settings.reserve(what.env.size());
-  for (const auto& [name, value] : what.env) settings.push_back(cat(name, "=", value));
-  const char* program = what.program.empty() ? arguments.front().c_str() : what.program.c_str();
+  settings.reserve(command.env.size());
+  for (const auto& [name, value] : command.env) settings.push_back(cat(name, "=", value));
+  const char* program =
+      command.program.empty() ? arguments.front().c_str() : command.program.c_str();
   pid_t child = 0;
   const int problem = posix_spawnp(&child, program, &actions, &attributes,
                                    pointers_to(arguments).data(), pointers_to(settings).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (problem != 0) return system_error("start", what.arguments.front(), problem);
+  if (problem != 0) return system_error("start", command.arguments.front(), problem);
   return child;
 }
 
@@ -197,12 +199,12 @@ bool await_readable(int file, duration patience) {
   }
 }
 
-result<captured> capture(launch what, std::string_view input) {
+result<captured> capture(launch command, std::string_view input) {
   const descriptor in = STET_TRY(memory_file(input));
   const descriptor out = STET_TRY(memory_file());
   const descriptor err = STET_TRY(memory_file());
-  what.descriptors = {in.get(), out.get(), err.get()};
-  const int wait_status = wait_for(STET_TRY(spawn(what)));
+  command.descriptors = {in.get(), out.get(), err.get()};
+  const int wait_status = wait_for(STET_TRY(spawn(command)));
   std::string output = STET_TRY(read_at(out.get(), 0, SIZE_MAX));
   std::string errors = STET_TRY(read_at(err.get(), 0, SIZE_MAX));
   return captured{WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status),

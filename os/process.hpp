@@ -15,8 +15,9 @@ using environment = std::map<std::string, std::string>;
 
 environment own_environment();
 
+/// How to start a child process.
 struct launch {
-  /// The first is looked up on this process's PATH, unless `program` names the file to run.
+  /// The first argument is looked up on this process's PATH, unless `program` names the file.
   std::vector<std::string> arguments;
   fs::path program;
   environment env = own_environment();
@@ -26,13 +27,13 @@ struct launch {
 };
 
 /// Starts a child in a session of its own, with default signal handling.
-result<pid_t> spawn(const launch& what);
+result<pid_t> spawn(const launch& command);
 
 /// The file that a shell with this PATH would run, if there is one. Relative folders are passed
 /// over.
 std::optional<fs::path> find_program(const std::string& name, std::string_view path);
 
-/// This very program again, even if its file has been replaced since.
+/// How to launch this very program again, even if its file has been replaced since.
 launch own_program(std::vector<std::string> arguments);
 
 /// Goes on in a new process that is nobody's child, and ends this one. Call it before any thread.
@@ -55,7 +56,8 @@ bool descends_from(pid_t process, std::string_view name, const fs::path& folder)
 
 /// The live processes that started with this variable and value in their environment.
 std::vector<pid_t> processes_with(const std::string& name, const std::string& content);
-/// Kills those, and any that they start meanwhile.
+/// Kills the processes that started with this variable and value, and any that they start
+/// meanwhile.
 void kill_all_with(const std::string& name, const std::string& content);
 
 struct pipe_ends {
@@ -78,6 +80,6 @@ struct captured {
 };
 
 /// Runs a helper program to its end.
-result<captured> capture(launch what, std::string_view input = {});
+result<captured> capture(launch command, std::string_view input = {});
 
 }  // namespace stet::os

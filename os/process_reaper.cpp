@@ -16,7 +16,7 @@
 #include "os/process.hpp"
 #include "os/system.hpp"
 
-namespace stet::os::keeper {
+namespace stet::os::process_reaper {
 namespace {
 
 using namespace std::chrono_literals;
@@ -24,19 +24,19 @@ using namespace std::chrono_literals;
 constexpr duration grace = 2s;
 
 /// Has the kernel kill this process group when the pipe's other end closes, which it does if the
-/// keeper is killed. The command inherits the pipe, out of the way of the descriptors that it uses.
-void die_with_keeper(int pipe) {
-  constexpr int aside = 63;
-  ::dup2(pipe, aside);
-  ::fcntl(aside, F_SETOWN, -::getpid());
-  ::fcntl(aside, F_SETSIG, SIGKILL);
-  ::fcntl(aside, F_SETFL, O_ASYNC);
-  ::close_range(STDERR_FILENO + 1, aside - 1, 0);
-  ::closefrom(aside + 1);
+/// reaper is killed. The command inherits the pipe, out of the way of the descriptors that it uses.
+void die_with_reaper(int pipe) {
+  constexpr int tether_descriptor = 63;
+  ::dup2(pipe, tether_descriptor);
+  ::fcntl(tether_descriptor, F_SETOWN, -::getpid());
+  ::fcntl(tether_descriptor, F_SETSIG, SIGKILL);
+  ::fcntl(tether_descriptor, F_SETFL, O_ASYNC);
+  ::close_range(STDERR_FILENO + 1, tether_descriptor - 1, 0);
+  ::closefrom(tether_descriptor + 1);
 }
 
 /// In the forked child. It exits as a shell would if the program cannot be run.
-[[noreturn]] void become(std::string& described, bool in_terminal, int tether) {
+[[noreturn]] void exec_command(std::string& described, bool in_terminal, int tether) {
   if (in_terminal) {
     ::setpgid(0, 0);
     ::tcsetpgrp(STDIN_FILENO, ::getpid());
@@ -47,7 +47,7 @@ void die_with_keeper(int pipe) {
   sigset_t none;
   sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  die_with_keeper(tether);
+  die_with_reaper(tether);
   ::clearenv();
   char* next = described.data();
   for (; *next != '\0'; next += std::strlen(next) + 1) ::putenv(next);
@@ -63,9 +63,9 @@ void die_with_keeper(int pipe) {
   ::_exit(problem == ENOENT ? 127 : 126);
 }
 
-class watch {
+class child_watch {
  public:
-  watch(pid_t child, const sigset_t& signals, bool in_terminal)
+  child_watch(pid_t child, const sigset_t& signals, bool in_terminal)
       : child_(child),
         in_terminal_(in_terminal),
         signals_(::signalfd(-1, &signals, SFD_NONBLOCK)) {}
@@ -87,7 +87,7 @@ class watch {
     }
   }
 
-  /// Each round's victims leave their children to the keeper, for the next round.
+  /// Each round's victims leave their children to the reaper, for the next round.
   void kill_all() {
     const time_us give_up = later(uptime(), 10s);
     while (reap() && uptime() < give_up) {
@@ -143,15 +143,15 @@ int run(bool in_terminal) {
 
   const result<pipe_ends> tether = make_pipe();
   const pid_t child = tether ? ::fork() : -1;
-  if (child == 0) become(*described, in_terminal, tether->read.get());
+  if (child == 0) exec_command(*described, in_terminal, tether->read.get());
   if (child < 0) return 1;
   best_effort(write_all(report, cat(child, "\n")));
-  watch over(child, signals, in_terminal);
-  over.await_end();
-  over.kill_all();
-  best_effort(write_all(report, cat(over.wait_status())));
+  child_watch watch(child, signals, in_terminal);
+  watch.await_end();
+  watch.kill_all();
+  best_effort(write_all(report, cat(watch.wait_status())));
   if (in_terminal) best_effort(read_to_end(lifeline));
   return 0;
 }
 
-}  // namespace stet::os::keeper
+}  // namespace stet::os::process_reaper

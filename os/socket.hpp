@@ -6,7 +6,7 @@
 
 namespace stet::os {
 
-/// A Unix socket's path may be of any length here, though the kernel's own limit is 107 bytes.
+/// Connects to a Unix socket. Its path may be longer than the kernel's limit of 107 bytes.
 result<descriptor> connect_unix(const fs::path& path);
 
 /// Listens on a socket that only its owner can use, replacing a stale one.
@@ -19,14 +19,16 @@ struct host_and_port {
 
 /// Reads `HOST:PORT` or `[IPV6]:PORT`.
 result<host_and_port> parse_host_and_port(std::string_view text);
+/// Writes `HOST:PORT` or `[IPV6]:PORT`.
 std::string spell(const host_and_port& address);
 
 result<descriptor> connect_tcp(const host_and_port& address, std::chrono::seconds patience);
 
 result<descriptor> listen_tcp(const host_and_port& address);
 
-/// Whether only this machine can reach an address; and whether it stands for all of this machine's.
+/// Whether only this machine can reach an address.
 result<bool> is_loopback(const host_and_port& address);
+/// Whether an address stands for all of this machine's.
 inline bool is_wildcard(const host_and_port& address) {
   return address.host == "0.0.0.0" || address.host == "::";
 }

@@ -12,7 +12,7 @@ namespace stet::os {
 
 time_us now();
 
-/// For timing a wait. It neither jumps with the clock, nor runs while the machine sleeps.
+/// A clock for timing waits. It neither jumps, nor runs while the machine sleeps.
 time_us uptime();
 
 /// Up to 256 random bytes, in hex.
@@ -34,11 +34,11 @@ std::map<std::string, std::string> machine_labels();
 
 /// Writes a line with the time to standard error, which is a background process's log.
 void log(std::string_view message);
-/// The same for something that has gone wrong.
+/// Logs something that has gone wrong.
 void warn(std::string_view message);
-/// And for the fault that ends the process.
+/// Logs the fault that ends the process.
 void log_fatal(std::string_view message);
-/// From now on each line is an object with `time`, `level` and `message`.
+/// From now on each line of the log is an object with `time`, `level` and `message`.
 void log_as_json();
 
 }  // namespace stet::os

@@ -6,7 +6,7 @@
 namespace stet::os {
 
 thread_pool::thread_pool(unsigned threads) {
-  while (threads_.size() < threads) threads_.emplace_back([this] { serve(); });
+  while (threads_.size() < threads) threads_.emplace_back([this] { run_jobs(); });
 }
 
 void thread_pool::post(callback<> job) {
@@ -29,14 +29,14 @@ void thread_pool::close() {
   threads_.clear();
 }
 
-void thread_pool::step(std::size_t which) {
-  std::swap(jobs_.front(), jobs_.at(which));
+void thread_pool::step(std::size_t index) {
+  std::swap(jobs_.front(), jobs_.at(index));
   const callback<> job = std::move(jobs_.front());
   jobs_.pop_front();
   job();
 }
 
-void thread_pool::serve() {
+void thread_pool::run_jobs() {
   while (true) {
     std::unique_lock lock(mutex_);
     wake_.wait(lock, [&] { return closed_ || !jobs_.empty(); });

@@ -23,12 +23,13 @@ class thread_pool {
   /// Waits for the jobs that have begun, and drops the rest.
   void close();
 
-  /// For a pool with no threads: how many jobs wait, and one of them done by the caller.
+  /// How many jobs wait. Only for a pool with no threads, as the simulator has.
   std::size_t runnable() const { return jobs_.size(); }
-  void step(std::size_t which);
+  /// Does one waiting job of a pool with no threads, on the caller's thread.
+  void step(std::size_t index);
 
  private:
-  void serve();
+  void run_jobs();
 
   std::mutex mutex_;
   std::condition_variable wake_;

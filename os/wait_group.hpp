@@ -25,7 +25,7 @@ class wait_group {
     return pass(this);
   }
 
-  /// Until no pass is left.
+  /// Blocks until no pass is left.
   void wait() {
     std::unique_lock lock(mutex_);
     empty_.wait(lock, [&] { return passes_ == 0; });

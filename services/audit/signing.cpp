@@ -36,10 +36,10 @@ key from_pem(const std::string& text, decltype(&PEM_read_bio_PUBKEY) read) {
   return found;
 }
 
-std::string raw(const key& of, decltype(&EVP_PKEY_get_raw_public_key) part) {
+std::string raw(const key& pair, decltype(&EVP_PKEY_get_raw_public_key) part) {
   std::string made(key_bytes, '\0');
   std::size_t size = made.size();
-  part(of.get(), room(made), &size);
+  part(pair.get(), room(made), &size);
   return made;
 }
 

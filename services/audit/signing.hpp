@@ -9,7 +9,7 @@ inline constexpr std::size_t signature_bytes = 64;
 
 class signer {
  public:
-  /// From a private key in PEM, which is made first if there is no such file and it `may_create`.
+  /// Reads a private key in PEM. With `may_create`, it makes one if there is no such file.
   static result<signer> load(const fs::path& file, bool may_create);
 
   const std::string& public_key() const { return public_key_; }
@@ -25,7 +25,7 @@ bool is_signed(std::string_view message, std::string_view signature, std::string
 /// The 32 bytes of a key or a hash, if the text is 64 hex digits.
 std::optional<std::string> from_hex(std::string_view text);
 
-/// From 64 hex digits, or from the file of that name, which has those or PEM.
+/// Reads a public key from 64 hex digits, or from the file of that name, which has those or PEM.
 result<std::string> read_public_key(const std::string& written);
 
 }  // namespace stet::audit

@@ -15,9 +15,9 @@ namespace {
 constexpr duration first_silence = 8s;
 constexpr int failover_factor = 4;
 
-std::string renewable_token(const endpoint& of) {
-  if (of.caller().token_file.empty()) return "";
-  const result<std::string> text = os::read_file(of.caller().token_file, 16 * kib);
+std::string renewable_token(const endpoint& server) {
+  if (server.caller().token_file.empty()) return "";
+  const result<std::string> text = os::read_file(server.caller().token_file, 16 * kib);
   return text ? *text : "";
 }
 

@@ -17,12 +17,12 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Handing the lock down means that of many commands at once, just one starts a server.
-status start_server(const home& at, os::descriptor lock) {
+status start_server(const home& server_home, os::descriptor lock) {
   const os::descriptor log =
-      STET_TRY(os::open(at.server_log(), O_WRONLY | O_CREAT | O_APPEND, 0600));
+      STET_TRY(os::open(server_home.server_log(), O_WRONLY | O_CREAT | O_APPEND, 0600));
   os::pipe_ends report = STET_TRY(os::make_pipe());
   os::launch server = os::own_program({std::string(background_server::argument)});
-  server.env["STET_HOME"] = at.root();
+  server.env["STET_HOME"] = server_home.root();
   if (const auto file = os::env("STET_KAFKA_CONFIG"))
     server.env["STET_KAFKA_CONFIG"] = STET_TRY(os::full_path(*file));
   server.folder = "/";
@@ -54,24 +54,25 @@ result<os::host_and_port> address_in(std::string_view url) {
 
 }  // namespace
 
-result<os::descriptor> connect_locally(const home& at, bool may_start, const os::latch* abort) {
+result<os::descriptor> connect_locally(const home& server_home, bool may_start,
+                                       const os::latch* abort) {
   constexpr int most_starts = 5;
   const time_us give_up = later(os::uptime(), 2min);
   for (int starts = 0; starts < most_starts && os::uptime() < give_up;) {
-    if (auto socket = os::connect_unix(at.server_socket())) return socket;
+    if (auto socket = os::connect_unix(server_home.server_socket())) return socket;
     if (abort != nullptr && abort->tripped()) return fail(errc::unavailable, "interrupted");
-    if (!may_start && !os::exists(at.server_lock())) return os::descriptor();
-    STET_TRY(os::make_private_folder(at.root()));
-    if (auto lock = STET_TRY(os::try_lock(at.server_lock()))) {
+    if (!may_start && !os::exists(server_home.server_lock())) return os::descriptor();
+    STET_TRY(os::make_private_folder(server_home.root()));
+    if (auto lock = STET_TRY(os::try_lock(server_home.server_lock()))) {
       if (!may_start) return os::descriptor();
       ++starts;
-      STET_TRY(start_server(at, std::move(*lock)));
+      STET_TRY(start_server(server_home, std::move(*lock)));
     } else {
       std::this_thread::sleep_for(5ms);
     }
   }
   return fail(errc::unavailable, "the local server does not answer; see ",
-              at.server_log().native());
+              server_home.server_log().native());
 }
 
 result<credentials> credentials::in(const os::environment& env) {
@@ -108,11 +109,11 @@ endpoint endpoint::for_team(const std::string& team) const {
   return other;
 }
 
-result<endpoint> endpoint::make(const std::string& url, credentials as, const limits& bounds) {
-  if (!as.team.empty()) STET_TRY(team::check_name(as.team));
+result<endpoint> endpoint::make(const std::string& url, credentials caller, const limits& bounds) {
+  if (!caller.team.empty()) STET_TRY(team::check_name(caller.team));
   endpoint made;
   made.url_ = url;
-  made.as_ = std::move(as);
+  made.as_ = std::move(caller);
   made.bounds_ = bounds;
   if (url.empty()) {
     made.url_ = "unix:" + made.local_.emplace(STET_TRY(home::find())).server_socket().native();
@@ -147,7 +148,7 @@ std::string endpoint::url_for_tasks() const {
   return at ? "unix:" + at->task_socket().native() : url_;
 }
 
-result<std::string> endpoint::head_of_call(turn to, std::string_view path,
+result<std::string> endpoint::head_of_call(turn node, std::string_view path,
                                            std::string_view content_type,
                                            std::size_t length) const {
   std::string token = as_.token;
@@ -157,20 +158,20 @@ result<std::string> endpoint::head_of_call(turn to, std::string_view path,
     token = plain_line(trim(*text));
   }
   return cat("POST ", path, " HTTP/1.1\r\nhost: ",
-             addresses_.empty() ? "localhost" : os::spell(addresses_[to % addresses_.size()]),
+             addresses_.empty() ? "localhost" : os::spell(addresses_[node % addresses_.size()]),
              "\r\ncontent-type: ", content_type, "\r\ncontent-length: ", length,
              token.empty() ? "" : "\r\nauthorization: Bearer ", token,
              as_.team.empty() ? "" : cat("\r\n", connect::team_header, ": ", as_.team), "\r\n\r\n");
 }
 
-result<connection> endpoint::connect(turn to, const os::latch* abort) const {
+result<connection> endpoint::connect(turn node, const os::latch* abort) const {
   if (local_) return connection(STET_TRY(connect_locally(*local_, true, abort)));
   result<os::descriptor> socket =
       addresses_.empty()
           ? os::connect_unix(socket_)
-          : os::connect_tcp(addresses_[to % addresses_.size()], has_several() ? 2s : 10s);
+          : os::connect_tcp(addresses_[node % addresses_.size()], has_several() ? 2s : 10s);
   if (socket)
-    return tls_ ? connection(*std::move(socket), *tls_, addresses_[to % addresses_.size()].host)
+    return tls_ ? connection(*std::move(socket), *tls_, addresses_[node % addresses_.size()].host)
                 : connection(*std::move(socket));
   return fail(errc::unavailable, socket.failure().message, "; is `stet serve` running there?");
 }

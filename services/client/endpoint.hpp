@@ -32,7 +32,7 @@ class endpoint {
  public:
   /// `url` is `unix:PATH`, or one `http://HOST:PORT` or `https://HOST:PORT`, or several with commas
   /// between, for the nodes of a cluster. With none it is the home's own server.
-  static result<endpoint> make(const std::string& url, credentials as, const limits& bounds);
+  static result<endpoint> make(const std::string& url, credentials caller, const limits& bounds);
   endpoint with_token(std::string token) const;
   /// With an empty name, for the same as now.
   endpoint for_team(const std::string& team) const;
@@ -56,11 +56,11 @@ class endpoint {
   turn current() const { return *turn_; }
   void pass_over(turn failed) const { turn_->compare_exchange_strong(failed, failed + 1); }
 
-  result<std::string> head_of_call(turn to, std::string_view path, std::string_view content_type,
+  result<std::string> head_of_call(turn node, std::string_view path, std::string_view content_type,
                                    std::size_t length) const;
 
   /// Starts the local server if none is running.
-  result<connection> connect(turn to, const os::latch* abort) const;
+  result<connection> connect(turn node, const os::latch* abort) const;
 
  private:
   std::optional<home> local_;
@@ -75,6 +75,7 @@ class endpoint {
 
 /// Connects to the home's server, waiting for one that is just starting or stopping. If none is
 /// running it starts one or, unless it `may_start`, gives no descriptor.
-result<os::descriptor> connect_locally(const home& at, bool may_start, const os::latch* abort);
+result<os::descriptor> connect_locally(const home& server_home, bool may_start,
+                                       const os::latch* abort);
 
 }  // namespace stet::client

@@ -18,13 +18,14 @@ constexpr std::size_t most_in_batch = 4000;
 /// Within the least `message` limit that a server can have.
 constexpr std::uint64_t piece_bytes = 1536 * kib;
 
-result<std::string> read_part(const parcel& of, std::uint64_t offset, std::size_t most) {
-  if (of.file.empty()) return of.bytes.substr(offset, most);
-  return os::read_at(STET_TRY(os::open(of.file, O_RDONLY)).get(), of.offset + offset, most);
+result<std::string> read_part(const parcel& content, std::uint64_t offset, std::size_t most) {
+  if (content.file.empty()) return content.bytes.substr(offset, most);
+  return os::read_at(STET_TRY(os::open(content.file, O_RDONLY)).get(), content.offset + offset,
+                     most);
 }
 
-error changed_meanwhile(const parcel& of) {
-  return fail(errc::failed_precondition, plain_line(of.file.native()),
+error changed_meanwhile(const parcel& content) {
+  return fail(errc::failed_precondition, plain_line(content.file.native()),
               " changed while it was being copied; try again, or list it in .gitignore");
 }
 
@@ -179,9 +180,9 @@ result<value> download(client& api, const v1::Payload& payload) {
                              : unpack(payload, STET_TRY(download(api, artifact->digest())));
 }
 
-void add_new_folders(subject::forest& trees, parcels& to) {
+void add_new_folders(subject::forest& trees, parcels& pending) {
   for (std::string& folder : trees.take_new_folders()) {
-    parcel& made = to[digest_of(folder)];
+    parcel& made = pending[digest_of(folder)];
     made = {.size = folder.size(), .bytes = std::move(folder)};
   }
 }

@@ -19,11 +19,11 @@ struct parcel {
   std::string bytes;
 };
 
-/// By digest.
+/// Parcels by their digests.
 using parcels = std::map<std::string, parcel>;
 
-/// Takes the folders that a forest has made since it was last asked.
-void add_new_folders(subject::forest& trees, parcels& to);
+/// Adds to `pending` the folders that a forest has made since it was last asked.
+void add_new_folders(subject::forest& trees, parcels& pending);
 
 /// Sends what the server lacks, or with `verify` has only in a damaged state.
 status upload(client& api, const parcels& wanted, bool verify = false);
@@ -33,9 +33,9 @@ status store_again(client& api, const fs::path& root, const std::vector<subject:
 
 /// Whether a call was refused for an artifact that has been swept, or found damaged, since it was
 /// uploaded. Uploading again mends that.
-inline bool lacks_artifact(const error& why) {
-  return (why.code == errc::not_found || why.code == errc::data_loss) &&
-         why.message.find("the artifact sha256:") != std::string::npos;
+inline bool lacks_artifact(const error& failure) {
+  return (failure.code == errc::not_found || failure.code == errc::data_loss) &&
+         failure.message.find("the artifact sha256:") != std::string::npos;
 }
 
 /// An artifact, checked against its digest.

@@ -16,8 +16,8 @@ class decoded_text {
 
   const std::string& text() const { return text_; }
 
-  /// Where, in what was written, the byte at `at` starts, and where it ends.
-  std::pair<std::size_t, std::size_t> source_of(std::size_t at) const;
+  /// Where, in what was written, the byte at `offset` starts, and where it ends.
+  std::pair<std::size_t, std::size_t> source_of(std::size_t offset) const;
 
  private:
   /// One escape: its bounds here, and in what was written.

@@ -8,15 +8,15 @@
 
 namespace stet::api {
 
-/// Where a call came in: by the socket for the owner, by that for tasks, over TCP, or at the port
-/// for probes and metrics.
-enum class door : std::uint8_t { owner, tasks, tcp, monitor };
+/// Where a call came in: at the owner's socket, at the tasks' socket, over TCP, or at the port for
+/// probes and metrics.
+enum class listener_kind : std::uint8_t { owner, tasks, tcp, monitor };
 
 class turn;
 
 struct http_request {
   bool is_post = false;
-  door through = door::owner;
+  listener_kind listener = listener_kind::owner;
   std::string path;
   std::string host;
   std::string content_type;
@@ -33,10 +33,11 @@ struct http_request {
   /// Set if the caller hangs up before it is answered.
   std::shared_ptr<const std::atomic<bool>> gone;
 
-  /// For one that has been put off: the node has since caught up with the log; it is off the
-  /// thread that serves the sockets; and it has been given its turn.
+  /// The request has waited for the node to catch up with the log.
   bool is_confirmed = false;
+  /// The request has left the thread that serves the sockets.
   bool is_aside = false;
+  /// Set once admission control has let the request in.
   std::shared_ptr<api::turn> turn;
 };
 
@@ -47,11 +48,11 @@ struct http_response {
   int status = 200;
   std::string content_type;
   std::string body;
-  /// Further lines of its head, each with its line break.
+  /// Further header lines, each with its line break.
   std::string headers;
 };
 
-/// A Connect error. By default its status follows from its code.
-http_response refusal(const error& why, int http_status = 0);
+/// The answer that carries a Connect error. By default its status follows from its code.
+http_response refusal(const error& failure, int http_status = 0);
 
 }  // namespace stet::api

@@ -113,9 +113,9 @@ std::string head_of(const http_response& response, bool closes) {
              "\r\n", response.headers, "\r\n");
 }
 
-http_response refusal(const error& why, int http_status) {
-  const int code = http_status != 0 ? http_status : connect::http_status_of(why.code);
-  return {code, std::string(connect::json_type), connect::encode_error(why),
+http_response refusal(const error& failure, int http_status) {
+  const int code = http_status != 0 ? http_status : connect::http_status_of(failure.code);
+  return {code, std::string(connect::json_type), connect::encode_error(failure),
           code == 401 ? "www-authenticate: Bearer\r\n" : ""};
 }
 

@@ -33,7 +33,7 @@ using connection_ptr = std::shared_ptr<connection>;
 struct connection {
   os::descriptor socket;
   os::channel bytes;
-  door through = door::tcp;
+  listener_kind through = listener_kind::tcp;
   enum class phase : std::uint8_t { reading, handling, writing, draining } is = phase::reading;
   /// It should speak TLS, and has yet to say anything.
   bool is_unheard = false;
@@ -55,7 +55,7 @@ struct connection {
 
 struct listener {
   os::descriptor socket;
-  door through;
+  listener_kind through;
   http_server::tls_source tls;
 };
 
@@ -155,12 +155,13 @@ class http_server::loop : public std::enable_shared_from_this<loop> {
     made->socket = std::move(socket);
     made->bytes = from.tls ? os::channel::accepting(file, from.tls()) : os::channel(file);
     made->is_unheard = made->bytes.is_encrypted();
-    made->through =
-        from.through == door::owner && is_task_(os::peer_of(file)) ? door::tasks : from.through;
+    made->through = from.through == listener_kind::owner && is_task_(os::peer_of(file))
+                        ? listener_kind::tasks
+                        : from.through;
     made->since = now_;
     made->place = expendable_.insert(expendable_.end(), made.get());
     watch(file, EPOLLOUT | EPOLLRDHUP);
-    if (connections_.size() > bounds_.connections && from.through == door::tcp)
+    if (connections_.size() > bounds_.connections && from.through == listener_kind::tcp)
       refuse(made, refusal(fail(
                        errc::resource_exhausted, "the server has ", bounds_.connections,
                        " calls open (the limit `connections`); try again, or try another node")));
@@ -264,7 +265,7 @@ class http_server::loop : public std::enable_shared_from_this<loop> {
 
   void dispatch(const connection_ptr& of) {
     http_request request = of->reader->release();
-    request.through = of->through;
+    request.listener = of->through;
     // One connection from another node carries the calls of many workers in turn.
     request.gone = of->gone = std::make_shared<std::atomic<bool>>(of->has_hung_up);
     of->closes = !of->reader->keeps_alive();
@@ -390,7 +391,7 @@ http_server::~http_server() {
   loop_->stop();
 }
 
-void http_server::serve(os::descriptor socket, door kind, tls_source tls) {
+void http_server::serve(os::descriptor socket, listener_kind kind, tls_source tls) {
   loop_->post(
       [own = loop_.get(), made = listener{std::move(socket), kind, std::move(tls)}]() mutable {
         own->listen(std::move(made));

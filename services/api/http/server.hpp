@@ -25,7 +25,7 @@ class http_server {
   ~http_server();
 
   /// Takes over a socket that is listening.
-  void serve(os::descriptor socket, door kind, tls_source tls = {});
+  void serve(os::descriptor socket, listener_kind kind, tls_source tls = {});
   /// How long no request has been open.
   duration idle_for() const;
 

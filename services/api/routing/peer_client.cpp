@@ -12,17 +12,17 @@ constexpr duration longest_delivery = std::chrono::minutes(2);
 
 }  // namespace
 
-void peer_client::forward(actors::route way, const http_request& request,
+void peer_client::forward(actors::route route, const http_request& request,
                           reply<http_response> done) {
-  const bool is_socket = way.to.starts_with(unix_scheme);
+  const bool is_socket = route.to.starts_with(unix_scheme);
   os::http_call made{
-      .url = (is_socket ? "http://localhost" : way.to) + request.path,
-      .unix_socket = is_socket ? way.to.substr(unix_scheme.size()) : "",
+      .url = (is_socket ? "http://localhost" : route.to) + request.path,
+      .unix_socket = is_socket ? route.to.substr(unix_scheme.size()) : "",
       .direct = true,
       .authorities = authorities_,
       .headers = {"content-type: " + request.content_type, cat(node_header, ": ", node_token_)},
       .body = request.body,
-      .is_wanted = [standing = way.standing, gone = request.gone] {
+      .is_wanted = [standing = route.standing, gone = request.gone] {
         return !(gone && *gone) && static_cast<bool>(standing());
       }};
   for (const auto& [name, content] : {std::pair("authorization", &request.authorization),
@@ -32,32 +32,32 @@ void peer_client::forward(actors::route way, const http_request& request,
   }
 
   std::call_once(started_, [this] { http_ = std::make_unique<os::http_client>(); });
-  http_->send(std::move(made), [way = std::move(way),
+  http_->send(std::move(made), [route = std::move(route),
                                 done = std::move(done)](result<os::http_reply> answer) mutable {
     if (answer) {
       done(http_response{answer->status, std::move(answer->content_type), std::move(answer->body)});
-    } else if (const status standing = way.standing(); !standing) {
+    } else if (const status standing = route.standing(); !standing) {
       done(standing.failure());
     } else {
-      done(fail(errc::unavailable, "this is for the node ", way.to, ", which is away (",
+      done(fail(errc::unavailable, "this is for the node ", route.to, ", which is away (",
                 answer.failure().message,
                 "); try again, as another node takes over within seconds"));
     }
   });
 }
 
-void peer_client::deliver(actors::route way, const v1::DeliverRequest& request,
+void peer_client::deliver(actors::route route, const v1::DeliverRequest& request,
                           reply<v1::DeliverResponse> done) {
-  call(std::move(way), "", request, longest_delivery, std::move(done));
+  call(std::move(route), "", request, longest_delivery, std::move(done));
 }
 
-actors::route peer_client::within(duration patience, actors::route way) {
-  way.standing = [before = way, give_up = std::chrono::steady_clock::now() + patience] {
+actors::route peer_client::with_deadline(duration patience, actors::route route) {
+  route.standing = [before = route, give_up = std::chrono::steady_clock::now() + patience] {
     if (std::chrono::steady_clock::now() < give_up) return before.standing();
     return status(
         fail(errc::unavailable, "the node ", before.to, " did not answer in time; try again"));
   };
-  return way;
+  return route;
 }
 
 }  // namespace stet::api

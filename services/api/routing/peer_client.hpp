@@ -13,17 +13,17 @@ namespace stet::api {
 /// Safe to use from many threads.
 class peer_client final : public actors::peers {
  public:
-  /// With no file it trusts the system's authorities.
+  /// `authorities` is a file of certificates to trust. If it is empty, the system's are trusted.
   explicit peer_client(fs::path authorities) : authorities_(std::move(authorities)) {}
-  /// Not while a call may be made.
-  void go_by(std::string node_token) { node_token_ = std::move(node_token); }
+  /// Sets the token that proves this to be a node. No call may be under way.
+  void set_node_token(std::string node_token) { node_token_ = std::move(node_token); }
 
   /// Passes a call on as it came, and gives the answer as that came. If the caller hangs up, so
   /// does this.
-  void forward(actors::route way, const http_request& request, reply<http_response> done);
+  void forward(actors::route route, const http_request& request, reply<http_response> done);
 
   template <class Response, class Request>
-  void call(actors::route way, const std::string& team, const Request& request, duration patience,
+  void call(actors::route route, const std::string& team, const Request& request, duration patience,
             reply<Response> done) {
     static const std::string path = connect::path_for(*Request::descriptor());
     auto decode = [](const http_response& answer, reply<Response> next) {
@@ -31,7 +31,7 @@ class peer_client final : public actors::peers {
       const status read = connect::decode_answer(answer.status, answer.body, response);
       next(read ? result<Response>(std::move(response)) : read.failure());
     };
-    forward(within(patience, std::move(way)),
+    forward(with_deadline(patience, std::move(route)),
             {.path = path,
              .content_type = std::string(connect::binary_type),
              .team = team,
@@ -39,11 +39,11 @@ class peer_client final : public actors::peers {
             then<http_response>(std::move(done), decode));
   }
 
-  void deliver(actors::route way, const v1::DeliverRequest& request,
+  void deliver(actors::route route, const v1::DeliverRequest& request,
                reply<v1::DeliverResponse> done) override;
 
  private:
-  static actors::route within(duration patience, actors::route way);
+  static actors::route with_deadline(duration patience, actors::route route);
 
   const fs::path authorities_;
   std::string node_token_;
