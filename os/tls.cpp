@@ -71,6 +71,11 @@ result<tls_context> tls_context::for_client(const fs::path& authorities) {
   return made;
 }
 
+ssl_ctx_st* tls_context::new_reference() const {
+  SSL_CTX_up_ref(held_.get());
+  return held_.get();
+}
+
 channel channel::accepting(int socket, const tls_context& as) {
   channel made(socket);
   ::fcntl(socket, F_SETFL, O_NONBLOCK);

@@ -18,6 +18,9 @@ class tls_context {
   /// With no file it trusts the system's authorities.
   static result<tls_context> for_client(const fs::path& authorities);
 
+  /// OpenSSL's own context, with a reference that the caller must free.
+  ssl_ctx_st* new_reference() const;
+
  private:
   friend class channel;
   explicit tls_context(ssl_ctx_st* made);

@@ -1,381 +1,485 @@
 #include "services/api/http/server.hpp"
 
 #include <fcntl.h>
-#include <sys/epoll.h>
-#include <sys/eventfd.h>
-#include <sys/socket.h>
 
+#include <array>
 #include <list>
-#include <mutex>
-#include <span>
+#include <optional>
 #include <thread>
+#include <unordered_map>
+#include <utility>  // Asio needs it, and does not include it.
+
+#include <boost/asio/basic_socket_acceptor.hpp>
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/status.hpp>
 
 #include "base/text.hpp"
 #include "os/socket.hpp"
 #include "os/system.hpp"
 #include "services/api/http/request_parser.hpp"
+#include "services/protocol/connect.hpp"
 
 namespace stet::api {
 namespace {
 
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
 using namespace std::chrono_literals;
+using boost::system::error_code;
 using clock = std::chrono::steady_clock;
+using socket_protocol = asio::generic::stream_protocol;
+using plain_stream = socket_protocol::socket;
+using tls_stream = asio::ssl::stream<plain_stream&>;
 
 constexpr auto sweep_interval = 250ms;
-/// Up to this much needs no room under `intake`, so that large requests never shut small ones out.
-constexpr std::uint64_t small_bytes = 16 * kib;
 /// Beyond `request`, a second is allowed for each so many bytes.
 constexpr std::uint64_t least_speed = 128 * kib;
+/// A connection's input buffer: between requests, and while a large body comes in.
+constexpr std::size_t idle_buffer = 2 * kib;
+constexpr std::size_t largest_buffer = 64 * kib;
 
-struct connection;
-using connection_ptr = std::shared_ptr<connection>;
+/// `continuing` is the writing of `100 Continue`, and `draining` follows the last answer.
+enum class phase : std::uint8_t { reading, continuing, handling, writing, draining };
 
 struct connection {
-  os::descriptor socket;
-  os::channel bytes;
-  listener_kind through = listener_kind::tcp;
-  enum class phase : std::uint8_t { reading, handling, writing, draining } is = phase::reading;
-  /// It should speak TLS, and has yet to say anything.
-  bool is_unheard = false;
-  bool is_readable = false;
-  bool has_hung_up = false;
-  /// After this answer.
-  bool closes = false;
+  explicit connection(plain_stream accepted) : socket(std::move(accepted)) {}
 
-  std::optional<http_reader> reader;
-  std::string unread;
-  std::string unsent;
+  plain_stream socket;
+  std::unique_ptr<tls_stream> tls;
+  listener_kind kind = listener_kind::tcp;
+  phase state = phase::reading;
+  /// It came when the server was full, and is only told so.
+  bool is_excess = false;
+  bool has_hung_up = false;
+  /// It ends after this answer, and whatever else the caller sends is dropped.
+  bool closes = false;
+  /// The handler's answer is being written.
+  bool is_answering = false;
+
+  boost::beast::flat_buffer input{largest_buffer};
+  std::optional<request_parser> parser;
+  /// A read is under way. Otherwise `fault` is what the last one found wrong with the request.
+  bool is_reading = false;
+  error_code fault;
+  bool is_body_admitted = false;
+  std::string output;
   std::size_t sent = 0;
   std::shared_ptr<std::atomic<bool>> gone;
+  /// Its bytes under the limit `intake`.
   std::uint64_t held = 0;
   /// Since when it has been receiving or sending one message; none between two.
   std::optional<clock::time_point> since;
+  /// Its place among the expendable connections, if it is one.
   std::optional<std::list<connection*>::iterator> place;
 };
+using connection_ptr = std::shared_ptr<connection>;
 
-struct listener {
-  os::descriptor socket;
-  listener_kind through;
+struct listening_socket {
+  asio::basic_socket_acceptor<socket_protocol> acceptor;
+  listener_kind kind;
   http_server::tls_source tls;
+  /// It could not accept, and the next sweep tries again.
+  bool is_paused = false;
 };
+
+std::string serialize(const http_response& response, bool closes) {
+  const auto reason = http::obsolete_reason(http::int_to_status(response.status));
+  return cat("HTTP/1.1 ", response.status, " ", std::string_view(reason.data(), reason.size()),
+             "\r\ncontent-type: ", response.content_type,
+             "\r\ncontent-length: ", response.body.size(), closes ? "\r\nconnection: close" : "",
+             "\r\n", response.headers, "\r\n", response.body);
+}
 
 }  // namespace
 
+/// Only `start`, `stop`, `listen` and the two atomics are for other threads.
 class http_server::loop : public std::enable_shared_from_this<loop> {
  public:
   loop(const limits& bounds, handler handle, task_test is_task)
-      : bounds_(bounds), handle_(std::move(handle)), is_task_(std::move(is_task)) {
-    watch(wake_.get());
-  }
+      : bounds_(bounds), handle_(std::move(handle)), is_task_(std::move(is_task)) {}
 
   std::atomic<std::size_t> open_requests = 0;
   std::atomic<clock::time_point> last_answer = clock::now();
 
   void start() {
-    thread_ = std::jthread([this](const std::stop_token& stop) {
-      while (!stop.stop_requested()) {
+    sweep();
+    thread_ = std::jthread([this] {
+      while (!io_.stopped()) {
         try {
-          turn();
-        } catch (const std::exception& fault) {
-          os::warn(cat("a request failed: ", fault.what()));
+          io_.run();
+        } catch (const std::exception& failure) {
+          os::warn(cat("a request failed: ", failure.what()));
         }
       }
     });
   }
 
   void stop() {
-    thread_.request_stop();
-    ::eventfd_write(wake_.get(), 1);
+    io_.stop();
     thread_.join();
     while (!connections_.empty()) close(*connections_.begin()->second);
     listeners_.clear();
   }
 
-  void post(callback<> job) {
-    std::unique_lock lock(mutex_);
-    posted_.push_back(std::move(job));
-    const bool must_wake = std::exchange(is_asleep_, false);
-    lock.unlock();
-    if (must_wake) ::eventfd_write(wake_.get(), 1);
-  }
-
-  void listen(listener made) {
-    const int socket = made.socket.get();
-    ::fcntl(socket, F_SETFL, O_NONBLOCK);
-    watch(socket);
-    accept(listeners_.emplace(socket, std::move(made)).first->second);
+  void listen(os::descriptor socket, listener_kind kind, tls_source tls) {
+    asio::post(io_, [this, kind, socket = std::move(socket), tls = std::move(tls)]() mutable {
+      asio::basic_socket_acceptor<socket_protocol> acceptor(io_);
+      acceptor.assign(socket_protocol(AF_UNSPEC, 0), socket.release());
+      accept(listeners_.emplace_back(listening_socket{std::move(acceptor), kind, std::move(tls)}));
+    });
   }
 
  private:
-  using phase = connection::phase;
-
-  void watch(int file, std::uint32_t more = 0) const {
-    epoll_event wanted{.events = EPOLLIN | EPOLLET | more, .data = {.fd = file}};
-    ::epoll_ctl(poll_.get(), EPOLL_CTL_ADD, file, &wanted);
+  void accept(listening_socket& port) {
+    port.is_paused = false;
+    port.acceptor.async_accept([this, &port](const error_code& fault, plain_stream socket) {
+      port.is_paused = true;
+      const bool is_full =
+          fault ? fault == asio::error::no_descriptors : connections_.size() >= bounds_.connections;
+      const bool makes_room = is_full && !expendable_.empty();
+      if (makes_room) close(*expendable_.front());
+      if (!fault) open(std::move(socket), port);
+      if (!fault || makes_room) accept(port);
+    });
   }
 
-  void turn() {
-    std::unique_lock lock(mutex_);
-    const bool sleeps = is_asleep_ = posted_.empty();
-    lock.unlock();
-    std::array<epoll_event, 256> events;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    const int ready = ::epoll_wait(poll_.get(), events.data(), events.size(),
-                                   sleeps ? sweep_interval.count() : 0);
-    lock.lock();
-    is_asleep_ = false;
-    const std::vector<callback<>> jobs = std::exchange(posted_, {});
-    lock.unlock();
-    now_ = clock::now();
-    for (const callback<>& job : jobs) job();
-    for (const epoll_event& each : std::span(events).first(std::max(ready, 0))) {
-      if (const auto found = connections_.find(each.data.fd); found != connections_.end()) {
-        on_event(connection_ptr(found->second), each.events);
-      } else if (const auto own = listeners_.find(each.data.fd); own != listeners_.end()) {
-        accept(own->second);
-      }
+  void open(plain_stream socket, const listening_socket& port) {
+    const int file = socket.native_handle();
+    ::fcntl(file, F_SETFD, FD_CLOEXEC);
+    const auto client = std::make_shared<connection>(std::move(socket));
+    const bool is_task = port.kind == listener_kind::owner && is_task_(os::peer_of(file));
+    client->kind = is_task ? listener_kind::tasks : port.kind;
+    client->is_excess =
+        port.kind == listener_kind::tcp && connections_.size() >= bounds_.connections;
+    client->since = clock::now();
+    expect_request(*client);
+    connections_[file] = client;
+    client->place = expendable_.insert(expendable_.end(), client.get());
+    if (port.tls) {
+      shake_hands(client, port);
+    } else {
+      begin(client);
     }
-    if (now_ >= next_sweep_) sweep();
-  }
-
-  void accept(const listener& from) {
-    while (true) {
-      os::descriptor socket(
-          ::accept4(from.socket.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-      // With no descriptor left, and none to take back, the sweep tries again.
-      if (!socket && (errno != EMFILE || expendable_.empty())) return;
-      if ((!socket || connections_.size() >= bounds_.connections) && !expendable_.empty())
-        close(*expendable_.front());
-      if (socket) welcome(std::move(socket), from);
-    }
-  }
-
-  void welcome(os::descriptor socket, const listener& from) {
-    const int file = socket.get();
-    const connection_ptr made = connections_[file] = std::make_shared<connection>();
-    made->socket = std::move(socket);
-    made->bytes = from.tls ? os::channel::accepting(file, from.tls()) : os::channel(file);
-    made->is_unheard = made->bytes.is_encrypted();
-    made->through = from.through == listener_kind::owner && is_task_(os::peer_of(file))
-                        ? listener_kind::tasks
-                        : from.through;
-    made->since = now_;
-    made->place = expendable_.insert(expendable_.end(), made.get());
-    watch(file, EPOLLOUT | EPOLLRDHUP);
-    if (connections_.size() > bounds_.connections && from.through == listener_kind::tcp)
-      refuse(made, refusal(fail(
-                       errc::resource_exhausted, "the server has ", bounds_.connections,
-                       " calls open (the limit `connections`); try again, or try another node")));
-  }
-
-  void on_event(const connection_ptr& of, std::uint32_t events) {
-    of->has_hung_up = of->has_hung_up || (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0;
-    of->is_readable =
-        of->is_readable || (events & EPOLLIN) != 0 || of->has_hung_up || of->bytes.is_encrypted();
-    if (of->has_hung_up && of->is == phase::handling) {
-      *of->gone = true;
-      if (!of->place) of->place = expendable_.insert(expendable_.begin(), of.get());
-    }
-    advance(of);
-  }
-
-  /// Goes on until the connection must wait for its socket or for an answer.
-  void advance(const connection_ptr& of) {
-    constexpr int most_steps = 32;
-    for (int steps = 0; of->socket && of->is != phase::handling; ++steps) {
-      // One fast sender must not keep the thread.
-      if (steps == most_steps) {
-        post([this, of] { advance(of); });
-        return;
-      }
-      const result<bool> moved = of->is == phase::writing ? write(*of) : read(of);
-      if (!moved) close(*of);
-      if (!moved || !*moved) return;
-    }
-  }
-
-  result<bool> read(const connection_ptr& of) {
-    if (!of->unread.empty() && !of->reader && of->is == phase::reading) {
-      parse(of, std::exchange(of->unread, {}));
-      return true;
-    }
-    if (!of->is_readable) return false;
-    if (of->is_unheard) return hear_first_byte(of);
-    const os::channel::progress got = STET_TRY(of->bytes.read(buffer_.data(), buffer_.size()));
-    of->is_readable = got.bytes > 0 &&
-                      (got.bytes == buffer_.size() || of->bytes.is_encrypted() || of->has_hung_up);
-    if (got.bytes == 0 || of->is == phase::draining) return got.bytes > 0;
-    const std::string_view fresh(buffer_.data(), got.bytes);
-    of->unread.empty() ? parse(of, fresh) : parse(of, std::exchange(of->unread, {}).append(fresh));
-    return true;
   }
 
   /// Whoever does not begin with TLS is told so in a way that it can read.
-  bool hear_first_byte(const connection_ptr& of) {
-    constexpr char tls_handshake = 0x16;
-    char first = tls_handshake;
-    if (::recv(of->socket.get(), &first, 1, MSG_PEEK) < 0 && errno == EAGAIN)
-      return of->is_readable = false;
-    of->is_unheard = false;
-    if (first == tls_handshake) return true;
-    of->bytes = os::channel(of->socket.get());
-    refuse(of, refusal(invalid("this port takes only TLS; call it by https://")));
-    return true;
-  }
-
-  void parse(const connection_ptr& of, std::string_view bytes) {
-    if (!of->reader) of->reader.emplace(bounds_);
-    if (!of->since) of->since = now_;
-    http_reader& reader = *of->reader;
-    const bool had_head = reader.has_head();
-    status read = had_head ? status() : reader.take(bytes);
-    if (read && reader.has_head() && !reader.is_done()) {
-      if (!had_head) read = admit_body(*of, reader);
-      if (read && !bytes.empty()) read = reader.take(bytes);
-    }
-    of->unread = bytes;
-    if (!read) {
-      refuse(of, refusal(read.failure()));
-    } else if (reader.is_done()) {
-      dispatch(of);
-    }
-  }
-
-  status admit_body(connection& of, const http_reader& reader) {
-    if (!hold(of, reader.most_body()))
-      return fail(errc::resource_exhausted, "the server has ", format_size(bounds_.intake),
-                  " of large requests in hand (the limit `intake`); try again shortly");
-    if (reader.awaits_leave()) best_effort(of.bytes.write("HTTP/1.1 100 Continue\r\n\r\n"));
-    return {};
-  }
-
-  /// If there is no room, it is taken from those that have been slow with theirs.
-  bool hold(connection& of, std::uint64_t bytes) {
-    held_ -= std::exchange(of.held, 0);
-    const auto fits = [&] {
-      return bytes <= small_bytes || held_ == 0 || held_ + bytes <= bounds_.intake;
+  void shake_hands(const connection_ptr& client, const listening_socket& port) {
+    const auto first = std::make_shared<char>();
+    auto on_first = [this, client, first, &port](const error_code& fault, std::size_t /*count*/) {
+      constexpr char tls_handshake = 0x16;
+      if (!goes_on(*client, fault)) return;
+      if (*first != tls_handshake) {
+        refuse(client, refusal(invalid("this port takes only TLS; call it by https://")));
+        return;
+      }
+      asio::ssl::context context(port.tls().new_reference());
+      client->tls = std::make_unique<tls_stream>(client->socket, context);
+      client->tls->async_handshake(asio::ssl::stream_base::server,
+                                   [this, client](const error_code& failure) {
+                                     if (goes_on(*client, failure)) begin(client);
+                                   });
     };
+    client->socket.async_receive(asio::mutable_buffer(first.get(), 1),
+                                 asio::socket_base::message_peek, std::move(on_first));
+  }
+
+  void begin(const connection_ptr& client) {
+    if (client->is_excess) {
+      refuse(client, refusal(fail(
+                         errc::resource_exhausted, "the server has ", bounds_.connections,
+                         " calls open (the limit `connections`); try again, or try another node")));
+    } else {
+      read(client);
+    }
+  }
+
+  void expect_request(connection& client) const {
+    client.parser.emplace(bounds_.message);
+    client.is_body_admitted = false;
+    if (client.input.capacity() > idle_buffer) client.input.shrink_to_fit();
+    client.input.reserve(idle_buffer);
+  }
+
+  void read(const connection_ptr& client) {
+    client->is_reading = true;
+    auto done = [this, client](const error_code& fault, std::size_t /*count*/) {
+      on_read(client, fault);
+    };
+    if (client->closes) {
+      client->input.clear();
+      client->input.shrink_to_fit();
+      client->socket.async_read_some(asio::mutable_buffer(dropped_.data(), dropped_.size()),
+                                     std::move(done));
+    } else if (client->tls) {
+      http::async_read_some(*client->tls, client->input, *client->parser, std::move(done));
+    } else {
+      http::async_read_some(client->socket, client->input, *client->parser, std::move(done));
+    }
+  }
+
+  void on_read(const connection_ptr& client, const error_code& fault) {
+    client->is_reading = false;
+    if (!client->socket.is_open()) return;
+    if (fault && !request_parser::is_malformed(fault)) {
+      on_hang_up(*client);
+    } else if (client->closes) {
+      read(client);
+    } else {
+      client->fault = fault;
+      // Otherwise it is a request that has come before the last one's answer, and waits for that.
+      if (client->state == phase::reading) advance(client);
+    }
+  }
+
+  /// A caller that has only shut its own side still gets the answer.
+  void on_hang_up(connection& client) {
+    client.has_hung_up = true;
+    if (client.state == phase::handling) {
+      *client.gone = true;
+      if (!client.place) client.place = expendable_.insert(expendable_.begin(), &client);
+    } else if (client.state != phase::writing) {
+      close(client);
+    }
+  }
+
+  /// Acts on what has been read of a request.
+  void advance(const connection_ptr& client) {
+    if (!client->since) client->since = clock::now();
+    if (client->fault) {
+      refuse(client, refusal(client->parser->explain(client->fault)));
+    } else if (client->parser->is_done()) {
+      dispatch(client);
+    } else if (client->parser->is_header_done() && !client->is_body_admitted) {
+      admit_body(client);
+    } else {
+      read(client);
+    }
+  }
+
+  void admit_body(const connection_ptr& client) {
+    const std::uint64_t most = client->parser->most_body();
+    if (!hold(*client, most)) {
+      refuse(client,
+             refusal(fail(errc::resource_exhausted, "the server has ", format_size(bounds_.intake),
+                          " of large requests in hand (the limit `intake`); try again shortly")));
+      return;
+    }
+    client->is_body_admitted = true;
+    client->parser->eager(true);
+    client->input.reserve(std::min<std::uint64_t>(most, largest_buffer));
+    if (client->parser->expects_continue()) {
+      send(client, phase::continuing, "HTTP/1.1 100 Continue\r\n\r\n");
+    } else {
+      read(client);
+    }
+  }
+
+  /// Sets a connection's share of `intake`. If there is no room, it is taken from those that have
+  /// been slow with theirs.
+  bool hold(connection& client, std::uint64_t bytes) {
+    held_ -= std::exchange(client.held, 0);
+    if (bytes <= small_body) return true;
+    const auto fits = [&] { return held_ == 0 || held_ + bytes <= bounds_.intake; };
+    const clock::time_point slow_since = clock::now() - 1s;
     for (auto next = expendable_.begin(); !fits() && next != expendable_.end();) {
       connection& other = **next++;
-      if (other.held > 0 && other.since < now_ - 1s) close(other);
+      if (other.held > 0 && other.since < slow_since) close(other);
     }
     if (!fits()) return false;
-    held_ += of.held = bytes > small_bytes ? bytes : 0;
+    held_ += client.held = bytes;
     return true;
   }
 
-  void dispatch(const connection_ptr& of) {
-    http_request request = of->reader->release();
-    request.listener = of->through;
+  void dispatch(const connection_ptr& client) {
+    http_request request = client->parser->release();
+    request.listener = client->kind;
     // One connection from another node carries the calls of many workers in turn.
-    request.gone = of->gone = std::make_shared<std::atomic<bool>>(of->has_hung_up);
-    of->closes = !of->reader->keeps_alive();
-    of->reader.reset();
-    of->is = phase::handling;
-    expendable_.erase(*std::exchange(of->place, std::nullopt));
+    request.gone = client->gone = std::make_shared<std::atomic<bool>>(false);
+    client->closes = !client->parser->keep_alive();
+    client->state = phase::handling;
+    expendable_.erase(*std::exchange(client->place, std::nullopt));
     // One that came in chunks has held room for the largest.
-    hold(*of, request.body.size());
+    hold(*client, request.body.size());
+    // The read of the next request is what notices a hang-up. The handler is queued behind it, so
+    // it knows of a caller that has left already.
+    expect_request(*client);
+    read(client);
+    asio::post(io_,
+               [this, client, request = std::move(request)] { call_handler(client, request); });
+  }
+
+  void call_handler(const connection_ptr& client, const http_request& request) {
     ++open_requests;
-    // As a `reply`, it is answered even if a job that has it runs out of memory.
-    reply<http_response> done = [self = shared_from_this(), of](result<http_response> made) {
-      self->post(
-          [own = self.get(), of, response = made ? *std::move(made) : refusal(made.failure())] {
-            own->answer(*of, response);
-            own->advance(of);
-            own->last_answer = own->now_;
-            --own->open_requests;
-          });
+    // As a `reply`, it is answered even if a job that has it runs out of memory. It hands the
+    // connection over, since a socket must not outlive `io_`.
+    reply<http_response> done = [self = shared_from_this(),
+                                 caller = client](result<http_response> made) mutable {
+      http_response response = made ? *std::move(made) : refusal(made.failure());
+      asio::post(self->io_, [own = self.get(), caller = std::move(caller),
+                             response = std::move(response)] { own->on_answer(caller, response); });
     };
     handle_(request,
             [done = std::move(done)](http_response made) mutable { done(std::move(made)); });
   }
 
-  void refuse(const connection_ptr& of, const http_response& why) {
-    of->closes = true;
-    of->reader.reset();
-    answer(*of, why);
+  void on_answer(const connection_ptr& client, const http_response& response) {
+    client->is_answering = true;
+    if (client->socket.is_open()) {
+      respond(client, response);
+    } else {
+      end_request(*client);
+    }
   }
 
-  void answer(connection& to, const http_response& response) {
-    if (!to.socket) return;
-    held_ -= std::exchange(to.held, 0);
-    to.unsent = head_of(response, to.closes) + response.body;
-    to.sent = 0;
-    to.is = phase::writing;
-    to.since = now_;
-    if (!to.place) to.place = expendable_.insert(expendable_.end(), &to);
+  void end_request(connection& client) {
+    if (!std::exchange(client.is_answering, false)) return;
+    last_answer = clock::now();
+    --open_requests;
   }
 
-  result<bool> write(connection& to) {
-    const os::channel::progress put =
-        STET_TRY(to.bytes.write(std::string_view(to.unsent).substr(to.sent)));
-    to.sent += put.bytes;
-    if (put.bytes == 0 && to.held == 0 && !hold(to, to.unsent.size()) && !overdraw(to))
-      return fail(errc::resource_exhausted, "no room");
-    if (to.sent < to.unsent.size()) return put.bytes > 0;
-    to.unsent = std::string();
-    held_ -= std::exchange(to.held, 0);
-    // Closing with bytes unread would reset the connection, and lose the caller its answer.
-    if (to.closes) ::shutdown(to.socket.get(), SHUT_WR);
-    to.is = to.closes ? phase::draining : phase::reading;
-    if (!to.closes) to.since.reset();
-    return true;
+  void refuse(const connection_ptr& client, const http_response& response) {
+    client->closes = true;
+    client->parser->discard_body();
+    respond(client, response);
+    if (!client->is_reading) read(client);
+  }
+
+  void respond(const connection_ptr& client, const http_response& response) {
+    hold(*client, 0);
+    client->since = clock::now();
+    if (!client->place) client->place = expendable_.insert(expendable_.end(), client.get());
+    send(client, phase::writing, serialize(response, client->closes));
+  }
+
+  void send(const connection_ptr& client, phase state, std::string bytes) {
+    client->state = state;
+    client->output = std::move(bytes);
+    client->sent = 0;
+    write(client);
+  }
+
+  void write(const connection_ptr& client) {
+    const std::size_t sent = client->sent;
+    const asio::const_buffer rest(client->output.data() + sent, client->output.size() - sent);
+    auto done = [this, client](const error_code& fault, std::size_t count) {
+      client->sent += count;
+      if (goes_on(*client, fault)) on_written(client);
+    };
+    if (client->tls) {
+      client->tls->async_write_some(rest, std::move(done));
+    } else {
+      client->socket.async_write_some(rest, std::move(done));
+    }
+    if (client->held > 0 || client->output.size() <= small_body) return;
+    // A write that the socket takes at once completes before this runs, and needs no room.
+    asio::post(io_, [this, client, sent] {
+      if (client->socket.is_open() && client->sent == sent && client->held == 0)
+        hold_output(*client);
+    });
   }
 
   /// An answer has been made already, so it has as much room again before it is dropped.
-  bool overdraw(connection& to) {
-    held_ += to.held = to.unsent.size();
-    return held_ <= 2 * bounds_.intake;
+  void hold_output(connection& client) {
+    if (hold(client, client.output.size())) return;
+    held_ += client.held = client.output.size();
+    if (held_ > 2 * bounds_.intake) close(client);
   }
 
-  void close(connection& of) {
-    const auto kept = connections_.extract(of.socket.get());
-    held_ -= std::exchange(of.held, 0);
-    if (of.place) expendable_.erase(*std::exchange(of.place, std::nullopt));
-    if (of.gone && of.is == phase::handling) *of.gone = true;
-    of.socket.close();
+  void on_written(const connection_ptr& client) {
+    if (client->sent < client->output.size()) {
+      write(client);
+    } else if (client->state == phase::continuing) {
+      client->state = phase::reading;
+      read(client);
+    } else {
+      end_response(client);
+    }
   }
 
+  void end_response(const connection_ptr& client) {
+    std::string().swap(client->output);
+    hold(*client, 0);
+    end_request(*client);
+    if (client->has_hung_up) {
+      close(*client);
+    } else if (client->closes) {
+      // Closing with bytes unread would reset the connection, and lose the caller its answer.
+      ::shutdown(client->socket.native_handle(), SHUT_WR);
+      client->state = phase::draining;
+    } else {
+      client->state = phase::reading;
+      client->since.reset();
+      if (!client->is_reading) advance(client);
+    }
+  }
+
+  /// Whether a connection is still open after an operation. A fault closes it.
+  bool goes_on(connection& client, const error_code& fault) {
+    if (fault) close(client);
+    return client.socket.is_open();
+  }
+
+  void close(connection& client) {
+    if (!client.socket.is_open()) return;
+    const auto kept = connections_.extract(client.socket.native_handle());
+    held_ -= std::exchange(client.held, 0);
+    end_request(client);
+    if (client.place) expendable_.erase(*std::exchange(client.place, std::nullopt));
+    if (client.state == phase::handling) *client.gone = true;
+    error_code ignored;
+    client.socket.close(ignored);  // NOLINT(bugprone-unused-return-value)
+  }
+
+  /// Ends the connections that are too slow. One timer for all costs a request nothing.
   void sweep() {
-    next_sweep_ = now_ + sweep_interval;
+    timer_.expires_after(sweep_interval);
+    timer_.async_wait([this](const error_code& /*fault*/) { sweep(); });
+    const clock::time_point now = clock::now();
+    const auto is_mid_request = [](const connection& client) {
+      return client.state == phase::reading && client.parser->got_some();
+    };
     std::vector<connection_ptr> late;
-    for (const connection* each : expendable_) {
+    for (connection* each : expendable_) {
+      if (!each->since && is_mid_request(*each)) each->since = now;
       if (each->since &&
-          now_ > *each->since + bounds_.request + std::chrono::seconds(each->held / least_speed))
-        late.push_back(connections_.at(each->socket.get()));
+          now > *each->since + bounds_.request + std::chrono::seconds(each->held / least_speed))
+        late.push_back(connections_.at(each->socket.native_handle()));
     }
     for (const connection_ptr& each : late) {
-      if (each->reader) {
+      if (is_mid_request(*each)) {
         refuse(each, refusal(invalid("the request did not arrive within ",
                                      format_duration(bounds_.request),
                                      " (the limit `request`); send it at once, and whole"),
                              408));
-        advance(each);
       } else {
         close(*each);
       }
     }
-    for (const auto& each : listeners_) accept(each.second);
+    for (listening_socket& port : listeners_) {
+      if (port.is_paused) accept(port);
+    }
   }
 
   const limits bounds_;
   const handler handle_;
   const task_test is_task_;
-  const os::descriptor poll_{::epoll_create1(EPOLL_CLOEXEC)};
-  const os::descriptor wake_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  asio::io_context io_{1};
+  asio::steady_timer timer_{io_};
 
-  std::map<int, listener> listeners_;
+  std::list<listening_socket> listeners_;
   std::unordered_map<int, connection_ptr> connections_;
   /// Those with no request in the handler's hands, by how long that has been so. A caller whose
   /// connection is taken away loses nothing but that.
   std::list<connection*> expendable_;
   std::uint64_t held_ = 0;
-  std::array<char, 64 * kib> buffer_{};
-  clock::time_point now_ = clock::now();
-  clock::time_point next_sweep_;
-
-  std::mutex mutex_;
-  std::vector<callback<>> posted_;
-  bool is_asleep_ = false;
+  /// What closing connections read goes here, and nobody looks at it.
+  std::array<char, largest_buffer> dropped_{};
   std::jthread thread_;
 };
 
@@ -385,22 +489,24 @@ http_server::http_server(const limits& bounds, handler handle, task_test is_task
 }
 
 http_server::~http_server() {
-  // Answers that have been given should still reach their callers.
   for (int waited = 0; waited < 500 && loop_->open_requests > 0; ++waited)
     std::this_thread::sleep_for(1ms);
   loop_->stop();
 }
 
 void http_server::serve(os::descriptor socket, listener_kind kind, tls_source tls) {
-  loop_->post(
-      [own = loop_.get(), made = listener{std::move(socket), kind, std::move(tls)}]() mutable {
-        own->listen(std::move(made));
-      });
+  loop_->listen(std::move(socket), kind, std::move(tls));
 }
 
 duration http_server::idle_for() const {
   if (loop_->open_requests > 0) return {};
   return std::chrono::duration_cast<duration>(clock::now() - loop_->last_answer.load());
+}
+
+http_response refusal(const error& failure, int http_status) {
+  const int code = http_status != 0 ? http_status : connect::http_status_of(failure.code);
+  return {code, std::string(connect::json_type), connect::encode_error(failure),
+          code == 401 ? "www-authenticate: Bearer\r\n" : ""};
 }
 
 }  // namespace stet::api
