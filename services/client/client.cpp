@@ -35,18 +35,16 @@ client::persistence client::until(const os::latch& abort,
 
 result<http_answer> client::try_once(const std::string& path,
                                      const google::protobuf::Message& request, duration patience) {
-  if (connected_to_ != server_.current() && server_.has_several()) line_ = {};
-  if (!line_) {
+  if (connected_to_ != server_.current() && server_.has_several()) connection_ = {};
+  if (!connection_) {
     connected_to_ = server_.current();
-    line_ = STET_TRY(server_.connect(connected_to_, terms_.abort));
+    connection_ = STET_TRY(server_.connect(connected_to_, terms_.abort, terms_.starts_server));
   }
-  std::string whole = STET_TRY(
-      server_.head_of_call(connected_to_, path, connect::binary_type, request.GetCachedSize()));
-  request.AppendToString(&whole);
-  return line_.exchange(whole, patience, terms_.abort);
+  const std::vector<std::string> headers = STET_TRY(server_.headers(connect::binary_type));
+  return connection_.post(path, headers, request.SerializeAsString(), patience, terms_.abort);
 }
 
-bool client::rest(duration pause) const {
+bool client::back_off(duration pause) const {
   // The clock's last digits spread a fleet's retries out well enough.
   const duration jittered = pause / 2 + duration(os::uptime() % pause.count());
   if (terms_.abort != nullptr) return !terms_.abort->wait(jittered);
@@ -71,7 +69,7 @@ status client::call(const std::string& path, const google::protobuf::Message& re
     status outcome =
         answer ? connect::decode_answer(answer->status, answer->body, response) : answer.failure();
     if (outcome) return outcome;
-    line_ = {};
+    connection_ = {};
     const errc code = outcome.failure().code;
     // It may have expired, and been renewed, while the call waited.
     if (code == errc::unauthenticated && renewable_token(server_) != token) continue;
@@ -87,7 +85,7 @@ status client::call(const std::string& path, const google::protobuf::Message& re
     if (failing_for >= retries_for) return outcome;
     if (failing_for >= 2s && terms_.on_trouble && !std::exchange(told, true))
       terms_.on_trouble(outcome.failure());
-    if (!rest(pause)) return outcome;
+    if (!back_off(pause)) return outcome;
   }
 }
 

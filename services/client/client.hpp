@@ -25,6 +25,8 @@ class client {
     const os::latch* abort = nullptr;
     /// Told why, when a call has been failing for a few seconds.
     std::function<void(const error&)> on_trouble;
+    /// Start the local server if none is running.
+    bool starts_server = true;
   };
 
   /// For workers and watchers, which wait for as long as it takes.
@@ -32,14 +34,14 @@ class client {
                            std::function<void(const error&)> on_trouble = {});
 
   explicit client(endpoint server) : server_(std::move(server)) {}
-  client(endpoint server, persistence terms, connection connected = {})
-      : server_(std::move(server)), terms_(std::move(terms)), line_(std::move(connected)) {}
+  client(endpoint server, persistence terms)
+      : server_(std::move(server)), terms_(std::move(terms)) {}
 
   const endpoint& server() const { return server_; }
-  /// Another that is just as persistent.
+  /// A client of another endpoint that is just as persistent.
   client with(endpoint other) const { return {std::move(other), terms_}; }
   /// When the certificate that the server has shown runs out, or zero.
-  time_us certificate_expires() const { return line_.bytes().peer_expires(); }
+  time_us certificate_expires() const { return connection_.certificate_expires(); }
 
   template <class Response, class Request>
   result<Response> call(const Request& request) {
@@ -58,12 +60,12 @@ class client {
   result<http_answer> try_once(const std::string& path, const google::protobuf::Message& request,
                                duration patience);
 
-  /// Whether the pause was slept out.
-  bool rest(duration pause) const;
+  /// Sleeps before a retry. False if `abort` has tripped.
+  bool back_off(duration pause) const;
 
   endpoint server_;
   persistence terms_;
-  connection line_;
+  connection connection_;
   endpoint::turn connected_to_ = 0;
 };
 

@@ -29,8 +29,13 @@ status await(int socket, short events, duration patience, const os::latch* abort
 
 }  // namespace
 
-result<http_answer> connection::exchange(std::string_view request, duration patience,
-                                         const os::latch* abort) {
+result<http_answer> connection::post(const std::string& path,
+                                     const std::vector<std::string>& headers, std::string_view body,
+                                     duration patience, const os::latch* abort) {
+  const std::string whole =
+      cat("POST ", path, " HTTP/1.1\r\nhost: ", host_, "\r\ncontent-length: ", body.size(), "\r\n",
+          join(headers, "\r\n"), "\r\n\r\n", body);
+  std::string_view request = whole;
   using need = os::channel::need;
   const auto wait_for = [&](need what) {
     return what == need::nothing

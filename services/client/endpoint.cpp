@@ -99,13 +99,13 @@ void credentials::write_to(os::environment& env) const {
 
 endpoint endpoint::with_token(std::string token) const {
   endpoint other = *this;
-  other.as_ = {.token = std::move(token), .authorities = as_.authorities};
+  other.caller_ = {.token = std::move(token), .authorities = caller_.authorities};
   return other;
 }
 
 endpoint endpoint::for_team(const std::string& team) const {
   endpoint other = *this;
-  if (!team.empty()) other.as_.team = team;
+  if (!team.empty()) other.caller_.team = team;
   return other;
 }
 
@@ -113,7 +113,7 @@ result<endpoint> endpoint::make(const std::string& url, credentials caller, cons
   if (!caller.team.empty()) STET_TRY(team::check_name(caller.team));
   endpoint made;
   made.url_ = url;
-  made.as_ = std::move(caller);
+  made.caller_ = std::move(caller);
   made.bounds_ = bounds;
   if (url.empty()) {
     made.url_ = "unix:" + made.local_.emplace(STET_TRY(home::find())).server_socket().native();
@@ -130,7 +130,7 @@ result<endpoint> endpoint::make(const std::string& url, credentials caller, cons
         return invalid("name all of a cluster's nodes by https://, or none");
       by_url[(is_encrypted ? "https://" : "http://") + os::spell(address)] = address;
     }
-    if (is_encrypted) made.tls_ = STET_TRY(os::tls_context::for_client(made.as_.authorities));
+    if (is_encrypted) made.tls_ = STET_TRY(os::tls_context::for_client(made.caller_.authorities));
     std::vector<std::string> urls;
     for (const auto& [name, address] : by_url) {
       urls.push_back(name);
@@ -148,32 +148,33 @@ std::string endpoint::url_for_tasks() const {
   return at ? "unix:" + at->task_socket().native() : url_;
 }
 
-result<std::string> endpoint::head_of_call(turn node, std::string_view path,
-                                           std::string_view content_type,
-                                           std::size_t length) const {
-  std::string token = as_.token;
-  if (!as_.token_file.empty()) {
-    const result<std::string> text = os::read_file(as_.token_file, 16 * kib);
+result<std::vector<std::string>> endpoint::headers(std::string_view content_type) const {
+  std::string token = caller_.token;
+  if (!caller_.token_file.empty()) {
+    const result<std::string> text = os::read_file(caller_.token_file, 16 * kib);
     if (!text) return fail(errc::unauthenticated, "STET_TOKEN_FILE: ", text.failure().message);
     token = plain_line(trim(*text));
   }
-  return cat("POST ", path, " HTTP/1.1\r\nhost: ",
-             addresses_.empty() ? "localhost" : os::spell(addresses_[node % addresses_.size()]),
-             "\r\ncontent-type: ", content_type, "\r\ncontent-length: ", length,
-             token.empty() ? "" : "\r\nauthorization: Bearer ", token,
-             as_.team.empty() ? "" : cat("\r\n", connect::team_header, ": ", as_.team), "\r\n\r\n");
+  std::vector<std::string> lines = {cat("content-type: ", content_type)};
+  if (!token.empty()) lines.push_back("authorization: Bearer " + token);
+  if (!caller_.team.empty()) lines.push_back(cat(connect::team_header, ": ", caller_.team));
+  return lines;
 }
 
-result<connection> endpoint::connect(turn node, const os::latch* abort) const {
-  if (local_) return connection(STET_TRY(connect_locally(*local_, true, abort)));
-  result<os::descriptor> socket =
-      addresses_.empty()
-          ? os::connect_unix(socket_)
-          : os::connect_tcp(addresses_[node % addresses_.size()], has_several() ? 2s : 10s);
-  if (socket)
-    return tls_ ? connection(*std::move(socket), *tls_, addresses_[node % addresses_.size()].host)
-                : connection(*std::move(socket));
-  return fail(errc::unavailable, socket.failure().message, "; is `stet serve` running there?");
+result<connection> endpoint::connect(turn node, const os::latch* abort, bool may_start) const {
+  const os::host_and_port* tcp =
+      addresses_.empty() ? nullptr : &addresses_[node % addresses_.size()];
+  result<os::descriptor> socket = local_           ? connect_locally(*local_, may_start, abort)
+                                  : tcp != nullptr ? os::connect_tcp(*tcp, has_several() ? 2s : 10s)
+                                                   : os::connect_unix(socket_);
+  if (!socket && local_) return socket.failure();
+  if (!socket)
+    return fail(errc::unavailable, socket.failure().message, "; is `stet serve` running there?");
+  if (!*socket) return fail(errc::unavailable, "no local server is running");
+  os::channel bytes =
+      tls_ ? os::channel::connecting(socket->get(), *tls_, tcp->host) : os::channel(socket->get());
+  return connection(*std::move(socket), std::move(bytes),
+                    tcp != nullptr ? os::spell(*tcp) : "localhost");
 }
 
 }  // namespace stet::client

@@ -22,7 +22,7 @@ struct credentials {
   std::string team;
   fs::path authorities;
 
-  /// From and as STET_TOKEN, STET_TOKEN_FILE, STET_TEAM and STET_CA_FILE.
+  /// Reads, and writes, STET_TOKEN, STET_TOKEN_FILE, STET_TEAM and STET_CA_FILE.
   static result<credentials> in(const os::environment& env);
   void write_to(os::environment& env) const;
 };
@@ -34,7 +34,7 @@ class endpoint {
   /// between, for the nodes of a cluster. With none it is the home's own server.
   static result<endpoint> make(const std::string& url, credentials caller, const limits& bounds);
   endpoint with_token(std::string token) const;
-  /// With an empty name, for the same as now.
+  /// A copy that calls as that team. An empty name changes nothing.
   endpoint for_team(const std::string& team) const;
 
   /// The home of a local server, or null.
@@ -44,10 +44,10 @@ class endpoint {
   const std::string& url() const { return url_; }
   /// The server's home, if it is reached by that home's socket.
   std::optional<home> server_home() const { return local_ ? local_ : home::of_socket(socket_); }
-  /// The same for a process that acts only by its token.
+  /// A URL for a process that acts only by its token.
   std::string url_for_tasks() const;
   bool has_several() const { return addresses_.size() > 1; }
-  const credentials& caller() const { return as_; }
+  const credentials& caller() const { return caller_; }
   const limits& bounds() const { return bounds_; }
 
   /// Which node is in favour. All copies of an endpoint agree, so what one client finds out about a
@@ -56,11 +56,11 @@ class endpoint {
   turn current() const { return *turn_; }
   void pass_over(turn failed) const { turn_->compare_exchange_strong(failed, failed + 1); }
 
-  result<std::string> head_of_call(turn node, std::string_view path, std::string_view content_type,
-                                   std::size_t length) const;
+  /// The headers of a call: its type, the caller's token as it is now, and the team.
+  result<std::vector<std::string>> headers(std::string_view content_type) const;
 
-  /// Starts the local server if none is running.
-  result<connection> connect(turn node, const os::latch* abort) const;
+  /// Connects to a node. With `may_start`, it starts the local server if none is running.
+  result<connection> connect(turn node, const os::latch* abort, bool may_start = true) const;
 
  private:
   std::optional<home> local_;
@@ -68,7 +68,7 @@ class endpoint {
   std::vector<os::host_and_port> addresses_;
   std::shared_ptr<std::atomic<turn>> turn_ = std::make_shared<std::atomic<turn>>(0);
   std::string url_;
-  credentials as_;
+  credentials caller_;
   std::optional<os::tls_context> tls_;
   limits bounds_;
 };
