@@ -152,7 +152,7 @@ def test_a_workspace_has_the_files_that_the_command_takes(client, flow, tmp_path
     (root / "src/ax").chmod(0o755)
     script = "git init -q; git add -f src/build/tracked; echo excluded >>.git/info/exclude"
     subprocess.run(script, shell=True, cwd=root, check=True)
-    report = {"from": "check", "format": "junit", "file": "**/unit.xml"}
+    report = {"from": "check", "format": "junit", "file": "./**/unit.xml"}
     file = flow(contract={"evidence": {"u": report}, "claims": {"ok": "evidence.u.failed == 0"}})
 
     run = client.start(file, workspace=root / inside)

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from base64 import b64encode
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,8 +17,8 @@ import pytest
 import stet
 from conftest import Server, cli, eventually, listing, submit, write
 from stet._api import Api
-from stet._credentials import credentials_among
-from stet._secrets import Mask
+from stet._worker.credentials import find_credentials
+from stet._worker.masking import Mask
 
 EDITOR = {"may": ["edit"]}
 KEY = "made-up-value-4711-abcd"
@@ -41,12 +42,28 @@ def subject_of(client, run, tmp_path):
 
 @pytest.mark.parametrize(("name", "value", "text", "expected"), CASES, ids=[it[0] for it in CASES])
 def test_a_variable_is_masked_by_its_name(name, value, text, expected):
-    assert Mask({}, credentials_among({name: value})).hide_text(text) == expected
+    assert Mask([], find_credentials({name: value})).hide_text(text) == expected
 
 
 def test_each_line_is_masked_and_so_are_secrets_that_overlap():
-    mask = Mask({"A": "first line\n{\nsecond line\n", "B": "line-4711"}, [])
+    mask = Mask(["first line\n{\nsecond line\n", "line-4711"])
     assert mask.hide_text("> second line\n> {\n> first line-4711") == "> ***\n> {\n> ***"
+
+
+def test_a_value_is_masked_as_python_spells_it():
+    secret = 'it\'s "made" up\x01'
+    assert Mask([secret]).hide_text(repr(secret)) == "'***'"
+
+
+def test_a_tree_that_is_too_deep_is_refused_before_it_is_written(client, tmp_path):
+    listings = [b"l0\0link\0target\0"]
+    for _ in range(20):
+        digest = "sha256:" + hashlib.sha256(listings[-1]).hexdigest()
+        listings.append(f"d0\0{'n' * 250}\0{digest}\0".encode())
+    stored = client.call("Artifacts/Put", {"contents": [b64encode(it).decode() for it in listings]})
+    with pytest.raises(stet.Error, match="path over 4000 bytes"):
+        client.download(stored["digests"][-1], tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 def test_what_a_worker_holds_does_not_leave_it(client, flow, work, monkeypatch, tmp_path):
@@ -73,11 +90,13 @@ def test_what_a_worker_holds_does_not_leave_it(client, flow, work, monkeypatch, 
         ({"old": KEY}, {"moved": KEY}, None),
         ({"old": KEY}, {"old": KEY + "!", KEY: ""}, None),
         ({KEY: ""}, {"new": KEY}, None),
+        ({"old": KEY.replace("-", "%2D")}, {"new": KEY}, None),
         ({"old": f"--- BEGIN ---\n{KEY}"}, {"new": f"--- BEGIN ---\\n{KEY}"}, None),
         ({"old": ""}, {"new": "made4711"}, None),
         ({"old": "--- BEGIN ---"}, {"new": "--- BEGIN ---"}, None),
         ({"old": "--- BEGIN ---"}, {"new": f"--- BEGIN ---\n{KEY}"}, "new"),
         ({"old": ""}, {"old": KEY}, "old"),
+        ({"old": ""}, {"new": KEY.replace("-", "%2D")}, "new"),
         ({"old": ""}, {KEY: ""}, "***"),
     ],
 )

@@ -21,7 +21,8 @@ StrPath = str | os.PathLike[str]
 log = logging.getLogger("stet")
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
-PASSING = ("unavailable", "resource_exhausted")
+# The codes of refusals that may be gone at the next try.
+TRANSIENT = ("unavailable", "resource_exhausted")
 # A node that says nothing for this long, beyond a long poll's wait, may be frozen or cut off.
 FIRST_SILENCE = 8.0
 LONGEST_SILENCE = 300.0
@@ -33,14 +34,16 @@ def new_id() -> str:
 
 @dataclass
 class _Cluster:
-    """Every call goes to the node in favour, so what one finds out spares the others."""
+    """All calls go to the node whose `turn` it is, so a failure that one meets spares the rest."""
 
     nodes: list[Node]
     turn: int
-    in_trouble: bool = False
+    has_warned: bool = False
 
 
 class Api:
+    """Calls the server in JSON. Copies for another team or token share its connections."""
+
     def __init__(
         self,
         server: str | None,
@@ -49,8 +52,8 @@ class Api:
         ca_file: StrPath | None,
         patience: float,
     ) -> None:
-        def setting(given: StrPath | None, name: str) -> str:
-            return (os.environ.get(name, "") if given is None else os.fspath(given)).strip()
+        def setting(argument: StrPath | None, name: str) -> str:
+            return (os.environ.get(name, "") if argument is None else os.fspath(argument)).strip()
 
         nodes = nodes_of(setting(server, "STET_SERVER"), setting(ca_file, "STET_CA_FILE") or None)
         self._cluster = _Cluster(nodes, random.randrange(len(nodes)))
@@ -70,20 +73,20 @@ class Api:
             raise Error("unauthenticated", f"STET_TOKEN_FILE: {fault}") from None
 
     def for_team(self, team: str) -> Self:
-        return self._with(_team=team)
+        return self._copy(_team=team)
 
     def for_task(self, token: str) -> Self:
-        return self._with(_token=token, _token_file=None, _team="")
+        return self._copy(_token=token, _token_file=None, _team="")
 
     def with_patience(self, seconds: float = math.inf) -> Self:
-        return self._with(_patience=seconds)
+        return self._copy(_patience=seconds)
 
-    def hang_up(self) -> None:
+    def close_idle(self) -> None:
         for node in self._cluster.nodes:
-            node.hang_up()
+            node.close_idle()
 
     async def call(self, method: str, request: Message) -> Message:
-        """Sends the same bytes again while the server is away, which request ids make safe."""
+        """Returns the answer or raises Error. Request ids make its retries safe."""
         body = to_json(request).encode()
         cluster = self._cluster
         wait = int(request.get("waitMs", 0)) / 1000
@@ -105,25 +108,25 @@ class Api:
                 )
             else:
                 if status == 200:
-                    cluster.in_trouble = False
+                    cluster.has_warned = False
                     return _read_answer(node, answer)
                 failure = _read_refusal(node, status, answer)
-                if failure.code not in PASSING:
+                if failure.code not in TRANSIENT:
                     raise failure
 
             if failure.code == "unavailable" and cluster.turn == turn:
                 cluster.turn += 1
-                node.hang_up()
+                node.close_idle()
             give_up = give_up or time.monotonic() + self._patience
             if time.monotonic() >= give_up:
                 raise failure
-            if pause >= 1 and not cluster.in_trouble:
-                cluster.in_trouble = True
+            if pause >= 1 and not cluster.has_warned:
+                cluster.has_warned = True
                 log.warning("Still trying: %s", failure)
             await asyncio.sleep(random.uniform(pause / 2, pause))
             pause = min(2 * pause, 1)
 
-    def _with(self, **fields: object) -> Self:
+    def _copy(self, **fields: object) -> Self:
         other = copy.copy(self)
         vars(other).update(fields)
         return other

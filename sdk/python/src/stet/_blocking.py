@@ -47,7 +47,7 @@ class Client:
         self._loop = asyncio.new_event_loop()
         self._calls: set[asyncio.Task[Any]] = set()
         self._thread = threading.Thread(
-            target=_run, args=(self._loop, self._inner, self._calls), name="stet", daemon=True
+            target=_run_loop, args=(self._loop, self._inner, self._calls), name="stet", daemon=True
         )
         self._thread.start()
         self._stop = weakref.finalize(self, self._loop.call_soon_threadsafe, self._loop.stop)
@@ -84,7 +84,7 @@ class Client:
             raise RuntimeError("this client is closed, or was made before a fork; make another")
         if threading.current_thread() is self._thread:
             raise RuntimeError("an async handler cannot wait for its own Client; use AsyncClient")
-        over = threading.Event()
+        finished = threading.Event()
 
         async def watched() -> T:
             own = asyncio.current_task()
@@ -94,7 +94,7 @@ class Client:
                 return await call()
             finally:
                 self._calls.discard(own)
-                over.set()
+                finished.set()
 
         future = asyncio.run_coroutine_threadsafe(watched(), self._loop)
         try:
@@ -102,14 +102,14 @@ class Client:
         except BaseException:
             # After Ctrl-C, a worker has tasks to hand back.
             if future.cancel():
-                over.wait(15)
+                finished.wait(15)
             raise
 
 
-def _run(
+def _run_loop(
     loop: asyncio.AbstractEventLoop, client: AsyncClient, calls: set[asyncio.Task[Any]]
 ) -> None:
-    async def wind_up() -> None:
+    async def shut_down() -> None:
         for each in calls:
             each.cancel()
         await asyncio.gather(*calls, return_exceptions=True)
@@ -117,7 +117,7 @@ def _run(
 
     with asyncio.Runner(loop_factory=lambda: loop) as runner:
         runner.get_loop().run_forever()
-        runner.run(wind_up())
+        runner.run(shut_down())
 
 
 @contextlib.contextmanager

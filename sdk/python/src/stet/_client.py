@@ -8,11 +8,11 @@ from typing import Any, Self
 from . import _trees as trees
 from ._api import Api, Message, StrPath, new_id, to_json
 from ._errors import Error, invalid
-from ._protobuf import hidden_folders_in
+from ._protobuf import hidden_folders
 from ._runs import Request, Run, read_run
-from ._store import MOST_UPLOADS_AGAIN, Parcel, fetch, lacks_artifact, upload
+from ._store import MOST_REUPLOADS, Artifact, fetch, lacks_artifact, upload
 from ._task import Task
-from ._worker import Worker
+from ._worker.worker import Worker
 from ._workflows import Workflow
 from ._workspace import pack_base
 
@@ -60,7 +60,9 @@ class AsyncClient:
         `workflow` is a file if it is a path, has a slash or ends in .yaml, .yml or .json. Otherwise
         it is published, as `NAME` or `NAME@VERSION`.
         """
-        return await self._read(await self._start(workflow, inputs, id, workspace, priority, False))
+        return await self._read_run(
+            await self._start(workflow, inputs, id, workspace, priority, False)
+        )
 
     async def run(
         self,
@@ -73,11 +75,11 @@ class AsyncClient:
     ) -> Run:
         """Starts a run as `start` does, and waits for its end, whatever the outcome."""
         run = await self._start(workflow, inputs, id, workspace, priority, True)
-        return await (self._read(run) if "outcome" in run else self.wait(run["id"]))
+        return await (self._read_run(run) if "outcome" in run else self.wait(run["id"]))
 
     async def get(self, run: Run | str) -> Run:
         """Gives a run as it stands now."""
-        return await self._read((await self.call("Runs/Get", {"run": _id_of(run)}))["run"])
+        return await self._read_run((await self.call("Runs/Get", {"run": _id_of(run)}))["run"])
 
     async def wait(
         self,
@@ -93,7 +95,7 @@ class AsyncClient:
             left_ms = POLL_MS if end is None else int((end - time.monotonic()) * 1000)
             request["waitMs"] = max(0, min(left_ms, POLL_MS))
             answer = (await self.call("Runs/Watch", request))["run"]
-            seen = await self._read(answer)
+            seen = await self._read_run(answer)
             if seen.outcome or (until and until(seen)):
                 return seen
             if left_ms <= 0:
@@ -169,7 +171,7 @@ class AsyncClient:
 
     async def close(self) -> None:
         """Closes the idle connections."""
-        self._api.hang_up()
+        self._api.close_idle()
 
     async def __aenter__(self) -> Self:
         return self
@@ -180,7 +182,7 @@ class AsyncClient:
     async def _change(self, method: str, **fields: object) -> None:
         await self.call(method, {"requestId": new_id(), **fields})
 
-    async def _read(self, run: Message) -> Run:
+    async def _read_run(self, run: Message) -> Run:
         async with self._calls:
             return await read_run(self._api, run)
 
@@ -198,14 +200,14 @@ class AsyncClient:
             request["priority"] = priority
         request["inputJson"] = to_json(dict(inputs or {}))
         async with self._calls:
-            fields, sent = await self._send(
+            fields, sent = await self._upload_inputs(
                 workflow, None if workspace is None else Path(workspace)
             )
         request |= fields
         # A start must not queue behind the runs that are awaited already.
         if waits and not self._polls.locked():
             request["waitMs"] = POLL_MS
-        tries_left = MOST_UPLOADS_AGAIN
+        tries_left = MOST_REUPLOADS
         while True:
             try:
                 run: Message = (await self.call("Runs/Start", request))["run"]
@@ -218,21 +220,21 @@ class AsyncClient:
             async with self._calls:
                 await upload(self._api, sent)
 
-    async def _send(
+    async def _upload_inputs(
         self, workflow: StrPath, workspace: Path | None
-    ) -> tuple[Message, list[Parcel]]:
-        """Stores what a start needs. Gives the fields that name it, and all of its artifacts."""
-        definitions: list[Parcel] = []
-        parcels: list[Parcel] = []
+    ) -> tuple[Message, list[Artifact]]:
+        """Uploads what a start needs. Returns the request's fields for it, and its artifacts."""
+        definitions: list[Artifact] = []
+        artifacts: list[Artifact] = []
         fields: Message = {}
         reports: list[str] = []
         hidden: list[Path] = []
         if _is_file(workflow):
             flow = Workflow(Path(workflow))
             definition, files = (
-                await asyncio.to_thread(flow.pack, parcels)
+                await asyncio.to_thread(flow.pack, artifacts)
                 if flow.has_files
-                else flow.pack(parcels)
+                else flow.pack(artifacts)
             )
             definitions.append(definition)
             if definition.digest not in self._definitions:
@@ -241,19 +243,19 @@ class AsyncClient:
             fields = {"definitionDigest": definition.digest, "files": files}
             workspace, reports = workspace or flow.workspace, flow.reports
         elif workspace:
-            fields["named"], hidden = await self._look_up(str(workflow))
+            fields["named"], hidden = await self._find_published(str(workflow))
         else:
             fields["named"] = workflow
         if workspace:
-            fields |= await asyncio.to_thread(pack_base, workspace, reports, hidden, parcels)
-        await upload(self._api, parcels)
-        return fields, definitions + parcels
+            fields |= await asyncio.to_thread(pack_base, workspace, reports, hidden, artifacts)
+        await upload(self._api, artifacts)
+        return fields, definitions + artifacts
 
-    async def _look_up(self, named: str) -> tuple[str, list[Path]]:
-        """Gives a published workflow as `NAME@VERSION`, and the folders that it hides."""
+    async def _find_published(self, named: str) -> tuple[str, list[Path]]:
+        """Returns a published workflow as `NAME@VERSION`, and the folders that it hides."""
         found = (await self.call("Catalog/List", {"name": named}))["workflows"][0]
         (definition,) = await fetch(self._api, found["definition"])
-        hidden = [Path(os.fsdecode(each)) for each in hidden_folders_in(definition)]
+        hidden = [Path(os.fsdecode(each)) for each in hidden_folders(definition)]
         return f"{found['name']}@{found['version']}", hidden
 
 
@@ -267,8 +269,8 @@ def _id_of(named: Run | Request | str) -> str:
     return named if isinstance(named, str) else named.id
 
 
-def _names(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
+def _names(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _json(data: Any) -> str:

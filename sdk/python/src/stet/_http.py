@@ -43,7 +43,7 @@ class Node:
             else:
                 writer.transport.abort()
 
-    def hang_up(self) -> None:
+    def close_idle(self) -> None:
         while self._idle:
             self._idle.pop()[1].transport.abort()
 

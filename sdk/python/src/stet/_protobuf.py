@@ -1,67 +1,39 @@
-"""The two messages that the store holds in binary Protobuf: a Definition and a Brief."""
+"""The two messages that the store holds in binary Protobuf: Definition and Brief.
 
-from collections import defaultdict
+Their classes are built from descriptors, in a pool of their own. Modules that protoc generates
+would tie the SDK to a range of `protobuf` versions, and clash with a user's own `stet.v1`.
+`protobuf` is imported on first use, since it is slow to load and most workers never need it.
+"""
+
+import functools
+from pathlib import Path
+from typing import Any
 
 from ._api import Message
 
 
-def encode(*fields: tuple[int, bytes]) -> bytes:
-    return b"".join(
-        _varint(number << 3 | 2) + _varint(len(data)) + data for number, data in fields if data
-    )
+def encode_definition(files: list[Message]) -> bytes:
+    """Serializes a Definition. Each file has the fields of a Definition.File."""
+    return bytes(_classes()["stet.v1.Definition"](files=files).SerializeToString())
 
 
-def hidden_folders_in(definition: bytes) -> list[bytes]:
-    """Where they lie on the machine that sent them."""
-    return [b"".join(_split(each)[3]) for each in _split(definition)[5]]
+def hidden_folders(definition: bytes) -> list[bytes]:
+    """Returns the paths of a Definition's hidden folders on the machine that published it."""
+    return [each.folder for each in _classes()["stet.v1.Definition"].FromString(definition).hidden]
 
 
 def decode_brief(data: bytes) -> Message:
-    """Gives it as JSON would have."""
+    """Returns a Brief in the JSON form in which the API sends a small one."""
+    from google.protobuf import json_format  # type: ignore
 
-    def text(of: dict[int, list[bytes]], number: int) -> str:
-        return b"".join(of[number]).decode()
-
-    def settings(number: int) -> list[Message]:
-        return [{"name": text(one, 1), "value": text(one, 2)} for one in map(_split, brief[number])]
-
-    brief = _split(data)
-    return {
-        "env": settings(2),
-        "prompt": text(brief, 3),
-        "read": [path.decode() for path in brief[4]],
-        "inputJson": text(brief, 5),
-        "save": text(brief, 6),
-        "secrets": [
-            {"name": text(one, 1), "variable": text(one, 2), "path": [s.decode() for s in one[3]]}
-            for one in map(_split, brief[7])
-        ],
-        "gets": settings(8),
-        "isQuestion": bool(brief[9]),
-        "merge": {} if brief[11] else None,
-    }
+    return dict(json_format.MessageToDict(_classes()["stet.v1.Brief"].FromString(data)))
 
 
-def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+@functools.cache
+def _classes() -> Any:
+    from google.protobuf import descriptor_pb2, message_factory
 
-
-def _split(data: bytes) -> dict[int, list[bytes]]:
-    """The contents of each field. A number shows only that it is there."""
-    at = 0
-
-    def varint() -> int:
-        nonlocal at
-        at += 1
-        byte = data[at - 1]
-        return byte if byte < 128 else byte & 127 | varint() << 7
-
-    fields = defaultdict(list)
-    while at < len(data):
-        number, form = divmod(varint(), 8)
-        if form == 0:
-            varint()
-        size = varint() if form == 2 else {1: 8, 5: 4}.get(form, 0)
-        fields[number].append(data[at : at + size])
-        at += size
-    return fields
+    descriptors = (Path(__file__).parent / "_generated/messages.binpb").read_bytes()
+    return message_factory.GetMessages(
+        descriptor_pb2.FileDescriptorSet.FromString(descriptors).file
+    )

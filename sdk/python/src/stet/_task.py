@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._attempt import Attempt
+    from ._worker.attempt import Attempt
 
 
 class Task:

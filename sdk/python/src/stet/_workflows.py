@@ -1,63 +1,64 @@
-"""A workflow's file, with all that it names. To find its mistakes is the server's work."""
+"""Collects a workflow file and all that it names. Finding its mistakes is left to the server.
+
+Which keys name files is not known here: it comes from `x-path` in schemas/workflow.schema.json.
+"""
 
 import functools
 import json
 import posixpath
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from . import _globs as globs
-from . import _protobuf as protobuf
 from . import _trees as trees
 from ._errors import invalid
-from ._store import Parcel
+from ._protobuf import encode_definition
+from ._store import Artifact
 
 
 @dataclass
-class _Outline:
-    """What one workflow or contract says of other files."""
+class NamedPaths:
+    """The paths in one workflow or contract. There is a field for each value of `x-path`."""
 
-    workspace: str | None = None
+    text: list[str] = field(default_factory=list)
+    contract: list[str] = field(default_factory=list)
+    workflow: list[str] = field(default_factory=list)
+    workspace: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-    contracts: list[str] = field(default_factory=list)
-    prompts: list[str] = field(default_factory=list)
-    children: list[str] = field(default_factory=list)
-    reports: list[str] = field(default_factory=list)
+    report: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+    """Never sent, so the server refuses the start."""
 
 
 class Workflow:
-    """Making one reads the texts. Only `pack` reads the folders that they name."""
+    """A workflow and its children. The constructor reads their texts, and `pack` their folders."""
 
     def __init__(self, file: Path) -> None:
         self._folder = file.parent
-        self._texts: dict[str, str] = {}
-        self._outlines: dict[str, _Outline] = {}
         self._name = file.name
+        self._texts: dict[str, str] = {}
+        self._workflows: dict[str, NamedPaths] = {}
         self._read_workflow(file.name)
-        own = self._outlines[file.name]
-        self.workspace = None if own.workspace is None else self._folder / own.workspace
-        self.reports = own.reports + [
-            glob for path in own.contracts for glob in _outline(self._read(path)).reports
+        own = self._workflows[file.name]
+        self.workspace = self._folder / own.workspace[0] if own.workspace else None
+        contracts = [_named_paths(self._read(path), "contract") for path in own.contract]
+        self.reports = [
+            posixpath.normpath(glob) for part in (own, *contracts) for glob in part.report
         ]
-        self.has_files = any(each.files for each in self._outlines.values())
+        self.has_files = any(each.files for each in self._workflows.values())
 
-    def pack(self, parcels: list[Parcel]) -> tuple[Parcel, str]:
-        """Gives the definition, and the tree of its `files`."""
-        tree_of = {path: self._pack_files(path, parcels) for path in self._outlines}
+    def pack(self, artifacts: list[Artifact]) -> tuple[Artifact, str]:
+        """Returns the Definition and the tree of `files`. Adds the trees' parts to `artifacts`."""
+        tree_of = {path: self._pack_files(path, artifacts) for path in self._workflows}
         children = {
-            _beside(path, name) for path, each in self._outlines.items() for name in each.children
+            _resolve(path, name) for path, each in self._workflows.items() for name in each.workflow
         }
-        files = (
-            protobuf.encode(
-                (1, path.encode()),
-                (2, text.encode()),
-                (3, tree_of[path].encode() if path in children else b""),
-            )
+        files = [
+            {"path": path, "text": text, "tree": tree_of[path] if path in children else ""}
             for path, text in self._texts.items()
-        )
-        return Parcel.of(protobuf.encode(*((1, each) for each in files))), tree_of[self._name]
+        ]
+        return Artifact.of(encode_definition(files)), tree_of[self._name]
 
     def _read(self, path: str) -> str:
         if path not in self._texts:
@@ -70,45 +71,72 @@ class Workflow:
         return self._texts[path]
 
     def _read_workflow(self, path: str) -> None:
-        outline = self._outlines[path] = _outline(self._read(path))
-        for name in outline.contracts + outline.prompts:
-            # The server looks for those of the first folder under the names that they are given.
-            self._read(_beside(path, name) if "/" in path else name)
-        for name in outline.children:
-            if _beside(path, name) not in self._outlines:
-                self._read_workflow(_beside(path, name))
+        named = self._workflows[path] = _named_paths(self._read(path), "")
+        for name in named.contract + named.text:
+            # For a workflow in the first folder, the server looks these up just as they are spelt.
+            self._read(_resolve(path, name) if "/" in path else name)
+        for name in named.workflow:
+            if _resolve(path, name) not in self._workflows:
+                self._read_workflow(_resolve(path, name))
 
-    def _pack_files(self, path: str, parcels: list[Parcel]) -> str:
+    def _pack_files(self, path: str, artifacts: list[Artifact]) -> str:
         folder = (self._folder / path).parent
         files: trees.Files = {}
-        for glob in map(posixpath.normpath, self._outlines[path].files):
+        for glob in map(posixpath.normpath, self._workflows[path].files):
             found = trees.find(folder, glob + "/**" if (folder / glob).is_dir() else glob)
             wanted = (each for each in found if globs.CACHES.isdisjoint(each.split("/")))
             if not (entries := trees.entries_of(folder, wanted)):
                 raise invalid(f"no file in {folder} matches `{glob}` of the workflow's `files`")
             files |= entries
-        return trees.pack(files, parcels) if files else ""
+        return trees.pack(files, artifacts) if files else ""
 
 
-def _beside(path: str, name: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+def _resolve(workflow: str, name: str) -> str:
+    """Returns the path under which a Definition holds a file that `workflow` names."""
+    if name.startswith("/"):
+        return name
+    return posixpath.normpath(posixpath.join(posixpath.dirname(workflow), name))
 
 
 @functools.lru_cache(256)
-def _outline(text: str) -> _Outline:
-    top = _map(_parse(text))
-    workspace = top.get("workspace")
-    parts = _list(top.get("contract"))
-    made = _Outline(files=_texts(top.get("files")), contracts=_texts(parts))
-    made.workspace = next(iter(_texts(_map(workspace).get("path", workspace))), None)
-    for part in [top, *parts]:
-        for source in _map(_map(part).get("evidence")).values():
-            made.reports += _texts(_map(source).get("file"))
-    for state in _states(top, set()):
-        for task in [state.get("decide"), *_map(state.get("tasks")).values()]:
-            made.prompts += _texts(_map(_map(task).get("prompt")).get("file"))
-            made.children += _texts(_map(task).get("workflow"))
-    return made
+def _named_paths(text: str, root: str) -> NamedPaths:
+    """Reads a document whose top is at the place `root` of a workflow, such as `contract`."""
+    kinds, recurs, places = _path_keys()
+    found = NamedPaths()
+    # YAML's aliases can make a cycle.
+    seen = set()
+    pending = [(_parse(text), root)]
+    while pending:
+        node, place = pending.pop()
+        place = recurs.get(place, place)
+        if isinstance(node, str) and node and place in kinds:
+            getattr(found, kinds[place]).append(node)
+        elif isinstance(node, list | dict) and (id(node), place) not in seen:
+            seen.add((id(node), place))
+            pending += reversed(_parts(node, place, places))
+    return found
+
+
+def _parts(node: list[Any] | dict[str, Any], place: str, places: set[str]) -> list[tuple[Any, str]]:
+    """Returns the items or values of `node` that lie at one of `places`, each with its place."""
+    if isinstance(node, list):
+        return [(item, place) for item in node]
+    prefix = place + "." if place else ""
+    return [
+        (value, inner)
+        for key, value in node.items()
+        for inner in (f"{prefix}{key}", prefix + "*")
+        if inner in places
+    ]
+
+
+@functools.cache
+def _path_keys() -> tuple[dict[str, str], dict[str, str], set[str]]:
+    """Returns the two maps that generate.py wrote, and every place on the way to one of theirs."""
+    table = json.loads((Path(__file__).parent / "_generated/path_keys.json").read_bytes())
+    ends = [*table["kinds"], *table["recurs"]]
+    places = {end.rsplit(".", up)[0] for end in ends for up in range(end.count(".") + 1)}
+    return table["kinds"], table["recurs"], places
 
 
 def _parse(text: str) -> Any:
@@ -119,30 +147,10 @@ def _parse(text: str) -> Any:
         yaml_implicit_resolvers = {"<": yaml.SafeLoader.yaml_implicit_resolvers["<"]}
 
     try:
-        return json.loads(text)
+        return json.loads(text, parse_int=str, parse_float=str)
     except (ValueError, RecursionError):
         pass
     try:
         return yaml.load(text, Loader)
     except (yaml.YAMLError, RecursionError):
         return None
-
-
-def _states(parent: dict[str, Any], seen: set[int]) -> Iterator[dict[str, Any]]:
-    for state in _map(parent.get("states")).values():
-        if isinstance(state, dict) and id(state) not in seen:
-            seen.add(id(state))
-            yield state
-            yield from _states(state, seen)
-
-
-def _map(node: Any) -> dict[str, Any]:
-    return node if isinstance(node, dict) else {}
-
-
-def _list(node: Any) -> list[Any]:
-    return node if isinstance(node, list) else [node]
-
-
-def _texts(node: Any) -> list[str]:
-    return [each for each in _list(node) if isinstance(each, str) and each]

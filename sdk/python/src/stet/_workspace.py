@@ -1,4 +1,4 @@
-"""A folder as the base of a run, chosen by the same rules as `stet run` has."""
+"""Packs a folder as the base of a run, by the rules of `stet run`."""
 
 import os
 import shutil
@@ -11,19 +11,19 @@ from . import _trees as trees
 from ._api import Message
 from ._errors import invalid
 from ._http import local_home
-from ._store import Parcel, in_base64
+from ._store import Artifact, to_base64
 
 
 def pack_base(
-    folder: Path, reports: list[str], hidden: list[Path], parcels: list[Parcel]
+    folder: Path, reports: list[str], hidden: list[Path], artifacts: list[Artifact]
 ) -> Message:
-    """Gives the `base` and the `source` of a start."""
+    """Returns the `base` and the `source` of a start."""
     folder = folder.resolve()
     if not folder.is_dir():
         raise invalid(f"the workspace {folder} is not a folder; mend `workspace`")
     if any(folder.is_relative_to(each) for each in hidden):
         raise invalid("the workspace lies in a hidden folder; give `hidden` a folder of its own")
-    source: Message = {"folder": in_base64(bytes(folder))}
+    source: Message = {"folder": to_base64(bytes(folder))}
     tracked = _consult_git(folder, source)
     for each in hidden:
         if any((folder / path).is_relative_to(each) for path in tracked):
@@ -39,10 +39,11 @@ def pack_base(
         return not is_folder and any(globs.matches(glob, path) for glob in reports)
 
     files, _ = trees.scan(folder, tracked, outer_rules(source), is_left_out)
-    return {"base": trees.pack(files, parcels), "source": source}
+    return {"base": trees.pack(files, artifacts), "source": source}
 
 
 def outer_rules(source: Message) -> list[globs.Rule]:
+    """Returns the ignore rules from outside the workspace that a Source has recorded."""
     return [
         rule
         for outer in source.get("outerIgnores", ())
@@ -54,7 +55,7 @@ def outer_rules(source: Message) -> list[globs.Rule]:
 
 
 def _consult_git(folder: Path, source: Message) -> set[str]:
-    """Gives the files that git tracks here, and adds what else it knows to `source`."""
+    """Returns the files that git tracks here, and adds what else it knows to `source`."""
 
     def git(*arguments: str, may_fail: bool = False) -> str | None:
         ran = subprocess.run(["git", *arguments], cwd=folder, env=env, capture_output=True)
@@ -74,8 +75,8 @@ def _consult_git(folder: Path, source: Message) -> set[str]:
         named = git("config", "--path", "core.excludesFile", may_fail=True)
         users_rules = users_rules if named is None else Path(named)
 
-    lies_in_one = any((each / ".git").exists() for each in (folder, *folder.parents))
-    top = git("rev-parse", "--show-toplevel") if lies_in_one else None
+    is_in_repository = any((each / ".git").exists() for each in (folder, *folder.parents))
+    top = git("rev-parse", "--show-toplevel") if is_in_repository else None
     tracked = set((top and git("ls-files", "-z") or "").split("\0")) - {""}
     prefix = top and git("rev-parse", "--show-prefix") or ""
     # A folder of which the repository tracks nothing is no part of it, and may be ignored whole.
@@ -94,7 +95,7 @@ def _consult_git(folder: Path, source: Message) -> set[str]:
         above /= name
     source["repository"] = not is_apart
     if not prefix:
-        source["objects"] = in_base64(bytes(common / "objects"))
+        source["objects"] = to_base64(bytes(common / "objects"))
         head = git("rev-parse", "--quiet", "--verify", "HEAD^{commit}", may_fail=True)
         source["commit"] = head or ""
     return tracked
@@ -104,5 +105,5 @@ def _add_outer_rules(source: Message, file: Path, prefix: str) -> None:
     is_readable = os.access(file, os.R_OK) and file.is_file()
     lines = file.read_bytes().split(b"\n") if is_readable else []
     if rules := b"\n".join(line for line in lines if line and not line.startswith(b"#")):
-        outer = {"prefix": in_base64(os.fsencode(prefix)), "rules": in_base64(rules)}
+        outer = {"prefix": to_base64(os.fsencode(prefix)), "rules": to_base64(rules)}
         source.setdefault("outerIgnores", []).append(outer)

@@ -7,33 +7,35 @@ from typing import NamedTuple
 
 # A shorter one is often a word that stands in for a key, as with a local server.
 SHORTEST_KEY = 16
+# What is trimmed from a secret. Any other white space is part of it.
+SPACE = " \t\r\n"
 
-TELLING = re.compile(
-    r"(?i)TOKEN(?:_|$)|SECRET|PASSWORD|PASSWD|PASSPHRASE|SSHPASS|CREDENTIAL"
+CREDENTIAL_NAME = re.compile(
+    r"(?ai)TOKEN(?:_|$)|SECRET|PASSWORD|PASSWD|PASSPHRASE|SSHPASS|CREDENTIAL"
     r"|(?:API|ACCESS|PRIVATE)KEY|CONNECTION_?STRING|_(?:PWD?|OAUTH|JWT(?:_V\d)?)$"
     r"|^(?:BW|OP)_SESSION|(?:OTLP\w*|CUSTOM)_HEADERS$"
     r"|(?:^|_)(?:KEYS?|TOKENS|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(?:_|$)"
 )
-ONLY_ABOUT_ONE = re.compile(
-    r"(?i)_(?:FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|METHOD|PROVIDER|HELPER|HOST|DOMAIN|REGION"
+HARMLESS_NAME = re.compile(
+    r"(?ai)_(?:FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|METHOD|PROVIDER|HELPER|HOST|DOMAIN|REGION"
     r"|ENDPOINT|ISSUER|AUDIENCE|MODEL|LENGTH|STORE|BACKEND)$"
     r"|(?:AUTH|TOKEN|KEYS?)(?:_\w+)?_UR[IL]$|MAX_\w*TOKENS$"
     r"|(?:PUBLIC|PUBLISHABLE|PROJECT|STEP|GROUP|CACHE)_KEY$|^GIT_CONFIG_KEY_|^STET_(?:KEY|SECRETS)$"
 )
 # As in a URL's query, a connection string or a JVM's options.
 SETTING = re.compile(
-    r"(?i)((?:password|passwd|pwd|secret|token|api_?key|access_?key|account_?key)=)"
+    r"(?ai)((?:password|passwd|pwd|secret|token|api_?key|access_?key|account_?key)=)"
     r"""([^\s;&"'/$~%][^\s;&"']*)"""
 )
 # As shells, JSON, Python, Node and YAML print an environment.
-AFTER_A_NAME = ("=", '="', "='", '": "', '":"', "': '", ": '", ": ")
+SEPARATORS = ("=", '="', "='", '": "', '":"', "': '", ": '", ": ")
 
 
 class Credential(NamedTuple):
     variable: str
     content: str
     leads: tuple[str, ...] = ()
-    """What it follows where it is known for a credential, even if it is not distinctive."""
+    """The texts after which it is masked even if it is not distinctive, such as `password=`."""
 
     @property
     def is_distinctive(self) -> bool:
@@ -43,17 +45,18 @@ class Credential(NamedTuple):
         return len(data) >= (8 if is_mixed else SHORTEST_KEY)
 
 
-def credentials_among(env: Mapping[str, str]) -> Iterator[Credential]:
+def find_credentials(env: Mapping[str, str]) -> Iterator[Credential]:
+    """Yields the variables that are named like credentials, and the credentials within any."""
     for name, content in env.items():
-        for lead, password in re.findall(r"(://[^\s/:@]*:)([^\s/]+)@", content):
+        for lead, password in re.findall(r"(?a)(://[^\s/:@]*:)([^\s/]+)@", content):
             yield Credential(name, password, (lead,))
-        for token in re.findall(r"https?://([^\s/:@]{16,})@", content):
+        for token in re.findall(r"(?a)https?://([^\s/:@]{16,})@", content):
             yield Credential(name, token)
         for lead, password in SETTING.findall(content):
             yield Credential(name, password, (lead,))
-        if content.strip() and TELLING.search(name) and not ONLY_ABOUT_ONE.search(name):
+        if content.strip(SPACE) and CREDENTIAL_NAME.search(name) and not HARMLESS_NAME.search(name):
             if not _is_path(content):
-                yield Credential(name, content, tuple(name + between for between in AFTER_A_NAME))
+                yield Credential(name, content, tuple(name + separator for separator in SEPARATORS))
 
 
 def _is_path(content: str) -> bool:

@@ -11,14 +11,16 @@ import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from . import _secrets as secrets
-from ._api import Api, Message, log, new_id, to_json
-from ._checkout import Checkout
-from ._errors import Error, Retry
-from ._protobuf import decode_brief
-from ._room import Room
-from ._store import MOST_UPLOADS_AGAIN, PIECE_BYTES, Parcel, fetch, in_base64, upload
-from ._task import Task
+from .._api import Api, Message, log, new_id, to_json
+from .._errors import Error, Retry
+from .._protobuf import decode_brief
+from .._store import MOST_REUPLOADS, PIECE_BYTES, Artifact, fetch, to_base64, upload
+from .._task import Task
+from .checkout import Checkout
+from .credentials import Credential
+from .disk_space import DiskSpace
+from .masking import Mask
+from .secrets import fill_secrets
 
 # Output this short rides in the result, and costs no artifact.
 INLINE_BYTES = 4096
@@ -29,28 +31,30 @@ INTERRUPTED = {"ending": "ENDING_INTERRUPTED", "detail": "it was stopped"}
 
 
 class Attempt:
+    """It lives on the worker's loop. Any thread may call `log`, `offer` and `spend`."""
+
     def __init__(
         self,
         api: Api,
         assignment: Message,
-        known: Mapping[str, str],
-        mask: secrets.Mask,
-        room: Room,
+        secrets: Mapping[str, str],
+        credentials: list[Credential],
+        disk_space: DiskSpace,
     ) -> None:
         self.assignment = assignment
         self.id: Message = assignment["attempt"]
-        self.checkout = Checkout(assignment.get("checkout", {}), mask)
+        self._mask = Mask(secrets.values(), credentials, assignment["token"])
+        self.checkout = Checkout(assignment.get("checkout", {}), self._mask, secrets, credentials)
         self.task = Task(self)
         self.delivered = asyncio.Event()
-        self.uploads_left = MOST_UPLOADS_AGAIN
+        self.uploads_left = MOST_REUPLOADS
         self._api = api
         # A worker of the common pool finds and leaves artifacts with the attempt's team.
         self._store = api.for_team(self.id["team"]) if "team" in self.id else api
-        self._secrets = known
-        self._mask = mask
-        self._room = room
+        self._secrets = secrets
+        self._disk_space = disk_space
         self._has_begun = False
-        self._stored: list[Parcel] = []
+        self._stored: list[Artifact] = []
         self._loop = asyncio.get_running_loop()
         self._interruptible: asyncio.Task[Any] | None = None
         self._ideas: list[asyncio.Task[None]] = []
@@ -66,27 +70,29 @@ class Attempt:
             self._interruptible.cancel()
         self.task.cancelled = True
 
-    async def carry_out(self, handle: Callable[[Task], Awaitable[object]]) -> Message:
-        """Gives a result whose artifacts are stored."""
+    async def run(self, handler: Callable[[Task], Awaitable[object]]) -> Message:
+        """Runs the handler, and returns a Result whose artifacts are stored."""
         try:
-            result = await self._work(handle)
-            return await self._conclude(result)
+            result = await self._work(handler)
+            return await self._finish(result)
         except Exception as fault:
-            result = self._fault(fault) | await self._leftovers()
-            return await self._conclude(result, may_store=False)
+            result = self._fault_ending(fault) | await self._failed_edit()
+            return await self._finish(result, may_store=False)
         finally:
             self._is_over = True
             for each in (self._progress, *self._ideas):
                 if each:
                     each.cancel()
 
-    async def store_again(self) -> None:
+    async def reupload(self) -> None:
         with contextlib.suppress(Error, OSError):
             await upload(self._store, self._stored)
 
     def refused(self, refusal: Error) -> Message:
-        """Saying why a result was refused beats leaving the run to wait out the lease."""
-        return self._signed(self._fault(Error(refusal.code, f"its result was refused: {refusal}")))
+        """Returns a Result that says why the first was refused, so the run waits out no lease."""
+        return self._with_id_and_usage(
+            self._fault_ending(Error(refusal.code, f"its result was refused: {refusal}"))
+        )
 
     def log(self, text: str) -> None:
         line = self._mask.hide(text.removesuffix("\n").encode(errors="replace")) + b"\n"
@@ -120,54 +126,54 @@ class Attempt:
             if model:
                 self._usage["model"] = self._mask.hide_text(model)
 
-    async def _work(self, handle: Callable[[Task], Awaitable[object]]) -> Message:
+    async def _work(self, handler: Callable[[Task], Awaitable[object]]) -> Message:
         if self.task.cancelled:
             return dict(INTERRUPTED)
         current = self._interruptible = asyncio.current_task()
         assert current is not None
         try:
             brief = await self._prepare()
-            result, output = await self._call(handle)
+            result, output = await self._call(handler)
         except asyncio.CancelledError:
             self.task.cancelled = True
         finally:
             self._interruptible = None
         if self.task.cancelled:
             current.uncancel()
-            return INTERRUPTED | await self._leftovers()
+            return INTERRUPTED | await self._failed_edit()
 
-        parcels: list[Parcel] = []
-        result["output"] = _blob(output, parcels)
+        artifacts: list[Artifact] = []
+        result["output"] = _blob(output, artifacts)
         if "exitCode" in result:
             # What failed on a full disk says nothing of the work.
-            self._room.check()
-            result |= await self._leftovers()
+            self._disk_space.check()
+            result |= await self._failed_edit()
         else:
             if brief.get("save"):
                 self.checkout.save(brief["save"], output)
-            result |= await self.checkout.take_edit(self._store, parcels)
+            result |= await self.checkout.take_edit(self._store, artifacts)
         if self.checkout.exists:
-            result |= await asyncio.to_thread(self.checkout.collect, parcels)
-        await self._upload(parcels)
+            result |= await asyncio.to_thread(self.checkout.collect, artifacts)
+        await self._upload(artifacts)
         return result
 
-    async def _leftovers(self) -> Message:
-        """The edit of an attempt that did not succeed, which the server keeps for a person."""
+    async def _failed_edit(self) -> Message:
+        """Stores the edit of an attempt that did not succeed, which is kept for a person."""
         if self._has_begun:
             # The attempt's own failure comes first.
             with contextlib.suppress(Exception):
-                parcels: list[Parcel] = []
-                edit = await self.checkout.take_edit(self._store, parcels, has_failed=True)
-                await self._upload(parcels)
+                artifacts: list[Artifact] = []
+                edit = await self.checkout.take_edit(self._store, artifacts, has_failed=True)
+                await self._upload(artifacts)
                 return edit
         return {}
 
-    async def _upload(self, parcels: list[Parcel]) -> None:
-        await upload(self._store, parcels)
-        self._stored += parcels
+    async def _upload(self, artifacts: list[Artifact]) -> None:
+        await upload(self._store, artifacts)
+        self._stored += artifacts
 
     async def _prepare(self) -> Message:
-        self._room.check()
+        self._disk_space.check()
         brief: Message = self.assignment.get("brief", {})
         if "briefArtifact" in self.assignment:
             (stored,) = await fetch(self._store, self.assignment["briefArtifact"]["digest"])
@@ -181,25 +187,25 @@ class Attempt:
             )
         task = self.task
         task.env = env = {it["name"]: it.get("value", "") for it in brief.get("env", ())}
-        given = json.loads(brief["inputJson"]) if brief.get("inputJson") else {}
-        task.input = secrets.fill(brief.get("secrets", []), self._secrets, env, given)
+        input = json.loads(brief["inputJson"]) if brief.get("inputJson") else {}
+        task.input = fill_secrets(brief.get("secrets", []), self._secrets, env, input)
         await self.checkout.fill(self._store, self.assignment["subject"], brief)
         task.prompt = self.checkout.prompt_of(brief)
         return brief
 
-    async def _call(self, handle: Callable[[Task], Awaitable[object]]) -> tuple[Message, bytes]:
-        """Tells how the handler ended, as a command would have."""
+    async def _call(self, handler: Callable[[Task], Awaitable[object]]) -> tuple[Message, bytes]:
+        """Returns how the handler ended, in the fields of a command's Result, and its output."""
         self._has_begun = True
         try:
-            return {}, self._mask.hide(_as_output(await handle(self.task)))
-        except Retry as asked:
-            wait_ms = int(max(0, min(asked.after, 3600)) * 1000)
-            return self._exit(TRY_AGAIN_CODE, str(asked)) | {"retryAfterMs": wait_ms}, b""
-        except SystemExit as asked:
-            if asked.code is None or isinstance(asked.code, int):
-                code = (asked.code or 0) & 255
-                return self._exit(code, "") if code else {}, b""
-            return self._exit(1, str(asked.code)), b""
+            return {}, self._mask.hide(_as_output(await handler(self.task)))
+        except Retry as retry:
+            wait_ms = int(max(0, min(retry.after, 3600)) * 1000)
+            return self._exit_ending(TRY_AGAIN_CODE, str(retry)) | {"retryAfterMs": wait_ms}, b""
+        except SystemExit as exiting:
+            if exiting.code is None or isinstance(exiting.code, int):
+                code = (exiting.code or 0) & 255
+                return self._exit_ending(code, "") if code else {}, b""
+            return self._exit_ending(1, str(exiting.code)), b""
         except (Exception, asyncio.CancelledError) as fault:
             # A handler may also meet the cancellation of something that it awaited.
             if self._interruptible and self._interruptible.cancelling():
@@ -207,24 +213,24 @@ class Attempt:
             trace = "".join(traceback.format_exception(fault))
             self.log(trace)
             log.warning("%r failed:\n%s", self.task, self._mask.hide_text(trace).rstrip())
-            return self._exit(1, f"it raised {type(fault).__name__}: {fault}"), b""
+            return self._exit_ending(1, f"it raised {type(fault).__name__}: {fault}"), b""
 
-    def _exit(self, code: int, detail: str) -> Message:
+    def _exit_ending(self, code: int, detail: str) -> Message:
         return {"exitCode": code, "detail": self._mask.hide_text(detail)[:1000]}
 
-    def _fault(self, why: Exception) -> Message:
-        """The worker could not do its part. Only a task's own mistakes are not worth a retry."""
+    def _fault_ending(self, fault: Exception) -> Message:
+        """Returns the ending for a worker's fault. All but a task's own mistakes are retried."""
         endings = {"invalid_argument": "ENDING_UNFIT", "unimplemented": "ENDING_UNEQUIPPED"}
-        ending = endings.get(why.code if isinstance(why, Error) else "", "ENDING_LOST")
-        if isinstance(why, OSError) and why.errno in (errno.ENOSPC, errno.EDQUOT):
-            self._room.note_lack()
+        ending = endings.get(fault.code if isinstance(fault, Error) else "", "ENDING_LOST")
+        if isinstance(fault, OSError) and fault.errno in (errno.ENOSPC, errno.EDQUOT):
+            self._disk_space.note_full()
             # Another worker of the queue may have the room that this one lacks.
             ending = ending if self._has_begun else "ENDING_INTERRUPTED"
-        detail = self._mask.hide_text(str(why))[:1000]
+        detail = self._mask.hide_text(str(fault))[:1000]
         log.warning("%r failed: %s", self.task, detail)
         return {"ending": ending, "detail": detail}
 
-    async def _conclude(self, result: Message, may_store: bool = True) -> Message:
+    async def _finish(self, result: Message, may_store: bool = True) -> Message:
         # An async handler's last idea is still on its way to `_ideas`.
         await asyncio.sleep(0)
         self._is_over = True
@@ -233,14 +239,14 @@ class Attempt:
         if self._progress:
             self._progress.cancel()
         if transcript := bytes(self._transcript):
-            parcels: list[Parcel] = []
+            artifacts: list[Artifact] = []
             result["transcript"] = _blob(
-                transcript if may_store else transcript[-INLINE_BYTES:], parcels
+                transcript if may_store else transcript[-INLINE_BYTES:], artifacts
             )
-            await self._upload(parcels)
-        return self._signed(result)
+            await self._upload(artifacts)
+        return self._with_id_and_usage(result)
 
-    def _signed(self, result: Message) -> Message:
+    def _with_id_and_usage(self, result: Message) -> Message:
         result["attempt"] = self.id
         if self._usage:
             result["usage"] = dict(self._usage)
@@ -271,7 +277,7 @@ class Attempt:
             await asyncio.sleep(PROGRESS_SECONDS)
             if data := bytes(self._transcript[sent : sent + PIECE_BYTES]):
                 last = self._transcript[-200:].rstrip().rpartition(b"\n")[2]
-                request = {"attempt": self.id, "offset": sent, "data": in_base64(data)}
+                request = {"attempt": self.id, "offset": sent, "data": to_base64(data)}
                 request["lastLine"] = last.decode(errors="ignore")
                 with contextlib.suppress(Error):
                     sent = int((await api.call("Tasks/Progress", request)).get("size", 0))
@@ -285,8 +291,8 @@ def _as_output(returned: object) -> bytes:
     return (returned if isinstance(returned, str) else to_json(returned)).encode()
 
 
-def _blob(data: bytes, parcels: list[Parcel]) -> Message:
+def _blob(data: bytes, artifacts: list[Artifact]) -> Message:
     if len(data) <= INLINE_BYTES:
-        return {"data": in_base64(data)}
-    parcels.append(Parcel.of(data))
-    return {"artifact": parcels[-1].artifact()}
+        return {"data": to_base64(data)}
+    artifacts.append(Artifact.of(data))
+    return {"artifact": artifacts[-1].reference()}

@@ -8,11 +8,14 @@ import queue
 import threading
 from collections.abc import Callable
 
-from ._task import Task
+from .._task import Task
 
 
 class Handler:
-    """A plain one runs in daemon threads: an executor's would keep the process from exiting."""
+    """Makes the user's function awaitable.
+
+    A plain function runs in daemon threads, since an executor's would keep the process alive.
+    """
 
     def __init__(self, function: Callable[[Task], object]) -> None:
         self._function = function
@@ -50,12 +53,12 @@ class Handler:
         self._busy += 1
         if self._busy > self._threads:
             self._threads += 1
-            threading.Thread(target=self._serve, name="stet-task", daemon=True).start()
+            threading.Thread(target=self._run_jobs, name="stet-task", daemon=True).start()
         self._jobs.put(job)
         try:
             await done.wait()
         except asyncio.CancelledError:
-            # A thread cannot be stopped, and until it has, the task must not be said to have.
+            # A thread cannot be stopped, so the attempt counts as running until it returns.
             await done.wait()
             raise
         finally:
@@ -64,6 +67,6 @@ class Handler:
             raise raised
         return returned
 
-    def _serve(self) -> None:
+    def _run_jobs(self) -> None:
         for job in iter(self._jobs.get, None):
             job()

@@ -5,21 +5,25 @@ import json
 import os
 import tempfile
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 
-from . import _globs as globs
-from . import _trees as trees
-from ._api import Api, Message, to_json
-from ._errors import invalid
-from ._secrets import Mask, found_in
-from ._store import Parcel, fetch, in_base64
-from ._workspace import outer_rules
+from .. import _globs as globs
+from .. import _trees as trees
+from .._api import Api, Message, to_json
+from .._errors import invalid
+from .._store import Artifact, to_base64
+from .._workspace import outer_rules
+from .credentials import Credential
+from .leaks import LeakSearch, is_in_name
+from .masking import Mask
 
+# The most ignored or changed paths that a result lists.
 MOST_NAMED = 100
 
 
 def is_tools_folder(folder: Path) -> bool:
-    """Whether a tool has made it: an environment, or the products of a build."""
+    """Whether a tool has made the folder, as an environment or for the products of a build."""
 
     def has_any(*names: str) -> bool:
         return any(os.path.lexists(folder / name) for name in names)
@@ -44,13 +48,17 @@ def is_tools_folder(folder: Path) -> bool:
 
 
 class Checkout:
-    """Nothing is made on the disk until something needs it."""
+    """The folders of one attempt. Nothing is made on the disk until something needs it."""
 
-    def __init__(self, plan: Message, mask: Mask) -> None:
+    def __init__(
+        self, plan: Message, mask: Mask, secrets: Mapping[str, str], credentials: list[Credential]
+    ) -> None:
         self._plan = plan
         self._mask = mask
+        self._secrets = secrets
+        self._credentials = credentials
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self._making = threading.Lock()
+        self._lock = threading.Lock()
         self._subject: trees.Files = {}
 
     @property
@@ -58,7 +66,8 @@ class Checkout:
         return self._scratch is not None
 
     def folder(self, name: str) -> Path:
-        with self._making:
+        """Returns `work`, `files` or `artifacts`. A handler's thread may call it."""
+        with self._lock:
             if self._scratch is None:
                 self._scratch = tempfile.TemporaryDirectory("", "stet-", ignore_cleanup_errors=True)
                 for each in ("work", "files", "artifacts"):
@@ -68,13 +77,16 @@ class Checkout:
     async def fill(self, api: Api, subject: str, brief: Message) -> None:
         if subject != trees.EMPTY:
             self._subject = await trees.download(api, subject, self.folder("work"))
+            # By this time `_reports` knows the files that the attempt has not written.
+            for path in filter(self._is_report, self._subject):
+                os.utime(self.folder("work") / path, ns=(0, 0), follow_symlinks=False)
         if "files" in self._plan:
             await trees.download(api, self._plan["files"], self.folder("files"))
-        for given in brief.get("gets", ()):
-            if given["name"] in (".", ".."):
-                raise invalid(f"it cannot get files from a task called `{given['name']}`")
-            folder = self.folder("artifacts") / given["name"]
-            await trees.download(api, given.get("value", ""), folder)
+        for kept in brief.get("gets", ()):
+            if kept["name"] in (".", ".."):
+                raise invalid(f"it cannot get files from a task called `{kept['name']}`")
+            folder = self.folder("artifacts") / kept["name"]
+            await trees.download(api, kept.get("value", ""), folder)
 
     def prompt_of(self, brief: Message) -> str:
         prompt: str = brief.get("prompt", "")
@@ -97,43 +109,44 @@ class Checkout:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(output)
 
-    async def take_edit(self, api: Api, parcels: list[Parcel], has_failed: bool = False) -> Message:
-        """Gives the fields of a result that tell of its edit, if its role may make one."""
+    async def take_edit(
+        self, api: Api, artifacts: list[Artifact], has_failed: bool = False
+    ) -> Message:
+        """Returns a result's `subject` and `ignored`, or nothing if the role may not edit."""
         if not (self.exists and self._plan.get("edits")):
             return {}
-        files, ignored, suspects = await asyncio.to_thread(self._edit)
-        for path, leaked in (await self._leaks(api, files, suspects)).items():
+        files, ignored = await asyncio.to_thread(self._scan)
+        search = LeakSearch(api, self.folder("work"), self._subject, files)
+        for path, name in (await search.run(self._secrets, self._credentials)).items():
             # Masking changes the work, so only an edit that will not be adopted can have it.
             if not has_failed:
-                first = min(leaked)
-                name = self._mask.of_secrets.get(first) or self._mask.of_keys[first].variable
                 raise invalid(
                     f"it wrote a secret into `{path}`, the value of {name}, so its edit is "
                     "refused; keep that out of the workspace or, if it is no secret, unset the "
                     "variable for Stet"
                 )
-            if not any(each in _names_of(path, files[path]) for each in leaked):
-                files[path] = await asyncio.to_thread(self._hidden, path, files[path])
+            if not is_in_name(self._mask, path, files[path]):
+                files[path] = await asyncio.to_thread(self._masked_entry, path, files[path])
             elif path in self._subject:
                 files[path] = self._subject[path]
             else:
                 del files[path]
         return {
-            "subject": await asyncio.to_thread(trees.pack, files, parcels),
-            "ignored": [self._shown(path) for path in ignored[:MOST_NAMED]],
+            "subject": await asyncio.to_thread(trees.pack, files, artifacts),
+            "ignored": [self._masked_path(path) for path in ignored[:MOST_NAMED]],
         }
 
-    def collect(self, parcels: list[Parcel]) -> Message:
-        """Gives the fields that tell of reports and kept files. It reads them, so it blocks."""
+    def collect(self, artifacts: list[Artifact]) -> Message:
+        """Returns a result's `changed`, `reports` and `kept`. It reads files, so it blocks."""
         found: Message = {}
         if self._plan.get("witnessed"):
             found["changed"] = self._changed()[:MOST_NAMED]
-            found["reports"] = self._reports(parcels)
+            found["reports"] = self._reports(artifacts)
         kept: trees.Files = {}
         for glob in self._plan.get("keep", ()):
-            kept |= self._masked(glob) | self._masked(glob + "/**")
+            kept |= self._masked_files(glob) | self._masked_files(glob + "/**")
         if kept:
-            found["kept"] = trees.pack(kept, parcels)
+            found["kept"] = trees.pack(kept, artifacts)
         return found
 
     async def remove(self) -> None:
@@ -148,11 +161,11 @@ class Checkout:
             raise invalid(f"its `{key}` names `{path}`, which leads out of the workspace")
         return file
 
-    def _shown(self, path: str) -> str:
+    def _masked_path(self, path: str) -> str:
         return self._mask.hide(os.fsencode(path)).decode(errors="replace")
 
-    def _edit(self) -> tuple[trees.Files, list[str], dict[str, set[bytes]]]:
-        """The files, the ignored paths, and the secrets' spellings that each changed file holds."""
+    def _scan(self) -> tuple[trees.Files, list[str]]:
+        """Returns the files of the edited subject, and the ignored paths."""
 
         def is_left_out(path: str, is_folder: bool) -> bool:
             if is_folder:
@@ -165,84 +178,53 @@ class Checkout:
             raise invalid("it removed its working folder, or put a link in its place")
         rules = outer_rules(self._plan.get("source", {}))
         files, ignored = trees.scan(root, self._subject, rules, is_left_out)
-        wanted = {*self._mask.of_secrets, *self._mask.of_keys}
-        suspects = {}
-        for path, entry in files.items():
-            if entry == self._subject.get(path):
-                files[path] = self._subject[path]  # That has no parcel, as it is stored already.
-                continue
-            if held := _held_by(root, path, entry, wanted):
-                suspects[path] = held
-        return files, ignored, suspects
+        # The subject's own entries have nothing to upload.
+        return files | {
+            it: old for it, old in self._subject.items() if files.get(it) == old
+        }, ignored
 
-    async def _leaks(
-        self, api: Api, files: trees.Files, suspects: dict[str, set[bytes]]
-    ) -> dict[str, set[bytes]]:
-        """Leaves out the credentials that the subject has, as a project may for its tests."""
-        hits = {each for held in suspects.values() for each in held} - self._mask.of_secrets.keys()
-        wholes = {each: os.fsencode(self._mask.of_keys[each].content.strip()) for each in hits}
-        found = await self._in_subject(api, files, {*hits, *wholes.values()}) if hits else set()
-        # One line excuses no other, since every key of a kind has the same first line.
-        known = {each for each in hits if each in found or wholes[each] in found}
-        return {path: held - known for path, held in suspects.items() if held - known}
-
-    async def _in_subject(self, api: Api, files: trees.Files, wanted: set[bytes]) -> set[bytes]:
-        root = self.folder("work")
-        found: set[bytes] = set()
-        for path, old in self._subject.items():
-            if old.kind == "l" or files.get(path) == old:
-                found |= await asyncio.to_thread(_held_by, root, path, old, wanted)
-            else:
-                before = os.fsencode(path) + b"\0" + (await fetch(api, old.content))[0]
-                found |= {each for each in wanted if each in before}
-            if found == wanted:
-                break
-        return found
+    def _is_report(self, path: str) -> bool:
+        return any(globs.matches(each["glob"], path) for each in self._plan.get("reports", ()))
 
     def _changed(self) -> list[str]:
         root = self.folder("work")
         return [
-            self._shown(path)
+            self._masked_path(path)
             for path, entry in self._subject.items()
             if trees.entry_of(root / path) != entry
         ]
 
-    def _reports(self, parcels: list[Parcel]) -> list[Message]:
+    def _reports(self, artifacts: list[Artifact]) -> list[Message]:
+        root = self.folder("work")
         reports = []
         for wanted in self._plan.get("reports", ()):
-            for path, entry in self._masked(wanted["glob"]).items():
-                # One that came with the subject is no report of this attempt.
-                if entry.parcel and entry != self._subject.get(path):
-                    parcels.append(entry.parcel)
-                    reports.append(
-                        {
-                            "evidence": wanted["evidence"],
-                            "path": in_base64(os.fsencode(path)),
-                            "content": {"artifact": entry.parcel.artifact()},
-                        }
-                    )
+            for path in trees.find(root, wanted["glob"]):
+                if path in self._subject and (root / path).stat().st_mtime_ns == 0:
+                    continue
+                artifacts.append(self._masked_content(path))
+                reports.append(
+                    {
+                        "evidence": wanted["evidence"],
+                        "path": to_base64(self._mask.hide(os.fsencode(path))),
+                        "content": {"artifact": artifacts[-1].reference()},
+                    }
+                )
         return reports
 
-    def _masked(self, glob: str) -> trees.Files:
+    def _masked_files(self, glob: str) -> trees.Files:
         root = self.folder("work")
         return {
-            os.fsdecode(self._mask.hide(os.fsencode(path))): self._hidden(path, entry)
+            os.fsdecode(self._mask.hide(os.fsencode(path))): self._masked_entry(path, entry)
             for path, entry in trees.entries_of(root, trees.find(root, glob)).items()
         }
 
-    def _hidden(self, path: str, entry: trees.Entry) -> trees.Entry:
-        file = self.folder("work") / path
-        if not self._mask.finds_in(file):
+    def _masked_entry(self, path: str, entry: trees.Entry) -> trees.Entry:
+        if not self._mask.finds_in_file(self.folder("work") / path):
             return entry
-        parcel = Parcel.of(self._mask.hide(file.read_bytes()))
-        return trees.Entry(entry.kind, parcel.size, parcel.digest, parcel)
+        artifact = self._masked_content(path)
+        return trees.Entry(entry.kind, artifact.size, artifact.digest, artifact)
 
-
-def _held_by(root: Path, path: str, entry: trees.Entry, wanted: set[bytes]) -> set[bytes]:
-    names = _names_of(path, entry)
-    held = {each for each in wanted if each in names}
-    return held if entry.kind == "l" else held | found_in(root / path, wanted)
-
-
-def _names_of(path: str, entry: trees.Entry) -> bytes:
-    return os.fsencode(f"{path} {entry.content if entry.kind == 'l' else ''}")
+    def _masked_content(self, path: str) -> Artifact:
+        file = self.folder("work") / path
+        has_secret = self._mask.finds_in_file(file)
+        return Artifact.of(self._mask.hide(file.read_bytes()) if has_secret else file)

@@ -6,31 +6,34 @@ import os
 import tempfile
 import time
 
-from ._api import log
+from .._api import log
 
-AS_GOOD_AS_FULL = 256 << 10
+LEAST_FREE_BYTES = 256 << 10
 
 
-class Room:
+class DiskSpace:
+    """Pauses claims while the disk is full, and for a while after a write has found it so."""
+
     def __init__(self) -> None:
         # `gettempdir` must write a file to answer.
         self._folder = tempfile.tempdir or os.environ.get("TMPDIR") or "/tmp"
-        self._rest = 0.0
-        self._rests_until = -math.inf
+        self._pause = 0.0
+        self._paused_until = -math.inf
         self._had_room = True
 
     def check(self) -> None:
+        """Raises ENOSPC if the disk is full."""
         if self._is_full():
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self._folder)
 
-    def note_lack(self) -> None:
-        """Only another try can tell whether there is room for a task, so the tries get rarer."""
-        if (now := time.monotonic()) >= self._rests_until:
-            self._rest = 2 if now > self._rests_until + 600 else min(2 * self._rest + 2, 300)
-            self._rests_until = now + self._rest
+    def note_full(self) -> None:
+        """Pauses claims. Only another try can tell whether a task fits, so the pauses grow."""
+        if (now := time.monotonic()) >= self._paused_until:
+            self._pause = 2 if now > self._paused_until + 600 else min(2 * self._pause + 2, 300)
+            self._paused_until = now + self._pause
 
-    def allows_more(self) -> bool:
-        has_room = time.monotonic() >= self._rests_until and not self._is_full()
+    def allows_claim(self) -> bool:
+        has_room = time.monotonic() >= self._paused_until and not self._is_full()
         if self._had_room and not has_room:
             log.warning(
                 "The disk of %s is full, so this worker claims no task for now; free some space",
@@ -45,5 +48,5 @@ class Room:
             disk = os.statvfs(self._folder)
         except OSError:
             return False
-        has_space = disk.f_bavail * disk.f_frsize >= AS_GOOD_AS_FULL
+        has_space = disk.f_bavail * disk.f_frsize >= LEAST_FREE_BYTES
         return not (has_space or disk.f_blocks == 0 or disk.f_flag & os.ST_RDONLY)

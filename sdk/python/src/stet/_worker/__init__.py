@@ -1,0 +1,1 @@
+"""The worker behind `work`: it claims tasks, runs their handler and delivers the results."""
