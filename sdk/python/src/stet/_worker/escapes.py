@@ -6,22 +6,25 @@ import html
 import json
 import re
 
-JSON = re.compile(
-    rb'\\(?:["\\/bfnrt]|u(?i:d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2}|[0-9a-f]{4}))'
-)
-XML = re.compile(rb"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9A-Fa-f]{1,6});")
-URL = re.compile(rb"%[0-9A-Fa-f]{2}")
-TERMINAL = re.compile(rb"\x1b(?:[]PX^_][^\a\x1b\n]*|(?:\[[ -?]*|[ -/]*)[0-~]?)")
-KINDS = (JSON, XML, URL, TERMINAL)
+ESC = 0x1B
+# Each kind of escape, by the byte that starts it.
+PATTERNS = {
+    ord("\\"): re.compile(
+        rb'\\(?:["\\/bfnrt]|u(?i:d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2}|[0-9a-f]{4}))'
+    ),
+    ord("&"): re.compile(rb"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9A-Fa-f]{1,6});"),
+    ord("%"): re.compile(rb"%[0-9A-Fa-f]{2}"),
+    ESC: re.compile(rb"\x1b(?:[]PX^_][^\a\x1b\n]*|(?:\[[ -?]*|[ -/]*)[0-~]?)"),
+}
 
 
 class Unescaped:
     """Bytes with one kind of escape undone, which can be traced back to what was written."""
 
-    def __init__(self, written: bytes, kind: re.Pattern[bytes]) -> None:
-        self.data = kind.sub(lambda escape: meaning(escape[0]), written)
+    def __init__(self, written: bytes, mark: int) -> None:
         self._written = written
-        self._kind = kind
+        self._pattern = PATTERNS[mark]
+        self.data = self._pattern.sub(b"" if mark == ESC else lambda it: meaning(it[0]), written)
 
     def source(self, index: int) -> tuple[int, int]:
         """Returns the start and end, in what was written, of the byte at `index` of `data`."""
@@ -35,7 +38,7 @@ class Unescaped:
     def _escapes(self) -> list[tuple[int, int, int, int]]:
         """Each escape's start and end in `data`, and in what was written. The first is empty."""
         escapes = [(0, 0, 0, 0)]
-        for escape in self._kind.finditer(self._written):
+        for escape in self._pattern.finditer(self._written):
             _, last_end, _, last_written_end = escapes[-1]
             start = last_end + escape.start() - last_written_end
             escapes.append((start, start + len(meaning(escape[0])), *escape.span()))
@@ -44,8 +47,8 @@ class Unescaped:
 
 @functools.lru_cache(4096)
 def meaning(escape: bytes) -> bytes:
-    """Returns what a match of one of KINDS stands for. A terminal's stands for nothing."""
-    if escape.startswith(b"\x1b"):
+    """Returns what a match of one of PATTERNS stands for. A terminal's stands for nothing."""
+    if escape[0] == ESC:
         return b""
     text = escape.decode()
     if text.startswith("%"):

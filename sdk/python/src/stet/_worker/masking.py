@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -35,6 +34,7 @@ class Mask:
             else:
                 for lead in map(os.fsencode, each.leads):
                     self._literals[lead + os.fsencode(each.content)] = len(lead)
+        self._texts = [*self._spellings, *self._literals]
 
     def hide(self, data: bytes) -> bytes:
         parts = []
@@ -54,10 +54,10 @@ class Mask:
         return any(self._spans(data))
 
     def finds_in_file(self, file: Path) -> bool:
-        if not (longest := max(map(len, [*self._spellings, *self._literals]), default=0)):
+        if not self._texts:
             return False
         # An escape takes at most 12 bytes to a letter, and colours get room of their own.
-        overlap = 4096 + 12 * longest
+        overlap = 4096 + 12 * max(map(len, self._texts))
         data = b""
         with file.open("rb") as opened:
             while chunk := opened.read(CHUNK_BYTES):
@@ -66,32 +66,31 @@ class Mask:
         return False
 
     def _spans(self, data: bytes) -> Iterator[Span]:
-        for text, lead in [*self._literals.items(), *((each, 0) for each in self._spellings)]:
-            for start in _occurrences(data, text):
-                yield start + lead, start + len(text), b"*\0*\0*" if 0 in text else b"***"
-        for kind in escapes.KINDS if self._spellings else ():
-            yield from self._escaped_spans(data, kind)
+        for text in self._texts:
+            if text in data:
+                lead = 0 if text in self._spellings else self._literals[text]
+                for start in _occurrences(data, text):
+                    yield start + lead, start + len(text), b"*\0*\0*" if 0 in text else b"***"
+        for mark in escapes.PATTERNS:
+            if self._spellings and mark in data:
+                yield from self._escaped_spans(data, mark)
 
-    def _escaped_spans(self, data: bytes, kind: re.Pattern[bytes]) -> Iterator[Span]:
-        # Most escapes, such as a newline's, stand for no byte of a secret, and need no undoing.
-        meanings = map(escapes.meaning, set(kind.findall(data)))
-        if not any(not it or it == b"\x1b" or not self._letters.isdisjoint(it) for it in meanings):
-            if kind is escapes.TERMINAL or b"\x1b" not in data:
+    def _escaped_spans(self, data: bytes, mark: int) -> Iterator[Span]:
+        if escapes.ESC not in data:
+            # Most escapes, such as a newline's, stand for no byte of a secret, and can stay.
+            meanings = b"".join(map(escapes.meaning, set(escapes.PATTERNS[mark].findall(data))))
+            if set(meanings).isdisjoint(b"\x1b".join([b"", *self._spellings])):
                 return
-        plain = escapes.Unescaped(data, kind)
+        plain = escapes.Unescaped(data, mark)
         spans = [
             (start, start + len(spelling), b"***")
             for spelling in self._spellings
             for start in _occurrences(plain.data, spelling)
         ]
-        if kind is not escapes.TERMINAL:
-            spans += self._escaped_spans(plain.data, escapes.TERMINAL)
+        if mark != escapes.ESC and escapes.ESC in plain.data:
+            spans += self._escaped_spans(plain.data, escapes.ESC)
         for start, end, stars in spans:
             yield plain.source(start)[0], plain.source(end - 1)[1], stars
-
-    @functools.cached_property
-    def _letters(self) -> frozenset[int]:
-        return frozenset(b"".join(self._spellings))
 
 
 def _occurrences(data: bytes, part: bytes) -> Iterator[int]:
