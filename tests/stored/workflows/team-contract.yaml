@@ -1,0 +1,3 @@
+approver: lead
+evidence: {lint: {from: lint, format: exit}}
+claims: {linted: evidence.lint.code == 0}
