@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "core/ideas/ideas.hpp"
 #include "core/run/assignment.hpp"
-#include "events/chain.hpp"
+#include "events/hash_chain.hpp"
 
 namespace stet::actors {
 namespace {

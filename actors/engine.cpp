@@ -61,7 +61,7 @@ result<projections::replay> engine::claim_and_catch_up() {
   claims.reserve(parts_.partitions.size());
   for (const std::uint32_t number : parts_.partitions) {
     claims.push_back(os::future_of<std::uint64_t>(
-        [&](auto done) { parts_.log.claim(number, parts_.name, std::move(done)); }));
+        [&](auto done) { parts_.log.begin_epoch(number, parts_.name, std::move(done)); }));
   }
   for (std::size_t at = 0; at < claims.size(); ++at)
     owned_.take(parts_.partitions[at], STET_TRY(claims[at].get()));
@@ -72,7 +72,7 @@ result<projections::replay> engine::claim_and_catch_up() {
     const v1::Position at = parts_.views.position(number);
     if (at.next() <= owned_.epoch(number) || at.epoch() < owned_.epoch(number))
       return fail(errc::data_loss, "the projections are ahead of the log");
-    if (at.next() != owned_.epoch(number) + 1) return events::claimed_by_another(number);
+    if (at.next() != owned_.epoch(number) + 1) return events::fenced_off(number);
     journal_.own(number, at);
     replay.drop(number);
   }

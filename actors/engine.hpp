@@ -27,7 +27,7 @@ class engine {
   struct parts {
     events::event_log& log;
     projections::views& views;
-    events::artifact_store& artifacts;
+    storage::artifact_store& artifacts;
     limits bounds;
     world outside;
     /// This node's name, by which the others reach it, and what it has just been assigned.

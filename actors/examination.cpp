@@ -217,7 +217,7 @@ result<std::vector<formats::stored_report>> examination::keep_reports(const evid
 }
 
 status examination::take_evidence() {
-  formats::testimony given{
+  formats::report_input given{
       .task = *given_.task,
       .terms = given_.flow->contract,
       .run = given_.run,
@@ -236,7 +236,7 @@ status examination::take_evidence() {
     if (exited())
       given.reports.push_back(STET_TRY(keep_reports(*source, made_.evidence.emplace_back())));
   }
-  return formats::read_testimony(given, node_.bounds, packing_, made_.evidence);
+  return formats::build_evidence(given, node_.bounds, packing_, made_.evidence);
 }
 
 result<run::finish> examination::conclude() && {

@@ -4,7 +4,7 @@
 
 #include "actors/node.hpp"
 #include "core/subject/tree.hpp"
-#include "formats/testimony.hpp"
+#include "formats/evidence_builder.hpp"
 
 namespace stet::actors {
 

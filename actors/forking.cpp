@@ -89,7 +89,8 @@ result<fork_plan> plan_fork(const node& on, const run::key& run, const v1::ForkR
   STET_TRY(check_tree(on.artifacts, run.team, anew.files));
   anew.definition = STET_TRY(pin_with_limits(
       on, run.team, is_new ? asked.definition() : trial.state().definition(), asked));
-  plan.command.flow = STET_TRY(on.workflows.load(run.team, anew.definition));
+  plan.command.flow = STET_TRY(is_new ? on.workflows.load(run.team, anew.definition)
+                                      : on.workflows.load_stored(run.team, anew.definition));
   plan.command.anew = std::move(anew);
 
   // Its editor gives the first answer again, or says that the id is taken.

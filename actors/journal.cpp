@@ -29,7 +29,7 @@ void journal::notice(const events::offsets& ends) {
   const auto overtaken = std::ranges::find_if(
       written_, [&](const auto& own) { return ends[own.first] > own.second.next(); });
   lock.unlock();
-  if (overtaken != written_.end()) give_up(events::claimed_by_another(overtaken->first));
+  if (overtaken != written_.end()) give_up(events::fenced_off(overtaken->first));
 }
 
 void journal::submit(std::uint32_t partition, projections::update commit) {

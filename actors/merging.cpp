@@ -6,7 +6,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/operations/address.hpp"
-#include "events/chain.hpp"
+#include "events/hash_chain.hpp"
 
 namespace stet::actors {
 namespace {

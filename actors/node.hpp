@@ -9,9 +9,9 @@
 #include "actors/ownership.hpp"
 #include "actors/runtime.hpp"
 #include "actors/workflow_cache.hpp"
-#include "events/artifact_store.hpp"
 #include "os/thread_pool.hpp"
 #include "projections/agenda.hpp"
+#include "storage/artifact_store.hpp"
 
 namespace stet::actors {
 
@@ -26,7 +26,7 @@ struct node {
   const world& outside;
   const v1::LogLayout& layout;
   projections::views& views;
-  events::artifact_store& artifacts;
+  storage::artifact_store& artifacts;
   workflow_cache& workflows;
   const ownership& owned;
   const directory& teams;

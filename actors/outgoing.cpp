@@ -16,7 +16,7 @@ status prepare_child(const node& on, const std::string& team, const v1::Letter::
                    .terms = given.terms()};
   asked.definition =
       STET_TRY(on.workflows.pin_child(team, given.definition(), given.child().file()));
-  job.flow = STET_TRY(on.workflows.load(team, asked.definition));
+  job.flow = STET_TRY(on.workflows.load_stored(team, asked.definition));
   asked.files = job.flow->files_tree.empty() ? std::string(empty_digest) : job.flow->files_tree;
   if (given.own_worker()) {
     v1::Worker& caller = asked.caller.emplace();

@@ -5,7 +5,7 @@
 
 namespace stet::actors {
 
-subject::forest stored_trees(events::artifact_store& artifacts, const std::string& team) {
+subject::forest stored_trees(storage::artifact_store& artifacts, const std::string& team) {
   return subject::forest([&artifacts, team](const std::string& digest) -> result<std::string> {
     constexpr std::uint64_t largest_folder = 256 * mib;
     if (STET_TRY(artifacts.size(team, digest)) > largest_folder)
@@ -14,14 +14,14 @@ subject::forest stored_trees(events::artifact_store& artifacts, const std::strin
   });
 }
 
-status check_size(events::artifact_store& artifacts, const std::string& team,
+status check_size(storage::artifact_store& artifacts, const std::string& team,
                   const std::string& digest, std::uint64_t size) {
   if (STET_TRY(artifacts.size(team, digest)) == size) return {};
   STET_TRY(artifacts.verify(team, digest));
   return invalid("the artifact ", digest, " is not of the stated size");
 }
 
-status check_stored(events::artifact_store& artifacts, const std::string& team,
+status check_stored(storage::artifact_store& artifacts, const std::string& team,
                     const std::vector<subject::change>& changes) {
   return artifacts.for_each(changes.size(), [&](std::size_t at) -> status {
     const auto& entry = changes[at].after;
@@ -30,12 +30,12 @@ status check_stored(events::artifact_store& artifacts, const std::string& team,
   });
 }
 
-status check_edit(events::artifact_store& artifacts, const std::string& team,
+status check_edit(storage::artifact_store& artifacts, const std::string& team,
                   const std::string& known, const std::string& root) {
   return check_stored(artifacts, team, STET_TRY(stored_trees(artifacts, team).diff(known, root)));
 }
 
-status check_tree(events::artifact_store& artifacts, const std::string& team,
+status check_tree(storage::artifact_store& artifacts, const std::string& team,
                   const std::string& root) {
   return check_edit(artifacts, team, std::string(empty_digest), root);
 }

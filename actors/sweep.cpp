@@ -19,7 +19,7 @@ constexpr duration look_interval = std::chrono::milliseconds(50);
 /// Artifacts that are out of the store, and can still be put back.
 class holding_area {
  public:
-  holding_area(events::artifact_store& store, const std::string& team)
+  holding_area(storage::artifact_store& store, const std::string& team)
       : store_(store), team_(team), folder_(store.withdrawn_folder(team)) {}
 
   /// Puts back what a sweep that was killed has left.
@@ -67,7 +67,7 @@ class holding_area {
   const std::map<std::string, std::uint64_t>& held() const { return held_; }
 
  private:
-  events::artifact_store& store_;
+  storage::artifact_store& store_;
   const std::string& team_;
   const fs::path folder_;
   std::optional<os::descriptor> lock_;
@@ -103,7 +103,7 @@ class sweeper {
         [&](reply<void> done) { node_.once_confirmed(std::move(done))(status()); }));
     STET_TRY(finish_erasures(node_, team_));
     erased_ = STET_TRY(node_.views.erasures(team_));
-    const events::upload_notes::old_notes uploads =
+    const storage::upload_notes::old_notes uploads =
         STET_TRY(node_.artifacts.uploads().read_old(team_));
     std::vector<std::string> due;
     for (const auto& [run, each] : erased_) {

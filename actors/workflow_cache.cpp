@@ -6,6 +6,11 @@
 namespace stet::actors {
 
 formats::workflow_ptr workflow_cache::peek(const std::string& team, const std::string& digest) {
+  formats::workflow_ptr flow = find(team, digest);
+  return flow && !flow->refusal ? flow : nullptr;
+}
+
+formats::workflow_ptr workflow_cache::find(const std::string& team, const std::string& digest) {
   const std::string key = cat(team, "/", digest);
   const std::lock_guard lock(mutex_);
   if (const formats::workflow_ptr* found = known_.find(key)) return *found;
@@ -46,9 +51,16 @@ result<v1::Definition> workflow_cache::fetch(const std::string& team,
 
 result<formats::workflow_ptr> workflow_cache::load(const std::string& team,
                                                    const std::string& digest) {
-  if (auto flow = peek(team, digest)) return flow;
+  formats::workflow_ptr flow = STET_TRY(load_stored(team, digest));
+  if (flow->refusal) return *flow->refusal;
+  return flow;
+}
+
+result<formats::workflow_ptr> workflow_cache::load_stored(const std::string& team,
+                                                          const std::string& digest) {
+  if (auto flow = find(team, digest)) return flow;
   const v1::Definition definition = STET_TRY(fetch(team, digest));
-  formats::workflow_ptr flow = STET_TRY(formats::load_definition(definition, formats::loosest));
+  formats::workflow_ptr flow = STET_TRY(formats::load_stored_definition(definition));
   keep(team, digest, flow, definition);
   return flow;
 }

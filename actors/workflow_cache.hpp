@@ -5,21 +5,25 @@
 #include <unordered_map>
 
 #include "base/lru_cache.hpp"
-#include "events/artifact_store.hpp"
 #include "formats/definition.hpp"
+#include "storage/artifact_store.hpp"
 
 namespace stet::actors {
 
 /// Workflows by the digest of their definition, so that a fleet of runs shares one reading.
 class workflow_cache {
  public:
-  workflow_cache(events::artifact_store& artifacts, const limits& bounds)
+  workflow_cache(storage::artifact_store& artifacts, const limits& bounds)
       : artifacts_(artifacts), bounds_(bounds) {}
 
-  /// Null unless it is in memory. Never blocks.
+  /// A workflow that a new run may use, if it is in memory, and otherwise null. Never blocks.
   formats::workflow_ptr peek(const std::string& team, const std::string& digest);
 
+  /// A workflow for a new use, which must pass today's checks.
   result<formats::workflow_ptr> load(const std::string& team, const std::string& digest);
+
+  /// The workflow of an existing run, whatever today's checks find.
+  result<formats::workflow_ptr> load_stored(const std::string& team, const std::string& digest);
 
   /// Checks a definition and stores it, and gives its digest.
   result<std::string> pin(const std::string& team, const v1::Definition& definition);
@@ -37,10 +41,11 @@ class workflow_cache {
   void forget_all();
 
  private:
+  formats::workflow_ptr find(const std::string& team, const std::string& digest);
   void keep(const std::string& team, const std::string& digest, formats::workflow_ptr flow,
             const v1::Definition& source);
 
-  events::artifact_store& artifacts_;
+  storage::artifact_store& artifacts_;
   const limits& bounds_;
   std::mutex mutex_;
   lru_cache<formats::workflow_ptr> known_{64 * mib};

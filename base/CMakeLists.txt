@@ -1,3 +1,1 @@
-stet_library(stet_base
-  SOURCES digest.cpp limits.cpp result.cpp text.cpp units.cpp words.cpp
-  PRIVATE OpenSSL::Crypto)
+stet_library(stet_base FOLDERS ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE OpenSSL::Crypto)

@@ -12,6 +12,7 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 find_library(CAF_CORE caf_core REQUIRED)
 find_library(CCTZ cctz REQUIRED)
+find_library(CJOSE cjose REQUIRED)
 find_library(JEMALLOC jemalloc REQUIRED)
 find_library(ROCKSDB rocksdb REQUIRED)
 

@@ -17,7 +17,7 @@ if(MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
-set(STET_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
+set(STET_WARNINGS -Wall -Wextra -Werror=switch -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC's optimiser reports overruns in std::string's own code, on paths that cannot be taken.
   list(APPEND STET_WARNINGS
@@ -32,20 +32,17 @@ if(DEFINED ENV{CI} OR CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   list(APPEND STET_WARNINGS -Werror)
 endif()
 
-# The options of all code that is not generated.
-# Most of a small file's compile time goes into the same templates as its neighbours'. So those of a
-# folder are compiled, and linted, several at a time, and their private names must differ.
-option(STET_UNITY "Compile neighbouring files together" ON)
+# Most of a small file's compile time goes into the same templates as its neighbours'. So a folder is
+# compiled, and linted, as one unit, and a private name means one thing in it.
+option(STET_UNITY "Compile each folder as one unit" ON)
 set(stet_compiled_alone
   # Each has a library that is slow to compile.
-  actors/runtime.cpp core/value/json.cpp services/api/http_reader.cpp
-  services/cli/grammar/syntax.cpp services/client/connection.cpp
+  actors/runtime.cpp core/value/json.cpp storage/database.cpp services/client/connection.cpp
   # A test links another in its place.
   events/fence.cpp)
 
 function(stet_compile_together name)
   get_target_property(sources ${name} SOURCES)
-  list(SORT sources)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE file)
     file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${file})
@@ -54,13 +51,12 @@ function(stet_compile_together name)
     endif()
     cmake_path(GET path PARENT_PATH folder)
     string(MAKE_C_IDENTIFIER ${folder} folder)
-    math(EXPR seen_${folder} "${seen_${folder}} + 1")
-    math(EXPR batch "(${seen_${folder}} - 1) / 10")
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${STET_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# The options of all code that is not generated.
 function(stet_target name)
   stet_compile_together(${name})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
@@ -69,10 +65,21 @@ function(stet_target name)
   target_precompile_headers(${name} REUSE_FROM stet_headers)
 endfunction()
 
-# stet_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...])
+# Gives every source in and below the folders, but for a main.cpp.
+function(stet_sources_in variable)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+  list(FILTER found EXCLUDE REGEX "(^|/)main.cpp$")
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# stet_library(NAME [FOLDERS ...] [SOURCES ...] [PUBLIC ...] [PRIVATE ...])
 function(stet_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;PUBLIC;PRIVATE")
-  add_library(${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "FOLDERS;SOURCES;PUBLIC;PRIVATE")
+  if(ARG_FOLDERS)
+    stet_sources_in(found ${ARG_FOLDERS})
+  endif()
+  add_library(${name} STATIC ${found} ${ARG_SOURCES})
   stet_target(${name})
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()

@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "base/text.hpp"
-#include "events/log_mark.hpp"
-#include "events/rocks.hpp"
+#include "events/high_watermark.hpp"
+#include "storage/database.hpp"
 
 namespace stet::events {
 namespace {
@@ -18,11 +18,11 @@ namespace {
 constexpr std::string_view layout_key = "layout";
 constexpr std::uint64_t records_per_poll = 1000;
 
-std::string prefix_of(std::uint32_t partition) { return "r" + rocks::sortable(partition); }
+std::string prefix_of(std::uint32_t partition) { return "r" + storage::sortable(partition); }
 
 class embedded_log final : public event_log {
  public:
-  embedded_log(std::unique_ptr<rocks::database> db, v1::LogLayout layout, const offsets& ends,
+  embedded_log(std::unique_ptr<storage::database> db, v1::LogLayout layout, const offsets& ends,
                fs::path mark_path)
       : db_(std::move(db)),
         layout_(std::move(layout)),
@@ -36,7 +36,8 @@ class embedded_log final : public event_log {
 
   const v1::LogLayout& layout() const override { return layout_; }
 
-  void claim(std::uint32_t partition, const std::string& node, reply<std::uint64_t> done) override {
+  void begin_epoch(std::uint32_t partition, const std::string& node,
+                   reply<std::uint64_t> done) override {
     std::unique_lock lock(mutex_);
     if (const status health = health_; !health) {
       lock.unlock();
@@ -46,8 +47,8 @@ class embedded_log final : public event_log {
     tail& at = tails_.at(partition);
     const std::uint64_t epoch = at.end++;
     at.epoch = epoch;
-    open_->changes.put(prefix_of(partition) + rocks::sortable(epoch),
-                       claim_record(node).SerializeAsString());
+    open_->changes.put(prefix_of(partition) + storage::sortable(epoch),
+                       epoch_marker(node).SerializeAsString());
     open_->waiting.emplace_back([epoch, done = std::move(done)](const status& written) mutable {
       done(written ? result<std::uint64_t>(epoch) : written.failure());
     });
@@ -64,8 +65,9 @@ class embedded_log final : public event_log {
       return;
     }
     for (const auto& [partition, record] : records) {
-      open_->changes.put(prefix_of(partition) + rocks::sortable(record.epoch() + record.sequence()),
-                         record.SerializeAsString());
+      open_->changes.put(
+          prefix_of(partition) + storage::sortable(record.epoch() + record.sequence()),
+          record.SerializeAsString());
     }
     open_->waiting.push_back(std::move(done));
     lock.unlock();
@@ -90,7 +92,7 @@ class embedded_log final : public event_log {
 
  private:
   struct tail {
-    /// None until this process has claimed the partition.
+    /// None until this process has begun an epoch in the partition.
     std::optional<std::uint64_t> epoch;
     std::uint64_t end = 0;
   };
@@ -99,31 +101,31 @@ class embedded_log final : public event_log {
    public:
     reader(embedded_log& log, offsets first) : log_(log), next_(std::move(first)) {}
 
-    status poll(duration patience, const taker& take) override {
+    status poll(duration timeout, const record_handler& handle_record) override {
       const offsets ends = log_.durable_ends();
       for (std::size_t tried = 0; tried < ends.size(); ++tried) {
         turn_ = (turn_ + 1) % ends.size();
-        if (next_[turn_] < ends[turn_]) return read_some(turn_, take);
+        if (next_[turn_] < ends[turn_]) return read_some(turn_, handle_record);
       }
       // No other process writes this log, so nobody is in a hurry to follow it.
-      std::this_thread::sleep_for(patience);
+      std::this_thread::sleep_for(timeout);
       return {};
     }
 
     void drop(std::uint32_t partition) override { next_[partition] = UINT64_MAX; }
 
    private:
-    status read_some(std::uint32_t partition, const taker& take) {
+    status read_some(std::uint32_t partition, const record_handler& handle_record) {
       std::uint64_t& next = next_[partition];
       const std::uint64_t first = next;
       v1::Record record;
       const auto visit = [&](std::string_view key, std::string_view bytes) -> result<bool> {
-        if (rocks::number_at(key) != next) return false;
+        if (storage::number_at(key) != next) return false;
         STET_TRY(parse_record(record, bytes, partition, next));
-        STET_TRY(take(partition, next++, record));
+        STET_TRY(handle_record(partition, next++, record));
         return next < first + records_per_poll;
       };
-      STET_TRY(log_.db_->scan(prefix_of(partition), rocks::sortable(next), visit));
+      STET_TRY(log_.db_->scan(prefix_of(partition), storage::sortable(next), visit));
       if (next > first) return {};
       return fail(errc::data_loss, "the log lacks record ", next, " of partition ", partition,
                   "; restore it from a backup, or go on without the rest by `stet salvage`");
@@ -140,7 +142,7 @@ class embedded_log final : public event_log {
   }
 
   struct group {
-    rocks::batch changes;
+    storage::batch changes;
     std::vector<reply<void>> waiting;
   };
 
@@ -151,7 +153,7 @@ class embedded_log final : public event_log {
     for (const auto& [partition, record] : records) {
       tail& at = after.at(partition);
       if (at.epoch != record.epoch() || record.epoch() + record.sequence() != at.end++) {
-        return claimed_by_another(partition);
+        return fenced_off(partition);
       }
     }
     tails_ = std::move(after);
@@ -161,7 +163,7 @@ class embedded_log final : public event_log {
   /// Not before the first write, so that a log which is refused keeps the mark that it had.
   status mark(const offsets& ends) {
     if (!mark_) mark_ = STET_TRY(os::open(mark_path_, O_WRONLY | O_CREAT, 0600));
-    return log_mark{layout_.id(), ends}.write(mark_);
+    return high_watermark{layout_.id(), ends}.write(mark_);
   }
 
   void write_groups() {
@@ -189,7 +191,7 @@ class embedded_log final : public event_log {
     }
   }
 
-  const std::unique_ptr<rocks::database> db_;
+  const std::unique_ptr<storage::database> db_;
   const v1::LogLayout layout_;
   const fs::path mark_path_;
   os::descriptor mark_;
@@ -204,7 +206,7 @@ class embedded_log final : public event_log {
   std::jthread writer_;
 };
 
-result<std::optional<v1::LogLayout>> layout_in(const rocks::database& db) {
+result<std::optional<v1::LogLayout>> layout_in(const storage::database& db) {
   const std::optional<std::string> stored = STET_TRY(db.get(layout_key));
   if (!stored) return std::nullopt;
   v1::LogLayout layout;
@@ -213,24 +215,24 @@ result<std::optional<v1::LogLayout>> layout_in(const rocks::database& db) {
   return std::optional(layout);
 }
 
-result<offsets> ends_in(const rocks::database& db, const v1::LogLayout& layout) {
+result<offsets> ends_in(const storage::database& db, const v1::LogLayout& layout) {
   offsets ends;
   for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {
     const auto last = STET_TRY(db.last_key(prefix_of(partition)));
-    ends.push_back(last ? rocks::number_at(*last) + 1 : 0);
+    ends.push_back(last ? storage::number_at(*last) + 1 : 0);
   }
   return ends;
 }
 
-/// It changes no file.
+/// Checks the log against its high watermark and its own count of writes. It changes no file.
 status check_is_whole(const fs::path& folder) {
-  const std::optional<log_mark> mark = log_mark::read(folder);
+  const std::optional<high_watermark> mark = high_watermark::read(folder);
   const result<std::vector<std::string>> names = os::list_folder(folder);
   const auto holds_records = [](const std::string& name) {
     return name.ends_with(".sst") || name.ends_with(".log");
   };
   if (!mark && (!names || std::ranges::none_of(*names, holds_records))) return {};
-  const auto db = STET_TRY(rocks::database::open_to_read(folder));
+  const auto db = STET_TRY(storage::database::open_to_read(folder));
   STET_TRY(db->verify());
   const std::uint64_t writes = STET_TRY(db->count_writes());
   const std::optional<v1::LogLayout> layout = STET_TRY(layout_in(*db));
@@ -247,15 +249,15 @@ status check_is_whole(const fs::path& folder) {
 }
 
 /// Copies a partition's records from `next` on, for as long as none is missing or damaged.
-status copy_records(const rocks::database& from, rocks::database& to, std::uint32_t partition,
+status copy_records(const storage::database& from, storage::database& to, std::uint32_t partition,
                     std::uint64_t& next) {
-  rocks::batch changes;
+  storage::batch changes;
   std::uint64_t bytes = 0;
   status written;
-  best_effort(from.scan(prefix_of(partition), rocks::sortable(next),
+  best_effort(from.scan(prefix_of(partition), storage::sortable(next),
                         [&](std::string_view key, std::string_view record) -> result<bool> {
-                          if (rocks::number_at(key) != next) return false;
-                          changes.put(prefix_of(partition) + rocks::sortable(next++), record);
+                          if (storage::number_at(key) != next) return false;
+                          changes.put(prefix_of(partition) + storage::sortable(next++), record);
                           if ((bytes += record.size()) < 8 * mib) return true;
                           written = to.write(changes);
                           changes.clear();
@@ -265,8 +267,8 @@ status copy_records(const rocks::database& from, rocks::database& to, std::uint3
   return written ? to.write(changes) : written;
 }
 
-result<v1::LogLayout> begin_log(rocks::database& db, v1::LogLayout layout) {
-  rocks::batch first;
+result<v1::LogLayout> begin_log(storage::database& db, v1::LogLayout layout) {
+  storage::batch first;
   first.put(layout_key, layout.SerializeAsString());
   STET_TRY(db.write(first));
   return layout;
@@ -274,9 +276,9 @@ result<v1::LogLayout> begin_log(rocks::database& db, v1::LogLayout layout) {
 
 }  // namespace
 
-error unservable_log(const fs::path& folder, std::string_view why) {
+error unservable_log(const fs::path& folder, std::string_view reason) {
   return fail(errc::failed_precondition, "the log in ", plain_line(folder.native()),
-              " is not whole, so nothing is served or changed: ", why,
+              " is not whole, so nothing is served or changed: ", reason,
               "; restore its files from a backup, or go on without what is lost by `stet salvage`");
 }
 
@@ -288,31 +290,31 @@ status check_embedded_log(const fs::path& folder) {
 
 result<std::unique_ptr<event_log>> open_embedded_log(const fs::path& folder) {
   STET_TRY(check_embedded_log(folder));
-  auto db = STET_TRY(rocks::database::open(folder, rocks::durability::synced));
+  auto db = STET_TRY(storage::database::open(folder, storage::durability::synced));
   const std::optional<v1::LogLayout> stored = STET_TRY(layout_in(*db));
   v1::LogLayout layout = stored ? *stored : STET_TRY(begin_log(*db, new_layout()));
   const offsets ends = STET_TRY(ends_in(*db, layout));
   return std::make_unique<embedded_log>(std::move(db), std::move(layout), ends,
-                                        log_mark::path_for(folder));
+                                        high_watermark::path_for(folder));
 }
 
-result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& into) {
+result<salvaged_log> salvage_embedded_log(const fs::path& folder, const fs::path& target) {
   // A repair finds the tables that the database has forgotten, and drops one with any damage.
-  const os::scratch_folder repaired = STET_TRY(os::scratch_folder::make(into.parent_path()));
+  const os::scratch_folder repaired = STET_TRY(os::scratch_folder::make(target.parent_path()));
   std::error_code problem;
   if (os::exists(folder)) fs::copy(folder, repaired.path(), problem);
   if (problem) return os::system_error("copy", folder, problem.value());
-  best_effort(rocks::database::repair(repaired.path()));
-  std::vector<std::unique_ptr<rocks::database>> sources;
+  best_effort(storage::database::repair(repaired.path()));
+  std::vector<std::unique_ptr<storage::database>> sources;
   v1::LogLayout layout = new_layout();
   for (const fs::path& each : {folder, repaired.path()}) {
-    auto opened = rocks::database::open_to_read(each);
+    auto opened = storage::database::open_to_read(each);
     if (!opened) continue;
     const auto own = layout_in(*sources.emplace_back(*std::move(opened)));
     if (!own && own.failure().code == errc::unimplemented) return own.failure();
     if (own) layout = own->value_or(layout);
   }
-  const auto db = STET_TRY(rocks::database::open(into, rocks::durability::synced));
+  const auto db = STET_TRY(storage::database::open(target, storage::durability::synced));
   STET_TRY(begin_log(*db, layout));
   offsets ends(layout.partitions());
   for (std::uint32_t partition = 0; partition < layout.partitions(); ++partition) {

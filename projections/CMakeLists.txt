@@ -1,4 +1,1 @@
-stet_library(stet_projections
-  SOURCES agenda.cpp replay.cpp rows.cpp views.cpp
-  PUBLIC stet_core stet_events
-  PRIVATE stet_rocks)
+stet_library(stet_projections FOLDERS ${CMAKE_CURRENT_SOURCE_DIR} PUBLIC stet_core stet_events)

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "core/run/assignment.hpp"
-#include "events/rocks.hpp"
+#include "storage/database.hpp"
 
 namespace stet::projections {
 namespace {
@@ -83,8 +83,8 @@ std::string lane_of(const v1::ReadyRow& entry) {
 std::string family_queue(std::string_view root) { return cat("+", root); }
 
 std::string place_in_queue(const v1::ReadyRow& entry) {
-  return cat(rocks::sortable(std::int64_t{INT32_MAX} - entry.priority()),
-             rocks::sortable(entry.since_us()), entry.run(), '\0', entry.task());
+  return cat(storage::sortable(std::int64_t{INT32_MAX} - entry.priority()),
+             storage::sortable(entry.since_us()), entry.run(), '\0', entry.task());
 }
 
 }  // namespace stet::projections

@@ -38,13 +38,13 @@ void each_part(Visit visit) {
 }
 
 template <class Row>
-void write_part(rocks::batch& to, const std::string& key, const run::shared_row<Row>& before,
+void write_part(storage::batch& to, const std::string& key, const run::shared_row<Row>& before,
                 const run::shared_row<Row>& after) {
   if (!after.is(before)) to.put(key, after->SerializeAsString());
 }
 
 template <class Row>
-void write_part(rocks::batch& to, const std::string& key, const run::table<Row>& before,
+void write_part(storage::batch& to, const std::string& key, const run::table<Row>& before,
                 const run::table<Row>& after) {
   after.each_changed(before, false, [&](const Row& old, const Row& row) {
     row.name().empty() ? to.erase(key + old.name())
@@ -62,7 +62,7 @@ Row& row_in(run::table<Row>& part, std::string_view name) {
   return part.edit(std::string(name));
 }
 
-void write_agenda(rocks::batch& to, const std::string& name, const agenda_change& change) {
+void write_agenda(storage::batch& to, const std::string& name, const agenda_change& change) {
   const auto queue_key = [](const v1::ReadyRow& row) {
     return queue_of(row.team(), lane_of(row)) + place_in_queue(row);
   };
@@ -76,14 +76,14 @@ void write_agenda(rocks::batch& to, const std::string& name, const agenda_change
 }
 
 std::string newest_first(time_us time, const std::string& id) {
-  return rocks::sortable(INT64_MAX - time) + id;
+  return storage::sortable(INT64_MAX - time) + id;
 }
 
 std::string inbox_key(const std::string& team, const v1::Question& of) {
-  return cat(inbox_of(team), rocks::sortable(of.asked_us()), of.id());
+  return cat(inbox_of(team), storage::sortable(of.asked_us()), of.id());
 }
 
-void write_inbox(rocks::batch& to, const std::string& team, const v1::PlaceRow& before,
+void write_inbox(storage::batch& to, const std::string& team, const v1::PlaceRow& before,
                  const v1::PlaceRow& after) {
   for (const v1::Question& each : before.questions()) to.erase(inbox_key(team, each));
   for (v1::Question each : after.questions()) {
@@ -92,7 +92,7 @@ void write_inbox(rocks::batch& to, const std::string& team, const v1::PlaceRow& 
   }
 }
 
-void write_agents(rocks::batch& to, const run::key& run, const run::state& before,
+void write_agents(storage::batch& to, const run::key& run, const run::state& before,
                   const run::state& after) {
   bool has_changed = false;
   after.agents.each_changed(before.agents, false, [&](const auto& old, const auto& row) {
@@ -109,7 +109,7 @@ void write_agents(rocks::batch& to, const run::key& run, const run::state& befor
   !after.is_run() || std::ranges::any_of(after.agents, is_alive) ? to.put(key, "") : to.erase(key);
 }
 
-void write_operations(rocks::batch& to, const run::key& run, const run::state& before,
+void write_operations(storage::batch& to, const run::key& run, const run::state& before,
                       const run::state& after) {
   write_agents(to, run, before, after);
   after.notices.each_changed(before.notices, false, [&](const auto& old, const auto& row) {
@@ -118,7 +118,7 @@ void write_operations(rocks::batch& to, const run::key& run, const run::state& b
       to.put(inbox_key(run.team, row.question()), row.question().SerializeAsString());
   });
   const auto dead_key = [&](const v1::DeadLetterRow& row) {
-    return cat(dead_letters_of(run.team), rocks::sortable(row.letter().died_us()), row.name());
+    return cat(dead_letters_of(run.team), storage::sortable(row.letter().died_us()), row.name());
   };
   after.dead.each_changed(before.dead, false, [&](const auto& old, const auto& row) {
     if (old.has_letter()) to.erase(dead_key(old));
@@ -126,7 +126,7 @@ void write_operations(rocks::batch& to, const run::key& run, const run::state& b
   });
 }
 
-void write_history(rocks::batch& to, const run::key& run, const run::state& before,
+void write_history(storage::batch& to, const run::key& run, const run::state& before,
                    const run::state& after) {
   if (!after.ended() || after.contract().empty()) return;
   const std::string outcome = word(after.place->end().outcome());
@@ -142,7 +142,7 @@ void write_history(rocks::batch& to, const run::key& run, const run::state& befo
 /// A stream with letters to deliver is always due, so that a server which starts wakes its editor.
 time_us timer_of(const run::state& of) { return of.outbox.size() > 0 ? 1 : run::wake_time(of); }
 
-void write_indexes(rocks::batch& to, const run::key& run, const run::state& before,
+void write_indexes(storage::batch& to, const run::key& run, const run::state& before,
                    const run::state& after) {
   const std::string name = name_of(run);
   write_agenda(to, name, compare_agendas(before, after));
@@ -155,8 +155,8 @@ void write_indexes(rocks::batch& to, const run::key& run, const run::state& befo
   const time_us old_wake = timer_of(before);
   const time_us new_wake = timer_of(after);
   if (old_wake != new_wake) {
-    if (old_wake != 0) to.erase(cat(timers, rocks::sortable(old_wake), name));
-    if (new_wake != 0) to.put(cat(timers, rocks::sortable(new_wake), name), "");
+    if (old_wake != 0) to.erase(cat(timers, storage::sortable(old_wake), name));
+    if (new_wake != 0) to.put(cat(timers, storage::sortable(new_wake), name), "");
   }
   if (run.id == run::team_stream && !before.exists()) to.put(cat(teams, run.team), "");
   if (!after.is_run()) return;
@@ -212,7 +212,7 @@ run::key run_in(std::string_view key) {
   return {std::string(names.at(0)), std::string(names.at(1))};
 }
 
-void write_changes(rocks::batch& to, const run::key& run, const run::state& before,
+void write_changes(storage::batch& to, const run::key& run, const run::state& before,
                    const stored_run& after) {
   const std::string prefix = state_of(run);
   to.put(prefix + tip_kind, after.tip);
@@ -224,7 +224,7 @@ void write_changes(rocks::batch& to, const run::key& run, const run::state& befo
     write_indexes(to, run, before.head->inheriting() ? run::state() : before, after.state);
 }
 
-void write_memo(rocks::batch& to, const run::key& run, const run::memo& each) {
+void write_memo(storage::batch& to, const run::key& run, const run::memo& each) {
   if (each.key.starts_with(run::reference_memos)) {
     const std::string named = each.key.substr(run::reference_memos.size());
     to.put(named.empty() ? erasures_of(run.team) + run.id

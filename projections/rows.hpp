@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "events/rocks.hpp"
 #include "projections/views.hpp"
+#include "storage/database.hpp"
 
 /// How the projections lie in RocksDB. Each kind of key starts with its own letter, and a NUL ends
 /// each name within one.
@@ -62,10 +62,10 @@ bool holds_commits(std::string_view key);
 run::key run_in(std::string_view key);
 
 /// Writes the rows and index entries that differ between two states of a run.
-void write_changes(rocks::batch& to, const run::key& run, const run::state& before,
+void write_changes(storage::batch& to, const run::key& run, const run::state& before,
                    const stored_run& after);
 
-void write_memo(rocks::batch& to, const run::key& run, const run::memo& each);
+void write_memo(storage::batch& to, const run::key& run, const run::memo& each);
 
 /// Takes in one row from under `state_of`.
 status read_row(stored_run& into, std::string_view key, std::string_view bytes);

@@ -21,7 +21,7 @@ std::string name_in(std::string_view key, std::string_view /*bytes*/) {
 }
 
 past_run past_run_in(std::string_view key, std::string_view outcome) {
-  return {std::string(key.substr(rocks::number_size)), outcome_named(outcome)};
+  return {std::string(key.substr(storage::number_size)), outcome_named(outcome)};
 }
 
 status add_spending(v1::SpendRow& sum, std::string_view encoded) {
@@ -35,12 +35,12 @@ status add_spending(v1::SpendRow& sum, std::string_view encoded) {
 /// `key` is without its prefix.
 status read_position(std::vector<v1::Position>& into, std::string_view key,
                      std::string_view bytes) {
-  const std::uint64_t partition = rocks::number_at(key);
+  const std::uint64_t partition = storage::number_at(key);
   if (partition >= into.size()) return fail(errc::data_loss, "the projections are of another log");
   return rows::parse(into[partition], bytes);
 }
 
-result<std::vector<v1::Position>> read_positions(const rocks::database& db, std::uint32_t count) {
+result<std::vector<v1::Position>> read_positions(const storage::database& db, std::uint32_t count) {
   std::vector<v1::Position> all(count);
   STET_TRY(db.scan(rows::positions, "", [&](auto key, auto bytes) -> result<bool> {
     STET_TRY(read_position(all, key, bytes));
@@ -83,12 +83,12 @@ struct views::backlog {
     return found == runs.end() ? nullptr : &found->second;
   }
 
-  status write(rocks::batch& to, const rocks::database& db) const {
+  status write(storage::batch& to, const storage::database& db) const {
     std::map<std::string, v1::SpendRow> spent;
     for (const auto& [run, changed] : runs) {
       const std::string commits = rows::commits_of(run);
       for (const auto& [last, commit] : changed.commits)
-        to.put(commits + rocks::sortable(last), commit);
+        to.put(commits + storage::sortable(last), commit);
       for (const run::memo& each : changed.memos) {
         if (each.key.starts_with(run::spend_memos)) {
           STET_TRY(add_spending(
@@ -101,7 +101,7 @@ struct views::backlog {
       rows::write_changes(to, run, changed.stored, changed.latest);
     }
     for (const auto& [partition, at] : reached) {
-      to.put(cat(rows::positions, rocks::sortable(partition)), at.SerializeAsString());
+      to.put(cat(rows::positions, storage::sortable(partition)), at.SerializeAsString());
     }
     for (auto& [key, sum] : spent) {
       STET_TRY(add_spending(sum, STET_TRY(db.get(key)).value_or("")));
@@ -113,7 +113,7 @@ struct views::backlog {
 
 result<std::unique_ptr<views>> views::open(const fs::path& folder, const v1::LogLayout& log) {
   const auto take_as_it_is = [&]() -> result<std::unique_ptr<views>> {
-    return over(STET_TRY(rocks::database::open(folder, rocks::durability::disposable)), log);
+    return over(STET_TRY(storage::database::open(folder, storage::durability::disposable)), log);
   };
   if (auto kept = take_as_it_is(); kept || kept.failure().code == errc::resource_exhausted)
     return kept;
@@ -121,13 +121,13 @@ result<std::unique_ptr<views>> views::open(const fs::path& folder, const v1::Log
   return take_as_it_is();
 }
 
-result<std::unique_ptr<views>> views::over(std::unique_ptr<rocks::database> db,
+result<std::unique_ptr<views>> views::over(std::unique_ptr<storage::database> db,
                                            const v1::LogLayout& log) {
   const std::string origin = cat(rows::version, " ", log.id());
   if (STET_TRY(db->get(rows::origin_key)) != origin) {
     if (STET_TRY(db->last_key("")))
       return fail(errc::data_loss, "the projections are of another log or version");
-    rocks::batch first;
+    storage::batch first;
     first.put(rows::origin_key, origin);
     STET_TRY(db->write(first));
   }
@@ -136,16 +136,16 @@ result<std::unique_ptr<views>> views::over(std::unique_ptr<rocks::database> db,
 }
 
 result<events::offsets> views::offsets_in(const fs::path& folder, const v1::LogLayout& log) {
-  const auto db = STET_TRY(rocks::database::open_to_read(folder));
+  const auto db = STET_TRY(storage::database::open_to_read(folder));
   events::offsets next;
   for (const v1::Position& each : STET_TRY(read_positions(*db, log.partitions())))
     next.push_back(each.next());
   return next;
 }
 
-views::views(std::unique_ptr<rocks::database> db, std::vector<v1::Position> applied)
+views::views(std::unique_ptr<storage::database> db, std::vector<v1::Position> applied)
     : db_(std::move(db)),
-      batch_(std::make_unique<rocks::batch>()),
+      batch_(std::make_unique<storage::batch>()),
       applied_(std::move(applied)),
       gathering_(std::make_unique<backlog>()) {}
 
@@ -257,7 +257,7 @@ status views::read_commits(const run::key& run, std::uint64_t after,
                            const std::function<result<bool>(std::string_view)>& take) {
   if (after == UINT64_MAX) return {};
   if (recent(run)) STET_TRY(flush());
-  return db_->scan(rows::commits_of(run), rocks::sortable(after + 1),
+  return db_->scan(rows::commits_of(run), storage::sortable(after + 1),
                    [&](auto /*key*/, std::string_view commits) { return take(commits); });
 }
 
@@ -286,8 +286,8 @@ result<std::optional<std::string>> views::scan_runs(
   listed_run each;
   STET_TRY(db_->scan(rows::runs_of(team), from,
                      [&](std::string_view key, std::string_view bytes) -> result<bool> {
-                       each.id = key.substr(rocks::number_size);
-                       each.started = INT64_MAX - time_us(rocks::number_at(key));
+                       each.id = key.substr(storage::number_size);
+                       each.started = INT64_MAX - time_us(storage::number_at(key));
                        STET_TRY(rows::parse(each.row, bytes));
                        if (!take(each)) next = key;
                        return !next;
@@ -435,14 +435,14 @@ result<std::map<std::string, erasure>> views::erasures(const std::string& team) 
 }
 
 status views::note_swept(const std::string& team, const std::vector<std::string>& runs) {
-  rocks::batch notes;
+  storage::batch notes;
   for (const std::string& run : runs) notes.put(cat(rows::swept, team, '\0', run), "");
   return db_->write(notes);
 }
 
 result<page<timer>> views::timers(std::string_view from, std::size_t most) {
   return read_index<timer>(rows::timers, from, most, [](std::string_view key, auto /*bytes*/) {
-    return timer{time_us(rocks::number_at(key)), rows::run_in(key.substr(rocks::number_size))};
+    return timer{time_us(storage::number_at(key)), rows::run_in(key.substr(storage::number_size))};
   });
 }
 

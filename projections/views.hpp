@@ -10,15 +10,15 @@
 
 #include "core/run/holdings.hpp"
 #include "core/run/state.hpp"
-#include "events/chain.hpp"
 #include "events/event_log.hpp"
+#include "events/hash_chain.hpp"
 #include "os/files.hpp"
 #include "stet/v1/teams_api.pb.h"
 
-namespace stet::rocks {
+namespace stet::storage {
 class batch;
 class database;
-}  // namespace stet::rocks
+}  // namespace stet::storage
 
 namespace stet::projections {
 
@@ -90,7 +90,7 @@ class views {
   /// Starts afresh if what is there is damaged, of another version, or from another log.
   static result<std::unique_ptr<views>> open(const fs::path& folder, const v1::LogLayout& log);
   /// Refuses a database that has anything else in it.
-  static result<std::unique_ptr<views>> over(std::unique_ptr<rocks::database> db,
+  static result<std::unique_ptr<views>> over(std::unique_ptr<storage::database> db,
                                              const v1::LogLayout& log);
   /// How far those in a folder have come. It changes nothing.
   static result<events::offsets> offsets_in(const fs::path& folder, const v1::LogLayout& log);
@@ -186,17 +186,17 @@ class views {
  private:
   struct backlog;
 
-  views(std::unique_ptr<rocks::database> db, std::vector<v1::Position> applied);
+  views(std::unique_ptr<storage::database> db, std::vector<v1::Position> applied);
 
   template <class Entry, class Read>
   result<page<Entry>> read_index(std::string_view prefix, std::string_view from, std::size_t most,
                                  Read read);
 
-  const std::unique_ptr<rocks::database> db_;
+  const std::unique_ptr<storage::database> db_;
   /// Held throughout a flush.
   std::mutex flushing_;
   /// Growing a new one for each flush would take a tenth of a rebuild.
-  const std::unique_ptr<rocks::batch> batch_;
+  const std::unique_ptr<storage::batch> batch_;
   /// Guards what follows, and is never held while waiting for the disk.
   mutable std::mutex mutex_;
   std::vector<v1::Position> applied_;

@@ -1,8 +1,14 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-foreach(name common operations teams events log state api operations_api history_api teams_api bundle peers)
-  set(proto ${CMAKE_CURRENT_SOURCE_DIR}/stet/v1/${name}.proto)
+file(GLOB protos CONFIGURE_DEPENDS stet/v1/*.proto)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protos})
+include(${PROJECT_SOURCE_DIR}/cmake/list_schemas.cmake)
+stet_list_events(stet/v1/events.proto ${generated}/stet/v1/events.inc)
+stet_list_methods("${protos}" ${generated}/stet/v1/methods.inc)
+
+foreach(proto IN LISTS protos)
+  cmake_path(GET proto STEM name)
   set(made ${generated}/stet/v1/${name}.pb.cc ${generated}/stet/v1/${name}.pb.h)
   add_custom_command(
     OUTPUT ${made}

@@ -10,18 +10,18 @@ namespace {
 
 class examiner {
  public:
-  examiner(const source& of, const reading& read, const circumstances& attempt)
-      : of_(of),
-        family_(formats().at(of.format)),
+  examiner(const source& spec, const reading& read, const circumstances& attempt)
+      : source_(spec),
+        family_(formats().at(spec.format)),
         read_(read),
         attempt_(attempt),
-        made_{.name = of.name} {}
+        made_{.name = spec.name} {}
 
   examination examine() && {
     if (!attempt_.tail.empty()) made_.detail = "Its output ends:\n" + attempt_.tail;
     if (!attempt_.changed.empty()) {
-      made_.add("subject_changed", v1::OWNER_CONTRACT, "its task changed or removed ",
-                first_few(attempt_.changed), ", which it was to judge; have it leave them alone");
+      report("subject_changed", "its task changed or removed ", first_few(attempt_.changed),
+             ", which it was to judge; have it leave them alone");
     }
     if (ran_its_course() && (family_ == family::exit || is_whole())) {
       take_facts();
@@ -34,35 +34,36 @@ class examiner {
  private:
   int code() const { return attempt_.exit_code; }
 
+  template <class... Parts>
+  void report(std::string_view finding_code, const Parts&... message) {
+    made_.add(finding_code, usual_owner(finding_code, code()), message...);
+  }
+
   bool ran_its_course() {
     if (code() == 126 || code() == 127) {
-      made_.add("interrupted", v1::OWNER_ENVIRONMENT, "its command ",
-                code() == 127 ? "was not found" : "could not be executed", " (exit code ", code(),
-                ")");
+      report("interrupted", "its command ",
+             code() == 127 ? "was not found" : "could not be executed", " (exit code ", code(),
+             ")");
       return false;
     }
     // This is how a shell says that its command got SIGKILL or SIGTERM.
     const bool killed = family_ == family::exit && (code() == 137 || code() == 143);
-    if (killed)
-      made_.add("interrupted", v1::OWNER_ENVIRONMENT, "its command was killed (exit code ", code(),
-                ")");
+    if (killed) report("interrupted", "its command was killed (exit code ", code(), ")");
     return !killed;
   }
 
   bool is_whole() {
-    // A command that failed before it could report was most likely stopped by the work itself.
-    const v1::Owner owner = code() == 0 ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR;
     const std::string exited = code() == 0 ? "" : cat(", and exited with code ", code());
     if (read_.reports == 0) {
-      made_.add("missing", owner, "its task wrote no file that matches `", of_.file, "`", exited);
+      report("missing", "its task wrote no file that matches `", source_.file, "`", exited);
     } else if (read_.reports > 1 &&
                (family_ == family::data || family_ == family::journey || family_ == family::file)) {
-      made_.add("malformed", v1::OWNER_CONTRACT, read_.reports, " files match `", of_.file,
-                "`, and the format `", of_.format, "` reads one; narrow `file`");
+      made_.add("malformed", v1::OWNER_CONTRACT, read_.reports, " files match `", source_.file,
+                "`, and the format `", source_.format, "` reads one; narrow `file`");
     } else if (!read_.missing.empty()) {
-      made_.add("missing", owner, first_few(read_.missing));
+      report("missing", first_few(read_.missing));
     } else if (!read_.malformed.empty()) {
-      made_.add("malformed", v1::OWNER_ENVIRONMENT, first_few(read_.malformed));
+      report("malformed", first_few(read_.malformed));
     } else {
       return true;
     }
@@ -70,12 +71,12 @@ class examiner {
   }
 
   void take_facts() {
-    if (!read_.stale.empty()) made_.add("stale", v1::OWNER_CONTRACT, first_few(read_.stale, 1));
+    if (!read_.stale.empty()) report("stale", first_few(read_.stale, 1));
     switch (family_) {
       case family::exit: made_.facts = value::map{{"code", code()}}; break;
       case family::data: take_data(read_.documents.front()); break;
       case family::tests: examine_tests(read_.tests, made_); break;
-      case family::journey: examine_journey(of_.journey, read_, attempt_, made_); break;
+      case family::journey: examine_journey(source_.journey, read_, attempt_, made_); break;
       case family::benchmarks: examine_benchmarks(read_.metrics, made_); break;
       case family::analysis: examine_analysis(read_, made_); break;
       case family::coverage: examine_coverage(read_, made_); break;
@@ -87,7 +88,8 @@ class examiner {
   }
 
   void take_data(const value& document) {
-    if (const status fits = schema::validate(of_.schema.value_or(true), document, "data"); !fits) {
+    if (const status fits = schema::validate(source_.schema.value_or(true), document, "data");
+        !fits) {
       made_.add("malformed", v1::OWNER_AUTHOR,
                 "the report does not fit its schema: ", fits.failure().message);
     } else {
@@ -98,8 +100,8 @@ class examiner {
   /// A failure that the facts do not show must not pass for none.
   void account_for_failure() {
     if (!read_.strays.empty()) {
-      made_.add("contradicted", v1::OWNER_AUTHOR, "the report has an error",
-                family_ == family::tests ? " outside any case: " : ": ", first_few(read_.strays));
+      report("contradicted", "the report has an error",
+             family_ == family::tests ? " outside any case: " : ": ", first_few(read_.strays));
       return;
     }
     if (code() == 0 || family_ == family::exit || read_.shows_failure() ||
@@ -109,8 +111,8 @@ class examiner {
     if (family_ == family::data || family_ == family::journey || family_ == family::coverage) {
       if (!made_.facts.is_null()) made_.unexplained_exit = code();
     } else {
-      made_.add("contradicted", v1::OWNER_AUTHOR,
-                "the report shows no failure, but its command exited with code ", code());
+      report("contradicted", "the report shows no failure, but its command exited with code ",
+             code());
     }
   }
 
@@ -131,12 +133,12 @@ class examiner {
     if (first == made_.findings.end()) {
       made_.detail = cat("The code does not compile: ", line, "\n", made_.detail);
     } else {
-      *first =
-          finding(first->code(), first->owner(), of_.name, "the code does not compile: " + line);
+      *first = finding(first->code(), first->owner(), source_.name,
+                       "the code does not compile: " + line);
     }
   }
 
-  const source& of_;
+  const source& source_;
   const family family_;
   const reading& read_;
   const circumstances& attempt_;
@@ -145,11 +147,26 @@ class examiner {
 
 }  // namespace
 
-examination examine(const source& of, const reading& read, const circumstances& attempt) {
-  return examiner(of, read, attempt).examine();
+examination examine(const source& spec, const reading& read, const circumstances& attempt) {
+  return examiner(spec, read, attempt).examine();
 }
 
-void conceal(const source& of, examination& seen) {
+v1::Owner usual_owner(std::string_view code, int exit_code) {
+  if (code == "interrupted" || code == "malformed") return v1::OWNER_ENVIRONMENT;
+  if (code == "stale" || code == "subject_changed") return v1::OWNER_CONTRACT;
+  // A command that failed before it could report was most likely stopped by the work itself.
+  return code == "missing" && exit_code == 0 ? v1::OWNER_CONTRACT : v1::OWNER_AUTHOR;
+}
+
+bool any_mandatory_fails(const std::vector<const source*>& sources,
+                         const std::vector<reading>& readings) {
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    if (!sources[index]->optional && readings[index].shows_failure()) return true;
+  }
+  return false;
+}
+
+void conceal(const source& spec, examination& seen) {
   for (v1::Finding& each : seen.findings) {
     each.set_message(
         each.code() == "subject_changed"
@@ -160,7 +177,7 @@ void conceal(const source& of, examination& seen) {
             ? "its files are hidden, so only a person can see why, in its task's output"
             : "the code does not compile together with its hidden files");
   }
-  seen.detail = cat("`", of.name, "` has hidden files, so nothing of its output is shown.");
+  seen.detail = cat("`", spec.name, "` has hidden files, so nothing of its output is shown.");
   if (seen.facts.is_null()) return;
   value::map facts = seen.facts.fields_or_none();
   for (const char* name : {"failures", "results"}) {

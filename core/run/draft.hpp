@@ -11,7 +11,7 @@ namespace stet::run {
 ///
 /// When a look-up finds that the caller has not supplied something, the rules go on with a stand-in
 /// and `conclude` throws their work away.
-class draft final : public evidence::dossier {
+class draft final : public evidence::run_view {
  public:
   draft(state before, const command& asked, const context& with);
 

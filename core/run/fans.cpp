@@ -26,7 +26,7 @@ result<std::uint64_t> bound_from(draft& to, const std::optional<expression::form
 }
 
 result<v1::FanBegan> describe_fan(draft& to, const workflow::task& task,
-                                  const workflow::fan_terms& terms) {
+                                  const workflow::for_each_terms& terms) {
   const result<value> list = to.evaluate(terms.list.root);
   if (!list) return invalid("its `for_each` cannot be evaluated: ", list.failure().message);
   if (list->items() == nullptr)
@@ -132,7 +132,7 @@ bool begin_element(draft& to, const workflow::task& task, std::uint64_t index) {
 
 void begin_fan(draft& to, const workflow::task& task) {
   if (result<v1::FanBegan> began =
-          describe_fan(to, task, task.for_each.value_or(workflow::fan_terms()))) {
+          describe_fan(to, task, task.for_each.value_or(workflow::for_each_terms()))) {
     to.record(*std::move(began));
   } else {
     to.record(unrun(to, task.name, v1::TASK_STATUS_FAILED, began.failure().message));

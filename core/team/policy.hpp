@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/workflow/read.hpp"
+#include "core/workflow/read/workflow.hpp"
 #include "stet/v1/teams.pb.h"
 
 /// A team's policy, and what it holds runs to. A workflow can narrow it, and never widen it.
 namespace stet::team {
 
 /// Adds all that is wrong to `problems`.
-v1::Policy read_policy(const workflow::written& file, const std::string& team,
+v1::Policy read_policy(const workflow::parsed_file& file, const std::string& team,
                        std::vector<workflow::problem>& problems);
 
 /// Refuses a workflow whose queues, secrets, edges or roles the policy does not allow.

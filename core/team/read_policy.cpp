@@ -2,14 +2,14 @@
 #include "core/team/policy.hpp"
 #include "core/team/rights.hpp"
 #include "core/value/json.hpp"
-#include "core/workflow/reader.hpp"
+#include "core/workflow/read/document_reader.hpp"
 
 namespace stet::team {
 namespace {
 
+using workflow::document_reader;
 using workflow::field;
 using workflow::node;
-using workflow::reader;
 using workflow::section;
 
 template <class Entries>
@@ -20,7 +20,7 @@ void sort_by_name(Entries& all) {
 
 class policy_reader {
  public:
-  policy_reader(const workflow::written& file, std::vector<workflow::problem>& problems)
+  policy_reader(const workflow::parsed_file& file, std::vector<workflow::problem>& problems)
       : in_(unused_, file, problems) {}
 
   v1::Policy read(const std::string& team) && {
@@ -38,7 +38,7 @@ class policy_reader {
     read_members(top["members"]);
     grant(top["amend"], &v1::Rights::set_amends);
     grant(top["waive"], &v1::Rights::set_waives);
-    for (const node* each : reader::items(top["contracts"])) read_contract(*each);
+    for (const node* each : workflow::items_of(top["contracts"])) read_contract(*each);
     read_tasks(top["tasks"]);
     read_names(top["effects"], "class of effect", *made_.mutable_effects());
     if (top["secrets"] != nullptr)
@@ -62,14 +62,14 @@ class policy_reader {
 
   void read_names(const node* at, std::string_view what,
                   google::protobuf::RepeatedPtrField<std::string>& into) {
-    for (const node* each : reader::items(at)) {
+    for (const node* each : workflow::items_of(at)) {
       if (what != "queue" || each->text != every_queue) in_.check_name(*each, what);
       *into.Add() = each->text;
     }
   }
 
   void read_permissions(const node* at, v1::Rights& into) {
-    for (const node* each : reader::items(at)) {
+    for (const node* each : workflow::items_of(at)) {
       if (in_.refers(*each, "permission", {"view", "operate", "approve", "administer"}))
         check(*each, permit(into, each->text));
     }
@@ -105,7 +105,7 @@ class policy_reader {
     std::vector<std::string> members;
     for (const v1::Policy::Member& each : made_.members()) members.push_back(each.name());
     std::map<std::string, const node*> named;
-    for (const node* each : reader::items(at)) {
+    for (const node* each : workflow::items_of(at)) {
       if (in_.refers(*each, "member", members)) named[each->text] = each;
     }
     for (v1::Policy::Member& each : *made_.mutable_members()) {
@@ -202,7 +202,7 @@ class policy_reader {
 
   void read_talk(const node* at) {
     made_.set_sets_edges(at != nullptr);
-    for (const node* pair : reader::items(at)) {
+    for (const node* pair : workflow::items_of(at)) {
       if (!in_.expect(pair->is_list() && pair->items.size() == 2, *pair,
                       "a pair, such as `[alice, bob]` or `[alice, '*/coder']`"))
         continue;
@@ -233,13 +233,13 @@ class policy_reader {
   }
 
   workflow::model unused_;
-  reader in_;
+  document_reader in_;
   v1::Policy made_;
 };
 
 }  // namespace
 
-v1::Policy read_policy(const workflow::written& file, const std::string& team,
+v1::Policy read_policy(const workflow::parsed_file& file, const std::string& team,
                        std::vector<workflow::problem>& problems) {
   return policy_reader(file, problems).read(team);
 }

@@ -9,14 +9,14 @@ namespace stet::events::kafka {
 
 result<bool> has_topic(const handle& client);
 
-/// It is no fault if another node has just done so.
+/// Creates the topic. It is no fault if another node has just done so.
 status create_topic(const handle& client, std::uint32_t partitions, const limits& bounds);
 
 /// Refuses a topic whose settings could lose history, and gives how many partitions it has.
 result<std::uint32_t> check_topic(const handle& client, const limits& bounds);
 
 /// Has the client learn who leads the partitions now, where by itself it would take up to a second.
-void meet_leaders(const handle& client);
+void refresh_metadata(const handle& client);
 
 /// The committed ends of the first `partitions`.
 result<offsets> ask_for_ends(const handle& client, std::uint32_t partitions);

@@ -8,7 +8,7 @@
 #include "core/subject/glob.hpp"
 #include "core/value/json.hpp"
 #include "formats/definition.hpp"
-#include "formats/testimony.hpp"
+#include "formats/evidence_builder.hpp"
 
 namespace stet::audit {
 namespace {
@@ -65,7 +65,7 @@ result<v1::Definition> library::definition(const std::string& digest) {
 result<workflow::model_ptr> library::workflow(const std::string& digest) {
   if (const workflow::model_ptr* known = loaded_.find(digest)) return *known;
   const v1::Definition source = STET_TRY(definition(digest));
-  workflow::model_ptr flow = STET_TRY(formats::load_definition(source, formats::loosest));
+  workflow::model_ptr flow = STET_TRY(formats::load_stored_definition(source));
   loaded_.keep(digest, flow, formats::bytes_when_loaded(source));
   return flow;
 }
@@ -112,18 +112,18 @@ result<std::optional<v1::Payload>> past_run::recall_baseline(const v1::Compariso
 result<std::vector<v1::Evidence>> past_run::read_again(const v1::TaskFinished& finished,
                                                        std::span<const v1::Evidence> recorded) {
   const workflow::task& task = flow().task_for(finished.task());
-  formats::testimony given{.task = task,
-                           .terms = flow().contract,
-                           .run = state(),
-                           .attempt = state().tasks[finished.task()].attempt(),
-                           .end = finished.end(),
-                           .known = {.exit_code = finished.end().exit_code()},
-                           .fetch = [this](const std::string& digest) { return fetch(digest); },
-                           .choose_run =
-                               [&](v1::Evidence& made) {
-                                 return recall_baseline(named(recorded, made.name()).comparison(),
-                                                        made);
-                               }};
+  formats::report_input given{.task = task,
+                              .terms = flow().contract,
+                              .run = state(),
+                              .attempt = state().tasks[finished.task()].attempt(),
+                              .end = finished.end(),
+                              .known = {.exit_code = finished.end().exit_code()},
+                              .fetch = [this](const std::string& digest) { return fetch(digest); },
+                              .choose_run =
+                                  [&](v1::Evidence& made) {
+                                    return recall_baseline(
+                                        named(recorded, made.name()).comparison(), made);
+                                  }};
   if (std::ranges::any_of(recorded, changed_its_subject)) given.known.changed = {"files"};
   const std::string none(empty_digest);
   const auto files =
@@ -147,7 +147,7 @@ result<std::vector<v1::Evidence>> past_run::read_again(const v1::TaskFinished& f
   }
   packer packing(bounds());
   std::vector<v1::Evidence> made(task.evidence.size());
-  STET_TRY(formats::read_testimony(given, bounds(), packing, made));
+  STET_TRY(formats::build_evidence(given, bounds(), packing, made));
   store(packing.take_artifacts());
   for (v1::Evidence& each : made) {
     const v1::Comparison& earlier = named(recorded, each.name()).comparison();

@@ -5,7 +5,7 @@
 #include "base/limits.hpp"
 #include "services/protocol/home.hpp"
 #include "services/server/flags.hpp"
-#include "services/server/log_choice.hpp"
+#include "services/server/storage/log_choice.hpp"
 
 namespace stet::server {
 
@@ -19,10 +19,10 @@ struct settings {
 };
 
 /// Serves the home until it is stopped. It refuses to if another server has the home.
-status run_in_foreground(const home& at, const settings& given, const limits& bounds);
+status run_in_foreground(const home& home, const settings& options, const limits& bounds);
 
 /// Takes the lock by which one server at a time has a home.
-result<os::descriptor> occupy(const home& at);
+result<os::descriptor> occupy(const home& home);
 
 /// The server that a command starts; see `background_server`. It also exits once it has been idle
 /// with no open run. Gives the exit code.

@@ -11,7 +11,7 @@
 #include <csignal>
 
 #include "base/text.hpp"
-#include "os/keeper.hpp"
+#include "os/process_reaper.hpp"
 #include "os/system.hpp"
 
 namespace stet::terminal {
@@ -19,8 +19,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// tmux hands down no descriptors, so the keeper's come from the berth. With a file of that folder
-/// open, it also marks all below it as no person's.
+/// tmux hands down no descriptors, so the keeper's come from the state folder. With a file of that
+/// folder open, the keeper also marks all its descendants as no person's.
 constexpr const char* script =
     R"(exec 3<"$1/order" 4<"$1/lifeline" 5>"$1/report" 6<"$1/minder.lock"; cd "$2" && exec "$0" "$3" terminal)";
 
@@ -32,20 +32,20 @@ result<os::descriptor> open_fifo(const fs::path& path, int flags) {
 
 }  // namespace
 
-result<std::unique_ptr<pane>> pane::start(const berth& place, const fs::path& folder,
+result<std::unique_ptr<pane>> pane::start(const state_folder& state_dir, const fs::path& folder,
                                           const std::vector<std::string>& command,
                                           const os::environment& env) {
   std::error_code unreadable;
   if (!fs::is_directory(folder, unreadable))
     return fail(errc::failed_precondition, "its folder ", folder.native(), " is not there");
-  std::unique_ptr<pane> made(new pane(place));
-  const fs::path order = place.folder() / "order";
-  STET_TRY(os::write_file(order, os::keeper::describe(env, command), 0600));
-  made->lifeline_ = STET_TRY(open_fifo(place.folder() / "lifeline", O_RDWR));
-  made->report_ = STET_TRY(open_fifo(place.folder() / "report", O_RDONLY | O_NONBLOCK));
+  std::unique_ptr<pane> made(new pane(state_dir));
+  const fs::path order = state_dir.folder() / "order";
+  STET_TRY(os::write_file(order, os::process_reaper::describe(env, command), 0600));
+  made->lifeline_ = STET_TRY(open_fifo(state_dir.folder() / "lifeline", O_RDWR));
+  made->report_ = STET_TRY(open_fifo(state_dir.folder() / "report", O_RDONLY | O_NONBLOCK));
   const result<fs::path> device =
-      made->session_.open({"/bin/sh", "-c", script, os::own_path(), place.folder(), folder / ".",
-                           std::string(os::keeper::argument)});
+      made->session_.open({"/bin/sh", "-c", script, os::own_path(), state_dir.folder(),
+                           folder / ".", std::string(os::process_reaper::argument)});
   if (device && os::await_readable(made->report_.get(), 30s)) made->poll();
   STET_TRY(os::remove_tree(order));
   made->device_ = STET_TRY(result(device));
@@ -66,12 +66,13 @@ std::optional<pane::exit> pane::poll() {
   while ((count = ::read(report_.get(), buffer.data(), buffer.size())) > 0)
     reported_.append(buffer.data(), count);
   const auto lines = split(reported_, '\n');
-  const auto how = number_in<int>(lines.size() == 2 ? lines[1] : "");
-  if (!how)
+  const auto wait_status = number_in<int>(lines.size() == 2 ? lines[1] : "");
+  if (!wait_status)
     return count == 0 ? std::optional(exit{false, "its terminal was closed"}) : std::nullopt;
-  if (WIFEXITED(*how))
-    return exit{WEXITSTATUS(*how) == 0, cat("its program exited with code ", WEXITSTATUS(*how))};
-  return exit{false, cat("its program was killed by signal ", WTERMSIG(*how))};
+  if (WIFEXITED(*wait_status))
+    return exit{WEXITSTATUS(*wait_status) == 0,
+                cat("its program exited with code ", WEXITSTATUS(*wait_status))};
+  return exit{false, cat("its program was killed by signal ", WTERMSIG(*wait_status))};
 }
 
 void pane::stop() {
@@ -86,7 +87,7 @@ result<os::descriptor> pane::open_device() const {
   return os::open(device_, O_RDONLY | O_NOCTTY | O_NONBLOCK);
 }
 
-bool pane::is_by_line() const {
+bool pane::is_canonical() const {
   const result<os::descriptor> device = open_device();
   termios modes{};
   return device && ::tcgetattr(device->get(), &modes) == 0 && (modes.c_lflag & ICANON) != 0;

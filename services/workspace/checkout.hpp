@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "base/digest.hpp"
-#include "services/workspace/history.hpp"
+#include "services/workspace/git_history.hpp"
 
 namespace stet::workspace {
 
@@ -11,9 +11,8 @@ namespace stet::workspace {
 /// For one thread at a time. After any error it is in an unknown state, and must be dropped.
 class checkout {
  public:
-  /// It takes `folder`, and removes it in the end; unless that `is_lent`, by a program that lives
-  /// there.
-  checkout(fs::path folder, const client::endpoint& server, client::client::persistence terms,
+  /// Owns `folder` and removes it in the end, unless it `is_lent` by a program that lives there.
+  checkout(fs::path folder, const client::endpoint& server, client::client::persistence retries,
            bool is_lent = false);
   checkout(const checkout&) = delete;
   checkout& operator=(const checkout&) = delete;
@@ -29,11 +28,11 @@ class checkout {
   bool needs_setup() const { return set_up_for_ != subject_; }
   bool has_setup_products() const { return !setup_products_.empty(); }
 
-  /// Whatever is in the folder and not in the subject is from now on kept, and never joins it.
-  /// What it changed in the subject is not charged to an edit.
+  /// Call it after `setup`. What is in the folder and not in the subject is kept from now on, and
+  /// never joins the subject. What `setup` changed in the subject is not charged to an edit.
   status keep_setup_products(bool succeeded);
 
-  /// The next `prepare` removes them.
+  /// Forgets what `setup` made, so that the next `prepare` removes it.
   void drop_setup_products();
 
   /// Takes what is in the folder now as its subject.
@@ -43,23 +42,23 @@ class checkout {
   std::vector<std::string> find_changed() const;
 
   /// The files that match and have been written since the folder was made ready.
-  result<std::vector<item>> find_written(const std::string& glob) const;
+  result<std::vector<folder_item>> find_written(const std::string& glob) const;
 
  private:
   status retarget(const std::string& subject, bool witnessed);
-  status sweep(const std::string& folder, std::unordered_set<const known_file*>& intact);
-  bool is_kept(const item& at) const;
+  status remove_strays(const std::string& folder, std::unordered_set<const known_file*>& intact);
+  bool is_kept(const folder_item& item) const;
   status note_products(const std::string& folder);
   status keep_builds(const std::string& folder, bool is_inside);
   status await_next_tick() const;
 
   const fs::path folder_;
   const fs::path root_;
-  /// For what is this object's alone.
+  /// The folder of this object's own files, which goes with it.
   const fs::path own_;
   client::client api_;
   subject::forest trees_;
-  history history_;
+  git_history history_;
 
   std::string subject_{empty_digest};
   by_path<known_file> files_;
@@ -68,7 +67,7 @@ class checkout {
   std::string set_up_for_;
   /// The subject without the hidden files.
   std::string asked_for_;
-  /// The products hold more than `setup` made.
+  /// Whether `setup_products_` also holds a pairing's builds.
   bool has_builds_ = false;
 };
 

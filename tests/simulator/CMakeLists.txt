@@ -3,7 +3,7 @@ add_library(stet_simulation OBJECT
   simulator_test.cpp stage.cpp storage.cpp tasks.cpp witness.cpp worker.cpp workflows.cpp)
 stet_target(stet_simulation)
 stet_compile_quickly(stet_simulation)
-target_link_libraries(stet_simulation PUBLIC stet_actors stet_audit stet_rocks stet_allocator Boost::unit_test_framework)
+target_link_libraries(stet_simulation PUBLIC stet_actors stet_audit  stet_allocator Boost::unit_test_framework)
 
 add_executable(stet_simulator)
 target_link_libraries(stet_simulator PRIVATE stet_simulation)

@@ -17,7 +17,7 @@ class broker_reader final : public events::log_reader {
       : stage_(on), broker_(from), next_(std::move(first)) {}
 
   /// Each partition may lag by itself.
-  status poll(duration /*patience*/, const taker& take) override {
+  status poll(duration /*patience*/, const record_handler& take) override {
     const events::offsets ends = broker_.ends();
     for (std::uint32_t partition = 0; partition < ends.size(); ++partition) {
       for (std::uint64_t& next = next_[partition];
@@ -57,8 +57,9 @@ std::uint64_t broker::land(std::uint32_t partition, const v1::Record& record) {
   return offset;
 }
 
-void log_link::claim(std::uint32_t partition, const std::string& node, reply<std::uint64_t> done) {
-  done(broker_.land(partition, events::claim_record(node)));
+void log_link::begin_epoch(std::uint32_t partition, const std::string& node,
+                           reply<std::uint64_t> done) {
+  done(broker_.land(partition, events::epoch_marker(node)));
 }
 
 void log_link::append(std::vector<events::placed_record> records, reply<void> done) {
@@ -72,7 +73,7 @@ void log_link::append(std::vector<events::placed_record> records, reply<void> do
   const auto report = [sent](std::size_t at, std::uint64_t offset) {
     const auto& [partition, record] = sent->records[at];
     if (!events::fence::is_in_place(record.epoch(), record.sequence(), offset)) {
-      sent->answer(events::claimed_by_another(partition));
+      sent->answer(events::fenced_off(partition));
     } else if (sent->in_place.insert(at); sent->in_place.size() == sent->records.size()) {
       sent->answer({});
     }

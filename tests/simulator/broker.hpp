@@ -36,7 +36,8 @@ class log_link final : public events::event_log {
   void finish_starting() { is_starting_ = false; }
 
   const v1::LogLayout& layout() const override { return broker_.layout(); }
-  void claim(std::uint32_t partition, const std::string& node, reply<std::uint64_t> done) override;
+  void begin_epoch(std::uint32_t partition, const std::string& node,
+                   reply<std::uint64_t> done) override;
   void append(std::vector<events::placed_record> records, reply<void> done) override;
   void find_ends(reply<events::offsets> done) override;
   result<std::unique_ptr<events::log_reader>> read_from(const events::offsets& first) override;

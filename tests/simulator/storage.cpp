@@ -6,11 +6,11 @@
 
 namespace stet::simulator {
 
-class disk::opened final : public rocks::database {
+class disk::opened final : public storage::database {
  public:
   explicit opened(disk& on) : on_(on) {}
 
-  status write(const rocks::batch& changes) override {
+  status write(const storage::batch& changes) override {
     std::vector<change>& undo = on_.undo_.emplace_back();
     changes.each([&](std::string_view key, std::optional<std::string_view> content) {
       undo.push_back(on_.make(change(key, content)));
@@ -42,7 +42,7 @@ class disk::opened final : public rocks::database {
   disk& on_;
 };
 
-std::unique_ptr<rocks::database> disk::open() { return std::make_unique<opened>(*this); }
+std::unique_ptr<storage::database> disk::open() { return std::make_unique<opened>(*this); }
 
 disk::change disk::make(change wanted) {
   change undo{wanted.first, std::nullopt};

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "events/artifact_store.hpp"
-#include "events/rocks.hpp"
+#include "storage/artifact_store.hpp"
+#include "storage/database.hpp"
 #include "tests/simulator/stage.hpp"
 
 namespace stet::simulator {
@@ -11,7 +11,7 @@ namespace stet::simulator {
 class disk {
  public:
   /// It must not outlive the disk.
-  std::unique_ptr<rocks::database> open();
+  std::unique_ptr<storage::database> open();
 
   std::size_t writes() const { return undo_.size(); }
   void lose_latest(std::size_t count);
@@ -28,7 +28,7 @@ class disk {
 };
 
 /// The store that all nodes share, which in a storm is sometimes away.
-class shelf final : public events::artifact_store {
+class shelf final : public storage::artifact_store {
  public:
   explicit shelf(stage& on);
 

@@ -5,7 +5,7 @@
 #include "base/digest.hpp"
 #include "base/words.hpp"
 #include "core/run/assignment.hpp"
-#include "events/chain.hpp"
+#include "events/hash_chain.hpp"
 #include "tests/simulator/workflows.hpp"
 
 namespace stet::simulator {

@@ -85,7 +85,7 @@ def listed(said: str) -> set[str]:
 
 def probed(wrap: Wrap, known: set[str]) -> set[str]:
     """For a list too long for a message: tries as a key each word that the loader's code quotes."""
-    sources = [*ROOT.glob("core/workflow/*.cpp"), ROOT / "core/value/schema.cpp"]
+    sources = [*ROOT.glob("core/workflow/**/*.cpp"), ROOT / "core/value/schema.cpp"]
     words = known.union(*(re.findall(r'"([\w$]+)"', each.read_text()) for each in sources))
     said = complaints(wrap(dict.fromkeys(words, "some")))
     refusal = r"has no key `(.*?)`|^`(.*?)` is not (?:supported|a JSON Schema keyword)"

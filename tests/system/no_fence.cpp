@@ -3,13 +3,13 @@
 
 namespace stet::events::fence {
 
-bool admit(v1::Position& at, std::uint64_t offset, const v1::Record& record) {
-  at.set_next(offset + 1);
+bool admit(v1::Position& position, std::uint64_t offset, const v1::Record& record) {
+  position.set_next(offset + 1);
   if (!record.claimant().empty()) {
-    at.set_epoch(offset);
-    at.set_owner(record.claimant());
+    position.set_epoch(offset);
+    position.set_owner(record.claimant());
   }
-  at.set_sequence(offset - at.epoch());
+  position.set_sequence(offset - position.epoch());
   return true;
 }
 

@@ -1,4 +1,4 @@
-#include "events/artifact_store.hpp"
+#include "storage/artifact_store.hpp"
 
 #include <future>
 
@@ -14,9 +14,9 @@ namespace {
 struct store_fixture {
   os::scratch_folder scratch = must(os::scratch_folder::make());
   std::optional<std::string> bucket = os::env("STET_TEST_S3");
-  std::unique_ptr<events::artifact_store> store =
-      must(bucket ? events::open_s3_store(cat(*bucket, "/", os::random_hex()), scratch.path())
-                  : events::open_folder_store(scratch.path()));
+  std::unique_ptr<storage::artifact_store> store =
+      must(bucket ? storage::open_s3_store(cat(*bucket, "/", os::random_hex()), scratch.path())
+                  : storage::open_folder_store(scratch.path()));
 };
 
 v1::Artifact artifact_for(std::string_view content) {
@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(wrong_content_is_not_stored) {
 }
 
 BOOST_AUTO_TEST_CASE(content_that_was_changed_in_the_store_is_not_believed) {
-  store = must(events::open_folder_store(scratch.path()));
+  store = must(storage::open_folder_store(scratch.path()));
   const std::string digest = must(store->put("t", {"true"})).front();
   const fs::path file =
       scratch.path() / "t" / digits_of(digest).substr(0, 2) / digits_of(digest).substr(2);
@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(content_that_was_changed_in_the_store_is_not_believed) {
 }
 
 BOOST_AUTO_TEST_CASE(a_folder_that_has_gone_is_away_and_not_empty) {
-  store = must(events::open_folder_store(scratch.path() / "mount"));
+  store = must(storage::open_folder_store(scratch.path() / "mount"));
   const std::string digest = must(store->put("t", {"kept"})).front();
   must(os::rename(scratch.path() / "mount", scratch.path() / "elsewhere"));
   for (const error& fault : {store->size("t", digest).failure(), store->put("t", {"new"}).failure(),

@@ -4,8 +4,8 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/rehearsal/results.hpp"
 #include "core/run/assignment.hpp"
+#include "core/workflow_test/scripted_results.hpp"
 #include "tests/support/must.hpp"
 
 namespace stet::testing {
@@ -162,7 +162,7 @@ class search {
     must(send(here, run::claim{.task = name}, v1::Actor::KIND_WORKER));
     const workflow::task& task = here.run.flow().task_for(name);
     const v1::TaskRow& row = here.state().tasks[name];
-    std::vector<rehearsal::scripted_result> results = {{.exit_code = 1}};
+    std::vector<workflow_test::scripted_result> results = {{.exit_code = 1}};
     if (!task.decides) results.emplace_back();
     if (!task.evidence.empty()) results.push_back({.unhealthy = "missing"});
     for (const std::string& event : named) {
@@ -174,8 +174,8 @@ class search {
                  v1::Actor::KIND_TASK, name);
       }
     }
-    for (const rehearsal::scripted_result& each : results)
-      try_move(here, number, must(rehearsal::attempt_result(here.run, row, each)),
+    for (const workflow_test::scripted_result& each : results)
+      try_move(here, number, must(workflow_test::attempt_result(here.run, row, each)),
                v1::Actor::KIND_WORKER);
   }
 

@@ -2,9 +2,9 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/change/lines.hpp"
+#include "core/change/edit/lines.hpp"
+#include "core/change/edit/rust.hpp"
 #include "core/change/proof.hpp"
-#include "core/change/rust.hpp"
 #include "tests/support/must.hpp"
 
 namespace stet::testing {
@@ -43,7 +43,7 @@ class flaky_project {
   std::map<std::string, int> runs_of_case;
 
  private:
-  change::inquiry about(const std::string& subject) {
+  change::proof_context about(const std::string& subject) {
     return {source_, terms_, files_, base_, subject, reference_, latest_};
   }
 

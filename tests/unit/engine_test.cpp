@@ -51,8 +51,9 @@ class faulty_log final : public events::event_log {
   faulty_log(std::unique_ptr<event_log> real, faults& set) : real_(std::move(real)), set_(set) {}
 
   const v1::LogLayout& layout() const override { return real_->layout(); }
-  void claim(std::uint32_t partition, const std::string& node, reply<std::uint64_t> done) override {
-    real_->claim(partition, node, std::move(done));
+  void begin_epoch(std::uint32_t partition, const std::string& node,
+                   reply<std::uint64_t> done) override {
+    real_->begin_epoch(partition, node, std::move(done));
   }
   void find_ends(reply<events::offsets> done) override { real_->find_ends(std::move(done)); }
   result<std::unique_ptr<events::log_reader>> read_from(const events::offsets& first) override {
@@ -184,8 +185,8 @@ struct engine_fixture {
   std::string base{empty_digest};
   faults set;
   os::scratch_folder scratch = must(os::scratch_folder::make());
-  std::unique_ptr<events::artifact_store> artifacts =
-      must(events::open_folder_store(scratch.path() / "artifacts"));
+  std::unique_ptr<storage::artifact_store> artifacts =
+      must(storage::open_folder_store(scratch.path() / "artifacts"));
   log_place place;
   no_peers peers;
   std::unique_ptr<events::event_log> log;
@@ -298,7 +299,7 @@ BOOST_AUTO_TEST_CASE(a_node_that_was_replaced_gives_no_refusal_from_what_it_knew
   BOOST_TEST(mentions(refusal(change("r", run::pause()).get()), "no run"));
   const std::uint32_t partition = engine->shared().owned.partition_of({"t", "r"});
   must(os::await<std::uint64_t>(
-      [&](auto done) { log->claim(partition, "another", std::move(done)); }));
+      [&](auto done) { log->begin_epoch(partition, "another", std::move(done)); }));
   BOOST_TEST(mentions(refusal(change("r", run::pause()).get()), "another node has written"));
   BOOST_TEST(set.broken);
 }

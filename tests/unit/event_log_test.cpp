@@ -1,6 +1,6 @@
 #include "base/text.hpp"
-#include "events/chain.hpp"
 #include "events/fence.hpp"
+#include "events/hash_chain.hpp"
 #include "os/await.hpp"
 #include "projections/replay.hpp"
 #include "tests/support/must.hpp"
@@ -24,8 +24,8 @@ status append(events::event_log& log, std::vector<events::placed_record> records
 }
 
 std::uint64_t claim(events::event_log& log, std::uint32_t partition, const std::string& node) {
-  return must(
-      os::await<std::uint64_t>([&](auto done) { log.claim(partition, node, std::move(done)); }));
+  return must(os::await<std::uint64_t>(
+      [&](auto done) { log.begin_epoch(partition, node, std::move(done)); }));
 }
 
 events::offsets ends_of(events::event_log& log) {

@@ -10,7 +10,7 @@ namespace {
 
 using sight = v1::Sighting;
 
-std::string state_by_rules(const terminal::program& known, std::string_view screen) {
+std::string state_by_rules(const terminal::program_profile& known, std::string_view screen) {
   const operations::screen_rule* rule = operations::match_screen(known.screen, screen);
   return rule != nullptr ? word(rule->state) : "unknown";
 }
@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(the_rules_know_the_real_programs_screens) {
   const fs::path screens = fs::path(STET_SOURCE_DIR) / "tests/models/fixtures/screens";
   int count = 0;
   for (const std::string& name : must(os::list_folder(screens))) {
-    const terminal::program known = must(terminal::find_program(name));
+    const terminal::program_profile known = must(terminal::find_program(name));
     for (const std::string& file : must(os::list_folder(screens / name))) {
       BOOST_TEST_INFO(name << "/" << file);
       BOOST_TEST(state_by_rules(known, must(os::read_file(screens / name / file))) ==
@@ -52,9 +52,9 @@ BOOST_AUTO_TEST_CASE(a_program_that_comes_back_keeps_its_flags_but_not_another_c
   for (const char* each :
        {"claude", "--model", "m", "--resume", "old", "-c", "--session-id=7", "-r", "--verbose"})
     how.terminal.add_command(each);
-  terminal::program known = must(terminal::find_program("claude"));
+  terminal::program_profile known = must(terminal::find_program("claude"));
   known.args = {"--hooks"};
-  const terminal::berth place(must(home::find()), "a");
+  const terminal::state_folder place(must(home::find()), "a");
   BOOST_TEST(join(terminal::command_line(known, how, place, "new"), " ") ==
              "claude --resume new --hooks --model m --verbose");
   BOOST_TEST(terminal::command_line(known, how, place, "").size() == 10U);

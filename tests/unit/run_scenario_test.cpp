@@ -19,7 +19,7 @@
 #include "core/value/json.hpp"
 #include "core/value/payload.hpp"
 #include "os/files.hpp"
-#include "services/cli/narration.hpp"
+#include "services/narration/narration.hpp"
 #include "tests/support/must.hpp"
 #include "tests/support/transcript.hpp"
 #include "tests/unit/simulated_run.hpp"
@@ -74,11 +74,11 @@ class player {
 
  private:
   void tell(const v1::Event& event) {
-    const cli::narrated told = cli::narrate(event);
+    const narration::line told = narration::narrate(event);
     if (event.has_attempt_started()) {
       printed_ += event.attempt_started().task() + " begins\n";
-    } else if ((told.notable && !event.has_signal_ignored()) || event.has_run_ended()) {
-      printed_ += told.line.text + "\n";
+    } else if ((told.is_notable && !event.has_signal_ignored()) || event.has_run_ended()) {
+      printed_ += told.text + "\n";
     }
     if (event.run_ended().has_output())
       printed_ += cat("output ", to_json(must(unpack(event.run_ended().output()))), "\n");

@@ -1,9 +1,9 @@
-#include "services/worker/secrets.hpp"
+#include "services/worker/secrets/mask.hpp"
 
 #include <random>
 
 #include "base/text.hpp"
-#include "services/worker/credentials.hpp"
+#include "services/worker/secrets/credentials.hpp"
 #include "tests/support/must.hpp"
 
 namespace stet::testing {
@@ -83,8 +83,7 @@ BOOST_AUTO_TEST_CASE(credentials_are_known_by_their_names_as_the_sdk_knows_them)
     if (line.empty() || line.starts_with('#')) continue;
     const std::vector<std::string_view> cells = split(line, '\t');
     worker::mask hiding;
-    worker::add_credentials(hiding,
-                            worker::credentials_among({{cat(cells.at(0)), cat(cells.at(1))}}));
+    worker::add_credentials(hiding, worker::credentials_in({{cat(cells.at(0)), cat(cells.at(1))}}));
     BOOST_TEST(hiding.hide(cells.at(2)) == cells.at(3), line);
     ++tried;
   }

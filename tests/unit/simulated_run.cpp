@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "core/ideas/ideas.hpp"
 #include "core/run/evolve.hpp"
-#include "events/chain.hpp"
+#include "events/hash_chain.hpp"
 #include "tests/support/must.hpp"
 
 namespace stet::testing {

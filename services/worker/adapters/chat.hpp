@@ -9,7 +9,7 @@ namespace stet::worker {
 class chat_adapter : public adapter {
  public:
   status check(const value& settings, const os::environment& env) const final;
-  result<outcome> run(const desk& at) const final;
+  result<outcome> run(const adapter_context& context) const final;
 
  protected:
   struct provider {
@@ -22,7 +22,7 @@ class chat_adapter : public adapter {
   struct request {
     const value& settings;
     std::string key;
-    /// Whether it goes to the provider itself, and not to a server that only speaks its language.
+    /// Whether the request goes to the provider itself, and not to a compatible server.
     bool is_official = false;
     value::list messages;
     value schema;
@@ -36,7 +36,7 @@ class chat_adapter : public adapter {
   };
 
   virtual provider describe() const = 0;
-  virtual value::map compose(const request& asked, std::vector<std::string>& headers) const = 0;
+  virtual value::map compose(const request& query, std::vector<std::string>& headers) const = 0;
   virtual answer read(const value& body) const = 0;
 
  private:

@@ -1,0 +1,43 @@
+# Writes two lists of the schemas for X-macros, so that an event or a method that the code leaves out
+# fails the build. They are made when CMake configures, which it does again whenever a schema changes.
+
+# stet/v1/events.inc: `STET_PART_EVENTS(X)` for each part, which is `X(Type, field)` for each event.
+function(stet_list_events schema output)
+  file(READ ${schema} text)
+  string(REGEX MATCH "oneof type {[^}]*" text "${text}")
+  string(REGEX MATCHALL "\n +[A-Za-z]+ [a-z_]+ = [0-9]+( .\\(part\\) = [A-Z_]+)?" fields "${text}")
+  string(REPLACE "[" "" fields "${fields}")
+  foreach(field IN LISTS fields)
+    set(part RUN)
+    if(field MATCHES "PART_([A-Z_]+)")
+      set(part ${CMAKE_MATCH_1})
+    endif()
+    string(REGEX MATCH "([A-Za-z]+) ([a-z_]+) =" field "${field}")
+    list(APPEND parts ${part})
+    string(APPEND events_${part} " X(${CMAKE_MATCH_1}, ${CMAKE_MATCH_2})")
+  endforeach()
+  list(REMOVE_DUPLICATES parts)
+  foreach(part IN LISTS parts)
+    string(APPEND content "#define STET_${part}_EVENTS(X)${events_${part}}\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "${content}")
+endfunction()
+
+# stet/v1/methods.inc: `STET_METHOD(Service, Method, Request, Response)` for each method.
+function(stet_list_methods schemas output)
+  foreach(schema IN LISTS schemas)
+    file(READ ${schema} text)
+    string(REGEX MATCHALL "\nservice [A-Za-z]+|\n +rpc [^;]*" lines "${text}")
+    foreach(line IN LISTS lines)
+      if(line MATCHES "service ([A-Za-z]+)")
+        set(service ${CMAKE_MATCH_1})
+      elseif(line MATCHES "rpc ([A-Za-z]+)\\(([A-Za-z]+)\\)[ \n]+returns \\(([A-Za-z]+)\\)")
+        string(APPEND content
+          "STET_METHOD(${service}, ${CMAKE_MATCH_1}, ${CMAKE_MATCH_2}, ${CMAKE_MATCH_3})\n")
+      else()
+        message(FATAL_ERROR "${schema} has a method of an unknown form:${line}")
+      endif()
+    endforeach()
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "${content}")
+endfunction()

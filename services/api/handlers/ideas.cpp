@@ -1,0 +1,103 @@
+#include "services/api/routing/method_row.hpp"
+#include "services/api/validation.hpp"
+
+namespace stet::api {
+namespace {
+
+/// The stream that has an idea, given the run that holds it, if any does.
+std::string stream_holding(const std::string& holder) {
+  return holder.empty() ? std::string(run::idea_queue) : holder;
+}
+
+/// The event is the answer, so a request that comes again gets the same.
+result<v1::AddIdeaResponse> read_offer(const call_context& call, const run::key& holder,
+                                       std::uint64_t sequence) {
+  v1::AddIdeaResponse response;
+  STET_TRY(
+      call.node().views.read_events(holder, sequence - 1, [&](const events::stored_event& stored) {
+        *response.mutable_idea() = stored.event.idea_offered().idea();
+        return false;
+      }));
+  return response;
+}
+
+status add_idea(const call_context& call, const v1::AddIdeaRequest& request,
+                reply<v1::AddIdeaResponse>& done) {
+  STET_TRY(check_request_id(request.request_id()));
+  if (!request.run().empty()) STET_TRY(check_run_id(request.run()));
+  run::offer_idea asked{.sender = call.task};
+  asked.idea.set_title(request.title());
+  asked.idea.set_body(request.body());
+  asked.idea.set_priority(request.priority());
+  const run::key holder{call.team, stream_holding(request.run())};
+  auto describe = [call, holder](const actors::answer& outcome, reply<v1::AddIdeaResponse> next) {
+    call.node().offload(std::move(next),
+                        [=] { return read_offer(call, holder, outcome.sequence); });
+  };
+  call.engine->change(holder, command_of(call, std::move(asked), request.request_id()),
+                      then<actors::answer>(std::move(done), std::move(describe)));
+  return {};
+}
+
+status change_idea(const call_context& call, const v1::ChangeIdeaRequest& request,
+                   reply<v1::ChangeIdeaResponse>& done) {
+  STET_TRY(check_request_id(request.request_id()));
+  if (!request.holder().empty()) STET_TRY(check_run_id(request.holder()));
+  if (request.has_promote()) STET_TRY(check_own_id(request.promote()));
+  if (request.has_give()) STET_TRY(check_run_id(request.give()));
+  auto answer = [](const actors::answer& /*outcome*/, reply<v1::ChangeIdeaResponse> next) {
+    next(v1::ChangeIdeaResponse());
+  };
+  call.engine->change({call.team, stream_holding(request.holder())},
+                      command_of(call, run::change_idea{request}, request.request_id()),
+                      then<actors::answer>(std::move(done), answer));
+  return {};
+}
+
+result<v1::ListIdeasResponse> list_ideas(const call_context& call,
+                                         const v1::ListIdeasRequest& request) {
+  constexpr std::size_t size = 200;
+  auto found = STET_TRY(call.node().views.ideas(call.team, request.id(), request.page(), size));
+  v1::ListIdeasResponse response;
+  response.set_next_page(found.next.value_or(""));
+  for (v1::Idea& each : found.entries) {
+    const bool of_run =
+        request.run().empty() || each.run() == request.run() || each.holder() == request.run();
+    if (of_run &&
+        (request.status() == v1::Idea::STATUS_UNSPECIFIED || each.status() == request.status()))
+      *response.add_ideas() = std::move(each);
+  }
+  return response;
+}
+
+/// A task may to its own run, and an agent to the team's queue.
+result<token_check> tasks_may_offer_ideas(const call_context& call,
+                                          const v1::AddIdeaRequest& request) {
+  if (call.agent && request.run().empty()) return token_check::alive;
+  return if_own_run(call, request.run(), token_check::by_editor);
+}
+
+result<token_check> tasks_may_list_ideas(const call_context& call,
+                                         const v1::ListIdeasRequest& request) {
+  if (call.agent && request.run().empty()) return token_check::alive;
+  return if_own_run(call, request.run(), token_check::alive);
+}
+
+placement owner_of_new_idea(const call_context& call, const v1::AddIdeaRequest& request) {
+  return owner_of(call, stream_holding(request.run()));
+}
+
+placement owner_of_idea(const call_context& call, const v1::ChangeIdeaRequest& request) {
+  return owner_of(call, stream_holding(request.holder()));
+}
+
+}  // namespace
+
+STET_ROW(Ideas::Add, add_idea, who::operators, tasks_may_offer_ideas, owner_of_new_idea,
+         consistency::local, {.run_defaults_to_own = true});
+STET_ROW(Ideas::Change, change_idea, who::operators, tasks_may::not_call, owner_of_idea,
+         consistency::local, ordinary);
+STET_ROW(Ideas::List, list_ideas, who::viewers, tasks_may_list_ideas, served_by::any_node,
+         consistency::caught_up, {.run_defaults_to_own = true});
+
+}  // namespace stet::api

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/operations/address.hpp"
+#include "services/api/routing/placement.hpp"
+#include "services/api/validation.hpp"
+
+/// What handlers share to reach mailboxes, agents and their streams' editors.
+namespace stet::api {
+
+/// Has the editor of `stream_changed_by` carry a request out, and then calls
+/// `next(stream, sequence, done)` for the answer.
+template <class Request, class Response, class Next>
+status operate(const call_context& call, const Request& request, reply<Response>& done, Next next) {
+  STET_TRY(check_request_id(request.request_id()));
+  const run::key stream{call.team, stream_changed_by(call, request)};
+  STET_TRY(check_stream_id(stream.id));
+  auto go_on = [stream, next = std::move(next)](const actors::answer& outcome,
+                                                reply<Response> last) {
+    next(stream, outcome.sequence, std::move(last));
+  };
+  call.engine->change(
+      stream, command_of(call, run::operate<Request>{request, call.caller()}, request.request_id()),
+      then<actors::answer>(std::move(done), std::move(go_on)));
+  return {};
+}
+
+/// A `next` for `operate`, where the response says nothing.
+inline constexpr auto empty_response = []<class Response>(
+                                           const run::key& /*stream*/, std::uint64_t /*sequence*/,
+                                           reply<Response> done) { done(Response()); };
+
+/// Answers once the letters that an event wrote have been delivered, or after a while.
+void await_letters(const call_context& call, const run::key& stream, std::uint64_t sequence,
+                   reply<run::state> done);
+
+/// The address that a call which reads is about: by default the caller's own. A token reaches no
+/// other mailbox. With `only_state`, a role reaches its run's roles, and a standing agent anybody.
+result<std::string> address_to_read(const call_context& call, const std::string& named,
+                                    bool only_state = false);
+
+struct mailbox_stream {
+  run::state state;
+  formats::workflow_ptr flow;
+};
+/// Loads the stream that has the address's mailbox, and fails if there is none. It blocks.
+result<mailbox_stream> find_mailbox(const call_context& call, const std::string& address);
+
+/// Replaces a payload that is an artifact with that artifact's text. It blocks.
+status open_text(const call_context& call, v1::Payload& text);
+
+/// For a change whose response has only the sequence of its event.
+template <class Response>
+reply<actors::answer> with_sequence(reply<Response> done) {
+  return then<actors::answer>(std::move(done),
+                              [](const actors::answer& outcome, reply<Response> next) {
+                                Response response;
+                                response.set_sequence(outcome.sequence);
+                                next(std::move(response));
+                              });
+}
+
+}  // namespace stet::api

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "services/cli/parser/syntax.hpp"
+
+namespace stet::cli {
+
+/// Returns the command to run, or an exit code if it has printed help, the version or a mistake.
+std::variant<invocation, int> parse_arguments(int count, char** arguments);
+
+/// Returns every command with its arguments, in the order of `--help`.
+outline outline_of_stet();
+
+}  // namespace stet::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/subject/tree.hpp"
+#include "services/cli/output/terminal.hpp"
+#include "services/client/client.hpp"
+
+/// A run's evidence and artifacts, for people.
+namespace stet::cli {
+
+/// Returns the name and text of each fact that fits on a line, and of each metric.
+std::vector<std::pair<std::string, std::string>> list_facts(const value& facts);
+std::string facts_line(const value& facts);
+
+/// Returns `healthy` or the codes of the findings, and says if the subject is an earlier one.
+cell health_of(const v1::Evidence& made, const v1::Run& run);
+
+/// The comparison's result and baseline, and then each candidate that was left out.
+std::vector<std::string> comparison_lines(const v1::Comparison& compared);
+/// A line for each fact of `change` that names any case.
+std::vector<std::string> change_lines(const value& facts);
+
+result<std::vector<row>> evidence_rows(client::client& api, const v1::Run& run);
+
+/// The files that each task last kept and reported, with the task's name.
+result<std::vector<std::pair<std::string, subject::change>>> artifacts_of(client::client& api,
+                                                                          const v1::Run& run);
+
+/// Whether a person or a task made a move that the run's record should show.
+bool is_decision(const v1::Event& event);
+
+/// Returns `added`, `modified` or `removed`.
+std::string kind_of(const subject::change& change);
+
+}  // namespace stet::cli
