@@ -1,7 +1,8 @@
 # Writes two lists of the schemas for X-macros, so that an event or a method that the code leaves out
 # fails the build. They are made when CMake configures, which it does again whenever a schema changes.
 
-# stet/v1/events.inc: `STET_PART_EVENTS(X)` for each part, which is `X(Type, field)` for each event.
+# stet/v1/events.inc: `STET_PART_EVENTS(X)` for each part, which is `X(Type, field)` for each event,
+# and `STET_EVENTS(X)` for all of them.
 function(stet_list_events schema output)
   file(READ ${schema} text)
   string(REGEX MATCH "oneof type {[^}]*" text "${text}")
@@ -19,7 +20,9 @@ function(stet_list_events schema output)
   list(REMOVE_DUPLICATES parts)
   foreach(part IN LISTS parts)
     string(APPEND content "#define STET_${part}_EVENTS(X)${events_${part}}\n")
+    string(APPEND all " STET_${part}_EVENTS(X)")
   endforeach()
+  string(APPEND content "#define STET_EVENTS(X)${all}\n")
   file(CONFIGURE OUTPUT ${output} CONTENT "${content}")
 endfunction()
 

@@ -37,7 +37,7 @@ endif()
 option(STET_UNITY "Compile each folder as one unit" ON)
 set(stet_compiled_alone
   # Each has a library that is slow to compile.
-  actors/runtime.cpp core/value/json.cpp storage/database.cpp services/client/connection.cpp
+  actors/runtime/runtime.cpp core/value/json.cpp storage/database.cpp services/client/connection.cpp
   # A test links another in its place.
   events/fence.cpp)
 

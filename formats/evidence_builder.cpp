@@ -8,8 +8,8 @@
 #include "core/evidence/format.hpp"
 #include "core/evidence/kept_cases.hpp"
 #include "core/evidence/load_errors.hpp"
-#include "core/run/baselines.hpp"
-#include "core/run/withheld.hpp"
+#include "core/run/proof/baselines.hpp"
+#include "core/stream/withheld.hpp"
 #include "formats/reports/reports.hpp"
 
 namespace stet::formats {
@@ -219,10 +219,10 @@ status read_pairing(const report_input& input, const v1::Pairing& ran, const lim
 result<run::state> with_texts_revealed(const report_input& input) {
   run::state run = input.run;
   if (!run.origin->terms().keeps_private()) return run;
-  STET_TRY(run::reveal(*run.tasks.edit(input.attempt.task()).mutable_queued(), input.fetch));
+  STET_TRY(stream::reveal(*run.tasks.edit(input.attempt.task()).mutable_queued(), input.fetch));
   for (const evidence::source* source : input.task.evidence) {
-    STET_TRY(run::reveal(run.evidence.edit(source->name), input.fetch));
-    STET_TRY(run::reveal(run.references.edit(source->name), input.fetch));
+    STET_TRY(stream::reveal(run.evidence.edit(source->name), input.fetch));
+    STET_TRY(stream::reveal(run.references.edit(source->name), input.fetch));
   }
   return run;
 }

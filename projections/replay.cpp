@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "core/run/evolve.hpp"
+#include "core/run/decide.hpp"
 #include "events/fence.hpp"
 #include "os/await.hpp"
 
@@ -18,11 +18,12 @@ constexpr std::size_t flush_bytes = 4 * mib;
 constexpr duration longest_silence = 10s;
 
 status evolve_by(update& made, const std::vector<events::stored_event>& events) {
-  run::state& state = made.after.state;
+  aggregates::any_state& state = made.after.state;
   for (const events::stored_event& each : events) {
-    STET_TRY(events::check_link(each, state.head->sequence(), made.after.tip));
-    run::evolve(state, each.event, made.memos);
-    if (each.event.team() != made.run.team) state.head.edit().set_team(made.run.team);
+    STET_TRY(events::check_link(each, state->head->sequence(), made.after.tip));
+    aggregates::evolve(state, each.event, made.entries);
+    if (each.event.team() != made.run.team)
+      std::visit([&](stream::state& own) { own.head.edit().set_team(made.run.team); }, state.held);
     made.after.tip = each.hash;
   }
   return {};
@@ -30,23 +31,23 @@ status evolve_by(update& made, const std::vector<events::stored_event>& events) 
 
 }  // namespace
 
-result<run::key> run_of(const std::vector<events::stored_event>& commit) {
+result<stream::key> run_of(const std::vector<events::stored_event>& commit) {
   const v1::Event& first = commit.front().event;
-  run::key run{commit.front().team(), run::run_of(first.stream())};
+  stream::key run{commit.front().team(), stream::id_in_log(first.stream())};
   if (!run.id.empty()) return run;
   return fail(errc::unimplemented, "the log has a stream `", first.stream(),
               "`, of a kind that this Stet does not know; upgrade Stet");
 }
 
-result<update> replay_commit(const run::key& run, const stored_run& before, std::string commit,
-                             const std::vector<events::stored_event>& events) {
+result<update> replay_commit(const stream::key& run, const stored_stream& before,
+                             std::string commit, const std::vector<events::stored_event>& events) {
   update made{run, before.state, before, std::move(commit)};
   STET_TRY(evolve_by(made, events));
   return made;
 }
 
-result<replay> replay::open(views& into, events::event_log& log) {
-  return replay(into, STET_TRY(log.read_from(into.next_offsets())));
+result<replay> replay::open(views& target, events::event_log& log) {
+  return replay(target, STET_TRY(log.read_from(target.next_offsets())));
 }
 
 status replay::step(duration patience, const listener& told) {
@@ -80,7 +81,7 @@ status replay::fold(std::string commit, bool keeps_apart) {
     updates[index].commit += commit;
     return evolve_by(updates[index], stored);
   }
-  const stored_run before = is_first ? STET_TRY(views_.load(run)) : updates[index].after;
+  const stored_stream before = is_first ? STET_TRY(views_.load(run)) : updates[index].after;
   index = updates.size();
   updates.push_back(STET_TRY(replay_commit(run, before, std::move(commit), stored)));
   return {};

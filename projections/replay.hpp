@@ -9,17 +9,17 @@
 namespace stet::projections {
 
 /// The run that a commit's events are of.
-result<run::key> run_of(const std::vector<events::stored_event>& commit);
+result<stream::key> run_of(const std::vector<events::stored_event>& commit);
 
 /// What a commit makes of a run. It checks the hash chain, and runs only `evolve`.
-result<update> replay_commit(const run::key& run, const stored_run& before, std::string commit,
-                             const std::vector<events::stored_event>& events);
+result<update> replay_commit(const stream::key& run, const stored_stream& before,
+                             std::string commit, const std::vector<events::stored_event>& events);
 
 /// Applies the log to the views, from where they stand. On empty views this is a rebuild.
 /// For one thread at a time, and nothing else may apply the partitions that it reads.
 class replay {
  public:
-  static result<replay> open(views& into, events::event_log& log);
+  static result<replay> open(views& target, events::event_log& log);
 
   /// Told of each update once the views show it.
   using listener = std::function<void(const update&)>;
@@ -42,13 +42,13 @@ class replay {
   std::uint64_t events_applied() const { return events_; }
 
  private:
-  replay(views& into, std::unique_ptr<events::log_reader> reader)
-      : views_(into), reader_(std::move(reader)) {}
+  replay(views& target, std::unique_ptr<events::log_reader> reader)
+      : views_(target), reader_(std::move(reader)) {}
 
   /// What has been read, and does not show in the views yet.
   struct folded {
     std::vector<update> updates;
-    std::unordered_map<run::key, std::size_t, run::key_hash> latest;
+    std::unordered_map<stream::key, std::size_t, stream::key_hash> latest;
     positions reached;
     std::size_t bytes = 0;
   };

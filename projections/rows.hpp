@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/aggregates.hpp"
 #include "projections/views.hpp"
 #include "storage/database.hpp"
 
@@ -10,7 +11,7 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 9;
+inline constexpr int version = 10;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 /// An erased run whose artifacts this node has swept. That is not of the log, and so comes before
@@ -26,9 +27,9 @@ inline constexpr std::string_view queues = "q";     ///< team, lane, and see `qu
 inline constexpr std::string_view listings = "r";   ///< team, and see `runs_of`
 inline constexpr std::string_view timers = "t";     ///< time, run
 
-std::string state_of(const run::key& run);    ///< kind of row, name → the row
-std::string commits_of(const run::key& run);  ///< last sequence → some Commits, as one
-std::string memos_of(const run::key& run);    ///< key → content
+std::string state_of(const stream::key& run);    ///< kind of row, name → the row
+std::string commits_of(const stream::key& run);  ///< last sequence → some Commits, as one
+std::string facts_of(const stream::key& run);    ///< key → content
 std::string queue_of(const std::string& team, const std::string& queue);  ///< place → ReadyRow
 std::string runs_of(const std::string& team);  ///< time, falling; id → ListedRow
 
@@ -53,23 +54,21 @@ std::string references_of(const std::string& team);  ///< stream; kind and diges
 std::string erasures_of(const std::string& team);    ///< run → Event
 
 /// The key whose presence says that a run exists.
-std::string head_of(const run::key& run);
+std::string head_of(const stream::key& run);
 
 /// Whether the key is under some run's `commits_of`.
 bool holds_commits(std::string_view key);
 
 /// The run at the end of a key.
-run::key run_in(std::string_view key);
+stream::key run_in(std::string_view key);
 
-/// Writes the rows and index entries that differ between two states of a run.
-void write_changes(storage::batch& to, const run::key& run, const run::state& before,
-                   const stored_run& after);
-
-void write_memo(storage::batch& to, const run::key& run, const run::memo& each);
-
+/// Writes the rows, and the indexes of them, that differ between two states of a stream.
+void write_changes(storage::batch& batch, const stream::key& key,
+                   const aggregates::any_state& before, const stored_stream& after);
+void write_entry(storage::batch& batch, const stream::key& key, const stream::index_entry& entry);
 /// Takes in one row from under `state_of`.
-status read_row(stored_run& into, std::string_view key, std::string_view bytes);
+status read_row(stored_stream& stored, std::string_view key, std::string_view bytes);
 
-status parse(google::protobuf::MessageLite& into, std::string_view bytes);
+status parse(google::protobuf::MessageLite& row, std::string_view bytes);
 
 }  // namespace stet::projections::rows

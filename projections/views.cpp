@@ -3,8 +3,8 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "projections/agenda.hpp"
 #include "projections/rows.hpp"
+#include "projections/task_index.hpp"
 
 namespace stet::projections {
 namespace {
@@ -33,11 +33,12 @@ status add_spending(v1::SpendRow& sum, std::string_view encoded) {
 }
 
 /// `key` is without its prefix.
-status read_position(std::vector<v1::Position>& into, std::string_view key,
+status read_position(std::vector<v1::Position>& positions, std::string_view key,
                      std::string_view bytes) {
   const std::uint64_t partition = storage::number_at(key);
-  if (partition >= into.size()) return fail(errc::data_loss, "the projections are of another log");
-  return rows::parse(into[partition], bytes);
+  if (partition >= positions.size())
+    return fail(errc::data_loss, "the projections are of another log");
+  return rows::parse(positions[partition], bytes);
 }
 
 result<std::vector<v1::Position>> read_positions(const storage::database& db, std::uint32_t count) {
@@ -67,45 +68,41 @@ v1::ListedRow listing_of(const run::state& run) {
 struct views::backlog {
   struct changes {
     /// As RocksDB has it, or will once the earlier backlog is written.
-    run::state stored;
-    stored_run latest;
+    aggregates::any_state stored;
+    stored_stream latest;
     /// By last sequence. Encoded Commits laid end to end read as one, so several share a row.
     std::vector<std::pair<std::uint64_t, std::string>> commits;
-    std::vector<run::memo> memos;
+    stream::index_entries entries;
   };
 
-  std::unordered_map<run::key, changes, run::key_hash> runs;
+  std::unordered_map<stream::key, changes, stream::key_hash> runs;
   positions reached;
   std::size_t bytes = 0;
 
-  const changes* find(const run::key& run) const {
+  const changes* find(const stream::key& run) const {
     const auto found = runs.find(run);
     return found == runs.end() ? nullptr : &found->second;
   }
 
-  status write(storage::batch& to, const storage::database& db) const {
+  status write(storage::batch& batch, const storage::database& db) const {
     std::map<std::string, v1::SpendRow> spent;
     for (const auto& [run, changed] : runs) {
       const std::string commits = rows::commits_of(run);
       for (const auto& [last, commit] : changed.commits)
-        to.put(commits + storage::sortable(last), commit);
-      for (const run::memo& each : changed.memos) {
-        if (each.key.starts_with(run::spend_memos)) {
-          STET_TRY(add_spending(
-              spent[rows::spending_of(run.team) + each.key.substr(run::spend_memos.size())],
-              each.content));
-        } else {
-          rows::write_memo(to, run, each);
-        }
+        batch.put(commits + storage::sortable(last), commit);
+      for (const stream::index_entry& each : changed.entries) {
+        if (each.index == stream::index::spending)
+          STET_TRY(add_spending(spent[rows::spending_of(run.team) + each.key], each.content));
+        rows::write_entry(batch, run, each);
       }
-      rows::write_changes(to, run, changed.stored, changed.latest);
+      rows::write_changes(batch, run, changed.stored, changed.latest);
     }
     for (const auto& [partition, at] : reached) {
-      to.put(cat(rows::positions, storage::sortable(partition)), at.SerializeAsString());
+      batch.put(cat(rows::positions, storage::sortable(partition)), at.SerializeAsString());
     }
     for (auto& [key, sum] : spent) {
       STET_TRY(add_spending(sum, STET_TRY(db.get(key)).value_or("")));
-      to.put(key, sum.SerializeAsString());
+      batch.put(key, sum.SerializeAsString());
     }
     return {};
   }
@@ -161,9 +158,9 @@ void views::apply(std::vector<update>& updates, const positions& reached) {
     if (changed.commits.empty() || changed.commits.back().second.size() >= row_bytes) {
       changed.commits.emplace_back();
     }
-    changed.commits.back().first = each.after.state.head->sequence();
+    changed.commits.back().first = each.after.state->head->sequence();
     changed.commits.back().second += each.commit;
-    std::ranges::move(each.memos, std::back_inserter(changed.memos));
+    std::ranges::move(each.entries, std::back_inserter(changed.entries));
     changed.latest = each.after;
   }
   for (const auto& [partition, at] : reached)
@@ -208,7 +205,7 @@ events::offsets views::next_offsets() const {
   return next;
 }
 
-std::optional<stored_run> views::recent(const run::key& run) const {
+std::optional<stored_stream> views::recent(const stream::key& run) const {
   const std::lock_guard lock(mutex_);
   for (const backlog* newest : {gathering_.get(), writing_.get()}) {
     if (const auto* changed = newest != nullptr ? newest->find(run) : nullptr)
@@ -217,9 +214,9 @@ std::optional<stored_run> views::recent(const run::key& run) const {
   return std::nullopt;
 }
 
-result<stored_run> views::load(const run::key& run) const {
+result<stored_stream> views::load(const stream::key& run) const {
   if (auto known = recent(run)) return std::move(*known);
-  stored_run loaded;
+  stored_stream loaded{aggregates::any_state::empty(run.kind)};
   // Most look-ups are for new runs, and a filter answers those far sooner than a scan.
   if (!STET_TRY(db_->get(rows::head_of(run)))) return loaded;
   STET_TRY(db_->scan(rows::state_of(run), "", [&](auto key, auto bytes) -> result<bool> {
@@ -229,21 +226,24 @@ result<stored_run> views::load(const run::key& run) const {
   return loaded;
 }
 
-result<std::optional<std::string>> views::memo(const run::key& run, const std::string& key) const {
+result<std::optional<std::string>> views::fact(const stream::key& run,
+                                               const std::string& key) const {
   {
     const std::lock_guard lock(mutex_);
     for (const backlog* newest : {gathering_.get(), writing_.get()}) {
       const auto* changed = newest != nullptr ? newest->find(run) : nullptr;
       if (changed == nullptr) continue;
-      const auto latest_first = std::views::reverse(changed->memos);
-      const auto found = std::ranges::find(latest_first, key, &run::memo::key);
+      const auto latest_first = std::views::reverse(changed->entries);
+      const auto found = std::ranges::find_if(latest_first, [&](const stream::index_entry& each) {
+        return each.index == stream::index::lookups && each.key == key;
+      });
       if (found != latest_first.end()) return found->content;
     }
   }
-  return db_->get(rows::memos_of(run) + key);
+  return db_->get(rows::facts_of(run) + key);
 }
 
-status views::read_events(const run::key& run, std::uint64_t after,
+status views::read_events(const stream::key& run, std::uint64_t after,
                           const std::function<bool(events::stored_event&)>& take) {
   return read_commits(run, after, [&](std::string_view commits) -> result<bool> {
     for (events::stored_event& each : STET_TRY(events::unseal(commits))) {
@@ -253,7 +253,7 @@ status views::read_events(const run::key& run, std::uint64_t after,
   });
 }
 
-status views::read_commits(const run::key& run, std::uint64_t after,
+status views::read_commits(const stream::key& run, std::uint64_t after,
                            const std::function<result<bool>(std::string_view)>& take) {
   if (after == UINT64_MAX) return {};
   if (recent(run)) STET_TRY(flush());
@@ -262,12 +262,12 @@ status views::read_commits(const run::key& run, std::uint64_t after,
 }
 
 template <class Entry, class Read>
-result<page<Entry>> views::read_index(std::string_view prefix, std::string_view from,
+result<page<Entry>> views::read_index(std::string_view prefix, std::string_view start,
                                       std::size_t most, Read read) {
   STET_TRY(flush());
   page<Entry> found;
   STET_TRY(
-      db_->scan(prefix, from, [&](std::string_view key, std::string_view bytes) -> result<bool> {
+      db_->scan(prefix, start, [&](std::string_view key, std::string_view bytes) -> result<bool> {
         if (found.entries.size() == most) {
           found.next = key;
           return false;
@@ -279,12 +279,12 @@ result<page<Entry>> views::read_index(std::string_view prefix, std::string_view 
 }
 
 result<std::optional<std::string>> views::scan_runs(
-    const std::string& team, std::string_view from,
+    const std::string& team, std::string_view start,
     const std::function<bool(const listed_run&)>& take) {
   STET_TRY(flush());
   std::optional<std::string> next;
   listed_run each;
-  STET_TRY(db_->scan(rows::runs_of(team), from,
+  STET_TRY(db_->scan(rows::runs_of(team), start,
                      [&](std::string_view key, std::string_view bytes) -> result<bool> {
                        each.id = key.substr(storage::number_size);
                        each.started = INT64_MAX - time_us(storage::number_at(key));
@@ -334,8 +334,8 @@ result<std::vector<std::string>> views::teams() {
 }
 
 result<page<v1::ReadyRow>> views::queue(const std::string& team, const std::string& name,
-                                        std::string_view from, std::size_t most) {
-  return read_index<v1::ReadyRow>(rows::queue_of(team, name), from, most, row_in<v1::ReadyRow>);
+                                        std::string_view start, std::size_t most) {
+  return read_index<v1::ReadyRow>(rows::queue_of(team, name), start, most, row_in<v1::ReadyRow>);
 }
 
 result<std::vector<lane_key>> views::lanes(const std::string& team) {
@@ -353,20 +353,20 @@ result<std::vector<lane_key>> views::lanes(const std::string& team) {
   }
 }
 
-result<page<v1::Question>> views::inbox(const std::string& team, std::string_view from,
+result<page<v1::Question>> views::inbox(const std::string& team, std::string_view start,
                                         std::size_t most) {
-  return read_index<v1::Question>(rows::inbox_of(team), from, most, row_in<v1::Question>);
+  return read_index<v1::Question>(rows::inbox_of(team), start, most, row_in<v1::Question>);
 }
 
 result<page<v1::Idea>> views::ideas(const std::string& team, const std::string& id,
-                                    std::string_view from, std::size_t most) {
-  return read_index<v1::Idea>(rows::ideas_of(team) + (id.empty() ? "" : id + '\0'), from, most,
+                                    std::string_view start, std::size_t most) {
+  return read_index<v1::Idea>(rows::ideas_of(team) + (id.empty() ? "" : id + '\0'), start, most,
                               row_in<v1::Idea>);
 }
 
 result<page<past_run>> views::history(const std::string& team, const std::string& contract,
-                                      std::string_view from, std::size_t most) {
-  return read_index<past_run>(rows::history_of(team, contract), from, most, past_run_in);
+                                      std::string_view start, std::size_t most) {
+  return read_index<past_run>(rows::history_of(team, contract), start, most, past_run_in);
 }
 
 result<page<past_run>> views::pins(const std::string& team, const std::string& contract,
@@ -374,19 +374,19 @@ result<page<past_run>> views::pins(const std::string& team, const std::string& c
   return read_index<past_run>(rows::pins_of(team, contract), "", most, past_run_in);
 }
 
-result<page<std::string>> views::open_runs(const std::string& team, std::string_view from,
+result<page<std::string>> views::open_runs(const std::string& team, std::string_view start,
                                            std::size_t most) {
-  return read_index<std::string>(rows::open_runs_of(team), from, most, name_in);
+  return read_index<std::string>(rows::open_runs_of(team), start, most, name_in);
 }
 
-result<page<std::string>> views::agents(const std::string& team, std::string_view from,
+result<page<std::string>> views::agents(const std::string& team, std::string_view start,
                                         std::size_t most) {
-  return read_index<std::string>(rows::agents_of(team), from, most, name_in);
+  return read_index<std::string>(rows::agents_of(team), start, most, name_in);
 }
 
-result<std::vector<run::key>> views::all_agents() {
+result<std::vector<stream::key>> views::all_agents() {
   const auto stream_in = [](std::string_view key, auto /*bytes*/) { return rows::run_in(key); };
-  return STET_TRY(read_index<run::key>(rows::agents, "", SIZE_MAX, stream_in)).entries;
+  return STET_TRY(read_index<stream::key>(rows::agents, "", SIZE_MAX, stream_in)).entries;
 }
 
 result<page<std::string>> views::edges_to(const std::string& team, const std::string& address,
@@ -394,29 +394,29 @@ result<page<std::string>> views::edges_to(const std::string& team, const std::st
   return read_index<std::string>(rows::edges_to(team, address), "", most, name_in);
 }
 
-result<page<v1::DeadLetter>> views::dead_letters(const std::string& team, std::string_view from,
+result<page<v1::DeadLetter>> views::dead_letters(const std::string& team, std::string_view start,
                                                  std::size_t most) {
-  return read_index<v1::DeadLetter>(rows::dead_letters_of(team), from, most,
+  return read_index<v1::DeadLetter>(rows::dead_letters_of(team), start, most,
                                     row_in<v1::DeadLetter>);
 }
 
 result<page<v1::Mail>> views::thread(const std::string& team, const std::string& id,
-                                     std::string_view from, std::size_t most) {
-  return read_index<v1::Mail>(cat(rows::threads_of(team), id, '\0'), from, most, row_in<v1::Mail>);
+                                     std::string_view start, std::size_t most) {
+  return read_index<v1::Mail>(cat(rows::threads_of(team), id, '\0'), start, most, row_in<v1::Mail>);
 }
 
 status views::scan_references(
     const std::string& team,
-    const std::function<status(const std::string& stream, const run::reference&)>& take) {
+    const std::function<status(const std::string& stream, const stream::reference&)>& take) {
   STET_TRY(flush());
-  return db_->scan(
-      rows::references_of(team), "", [&](std::string_view key, auto /*bytes*/) -> result<bool> {
-        const std::string stream = name_in(key, "");
-        key.remove_prefix(stream.size() + 1);
-        STET_TRY(take(
-            stream, {static_cast<run::reference::kind>(key.front()), std::string(key.substr(1))}));
-        return true;
-      });
+  return db_->scan(rows::references_of(team), "",
+                   [&](std::string_view key, auto /*bytes*/) -> result<bool> {
+                     const std::string stream = name_in(key, "");
+                     key.remove_prefix(stream.size() + 1);
+                     STET_TRY(take(stream, {static_cast<stream::reference::kind>(key.front()),
+                                            std::string(key.substr(1))}));
+                     return true;
+                   });
 }
 
 result<std::map<std::string, erasure>> views::erasures(const std::string& team) {
@@ -440,8 +440,8 @@ status views::note_swept(const std::string& team, const std::vector<std::string>
   return db_->write(notes);
 }
 
-result<page<timer>> views::timers(std::string_view from, std::size_t most) {
-  return read_index<timer>(rows::timers, from, most, [](std::string_view key, auto /*bytes*/) {
+result<page<timer>> views::timers(std::string_view start, std::size_t most) {
+  return read_index<timer>(rows::timers, start, most, [](std::string_view key, auto /*bytes*/) {
     return timer{time_us(storage::number_at(key)), rows::run_in(key.substr(storage::number_size))};
   });
 }

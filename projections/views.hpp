@@ -8,8 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "core/run/holdings.hpp"
+#include "core/aggregates.hpp"
 #include "core/run/state.hpp"
+#include "core/stream/artifact_references.hpp"
 #include "events/event_log.hpp"
 #include "events/hash_chain.hpp"
 #include "os/files.hpp"
@@ -22,19 +23,19 @@ class database;
 
 namespace stet::projections {
 
-struct stored_run {
-  run::state state;
+struct stored_stream {
+  aggregates::any_state state;
   /// The hash of its last event.
   std::string tip;
 };
 
 /// One durable commit, or several of one run laid end to end, with what `evolve` made of it.
 struct update {
-  run::key run;
-  run::state before;
-  stored_run after;
+  stream::key run;
+  aggregates::any_state before;
+  stored_stream after;
   std::string commit;
-  std::vector<run::memo> memos;
+  stream::index_entries entries;
 };
 
 /// Commits share a row until it has this much.
@@ -52,7 +53,7 @@ struct page {
 
 struct timer {
   time_us due = 0;
-  run::key run;
+  stream::key run;
 };
 
 /// A run that ended under some contract.
@@ -108,23 +109,28 @@ class views {
   events::offsets next_offsets() const;
 
   /// A run that changed lately, from memory.
-  std::optional<stored_run> recent(const run::key& run) const;
+  std::optional<stored_stream> recent(const stream::key& run) const;
 
   /// A run's state, which says whether it exists.
-  result<stored_run> load(const run::key& run) const;
-  result<std::optional<std::string>> memo(const run::key& run, const std::string& key) const;
+  result<stored_stream> load(const stream::key& run) const;
+  /// The same for a caller that knows which aggregate, or which part of one, it wants.
+  template <class State = run::state>
+  result<State> state_of(const stream::key& key) const {
+    return STET_TRY(load(key)).state.template as<State>();
+  }
+  result<std::optional<std::string>> fact(const stream::key& run, const std::string& key) const;
 
   /// A run's events from `after + 1`, until `take` gives false.
-  status read_events(const run::key& run, std::uint64_t after,
+  status read_events(const stream::key& run, std::uint64_t after,
                      const std::function<bool(events::stored_event&)>& take);
 
   /// The same as they are stored: several encoded Commits at a time, which read as one. The first
   /// may begin earlier.
-  status read_commits(const run::key& run, std::uint64_t after,
+  status read_commits(const stream::key& run, std::uint64_t after,
                       const std::function<result<bool>(std::string_view)>& take);
 
   /// Newest first, until `take` gives false. It gives where the run that was turned down lies.
-  result<std::optional<std::string>> scan_runs(const std::string& team, std::string_view from,
+  result<std::optional<std::string>> scan_runs(const std::string& team, std::string_view start,
                                                const std::function<bool(const listed_run&)>& take);
   /// Those whose own stream has begun.
   result<std::vector<std::string>> founded_teams();
@@ -133,45 +139,45 @@ class views {
   /// Those that have had a run.
   result<std::vector<std::string>> teams();
   result<page<v1::ReadyRow>> queue(const std::string& team, const std::string& name,
-                                   std::string_view from, std::size_t most);
+                                   std::string_view start, std::size_t most);
   /// Those that have tasks in them, but for those of runs' own workers: one team's, or with none,
   /// all.
   result<std::vector<lane_key>> lanes(const std::string& team = "");
   /// Oldest first.
-  result<page<v1::Question>> inbox(const std::string& team, std::string_view from,
+  result<page<v1::Question>> inbox(const std::string& team, std::string_view start,
                                    std::size_t most);
   /// All, or those with one id. An idea that is on its way between two streams may come twice.
   result<page<v1::Idea>> ideas(const std::string& team, const std::string& id,
-                               std::string_view from, std::size_t most);
+                               std::string_view start, std::size_t most);
   /// A contract's ended runs, the last to start first; and its pinned ones, the last pinned first.
   result<page<past_run>> history(const std::string& team, const std::string& contract,
-                                 std::string_view from, std::size_t most);
+                                 std::string_view start, std::size_t most);
   result<page<past_run>> pins(const std::string& team, const std::string& contract,
                               std::size_t most);
   /// The ids of open runs; and of the streams that have a standing agent or a live terminal.
-  result<page<std::string>> open_runs(const std::string& team, std::string_view from,
+  result<page<std::string>> open_runs(const std::string& team, std::string_view start,
                                       std::size_t most);
-  result<page<std::string>> agents(const std::string& team, std::string_view from,
+  result<page<std::string>> agents(const std::string& team, std::string_view start,
                                    std::size_t most);
   /// The latter, of all teams.
-  result<std::vector<run::key>> all_agents();
+  result<std::vector<stream::key>> all_agents();
   /// The standing agents that have declared an edge to an address.
   result<page<std::string>> edges_to(const std::string& team, const std::string& address,
                                      std::size_t most);
   /// Both oldest first.
-  result<page<v1::DeadLetter>> dead_letters(const std::string& team, std::string_view from,
+  result<page<v1::DeadLetter>> dead_letters(const std::string& team, std::string_view start,
                                             std::size_t most);
   result<page<v1::Mail>> thread(const std::string& team, const std::string& id,
-                                std::string_view from, std::size_t most);
+                                std::string_view start, std::size_t most);
   /// Every artifact that a team's streams name, erased or not. None of their events is read.
   status scan_references(
       const std::string& team,
-      const std::function<status(const std::string& stream, const run::reference&)>& take);
+      const std::function<status(const std::string& stream, const stream::reference&)>& take);
   result<std::map<std::string, erasure>> erasures(const std::string& team);
   /// A rebuild forgets this, and the next sweep then finds nothing left of them.
   status note_swept(const std::string& team, const std::vector<std::string>& runs);
 
-  result<page<timer>> timers(std::string_view from, std::size_t most);
+  result<page<timer>> timers(std::string_view start, std::size_t most);
   result<std::vector<v1::LeaseRow>> leases();
   result<bool> has_open_run();
 
@@ -189,7 +195,7 @@ class views {
   views(std::unique_ptr<storage::database> db, std::vector<v1::Position> applied);
 
   template <class Entry, class Read>
-  result<page<Entry>> read_index(std::string_view prefix, std::string_view from, std::size_t most,
+  result<page<Entry>> read_index(std::string_view prefix, std::string_view start, std::size_t most,
                                  Read read);
 
   const std::unique_ptr<storage::database> db_;

@@ -1,6 +1,7 @@
 // Parsing these takes longer than compiling most files, so the build and the lint each do it once.
 
 #include <stet/v1/api.pb.h>
+#include <stet/v1/commands.pb.h>
 #include <stet/v1/history_api.pb.h>
 #include <stet/v1/log.pb.h>
 #include <stet/v1/operations_api.pb.h>

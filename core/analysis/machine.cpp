@@ -1,5 +1,5 @@
-// These are the rules of core/run/matrix.cpp without their values. A property test holds the two
-// together.
+// These are the rules of core/run/machine/matrix.cpp without their values. A property test holds
+// the two together.
 #include "core/analysis/machine.hpp"
 
 #include "base/words.hpp"

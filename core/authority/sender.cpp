@@ -26,14 +26,14 @@ sender sender::person(const workflow::model& flow, const v1::Actor& user) {
   return made;
 }
 
-std::vector<std::string> senders_of(const workflow::route& route, const workflow::state& from) {
-  return route.by.empty() && from.decider ? std::vector{from.decider->role->name} : route.by;
+std::vector<std::string> senders_of(const workflow::route& route, const workflow::state& state) {
+  return route.by.empty() && state.decider ? std::vector{state.decider->role->name} : route.by;
 }
 
 std::optional<std::string> sender::role_for(const workflow::route& route,
-                                            const workflow::state& from,
+                                            const workflow::state& state,
                                             const std::vector<std::string>& awaited) const {
-  const std::vector<std::string> allowed = senders_of(route, from);
+  const std::vector<std::string> allowed = senders_of(route, state);
   const bool is_operators = allowed.empty() && is_operator_;
   // To approve takes a person who may, even where any operator can send the event.
   const bool is_unnamed = is_operators && (!route.approves || approves_);

@@ -24,7 +24,7 @@ class sender {
 
   /// The role in which it may take a route out of a state: empty for an operator, none if it may
   /// not. Of several it takes one whose approval is `awaited`.
-  std::optional<std::string> role_for(const workflow::route& route, const workflow::state& from,
+  std::optional<std::string> role_for(const workflow::route& route, const workflow::state& state,
                                       const std::vector<std::string>& awaited) const;
 
   /// The role in which it has a right, such as `&role::amends`, whose name is `verb`.
@@ -40,6 +40,6 @@ class sender {
 };
 
 /// The roles that may take a route; none means the operators.
-std::vector<std::string> senders_of(const workflow::route& route, const workflow::state& from);
+std::vector<std::string> senders_of(const workflow::route& route, const workflow::state& state);
 
 }  // namespace stet::authority

@@ -1,22 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
 #include <variant>
-#include <vector>
 
-#include "base/units.hpp"
+#include "core/agent/terminal.hpp"
+#include "core/ideas/open_ideas.hpp"
 #include "core/rule_set.hpp"
-#include "core/value/value.hpp"
-#include "stet/v1/api.pb.h"
-#include "stet/v1/operations_api.pb.h"
-#include "stet/v1/state.pb.h"
-#include "stet/v1/teams_api.pb.h"
 
-namespace stet::workflow {
-struct model;
-}
+/// What can be asked of a run.
+namespace stet::run {}
 
 /// What can be asked of a run.
 namespace stet::run {
@@ -59,11 +51,6 @@ struct fork {
 struct erase {
   std::string reason;
   bool with_descendants = false;
-};
-
-/// Adds an event of another log's stream to the team's stream of that name.
-struct take_in {
-  v1::Event event;
 };
 
 /// Asks for queued tasks on behalf of the worker that sends it.
@@ -136,16 +123,6 @@ struct signal {
   std::string subject;
 };
 
-/// A person's answer to a question in the inbox.
-struct respond {
-  std::string question;
-  std::string event;
-  std::string reason;
-  std::string brief;
-  value data;
-  std::vector<std::string> take;
-};
-
 struct waive {
   std::string claim;
   std::string reason;
@@ -167,94 +144,24 @@ struct pin {
   std::string reason;
 };
 
-/// Only the title, the body and the priority count.
-struct offer_idea {
-  v1::Idea idea;
-  std::optional<v1::AttemptId> sender;
-};
-
-struct change_idea {
-  v1::ChangeIdeaRequest request;
-};
-
-/// A letter from the stream that sends it. One that starts a child comes as a `start`.
-struct receive {
-  v1::Letter letter;
-};
-
-/// These letters of the outbox have arrived, each with why it was refused, if it was.
-struct delivered {
-  std::vector<std::pair<std::string, std::string>> letters;
-};
-
-/// Who makes a move of the operating layer. With no token it is a person.
-struct caller {
-  std::optional<v1::AttemptId> task;
-  std::optional<v1::AgentId> agent;
-
-  bool is_person() const { return !task && !agent; }
-};
-
-/// A call of the operating layer, as it came.
-template <class Request>
-struct operate {
-  Request request;
-  caller by;
-};
-
-/// An agent's minder has not been heard from for a lease.
-struct miss_agent {
-  v1::AgentId agent;
-};
-
-/// Whoever started an agent could no longer do so.
-struct disown_agent {
-  v1::AgentId agent;
-};
-
-/// A change to the team's own stream.
-struct administer {
-  std::variant<v1::CreateTeamRequest, v1::ShareSet, v1::PolicyApplied, v1::IssueTokenRequest,
-               v1::RevokeTokenRequest, v1::NamedWorkflow, v1::Schedule, v1::ScheduleRemoved,
-               v1::ScheduleFired, v1::WebhookCalled>
-      change;
-};
-
 struct pause {};
+
 struct resume {};
 
 struct cancel {
   std::string reason;
 };
 
-/// Lets the run act on the time.
-struct tick {};
+/// Ends the run, in place of a step that would log more than a batch can hold.
+struct overflow {};
 
 using action =
-    std::variant<start, fork, erase, take_in, claim, lack, finish, release, expire, signal, respond,
-                 waive, amend, pin, offer_idea, change_idea, receive, delivered, pause, resume,
-                 cancel, tick, miss_agent, disown_agent, administer, operate<v1::SendMailRequest>,
-                 operate<v1::PopMailRequest>, operate<v1::SettleMailRequest>,
-                 operate<v1::RedeliverMailRequest>, operate<v1::StartAgentRequest>,
-                 operate<v1::StopAgentRequest>, operate<v1::ReportAgentRequest>,
-                 operate<v1::WitnessRequest>, operate<v1::PromptAgentRequest>,
-                 operate<v1::ScreenRequest>, operate<v1::SetReviewsRequest>>;
-
-struct command {
-  action what;
-  v1::Actor by;
-  std::string request_id;
-  /// Tells a repeat from another request with the same id.
-  std::string request_digest;
-  /// The sender's credential, unless it is the server's owner.
-  std::shared_ptr<const v1::Sponsor> sponsor;
-};
-
-inline v1::Actor actor(v1::Actor::Kind kind, const std::string& name = "") {
-  v1::Actor made;
-  made.set_kind(kind);
-  made.set_name(name);
-  return made;
-}
+    std::variant<start, fork, erase, pause, resume, cancel, overflow, claim, lack, finish, release,
+                 expire, signal, waive, amend, pin, stream::tick, stream::receive,
+                 stream::delivered, inbox::respond, ideas::offer_idea, v1::ChangeIdeaRequest,
+                 v1::SendMailRequest, v1::PopMailRequest, v1::SettleMailRequest,
+                 v1::RedeliverMailRequest, v1::StartAgentRequest, v1::StopAgentRequest,
+                 v1::ReportAgentRequest, v1::WitnessRequest, v1::PromptAgentRequest,
+                 v1::ScreenRequest, agent::miss_agent, agent::disown_agent>;
 
 }  // namespace stet::run

@@ -1,111 +1,114 @@
 #include "core/run/decide.hpp"
 
+#include "base/assert.hpp"
 #include "base/text.hpp"
-#include "core/operations/ledger.hpp"
-#include "core/run/assignment.hpp"
-#include "core/run/operating.hpp"
-#include "core/run/rules.hpp"
+#include "core/agent/upkeep.hpp"
+#include "core/mail/receiving.hpp"
+#include "core/mail/sending.hpp"
+#include "core/run/attempts/assignment.hpp"
+#include "core/run/attempts/leases.hpp"
+#include "core/run/decisions/ideas.hpp"
+#include "core/run/decisions/questions.hpp"
+#include "core/run/fleet/children.hpp"
+#include "core/run/fork/fork.hpp"
+#include "core/run/lifecycle.hpp"
+#include "core/run/machine/advance.hpp"
+#include "core/run/machine/signals.hpp"
+#include "core/run/proof/baselines.hpp"
+#include "core/run/proof/waivers_and_amendments.hpp"
+#include "core/run/tasks/capabilities.hpp"
+#include "core/stream/decide.hpp"
 
 namespace stet::run {
 namespace {
 
-status on(draft& /*to*/, const tick& /*asked*/) { return {}; }
+status receive_letter(transaction& txn, const stream::receive& command) {
+  const v1::Letter& letter = command.letter;
+  if (letter.has_ideas()) ideas::receive_ideas(txn, txn.run().ideas, letter.ideas());
+  STET_TRY(receive_from_family(txn, letter));
+  status taken = mail::receive_letter(txn, letter);
+  stream::log_letter(txn, letter);
+  return taken;
+}
 
-status on(draft& to, const take_in& asked) {
-  v1::Event event = asked.event;
-  // Its old id may stand for other mail here, now or later.
-  if (event.has_mail_died())
-    event.mutable_mail_died()->mutable_letter()->mutable_mail()->set_id(
-        question_id(to.with().key.id, to.run().head->sequence() + 1));
-  to.record_copy(std::move(event));
+status conclude_letters(transaction& txn, const stream::delivered& command) {
+  return stream::conclude_letters(txn, command, [&](const v1::Letter& letter, const auto& refusal) {
+    if (letter.has_mail()) mail::conclude_mail(txn, letter.mail(), refusal);
+    if (!refusal.empty() && letter.has_ideas())
+      ideas::receive_ideas(txn, txn.run().ideas, letter.ideas());
+    if (!refusal.empty() && letter.has_start()) give_up_on_child(txn, letter, refusal);
+  });
+}
+
+using commands =
+    stream::handlers<start_run, fork_run, erase_run, pause_run, resume_run, cancel_run,
+                     end_for_overflow, claim_tasks, report_lack, finish_attempt, release_attempts,
+                     expire_attempt, send_signal, waive_claim, amend_contract, pin_run,
+                     stream::pass_time, receive_letter, conclude_letters, answer_question,
+                     offer_to_run, change_runs_idea, mail::send_mail, mail::pop_mail,
+                     mail::settle_mail, mail::redeliver_mail, agent::start_agent, agent::stop_agent,
+                     agent::report_agent, agent::witness_agent, agent::prompt_agent,
+                     agent::view_screen, agent::mark_silent, agent::end_disowned>;
+
+decision unchanged(const state& run, stream::outcome answer) {
+  return {{std::move(answer), run}, {}};
+}
+
+status check_can_decide(const state& run, const action& command, const std::string& id) {
+  if (!run.exists() && !std::holds_alternative<start>(command)) return stream::no_such_stream(id);
+  if (run.head->inheriting() && !std::holds_alternative<fork>(command))
+    return fail(errc::failed_precondition, "`", id,
+                "` is a fork that has not begun; make it again, with the same --id");
+  if (run.rules().version > newest_rules)
+    return fail(errc::unimplemented, "`", id,
+                "` runs under the rules of a newer Stet; upgrade this one");
   return {};
 }
 
-decision refuse(const state& run, error why) { return {.verdict = std::move(why), .after = run}; }
-
-/// Letters and results count once for ever.
-constexpr duration life_of_request_id = std::chrono::days(1);
-
-/// As opposed to the engine, a worker or another stream.
-bool is_a_caller(const v1::Actor& by) {
-  return by.kind() == v1::Actor::KIND_USER || by.kind() == v1::Actor::KIND_TASK ||
-         by.kind() == v1::Actor::KIND_AGENT;
+/// A claim is repeated from its leases. An attempt that is running has had no result, which spares
+/// the commonest look-up.
+bool may_have_receipt(const state& run, const action& command) {
+  const auto* result = std::get_if<finish>(&command);
+  return !std::holds_alternative<claim>(command) &&
+         (result == nullptr || !is_running(run, result->attempt));
 }
 
-/// The first answer again, if the request has been seen.
-std::optional<decision> repeat(const state& run, draft& to) {
-  const command& asked = to.asked();
-  if (asked.request_id.empty() || std::holds_alternative<claim>(asked.what)) return std::nullopt;
-  // An attempt that is running has had no result, which spares the commonest look-up.
-  if (const auto* result = std::get_if<finish>(&asked.what);
-      result != nullptr && is_running(run, result->attempt))
-    return std::nullopt;
-  const auto stored = to.recall(receipt_key(asked.by, asked.request_id));
-  if (!stored) return std::nullopt;
-  v1::Receipt receipt;
-  receipt.ParseFromString(*stored);
-  if (is_a_caller(asked.by) && to.now() >= later(receipt.time_us(), life_of_request_id))
-    return std::nullopt;
-  if (!receipt.request_digest().empty() && receipt.request_digest() != asked.request_digest)
-    return refuse(run, fail(errc::already_exists, "you have used the request id `",
-                            plain_line(asked.request_id),
-                            "` for another request; give each request an id of its own"));
-  return decision{.verdict = receipt.has_ignored()   ? refusal_of(receipt.ignored())
-                             : receipt.has_refused() ? operations::refusal_of(receipt.refused())
-                                                     : status(),
-                  .sequence = receipt.sequence(),
-                  .after = run};
-}
-
-std::size_t bytes_in(const std::vector<v1::Event>& events) {
-  std::size_t bytes = 0;
-  for (const v1::Event& event : events) bytes += event.GetCachedSize();
-  return bytes;
+decision carry_out(const state& run, const action& command, const context& context) {
+  transaction txn(run, context);
+  if (auto first = may_have_receipt(run, command) ? stream::first_answer(txn) : std::nullopt)
+    return unchanged(run, *std::move(first));
+  status verdict = apply_command(txn, command);
+  // What was due came before the refusal. With the rest of a tick's work, the log can call it one.
+  const bool is_a_tick = !verdict && txn.next_sequence() > run.head->sequence() + 1 &&
+                         txn.senders_event().sequence() == 0;
+  if (is_a_tick || (verdict && !std::holds_alternative<claim>(command) &&
+                    !std::holds_alternative<overflow>(command))) {
+    advance(txn);
+    agent::keep_up(txn);
+  }
+  return std::move(txn).conclude(std::move(verdict));
 }
 
 }  // namespace
 
-decision decide(const state& run, const command& asked, const context& with) {
-  if (!run.exists() && !std::holds_alternative<start>(asked.what) && is_run_id(with.key.id)) {
-    return refuse(run, no_such_run(with.key.id));
-  }
-  if (run.head->inheriting() && !std::holds_alternative<fork>(asked.what))
-    return refuse(run, fail(errc::failed_precondition, "`", with.key.id,
-                            "` is a fork that has not begun; make it again, with the same --id"));
-  if (run.rules().version > newest_rules)
-    return refuse(run, fail(errc::unimplemented, "`", with.key.id,
-                            "` runs under the rules of a newer Stet; upgrade this one"));
-  draft to(run, asked, with);
-  if (auto first = repeat(run, to)) return std::move(*first);
-
-  status verdict = std::visit([&](const auto& action) { return on(to, action); }, asked.what);
-  if (verdict && !std::holds_alternative<claim>(asked.what)) {
-    advance(to);
-    keep_up(to);
-  }
-  decision made = std::move(to).conclude(std::move(verdict));
-  if (bytes_in(made.events) <= with.bounds.batch) return made;
-
-  const error too_large = over_limit("what this step would log", "batch", with.bounds.batch);
-  // A caller can mend it.
-  if (is_a_caller(asked.by) || !run.exists() || !run.is_run() || run.ended())
-    return refuse(run, too_large);
-  // A result or a timer would only come again, and the run would never move.
-  draft instead(run, asked, with);
-  end_run(instead, v1::OUTCOME_BLOCKED, too_large.message);
-  return std::move(instead).conclude(too_large);
+status apply_command(transaction& txn, const action& command) {
+  return commands().carry_out(txn, command);
 }
 
-error refusal_of_erased(std::string_view id) {
-  return fail(errc::failed_precondition, "the run `", id, "` has been erased; `stet log ", id,
-              "` shows what is left");
-}
-
-error no_such_run(std::string_view id) {
-  if (!is_run_id(id))
-    return fail(errc::not_found, "the stream `", clip(id, 200), "` has no events",
-                id.starts_with('@') ? "; `stet agent list` shows the agents" : "");
-  return fail(errc::not_found, "there is no run `", clip(id, 200), "`; `stet list` shows them");
+decision decide(const state& run, const action& command, const context& context) {
+  if (status can = check_can_decide(run, command, context.key.id); !can)
+    return unchanged(run, {.verdict = std::move(can)});
+  decision made = carry_out(run, command, context);
+  STET_ASSERT(made.missing.any() || !run.ended() ||
+              made.after.place->end().outcome() == run.place->end().outcome());
+  status fits = stream::check_fits_a_batch(made, context);
+  if (fits) return made;
+  // A caller can mend it. A result or a timer would only come again, and the run would never move.
+  if (stream::is_a_caller(context.envelope.by) || !run.exists() || run.ended())
+    return unchanged(run, {.verdict = std::move(fits)});
+  made = carry_out(run, overflow(), context);
+  made.verdict = std::move(fits);
+  return made;
 }
 
 }  // namespace stet::run

@@ -1,37 +1,19 @@
 #include "core/run/state.hpp"
 
 #include "base/text.hpp"
-#include "core/run/upkeep.hpp"
+#include "core/agent/upkeep.hpp"
 
 namespace stet::run {
-namespace {
-
-constexpr std::string_view stream_prefix = "run/";
-constexpr std::string_view agent_prefix = "agent/";
-
-}  // namespace
 
 std::string_view root_of(std::string_view run_id) { return run_id.substr(0, run_id.find('+', 1)); }
 
-std::string stream_of(std::string_view run_id) {
-  if (is_run_id(run_id)) return cat(stream_prefix, run_id);
-  return cat(run_id.starts_with('@') ? agent_prefix : "", run_id.substr(1));
-}
-
-std::string run_of(std::string_view stream) {
-  if (stream.starts_with(stream_prefix)) return std::string(stream.substr(stream_prefix.size()));
-  if (stream.starts_with(agent_prefix)) return cat("@", stream.substr(agent_prefix.size()));
-  const std::string id = cat("+", stream);
-  return id == idea_queue || id == track_record || id == team_stream ? id : "";
+std::string_view parent_of(std::string_view run_id) {
+  return run_id == root_of(run_id) ? "" : run_id.substr(0, run_id.rfind('+'));
 }
 
 const std::string& state::at() const {
   const auto& path = place->path();
   return (path.empty() ? v1::Transitioned::Entry::default_instance() : *path.rbegin()).state();
-}
-
-std::string receipt_key(const v1::Actor& by, std::string_view request_id) {
-  return cat("r", static_cast<int>(by.kind()), by.name(), '\0', request_id);
 }
 
 std::string subject_key(std::string_view digest) { return cat("s", digest); }
@@ -42,9 +24,9 @@ std::string failure_key(const state& run, std::string_view subject, std::string_
   return cat("f", subject, claim, amended == 0 ? "" : cat(" ", amended));
 }
 
-std::string list_key(const v1::Fan& of) { return cat("l", of.sequence()); }
-std::string element_key(const v1::Fan& of, std::uint64_t index) {
-  return cat("e", of.sequence(), " ", index);
+std::string list_key(const v1::Fan& fan) { return cat("l", fan.sequence()); }
+std::string element_key(const v1::Fan& fan, std::uint64_t index) {
+  return cat("e", fan.sequence(), " ", index);
 }
 std::string child_key(std::string_view subject, std::string_view base) {
   return cat("c", subject, base);
@@ -63,35 +45,7 @@ v1::ChildWork work_of(const state& run) {
   return work;
 }
 
-std::string popped_key(const v1::Actor& by, std::string_view request_id) {
-  return cat("p", by.name(), " ", request_id);
-}
-
-std::string heard_key(std::string_view address, std::string_view thread) {
-  return cat("h", address, " ", thread);
-}
-
 std::string day_of(time_us time) { return format_time(time).substr(0, 10); }
-
-std::string revoked_key(std::string_view hash) { return cat("k", hash); }
-
-std::string incarnation_key(std::uint64_t sequence) { return cat("a", sequence); }
-
-std::string sortable(std::uint64_t number, std::size_t digits) {
-  const std::string text = cat(number);
-  return std::string(digits - std::min(digits, text.size()), '0') + text;
-}
-
-std::string question_id(std::string_view run_id, std::uint64_t sequence) {
-  return cat(run_id, ":", sequence);
-}
-
-std::string_view run_asking(std::string_view question) {
-  const std::size_t colon = question.find(':');
-  const bool is_id =
-      colon != std::string_view::npos && number_in<std::uint64_t>(question.substr(colon + 1));
-  return is_id ? question.substr(0, colon) : "";
-}
 
 std::vector<v1::Waiver> waivers_of(const state& run) {
   std::vector<v1::Waiver> all;
@@ -123,7 +77,7 @@ bool awaits_child(const v1::TaskRow& task) {
 
 time_us wake_time(const state& run) {
   if (run.head->inheriting()) return 0;
-  time_us earliest = upkeep_time(run);
+  time_us earliest = agent::upkeep_time(run.host());
   if (!run.exists() || run.ended()) return earliest;
   const auto consider = [&](time_us time) {
     if (time != 0 && (earliest == 0 || time < earliest)) earliest = time;

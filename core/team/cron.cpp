@@ -22,21 +22,21 @@ constexpr std::array<span, 6> spans = {{{"second", 0, 59},
                                         {"month", 1, 12, "janfebmaraprmayjunjulaugsepoctnovdec"},
                                         {"weekday", 0, 7, "sunmontuewedthufrisat"}}};
 
-result<unsigned> read_number(std::string_view text, const span& of) {
+result<unsigned> read_number(std::string_view text, const span& bounds) {
   std::string word(text);
   for (char& letter : word)
     letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  for (std::size_t at = 0; at < of.names.size(); at += 3) {
-    if (of.names.substr(at, 3) == word) return of.least + static_cast<unsigned>(at / 3);
+  for (std::size_t at = 0; at < bounds.names.size(); at += 3) {
+    if (bounds.names.substr(at, 3) == word) return bounds.least + static_cast<unsigned>(at / 3);
   }
   if (const auto number = number_in<unsigned>(text);
-      number && *number >= of.least && *number <= of.most)
+      number && *number >= bounds.least && *number <= bounds.most)
     return *number;
-  return invalid("`", plain_line(clip(text, 40)), "` is no ", of.what, "; use ", of.least, " to ",
-                 of.most);
+  return invalid("`", plain_line(clip(text, 40)), "` is no ", bounds.what, "; use ", bounds.least,
+                 " to ", bounds.most);
 }
 
-result<std::bitset<60>> read_field(std::string_view text, const span& of) {
+result<std::bitset<60>> read_field(std::string_view text, const span& bounds) {
   std::bitset<60> named;
   for (const std::string_view part : split(text, ',')) {
     const auto halves = split(part, '/');
@@ -44,14 +44,14 @@ result<std::bitset<60>> read_field(std::string_view text, const span& of) {
     const unsigned step =
         halves.size() == 1 ? 1 : number_in<std::uint8_t>(halves.back()).value_or(0);
     const bool is_all = halves.front() == "*";
-    const unsigned first = is_all ? of.least : STET_TRY(read_number(ends.front(), of));
+    const unsigned first = is_all ? bounds.least : STET_TRY(read_number(ends.front(), bounds));
     unsigned last = is_all || (halves.size() > 1 && ends.size() == 1)
-                        ? of.most
-                        : STET_TRY(read_number(ends.back(), of));
+                        ? bounds.most
+                        : STET_TRY(read_number(ends.back(), bounds));
     // Sunday is at both ends of the week.
-    if (of.most == 7 && last == 0 && first > 0) last = 7;
-    if (halves.size() > 2 || ends.size() > 2 || step == 0 || step > of.most || last < first)
-      return invalid("`", plain_line(clip(part, 40)), "` names no ", of.what,
+    if (bounds.most == 7 && last == 0 && first > 0) last = 7;
+    if (halves.size() > 2 || ends.size() > 2 || step == 0 || step > bounds.most || last < first)
+      return invalid("`", plain_line(clip(part, 40)), "` names no ", bounds.what,
                      "s; write such as `*`, `5`, `1-5`, `1,3` or `*/2`");
     for (unsigned each = first; each <= last; each += step) named.set(each);
   }

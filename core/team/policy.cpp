@@ -1,7 +1,7 @@
 #include "core/team/policy.hpp"
 
 #include "base/text.hpp"
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "core/subject/glob.hpp"
 #include "core/team/rights.hpp"
 #include "core/value/json.hpp"
@@ -58,7 +58,7 @@ std::optional<std::string> first_lack(const evidence::contract& terms, const val
 }
 
 std::string name_in_edges(const std::string& address) {
-  const std::string role = operations::role_in(address);
+  const std::string role = mail::role_in(address);
   return role.empty() ? address : "*/" + role;
 }
 
@@ -134,8 +134,7 @@ status check_workflow(const v1::Policy& policy, const workflow::model& flow) {
   for (const auto& [name, role] : flow.roles) {
     if (!role.is_person()) STET_TRY(check_agent(policy, role));
     for (const std::string& contact : role.contacts) {
-      const bool is_standing =
-          !flow.roles.contains(contact) && contact != operations::operator_address;
+      const bool is_standing = !flow.roles.contains(contact) && contact != mail::operator_address;
       if (is_standing && policy.sets_edges() && !joins(policy, "*/" + name, contact))
         return against_policy("has no edge between `*/", name, "` and `", contact, "`");
     }

@@ -1,4 +1,4 @@
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "core/team/policy.hpp"
 #include "core/team/rights.hpp"
 #include "core/value/json.hpp"
@@ -56,28 +56,28 @@ class policy_reader {
   }
 
  private:
-  void check(const node& at, const status& holds) {
-    if (!holds) in_.complain(at.at, holds.failure().message);
+  void check(const node& written, const status& holds) {
+    if (!holds) in_.complain(written.at, holds.failure().message);
   }
 
-  void read_names(const node* at, std::string_view what,
-                  google::protobuf::RepeatedPtrField<std::string>& into) {
-    for (const node* each : workflow::items_of(at)) {
+  void read_names(const node* written, std::string_view what,
+                  google::protobuf::RepeatedPtrField<std::string>& names) {
+    for (const node* each : workflow::items_of(written)) {
       if (what != "queue" || each->text != every_queue) in_.check_name(*each, what);
-      *into.Add() = each->text;
+      *names.Add() = each->text;
     }
   }
 
-  void read_permissions(const node* at, v1::Rights& into) {
-    for (const node* each : workflow::items_of(at)) {
+  void read_permissions(const node* written, v1::Rights& rights) {
+    for (const node* each : workflow::items_of(written)) {
       if (in_.refers(*each, "permission", {"view", "operate", "approve", "administer"}))
-        check(*each, permit(into, each->text));
+        check(*each, permit(rights, each->text));
     }
   }
 
-  void read_members(const node* at) {
+  void read_members(const node* written) {
     for (const auto& [name, content] :
-         in_.entries(at, "a map of names to permissions, such as `ada: [administer]`")) {
+         in_.entries(written, "a map of names to permissions, such as `ada: [administer]`")) {
       check(*name, check_principal(name->text));
       if (name->text.starts_with("group:") && std::ranges::count(name->text, ':') < 2)
         in_.complain(name->at, "a group is named with its issuer, as in `group:corp:support`");
@@ -101,11 +101,11 @@ class policy_reader {
   }
 
   /// By default those who approve have it.
-  void grant(const node* at, void (v1::Rights::*set)(bool)) {
+  void grant(const node* written, void (v1::Rights::*set)(bool)) {
     std::vector<std::string> members;
     for (const v1::Policy::Member& each : made_.members()) members.push_back(each.name());
     std::map<std::string, const node*> named;
-    for (const node* each : workflow::items_of(at)) {
+    for (const node* each : workflow::items_of(written)) {
       if (in_.refers(*each, "member", members)) named[each->text] = each;
     }
     for (v1::Policy::Member& each : *made_.mutable_members()) {
@@ -113,17 +113,17 @@ class policy_reader {
       if (found != named.end() && !each.rights().approves())
         in_.complain(found->second->at, "that is done in a human role; give `", each.name(),
                      "` the permission `approve`");
-      (each.mutable_rights()->*set)(at == nullptr ? each.rights().approves()
-                                                  : found != named.end());
+      (each.mutable_rights()->*set)(written == nullptr ? each.rights().approves()
+                                                       : found != named.end());
     }
   }
 
   /// The rest of it can be checked only as a part of some workflow.
-  void read_contract(const node& at) {
-    const node* terms = &at;
-    if (at.is_scalar()) {
-      const result<workflow::node_ptr> document = in_.files.document_of(at.text);
-      if (!document) in_.complain(at.at, document.failure().message);
+  void read_contract(const node& written) {
+    const node* terms = &written;
+    if (written.is_scalar()) {
+      const result<workflow::node_ptr> document = in_.files.document_of(written.text);
+      if (!document) in_.complain(written.at, document.failure().message);
       if (!document || !*document) return;
       terms = document->get();
     }
@@ -138,12 +138,13 @@ class policy_reader {
       in_.condition(condition);
     }
     v1::Policy::Contract& made = *made_.add_contracts();
-    made.set_name(at.is_scalar() ? at.text : cat("the contract on its line ", at.at.line));
+    made.set_name(written.is_scalar() ? written.text
+                                      : cat("the contract on its line ", written.at.line));
     made.set_json(to_json(terms->data));
   }
 
-  void read_tasks(const node* at) {
-    for (const auto& [name, content] : in_.named(at, "task")) {
+  void read_tasks(const node* written) {
+    for (const auto& [name, content] : in_.named(written, "task")) {
       const section keys(in_, *content, "a fixed task",
                          {"run", "env", "input", "gets", "if", "for_each", "queue", "setup"});
       keys.need("run", "make lint");
@@ -156,23 +157,23 @@ class policy_reader {
     sort_by_name(*made_.mutable_tasks());
   }
 
-  void read_rate(const node* at, v1::Policy::Queue& into) {
-    if (at == nullptr) return;
-    const auto parts = split(at->text, '/');
+  void read_rate(const node* written, v1::Policy::Queue& queue) {
+    if (written == nullptr) return;
+    const auto parts = split(written->text, '/');
     const double count = number_in<double>(trim(parts.front())).value_or(0);
     const std::string_view unit = trim(parts.back());
     const duration period =
         parse_duration(unit).value_or(parse_duration(cat("1", unit)).value_or(duration()));
-    if (in_.expect(parts.size() == 2 && count >= 1 && count <= 1e9 && period > duration(), *at,
+    if (in_.expect(parts.size() == 2 && count >= 1 && count <= 1e9 && period > duration(), *written,
                    "a rate such as 5/s, 100/m or 1/10m"))
-      into.set_starts_per_second(count / std::chrono::duration<double>(period).count());
+      queue.set_starts_per_second(count / std::chrono::duration<double>(period).count());
   }
 
-  void read_queues(const node* at) {
-    if (at != nullptr && at->is_map() && at->fields.empty())
-      in_.complain(at->at, "this would allow no queue; list some, or remove it");
+  void read_queues(const node* written) {
+    if (written != nullptr && written->is_map() && written->fields.empty())
+      in_.complain(written->at, "this would allow no queue; list some, or remove it");
     for (const auto& [name, content] :
-         in_.entries(at, "a map of queues, such as `coder: {concurrency: 10}`")) {
+         in_.entries(written, "a map of queues, such as `coder: {concurrency: 10}`")) {
       if (name->text != every_queue) in_.check_name(*name, "queue");
       const section keys(in_, *content, "a queue", {"concurrency", "rate", "share"});
       v1::Policy::Queue& queue = *made_.add_queues();
@@ -184,31 +185,31 @@ class policy_reader {
     sort_by_name(*made_.mutable_queues());
   }
 
-  v1::Ceiling read_ceiling(const node& at) {
+  v1::Ceiling read_ceiling(const node& written) {
     const workflow::budget most =
-        workflow::read_budget(in_, section(in_, at, "a ceiling", {"usd", "tokens"}));
+        workflow::read_budget(in_, section(in_, written, "a ceiling", {"usd", "tokens"}));
     v1::Ceiling made;
     if (most.usd) made.set_usd(*most.usd);
     if (most.tokens) made.set_tokens(*most.tokens);
     return made;
   }
 
-  void read_spend(const node* at) {
-    if (at == nullptr) return;
-    const section keys(in_, *at, "`spend`", {"run", "month"});
+  void read_spend(const node* written) {
+    if (written == nullptr) return;
+    const section keys(in_, *written, "`spend`", {"run", "month"});
     if (keys["run"] != nullptr) *made_.mutable_run_ceiling() = read_ceiling(*keys["run"]);
     if (keys["month"] != nullptr) *made_.mutable_month_ceiling() = read_ceiling(*keys["month"]);
   }
 
-  void read_talk(const node* at) {
-    made_.set_sets_edges(at != nullptr);
-    for (const node* pair : workflow::items_of(at)) {
+  void read_talk(const node* written) {
+    made_.set_sets_edges(written != nullptr);
+    for (const node* pair : workflow::items_of(written)) {
       if (!in_.expect(pair->is_list() && pair->items.size() == 2, *pair,
                       "a pair, such as `[alice, bob]` or `[alice, '*/coder']`"))
         continue;
       for (const workflow::node_ptr& end : pair->items) {
         if (!end->text.starts_with("*/") || !workflow::is_name(end->text.substr(2)))
-          check(*end, operations::check_agent_name(end->text));
+          check(*end, mail::check_agent_name(end->text));
       }
       v1::Policy::Edge& edge = *made_.add_edges();
       edge.set_one(pair->items[0]->text);
@@ -218,10 +219,10 @@ class policy_reader {
     }
   }
 
-  void read_webhooks(const node* at) {
+  void read_webhooks(const node* written) {
     constexpr std::size_t most = 16;
-    const std::span<const field> all = in_.named(at, "webhook");
-    if (all.size() > most) in_.complain(at->at, "a team has at most ", most, " webhooks");
+    const std::span<const field> all = in_.named(written, "webhook");
+    if (all.size() > most) in_.complain(written->at, "a team has at most ", most, " webhooks");
     for (const auto& [name, content] : all) {
       in_.expect(content->text.starts_with("https://") || content->text.starts_with("http://"),
                  *content, "a URL, such as https://hooks.example.com/stet");

@@ -19,13 +19,13 @@ constexpr std::array<permission, 6> permissions = {
      {"amend", &v1::Rights::amends, &v1::Rights::set_amends},
      {"waive", &v1::Rights::waives, &v1::Rights::set_waives}}};
 
-void add_rights(v1::Rights& to, const v1::Rights& more) {
-  const auto has_every_role = [](const v1::Rights& of) {
-    return of.approves() && of.roles().empty();
+void add_rights(v1::Rights& granted, const v1::Rights& more) {
+  const auto has_every_role = [](const v1::Rights& rights) {
+    return rights.approves() && rights.roles().empty();
   };
-  const bool is_unconfined = has_every_role(to) || has_every_role(more);
-  to.MergeFrom(more);
-  if (is_unconfined) to.clear_roles();
+  const bool is_unconfined = has_every_role(granted) || has_every_role(more);
+  granted.MergeFrom(more);
+  if (is_unconfined) granted.clear_roles();
 }
 
 }  // namespace
@@ -58,16 +58,16 @@ v1::Rights all_rights() {
   return all;
 }
 
-status permit(v1::Rights& to, std::string_view word) {
+status permit(v1::Rights& rights, std::string_view word) {
   const auto* const found = std::ranges::find(
       permissions, word, [](const permission& each) { return std::string_view(each.word); });
   if (found == permissions.end())
     return invalid("there is no permission `", plain_line(clip(word, 80)), "`",
                    suggest(word, permissions_in(all_rights())));
-  (to.*found->set)(true);
-  to.set_views(true);
-  if (to.administers()) to.set_operates(true);
-  if (to.administers()) to.set_approves(true);
+  (rights.*found->set)(true);
+  rights.set_views(true);
+  if (rights.administers()) rights.set_operates(true);
+  if (rights.administers()) rights.set_approves(true);
   return {};
 }
 
@@ -101,14 +101,14 @@ std::optional<v1::Rights> rights_of(const v1::Policy& policy, const v1::Token& t
   return own;
 }
 
-bool may_operate(const v1::Policy& policy, const v1::Sponsor& of) {
-  const auto own = rights_of(policy, std::vector(of.names().begin(), of.names().end()));
-  return of.names().empty() || (own && own->operates());
+bool may_operate(const v1::Policy& policy, const v1::Sponsor& sponsor) {
+  const auto own = rights_of(policy, std::vector(sponsor.names().begin(), sponsor.names().end()));
+  return sponsor.names().empty() || (own && own->operates());
 }
 
-bool may_work(const v1::Policy& policy, const v1::Sponsor& of) {
-  const auto own = rights_of(policy, std::vector(of.names().begin(), of.names().end()));
-  return may_operate(policy, of) || (own && !own->queues().empty());
+bool may_work(const v1::Policy& policy, const v1::Sponsor& sponsor) {
+  const auto own = rights_of(policy, std::vector(sponsor.names().begin(), sponsor.names().end()));
+  return may_operate(policy, sponsor) || (own && !own->queues().empty());
 }
 
 bool serves(const v1::Rights& rights, const std::string& queue) {

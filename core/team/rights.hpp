@@ -28,7 +28,7 @@ const typename Entries::value_type* find_named(const Entries& all, std::string_v
 
 v1::Rights all_rights();
 /// Adds `view`, `operate`, `approve`, `administer`, `amend` or `waive`, with what that implies.
-status permit(v1::Rights& to, std::string_view word);
+status permit(v1::Rights& rights, std::string_view word);
 std::vector<std::string> permissions_in(const v1::Rights& rights);
 
 /// All that the policy gives these names: a principal's, and its groups'. Nothing if none is a
@@ -55,7 +55,7 @@ std::string id_of(const v1::Token& token);
 inline constexpr std::size_t token_id_digits = 12;
 
 /// Whether its principal may still start work, or carry out a task. That says nothing of its token.
-bool may_operate(const v1::Policy& policy, const v1::Sponsor& of);
-bool may_work(const v1::Policy& policy, const v1::Sponsor& of);
+bool may_operate(const v1::Policy& policy, const v1::Sponsor& sponsor);
+bool may_work(const v1::Policy& policy, const v1::Sponsor& sponsor);
 
 }  // namespace stet::team

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/run/rows.hpp"
+#include "core/stream/rows.hpp"
 #include "stet/v1/state.pb.h"
 
 /// The rows of a team's own stream.
 namespace stet::team {
 
-using settings = run::table<v1::TeamRow>;
+using settings = table<v1::TeamRow>;
 
 inline const std::string policy_row = "policy";
 inline const std::string share_row = "share";
@@ -20,7 +20,7 @@ inline std::string delivered_rows(const std::string& webhook) {
   return "delivered " + webhook + " ";
 }
 
-/// The keys of the memos that keep every version of a workflow, and what an event published.
+/// The key of the fact that keeps one version of a workflow.
 inline std::string version_key(const std::string& name, std::uint32_t version) {
   return "w" + name + " " + std::to_string(version);
 }
@@ -33,7 +33,14 @@ inline std::uint32_t most_share_in(const settings& rows) {
   return rows[share_row].has_most_share() ? rows[share_row].most_share() : 10;
 }
 
-/// By its hash, until it would have expired.
+/// It goes before the hash of a revoked token, until that would have expired.
 inline const std::string revoked_rows = "revoked ";
+
+/// The key of a fact that is there once a token has been revoked.
+inline std::string revoked_key(const std::string& hash) { return "k" + hash; }
+
+inline const v1::PolicyApplied& applied_policy(const settings& rows) {
+  return rows[policy_row].policy();
+}
 
 }  // namespace stet::team

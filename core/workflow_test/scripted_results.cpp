@@ -3,7 +3,7 @@
 #include "base/digest.hpp"
 #include "core/evidence/health.hpp"
 #include "core/ideas/ideas.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
 #include "core/workflow_test/scripted_reports.hpp"
@@ -50,7 +50,7 @@ v1::Evidence evidence_from(const run::state& run, const evidence::source& source
   return made;
 }
 
-std::string subject_after(const run::offline_run& run, const scripted_result& scripted) {
+std::string subject_after(const aggregates::offline_stream& run, const scripted_result& scripted) {
   return scripted.unchanged ? run.state().place->subject().digest()
                             : digest_of(cat(run.state().head->sequence()));
 }
@@ -71,7 +71,7 @@ status take_output(const workflow::task& task, const scripted_result& scripted, 
 
 }  // namespace
 
-result<run::finish> attempt_result(run::offline_run& run, const v1::TaskRow& row,
+result<run::finish> attempt_result(aggregates::offline_stream& run, const v1::TaskRow& row,
                                    const scripted_result& scripted) {
   const workflow::task& task = run.flow().task_for(row.name());
   packer packing(run.bounds());
@@ -96,7 +96,7 @@ result<run::finish> attempt_result(run::offline_run& run, const v1::TaskRow& row
   return made;
 }
 
-std::vector<v1::Letter> child_letters(run::offline_run& run, const v1::TaskRow& row,
+std::vector<v1::Letter> child_letters(aggregates::offline_stream& run, const v1::TaskRow& row,
                                       const scripted_result& scripted) {
   std::vector<v1::Letter> letters(2);
   for (v1::Letter& each : letters) each.set_task(row.name());

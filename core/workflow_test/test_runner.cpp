@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/authority/sender.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/value/json.hpp"
 #include "core/workflow_test/scripted_results.hpp"
 
@@ -53,7 +53,8 @@ class test_runner {
   }
 
   status send(run::action action, v1::Actor::Kind kind, const std::string& name = "") {
-    run::decision made = STET_TRY(run_.decide({std::move(action), run::actor(kind, name)}, now_));
+    aggregates::decision made =
+        STET_TRY(run_.decide({std::move(action), stream::actor(kind, name)}, now_));
     run_.apply(made);
     made_.followed.insert(made.followed.begin(), made.followed.end());
     for (const v1::Event& event : made.events) {
@@ -109,14 +110,14 @@ class test_runner {
       return row.status() == v1::TASK_STATUS_QUEUED ? claim(row.name()) : status();
     }
     if (const v1::Question* asked = question_about(row.name())) {
-      return send(run::respond{.question = asked->id(),
-                               .event = scripted.exit_code == 0 ? "succeeded" : "failed",
-                               .data = scripted.output.value_or(value())},
+      return send(inbox::respond{.question = asked->id(),
+                                 .event = scripted.exit_code == 0 ? "succeeded" : "failed",
+                                 .data = scripted.output.value_or(value())},
                   v1::Actor::KIND_USER);
     }
     if (!run::awaits_child(row)) return attempt(row.name(), scripted);
     for (v1::Letter& each : child_letters(run_, row, scripted))
-      STET_TRY(send(run::receive{std::move(each)}, v1::Actor::KIND_RUN, row.child().run()));
+      STET_TRY(send(stream::receive{std::move(each)}, v1::Actor::KIND_RUN, row.child().run()));
     return {};
   }
 
@@ -139,7 +140,7 @@ class test_runner {
 
   status let_time_pass() {
     time_us due = run::wake_time(state());
-    run::action next = run::tick();
+    run::action next = stream::tick();
     for (const auto& row : state().tasks) {
       if (row->status() != v1::TASK_STATUS_RUNNING ||
           (due != 0 && due <= row->attempt().deadline_us()))
@@ -184,7 +185,7 @@ class test_runner {
       if (std::ranges::count(asked.options(), event.name, &v1::Question::Option::name) > 0 ||
           (std::ranges::count(asked.closed(), event.name, &v1::Question::Option::name) > 0 &&
            is_deciders(event.name, asked.role())))
-        return send(run::respond{asked.id(), event.name, event.reason, "", event.data},
+        return send(inbox::respond{asked.id(), event.name, event.reason, "", event.data},
                     v1::Actor::KIND_USER);
     }
     return send(run::signal{event.name, event.data}, v1::Actor::KIND_USER);
@@ -208,7 +209,7 @@ class test_runner {
   }
 
   const script& test_;
-  run::offline_run run_;
+  aggregates::offline_stream run_;
   time_us now_ = 1;
   std::size_t next_event_ = 0;
   std::map<std::string, std::size_t> used_;

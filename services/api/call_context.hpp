@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "actors/engine.hpp"
+#include "actors/engine/engine.hpp"
 #include "services/api/auth/token_signer.hpp"
 #include "services/api/live_output.hpp"
 #include "services/api/routing/admission_control.hpp"
@@ -66,7 +66,7 @@ struct call_context {
   /// For a request that has an id: a digest of the rest.
   std::string request_digest;
 
-  run::caller caller() const { return {task, agent}; }
+  stream::caller caller() const { return {task, agent}; }
 
   const actors::node& node() const { return engine->shared(); }
   /// Lets the team's next call in, since from here on this one only waits.
@@ -79,8 +79,8 @@ struct call_context {
 v1::Actor actor_of(const call_context& call);
 
 /// The command for an editor to carry out in the caller's name.
-run::command command_of(const call_context& call, run::action action,
-                        const std::string& request_id);
+aggregates::command command_of(const call_context& call, aggregates::any_action action,
+                               const std::string& request_id);
 
 /// The stream with the caller's own mailbox. For a person, that of `role`, or else the operator's.
 std::string own_stream(const call_context& call, const std::string& role = "");

@@ -26,7 +26,7 @@ fs::path live_output::file_of(const std::string& team, const v1::AttemptId& atte
          hex(sha256(name_of(team, attempt)));
 }
 
-void live_output::tidy(const std::function<bool(const run::key&)>& is_erased) const {
+void live_output::tidy(const std::function<bool(const stream::key&)>& is_erased) const {
   const auto trees = os::list_folder(folder_);
   if (!trees) return;
   for (const std::string& name : *trees) {

@@ -27,7 +27,7 @@ class live_output {
   /// Drops the attempt's last line, and gives the file to remove once the log has its transcript.
   std::optional<fs::path> forget(const std::string& team, const v1::AttemptId& attempt);
   /// Removes what is old, and all of each tree of runs whose root is erased. It blocks.
-  void tidy(const std::function<bool(const run::key&)>& is_erased) const;
+  void tidy(const std::function<bool(const stream::key&)>& is_erased) const;
 
  private:
   fs::path file_of(const std::string& team, const v1::AttemptId& attempt) const;

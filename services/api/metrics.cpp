@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "actors/rationing.hpp"
+#include "actors/dispatch/queue_limiter.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/value/json.hpp"
@@ -133,12 +133,13 @@ void metrics::note_call(std::string_view method, int http_status, std::optional<
 }
 
 void metrics::note_commit(const projections::update& made) {
-  const run::state& after = made.after.state;
+  const run::state& after = made.after.state.run();
   const std::lock_guard lock(mutex_);
   tally& own = teams_[made.run.team];
-  own.events += after.head->sequence() - made.before.head->sequence();
-  if (!made.before.exists() && after.is_run()) ++own.started;
-  if (after.ended() && !made.before.ended() && v1::Outcome_IsValid(after.place->end().outcome()))
+  own.events += made.after.state->head->sequence() - made.before->head->sequence();
+  if (!made.before->exists() && after.exists()) ++own.started;
+  if (after.ended() && !made.before.run().ended() &&
+      v1::Outcome_IsValid(after.place->end().outcome()))
     ++own.ended.at(after.place->end().outcome());
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "actors/engine.hpp"
+#include "actors/engine/engine.hpp"
 
 namespace stet::api {
 

@@ -13,11 +13,13 @@ status check_run_id(const std::string& id) {
 }
 
 status check_stream_id(const std::string& id) {
-  if (id == run::idea_queue || id == run::track_record || id == run::team_stream) return {};
+  const stream::kind kind = stream::kind_of(id);
+  if (kind != stream::kind::run && kind != stream::kind::agent) return {};
   if (id.starts_with('+'))
     return invalid("the team has no stream `", plain_line(clip(id, 140)), "`; its own are `",
-                   run::idea_queue, "`, `", run::track_record, "` and `", run::team_stream, "`");
-  return id.starts_with('@') && check_own_id(id.substr(1)) ? status() : check_run_id(id);
+                   stream::ideas_id, "`, `", stream::track_record_id, "` and `", stream::team_id,
+                   "`");
+  return kind == stream::kind::agent && check_own_id(id.substr(1)) ? status() : check_run_id(id);
 }
 
 status check_own_id(const std::string& id) {

@@ -9,16 +9,16 @@ namespace {
 error undecodable() { return fail(errc::data_loss, "its events cannot be decoded"); }
 
 /// Only the stored bytes are in the chain, so each event is decoded from those.
-status add_commit(history& to, const std::string& bytes, std::uint64_t after = 0) {
+status add_commit(history& events, const std::string& bytes, std::uint64_t after = 0) {
   v1::Commit commit;
   if (!commit.ParseFromString(bytes)) return undecodable();
-  if (to.empty()) to.reserve(commit.events_size());
+  if (events.empty()) events.reserve(commit.events_size());
   for (v1::SealedEvent& sealed : *commit.mutable_events()) {
-    v1::LogResponse::Entry& entry = to.emplace_back();
+    v1::LogResponse::Entry& entry = events.emplace_back();
     if (!entry.mutable_event()->ParseFromString(sealed.event())) return undecodable();
     entry.set_stored(std::move(*sealed.mutable_event()));
     entry.set_hash(hex(sealed.hash()));
-    if (after > 0 && entry.event().sequence() <= after) to.pop_back();
+    if (after > 0 && entry.event().sequence() <= after) events.pop_back();
   }
   return {};
 }
@@ -98,7 +98,7 @@ result<history> decode(const std::string& record) {
   return all;
 }
 
-result<v1::MigrateResponse> send_history(client::client& to, const std::string& run,
+result<v1::MigrateResponse> send_history(client::client& api, const std::string& run,
                                          const history& entries) {
   std::string record = encode(entries);
   v1::MigrateRequest request;
@@ -109,10 +109,10 @@ result<v1::MigrateResponse> send_history(client::client& to, const std::string& 
     v1::Artifact& whole = *request.mutable_history()->mutable_artifact();
     whole.set_digest(digest_of(record));
     whole.set_size(record.size());
-    STET_TRY(
-        client::upload(to, {{whole.digest(), {.size = whole.size(), .bytes = std::move(record)}}}));
+    STET_TRY(client::upload(
+        api, {{whole.digest(), {.size = whole.size(), .bytes = std::move(record)}}}));
   }
-  return to.call<v1::MigrateResponse>(request);
+  return api.call<v1::MigrateResponse>(request);
 }
 
 }  // namespace stet::audit

@@ -32,7 +32,7 @@ std::string encode(const history& entries);
 result<history> decode(const std::string& record);
 
 /// Gives a server a run's history, after its artifacts, and tells how many events were new to it.
-result<v1::MigrateResponse> send_history(client::client& to, const std::string& run,
+result<v1::MigrateResponse> send_history(client::client& api, const std::string& run,
                                          const history& entries);
 
 }  // namespace stet::audit

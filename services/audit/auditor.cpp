@@ -4,23 +4,16 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/run/forks.hpp"
-#include "core/run/holdings.hpp"
+#include "core/run/fork/fork.hpp"
+#include "core/stream/artifact_references.hpp"
 #include "formats/definition.hpp"
-#include "services/audit/gist.hpp"
+#include "services/audit/event_comparison.hpp"
+#include "services/audit/released_logs.hpp"
 
 namespace stet::audit {
 namespace {
 
 constexpr std::uint32_t newest_format = 1;
-
-/// What a parent's events say that its child begins with.
-struct birth {
-  std::string definition;
-  std::string base;
-  std::string effects;
-  std::string editors;
-};
 
 status check_link(const history& events, std::size_t at, const std::string& run) {
   const v1::Event& event = events[at].event();
@@ -34,9 +27,11 @@ status check_link(const history& events, std::size_t at, const std::string& run)
       event.type_case() == v1::Event::TYPE_NOT_SET)
     return fail(errc::unimplemented, "event ", at + 1, " of `", run,
                 "` is of a newer Stet; upgrade this one");
-  if (event.sequence() != at + 1 || event.stream() != run::stream_of(run) ||
-      event.has_run_started() != (at == 0))
+  if (event.sequence() != at + 1 || event.stream() != stream::name_in_log(run) ||
+      event.has_run_started() != (at == 0 && stream::is_run(run)))
     return invalid("it does not belong at this place of this run");
+  if (!event.inherited_from().empty() && !stream::is_run(run))
+    return invalid("only a run can inherit");
   if (event.time_us() < before.time_us()) return invalid("it is earlier than the event before it");
   if (at > 0 && before.inherited_from() != event.inherited_from() && !event.has_run_forked())
     return invalid("inherited events can end only in a fork");
@@ -45,7 +40,7 @@ status check_link(const history& events, std::size_t at, const std::string& run)
 
 }  // namespace
 
-/// The audit of one run. Each step fails with what is wrong at `at_`.
+/// The audit of one stream. Each step fails with what is wrong at `at_`.
 class auditor::review {
  public:
   review(auditor& by, findings& found, std::string run, history events, std::size_t depth = 0)
@@ -54,15 +49,15 @@ class auditor::review {
         id_(std::move(run)),
         events_(std::move(events)),
         depth_(depth),
-        run_(by.books_, events_.front().event(), by.bounds_),
-        named_([this](const std::string& digest) { return by_.books_.fetch(digest); }) {}
+        run_(by.cache_, events_.front().event(), by.bounds_),
+        named_([this](const std::string& digest) { return by_.cache_.fetch(digest); }) {}
 
   /// Fails only if the archive cannot be asked.
-  status carry_out(const std::optional<birth>& born) {
+  status carry_out() {
     const std::size_t place = found_.runs.size();
     found_.runs.push_back(id_);
     found_.histories.emplace_back();
-    status checked = check(born);
+    status checked = check();
     if (!checked && !is_damage(checked.failure())) return checked;
     if (!checked && !found_.first_fault) {
       const std::string title = kind_ == "rule" ? title_of(event()) + ": " : "";
@@ -76,14 +71,14 @@ class auditor::review {
   }
 
  private:
-  archive& shelf() const { return by_.books_.shelf(); }
+  archive& source() const { return by_.cache_.source(); }
   const run::state& state() const { return run_.state(); }
   const v1::Event& event() const { return events_[at_].event(); }
 
   bool is_mid_result() const { return !due_.empty() && run::completes_a_result(due_.front()); }
   bool is_cut() const { return may_be_cut_ && state().head->yielded() && !is_mid_result(); }
 
-  status check(const std::optional<birth>& born) {
+  status check() {
     for (at_ = 0; at_ < events_.size(); ++at_) {
       STET_TRY(check_link(events_, at_, id_));
       is_erased_ = is_erased_ || event().has_run_erased();
@@ -94,13 +89,6 @@ class auditor::review {
     STET_TRY(check_artifacts());
     kind_ = "rule";
     at_ = 0;
-    if (const v1::RunStarted& started = event().run_started();
-        born && (started.definition() != born->definition || started.base() != born->base))
-      return invalid("its parent started it with another workflow, or on another subject");
-    if (const v1::RunStarted& started = event().run_started();
-        born && (join(started.terms().effects()) != born->effects ||
-                 join(started.lineage().editors()) != born->editors))
-      return invalid("its parent started it with other allowed effects, or other editors");
     for (; at_ < events_.size(); ++at_) STET_TRY(check_event());
     at_ = events_.size() - 1;
     if (due_.empty() || is_cut() || !event().inherited_from().empty()) return {};
@@ -109,7 +97,7 @@ class auditor::review {
 
   status read_whole(std::vector<std::string> digests) {
     std::erase_if(digests, [&](const std::string& each) { return by_.whole_.contains(each); });
-    STET_TRY(shelf().read(digests, [](std::size_t, std::string_view, bool) { return status(); }));
+    STET_TRY(source().read(digests, [](std::size_t, std::string_view, bool) { return status(); }));
     by_.whole_.insert(digests.begin(), digests.end());
     return {};
   }
@@ -138,58 +126,109 @@ class auditor::review {
       return invalid("a fork cannot go back to older rules");
     if (event().has_run_forked()) STET_TRY(check_source(event().run_forked().origin().fork()));
     if (event().has_run_erased() && !state().ended()) return invalid("the run has not ended");
-    if (!is_erased_ && is_ruled(event())) STET_TRY(check_against_rules());
-    if (event().has_child_started() && is_own_child())
-      STET_TRY(check_child(event().child_started()));
-    run_.relive(event(), at_ + 1 < events_.size() && events_[at_ + 1].event().has_run_forked());
-    return {};
+    if (event().has_run_forked()) run_.inherit(events_, at_);
+    if (!is_erased_) STET_TRY(check_against_rules());
+    run_.replay_event(event());
+    if (event().has_run_ended() && state().is_child())
+      report_ = own_letter(&v1::Letter::has_report).report();
+    return event().has_child_started() && is_own_child()
+               ? check_child(event().child_started().run())
+               : status();
+  }
+
+  /// The letter of some kind that the latest event has written.
+  const v1::Letter& own_letter(bool (v1::Letter::*is_wanted)() const) const {
+    for (const auto& letter : state().outbox.starting_with(stream::sortable(at_ + 1) + " ")) {
+      if ((*letter.*is_wanted)()) return *letter;
+    }
+    return v1::Letter::default_instance();
   }
 
   status check_against_rules() {
-    const bool is_cause = due_.empty();
-    status agrees = is_cause ? derive_from_here() : match_next();
-    if (!agrees && is_cause && only_stops_work(event(), state())) {
-      due_.clear();
-      return {};
+    run_.enter(event());
+    if (event().has_cause() && due_.empty()) {
+      STET_TRY(decide_again());
+    } else if (event().has_cause()) {
+      return invalid("the rules give ", title_of(due_.front()), " here");
+    } else if (due_.empty() || !has_cause_) {
+      return check_without_cause();
     }
-    found_.checked.transitions += event().has_transitioned() ? 1 : 0;
-    found_.checked.verdicts += event().has_judged() ? 1 : 0;
-    found_.checked.evidence += event().has_evidence_recorded() ? 1 : 0;
-    return agrees;
+    return match_next();
+  }
+
+  status decide_again() {
+    const commit recorded(events_, at_);
+    const aggregates::command command =
+        STET_TRY(command_reader(run_, by_.cache_, family_, recorded).read());
+    aggregates::decision made = STET_TRY(run_.decide_again(command, recorded));
+    has_cause_ = true;
+    may_be_cut_ = false;
+    // A refusal has events of its own if it is recorded, as for an ignored signal.
+    const bool is_recorded =
+        !made.events.empty() && made.events.front().type_case() == event().type_case();
+    if (!made.verdict && !is_recorded)
+      return invalid("the rules refuse it: ", made.verdict.failure().message);
+    return expect(made);
+  }
+
+  status expect(aggregates::decision& made) {
+    run_.store(std::move(made.artifacts));
+    due_.assign(std::move_iterator(made.events.begin()), std::move_iterator(made.events.end()));
+    next_flow_ = made.flow;
+    return due_.empty() ? invalid("nothing before it leads to that") : status();
+  }
+
+  status check_without_cause() {
+    if (std::max(state().origin->rules(), origin_in(event()).rules()) > 1)
+      return invalid("nothing before it leads to that");
+    has_cause_ = false;
+    if (!stream::is_run(id_)) ++found_.unchecked_events;
+    if (!stream::is_run(id_) || !bears_on_outcome(event())) return {};
+    const bool is_cause = due_.empty();
+    status agrees = is_cause ? derive_from_here() : status();
+    if (agrees) {
+      take_unrecorded(due_.front(), event());
+      agrees = match_next();
+    }
+    if (agrees || !is_cause || !only_stops_work(event(), state())) return agrees;
+    due_.clear();
+    return {};
   }
 
   status derive_from_here() {
-    auto [made, is_unprompted] = STET_TRY(derive(run_, by_.books_, events_, at_, kin_));
+    auto [made, is_unprompted] =
+        STET_TRY(derive_without_cause(run_, by_.cache_, family_, commit(events_, at_)));
     may_be_cut_ = is_unprompted;
     if (!made.verdict) return invalid("the rules refuse it: ", made.verdict.failure().message);
-    run_.store(std::move(made.artifacts));
-    for (v1::Event& each : made.events) {
-      if (is_ruled(each)) due_.push_back(std::move(each));
-    }
+    std::erase_if(made.events, std::not_fn(bears_on_outcome));
     // A move came between two batches of tasks, and did not wait for the next.
     const auto is_scheduling = [](const v1::Event& each) {
       return each.has_task_queued() || each.has_child_started() || each.has_task_finished() ||
              each.has_task_requeued();
     };
     if (state().head->yielded() && !is_scheduling(event()) && !may_be_cut_)
-      due_.erase(due_.begin(), std::ranges::find_if_not(due_, is_scheduling));
-    if (due_.empty()) return invalid("nothing before it leads to that");
-    STET_TRY(match_next());
-    if (made.flow) run_.go_by(made.flow);
-    return {};
+      made.events.erase(made.events.begin(), std::ranges::find_if_not(made.events, is_scheduling));
+    return expect(made);
   }
 
   status match_next() {
-    if (const auto other = STET_TRY(difference(event(), due_.front(), run_)))
+    const auto fetch = [this](const std::string& digest) { return run_.fetch(digest); };
+    if (const auto other = STET_TRY(difference(event(), due_.front(), fetch)))
       return invalid(*other);
     due_.pop_front();
+    found_.checked.transitions += event().has_transitioned() ? 1 : 0;
+    found_.checked.verdicts += event().has_judged() ? 1 : 0;
+    found_.checked.evidence += event().has_evidence_recorded() ? 1 : 0;
+    if (next_flow_ &&
+        (event().has_plan_adopted() || event().has_contract_amended() || event().has_run_forked()))
+      run_.go_by(next_flow_);
     return {};
   }
 
   /// One that had not reported where the run was forked stayed with the source.
   bool is_own_child() const {
     const auto reports = [&](const auto& each) {
-      return each.event().has_task_finished() &&
+      return (each.event().has_task_finished() || each.event().has_child_stopped()) &&
              each.event().by().name() == event().child_started().run();
     };
     return event().inherited_from().empty() ||
@@ -198,7 +237,7 @@ class auditor::review {
 
   /// The source may not be at hand, and another run may have its id.
   status check_source(const v1::ForkPoint& point) const {
-    const result<history> source = shelf().history_of(point.run());
+    const result<history> source = by_.cache_.source().history_of(point.run());
     if (!source && source.failure().code != errc::not_found) return source.failure();
     if (!source || source->empty() ||
         source->front().event().run_started().salt() !=
@@ -210,36 +249,17 @@ class auditor::review {
     return invalid("its source `", point.run(), "` has no such event");
   }
 
-  status check_child(const v1::ChildStarted& started) {
+  status check_child(const std::string& id) {
     if (depth_ >= workflow::deepest_child) return invalid("its child lies deeper than any can");
-    result<history> events = shelf().history_of(started.run());
+    result<history> events = source().history_of(id);
     // It may be yet to start, or have been refused. Then it has no end for this run to cite.
     if (events ? events->empty() : events.failure().code == errc::not_found) return {};
-    const v1::Subject& subject = state().place->subject();
-    const v1::Definition own = STET_TRY(by_.books_.definition(state().origin->definition()));
-    review child(by_, found_, started.run(), STET_TRY(std::move(events)), depth_ + 1);
-    child.kin_.failures.emplace(started.failures().begin(), started.failures().end());
-    STET_TRY(child.carry_out(
-        birth{digest_of(formats::definition_of_child(own, started.file()).SerializeAsString()),
-              subject.mended().empty() ? subject.digest() : subject.mended(),
-              join(state().origin->terms().effects()), join(started.lineage().editors())}));
+    review child(by_, found_, id, STET_TRY(std::move(events)), depth_ + 1);
+    // An erased parent no longer has the input that it gave.
+    if (!is_erased_) child.family_.start = own_letter(&v1::Letter::has_start).start();
+    STET_TRY(child.carry_out());
     if (found_.first_fault) return invalid("its child does not hold");
-    if (!is_erased_ && !child.is_erased_) STET_TRY(check_input(started, child));
-    if (!child.state().ended()) return {};
-    v1::Letter::Report& report = kin_.children[started.run()];
-    *report.mutable_end() = child.state().place->end();
-    *report.mutable_work() = run::work_of(child.state());
-    return {};
-  }
-
-  /// Defaults may have been added to it.
-  status check_input(const v1::ChildStarted& started, const review& child) const {
-    const value given = STET_TRY(run_.open(started.input()));
-    const value taken = STET_TRY(run_.open(child.state().origin->input()));
-    for (const auto& [name, each] : given.fields_or_none()) {
-      if (!each.is_null() && taken[name] != each)
-        return invalid("its child has another input `", name, "`");
-    }
+    if (child.report_) family_.reports[id] = *child.report_;
     return {};
   }
 
@@ -248,22 +268,28 @@ class auditor::review {
   const std::string id_;
   history events_;
   const std::size_t depth_;
-  past_run run_;
-  run::holdings named_;
-  kin kin_;
+  past_stream run_;
+  stream::artifact_closure named_;
+  family family_;
   /// What the rules have made of the latest cause, and the log has yet to show.
   std::deque<v1::Event> due_;
+  /// Whether those are of a commit with a cause.
+  bool has_cause_ = false;
   bool may_be_cut_ = false;
+  /// The workflow from the event on that changes it.
+  workflow::model_ptr next_flow_;
+  /// What a child told its parent when it ended.
+  std::optional<v1::Letter::Report> report_;
   std::size_t at_ = 0;
   std::string kind_ = "chain";
   bool is_erased_ = false;
 };
 
 result<findings> auditor::audit(const std::string& run) {
-  history events = STET_TRY(books_.shelf().history_of(run));
-  if (events.empty() || !run::is_run_id(run)) return run::no_such_run(run);
+  history events = STET_TRY(cache_.source().history_of(run));
+  if (events.empty()) return stream::no_such_stream(run);
   findings found{.head = events.back().hash()};
-  STET_TRY(review(*this, found, run, std::move(events)).carry_out(std::nullopt));
+  STET_TRY(review(*this, found, run, std::move(events)).carry_out());
   for (const v1::Event& each : found.baselines) {
     if (const v1::Artifact* samples = artifact_of(each.evidence_recorded().evidence().samples()))
       found.artifacts.push_back(samples->digest());

@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "services/audit/causes.hpp"
+#include "services/audit/released_logs.hpp"
 
 namespace stet::audit {
 
@@ -31,6 +31,8 @@ struct findings {
   counts checked;
   /// The first. The audit stops there.
   std::optional<fault> first_fault;
+  /// Events of a stream that is no run's, from before causes were recorded.
+  std::uint64_t unchecked_events = 0;
   /// Of these runs only the chain and the workflow are left to check.
   std::vector<std::string> erased;
   /// Runs that were baselines and are not in the archive, so those comparisons stand as recorded.
@@ -44,15 +46,16 @@ struct findings {
 
 class auditor {
  public:
-  auditor(archive& from, const limits& bounds) : books_(from), bounds_(bounds) {}
+  auditor(archive& from, const limits& bounds) : cache_(from), bounds_(bounds) {}
 
-  /// A run with all below it. It fails only if the archive cannot be asked, or lacks the run.
+  /// A run with all below it, or any other stream. It fails only if the archive cannot be asked, or
+  /// lacks the run.
   result<findings> audit(const std::string& run);
 
  private:
   class review;
 
-  library books_;
+  archive_cache cache_;
   const limits& bounds_;
   /// Many runs share a base, which need be read only once.
   std::unordered_set<std::string> whole_;

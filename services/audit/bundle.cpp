@@ -112,7 +112,7 @@ result<history> bundle::history_of(const std::string& run) {
 
 result<v1::Event> bundle::event_at(const std::string& run, std::uint64_t sequence) {
   for (const v1::Event& each : manifest_.baselines()) {
-    if (each.stream() == run::stream_of(run) && each.sequence() == sequence) return each;
+    if (each.stream() == stream::name_in_log(run) && each.sequence() == sequence) return each;
   }
   return fail(errc::not_found, "the bundle has no event ", sequence, " of `", run, "`");
 }
@@ -126,8 +126,8 @@ client::parcels bundle::parcels(const std::vector<std::string>& digests) const {
   return all;
 }
 
-result<std::uint64_t> bundle::write(const fs::path& path, archive& from, const findings& found,
-                                    const signer& by) {
+result<std::uint64_t> bundle::write(const fs::path& path, archive& source, const findings& found,
+                                    const signer& key) {
   const os::scratch_folder aside =
       STET_TRY(os::scratch_folder::make(STET_TRY(os::full_path(path)).parent_path()));
   const fs::path draft = aside.path() / "bundle";
@@ -150,15 +150,15 @@ result<std::uint64_t> bundle::write(const fs::path& path, archive& from, const f
       STET_TRY(add(run.history(), record, true));
   }
   STET_TRY(
-      from.read(found.artifacts, [&](std::size_t index, std::string_view piece, bool is_first) {
+      source.read(found.artifacts, [&](std::size_t index, std::string_view piece, bool is_first) {
         return add(found.artifacts[index], piece, is_first);
       }));
   manifest.mutable_baselines()->Add(found.baselines.begin(), found.baselines.end());
   manifest.set_exported_us(os::now());
-  manifest.set_public_key(by.public_key());
+  manifest.set_public_key(key.public_key());
 
   const std::string index = manifest.SerializeAsString();
-  const std::string signature = STET_TRY(by.sign(cat(first_line, index)));
+  const std::string signature = STET_TRY(key.sign(cat(first_line, index)));
   STET_TRY(os::write_all(file.get(), cat(index, signature, spell_size(index.size())), path));
   STET_TRY(os::sync(draft));
   STET_TRY(os::rename(draft, path));

@@ -16,8 +16,8 @@ class bundle final : public archive {
   static bool begins_like_one(const fs::path& path);
 
   /// Writes what an audit has found, and gives the file's size. It leaves the whole file or none.
-  static result<std::uint64_t> write(const fs::path& path, archive& from, const findings& found,
-                                     const signer& by);
+  static result<std::uint64_t> write(const fs::path& path, archive& source, const findings& found,
+                                     const signer& key);
 
   const v1::Manifest& manifest() const { return manifest_; }
   const std::string& first_run() const { return manifest_.runs(0).id(); }

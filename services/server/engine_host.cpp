@@ -120,7 +120,7 @@ status engine_host::start_engine(std::vector<std::uint32_t> partitions) {
   };
   const auto observe = [this](const projections::update& made) {
     counters_.note_commit(made);
-    if (tracing_ != nullptr && made.after.state.ended() && !made.before.ended())
+    if (tracing_ != nullptr && made.after.state.run().ended() && !made.before.run().ended())
       tracing_->note_end(made.run);
   };
   engine_ = STET_TRY(actors::engine::start({.log = replica_->log(),
@@ -223,7 +223,7 @@ loopback_client::teams engine_host::own_teams() {
   const actors::node& node = (*serving_)->shared();
   loopback_client::teams all = node.teams.all();
   std::erase_if(all, [&](const auto& each) {
-    return !node.owned.has(node.owned.partition_of({each.first, std::string(run::team_stream)}));
+    return !node.owned.has(node.owned.partition_of({each.first, stream::team_id}));
   });
   return all;
 }

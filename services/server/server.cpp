@@ -78,7 +78,7 @@ network_flags with_variables(network_flags flags) {
 }
 
 /// For a run that another node, or `retention`, has erased.
-bool is_erased(const loopback_client& loopback, const run::key& run) {
+bool is_erased(const loopback_client& loopback, const stream::key& run) {
   v1::GetRequest request;
   request.set_run(run.id);
   const auto found = loopback.call<v1::GetResponse>(run.team, request);

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/agent_state.hpp"
+#include "core/agent/sightings.hpp"
 #include "os/system.hpp"
 #include "services/terminal/input_injector.hpp"
 
@@ -62,7 +62,7 @@ std::optional<program_monitor::end> program_monitor::find_end() {
   if (const std::optional<pane::exit> exit = pane_.poll()) {
     // A shell takes that for the end of its input, and exits cleanly.
     if (!pane_.session().is_open()) return end{cause::interrupted, "its terminal was closed"};
-    const bool owes = !operations::debts(agent, operations::debt::reply_owed).empty();
+    const bool owes = !agent::debts(agent, agent::debt::reply_owed).empty();
     return end{exit->is_clean && !owes ? cause::exited : cause::crashed,
                cat(exit->description, owes ? ", and it owes a reply" : "")};
   }
@@ -84,7 +84,7 @@ void program_monitor::read_screen() {
 void program_monitor::report_state(const v1::Agent& agent) {
   const sighting& seen = agent.seen();
   const bool doubts_hook = profile_.hooks && seen.source() == sighting::SOURCE_HOOK &&
-                           operations::is_busy(seen.state()) &&
+                           agent::is_busy(seen.state()) &&
                            os::uptime() >= later(seen_at_, hook_is_late);
   const screen_classifier::guess made =
       classifier_.stable_guess(screen_read_at_, doubts_hook ? hook_is_late : steady);
@@ -103,7 +103,7 @@ void program_monitor::report_state(const v1::Agent& agent) {
 }
 
 void program_monitor::report_staleness(const v1::Agent& agent) {
-  const bool is_busy = operations::is_busy(agent.seen().state());
+  const bool is_busy = agent::is_busy(agent.seen().state());
   const bool is_stuck = (is_busy || is_task_open(state_dir_.task())) &&
                         classifier_.still_for(os::uptime()) >= stale_after_ &&
                         os::uptime() >= later(seen_at_, stale_after_);
@@ -119,7 +119,7 @@ void program_monitor::report_staleness(const v1::Agent& agent) {
 /// Whatever the program has reported of itself, Enter must not land in a dialog.
 bool program_monitor::may_type(const v1::Agent& agent) const {
   const sighting::State shown = classifier_.stable_guess(screen_read_at_, {}).state;
-  return operations::is_at_rest(agent.seen().state()) &&
+  return agent::is_at_rest(agent.seen().state()) &&
          (profile_.hooks ? shown == sighting::STATE_IDLE : shown != sighting::STATE_BLOCKED);
 }
 

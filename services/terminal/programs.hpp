@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/operations/screen.hpp"
+#include "core/agent/screen_rules.hpp"
 #include "services/terminal/state_folder.hpp"
 
 namespace stet::terminal {
@@ -17,7 +17,7 @@ struct program_profile {
   std::map<std::string, std::size_t> drops;
   bool hooks = false;
   /// The user's rules come before Stet's, and a program's own before those for all.
-  std::vector<operations::screen_rule> screen;
+  std::vector<agent::screen_rule> screen;
 };
 
 /// The profile of the program `name`. `overrides` is the text of the user's file, at `path`.

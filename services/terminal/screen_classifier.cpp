@@ -16,7 +16,7 @@ bool screen_classifier::observe(std::string screen, time_us now) {
   if (has_changed) {
     screen_ = std::move(screen);
     changed_ = now;
-    rule_ = operations::match_screen(profile_.screen, screen_);
+    rule_ = agent::match_screen(profile_.screen, screen_);
   }
   if (const guess made = classify(now); made != guess_) {
     guess_ = made;

@@ -44,7 +44,7 @@ class screen_classifier {
   time_us changed_;
   time_us guessed_;
   std::string screen_;
-  const operations::screen_rule* rule_ = nullptr;
+  const agent::screen_rule* rule_ = nullptr;
   guess guess_;
   bool has_prompt_ = false;
   bool has_been_idle_ = false;

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "os/system.hpp"
 #include "services/terminal/program_monitor.hpp"
 
@@ -151,7 +151,7 @@ class restart_loop {
         os::write_file(state_dir_.exit_note(), cat(end.reason, "\n", last ? *last : ""), 0600));
     program->reset();
 
-    if (end.kind == cause::aborted && operations::role_in(spec_.address).empty()) {
+    if (end.kind == cause::aborted && mail::role_in(spec_.address).empty()) {
       STET_TRY(os::remove_tree(state_dir_.abort_request()));
       restarting_ = own;
       return std::optional(true);

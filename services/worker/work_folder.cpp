@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
-#include "core/run/capabilities.hpp"
+#include "core/run/tasks/capabilities.hpp"
 #include "core/workflow/model.hpp"
 #include "os/system.hpp"
 

@@ -142,14 +142,14 @@ void cluster::miss(machine& member) {
 }
 
 std::uint32_t cluster::partition_of(const std::string& stream) const {
-  return events::partition_of(log_.layout(), team, run::stream_of(run::root_of(stream)));
+  return events::partition_of(log_.layout(), team, stream::name_in_log(run::root_of(stream)));
 }
 
 std::uint32_t cluster::dispatch_partition() const {
   return events::partition_of(log_.layout(), team, "dispatch");
 }
 
-void cluster::carry_out(const std::string& stream, const run::command& asked,
+void cluster::carry_out(const std::string& stream, const aggregates::command& asked,
                         errand<actors::answer> job) {
   ++changes_under_way_;
   job.partition = partition_of(stream);
@@ -157,26 +157,25 @@ void cluster::carry_out(const std::string& stream, const run::command& asked,
               then = std::move(job.then)](const result<actors::answer>& given) {
     --changes_under_way_;
     if (given) witness_.hear_of_change(stream, asked, given->sequence);
-    if (!given) stage_.trace(stream, " refuses ", asked.request_id, ": ", given.failure().message);
+    if (!given)
+      stage_.trace(stream, " refuses ", asked.envelope.request_id, ": ", given.failure().message);
     if (then) then(given);
   };
   persist(std::move(job));
 }
 
-void cluster::change(const std::string& stream, run::action what, v1::Actor by,
-                     const answered& then) {
-  const run::command asked{std::move(what), std::move(by), stage_.new_id()};
-  const auto send = [stream, asked](actors::engine& there, const actors::hang_up& /*gone*/,
-                                    reply<actors::answer> done) {
-    there.change({team, stream}, asked, std::move(done));
+void cluster::send(const stream::key& key, const aggregates::command& asked, const answered& then) {
+  const auto call = [key, asked](actors::engine& there, const actors::hang_up& /*gone*/,
+                                 reply<actors::answer> done) {
+    there.change(key, asked, std::move(done));
   };
-  carry_out(stream, asked, {.send = send, .then = then});
+  carry_out(key.id, asked, {.send = call, .then = then});
 }
 
 void cluster::start_run(const std::string& id, const v1::Definition& definition) {
-  const run::command asked{
+  const aggregates::command asked{
       run::start{.base = std::string(empty_digest), .files = std::string(empty_digest)},
-      run::actor(v1::Actor::KIND_USER, "local"), stage_.new_id()};
+      stream::actor(v1::Actor::KIND_USER, "local"), stage_.new_id()};
   const auto send = [id, asked, definition](actors::engine& there, const actors::hang_up& /*gone*/,
                                             reply<actors::answer> done) {
     there.start_run({team, id}, asked, definition, std::move(done));

@@ -45,7 +45,14 @@ class cluster {
 
   /// The same for a command, whose answer the witness holds against the log.
   using answered = std::function<void(const result<actors::answer>&)>;
-  void change(const std::string& stream, run::action what, v1::Actor by, const answered& then = {});
+  template <class Command>
+  void change(const std::string& id, Command what, v1::Actor by, const answered& then = {},
+              const stream::caller& caller = {}) {
+    send({team, id},
+         {aggregates::action_for(stream::kind_of(id), std::move(what)),
+          {std::move(by), stage_.new_id(), "", nullptr, caller}},
+         then);
+  }
   void start_run(const std::string& id, const v1::Definition& definition);
   std::size_t changes_under_way() const { return changes_under_way_; }
 
@@ -57,7 +64,9 @@ class cluster {
   void rebalance();
   void hand_over(machine& member);
   machine* owner_of(std::uint32_t partition);
-  void carry_out(const std::string& stream, const run::command& asked, errand<actors::answer> job);
+  void send(const stream::key& key, const aggregates::command& asked, const answered& then);
+  void carry_out(const std::string& stream, const aggregates::command& asked,
+                 errand<actors::answer> job);
 
   stage& stage_;
   witness& witness_;

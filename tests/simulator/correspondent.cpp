@@ -1,6 +1,6 @@
 #include "tests/simulator/correspondent.hpp"
 
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 
 namespace stet::simulator {
 
@@ -8,29 +8,29 @@ correspondent::correspondent(cluster& on, const v1::Assignment& task)
     : cluster_(&on),
       stream_(task.attempt().run()),
       caller_{.task = task.attempt()},
-      actor_(run::actor(v1::Actor::KIND_TASK, task.attempt().task())) {}
+      actor_(stream::actor(v1::Actor::KIND_TASK, task.attempt().task())) {}
 
 correspondent::correspondent(cluster& on, const std::string& name)
     : cluster_(&on),
-      stream_(operations::stream_for(name)),
-      actor_(run::actor(v1::Actor::KIND_AGENT, name)) {
+      stream_(mail::stream_for(name)),
+      actor_(stream::actor(v1::Actor::KIND_AGENT, name)) {
   v1::AgentId& own = caller_.agent.emplace();
   own.set_address(name);
   own.set_incarnation(1);
 }
 
 void correspondent::begin(cluster& on, const std::string& name) {
-  run::operate<v1::StartAgentRequest> start;
-  start.request.set_agent(name);
-  start.request.mutable_terminal()->set_host("simulated");
-  if (name != "ann") start.request.mutable_terminal()->add_talk("ann");
-  on.change(operations::stream_for(name), start, run::actor(v1::Actor::KIND_USER, "local"));
+  v1::StartAgentRequest start;
+  start.set_agent(name);
+  start.mutable_terminal()->set_host("simulated");
+  if (name != "ann") start.mutable_terminal()->add_talk("ann");
+  on.change(mail::stream_for(name), start, stream::actor(v1::Actor::KIND_USER, "local"));
 }
 
 template <class Request>
 void correspondent::operate(const std::string& stream, Request request,
                             const cluster::answered& then) const {
-  cluster_->change(stream, run::operate<Request>{std::move(request), caller_}, actor_, then);
+  cluster_->change(stream, std::move(request), actor_, then, caller_);
 }
 
 void correspondent::write(const std::vector<std::string>& recipients) const {
@@ -41,7 +41,7 @@ void correspondent::write(const std::vector<std::string>& recipients) const {
   send.set_reply_required(!on.chance.one_in(4));
   operate(stream_, send, [self = *this, &on](const result<actors::answer>& sent) {
     if (!sent || !on.chance.one_in(8)) return;
-    on.after(on.chance.up_to(200ms), [self, id = run::question_id(self.stream_, sent->sequence)] {
+    on.after(on.chance.up_to(200ms), [self, id = stream::event_id(self.stream_, sent->sequence)] {
       self.settle(id, v1::SettleMailRequest::MOVE_DROP);
     });
   });
@@ -77,11 +77,11 @@ void correspondent::settle(const std::string& id, v1::SettleMailRequest::Move mo
   request.set_id(id);
   request.set_move(move);
   request.set_reason("on second thoughts");
-  operate(std::string(run::run_asking(id)), request);
+  operate(stream::stream_in(id), request);
 }
 
 void correspondent::offer_idea() const {
-  run::offer_idea offer{.sender = caller_.task};
+  ideas::offer_idea offer{.sender = caller_.task};
   offer.idea.set_title(cluster_->on().new_id());
   cluster_->change(stream_, offer, actor_);
 }

@@ -27,7 +27,7 @@ class correspondent {
 
   cluster* cluster_;
   std::string stream_;
-  run::caller caller_;
+  stream::caller caller_;
   v1::Actor actor_;
 };
 

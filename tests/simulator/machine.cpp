@@ -1,6 +1,6 @@
 #include "tests/simulator/machine.hpp"
 
-#include "actors/courier.hpp"
+#include "actors/cluster/peer_forwarder.hpp"
 #include "base/digest.hpp"
 #include "tests/simulator/cluster.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/engine.hpp"
-#include "actors/peers.hpp"
+#include "actors/cluster/peers.hpp"
+#include "actors/engine/engine.hpp"
 #include "tests/simulator/broker.hpp"
 #include "tests/simulator/storage.hpp"
 

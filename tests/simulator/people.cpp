@@ -37,7 +37,7 @@ void people::plan(duration delay, const stage::job& move) {
 
 void people::meddle(const std::string& run) {
   dice& chance = stage_.chance;
-  const auto later_send = [&](const run::action& what) {
+  const auto later_send = [&](const auto& what) {
     plan(chance.up_to(2s), [this, run, what] { cluster_.change(run, what, actor_); });
   };
   if (chance.one_in(2)) later_send(run::signal{"nudge"});
@@ -48,7 +48,7 @@ void people::meddle(const std::string& run) {
 void people::react(const v1::Event& event) {
   // By the log and not by the answer, since a late copy of a refused pause can still take effect.
   if (event.has_run_paused() && event.by().kind() == v1::Actor::KIND_USER) {
-    plan(stage_.chance.up_to(1s), [this, run = run::run_of(event.stream())] {
+    plan(stage_.chance.up_to(1s), [this, run = stream::id_in_log(event.stream())] {
       cluster_.change(run, run::resume(), actor_);
     });
   }
@@ -75,12 +75,12 @@ void people::answer(const v1::Question& asked) {
     events.insert(events.end(), each.name() == "ship" || each.name() == "allow" ? 4 : 1,
                   each.name());
   const std::string event = stage_.chance.any_of(events);
-  const std::string stream(run::run_asking(asked.id()));
-  witness::stream& truth = cluster_.watching().of(stream);
+  const std::string stream(stream::stream_in(asked.id()));
+  witness::history& truth = cluster_.watching().of(stream);
   if (event == "ship") truth.approved.insert(asked.subject());
   if (event == "ship" || event == "allow") truth.effect_is_allowed = true;
   if (event == "retry") ++truth.retries;
-  cluster_.change(stream, run::respond{asked.id(), event, "so be it"}, actor_);
+  cluster_.change(stream, inbox::respond{asked.id(), event, "so be it"}, actor_);
 }
 
 }  // namespace stet::simulator

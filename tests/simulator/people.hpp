@@ -21,7 +21,7 @@ class people {
 
   cluster& cluster_;
   stage& stage_;
-  const v1::Actor actor_ = run::actor(v1::Actor::KIND_USER, "local");
+  const v1::Actor actor_ = stream::actor(v1::Actor::KIND_USER, "local");
   std::size_t plans_ = 0;
   std::set<std::string> seen_;
 };

@@ -1,7 +1,7 @@
 #include "tests/simulator/reckoning.hpp"
 
-#include "core/operations/address.hpp"
-#include "core/operations/ledger.hpp"
+#include "core/mail/address.hpp"
+#include "core/mail/ledger.hpp"
 #include "services/audit/auditor.hpp"
 
 namespace stet::simulator {
@@ -11,7 +11,7 @@ namespace {
 constexpr duration soon = 1min;
 
 bool is_awaited(const states& all, const run::state& child) {
-  const run::state& parent = all.at(child.origin->lineage().parent());
+  const run::state& parent = all.at(child.origin->lineage().parent()).run();
   const v1::TaskRow& task = parent.tasks[child.origin->lineage().task()];
   return run::awaits_child(task) && task.child().run() == child.head->id();
 }
@@ -19,17 +19,19 @@ bool is_awaited(const states& all, const run::state& child) {
 bool names_a_wait(const states& all, const run::state& run) {
   const auto waits_for_child = [&](const auto& task) {
     const auto child = all.find(task->child().run());
-    return run::awaits_child(*task) && child != all.end() && !child->second.ended();
+    return run::awaits_child(*task) && child != all.end() && !child->second.run().ended();
   };
   return !run.place->questions().empty() || std::ranges::any_of(run.tasks, waits_for_child) ||
          (!run.place->wait().named_events().empty() && !run.place->wait().asks());
 }
 
-std::optional<std::string> unrest_of(const states& all, const run::state& own, time_us now) {
-  if (own.outbox.size() > 0) return "has a letter to deliver";
-  if (const time_us due = run::wake_time(own); due != 0 && due < later(now, soon))
+std::optional<std::string> unrest_of(const states& all, const aggregates::any_state& any,
+                                     time_us now) {
+  if (any->outbox.size() > 0) return "has a letter to deliver";
+  if (const time_us due = wake_time(any); due != 0 && due < later(now, soon))
     return "has a timer to fire";
-  if (!own.is_run() || own.ended()) return std::nullopt;
+  const run::state& own = any.run();
+  if (!own.exists() || own.ended()) return std::nullopt;
   if (!own.moving()) return "is paused, or being cancelled";
   for (const auto& task : own.tasks) {
     if (task->status() == v1::TASK_STATUS_QUEUED || task->status() == v1::TASK_STATUS_RUNNING)
@@ -42,7 +44,7 @@ std::optional<std::string> unrest_of(const states& all, const run::state& own, t
 
 template <class Visit>
 void each_event(cluster& on, Visit visit) {
-  for (const witness::stream& stream : std::views::values(on.watching().streams())) {
+  for (const witness::history& stream : std::views::values(on.watching().streams())) {
     for (const auto& entry : stream.events) visit(entry.event());
   }
 }
@@ -53,7 +55,7 @@ class witnessed_archive final : public audit::archive {
 
   result<audit::history> history_of(const std::string& run) override {
     const auto& streams = cluster_.watching().streams();
-    if (!streams.contains(run)) return run::no_such_run(run);
+    if (!streams.contains(run)) return stream::no_such_stream(run);
     return streams.at(run).events;
   }
 
@@ -118,11 +120,13 @@ void check_obligations(cluster& on, const states& all) {
       on.on().breach(promise::once, arrived.request(), " was filled twice");
   });
   const auto stage_of = [&](const v1::Mail& request, v1::Obligation::Side side) {
-    const v1::Obligation entry = operations::entry_for(request, side);
-    const auto holder = all.find(operations::stream_for(operations::holder_of(entry)));
-    return holder == all.end()
-               ? v1::Obligation::STAGE_UNSPECIFIED
-               : holder->second.ledger[operations::row_name(entry)].obligation().stage();
+    const v1::Obligation entry = mail::entry_for(request, side);
+    const auto holder = all.find(mail::stream_for(mail::holder_of(entry)));
+    return holder == all.end() ? v1::Obligation::STAGE_UNSPECIFIED
+                               : holder->second.as<mail::state>()
+                                     .ledger[mail::row_name(entry)]
+                                     .obligation()
+                                     .stage();
   };
   for (const auto& [id, mail] : sent) {
     if (!landed.contains(id)) on.on().breach(promise::owed, id, " has neither arrived nor died");
@@ -145,8 +149,9 @@ void check_ideas(cluster& on, const states& all) {
     if (event.has_idea_offered()) places[event.idea_offered().idea().title()];
     for (const v1::Idea& taken : event.transitioned().taken()) ++places[taken.title()];
   });
-  for (const run::state& stream : std::views::values(all)) {
-    for (const auto& row : stream.ideas) ++places[row->idea().title()];
+  for (const aggregates::any_state& each : std::views::values(all)) {
+    for (const auto& row : each.run().ideas) ++places[row->idea().title()];
+    for (const auto& row : each.as<ideas::state>().ideas) ++places[row->idea().title()];
   }
   for (const auto& [title, count] : places) {
     if (count == 0) on.on().breach(promise::kept, "the idea ", title, " is nowhere");
@@ -158,7 +163,7 @@ void check_audits(cluster& on) {
   witnessed_archive past(on);
   audit::auditor checking(past, on.bounds());
   for (const auto& [id, stream] : on.watching().streams()) {
-    if (stream.events.empty() || !run::is_run_id(id) || run::root_of(id) != id) continue;
+    if (stream.events.empty() || run::root_of(id) != id) continue;
     const result<audit::findings> found = checking.audit(id);
     if (!found) {
       on.on().breach(promise::replayed, id, " cannot be audited: ", found.failure().message);

@@ -7,7 +7,7 @@
 namespace stet::simulator {
 
 /// Each stream's, by its id.
-using states = std::map<std::string, run::state>;
+using states = std::map<std::string, aggregates::any_state>;
 
 /// Why some stream has neither ended nor come to wait for something that it names; or nothing.
 std::optional<std::string> unrest_in(const states& all, time_us now);

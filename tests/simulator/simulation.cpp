@@ -36,7 +36,7 @@ class simulation {
       check_audits(cluster_);
     }
     hasher all;
-    for (const witness::stream& each : std::views::values(witness_.streams()))
+    for (const witness::history& each : std::views::values(witness_.streams()))
       all.add(each.events.empty() ? "" : each.events.back().hash());
     return {stage_.first_breach(), all.digest()};
   }

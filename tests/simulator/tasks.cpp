@@ -1,6 +1,6 @@
 #include "tests/simulator/tasks.hpp"
 
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/subject/tree.hpp"
 #include "core/value/json.hpp"
 #include "tests/simulator/correspondent.hpp"

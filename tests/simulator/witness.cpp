@@ -4,7 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/words.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "events/hash_chain.hpp"
 #include "tests/simulator/workflows.hpp"
 
@@ -13,9 +13,13 @@ namespace {
 
 /// These find nothing to do, and write nothing: a look into a mailbox that is empty, and a cancel
 /// of what is cancelled.
-bool may_leave_no_trace(const run::action& what, std::span<const v1::LogResponse::Entry> before) {
-  if (std::holds_alternative<run::operate<v1::PopMailRequest>>(what)) return true;
-  return std::holds_alternative<run::cancel>(what) &&
+bool may_leave_no_trace(const aggregates::command& asked,
+                        std::span<const v1::LogResponse::Entry> before) {
+  bool is_a_look = false;
+  aggregates::visit_command<v1::PopMailRequest>(asked.what,
+                                                [&](const auto& /*pop*/) { is_a_look = true; });
+  if (is_a_look) return true;
+  return asked.find<run::cancel>() != nullptr &&
          std::ranges::any_of(before, [](const v1::LogResponse::Entry& each) {
            return each.event().run_ended().outcome() == v1::OUTCOME_CANCELLED;
          });
@@ -42,7 +46,7 @@ void witness::read(std::uint32_t partition, std::uint64_t offset, const v1::Reco
   for (const std::string& commit : record.commits()) {
     ++commits_;
     for (events::stored_event& each : *events::unseal(commit)) {
-      const std::string id = run::run_of(each.event.stream());
+      const std::string id = stream::id_in_log(each.event.stream());
       v1::LogResponse::Entry& entry = of(id).events.emplace_back();
       entry.mutable_event()->Swap(&each.event);
       entry.set_stored(std::move(each.bytes));
@@ -53,7 +57,7 @@ void witness::read(std::uint32_t partition, std::uint64_t offset, const v1::Reco
 }
 
 void witness::follow(const std::string& id, const v1::Event& event) {
-  stream& own = of(id);
+  history& own = of(id);
   if (stage_.traces()) stage_.trace(event.ShortDebugString());
   stage_.count(kind_of(event));
   if (event.sequence() != own.events.size())
@@ -79,20 +83,20 @@ void witness::follow(const std::string& id, const v1::Event& event) {
 }
 
 void witness::check_acceptance(const std::string& id) {
-  stream& own = of(id);
+  history& own = of(id);
   if (!own.has_passed[own.subject])
     stage_.breach(promise::proved, "the subject of ", id, " has not passed its latest check");
   if (own.workflow == needs_approval && !own.approved.contains(own.subject))
     stage_.breach(promise::proved, "nobody has approved the subject of ", id);
 }
 
-void witness::hear_of_change(const std::string& id, const run::command& asked,
+void witness::hear_of_change(const std::string& id, const aggregates::command& asked,
                              std::uint64_t sequence) {
   const audit::history& events = of(id).events;
   if (sequence > events.size() ||
-      (!may_leave_no_trace(asked.what, std::span(events).first(sequence)) &&
-       (sequence == 0 || events[sequence - 1].event().request_id() != asked.request_id)))
-    stage_.breach(promise::kept, asked.request_id, " is not event ", sequence, " of ", id);
+      (!may_leave_no_trace(asked, std::span(events).first(sequence)) &&
+       (sequence == 0 || events[sequence - 1].event().request_id() != asked.envelope.request_id)))
+    stage_.breach(promise::kept, asked.envelope.request_id, " is not event ", sequence, " of ", id);
 }
 
 void witness::hear_of_assignment(const v1::Assignment& given) {
@@ -120,7 +124,7 @@ std::vector<std::string> witness::read_at(const std::string& id, std::uint64_t s
 }
 
 void witness::see_effect(const std::string& id) {
-  stream& own = of(id);
+  history& own = of(id);
   stage_.count("effect had");
   if (!own.effect_is_allowed) stage_.breach(promise::once, "nobody has allowed the effect of ", id);
   if (++own.effects > 1 + own.retries)

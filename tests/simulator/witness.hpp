@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/aggregates.hpp"
 #include "core/run/commands.hpp"
 #include "services/audit/archive.hpp"
 #include "tests/simulator/stage.hpp"
@@ -19,7 +20,7 @@ class witness {
     bool passed = false;
   };
 
-  struct stream {
+  struct history {
     audit::history events;
     /// The commit that carried each out.
     std::map<std::string, std::uint64_t> requests;
@@ -38,14 +39,15 @@ class witness {
     bool effect_is_allowed = false;
   };
 
-  stream& of(const std::string& id) { return streams_[id]; }
-  const std::map<std::string, stream>& streams() const { return streams_; }
+  history& of(const std::string& id) { return streams_[id]; }
+  const std::map<std::string, history>& streams() const { return streams_; }
 
   void read(std::uint32_t partition, std::uint64_t offset, const v1::Record& record);
   /// Told of each event that counts.
   std::function<void(const v1::Event&)> on_event;
 
-  void hear_of_change(const std::string& id, const run::command& asked, std::uint64_t sequence);
+  void hear_of_change(const std::string& id, const aggregates::command& asked,
+                      std::uint64_t sequence);
   void hear_of_assignment(const v1::Assignment& given);
   void hear_of_result(const v1::AttemptId& attempt);
   void see_effect(const std::string& id);
@@ -65,7 +67,7 @@ class witness {
 
   stage& stage_;
   std::map<std::uint32_t, epoch> epochs_;
-  std::map<std::string, stream> streams_;
+  std::map<std::string, history> streams_;
   std::uint64_t commits_ = 0;
   std::set<std::string> assigned_;
   std::map<std::string, v1::Mail> arrived_;

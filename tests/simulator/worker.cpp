@@ -1,6 +1,6 @@
 #include "tests/simulator/worker.hpp"
 
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "tests/simulator/tasks.hpp"
 
 namespace stet::simulator {

@@ -2,7 +2,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/value/payload.hpp"
 #include "tests/support/must.hpp"
 #include "tests/unit/simulated_run.hpp"
@@ -171,7 +171,7 @@ class random_people {
     const auto& now = run_.state().place->questions();
     const bool is_open = std::ranges::count(now, asked.id(), &v1::Question::id) > 0;
     const std::string subject = run_.state().place->subject().digest();
-    if (!run_.send(run::respond{asked.id(), options[int(below(options.size()))].name()},
+    if (!run_.send(inbox::respond{asked.id(), options[int(below(options.size()))].name()},
                    v1::Actor::KIND_USER))
       return;
     BOOST_TEST(is_open, "a request that was over took an answer");

@@ -4,7 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/workflow_test/scripted_results.hpp"
 #include "tests/support/must.hpp"
 
@@ -15,9 +15,9 @@ const limits bounds;
 
 /// A run, and what its events so far have shown.
 struct world {
-  run::offline_run run{{"team", "r"}, bounds, [](const std::string& digest) {
-                         return result<std::string>(invalid(digest));
-                       }};
+  aggregates::offline_stream run{{"team", "r"}, bounds, [](const std::string& digest) {
+                                   return result<std::string>(invalid(digest));
+                                 }};
   time_us now = 1;
   bool judged = false;
 
@@ -87,7 +87,8 @@ class search {
   };
 
   status send(world& to, run::action what, v1::Actor::Kind kind, const std::string& name = "") {
-    run::decision made = must(to.run.decide({std::move(what), run::actor(kind, name)}, to.now));
+    aggregates::decision made =
+        must(to.run.decide({std::move(what), stream::actor(kind, name)}, to.now));
     auto route = made.followed.begin();
     for (std::size_t at = 0; at < made.events.size(); ++at) {
       const v1::Event& event = made.events[at];
@@ -144,7 +145,7 @@ class search {
     if (const time_us due = run::wake_time(here.state()); due != 0) {
       world later = here;
       later.now = due;
-      try_move(std::move(later), number, run::tick(), v1::Actor::KIND_ENGINE);
+      try_move(std::move(later), number, stream::tick(), v1::Actor::KIND_ENGINE);
     }
   }
 
@@ -154,7 +155,7 @@ class search {
     if (path.size() < 2 || path[0].deadline_us() == 0) return;
     world later = here;
     later.now = path[0].deadline_us();
-    try_move(std::move(later), number, run::tick(), v1::Actor::KIND_ENGINE);
+    try_move(std::move(later), number, stream::tick(), v1::Actor::KIND_ENGINE);
   }
 
   void try_task(world here, std::size_t number, const std::string& name,

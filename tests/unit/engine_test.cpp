@@ -1,9 +1,9 @@
-#include "actors/engine.hpp"
+#include "actors/engine/engine.hpp"
 
 #include <numeric>
 
-#include "actors/courier.hpp"
-#include "actors/lease_table.hpp"
+#include "actors/cluster/peer_forwarder.hpp"
+#include "actors/dispatch/lease_table.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/subject/tree.hpp"
@@ -126,19 +126,23 @@ struct engine_fixture {
     const run::start asked{
         .base = base, .files = std::string(empty_digest), .caller = std::move(caller)};
     return os::future_of<actors::answer>([&](auto done) {
-      engine->start_run({"t", id}, {asked, {}, id}, definition, std::move(done), workers);
+      engine->start_run({"t", id}, {asked, {{}, id}}, definition, std::move(done), workers);
     });
   }
 
   auto change(const std::string& id, run::action what,
               const std::string& request = os::random_hex()) const {
     return os::future_of<actors::answer>([&](auto done) {
-      engine->change({"t", id}, {std::move(what), {}, request}, std::move(done));
+      engine->change({"t", id}, {std::move(what), {{}, request}}, std::move(done));
     });
   }
 
   result<run::state> get(const std::string& id, std::uint32_t wait_ms = 0) const {
-    return os::future_of<run::state>(
+    return STET_TRY(watch(id, wait_ms)).run();
+  }
+
+  result<aggregates::any_state> watch(const std::string& id, std::uint32_t wait_ms) const {
+    return os::future_of<aggregates::any_state>(
                [&](auto done) { engine->watch({"t", id}, UINT64_MAX, wait_ms, std::move(done)); })
         .get();
   }
@@ -359,7 +363,7 @@ BOOST_AUTO_TEST_CASE(a_request_id_is_its_sender_s_for_one_content_and_one_day) {
   const auto ask = [&](const char* sender, const char* digest) {
     return os::await<actors::answer>([&](auto done) {
       engine->change({"t", "r"},
-                     {run::pause(), run::actor(v1::Actor::KIND_USER, sender), "1", digest},
+                     {run::pause(), stream::actor(v1::Actor::KIND_USER, sender), "1", digest},
                      std::move(done));
     });
   };

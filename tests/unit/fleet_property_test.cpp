@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/value/json.hpp"
 #include "core/value/payload.hpp"
 #include "tests/support/must.hpp"
@@ -96,19 +96,19 @@ class random_fleet {
   random_fleet(unsigned seed, census& seen) : dice_(seed), seen_(seen) {}
 
   void play() {
-    for (const std::string& id : {queue_, std::string(run::track_record)})
-      runs_.try_emplace(id, std::make_shared<const workflow::model>(), id);
+    for (const std::string& id : {queue_, std::string(stream::track_record_id)})
+      runs_.try_emplace(id, nullptr, id);
     must(add_run("r").send(run::start{.base = simulated_run::digest_for("0")},
                            v1::Actor::KIND_USER));
     for (int moves = 0; move(); ++moves)
       BOOST_REQUIRE_MESSAGE(moves < 5000, "the fleet does not come to rest");
     for (auto& [id, each] : runs_) {
-      if (!run::is_run_id(id)) continue;
+      if (!stream::is_run(id)) continue;
       BOOST_TEST(each.state().ended(), id << " has not ended");
       BOOST_TEST(each.state().ideas.size() == 0U, id << " has kept ideas");
     }
     BOOST_TEST(tasks_ <= most_tasks_);
-    for (const auto& row : runs_.at(queue_).state().ideas)
+    for (const auto& row : runs_.at(queue_).any().as<ideas::state>().ideas)
       BOOST_TEST(open_ideas_.erase(row->idea().title()) == 1U);
     BOOST_TEST(open_ideas_.empty(), "an idea was lost");
     const v1::RunEnded& end = runs_.at("r").state().place->end();
@@ -139,7 +139,7 @@ class random_fleet {
       simulated_run* each = &entry.second;
       for (const v1::Event& event : each->take_events()) observe(accounts_[entry.first], event);
       std::set<std::string> recipients;
-      for (const auto& letter : each->state().outbox) {
+      for (const auto& letter : each->any()->outbox) {
         if (recipients.insert(letter->to()).second)
           open.emplace_back([this, each, letter] { deliver(*each, *letter); });
       }
@@ -158,16 +158,18 @@ class random_fleet {
   }
 
   void deliver(simulated_run& from, const v1::Letter& letter) {
-    const std::string sender = from.state().head->id();
-    run::command asked{run::receive{letter}, run::actor(v1::Actor::KIND_RUN, sender),
-                       cat(sender, "/", letter.name())};
+    const std::string sender = from.any()->head->id();
+    aggregates::command asked{
+        aggregates::action_for(stream::kind_of(letter.to().empty() ? queue_ : letter.to()),
+                               stream::receive{letter}),
+        stream::actor(v1::Actor::KIND_RUN, sender), cat(sender, "/", letter.name())};
     if (letter.has_start()) {
       asked.what = run::start{.base = letter.start().subject(), .child = letter.start().child()};
       add_run(letter.to());
     }
     must(runs_.at(letter.to().empty() ? queue_ : letter.to()).send(asked));
     if (!dice_.one_in(5))
-      must(from.send(run::delivered{{{letter.name(), ""}}}, v1::Actor::KIND_ENGINE));
+      must(from.send(stream::delivered{{{letter.name(), ""}}}, v1::Actor::KIND_ENGINE));
   }
 
   void finish(simulated_run& of, const v1::TaskRow& row) {
@@ -212,14 +214,14 @@ class random_fleet {
     if (event.has_idea_offered()) open_ideas_.insert(event.idea_offered().idea().title());
     for (const v1::Idea& idea : event.transitioned().taken()) {
       BOOST_TEST(open_ideas_.erase(idea.title()) == 1U, idea.title() << " was taken twice");
-      seen_["another run's idea taken"] += int(event.stream() != run::stream_of(idea.run()));
+      seen_["another run's idea taken"] += int(event.stream() != stream::name_in_log(idea.run()));
     }
     seen_["answer refused"] += int(event.has_answer_refused());
     seen_["plan adopted"] += int(event.has_plan_adopted());
     seen_["plan refused"] += int(event.task_finished().reason().starts_with("its plan is refused"));
   }
 
-  const std::string queue_{run::idea_queue};
+  const std::string queue_{stream::ideas_id};
   dice dice_;
   census& seen_;
   const unsigned most_tasks_ = 3 + dice_.below(60);

@@ -1,10 +1,10 @@
 #include <random>
 
-#include "actors/outgoing.hpp"
+#include "actors/streams/outbox_sender.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/address.hpp"
-#include "core/run/assignment.hpp"
+#include "core/mail/address.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "os/system.hpp"
 #include "tests/support/must.hpp"
 #include "tests/unit/simulated_run.hpp"
@@ -66,7 +66,7 @@ states:
 )");
     streams_.emplace("r", simulated_run(flow, "r"));
     for (const char* id : {"@ann", "@bob", "@operator", "@ghost"})
-      streams_.emplace(id, simulated_run(std::make_shared<const workflow::model>(), id));
+      streams_.emplace(id, simulated_run(nullptr, id));
     for (auto& [id, stream] : streams_) {
       stream.bounds().mailbox = mailbox_size;
       stream.bounds().verdicts = most_verdicts;
@@ -74,10 +74,10 @@ states:
     must(streams_.at("r").send(run::start{}, v1::Actor::KIND_USER));
     must(streams_.at("r").send(run::claim{.slots = 2}, v1::Actor::KIND_WORKER));
     for (const std::string name : {"ann", "bob"}) {
-      run::operate<v1::StartAgentRequest> start;
-      start.request.set_agent(name);
-      start.request.mutable_terminal()->set_host("here");
-      if (name == "ann") start.request.mutable_terminal()->add_talk("bob");
+      v1::StartAgentRequest start;
+      start.set_agent(name);
+      start.mutable_terminal()->set_host("here");
+      if (name == "ann") start.mutable_terminal()->add_talk("bob");
       must(streams_.at("@" + name).send(start, v1::Actor::KIND_USER));
     }
   }
@@ -120,19 +120,20 @@ states:
   /// Sends it, and now and then sends it again, which must change nothing.
   template <class Request>
   status ask(const std::string& who, Request request, const std::string& stream_id = "") {
-    const std::string id = stream_id.empty() ? operations::stream_for(who) : stream_id;
+    const std::string id = stream_id.empty() ? mail::stream_for(who) : stream_id;
     simulated_run& stream = streams_.at(id);
-    run::caller by;
+    stream::caller by;
     if constexpr (requires { request.as(); }) request.set_as(who == "r/lead" ? who : "");
     if (who == "ann" || who == "bob") {
       by.agent.emplace().set_address(who);
       by.agent->set_incarnation(1);
     } else if (!is_person(who)) {
       const run::state& run = streams_.at("r").state();
-      by.task = run::attempt_of(run, run.tasks[operations::role_in(who)]);
+      by.task = run::attempt_of(run, run.tasks[mail::role_in(who)]);
     }
-    const run::command asked{run::operate<Request>{std::move(request), by},
-                             run::actor(v1::Actor::KIND_USER, who), cat(++requests_)};
+    const aggregates::command asked{
+        stream.action(std::move(request)),
+        {stream::actor(v1::Actor::KIND_USER, who), cat(++requests_), "", nullptr, by}};
     status verdict = stream.send(asked);
     take_events(id);
     if (verdict && below(4) == 0) {
@@ -198,8 +199,8 @@ states:
     request.set_id(any_id(requests_where([&](const auto& each) { return each.from == who; })));
     request.set_move(v1::SettleMailRequest::Move(1 + below(3)));
     const std::string& id = request.id();
-    const std::string stream(run::run_asking(id));
-    if (!is_person(who) && stream != operations::stream_for(who)) return;
+    const std::string stream(stream::stream_in(id));
+    if (!is_person(who) && stream != mail::stream_for(who)) return;
     const bool fits = request.move() == v1::SettleMailRequest::MOVE_DROP
                           ? paper_.is_open(id) || paper_.dead.contains(id)
                           : paper_.ledger.contains(id) && !paper_.is_open(id);
@@ -212,8 +213,7 @@ states:
     request.set_id(any_id({paper_.dead.begin(), paper_.dead.end()}));
     if (below(3) == 0) request.set_to(senders[below(senders.size())]);
     const bool was_dead = paper_.dead.contains(request.id());
-    const bool is_taken =
-        bool(ask("operator", request, std::string(run::run_asking(request.id()))));
+    const bool is_taken = bool(ask("operator", request, stream::stream_in(request.id())));
     BOOST_TEST((was_dead || !is_taken));
     seen_["redelivered"] += int(is_taken);
   }
@@ -247,8 +247,8 @@ states:
   }
 
   void send_letters(const std::string& id) {
-    for (v1::Letter& each : post_[id].take_due(streams_.at(id).state().outbox)) {
-      if (each.to() != run::track_record) wire_.push_back({id, std::move(each), lives_[id]});
+    for (v1::Letter& each : post_[id].take_due(streams_.at(id).any()->outbox)) {
+      if (each.to() != stream::track_record_id) wire_.push_back({id, std::move(each), lives_[id]});
     }
   }
 
@@ -257,9 +257,10 @@ states:
     leaves_a_copy ? void(wire_[at].life = -1)
                   : void(wire_.erase(wire_.begin() + std::ptrdiff_t(at)));
     const std::string name = cat(sent.from, "/", sent.letter.name());
-    const status answer =
-        streams_.at(sent.letter.to())
-            .send({run::receive{sent.letter}, run::actor(v1::Actor::KIND_RUN, sent.from), name});
+    const status answer = streams_.at(sent.letter.to())
+                              .send({aggregates::action_for(stream::kind_of(sent.letter.to()),
+                                                            stream::receive{sent.letter}),
+                                     stream::actor(v1::Actor::KIND_RUN, sent.from), name});
     const auto [first, is_first] = answers_.emplace(name, bool(answer));
     BOOST_TEST(first->second == bool(answer), "a letter got two different answers");
     seen_["letter repeated"] += int(!is_first);
@@ -271,7 +272,7 @@ states:
   }
 
   void record_arrivals(const std::string& id) {
-    must(streams_.at(id).send(post_[id].arrivals(streams_.at(id).state().outbox),
+    must(streams_.at(id).send(post_[id].arrivals(streams_.at(id).any()->outbox),
                               v1::Actor::KIND_ENGINE));
     take_events(id);
   }
@@ -374,7 +375,7 @@ states:
   std::map<std::string, model::request> ledger_of(obligation::Side side) const {
     std::map<std::string, model::request> found;
     for (const auto& [id, stream] : streams_) {
-      for (const auto& row : stream.state().ledger) {
+      for (const auto& row : stream.any().as<mail::state>().ledger) {
         const obligation& each = row->obligation();
         if (each.side() == side)
           found[each.id()] = {each.from(), each.to(), each.stage() == obligation::STAGE_FILLED};
@@ -389,9 +390,9 @@ states:
     std::map<std::string, std::vector<std::string>> unread;
     std::set<std::string> dead;
     for (const auto& [id, stream] : streams_) {
-      for (const auto& row : stream.state().unread)
+      for (const auto& row : stream.any().as<mail::state>().unread)
         unread[row->mail().to()].push_back(row->mail().id());
-      for (const auto& row : stream.state().dead) dead.insert(row->name());
+      for (const auto& row : stream.any().as<mail::state>().dead) dead.insert(row->name());
     }
     for (const std::string& who : senders)
       BOOST_TEST_REQUIRE(unread[who] == paper_.unread[who], boost::test_tools::per_element());

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/agent_state.hpp"
-#include "core/operations/track.hpp"
+#include "core/agent/sightings.hpp"
+#include "core/track_record/scores.hpp"
 #include "services/terminal/programs.hpp"
 #include "tests/support/must.hpp"
 
@@ -11,7 +11,7 @@ namespace {
 using sight = v1::Sighting;
 
 std::string state_by_rules(const terminal::program_profile& known, std::string_view screen) {
-  const operations::screen_rule* rule = operations::match_screen(known.screen, screen);
+  const agent::screen_rule* rule = agent::match_screen(known.screen, screen);
   return rule != nullptr ? word(rule->state) : "unknown";
 }
 
@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(a_program_that_comes_back_keeps_its_flags_but_not_another_c
 BOOST_AUTO_TEST_CASE(within_a_turn_a_report_outranks_a_hook_and_a_hook_the_screen) {
   v1::AgentObserved agent;
   const auto see = [&](sight::State state, sight::Source source, bool is_prompt = false) {
-    operations::observe(agent, operations::sighting(state, source, "", 1), is_prompt);
+    agent::observe(agent, agent::sighting(state, source, "", 1), is_prompt);
     return cat(word(agent.seen().state()), " ", word(agent.seen().source()), " ", agent.turn());
   };
   BOOST_TEST(see(sight::STATE_IDLE, sight::SOURCE_SCREEN) == "idle screen 0");
@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(within_a_turn_a_report_outranks_a_hook_and_a_hook_the_scree
 // The intervals are those of Newcombe's worked examples (Statistics in Medicine 17, 1998).
 BOOST_AUTO_TEST_CASE(the_chance_of_a_review_follows_wilsons_lower_bound) {
   const auto chance = [](const v1::Track& of, double rate = 0) {
-    return rounded(1 - operations::review_chance(of, rate));
+    return rounded(1 - track_record::review_chance(of, rate));
   };
   BOOST_TEST(chance(record(81, 263 - 81)) == "0.2553");
   BOOST_TEST(chance(record(0, 20)) == "0");

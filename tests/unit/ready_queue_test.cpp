@@ -1,9 +1,9 @@
-#include "actors/ready_queue.hpp"
+#include "actors/dispatch/ready_queue.hpp"
 
 #include <random>
 
 #include "base/text.hpp"
-#include "projections/agenda.hpp"
+#include "projections/task_index.hpp"
 #include "tests/support/must.hpp"
 
 namespace stet::testing {

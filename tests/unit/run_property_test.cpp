@@ -1,7 +1,7 @@
 #include <random>
 
 #include "base/text.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/value/payload.hpp"
 #include "tests/support/must.hpp"
 #include "tests/unit/simulated_run.hpp"

@@ -15,7 +15,7 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/evidence/health.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/value/json.hpp"
 #include "core/value/payload.hpp"
 #include "os/files.hpp"
@@ -112,7 +112,7 @@ class player {
     if (verb == "signal") return as_user(run::signal{object, said.json("data"), sender});
     if (verb == "waive") return as_user(run::waive{object, "known", "", sender});
     if (verb == "decide")
-      return as_user(run::respond{run_->state().place->questions().at(0).id(), object});
+      return as_user(inbox::respond{run_->state().place->questions().at(0).id(), object});
     if (verb == "pause") return as_user(run::pause());
     if (verb == "resume") return as_user(run::resume());
     if (verb == "cancel") return as_user(run::cancel());

@@ -3,35 +3,30 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/ideas/ideas.hpp"
-#include "core/run/evolve.hpp"
+#include "core/run/decide.hpp"
 #include "events/hash_chain.hpp"
 #include "tests/support/must.hpp"
 
 namespace stet::testing {
 namespace {
 
-std::string bytes_of(const run::state& state) {
-  std::string bytes = state.origin->SerializeAsString() + state.head->SerializeAsString() +
-                      state.place->SerializeAsString() + state.review->SerializeAsString();
-  const auto add = [&](const auto& table) {
-    for (const auto& row : table) bytes += row->SerializeAsString();
-  };
-  add(state.visits);
-  add(state.vars);
-  add(state.tasks);
-  add(state.evidence);
-  add(state.references);
-  add(state.claims);
-  add(state.ideas);
-  add(state.sessions);
-  add(state.outbox);
-  add(state.agents);
-  add(state.unread);
-  add(state.ledger);
-  add(state.dead);
-  add(state.notices);
-  add(state.tracks);
-  add(state.settings);
+template <class Row>
+void add_rows(const shared_row<Row>& row, std::string& bytes) {
+  bytes += row->SerializeAsString();
+}
+
+template <class Row>
+void add_rows(const table<Row>& rows, std::string& bytes) {
+  for (const auto& row : rows) add_rows(row, bytes);
+}
+
+std::string bytes_of(const aggregates::any_state& any) {
+  std::string bytes;
+  std::visit(
+      [&]<stream::aggregate State>(const State& state) {
+        State::each_part([&](char /*letter*/, auto part) { add_rows(state.*part, bytes); });
+      },
+      any.held);
   return bytes;
 }
 
@@ -46,64 +41,65 @@ formats::workflow_ptr workflow_of(const std::string& yaml) {
 
 std::string simulated_run::digest_for(const std::string& name) { return digest_of(name); }
 
-status simulated_run::send(run::action what, v1::Actor::Kind by, const std::string& request_id) {
-  return send({std::move(what), run::actor(by, "someone"), request_id});
-}
-
-status simulated_run::send(const run::command& asked) {
+status simulated_run::send(const aggregates::command& asked) {
   status verdict = send_once(asked);
   pass({});
   return verdict;
 }
 
-status simulated_run::send_once(const run::command& asked) {
+status simulated_run::send_once(const aggregates::command& asked) {
   const std::string before = bytes_of(live_);
-  run::knowledge known;
+  stream::lookups known;
   while (true) {
-    run::decision made = run::decide(live_, asked, {key_, *flow_, known, bounds_, now_, cat(now_)});
+    aggregates::decision made = aggregates::decide(
+        live_, asked.what, {key_, asked.envelope, known, bounds_, now_, cat(now_)}, flow_.get());
     BOOST_REQUIRE_MESSAGE(bytes_of(live_) == before, "decide changed the state that it was given");
-    if (!made.wanted.any()) {
+    if (!made.missing.any()) {
       record(made);
       if (made.flow) flow_ = made.flow;
       return made.verdict;
     }
-    if (made.wanted.team_ideas)
-      known.team_ideas = team_queue != nullptr ? ideas::best_of(team_queue->state().ideas, 20)
-                                               : std::vector<v1::Idea>();
-    for (const std::string& digest : made.wanted.artifacts)
+    if (made.missing.team_ideas)
+      known.team_ideas = team_queue != nullptr
+                             ? ideas::best_of(team_queue->any().as<ideas::state>().ideas, 20)
+                             : std::vector<v1::Idea>();
+    for (const std::string& digest : made.missing.artifacts)
       known.artifacts[digest] = artifacts_.at(digest);
-    for (const std::string& name : made.wanted.memos) {
-      BOOST_REQUIRE(!known.memos.contains(name));
-      known.memos[name] = memos_.contains(name) ? std::optional(memos_[name]) : std::nullopt;
+    for (const std::string& name : made.missing.facts) {
+      BOOST_REQUIRE(!known.facts.contains(name));
+      known.facts[name] = memos_.contains(name) ? std::optional(memos_[name]) : std::nullopt;
     }
   }
 }
 
-void simulated_run::record(const run::decision& made) {
+void simulated_run::record(const aggregates::decision& made) {
   if (made.events.empty()) return;
   for (const std::string& content : made.artifacts) artifacts_[digest_of(content)] = content;
   live_ = made.after;
 
-  std::vector<run::memo> memos;
+  stream::index_entries entries;
   for (const events::stored_event& each :
        must(events::unseal(must(events::seal(made.events, tip_)).bytes))) {
-    must(events::check_link(each, replayed_.head->sequence(), tip_));
+    must(events::check_link(each, replayed_->head->sequence(), tip_));
     tip_ = each.hash;
-    run::evolve(replayed_, each.event, memos);
+    aggregates::evolve(replayed_, each.event, entries);
     fresh_.push_back(each.event);
   }
-  for (const run::memo& each : memos) memos_[each.key] = each.content;
+  for (const stream::index_entry& each : entries) {
+    if (each.index == stream::index::lookups) memos_[each.key] = each.content;
+  }
   BOOST_REQUIRE_MESSAGE(bytes_of(replayed_) == bytes_of(live_),
                         "replay differs from the live state");
 }
 
 void simulated_run::pass(duration time) {
   const time_us end = later(now_, time);
-  for (time_us due = run::wake_time(live_); due != 0 && due <= end; due = run::wake_time(live_)) {
+  for (time_us due = aggregates::wake_time(live_); due != 0 && due <= end;
+       due = aggregates::wake_time(live_)) {
     now_ = std::max(now_, due);
-    const std::uint64_t before = live_.head->sequence();
-    must(send_once({run::tick(), run::actor(v1::Actor::KIND_ENGINE)}));
-    BOOST_REQUIRE_MESSAGE(live_.head->sequence() > before,
+    const std::uint64_t before = live_->head->sequence();
+    must(send_once({action(stream::tick()), stream::actor(v1::Actor::KIND_ENGINE)}));
+    BOOST_REQUIRE_MESSAGE(live_->head->sequence() > before,
                           "a run asked to be woken, and did nothing");
   }
   now_ = end;

@@ -1,7 +1,7 @@
 #include <array>
 #include <set>
 
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
@@ -100,7 +100,7 @@ std::string read_contact(document_reader& reader, const node& yaml) {
   const node* name =
       section(reader, yaml, "a standing agent", {"agent"}).need("agent", "librarian");
   if (name == nullptr) return "";
-  if (const status fits = operations::check_agent_name(reader.text(name)); !fits)
+  if (const status fits = mail::check_agent_name(reader.text(name)); !fits)
     reader.complain(name->at, fits.failure().message);
   if (reader.flow.roles.contains(name->text))
     reader.complain(name->at, "mail to `", name->text,

@@ -1,6 +1,6 @@
 #include "services/api/auth/authentication.hpp"
 
-#include "actors/rationing.hpp"
+#include "actors/dispatch/queue_limiter.hpp"
 #include "base/text.hpp"
 #include "services/api/auth/issuers.hpp"
 #include "services/api/console_pages.hpp"

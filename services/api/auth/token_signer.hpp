@@ -21,7 +21,7 @@ class token_signer {
 
   struct bearer {
     std::string team;
-    run::caller who;
+    stream::caller who;
   };
   /// Whom a token names. It fails as `unauthenticated` unless `issue` made it with this secret.
   result<bearer> verify(std::string_view token) const;

@@ -1,4 +1,4 @@
-#include "actors/courier.hpp"
+#include "actors/cluster/peer_forwarder.hpp"
 #include "base/text.hpp"
 #include "services/api/routing/method_row.hpp"
 #include "services/api/validation.hpp"
@@ -31,7 +31,7 @@ status migrate_stream(const call_context& call, const v1::MigrateRequest& reques
                       reply<v1::MigrateResponse>& done) {
   STET_TRY(check_stream_id(request.run()));
   STET_TRY(check_has_runs(call));
-  if (request.run() == run::team_stream)
+  if (request.run() == stream::team_id)
     return invalid(
         "a team's policy and tokens are its own; apply the policy with `stet team apply`");
   call.engine->migrate({call.team, request.run()}, request.history(), std::move(done));

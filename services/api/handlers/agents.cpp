@@ -1,8 +1,9 @@
-#include "actors/run_workflow.hpp"
+#include "actors/streams/run_workflow.hpp"
 #include "base/text.hpp"
-#include "core/operations/agent_state.hpp"
+#include "core/agent/evolve_terminal.hpp"
+#include "core/agent/roster.hpp"
+#include "core/agent/sightings.hpp"
 #include "core/run/decide.hpp"
-#include "core/run/roster.hpp"
 #include "core/team/policy.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
@@ -11,38 +12,40 @@
 namespace stet::api {
 namespace {
 
-result<v1::StartAgentResponse> describe_start(const call_context& call, const run::key& stream,
+result<v1::StartAgentResponse> describe_start(const call_context& call, const stream::key& stream,
                                               const std::string& address, std::uint64_t sequence) {
-  const auto stored = STET_TRY(call.node().views.memo(stream, run::incarnation_key(sequence)));
+  const auto stored = STET_TRY(call.node().views.fact(stream, agent::incarnation_key(sequence)));
   v1::AgentId id;
   id.set_address(address);
   id.set_incarnation(number_in<std::uint32_t>(stored.value_or("")).value_or(0));
   v1::StartAgentResponse response;
   *response.mutable_agent() =
-      run::describe_agent(STET_TRY(call.node().views.load(stream)).state, address);
+      agent::describe_agent(STET_TRY(call.node().views.load(stream)).state.host(), address);
   response.set_token(call.server->signing().issue(call.team, id));
   return response;
 }
 
-v1::WaitAgentResponse weigh(const v1::WaitAgentRequest& wait, const run::state& state) {
-  return operations::weigh_wait(
-      wait, run::describe_agent(state, wait.agent()),
-      std::ranges::any_of(state.agents[wait.agent()].prompts(), operations::is_open),
-      state.ended());
+v1::WaitAgentResponse weigh(const v1::WaitAgentRequest& wait, const aggregates::any_state& state) {
+  return agent::weigh_wait(
+      wait, agent::describe_agent(state.host(), wait.agent()),
+      std::ranges::any_of(state.as<mail::state>().agents[wait.agent()].prompts(), agent::is_open),
+      state.run().ended());
 }
 
-v1::Prompt find_prompt(const run::state& state, const std::string& address, std::uint64_t id) {
-  const auto& prompts = state.agents[address].prompts();
+v1::Prompt find_prompt(const aggregates::any_state& state, const std::string& address,
+                       std::uint64_t id) {
+  const auto& prompts = state.as<mail::state>().agents[address].prompts();
   const auto found = std::ranges::find(prompts, id, &v1::Prompt::id);
   return found != prompts.end() ? *found : v1::Prompt();
 }
 
-result<v1::AttendResponse> describe_news(const call_context& call, const run::state& state) {
-  STET_TRY(run::address_of_token(state, call.caller()));
+result<v1::AttendResponse> describe_news(const call_context& call,
+                                         const aggregates::any_state& state) {
+  STET_TRY(state.host().address_of_token(call.caller()));
   v1::AttendResponse response;
-  *response.mutable_agent() = run::describe_agent(state, call.address);
-  response.set_sequence(state.head->sequence());
-  if (const v1::Prompt* next = run::next_prompt(state.agents[call.address])) {
+  *response.mutable_agent() = agent::describe_agent(state.host(), call.address);
+  response.set_sequence(state->head->sequence());
+  if (const v1::Prompt* next = agent::next_prompt(state.as<mail::state>().agents[call.address])) {
     *response.mutable_prompt() = *next;
     STET_TRY(open_text(call, *response.mutable_prompt()->mutable_text()));
   }
@@ -53,12 +56,13 @@ result<v1::AttendResponse> describe_news(const call_context& call, const run::st
 template <class Test>
 status add_agents(const call_context& call, const std::string& id, v1::ListAgentsResponse& response,
                   Test wants) {
-  const run::key stream{call.team, id};
-  const run::state state = STET_TRY(call.node().views.load(stream)).state;
-  const formats::workflow_ptr flow = STET_TRY(actors::workflow_of(call.node(), stream, state));
-  if (!flow) return run::no_such_run(id);
-  for (const std::string& address : run::agents_in(state, *flow)) {
-    if (v1::Agent agent = run::describe_agent(state, address); wants(state, agent))
+  const stream::key stream{call.team, id};
+  const aggregates::any_state state = STET_TRY(call.node().views.load(stream)).state;
+  const formats::workflow_ptr flow =
+      STET_TRY(actors::workflow_of(call.node(), call.team, state.run()));
+  if (!flow && stream.kind == stream::kind::run) return stream::no_such_stream(id);
+  for (const std::string& address : agent::agents_in(state.host(flow.get()))) {
+    if (v1::Agent agent = agent::describe_agent(state.host(), address); wants(state, agent))
       *response.add_agents() = std::move(agent);
   }
   return {};
@@ -70,34 +74,36 @@ error only_for_minders() {
 
 status start_agent(const call_context& call, const v1::StartAgentRequest& request,
                    reply<v1::StartAgentResponse>& done) {
-  STET_TRY(operations::check_address(request.agent()));
-  return operate(call, request, done,
-                 [call, address = request.agent()](const run::key& stream, std::uint64_t sequence,
-                                                   reply<v1::StartAgentResponse> next) {
-                   call.node().offload(std::move(next), [=] {
-                     return describe_start(call, stream, address, sequence);
-                   });
-                 });
+  STET_TRY(mail::check_address(request.agent()));
+  return operate(
+      call, request, done,
+      [call, address = request.agent()](const stream::key& stream, std::uint64_t sequence,
+                                        reply<v1::StartAgentResponse> next) {
+        call.node().offload(std::move(next),
+                            [=] { return describe_start(call, stream, address, sequence); });
+      });
 }
 
 status stop_agent(const call_context& call, const v1::StopAgentRequest& request,
                   reply<v1::StopAgentResponse>& done) {
-  STET_TRY(operations::check_address(request.agent()));
-  return operate(
-      call, request, done,
-      [call, request](const run::key& stream, std::uint64_t sequence,
-                      reply<v1::StopAgentResponse> next) {
-        const auto is_gone = [sequence, address = request.agent()](const run::state& now) {
-          return now.head->sequence() >= sequence && !now.agents[address].stopping();
-        };
-        call.engine->await(
-            stream, is_gone, request.wait_ms(),
-            then<run::state>(std::move(next), [is_gone](const run::state& state, auto last) {
-              v1::StopAgentResponse response;
-              response.set_confirmed(is_gone(state));
-              last(std::move(response));
-            }));
-      });
+  STET_TRY(mail::check_address(request.agent()));
+  return operate(call, request, done,
+                 [call, request](const stream::key& stream, std::uint64_t sequence,
+                                 reply<v1::StopAgentResponse> next) {
+                   const auto is_gone =
+                       [sequence, address = request.agent()](const aggregates::any_state& now) {
+                         return now->head->sequence() >= sequence &&
+                                !now.as<mail::state>().agents[address].stopping();
+                       };
+                   call.engine->await(stream, is_gone, request.wait_ms(),
+                                      then<aggregates::any_state>(
+                                          std::move(next),
+                                          [is_gone](const aggregates::any_state& state, auto last) {
+                                            v1::StopAgentResponse response;
+                                            response.set_confirmed(is_gone(state));
+                                            last(std::move(response));
+                                          }));
+                 });
 }
 
 status wait_for_agent(const call_context& call, const v1::WaitAgentRequest& request,
@@ -113,15 +119,17 @@ status wait_for_agent(const call_context& call, const v1::WaitAgentRequest& requ
     }
     wait.set_incarnation(first.incarnation());
     wait.set_turn(first.turn());
-    const auto is_settled = [wait, seen = found.state.head->sequence()](const run::state& now) {
-      if (now.head->sequence() <= seen) return false;
-      const v1::WaitAgentResponse stands = weigh(wait, now);
-      return stands.met() || !stands.hopeless().empty();
-    };
-    call.engine->await(
-        {call.team, operations::stream_for(wait.agent())}, is_settled, wait.wait_ms(),
-        then<run::state>(std::move(next),
-                         [wait](const run::state& state, auto last) { last(weigh(wait, state)); }));
+    const auto is_settled =
+        [wait, seen = found.state->head->sequence()](const aggregates::any_state& now) {
+          if (now->head->sequence() <= seen) return false;
+          const v1::WaitAgentResponse stands = weigh(wait, now);
+          return stands.met() || !stands.hopeless().empty();
+        };
+    call.engine->await({call.team, mail::stream_for(wait.agent())}, is_settled, wait.wait_ms(),
+                       then<aggregates::any_state>(
+                           std::move(next), [wait](const aggregates::any_state& state, auto last) {
+                             last(weigh(wait, state));
+                           }));
   };
   call.node().offload(then<mailbox_stream>(std::move(done), std::move(await)),
                       [call, address = wait.agent()] { return find_mailbox(call, address); });
@@ -139,15 +147,15 @@ status report_agent(const call_context& call, const v1::ReportAgentRequest& requ
 
 status prompt_agent(const call_context& call, const v1::PromptAgentRequest& request,
                     reply<v1::PromptAgentResponse>& done) {
-  STET_TRY(operations::check_address(request.agent()));
+  STET_TRY(mail::check_address(request.agent()));
   return operate(
       call, request, done,
       [call, address = request.agent(), wait_ms = request.wait_ms()](
-          const run::key& stream, std::uint64_t id, reply<v1::PromptAgentResponse> next) {
-        const auto is_settled = [address, id](const run::state& now) {
-          return now.head->sequence() >= id && !operations::is_open(find_prompt(now, address, id));
+          const stream::key& stream, std::uint64_t id, reply<v1::PromptAgentResponse> next) {
+        const auto is_settled = [address, id](const aggregates::any_state& now) {
+          return now->head->sequence() >= id && !agent::is_open(find_prompt(now, address, id));
         };
-        auto describe = [address, id](const run::state& state,
+        auto describe = [address, id](const aggregates::any_state& state,
                                       reply<v1::PromptAgentResponse> last) {
           v1::PromptAgentResponse response;
           *response.mutable_prompt() = find_prompt(state, address, id);
@@ -155,19 +163,19 @@ status prompt_agent(const call_context& call, const v1::PromptAgentRequest& requ
           last(std::move(response));
         };
         call.engine->await(stream, is_settled, wait_ms,
-                           then<run::state>(std::move(next), std::move(describe)));
+                           then<aggregates::any_state>(std::move(next), std::move(describe)));
       });
 }
 
 status read_screen(const call_context& call, const v1::ScreenRequest& request,
                    reply<v1::ScreenResponse>& done) {
-  STET_TRY(operations::check_address(request.agent()));
+  STET_TRY(mail::check_address(request.agent()));
   // Whoever may only look changes nothing by it.
   v1::ScreenRequest look = request;
   if (!rights_of(call).operates()) look.clear_marks_seen();
   return operate(
       call, look, done,
-      [call, address = request.agent()](const run::key& /*stream*/, std::uint64_t /*sequence*/,
+      [call, address = request.agent()](const stream::key& /*stream*/, std::uint64_t /*sequence*/,
                                         reply<v1::ScreenResponse> next) {
         const std::optional<std::string> screen =
             call.engine->presence().screen(call.team, address);
@@ -186,11 +194,14 @@ status attend_agent(const call_context& call, const v1::AttendRequest& request,
   const std::int64_t longest_ms = call.node().bounds.lease / 3 / std::chrono::milliseconds(1);
   call.engine->await(
       {call.team, own_stream(call)},
-      [after = request.after()](const run::state& now) { return now.head->sequence() > after; },
+      [after = request.after()](const aggregates::any_state& now) {
+        return now->head->sequence() > after;
+      },
       std::min<std::int64_t>(request.wait_ms(), longest_ms),
-      then<run::state>(std::move(done), [call](const run::state& state, auto next) {
-        call.node().offload(std::move(next), [=] { return describe_news(call, state); });
-      }));
+      then<aggregates::any_state>(
+          std::move(done), [call](const aggregates::any_state& state, auto next) {
+            call.node().offload(std::move(next), [=] { return describe_news(call, state); });
+          }));
   return {};
 }
 
@@ -208,11 +219,11 @@ status set_reviews(const call_context& call, const v1::SetReviewsRequest& reques
 result<v1::ListAgentsResponse> list_agents(const call_context& call,
                                            const v1::ListAgentsRequest& request) {
   constexpr std::size_t size = 100;
-  const std::string own_run = operations::run_in(call.address);
+  const std::string own_run = mail::run_in(call.address);
   v1::ListAgentsResponse response;
   if (const std::string& run = request.run().empty() ? own_run : request.run(); !run.empty()) {
     STET_TRY(check_run_id(run));
-    STET_TRY(address_to_read(call, operations::address_of(run, "roles"), true));
+    STET_TRY(address_to_read(call, mail::address_of(run, "roles"), true));
     STET_TRY(add_agents(call, run, response, [](const auto&... /*any*/) { return true; }));
     return response;
   }
@@ -220,8 +231,8 @@ result<v1::ListAgentsResponse> list_agents(const call_context& call,
   const std::string at = request.page().empty() ? "" : request.page().substr(1);
   const auto ids = STET_TRY(of_runs ? call.node().views.open_runs(call.team, at, size)
                                     : call.node().views.agents(call.team, at, size));
-  const auto wants = [&](const run::state& state, const v1::Agent& agent) {
-    if (state.is_run()) return of_runs || (state.ended() && agent.alive());
+  const auto wants = [&](const aggregates::any_state& state, const v1::Agent& agent) {
+    if (state.run().exists()) return of_runs || (state.run().ended() && agent.alive());
     return request.all() || agent.alive() || agent.lane() != v1::Agent::LANE_INITIAL;
   };
   for (const std::string& id : ids.entries) STET_TRY(add_agents(call, id, response, wants));
@@ -235,7 +246,7 @@ result<v1::BriefAgentResponse> brief_agent(const call_context& call,
   constexpr std::size_t most_contacts = 1000;
   const std::string address = STET_TRY(address_to_read(call, request.agent()));
   const mailbox_stream found = STET_TRY(find_mailbox(call, address));
-  std::vector<std::string> contacts = run::contacts_of(found.state, *found.flow, address);
+  std::vector<std::string> contacts = found.state.host(found.flow.get()).contacts_of(address);
   const auto declared = STET_TRY(call.node().views.edges_to(call.team, address, most_contacts));
   for (const std::string& other : lacking(declared.entries, contacts)) contacts.push_back(other);
   const team::settings settings = call.node().teams.of(call.team);
@@ -243,7 +254,7 @@ result<v1::BriefAgentResponse> brief_agent(const call_context& call,
        lacking(team::contacts_under(team::policy_in(settings), address), contacts))
     contacts.push_back(other);
   v1::BriefAgentResponse response;
-  response.set_text(operations::briefing(run::describe_agent(found.state, address), contacts));
+  response.set_text(agent::briefing(agent::describe_agent(found.state.host(), address), contacts));
   response.set_bare(response.text().empty());
   if (response.bare())
     response.set_text(cat("`", address, "` has no instructions, contacts or open obligations.\n"));
@@ -252,11 +263,11 @@ result<v1::BriefAgentResponse> brief_agent(const call_context& call,
 
 result<v1::TrackRecordResponse> get_track_record(const call_context& call,
                                                  const v1::TrackRecordRequest& /*request*/) {
-  const run::state state =
-      STET_TRY(call.node().views.load({call.team, std::string(run::track_record)})).state;
+  const auto state = STET_TRY(
+      call.node().views.state_of<track_record::state>({call.team, stream::track_record_id}));
   v1::TrackRecordResponse response;
   for (const auto& row : state.tracks) *response.add_tracks() = row->track();
-  if (state.place->reviews().has_rate()) response.set_review_rate(state.place->reviews().rate());
+  if (state.reviews->has_rate()) response.set_review_rate(state.reviews->rate());
   return response;
 }
 

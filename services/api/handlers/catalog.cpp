@@ -1,6 +1,6 @@
 // A team's named workflows, and the schedules that start them.
 
-#include "actors/stored_trees.hpp"
+#include "actors/attempts/stored_trees.hpp"
 #include "base/text.hpp"
 #include "core/team/policy.hpp"
 #include "core/value/json.hpp"
@@ -30,7 +30,7 @@ result<v1::NamedWorkflow> find_version(const call_context& call, const std::stri
     return fail(errc::not_found, "the team has no workflow `", plain_line(clip(name, 140)),
                 "`; `stet workflow list` shows them, and `stet workflow publish` adds one");
   if (sign == std::string::npos) return row->workflow();
-  const auto stored = STET_TRY(call.node().views.memo(
+  const auto stored = STET_TRY(call.node().views.fact(
       stream_of_team(call),
       team::version_key(name, number_in<std::uint32_t>(named.substr(sign + 1)).value_or(0))));
   if (v1::NamedWorkflow found; stored && found.ParseFromString(*stored)) return found;

@@ -1,8 +1,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/run/decide.hpp"
-#include "core/run/evolve.hpp"
 #include "core/value/payload.hpp"
 #include "services/api/handlers/run_view.hpp"
 #include "services/api/routing/method_row.hpp"
@@ -16,9 +15,9 @@ constexpr std::size_t page_bytes = mib;
 
 result<run::state> load(const call_context& call, const std::string& id) {
   STET_TRY(check_stream_id(id));
-  run::state state = STET_TRY(call.node().views.load({call.team, id})).state;
-  if (!state.exists()) return run::no_such_run(id);
-  return state;
+  const aggregates::any_state state = STET_TRY(call.node().views.load({call.team, id})).state;
+  if (!state->exists()) return stream::no_such_stream(id);
+  return state.run();
 }
 
 /// Looks for the attempt that an `OutputRequest` means, and for how it ended.
@@ -50,9 +49,9 @@ class attempt_search {
 };
 
 result<v1::LogResponse> read_log(const call_context& call, const v1::LogRequest& request) {
-  if (request.run() == run::team_stream) STET_TRY(check_permission(call, who::administrators));
+  if (request.run() == stream::team_id) STET_TRY(check_permission(call, who::administrators));
   STET_TRY(check_stream_id(request.run()));
-  const run::key stream{call.team, request.run()};
+  const stream::key stream{call.team, request.run()};
   v1::LogResponse response;
   std::size_t bytes = 0;
   const auto add_commits = [&](std::string_view commits) {
@@ -62,6 +61,8 @@ result<v1::LogResponse> read_log(const call_context& call, const v1::LogRequest&
   const auto add_entry = [&](events::stored_event& stored) {
     v1::LogResponse::Entry& entry = *response.add_entries();
     entry.mutable_event()->Swap(&stored.event);
+    // It is for the audit, which reads the stored bytes.
+    entry.mutable_event()->clear_cause();
     entry.set_hash(hex(stored.hash));
     bytes += stored.bytes.size();
     if (request.with_stored()) entry.set_stored(std::move(stored.bytes));
@@ -83,7 +84,7 @@ result<v1::ReplayResponse> replay_run(const call_context& call, const v1::Replay
     return invalid("the run has only ", counted(now.head->sequence(), "event"), "; `stet log ",
                    request.run(), "` shows them");
   run::state then;
-  std::vector<run::memo> unused;
+  stream::index_entries unused;
   STET_TRY(call.node().views.read_events({call.team, request.run()}, 0, [&](const auto& stored) {
     run::evolve(then, stored.event, unused);
     unused.clear();
@@ -99,7 +100,7 @@ result<v1::ReplayResponse> replay_run(const call_context& call, const v1::Replay
 result<v1::OutputResponse> read_output(const call_context& call, const v1::OutputRequest& request) {
   v1::AttemptId wanted = request.attempt();
   const run::state state = STET_TRY(load(call, wanted.run()));
-  if (state.place->erased()) return run::refusal_of_erased(wanted.run());
+  if (state.place->erased()) return stream::refusal_of_erased(wanted.run());
   const v1::TaskRow* row = state.tasks.find(wanted.task());
   // An element that has finished is only in the log.
   const bool is_folded = row == nullptr && workflow::index_in(wanted.task());

@@ -6,11 +6,11 @@ namespace {
 
 /// The stream that has an idea, given the run that holds it, if any does.
 std::string stream_holding(const std::string& holder) {
-  return holder.empty() ? std::string(run::idea_queue) : holder;
+  return holder.empty() ? std::string(stream::ideas_id) : holder;
 }
 
 /// The event is the answer, so a request that comes again gets the same.
-result<v1::AddIdeaResponse> read_offer(const call_context& call, const run::key& holder,
+result<v1::AddIdeaResponse> read_offer(const call_context& call, const stream::key& holder,
                                        std::uint64_t sequence) {
   v1::AddIdeaResponse response;
   STET_TRY(
@@ -25,17 +25,19 @@ status add_idea(const call_context& call, const v1::AddIdeaRequest& request,
                 reply<v1::AddIdeaResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   if (!request.run().empty()) STET_TRY(check_run_id(request.run()));
-  run::offer_idea asked{.sender = call.task};
+  ideas::offer_idea asked{.sender = call.task};
   asked.idea.set_title(request.title());
   asked.idea.set_body(request.body());
   asked.idea.set_priority(request.priority());
-  const run::key holder{call.team, stream_holding(request.run())};
+  const stream::key holder{call.team, stream_holding(request.run())};
   auto describe = [call, holder](const actors::answer& outcome, reply<v1::AddIdeaResponse> next) {
     call.node().offload(std::move(next),
                         [=] { return read_offer(call, holder, outcome.sequence); });
   };
-  call.engine->change(holder, command_of(call, std::move(asked), request.request_id()),
-                      then<actors::answer>(std::move(done), std::move(describe)));
+  call.engine->change(
+      holder,
+      command_of(call, aggregates::action_for(holder.kind, std::move(asked)), request.request_id()),
+      then<actors::answer>(std::move(done), std::move(describe)));
   return {};
 }
 
@@ -48,9 +50,12 @@ status change_idea(const call_context& call, const v1::ChangeIdeaRequest& reques
   auto answer = [](const actors::answer& /*outcome*/, reply<v1::ChangeIdeaResponse> next) {
     next(v1::ChangeIdeaResponse());
   };
-  call.engine->change({call.team, stream_holding(request.holder())},
-                      command_of(call, run::change_idea{request}, request.request_id()),
-                      then<actors::answer>(std::move(done), answer));
+  call.engine->change(
+      {call.team, stream_holding(request.holder())},
+      command_of(call,
+                 aggregates::action_for(stream::kind_of(stream_holding(request.holder())), request),
+                 request.request_id()),
+      then<actors::answer>(std::move(done), answer));
   return {};
 }
 

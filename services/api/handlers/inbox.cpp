@@ -30,25 +30,26 @@ status list_inbox(const call_context& call, const v1::InboxRequest& request,
 
 status decide_question(const call_context& call, const v1::DecideRequest& request,
                        reply<v1::DecideResponse>& done) {
-  const run::key stream{call.team, std::string(run::run_asking(request.question()))};
+  const stream::key stream{call.team, stream::stream_in(request.question())};
   if (!check_stream_id(stream.id))
     return fail(errc::not_found, "there is no request `", plain_line(clip(request.question(), 140)),
                 "`; `stet inbox` shows their ids, such as RUN:12");
   STET_TRY(check_event(request.event()));
   value data = STET_TRY(json_field(call, "data_json", request.data_json()));
   STET_TRY(check_request_id(request.request_id()));
-  run::respond asked{request.question(), request.event(),
-                     request.reason(),   request.brief(),
-                     std::move(data),    {request.take().begin(), request.take().end()}};
+  inbox::respond asked{request.question(), request.event(),
+                       request.reason(),   request.brief(),
+                       std::move(data),    {request.take().begin(), request.take().end()}};
   // An answer that is a reply to mail leaves the inbox once it has arrived.
   auto await = [call, stream](const actors::answer& outcome, reply<actors::answer> next) {
     await_letters(call, stream, outcome.sequence,
-                  [outcome, next = std::move(next)](const result<run::state>& /*after*/) mutable {
-                    next(outcome);
-                  });
+                  [outcome, next = std::move(next)](
+                      const result<aggregates::any_state>& /*after*/) mutable { next(outcome); });
   };
-  call.engine->change(stream, command_of(call, std::move(asked), request.request_id()),
-                      then<actors::answer>(with_sequence(std::move(done)), std::move(await)));
+  call.engine->change(
+      stream,
+      command_of(call, aggregates::action_for(stream.kind, std::move(asked)), request.request_id()),
+      then<actors::answer>(with_sequence(std::move(done)), std::move(await)));
   return {};
 }
 
@@ -58,7 +59,7 @@ result<token_check> tasks_may_not_decide(const call_context& /*call*/,
 }
 
 placement owner_of_question(const call_context& call, const v1::DecideRequest& request) {
-  return owner_of(call, run::run_asking(request.question()));
+  return owner_of(call, stream::stream_in(request.question()));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "services/api/handlers/listing.hpp"
 
-#include "actors/erasure.hpp"
+#include "actors/maintenance/erasure.hpp"
 #include "base/text.hpp"
 #include "services/api/handlers/run_view.hpp"
 #include "services/api/routing/method_row.hpp"
@@ -92,7 +92,7 @@ result<v1::ListResponse> list_runs(const call_context& call, const v1::ListReque
       response.add_runs()->set_id(id);
       continue;
     }
-    const run::state state = STET_TRY(call.node().views.load({call.team, id})).state;
+    const run::state state = STET_TRY(call.node().views.state_of({call.team, id}));
     if (wanted.admits({id, state.head->started_us(), projections::listing_of(state)}))
       *response.add_runs() = summarize(state);
   }

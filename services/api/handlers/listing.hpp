@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/node.hpp"
+#include "actors/engine/node.hpp"
 
 namespace stet::api {
 

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
-#include "core/operations/ledger.hpp"
+#include "core/mail/evolve_mail.hpp"
+#include "core/mail/ledger.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
 #include "services/api/validation.hpp"
@@ -11,18 +12,18 @@ constexpr std::size_t page_size = 100;
 constexpr std::size_t mail_page_bytes = mib;
 
 /// What came of the event that sent mail. With no id, it is the mail that the event first sent.
-result<v1::Delivery> delivery_of(const call_context& call, const run::state& state,
+result<v1::Delivery> delivery_of(const call_context& call, const aggregates::any_state& state,
                                  std::uint64_t sequence, const std::string& id) {
   v1::Delivery delivery;
-  delivery.set_id(id.empty() ? run::question_id(state.head->id(), sequence) : id);
-  v1::DeadLetter death = state.dead[delivery.id()].letter();
+  delivery.set_id(id.empty() ? stream::event_id(state->head->id(), sequence) : id);
+  v1::DeadLetter death = state.as<mail::state>().dead[delivery.id()].letter();
   // A request that is sent again gets its first answer, though the dead letter has been dropped.
   if (id.empty() && !death.has_mail())
-    death.ParseFromString(STET_TRY(call.node().views.memo({call.team, state.head->id()},
-                                                          operations::death_key(delivery.id())))
+    death.ParseFromString(STET_TRY(call.node().views.fact({call.team, state->head->id()},
+                                                          mail::death_key(delivery.id())))
                               .value_or(""));
   delivery.set_status(death.cause() != v1::DeadLetter::CAUSE_UNSPECIFIED ? v1::Delivery::STATUS_DEAD
-                      : state.outbox.starting_with(run::sortable(sequence) + " ").empty()
+                      : state->outbox.starting_with(stream::sortable(sequence) + " ").empty()
                           ? v1::Delivery::STATUS_DELIVERED
                           : v1::Delivery::STATUS_ON_ITS_WAY);
   delivery.set_cause(death.cause());
@@ -32,28 +33,29 @@ result<v1::Delivery> delivery_of(const call_context& call, const run::state& sta
 
 template <class Response>
 auto delivery_response(const call_context& call, const std::string& id) {
-  return [call, id](const run::key& stream, std::uint64_t sequence, reply<Response> done) {
-    auto describe = [call, sequence, id](const run::state& state, reply<Response> next) {
+  return [call, id](const stream::key& stream, std::uint64_t sequence, reply<Response> done) {
+    auto describe = [call, sequence, id](const aggregates::any_state& state, reply<Response> next) {
       call.node().offload(std::move(next), [=]() -> result<Response> {
         Response response;
         *response.mutable_delivery() = STET_TRY(delivery_of(call, state, sequence, id));
         return response;
       });
     };
-    await_letters(call, stream, sequence, then<run::state>(std::move(done), std::move(describe)));
+    await_letters(call, stream, sequence,
+                  then<aggregates::any_state>(std::move(done), std::move(describe)));
   };
 }
 
 status check_mail_id(const std::string& id) {
-  if (check_stream_id(std::string(run::run_asking(id)))) return {};
+  if (check_stream_id(stream::stream_in(id))) return {};
   return invalid("`", plain_line(clip(id, 140)),
                  "` is no message's id, which is like @alice:7 or RUN:12");
 }
 
-result<v1::PopMailResponse> read_popped(const call_context& call, const run::key& stream,
+result<v1::PopMailResponse> read_popped(const call_context& call, const stream::key& stream,
                                         const std::string& request_id) {
   const auto stored =
-      STET_TRY(call.node().views.memo(stream, run::popped_key(actor_of(call), request_id)));
+      STET_TRY(call.node().views.fact(stream, mail::popped_key(actor_of(call), request_id)));
   v1::PopMailResponse response;
   response.ParseFromString(stored.value_or(""));
   for (v1::Mail& each : *response.mutable_mail()) STET_TRY(open_text(call, *each.mutable_body()));
@@ -61,13 +63,13 @@ result<v1::PopMailResponse> read_popped(const call_context& call, const run::key
 }
 
 result<v1::WatchMailResponse> read_arrivals(const call_context& call, const std::string& address,
-                                            std::uint64_t cursor, const run::state& state) {
+                                            std::uint64_t cursor,
+                                            const aggregates::any_state& state) {
   v1::WatchMailResponse response;
   response.set_cursor(cursor);
   std::uint64_t bytes = 0;
   STET_TRY(call.node().views.read_events(
-      {call.team, operations::stream_for(address)}, cursor,
-      [&](const events::stored_event& stored) {
+      {call.team, mail::stream_for(address)}, cursor, [&](const events::stored_event& stored) {
         const v1::Mail& mail = stored.event.mail_arrived().mail();
         response.set_cursor(stored.event.sequence());
         bytes += stored.bytes.size() + mail.body().text_artifact().size();
@@ -80,8 +82,8 @@ result<v1::WatchMailResponse> read_arrivals(const call_context& call, const std:
       }));
   for (auto& each : *response.mutable_arrivals())
     STET_TRY(open_text(call, *each.mutable_mail()->mutable_body()));
-  response.set_closed(state.ended() && state.outbox.size() == 0 &&
-                      response.cursor() >= state.head->sequence());
+  response.set_closed(state.run().ended() && state->outbox.size() == 0 &&
+                      response.cursor() >= state->head->sequence());
   return response;
 }
 
@@ -118,7 +120,7 @@ result<v1::ListMailResponse> list_thread(const call_context& call,
 
 status send_mail(const call_context& call, const v1::SendMailRequest& request,
                  reply<v1::SendMailResponse>& done) {
-  if (!request.as().empty()) STET_TRY(operations::check_address(request.as()));
+  if (!request.as().empty()) STET_TRY(mail::check_address(request.as()));
   if (request.for_case() == v1::SendMailRequest::FOR_NOT_SET)
     return invalid("give `to`, or `reply_to`");
   // It goes into the command that the recipient is told to answer with.
@@ -136,10 +138,10 @@ status redeliver_mail(const call_context& call, const v1::RedeliverMailRequest& 
 
 status pop_mail(const call_context& call, const v1::PopMailRequest& request,
                 reply<v1::PopMailResponse>& done) {
-  if (!request.as().empty()) STET_TRY(operations::check_address(request.as()));
+  if (!request.as().empty()) STET_TRY(mail::check_address(request.as()));
   return operate(
       call, request, done,
-      [call, id = request.request_id()](const run::key& stream, std::uint64_t /*sequence*/,
+      [call, id = request.request_id()](const stream::key& stream, std::uint64_t /*sequence*/,
                                         reply<v1::PopMailResponse> next) {
         call.node().offload(std::move(next), [=] { return read_popped(call, stream, id); });
       });
@@ -148,31 +150,33 @@ status pop_mail(const call_context& call, const v1::PopMailRequest& request,
 status settle_mail(const call_context& call, const v1::SettleMailRequest& request,
                    reply<v1::SettleMailResponse>& done) {
   STET_TRY(check_mail_id(request.id()));
-  return operate(
-      call, request, done,
-      [call](const run::key& stream, std::uint64_t sequence, reply<v1::SettleMailResponse> next) {
-        await_letters(call, stream, sequence,
-                      [next = std::move(next)](const result<run::state>& /*after*/) mutable {
-                        next(v1::SettleMailResponse());
-                      });
-      });
+  return operate(call, request, done,
+                 [call](const stream::key& stream, std::uint64_t sequence,
+                        reply<v1::SettleMailResponse> next) {
+                   await_letters(call, stream, sequence,
+                                 [next = std::move(next)](
+                                     const result<aggregates::any_state>& /*after*/) mutable {
+                                   next(v1::SettleMailResponse());
+                                 });
+                 });
 }
 
 status watch_mail(const call_context& call, const v1::WatchMailRequest& request,
                   reply<v1::WatchMailResponse>& done) {
   const std::string address = STET_TRY(address_to_read(call, request.agent()));
   const std::uint64_t after = request.after();
-  auto read = [call, address, after](const run::state& state, reply<v1::WatchMailResponse> next) {
+  auto read = [call, address, after](const aggregates::any_state& state,
+                                     reply<v1::WatchMailResponse> next) {
     call.node().offload(std::move(next),
                         [=] { return read_arrivals(call, address, after, state); });
   };
   auto await = [call, address, after, read, wait_ms = request.wait_ms()](
                    const mailbox_stream& /*found*/, reply<v1::WatchMailResponse> next) {
-    const auto has_news = [after](const run::state& now) {
-      return now.head->sequence() > after || (now.ended() && now.outbox.size() == 0);
+    const auto has_news = [after](const aggregates::any_state& now) {
+      return now->head->sequence() > after || (now.run().ended() && now->outbox.size() == 0);
     };
-    call.engine->await({call.team, operations::stream_for(address)}, has_news, wait_ms,
-                       then<run::state>(std::move(next), read));
+    call.engine->await({call.team, mail::stream_for(address)}, has_news, wait_ms,
+                       then<aggregates::any_state>(std::move(next), read));
   };
   call.node().offload(then<mailbox_stream>(std::move(done), std::move(await)),
                       [call, address] { return find_mailbox(call, address); });
@@ -183,10 +187,10 @@ result<v1::ListMailResponse> list_mail(const call_context& call,
                                        const v1::ListMailRequest& request) {
   if (!request.thread().empty()) return list_thread(call, request);
   const std::string address = STET_TRY(address_to_read(call, request.agent()));
-  const run::state state = STET_TRY(find_mailbox(call, address)).state;
+  const aggregates::any_state state = STET_TRY(find_mailbox(call, address)).state;
   v1::ListMailResponse response;
   std::size_t bytes = 0;
-  for (const auto& row : state.unread.starting_with(operations::rows_of(address))) {
+  for (const auto& row : state.as<mail::state>().unread.starting_with(mail::rows_of(address))) {
     if (row->name() < request.page()) continue;
     if (bytes >= mail_page_bytes) {
       response.set_next_page(row->name());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "services/api/routing/placement.hpp"
 #include "services/api/validation.hpp"
 
@@ -12,26 +12,26 @@ namespace stet::api {
 template <class Request, class Response, class Next>
 status operate(const call_context& call, const Request& request, reply<Response>& done, Next next) {
   STET_TRY(check_request_id(request.request_id()));
-  const run::key stream{call.team, stream_changed_by(call, request)};
+  const stream::key stream{call.team, stream_changed_by(call, request)};
   STET_TRY(check_stream_id(stream.id));
   auto go_on = [stream, next = std::move(next)](const actors::answer& outcome,
                                                 reply<Response> last) {
     next(stream, outcome.sequence, std::move(last));
   };
   call.engine->change(
-      stream, command_of(call, run::operate<Request>{request, call.caller()}, request.request_id()),
+      stream, command_of(call, aggregates::action_for(stream.kind, request), request.request_id()),
       then<actors::answer>(std::move(done), std::move(go_on)));
   return {};
 }
 
 /// A `next` for `operate`, where the response says nothing.
-inline constexpr auto empty_response = []<class Response>(
-                                           const run::key& /*stream*/, std::uint64_t /*sequence*/,
-                                           reply<Response> done) { done(Response()); };
+inline constexpr auto empty_response =
+    []<class Response>(const stream::key& /*stream*/, std::uint64_t /*sequence*/,
+                       reply<Response> done) { done(Response()); };
 
 /// Answers once the letters that an event wrote have been delivered, or after a while.
-void await_letters(const call_context& call, const run::key& stream, std::uint64_t sequence,
-                   reply<run::state> done);
+void await_letters(const call_context& call, const stream::key& stream, std::uint64_t sequence,
+                   reply<aggregates::any_state> done);
 
 /// The address that a call which reads is about: by default the caller's own. A token reaches no
 /// other mailbox. With `only_state`, a role reaches its run's roles, and a standing agent anybody.
@@ -39,7 +39,7 @@ result<std::string> address_to_read(const call_context& call, const std::string&
                                     bool only_state = false);
 
 struct mailbox_stream {
-  run::state state;
+  aggregates::any_state state;
   formats::workflow_ptr flow;
 };
 /// Loads the stream that has the address's mailbox, and fails if there is none. It blocks.

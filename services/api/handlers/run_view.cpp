@@ -1,6 +1,6 @@
 #include "services/api/handlers/run_view.hpp"
 
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/value/payload.hpp"
 
 namespace stet::api {
@@ -67,13 +67,21 @@ void drop_artifacts(v1::Run& run) {
   }
 }
 
+v1::Run describe_head(const stream::state& state) {
+  v1::Run run;
+  run.set_id(state.head->id());
+  run.set_sequence(state.head->sequence());
+  run.set_started_us(state.head->started_us());
+  run.set_updated_us(state.head->updated_us());
+  run.set_has_letters(state.outbox.size() > 0);
+  return run;
+}
+
 v1::Run summarize(const run::state& state) {
   const v1::RunStarted& origin = *state.origin;
   const v1::PlaceRow& place = *state.place;
-  v1::Run run;
-  run.set_id(state.head->id());
+  v1::Run run = describe_head(state);
   run.set_workflow(origin.workflow());
-  run.set_sequence(state.head->sequence());
   run.set_state(state.at());
   run.set_subject(place.subject().digest());
   run.set_base(origin.base());
@@ -81,7 +89,6 @@ v1::Run summarize(const run::state& state) {
   run.set_contract(state.contract());
   *run.mutable_spent() = state.head->spent();
   run.set_parent(origin.lineage().parent());
-  run.set_has_letters(state.outbox.size() > 0);
   run.set_amended(place.has_amendment());
   run.set_pinned(place.pinned_us() != 0);
   *run.mutable_questions() = place.questions();
@@ -94,8 +101,6 @@ v1::Run summarize(const run::state& state) {
   run.set_own_worker(origin.own_worker());
   run.set_paused(state.paused());
   run.set_cancelling(state.cancelling());
-  run.set_started_us(state.head->started_us());
-  run.set_updated_us(state.head->updated_us());
   for (const auto& row : state.visits) (*run.mutable_visits())[row->name()] = row->count();
   if (origin.has_request()) *run.mutable_request() = origin.request();
   if (state.review->has_judgment()) *run.mutable_judgment() = state.review->judgment();

@@ -4,6 +4,9 @@
 
 namespace stet::api {
 
+/// What a stream of any kind shows as a run, for a caller that watches it.
+v1::Run describe_head(const stream::state& state);
+
 /// A run as the API shows it, without its tasks.
 v1::Run summarize(const run::state& state);
 

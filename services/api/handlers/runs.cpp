@@ -22,9 +22,10 @@ void answer_with_run(const call_context& call, const std::string& id, std::uint6
     response.mutable_run()->Swap(&run);
     next(std::move(response));
   });
-  auto described =
-      then<run::state>(std::move(wrapped), [call](const run::state& state, reply<v1::Run> next) {
-        describe(call, state, std::move(next));
+  auto described = then<aggregates::any_state>(
+      std::move(wrapped), [call](const aggregates::any_state& state, reply<v1::Run> next) {
+        if (!state.run().exists()) return next(describe_head(state.as<stream::state>()));
+        describe(call, state.run(), std::move(next));
       });
   call.engine->watch({call.team, id}, cursor, wait_ms, std::move(described));
 }
@@ -119,7 +120,7 @@ status fork_run(const call_context& call, const v1::ForkRequest& request,
   STET_TRY(check_run_id(request.source()));
   const std::string id = run_id_for(call, request);
   STET_TRY(check_own_id(id));
-  run::command asked =
+  aggregates::command asked =
       command_of(call, STET_TRY(start_for_worker(call, request)), request.request_id());
   auto describe = [call, id](const actors::answer& /*outcome*/, reply<v1::ForkResponse> next) {
     answer_with_run(call, id, 0, 0, std::move(next));
@@ -133,8 +134,9 @@ status erase_run(const call_context& call, const v1::EraseRequest& request,
                  reply<v1::EraseResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
   STET_TRY(check_run_id(request.run()));
-  const run::key run{call.team, request.run()};
-  auto erase = [call, run, request](const run::state& /*now*/, reply<v1::EraseResponse> next) {
+  const stream::key run{call.team, request.run()};
+  auto erase = [call, run, request](const aggregates::any_state& /*now*/,
+                                    reply<v1::EraseResponse> next) {
     run::erase asked{request.reason(), request.with_descendants()};
     call.engine->change(run, command_of(call, std::move(asked), request.request_id()),
                         with_sequence(std::move(next)));
@@ -142,17 +144,20 @@ status erase_run(const call_context& call, const v1::EraseRequest& request,
   // A run that has only just ended still has letters to send.
   constexpr std::uint32_t patience_ms = 5000;
   call.engine->await(
-      run, [](const run::state& now) { return !now.ended() || now.outbox.size() == 0; },
-      patience_ms, then<run::state>(std::move(done), std::move(erase)));
+      run,
+      [](const aggregates::any_state& now) {
+        return !now.run().ended() || now->outbox.size() == 0;
+      },
+      patience_ms, then<aggregates::any_state>(std::move(done), std::move(erase)));
   return {};
 }
 
 status sweep_artifacts(const call_context& call, const v1::SweepRequest& /*request*/,
                        reply<v1::SweepResponse>& done) {
   auto drop_live_output = [call](v1::SweepResponse swept, reply<v1::SweepResponse> next) {
-    call.server->live().tidy([&](const run::key& root) {
+    call.server->live().tidy([&](const stream::key& root) {
       const auto loaded = call.node().views.load(root);
-      return loaded && loaded->state.place->erased();
+      return loaded && loaded->state.run().place->erased();
     });
     next(std::move(swept));
   };

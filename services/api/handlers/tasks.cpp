@@ -142,7 +142,7 @@ result<v1::ProgressResponse> append_output(const call_context& call,
   STET_TRY(check_run_id(attempt.run()));
   const std::string& team = team_of(call, attempt);
   if (call.principal) {
-    const run::state state = STET_TRY(call.node().views.load({team, attempt.run()})).state;
+    const run::state state = STET_TRY(call.node().views.state_of({team, attempt.run()}));
     if (team::principal_of_worker(state.tasks[attempt.task()].attempt().worker()) !=
         team::principal_of_worker(team::worker_name(call.team, call.principal->name, "")))
       return fail(errc::failed_precondition, "no worker of `", call.principal->name,

@@ -93,8 +93,8 @@ status note_team_job(const call_context& call, const v1::NoteRequest& request,
   STET_TRY(check_request_id(request.request_id()));
   call.engine->change(
       stream_of_team(call),
-      {request.has_fired() ? run::administer{request.fired()} : run::administer{request.called()},
-       run::actor(v1::Actor::KIND_ENGINE), request.request_id()},
+      {request.has_fired() ? team::state::action(request.fired()) : request.called(),
+       stream::actor(v1::Actor::KIND_ENGINE), request.request_id()},
       with_sequence(std::move(done)));
   return {};
 }

@@ -6,13 +6,11 @@
 /// What the handlers of a team's own stream share.
 namespace stet::api {
 
-inline run::key stream_of_team(const call_context& call) {
-  return {call.team, std::string(run::team_stream)};
-}
+inline stream::key stream_of_team(const call_context& call) { return {call.team, stream::team_id}; }
 
 /// Has the team's editor make a change. `describe(sequence)` gives the answer, on the pool.
 template <class Response, class Describe>
-void administer(const call_context& call, const std::string& request_id, run::administer change,
+void administer(const call_context& call, const std::string& request_id, team::state::action change,
                 reply<Response> done, Describe describe) {
   auto answer = [call, describe = std::move(describe)](const actors::answer& outcome,
                                                        reply<Response> next) {

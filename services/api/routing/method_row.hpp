@@ -4,7 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/run/roster.hpp"
+#include "core/agent/roster.hpp"
 #include "services/api/auth/task_access.hpp"
 #include "services/api/routing/method.hpp"
 #include "services/api/routing/placement.hpp"
@@ -145,7 +145,7 @@ class method_row final : public method {
       if (const status still = answer && asker ? reauthenticate(*asker) : status(); !still)
         answer = still.failure();
       http_response response = as_http(type, answer);
-      if (!reveals || !run::has_stand_in(response.body)) return respond(std::move(response));
+      if (!reveals || !stream::has_stand_in(response.body)) return respond(std::move(response));
       node.offload<Response>([type, respond = std::move(respond)](
                                  const result<Response>& whole) { respond(as_http(type, whole)); },
                              [&node, team, answer = std::move(answer)]() mutable {
@@ -161,16 +161,16 @@ class method_row final : public method {
     if (*check == token_check::by_editor) return serve_(call, request, std::move(done));
     auto if_alive = [serve = serve_, own = call, request = std::move(request),
                      shows_output = *check == token_check::alive_and_nothing_hidden](
-                        const run::state& state, reply<Response> next) mutable {
-      result<std::string> address = run::address_of_token(state, own.caller());
-      if (address && state.origin->hides() && shows_output)
+                        const aggregates::any_state& state, reply<Response> next) mutable {
+      result<std::string> address = state.host().address_of_token(own.caller());
+      if (address && state.run().origin->hides() && shows_output)
         address = fail(errc::permission_denied,
                        "this run has hidden files, so its tasks may not read it");
       if (address) own.address = *address;
       address ? serve(own, request, std::move(next)) : next(address.failure());
     };
     call.engine->watch({call.team, own_stream(call)}, 0, 0,
-                       then<run::state>(std::move(done), std::move(if_alive)));
+                       then<aggregates::any_state>(std::move(done), std::move(if_alive)));
   }
 
   const handler serve_;

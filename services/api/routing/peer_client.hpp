@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "actors/peers.hpp"
+#include "actors/cluster/peers.hpp"
 #include "os/http_client.hpp"
 #include "services/api/http/message.hpp"
 #include "services/protocol/connect.hpp"

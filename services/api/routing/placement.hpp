@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "services/api/call_context.hpp"
 
 /// Which node of a cluster serves a call.
@@ -21,11 +21,11 @@ std::string stream_changed_by(const call_context& call, const Request& request) 
   if constexpr (requires { request.as(); }) {
     return own_stream(call, request.as());
   } else if constexpr (requires { request.agent(); }) {
-    return operations::stream_for(request.agent());
+    return mail::stream_for(request.agent());
   } else if constexpr (requires { request.id(); }) {
-    return std::string(run::run_asking(request.id()));
+    return stream::stream_in(request.id());
   } else if constexpr (requires { request.reviews(); }) {
-    return std::string(run::track_record);
+    return std::string(stream::track_record_id);
   } else {
     return own_stream(call);
   }
@@ -52,7 +52,7 @@ placement run_owner(const call_context& call, const Request& request) {
 
 template <class Request>
 placement team_owner(const call_context& call, const Request& /*request*/) {
-  return owner_of(call, run::team_stream);
+  return owner_of(call, stream::team_id);
 }
 
 template <class Request>

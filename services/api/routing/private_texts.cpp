@@ -8,8 +8,8 @@ status reveal_all(const actors::node& node, const std::string& team,
                   google::protobuf::Message& whole) {
   // The first pass only finds them, so that a store which is far away can read many at once.
   std::map<std::string, std::string> contents;
-  run::each_text(whole, [&](const std::string& text) {
-    run::revealed(text, [&](const std::string& digest) { return contents[digest]; });
+  stream::each_text(whole, [&](const std::string& text) {
+    stream::revealed(text, [&](const std::string& digest) { return contents[digest]; });
   });
   std::vector<decltype(contents)::value_type*> wanted;
   wanted.reserve(contents.size());
@@ -18,7 +18,7 @@ status reveal_all(const actors::node& node, const std::string& team,
     wanted[index]->second = STET_TRY(node.withheld(team, wanted[index]->first));
     return {};
   }));
-  return run::reveal(whole, [&](const std::string& digest) { return contents[digest]; });
+  return stream::reveal(whole, [&](const std::string& digest) { return contents[digest]; });
 }
 
 }  // namespace stet::api

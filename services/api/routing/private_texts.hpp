@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/node.hpp"
-#include "core/run/withheld.hpp"
+#include "actors/engine/node.hpp"
+#include "core/stream/withheld.hpp"
 
 /// A private run's state has stand-ins for its texts, and callers get the texts. These block.
 namespace stet::api {

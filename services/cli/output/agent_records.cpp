@@ -6,8 +6,8 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/operations/agent_state.hpp"
-#include "core/operations/ledger.hpp"
+#include "core/agent/sightings.hpp"
+#include "core/mail/ledger.hpp"
 #include "os/system.hpp"
 #include "services/cli/output/printing.hpp"
 #include "services/cli/output/records.hpp"
@@ -16,13 +16,12 @@
 namespace stet::cli {
 namespace {
 
-using operations::debt;
+using agent::debt;
 using sight = v1::Sighting;
 
 value list_debts(const v1::Agent& agent, debt kind) {
   value::list all;
-  for (const v1::Obligation& each : operations::debts(agent, kind))
-    all.emplace_back(record_of(each));
+  for (const v1::Obligation& each : agent::debts(agent, kind)) all.emplace_back(record_of(each));
   return all;
 }
 
@@ -64,7 +63,7 @@ value::map record_of(const v1::Mail& mail) {
           {"text", mail.body().text()},
           {"request", or_null(mail.request())},
           {"sent", time_or_null(mail.sent_us())},
-          {"answer_with", or_null(operations::answer_with(mail))}};
+          {"answer_with", or_null(mail::answer_with(mail))}};
 }
 
 value::map record_of(const v1::Obligation& entry) {
@@ -103,13 +102,12 @@ cell mail_of(const v1::Agent& agent) {
   for (const auto& [kind, verb] :
        {std::pair(debt::reply_owed, "owes "), std::pair(debt::reply_awaited, "awaits ")}) {
     std::set<std::string> others;
-    for (const v1::Obligation& each : operations::debts(agent, kind))
-      others.insert(operations::counterpart_of(each));
+    for (const v1::Obligation& each : agent::debts(agent, kind))
+      others.insert(mail::counterpart_of(each));
     if (!others.empty()) parts.push_back(verb + first_few(others, 2));
   }
   if (has_overdue(agent)) parts.emplace_back("overdue");
-  if (const std::size_t verdicts = operations::debts(agent, debt::verdict_owed).size();
-      verdicts > 0)
+  if (const std::size_t verdicts = agent::debts(agent, debt::verdict_owed).size(); verdicts > 0)
     parts.push_back("owes " + counted(verdicts, "verdict"));
   if (agent.unread() > 0) parts.push_back(cat(agent.unread(), " unread"));
   if (agent.dead_letters() > 0) parts.push_back(counted(agent.dead_letters(), "dead letter"));
@@ -131,7 +129,7 @@ std::vector<row> agent_rows(const std::vector<v1::Agent>& agents) {
 void print_mail(const common_options& options, const v1::Mail& mail, value::map more,
                 bool as_role) {
   static const palette paint(STDOUT_FILENO);
-  std::string answer = operations::answer_with(mail);
+  std::string answer = mail::answer_with(mail);
   // A person answers a note to a human role in that role.
   if (as_role && mail.kind() == v1::Mail::KIND_NOTE)
     answer.insert(answer.find(" --to"), " --as " + mail.to());

@@ -1,7 +1,7 @@
 #include "services/cli/remote/agents.hpp"
 
 #include "base/text.hpp"
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 
 namespace stet::cli {
 
@@ -21,7 +21,7 @@ bool has_overdue(const v1::Agent& agent) {
 }
 
 std::string run_id_of(const v1::Agent& agent) {
-  return agent.has_attempt() ? agent.attempt().run() : operations::run_in(agent.address());
+  return agent.has_attempt() ? agent.attempt().run() : mail::run_in(agent.address());
 }
 
 result<std::vector<v1::Agent>> list_agents(client::client& api, const std::string& run, bool all) {

@@ -62,7 +62,7 @@ result<std::vector<v1::Idea>> list_ideas(client::client& api, v1::ListIdeasReque
 
 result<v1::Run> get_kept_run(client::client& api, const std::string& id) {
   v1::Run run = STET_TRY(get_run(api, id));
-  if (run.erased()) return run::refusal_of_erased(id);
+  if (run.erased()) return stream::refusal_of_erased(id);
   return run;
 }
 

@@ -34,7 +34,7 @@ value attributes_of(const value::map& facts) {
 /// said.
 class tracer {
  public:
-  tracer(const run::key& run, value::list& spans)
+  tracer(const stream::key& run, value::list& spans)
       : run_(run),
         spans_(spans),
         trace_(hex(sha256(run.team + " ", run::root_of(run.id)).substr(0, 16))) {}
@@ -150,7 +150,7 @@ class tracer {
     end(whole_, outcome != v1::OUTCOME_ACCEPTED && outcome != v1::OUTCOME_CANCELLED);
   }
 
-  const run::key& run_;
+  const stream::key& run_;
   value::list& spans_;
   const std::string trace_;
   time_us now_ = 0;
@@ -160,7 +160,7 @@ class tracer {
   std::map<std::string, span> attempts_;
 };
 
-status add_spans(const loopback_client& loopback, const run::key& run, value::list& spans) {
+status add_spans(const loopback_client& loopback, const stream::key& run, value::list& spans) {
   tracer making(run, spans);
   v1::LogRequest request;
   request.set_run(run.id);
@@ -201,7 +201,7 @@ traces::traces(const std::string& collector, std::string_view headers)
   }
 }
 
-void traces::note_end(const run::key& run) {
+void traces::note_end(const stream::key& run) {
   const std::lock_guard lock(mutex_);
   if (ended_.size() < most_waiting) {
     ended_.push_back(run);
@@ -230,20 +230,20 @@ void traces::send_the_rest(const loopback_client& loopback) {
   send_some(loopback);
 }
 
-std::optional<run::key> traces::take_next() {
+std::optional<stream::key> traces::take_next() {
   const std::lock_guard lock(mutex_);
   if (ended_.empty()) return std::nullopt;
-  run::key next = std::move(ended_.front());
+  stream::key next = std::move(ended_.front());
   ended_.pop_front();
   return next;
 }
 
 bool traces::send_batch(const loopback_client& loopback) {
-  std::vector<run::key> runs;
+  std::vector<stream::key> runs;
   value::list spans;
   status sent;
   while (sent && spans.size() < enough_for_a_call) {
-    const std::optional<run::key> next = take_next();
+    const std::optional<stream::key> next = take_next();
     if (!next) break;
     const status read = add_spans(loopback, runs.emplace_back(*next), spans);
     if (!read && read.failure().code == errc::unavailable) sent = read;

@@ -20,13 +20,13 @@ class traces {
   traces(const std::string& collector, std::string_view headers);
 
   /// Queues a run that has ended. For any thread, and it does not block.
-  void note_end(const run::key& run);
+  void note_end(const stream::key& run);
   void send_some(const loopback_client& loopback);
   /// Sends what it can of the queue within two seconds, before the server stops.
   void send_the_rest(const loopback_client& loopback);
 
  private:
-  std::optional<run::key> take_next();
+  std::optional<stream::key> take_next();
   /// Returns false if there is no more to do for now.
   bool send_batch(const loopback_client& loopback);
   status post(const value::list& spans);
@@ -35,7 +35,7 @@ class traces {
   std::atomic<time_us> give_up_at_ = std::numeric_limits<time_us>::max();
 
   std::mutex mutex_;
-  std::deque<run::key> ended_;
+  std::deque<stream::key> ended_;
   std::uint64_t dropped_ = 0;
 
   std::mutex sending_;

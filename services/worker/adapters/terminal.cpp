@@ -1,7 +1,7 @@
 // A program that lives on in tmux: the role's own, or the standing agent that this worker is for.
 
 #include "base/text.hpp"
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "services/terminal/programs.hpp"
@@ -172,7 +172,7 @@ class in_terminal final : public adapter {
   result<outcome> run(const adapter_context& context) const override {
     const task_context& task = context.task;
     const std::string address = terminal_agent(task.work_dir.config(), task.assignment);
-    const bool is_role = !operations::role_in(address).empty();
+    const bool is_role = !mail::role_in(address).empty();
     const terminal::state_folder state_dir(STET_TRY(home::find()), address);
     const os::environment env = STET_TRY(task_command(task)).env;
     const terminal::launch spec =

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "base/text.hpp"
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "os/system.hpp"
 
 namespace stet::worker {
@@ -13,8 +13,7 @@ using namespace std::chrono_literals;
 std::string terminal_agent(const settings& config, const v1::Assignment& assignment) {
   const std::string& use = assignment.adapter().use();
   if (!assignment.attempt().team().empty()) return "";
-  if (use == "terminal")
-    return operations::address_of(assignment.attempt().run(), assignment.role());
+  if (use == "terminal") return mail::address_of(assignment.attempt().run(), assignment.role());
   return use == "external" && assignment.brief().command().empty() ? config.agent : "";
 }
 

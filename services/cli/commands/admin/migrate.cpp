@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include "base/digest.hpp"
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "core/run/state.hpp"
 #include "core/team/rights.hpp"
 #include "os/system.hpp"
@@ -81,17 +81,16 @@ result<bool> copy_stream(client::client& here, client::client& there, const std:
     done.refused.emplace_back(stream, taken.failure().message);
     return false;
   }
-  if (run::is_run_id(stream)) done.events += taken->events_added();
+  if (stream::is_run(stream)) done.events += taken->events_added();
   std::ranges::copy(taken->renamed_ideas(), std::back_inserter(done.renamed_ideas));
   return true;
 }
 
 status copy_standing_agents(client::client& here, client::client& there, migration& done) {
   for (const v1::Agent& each : STET_TRY(list_agents(here, "", true))) {
-    if (!operations::role_in(each.address()).empty() ||
-        each.address() == operations::operator_address)
+    if (!mail::role_in(each.address()).empty() || each.address() == mail::operator_address)
       continue;
-    const std::string stream = operations::stream_for(each.address());
+    const std::string stream = mail::stream_for(each.address());
     if (each.alive()) {
       done.refused.emplace_back(stream, cat("it is running here; `stet agent stop ", each.address(),
                                             "`, and migrate again"));
@@ -159,8 +158,9 @@ result<int> migrate_command(const common_options& options) {
     return {};
   }));
   STET_TRY(copy_standing_agents(here, there, done));
-  for (const std::string& stream : {operations::stream_for(operations::operator_address),
-                                    std::string(run::idea_queue), std::string(run::track_record)})
+  for (const std::string& stream :
+       {mail::stream_for(mail::operator_address), std::string(stream::ideas_id),
+        std::string(stream::track_record_id)})
     STET_TRY(copy_stream(here, there, stream, done));
   print_migration(options, done);
   return done.refused.empty() ? 0 : 1;

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "os/system.hpp"
 #include "services/cli/arguments/masking.hpp"
 #include "services/cli/arguments/worker_flags.hpp"
@@ -63,7 +63,7 @@ result<std::shared_ptr<void>> serve_queues(const terminal::state_folder& place,
 
 result<terminal::launch> launch_of(const agent_start_options& options,
                                    const client::endpoint& server) {
-  STET_TRY(operations::check_agent_name(options.agent));
+  STET_TRY(mail::check_agent_name(options.agent));
   terminal::launch how{options.agent,
                        server.local() != nullptr ? "" : server.url(),
                        {},
@@ -119,7 +119,7 @@ result<int> agent_resume_command(const agent_stop_options& options) {
   const home own = STET_TRY(home::find());
   std::vector<terminal::state_folder> places = terminal::state_folder::all_in(own);
   if (!options.agent.empty()) {
-    STET_TRY(operations::check_address(options.agent));
+    STET_TRY(mail::check_address(options.agent));
     places = {terminal::state_folder(own, options.agent)};
     if (!places.front().has_launch())
       return fail(errc::not_found, "this home has no agent `", options.agent,

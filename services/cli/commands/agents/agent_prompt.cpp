@@ -1,7 +1,7 @@
 // `stet agent prompt`, `wait`, `read` and `brief`, which reach an agent from anywhere, by the API.
 
 #include "base/words.hpp"
-#include "core/operations/agent_state.hpp"
+#include "core/agent/sightings.hpp"
 #include "os/system.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/agent_records.hpp"
@@ -80,7 +80,7 @@ result<int> agent_prompt_command(const prompt_options& options) {
   v1::Prompt prompt;
   do {
     prompt = STET_TRY(api.call<v1::PromptAgentResponse>(request)).prompt();
-  } while (operations::is_open(prompt));
+  } while (agent::is_open(prompt));
   if (prompt.status() != v1::Prompt::STATUS_SUBMITTED)
     return fail(errc::failed_precondition, "the prompt was not submitted",
                 narration::because(prompt.reason()));

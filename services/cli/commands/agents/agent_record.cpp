@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/operations/track.hpp"
+#include "core/track_record/scores.hpp"
 #include "os/system.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/narration/narration.hpp"
@@ -25,7 +25,7 @@ result<int> agent_record_command(const track_record_options& options) {
       heading({"AGENT", "MODEL", "CLAIMS", "ACCEPTED", "REJECTED", "REVIEWS", "SPENT"})};
   for (const v1::Track& each : record.tracks()) {
     if (!options.agent.empty() && each.agent() != options.agent) continue;
-    const double chance = operations::review_chance(each, record.review_rate());
+    const double chance = track_record::review_chance(each, record.review_rate());
     std::vector<std::string> reviews;
     if (each.reviews_passed() > 0) reviews.push_back(cat(each.reviews_passed(), " passed"));
     if (each.reviews_failed() > 0) reviews.push_back(cat(each.reviews_failed(), " failed"));

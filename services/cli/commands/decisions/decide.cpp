@@ -40,19 +40,19 @@ result<int> decide_command(const decide_options& options) {
   for (const std::string& id : options.take) request.add_take(valid_utf8(id));
   request.set_data_json(STET_TRY(read_data_flag(options.data)));
   client::client api = STET_TRY(connect_to(options));
-  if (run::run_asking(options.request).empty()) {
+  if (stream::stream_in(options.request).empty()) {
     if (const result<v1::Run> named = get_run(api, options.request))
       return point_to_requests(*named, options.event);
   }
   const std::uint64_t sequence = STET_TRY(send_change<v1::DecideResponse>(api, request));
-  const std::string run(run::run_asking(options.request));
+  const std::string run(stream::stream_in(options.request));
   print_result(
       options,
       {{"id", options.request},
-       {"run", run::is_run_id(run) ? value(run) : value()},
+       {"run", stream::is_run(run) ? value(run) : value()},
        {"event", options.event},
        {"sequence", sequence}},
-      cat(run::is_run_id(run) ? "Run " + run : options.request, " took `", options.event, "`"));
+      cat(stream::is_run(run) ? "Run " + run : options.request, " took `", options.event, "`"));
   if (const result<v1::Run> now = get_run(api, run);
       now && !options.json && !lack_of_workers(*now).empty())
     print_progress(cat("Next: ", lack_of_workers(*now), "\n"));

@@ -70,7 +70,7 @@ result<int> show_notice(client::client& api, const inbox_options& options,
 result<int> show_question(const inbox_options& options) {
   const error gone = fail(errc::not_found, "no request `", options.request,
                           "` is open; `stet inbox` shows those that are");
-  const std::string asking(run::run_asking(options.request));
+  const std::string asking(stream::stream_in(options.request));
   client::client api = STET_TRY(connect_to(options));
   std::string cursor;
   const result<std::vector<v1::Question>> inbox = read_inbox(api, cursor);
@@ -79,7 +79,7 @@ result<int> show_question(const inbox_options& options) {
     if (each.id() == options.request && each.kind() > v1::Question::KIND_NOTICE)
       return show_notice(api, options, each);
   }
-  if (!run::is_run_id(options.request)) return gone;
+  if (!stream::is_run(options.request)) return gone;
   const result<v1::Run> about = get_run(api, asking.empty() ? options.request : asking);
   if (!about) return about.failure().code == errc::not_found ? gone : about.failure();
   const v1::Run& run = *about;

@@ -4,7 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/words.hpp"
-#include "core/run/assignment.hpp"
+#include "core/run/attempts/assignment.hpp"
 #include "core/value/json.hpp"
 #include "formats/definition.hpp"
 #include "services/cli/commands/command.hpp"

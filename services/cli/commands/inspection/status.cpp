@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/words.hpp"
-#include "core/operations/address.hpp"
+#include "core/mail/address.hpp"
 #include "core/value/json.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/agent_records.hpp"
@@ -181,7 +181,7 @@ result<std::string> status_json_lines(client::client& api, const overview& all) 
     const v1::Run* run = all.run_of(agent);
     value::map record = record_of(agent);
     if (run != nullptr && run->outcome() == v1::OUTCOME_UNSPECIFIED &&
-        !operations::role_in(agent.address()).empty()) {
+        !mail::role_in(agent.address()).empty()) {
       roles[run->id()].emplace_back(std::move(record));
       continue;
     }

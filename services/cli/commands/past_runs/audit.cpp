@@ -4,9 +4,10 @@
 
 #include "base/digest.hpp"
 #include "base/words.hpp"
+#include "services/audit/audit_pool.hpp"
 #include "services/audit/bundle.hpp"
-#include "services/audit/panel.hpp"
 #include "services/cli/commands/command.hpp"
+#include "services/cli/remote/agents.hpp"
 
 namespace stet::cli {
 namespace {
@@ -70,6 +71,15 @@ value::map record_of_audit(const audit::findings& found, const std::string& key)
 std::vector<row> account_of(const audit::findings& found) {
   const auto& [events, artifacts, transitions, verdicts, evidence] = found.checked;
   const run::state& run = found.state;
+  if (!run.exists()) {
+    const std::string as_recorded =
+        cat("; ", found.unchecked_events, " have no cause, and stand as recorded");
+    return {{{"chain"}, {cat(counted(events, "event"), ", unbroken")}},
+            {{"rules"},
+             {cat(counted(events - found.unchecked_events, "event"), ", derived again",
+                  found.unchecked_events > 0 ? as_recorded : "")}},
+            {{"head"}, {found.head}}};
+  }
   const std::vector<std::string> waived = waived_in(run);
   std::vector<row> rows = {
       {{"workflow"},
@@ -117,8 +127,10 @@ int report(const audit_options& given, const audit::findings& found, const std::
   if (given.json) {
     print_json(record_of_audit(found, key));
   } else {
-    print(cat(paint(tone::bold,
-                    found.runs.empty() ? plain_line(given.file) : "Run " + found.runs.front()),
+    print(cat(paint(tone::bold, found.runs.empty()
+                                    ? plain_line(given.file)
+                                    : (stream::is_run(found.runs.front()) ? "Run " : "Stream ") +
+                                          found.runs.front()),
               ": ", paint(verdict.how, verdict.text), "\n", table_of(rows, paint, "  ")));
   }
   return found.first_fault ? 1 : 0;
@@ -160,13 +172,35 @@ result<audited_bundle> audit_bundle(const audit_options& given) {
   return made;
 }
 
+/// Audits the team's streams that are no run's, as far as the caller may read them. It prints those
+/// that are broken, and gives whether none is.
+result<bool> audit_other_streams(const audit_options& given, client::client& api) {
+  std::set<std::string> ids = {mail::stream_for(mail::operator_address)};
+  for (const std::string_view id : {stream::ideas_id, stream::track_record_id, stream::team_id})
+    ids.emplace(id);
+  for (const v1::Agent& each : STET_TRY(list_agents(api, "", true))) {
+    if (mail::role_in(each.address()).empty()) ids.insert(stream::id_of_agent(each.address()));
+  }
+  const std::unique_ptr<audit::archive> past = audit::archive_of(api);
+  audit::auditor checking(*past, api.server().bounds());
+  bool all_hold = true;
+  for (const std::string& id : ids) {
+    const result<audit::findings> found = checking.audit(id);
+    if (!found && found.failure().code != errc::not_found &&
+        found.failure().code != errc::permission_denied)
+      return found.failure();
+    if (found && found->first_fault) all_hold = report(given, *found) == 0;
+  }
+  return all_hold;
+}
+
 result<int> sweep(const audit_options& given, v1::ListRequest request) {
   client::client api = STET_TRY(connect_to(given));
 
   request.set_only_ids(true);
   std::map<std::string, std::size_t> counts;
   std::uint64_t events = 0;
-  audit::panel checking(api, [&](const audit::findings& found) {
+  audit::audit_pool checking(api, [&](const audit::findings& found) {
     ++counts[result_of(found).text];
     events += found.checked.events;
     if (given.json || found.first_fault) report(given, found);
@@ -176,7 +210,7 @@ result<int> sweep(const audit_options& given, v1::ListRequest request) {
   STET_TRY(each_run(api, request, 0, [&](const v1::Run& run) -> status {
     if (run::root_of(run.id()) == run.id() || !request.workflow().empty())
       return checking.add(run.id());
-    if (const std::string parent = run.id().substr(0, run.id().rfind('+'));
+    if (const std::string parent = std::string(run::parent_of(run.id()));
         parent != last_parent.first) {
       const result<v1::Run> found = get_run(api, parent);
       if (!found && found.failure().code != errc::not_found) return found.failure();
@@ -189,7 +223,8 @@ result<int> sweep(const audit_options& given, v1::ListRequest request) {
     print(cat(counted(counts["holds"] + counts["erased"] + counts["broken"], "run"), " with ",
               counted(events, "event"), ": ", counts["holds"], " holding, ", counts["erased"],
               " erased, ", counts["broken"], " broken\n"));
-  return counts["broken"] == 0 ? 0 : 1;
+  const bool others_hold = !given.all || STET_TRY(audit_other_streams(given, api));
+  return counts["broken"] == 0 && others_hold ? 0 : 1;
 }
 
 /// An open run would otherwise go on in both places.
@@ -234,6 +269,8 @@ result<int> audit_command(const audit_options& given) {
 }
 
 result<int> export_command(const audit_options& given) {
+  if (!stream::is_run(given.run))
+    return invalid("only a run can be exported; `stet list` shows them");
   if (given.file == "-") return invalid("a bundle is a file; name one");
   if (os::exists(given.file) && !given.force)
     return fail(errc::already_exists, given.file, " exists; name another file, or pass --force");
@@ -273,7 +310,7 @@ result<int> import_command(const audit_options& given) {
     // Its artifacts would be back in the store, and the run would still say that they are gone.
     const result<v1::Run> there = get_run(api, id);
     if (there && there->erased() && std::ranges::count(found.erased, id) == 0)
-      return run::refusal_of_erased(id);
+      return stream::refusal_of_erased(id);
   }
   STET_TRY(client::upload(api, file->parcels(found.artifacts)));
   std::uint64_t events = 0;

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "base/words.hpp"
-#include "services/audit/retrial.hpp"
+#include "services/audit/rejudge.hpp"
 #include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/summary.hpp"
@@ -54,7 +54,7 @@ result<int> judge_command(const judge_options& options) {
   const v1::Definition contract =
       STET_TRY(formats::gather_amendment(STET_TRY(open_named_file(options.file, bounds)), bounds));
   const std::unique_ptr<audit::archive> past = audit::archive_of(api);
-  audit::library books(*past);
+  audit::archive_cache books(*past);
   std::set<v1::Verdict> verdicts;
   bool is_whole = true;
   bool lacked_reports = false;
@@ -63,7 +63,7 @@ result<int> judge_command(const judge_options& options) {
   };
   const std::vector<v1::Run> runs = STET_TRY(runs_to_judge(api, options));
   for (const v1::Run& run : runs) {
-    const result<v1::Judgment> judged = audit::retry(books, run.id(), contract, bounds);
+    const result<v1::Judgment> judged = audit::rejudge(books, run.id(), contract, bounds);
     if (!judged && runs.size() == 1 && judged.failure().message.starts_with(options.file + ":")) {
       print_progress(plain(judged.failure().message) + "\n");
       return 2;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "actors/attempts/examination.hpp"
+
+namespace stet::actors {
+
+class sub_agent;
+class runner;
+class evidence_provider;
+
+/// The three actors that check what workers bring to a partition's runs, each in its own way, and
+/// report back to the run's editor.
+///
+/// They keep nothing from one result to the next, so a crash loses only the result in hand. One set
+/// serves the whole partition because ending an actor wakes CAF's clock thread, which for each
+/// result would cost more than examining it.
+class examiners {
+ public:
+  explicit examiners(const node& on);
+
+  void hand_over(delivery given, reply<run::finish> to_editor) const;
+
+ private:
+  address<sub_agent> sub_agent_;
+  address<runner> runner_;
+  address<evidence_provider> provider_;
+};
+
+}  // namespace stet::actors

@@ -1,0 +1,159 @@
+#include "actors/maintenance/migration.hpp"
+
+#include "actors/attempts/stored_trees.hpp"
+#include "actors/maintenance/stream_merge.hpp"
+#include "actors/streams/run_workflow.hpp"
+#include "base/text.hpp"
+#include "core/stream/artifact_references.hpp"
+#include "projections/replay.hpp"
+
+namespace stet::actors {
+namespace {
+
+std::uint64_t sequence_of(const projections::stored_stream& run) {
+  return run.state->head->sequence();
+}
+
+/// The hash of an event that this log has.
+result<std::string> hash_at(const node& on, const stream::key& run, std::uint64_t sequence) {
+  std::string hash;
+  STET_TRY(on.views.read_events(run, sequence - 1, [&](const events::stored_event& stored) {
+    hash = stored.hash;
+    return false;
+  }));
+  return hash;
+}
+
+/// The first of the updates that this log lacks.
+result<std::size_t> find_news(const node& on, const stream::key& run,
+                              const std::vector<projections::update>& brought) {
+  const projections::stored_stream here = STET_TRY(on.views.load(run));
+  if (!here.state->exists()) return 0;
+  const projections::stored_stream& last = brought.back().after;
+  if (sequence_of(here) > sequence_of(last) &&
+      STET_TRY(hash_at(on, run, sequence_of(last))) == last.tip) {
+    return brought.size();
+  }
+  for (std::size_t at = 0; at < brought.size(); ++at) {
+    if (brought[at].after.tip == here.tip) return at + 1;
+  }
+  return fail(errc::already_exists, "there is ", stream::is_run(run.id) ? "a run" : "an agent",
+              " `", run.id, "` here already, with another history");
+}
+
+}  // namespace
+
+result<std::vector<projections::update>> replay_commits(const stream::key& run,
+                                                        const projections::stored_stream& before,
+                                                        const std::vector<std::string>& commits) {
+  std::vector<projections::update> updates;
+  for (const std::string& commit : commits) {
+    const std::vector<events::stored_event> stored = STET_TRY(events::unseal(commit));
+    for (const events::stored_event& each : stored) {
+      if (each.team() != run.team || each.event.stream() != stream::name_in_log(run.id) ||
+          each.event.has_run_started() != (each.event.sequence() == 1 && stream::is_run(run.id))) {
+        return invalid("event ", each.event.sequence(), " is no part of the run `", run.id, "`");
+      }
+    }
+    updates.push_back(STET_TRY(projections::replay_commit(
+        run, updates.empty() ? before : updates.back().after, commit, stored)));
+  }
+  return updates;
+}
+
+namespace {
+
+result<std::vector<projections::update>> read_history(const node& on, const stream::key& run,
+                                                      const std::string& history) {
+  v1::Record record;
+  if (!record.ParseFromString(history) || record.commits().empty()) {
+    return invalid("`history` must be an encoded Record with the run's commits");
+  }
+  std::vector<std::string> commits(record.commits().begin(), record.commits().end());
+  v1::Commit taken_in;
+  taken_in.set_team(run.team);
+  for (std::string& each : commits) {
+    // Encoded messages that are laid end to end read as one.
+    if (STET_TRY(events::unseal(each)).front().team() != run.team)
+      each += taken_in.SerializeAsString();
+    if (each.size() > events::largest_record(on.bounds))
+      return over_limit("a step of the run", "batch", on.bounds.batch);
+  }
+  return replay_commits(run, {aggregates::any_state::empty(run.kind)}, commits);
+}
+
+result<errand> plan_append(const node& on, const stream::key& run,
+                           const std::vector<projections::update>& brought) {
+  const auto first_new = static_cast<std::ptrdiff_t>(STET_TRY(find_news(on, run, brought)));
+
+  const run::state& state = brought.back().after.state.run();
+  errand job = make_errand({}, {});
+  job->flow = STET_TRY(workflow_of(on, run.team, state));
+  if (state.exists() && !state.place->erased())
+    STET_TRY(check_tree(on.artifacts, run.team, state.place->subject().digest()));
+  for (const projections::update& each : std::views::drop(brought, first_new))
+    job->history.push_back(each.commit);
+  return job;
+}
+
+/// A sweep may have taken one since it was uploaded.
+status check_artifacts(const node& on, const stream::key& run,
+                       const std::vector<projections::update>& brought) {
+  stream::artifact_closure named(
+      [&](const std::string& digest) { return on.artifacts.fetch(run.team, digest); });
+  const bool is_erased = brought.back().after.state.run().place->erased();
+  for (const projections::update& commit : brought) {
+    for (const events::stored_event& each : STET_TRY(events::unseal(commit.commit)))
+      STET_TRY(is_erased ? named.add_workflow(each.event) : named.add(each.event));
+  }
+  const std::vector<std::string> digests = named.take_new();
+  return on.artifacts.for_each(digests.size(), [&](std::size_t at) -> status {
+    STET_TRY(on.artifacts.size(run.team, digests[at]));
+    return {};
+  });
+}
+
+/// One at a time, in their order. Those that are here already add nothing.
+void merge_from(const node& on, const stream::key& stream, migration planned,
+                reply<v1::MigrateResponse> done) {
+  if (planned.merged.empty()) return on.once_durable(std::move(done))(std::move(planned.response));
+  aggregates::command next = std::move(planned.merged.front());
+  planned.merged.pop_front();
+  auto go_on = [&on, stream, planned = std::move(planned)](
+                   const answer& given, reply<v1::MigrateResponse> last) mutable {
+    if (given.sequence > planned.sequence_before)
+      planned.response.set_events_added(planned.response.events_added() + 1);
+    merge_from(on, stream, std::move(planned), std::move(last));
+  };
+  on.deliver(stream, make_errand(std::move(next), then<answer>(std::move(done), std::move(go_on))));
+}
+
+}  // namespace
+
+result<errand> plan_migration(const node& on, const stream::key& run, const std::string& history) {
+  return plan_append(on, run, STET_TRY(read_history(on, run, history)));
+}
+
+result<migration> plan_move(const node& on, const stream::key& run, const std::string& history) {
+  const std::vector<projections::update> brought = STET_TRY(read_history(on, run, history));
+  result<errand> whole = plan_append(on, run, brought);
+  if (!whole && (whole.failure().code != errc::already_exists || !is_merged(run.id)))
+    return whole.failure();
+  if (whole && (*whole)->history.empty()) return migration();
+  STET_TRY(check_artifacts(on, run, brought));
+  return whole ? migration{.whole = *std::move(whole)} : plan_merge(on, run, brought);
+}
+
+void carry_out(const node& on, const stream::key& run, migration planned,
+               reply<v1::MigrateResponse> done) {
+  if (!planned.whole) return merge_from(on, run, std::move(planned), std::move(done));
+  planned.whole->done =
+      on.once_durable(then<answer>(std::move(done), [](const answer& given, auto last) {
+        v1::MigrateResponse response;
+        response.set_events_added(given.events_added);
+        last(std::move(response));
+      }));
+  on.deliver(run, std::move(planned.whole));
+}
+
+}  // namespace stet::actors

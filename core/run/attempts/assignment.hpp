@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/run/state.hpp"
+#include "core/workflow/model.hpp"
+#include "stet/v1/api.pb.h"
+
+namespace stet::run {
+
+/// The latest attempt of a task.
+v1::AttemptId attempt_of(const state& run, const v1::TaskRow& task);
+
+bool is_running(const state& run, const v1::AttemptId& attempt);
+
+/// Whether a result of this attempt counts. It does even after its lease has run out, until another
+/// attempt has begun.
+bool awaits_result(const state& run, const v1::AttemptId& attempt);
+
+/// The request id under which an attempt's result is recorded.
+std::string result_request_id(const v1::AttemptId& attempt);
+
+/// A brief's command and variables as one could type them in a shell. Secrets are only named.
+std::string shell_line(const v1::Brief& brief);
+
+/// All that a worker needs for a running task, except its token.
+v1::Assignment assignment_for(const state& run, const workflow::model& flow,
+                              const std::string& task);
+
+}  // namespace stet::run

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/run/transaction.hpp"
+
+namespace stet::run {
+
+void record_evidence(transaction& txn, const std::string& subject, std::vector<v1::Evidence> all);
+/// Records each claim that healthy evidence makes false, judged or not, and whatever the rest of
+/// its evidence may be: otherwise a flaky test could be rerun until it passed. `fresh` has just
+/// come in.
+void weigh_claims(transaction& txn, const std::string& subject,
+                  const std::set<std::string>& fresh = {});
+v1::Judgment judge_now(transaction& txn);
+
+/// Why the work may not be approved as it stands, if it may not. `judged` is made afresh.
+std::optional<std::string> bar_to_approval(transaction& txn, v1::Judgment& judged);
+/// The same for accepting it, with the approval of the role `approving`, if any, thrown in.
+std::optional<std::string> bar_to_acceptance(transaction& txn, v1::Judgment& judged,
+                                             const std::string& approving);
+std::vector<std::string> awaited_approvers(const transaction& txn);
+void record_judgment(transaction& txn, v1::Judgment judged);
+
+}  // namespace stet::run

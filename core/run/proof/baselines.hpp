@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "core/run/state.hpp"
+#include "core/run/transaction.hpp"
+
+/// Which measurements may serve as a baseline. Each gives why not, or nothing if they may.
+namespace stet::run {
+
+/// Whatever they come from, they must be healthy, and of the same cohort as `current`.
+std::string why_unfit(const v1::Evidence& candidate, const v1::Evidence& current);
+
+/// What its outcome alone says of a run that is not pinned.
+std::string why_untrusted(v1::Outcome outcome);
+
+/// Those of an ended run under the same contract. Unless it is pinned, it must have passed
+/// `why_untrusted`, and be trusted in other ways too.
+std::string why_left_out(const state& candidate, const v1::Evidence& current);
+
+/// Why it measured something else than this attempt of `run`, if it did. Unless the contract has a
+/// `cohort`, the machines must be of one kind.
+std::string why_foreign(const state& candidate, const state& run, const v1::AttemptStarted& attempt,
+                        const v1::Evidence& current);
+
+status pin_run(transaction& txn, const pin& command);
+
+}  // namespace stet::run

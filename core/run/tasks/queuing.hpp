@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/run/transaction.hpp"
+
+/// How a task begins once it is free: queued, held for a person, or ended with no attempt.
+///
+namespace stet::run {
+
+/// Queues, holds or skips a task, whether or not it has run in this visit. It does nothing if the
+/// run must first be granted a task, or hear from a child that it has cut off.
+void begin_task(transaction& txn, const workflow::task& task, const std::string& name);
+v1::TaskQueued describe_queuing(transaction& txn, const workflow::task& task,
+                                const std::string& name, v1::Brief brief);
+/// Holds an effect that has yet to begin, until a person has allowed it anew.
+void hold_again(transaction& txn, const std::string& task);
+std::string why_gets_are_stale(const workflow::task& task);
+/// The result of a task that ends with no attempt to tell of.
+v1::TaskFinished result_without_attempt(const transaction& txn, const std::string& task,
+                                        v1::TaskStatus status, const std::string& reason);
+
+}  // namespace stet::run

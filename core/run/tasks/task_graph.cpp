@@ -1,0 +1,116 @@
+#include "core/run/tasks/task_graph.hpp"
+
+#include <algorithm>
+#include "core/run/fleet/children.hpp"
+#include "core/run/fleet/for_each.hpp"
+#include "core/run/fleet/plans.hpp"
+#include "core/run/proof/pairings.hpp"
+#include "core/run/tasks/queuing.hpp"
+
+namespace stet::run {
+namespace {
+
+/// What a person says of it is about one subject, which must not change meanwhile.
+bool is_bound(const workflow::task& task) { return !task.effect.empty() || task.role->is_person(); }
+
+/// One pass over some tasks. They are in the order of their needs, so one is enough.
+class scheduler {
+ public:
+  scheduler(transaction& txn, const std::vector<const workflow::task*>& tasks)
+      : txn_(txn), tasks_(tasks), visit_(txn.run().visit()) {}
+
+  graph_progress pass() {
+    for (const workflow::task* task : tasks_) {
+      const v1::TaskRow* row = row_of(task->name);
+      if (row != nullptr && is_fatal(*row)) return {.failed = row};
+    }
+    graph_progress progress{.joined = true};
+    for (const workflow::task* task : tasks_) {
+      const v1::TaskRow* row = row_of(task->name);
+      if (row != nullptr && !is_unfinished(*row)) continue;
+      if (row == nullptr && is_free(*task)) {
+        if (txn_.is_full()) return {.cut_short = true};
+        begin_task(txn_, *task, task->name);
+      }
+      if (!txn_.run().ended() && !advance_task(txn_, *task, task->name)) return {.cut_short = true};
+      if (txn_.run().ended()) return {};
+      row = row_of(task->name);
+      if (row != nullptr && is_fatal(*row)) return {.failed = row};
+      const bool finished = row != nullptr && !is_unfinished(*row);
+      // A join may have cancelled the work that an earlier task was waiting to take its turn after.
+      progress.again =
+          progress.again || (finished && !progress.joined && (task->for_each || task->plans));
+      progress.joined = progress.joined && finished;
+    }
+    return progress;
+  }
+
+ private:
+  /// Null until the task has been queued or skipped in this visit. One that was cancelled for an
+  /// error begins again, if an amendment has cured that; so does one with another pairing to run.
+  const v1::TaskRow* row_of(const std::string& name) const {
+    const v1::TaskRow* row = txn_.run().tasks.find(name);
+    if (row == nullptr || row->visit() != visit_ || row->status() == v1::TASK_STATUS_CANCELLED)
+      return nullptr;
+    const bool goes_on = row->status() == v1::TASK_STATUS_SUCCEEDED &&
+                         next_pairing(txn_.run(), txn_.flow().task_for(name)) != nullptr;
+    return goes_on ? nullptr : row;
+  }
+
+  /// On the base a failure is a measurement like any other.
+  bool is_fatal(const v1::TaskRow& row) const {
+    return visit_ != 0 && !is_unfinished(row) && row.result().fatal();
+  }
+
+  bool is_free(const workflow::task& task) const {
+    const auto is_met = [&](const std::string& need) {
+      const v1::TaskRow* row = row_of(need);
+      if (row != nullptr) return !is_unfinished(*row);
+      return visit_ == 0 && std::ranges::count(tasks_, need, &workflow::task::name) == 0;
+    };
+    return std::ranges::all_of(task.needs, is_met) && is_turn_of(txn_, task);
+  }
+
+  transaction& txn_;
+  const std::vector<const workflow::task*>& tasks_;
+  std::uint32_t visit_;
+};
+
+}  // namespace
+
+bool is_turn_of(const transaction& txn, const workflow::task& task) {
+  if (!task.edits && !is_bound(task)) return true;
+  return std::ranges::none_of(txn.run().tasks, [&](const auto& row) {
+    if (!is_unfinished(*row) || row->status() == v1::TASK_STATUS_JOINING) return false;
+    const workflow::task& other = txn.flow().task_for(row->name());
+    return other.edits || (task.edits && is_bound(other));
+  });
+}
+
+bool advance_task(transaction& txn, const workflow::task& task, const std::string& name) {
+  const v1::TaskRow& row = txn.run().tasks[name];
+  if (awaits_child(row)) {
+    const bool is_due = row.child().deadline_us() != 0 && row.child().deadline_us() <= txn.now();
+    if (!is_due && row.child().wanted() <= row.child().granted()) return true;
+    if (txn.is_full()) return false;
+    advance_child(txn, name);
+  } else if (row.status() == v1::TASK_STATUS_JOINING) {
+    return row.has_fan() ? advance_elements(txn, task) : advance_plan(txn, task);
+  } else if (row.status() == v1::TASK_STATUS_RETRYING && row.abandoned().retry_us() <= txn.now()) {
+    if (txn.is_full()) return false;
+    v1::TaskRequeued requeued;
+    requeued.set_task(name);
+    txn.record(std::move(requeued));
+  }
+  return true;
+}
+
+v1::TaskFinished cancellation(const transaction& txn, const std::string& task) {
+  return result_without_attempt(txn, task, v1::TASK_STATUS_CANCELLED, "");
+}
+
+graph_progress schedule_tasks(transaction& txn, const std::vector<const workflow::task*>& tasks) {
+  return scheduler(txn, tasks).pass();
+}
+
+}  // namespace stet::run

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/stream/transaction.hpp"
+
+/// A commit's first event records its cause, from which services/audit decides it again.
+namespace stet::stream {
+
+/// Whether a command can have events of its own, and yet none that names its sender. Any other has
+/// then done just what a tick would.
+bool works_without_sender(const v1::Command& command);
+
+void log_command(v1::Command& command, packer& packing, v1::Cause& cause);
+/// For the end of a rule that has taken a letter. It leaves out what the sender's event has.
+void log_letter(transaction& txn, const v1::Letter& letter);
+void log_delivery(transaction& txn, const delivered& command);
+
+/// A request of the API, as a command has it. Its id and its text are in the sender's event.
+template <class Request>
+Request as_logged(Request request) {
+  request.clear_request_id();
+  if constexpr (requires { request.text(); }) request.clear_text();
+  return request;
+}
+
+/// Notes the limits that the rules read, where they are not the defaults; and gives them back.
+void log_limits(const limits& bounds, v1::Cause& cause);
+limits logged_limits(const v1::Cause& cause, limits bounds);
+
+/// What runs and mail are held to, as an encoded Policy. Anybody who can read a run can read this,
+/// so it names no person and no webhook.
+std::string rules_in(v1::Policy policy);
+void log_policy(const v1::PolicyApplied& applied, packer& packing, v1::Cause& cause);
+
+}  // namespace stet::stream
