@@ -51,6 +51,8 @@ endforeach()
 stet_test_program(stet_kill_test SOURCES system/kill_test.cpp USES stet_client)
 stet_test(system/kill COMMAND stet_kill_test --log_level=message)
 
+stet_test_program(stet_field_test SOURCES system/field_test.cpp USES stet_audit)
+
 # The linker takes these rules in place of the real ones, so no switch for them ships in `stet`.
 add_executable(stet_unfenced ${PROJECT_SOURCE_DIR}/services/cli/main.cpp system/no_fence.cpp)
 stet_target(stet_unfenced)

@@ -73,7 +73,7 @@ result<outcome> chat_adapter::run(const adapter_context& context) const {
   value::map body = compose(query, call.headers);
   for (const auto& [name, setting] : task.settings["params"].fields_or_none()) body[name] = setting;
   call.body = to_json(body);
-  const mask masked(secrets_of(task));
+  const mask masked = mask_for(task);
   STET_TRY(context.record.add(masked.hide(call.body) + "\n"));
   STET_TRY(context.transcript.add(cat("(asking ", to_text(task.settings["model"]), ")\n")));
   const result<os::http_reply> reply = send(context, std::move(call));

@@ -66,8 +66,10 @@ void add_decide(const syntax& stet) {
   decide.text("REQUEST", "", decide->request, "The request's id, such as RUN:12").required();
   decide.text("EVENT", "", decide->event, "One of its events").required();
   add_reason(decide, false);
-  decide.text("--brief", "TEXT", decide->brief,
-              "What the next state reads as `brief`; by default the reason");
+  decide
+      .text("--brief", "TEXT", decide->brief,
+            "What the next state reads as `brief`; by default the reason")
+      .masked();
   decide.text("--data", "JSON", decide->data, "The event's payload, or the task's output").masked();
   decide
       .texts("--take", "IDEA", decide->take,
