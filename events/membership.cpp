@@ -1,7 +1,6 @@
 #include "events/membership.hpp"
 
 #include <numeric>
-#include <utility>
 
 namespace stet::events {
 namespace {

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <deque>
-#include <optional>
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/team/policy.hpp"
 #include "core/value/json.hpp"
-#include "formats/problems.hpp"
 #include "formats/yaml.hpp"
 
 namespace stet::formats {

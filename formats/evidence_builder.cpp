@@ -1,7 +1,5 @@
 #include "formats/evidence_builder.hpp"
 
-#include <algorithm>
-
 #include "core/change/coverage.hpp"
 #include "core/change/proof.hpp"
 #include "core/evidence/comparison.hpp"

@@ -13,13 +13,10 @@
 #include <thread>
 
 #include "base/text.hpp"
-#include "os/process.hpp"
 #include "os/system.hpp"
 
 namespace stet::os::process_reaper {
 namespace {
-
-using namespace std::chrono_literals;
 
 constexpr duration grace = 2s;
 

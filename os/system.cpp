@@ -14,6 +14,10 @@
 #include "base/text.hpp"
 #include "os/files.hpp"
 
+// Weak, since a sanitizer's build has no jemalloc.
+extern "C" [[gnu::weak]] int mallctl(const char* name, void* old, std::size_t* old_size,
+                                     void* wanted, std::size_t wanted_size);
+
 namespace stet::os {
 
 time_us now() {
@@ -100,5 +104,10 @@ void log(std::string_view message) { write_line("info", message); }
 void warn(std::string_view message) { write_line("warning", message); }
 void log_fatal(std::string_view message) { write_line("error", message); }
 void log_as_json() { logs_json = true; }
+
+void return_memory_when_idle() {
+  bool is_on = true;
+  if (mallctl != nullptr) mallctl("background_thread", nullptr, nullptr, &is_on, sizeof is_on);
+}
 
 }  // namespace stet::os

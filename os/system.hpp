@@ -8,6 +8,10 @@
 
 #include "base/units.hpp"
 
+namespace stet {
+using namespace std::chrono_literals;
+}
+
 namespace stet::os {
 
 time_us now();
@@ -40,5 +44,9 @@ void warn(std::string_view message);
 void log_fatal(std::string_view message);
 /// From now on each line of the log is an object with `time`, `level` and `message`.
 void log_as_json();
+
+/// Has freed memory go back to the system within seconds. Otherwise that happens only as a thread
+/// allocates, so an idle process keeps its peak.
+void return_memory_when_idle();
 
 }  // namespace stet::os

@@ -8,7 +8,6 @@
 #include <atomic>
 
 #include "base/text.hpp"
-#include "base/units.hpp"
 
 namespace stet::storage {
 namespace {

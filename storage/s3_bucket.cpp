@@ -14,8 +14,6 @@
 namespace stet::storage {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::string_view scheme = "s3://";
 constexpr int most_tries = 3;
 

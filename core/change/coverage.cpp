@@ -1,7 +1,5 @@
 #include "core/change/coverage.hpp"
 
-#include <set>
-
 #include "core/change/edit/lines.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/pattern.hpp"

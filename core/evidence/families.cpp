@@ -1,7 +1,5 @@
 #include "core/evidence/families.hpp"
 
-#include <algorithm>
-
 #include "core/evidence/statistics.hpp"
 
 namespace stet::evidence {

@@ -1,7 +1,5 @@
 #include "core/evidence/kept_cases.hpp"
 
-#include <algorithm>
-
 #include "core/value/json.hpp"
 #include "core/value/pattern.hpp"
 

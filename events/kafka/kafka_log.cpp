@@ -1,7 +1,6 @@
 #include "events/kafka/kafka_log.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "base/text.hpp"
 #include "events/fence.hpp"

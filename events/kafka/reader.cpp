@@ -1,7 +1,5 @@
 #include "events/kafka/reader.hpp"
 
-#include <optional>
-
 #include "base/text.hpp"
 #include "events/kafka/topic.hpp"
 

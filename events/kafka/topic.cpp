@@ -11,8 +11,6 @@
 namespace stet::events::kafka {
 namespace {
 
-using namespace std::chrono_literals;
-
 struct required_setting {
   const char* name;
   const char* content;

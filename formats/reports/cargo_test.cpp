@@ -1,8 +1,6 @@
 // What `cargo test` prints, since stable Rust writes no report. A test's own child processes print
 // among the results, so a program's closing list of failures and its totals have the last word.
 
-#include <map>
-
 #include "core/value/pattern.hpp"
 #include "formats/reports/report.hpp"
 

@@ -1,12 +1,8 @@
-#include "formats/reports/encoding.hpp"
-
 #include <bit>
 #include <cwchar>
 #include <locale>
-#include <string_view>
-#include <utility>
 
-#include "base/text.hpp"
+#include "formats/reports/report.hpp"
 
 namespace stet::formats {
 namespace {

@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <cmath>
 
-#include "core/value/json.hpp"
 #include "formats/reports/report.hpp"
 
 namespace stet::formats {

@@ -1,6 +1,4 @@
-#include <map>
 
-#include "core/value/json.hpp"
 #include "formats/reports/report.hpp"
 
 namespace stet::formats {

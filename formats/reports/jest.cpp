@@ -1,6 +1,5 @@
 // What `jest --json` writes. Jest has no other report of its own.
 
-#include "core/value/json.hpp"
 #include "core/value/pattern.hpp"
 #include "formats/reports/report.hpp"
 

@@ -1,6 +1,4 @@
-#include "core/value/json.hpp"
 
-#include <algorithm>
 
 #include "formats/reports/report.hpp"
 

@@ -1,10 +1,7 @@
 #include "formats/reports/report.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
-
-#include "core/value/json.hpp"
 
 namespace stet::formats {
 namespace {

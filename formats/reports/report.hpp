@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "core/evidence/reading.hpp"
 #include "core/rule_set.hpp"
+#include "core/value/json.hpp"
 
 namespace stet::formats {
 
@@ -82,5 +83,9 @@ status read_junit(report& input);
 status read_lcov(report& input);
 status read_sarif(report& input);
 status read_tap(report& input);
+
+/// Leaves `bytes` as UTF-8 with no byte order mark. They are UTF-16 if their mark says so, and
+/// otherwise UTF-8. Bytes that are plainly no such text are refused with the cause.
+status recode_as_utf8(std::string& bytes);
 
 }  // namespace stet::formats

@@ -1,10 +1,6 @@
 #include "formats/reports/reports.hpp"
 
-#include <map>
-
 #include "base/digest.hpp"
-#include "base/text.hpp"
-#include "formats/reports/encoding.hpp"
 #include "formats/reports/report.hpp"
 
 namespace stet::formats {

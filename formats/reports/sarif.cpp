@@ -1,7 +1,4 @@
-#include <algorithm>
-#include <map>
 
-#include "core/value/json.hpp"
 #include "formats/reports/report.hpp"
 
 namespace stet::formats {

@@ -1,6 +1,4 @@
-#include <algorithm>
 #include <cctype>
-#include <optional>
 #include <set>
 
 #include "formats/reports/report.hpp"

@@ -1,7 +1,5 @@
 #include "formats/reports/xml.hpp"
 
-#include <algorithm>
-
 namespace stet::formats {
 namespace {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <pugixml.hpp>
-#include <string_view>
 
 #include "formats/reports/report.hpp"
 

@@ -1,7 +1,5 @@
 #include "services/api/call_context.hpp"
 
-#include "core/mail/address.hpp"
-#include "core/team/rights.hpp"
 #include "services/api/auth/authentication.hpp"
 
 namespace stet::api {

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/digest.hpp"
-#include "base/limits.hpp"
 #include "base/text.hpp"
 
 namespace stet::api {

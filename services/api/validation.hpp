@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/value/value.hpp"
 #include "services/api/call_context.hpp"
 
 /// Checks of the fields that several requests have. Each error tells the caller what to send.

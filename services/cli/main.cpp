@@ -6,7 +6,6 @@
 #include "os/process_reaper.hpp"
 #include "os/system.hpp"
 #include "services/cli/command_table.hpp"
-#include "services/cli/commands/admin/completion.hpp"
 #include "services/cli/commands/agents/agent_lifecycle.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/server/server.hpp"

@@ -2,12 +2,9 @@
 
 #include <thread>
 
-#include "base/text.hpp"
 #include "os/system.hpp"
 
 namespace stet::client {
-
-using namespace std::chrono_literals;
 
 namespace {
 

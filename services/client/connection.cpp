@@ -3,7 +3,6 @@
 #include <poll.h>
 
 #include <array>
-#include <utility>
 
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>

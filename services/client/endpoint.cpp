@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include <map>
 #include <thread>
 
 #include "base/digest.hpp"
@@ -13,8 +12,6 @@
 
 namespace stet::client {
 namespace {
-
-using namespace std::chrono_literals;
 
 /// Handing the lock down means that of many commands at once, just one starts a server.
 status start_server(const home& server_home, os::descriptor lock) {

@@ -10,7 +10,6 @@
 #include "os/thread_pool.hpp"
 #include "services/api/console_pages.hpp"
 #include "services/api/http/server.hpp"
-#include "services/client/connection.hpp"
 #include "services/protocol/connect.hpp"
 
 namespace stet::console {

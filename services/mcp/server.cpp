@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <list>
 #include <mutex>
 #include <thread>

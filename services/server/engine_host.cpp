@@ -1,15 +1,10 @@
 #include "services/server/engine_host.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
-#include "os/latch.hpp"
 #include "os/system.hpp"
 
 namespace stet::server {
 namespace {
-
-using namespace std::chrono_literals;
 
 constexpr duration least_backoff = 100ms;
 constexpr duration most_backoff = 2s;

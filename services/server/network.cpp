@@ -6,8 +6,6 @@
 namespace stet::server {
 namespace {
 
-using namespace std::chrono_literals;
-
 bool is_http(std::string_view url) {
   return (url.starts_with("http://") || url.starts_with("https://")) &&
          !split(url, '/').at(2).empty();

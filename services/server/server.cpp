@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "os/latch.hpp"
-#include "os/memory.hpp"
 #include "os/process.hpp"
 #include "os/process_reaper.hpp"
 #include "os/system.hpp"

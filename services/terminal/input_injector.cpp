@@ -6,8 +6,6 @@
 namespace stet::terminal {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// The kernel drops what a line has beyond 4,095 bytes.
 constexpr std::size_t longest_line = 4000;
 

@@ -17,8 +17,6 @@
 namespace stet::terminal {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// tmux hands down no descriptors, so the keeper's come from the state folder. With a file of that
 /// folder open, the keeper also marks all its descendants as no person's.
 constexpr const char* script =

@@ -9,7 +9,6 @@
 namespace stet::terminal {
 namespace {
 
-using namespace std::chrono_literals;
 using sighting = v1::Sighting;
 
 constexpr duration tick = 50ms;

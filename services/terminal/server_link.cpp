@@ -4,8 +4,6 @@
 
 namespace stet::terminal {
 
-using namespace std::chrono_literals;
-
 server_link::server_link(const client::endpoint& server)
     : api_(server, {.retries_for = 100ms, .waits_for = 10s}) {
   polling_ = std::jthread([this, server] {

@@ -11,7 +11,6 @@
 namespace stet::terminal::supervisor {
 namespace {
 
-using namespace std::chrono_literals;
 using cause = program_monitor::cause;
 
 constexpr int lock_descriptor = 3;

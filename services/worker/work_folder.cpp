@@ -71,7 +71,6 @@ status work_folder::check_room() const {
 }
 
 void work_folder::note_lack_of_room() {
-  using namespace std::chrono_literals;
   decltype(idle_) spare;  // They are removed once the lock is free.
   const std::lock_guard lock(mutex_);
   spare.swap(idle_);

@@ -2,16 +2,11 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
-
-#include "base/text.hpp"
 #include "os/system.hpp"
 #include "services/worker/attempt/spool.hpp"
 
 namespace stet::worker {
 namespace {
-
-using namespace std::chrono_literals;
 
 /// Short enough that, if the node freezes, another is asked before the leases won have run out.
 constexpr std::uint32_t claim_wait_ms = 20'000;

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "services/workspace/git.hpp"
-#include "services/workspace/scan.hpp"
 
 namespace stet::workspace {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <cctype>
 
-#include "base/text.hpp"
 #include "core/value/pattern.hpp"
 
 namespace stet::change {

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "core/workflow/read/document_reader.hpp"
 

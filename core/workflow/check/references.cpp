@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "core/change/facts.hpp"
 #include "core/evidence/format.hpp"

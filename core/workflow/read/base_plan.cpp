@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <set>
 
 #include "core/workflow/read/document_reader.hpp"
 

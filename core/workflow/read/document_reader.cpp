@@ -1,7 +1,5 @@
 #include "core/workflow/read/document_reader.hpp"
 
-#include <algorithm>
-
 #include "base/digest.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/json.hpp"

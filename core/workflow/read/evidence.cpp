@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "core/evidence/format.hpp"
 #include "core/workflow/read/document_reader.hpp"

@@ -1,5 +1,4 @@
 #include <array>
-#include <set>
 
 #include "core/mail/address.hpp"
 #include "core/workflow/read/document_reader.hpp"

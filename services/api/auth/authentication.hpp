@@ -1,7 +1,6 @@
 #pragma once
 
 #include "services/api/call_context.hpp"
-#include "services/api/http/message.hpp"
 
 /// Who a caller is.
 namespace stet::api {

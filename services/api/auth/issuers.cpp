@@ -13,8 +13,6 @@
 namespace stet::api {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr duration renewal = 10min;
 /// A token with a made-up key must not have the issuer asked over and over.
 constexpr duration least_pause = 5s;

@@ -1,7 +1,6 @@
 #include "services/api/auth/permissions.hpp"
 
 #include "base/text.hpp"
-#include "core/team/rights.hpp"
 
 namespace stet::api {
 

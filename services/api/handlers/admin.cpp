@@ -1,7 +1,5 @@
 #include "actors/cluster/peer_forwarder.hpp"
-#include "base/text.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {

@@ -1,13 +1,9 @@
 #include "actors/streams/run_workflow.hpp"
-#include "base/text.hpp"
 #include "core/agent/evolve_terminal.hpp"
-#include "core/agent/roster.hpp"
 #include "core/agent/sightings.hpp"
-#include "core/run/decide.hpp"
 #include "core/team/policy.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {

@@ -1,5 +1,3 @@
-#include "base/digest.hpp"
-#include "base/text.hpp"
 #include "services/api/routing/method_row.hpp"
 
 namespace stet::api {

@@ -1,14 +1,12 @@
 // A team's named workflows, and the schedules that start them.
 
 #include "actors/attempts/stored_trees.hpp"
-#include "base/text.hpp"
 #include "core/team/policy.hpp"
 #include "core/value/json.hpp"
 #include "core/workflow/inputs.hpp"
 #include "services/api/calendar.hpp"
 #include "services/api/handlers/teams.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {

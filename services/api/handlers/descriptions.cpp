@@ -1,7 +1,6 @@
 // Workflows and trees, for clients that read neither YAML nor folders.
 
 #include "actors/attempts/stored_trees.hpp"
-#include "base/text.hpp"
 #include "services/api/routing/method_row.hpp"
 
 namespace stet::api {

@@ -1,11 +1,6 @@
-#include "base/digest.hpp"
-#include "base/text.hpp"
 #include "core/run/attempts/assignment.hpp"
-#include "core/run/decide.hpp"
-#include "core/value/payload.hpp"
 #include "services/api/handlers/run_view.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 #include "services/narration/narration.hpp"
 
 namespace stet::api {

@@ -1,5 +1,4 @@
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {

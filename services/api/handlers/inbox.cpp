@@ -1,7 +1,5 @@
-#include "base/text.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {

@@ -3,7 +3,6 @@
 #include "services/api/handlers/listing.hpp"
 
 #include "actors/maintenance/erasure.hpp"
-#include "base/text.hpp"
 #include "services/api/handlers/run_view.hpp"
 #include "services/api/routing/method_row.hpp"
 

@@ -1,9 +1,6 @@
-#include "base/text.hpp"
 #include "core/mail/evolve_mail.hpp"
-#include "core/mail/ledger.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 
 namespace stet::api {
 namespace {

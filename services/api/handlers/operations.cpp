@@ -2,7 +2,6 @@
 
 #include "actors/streams/run_workflow.hpp"
 #include "base/text.hpp"
-#include "core/agent/roster.hpp"
 #include "core/mail/sending.hpp"
 #include "core/value/json.hpp"
 

@@ -4,7 +4,7 @@
 #include "services/api/routing/placement.hpp"
 #include "services/api/validation.hpp"
 
-/// What handlers share to reach mailboxes, agents and their streams' editors.
+/// What handlers share to reach mailboxes, agents, workers and the streams' editors.
 namespace stet::api {
 
 /// Has the editor of `stream_changed_by` carry a request out, and then calls
@@ -58,5 +58,8 @@ reply<actors::answer> with_sequence(reply<Response> done) {
                                 next(std::move(response));
                               });
 }
+
+/// Asks the dispatcher, on whichever node it is, for the team's workers. It does not block.
+void find_workers(const call_context& call, reply<v1::WorkersResponse> done);
 
 }  // namespace stet::api

@@ -1,7 +1,6 @@
 #include "services/api/handlers/run_view.hpp"
 
 #include "core/run/attempts/assignment.hpp"
-#include "core/value/payload.hpp"
 
 namespace stet::api {
 namespace {

@@ -1,11 +1,7 @@
-#include "base/digest.hpp"
-#include "base/text.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/handlers/run_view.hpp"
-#include "services/api/handlers/tasks.hpp"
 #include "services/api/handlers/teams.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 #include "services/protocol/workers.hpp"
 
 namespace stet::api {

@@ -1,8 +1,5 @@
-#include "services/api/handlers/tasks.hpp"
-
-#include "base/text.hpp"
+#include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 #include "services/protocol/workers.hpp"
 
 namespace stet::api {

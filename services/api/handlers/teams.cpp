@@ -1,9 +1,7 @@
 #include "services/api/handlers/teams.hpp"
 
-#include "base/text.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
-#include "services/api/validation.hpp"
 #include "services/protocol/version.hpp"
 
 namespace stet::api {

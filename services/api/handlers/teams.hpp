@@ -1,7 +1,6 @@
 #pragma once
 
 #include "services/api/call_context.hpp"
-#include "stet/v1/teams_api.pb.h"
 
 /// What the handlers of a team's own stream share.
 namespace stet::api {

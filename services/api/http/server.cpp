@@ -4,7 +4,6 @@
 
 #include <array>
 #include <list>
-#include <optional>
 #include <thread>
 #include <unordered_map>
 #include <utility>  // Asio needs it, and does not include it.
@@ -30,7 +29,6 @@ namespace {
 
 namespace asio = boost::asio;
 namespace http = boost::beast::http;
-using namespace std::chrono_literals;
 using boost::system::error_code;
 using clock = std::chrono::steady_clock;
 using socket_protocol = asio::generic::stream_protocol;

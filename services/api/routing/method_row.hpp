@@ -185,6 +185,7 @@ class method_row final : public method {
   extern const method_row<v1::Request, v1::Response> Method; \
   }
 // NOLINTEND(bugprone-macro-parentheses)
+#include "services/api/validation.hpp"
 #include "stet/v1/methods.inc"
 #undef STET_METHOD
 

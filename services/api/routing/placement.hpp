@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-
-#include "core/mail/address.hpp"
 #include "services/api/call_context.hpp"
 
 /// Which node of a cluster serves a call.

@@ -1,7 +1,5 @@
 #include "services/api/routing/private_texts.hpp"
 
-#include <map>
-
 namespace stet::api {
 
 status reveal_all(const actors::node& node, const std::string& team,

@@ -5,7 +5,6 @@
 #include "services/api/console_pages.hpp"
 #include "services/api/metrics.hpp"
 #include "services/api/routing/method.hpp"
-#include "services/protocol/connect.hpp"
 
 namespace stet::api {
 namespace {

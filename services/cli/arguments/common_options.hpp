@@ -15,4 +15,12 @@ struct common_options {
   bool resumes_agents = true;
 };
 
+struct single_run_options : common_options {
+  std::string run;
+};
+
+struct file_options : common_options {
+  std::string file;
+};
+
 }  // namespace stet::cli

@@ -1,7 +1,6 @@
 #include "services/cli/arguments/project.hpp"
 
 #include "base/text.hpp"
-#include "os/files.hpp"
 
 namespace stet::cli {
 namespace {

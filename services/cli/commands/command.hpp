@@ -4,9 +4,13 @@
 #pragma once
 
 #include "base/text.hpp"
+#include "base/words.hpp"
+#include "core/value/json.hpp"
 #include "services/cli/arguments/flags.hpp"
+#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/output/printing.hpp"
 #include "services/cli/output/records.hpp"
+#include "services/cli/output/summary.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/cli/parser/syntax.hpp"
 #include "services/cli/remote/queries.hpp"

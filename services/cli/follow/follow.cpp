@@ -5,7 +5,6 @@
 
 #include <thread>
 
-#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/run/state.hpp"
 #include "os/system.hpp"
@@ -15,13 +14,10 @@
 #include "services/cli/output/summary.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/cli/remote/queries.hpp"
-#include "services/cli/remote/stalled_child.hpp"
 #include "services/worker/worker.hpp"
 
 namespace stet::cli {
 namespace {
-
-using namespace std::chrono_literals;
 
 bool is_joining(const v1::Run::Task& task) { return task.status() == v1::TASK_STATUS_JOINING; }
 

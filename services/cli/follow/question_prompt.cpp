@@ -6,10 +6,8 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "os/process.hpp"
 #include "services/cli/output/question_text.hpp"
 #include "services/cli/output/summary.hpp"
-#include "services/cli/output/terminal.hpp"
 #include "services/cli/remote/session.hpp"
 
 namespace stet::cli {

@@ -8,27 +8,28 @@
 #include "os/system.hpp"
 #include "services/cli/output/records.hpp"
 #include "services/cli/output/summary.hpp"
-#include "services/cli/remote/stalled_child.hpp"
+#include "services/cli/remote/queries.hpp"
 #include "services/client/transfer.hpp"
 #include "services/narration/narration.hpp"
 
 namespace stet::cli {
 
-void print_table(const common_options& options, const std::vector<row>& rows,
-                 std::string_view if_empty) {
+int print_table(const common_options& options, const std::vector<row>& rows,
+                std::string_view if_empty) {
   if (!options.json)
     rows.size() == 1 ? print_progress(cat(if_empty, "\n"))
                      : print(table_of(rows, palette(STDOUT_FILENO)));
+  return 0;
 }
 
-void print_result(const common_options& options, const value::map& record,
-                  const std::string& text) {
+int print_result(const common_options& options, const value::map& record, const std::string& text) {
   options.json ? print_json(record) : print(text + "\n");
+  return 0;
 }
 
 void announce(const common_options& options, const value::map& record, const std::string& text) {
-  options.log_format == "json" && !options.json ? os::log(text)
-                                                : print_result(options, record, text);
+  if (options.log_format == "json" && !options.json) return os::log(text);
+  print_result(options, record, text);
 }
 
 void print_event(const v1::LogResponse::Entry& entry, const common_options& options) {

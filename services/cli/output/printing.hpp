@@ -8,12 +8,12 @@
 namespace stet::cli {
 
 /// Prints `rows`, or the remark `if_empty` if they are only a heading. With `--json` it prints
-/// nothing, since the caller prints a record for each row.
-void print_table(const common_options& options, const std::vector<row>& rows,
-                 std::string_view if_empty);
+/// nothing, since the caller prints a record for each row. Returns the exit code of success.
+int print_table(const common_options& options, const std::vector<row>& rows,
+                std::string_view if_empty);
 
-/// Prints `text` as a line, or with `--json` the record.
-void print_result(const common_options& options, const value::map& record, const std::string& text);
+/// Prints `text` as a line, or with `--json` the record. Returns the exit code of success.
+int print_result(const common_options& options, const value::map& record, const std::string& text);
 /// Prints a long-running command's result, which with JSON logs is a line of the log.
 void announce(const common_options& options, const value::map& record, const std::string& text);
 

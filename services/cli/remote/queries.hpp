@@ -32,4 +32,11 @@ status read_log(client::client& api, v1::LogRequest request,
 status read_latest_events(client::client& api, const v1::Run& run,
                           const std::function<void(const v1::LogResponse::Entry&)>& take);
 
+/// Returns a descendant of `run` that cannot go on by itself, if one is quick to find: any that
+/// asks a person, or else one in the line of first children that is paused or has no worker.
+std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& run);
+
+/// Returns `run` if it has a next move of its own, and otherwise a stalled descendant if any.
+v1::Run most_pressing_run(client::client& api, const v1::Run& run);
+
 }  // namespace stet::cli

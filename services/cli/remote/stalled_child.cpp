@@ -1,5 +1,3 @@
-#include "services/cli/remote/stalled_child.hpp"
-
 #include "services/cli/output/summary.hpp"
 #include "services/cli/remote/queries.hpp"
 

@@ -1,7 +1,6 @@
-#include "services/cli/start/import_leak.hpp"
-
 #include "base/text.hpp"
 #include "os/system.hpp"
+#include "services/cli/start/preflight.hpp"
 #include "services/workspace/scan.hpp"
 
 namespace stet::cli {

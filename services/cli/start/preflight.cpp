@@ -1,7 +1,5 @@
 #include "services/cli/start/preflight.hpp"
 
-#include "base/text.hpp"
-#include "services/cli/arguments/worker_flags.hpp"
 #include "services/cli/output/findings.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/worker/adapters/adapter.hpp"

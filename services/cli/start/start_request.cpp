@@ -1,11 +1,8 @@
 #include "services/cli/start/start_request.hpp"
 
-#include "base/digest.hpp"
 #include "core/value/json.hpp"
 #include "services/cli/output/terminal.hpp"
-#include "services/cli/start/import_leak.hpp"
 #include "services/cli/start/preflight.hpp"
-#include "services/client/transfer.hpp"
 #include "services/workspace/upload.hpp"
 
 namespace stet::cli {

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "core/team/rights.hpp"
-#include "core/value/json.hpp"
 #include "core/value/payload.hpp"
 #include "os/system.hpp"
 #include "services/api/calendar.hpp"

@@ -10,8 +10,6 @@
 namespace stet::server {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::size_t most_waiting = 10'000;
 constexpr std::size_t most_in_a_run = 10'000;
 constexpr std::size_t enough_for_a_call = 2000;

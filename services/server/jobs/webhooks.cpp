@@ -9,8 +9,6 @@
 namespace stet::server {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::size_t most_at_once = 16;
 constexpr int most_closed_at_once = 1000;
 constexpr duration patience = 15s;

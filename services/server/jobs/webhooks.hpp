@@ -1,8 +1,5 @@
 #pragma once
 
-#include <future>
-
-#include "os/http_client.hpp"
 #include "services/api/call_context.hpp"
 #include "services/server/jobs/loopback_client.hpp"
 

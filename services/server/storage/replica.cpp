@@ -1,7 +1,5 @@
 #include "services/server/storage/replica.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "events/embedded_log.hpp"
 #include "events/kafka/kafka_log.hpp"

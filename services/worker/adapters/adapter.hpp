@@ -52,6 +52,12 @@ class adapter {
 /// Null for a `use` that this worker does not know. An empty one is `command`.
 const adapter* adapter_for(std::string_view use);
 
+template <class Adapter>
+const adapter& only_instance() {
+  static const Adapter only;
+  return only;
+}
+
 const adapter& anthropic_adapter();
 const adapter& claude_code_adapter();
 const adapter& codex_adapter();

@@ -47,9 +47,6 @@ class anthropic final : public chat_adapter {
 
 }  // namespace
 
-const adapter& anthropic_adapter() {
-  static const anthropic only;
-  return only;
-}
+const adapter& anthropic_adapter() { return only_instance<anthropic>(); }
 
 }  // namespace stet::worker

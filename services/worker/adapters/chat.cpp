@@ -1,6 +1,5 @@
 #include "services/worker/adapters/chat.hpp"
 
-#include "core/value/json.hpp"
 #include "os/await.hpp"
 #include "os/system.hpp"
 

@@ -1,7 +1,5 @@
-#include "core/value/json.hpp"
 #include "services/worker/adapters/models.hpp"
 #include "services/worker/process/sandbox.hpp"
-#include "services/workspace/scan.hpp"
 
 namespace stet::worker {
 namespace {
@@ -209,9 +207,6 @@ class claude_code final : public adapter {
 
 }  // namespace
 
-const adapter& claude_code_adapter() {
-  static const claude_code only;
-  return only;
-}
+const adapter& claude_code_adapter() { return only_instance<claude_code>(); }
 
 }  // namespace stet::worker

@@ -1,8 +1,6 @@
-#include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "services/worker/adapters/models.hpp"
 #include "services/worker/process/sandbox.hpp"
-#include "services/workspace/scan.hpp"
 
 namespace stet::worker {
 namespace {
@@ -232,9 +230,6 @@ class codex final : public adapter {
 
 }  // namespace
 
-const adapter& codex_adapter() {
-  static const codex only;
-  return only;
-}
+const adapter& codex_adapter() { return only_instance<codex>(); }
 
 }  // namespace stet::worker

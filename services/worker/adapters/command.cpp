@@ -1,9 +1,7 @@
 // The task's own program, with its prompt on standard input.
 
-#include "core/value/json.hpp"
 #include "services/worker/adapters/models.hpp"
 #include "services/worker/process/sandbox.hpp"
-#include "services/workspace/scan.hpp"
 
 namespace stet::worker {
 namespace {
@@ -74,9 +72,6 @@ class task_program final : public adapter {
 
 }  // namespace
 
-const adapter& command_adapter() {
-  static const task_program only;
-  return only;
-}
+const adapter& command_adapter() { return only_instance<task_program>(); }
 
 }  // namespace stet::worker

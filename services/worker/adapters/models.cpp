@@ -1,7 +1,5 @@
 #include "services/worker/adapters/models.hpp"
 
-#include "core/value/json.hpp"
-
 namespace stet::worker {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/value/json.hpp"
 #include "services/worker/adapters/adapter.hpp"
 
 /// What the adapters for models have in common.

@@ -65,9 +65,6 @@ class openai final : public chat_adapter {
 
 }  // namespace
 
-const adapter& openai_adapter() {
-  static const openai only;
-  return only;
-}
+const adapter& openai_adapter() { return only_instance<openai>(); }
 
 }  // namespace stet::worker

@@ -1,8 +1,6 @@
 // A program that lives on in tmux: the role's own, or the standing agent that this worker is for.
 
-#include "base/text.hpp"
 #include "core/mail/address.hpp"
-#include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "services/terminal/programs.hpp"
 #include "services/terminal/supervisor.hpp"
@@ -13,7 +11,6 @@
 namespace stet::worker {
 namespace {
 
-using namespace std::chrono_literals;
 namespace task_file = terminal::task_file;
 
 /// These differ from task to task, and so are in a file and not in the program's environment.
@@ -194,9 +191,6 @@ class in_terminal final : public adapter {
 
 }  // namespace
 
-const adapter& terminal_adapter() {
-  static const in_terminal only;
-  return only;
-}
+const adapter& terminal_adapter() { return only_instance<in_terminal>(); }
 
 }  // namespace stet::worker

@@ -8,8 +8,6 @@
 
 namespace stet::worker {
 
-using namespace std::chrono_literals;
-
 std::string terminal_agent(const settings& config, const v1::Assignment& assignment) {
   const std::string& use = assignment.adapter().use();
   if (!assignment.attempt().team().empty()) return "";

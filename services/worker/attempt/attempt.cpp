@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <sysexits.h>
 
-#include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "services/worker/attempt/agent_lock.hpp"

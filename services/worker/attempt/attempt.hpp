@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-
 #include "services/worker/adapters/adapter.hpp"
 #include "services/worker/secrets/leaks.hpp"
 

@@ -2,11 +2,8 @@
 
 #include <unistd.h>
 
-#include "base/digest.hpp"
-#include "base/text.hpp"
 #include "core/team/rights.hpp"
 #include "services/worker/adapters/adapter.hpp"
-#include "services/workspace/scan.hpp"
 
 namespace stet::worker::spool {
 namespace {

@@ -1,9 +1,7 @@
 #include "services/worker/attempt/task_context.hpp"
 
-#include "base/text.hpp"
 #include "core/value/json.hpp"
 #include "services/worker/secrets/credentials.hpp"
-#include "services/workspace/git.hpp"
 
 namespace stet::worker {
 namespace {

@@ -1,10 +1,6 @@
 #include "services/worker/process/sandbox.hpp"
 
-#include <set>
-
-#include "base/text.hpp"
 #include "os/system.hpp"
-#include "services/workspace/scan.hpp"
 
 namespace stet::worker {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "core/value/pattern.hpp"
-#include "os/files.hpp"
 
 namespace stet::worker {
 namespace {

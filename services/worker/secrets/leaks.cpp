@@ -1,11 +1,5 @@
 #include "services/worker/secrets/leaks.hpp"
 
-#include <map>
-
-#include "base/digest.hpp"
-#include "base/text.hpp"
-#include "services/client/transfer.hpp"
-
 namespace stet::worker {
 namespace {
 

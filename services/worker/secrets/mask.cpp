@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "base/text.hpp"
 #include "core/value/json.hpp"

@@ -30,13 +30,12 @@ result<int> cluster_command(const cluster_options& options) {
   }
   if (options.digest)
     lines.push_back(cat("The projections of ", plain_line(seen.node()), " are ", seen.digest()));
-  print_result(options,
-               {{"node", seen.node()},
-                {"dispatcher", dispatcher.empty() ? value() : dispatcher},
-                {"partitions", partitions},
-                {"digest", options.digest ? value(seen.digest()) : value()}},
-               join(lines, "\n"));
-  return 0;
+  return print_result(options,
+                      {{"node", seen.node()},
+                       {"dispatcher", dispatcher.empty() ? value() : dispatcher},
+                       {"partitions", partitions},
+                       {"digest", options.digest ? value(seen.digest()) : value()}},
+                      join(lines, "\n"));
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 // `stet completion`. A shell's script only asks the program, so it never falls behind the commands.
 
-#include "services/cli/commands/admin/completion.hpp"
-
 #include "services/cli/command_table.hpp"
 #include "services/cli/commands/command.hpp"
 

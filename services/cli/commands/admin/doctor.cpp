@@ -9,8 +9,6 @@
 namespace stet::cli {
 namespace {
 
-using namespace std::chrono_literals;
-
 class checkup {
  public:
   enum class grade : std::uint8_t { ok, warning, failed };

@@ -2,7 +2,6 @@
 
 #include "services/cli/commands/command.hpp"
 #include "services/mcp/server.hpp"
-#include "services/protocol/home.hpp"
 
 namespace stet::cli {
 namespace {

@@ -4,7 +4,6 @@
 #include "core/mail/address.hpp"
 #include "core/run/state.hpp"
 #include "core/team/rights.hpp"
-#include "os/system.hpp"
 #include "services/audit/archive.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/remote/agents.hpp"

@@ -6,8 +6,6 @@
 namespace stet::cli {
 namespace {
 
-using namespace std::chrono_literals;
-
 result<int> rebuild_command(const common_options& options) {
   const client::endpoint server = STET_TRY(server_of(options));
   if (server.has_several())
@@ -37,12 +35,11 @@ result<int> salvage_command(const common_options& options) {
     text +=
         "\nAll that the lost records held is undone: revoke again, erase again, and cancel any run "
         "that has since had an effect. Then see `stet audit --all`.";
-  print_result(options,
-               {{"records", count(done.records)},
-                {"lost", count(done.lost)},
-                {"aside", valid_utf8(done.aside.native())}},
-               text);
-  return 0;
+  return print_result(options,
+                      {{"records", count(done.records)},
+                       {"lost", count(done.lost)},
+                       {"aside", valid_utf8(done.aside.native())}},
+                      text);
 }
 
 }  // namespace

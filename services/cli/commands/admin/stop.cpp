@@ -5,8 +5,6 @@
 namespace stet::cli {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// The runs that have a live worker of their own, which starts a stopped local server again.
 result<std::vector<std::string>> runs_being_worked(const client::endpoint& server) {
   std::vector<std::string> runs;

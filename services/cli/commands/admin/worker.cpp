@@ -4,7 +4,6 @@
 #include <thread>
 
 #include "base/digest.hpp"
-#include "os/system.hpp"
 #include "services/cli/arguments/worker_flags.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/protocol/workers.hpp"
@@ -12,8 +11,6 @@
 
 namespace stet::cli {
 namespace {
-
-using namespace std::chrono_literals;
 
 struct queue_worker_options : common_options, worker_options {
   std::vector<std::string> queues;
@@ -90,8 +87,7 @@ result<int> workers_command(const common_options& options) {
                     {join(labels), tone::dim}});
     if (options.json) print_json(record_of(each));
   }
-  print_table(options, rows, "No worker is about.");
-  return 0;
+  return print_table(options, rows, "No worker is about.");
 }
 
 }  // namespace

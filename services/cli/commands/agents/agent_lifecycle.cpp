@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "core/mail/address.hpp"
-#include "os/system.hpp"
 #include "services/cli/arguments/masking.hpp"
 #include "services/cli/arguments/worker_flags.hpp"
 #include "services/cli/commands/command.hpp"
@@ -158,9 +157,8 @@ result<int> agent_stop_command(const agent_stop_options& options) {
     place.forget_launch();
     place.remove_if_unused();
   }
-  print_result(options, record_of(agent),
-               cat(agent.address(), " is not running: ", plain_line(agent.seen().detail())));
-  return 0;
+  return print_result(options, record_of(agent),
+                      cat(agent.address(), " is not running: ", plain_line(agent.seen().detail())));
 }
 
 }  // namespace

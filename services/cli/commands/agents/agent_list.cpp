@@ -16,9 +16,8 @@ result<int> agent_list_command(const agent_list_options& options) {
   if (options.json) {
     for (const v1::Agent& each : agents) print_json(record_of(each));
   }
-  print_table(options, agent_rows(agents),
-              "No agents; start one with `stet agent start NAME -- COMMAND`.");
-  return 0;
+  return print_table(options, agent_rows(agents),
+                     "No agents; start one with `stet agent start NAME -- COMMAND`.");
 }
 
 }  // namespace

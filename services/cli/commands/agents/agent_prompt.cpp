@@ -1,11 +1,8 @@
 // `stet agent prompt`, `wait`, `read` and `brief`, which reach an agent from anywhere, by the API.
 
-#include "base/words.hpp"
 #include "core/agent/sightings.hpp"
-#include "os/system.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/agent_records.hpp"
-#include "services/narration/narration.hpp"
 
 namespace stet::cli {
 namespace {
@@ -101,8 +98,7 @@ result<int> agent_prompt_command(const prompt_options& options) {
     record.merge(record_of(agent));
     text = describe_state(agent);
   }
-  print_result(options, record, text);
-  return 0;
+  return print_result(options, record, text);
 }
 
 result<int> agent_wait_command(const wait_options& options) {
@@ -114,8 +110,7 @@ result<int> agent_wait_command(const wait_options& options) {
     request.add_states(STET_TRY(agent_state_named(each)));
   client::client api = STET_TRY(connect_as_agent(options));
   const v1::Agent agent = STET_TRY(await_agent(api, request, STET_TRY(deadline_of(options))));
-  print_result(options, record_of(agent), describe_state(agent));
-  return 0;
+  return print_result(options, record_of(agent), describe_state(agent));
 }
 
 result<int> agent_read_command(const agent_options& options) {
@@ -125,8 +120,7 @@ result<int> agent_read_command(const agent_options& options) {
   request.set_marks_seen(true);
   const std::string screen =
       plain(STET_TRY(STET_TRY(connect_to(options)).call<v1::ScreenResponse>(request)).text());
-  print_result(options, {{"name", request.agent()}, {"text", screen}}, screen);
-  return 0;
+  return print_result(options, {{"name", request.agent()}, {"text", screen}}, screen);
 }
 
 result<int> agent_brief_command(const agent_options& options) {
@@ -134,8 +128,7 @@ result<int> agent_brief_command(const agent_options& options) {
   request.set_agent(valid_utf8(options.agent));
   client::client api = STET_TRY(connect_as_agent(options));
   const std::string text(trim(plain(STET_TRY(api.call<v1::BriefAgentResponse>(request)).text())));
-  print_result(options, {{"text", text}}, text);
-  return 0;
+  return print_result(options, {{"text", text}}, text);
 }
 
 }  // namespace

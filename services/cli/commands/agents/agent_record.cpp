@@ -3,9 +3,7 @@
 #include <cmath>
 
 #include "core/track_record/scores.hpp"
-#include "os/system.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/narration/narration.hpp"
 
 namespace stet::cli {
 namespace {
@@ -50,8 +48,8 @@ result<int> agent_record_command(const track_record_options& options) {
         {"spent", value::map{{"usd", each.spent().usd()}, {"tokens", each.spent().tokens()}}},
         {"review_chance", record.has_review_rate() ? value(chance) : value()}});
   }
-  print_table(options, rows, "No record yet; an agent's work counts once its run has ended.");
-  return 0;
+  return print_table(options, rows,
+                     "No record yet; an agent's work counts once its run has ended.");
 }
 
 result<int> agent_review_command(const track_record_options& options) {
@@ -64,12 +62,11 @@ result<int> agent_review_command(const track_record_options& options) {
     STET_TRY(api.call<v1::SetReviewsResponse>(request));
   }
   const auto record = STET_TRY(api.call<v1::TrackRecordResponse>(v1::TrackRecordRequest()));
-  print_result(options,
-               {{"rate", record.has_review_rate() ? value(record.review_rate()) : value()}},
-               record.has_review_rate() ? cat("At least ", rounded(100 * record.review_rate()),
-                                              "% of accepted work is drawn for a second review")
-                                        : "No work is drawn for a second review");
-  return 0;
+  return print_result(
+      options, {{"rate", record.has_review_rate() ? value(record.review_rate()) : value()}},
+      record.has_review_rate() ? cat("At least ", rounded(100 * record.review_rate()),
+                                     "% of accepted work is drawn for a second review")
+                               : "No work is drawn for a second review");
 }
 
 }  // namespace

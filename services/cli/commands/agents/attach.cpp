@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include "os/system.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/remote/agents.hpp"
 #include "services/terminal/tmux.hpp"

@@ -1,7 +1,5 @@
 // `stet mail send`, `pop`, `reply`, `verdict`, `redeliver` and `drop`, which move mail.
 
-#include "base/words.hpp"
-#include "os/system.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/agent_records.hpp"
 
@@ -54,9 +52,8 @@ result<int> settle(const mail_options& options, v1::SettleMailRequest::Move move
   request.set_move(move);
   request.set_reason(valid_utf8(options.reason));
   STET_TRY(STET_TRY(connect_as_agent(options)).call<v1::SettleMailResponse>(request));
-  print_result(options, {{"id", request.id()}, {"status", outcome}},
-               cat(request.id(), " is ", outcome));
-  return 0;
+  return print_result(options, {{"id", request.id()}, {"status", outcome}},
+                      cat(request.id(), " is ", outcome));
 }
 
 result<int> mail_send_command(const mail_options& options) {

@@ -1,7 +1,5 @@
 // `stet mail list`, `owed`, `dead` and `watch`, which only look.
 
-#include "base/words.hpp"
-#include "os/system.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/agent_records.hpp"
 #include "services/cli/remote/agents.hpp"
@@ -67,8 +65,7 @@ result<int> mail_owed_command(const mailbox_options& options) {
             ? row{{each.id(), tone::bold}, {each.from()}, {"a verdict"}, {each.to()}}
             : row{{each.id(), tone::bold}, {each.to()}, {"a reply"}, {each.from()}, due});
   }
-  print_table(options, rows, "Nothing is owed.");
-  return 0;
+  return print_table(options, rows, "Nothing is owed.");
 }
 
 result<int> mail_dead_command(const mailbox_options& options) {

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include "core/value/json.hpp"
-#include "os/system.hpp"
 #include "services/cli/arguments/masking.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/protocol/tokens.hpp"

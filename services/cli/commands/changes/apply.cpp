@@ -1,14 +1,12 @@
 #include "services/cli/arguments/project.hpp"
 #include "services/cli/commands/changes/edits.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/cli/output/summary.hpp"
 #include "services/workspace/patch.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct apply_options : common_options {
-  std::string run;
+struct apply_options : single_run_options {
   std::string workspace;
   bool force = false;
 };

@@ -4,7 +4,6 @@
 
 #include "base/digest.hpp"
 #include "core/subject/glob.hpp"
-#include "core/workflow/model.hpp"
 #include "services/cli/commands/changes/edits.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/facts.hpp"
@@ -38,13 +37,13 @@ result<int> checkout_command(const checkout_options& options) {
     ::rmdir(options.folder.c_str());
     return written.failure();
   }
-  print_result(options,
-               {{"id", run.id()},
-                {"subject", subject},
-                {"folder", valid_utf8(options.folder)},
-                {"files", files.size()}},
-               cat("Wrote ", counted(files.size(), "file"), " to ", plain_line(options.folder)));
-  return 0;
+  return print_result(
+      options,
+      {{"id", run.id()},
+       {"subject", subject},
+       {"folder", valid_utf8(options.folder)},
+       {"files", files.size()}},
+      cat("Wrote ", counted(files.size(), "file"), " to ", plain_line(options.folder)));
 }
 
 result<int> artifacts_command(const checkout_options& options) {

@@ -1,6 +1,5 @@
 #include "services/cli/commands/changes/edits.hpp"
 
-#include <map>
 #include <set>
 
 #include "base/text.hpp"

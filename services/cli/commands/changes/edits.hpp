@@ -7,8 +7,7 @@
 namespace stet::cli {
 
 /// The options of a command that reads a run's changes, or with `--task` those of one attempt.
-struct edit_options : common_options {
-  std::string run;
+struct edit_options : single_run_options {
   std::string task;
   std::uint32_t visit = 0;
   std::uint32_t attempt = 0;

@@ -1,21 +1,17 @@
 // `stet waive` and `stet amend`: a person's changes to what a run must prove.
 
-#include "formats/definition.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct waive_options : common_options {
-  std::string run;
+struct waive_options : single_run_options {
   std::string claim;
   std::string reason;
   std::string subject;
 };
 
-struct amend_options : common_options {
-  std::string run;
+struct amend_options : single_run_options {
   std::string file;
   std::string reason;
 };
@@ -27,9 +23,9 @@ result<int> waive_command(const waive_options& options) {
   request.set_subject(valid_utf8(options.subject));
   client::client api = STET_TRY(connect_to(options));
   const std::uint64_t sequence = STET_TRY(change_run<v1::WaiveResponse>(api, options.run, request));
-  print_result(options, {{"id", options.run}, {"claim", options.claim}, {"sequence", sequence}},
-               cat("Run ", options.run, " waives `", options.claim, "` for its present subject"));
-  return 0;
+  return print_result(
+      options, {{"id", options.run}, {"claim", options.claim}, {"sequence", sequence}},
+      cat("Run ", options.run, " waives `", options.claim, "` for its present subject"));
 }
 
 result<int> amend_command(const amend_options& options) {
@@ -48,9 +44,9 @@ result<int> amend_command(const amend_options& options) {
     return 2;
   }
   if (!sequence) return sequence.failure();
-  print_result(options, {{"id", options.run}, {"sequence", *sequence}},
-               cat("Run ", options.run, " now goes by the contract in ", plain_line(options.file)));
-  return 0;
+  return print_result(
+      options, {{"id", options.run}, {"sequence", *sequence}},
+      cat("Run ", options.run, " now goes by the contract in ", plain_line(options.file)));
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "core/run/state.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/cli/output/summary.hpp"
 
 namespace stet::cli {
 namespace {

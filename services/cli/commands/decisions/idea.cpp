@@ -1,8 +1,6 @@
 #include <thread>
 
 #include "base/digest.hpp"
-#include "base/words.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/follow/follow.hpp"
 #include "services/cli/start/start_request.hpp"
@@ -95,10 +93,9 @@ result<int> idea_add_command(const idea_options& options) {
   request.set_priority(options.priority);
   const v1::Idea idea =
       STET_TRY(STET_TRY(connect_to(options)).call<v1::AddIdeaResponse>(request)).idea();
-  print_result(options, record_of(idea),
-               cat("Idea ", idea.id(), " is ", describe_status(idea),
-                   idea.votes() > 1 ? cat(", offered ", idea.votes(), " times") : ""));
-  return 0;
+  return print_result(options, record_of(idea),
+                      cat("Idea ", idea.id(), " is ", describe_status(idea),
+                          idea.votes() > 1 ? cat(", offered ", idea.votes(), " times") : ""));
 }
 
 result<int> idea_list_command(const idea_options& options) {
@@ -123,8 +120,7 @@ result<int> idea_list_command(const idea_options& options) {
                     {clip(describe_status(each), 100),
                      each.status() == v1::Idea::STATUS_OPEN ? tone::none : tone::dim}});
   }
-  print_table(options, rows, "No ideas; offer one with `stet idea add TITLE`.");
-  return 0;
+  return print_table(options, rows, "No ideas; offer one with `stet idea add TITLE`.");
 }
 
 result<int> idea_drop_command(const idea_options& options) {
@@ -132,9 +128,8 @@ result<int> idea_drop_command(const idea_options& options) {
   v1::ChangeIdeaRequest request;
   request.set_drop(valid_utf8(options.reason));
   STET_TRY(change_idea(api, options.idea, request));
-  print_result(options, record_of(STET_TRY(find_idea(api, options.idea))),
-               cat("Idea ", options.idea, " is dropped"));
-  return 0;
+  return print_result(options, record_of(STET_TRY(find_idea(api, options.idea))),
+                      cat("Idea ", options.idea, " is dropped"));
 }
 
 result<int> idea_give_command(const idea_options& options) {
@@ -145,9 +140,8 @@ result<int> idea_give_command(const idea_options& options) {
   v1::ChangeIdeaRequest request;
   request.set_give(options.run);
   STET_TRY(change_idea(api, options.idea, request));
-  print_result(options, {{"id", options.idea}, {"holder", options.run}},
-               cat("Idea ", options.idea, " goes to the run ", options.run));
-  return 0;
+  return print_result(options, {{"id", options.idea}, {"holder", options.run}},
+                      cat("Idea ", options.idea, " goes to the run ", options.run));
 }
 
 // The idea is closed only once nothing but the start is left to fail, and before the start, so that

@@ -1,13 +1,8 @@
 #include <unistd.h>
 
-#include <set>
-
 #include "core/run/state.hpp"
-#include "core/value/json.hpp"
-#include "os/latch.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/question_text.hpp"
-#include "services/cli/output/summary.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
@@ -58,13 +53,13 @@ result<int> show_notice(client::client& api, const inbox_options& options,
   value::map record = record_of(notice);
   record["prompt"] = STET_TRY(client::download(api, notice.prompt()));
   const bool is_request = events_of(notice) == std::vector<std::string>{"reply"};
-  print_result(options, record,
-               cat(plain_line(notice.summary()), "\n",
-                   indent(plain(to_text(record["prompt"])), "  "), "Answer with `stet ",
-                   is_request ? cat("mail reply ", notice.mail(), " TEXT")
-                              : cat("decide ", notice.id(), " ", join(events_of(notice), "` or `")),
-                   "`."));
-  return 0;
+  return print_result(
+      options, record,
+      cat(plain_line(notice.summary()), "\n", indent(plain(to_text(record["prompt"])), "  "),
+          "Answer with `stet ",
+          is_request ? cat("mail reply ", notice.mail(), " TEXT")
+                     : cat("decide ", notice.id(), " ", join(events_of(notice), "` or `")),
+          "`."));
 }
 
 result<int> show_question(const inbox_options& options) {

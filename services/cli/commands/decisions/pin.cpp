@@ -3,8 +3,7 @@
 namespace stet::cli {
 namespace {
 
-struct pin_options : common_options {
-  std::string run;
+struct pin_options : single_run_options {
   std::string reason;
 };
 

@@ -1,10 +1,6 @@
 // `stet init`: `starters/workflow.yaml`, filled in for each suite of the project's tests.
 
-#include <set>
-
-#include "core/value/json.hpp"
 #include "core/value/pattern.hpp"
-#include "formats/definition.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/commands/init/stacks.hpp"
 #include "services/protocol/embedded.hpp"
@@ -12,12 +8,11 @@
 namespace stet::cli {
 namespace {
 
-struct init_options : common_options {
+struct init_options : file_options {
   std::string folder;
   std::string agent;
   std::string stack;
   std::optional<std::string> test_command;
-  std::string file;
   bool force = false;
 };
 
@@ -201,10 +196,10 @@ result<int> init_command(const init_options& options) {
   value::list stacks;
   for (const suite& each : suites)
     stacks.emplace_back(value::map{{"stack", each.stack}, {"folder", valid_utf8(each.folder)}});
-  print_result(options, {{"file", shown}, {"stack", suites.front().stack}, {"suites", stacks}},
-               cat("Wrote ", shown, ", for ", to_text(fillings["TITLE"]),
-                   ". Read it, and then:\n  ", start_with(file)));
-  return 0;
+  return print_result(options,
+                      {{"file", shown}, {"stack", suites.front().stack}, {"suites", stacks}},
+                      cat("Wrote ", shown, ", for ", to_text(fillings["TITLE"]),
+                          ". Read it, and then:\n  ", start_with(file)));
 }
 
 }  // namespace

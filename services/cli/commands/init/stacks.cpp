@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "core/subject/glob.hpp"
-#include "core/value/json.hpp"
 #include "core/value/pattern.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/commands/command.hpp"

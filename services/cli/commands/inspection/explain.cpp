@@ -2,21 +2,12 @@
 
 #include <deque>
 
-#include "base/words.hpp"
-#include "core/expression/evaluate.hpp"
 #include "services/cli/arguments/project.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/facts.hpp"
-#include "services/cli/output/summary.hpp"
-#include "services/cli/remote/stalled_child.hpp"
-#include "services/narration/narration.hpp"
 
 namespace stet::cli {
 namespace {
-
-struct explain_options : common_options {
-  std::string run;
-};
 
 constexpr std::size_t most_steps = 30;
 
@@ -119,7 +110,7 @@ result<std::deque<cell>> path_of(client::client& api, const v1::Run& run) {
   return steps;
 }
 
-result<int> explain_command(const explain_options& options) {
+result<int> explain_command(const single_run_options& options) {
   client::client api = STET_TRY(connect_to(options));
   const v1::Run run = STET_TRY(get_run(api, STET_TRY(resolve_run(api, options.run))));
   const std::deque<cell> steps = STET_TRY(path_of(api, run));

@@ -2,20 +2,14 @@
 
 #include <unistd.h>
 
-#include <set>
-
 #include "base/digest.hpp"
-#include "base/words.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/cli/output/summary.hpp"
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct history_options : common_options {
-  std::string file;
+struct history_options : file_options {
   std::uint32_t limit = 0;
 };
 

@@ -1,8 +1,4 @@
-#include "base/words.hpp"
-#include "core/workflow/model.hpp"
-#include "os/system.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/cli/output/summary.hpp"
 
 namespace stet::cli {
 namespace {
@@ -36,8 +32,7 @@ result<int> print_runs(const list_options& options, v1::ListRequest request) {
     }
     return {};
   }));
-  print_table(options, rows, "No runs.");
-  return 0;
+  return print_table(options, rows, "No runs.");
 }
 
 result<int> list_command(const list_options& options) {

@@ -3,8 +3,7 @@
 namespace stet::cli {
 namespace {
 
-struct log_options : common_options {
-  std::string run;
+struct log_options : single_run_options {
   bool follow = false;
 };
 

@@ -6,8 +6,7 @@
 namespace stet::cli {
 namespace {
 
-struct output_options : common_options {
-  std::string run;
+struct output_options : single_run_options {
   std::string task;
   std::uint32_t visit = 0;
   bool base = false;

@@ -1,24 +1,13 @@
 // `stet record`: a run as Markdown, fit for a pull request.
 
-#include <map>
-
 #include "base/digest.hpp"
-#include "base/words.hpp"
 #include "core/run/attempts/assignment.hpp"
-#include "core/value/json.hpp"
-#include "formats/definition.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/facts.hpp"
-#include "services/cli/output/summary.hpp"
 #include "services/client/transfer.hpp"
-#include "services/narration/narration.hpp"
 
 namespace stet::cli {
 namespace {
-
-struct record_options : common_options {
-  std::string run;
-};
 
 constexpr std::size_t most_items = 50;
 
@@ -267,7 +256,7 @@ class recorder {
   std::string text_;
 };
 
-result<int> record_command(const record_options& options) {
+result<int> record_command(const single_run_options& options) {
   client::client api = STET_TRY(connect_to(options));
   const v1::Run run = STET_TRY(get_kept_run(api, options.run));
   v1::Definition definition;

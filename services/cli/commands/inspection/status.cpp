@@ -2,25 +2,17 @@
 
 #include <unistd.h>
 
-#include <set>
-
-#include "base/words.hpp"
 #include "core/mail/address.hpp"
-#include "core/value/json.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/agent_records.hpp"
-#include "services/cli/output/summary.hpp"
 #include "services/cli/remote/agents.hpp"
-#include "services/cli/remote/stalled_child.hpp"
-#include "services/narration/narration.hpp"
 
 namespace stet::cli {
 namespace {
 
 using sight = v1::Sighting;
 
-struct status_options : common_options {
-  std::string run;
+struct status_options : single_run_options {
   bool line = false;
   bool watch = false;
 };

@@ -6,8 +6,6 @@
 namespace stet::cli {
 namespace {
 
-using namespace std::chrono_literals;
-
 struct ui_options : common_options {
   std::uint32_t port = 0;
   bool no_open = false;

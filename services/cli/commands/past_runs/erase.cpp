@@ -85,8 +85,7 @@ result<int> erase_command(const erase_options& options) {
   const std::string which = cat(counted(runs.size(), "run"), runs.empty() ? "" : ": ",
                                 first_few(runs, options.dry_run ? SIZE_MAX : 10));
   if (options.dry_run) {
-    print_result(options, record, "Would erase " + which);
-    return 0;
+    return print_result(options, record, "Would erase " + which);
   }
   for (const std::string& id : runs) {
     v1::EraseRequest request;
@@ -106,13 +105,12 @@ result<int> erase_command(const erase_options& options) {
                           {"removed", swept.removed()},
                           {"removed_bytes", swept.removed_bytes()},
                           {"shared", swept.shared()}});
-  print_result(options, record,
-               cat("Erased ", which, "\nRemoved ", counted(swept.removed(), "artifact"), " (",
-                   format_size(swept.removed_bytes()), ")",
-                   swept.shared() == 0
-                       ? ""
-                       : cat("; kept ", swept.shared(), " of erased runs that others also have")));
-  return 0;
+  return print_result(options, record,
+                      cat("Erased ", which, "\nRemoved ", counted(swept.removed(), "artifact"),
+                          " (", format_size(swept.removed_bytes()), ")",
+                          swept.shared() == 0 ? ""
+                                              : cat("; kept ", swept.shared(),
+                                                    " of erased runs that others also have")));
 }
 
 }  // namespace

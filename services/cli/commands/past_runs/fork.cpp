@@ -1,4 +1,3 @@
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/follow/follow.hpp"
 #include "services/cli/start/preflight.hpp"

@@ -1,17 +1,12 @@
 #include <unistd.h>
 
-#include "base/words.hpp"
 #include "services/audit/rejudge.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/cli/output/summary.hpp"
-#include "services/narration/narration.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct judge_options : common_options, run_filter {
-  std::string file;
+struct judge_options : file_options, run_filter {
   std::vector<std::string> runs;
 };
 

@@ -1,13 +1,11 @@
 #include <unistd.h>
 
 #include "services/cli/commands/command.hpp"
-#include "services/cli/output/summary.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct replay_options : common_options {
-  std::string run;
+struct replay_options : single_run_options {
   std::uint32_t sequence = 0;
 };
 

@@ -2,7 +2,6 @@
 
 #include "services/cli/commands/command.hpp"
 #include "services/cli/follow/follow.hpp"
-#include "services/cli/output/summary.hpp"
 
 namespace stet::cli {
 namespace {
@@ -12,8 +11,7 @@ struct control_options : follow_options {
   std::string reason;
 };
 
-struct signal_options : common_options {
-  std::string run;
+struct signal_options : single_run_options {
   std::string event;
   std::string data;
   std::string subject;

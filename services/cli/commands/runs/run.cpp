@@ -1,6 +1,5 @@
 // `stet do` and `stet run`.
 
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/arguments/project.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/follow/follow.hpp"

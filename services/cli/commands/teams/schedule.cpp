@@ -1,9 +1,6 @@
-#include "base/words.hpp"
-#include "core/value/json.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/start/inputs.hpp"
 #include "services/cli/start/start_request.hpp"
-#include "services/narration/narration.hpp"
 #include "services/workspace/upload.hpp"
 
 namespace stet::cli {
@@ -70,9 +67,8 @@ result<int> schedule_set_command(const schedule_options& options) {
         "DIR to store it as it is now");
   }
   const time_us next = STET_TRY(api.call<v1::SetScheduleResponse>(request)).next_us();
-  print_result(options, {{"name", made.name()}, {"next", format_time(next)}},
-               cat(made.name(), " first fires at ", format_to_second(next)));
-  return 0;
+  return print_result(options, {{"name", made.name()}, {"next", format_time(next)}},
+                      cat(made.name(), " first fires at ", format_to_second(next)));
 }
 
 result<int> schedule_list_command(const schedule_options& options) {
@@ -93,8 +89,7 @@ result<int> schedule_list_command(const schedule_options& options) {
                      latest.reason().empty() ? tone::dim : tone::wary}});
     if (options.json) print_json(record_of_schedule(each));
   }
-  print_table(options, rows, "The team has no schedule.");
-  return 0;
+  return print_table(options, rows, "The team has no schedule.");
 }
 
 result<int> schedule_remove_command(const schedule_options& options) {
@@ -102,8 +97,7 @@ result<int> schedule_remove_command(const schedule_options& options) {
   request.set_name(valid_utf8(options.name));
   client::client api = STET_TRY(connect_to(options));
   STET_TRY(send_change<v1::RemoveScheduleResponse>(api, request));
-  print_result(options, {{"name", request.name()}}, "Removed " + request.name());
-  return 0;
+  return print_result(options, {{"name", request.name()}}, "Removed " + request.name());
 }
 
 }  // namespace

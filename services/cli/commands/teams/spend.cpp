@@ -77,8 +77,7 @@ result<int> spend_command(const spend_options& options) {
     if (std::ranges::count(by, groupings[at]) > 0) continue;
     for (row& each : rows) each.erase(each.begin() + at);
   }
-  print_table(options, rows, "Nothing has been spent in that time.");
-  return 0;
+  return print_table(options, rows, "Nothing has been spent in that time.");
 }
 
 }  // namespace

@@ -1,9 +1,7 @@
 // `stet team`. Its `create` is in token.cpp, since that makes a token.
 
 #include "core/team/rights.hpp"
-#include "core/value/json.hpp"
 #include "formats/yaml.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/commands/teams/policy_yaml.hpp"
 
@@ -29,8 +27,7 @@ result<int> team_list_command(const team_options& options) {
     rows.push_back({{each.name()}, {cat(each.members())}, {cat(each.most_share())}});
     if (options.json) print_json(record_by_schema(each));
   }
-  print_table(options, rows, "");
-  return 0;
+  return print_table(options, rows, "");
 }
 
 result<int> team_show_command(const team_options& options) {
@@ -63,11 +60,10 @@ result<int> team_apply_command(const team_options& options) {
   client::client api(server.for_team(name));
   const value sequence =
       options.dry_run ? value() : STET_TRY(send_change<v1::ApplyPolicyResponse>(api, request));
-  print_result(options,
-               {{"team", name}, {"members", read->policy().members_size()}, {"sequence", sequence}},
-               cat(options.dry_run ? "Checked" : "Applied", " the policy of ", name, ", with ",
-                   counted(read->policy().members_size(), "member")));
-  return 0;
+  return print_result(
+      options, {{"team", name}, {"members", read->policy().members_size()}, {"sequence", sequence}},
+      cat(options.dry_run ? "Checked" : "Applied", " the policy of ", name, ", with ",
+          counted(read->policy().members_size(), "member")));
 }
 
 result<int> team_share_command(const team_options& options) {
@@ -78,9 +74,8 @@ result<int> team_share_command(const team_options& options) {
   request.set_most_share(*most);
   client::client api(STET_TRY(server_of(options)).for_team(options.name));
   STET_TRY(send_change<v1::SetShareResponse>(api, request));
-  print_result(options, {{"team", options.name}, {"most_share", *most}},
-               cat("A queue of ", options.name, " has a share of at most ", *most));
-  return 0;
+  return print_result(options, {{"team", options.name}, {"most_share", *most}},
+                      cat("A queue of ", options.name, " has a share of at most ", *most));
 }
 
 result<int> team_webhooks_command(const team_options& options) {
@@ -94,8 +89,7 @@ result<int> team_webhooks_command(const team_options& options) {
                             {"secret", each.secret()},
                             {"fault", or_null(each.fault())}});
   }
-  print_table(options, rows, "The team has no webhook, or you are not its administrator.");
-  return 0;
+  return print_table(options, rows, "The team has no webhook, or you are not its administrator.");
 }
 
 }  // namespace

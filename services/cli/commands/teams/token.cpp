@@ -54,8 +54,7 @@ result<int> issue(const token_options& options, client::client api, const std::s
     print_progress(cat("The token ", team::id_of(made), " of `", made.principal(),
                        "` in the team `", team, "` lasts until ",
                        format_time(made.expires_us()).substr(0, 10), ". It is shown only now.\n"));
-  print_result(options, record, secret);
-  return 0;
+  return print_result(options, record, secret);
 }
 
 result<int> team_create_command(const token_options& options) {
@@ -92,8 +91,7 @@ result<int> token_list_command(const token_options& options) {
                     {each.issued_by(), tone::dim}});
     if (options.json) print_json(record_of_token(each));
   }
-  print_table(options, rows, "The team has no token.");
-  return 0;
+  return print_table(options, rows, "The team has no token.");
 }
 
 result<int> token_revoke_command(const token_options& options) {
@@ -103,25 +101,23 @@ result<int> token_revoke_command(const token_options& options) {
   request.set_reason(valid_utf8(options.reason));
   client::client api = STET_TRY(connect_to(options));
   const std::uint64_t sequence = STET_TRY(send_change<v1::RevokeTokenResponse>(api, request));
-  print_result(options, {{"id", request.id()}, {"sequence", sequence}},
-               cat("Revoked ", request.id(), " on every node"));
-  return 0;
+  return print_result(options, {{"id", request.id()}, {"sequence", sequence}},
+                      cat("Revoked ", request.id(), " on every node"));
 }
 
 result<int> whoami_command(const token_options& options) {
   const auto self =
       STET_TRY(STET_TRY(connect_to(options)).call<v1::IdentifyResponse>(v1::IdentifyRequest()));
   const std::string rights = plain_line(describe_rights(self.rights()));
-  print_result(options,
-               {{"team", self.team()},
-                {"principal", self.principal()},
-                {"may", list_of(team::permissions_in(self.rights()))},
-                {"roles", list_of(self.rights().roles())},
-                {"queues", list_of(self.rights().queues())},
-                {"expires", time_or_null(self.expires_us())}},
-               cat(plain_line(self.principal()), " in the team ", self.team(),
-                   rights.empty() ? "" : ", and may ", rights));
-  return 0;
+  return print_result(options,
+                      {{"team", self.team()},
+                       {"principal", self.principal()},
+                       {"may", list_of(team::permissions_in(self.rights()))},
+                       {"roles", list_of(self.rights().roles())},
+                       {"queues", list_of(self.rights().queues())},
+                       {"expires", time_or_null(self.expires_us())}},
+                      cat(plain_line(self.principal()), " in the team ", self.team(),
+                          rights.empty() ? "" : ", and may ", rights));
 }
 
 }  // namespace

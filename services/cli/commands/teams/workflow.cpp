@@ -1,8 +1,6 @@
 // `stet workflow`: the named, versioned workflows that a team has published.
 
 #include "base/digest.hpp"
-#include "core/value/json.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/findings.hpp"
 #include "services/cli/start/start_request.hpp"
@@ -10,8 +8,7 @@
 namespace stet::cli {
 namespace {
 
-struct workflow_options : common_options {
-  std::string file;
+struct workflow_options : file_options {
   std::string name;
 };
 
@@ -34,8 +31,7 @@ result<int> workflow_publish_command(const workflow_options& options) {
   std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
       STET_TRY(send_workflow(api, options.file, *loaded));
   const v1::NamedWorkflow made = STET_TRY(api.call<v1::PublishResponse>(request)).workflow();
-  print_result(options, record_of_workflow(made), cat(made.name(), "@", made.version()));
-  return 0;
+  return print_result(options, record_of_workflow(made), cat(made.name(), "@", made.version()));
 }
 
 result<int> workflow_list_command(const workflow_options& options) {
@@ -51,9 +47,8 @@ result<int> workflow_list_command(const workflow_options& options) {
                     {each.published_by()}});
     if (options.json) print_json(record_of_workflow(each));
   }
-  print_table(options, rows,
-              "The team has published no workflow; `stet workflow publish FILE` does that.");
-  return 0;
+  return print_table(options, rows,
+                     "The team has published no workflow; `stet workflow publish FILE` does that.");
 }
 
 result<int> workflow_show_command(const workflow_options& options) {

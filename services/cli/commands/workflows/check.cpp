@@ -1,16 +1,10 @@
-#include "os/files.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/findings.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct check_options : common_options {
-  std::string file;
-};
-
-result<int> check_command(const check_options& options) {
+result<int> check_command(const file_options& options) {
   if (fs::path(options.file).stem().extension() == ".test")
     return invalid("by its name this is a file of tests; run `stet test ", options.file, "`");
   const auto loaded = STET_TRY(load_workflow_file(options, options.file));

@@ -2,15 +2,13 @@
 
 #include "core/evidence/health.hpp"
 #include "formats/reports/reports.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/facts.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct evidence_options : common_options {
-  std::string file;
+struct evidence_options : file_options {
   std::string format;
 };
 

@@ -1,14 +1,12 @@
 #include <unistd.h>
 
 #include "core/analysis/diagram.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct graph_options : common_options {
-  std::string file;
+struct graph_options : file_options {
   std::string format;
   bool tasks = false;
 };

@@ -1,4 +1,3 @@
-#include "core/value/json.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/protocol/embedded.hpp"
 

@@ -4,15 +4,10 @@
 
 #include "core/workflow_test/test_runner.hpp"
 #include "formats/yaml.hpp"
-#include "services/cli/arguments/named_files.hpp"
 #include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
 namespace {
-
-struct test_options : common_options {
-  std::string file;
-};
 
 /// NAME.test.yaml has the tests of NAME.yaml. Either may be given.
 fs::path file_of_tests(const fs::path& path) {
@@ -29,7 +24,7 @@ struct test_file {
 };
 
 /// Nothing if a file has mistakes, which have then been printed.
-result<std::optional<test_file>> read_test_file(const test_options& options, const limits& bounds) {
+result<std::optional<test_file>> read_test_file(const file_options& options, const limits& bounds) {
   const fs::path path = file_of_tests(options.file);
   test_file made{.file = {path, STET_TRY(read_named_file(path, bounds.workflow))}};
   std::vector<workflow::problem> problems;
@@ -65,7 +60,7 @@ std::vector<workflow::cell_route> uncovered_routes(const workflow::model& flow,
   return left;
 }
 
-result<int> test_command(const test_options& options) {
+result<int> test_command(const file_options& options) {
   const limits bounds = STET_TRY(configured_limits());
   const std::optional<test_file> read = STET_TRY(read_test_file(options, bounds));
   if (!read) return 2;
