@@ -104,6 +104,11 @@ struct command {
   }
 };
 
+/// Whether every team has this stream, so that another log's is merged into it and cannot replace it.
+inline bool is_merged(const std::string& id) {
+  return id == stream::ideas_id || id == stream::track_record_id || id == mail::stream_for(mail::operator_address);
+}
+
 struct decision : stream::decision<any_state>, run::consequences {};
 
 /// Each calls the aggregate's own. `flow` is a run's workflow, and null for any other stream.

@@ -137,7 +137,7 @@ result<errand> plan_migration(const node& on, const stream::key& run, const std:
 result<migration> plan_move(const node& on, const stream::key& run, const std::string& history) {
   const std::vector<projections::update> brought = STET_TRY(read_history(on, run, history));
   result<errand> whole = plan_append(on, run, brought);
-  if (!whole && (whole.failure().code != errc::already_exists || !is_merged(run.id)))
+  if (!whole && (whole.failure().code != errc::already_exists || !aggregates::is_merged(run.id)))
     return whole.failure();
   if (whole && (*whole)->history.empty()) return migration();
   STET_TRY(check_artifacts(on, run, brought));

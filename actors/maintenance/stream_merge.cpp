@@ -36,10 +36,6 @@ result<std::string> id_here(const node& on, const std::string& team, const v1::I
 
 }  // namespace
 
-bool is_merged(const std::string& stream) {
-  return stream == stream::ideas_id || stream == stream::track_record_id ||
-         stream == mail::stream_for(mail::operator_address);
-}
 
 result<migration> plan_merge(const node& on, const stream::key& stream,
                              const std::vector<projections::update>& brought) {

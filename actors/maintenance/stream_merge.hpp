@@ -7,7 +7,6 @@
 /// brought.
 namespace stet::actors {
 
-bool is_merged(const std::string& stream);
 
 /// Blocks.
 result<migration> plan_merge(const node& on, const stream::key& stream,

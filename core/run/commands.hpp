@@ -7,8 +7,7 @@
 #include "core/ideas/open_ideas.hpp"
 #include "core/rule_set.hpp"
 
-/// What can be asked of a run.
-namespace stet::run {}
+
 
 /// What can be asked of a run.
 namespace stet::run {

@@ -1,27 +1,16 @@
 #include "core/stream/cause.hpp"
 
-#include <bit>
+
 #include "base/text.hpp"
 #include "core/stream/withheld.hpp"
 
 namespace stet::stream {
 namespace {
 
-/// Calls `visit(name, member)` for each limit that a rule reads. The names are stored.
-void each_limit(auto visit) {
-  visit("batch", &limits::batch);
-  visit("cancel", &limits::cancel);
-  visit("expiry", &limits::expiry);
-  visit("inline", &limits::inline_value);
-  visit("mail", &limits::mail);
-  visit("mailbox", &limits::mailbox);
-  visit("nesting", &limits::nesting);
-  visit("overdue", &limits::overdue);
-  visit("value", &limits::value);
-  visit("verdicts", &limits::verdicts);
-}
-
-constexpr limits default_limits;
+/// What a cause means by a limit that it does not name, whatever the defaults become.
+constexpr std::string_view usual_limits =
+    "batch=900KiB,cancel=10s,expiry=1d,inline=16KiB,mail=256KiB,mailbox=1000,nesting=64,overdue=1h,"
+    "value=16MiB,verdicts=3";
 
 bool has_text(v1::Command& command) {
   bool found = false;
@@ -39,7 +28,7 @@ bool works_without_sender(const v1::Command& command) {
 void log_command(v1::Command& command, packer& packing, v1::Cause& cause) {
   constexpr std::size_t longest_in_place = 2 * kib;
   std::string bytes = command.SerializeAsString();
-  if (bytes.size() > longest_in_place || (packing.is_private() && has_text(command))) {
+  if (bytes.size() > longest_in_place || (!packing.fits(bytes.size()) && has_text(command))) {
     *cause.mutable_command_artifact() = packing.set_aside(std::move(bytes));
   } else if (!bytes.empty()) {
     cause.set_command(std::move(bytes));
@@ -73,22 +62,29 @@ void log_delivery(transaction& txn, const delivered& command) {
 }
 
 void log_limits(const limits& bounds, v1::Cause& cause) {
-  each_limit([&](const char* name, auto limit) {
-    if (bounds.*limit == default_limits.*limit) return;
-    v1::Cause::Limit& logged = *cause.add_limits();
-    logged.set_name(name);
-    logged.set_value(std::bit_cast<std::uint64_t>(bounds.*limit));
-  });
+  static const limits usual = *parse_limits(usual_limits);
+  const auto log = [&]<class Amount>(const char* name, Amount limits::* limit) {
+    if (bounds.*limit == usual.*limit) return;
+    std::string& text = *cause.mutable_limits() += cat(cause.limits().empty() ? "" : ",", name, "=");
+    if constexpr (std::is_same_v<Amount, duration>) {
+      text += cat(bounds.*limit / std::chrono::milliseconds(1), "ms");
+    } else {
+      text += cat(bounds.*limit);
+    }
+  };
+  log("batch", &limits::batch);
+  log("cancel", &limits::cancel);
+  log("expiry", &limits::expiry);
+  log("inline", &limits::inline_value);
+  log("mail", &limits::mail);
+  log("mailbox", &limits::mailbox);
+  log("nesting", &limits::nesting);
+  log("overdue", &limits::overdue);
+  log("value", &limits::value);
+  log("verdicts", &limits::verdicts);
 }
 
-limits logged_limits(const v1::Cause& cause, limits bounds) {
-  each_limit([&]<class Amount>(const char* name, Amount limits::* limit) {
-    const auto logged = std::ranges::find(cause.limits(), name, &v1::Cause::Limit::name);
-    bounds.*limit =
-        logged != cause.limits().end() ? Amount(logged->value()) : default_limits.*limit;
-  });
-  return bounds;
-}
+result<limits> logged_limits(const v1::Cause& cause) { return parse_limits(cat(usual_limits, ",", cause.limits())); }
 
 std::string rules_in(v1::Policy policy) {
   policy.clear_webhooks();

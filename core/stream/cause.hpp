@@ -24,7 +24,7 @@ Request as_logged(Request request) {
 
 /// Notes the limits that the rules read, where they are not the defaults; and gives them back.
 void log_limits(const limits& bounds, v1::Cause& cause);
-limits logged_limits(const v1::Cause& cause, limits bounds);
+result<limits> logged_limits(const v1::Cause& cause);
 
 /// What runs and mail are held to, as an encoded Policy. Anybody who can read a run can read this,
 /// so it names no person and no webhook.

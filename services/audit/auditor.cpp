@@ -30,7 +30,7 @@ status check_link(const history& events, std::size_t at, const std::string& run)
   if (event.sequence() != at + 1 || event.stream() != stream::name_in_log(run) ||
       event.has_run_started() != (at == 0 && stream::is_run(run)))
     return invalid("it does not belong at this place of this run");
-  if (!event.inherited_from().empty() && !stream::is_run(run))
+  if ((!event.inherited_from().empty() || event.has_run_forked()) && !stream::is_run(run))
     return invalid("only a run can inherit");
   if (event.time_us() < before.time_us()) return invalid("it is earlier than the event before it");
   if (at > 0 && before.inherited_from() != event.inherited_from() && !event.has_run_forked())
@@ -156,14 +156,32 @@ class auditor::review {
     return match_next();
   }
 
+  /// A fork can inherit the first events of a commit, and not those that tell its command.
+  bool is_cut_by_fork(const commit& recorded) const {
+    const std::size_t next = at_ + recorded.size();
+    return !event().inherited_from().empty() && (next == events_.size() || events_[next].event().has_run_forked());
+  }
+
+  bool lets_no_work_count(const commit& recorded) const {
+    for (std::size_t place = 0; place < recorded.size(); ++place) {
+      const v1::Event& each = recorded[place];
+      if (bears_on_outcome(each) && !each.has_edit_kept() && !each.has_child_stopped() && !only_stops_work(each, state())) return false;
+    }
+    return true;
+  }
+
   status decide_again() {
     const commit recorded(events_, at_);
+    has_cause_ = true;
+    may_be_cut_ = false;
+    if (is_cut_by_fork(recorded) && lets_no_work_count(recorded)) {
+      for (std::size_t place = 0; place < recorded.size(); ++place) due_.push_back(recorded[place]);
+      return {};
+    }
     const aggregates::command command =
         STET_TRY(command_reader(run_, by_.cache_, family_, recorded).read());
     aggregates::decision made = STET_TRY(run_.decide_again(command, recorded));
-    has_cause_ = true;
-    may_be_cut_ = false;
-    // A refusal has events of its own if it is recorded, as for an ignored signal.
+// A refusal has events of its own if it is recorded, as for an ignored signal.
     const bool is_recorded =
         !made.events.empty() && made.events.front().type_case() == event().type_case();
     if (!made.verdict && !is_recorded)
@@ -179,9 +197,8 @@ class auditor::review {
   }
 
   status check_without_cause() {
-    if (std::max(state().origin->rules(), origin_in(event()).rules()) > 1)
+    if (has_cause_ || std::max(state().origin->rules(), origin_in(event()).rules()) > 1)
       return invalid("nothing before it leads to that");
-    has_cause_ = false;
     if (!stream::is_run(id_)) ++found_.unchecked_events;
     if (!stream::is_run(id_) || !bears_on_outcome(event())) return {};
     const bool is_cause = due_.empty();
@@ -255,8 +272,7 @@ class auditor::review {
     // It may be yet to start, or have been refused. Then it has no end for this run to cite.
     if (events ? events->empty() : events.failure().code == errc::not_found) return {};
     review child(by_, found_, id, STET_TRY(std::move(events)), depth_ + 1);
-    // An erased parent no longer has the input that it gave.
-    if (!is_erased_) child.family_.start = own_letter(&v1::Letter::has_start).start();
+    child.family_ = {own_letter(&v1::Letter::has_start).start(), is_erased_};
     STET_TRY(child.carry_out());
     if (found_.first_fault) return invalid("its child does not hold");
     if (child.report_) family_.reports[id] = *child.report_;
@@ -273,7 +289,7 @@ class auditor::review {
   family family_;
   /// What the rules have made of the latest cause, and the log has yet to show.
   std::deque<v1::Event> due_;
-  /// Whether those are of a commit with a cause.
+  /// Whether any commit so far has had a cause, as all later ones then must.
   bool has_cause_ = false;
   bool may_be_cut_ = false;
   /// The workflow from the event on that changes it.

@@ -134,7 +134,7 @@ result<aggregates::decision> past_stream::decide_again(const aggregates::command
         };
         adopt_wording(derived, recorded[derived.sequence() - recorded[0].sequence()], fetch_any);
       }};
-  const limits bounds_then = stream::logged_limits(cause, bounds());
+  const limits bounds_then = STET_TRY(stream::logged_limits(cause));
   const std::string& salt = origin_in(recorded[0]).salt();
   return decide(command.what, {key_, command.envelope, known_, bounds_then, recorded[0].time_us(),
                                salt.empty() ? cause.entropy() : salt, &applied, &again});
@@ -144,6 +144,7 @@ result<std::optional<v1::Payload>> past_stream::recall_baseline(const v1::Compar
                                                                 v1::Evidence& made) {
   v1::Comparison& account = *made.mutable_comparison();
   *account.mutable_left_out() = recorded.left_out();
+STET_TRY(stream::reveal(account, [this](const std::string& digest) { return fetch(digest); }));
   if (recorded.run().empty()) return std::optional<v1::Payload>();
   const result<v1::Event> there = source_.event_at(recorded.run(), recorded.sequence());
   const result<value> samples =

@@ -8,6 +8,7 @@
 #include "core/value/schema.hpp"
 #include "formats/definition.hpp"
 #include "services/audit/event_comparison.hpp"
+#include "core/stream/cause.hpp"
 
 namespace stet::audit {
 namespace {
@@ -51,6 +52,8 @@ result<aggregates::command> command_reader::read() {
   if (!logged.GetReflection()->GetUnknownFields(logged).empty())
     return fail(errc::unimplemented, "event ", recorded_[0].sequence(), " of `",
                 recorded_[0].stream(), "` is of a newer Stet; upgrade this one");
+  // A fork has cut the sender's event off, and what comes before that is what was due.
+  if (sent_.sequence() == 0 && !stream::works_without_sender(logged)) logged.mutable_tick();
   aggregates::command command{
       STET_TRY(read_action(logged)),
       {sent_.by(), sent_.request_id(), sent_.request_digest(), nullptr, caller()}};
@@ -72,7 +75,10 @@ result<aggregates::any_action> command_reader::read_action(v1::Command& logged) 
     case v1::Command::kTick: return shared(stream::tick());
     case v1::Command::kReceive: return shared(STET_TRY(read_letter(logged.receive())));
     case v1::Command::kDelivered: return shared(read_delivery(logged.delivered()));
-    case v1::Command::kTakeIn: return shared(stream::take_in{sent_});
+    case v1::Command::kTakeIn:
+      if (sent_.by().kind() != v1::Actor::KIND_RUN || !aggregates::is_merged(stream::id_in_log(sent_.stream())))
+        return invalid("this stream takes in no events of another log");
+      return shared(stream::take_in{sent_});
     case v1::Command::kClaim:
       return run::claim{logged.claim().task(),
                         logged.claim().slots(),
@@ -81,7 +87,12 @@ result<aggregates::any_action> command_reader::read_action(v1::Command& logged) 
     case v1::Command::kFinish: return STET_TRY(read_finish(logged.finish()));
     case v1::Command::kRelease: return run::release{logged.release().interrupted()};
     case v1::Command::kExpire: return run::expire{logged.expire()};
-    case v1::Command::kLack: return run::lack{logged.lack()};
+    case v1::Command::kLack: {
+      const v1::Gap& gap = logged.lack();
+      if (gap.lacks().empty() || !lacking(gap.lacks(), run().tasks[gap.task()].queued().capabilities()).empty())
+        return invalid("its task does not require what is said to be lacking");
+      return run::lack{gap};
+    }
     case v1::Command::kOverflow: return run::overflow();
     case v1::Command::kSignal: {
       const value data = STET_TRY(data_in(logged.signal().data_json()));
@@ -210,7 +221,9 @@ std::vector<v1::Failure> command_reader::inherited_failures() const {
 }
 
 result<run::start> command_reader::read_start(const v1::RunStarted& started) {
-  run::start command = start_in(started);
+  if (started.has_lineage() == run::parent_of(stream_.enter(sent_).id).empty())
+ return invalid("a child has a lineage, and no other run has");
+run::start command = start_in(started);
   if (family_.start) {
     const v1::Definition parents = STET_TRY(cache_.definition(family_.start->definition()));
     command.definition = digest_of(
@@ -221,6 +234,7 @@ result<run::start> command_reader::read_start(const v1::RunStarted& started) {
   stream_.go_by(STET_TRY(cache_.workflow(command.definition)));
   if (family_.start) {
     command = run::start_of_child(*family_.start, command.definition, stream_.flow());
+if (family_.has_erased_parent) *command.child->mutable_input() = started.input();
     command.rules = rules_of(started.rules());
   } else if (started.has_lineage()) {
     const std::vector<v1::Failure> failures = inherited_failures();
@@ -264,7 +278,8 @@ result<run::finish> command_reader::read_finish(const v1::Command::Finish& logge
   run::finish made{logged.attempt()};
   made.end.set_ending(logged.ending());
   made.end.set_exit_code(logged.exit_code());
-  if (!logged.has_attempt()) made = STET_TRY(read_result(recorded_.from(end)));
+  // One that was taken has an event from its worker, whatever the cause says.
+if (!logged.has_attempt() || recorded_[end].by().kind() == sent_.by().kind()) made = STET_TRY(read_result(recorded_.from(end)));
   if (recorded_[0].has_spent()) made.usage = recorded_[0].spent().usage();
   made.left = recorded_.find(v1::Event::kEditKept).edit_kept().tree();
   return made;

@@ -146,8 +146,12 @@ void print_table() {
   std::cout << "| From | Fields |\n|---|---|\n";
   for (const auto& [origin, messages] : std::views::reverse(marks)) {
     std::vector<std::string> parts;
-    for (const auto& [message, fields] : messages)
+    std::set<std::string> names;
+    for (const auto& [message, fields] : messages) {
       parts.push_back(cat(message, " `", join(fields, " "), "`"));
+      names.insert(fields.begin(), fields.end());
+    }
+    if (origin.empty()) parts = {cat("In several messages, `", join(names, " "), "`")};
     std::cout << "| "
               << (origin.empty()       ? "Wording"
                   : origin == "stream" ? "Another stream"

@@ -28,6 +28,18 @@ bool is_held_by(const v1::TaskRow& row, const v1::Actor& worker) {
   return row.status() == v1::TASK_STATUS_RUNNING && row.attempt().worker() == worker.name();
 }
 
+void log_claim(transaction& txn, const claim& command) {
+  v1::Command::Claim& logged = *txn.logged_command().mutable_claim();
+  logged.set_task(command.task);
+  logged.set_slots(command.slots);
+  for (const std::string& offer : command.offers) {
+    const auto requires_it = [&](const auto& row) {
+      return std::ranges::count(row->queued().capabilities(), offer) > 0;
+    };
+    if (std::ranges::count(logged.offers(), offer) == 0 && std::ranges::any_of(txn.run().tasks, requires_it)) logged.add_offers(offer);
+  }
+}
+
 /// A run's own worker is the only one that its commands can have.
 void finish_unfit_tasks(transaction& txn, const claim& command) {
   std::vector<v1::Gap> gaps;
@@ -39,7 +51,10 @@ void finish_unfit_tasks(transaction& txn, const claim& command) {
     gaps.back().mutable_lacks()->Add(lacks.begin(), lacks.end());
   }
   for (const v1::Gap& each : gaps) finish_for_lack(txn, each);
-  if (!gaps.empty()) advance(txn);
+  if (gaps.empty()) return;
+advance(txn);
+// The tasks that have just been queued may require other offers.
+log_claim(txn, command);
 }
 
 status take_result(transaction& txn, const finish& command) {
@@ -77,17 +92,6 @@ v1::Performer performer_of(const transaction& txn, const workflow::task& task,
   return made;
 }
 
-void log_claim(transaction& txn, const claim& command) {
-  v1::Command::Claim& logged = *txn.logged_command().mutable_claim();
-  logged.set_task(command.task);
-  logged.set_slots(command.slots);
-  for (const std::string& offer : command.offers) {
-    const auto requires_it = [&](const auto& row) {
-      return std::ranges::count(row->queued().capabilities(), offer) > 0;
-    };
-    if (std::ranges::any_of(txn.run().tasks, requires_it)) logged.add_offers(offer);
-  }
-}
 
 void end_without_result(transaction& txn, const v1::AttemptId& attempt, v1::Ending ending,
                         std::string detail) {
