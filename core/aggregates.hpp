@@ -104,14 +104,17 @@ struct command {
   }
 };
 
-/// Whether every team has this stream, so that another log's is merged into it and cannot replace it.
+/// Whether every team has this stream, so that another log's is merged into it and cannot replace
+/// it.
 inline bool is_merged(const std::string& id) {
-  return id == stream::ideas_id || id == stream::track_record_id || id == mail::stream_for(mail::operator_address);
+  return id == stream::ideas_id || id == stream::track_record_id ||
+         id == mail::stream_for(mail::operator_address);
 }
 
 struct decision : stream::decision<any_state>, run::consequences {};
 
-/// Each calls the aggregate's own. `flow` is a run's workflow, and null for any other stream.
+/// These three call the functions of the stream's own aggregate. `flow` is a run's workflow, and
+/// null for any other stream.
 [[nodiscard]] decision decide(const any_state& state, const any_action& action,
                               const stream::context& context, const workflow::model* flow);
 void evolve(any_state& state, const v1::Event& event, stream::index_entries& entries);

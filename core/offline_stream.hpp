@@ -19,16 +19,17 @@ class offline_stream {
   const workflow::model& flow() const { return *flow_; }
   void go_by(workflow::model_ptr flow) { flow_ = std::move(flow); }
 
-  /// An artifact, be it one that a decision has made.
+  /// An artifact's content, from the fetcher or from what a decision here has made.
   result<std::string> fetch(const std::string& digest) const;
   result<value> open(const v1::Payload& payload) const;
   void store(std::vector<std::string> contents);
 
   void apply(const v1::Event& event);
-  /// Nothing is delivered, so the letters of its events are dropped.
+  /// Applies a decision's events. Nothing is delivered, so their letters are dropped.
   void apply(decision& made);
 
-  /// These change nothing, and fail only if an artifact cannot be fetched. The first has no team.
+  /// Neither `decide` changes the stream, and they fail only if an artifact cannot be fetched. This
+  /// one decides with no team.
   result<decision> decide(const command& command, time_us now);
   result<decision> decide(const any_action& action, const stream::context& context);
   /// What one of a run's own rules would do, on what the log has recorded.

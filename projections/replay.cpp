@@ -22,8 +22,8 @@ status evolve_by(update& made, const std::vector<events::stored_event>& events) 
   for (const events::stored_event& each : events) {
     STET_TRY(events::check_link(each, state->head->sequence(), made.after.tip));
     aggregates::evolve(state, each.event, made.entries);
-    if (each.event.team() != made.run.team)
-      std::visit([&](stream::state& own) { own.head.edit().set_team(made.run.team); }, state.held);
+    if (each.event.team() != made.key.team)
+      std::visit([&](stream::state& own) { own.head.edit().set_team(made.key.team); }, state.held);
     made.after.tip = each.hash;
   }
   return {};
@@ -31,17 +31,17 @@ status evolve_by(update& made, const std::vector<events::stored_event>& events) 
 
 }  // namespace
 
-result<stream::key> run_of(const std::vector<events::stored_event>& commit) {
+result<stream::key> stream_key_of(const std::vector<events::stored_event>& commit) {
   const v1::Event& first = commit.front().event;
-  stream::key run{commit.front().team(), stream::id_in_log(first.stream())};
-  if (!run.id.empty()) return run;
+  stream::key key{commit.front().team(), stream::id_in_log(first.stream())};
+  if (!key.id.empty()) return key;
   return fail(errc::unimplemented, "the log has a stream `", first.stream(),
               "`, of a kind that this Stet does not know; upgrade Stet");
 }
 
-result<update> replay_commit(const stream::key& run, const stored_stream& before,
+result<update> replay_commit(const stream::key& key, const stored_stream& before,
                              std::string commit, const std::vector<events::stored_event>& events) {
-  update made{run, before.state, before, std::move(commit)};
+  update made{key, before.state, before, std::move(commit)};
   STET_TRY(evolve_by(made, events));
   return made;
 }
@@ -50,14 +50,14 @@ result<replay> replay::open(views& target, events::event_log& log) {
   return replay(target, STET_TRY(log.read_from(target.next_offsets())));
 }
 
-status replay::step(duration patience, const listener& told) {
+status replay::step(duration patience, const listener& on_update) {
   STET_TRY(reader_->poll(
       patience, [&](std::uint32_t partition, std::uint64_t offset, v1::Record& record) -> status {
         if (limits_.empty() || offset < limits_[partition])
-          STET_TRY(read(partition, offset, record, static_cast<bool>(told)));
-        return told || pending_.bytes >= fold_bytes ? show(told) : status();
+          STET_TRY(read(partition, offset, record, static_cast<bool>(on_update)));
+        return on_update || pending_.bytes >= fold_bytes ? show(on_update) : status();
       }));
-  return show(told);
+  return show(on_update);
 }
 
 status replay::read(std::uint32_t partition, std::uint64_t offset, v1::Record& record,
@@ -75,23 +75,23 @@ status replay::fold(std::string commit, bool keeps_apart) {
   events_ += stored.size();
   pending_.bytes += commit.size();
   std::vector<update>& updates = pending_.updates;
-  const auto [entry, is_first] = pending_.latest.try_emplace(STET_TRY(run_of(stored)));
-  auto& [run, index] = *entry;
+  const auto [entry, is_first] = pending_.latest.try_emplace(STET_TRY(stream_key_of(stored)));
+  auto& [key, index] = *entry;
   if (!is_first && !keeps_apart && updates[index].commit.size() < row_bytes) {
     updates[index].commit += commit;
     return evolve_by(updates[index], stored);
   }
-  const stored_stream before = is_first ? STET_TRY(views_.load(run)) : updates[index].after;
+  const stored_stream before = is_first ? STET_TRY(views_.load(key)) : updates[index].after;
   index = updates.size();
-  updates.push_back(STET_TRY(replay_commit(run, before, std::move(commit), stored)));
+  updates.push_back(STET_TRY(replay_commit(key, before, std::move(commit), stored)));
   return {};
 }
 
-status replay::show(const listener& told) {
+status replay::show(const listener& on_update) {
   if (pending_.reached.empty()) return {};
   folded done = std::exchange(pending_, {});
   views_.apply(done.updates, done.reached);
-  if (told) std::ranges::for_each(done.updates, std::cref(told));
+  if (on_update) std::ranges::for_each(done.updates, std::cref(on_update));
   if ((unflushed_ += done.bytes) < flush_bytes) return {};
   unflushed_ = 0;
   if (flushing_.valid()) STET_TRY(flushing_.get());
@@ -99,11 +99,11 @@ status replay::show(const listener& told) {
   return {};
 }
 
-status replay::catch_up(const events::offsets& ends, const progress& told) {
+status replay::catch_up(const events::offsets& ends, const progress& on_progress) {
   const std::uint64_t due = events::records_between(views_.next_offsets(), ends);
   auto moved = clock::now();
   for (std::uint64_t left = due; left > 0;) {
-    if (told) STET_TRY(told(due - left, due));
+    if (on_progress) STET_TRY(on_progress(due - left, due));
     STET_TRY(step(100ms, {}));
     const std::uint64_t before =
         std::exchange(left, events::records_between(views_.next_offsets(), ends));
@@ -117,9 +117,9 @@ status replay::catch_up(const events::offsets& ends, const progress& told) {
   return {};
 }
 
-status replay::stop_at(const events::offsets& ends, const progress& told) {
+status replay::stop_at(const events::offsets& ends, const progress& on_progress) {
   limits_ = ends;
-  return catch_up(ends, told);
+  return catch_up(ends, on_progress);
 }
 
 result<events::offsets> ends_for(const views& applied, events::event_log& log) {

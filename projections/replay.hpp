@@ -8,11 +8,11 @@
 
 namespace stet::projections {
 
-/// The run that a commit's events are of.
-result<stream::key> run_of(const std::vector<events::stored_event>& commit);
+/// The stream that a commit's events are of.
+result<stream::key> stream_key_of(const std::vector<events::stored_event>& commit);
 
-/// What a commit makes of a run. It checks the hash chain, and runs only `evolve`.
-result<update> replay_commit(const stream::key& run, const stored_stream& before,
+/// What a commit makes of a stream. It checks the hash chain, and runs only `evolve`.
+result<update> replay_commit(const stream::key& key, const stored_stream& before,
                              std::string commit, const std::vector<events::stored_event>& events);
 
 /// Applies the log to the views, from where they stand. On empty views this is a rebuild.
@@ -25,16 +25,17 @@ class replay {
   using listener = std::function<void(const update&)>;
 
   /// Applies some of what has come, waiting up to `patience` if nothing has.
-  status step(duration patience, const listener& told);
+  status step(duration patience, const listener& on_update);
 
   /// Given the records done and due. An error ends the catching up.
   using progress = std::function<status(std::uint64_t done, std::uint64_t due)>;
 
   /// Steps until the views have reached `ends`.
-  status catch_up(const events::offsets& ends, const progress& told = {});
+  status catch_up(const events::offsets& ends, const progress& on_progress = {});
 
-  /// The same, but it goes no further, and reads nothing afterwards.
-  status stop_at(const events::offsets& ends, const progress& told);
+  /// Steps until the views have reached `ends`, applies nothing beyond, and reads nothing
+  /// afterwards.
+  status stop_at(const events::offsets& ends, const progress& on_progress);
 
   /// Leaves a partition to its writer.
   void drop(std::uint32_t partition) { reader_->drop(partition); }
@@ -54,9 +55,9 @@ class replay {
   };
 
   status read(std::uint32_t partition, std::uint64_t offset, v1::Record& record, bool keeps_apart);
-  /// Unless it `keeps_apart`, a run's commits make one update, whose state changes in place.
+  /// Unless it `keeps_apart`, a stream's commits make one update, whose state changes in place.
   status fold(std::string commit, bool keeps_apart);
-  status show(const listener& told);
+  status show(const listener& on_update);
 
   views& views_;
   std::unique_ptr<events::log_reader> reader_;

@@ -10,7 +10,7 @@ namespace {
 constexpr char tip_kind = 'c';
 constexpr char head_kind = 'h';
 
-std::string name_of(const stream::key& run) { return cat(run.team, '\0', run.id, '\0'); }
+std::string name_of(const stream::key& key) { return cat(key.team, '\0', key.id, '\0'); }
 
 template <class Row>
 void write_part(storage::batch& batch, const std::string& key, const shared_row<Row>& before,
@@ -22,8 +22,11 @@ template <class Row>
 void write_part(storage::batch& batch, const std::string& key, const table<Row>& before,
                 const table<Row>& after) {
   after.each_changed(before, false, [&](const Row& old, const Row& row) {
-    row.name().empty() ? batch.erase(key + old.name())
-                       : batch.put(key + row.name(), row.SerializeAsString());
+    if (row.name().empty()) {
+      batch.erase(key + old.name());
+    } else {
+      batch.put(key + row.name(), row.SerializeAsString());
+    }
   });
 }
 
@@ -68,24 +71,24 @@ void write_inbox(storage::batch& batch, const std::string& team, const v1::Place
   }
 }
 
-void write_agents(storage::batch& batch, const stream::key& run, const mail::state& before,
+void write_agents(storage::batch& batch, const stream::key& key, const mail::state& before,
                   const mail::state& after) {
   bool has_changed = false;
   after.agents.each_changed(before.agents, false, [&](const auto& old, const auto& row) {
     has_changed = true;
     if (old.incarnation() == row.incarnation()) return;
     for (const std::string& other : old.terminal().talk())
-      batch.erase(edges_to(run.team, other) + old.name());
+      batch.erase(edges_to(key.team, other) + old.name());
     for (const std::string& other : row.terminal().talk())
-      batch.put(edges_to(run.team, other) + row.name(), "");
+      batch.put(edges_to(key.team, other) + row.name(), "");
   });
   if (!has_changed) return;
   const auto is_alive = [](const auto& row) { return row->alive(); };
-  const std::string key = agents_of(run.team) + run.id;
-  if (run.kind == stream::kind::agent || std::ranges::any_of(after.agents, is_alive)) {
-    batch.put(key, "");
+  const std::string listed = agents_of(key.team) + key.id;
+  if (key.kind == stream::kind::agent || std::ranges::any_of(after.agents, is_alive)) {
+    batch.put(listed, "");
   } else {
-    batch.erase(key);
+    batch.erase(listed);
   }
 }
 
@@ -95,8 +98,8 @@ void write_history(storage::batch& batch, const stream::key& run, const run::sta
   const std::string outcome = word(after.place->end().outcome());
   batch.put(history_of(run.team, after.contract()) + newest_first(after.head->started_us(), run.id),
             outcome);
-  const auto pin_key = [&](const run::state& of) {
-    return pins_of(run.team, of.contract()) + newest_first(of.place->pinned_us(), run.id);
+  const auto pin_key = [&](const run::state& state) {
+    return pins_of(run.team, state.contract()) + newest_first(state.place->pinned_us(), run.id);
   };
   if (before.place->pinned_us() != 0) batch.erase(pin_key(before));
   if (after.place->pinned_us() != 0) batch.put(pin_key(after), outcome);
@@ -195,11 +198,11 @@ void write_state(storage::batch& batch, const stream::key& key, const State& sto
 
 }  // namespace
 
-std::string state_of(const stream::key& run) { return cat(runs, name_of(run), 's'); }
-std::string commits_of(const stream::key& run) { return cat(runs, name_of(run), 'e'); }
-std::string facts_of(const stream::key& run) { return cat(runs, name_of(run), 'm'); }
+std::string state_of(const stream::key& key) { return cat(streams, name_of(key), 's'); }
+std::string commits_of(const stream::key& key) { return cat(streams, name_of(key), 'e'); }
+std::string facts_of(const stream::key& key) { return cat(streams, name_of(key), 'm'); }
 std::string runs_of(const std::string& team) { return cat(listings, team, '\0'); }
-std::string head_of(const stream::key& run) { return state_of(run) + head_kind; }
+std::string head_of(const stream::key& key) { return state_of(key) + head_kind; }
 
 std::string queue_of(const std::string& team, const std::string& queue) {
   return cat(queues, team, '\0', queue, '\0');
@@ -227,10 +230,11 @@ std::string pins_of(const std::string& team, const std::string& contract) {
 }
 
 bool holds_commits(std::string_view key) {
-  return key.starts_with(runs) && key.starts_with(commits_of(run_in(key.substr(runs.size()))));
+  return key.starts_with(streams) &&
+         key.starts_with(commits_of(stream_key_in(key.substr(streams.size()))));
 }
 
-stream::key run_in(std::string_view key) {
+stream::key stream_key_in(std::string_view key) {
   const auto names = split(key, '\0');
   return {std::string(names.at(0)), std::string(names.at(1))};
 }
@@ -275,6 +279,15 @@ status read_row(stored_stream& stored, std::string_view key, std::string_view by
 status parse(google::protobuf::MessageLite& row, std::string_view bytes) {
   if (row.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return {};
   return fail(errc::data_loss, "the projections are damaged; run `stet rebuild`");
+}
+
+status add_spending(v1::SpendRow& sum, std::string_view encoded) {
+  v1::SpendRow more;
+  STET_TRY(parse(more, encoded));
+  sum.set_nano_usd(sum.nano_usd() + more.nano_usd());
+  sum.set_tokens(sum.tokens() + more.tokens());
+  sum.set_attempts(sum.attempts() + more.attempts());
+  return {};
 }
 
 }  // namespace stet::projections::rows

@@ -19,17 +19,17 @@ inline constexpr std::string_view origin_key = "!";  ///< the version and the lo
 inline constexpr std::string_view swept = "\"";
 inline constexpr std::string_view positions = "#";  ///< partition → Position
 inline constexpr std::string_view agents = "a";     ///< a stream that has an agent to show
-inline constexpr std::string_view runs = "d";       ///< run, and then one of the three below
+inline constexpr std::string_view streams = "d";    ///< stream, and its state, commits or facts
 inline constexpr std::string_view teams = "e";      ///< a team whose own stream has begun
 inline constexpr std::string_view leases = "l";     ///< run, task → LeaseRow
 inline constexpr std::string_view open_runs = "o";  ///< run
 inline constexpr std::string_view queues = "q";     ///< team, lane, and see `queue_of`
 inline constexpr std::string_view listings = "r";   ///< team, and see `runs_of`
-inline constexpr std::string_view timers = "t";     ///< time, run
+inline constexpr std::string_view timers = "t";     ///< time, stream
 
-std::string state_of(const stream::key& run);    ///< kind of row, name → the row
-std::string commits_of(const stream::key& run);  ///< last sequence → some Commits, as one
-std::string facts_of(const stream::key& run);    ///< key → content
+std::string state_of(const stream::key& key);    ///< kind of row, name → the row
+std::string commits_of(const stream::key& key);  ///< last sequence → some Commits, as one
+std::string facts_of(const stream::key& key);    ///< key → content
 std::string queue_of(const std::string& team, const std::string& queue);  ///< place → ReadyRow
 std::string runs_of(const std::string& team);  ///< time, falling; id → ListedRow
 
@@ -40,7 +40,7 @@ std::string pins_of(const std::string& team, const std::string& contract);
 
 std::string ideas_of(const std::string& team);  ///< id, the stream that has it → Idea
 
-/// Those of its runs that are open, and its streams that have an agent to show.
+/// A team's open runs, and its streams that have an agent to show.
 std::string open_runs_of(const std::string& team);
 std::string agents_of(const std::string& team);
 /// The standing agents that have declared an edge to an address.
@@ -53,14 +53,14 @@ std::string spending_of(const std::string& team);  ///< day, workflow, model →
 std::string references_of(const std::string& team);  ///< stream; kind and digest
 std::string erasures_of(const std::string& team);    ///< run → Event
 
-/// The key whose presence says that a run exists.
-std::string head_of(const stream::key& run);
+/// The key whose presence says that a stream exists.
+std::string head_of(const stream::key& key);
 
-/// Whether the key is under some run's `commits_of`.
+/// Whether the key is under some stream's `commits_of`.
 bool holds_commits(std::string_view key);
 
-/// The run at the end of a key.
-stream::key run_in(std::string_view key);
+/// The stream that is named at the end of a row's key.
+stream::key stream_key_in(std::string_view key);
 
 /// Writes the rows, and the indexes of them, that differ between two states of a stream.
 void write_changes(storage::batch& batch, const stream::key& key,
@@ -70,5 +70,7 @@ void write_entry(storage::batch& batch, const stream::key& key, const stream::in
 status read_row(stored_stream& stored, std::string_view key, std::string_view bytes);
 
 status parse(google::protobuf::MessageLite& row, std::string_view bytes);
+/// Adds an encoded SpendRow to `sum`.
+status add_spending(v1::SpendRow& sum, std::string_view encoded);
 
 }  // namespace stet::projections::rows

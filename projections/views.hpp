@@ -29,9 +29,9 @@ struct stored_stream {
   std::string tip;
 };
 
-/// One durable commit, or several of one run laid end to end, with what `evolve` made of it.
+/// One durable commit, or several of one stream laid end to end, with what `evolve` made of it.
 struct update {
-  stream::key run;
+  stream::key key;
   aggregates::any_state before;
   stored_stream after;
   std::string commit;
@@ -41,7 +41,7 @@ struct update {
 /// Commits share a row until it has this much.
 inline constexpr std::size_t row_bytes = 32 * kib;
 
-/// Of some partitions.
+/// How far some partitions have come, by their numbers.
 using positions = std::map<std::uint32_t, v1::Position>;
 
 /// Part of an index, and where the next part starts, if there is one.
@@ -53,7 +53,7 @@ struct page {
 
 struct timer {
   time_us due = 0;
-  stream::key run;
+  stream::key key;
 };
 
 /// A run that ended under some contract.
@@ -79,7 +79,7 @@ v1::ListedRow listing_of(const run::state& run);
 /// A team, and a lane of one of its queues.
 using lane_key = std::pair<std::string, std::string>;
 
-/// Everything that can be read about runs, derived from the log.
+/// Everything that can be read about streams, derived from the log.
 ///
 /// Updates show at once but gather in memory until `flush` writes them, with their log positions,
 /// in one batch. A task that is queued, claimed and finished in between thus costs one row, and no
@@ -93,11 +93,11 @@ class views {
   /// Refuses a database that has anything else in it.
   static result<std::unique_ptr<views>> over(std::unique_ptr<storage::database> db,
                                              const v1::LogLayout& log);
-  /// How far those in a folder have come. It changes nothing.
+  /// How far the views in a folder have come. It changes nothing.
   static result<events::offsets> offsets_in(const fs::path& folder, const v1::LogLayout& log);
   ~views();
 
-  /// Updates must come in the log's order. It takes their memos.
+  /// Updates must come in the log's order. It takes their index entries.
   void apply(std::vector<update>& updates, const positions& reached);
   std::size_t unflushed_bytes() const;
   status flush();
@@ -108,65 +108,69 @@ class views {
   v1::Position position(std::uint32_t partition) const;
   events::offsets next_offsets() const;
 
-  /// A run that changed lately, from memory.
-  std::optional<stored_stream> recent(const stream::key& run) const;
+  /// A stream that changed lately, from memory.
+  std::optional<stored_stream> recent(const stream::key& key) const;
 
-  /// A run's state, which says whether it exists.
-  result<stored_stream> load(const stream::key& run) const;
-  /// The same for a caller that knows which aggregate, or which part of one, it wants.
+  /// A stream's state, which says whether it exists.
+  result<stored_stream> load(const stream::key& key) const;
+  /// A stream's state as one aggregate's, or as one part of that.
   template <class State = run::state>
   result<State> state_of(const stream::key& key) const {
     return STET_TRY(load(key)).state.template as<State>();
   }
-  result<std::optional<std::string>> fact(const stream::key& run, const std::string& key) const;
+  result<std::optional<std::string>> fact(const stream::key& key, const std::string& name) const;
 
-  /// A run's events from `after + 1`, until `take` gives false.
-  status read_events(const stream::key& run, std::uint64_t after,
+  /// Gives `take` a stream's events after `after_sequence`, until it gives false.
+  status read_events(const stream::key& key, std::uint64_t after_sequence,
                      const std::function<bool(events::stored_event&)>& take);
 
-  /// The same as they are stored: several encoded Commits at a time, which read as one. The first
-  /// may begin earlier.
-  status read_commits(const stream::key& run, std::uint64_t after,
+  /// Gives `take` a stream's events as they are stored: several encoded Commits at a time, which
+  /// read as one. The first may begin before `after_sequence`.
+  status read_commits(const stream::key& key, std::uint64_t after_sequence,
                       const std::function<result<bool>(std::string_view)>& take);
 
-  /// Newest first, until `take` gives false. It gives where the run that was turned down lies.
+  /// A team's runs, newest first, until `take` gives false. It gives where the run that was turned
+  /// down lies.
   result<std::optional<std::string>> scan_runs(const std::string& team, std::string_view start,
                                                const std::function<bool(const listed_run&)>& take);
-  /// Those whose own stream has begun.
+  /// The teams whose own stream has begun.
   result<std::vector<std::string>> founded_teams();
-  /// By workflow and model, for the days from that of `since` to that of `until`.
+  /// A team's spending by workflow and model, for the days from that of `since` to that of `until`.
   result<v1::SpendingResponse> spending(const std::string& team, time_us since, time_us until);
-  /// Those that have had a run.
+  /// The teams that have had a run.
   result<std::vector<std::string>> teams();
   result<page<v1::ReadyRow>> queue(const std::string& team, const std::string& name,
                                    std::string_view start, std::size_t most);
-  /// Those that have tasks in them, but for those of runs' own workers: one team's, or with none,
-  /// all.
+  /// The lanes that have tasks, but for those of runs' own workers: one team's, or with none, all.
   result<std::vector<lane_key>> lanes(const std::string& team = "");
-  /// Oldest first.
+  /// A team's inbox, oldest first.
   result<page<v1::Question>> inbox(const std::string& team, std::string_view start,
                                    std::size_t most);
-  /// All, or those with one id. An idea that is on its way between two streams may come twice.
+  /// A team's ideas, or those with one id. An idea that is on its way between two streams may come
+  /// twice.
   result<page<v1::Idea>> ideas(const std::string& team, const std::string& id,
                                std::string_view start, std::size_t most);
-  /// A contract's ended runs, the last to start first; and its pinned ones, the last pinned first.
+  /// A contract's ended runs, the last to start first.
   result<page<past_run>> history(const std::string& team, const std::string& contract,
                                  std::string_view start, std::size_t most);
+  /// A contract's pinned runs, the last pinned first.
   result<page<past_run>> pins(const std::string& team, const std::string& contract,
                               std::size_t most);
-  /// The ids of open runs; and of the streams that have a standing agent or a live terminal.
+  /// The ids of a team's open runs.
   result<page<std::string>> open_runs(const std::string& team, std::string_view start,
                                       std::size_t most);
+  /// The ids of a team's streams that have a standing agent or a live terminal.
   result<page<std::string>> agents(const std::string& team, std::string_view start,
                                    std::size_t most);
-  /// The latter, of all teams.
+  /// All teams' streams that have a standing agent or a live terminal.
   result<std::vector<stream::key>> all_agents();
   /// The standing agents that have declared an edge to an address.
   result<page<std::string>> edges_to(const std::string& team, const std::string& address,
                                      std::size_t most);
-  /// Both oldest first.
+  /// A team's dead letters, oldest first.
   result<page<v1::DeadLetter>> dead_letters(const std::string& team, std::string_view start,
                                             std::size_t most);
+  /// The mail of one thread, oldest first.
   result<page<v1::Mail>> thread(const std::string& team, const std::string& id,
                                 std::string_view start, std::size_t most);
   /// Every artifact that a team's streams name, erased or not. None of their events is read.
@@ -174,14 +178,15 @@ class views {
       const std::string& team,
       const std::function<status(const std::string& stream, const stream::reference&)>& take);
   result<std::map<std::string, erasure>> erasures(const std::string& team);
-  /// A rebuild forgets this, and the next sweep then finds nothing left of them.
+  /// Marks erased runs as swept. A rebuild forgets this, and the next sweep then finds nothing left
+  /// of them.
   status note_swept(const std::string& team, const std::vector<std::string>& runs);
 
   result<page<timer>> timers(std::string_view start, std::size_t most);
   result<std::vector<v1::LeaseRow>> leases();
   result<bool> has_open_run();
 
-  /// A digest of every row about runs, for comparing projections.
+  /// A digest of every row that comes from the log, for comparing projections.
   struct fingerprint {
     std::string digest;
     /// The positions that it is a digest at.

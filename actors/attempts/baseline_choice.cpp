@@ -13,23 +13,23 @@ constexpr std::size_t most_candidates = 10'000;
 constexpr std::size_t most_pins = 100;
 constexpr int most_listed = 50;
 
-void leave_out(v1::Comparison& into, const std::string& run, const std::string& reason) {
-  v1::Comparison::LeftOut& entry = *into.add_left_out();
+void leave_out(v1::Comparison& comparison, const std::string& run, const std::string& reason) {
+  v1::Comparison::LeftOut& entry = *comparison.add_left_out();
   entry.set_run(run);
   entry.set_reason(clip(reason, 300));
 }
 
 }  // namespace
 
-result<std::optional<v1::Payload>> choose_baseline(const node& on, const std::string& team,
+result<std::optional<v1::Payload>> choose_baseline(const node& host, const std::string& team,
                                                    const run::state& run,
                                                    const v1::AttemptStarted& attempt,
                                                    v1::Evidence& made) {
   const std::string& contract = run.contract();
   std::vector<projections::past_run> candidates =
-      STET_TRY(on.views.pins(team, contract, most_pins)).entries;
+      STET_TRY(host.views.pins(team, contract, most_pins)).entries;
   const std::size_t pinned = candidates.size();
-  std::ranges::move(STET_TRY(on.views.history(team, contract, "", most_candidates)).entries,
+  std::ranges::move(STET_TRY(host.views.history(team, contract, "", most_candidates)).entries,
                     std::back_inserter(candidates));
 
   v1::Comparison& account = *made.mutable_comparison();
@@ -42,7 +42,7 @@ result<std::optional<v1::Payload>> choose_baseline(const node& on, const std::st
       continue;
     std::string reason = at < pinned ? "" : run::why_untrusted(outcome);
     if (reason.empty()) {
-      const run::state state = STET_TRY(on.views.state_of({team, id}));
+      const run::state state = STET_TRY(host.views.state_of({team, id}));
       reason = run::why_left_out(state, made);
       if (reason.empty()) reason = run::why_foreign(state, run, attempt, made);
       if (reason.empty()) {

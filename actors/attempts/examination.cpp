@@ -19,17 +19,17 @@ constexpr std::size_t most_ignored = 10;
 
 }  // namespace
 
-examination::examination(const node& on, const delivery& given)
-    : node_(on),
-      given_(given),
-      result_(*given.result),
-      packing_(on.bounds),
-      trees_(stored_trees(on.artifacts, given.team)) {
-  if (given.run.origin->terms().keeps_private()) packing_.keep_private();
+examination::examination(const node& host, const delivery& input)
+    : node_(host),
+      input_(input),
+      result_(*input.result),
+      packing_(host.bounds),
+      trees_(stored_trees(host.artifacts, input.team)) {
+  if (input.run.origin->terms().keeps_private()) packing_.keep_private();
 }
 
-bool examination::may_block(const delivery& given, const limits& bounds) {
-  const v1::Result& result = *given.result;
+bool examination::may_block(const delivery& input, const limits& bounds) {
+  const v1::Result& result = *input.result;
   // As JSON, or as facts, a small output can grow several times over.
   const auto is_small = [&](const v1::Blob& blob) {
     return !blob.has_artifact() && size_of(blob) <= bounds.inline_value / 8;
@@ -37,15 +37,15 @@ bool examination::may_block(const delivery& given, const limits& bounds) {
   const auto has_report = [](const evidence::source* source) {
     return source->format != "exit" || source->change;
   };
-  return given.task->edits || result.has_session() || given.run.origin->terms().keeps_private() ||
-         std::ranges::any_of(given.task->evidence, has_report) || !result.kept().empty() ||
+  return input.task->edits || result.has_session() || input.run.origin->terms().keeps_private() ||
+         std::ranges::any_of(input.task->evidence, has_report) || !result.kept().empty() ||
          !is_small(result.output()) || !is_small(result.transcript());
 }
 
 result<v1::Blob> examination::stored(const v1::Blob& blob) {
   if (blob.has_artifact()) {
     STET_TRY(
-        check_size(node_.artifacts, given_.team, blob.artifact().digest(), blob.artifact().size()));
+        check_size(node_.artifacts, input_.team, blob.artifact().digest(), blob.artifact().size()));
     return blob;
   }
   if (packing_.fits(size_of(blob))) return blob;
@@ -74,12 +74,12 @@ status examination::take_ending() {
 
   const v1::Blob& transcript = result_.transcript();
   *made_.end.mutable_transcript() = STET_TRY(stored(transcript));
-  if (cuts_quotes() || given_.task->sees_hidden()) return {};
+  if (cuts_quotes() || input_.task->sees_hidden()) return {};
   std::string end(bytes_of(transcript));
   if (transcript.has_artifact()) {
     const std::uint64_t from = size_of(transcript) - std::min(size_of(transcript), tail_bytes + 4);
     end = STET_TRY(
-        node_.artifacts.read(given_.team, transcript.artifact().digest(), from, UINT64_MAX));
+        node_.artifacts.read(input_.team, transcript.artifact().digest(), from, UINT64_MAX));
   }
   made_.tail = last_lines(end, tail_lines, tail_bytes);
   return {};
@@ -89,20 +89,20 @@ status examination::take_usage() {
   if (result_.has_usage()) made_.usage = result_.usage();
   if (!result_.session().has_record()) return {};
   const v1::Artifact& record = result_.session().record();
-  STET_TRY(check_size(node_.artifacts, given_.team, record.digest(), record.size()));
+  STET_TRY(check_size(node_.artifacts, input_.team, record.digest(), record.size()));
   made_.session = result_.session();
   return {};
 }
 
 bool examination::is_a_trial() const {
-  return exited() || (given_.is_pairing() && run::is_a_trial(made_.end.ending()));
+  return exited() || (input_.is_pairing() && run::is_a_trial(made_.end.ending()));
 }
 
 status examination::take_output() {
   // It could quote hidden files, and only the run on the subject gives the task's output.
-  if (given_.task->sees_hidden() || given_.is_pairing()) return {};
+  if (input_.task->sees_hidden() || input_.is_pairing()) return {};
   const v1::Blob& printed = result_.output();
-  const std::optional<value>& schema = given_.task->output_schema;
+  const std::optional<value>& schema = input_.task->output_schema;
   if (!schema && printed.has_artifact()) {
     *made_.output.mutable_stdout_artifact() = STET_TRY(stored(printed)).artifact();
     return {};
@@ -117,7 +117,7 @@ status examination::take_output() {
     return {};
   }
   const result<value> parsed =
-      parse_json(STET_TRY(node_.content_of(given_.team, printed)), node_.bounds.nesting);
+      parse_json(STET_TRY(node_.content_of(input_.team, printed)), node_.bounds.nesting);
   // These messages quote the output.
   const auto detail = [&](const error& wrong) { return cuts_quotes() ? "" : ": " + wrong.message; };
   if (!parsed) {
@@ -132,18 +132,18 @@ status examination::take_output() {
 }
 
 status examination::take_edit() {
-  if (!given_.task->edits) return {};
-  const std::string& before = given_.attempt().subject();
+  if (!input_.task->edits) return {};
+  const std::string& before = input_.attempt().subject();
   const std::string& edited = result_.subject().empty() ? before : result_.subject();
   if (!exited_cleanly() || !made_.fault.empty()) {
-    const status stored = check_edit(node_.artifacts, given_.team, before, edited);
+    const status stored = check_edit(node_.artifacts, input_.team, before, edited);
     if (stored && edited != before) made_.left = edited;
     return stored || stored.failure().code == errc::unavailable ? stored : status();
   }
   for (const std::string& path : std::views::take(result_.ignored(), most_ignored))
     made_.ignored.push_back(plain_line(clip(path, 300)));
   const auto changes = STET_TRY(trees_.diff(before, edited));
-  STET_TRY(check_stored(node_.artifacts, given_.team, changes));
+  STET_TRY(check_stored(node_.artifacts, input_.team, changes));
   if (edited != before) made_.left = edited;
   if (const subject::change* link = STET_TRY(subject::link_outside(trees_, edited, changes))) {
     made_.fault = cat("it made `", plain_line(link->path),
@@ -152,21 +152,21 @@ status examination::take_edit() {
     return {};
   }
   v1::Subject confined =
-      STET_TRY(subject::confine_edit(trees_, edited, changes, given_.task->role->paths));
+      STET_TRY(subject::confine_edit(trees_, edited, changes, input_.task->role->paths));
   made_.edit = STET_TRY(subject::hold_to_base(
-      trees_, std::move(confined), given_.run.origin->base(), given_.flow->contract.protect));
+      trees_, std::move(confined), input_.run.origin->base(), input_.flow->contract.protect));
   return {};
 }
 
 status examination::take_kept() {
-  if (result_.kept().empty() || (given_.task->keep.empty() && !given_.task->role->is_model()))
+  if (result_.kept().empty() || (input_.task->keep.empty() && !input_.task->role->is_model()))
     return {};
   const auto files = STET_TRY(trees_.diff(std::string(empty_digest), result_.kept()));
   const auto is_link = [](const subject::change& each) {
     return each.after->type == subject::entry::kind::link;
   };
   if (std::ranges::any_of(files, is_link)) return invalid("`kept` must hold files, and no links");
-  STET_TRY(check_stored(node_.artifacts, given_.team, files));
+  STET_TRY(check_stored(node_.artifacts, input_.team, files));
   made_.artifacts = result_.kept();
   return {};
 }
@@ -182,12 +182,12 @@ status examination::keep(const std::vector<subject::change>& files) {
   return {};
 }
 
-result<std::vector<formats::stored_report>> examination::keep_reports(const evidence::source& of,
-                                                                      v1::Evidence& into) {
+result<std::vector<formats::stored_report>> examination::keep_reports(
+    const evidence::source& source, v1::Evidence& evidence) {
   std::vector<formats::stored_report> all;
-  if (of.format == "exit") return all;
-  if (of.file.empty()) {
-    *into.mutable_report_output() = STET_TRY(stored(result_.output()));
+  if (source.format == "exit") return all;
+  if (source.file.empty()) {
+    *evidence.mutable_report_output() = STET_TRY(stored(result_.output()));
     const v1::Artifact printed = STET_TRY(as_artifact(result_.output()));
     STET_TRY(
         keep({{.path = "stdout",
@@ -198,7 +198,8 @@ result<std::vector<formats::stored_report>> examination::keep_reports(const evid
   }
   std::map<std::string, const v1::Blob*> reports;
   for (const v1::Result::Report& report : result_.reports()) {
-    if (report.evidence() != of.name || !subject::glob_matches(of.file, report.path())) continue;
+    if (report.evidence() != source.name || !subject::glob_matches(source.file, report.path()))
+      continue;
     if (!subject::stays_inside(report.path()))
       return invalid("a report's path leaves the workspace");
     reports[subject::tidy_path(report.path())] = &report.content();
@@ -211,42 +212,42 @@ result<std::vector<formats::stored_report>> examination::keep_reports(const evid
     all.push_back({path, *content});
   }
   if (files.empty()) return all;
-  into.set_report_tree(STET_TRY(trees_.patch(std::string(empty_digest), files)));
+  evidence.set_report_tree(STET_TRY(trees_.patch(std::string(empty_digest), files)));
   STET_TRY(keep(files));
   return all;
 }
 
 status examination::take_evidence() {
-  formats::report_input given{
-      .task = *given_.task,
-      .terms = given_.flow->contract,
-      .run = given_.run,
-      .attempt = given_.attempt(),
+  formats::report_input input{
+      .task = *input_.task,
+      .terms = input_.flow->contract,
+      .run = input_.run,
+      .attempt = input_.attempt(),
       .end = made_.end,
       .known = {.exit_code = result_.exit_code(),
                 .changed = {result_.changed().begin(), result_.changed().end()},
                 .tail = made_.tail},
       .fetch =
-          [&](const std::string& digest) { return node_.artifacts.fetch(given_.team, digest); },
+          [&](const std::string& digest) { return node_.artifacts.fetch(input_.team, digest); },
       .choose_run =
           [&](v1::Evidence& made) {
-            return choose_baseline(node_, given_.team, given_.run, given_.attempt(), made);
+            return choose_baseline(node_, input_.team, input_.run, input_.attempt(), made);
           }};
-  for (const evidence::source* source : given_.task->evidence) {
+  for (const evidence::source* source : input_.task->evidence) {
     if (exited())
-      given.reports.push_back(STET_TRY(keep_reports(*source, made_.evidence.emplace_back())));
+      input.reports.push_back(STET_TRY(keep_reports(*source, made_.evidence.emplace_back())));
   }
-  return formats::build_evidence(given, node_.bounds, packing_, made_.evidence);
+  return formats::build_evidence(input, node_.bounds, packing_, made_.evidence);
 }
 
 result<run::finish> examination::conclude() && {
   std::vector<std::string> contents = packing_.take_artifacts();
   std::ranges::move(trees_.take_new_folders(), std::back_inserter(contents));
   std::vector<std::string> digests;
-  if (!contents.empty()) digests = STET_TRY(node_.artifacts.put(given_.team, contents));
+  if (!contents.empty()) digests = STET_TRY(node_.artifacts.put(input_.team, contents));
   if (!packing_.is_private()) return std::move(made_);
   for (const std::string& uploaded : {result_.output().artifact().digest(), result_.kept()}) {
-    if (!uploaded.empty() && node_.artifacts.size(given_.team, uploaded))
+    if (!uploaded.empty() && node_.artifacts.size(input_.team, uploaded))
       digests.push_back(uploaded);
   }
   constexpr std::size_t most_named = 1000;

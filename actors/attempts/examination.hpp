@@ -28,20 +28,20 @@ struct delivery {
 /// when the result cannot be examined at all, and then the worker is told.
 class examination {
  public:
-  examination(const node& on, const delivery& given);
+  examination(const node& host, const delivery& input);
 
   /// Whether any step would touch the artifact store, and so belongs on the pool.
-  static bool may_block(const delivery& given, const limits& bounds);
+  static bool may_block(const delivery& input, const limits& bounds);
 
   bool exited() const { return made_.end.ending() == v1::ENDING_EXITED; }
   bool exited_cleanly() const { return exited() && made_.end.exit_code() == 0; }
-  /// Whether it ran far enough to be evidence.
+  /// Whether the attempt ran far enough to be evidence.
   bool is_a_trial() const;
 
   /// Records how the attempt ended, and its transcript.
   status take_ending();
 
-  /// What an agent says that it used, and the conversation that it leaves.
+  /// Records what an agent says that it used, and the conversation that it leaves.
   status take_usage();
 
   /// Checks standard output against the task's `output`, and takes the ideas in it.
@@ -51,7 +51,7 @@ class examination {
   /// contract's `protect`.
   status take_edit();
 
-  /// Checks the files that it keeps, whatever its exit code.
+  /// Checks the files that the attempt keeps, whatever its exit code.
   status take_kept();
   /// Reads the reports into facts, and checks their health.
   status take_evidence();
@@ -60,17 +60,17 @@ class examination {
   result<run::finish> conclude() &&;
 
  private:
-  bool cuts_quotes() const { return packing_.is_private() && !given_.run.rules().withholds_text; }
+  bool cuts_quotes() const { return packing_.is_private() && !input_.run.rules().withholds_text; }
   result<v1::Blob> stored(const v1::Blob& blob);
-  result<std::vector<formats::stored_report>> keep_reports(const evidence::source& of,
-                                                           v1::Evidence& into);
+  result<std::vector<formats::stored_report>> keep_reports(const evidence::source& source,
+                                                           v1::Evidence& evidence);
 
   result<v1::Artifact> as_artifact(const v1::Blob& blob);
   /// Adds files to the attempt's artifacts.
   status keep(const std::vector<subject::change>& files);
 
   const node& node_;
-  const delivery& given_;
+  const delivery& input_;
   const v1::Result& result_;
   run::finish made_;
   packer packing_;

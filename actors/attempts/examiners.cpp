@@ -5,24 +5,24 @@
 
 namespace stet::actors {
 
-/// The plumbing. `Kind::check` says what is looked at.
+/// What the three examiners share. `Kind::check` says what is looked at.
 template <class Kind>
 class examiner : public actor {
  public:
-  explicit examiner(const node& on) : node_(on) {}
+  explicit examiner(const node& host) : node_(host) {}
 
-  void receive(delivery given, reply<run::finish> to_editor) {
-    if (examination::may_block(given, node_.bounds)) {
+  void receive(delivery input, reply<run::finish> to_editor) {
+    if (examination::may_block(input, node_.bounds)) {
       node_.offload(std::move(to_editor),
-                    [&on = node_, given = std::move(given)] { return examine(on, given); });
+                    [&host = node_, input = std::move(input)] { return examine(host, input); });
     } else {
-      to_editor(examine(node_, given));
+      to_editor(examine(node_, input));
     }
   }
 
  private:
-  static result<run::finish> examine(const node& on, const delivery& given) {
-    examination steps(on, given);
+  static result<run::finish> examine(const node& host, const delivery& input) {
+    examination steps(host, input);
     STET_TRY(steps.take_ending());
     STET_TRY(steps.take_kept());
     STET_TRY(Kind::check(steps));
@@ -35,11 +35,12 @@ class examiner : public actor {
 namespace {
 
 template <class Kind>
-address<Kind> spawn_examiner(const node& on) {
+address<Kind> spawn_examiner(const node& host) {
   const auto on_crash = [](const std::string& fault) {
     os::warn(cat("an examiner crashed: ", fault));
   };
-  return on.runtime.spawn<Kind>({.on_crash = on_crash, .resident = true, .stateless = true}, on);
+  return host.runtime.spawn<Kind>({.on_crash = on_crash, .permanent = true, .stateless = true},
+                                  host);
 }
 
 }  // namespace
@@ -80,18 +81,18 @@ class evidence_provider final : public examiner<evidence_provider> {
   }
 };
 
-examiners::examiners(const node& on)
-    : sub_agent_(spawn_examiner<sub_agent>(on)),
-      runner_(spawn_examiner<runner>(on)),
-      provider_(spawn_examiner<evidence_provider>(on)) {}
+examiners::examiners(const node& host)
+    : sub_agent_(spawn_examiner<sub_agent>(host)),
+      runner_(spawn_examiner<runner>(host)),
+      provider_(spawn_examiner<evidence_provider>(host)) {}
 
-void examiners::hand_over(delivery given, reply<run::finish> to_editor) const {
-  if (!given.task->evidence.empty()) {
-    provider_.send(&evidence_provider::receive, std::move(given), std::move(to_editor));
-  } else if (given.task->role->kind == workflow::role_kind::agent) {
-    sub_agent_.send(&sub_agent::receive, std::move(given), std::move(to_editor));
+void examiners::hand_over(delivery input, reply<run::finish> to_editor) const {
+  if (!input.task->evidence.empty()) {
+    provider_.send(&evidence_provider::receive, std::move(input), std::move(to_editor));
+  } else if (input.task->role->kind == workflow::role_kind::agent) {
+    sub_agent_.send(&sub_agent::receive, std::move(input), std::move(to_editor));
   } else {
-    runner_.send(&runner::receive, std::move(given), std::move(to_editor));
+    runner_.send(&runner::receive, std::move(input), std::move(to_editor));
   }
 }
 

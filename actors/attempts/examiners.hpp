@@ -16,9 +16,9 @@ class evidence_provider;
 /// result would cost more than examining it.
 class examiners {
  public:
-  explicit examiners(const node& on);
+  explicit examiners(const node& host);
 
-  void hand_over(delivery given, reply<run::finish> to_editor) const;
+  void hand_over(delivery input, reply<run::finish> to_editor) const;
 
  private:
   address<sub_agent> sub_agent_;

@@ -23,8 +23,8 @@ status check_size(storage::artifact_store& artifacts, const std::string& team,
 
 status check_stored(storage::artifact_store& artifacts, const std::string& team,
                     const std::vector<subject::change>& changes) {
-  return artifacts.for_each(changes.size(), [&](std::size_t at) -> status {
-    const auto& entry = changes[at].after;
+  return artifacts.for_each(changes.size(), [&](std::size_t index) -> status {
+    const auto& entry = changes[index].after;
     if (!entry || entry->type == subject::entry::kind::link) return {};
     return check_size(artifacts, team, entry->content, entry->size);
   });

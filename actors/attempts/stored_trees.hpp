@@ -17,15 +17,15 @@ subject::forest stored_trees(storage::artifact_store& artifacts, const std::stri
 status check_size(storage::artifact_store& artifacts, const std::string& team,
                   const std::string& digest, std::uint64_t size);
 
-/// The same for every file that the changes bring.
+/// Checks that every file which the changes bring is stored.
 status check_stored(storage::artifact_store& artifacts, const std::string& team,
                     const std::vector<subject::change>& changes);
 
-/// And for all of a tree.
+/// Checks that all of a tree is stored.
 status check_tree(storage::artifact_store& artifacts, const std::string& team,
                   const std::string& root);
 
-/// The same for a tree that was made from one which is known to be stored.
+/// Checks that a tree is stored, where it differs from the `known` one, which is.
 status check_edit(storage::artifact_store& artifacts, const std::string& team,
                   const std::string& known, const std::string& root);
 

@@ -2,8 +2,9 @@
 
 namespace stet::actors {
 
-follower::follower(const node& on, projections::replay from, projections::replay::listener told)
-    : node_(on), replay_(std::move(from)), told_(std::move(told)) {}
+follower::follower(const node& host, projections::replay replay,
+                   projections::replay::listener on_update)
+    : node_(host), replay_(std::move(replay)), on_update_(std::move(on_update)) {}
 
 void follower::begin() {
   thread_ = std::jthread([this](const std::stop_token& stop) {
@@ -20,15 +21,15 @@ bool follower::step() {
 
 status follower::apply_some() {
   STET_TRY(replay_.step(std::chrono::milliseconds(50), [&](const projections::update& applied) {
-    node_.announce(applied.run,
+    node_.announce(applied.key,
                    projections::diff_task_index(applied.before.run(), applied.after.state.run()));
-    told_(applied);
+    on_update_(applied);
   }));
   const events::offsets next = node_.views.next_offsets();
   for (std::uint32_t partition = 0; partition < next.size(); ++partition) {
-    if (!node_.owned.has(partition)) node_.horizon.advance(partition, next[partition]);
+    if (!node_.owned.has(partition)) node_.read_barrier.advance(partition, next[partition]);
   }
-  node_.horizon.release();
+  node_.read_barrier.release();
   return {};
 }
 

@@ -11,8 +11,8 @@ namespace stet::actors {
 /// and a takeover has nothing to copy.
 class follower {
  public:
-  /// `from` has been told to drop this node's own partitions. A failure ends the journal.
-  follower(const node& on, projections::replay from, projections::replay::listener told);
+  /// `replay` has been told to drop this node's own partitions. A failure ends the journal.
+  follower(const node& host, projections::replay replay, projections::replay::listener on_update);
 
   /// Has a thread of its own call `step` from now on.
   void begin();
@@ -24,7 +24,7 @@ class follower {
 
   const node& node_;
   projections::replay replay_;
-  const projections::replay::listener told_;
+  const projections::replay::listener on_update_;
   std::jthread thread_;
 };
 

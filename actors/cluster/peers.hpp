@@ -11,7 +11,7 @@ class peers {
   virtual ~peers() = default;
 
   /// Answers on any thread, with a failure soon after the route has closed. After a failure the
-  /// errands may or may not have been carried out.
+  /// requests may or may not have been carried out.
   virtual void deliver(route way, const v1::DeliverRequest& request,
                        reply<v1::DeliverResponse> done) = 0;
 };

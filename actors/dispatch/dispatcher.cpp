@@ -1,6 +1,7 @@
 #include "actors/dispatch/dispatcher.hpp"
 
 #include "actors/runtime/gather.hpp"
+#include "base/assert.hpp"
 #include "base/text.hpp"
 #include "core/run/tasks/capabilities.hpp"
 
@@ -34,13 +35,13 @@ const std::string& bounded_queue_of(const v1::ReadyRow& entry) {
 
 }  // namespace
 
-dispatcher::dispatcher(const node& on, std::vector<v1::LeaseRow> leases,
+dispatcher::dispatcher(const node& host, std::vector<v1::LeaseRow> leases,
                        const std::vector<lane_key>& waiting, bool succeeds_another)
-    : node_(on),
-      leases_(on.bounds.lease, on.teams),
-      rations_(on.teams),
+    : node_(host),
+      leases_(host.bounds.lease, host.teams),
+      limiter_(host.teams),
       started_(now()),
-      knows_all_workers_from_(succeeds_another ? later(started_, on.bounds.lease) : 0) {
+      knows_all_workers_from_(succeeds_another ? later(started_, host.bounds.lease) : 0) {
   for (const lane_key& each : waiting) lanes_.open(each, started_);
   follow_leases({}, std::move(leases));
 }
@@ -57,12 +58,12 @@ void dispatcher::tick() {
       std::exchange(teams_version_, latest) != latest) {
     std::vector<claim_id> parked;
     for (const auto& [id, claim] : claims_) {
-      if (!claim.proposed && claim.call.is_of_the_pool()) parked.push_back(id);
+      if (claim.is_waiting() && claim.call.is_of_the_pool()) parked.push_back(id);
     }
     for (const claim_id id : parked) serve(id);
   }
   for (const lane& each : lanes_.all()) hand_out(each);
-  rations_.tidy(now);
+  limiter_.tidy(now);
   if (now >= next_gap_check_) {
     next_gap_check_ = later(now, std::min<duration>(node_.bounds.gap, 1s));
     for (lane& each : lanes_.all()) check_gap(each);
@@ -79,7 +80,7 @@ void dispatcher::end_waits() {
   for (std::size_t left = std::min(claims_.size(), most); left > 0; --left, ++next) {
     if (next == claims_.end()) next = claims_.begin();
     last_looked_at_ = next->first;
-    if (!next->second.proposed && !must_wait(next->second)) over.push_back(next->first);
+    if (next->second.is_waiting() && !must_wait(next->second)) over.push_back(next->first);
   }
   for (const claim_id id : over) close(id, assignments());
 }
@@ -97,7 +98,7 @@ std::vector<lane*> dispatcher::lanes_for(const claim_call& call) {
   };
   for (const std::string& name : worker.queues()) {
     if (call.is_of_the_pool()) {
-      for (const std::string& team : rations_.sharing(name)) add({team, name});
+      for (const std::string& team : limiter_.sharing(name)) add({team, name});
     } else {
       add({call.team, name});
     }
@@ -105,19 +106,20 @@ std::vector<lane*> dispatcher::lanes_for(const claim_call& call) {
   return served;
 }
 
-void dispatcher::check_gap(lane& of) {
-  if (of.capabilities.empty()) return;
-  refill(of);
-  if (of.ready.is_refilling()) return;
+void dispatcher::check_gap(lane& task_lane) {
+  if (task_lane.capabilities.empty()) return;
+  refill(task_lane);
+  if (task_lane.ready.is_refilling()) return;
   const time_us now = this->now();
   const std::vector<std::string> lacks =
-      of.ready.front() == nullptr
-          ? std::vector<std::string>()
-          : run::gap_among(leases_.present(of.team(), now), of.queue, of.capabilities);
-  if (lacks.empty() || of.lacking_since == 0) of.lacking_since = lacks.empty() ? 0 : now;
-  if (lacks.empty() || now < later(of.lacking_since, node_.bounds.gap)) return;
-  while (of.ready.front() != nullptr) {
-    const v1::ReadyRow entry = of.ready.pop();
+      task_lane.ready.front() == nullptr ? std::vector<std::string>()
+                                         : run::gap_among(leases_.present(task_lane.team(), now),
+                                                          task_lane.queue, task_lane.capabilities);
+  if (lacks.empty() || task_lane.lacking_since == 0)
+    task_lane.lacking_since = lacks.empty() ? 0 : now;
+  if (lacks.empty() || now < later(task_lane.lacking_since, node_.bounds.gap)) return;
+  while (task_lane.ready.front() != nullptr) {
+    const v1::ReadyRow entry = task_lane.ready.pop();
     run::lack told;
     told.gap.set_task(entry.task());
     told.gap.mutable_lacks()->Add(lacks.begin(), lacks.end());
@@ -144,22 +146,27 @@ void dispatcher::claim(claim_call call) {
   const time_us until = end_of_wait(now, request.wait_ms());
   by_request_[name_of(call)] = id;
   claims_.emplace(id, open_claim{std::move(call), until});
-  won_before.empty() ? serve(id) : propose(id, std::move(won_before));
+  STET_ASSERT(by_request_.size() == claims_.size());
+  if (won_before.empty()) {
+    serve(id);
+  } else {
+    propose(id, std::move(won_before));
+  }
 }
 
 /// A claim that is sent again may find its first copy still open, for a caller that has gone. What
 /// that one is about to win must go to the new caller.
-bool dispatcher::takes_over(claim_call& again) {
-  const auto found = by_request_.find(name_of(again));
+bool dispatcher::takes_over(claim_call& repeat) {
+  const auto found = by_request_.find(name_of(repeat));
   if (found == by_request_.end()) return false;
   open_claim& first = claims_.at(found->second);
-  if (!first.proposed) {
+  if (first.is_waiting()) {
     close(found->second, assignments());
     return false;
   }
-  std::swap(first.call.done, again.done);
-  first.call.gone = again.gone;
-  first.until = end_of_wait(now(), again.request.wait_ms());
+  std::swap(first.call.done, repeat.done);
+  first.call.gone = repeat.gone;
+  first.until = end_of_wait(now(), repeat.request.wait_ms());
   return true;
 }
 
@@ -183,31 +190,31 @@ std::vector<v1::ReadyRow> dispatcher::take_ready(const claim_call& call) {
   for (lane* each : served) refill(*each);
   const time_us now = this->now();
   const bool for_pool = call.is_of_the_pool();
-  const auto is_spent = [&](const lane* of) {
-    return of->ready.front() == nullptr || !ration_for(*of).has_room(now);
+  const auto is_spent = [&](const lane* task_lane) {
+    return task_lane->ready.front() == nullptr || !quota_for(*task_lane).has_room(now);
   };
-  const auto rank = [&](const lane* of) {
-    const v1::ReadyRow& next = *of->ready.front();
-    return std::tuple(for_pool ? ration_for(*of).standing() : std::pair(0.0, 0.0),
+  const auto rank = [&](const lane* task_lane) {
+    const v1::ReadyRow& next = *task_lane->ready.front();
+    return std::tuple(for_pool ? quota_for(*task_lane).standing() : std::pair(0.0, 0.0),
                       -std::int64_t{next.priority()}, next.since_us());
   };
   std::vector<v1::ReadyRow> entries;
   for (std::erase_if(served, is_spent); !served.empty() && entries.size() < slots_of(call.request);
        std::erase_if(served, is_spent)) {
     lane& best = *std::ranges::min(served, {}, rank);
-    rationing::ration& ration = ration_for(best);
+    queue_limiter::quota& quota = quota_for(best);
     entries.push_back(best.ready.pop());
-    rations_.spend(ration, for_pool, now);
-    rationing::hold(ration, for_pool);
+    limiter_.spend(quota, for_pool, now);
+    queue_limiter::hold(quota, for_pool);
   }
   return entries;
 }
 
 void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
   open_claim& claim = claims_.at(id);
+  STET_ASSERT(claim.is_waiting() && !entries.empty());
   ++proposing_;
-  claim.proposed = true;
-  claim.stirred = false;
+  claim.state = claim_state::proposed;
   const v1::ClaimRequest& request = claim.call.request;
   auto replies =
       gather<answer>(entries.size(), [self = address_of(this), id, entries](auto answers) mutable {
@@ -217,20 +224,23 @@ void dispatcher::propose(claim_id id, std::vector<v1::ReadyRow> entries) {
   const std::vector labels(request.worker().labels().begin(), request.worker().labels().end());
   const std::vector offers(request.worker().offers().begin(), request.worker().offers().end());
   for (std::size_t at = 0; at < entries.size(); ++at) {
-    aggregates::command asked{run::claim{entries[at].task(), slots_of(request), labels, offers},
-                              worker, request.request_id()};
+    aggregates::command command{run::claim{entries[at].task(), slots_of(request), labels, offers},
+                                worker, request.request_id()};
     node_.deliver({entries[at].team(), entries[at].run()},
-                  make_errand(std::move(asked), std::move(replies[at])));
+                  make_request(std::move(command), std::move(replies[at])));
   }
 }
 
 void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
                              std::vector<result<answer>> answers) {
+  STET_ASSERT(proposing_ > 0 && answers.size() == entries.size());
   --proposing_;
   // While it still counts as proposed, nothing that lingers can close it.
   stop_lingering();
   open_claim& claim = claims_.at(id);
-  claim.proposed = false;
+  STET_ASSERT(!claim.is_waiting());
+  const bool is_outdated = claim.state == claim_state::outdated;
+  claim.state = claim_state::waiting;
   for (release_call& each : std::exchange(deferred_releases_, {}))
     address_of(this).send(&dispatcher::release, std::move(each));
   const bool asked_own_run = entries.front().task().empty();
@@ -240,7 +250,7 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
   for (std::size_t at = 0; at < answers.size(); ++at) {
     // What it has won is held by its lease from here on.
     if (!entries[at].queue().empty())
-      give_back({entries[at].team(), bounded_queue_of(entries[at])}, for_pool);
+      release_quota({entries[at].team(), bounded_queue_of(entries[at])}, for_pool);
     if (answers[at]) {
       for (v1::Assignment& each : answers[at]->granted) {
         if (for_pool) each.mutable_attempt()->set_team(entries[at].team());
@@ -262,7 +272,7 @@ void dispatcher::on_proposed(claim_id id, std::vector<v1::ReadyRow> entries,
   } else if (!won.empty()) {
     close(id, std::move(won));
   } else if (claim.dismissed ||
-             (asked_own_run && !claim.stirred && !can_hand_out(*lanes_for(claim.call).front()))) {
+             (asked_own_run && !is_outdated && !can_hand_out(*lanes_for(claim.call).front()))) {
     park(id);
   } else {
     serve(id);
@@ -288,12 +298,14 @@ bool dispatcher::must_wait(const open_claim& claim) {
 
 void dispatcher::park(claim_id id) {
   const open_claim& claim = claims_.at(id);
+  STET_ASSERT(claim.is_waiting());
   if (!must_wait(claim)) {
     // Another claim may have just taken the task that this caller's result freed.
-    linger([this, id](const status& over) {
+    linger([this, id](const status& lingered) {
       // It may have been served again since, and then ends with its proposals.
       const auto found = claims_.find(id);
-      if (over && found != claims_.end() && !found->second.proposed) close(id, assignments());
+      if (lingered && found != claims_.end() && found->second.is_waiting())
+        close(id, assignments());
     });
     return;
   }
@@ -303,7 +315,11 @@ void dispatcher::park(claim_id id) {
 }
 
 void dispatcher::linger(reply<void> done) {
-  proposing_ > 0 ? lingering_.push_back(std::move(done)) : done(status());
+  if (proposing_ > 0) {
+    lingering_.push_back(std::move(done));
+  } else {
+    done(status());
+  }
 }
 
 void dispatcher::stop_lingering() {
@@ -317,28 +333,29 @@ void dispatcher::unpark(claim_id id) {
 }
 
 void dispatcher::close(claim_id id, result<assignments> outcome) {
+  STET_ASSERT(claims_.at(id).is_waiting());
   unpark(id);
   by_request_.erase(name_of(claims_.at(id).call));
   claims_.extract(id).mapped().call.done(std::move(outcome));
 }
 
-rationing::ration& dispatcher::ration_for(const lane& of) {
-  const v1::ReadyRow* next = of.ready.front();
-  return rations_.of(of.team(), next != nullptr ? bounded_queue_of(*next) : of.queue);
+queue_limiter::quota& dispatcher::quota_for(const lane& task_lane) {
+  const v1::ReadyRow* next = task_lane.ready.front();
+  return limiter_.of(task_lane.team(), next != nullptr ? bounded_queue_of(*next) : task_lane.queue);
 }
 
-bool dispatcher::can_hand_out(const lane& from) {
-  return from.ready.has_more() && ration_for(from).has_room(now());
+bool dispatcher::can_hand_out(const lane& task_lane) {
+  return task_lane.ready.has_more() && quota_for(task_lane).has_room(now());
 }
 
-void dispatcher::hand_out(const lane& from) {
-  while (!from.waiting.empty() && can_hand_out(from)) serve(*from.waiting.begin());
+void dispatcher::hand_out(const lane& task_lane) {
+  while (!task_lane.waiting.empty() && can_hand_out(task_lane)) serve(*task_lane.waiting.begin());
 }
 
-void dispatcher::give_back(const lane_key& queue, bool from_pool) {
-  rationing::ration& ration = rations_.of(queue.first, queue.second);
-  rationing::release(ration, from_pool);
-  if (!ration.is_bounded()) return;
+void dispatcher::release_quota(const lane_key& queue, bool from_pool) {
+  queue_limiter::quota& quota = limiter_.of(queue.first, queue.second);
+  queue_limiter::release(quota, from_pool);
+  if (!quota.is_bounded()) return;
   // The workers of single runs wait in lanes of their own, and take their turn with the rest.
   std::vector<lane*> waiting = lanes_.of_queue(queue, now());
   for (auto at = waiting_for_run_.lower_bound({{queue.first, ""}, 0});
@@ -346,17 +363,19 @@ void dispatcher::give_back(const lane_key& queue, bool from_pool) {
     lane* own = lanes_.find({queue.first, projections::family_queue(at->first.id)});
     if (own != nullptr && own->ready.front() != nullptr) waiting.push_back(own);
   }
-  std::ranges::stable_sort(waiting, {}, [](const lane* of) {
-    return of->ready.front() != nullptr ? projections::place_in_queue(*of->ready.front()) : "";
+  std::ranges::stable_sort(waiting, {}, [](const lane* task_lane) {
+    return task_lane->ready.front() != nullptr
+               ? projections::place_in_queue(*task_lane->ready.front())
+               : "";
   });
   for (const lane* each : waiting) hand_out(*each);
 }
 
 void dispatcher::follow_leases(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added) {
   for (const v1::LeaseRow& row : added)
-    rationing::hold(rations_.of(row.team(), row.queue()), team::is_of_the_pool(row.worker()));
+    queue_limiter::hold(limiter_.of(row.team(), row.queue()), team::is_of_the_pool(row.worker()));
   for (const v1::LeaseRow& row : removed)
-    give_back({row.team(), row.queue()}, team::is_of_the_pool(row.worker()));
+    release_quota({row.team(), row.queue()}, team::is_of_the_pool(row.worker()));
   const time_us time = now();
   for (v1::LeaseRow& row : added) row.set_deadline_us(clock_.place_of(row.deadline_us()));
   leases_.update(std::move(removed), std::move(added), time);
@@ -376,8 +395,11 @@ void dispatcher::on_task_index(const stream::key& run, projections::task_index_d
     waiting.push_back(at->second);
   }
   for (const claim_id id : waiting) {
-    claims_.at(id).stirred = true;
-    if (!claims_.at(id).proposed) serve(id);
+    if (open_claim& claim = claims_.at(id); claim.is_waiting()) {
+      serve(id);
+    } else {
+      claim.state = claim_state::outdated;
+    }
   }
 }
 
@@ -394,22 +416,30 @@ void dispatcher::offer(std::vector<v1::ReadyRow> entries) {
   for (const lane* each : grown) hand_out(*each);
 }
 
-void dispatcher::refill(lane& of) {
-  const std::optional<std::string> from = of.ready.begin_refill();
-  if (!from) return;
+void dispatcher::refill(lane& task_lane) {
+  const std::optional<std::string> start = task_lane.ready.begin_refill();
+  if (!start) return;
   node_.offload_when_durable(address_of(this).reply_to<projections::page<v1::ReadyRow>>(
-                                 &dispatcher::on_refilled, of.key, *from),
-                             [&views = node_.views, key = of.key, from = *from] {
-                               return views.queue(key.first, key.second, from, ready_queue::window);
+                                 &dispatcher::on_refilled, task_lane.key, *start),
+                             [&views = node_.views, key = task_lane.key, start = *start] {
+                               return views.queue(key.first, key.second, start,
+                                                  ready_queue::window);
                              });
 }
 
-void dispatcher::on_refilled(const lane_key& key, const std::string& from,
+void dispatcher::on_refilled(const lane_key& key, const std::string& start,
                              result<projections::page<v1::ReadyRow>> read) {
-  lane& of = lanes_.open(key, now());
+  lane& task_lane = lanes_.open(key, now());
   const status outcome = read ? status() : read.failure();
-  of.ready.end_refill(read ? *std::move(read) : projections::page<v1::ReadyRow>{.next = from});
-  for (const claim_id id : std::set(of.waiting)) outcome ? serve(id) : close(id, outcome.failure());
+  task_lane.ready.end_refill(read ? *std::move(read)
+                                  : projections::page<v1::ReadyRow>{.next = start});
+  for (const claim_id id : std::set(task_lane.waiting)) {
+    if (outcome) {
+      serve(id);
+    } else {
+      close(id, outcome.failure());
+    }
+  }
 }
 
 void dispatcher::heartbeat(heartbeat_call call) { leases_.heartbeat(std::move(call), now()); }
@@ -423,8 +453,8 @@ void dispatcher::release(release_call call) {
   for (auto& [id, claim] : claims_) {
     if (claim.call.team != call.team || claim.call.request.worker().id() != worker.id()) continue;
     claim.dismissed = true;
-    has_proposals_out = has_proposals_out || claim.proposed;
-    if (!claim.proposed) parked.push_back(id);
+    has_proposals_out = has_proposals_out || !claim.is_waiting();
+    if (claim.is_waiting()) parked.push_back(id);
   }
   for (const claim_id id : parked) close(id, assignments());
   if (has_proposals_out) {
@@ -443,11 +473,11 @@ void dispatcher::release(release_call call) {
         const auto failed = std::ranges::find_if(answers, [](const auto& each) { return !each; });
         done(failed == answers.end() ? status() : failed->failure());
       });
-  const aggregates::command asked{run::release{call.request.interrupted()},
-                                  stream::actor(v1::Actor::KIND_WORKER, worker.id()),
-                                  call.request.request_id()};
+  const aggregates::command command{run::release{call.request.interrupted()},
+                                    stream::actor(v1::Actor::KIND_WORKER, worker.id()),
+                                    call.request.request_id()};
   auto next = replies.begin();
-  for (const stream::key& run : runs) node_.deliver(run, make_errand(asked, std::move(*next++)));
+  for (const stream::key& run : runs) node_.deliver(run, make_request(command, std::move(*next++)));
 }
 
 void dispatcher::find_workers(const std::string& team, reply<v1::WorkersResponse> done) {

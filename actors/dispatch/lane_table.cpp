@@ -8,7 +8,8 @@ bool lane::suits(const v1::Worker& worker) const {
   return lacking(capabilities, worker.offers()).empty();
 }
 
-lane_table::lanes::iterator lane_table::entry_for(const projections::lane_key& key, time_us now) {
+lane_table::lane_map::iterator lane_table::entry_for(const projections::lane_key& key,
+                                                     time_us now) {
   const auto [entry, is_new] = lanes_.try_emplace(key);
   lane& made = entry->second;
   made.used = now;
@@ -23,7 +24,7 @@ lane_table::lanes::iterator lane_table::entry_for(const projections::lane_key& k
     parked& claim = parked_.at(id);
     if (!made.suits(*claim.worker)) continue;
     made.waiting.insert(id);
-    claim.in.push_back(&made);
+    claim.lanes.push_back(&made);
   }
   return entry;
 }
@@ -47,24 +48,25 @@ std::vector<lane*> lane_table::of_queue(const projections::lane_key& queue, time
   return found;
 }
 
-void lane_table::park(claim_id id, const v1::Worker& worker, std::vector<lane*> in) {
+void lane_table::park(claim_id id, const v1::Worker& worker, std::vector<lane*> lanes) {
   unpark(id);
-  for (lane* each : in) each->waiting.insert(id);
-  parked_.emplace(id, parked{&worker, std::move(in)});
+  for (lane* each : lanes) each->waiting.insert(id);
+  parked_.emplace(id, parked{&worker, std::move(lanes)});
 }
 
 void lane_table::unpark(claim_id id) {
   if (const auto claim = parked_.extract(id)) {
-    for (lane* each : claim.mapped().in) each->waiting.erase(id);
+    for (lane* each : claim.mapped().lanes) each->waiting.erase(id);
   }
 }
 
 void lane_table::tidy(time_us now) {
   std::erase_if(lanes_, [&](const auto& entry) {
-    const lane& of = entry.second;
+    const lane& task_lane = entry.second;
     // Nothing else would tell a worker of a lane with capabilities.
-    return (of.capabilities.empty() || !of.ready.has_more()) && of.waiting.empty() &&
-           !of.ready.is_refilling() && later(of.used, std::chrono::minutes(2)) < now;
+    return (task_lane.capabilities.empty() || !task_lane.ready.has_more()) &&
+           task_lane.waiting.empty() && !task_lane.ready.is_refilling() &&
+           later(task_lane.used, std::chrono::minutes(2)) < now;
   });
 }
 

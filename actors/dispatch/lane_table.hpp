@@ -31,31 +31,32 @@ struct lane {
 /// The dispatcher's lanes. One stays where it is until `tidy` removes it.
 class lane_table {
  public:
-  /// Those who wait for a queue also wait in a new lane of it, if that suits them.
+  /// Finds or makes a lane. The claims that wait for its queue also wait in a new one, if that
+  /// suits them.
   lane& open(const projections::lane_key& key, time_us now);
   lane* find(const projections::lane_key& key);
   auto all() { return std::views::values(lanes_); }
-  /// Opens the lane with no capabilities, which comes first.
+  /// All of a queue's lanes. It opens the one with no capabilities, which comes first.
   std::vector<lane*> of_queue(const projections::lane_key& queue, time_us now);
 
   /// `worker` must last until the claim is unparked.
-  void park(claim_id id, const v1::Worker& worker, std::vector<lane*> in);
+  void park(claim_id id, const v1::Worker& worker, std::vector<lane*> lanes);
   void unpark(claim_id id);
 
-  /// Forgets those that nobody has asked for lately.
+  /// Forgets the lanes that nobody has asked for lately.
   void tidy(time_us now);
 
  private:
   struct parked {
     const v1::Worker* worker;
-    std::vector<lane*> in;
+    std::vector<lane*> lanes;
   };
 
-  using lanes = std::map<projections::lane_key, lane>;
+  using lane_map = std::map<projections::lane_key, lane>;
 
-  lanes::iterator entry_for(const projections::lane_key& key, time_us now);
+  lane_map::iterator entry_for(const projections::lane_key& key, time_us now);
 
-  lanes lanes_;
+  lane_map lanes_;
   std::unordered_map<claim_id, parked> parked_;
 };
 

@@ -1,6 +1,7 @@
 #include "actors/dispatch/lease_table.hpp"
 
 #include "actors/dispatch/queue_limiter.hpp"
+#include "base/assert.hpp"
 #include "base/text.hpp"
 #include "core/run/tasks/capabilities.hpp"
 
@@ -31,100 +32,105 @@ void lease_table::update(std::vector<v1::LeaseRow> removed, std::vector<v1::Leas
                          time_us now) {
   std::vector<worker*> affected;
   for (v1::LeaseRow& row : removed) {
-    worker& who = workers_[assign(row)];
-    who.leases.erase(key_of(row.attempt()));
-    affected.push_back(&who);
+    worker& record = workers_[assign(row)];
+    record.leases.erase(key_of(row.attempt()));
+    affected.push_back(&record);
   }
   for (v1::LeaseRow& row : added) {
     // Stet's own worker keeps a task's time itself, and needs a while to deliver what it got.
     const time_us overdue =
         row.external() ? row.deadline_us() : later(std::max(row.deadline_us(), now), term_);
-    worker& who = workers_[assign(row)];
+    worker& record = workers_[assign(row)];
     // Its next heartbeat will list the new attempt, and can then be told to stop it.
-    who.waits_until = std::min(who.waits_until, later(now, std::chrono::milliseconds(100)));
-    list_as_busy(who);
-    lease& held = who.leases[key_of(row.attempt())];
+    record.waits_until = std::min(record.waits_until, later(now, std::chrono::milliseconds(100)));
+    list_as_busy(record);
+    lease& held = record.leases[key_of(row.attempt())];
     held = {std::move(row), later(now, term_), overdue};
   }
-  for (worker* who : affected) answer(*who, false);
+  for (worker* record : affected) answer(*record, false);
 }
 
-void lease_table::list_as_busy(worker& who) {
-  if (!std::exchange(who.is_listed, true)) busy_.push_back(&who);
+void lease_table::list_as_busy(worker& record) {
+  if (!std::exchange(record.is_listed, true)) busy_.push_back(&record);
 }
 
-lease_table::worker& lease_table::note_presence(const std::string& team, const v1::Worker& serves,
-                                                hang_up gone, time_us now) {
-  worker& who = workers_[key_of(team, serves.id())];
-  who.team = team;
-  if (who.serves.id().empty() || !serves.run().empty() || !serves.queues().empty())
-    who.serves = serves;
-  who.seen = now;
-  who.gone = std::move(gone);
-  return who;
+lease_table::worker& lease_table::note_presence(const std::string& team,
+                                                const v1::Worker& description, hang_up gone,
+                                                time_us now) {
+  worker& record = workers_[key_of(team, description.id())];
+  record.team = team;
+  if (record.description.id().empty() || !description.run().empty() ||
+      !description.queues().empty())
+    record.description = description;
+  record.seen = now;
+  record.gone = std::move(gone);
+  return record;
 }
 
 void lease_table::note_claim(const claim_call& call, time_us now) {
-  worker& who = note_presence(call.team, call.request.worker(), call.gone, now);
+  worker& record = note_presence(call.team, call.request.worker(), call.gone, now);
   // A claim that is answered at once can never tell of a hang-up, so one that waits speaks for it.
-  if (call.request.wait_ms() == 0 && who.claim_gone && !*who.claim_gone) who.gone = who.claim_gone;
-  who.claim_gone = who.gone;
+  if (call.request.wait_ms() == 0 && record.claim_gone && !*record.claim_gone)
+    record.gone = record.claim_gone;
+  record.claim_gone = record.gone;
 }
 
 void lease_table::note_departure(const std::string& team, const std::string& worker) {
-  auto& who = workers_[key_of(team, worker)];
-  who.seen = 0;
-  answer(who, true);
+  auto& record = workers_[key_of(team, worker)];
+  record.seen = 0;
+  answer(record, true);
 }
 
 void lease_table::heartbeat(heartbeat_call call, time_us now) {
   answer(workers_[key_of(call.team, call.request.worker().id())], true);
-  worker& who = note_presence(call.team, call.request.worker(), call.gone, now);
-  if (who.claim_gone && *who.claim_gone) who.claim_gone.reset();
-  list_as_busy(who);
+  worker& record = note_presence(call.team, call.request.worker(), call.gone, now);
+  if (record.claim_gone && *record.claim_gone) record.claim_gone.reset();
+  list_as_busy(record);
   std::size_t renewed = 0;
   for (const v1::AttemptId& attempt : call.request.attempts()) {
-    const auto held = who.leases.find(key_of(attempt));
-    if (held == who.leases.end()) continue;
+    const auto held = record.leases.find(key_of(attempt));
+    if (held == record.leases.end()) continue;
     held->second.expires = later(now, term_);
     ++renewed;
   }
   // The wait ends in good time for the next renewal, and soon if the worker has yet to hear of one
   // of its leases.
-  const duration longest = renewed < who.leases.size()
+  const duration longest = renewed < record.leases.size()
                                ? std::min<duration>(term_ / 3, std::chrono::milliseconds(200))
                                : term_ / 3;
-  who.waits_until = std::min(end_of_wait(now, call.request.wait_ms()), later(now, longest));
-  who.waiting = std::move(call);
-  answer(who, who.waits_until <= now);
+  record.waits_until = std::min(end_of_wait(now, call.request.wait_ms()), later(now, longest));
+  record.waiting = std::move(call);
+  answer(record, record.waits_until <= now);
 }
 
-void lease_table::answer(worker& who, bool anyway) const {
-  if (!who.waiting) return;
+void lease_table::answer(worker& record, bool anyway) const {
+  if (!record.waiting) return;
   v1::HeartbeatResponse response;
-  for (const v1::AttemptId& attempt : who.waiting->request.attempts()) {
-    const auto held = who.leases.find(key_of(attempt));
-    if (held == who.leases.end() || held->second.row.stopping()) *response.add_stop() = attempt;
+  for (const v1::AttemptId& attempt : record.waiting->request.attempts()) {
+    const auto held = record.leases.find(key_of(attempt));
+    if (held == record.leases.end() || held->second.row.stopping()) *response.add_stop() = attempt;
   }
   if (response.stop().empty() && !anyway) return;
   response.set_lease_ms(term_ / std::chrono::milliseconds(1));
-  if (!who.waiting->has_hung_up()) who.gone = who.claim_gone;
-  who.waiting->done(std::move(response));
-  who.waiting.reset();
+  if (!record.waiting->has_hung_up()) record.gone = record.claim_gone;
+  record.waiting->done(std::move(response));
+  record.waiting.reset();
 }
 
 std::vector<v1::LeaseRow> lease_table::sweep(time_us now) {
   std::vector<v1::LeaseRow> run_out;
   for (worker* each : std::exchange(busy_, {})) {
-    worker& who = *each;
-    if (who.waits_until <= now || (who.waiting && who.waiting->has_hung_up())) answer(who, true);
-    for (auto& [key, held] : who.leases) {
+    worker& record = *each;
+    STET_ASSERT(record.is_listed);
+    if (record.waits_until <= now || (record.waiting && record.waiting->has_hung_up()))
+      answer(record, true);
+    for (auto& [key, held] : record.leases) {
       if (std::min(held.expires, held.overdue) > now) continue;
       run_out.push_back(held.row);
       held.expires = held.overdue = later(now, std::chrono::seconds(1));
     }
-    who.is_listed = false;
-    if (!who.leases.empty() || who.waiting) list_as_busy(who);
+    record.is_listed = false;
+    if (!record.leases.empty() || record.waiting) list_as_busy(record);
   }
   if (now >= next_purge_) {
     next_purge_ = later(now, std::chrono::seconds(5));
@@ -148,22 +154,23 @@ std::vector<v1::AttemptId> lease_table::held_by(const std::string& team, const s
   return attempts;
 }
 
-bool lease_table::is_present(const worker& who, time_us now) const {
+bool lease_table::is_present(const worker& record, time_us now) const {
   // A claim may wait for a minute without a word.
-  return later(who.seen, term_ + std::chrono::minutes(1)) > now && !(who.gone && *who.gone);
+  return later(record.seen, term_ + std::chrono::minutes(1)) > now &&
+         !(record.gone && *record.gone);
 }
 
 std::vector<v1::Worker> lease_table::present(const std::string& team, time_us now) const {
   const team::settings settings = teams_.of(team);
   const auto is_kept = [&](const std::string& queue) { return share_of(settings, queue) == 0; };
   std::vector<v1::Worker> all;
-  for (const auto& [key, who] : workers_) {
-    if (!is_present(who, now)) continue;
-    if (who.team == team) {
-      all.push_back(who.serves);
-    } else if (who.team == team::of_the_server &&
-               !std::ranges::all_of(who.serves.queues(), is_kept)) {
-      auto& queues = *all.emplace_back(who.serves).mutable_queues();
+  for (const auto& [key, record] : workers_) {
+    if (!is_present(record, now)) continue;
+    if (record.team == team) {
+      all.push_back(record.description);
+    } else if (record.team == team::of_the_server &&
+               !std::ranges::all_of(record.description.queues(), is_kept)) {
+      auto& queues = *all.emplace_back(record.description).mutable_queues();
       queues.erase(std::ranges::remove_if(queues, is_kept).begin(), queues.end());
     }
   }
@@ -173,19 +180,19 @@ std::vector<v1::Worker> lease_table::present(const std::string& team, time_us no
 
 std::vector<std::string> lease_table::unattended(const run::state& run, time_us now) const {
   const team::settings settings = teams_.of(run.head->team());
-  const auto attends = [&](const worker& who, const v1::TaskRow& task) {
+  const auto attends = [&](const worker& record, const v1::TaskRow& task) {
     const bool is_lent =
-        who.team == team::of_the_server && share_of(settings, task.queued().queue()) > 0;
-    if ((who.team != run.head->team() && !is_lent) || !is_present(who, now)) return false;
-    const bool serves_it =
-        who.serves.run() == run.head->id() || who.serves.run() == run::root_of(run.head->id());
+        record.team == team::of_the_server && share_of(settings, task.queued().queue()) > 0;
+    if ((record.team != run.head->team() && !is_lent) || !is_present(record, now)) return false;
+    const bool serves_it = record.description.run() == run.head->id() ||
+                           record.description.run() == run::root_of(run.head->id());
     if (run::awaits_child(task)) return serves_it;
     if (task.status() == v1::TASK_STATUS_RUNNING) return true;
-    if (!lacking(task.queued().capabilities(), who.serves.offers()).empty()) return false;
+    if (!lacking(task.queued().capabilities(), record.description.offers()).empty()) return false;
     const bool external = task.queued().external();
-    if (!who.serves.run().empty()) return !external && serves_it;
+    if (!record.description.run().empty()) return !external && serves_it;
     return (external || !run.origin->own_worker()) &&
-           std::ranges::count(who.serves.queues(), task.queued().queue()) > 0;
+           std::ranges::count(record.description.queues(), task.queued().queue()) > 0;
   };
   const auto is_attended = [&](const v1::TaskRow& task) {
     const auto does = [&](const auto& entry) { return attends(entry.second, task); };

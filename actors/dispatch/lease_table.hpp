@@ -14,7 +14,7 @@ namespace stet::actors {
 /// Renewals are not logged, so a server that starts grants every lease a full term.
 class lease_table {
  public:
-  lease_table(duration term, const directory& teams) : term_(term), teams_(teams) {}
+  lease_table(duration term, const team_directory& teams) : term_(term), teams_(teams) {}
 
   /// Mirrors a run's change. A worker that waits in a heartbeat hears at once what it should stop.
   void update(std::vector<v1::LeaseRow> removed, std::vector<v1::LeaseRow> added, time_us now);
@@ -47,9 +47,9 @@ class lease_table {
 
   struct worker {
     std::string team;
-    v1::Worker serves;
+    v1::Worker description;
     time_us seen = 0;
-    /// That of its open heartbeat, or else of its latest claim.
+    /// Tells whether it has hung up on its open heartbeat, or else on its latest claim.
     hang_up gone;
     hang_up claim_gone;
     std::unordered_map<std::string, lease> leases;
@@ -58,18 +58,18 @@ class lease_table {
     bool is_listed = false;
   };
 
-  worker& note_presence(const std::string& team, const v1::Worker& serves, hang_up gone,
+  worker& note_presence(const std::string& team, const v1::Worker& description, hang_up gone,
                         time_us now);
-  void list_as_busy(worker& who);
-  bool is_present(const worker& who, time_us now) const;
+  void list_as_busy(worker& record);
+  bool is_present(const worker& record, time_us now) const;
 
   /// Answers the worker's heartbeat if there is something to stop, or `anyway`.
-  void answer(worker& who, bool anyway) const;
+  void answer(worker& record, bool anyway) const;
 
   duration term_;
-  const directory& teams_;
+  const team_directory& teams_;
   std::unordered_map<std::string, worker> workers_;
-  /// Those that may have a lease or a heartbeat open. A sweep passes over the idle ones.
+  /// The workers that may have a lease or a heartbeat open. A sweep passes over the idle ones.
   std::vector<worker*> busy_;
   time_us next_purge_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "actors/dispatch/queue_limiter.hpp"
 
+#include "base/assert.hpp"
 #include "core/team/policy.hpp"
 
 namespace stet::actors {
@@ -15,14 +16,14 @@ std::uint32_t share_of(const team::settings& team, const std::string& queue) {
   return terms == nullptr ? 0 : std::min(terms->share(), team::most_share_in(team));
 }
 
-bool rationing::ration::has_room(time_us now) const {
+bool queue_limiter::quota::has_room(time_us now) const {
   return (concurrency_ == 0 || held_ < concurrency_) &&
          (interval_us_ == 0 || double(now) >= next_start_us_);
 }
 
-rationing::ration& rationing::of(const std::string& team, std::string_view queue) {
-  const auto entry = rations_.try_emplace({team, std::string(queue)}).first;
-  ration& own = entry->second;
+queue_limiter::quota& queue_limiter::of(const std::string& team, std::string_view queue) {
+  const auto entry = quotas_.try_emplace({team, std::string(queue)}).first;
+  quota& own = entry->second;
   own.turns_ = std::max(own.turns_, turns_);
   if (const std::uint64_t latest = teams_.version(); std::exchange(own.version_, latest) == latest)
     return own;
@@ -39,24 +40,26 @@ rationing::ration& rationing::of(const std::string& team, std::string_view queue
   return own;
 }
 
-void rationing::spend(ration& from, bool for_pool, time_us now) {
-  from.next_start_us_ = std::max(from.next_start_us_, double(now) - slack_us) + from.interval_us_;
+void queue_limiter::spend(quota& queue, bool for_pool, time_us now) {
+  queue.next_start_us_ =
+      std::max(queue.next_start_us_, double(now) - slack_us) + queue.interval_us_;
   if (!for_pool) return;
-  turns_ = from.turns_;
-  from.turns_ += 1.0 / from.share_;
+  STET_ASSERT(queue.share_ > 0);
+  turns_ = queue.turns_;
+  queue.turns_ += 1.0 / queue.share_;
 }
 
-void rationing::hold(ration& from, bool for_pool) {
-  ++from.held_;
-  if (for_pool) ++from.pooled_;
+void queue_limiter::hold(quota& queue, bool for_pool) {
+  ++queue.held_;
+  if (for_pool) ++queue.pooled_;
 }
 
-void rationing::release(ration& from, bool for_pool) {
-  if (from.held_ > 0) --from.held_;
-  if (for_pool && from.pooled_ > 0) --from.pooled_;
+void queue_limiter::release(quota& queue, bool for_pool) {
+  if (queue.held_ > 0) --queue.held_;
+  if (for_pool && queue.pooled_ > 0) --queue.pooled_;
 }
 
-const std::vector<std::string>& rationing::sharing(const std::string& queue) {
+const std::vector<std::string>& queue_limiter::sharing(const std::string& queue) {
   if (const std::uint64_t latest = teams_.version();
       std::exchange(sharing_version_, latest) != latest)
     sharing_.clear();
@@ -68,11 +71,11 @@ const std::vector<std::string>& rationing::sharing(const std::string& queue) {
   return entry->second;
 }
 
-void rationing::tidy(time_us now) {
+void queue_limiter::tidy(time_us now) {
   constexpr std::size_t most_known = 10'000;
   if (sharing_.size() > most_known) sharing_.clear();
-  std::erase_if(rations_, [&](const auto& entry) {
-    const ration& own = entry.second;
+  std::erase_if(quotas_, [&](const auto& entry) {
+    const quota& own = entry.second;
     return own.held_ == 0 && own.next_start_us_ + slack_us < double(now) && own.turns_ <= turns_;
   });
 }

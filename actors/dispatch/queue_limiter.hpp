@@ -8,9 +8,9 @@
 namespace stet::actors {
 
 /// How much each team's queues may hand out, by its policy. Part of the dispatcher.
-class rationing {
+class queue_limiter {
  public:
-  class ration {
+  class quota {
    public:
     bool has_room(time_us now) const;
     bool is_bounded() const { return concurrency_ != 0; }
@@ -19,7 +19,7 @@ class rationing {
     std::pair<double, double> standing() const { return {double(pooled_) / share_, turns_}; }
 
    private:
-    friend class rationing;
+    friend class queue_limiter;
     std::uint64_t version_ = 0;
     std::uint64_t concurrency_ = 0;
     double interval_us_ = 0;
@@ -32,29 +32,30 @@ class rationing {
     double turns_ = 0;
   };
 
-  explicit rationing(const directory& teams) : teams_(teams) {}
+  explicit queue_limiter(const team_directory& teams) : teams_(teams) {}
 
-  /// It lasts until the next `tidy`.
-  ration& of(const std::string& team, std::string_view queue);
-  /// A task has been proposed. `hold` it too.
-  void spend(ration& from, bool for_pool, time_us now);
-  static void hold(ration& from, bool for_pool);
-  static void release(ration& from, bool for_pool);
+  /// A queue's quota, by its team's latest policy. It lasts until the next `tidy`.
+  quota& of(const std::string& team, std::string_view queue);
+  /// Counts a proposed task against the queue's rate and its turns. `hold` it too.
+  void spend(quota& queue, bool for_pool, time_us now);
+  /// Counts an attempt against the queue's concurrency, until `release`.
+  static void hold(quota& queue, bool for_pool);
+  static void release(quota& queue, bool for_pool);
 
   /// The teams that have given a queue a share of the common pool.
   const std::vector<std::string>& sharing(const std::string& queue);
   void tidy(time_us now);
 
  private:
-  const directory& teams_;
-  std::map<std::pair<std::string, std::string>, ration> rations_;
+  const team_directory& teams_;
+  std::map<std::pair<std::string, std::string>, quota> quotas_;
   std::uint64_t sharing_version_ = 0;
   std::map<std::string, std::vector<std::string>> sharing_;
   /// The turns of whichever queue the pool served last. None can save up more while it is empty.
   double turns_ = 0;
 };
 
-/// Zero if the team keeps that queue from the common pool.
+/// A queue's share of the common pool; zero if its team keeps it from the pool.
 std::uint32_t share_of(const team::settings& team, const std::string& queue);
 
 }  // namespace stet::actors

@@ -1,5 +1,6 @@
 #include "actors/dispatch/ready_queue.hpp"
 
+#include "base/assert.hpp"
 #include "projections/task_index.hpp"
 
 namespace stet::actors {
@@ -20,7 +21,10 @@ const v1::ReadyRow* ready_queue::front() const {
   return entries_.empty() || refilling_ ? nullptr : &entries_.begin()->second;
 }
 
-v1::ReadyRow ready_queue::pop() { return std::move(entries_.extract(entries_.begin()).mapped()); }
+v1::ReadyRow ready_queue::pop() {
+  STET_ASSERT(front() != nullptr);
+  return std::move(entries_.extract(entries_.begin()).mapped());
+}
 
 std::optional<std::string> ready_queue::begin_refill() {
   if (refilling_ || !entries_.empty() || !spilled_) return std::nullopt;
@@ -29,6 +33,7 @@ std::optional<std::string> ready_queue::begin_refill() {
 }
 
 void ready_queue::end_refill(projections::page<v1::ReadyRow> read) {
+  STET_ASSERT(refilling_);
   refilling_ = false;
   if (read.next) spill_from(*read.next);
   for (v1::ReadyRow& entry : read.entries) add(std::move(entry));

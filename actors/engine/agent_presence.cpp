@@ -17,8 +17,8 @@ v1::AgentId agent_id(const std::string& address, std::uint32_t incarnation) {
 
 }  // namespace
 
-void presence::note(const std::string& team, const mail::state& before, const mail::state& after,
-                    time_us now) {
+void agent_presence::note(const std::string& team, const mail::state& before,
+                          const mail::state& after, time_us now) {
   after.agents.each_changed(
       before.agents, false, [&](const auto& /*old*/, const v1::AgentRow& row) {
         const std::lock_guard lock(mutex_);
@@ -36,33 +36,33 @@ void presence::note(const std::string& team, const mail::state& before, const ma
       });
 }
 
-void presence::hear(const std::string& team, const v1::AgentId& agent,
-                    const v1::AttendRequest& said, time_us now) {
+void agent_presence::hear(const std::string& team, const v1::AgentId& agent,
+                          const v1::AttendRequest& report, time_us now) {
   constexpr std::size_t largest_screen = 64 * kib;
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find({team, agent.address()});
   if (found == entries_.end() || found->second.incarnation != agent.incarnation()) return;
   entry& own = found->second;
   own.heard = clock_.read(now);
-  if (said.screen_number() <= own.screen_number) return;
-  own.screen_number = said.screen_number();
-  own.screen = clip(said.screen(), largest_screen);
+  if (report.screen_number() <= own.screen_number) return;
+  own.screen_number = report.screen_number();
+  own.screen = clip(report.screen(), largest_screen);
 }
 
-std::optional<std::string> presence::screen(const std::string& team,
-                                            const std::string& address) const {
+std::optional<std::string> agent_presence::screen(const std::string& team,
+                                                  const std::string& address) const {
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find({team, address});
   if (found == entries_.end() || found->second.screen_number == 0) return std::nullopt;
   return found->second.screen;
 }
 
-void presence::tick(time_us now) {
+void agent_presence::tick(time_us now) {
   const std::lock_guard lock(mutex_);
   clock_.read(now);
 }
 
-presence::agents presence::take_silent(time_us now, duration term) {
+agent_presence::agents agent_presence::take_silent(time_us now, duration term) {
   agents silent;
   const std::lock_guard lock(mutex_);
   now = clock_.read(now);
@@ -74,7 +74,7 @@ presence::agents presence::take_silent(time_us now, duration term) {
   return silent;
 }
 
-presence::agents presence::disowned(const directory& teams) const {
+agent_presence::agents agent_presence::disowned(const team_directory& teams) const {
   agents found;
   const std::lock_guard lock(mutex_);
   for (const auto& [name, own] : entries_) {

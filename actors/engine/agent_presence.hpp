@@ -13,38 +13,38 @@
 
 namespace stet::actors {
 
-/// When the minders of this node's agents were last heard from, and what was on their screens.
+/// When the supervisors of this node's agents were last heard from, and what was on their screens.
 /// Neither is logged, so a node that takes over grants each a full term. Safe to use from many
 /// threads.
-class presence {
+class agent_presence {
  public:
   /// Follows the agents that a commit has changed.
   void note(const std::string& team, const mail::state& before, const mail::state& after,
             time_us now);
 
-  void hear(const std::string& team, const v1::AgentId& agent, const v1::AttendRequest& said,
+  void hear(const std::string& team, const v1::AgentId& agent, const v1::AttendRequest& report,
             time_us now);
 
-  /// Nothing if its minder has yet to show one.
+  /// An agent's latest screen; nothing if its supervisor has yet to show one.
   std::optional<std::string> screen(const std::string& team, const std::string& address) const;
 
-  /// Call it about ten times a second.
+  /// Keeps the awake clock going. Call it about ten times a second.
   void tick(time_us now);
 
-  /// Each with its team.
+  /// Agents, each with its team.
   using agents = std::vector<std::pair<std::string, v1::AgentId>>;
 
-  /// Those not heard from for `term`. Each then has another, in case its miss is lost.
+  /// The agents not heard from for `term`. Each then has another term, in case its miss is lost.
   agents take_silent(time_us now, duration term);
 
-  /// Those whose starter has had its token revoked, or has lost its rights.
-  agents disowned(const directory& teams) const;
+  /// The agents whose starter has had its token revoked, or has lost its rights.
+  agents disowned(const team_directory& teams) const;
 
  private:
   struct entry {
     std::uint32_t incarnation = 0;
     v1::Sponsor sponsor;
-    /// The log says so already.
+    /// The log has recorded its silence already.
     bool is_silent = false;
     time_us heard = 0;
     std::uint64_t screen_number = 0;

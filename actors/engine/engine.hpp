@@ -19,9 +19,9 @@ class timekeeper;
 /// one set of partitions. It writes those, and follows the rest.
 ///
 /// Any thread may call it, and nothing blocks. Replies come on any thread, and never before what
-/// they tell of is durable. The caller takes a run's changes to the owner of its partition, and a
-/// worker's calls to the node that dispatches. Any node reads, once its `horizon` says
-/// that it is current.
+/// they tell of is durable. The caller takes a stream's changes to the owner of its partition, and
+/// a worker's calls to the node that dispatches. Any node reads, once its `read_barrier` says that
+/// it is current.
 class engine {
  public:
   struct parts {
@@ -29,7 +29,7 @@ class engine {
     projections::views& views;
     storage::artifact_store& artifacts;
     limits bounds;
-    world outside;
+    environment env;
     /// This node's name, by which the others reach it, and what it has just been assigned.
     std::string name;
     std::vector<std::uint32_t> partitions;
@@ -40,45 +40,46 @@ class engine {
     bool shares_log = false;
     /// Told of each durable commit to this node's partitions. It must not block.
     std::function<void(const projections::update&)> observer;
-    /// It has no threads. Its owner steps its runtime and its pool, and calls `follow`.
+    /// The engine has no threads. Its owner steps its runtime and its pool, and calls `follow`.
     bool is_stepped = false;
   };
 
-  /// Claims the partitions and brings the views up to date. Blocks.
-  static result<std::unique_ptr<engine>> start(parts given);
+  /// Writes an epoch marker to each of its partitions, and brings the views up to date. Blocks.
+  static result<std::unique_ptr<engine>> start(parts components);
 
   /// Lets go of the log and of writing the views, so that the next engine can start.
-  void halt(const error& why);
+  void halt(const error& reason);
 
   /// Waits for the work on its pool, which may take long, and answers all that is still waiting
   /// with `unavailable`.
   ~engine();
 
-  /// For reading, and for work on the pool.
+  /// What the actors share, for reading and for work on the pool.
   const node& shared() const { return node_; }
 
   /// Finds the team's workers, which may be known to another node, for the plan check.
   using survey = std::function<void(reply<v1::WorkersResponse>)>;
 
   /// Pins the workflow, checks that the trees are stored, and starts the run or attaches to it.
-  void start_run(const stream::key& run, aggregates::command asked,
+  void start_run(const stream::key& run, aggregates::command command,
                  std::optional<v1::Definition> definition, reply<answer> done, survey workers = {});
 
   /// Pins the run's workflow with the files of an `amendment`, and has the run go by that.
-  void amend(const stream::key& run, aggregates::command asked, v1::Definition amendment,
+  void amend(const stream::key& run, aggregates::command command, v1::Definition amendment,
              reply<answer> done);
 
-  void change(const stream::key& run, aggregates::command asked, reply<answer> done);
+  void change(const stream::key& key, aggregates::command command, reply<answer> done);
 
-  /// Answers once the run has ended or has an event after `after`, or else after the wait.
-  void watch(const stream::key& run, std::uint64_t after, std::uint32_t wait_ms,
+  /// Answers once the stream has ended or has an event after `after_sequence`, or else after the
+  /// wait.
+  void watch(const stream::key& key, std::uint64_t after_sequence, std::uint32_t wait_ms,
              reply<aggregates::any_state> done);
   /// Answers once a stream's state meets a test, or else after the wait. A stream that is no run's
   /// need not have begun.
-  void await(const stream::key& run, std::function<bool(const aggregates::any_state&)> is_met,
+  void await(const stream::key& key, std::function<bool(const aggregates::any_state&)> is_met,
              std::uint32_t wait_ms, reply<aggregates::any_state> done);
 
-  actors::presence& presence() { return presence_; }
+  actors::agent_presence& presence() { return presence_; }
 
   /// Answers with a cursor for the inbox, once that is not `seen` or else after the wait.
   void watch_inbox(const std::string& seen, std::uint32_t wait_ms, reply<std::string> done);
@@ -91,10 +92,10 @@ class engine {
   void release(release_call call) const;
 
   /// Adds what this log lacks of a stream's history.
-  void migrate(const stream::key& run, v1::Blob history, reply<v1::MigrateResponse> done);
+  void migrate(const stream::key& key, v1::Blob history, reply<v1::MigrateResponse> done);
 
-  /// Makes `run` a fork, or finishes making it. `asked` is a `start` that describes its worker.
-  void fork(const stream::key& run, v1::ForkRequest request, aggregates::command asked,
+  /// Makes `run` a fork, or finishes making it. `command` is a `start` that describes its worker.
+  void fork(const stream::key& run, v1::ForkRequest request, aggregates::command command,
             reply<answer> done);
 
   /// Removes the artifacts that only erased runs name.
@@ -113,15 +114,15 @@ class engine {
   void follow();
 
  private:
-  explicit engine(parts given);
+  explicit engine(parts components);
 
   status take_over();
-  status expect_minders();
+  status expect_agents();
   status fill_directory();
-  result<projections::replay> claim_and_catch_up();
+  result<projections::replay> begin_epochs_and_catch_up();
   void on_committed(const projections::update& made);
   void on_advanced(const projections::positions& reached);
-  void on_broken(const error& why);
+  void on_broken(const error& reason);
   void tend_store_if_due();
   void end_disowned_agents();
 
@@ -129,23 +130,23 @@ class engine {
   std::atomic<bool> closing_ = false;
   std::atomic<bool> probing_ = false;
   std::chrono::steady_clock::time_point next_probe_;
-  const time_us started_ = parts_.outside.now();
+  const time_us started_ = parts_.env.now();
   std::atomic<time_us> store_tended_ = 0;
   actors::in_flight in_flight_;
   /// The callbacks that the log and the peers hold.
-  os::wait_group lent_;
+  os::wait_group pending_calls_;
   runtime runtime_;
   os::thread_pool pool_;
   /// One sweep at a time, and none in the way of results.
   os::thread_pool sweeper_{parts_.is_stepped ? 0U : 1U};
   workflow_cache workflows_;
   watchers watchers_;
-  actors::presence presence_;
-  bell inbox_bell_{parts_.outside.entropy()};
+  actors::agent_presence presence_;
+  notifier inbox_notifier_{parts_.env.entropy()};
   ownership owned_;
-  directory teams_{parts_.shares_log};
+  team_directory teams_{parts_.shares_log};
   journal journal_;
-  horizon horizon_;
+  read_barrier read_barrier_;
   node node_;
   address<timekeeper> timekeeper_;
   std::unique_ptr<follower> follower_;

@@ -1,6 +1,7 @@
 #include "actors/engine/journal.hpp"
 
 #include <algorithm>
+
 #include "base/assert.hpp"
 
 namespace stet::actors {
@@ -17,12 +18,16 @@ error as_passing(error fault) {
 }
 
 journal::journal(events::event_log& log, projections::views& views, const limits& bounds,
-                 os::wait_group& lent, listeners told)
-    : log_(log), views_(views), bounds_(bounds), lent_(lent), told_(std::move(told)) {}
+                 os::wait_group& pending_calls, listeners callbacks)
+    : log_(log),
+      views_(views),
+      bounds_(bounds),
+      pending_calls_(pending_calls),
+      listeners_(std::move(callbacks)) {}
 
-void journal::own(std::uint32_t partition, v1::Position at) {
+void journal::own(std::uint32_t partition, v1::Position position) {
   const std::lock_guard lock(mutex_);
-  written_[partition] = std::move(at);
+  written_[partition] = std::move(position);
 }
 
 void journal::notice(const events::offsets& ends) {
@@ -85,7 +90,7 @@ void journal::begin_append(std::unique_lock<std::mutex> lock) {
     records[open[partition].index].record.add_commits(commit);
     open[partition].bytes += commit.size();
   }
-  os::wait_group::pass pass = lent_.enter();
+  os::wait_group::pass pass = pending_calls_.enter();
   lock.unlock();
   log_.append(std::move(records), [this, pass = std::move(pass), reached = std::move(reached)](
                                       const status& appended) { end_append(reached, appended); });
@@ -94,8 +99,8 @@ void journal::begin_append(std::unique_lock<std::mutex> lock) {
 status journal::project(std::vector<projections::update> commits,
                         const projections::positions& reached) {
   views_.apply(commits, reached);
-  for (const auto& each : commits) told_.committed(each);
-  told_.advanced(reached);
+  for (const auto& each : commits) listeners_.committed(each);
+  listeners_.advanced(reached);
   return views_.unflushed_bytes() > most_unflushed_bytes ? views_.flush() : status();
 }
 
@@ -124,15 +129,15 @@ status journal::health() {
   return health_;
 }
 
-void journal::give_up(const error& why) { end_in(why, std::unique_lock(mutex_)); }
+void journal::give_up(const error& reason) { end_in(reason, std::unique_lock(mutex_)); }
 
-void journal::end_in(const error& why, std::unique_lock<std::mutex> lock) {
+void journal::end_in(const error& reason, std::unique_lock<std::mutex> lock) {
   if (!health_) return;
-  health_ = as_passing(why);
+  health_ = as_passing(reason);
   group dropped = std::exchange(gathering_, {});
   lock.unlock();
-  told_.broke(why);
-  for (reply<void>& waiting : dropped.waiting) waiting(as_passing(why));
+  listeners_.broke(reason);
+  for (reply<void>& waiting : dropped.waiting) waiting(as_passing(reason));
 }
 
 }  // namespace stet::actors

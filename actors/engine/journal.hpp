@@ -15,12 +15,12 @@ namespace stet::actors {
 /// next engine or another node may well carry out, so a worker must not drop a result over it.
 error as_passing(error fault);
 
-/// Carries the editors' commits into the log and then into the views.
+/// Carries the stream actors' commits into the log and then into the views.
 ///
 /// Commits gather until somebody waits for them, and while an append is under way, so many runs
 /// share one sync, and a result shares one with the claim that follows it. After one failure it
-/// refuses everything: editors hold state that the log may lack, and the engine must start again.
-/// Safe to use from many threads.
+/// refuses everything: stream actors hold state that the log may lack, and the engine must start
+/// again. Safe to use from many threads.
 class journal {
  public:
   struct listeners {
@@ -32,10 +32,10 @@ class journal {
   };
 
   journal(events::event_log& log, projections::views& views, const limits& bounds,
-          os::wait_group& lent, listeners told);
+          os::wait_group& pending_calls, listeners callbacks);
 
-  /// Starts to write a partition that has been claimed, and replayed up to the claim.
-  void own(std::uint32_t partition, v1::Position at);
+  /// Starts to write a partition, which has been replayed up to this engine's epoch marker.
+  void own(std::uint32_t partition, v1::Position position);
 
   /// Gives up if one of its partitions has grown by more than it has written.
   void notice(const events::offsets& ends);
@@ -48,7 +48,7 @@ class journal {
   status health();
 
   /// Refuses all that is waiting, and all that comes.
-  void give_up(const error& why);
+  void give_up(const error& reason);
 
  private:
   struct group {
@@ -59,14 +59,14 @@ class journal {
 
   void begin_append(std::unique_lock<std::mutex> lock);
   void end_append(const projections::positions& reached, const status& appended);
-  void end_in(const error& why, std::unique_lock<std::mutex> lock);
+  void end_in(const error& reason, std::unique_lock<std::mutex> lock);
   status project(std::vector<projections::update> commits, const projections::positions& reached);
 
   events::event_log& log_;
   projections::views& views_;
   const limits& bounds_;
-  os::wait_group& lent_;
-  const listeners told_;
+  os::wait_group& pending_calls_;
+  const listeners listeners_;
 
   std::mutex mutex_;
   /// Where its partitions will be once all that has been sent is appended.

@@ -8,11 +8,11 @@
 
 namespace stet::actors {
 
-void node::deliver(const stream::key& run, errand job) const {
-  if (const std::uint32_t number = owned.partition_of(run); owned.has(number)) {
-    partitions[number].send(&partition::route, run, std::move(job));
+void node::deliver(const stream::key& key, request_ptr job) const {
+  if (const std::uint32_t number = owned.partition_of(key); owned.has(number)) {
+    partitions[number].send(&partition::route, key, std::move(job));
   } else {
-    courier.send(&courier::carry, run, std::move(job));
+    forwarder.send(&peer_forwarder::forward, key, std::move(job));
   }
 }
 
@@ -41,14 +41,14 @@ result<std::string> node::content_of(const std::string& team, const v1::Blob& bl
   return artifacts.fetch(team, blob.artifact().digest());
 }
 
-void node::announce(const stream::key& run, projections::task_index_delta change) const {
+void node::announce(const stream::key& key, projections::task_index_delta change) const {
   if (change.empty() || !owned.dispatches()) return;
-  dispatcher.send(&dispatcher::on_task_index, run, std::move(change));
+  dispatcher.send(&dispatcher::on_task_index, key, std::move(change));
 }
 
-void node::tell(const stream::key& run, aggregates::any_action what, reply<void> done) const {
-  deliver(run, make_errand({std::move(what), stream::actor(v1::Actor::KIND_ENGINE)},
-                           once_durable(status_only(std::move(done)))));
+void node::tell(const stream::key& key, aggregates::any_action action, reply<void> done) const {
+  deliver(key, make_request({std::move(action), stream::actor(v1::Actor::KIND_ENGINE)},
+                            once_durable(status_only(std::move(done)))));
 }
 
 }  // namespace stet::actors

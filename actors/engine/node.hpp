@@ -15,7 +15,7 @@
 
 namespace stet::actors {
 
-class courier;
+class peer_forwarder;
 class dispatcher;
 class partition;
 
@@ -23,31 +23,31 @@ class partition;
 /// every part is safe to use from any thread.
 struct node {
   const limits& bounds;
-  const world& outside;
+  const environment& env;
   const v1::LogLayout& layout;
   projections::views& views;
   storage::artifact_store& artifacts;
   workflow_cache& workflows;
   const ownership& owned;
-  const directory& teams;
+  const team_directory& teams;
   actors::journal& journal;
-  actors::horizon& horizon;
+  actors::read_barrier& read_barrier;
   os::thread_pool& pool;
   actors::runtime& runtime;
   actors::in_flight& in_flight;
   address<actors::dispatcher> dispatcher;
-  address<actors::courier> courier;
-  /// Only those that are `owned` have an actor.
+  address<peer_forwarder> forwarder;
+  /// Only the partitions that are `owned` have an actor.
   std::vector<address<partition>> partitions;
 
-  /// Takes an errand to the run's editor, by way of its partition or of the courier.
-  void deliver(const stream::key& run, errand job) const;
+  /// Takes a request to its stream's actor, by way of its partition or of the forwarder.
+  void deliver(const stream::key& key, request_ptr job) const;
 
   /// Tells the dispatcher of a change, if that is here.
-  void announce(const stream::key& run, projections::task_index_delta change) const;
+  void announce(const stream::key& key, projections::task_index_delta change) const;
 
-  /// Has an editor carry out the engine's own command, and answers once that is durable.
-  void tell(const stream::key& run, aggregates::any_action what, reply<void> done) const;
+  /// Has a stream's actor carry out the engine's own command, and answers once that is durable.
+  void tell(const stream::key& key, aggregates::any_action action, reply<void> done) const;
 
   /// Answers once all that this node had in hand is durable, and none of it goes on believing that
   /// an artifact is stored.
@@ -58,7 +58,7 @@ struct node {
 
   /// A payload's value. It may wait for the artifact store.
   result<value> open(const std::string& team, const v1::Payload& payload) const;
-  /// The same for a blob's bytes.
+  /// A blob's bytes. It may wait for the artifact store.
   result<std::string> content_of(const std::string& team, const v1::Blob& blob) const;
 
   /// Holds an answer back until all that has been decided so far is durable.
@@ -72,12 +72,13 @@ struct node {
     };
   }
 
-  /// The same, and then until this node has caught up with the log. An answer that wrote nothing
-  /// needs it, since only a write tells a node that it has been replaced.
+  /// Holds an answer back as `once_durable` does, and then until this node has caught up with the
+  /// log. An answer that wrote nothing needs it, since only a write tells a node that it has been
+  /// replaced.
   template <class T>
   reply<T> once_confirmed(reply<T> done) const {
     return once_durable<T>([this, done = std::move(done)](result<T> early) mutable {
-      horizon.once_current(
+      read_barrier.once_current(
           [done = std::move(done), early = std::move(early)](const status& current) mutable {
             done(current ? std::move(early) : result<T>(current.failure()));
           });
@@ -90,12 +91,13 @@ struct node {
     pool.post([done = std::move(done), work = std::move(work)]() mutable { done(work()); });
   }
 
-  /// The same once all that has been decided so far shows in the views.
+  /// Does blocking work on the pool, once all that has been decided so far shows in the views.
   template <class T, class Work>
   void offload_when_durable(reply<T> done, Work work) const {
     journal.when_durable(
         [this, done = std::move(done), work = std::move(work)](const status& durable) mutable {
-          durable ? offload(std::move(done), std::move(work)) : done(durable.failure());
+          if (!durable) return done(durable.failure());
+          offload(std::move(done), std::move(work));
         });
   }
 };

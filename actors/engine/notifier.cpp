@@ -4,9 +4,9 @@
 
 namespace stet::actors {
 
-std::string bell::cursor() const { return cat(name_, "-", rings_); }
+std::string notifier::cursor() const { return cat(name_, "-", changes_); }
 
-void bell::await(const std::string& seen, time_us until, reply<std::string> done) {
+void notifier::await(const std::string& seen, time_us until, reply<std::string> done) {
   std::unique_lock lock(mutex_);
   std::string now = cursor();
   if (seen == now) {
@@ -17,15 +17,15 @@ void bell::await(const std::string& seen, time_us until, reply<std::string> done
   done(std::move(now));
 }
 
-void bell::ring() {
+void notifier::notify() {
   {
     const std::lock_guard lock(mutex_);
-    ++rings_;
+    ++changes_;
   }
   expire(INT64_MAX);
 }
 
-void bell::expire(time_us now) {
+void notifier::expire(time_us now) {
   std::unique_lock lock(mutex_);
   std::vector<waiter> over;
   for (waiter& each : std::exchange(waiting_, {}))

@@ -11,14 +11,15 @@ namespace stet::actors {
 
 /// The long polls that wait for any change of one thing, such as the inbox. Safe to use from many
 /// threads.
-class bell {
+class notifier {
  public:
-  /// `name` must be no other bell's, so that a cursor from another node or life matches nothing.
-  explicit bell(std::string name) : name_(std::move(name)) {}
+  /// `name` must be no other notifier's, so that a cursor from another node or life matches
+  /// nothing.
+  explicit notifier(std::string name) : name_(std::move(name)) {}
 
   /// Answers with the present cursor, once that is not `seen` or else at `until`.
   void await(const std::string& seen, time_us until, reply<std::string> done);
-  void ring();
+  void notify();
   void expire(time_us now);
 
  private:
@@ -31,7 +32,7 @@ class bell {
 
   const std::string name_;
   std::mutex mutex_;
-  std::uint64_t rings_ = 0;
+  std::uint64_t changes_ = 0;
   std::vector<waiter> waiting_;
 };
 

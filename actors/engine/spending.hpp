@@ -4,7 +4,7 @@
 
 namespace stet::actors {
 
-/// It reads the projections, and so blocks.
-result<v1::Spend> spent_this_month(const node& on, const std::string& team);
+/// What a team has spent in this calendar month. It reads the projections, and so blocks.
+result<v1::Spend> spent_this_month(const node& host, const std::string& team);
 
 }  // namespace stet::actors

@@ -17,23 +17,23 @@ namespace stet::actors {
 /// On a cluster it may lag behind the log, but by no more than `lag`: a node that has not seen
 /// the log's end for so long looks again before it admits anybody. So a change that takes rights
 /// away holds on all nodes once that time has passed, and is answered only then.
-class directory {
+class team_directory {
  public:
   using clock = std::chrono::steady_clock;
   static constexpr duration lag = std::chrono::seconds(2);
 
-  explicit directory(bool shares_log) : shares_log_(shares_log) {}
+  explicit team_directory(bool shares_log) : shares_log_(shares_log) {}
 
   void note(const std::string& team, team::settings latest);
   /// Nothing if there is no such team.
   std::optional<team::settings> find(const std::string& team) const;
   team::settings of(const std::string& team) const { return find(team).value_or(team::settings()); }
   std::map<std::string, team::settings> all() const;
-  /// It changes whenever any of them does.
+  /// It changes whenever any team's settings do.
   std::uint64_t version() const { return version_; }
 
-  /// This node has applied all that the log held at that time.
-  void confirm(clock::time_point asked);
+  /// Notes that this node has applied all that the log held at `asked_at`.
+  void confirm(clock::time_point asked_at);
   bool is_fresh() const { return !shares_log_ || clock::now() < confirmed_.load() + lag; }
   bool shares_log() const { return shares_log_; }
 

@@ -20,15 +20,15 @@ auto take_if(Entries& entries, Range range, Test is_done) {
 
 }  // namespace
 
-void watchers::add(const stream::key& run, watch waiting) {
+void watchers::add(const stream::key& key, watch waiting) {
   const std::lock_guard lock(mutex_);
-  entries_.emplace(run, entry{std::move(waiting)});
+  entries_.emplace(key, entry{std::move(waiting)});
 }
 
-void watchers::tell(const stream::key& run, const aggregates::any_state& state) {
+void watchers::tell(const stream::key& key, const aggregates::any_state& state) {
   const std::uint64_t sequence = state->head->sequence();
   std::unique_lock lock(mutex_);
-  auto answered = take_if(entries_, entries_.equal_range(run), [&](entry& each) {
+  auto answered = take_if(entries_, entries_.equal_range(key), [&](entry& each) {
     if (each.told && sequence <= each.latest->head->sequence()) return false;
     each.told = true;
     each.latest = state;
@@ -38,11 +38,11 @@ void watchers::tell(const stream::key& run, const aggregates::any_state& state) 
   for (entry& each : answered) each.waiting.done(std::move(each.latest));
 }
 
-void watchers::fail(const stream::key& run, const error& why) {
+void watchers::fail(const stream::key& key, const error& reason) {
   std::unique_lock lock(mutex_);
-  auto failed = take_if(entries_, entries_.equal_range(run), [](const entry&) { return true; });
+  auto failed = take_if(entries_, entries_.equal_range(key), [](const entry&) { return true; });
   lock.unlock();
-  for (entry& each : failed) each.waiting.done(why);
+  for (entry& each : failed) each.waiting.done(reason);
 }
 
 void watchers::expire(time_us now) {

@@ -10,7 +10,7 @@
 
 namespace stet::actors {
 
-/// The long polls that wait for runs to change. Safe to use from many threads.
+/// The long polls that wait for streams to change. Safe to use from many threads.
 class watchers {
  public:
   struct watch {
@@ -20,14 +20,14 @@ class watchers {
     reply<aggregates::any_state> done;
   };
 
-  /// The caller then `tell`s the run's present state, so that no change falls between the two.
-  void add(const stream::key& run, watch waiting);
+  /// The caller then `tell`s the stream's present state, so that no change falls between the two.
+  void add(const stream::key& key, watch waiting);
 
-  /// States may come in any order.
-  void tell(const stream::key& run, const aggregates::any_state& state);
-  void fail(const stream::key& run, const error& why);
+  /// Answers the watches that a stream's state meets. States may come in any order.
+  void tell(const stream::key& key, const aggregates::any_state& state);
+  void fail(const stream::key& key, const error& reason);
 
-  /// Answers those whose time is up with the latest state that they were told.
+  /// Answers the watches whose time is up with the latest state that they were told.
   void expire(time_us now);
   void clear();
 

@@ -23,40 +23,41 @@ duration retention_under(const team::settings& team, const limits& bounds) {
 
 namespace {
 
-status erase(const node& on, const stream::key& run, const std::string& reason) {
+status erase(const node& host, const stream::key& run, const std::string& reason) {
   return os::await<void>(
-      [&](reply<void> done) { on.tell(run, run::erase{reason}, std::move(done)); });
+      [&](reply<void> done) { host.tell(run, run::erase{reason}, std::move(done)); });
 }
 
-result<std::size_t> retire_runs_of(const node& on, const std::string& team) {
-  const duration kept = retention_under(on.teams.of(team), on.bounds);
+result<std::size_t> retire_runs_of(const node& host, const std::string& team) {
+  const duration kept = retention_under(host.teams.of(team), host.bounds);
   if (kept == duration::max()) return 0U;
-  const time_us before = later(on.outside.now(), -kept);
+  const time_us before = later(host.env.now(), -kept);
   const std::string reason =
       cat("it ended more than ", format_duration(kept), " ago (`retention`)");
   std::vector<stream::key> due;
-  STET_TRY(on.views.scan_runs(team, "", [&](const projections::listed_run& each) {
-    if (is_erasable(each.row, before) && on.owned.has(on.owned.partition_of({team, each.id})))
+  STET_TRY(host.views.scan_runs(team, "", [&](const projections::listed_run& each) {
+    if (is_erasable(each.row, before) && host.owned.has(host.owned.partition_of({team, each.id})))
       due.push_back({team, each.id});
     return true;
   }));
   std::size_t erased = 0;
   for (const stream::key& each : due) {
     // A child is evidence for those above it, for as long as they are kept.
-    const run::state root = STET_TRY(on.views.state_of({team, std::string(run::root_of(each.id))}));
+    const run::state root =
+        STET_TRY(host.views.state_of({team, std::string(run::root_of(each.id))}));
     if (root.exists() &&
         (!root.ended() || root.place->ended_us() >= before || root.place->pinned_us() != 0))
       continue;
-    STET_TRY(erase(on, each, reason));
+    STET_TRY(erase(host, each, reason));
     ++erased;
   }
   return erased;
 }
 
-status tend_store_of(const node& on, const std::string& team, time_us erased_before) {
-  const std::size_t erased = STET_TRY(retire_runs_of(on, team));
-  if (erased == 0 && !STET_TRY(is_sweep_due(on, team, erased_before))) return {};
-  const std::uint64_t removed = STET_TRY(sweep(on, team)).removed();
+status tend_store_of(const node& host, const std::string& team, time_us erased_before) {
+  const std::size_t erased = STET_TRY(retire_runs_of(host, team));
+  if (erased == 0 && !STET_TRY(is_sweep_due(host, team, erased_before))) return {};
+  const std::uint64_t removed = STET_TRY(sweep(host, team)).removed();
   if (erased > 0) {
     os::log(cat("`retention` erased ", counted(erased, "run"), ", and removed ",
                 counted(removed, "artifact")));
@@ -68,14 +69,14 @@ status tend_store_of(const node& on, const std::string& team, time_us erased_bef
 
 }  // namespace
 
-status finish_erasures(const node& on, const std::string& team) {
+status finish_erasures(const node& host, const std::string& team) {
   std::set<std::string, std::less<>> unfinished;
-  for (const auto& [run, each] : STET_TRY(on.views.erasures(team))) {
+  for (const auto& [run, each] : STET_TRY(host.views.erasures(team))) {
     if (each.with_descendants && !each.is_swept) unfinished.insert(run);
   }
   if (unfinished.empty()) return {};
   std::vector<stream::key> due;
-  STET_TRY(on.views.scan_runs(team, "", [&](const projections::listed_run& each) {
+  STET_TRY(host.views.scan_runs(team, "", [&](const projections::listed_run& each) {
     for (std::string_view above = each.id;
          is_erasable(each.row, INT64_MAX) && above != run::root_of(above);) {
       above = run::parent_of(above);
@@ -83,18 +84,18 @@ status finish_erasures(const node& on, const std::string& team) {
     }
     return true;
   }));
-  for (const stream::key& each : due) STET_TRY(erase(on, each, "a run above it was erased"));
+  for (const stream::key& each : due) STET_TRY(erase(host, each, "a run above it was erased"));
   return {};
 }
 
-status tend_store(const node& on, time_us erased_before) {
+status tend_store(const node& host, time_us erased_before) {
   std::set<std::string> teams;
-  for (std::string& each : STET_TRY(on.views.teams())) teams.insert(std::move(each));
-  for (const auto& entry : on.teams.all()) teams.insert(entry.first);
+  for (std::string& each : STET_TRY(host.views.teams())) teams.insert(std::move(each));
+  for (const auto& entry : host.teams.all()) teams.insert(entry.first);
   // One team's fault must not keep the others' runs.
   status first_fault;
   for (const std::string& team : teams) {
-    status done = tend_store_of(on, team, erased_before);
+    status done = tend_store_of(host, team, erased_before);
     if (first_fault) first_fault = std::move(done);
   }
   return first_fault;

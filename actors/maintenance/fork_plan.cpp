@@ -21,15 +21,16 @@ struct source_run {
   std::vector<std::string> hashes;
 };
 
-result<source_run> read_source(const node& on, const stream::key& source, std::uint64_t at) {
-  const run::state state = STET_TRY(on.views.state_of(source));
+result<source_run> read_source(const node& host, const stream::key& source,
+                               std::uint64_t sequence) {
+  const run::state state = STET_TRY(host.views.state_of(source));
   if (!state.exists() || state.head->inheriting()) return stream::no_such_stream(source.id);
   if (state.place->erased()) return stream::refusal_of_erased(source.id);
-  if (at > state.head->sequence())
+  if (sequence > state.head->sequence())
     return invalid("the run has only ", counted(state.head->sequence(), "event"), "; `stet log ",
                    source.id, "` shows them");
   source_run read;
-  STET_TRY(on.views.read_events(source, 0, [&](events::stored_event& each) {
+  STET_TRY(host.views.read_events(source, 0, [&](events::stored_event& each) {
     read.events.push_back(std::move(each.event));
     read.hashes.push_back(std::move(each.hash));
     return true;
@@ -37,7 +38,7 @@ result<source_run> read_source(const node& on, const stream::key& source, std::u
   return read;
 }
 
-/// As an encoded Record.
+/// Seals the events as a new chain, and gives that as an encoded Record.
 result<std::string> seal_all(const std::vector<v1::Event>& events) {
   v1::Record record;
   std::string tip;
@@ -52,61 +53,61 @@ result<std::string> seal_all(const std::vector<v1::Event>& events) {
   return record.SerializeAsString();
 }
 
-result<std::string> pin_with_limits(const node& on, const std::string& team,
-                                    const std::string& digest, const v1::ForkRequest& asked) {
-  if (asked.limits().empty()) return digest;
-  const formats::workflow_ptr flow = STET_TRY(on.workflows.load(team, digest));
-  v1::Definition definition = STET_TRY(on.workflows.fetch(team, digest));
-  for (const std::string& each : asked.limits()) {
+result<std::string> pin_with_limits(const node& host, const std::string& team,
+                                    const std::string& digest, const v1::ForkRequest& request) {
+  if (request.limits().empty()) return digest;
+  const formats::workflow_ptr flow = STET_TRY(host.workflows.load(team, digest));
+  v1::Definition definition = STET_TRY(host.workflows.fetch(team, digest));
+  for (const std::string& each : request.limits()) {
     STET_TRY(workflow::read_limit_change(each, *flow));
     definition.add_limits(each);
   }
-  return on.workflows.pin(team, definition);
+  return host.workflows.pin(team, definition);
 }
 
 }  // namespace
 
-result<fork_plan> plan_fork(const node& on, const stream::key& run, const v1::ForkRequest& asked,
-                            run::start anew) {
-  source_run source = STET_TRY(read_source(on, {run.team, asked.source()}, asked.at()));
-  const std::size_t cut = run::cut_for_fork(source.events, asked.at());
+result<fork_plan> plan_fork(const node& host, const stream::key& run,
+                            const v1::ForkRequest& request, run::start anew) {
+  source_run source = STET_TRY(read_source(host, {run.team, request.source()}, request.at()));
+  const std::size_t cut = run::cut_for_fork(source.events, request.at());
   fork_plan plan{.command = {.failures = run::failures_after(source.events, cut),
                              .doubts = run::doubts_after(source.events, cut)}};
-  plan.command.point.set_run(asked.source());
+  plan.command.point.set_run(request.source());
   plan.command.point.set_sequence(cut);
   plan.command.point.set_hash(hex(source.hashes[cut - 1]));
 
   source.events.resize(cut);
-  aggregates::offline_stream trial(run, on.bounds, [&](const std::string& digest) {
-    return on.artifacts.fetch(run.team, digest);
+  aggregates::offline_stream trial(run, host.bounds, [&](const std::string& digest) {
+    return host.artifacts.fetch(run.team, digest);
   });
   for (v1::Event& each : source.events)
-    trial.apply(each = run::inherited(std::move(each), asked.source(), run.id));
-  const bool is_new = !asked.definition().empty();
-  anew.files = !is_new                 ? trial.state().origin->files()
-               : asked.files().empty() ? std::string(empty_digest)
-                                       : asked.files();
-  STET_TRY(check_tree(on.artifacts, run.team, anew.files));
+    trial.apply(each = run::inherited(std::move(each), request.source(), run.id));
+  const bool is_new = !request.definition().empty();
+  anew.files = !is_new                   ? trial.state().origin->files()
+               : request.files().empty() ? std::string(empty_digest)
+                                         : request.files();
+  STET_TRY(check_tree(host.artifacts, run.team, anew.files));
   anew.definition = STET_TRY(pin_with_limits(
-      on, run.team, is_new ? asked.definition() : trial.state().definition(), asked));
-  plan.command.flow = STET_TRY(is_new ? on.workflows.load(run.team, anew.definition)
-                                      : on.workflows.load_stored(run.team, anew.definition));
+      host, run.team, is_new ? request.definition() : trial.state().definition(), request));
+  plan.command.flow = STET_TRY(is_new ? host.workflows.load(run.team, anew.definition)
+                                      : host.workflows.load_stored(run.team, anew.definition));
   plan.command.anew = std::move(anew);
 
   // Its editor gives the first answer again, or says that the id is taken.
-  if (const run::state there = STET_TRY(on.views.state_of(run));
+  if (const run::state there = STET_TRY(host.views.state_of(run));
       there.exists() && !there.head->inheriting())
     return plan;
-  errand history = STET_TRY(plan_migration(on, run, STET_TRY(seal_all(source.events))));
+  request_ptr history = STET_TRY(plan_migration(host, run, STET_TRY(seal_all(source.events))));
   // So that a fork which is refused leaves nothing behind.
   trial.go_by(history->flow);
-  const team::settings settings = on.teams.of(run.team);
+  const team::settings settings = host.teams.of(run.team);
   const v1::Policy& policy = team::policy_in(settings);
   STET_TRY(team::check_workflow(policy, *plan.command.flow));
   STET_TRY(team::check_contract(policy, plan.command.flow->contract));
-  STET_TRY(team::terms_under(policy, STET_TRY(spent_this_month(on, run.team))));
+  STET_TRY(team::terms_under(policy, STET_TRY(spent_this_month(host, run.team))));
   const aggregates::command dry_run{plan.command, stream::actor(v1::Actor::KIND_USER)};
-  STET_TRY(STET_TRY(trial.decide(dry_run, on.outside.now())).verdict);
+  STET_TRY(STET_TRY(trial.decide(dry_run, host.env.now())).verdict);
   if (!history->history.empty()) plan.history = std::move(history);
   return plan;
 }

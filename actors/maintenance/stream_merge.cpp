@@ -26,9 +26,9 @@ std::optional<v1::Event> as_merged(v1::Event event, const mail::state& there) {
 }
 
 /// It keeps its id, unless another idea has that here.
-result<std::string> id_here(const node& on, const std::string& team, const v1::Idea& idea,
+result<std::string> id_here(const node& host, const std::string& team, const v1::Idea& idea,
                             const std::string& origin) {
-  const std::vector<v1::Idea> same = STET_TRY(on.views.ideas(team, idea.id(), "", 1)).entries;
+  const std::vector<v1::Idea> same = STET_TRY(host.views.ideas(team, idea.id(), "", 1)).entries;
   return same.empty() || same.front().offered_us() == idea.offered_us()
              ? idea.id()
              : cat(idea.id(), "-", origin.substr(0, 4));
@@ -36,14 +36,13 @@ result<std::string> id_here(const node& on, const std::string& team, const v1::I
 
 }  // namespace
 
-
-result<migration> plan_merge(const node& on, const stream::key& stream,
+result<migration> plan_merge(const node& host, const stream::key& key,
                              const std::vector<projections::update>& brought) {
-  const auto here = STET_TRY(on.views.state_of<stream::state>(stream));
+  const auto here = STET_TRY(host.views.state_of<stream::state>(key));
   const auto& there = brought.back().after.state.as<mail::state>();
   // It may have come whole once, and gone on in both places.
   std::unordered_set<std::string> shared;
-  STET_TRY(on.views.read_events(stream, 0, [&](const events::stored_event& each) {
+  STET_TRY(host.views.read_events(key, 0, [&](const events::stored_event& each) {
     shared.insert(each.hash);
     return each.event.sequence() < brought.back().after.state->head->sequence();
   }));
@@ -58,9 +57,8 @@ result<migration> plan_merge(const node& on, const stream::key& stream,
   const std::string origin = hex(brought.front().after.tip).substr(0, 12);
   migration planned{.sequence_before = here.head->sequence()};
   const auto add = [&](v1::Event event, const std::string& hash) {
-    planned.merged.push_back(
-        {aggregates::action_for(stream.kind, stream::take_in{std::move(event)}),
-         stream::actor(v1::Actor::KIND_RUN, "log " + origin), hex(hash)});
+    planned.merged.push_back({aggregates::action_for(key.kind, stream::take_in{std::move(event)}),
+                              stream::actor(v1::Actor::KIND_RUN, "log " + origin), hex(hash)});
   };
   std::map<std::string, std::string> ideas;
   for (const projections::update& commit : brought) {
@@ -77,7 +75,7 @@ result<migration> plan_merge(const node& on, const stream::key& stream,
     v1::Event event;
     v1::Idea& idea = *event.mutable_ideas_received()->add_ideas();
     idea.ParseFromString(latest);
-    const std::string id = STET_TRY(id_here(on, stream.team, idea, origin));
+    const std::string id = STET_TRY(id_here(host, key.team, idea, origin));
     if (id != idea.id()) planned.response.add_renamed_ideas(id);
     idea.set_id(id);
     add(std::move(event), sha256(latest));

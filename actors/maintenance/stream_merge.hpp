@@ -7,9 +7,8 @@
 /// brought.
 namespace stet::actors {
 
-
-/// Blocks.
-result<migration> plan_merge(const node& on, const stream::key& stream,
+/// Plans the commands that add the `brought` events to this log's stream. Blocks.
+result<migration> plan_merge(const node& host, const stream::key& key,
                              const std::vector<projections::update>& brought);
 
 }  // namespace stet::actors

@@ -76,16 +76,19 @@ class holding_area {
 
 /// Answers once every node has committed, or refused, all that it had in hand, and this node's
 /// views show that.
-void settle_all(const node& on, reply<void> done) {
+void settle_all(const node& host, reply<void> done) {
   auto replies = gather<void>(
-      on.layout.partitions() + 1, [done = std::move(done)](const auto& answers) mutable {
+      host.layout.partitions() + 1, [done = std::move(done)](const auto& answers) mutable {
         const auto failed = std::ranges::find_if_not(answers, &status::operator bool);
         done(failed == answers.end() ? status() : as_passing(failed->failure()));
       });
-  on.settle(std::move(replies.back()));
-  for (std::uint32_t number = 0; number < on.layout.partitions(); ++number) {
-    on.owned.has(number) ? replies[number]({})
-                         : on.courier.send(&courier::settle, number, std::move(replies[number]));
+  host.settle(std::move(replies.back()));
+  for (std::uint32_t number = 0; number < host.layout.partitions(); ++number) {
+    if (host.owned.has(number)) {
+      replies[number]({});
+    } else {
+      host.forwarder.send(&peer_forwarder::settle, number, std::move(replies[number]));
+    }
   }
 }
 
@@ -94,8 +97,8 @@ void settle_all(const node& on, reply<void> done) {
 // that are named are put back, and the rest are destroyed.
 class sweeper {
  public:
-  sweeper(const node& on, const std::string& team)
-      : node_(on), team_(team), area_(on.artifacts, team) {}
+  sweeper(const node& host, const std::string& team)
+      : node_(host), team_(team), area_(host.artifacts, team) {}
 
   result<v1::SweepResponse> sweep() && {
     STET_TRY(area_.occupy());
@@ -204,16 +207,16 @@ class sweeper {
 
 }  // namespace
 
-result<v1::SweepResponse> sweep(const node& on, const std::string& team) {
-  return sweeper(on, team).sweep();
+result<v1::SweepResponse> sweep(const node& host, const std::string& team) {
+  return sweeper(host, team).sweep();
 }
 
-result<bool> is_sweep_due(const node& on, const std::string& team, time_us erased_before) {
-  if (on.artifacts.uploads().has_old(team) || os::exists(on.artifacts.withdrawn_folder(team)))
+result<bool> is_sweep_due(const node& host, const std::string& team, time_us erased_before) {
+  if (host.artifacts.uploads().has_old(team) || os::exists(host.artifacts.withdrawn_folder(team)))
     return true;
   // One node is enough for what all of them know.
-  if (!on.owned.has(on.owned.partition_of({team, stream::team_id}))) return false;
-  return std::ranges::any_of(STET_TRY(on.views.erasures(team)), [&](const auto& entry) {
+  if (!host.owned.has(host.owned.partition_of({team, stream::team_id}))) return false;
+  return std::ranges::any_of(STET_TRY(host.views.erasures(team)), [&](const auto& entry) {
     return !entry.second.is_swept && entry.second.time < erased_before;
   });
 }

@@ -15,14 +15,14 @@
 
 namespace stet::actors {
 
-/// CAF wants messages that can be copied. A letter never is, nor does it leave the process.
-struct envelope {
-  std::shared_ptr<callback<actor&>> letter;
+/// CAF wants messages that can be copied. A callback never is, nor does it leave the process.
+struct boxed_message {
+  std::shared_ptr<callback<actor&>> message;
 };
 
 }  // namespace stet::actors
 
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(stet::actors::envelope)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(stet::actors::boxed_message)
 
 namespace stet::actors {
 namespace {
@@ -42,26 +42,26 @@ class shell final : public caf::event_based_actor {
     gate* shared;
   };
 
-  shell(caf::actor_config& config, contents* given)
-      : event_based_actor(config), held_(std::move(*given)) {}
+  shell(caf::actor_config& config, contents* initial)
+      : event_based_actor(config), held_(std::move(*initial)) {}
 
   caf::behavior make_behavior() override {
-    return {[this](const envelope& mail) {
+    return {[this](const boxed_message& boxed) {
       ++held_.shared->running;
       const bool is_halted = held_.shared->halted;
-      if (!is_halted) open(*mail.letter);
+      if (!is_halted) open(*boxed.message);
       --held_.shared->running;
       // What it has in hand may refer to itself, and would keep it alive for ever.
-      if (is_halted && !held_.terms.resident) quit();
+      if (is_halted && !held_.terms.permanent) quit();
     }};
   }
 
   void on_exit() override { held_.body.reset(); }
 
  private:
-  void open(const callback<stet::actors::actor&>& letter) {
+  void open(const callback<stet::actors::actor&>& message) {
     try {
-      letter(*held_.body);
+      message(*held_.body);
     } catch (const std::exception& fault) {
       // CAF would end the actor too, but lose the text.
       if (auto& outcome = held_.shared->outcome) outcome = error{errc::internal, fault.what()};
@@ -120,11 +120,11 @@ mailbox::~mailbox() {
   if (block_ != nullptr) caf::intrusive_ptr_release(block_);
 }
 
-void mailbox::post(callback<actor&> letter, duration delay) const {
+void mailbox::post(callback<actor&> message, duration delay) const {
   if (block_ == nullptr) return;
-  auto element =
-      caf::make_mailbox_element(nullptr, caf::make_message_id(), {},
-                                envelope{std::make_shared<callback<actor&>>(std::move(letter))});
+  auto element = caf::make_mailbox_element(
+      nullptr, caf::make_message_id(), {},
+      boxed_message{std::make_shared<callback<actor&>>(std::move(message))});
   if (delay <= duration()) {
     block_->get()->enqueue(std::move(element), nullptr);
     return;
@@ -146,7 +146,7 @@ struct runtime::system {
   settings config;
   caf::actor_system actors;
   /// Spawned by the owner's thread, before any mail goes round.
-  std::vector<caf::actor> residents;
+  std::vector<caf::actor> permanent_actors;
 };
 
 runtime::runtime(unsigned threads) : system_(std::make_unique<system>(threads)) {}
@@ -158,11 +158,11 @@ runtime::~runtime() {
 
 mailbox runtime::host(std::unique_ptr<actor> body, supervision terms) {
   actor& hosted = *body;
-  const bool resident = terms.resident;
-  shell::contents given{std::move(body), std::move(terms), &system_->shared};
-  const caf::actor handle = system_->actors.spawn<shell, caf::lazy_init>(&given);
+  const bool permanent = terms.permanent;
+  shell::contents initial{std::move(body), std::move(terms), &system_->shared};
+  const caf::actor handle = system_->actors.spawn<shell, caf::lazy_init>(&initial);
   hosted.own_ = caf::actor_cast<caf::actor_control_block*>(handle);
-  if (resident) system_->residents.push_back(handle);
+  if (permanent) system_->permanent_actors.push_back(handle);
   return mailbox(hosted.own_);
 }
 
@@ -174,7 +174,7 @@ void runtime::halt() {
 }
 
 void runtime::end_all() {
-  for (const caf::actor& each : std::exchange(system_->residents, {})) {
+  for (const caf::actor& each : std::exchange(system_->permanent_actors, {})) {
     caf::anon_send_exit(each, caf::exit_reason::kill);
   }
   if (system_->shared.outcome) {
@@ -186,9 +186,9 @@ void runtime::end_all() {
 
 std::size_t runtime::runnable() const { return system_->stepped().jobs.size(); }
 
-status runtime::step(std::size_t which) {
+status runtime::step(std::size_t index) {
   auto& jobs = system_->stepped().jobs;
-  std::swap(jobs.front(), jobs.at(which));
+  std::swap(jobs.front(), jobs.at(index));
   system_->stepped().run_once();
   return std::exchange(system_->shared.outcome, status()).value_or(status());
 }

@@ -52,19 +52,21 @@ class address {
     send_after(duration(), method, std::move(args)...);
   }
 
-  /// Only for resident actors: a waiting message keeps its actor alive.
+  /// Only for permanent actors: a waiting message keeps its actor alive.
   template <class Method, class... Args>
   void send_after(duration delay, Method method, Args... args) const {
-    box_.post([method, ... args = std::move(args)](
-                  actor& to) mutable { (static_cast<Actor&>(to).*method)(std::move(args)...); },
-              delay);
+    box_.post(
+        [method, ... args = std::move(args)](actor& receiver) mutable {
+          (static_cast<Actor&>(receiver).*method)(std::move(args)...);
+        },
+        delay);
   }
 
   /// A reply that comes to the actor as `method(args..., answer)`.
   template <class T, class Method, class... Args>
   reply<T> reply_to(Method method, Args... args) const {
-    return [to = *this, method, ... args = std::move(args)](result<T> answer) mutable {
-      to.send(method, std::move(args)..., std::move(answer));
+    return [receiver = *this, method, ... args = std::move(args)](result<T> answer) mutable {
+      receiver.send(method, std::move(args)..., std::move(answer));
     };
   }
 
@@ -101,9 +103,9 @@ class runtime {
   struct supervision {
     /// Gets the text of what the actor threw.
     callback<std::string> on_crash;
-    /// It lives until `end_all`, not just while it is referred to.
-    bool resident = false;
-    /// A crash cannot have left it in a bad state, so it goes on with its next message.
+    /// The actor lives until `end_all`, not just while it is referred to.
+    bool permanent = false;
+    /// A crash cannot have left the actor in a bad state, so it goes on with its next message.
     bool stateless = false;
   };
 
@@ -113,17 +115,17 @@ class runtime {
         host(std::make_unique<Actor>(std::forward<Args>(args)...), std::move(terms)));
   }
 
-  /// Waits for the handlers that are running. From then on all mail is dropped, and ends
-  /// an actor that is not resident.
+  /// Waits for the handlers that are running. From then on all mail is dropped, and ends an actor
+  /// that is not permanent.
   void halt();
 
-  /// After `halt`, ends the resident actors and waits until no actor is left.
+  /// After `halt`, ends the permanent actors and waits until no actor is left.
   void end_all();
 
   /// For a stepped runtime: how many actors have mail, and one message for one of those. A step
   /// fails if its actor crashes.
   std::size_t runnable() const;
-  status step(std::size_t which);
+  status step(std::size_t index);
   /// How long it is until the next delayed message is due.
   std::optional<duration> next_delay() const;
   void pass(duration time);

@@ -5,7 +5,7 @@
 
 namespace stet::actors {
 
-void editor::handle(errand job) {
+void editor::handle(request_ptr job) {
   const v1::Result* brought = job->unexamined.get();
   const run::state& run = stored_->state.run();
   if (brought != nullptr && run::awaits_result(run, brought->attempt()))
@@ -17,39 +17,39 @@ void editor::handle(errand job) {
   decide(std::move(job));
 }
 
-void editor::examine(errand job) {
+void editor::examine(request_ptr job) {
   const run::state& state = stored_->state.run();
   const std::string& task = job->unexamined->attempt().task();
-  delivery given{.team = run_.team,
+  delivery input{.team = key_.team,
                  .flow = flow_,
                  .task = &flow_->task_for(task),
                  .run = state,
                  .result = std::move(job->unexamined)};
-  hand_out();
-  examiners_.hand_over(std::move(given), address_of(this).reply_to<run::finish>(
+  begin_preparation();
+  examiners_.hand_over(std::move(input), address_of(this).reply_to<run::finish>(
                                              &editor::on_examined, std::move(job)));
 }
 
-void editor::check_late_edit(errand job) {
+void editor::check_late_edit(request_ptr job) {
   const v1::Result late = *std::exchange(job->unexamined, nullptr);
-  auto check = [&on = node_, team = run_.team,
+  auto check = [&host = node_, team = key_.team,
                 known = stored_->state.run().place->subject().digest(),
                 late]() -> result<run::finish> {
     run::finish made{late.attempt()};
     made.end.set_ending(v1::ENDING_INTERRUPTED);
     if (late.has_usage()) made.usage = late.usage();
-    if (late.subject() != known && check_edit(on.artifacts, team, known, late.subject()))
+    if (late.subject() != known && check_edit(host.artifacts, team, known, late.subject()))
       made.left = late.subject();
     return made;
   };
-  hand_out();
+  begin_preparation();
   node_.offload(address_of(this).reply_to<run::finish>(&editor::on_examined, std::move(job)),
                 std::move(check));
 }
 
-void editor::on_examined(errand job, result<run::finish> examined) {
+void editor::on_examined(request_ptr job, result<run::finish> examined) {
   if (examined) *job->command.find<run::finish>() = std::move(*examined);
-  take_back(std::move(job), examined ? status() : examined.failure());
+  end_preparation(std::move(job), examined ? status() : examined.failure());
 }
 
 }  // namespace stet::actors

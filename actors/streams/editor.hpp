@@ -8,15 +8,15 @@ namespace stet::actors {
 /// The actor of one run. It has each result of a worker examined before it decides on that.
 class editor final : public stream_actor {
  public:
-  editor(const node& host, posting post, examiners helpers)
-      : stream_actor(host, std::move(post)), examiners_(std::move(helpers)) {}
+  editor(const node& host, setup initial, examiners helpers)
+      : stream_actor(host, std::move(initial)), examiners_(std::move(helpers)) {}
 
  private:
-  void handle(errand job) override;
-  void examine(errand job);
+  void handle(request_ptr job) override;
+  void examine(request_ptr job);
   /// The result of an attempt that is over counts for nothing, and its edit is kept all the same.
-  void check_late_edit(errand job);
-  void on_examined(errand job, result<run::finish> examined);
+  void check_late_edit(request_ptr job);
+  void on_examined(request_ptr job, result<run::finish> examined);
 
   const examiners examiners_;
 };

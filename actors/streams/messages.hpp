@@ -19,8 +19,8 @@ namespace stet::actors {
 
 using assignments = std::vector<v1::Assignment>;
 
-/// An editor answers before its events are durable, so that what follows from them can join the
-/// same sync. Whoever receives an answer shows it to nobody before `journal::when_durable`.
+/// A stream actor answers before its events are durable, so that what follows from them can join
+/// the same sync. Whoever receives an answer shows it to nobody before `journal::when_durable`.
 struct answer {
   std::uint64_t sequence = 0;
   assignments granted;
@@ -30,12 +30,12 @@ struct answer {
 
 /// For a sender that needs to hear only whether it worked.
 inline reply<answer> status_only(reply<void> done) {
-  return [done = std::move(done)](const result<answer>& given) mutable {
-    done(given ? status() : given.failure());
+  return [done = std::move(done)](const result<answer>& outcome) mutable {
+    done(outcome ? status() : outcome.failure());
   };
 }
 
-/// Work for the editor of a run, or of any other stream.
+/// Work for a stream's actor.
 struct request {
   aggregates::command command;
   /// For `start`, and for `history`.
@@ -49,10 +49,10 @@ struct request {
 };
 
 /// A request passes through several mailboxes, and is too large to be moved into each.
-using errand = std::unique_ptr<request>;
+using request_ptr = std::unique_ptr<request>;
 
-inline errand make_errand(aggregates::command command, reply<answer> done) {
-  return errand(new request{.command = std::move(command), .done = std::move(done)});
+inline request_ptr make_request(aggregates::command command, reply<answer> done) {
+  return request_ptr(new request{.command = std::move(command), .done = std::move(done)});
 }
 
 /// Set once the caller of a long poll has hung up.

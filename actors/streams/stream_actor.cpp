@@ -26,14 +26,14 @@ bool is_only_a_try(const aggregates::command& command) {
 
 }  // namespace
 
-stream_actor::stream_actor(const node& host, posting post)
+stream_actor::stream_actor(const node& host, setup initial)
     : node_(host),
-      run_(std::move(post.run)),
-      partition_(post.partition),
-      number_(post.number),
-      views_may_lag_(post.after_crash) {}
+      key_(std::move(initial.key)),
+      partition_(initial.partition),
+      number_(initial.number),
+      views_may_lag_(initial.after_crash) {}
 
-void stream_actor::receive(errand job) {
+void stream_actor::receive(request_ptr job) {
   ++received_;
   if (waiting_.size() >= most_waiting) {
     job->done(fail(errc::unavailable, "the run has too many requests waiting; try again shortly"));
@@ -46,7 +46,7 @@ void stream_actor::receive(errand job) {
 void stream_actor::work() {
   while (!blocked_ && !waiting_.empty()) {
     if (!stored_) return load();
-    errand job = std::move(waiting_.front());
+    request_ptr job = std::move(waiting_.front());
     waiting_.pop_front();
     if (job->history.empty()) {
       handle(std::move(job));
@@ -55,10 +55,10 @@ void stream_actor::work() {
     }
   }
   if (stored_) send_letters();
-  if (stored_ && (stored_->state.run().ended() || !stored_->state->exists())) doze();
+  if (stored_ && (stored_->state.run().ended() || !stored_->state->exists())) passivate_if_idle();
 }
 
-void stream_actor::take_back(errand job, const status& prepared) {
+void stream_actor::end_preparation(request_ptr job, const status& prepared) {
   --being_prepared_;
   if (prepared) {
     waiting_.push_back(std::move(job));
@@ -68,13 +68,13 @@ void stream_actor::take_back(errand job, const status& prepared) {
   work();
 }
 
-void stream_actor::doze() {
+void stream_actor::passivate_if_idle() {
   if (blocked_ || being_prepared_ > 0 || !waiting_.empty() ||
       (stored_ && stored_->state->outbox.size() > 0))
     return;
   // Its successor loads from the views, so they must show all of its work first.
   node_.journal.when_durable(
-      node_.partitions[partition_].reply_to<void>(&partition::put_away, run_, number_, received_));
+      node_.partitions[partition_].reply_to<void>(&partition::passivate, key_, number_, received_));
 }
 
 template <class T, class Read>
@@ -89,9 +89,9 @@ void stream_actor::consult(reply<T> done, Read read) {
 
 void stream_actor::load() {
   auto done = address_of(this).reply_to<loaded>(&stream_actor::on_loaded);
-  auto read = [&on = node_, run = run_]() -> result<loaded> {
-    loaded found{STET_TRY(on.views.load(run))};
-    found.flow = STET_TRY(workflow_of(on, run.team, found.stored.state.run()));
+  auto read = [&host = node_, key = key_]() -> result<loaded> {
+    loaded found{STET_TRY(host.views.load(key))};
+    found.flow = STET_TRY(workflow_of(host, key.team, found.stored.state.run()));
     return found;
   };
   consult(std::move(done), std::move(read));
@@ -100,7 +100,7 @@ void stream_actor::load() {
 void stream_actor::on_loaded(result<loaded> found) {
   blocked_ = false;
   if (!found) {
-    for (errand& job : std::exchange(waiting_, {})) job->done(found.failure());
+    for (request_ptr& job : std::exchange(waiting_, {})) job->done(found.failure());
     return;
   }
   known_.has_all_facts = !found->stored.state->exists();
@@ -109,15 +109,15 @@ void stream_actor::on_loaded(result<loaded> found) {
   work();
 }
 
-void stream_actor::decide(errand job) {
+void stream_actor::decide(request_ptr job) {
   if (!stored_->state->exists()) flow_ = job->flow;
-  const team::settings settings = node_.teams.of(run_.team);
-  const stream::context context{run_,
+  const team::settings settings = node_.teams.of(key_.team);
+  const stream::context context{key_,
                                 job->command.envelope,
                                 known_,
                                 node_.bounds,
-                                node_.outside.now(),
-                                node_.outside.entropy(),
+                                node_.env.now(),
+                                node_.env.entropy(),
                                 &team::applied_policy(settings)};
   aggregates::decision made =
       aggregates::decide(stored_->state, job->command.what, context, flow_.get());
@@ -135,8 +135,8 @@ void stream_actor::decide(errand job) {
     return;
   }
   blocked_ = true;
-  auto store = [&on = node_, team = run_.team, contents = std::move(made.artifacts)]() -> status {
-    STET_TRY(on.artifacts.put(team, contents));
+  auto store = [&host = node_, team = key_.team, contents = std::move(made.artifacts)]() -> status {
+    STET_TRY(host.artifacts.put(team, contents));
     return {};
   };
   node_.offload(
@@ -144,28 +144,30 @@ void stream_actor::decide(errand job) {
       std::move(store));
 }
 
-void stream_actor::look_up(errand job, stream::missing_lookups missing) {
+void stream_actor::look_up(request_ptr job, stream::missing_lookups missing) {
   // What any run has just spent must count.
   views_may_lag_ = views_may_lag_ || missing.spent_this_month;
   auto done =
       address_of(this).reply_to<stream::lookups>(&stream_actor::on_looked_up, std::move(job));
-  auto read = [&on = node_, run = run_, missing = std::move(missing)]() -> result<stream::lookups> {
+  auto read = [&host = node_, key = key_,
+               missing = std::move(missing)]() -> result<stream::lookups> {
     stream::lookups found;
-    for (const std::string& key : missing.facts)
-      found.facts[key] = STET_TRY(on.views.fact(run, key));
+    for (const std::string& name : missing.facts)
+      found.facts[name] = STET_TRY(host.views.fact(key, name));
     for (const std::string& digest : missing.artifacts) {
-      found.artifacts[digest] = STET_TRY(on.artifacts.fetch(run.team, digest));
+      found.artifacts[digest] = STET_TRY(host.artifacts.fetch(key.team, digest));
     }
     for (const std::string& digest : missing.texts)
-      found.texts[digest] = STET_TRY(on.withheld(run.team, digest));
-    if (missing.team_ideas) found.team_ideas = STET_TRY(idea_queue::best_ideas(on, run.team));
-    if (missing.spent_this_month) found.spent_this_month = STET_TRY(spent_this_month(on, run.team));
+      found.texts[digest] = STET_TRY(host.withheld(key.team, digest));
+    if (missing.team_ideas) found.team_ideas = STET_TRY(idea_queue::best_ideas(host, key.team));
+    if (missing.spent_this_month)
+      found.spent_this_month = STET_TRY(spent_this_month(host, key.team));
     return found;
   };
   consult(std::move(done), std::move(read));
 }
 
-void stream_actor::on_looked_up(errand job, result<stream::lookups> found) {
+void stream_actor::on_looked_up(request_ptr job, result<stream::lookups> found) {
   blocked_ = false;
   if (found) {
     known_.facts.merge(found->facts);
@@ -180,7 +182,7 @@ void stream_actor::on_looked_up(errand job, result<stream::lookups> found) {
   work();
 }
 
-void stream_actor::on_stored(errand job, aggregates::decision made, const status& stored) {
+void stream_actor::on_stored(request_ptr job, aggregates::decision made, const status& stored) {
   blocked_ = false;
   if (stored) {
     commit(std::move(job), std::move(made));
@@ -190,21 +192,18 @@ void stream_actor::on_stored(errand job, aggregates::decision made, const status
   work();
 }
 
-void stream_actor::drop(errand job, const error& why) {
+void stream_actor::drop(request_ptr job, const error& reason) {
   // Some are known by the number of an event that is not to be.
   known_.values.clear();
-  job->done(why);
+  job->done(reason);
 }
 
-void stream_actor::commit(errand job, aggregates::decision made) {
+void stream_actor::commit(request_ptr job, aggregates::decision made) {
   if (!made.events.empty()) {
     STET_ASSERT(made.events.front().sequence() == stored_->state->head->sequence() + 1);
     result<events::sealed_commit> sealed = events::seal(made.events, stored_->tip);
-    if (!sealed) {
-      drop(std::move(job), sealed.failure());
-      return;
-    }
-    record({run_,
+    if (!sealed) return drop(std::move(job), sealed.failure());
+    record({key_,
             std::move(stored_->state),
             {std::move(made.after), std::move(sealed->tip)},
             std::move(sealed->bytes),
@@ -213,19 +212,16 @@ void stream_actor::commit(errand job, aggregates::decision made) {
     job->done = node_.once_confirmed(std::move(job->done));
   }
   if (made.flow) flow_ = std::move(made.flow);
-  if (!made.verdict) {
-    job->done(made.verdict.failure());
-    return;
-  }
-  answer given{.sequence = made.sequence};
+  if (!made.verdict) return job->done(made.verdict.failure());
+  answer outcome{.sequence = made.sequence};
   for (const std::string& task : made.granted) {
-    given.granted.push_back(run::assignment_for(stored_->state.run(), *flow_, task));
+    outcome.granted.push_back(run::assignment_for(stored_->state.run(), *flow_, task));
   }
-  job->done(std::move(given));
+  job->done(std::move(outcome));
 }
 
-void stream_actor::append_history(errand job) {
-  auto updates = replay_commits(run_, *stored_, job->history);
+void stream_actor::append_history(request_ptr job) {
+  auto updates = replay_commits(key_, *stored_, job->history);
   if (!updates) {
     job->done(fail(errc::unavailable, "the run has moved on meanwhile; try again"));
     return;
@@ -238,11 +234,11 @@ void stream_actor::append_history(errand job) {
 
 void stream_actor::record(projections::update made) {
   remember(made.entries);
-  projections::task_index_delta agenda =
+  projections::task_index_delta task_changes =
       projections::diff_task_index(made.before.run(), made.after.state.run());
   stored_ = made.after;
   node_.journal.submit(partition_, std::move(made));
-  node_.announce(run_, std::move(agenda));
+  node_.announce(key_, std::move(task_changes));
 }
 
 void stream_actor::remember(const stream::index_entries& entries) {
@@ -269,36 +265,36 @@ void stream_actor::remember(std::unordered_map<std::string, value> values) {
 }
 
 void stream_actor::send_letters() {
-  for (v1::Letter& each : letters_.take_due(stored_->state->outbox)) {
+  for (v1::Letter& each : outbox_sender_.take_due(stored_->state->outbox)) {
     auto done =
         address_of(this).reply_to<void>(&stream_actor::on_letter_answered, each.name(), each.to());
-    post(node_, run_, std::move(each), std::move(done));
+    post(node_, key_, std::move(each), std::move(done));
   }
 }
 
 void stream_actor::on_letter_answered(const std::string& name, const std::string& recipient,
                                       const status& answer) {
-  if (!letters_.note_answer(name, answer)) {
+  if (!outbox_sender_.note_answer(name, answer)) {
     address_of(this).send_after(letter_retry, &stream_actor::free_recipient, recipient);
     return;
   }
-  letters_.free(recipient);
+  outbox_sender_.free(recipient);
   // By way of the mailbox, so that the answers which came with this one share its event.
   if (!std::exchange(arrivals_due_, true)) address_of(this).send(&stream_actor::record_arrivals);
 }
 
 void stream_actor::free_recipient(const std::string& recipient) {
-  letters_.free(recipient);
+  outbox_sender_.free(recipient);
   work();
 }
 
 void stream_actor::record_arrivals() {
   arrivals_due_ = false;
-  stream::delivered arrived = letters_.arrivals(stored_->state->outbox);
+  stream::delivered arrived = outbox_sender_.arrivals(stored_->state->outbox);
   if (arrived.letters.empty()) return;
   // One batch may not have room for them all.
-  auto again = [self = address_of(this)](const result<answer>& given) {
-    self.send_after(given ? duration() : letter_retry, &stream_actor::record_arrivals);
+  auto again = [self = address_of(this)](const result<answer>& outcome) {
+    self.send_after(outcome ? duration() : letter_retry, &stream_actor::record_arrivals);
   };
   // Whoever sent mail, or saw the run end, waits to find this in the log. The rest can go with the
   // next sync.
@@ -308,9 +304,9 @@ void stream_actor::record_arrivals() {
   });
   reply<answer> done = std::move(again);
   waiting_.push_back(
-      make_errand({aggregates::action_for(run_.kind, std::move(arrived)),
-                   stream::actor(v1::Actor::KIND_ENGINE)},
-                  is_awaited ? node_.once_durable<answer>(std::move(done)) : std::move(done)));
+      make_request({aggregates::action_for(key_.kind, std::move(arrived)),
+                    stream::actor(v1::Actor::KIND_ENGINE)},
+                   is_awaited ? node_.once_durable<answer>(std::move(done)) : std::move(done)));
   work();
 }
 

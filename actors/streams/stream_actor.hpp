@@ -16,32 +16,32 @@ namespace stet::actors {
 /// yet or not. That is safe because the journal keeps their order and gives up as a whole.
 class stream_actor : public actor {
  public:
-  struct posting {
-    stream::key run;
+  struct setup {
+    stream::key key;
     std::uint32_t partition = 0;
-    /// Tells it from the stream's earlier actors.
+    /// Tells this actor from the stream's earlier actors.
     std::uint64_t number = 0;
     bool after_crash = false;
   };
 
-  stream_actor(const node& host, posting post);
+  stream_actor(const node& host, setup initial);
 
-  void receive(errand job);
+  void receive(request_ptr job);
 
-  /// Asks the partition to put it away, if it has nothing in hand.
-  void doze();
+  /// Asks the partition to passivate it, if it has nothing in hand.
+  void passivate_if_idle();
 
  protected:
   /// Takes the next command, once the stream is loaded.
-  virtual void handle(errand job) { decide(std::move(job)); }
-  void decide(errand job);
-  /// For a command that is prepared elsewhere, while others are decided. `take_back` queues it
-  /// again.
-  void hand_out() { ++being_prepared_; }
-  void take_back(errand job, const status& prepared);
+  virtual void handle(request_ptr job) { decide(std::move(job)); }
+  void decide(request_ptr job);
+  /// For a command that is prepared elsewhere, while others are decided. `end_preparation` queues
+  /// it again.
+  void begin_preparation() { ++being_prepared_; }
+  void end_preparation(request_ptr job, const status& prepared);
 
   const node& node_;
-  const stream::key run_;
+  const stream::key key_;
   std::optional<projections::stored_stream> stored_;
   /// Null unless the stream is a run.
   formats::workflow_ptr flow_;
@@ -56,12 +56,12 @@ class stream_actor : public actor {
   void load();
   void on_loaded(result<loaded> found);
 
-  void look_up(errand job, stream::missing_lookups missing);
-  void on_looked_up(errand job, result<stream::lookups> found);
-  void on_stored(errand job, aggregates::decision made, const status& stored);
-  void drop(errand job, const error& why);
-  void commit(errand job, aggregates::decision made);
-  void append_history(errand job);
+  void look_up(request_ptr job, stream::missing_lookups missing);
+  void on_looked_up(request_ptr job, result<stream::lookups> found);
+  void on_stored(request_ptr job, aggregates::decision made, const status& stored);
+  void drop(request_ptr job, const error& reason);
+  void commit(request_ptr job, aggregates::decision made);
+  void append_history(request_ptr job);
   void record(projections::update made);
   void remember(const stream::index_entries& entries);
   void remember(std::unordered_map<std::string, value> values);
@@ -85,10 +85,10 @@ class stream_actor : public actor {
   stream::lookups known_;
   std::uint64_t weight_of_values_ = 0;
   std::uint64_t weight_of_facts_ = 0;
-  outgoing letters_;
+  outbox_sender outbox_sender_;
   bool arrivals_due_ = false;
 
-  std::deque<errand> waiting_;
+  std::deque<request_ptr> waiting_;
   /// It is waiting for the pool, and decides nothing meanwhile.
   bool blocked_ = false;
   std::size_t being_prepared_ = 0;

@@ -15,32 +15,29 @@ constexpr duration longest_sleep = 10s;
 }  // namespace
 
 void timekeeper::expect(time_us due) {
-  const time_us now = node_.outside.now();
+  const time_us now = node_.env.now();
   due = std::min(due, later(now, longest_sleep));
   if (next_ != 0 && next_ <= due) return;
   next_ = due;
-  if (!in_round_) address_of(this).send_after(duration(due - now), &timekeeper::ring, due);
+  if (!in_round_) address_of(this).send_after(duration(due - now), &timekeeper::begin_round, due);
 }
 
-void timekeeper::ring(time_us set_for) {
+void timekeeper::begin_round(time_us set_for) {
   if (in_round_ || set_for != next_) return;
   in_round_ = true;
   next_ = 0;
   read("");
 }
 
-void timekeeper::read(const std::string& from) {
+void timekeeper::read(const std::string& start) {
   node_.offload(address_of(this).reply_to<page>(&timekeeper::on_read),
-                [&views = node_.views, from] { return views.timers(from, page_size); });
+                [&views = node_.views, start] { return views.timers(start, page_size); });
 }
 
 void timekeeper::on_read(result<page> found) {
-  if (!found) {
-    on_woken(std::nullopt, false);
-    return;
-  }
+  if (!found) return on_woken(std::nullopt, false);
   std::vector<projections::timer>& timers = found->entries;
-  const time_us now = node_.outside.now();
+  const time_us now = node_.env.now();
   const auto not_yet =
       std::ranges::find_if(timers, [&](const auto& each) { return each.due > now; });
   if (not_yet != timers.end()) {
@@ -49,21 +46,25 @@ void timekeeper::on_read(result<page> found) {
     timers.erase(not_yet, timers.end());
   }
   std::erase_if(timers, [&](const auto& each) {
-    return !node_.owned.has(node_.owned.partition_of(each.run));
+    return !node_.owned.has(node_.owned.partition_of(each.key));
   });
   auto replies =
       gather<void>(timers.size(), [self = address_of(this), next = found->next](const auto& all) {
         self.send(&timekeeper::on_woken, next, std::ranges::all_of(all, &status::operator bool));
       });
   for (std::size_t at = 0; at < timers.size(); ++at) {
-    node_.tell(timers[at].run, aggregates::action_for(timers[at].run.kind, stream::tick()),
+    node_.tell(timers[at].key, aggregates::action_for(timers[at].key.kind, stream::tick()),
                std::move(replies[at]));
   }
 }
 
 void timekeeper::on_woken(const std::optional<std::string>& next, bool all_answered) {
-  if (!all_answered) expect(later(node_.outside.now(), retry_delay));
-  next ? read(*next) : end_round();
+  if (!all_answered) expect(later(node_.env.now(), retry_delay));
+  if (next) {
+    read(*next);
+  } else {
+    end_round();
+  }
 }
 
 void timekeeper::end_round() {

@@ -4,11 +4,11 @@
 
 namespace stet::actors {
 
-/// Wakes this node's runs whose time has come. The timers stay in the views' index, so a million
+/// Wakes this node's streams whose time has come. The timers stay in the views' index, so a million
 /// that are not due cost nothing, and those that are go out a page at a time.
 class timekeeper final : public actor {
  public:
-  explicit timekeeper(const node& on) : node_(on) {}
+  explicit timekeeper(const node& host) : node_(host) {}
 
   /// Sees to it that the index is read no later than `due`.
   void expect(time_us due);
@@ -19,8 +19,8 @@ class timekeeper final : public actor {
  private:
   using page = projections::page<projections::timer>;
 
-  void ring(time_us set_for);
-  void read(const std::string& from);
+  void begin_round(time_us set_for);
+  void read(const std::string& start);
   void on_read(result<page> found);
   void on_woken(const std::optional<std::string>& next, bool all_answered);
   void end_round();

@@ -37,7 +37,7 @@ class workflow_cache {
   /// Gives back the memory that is not needed. Call it about once a second, from one thread.
   void tidy();
 
-  /// For a sweep: that a workflow is here has meant that it is stored.
+  /// Empties the cache for a sweep, since a workflow that is here is taken to be stored.
   void forget_all();
 
  private:
@@ -49,7 +49,7 @@ class workflow_cache {
   const limits& bounds_;
   std::mutex mutex_;
   lru_cache<formats::workflow_ptr> known_{64 * mib};
-  /// So that the runs which are awake share even one that has no room there.
+  /// So that the runs which are awake share even one that has no room in `known_`.
   std::unordered_map<std::string, std::weak_ptr<const workflow::model>> in_use_;
   lru_cache<std::string> children_{mib};
 };

@@ -2,6 +2,7 @@
 
 #include "core/mail/evolve_mail.hpp"
 
+/// What the events of terminals and prompts do to a stream's state.
 namespace stet::agent {
 
 using evolution = mail::evolution;

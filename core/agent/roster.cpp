@@ -20,8 +20,8 @@ const v1::TaskRow* latest_task(const mail::host& host, const std::string& role) 
 
 /// A role with no terminal lives only in its attempts, whose leases tell whether it is alive.
 void describe_role(const mail::host& host, const v1::AgentObserved& reported, v1::Agent& made) {
-  const auto see = [&](v1::Sighting::State state, std::string_view detail, time_us since) {
-    *made.mutable_seen() = sighting(state, v1::Sighting::SOURCE_PROCESS, detail, since);
+  const auto see = [&](v1::Sighting::State state, std::string_view detail, time_us since_us) {
+    *made.mutable_seen() = sighting(state, v1::Sighting::SOURCE_PROCESS, detail, since_us);
   };
   const v1::TaskRow* task =
       host.is_run() ? latest_task(host, mail::role_in(made.address())) : nullptr;

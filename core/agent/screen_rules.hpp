@@ -17,7 +17,7 @@ struct screen_rule {
   std::string says;
 };
 
-/// The first that matches, or null.
+/// The first rule that matches the screen, or null.
 const screen_rule* match_screen(std::span<const screen_rule> rules, std::string_view screen);
 
 }  // namespace stet::agent

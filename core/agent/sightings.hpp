@@ -21,7 +21,7 @@ void observe(v1::AgentObserved& agent, v1::Sighting seen, bool is_fresh_start);
 
 v1::Agent::Lane lane_of(const v1::Agent& agent);
 
-/// The entries of its ledger that it owes a reply to, awaits one for, and owes a verdict on.
+/// What an entry of an agent's ledger stands for.
 enum class debt : std::uint8_t { reply_owed, reply_awaited, verdict_owed };
 std::vector<v1::Obligation> debts(const v1::Agent& agent, debt kind);
 

@@ -284,7 +284,7 @@ status view_screen(mail::transaction& txn, const v1::ScreenRequest& request) {
   return {};
 }
 
-// It ends at once, and its token with it, whatever its minder says.
+// It ends at once, and its token with it, whatever its supervisor says.
 status end_disowned(mail::transaction& txn, const disown_agent& command) {
   *txn.logged_command().mutable_disown_agent() = command.agent;
   const v1::AgentRow& row = txn.rows().agents[command.agent.address()];

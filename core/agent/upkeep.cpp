@@ -8,7 +8,7 @@ namespace stet::agent {
 namespace {
 
 /// Work that was not accepted is worth asking its author about.
-constexpr duration lingers_for = std::chrono::days(1);
+constexpr duration time_kept_after_run = std::chrono::days(1);
 
 time_us due_time(const v1::Prompt& prompt) {
   return prompt.status() == v1::Prompt::STATUS_QUEUED ? prompt.deadline_us() : 0;
@@ -17,7 +17,8 @@ time_us due_time(const v1::Prompt& prompt) {
 time_us due_time(const mail::host& host, const v1::AgentRow& row) {
   const bool is_left = row.alive() ? !row.stopping() : !row.latest().stale().empty();
   if (!host.ended() || !is_left) return 0;
-  return later(host.place->ended_us(), is_done_with_agents(host) ? duration() : lingers_for);
+  return later(host.place->ended_us(),
+               is_done_with_agents(host) ? duration() : time_kept_after_run);
 }
 
 void stop_with_its_run(mail::transaction& txn, const v1::AgentRow& row) {

@@ -10,8 +10,8 @@
 /// Who may make which move.
 namespace stet::authority {
 
-/// A person may if the team's policy lets it, and it is among the role's `members`, if that has
-/// any.
+/// Whether a person may act in a role: the team's policy must let it, and it must be among the
+/// role's `members`, if that has any.
 bool may_act_as(const v1::Actor& user, const workflow::role& role);
 
 /// Whoever makes a move, as the roles in which it can act.

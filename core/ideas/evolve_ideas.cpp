@@ -7,14 +7,14 @@ void send_ideas(const evolution& step, const std::vector<std::string>& ids,
                 const std::string& recipient, bool answers_request) {
   // It decides the letters' names, and so can never change.
   constexpr int most_in_a_letter = 50;
-  v1::IdeasReceived* parcel = stream::write_letter(step, recipient).mutable_ideas();
+  v1::IdeasReceived* sent = stream::write_letter(step, recipient).mutable_ideas();
   for (const std::string& id : ids) {
-    if (parcel->ideas_size() == most_in_a_letter)
-      parcel = stream::write_letter(step, recipient).mutable_ideas();
-    *parcel->add_ideas() = step.open[id].idea();
+    if (sent->ideas_size() == most_in_a_letter)
+      sent = stream::write_letter(step, recipient).mutable_ideas();
+    *sent->add_ideas() = step.open[id].idea();
     step.open.erase(id);
   }
-  parcel->set_answers_request(answers_request);
+  sent->set_answers_request(answers_request);
 }
 
 }  // namespace

@@ -28,9 +28,9 @@ status change_teams_idea(transaction& txn, const v1::ChangeIdeaRequest& change) 
 }
 
 /// Ideas that a run gives up cannot be refused, so the least make room.
-void take_from_run(transaction& txn, const v1::IdeasReceived& parcel) {
+void take_from_run(transaction& txn, const v1::IdeasReceived& arrived) {
   const open_ideas& open = txn.current().ideas;
-  receive_ideas(txn, open, parcel);
+  receive_ideas(txn, open, arrived);
   if (open.size() <= most_in_the_queue) return;
   const std::vector<v1::Idea> all = best_of(open, SIZE_MAX);
   for (const v1::Idea& least : std::views::drop(all, most_in_the_queue)) {

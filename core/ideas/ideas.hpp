@@ -13,11 +13,11 @@ namespace stet::ideas {
 
 status check(const v1::Idea& offered);
 
-/// Those under `ideas` in a JSON output. What is there may mean something else to its author, so an
-/// entry that is no idea is passed over, and one that is too long is cut.
+/// The ideas under `ideas` in a JSON output. What is there may mean something else to its author,
+/// so an entry that is no idea is passed over, and one that is too long is cut.
 std::vector<v1::Idea> offered_in(const value& output);
 
-/// Whatever their case and spacing.
+/// Compares titles whatever their case and spacing.
 bool have_same_title(const v1::Idea& left, const v1::Idea& right);
 
 /// The first keeps its id and its origin, and gains what the second adds.
@@ -38,7 +38,7 @@ std::vector<v1::Idea> best_of(const Rows& rows, std::size_t most) {
   return best;
 }
 
-/// As expressions read them.
+/// Ideas as expressions read them.
 value::list to_value(const std::vector<v1::Idea>& all);
 
 }  // namespace stet::ideas

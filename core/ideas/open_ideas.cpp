@@ -78,13 +78,13 @@ status change_idea(stream::transaction& txn, const open_ideas& open,
   return {};
 }
 void receive_ideas(stream::transaction& txn, const open_ideas& open,
-                   const v1::IdeasReceived& parcel) {
+                   const v1::IdeasReceived& arrived) {
   v1::IdeasReceived received;
-  received.set_answers_request(parcel.answers_request());
-  for (const v1::Idea& each : parcel.ideas()) {
+  received.set_answers_request(arrived.answers_request());
+  for (const v1::Idea& each : arrived.ideas()) {
     v1::Idea& idea = *received.add_ideas() = settle(txn, open, each);
     // A decider has named it by its own id.
-    if (!parcel.answers_request()) continue;
+    if (!arrived.answers_request()) continue;
     idea = each;
     idea.set_holder(txn.key().id);
   }

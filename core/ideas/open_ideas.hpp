@@ -9,7 +9,7 @@ namespace stet::ideas {
 
 using open_ideas = table<v1::IdeaRow>;
 
-/// Of the idea only the title, the body and the priority count.
+/// Offers an idea, of which only the title, the body and the priority count.
 struct offer_idea {
   v1::Idea idea;
   std::optional<v1::AttemptId> sender;
@@ -25,7 +25,7 @@ void record_offer(stream::transaction& txn, const open_ideas& open, const v1::Id
 status change_idea(stream::transaction& txn, const open_ideas& open,
                    const v1::ChangeIdeaRequest& change);
 void receive_ideas(stream::transaction& txn, const open_ideas& open,
-                   const v1::IdeasReceived& parcel);
+                   const v1::IdeasReceived& arrived);
 error not_open(const stream::transaction& txn, const std::string& id);
 
 struct evolution : stream::evolution<stream::state> {

@@ -34,7 +34,7 @@ using evolution = stream::evolution<state>;
 void apply_event(const evolution& step);
 STET_INBOX_EVENTS(STET_DECLARE_APPLY)
 
-/// It replaces a notice of the same name, and can be dismissed.
+/// Adds a notice that can be dismissed, in place of any of the same name.
 v1::Question& post_notice(const evolution& step, const std::string& name, v1::Question::Kind kind,
                           const std::string& summary);
 
@@ -43,14 +43,15 @@ const v1::Question* find_notice(const state& current, const std::string& id);
 /// Refuses a person who may not answer. `role` is the one that is asked, if the workflow has it.
 status check_may_answer(const v1::Actor& person, const v1::Question& question,
                         const workflow::role* role);
-/// The same, and an answer that the notice does not offer.
+/// Refuses a person who may not answer, and an answer that the notice does not offer.
 status check_answer(const v1::Actor& person, const v1::Question& notice, const respond& answer,
                     const workflow::role* role = nullptr);
-/// `mend` says where to find the requests that are open.
+/// The refusal of an answer to a request that is not open. `mend` says where to find those that
+/// are.
 error not_open(const std::string& id, std::string_view mend = "`stet inbox` shows those that are");
 
 void record_answer(stream::transaction& txn, const respond& answer, const std::string& role = "");
-/// For the end of a rule that has taken an answer.
+/// Makes the answer the commit's logged command.
 void log_answer(stream::transaction& txn, const respond& answer);
 
 }  // namespace stet::inbox

@@ -15,7 +15,7 @@ inline constexpr std::string_view own_address = "stet";
 
 std::string address_of(std::string_view run, std::string_view role);
 
-/// Both are empty unless it is a role's.
+/// The run and the role in a role's address. Both are empty for any other address.
 std::string run_in(std::string_view address);
 std::string role_in(std::string_view address);
 

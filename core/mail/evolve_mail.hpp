@@ -2,6 +2,7 @@
 
 #include "core/mail/host.hpp"
 
+/// What the events of mail and obligations do to a stream's state.
 namespace stet::mail {
 
 using evolution = stream::evolution<state>;

@@ -2,6 +2,7 @@
 
 #include "core/mail/host.hpp"
 
+/// When mail expires, and when a request is overdue or lapses (docs/mail.md).
 namespace stet::mail {
 
 /// When some mail or obligation of the stream is next due, or zero.
@@ -14,7 +15,8 @@ inline time_us earlier(time_us one, time_us other) {
   return one == 0 || other == 0 ? one + other : std::min(one, other);
 }
 
-/// What a full batch leaves over is due in the next.
+/// Whether `time` has come and the batch has room. What a full batch leaves over is due in the
+/// next.
 inline bool is_due(const transaction& txn, time_us time) {
   return time != 0 && time <= txn.now() && !txn.is_full();
 }

@@ -46,7 +46,7 @@ struct host {
   /// The run's role of that name, or null.
   const workflow::role* find_role(const std::string& name) const;
 
-  /// A role has one whether or not it has begun.
+  /// Whether the address is one of this stream's. A role has a mailbox even before it has begun.
   bool has_mailbox(const std::string& address) const;
   error no_such_agent(const std::string& address) const;
   /// Whether the mailbox is the operator's, or a human role's.

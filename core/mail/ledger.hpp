@@ -23,15 +23,15 @@ const std::string& counterpart_of(const v1::Obligation& entry);
 
 v1::Obligation entry_for(const v1::Mail& request, v1::Obligation::Side side);
 
-/// A reply that has filled its request must not then become a dead letter.
+/// Whether unread mail may become a dead letter. A reply that has filled its request must not.
 bool can_die_unread(const v1::Mail& mail);
 
 v1::DeadLetter dead_letter(const v1::Mail& mail, std::string_view refusal);
 
-/// The command that answers it; empty for a notice.
+/// The command that answers the mail; empty for a notice.
 std::string answer_with(const v1::Mail& mail);
 
-/// The key of the memo that says how mail died. It outlasts the dead letter.
+/// The key of the fact that says how mail died. It outlasts the dead letter.
 inline std::string death_key(const std::string& id) { return "d" + id; }
 
 }  // namespace stet::mail

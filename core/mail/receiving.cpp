@@ -154,11 +154,11 @@ void receive_closing(transaction& txn, const v1::ObligationClosed& closed) {
 
 }  // namespace
 
-v1::ObligationClosed closing(const v1::Obligation& open, v1::ObligationClosed::How how,
+v1::ObligationClosed closing(const v1::Obligation& open, v1::ObligationClosed::How ending,
                              const std::string& reason, bool tells) {
   v1::ObligationClosed closed;
   *closed.mutable_obligation() = open;
-  closed.set_how(how);
+  closed.set_how(ending);
   closed.set_reason(clip(reason, 2000));
   closed.set_tells(tells);
   return closed;

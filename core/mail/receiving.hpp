@@ -8,13 +8,13 @@ namespace stet::mail {
 status pop_mail(transaction& txn, const v1::PopMailRequest& request);
 /// Takes a letter that has mail, a dead letter, or word that a request is closed.
 status receive_letter(transaction& txn, const v1::Letter& letter);
-/// Mail that this stream sent has arrived, or been refused.
+/// Acts on word that mail from this stream has arrived, or been refused.
 void conclude_mail(transaction& txn, const v1::Mail& mail, const std::string& refusal);
 /// A person's answer to a notice about mail or an agent.
 status answer_notice(transaction& txn, const inbox::respond& answer);
 
-/// With `tells`, the other side hears of it by a letter.
-v1::ObligationClosed closing(const v1::Obligation& open, v1::ObligationClosed::How how,
+/// The event that closes an obligation. With `tells`, the other side hears of it by a letter.
+v1::ObligationClosed closing(const v1::Obligation& open, v1::ObligationClosed::How ending,
                              const std::string& reason, bool tells);
 
 }  // namespace stet::mail

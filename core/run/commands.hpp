@@ -7,8 +7,6 @@
 #include "core/ideas/open_ideas.hpp"
 #include "core/rule_set.hpp"
 
-
-
 /// What can be asked of a run.
 namespace stet::run {
 
@@ -22,17 +20,17 @@ struct start {
   bool tended = false;
   /// The caller, if it will be a worker for this run.
   std::optional<v1::Worker> caller;
-  /// Those that serve the team's queues, for the plan check.
+  /// The workers that serve the team's queues, for the plan check.
   std::vector<v1::Worker> workers;
-  /// There may be others, so a gap can show only once a task waits.
+  /// There may be more workers than those, so a gap can show only once a task waits.
   bool workers_incomplete = false;
   /// For a child: what its parent recorded, which has its input.
   std::optional<v1::ChildStarted> child;
   /// For a root, only the priority counts: the rest comes from the team's policy.
   v1::Terms terms;
-  /// `NAME@VERSION`.
+  /// The published workflow that it runs, as `NAME@VERSION`.
   std::string named;
-  /// Only an audit starts a run under any but the newest.
+  /// The newest, except in an audit.
   rule_set rules;
 };
 
@@ -99,7 +97,7 @@ struct finish {
   std::optional<v1::Usage> usage;
   v1::Session session;
   duration retry_after{};
-  /// Those under `ideas` in its output.
+  /// The entries under `ideas` in its output.
   std::vector<v1::Idea> ideas;
 };
 

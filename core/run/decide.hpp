@@ -2,6 +2,7 @@
 
 #include "core/run/state.hpp"
 
+/// A run's `decide` and `evolve`. The rules are in this folder and those below it.
 namespace stet::run {
 
 /// What a decision on a run gives, beside its events.
@@ -17,7 +18,7 @@ struct consequences {
 struct decision : stream::decision<state>, consequences {};
 
 [[nodiscard]] decision decide(const state& run, const action& command, const context& context);
-/// It needs no workflow.
+/// Applies a recorded event. It needs no workflow.
 void evolve(state& run, const v1::Event& event, stream::index_entries& entries);
 
 }  // namespace stet::run

@@ -2,7 +2,7 @@
 
 #include "core/run/decide.hpp"
 
-/// What the files named evolve_* share. Each has what some of a run's events do to its state.
+/// What the files named evolve_* share. Each of them applies some of a run's events to its state.
 namespace stet::run {
 
 using evolution = stream::evolution<state>;
@@ -16,7 +16,8 @@ void set_variables(const evolution& step,
 
 /// The task's row for this visit. Only its latest result and its plan outlive a visit.
 v1::TaskRow& row_for(const evolution& step, const std::string& task, std::uint32_t visit);
-/// With `even_busy`, also those that a worker or a child has in hand.
+/// Cancels the unfinished tasks whose names start with `prefix`. With `even_busy`, also those that
+/// a worker or a child is running.
 void cancel_tasks(const evolution& step, bool even_busy, const std::string& prefix = "");
 void fold_element(const evolution& step, const v1::TaskRow& element, std::uint64_t index);
 void forget_plan(const evolution& step, v1::TaskRow& planner);
@@ -26,8 +27,7 @@ void take_over_doubt(const evolution& step, const std::string& task);
 void drop_doubts_settled_by(const evolution& step, const std::string& task);
 
 void steer_children(const evolution& step, v1::Letter::Steer order);
-void part_with_child(const evolution& step, const v1::TaskRow& row,
-                     const v1::TaskFinished& finished);
+void detach_child(const evolution& step, const v1::TaskRow& row, const v1::TaskFinished& finished);
 void report_end(const evolution& step, const v1::RunEnded& ended);
 
 void adopt_subject(const evolution& step, const v1::Subject& subject);

@@ -7,7 +7,7 @@
 namespace stet::run {
 
 void remove_quotes(v1::Event& event);
-/// Numbers and truth values stay.
+/// Puts `mark` in place of what a check quotes. Numbers and truth values stay.
 void remove_quotes(v1::Check& checked, std::string_view mark = "(private)");
 
 }  // namespace stet::run

@@ -97,10 +97,11 @@ struct state : mail::state {
 std::string subject_key(std::string_view digest);
 std::string failure_key(const state& run, std::string_view subject, std::string_view claim);
 
-/// The keys of a fan's list and of each element's result, and of the ChildWork that has a subject.
+/// The keys of the facts that hold a `for_each` task's list, and one element's result.
 std::string list_key(const v1::Fan& fan);
 std::string element_key(const v1::Fan& fan, std::uint64_t index);
-/// With no base, the key for the latest child to make this subject out of another.
+/// The key of the ChildWork that made `subject` out of `base`. With no base, that of the latest
+/// child to make it out of any other.
 std::string child_key(std::string_view subject, std::string_view base);
 /// The key of the ChildWork of the latest child with this call.
 std::string call_key(std::string_view call);

@@ -26,7 +26,7 @@ result<value> transaction::evaluate(const expression::node& root) {
 
 v1::Check transaction::check(const expression::formula& condition) {
   run_scope names(*this);
-  return discreetly(expression::check(condition, names, bounds(), {run().rules()}));
+  return with_quotes_cut(expression::check(condition, names, bounds(), {run().rules()}));
 }
 
 v1::Check transaction::check(const evidence::claim& claim, const std::set<std::string>& usable) {
@@ -36,10 +36,10 @@ v1::Check transaction::check(const evidence::claim& claim, const std::set<std::s
     return !flow().contract.sources.at(name).hidden.empty();
   };
   if (std::ranges::any_of(claim.reads, is_hidden)) remove_quotes(made, "(hidden)");
-  return discreetly(std::move(made));
+  return with_quotes_cut(std::move(made));
 }
 
-v1::Check transaction::discreetly(v1::Check made) const {
+v1::Check transaction::with_quotes_cut(v1::Check made) const {
   if (cuts_quotes()) remove_quotes(made);
   return made;
 }

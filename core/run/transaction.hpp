@@ -15,7 +15,7 @@ class transaction final : public stream::transaction_on<state, mail::transaction
   const state& run() const { return current(); }
   mail::host host() const override { return run().host(flow_); }
   const workflow::model& flow() const { return *flow_; }
-  /// For an amendment, a plan or a fork. The workflow that it replaces lives as long as this.
+  /// Goes on under the workflow that an amendment, a plan or a fork has made.
   void go_by(workflow::model_ptr changed) {
     consequences_.flow = std::move(changed);
     flow_ = consequences_.flow.get();
@@ -29,16 +29,16 @@ class transaction final : public stream::transaction_on<state, mail::transaction
   void note_followed(const workflow::route& route) {
     consequences_.followed.push_back(route.number);
   }
-  /// Whether it is private under rules that only cut quotations off.
+  /// Whether the run is private under rules that only cut quotations off.
   bool cuts_quotes() const { return is_private() && !withholds_text(); }
 
   /// What comes with the named event that is being handled, which hides the last one's.
-  struct in_hand {
+  struct event_details {
     value data;
     std::string brief;
     std::vector<v1::Idea> taken;
   };
-  std::optional<in_hand> named_event;
+  std::optional<event_details> named_event;
 
   /// Facts that claims are to read in place of the recorded ones, by their evidence.
   std::map<std::string, value> supposed;
@@ -68,7 +68,7 @@ class transaction final : public stream::transaction_on<state, mail::transaction
 
  private:
   void redact(v1::Event& event) override;
-  v1::Check discreetly(v1::Check made) const;
+  v1::Check with_quotes_cut(v1::Check made) const;
 
   const workflow::model* flow_;
   bool is_replay_;

@@ -29,10 +29,11 @@ class artifact_closure {
   /// It fetches folders and definitions, and no other content.
   explicit artifact_closure(fetcher fetch) : fetch_(std::move(fetch)) {}
 
-  /// It goes on past what it cannot fetch, and gives the first such error.
+  /// Adds all that a reference leads to. It goes on past what it cannot fetch, and returns the
+  /// first such error.
   status add(const reference& named);
   status add(const v1::Event& event) { return add_all(event, false); }
-  /// Only the workflow and its `files`, which an erased run keeps.
+  /// Adds only the workflow and its `files`, which an erased run keeps.
   status add_workflow(const v1::Event& event) { return add_all(event, true); }
 
   bool has(const std::string& digest) const { return known_.contains(digest); }

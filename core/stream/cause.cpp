@@ -1,6 +1,5 @@
 #include "core/stream/cause.hpp"
 
-
 #include "base/text.hpp"
 #include "core/stream/withheld.hpp"
 
@@ -65,7 +64,8 @@ void log_limits(const limits& bounds, v1::Cause& cause) {
   static const limits usual = *parse_limits(usual_limits);
   const auto log = [&]<class Amount>(const char* name, Amount limits::* limit) {
     if (bounds.*limit == usual.*limit) return;
-    std::string& text = *cause.mutable_limits() += cat(cause.limits().empty() ? "" : ",", name, "=");
+    std::string& text = *cause.mutable_limits() +=
+        cat(cause.limits().empty() ? "" : ",", name, "=");
     if constexpr (std::is_same_v<Amount, duration>) {
       text += cat(bounds.*limit / std::chrono::milliseconds(1), "ms");
     } else {
@@ -84,7 +84,9 @@ void log_limits(const limits& bounds, v1::Cause& cause) {
   log("verdicts", &limits::verdicts);
 }
 
-result<limits> logged_limits(const v1::Cause& cause) { return parse_limits(cat(usual_limits, ",", cause.limits())); }
+result<limits> logged_limits(const v1::Cause& cause) {
+  return parse_limits(cat(usual_limits, ",", cause.limits()));
+}
 
 std::string rules_in(v1::Policy policy) {
   policy.clear_webhooks();

@@ -9,8 +9,9 @@ namespace stet::stream {
 /// then done just what a tick would.
 bool works_without_sender(const v1::Command& command);
 
+/// Puts the command into the cause: as an artifact if it is long, or has text of a private stream.
 void log_command(v1::Command& command, packer& packing, v1::Cause& cause);
-/// For the end of a rule that has taken a letter. It leaves out what the sender's event has.
+/// Makes a letter the logged command, less what the sender's event has. Call it after that event.
 void log_letter(transaction& txn, const v1::Letter& letter);
 void log_delivery(transaction& txn, const delivered& command);
 
@@ -22,7 +23,7 @@ Request as_logged(Request request) {
   return request;
 }
 
-/// Notes the limits that the rules read, where they are not the defaults; and gives them back.
+/// Puts into the cause each limit that the rules read, unless it has its default.
 void log_limits(const limits& bounds, v1::Cause& cause);
 result<limits> logged_limits(const v1::Cause& cause);
 

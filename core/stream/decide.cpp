@@ -3,9 +3,7 @@
 namespace stet::stream {
 
 status check_fits_a_batch(const outcome& made, const context& context) {
-  std::size_t bytes = made.events.empty() ? 0 : made.events.front().cause().ByteSizeLong();
-  for (const v1::Event& event : made.events) bytes += event.GetCachedSize();
-  if (bytes <= context.bounds.batch || context.replay != nullptr) return {};
+  if (made.bytes <= context.bounds.batch || context.replay != nullptr) return {};
   return over_limit("what this step would log", "batch", context.bounds.batch);
 }
 

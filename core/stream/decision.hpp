@@ -57,8 +57,8 @@ struct context {
   time_us now = 0;
   /// Random hex digits, for nonces, a run's salt and draws.
   std::string entropy;
-  /// The team's, as it stands. Null where a run is tried with no team, and goes by the terms that
-  /// it is given.
+  /// The team's policy as it stands. Null where a run is tried with no team, and goes by the terms
+  /// that it is given.
   const v1::PolicyApplied* policy = nullptr;
   const stream::replay* replay = nullptr;
 };
@@ -66,7 +66,7 @@ struct context {
 /// What a command comes to. Its caller shows nothing of this until these events, and all earlier
 /// ones, are durable.
 struct outcome {
-  /// If any is, the rest is empty: look those up, and decide again.
+  /// If anything is missing, the rest is empty: look it up, and decide again.
   missing_lookups missing;
   /// Why the command was not carried out. An ignored signal has an event all the same.
   status verdict;
@@ -76,6 +76,8 @@ struct outcome {
   /// One atomic batch, and what `evolve` has indexed for it.
   std::vector<v1::Event> events;
   index_entries entries;
+  /// The size of the events, encoded.
+  std::size_t bytes = 0;
   /// Contents that the events name by digest, to be stored before them.
   std::vector<std::string> artifacts;
   /// For `lookups::values`.

@@ -155,7 +155,8 @@ void transaction::redact(v1::Event& event) {
 
 void transaction::add(v1::Event event) {
   STET_ASSERT(event.type_case() != v1::Event::TYPE_NOT_SET);
-  for (v1::Artifact& each : std::exchange(leavings_, {})) *event.add_withheld() = std::move(each);
+  for (v1::Artifact& each : std::exchange(also_withheld_, {}))
+    *event.add_withheld() = std::move(each);
   if (is_private()) redact(event);
   event.set_format(event_format);
   event.set_team(key().team);
@@ -164,15 +165,15 @@ void transaction::add(v1::Event event) {
   event.set_time_us(now_);
   const replay* again = context_.replay;
   if (again != nullptr) again->review(event, packing_);
-  bytes_ += event.ByteSizeLong();
+  made_.bytes += event.ByteSizeLong();
   apply(event, made_.entries);
   STET_ASSERT(common().head->sequence() == event.sequence());
   made_.events.push_back(std::move(event));
 
   // Sizes depend on wording, so an audit goes by where the batch was full at the time.
-  const bool is_large =
-      again != nullptr ? made_.events.size() == again->cause.full_after()
-                       : bytes_ >= bounds().batch / 4 || packing_.bytes_aside() >= bounds().value;
+  const bool is_large = again != nullptr ? made_.events.size() == again->cause.full_after()
+                                         : made_.bytes >= bounds().batch / 4 ||
+                                               packing_.bytes_aside() >= bounds().value;
   if (!is_full() && (is_large || made_.events.size() >= most_events))
     cause_.set_full_after(made_.events.size());
 }
@@ -183,6 +184,7 @@ void transaction::record_cause() {
   log_limits(bounds(), cause_);
   if (has_read_policy_) log_policy(*context_.policy, packing_, cause_);
   index_references(references_in(cause_), made_.entries);
+  made_.bytes += cause_.ByteSizeLong();
   made_.events.front().mutable_cause()->Swap(&cause_);
 }
 

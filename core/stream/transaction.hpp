@@ -62,18 +62,19 @@ class transaction {
   result<value> remembered(const std::string& name, const std::function<result<value>()>& make);
 
   bool has_team() const { return context_.policy != nullptr; }
-  /// The team's policy, which the log then names. With `uses`, an empty one unless that holds.
+  /// The team's policy, which the commit's cause then names. If `uses` is given and does not hold
+  /// for it, an empty policy, and the cause names none.
   const v1::Policy& policy(bool (v1::Policy::*uses)() const = nullptr) const;
 
   packer& packing() { return packing_; }
   /// From here on every payload is an artifact, and with `withholds_text` so is all other text.
   void keep_private(bool withholds_text);
   bool is_private() const { return packing_.is_private(); }
-  /// With the texts that a private stream has withheld in their places.
+  /// The text, with each stand-in of a private stream replaced by what it withholds.
   std::string revealed(const std::string& text);
   value revealed(const value& whole);
-  /// Has the next event name these, so that erasing the run removes them.
-  void withhold_too(std::vector<v1::Artifact> leavings) { leavings_ = std::move(leavings); }
+  /// Has the next event name these artifacts, so that erasing the run removes them.
+  void withhold_too(std::vector<v1::Artifact> artifacts) { also_withheld_ = std::move(artifacts); }
   /// A body as it would be recorded, for holding against the state.
   template <class Body>
   Body as_recorded(Body body) {
@@ -100,9 +101,9 @@ class transaction {
   v1::Cause cause_;
   mutable bool has_read_policy_ = false;
   packer packing_;
-  std::size_t bytes_ = 0;
+
   bool withholds_text_ = false;
-  std::vector<v1::Artifact> leavings_;
+  std::vector<v1::Artifact> also_withheld_;
 };
 
 /// A transaction on one aggregate's state. `Base` is what the rules that it shares go by.

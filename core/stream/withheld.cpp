@@ -32,8 +32,8 @@ bool is_a_name(const FieldDescriptor& field) {
   return names.contains(field.name());
 }
 
-/// The packer has made artifacts of the first three. An idea is offered to the team, and outlives
-/// its run.
+/// The packer has made artifacts of payloads, blobs and briefs. An idea is offered to the team, and
+/// outlives its run.
 bool has_no_text(const google::protobuf::Descriptor* type) {
   return type == v1::Payload::descriptor() || type == v1::Blob::descriptor() ||
          type == v1::Brief::descriptor() || type == v1::Actor::descriptor() ||

@@ -30,11 +30,11 @@ bool is_or_stands_for(const std::string& recorded, const std::string& text);
 using withheld_reader = std::function<std::string(const std::string& digest)>;
 std::string revealed(std::string_view text, const withheld_reader& read);
 
-/// The same for all of a message. It fails only if the store cannot be asked.
 using artifact_fetcher = std::function<result<std::string>(const std::string& digest)>;
+/// Replaces each stand-in in a message by its text. It fails only if the store cannot be asked.
 status reveal(google::protobuf::Message& whole, const artifact_fetcher& fetch);
 
-/// A text that has been erased, or damaged, holds nothing up.
+/// Turns a text that has been erased, or damaged, into an empty one, so that it holds nothing up.
 result<std::string> or_gone(result<std::string> fetched);
 
 }  // namespace stet::stream

@@ -10,8 +10,8 @@ namespace stet::team {
 namespace {
 
 template <class... Parts>
-error against_policy(const Parts&... what) {
-  return fail(errc::permission_denied, "the team's policy ", what...,
+error against_policy(const Parts&... parts) {
+  return fail(errc::permission_denied, "the team's policy ", parts...,
               "; `stet team show` prints it");
 }
 

@@ -6,7 +6,7 @@
 /// A team's policy, and what it holds runs to. A workflow can narrow it, and never widen it.
 namespace stet::team {
 
-/// Adds all that is wrong to `problems`.
+/// Reads a policy file, and adds all that is wrong with it to `problems`.
 v1::Policy read_policy(const workflow::parsed_file& file, const std::string& team,
                        std::vector<workflow::problem>& problems);
 

@@ -60,10 +60,10 @@ class policy_reader {
     if (!holds) in_.complain(written.at, holds.failure().message);
   }
 
-  void read_names(const node* written, std::string_view what,
+  void read_names(const node* written, std::string_view noun,
                   google::protobuf::RepeatedPtrField<std::string>& names) {
     for (const node* each : workflow::items_of(written)) {
-      if (what != "queue" || each->text != every_queue) in_.check_name(*each, what);
+      if (noun != "queue" || each->text != every_queue) in_.check_name(*each, noun);
       *names.Add() = each->text;
     }
   }

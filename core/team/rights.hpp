@@ -9,9 +9,10 @@
 /// Who belongs to a team, and what each may do there.
 namespace stet::team {
 
-/// Its administrators are the server's, and its workers are the common pool. It has no runs.
+/// The team whose administrators are the server's, and whose workers are the common pool. It has no
+/// runs.
 inline const std::string of_the_server = "stet";
-/// The one that a server's owner is in unless it names another.
+/// The team that a server's owner is in unless it names another.
 inline const std::string by_default = "default";
 inline const std::string every_queue = "*";
 
@@ -37,11 +38,11 @@ std::optional<v1::Rights> rights_of(const v1::Policy& policy,
                                     const std::vector<std::string>& names);
 std::optional<v1::Rights> rights_of(const v1::Policy& policy, const v1::Token& token);
 
-/// `every_queue` asks whether it serves them all.
+/// Whether these rights are a worker's for the queue. `every_queue` asks whether they are for all.
 bool serves(const v1::Rights& rights, const std::string& queue);
 /// Whether it may be a human role of that name; or with none, a person who approves.
 bool may_act_as(const v1::Rights& rights, const std::string& role);
-/// The owner's, which are not recorded, are all of them.
+/// The rights that an actor is recorded with. The owner's are not recorded, and are all of them.
 const v1::Rights& rights_of(const v1::Actor& user);
 
 /// The name by which a worker goes in the log, and the principal in one. The owner's have none.

@@ -10,12 +10,12 @@ using settings = table<v1::TeamRow>;
 
 inline const std::string policy_row = "policy";
 inline const std::string share_row = "share";
-/// Each of these goes before a name, or for a token before its hash.
+/// Prefixes of rows' names. Each goes before a name, or for a token before its hash.
 inline const std::string token_rows = "token ";
 inline const std::string workflow_rows = "workflow ";
 inline const std::string schedule_rows = "schedule ";
 inline const std::string fault_rows = "fault ";
-/// It goes before the id of each open request that a webhook has taken.
+/// The prefix of the id of each open request that a webhook has taken.
 inline std::string delivered_rows(const std::string& webhook) {
   return "delivered " + webhook + " ";
 }
@@ -33,7 +33,7 @@ inline std::uint32_t most_share_in(const settings& rows) {
   return rows[share_row].has_most_share() ? rows[share_row].most_share() : 10;
 }
 
-/// It goes before the hash of a revoked token, until that would have expired.
+/// The prefix of a revoked token's hash. The row stays until the token would have expired.
 inline const std::string revoked_rows = "revoked ";
 
 /// The key of a fact that is there once a token has been revoked.

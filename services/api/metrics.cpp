@@ -73,7 +73,7 @@ void describe_process(exposition& page) {
 status describe_team(const actors::node& node, const std::string& name,
                      const team::settings& settings, const std::vector<v1::LeaseRow>& leases,
                      exposition& page) {
-  const time_us now = node.outside.now();
+  const time_us now = node.env.now();
   const v1::Policy& policy = team::policy_in(settings);
   std::map<std::string, v1::QueuesResponse::Queue> queues = STET_TRY(queues_of(node, name));
   std::map<std::string, std::size_t> running;
@@ -135,7 +135,7 @@ void metrics::note_call(std::string_view method, int http_status, std::optional<
 void metrics::note_commit(const projections::update& made) {
   const run::state& after = made.after.state.run();
   const std::lock_guard lock(mutex_);
-  tally& own = teams_[made.run.team];
+  tally& own = teams_[made.key.team];
   own.events += made.after.state->head->sequence() - made.before->head->sequence();
   if (!made.before->exists() && after.exists()) ++own.started;
   if (after.ended() && !made.before.run().ended() &&

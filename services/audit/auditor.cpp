@@ -159,13 +159,16 @@ class auditor::review {
   /// A fork can inherit the first events of a commit, and not those that tell its command.
   bool is_cut_by_fork(const commit& recorded) const {
     const std::size_t next = at_ + recorded.size();
-    return !event().inherited_from().empty() && (next == events_.size() || events_[next].event().has_run_forked());
+    return !event().inherited_from().empty() &&
+           (next == events_.size() || events_[next].event().has_run_forked());
   }
 
   bool lets_no_work_count(const commit& recorded) const {
     for (std::size_t place = 0; place < recorded.size(); ++place) {
       const v1::Event& each = recorded[place];
-      if (bears_on_outcome(each) && !each.has_edit_kept() && !each.has_child_stopped() && !only_stops_work(each, state())) return false;
+      if (bears_on_outcome(each) && !each.has_edit_kept() && !each.has_child_stopped() &&
+          !only_stops_work(each, state()))
+        return false;
     }
     return true;
   }
@@ -181,7 +184,7 @@ class auditor::review {
     const aggregates::command command =
         STET_TRY(command_reader(run_, by_.cache_, family_, recorded).read());
     aggregates::decision made = STET_TRY(run_.decide_again(command, recorded));
-// A refusal has events of its own if it is recorded, as for an ignored signal.
+    // A refusal has events of its own if it is recorded, as for an ignored signal.
     const bool is_recorded =
         !made.events.empty() && made.events.front().type_case() == event().type_case();
     if (!made.verdict && !is_recorded)

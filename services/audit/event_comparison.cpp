@@ -53,12 +53,12 @@ const Message& part_at(const Message& whole, const FieldDescriptor& field, int p
 std::string text_at(const Message& whole, const FieldDescriptor& field, int place) {
   const auto& read = *whole.GetReflection();
   if (place >= count_of(whole, field)) return "";
-if (const auto* type = field.message_type()) {
+  if (const auto* type = field.message_type()) {
     const std::string name =
         type->field_count() == 0 ? "" : text_at(part_at(whole, field, place), *type->field(0), 0);
     return name.empty() ? "one" : name;
   }
-  
+
   if (field.cpp_type() == FieldDescriptor::CPPTYPE_STRING)
     return field.is_repeated() ? read.GetRepeatedString(whole, &field, place)
                                : read.GetString(whole, &field);

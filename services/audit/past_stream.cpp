@@ -144,7 +144,7 @@ result<std::optional<v1::Payload>> past_stream::recall_baseline(const v1::Compar
                                                                 v1::Evidence& made) {
   v1::Comparison& account = *made.mutable_comparison();
   *account.mutable_left_out() = recorded.left_out();
-STET_TRY(stream::reveal(account, [this](const std::string& digest) { return fetch(digest); }));
+  STET_TRY(stream::reveal(account, [this](const std::string& digest) { return fetch(digest); }));
   if (recorded.run().empty()) return std::optional<v1::Payload>();
   const result<v1::Event> there = source_.event_at(recorded.run(), recorded.sequence());
   const result<value> samples =

@@ -4,11 +4,11 @@
 #include "core/ideas/ideas.hpp"
 #include "core/run/attempts/assignment.hpp"
 #include "core/run/fleet/children.hpp"
+#include "core/stream/cause.hpp"
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
 #include "formats/definition.hpp"
 #include "services/audit/event_comparison.hpp"
-#include "core/stream/cause.hpp"
 
 namespace stet::audit {
 namespace {
@@ -76,7 +76,8 @@ result<aggregates::any_action> command_reader::read_action(v1::Command& logged) 
     case v1::Command::kReceive: return shared(STET_TRY(read_letter(logged.receive())));
     case v1::Command::kDelivered: return shared(read_delivery(logged.delivered()));
     case v1::Command::kTakeIn:
-      if (sent_.by().kind() != v1::Actor::KIND_RUN || !aggregates::is_merged(stream::id_in_log(sent_.stream())))
+      if (sent_.by().kind() != v1::Actor::KIND_RUN ||
+          !aggregates::is_merged(stream::id_in_log(sent_.stream())))
         return invalid("this stream takes in no events of another log");
       return shared(stream::take_in{sent_});
     case v1::Command::kClaim:
@@ -89,7 +90,8 @@ result<aggregates::any_action> command_reader::read_action(v1::Command& logged) 
     case v1::Command::kExpire: return run::expire{logged.expire()};
     case v1::Command::kLack: {
       const v1::Gap& gap = logged.lack();
-      if (gap.lacks().empty() || !lacking(gap.lacks(), run().tasks[gap.task()].queued().capabilities()).empty())
+      if (gap.lacks().empty() ||
+          !lacking(gap.lacks(), run().tasks[gap.task()].queued().capabilities()).empty())
         return invalid("its task does not require what is said to be lacking");
       return run::lack{gap};
     }
@@ -222,8 +224,8 @@ std::vector<v1::Failure> command_reader::inherited_failures() const {
 
 result<run::start> command_reader::read_start(const v1::RunStarted& started) {
   if (started.has_lineage() == run::parent_of(stream_.enter(sent_).id).empty())
- return invalid("a child has a lineage, and no other run has");
-run::start command = start_in(started);
+    return invalid("a child has a lineage, and no other run has");
+  run::start command = start_in(started);
   if (family_.start) {
     const v1::Definition parents = STET_TRY(cache_.definition(family_.start->definition()));
     command.definition = digest_of(
@@ -234,7 +236,7 @@ run::start command = start_in(started);
   stream_.go_by(STET_TRY(cache_.workflow(command.definition)));
   if (family_.start) {
     command = run::start_of_child(*family_.start, command.definition, stream_.flow());
-if (family_.has_erased_parent) *command.child->mutable_input() = started.input();
+    if (family_.has_erased_parent) *command.child->mutable_input() = started.input();
     command.rules = rules_of(started.rules());
   } else if (started.has_lineage()) {
     const std::vector<v1::Failure> failures = inherited_failures();
@@ -279,7 +281,8 @@ result<run::finish> command_reader::read_finish(const v1::Command::Finish& logge
   made.end.set_ending(logged.ending());
   made.end.set_exit_code(logged.exit_code());
   // One that was taken has an event from its worker, whatever the cause says.
-if (!logged.has_attempt() || recorded_[end].by().kind() == sent_.by().kind()) made = STET_TRY(read_result(recorded_.from(end)));
+  if (!logged.has_attempt() || recorded_[end].by().kind() == sent_.by().kind())
+    made = STET_TRY(read_result(recorded_.from(end)));
   if (recorded_[0].has_spent()) made.usage = recorded_[0].spent().usage();
   made.left = recorded_.find(v1::Event::kEditKept).edit_kept().tree();
   return made;

@@ -8,8 +8,8 @@ namespace stet::audit {
 struct family {
   /// The letter that started it, if its parent has been audited.
   std::optional<v1::Letter::Start> start;
-/// Its parent no longer has the input that it gave.
-bool has_erased_parent = false;
+  /// Its parent no longer has the input that it gave.
+  bool has_erased_parent = false;
   /// The last letter of each child that has ended.
   std::map<std::string, v1::Letter::Report> reports;
 };

@@ -116,13 +116,13 @@ status engine_host::start_engine(std::vector<std::uint32_t> partitions) {
   const auto observe = [this](const projections::update& made) {
     counters_.note_commit(made);
     if (tracing_ != nullptr && made.after.state.run().ended() && !made.before.run().ended())
-      tracing_->note_end(made.run);
+      tracing_->note_end(made.key);
   };
   engine_ = STET_TRY(actors::engine::start({.log = replica_->log(),
                                             .views = replica_->views(),
                                             .artifacts = stores_.artifacts,
                                             .bounds = stores_.bounds,
-                                            .outside = {os::now, [] { return os::random_hex(); }},
+                                            .env = {os::now, [] { return os::random_hex(); }},
                                             .name = name_,
                                             .partitions = std::move(partitions),
                                             .peers = peers_,

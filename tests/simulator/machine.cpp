@@ -32,10 +32,9 @@ void machine::take(std::vector<std::uint32_t> partitions) {
        .views = *views_,
        .artifacts = cluster_.store(),
        .bounds = cluster_.bounds(),
-       .outside = {
-           [this] { return stage_.now() + skew_; },
-           [this] { return hex(sha256(stage_.new_id()).substr(0, 16)); },
-           [this] { return std::chrono::steady_clock::time_point(duration(stage_.now())); }},
+       .env = {[this] { return stage_.now() + skew_; },
+               [this] { return hex(sha256(stage_.new_id()).substr(0, 16)); },
+               [this] { return std::chrono::steady_clock::time_point(duration(stage_.now())); }},
        .name = name_,
        .partitions = std::move(partitions),
        .peers = *this,
@@ -89,12 +88,12 @@ void machine::call(const visit& arrive) {
 
 void machine::deliver(actors::route way, const v1::DeliverRequest& request,
                       reply<v1::DeliverResponse> done) {
-  cluster_.named(way.to).call(
+  cluster_.named(way.url).call(
       [&on = stage_, request, answer = line_->expect(std::move(done), 1s)](actors::engine& there) {
-        actors::receive_errands(there.shared(), request,
-                                [&on, answer](const result<v1::DeliverResponse>& response) {
-                                  on.carry(std::bind_front(answer, response));
-                                });
+        actors::receive_forwarded(there.shared(), request,
+                                  [&on, answer](const result<v1::DeliverResponse>& response) {
+                                    on.carry(std::bind_front(answer, response));
+                                  });
       });
 }
 

@@ -322,7 +322,7 @@ BOOST_AUTO_TEST_CASE(a_dispatcher_that_was_replaced_cannot_end_a_lease) {
   *errand.mutable_expire() = claim().at(0).attempt();
   const auto deliver = [&] {
     const auto send = [&](auto done) {
-      actors::receive_errands(engine->shared(), request, std::move(done));
+      actors::receive_forwarded(engine->shared(), request, std::move(done));
     };
     return must(os::await<v1::DeliverResponse>(send)).answers(0).code();
   };
@@ -454,7 +454,7 @@ BOOST_AUTO_TEST_CASE(an_editor_is_replaced_after_a_crash_and_quarantined_alone_a
 }
 
 BOOST_AUTO_TEST_CASE(a_worker_that_hangs_up_its_waiting_claim_is_gone_whatever_it_sent_since) {
-  const actors::directory teams(false);
+  const actors::team_directory teams(false);
   actors::lease_table table(30s, teams);
   const auto hung_up = std::make_shared<std::atomic<bool>>(false);
   v1::ClaimRequest request;

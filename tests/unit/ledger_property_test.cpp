@@ -417,7 +417,7 @@ states:
   std::mt19937 chance_;
   census& seen_;
   std::map<std::string, simulated_run> streams_;
-  std::map<std::string, actors::outgoing> post_;
+  std::map<std::string, actors::outbox_sender> post_;
   std::map<std::string, int> lives_;
   std::vector<copy> wire_;
   std::map<std::string, bool> answers_;

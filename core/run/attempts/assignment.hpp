@@ -4,6 +4,7 @@
 #include "core/workflow/model.hpp"
 #include "stet/v1/api.pb.h"
 
+/// What a worker is given for an attempt, and whose result still counts (docs/api.md).
 namespace stet::run {
 
 /// The latest attempt of a task.

@@ -36,7 +36,9 @@ void log_claim(transaction& txn, const claim& command) {
     const auto requires_it = [&](const auto& row) {
       return std::ranges::count(row->queued().capabilities(), offer) > 0;
     };
-    if (std::ranges::count(logged.offers(), offer) == 0 && std::ranges::any_of(txn.run().tasks, requires_it)) logged.add_offers(offer);
+    if (std::ranges::count(logged.offers(), offer) == 0 &&
+        std::ranges::any_of(txn.run().tasks, requires_it))
+      logged.add_offers(offer);
   }
 }
 
@@ -52,9 +54,9 @@ void finish_unfit_tasks(transaction& txn, const claim& command) {
   }
   for (const v1::Gap& each : gaps) finish_for_lack(txn, each);
   if (gaps.empty()) return;
-advance(txn);
-// The tasks that have just been queued may require other offers.
-log_claim(txn, command);
+  advance(txn);
+  // The tasks that have just been queued may require other offers.
+  log_claim(txn, command);
 }
 
 status take_result(transaction& txn, const finish& command) {
@@ -91,7 +93,6 @@ v1::Performer performer_of(const transaction& txn, const workflow::task& task,
   made.set_claims(has_authors ? task.edits : !task.decides);
   return made;
 }
-
 
 void end_without_result(transaction& txn, const v1::AttemptId& attempt, v1::Ending ending,
                         std::string detail) {

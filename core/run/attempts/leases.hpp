@@ -2,9 +2,12 @@
 
 #include "core/run/transaction.hpp"
 
+/// How attempts are claimed, finished, released and expired (docs/guarantees.md).
 namespace stet::run {
 
+/// Starts attempts for the sender. A repeated request wins the same ones again.
 status claim_tasks(transaction& txn, const claim& command);
+/// Takes an attempt's result. A late one is refused, but its cost and its edit are recorded.
 status finish_attempt(transaction& txn, const finish& command);
 status release_attempts(transaction& txn, const release& command);
 status expire_attempt(transaction& txn, const expire& command);

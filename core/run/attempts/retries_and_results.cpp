@@ -56,7 +56,7 @@ class settlement {
 
  private:
   v1::Ending ending() const { return result_.end.ending(); }
-  bool is_witness() const { return !task_.evidence.empty(); }
+  bool gives_evidence() const { return !task_.evidence.empty(); }
 
   bool may_have_had_effect() const {
     const bool cut_off = ending() == v1::ENDING_LOST || ending() == v1::ENDING_SIGNALLED ||
@@ -126,12 +126,12 @@ class settlement {
                             source->name, cat("its task did not finish: ", reason));
       if (!result_.tail.empty()) none.set_detail("Its output ends:\n" + result_.tail);
     }
-    conclude(describe(v1::TASK_STATUS_FAILED, reason, !is_witness()), std::move(all));
+    conclude(describe(v1::TASK_STATUS_FAILED, reason, !gives_evidence()), std::move(all));
   }
 
   void take_exit() {
     const bool clean = result_.end.exit_code() == 0;
-    if (!clean && !is_witness()) {
+    if (!clean && !gives_evidence()) {
       conclude(describe(v1::TASK_STATUS_FAILED, result_.detail, true));
       return;
     }

@@ -2,9 +2,9 @@
 
 namespace stet::run {
 
-void apply_question_asked(const evolution& step, const v1::QuestionAsked& asked) {
-  withdraw_questions(step, &v1::Question::id, asked.question().id());
-  *step.state.place.edit().add_questions() = asked.question();
+void apply_question_asked(const evolution& step, const v1::QuestionAsked& request) {
+  withdraw_questions(step, &v1::Question::id, request.question().id());
+  *step.state.place.edit().add_questions() = request.question();
 }
 
 void apply_answer_refused(const evolution& step, const v1::AnswerRefused& refused) {

@@ -3,17 +3,17 @@
 #include "core/run/machine/matrix.hpp"
 #include "core/run/transaction.hpp"
 
-/// What a run asks of people, and what their answers do.
-///
+/// What a run asks of people, and what their answers do (docs/people.md).
 namespace stet::run {
 
 status answer_question(transaction& txn, const inbox::respond& command);
-/// Asks, unless there is nothing that the state's decider could do. Then it gives why, if that is
-/// also the end of all that anybody could do, and otherwise an empty text.
+/// Asks the state's decider, and returns nothing. If the decider could do nothing, it returns why
+/// nobody can go on, or an empty text if another sender still may.
 std::optional<std::string> ask_decider(transaction& txn, const trigger& raised);
-/// For a task that is held.
+/// Asks a person about a task that is held.
 void ask_about(transaction& txn, const std::string& name, v1::Question::Kind asking,
                const std::string& summary, const v1::Brief& brief = {});
+/// Asks a person whether an attempt that was cut off had its effect.
 void ask_outcome(transaction& txn, const std::string& task, const std::string& cause);
 /// Sorts the state's named events into those that are open to the decider and those that are not.
 /// Gives whether any is another's to send.

@@ -14,7 +14,7 @@ namespace {
 /// No count is believed beyond this, so that no sum of them can overflow.
 constexpr std::uint64_t most_tokens = 1'000'000'000'000;
 /// Sums of prices are not exact, and three of $0.10 must reach $0.30.
-constexpr double dust = 1e-9;
+constexpr double usd_tolerance = 1e-9;
 
 std::uint64_t most_tasks(const transaction& txn) {
   return std::min(txn.flow().limits.tasks,
@@ -164,7 +164,7 @@ bool check_spending(transaction& txn) {
     return is_money ? dollars(spent.usd()) : counted(spent.tokens(), "token");
   };
   const workflow::budget& limit = txn.flow().limits.spend;
-  if (const bool money = limit.usd && spent.usd() + dust >= *limit.usd;
+  if (const bool money = limit.usd && spent.usd() + usd_tolerance >= *limit.usd;
       money || spent.tokens() >= limit.tokens.value_or(UINT64_MAX)) {
     end_run(
         txn, v1::OUTCOME_EXHAUSTED,
@@ -172,7 +172,7 @@ bool check_spending(transaction& txn) {
     return true;
   }
   const v1::Ceiling& ceiling = txn.run().origin->terms().ceiling();
-  if (const bool money = ceiling.has_usd() && spent.usd() + dust >= ceiling.usd();
+  if (const bool money = ceiling.has_usd() && spent.usd() + usd_tolerance >= ceiling.usd();
       money || (ceiling.has_tokens() && spent.tokens() >= ceiling.tokens())) {
     end_run(txn, v1::OUTCOME_EXHAUSTED,
             cat("the run has spent ", describe(money),
@@ -180,7 +180,8 @@ bool check_spending(transaction& txn) {
     return true;
   }
   for (const auto& entry : txn.run().place->path()) {
-    const bool money = entry.has_usd_ceiling() && spent.usd() + dust >= entry.usd_ceiling();
+    const bool money =
+        entry.has_usd_ceiling() && spent.usd() + usd_tolerance >= entry.usd_ceiling();
     const bool tokens = entry.has_token_ceiling() && spent.tokens() >= entry.token_ceiling();
     if (!money && !tokens) continue;
     const workflow::state& row = txn.flow().states.at(entry.state());

@@ -2,8 +2,7 @@
 
 #include "core/run/transaction.hpp"
 
-/// The limits that count for a run with all its descendants: tasks, money and tokens.
-///
+/// The limits on tasks, money and tokens, over a run and all its descendants (docs/fleets.md).
 namespace stet::run {
 
 /// Whether the run may have so many more tasks now. If not, it has ended, or has asked its parent.
@@ -14,11 +13,12 @@ std::uint64_t spare_tasks(const transaction& txn);
 workflow::budget budget_left(const transaction& txn);
 /// One attempt's, or one child's, part of the money that is left.
 std::optional<double> share_of_money(const transaction& txn);
-/// The same, within what the team has left of the month.
+/// An attempt's share of the money, within what the team has left of the month.
 std::optional<double> cap_for_attempt(transaction& txn);
 /// Ends the run if its team, with all its runs, has spent the month's ceiling.
 bool ends_at_month_ceiling(transaction& txn);
-/// Gives why the run cannot go on, if it limits money and the cost is unknown.
+/// Records what an attempt cost. Returns why the run cannot go on, if a limit needs a cost that is
+/// unknown.
 std::optional<std::string> record_usage(transaction& txn, const std::string& task, v1::Usage usage);
 /// Ends the run, or raises `over_budget`, if there is cause, and tells whether there was.
 bool check_spending(transaction& txn);

@@ -21,7 +21,7 @@ std::pair<std::uint64_t, std::string> depth_left(const transaction& txn) {
   return {txn.flow().limits.depth, txn.key().id};
 }
 
-/// Every run from here up to the one that set the limit ends so.
+/// Ends the run `exhausted`, as will every run from here up to `owner`, which set the limit.
 void end_too_deep(transaction& txn, const std::string& owner) {
   end_run(txn, v1::OUTCOME_EXHAUSTED,
           owner == txn.key().id
@@ -65,7 +65,8 @@ std::vector<v1::Failure> failures_of_call(transaction& txn, const std::string& c
   return all;
 }
 
-/// Otherwise running a child again would be one more roll for a flaky test.
+/// Gives a child the failures of earlier ones. Otherwise running it again would be one more roll
+/// for a flaky test.
 void hand_down_failures(transaction& txn, const workflow::task& task, const value& input,
                         v1::ChildStarted& started) {
   started.set_call(digest_of(to_json(value::list{task.child_digest, input})));

@@ -54,8 +54,7 @@ void apply_child_started(const evolution& step, const v1::ChildStarted& started)
 }
 
 /// A child that has reported gives back the tasks that it did not have. Any other is to stop.
-void part_with_child(const evolution& step, const v1::TaskRow& row,
-                     const v1::TaskFinished& finished) {
+void detach_child(const evolution& step, const v1::TaskRow& row, const v1::TaskFinished& finished) {
   if (finished.child().subject().empty()) {
     stream::write_letter(step, row.child().run()).set_steer(v1::Letter::STEER_CANCEL);
     return;

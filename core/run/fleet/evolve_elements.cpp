@@ -10,7 +10,7 @@ void apply_fan_began(const evolution& step, const v1::FanBegan& began) {
   row.clear_finished_us();
   row.clear_first_failure();
   row.clear_artifacts_subject();
-  // Only an element in doubt outlives its fan. The list may have changed, so any could be that one.
+  // Only an element in doubt is left from before. The list may have changed, so any could be it.
   const table<v1::TaskRow> before = step.state.tasks;
   for (const auto& element : before.starting_with(began.task() + "[")) {
     row.set_in_doubt(true);

@@ -147,11 +147,11 @@ bool advance_elements(transaction& txn, const workflow::task& task) {
   std::size_t unclaimed = 0;
   std::vector<std::string> waiting;
   // Those that were under way where the run was forked.
-  std::set<std::uint64_t> put_back;
+  std::set<std::uint64_t> to_begin_again;
   for (const auto& row : txn.run().tasks.starting_with(task.name + "[")) {
     if (is_unclaimed(*row)) ++unclaimed;
     if (row->status() == v1::TASK_STATUS_CANCELLED)
-      put_back.insert(workflow::index_in(row->name()).value_or(0));
+      to_begin_again.insert(workflow::index_in(row->name()).value_or(0));
     if (row->status() == v1::TASK_STATUS_RETRYING || awaits_child(*row))
       waiting.push_back(row->name());
   }
@@ -162,11 +162,12 @@ bool advance_elements(transaction& txn, const workflow::task& task) {
   while (!join_if_due(txn, task)) {
     const v1::Fan& fan = txn.run().tasks[task.name].fan();
     const bool has_room = fan.parallel() == 0 || fan.begun() - finished_of(fan) < fan.parallel();
-    const bool has_next = !put_back.empty() || (fan.begun() < fan.count() && has_room);
+    const bool has_next = !to_begin_again.empty() || (fan.begun() < fan.count() && has_room);
     if (!has_next || unclaimed >= most_unclaimed || !is_turn_of(txn, task)) break;
     if (txn.is_full()) return false;
-    const std::uint64_t index =
-        put_back.empty() ? fan.begun() : put_back.extract(put_back.begin()).value();
+    const std::uint64_t index = to_begin_again.empty()
+                                    ? fan.begun()
+                                    : to_begin_again.extract(to_begin_again.begin()).value();
     if (!begin_element(txn, task, index)) break;
     if (is_unclaimed(txn.run().tasks[workflow::element_name(task.name, index)])) ++unclaimed;
   }

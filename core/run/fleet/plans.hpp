@@ -2,9 +2,8 @@
 
 #include "core/run/transaction.hpp"
 
-/// Graphs of tasks that are proposed while a run goes on. Each is read into the workflow itself, so
-/// it passes the same checks as what was written, and runs by the same rules.
-///
+/// Graphs of tasks that are proposed while a run goes on (docs/fleets.md). Each is read into the
+/// workflow itself, so it passes the same checks as what was written, and runs by the same rules.
 namespace stet::run {
 
 /// The workflow with the run's plans, and with `plan` in place of `planner`'s, if that is given.

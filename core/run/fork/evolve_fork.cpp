@@ -8,7 +8,7 @@ namespace stet::run {
 namespace {
 
 /// The scheduler begins a cancelled task anew. Its latest result stays.
-void put_back(const evolution& step, const std::string& task) {
+void reset_task(const evolution& step, const std::string& task) {
   v1::TaskRow& row = step.state.tasks.edit(task);
   if (is_unfinished(row) && !row.has_fan())
     step.head().set_tasks(step.head().tasks() -
@@ -62,13 +62,13 @@ void apply_run_forked(const evolution& step, const v1::RunForked& forked) {
   place.clear_deciding();
 
   for (const auto& row : table(step.state.tasks)) {
-    // A fan, or a plan, goes on from the parts that it has finished.
+    // A `for_each`, or a plan, goes on from the parts that it has finished.
     const bool has_parts = row->status() == v1::TASK_STATUS_JOINING && !row->has_child();
-    if (is_unfinished(*row) && !has_parts) put_back(step, row->name());
+    if (is_unfinished(*row) && !has_parts) reset_task(step, row->name());
   }
   for (const names* some : {&forked.again(), &forked.dropped()}) {
     for (const std::string& task : *some) {
-      put_back(step, task);
+      reset_task(step, task);
       const table<v1::TaskRow> before = step.state.tasks;
       for (const auto& element : before.starting_with(task + "[")) {
         if (element->in_doubt()) step.state.tasks.edit(task).set_in_doubt(true);

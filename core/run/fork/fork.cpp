@@ -34,8 +34,8 @@ std::set<std::string> hidden_trees(const workflow::model& flow) {
 /// Carries a run's state over to the workflow and the limits of its fork.
 class fork_migration {
  public:
-  fork_migration(transaction& txn, const workflow::model& before)
-      : txn_(txn), before_(before), after_(txn.flow()) {}
+  fork_migration(transaction& txn, const workflow::model& old_flow)
+      : txn_(txn), before_(old_flow), after_(txn.flow()) {}
 
   result<v1::RunForked> describe(const fork& command) && {
     STET_TRY(describe_origin(command));
@@ -179,10 +179,10 @@ class fork_migration {
 };
 
 /// Whether a child that may have had effects, and may not have told of them, is to begin again.
-bool repeats_a_child(const transaction& txn, const workflow::model& before,
+bool repeats_a_child(const transaction& txn, const workflow::model& old_flow,
                      const v1::RunForked& forked) {
   const auto had_effects = [&](const std::string& name) {
-    const workflow::task* old = before.find_task(name);
+    const workflow::task* old = old_flow.find_task(name);
     return old != nullptr && old->has_effects_below &&
            txn.run().tasks[name].status() != v1::TASK_STATUS_SKIPPED;
   };

@@ -67,7 +67,8 @@ void raise_join(transaction& txn) {
   raise(txn, by);
 }
 
-/// Has the run woken at once, or no longer.
+/// Records that the run has more to do than one batch holds, and must be woken at once; or no
+/// longer.
 void set_yielded(transaction& txn, bool yielded) {
   v1::RunYielded event;
   event.set_over(!yielded);

@@ -2,7 +2,7 @@
 
 #include "core/run/transaction.hpp"
 
-/// The state-event matrix: which route an event takes, and what taking it does.
+/// The state-event matrix: which route an event takes, and what taking it does (docs/workflow.md).
 namespace stet::run {
 
 /// An event on its way through the matrix.
@@ -46,7 +46,7 @@ void follow(transaction& txn, const trigger& raised, const choice& chosen);
 /// Which state has had all its visits, if the route would enter one that has.
 std::optional<std::string> bar_of_visits(const transaction& txn, const workflow::route& route);
 
-/// A visit that begins now.
+/// The deadline and the ceilings of a visit to `state` that begins now.
 v1::Transitioned::Entry entry_to(const transaction& txn, const workflow::state& state);
 void enter_first_state(transaction& txn);
 

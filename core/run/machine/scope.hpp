@@ -2,6 +2,7 @@
 
 #include "core/run/transaction.hpp"
 
+/// What the names in a run's expressions stand for (docs/workflow.md).
 namespace stet::run {
 
 /// The names that a run's expressions read. It opens only the values that are asked for.

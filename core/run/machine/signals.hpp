@@ -4,6 +4,7 @@
 #include "core/run/machine/matrix.hpp"
 #include "core/run/transaction.hpp"
 
+/// Named events: who may send one, and when it is ignored (docs/workflow.md).
 namespace stet::run {
 
 status send_signal(transaction& txn, const signal& command);
@@ -14,16 +15,17 @@ status check_movable(const transaction& txn, const std::optional<v1::AttemptId>&
 status check_subject(const state& run, const std::string& named,
                      const std::optional<v1::AttemptId>& task = {});
 authority::sender sender_of(const transaction& txn, const std::optional<v1::AttemptId>& task);
-/// What would come of a named event. It sets `by.role`.
+/// What would come of a named event.
 struct opening {
   choice chosen;
   /// Why it is not open, if it is not.
   std::string bar;
   bool forbidden = false;
 };
+/// Finds the route that an event would take, and sets `raised.role`. It records no event.
 opening open_way(transaction& txn, trigger& raised, const authority::sender& sender);
 status send_event(transaction& txn, trigger raised, const authority::sender& sender);
-/// Follows a way that is open.
+/// Follows the route that `open_way` has found open.
 void go_through(transaction& txn, const trigger& raised, const opening& way);
 /// Records that an event was refused, and gives the refusal.
 status ignore(transaction& txn, const std::string& event, const opening& closed);

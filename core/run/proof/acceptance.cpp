@@ -173,7 +173,7 @@ std::optional<std::string> bar_to_acceptance(transaction& txn, v1::Judgment& jud
 void record_judgment(transaction& txn, v1::Judgment judged) {
   const v1::Judgment& latest = txn.run().review->judgment();
   // Wording counts here, so new words for a judgment take a new version of the rules.
-const bool is_news = txn.as_recorded(judged).SerializeAsString() != latest.SerializeAsString();
+  const bool is_news = txn.as_recorded(judged).SerializeAsString() != latest.SerializeAsString();
   if (!is_news || judged.verdict() == v1::VERDICT_UNSPECIFIED) return;
   v1::Judged event;
   *event.mutable_judgment() = std::move(judged);

@@ -41,10 +41,11 @@ bool gives_any(const workflow::task& task, const std::set<std::string>& names) {
       task.evidence, [&](const evidence::source* source) { return names.contains(source->name); });
 }
 
-/// Its elements would be read under two contracts.
-status check_no_fan_is_cut(const transaction& txn, const workflow::model& after,
-                           const std::set<std::string>& changed) {
-  for (const workflow::task* task : after.states.at(txn.run().at()).tasks) {
+/// Refuses to change evidence that a `for_each` task is making: its elements would be read under
+/// two contracts.
+status check_no_for_each_is_cut(const transaction& txn, const workflow::model& new_flow,
+                                const std::set<std::string>& changed) {
+  for (const workflow::task* task : new_flow.states.at(txn.run().at()).tasks) {
     if (task->for_each && is_unfinished(txn.run().tasks[task->name]) && gives_any(*task, changed))
       return fail(errc::failed_precondition, "the elements of `", task->name,
                   "` are making that evidence now; amend once they have joined");
@@ -82,10 +83,11 @@ result<v1::Subject> hold_to(transaction& txn, const evidence::contract& terms,
   return held;
 }
 
-status check_base_was_measured(const evidence::contract& earlier, const evidence::contract& after) {
-  const auto& before = earlier.sources;
-  const std::vector<std::string> new_labels = lacking(after.cohort, earlier.cohort);
-  for (const auto& [name, source] : after.sources) {
+status check_base_was_measured(const evidence::contract& old_terms,
+                               const evidence::contract& new_terms) {
+  const auto& before = old_terms.sources;
+  const std::vector<std::string> new_labels = lacking(new_terms.cohort, old_terms.cohort);
+  for (const auto& [name, source] : new_terms.sources) {
     if (source.compare && source.compare->against_base && !new_labels.empty()) {
       return fail(errc::failed_precondition, "the base was measured without the label `",
                   new_labels.front(), "`; leave it out of `cohort`, or start a new run");
@@ -161,7 +163,7 @@ status amend_contract(transaction& txn, const amend& command) {
   STET_TRY(check_base_was_measured(txn.flow().contract, terms));
 
   const evidence::difference changed = evidence::compare_contracts(txn.flow().contract, terms);
-  STET_TRY(check_no_fan_is_cut(txn, *command.flow, changed.evidence));
+  STET_TRY(check_no_for_each_is_cut(txn, *command.flow, changed.evidence));
   workflow::model_ptr flow =
       command.flow->with_plans ? STET_TRY(with_plans(txn, *command.flow)) : command.flow;
   v1::ContractAmended amended;

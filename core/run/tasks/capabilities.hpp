@@ -6,6 +6,7 @@
 #include "core/run/transaction.hpp"
 #include "stet/v1/api.pb.h"
 
+/// What tasks require of workers, and what happens if no worker offers it (docs/workers.md).
 namespace stet::run {
 
 /// Every task of a run with hidden files requires this. Stet's own worker offers it unasked, and a

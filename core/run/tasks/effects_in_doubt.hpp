@@ -2,9 +2,9 @@
 
 #include "core/run/state.hpp"
 
-/// Effects that may have happened in another run: an earlier child, or a fork's source. A doubt
-/// goes down to every later child, and the one that has such a task asks a person before it starts
-/// that.
+/// Effects that may have happened in an earlier child, or in a fork's source (docs/people.md). A
+/// doubt goes down to every later child, and the one that has such a task asks a person before it
+/// starts that.
 namespace stet::run {
 
 /// For both `file` and `task`: every effect of every child.

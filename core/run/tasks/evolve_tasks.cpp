@@ -86,7 +86,7 @@ void apply_task_finished(const evolution& step, const v1::TaskFinished& finished
       row.has_fan() ? finished.status() == v1::TASK_STATUS_SUCCEEDED : is_answered || !is_cut_off;
   if (is_over) row.clear_in_doubt();
   if (is_over && row.has_fan()) drop_doubts_settled_by(step, finished.task());
-  if (awaits_child(row)) part_with_child(step, row, finished);
+  if (awaits_child(row)) detach_child(step, row, finished);
   if (finished.status() == v1::TASK_STATUS_SUCCEEDED && !finished.unchanged() &&
       row.attempt().performer().claims())
     note_claim(step, row.attempt().performer());

@@ -75,7 +75,7 @@ bool was_cut_off_by_fork(const state& run, const v1::TaskRow& row) {
          row.started_us() < run.head->started_us() && !has_result;
 }
 
-/// Some of a fan's elements had succeeded, and it has begun again from the first.
+/// Whether some of a task's elements had succeeded, and a fork has begun again from the first.
 bool was_redone_by_fork(const state& run, const v1::TaskRow& whole) {
   return run.origin->has_fork() && whole.result().visit() == run.visit() &&
          whole.result().fan().succeeded() > 0;

@@ -2,8 +2,8 @@
 
 #include "core/run/transaction.hpp"
 
-/// How a task begins once it is free: queued, held for a person, or ended with no attempt.
-///
+/// How a task begins once it is free: queued, held for a person, or ended with no attempt
+/// (docs/workflow.md).
 namespace stet::run {
 
 /// Queues, holds or skips a task, whether or not it has run in this visit. It does nothing if the

@@ -71,9 +71,9 @@ result<value> describe_planned(transaction& txn, const v1::PlanAdopted& plan) {
 }
 
 /// One list of evidence in the making.
-class gathering {
+class evidence_list {
  public:
-  gathering(const std::string& name, const rule_set& rules) : rules_(rules) {
+  evidence_list(const std::string& name, const rule_set& rules) : rules_(rules) {
     whole_.set_name(name);
   }
 
@@ -171,18 +171,18 @@ result<value> result_field(transaction& txn, const workflow::task& task, const s
 
 std::vector<v1::Evidence> gather_evidence(transaction& txn, const workflow::task& task,
                                           const v1::Fan& fan) {
-  std::vector<gathering> lists;
+  std::vector<evidence_list> lists;
   lists.reserve(task.evidence.size());
   for (const evidence::source* source : task.evidence)
     lists.emplace_back(source->name, txn.run().rules());
   for (std::uint64_t index = 0; index < fan.count(); ++index) {
     const v1::TaskFinished element = element_result(txn, fan, index);
     if (element.status() == v1::TASK_STATUS_SKIPPED && element.lacks().empty()) continue;
-    for (gathering& each : lists) each.add(txn, element);
+    for (evidence_list& each : lists) each.add(txn, element);
   }
   std::vector<v1::Evidence> all;
   all.reserve(lists.size());
-  for (gathering& each : lists) all.push_back(std::move(each).conclude(txn, task));
+  for (evidence_list& each : lists) all.push_back(std::move(each).conclude(txn, task));
   return all;
 }
 

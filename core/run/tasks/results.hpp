@@ -2,8 +2,8 @@
 
 #include "core/run/transaction.hpp"
 
-/// Tasks' results as values. Those of a fan's elements are read only when an expression asks.
-///
+/// Tasks' results as expressions read them (docs/workflow.md). Those of a `for_each` task's
+/// elements are read only when an expression asks.
 namespace stet::run {
 
 result<value> list_of(transaction& txn, const v1::Fan& fan);

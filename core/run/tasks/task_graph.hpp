@@ -2,6 +2,8 @@
 
 #include "core/run/transaction.hpp"
 
+/// The order of a state's tasks: `needs`, joins, and editing tasks one at a time
+/// (docs/workflow.md).
 namespace stet::run {
 
 struct graph_progress {
@@ -10,13 +12,14 @@ struct graph_progress {
   const v1::TaskRow* failed = nullptr;
   /// The batch filled before every free task was queued.
   bool cut_short = false;
-  /// It has freed a task that it had already passed.
+  /// The pass has freed a task that it had already gone by.
   bool again = false;
 };
 graph_progress schedule_tasks(transaction& txn, const std::vector<const workflow::task*>& tasks);
 /// Moves an unfinished task on, if there is cause. Gives false if the batch filled first.
 bool advance_task(transaction& txn, const workflow::task& task, const std::string& name);
-/// Editing tasks take turns, and wait for those that a person is asked about.
+/// Whether the task may begin. Editing tasks take turns, and wait for those that a person is asked
+/// about.
 bool is_turn_of(const transaction& txn, const workflow::task& task);
 v1::TaskFinished cancellation(const transaction& txn, const std::string& task);
 

@@ -19,8 +19,8 @@ bool serves_shared_queue(const team::settings& team, const v1::Rights& in_pool) 
 }
 
 /// The caller's rights in one team, if it has any there.
-result<std::optional<v1::Rights>> rights_in(const actors::directory& teams, const std::string& name,
-                                            principal& caller) {
+result<std::optional<v1::Rights>> rights_in(const actors::team_directory& teams,
+                                            const std::string& name, principal& caller) {
   if (!caller.token_hash.empty() && name != caller.token_team) return std::nullopt;
   const team::settings settings = teams.of(name);
   if (caller.token_hash.empty()) return team::rights_of(team::policy_in(settings), caller.names);
@@ -36,11 +36,11 @@ result<std::optional<v1::Rights>> rights_in(const actors::directory& teams, cons
 
 /// Fills in the rest from what the principal has of its token.
 result<principal> look_up(const call_context& call, principal made) {
-  const actors::directory& teams = call.node().teams;
+  const actors::team_directory& teams = call.node().teams;
   made.version = teams.version();
   // First, so that nothing else is told to whoever has made a token up.
   if (!made.token_hash.empty()) STET_TRY(rights_in(teams, made.token_team, made));
-  if (made.expires <= call.node().outside.now())
+  if (made.expires <= call.node().env.now())
     return fail(errc::unauthenticated, "the token of `", made.name, "` expired at ",
                 format_time(made.expires), "; get a new one");
   const std::optional<v1::Rights> own = STET_TRY(rights_in(teams, call.team, made));
@@ -56,7 +56,7 @@ result<principal> look_up(const call_context& call, principal made) {
               "`; an administrator adds members in its policy");
 }
 
-result<std::string> only_team_of(const actors::directory& teams,
+result<std::string> only_team_of(const actors::team_directory& teams,
                                  const std::vector<std::string>& names) {
   std::vector<std::string> found;
   for (const auto& [name, settings] : teams.all()) {
@@ -88,7 +88,7 @@ status authenticate_principal(call_context& call, std::string_view token) {
     made.name = clip(plain_line(vouched.names.front()), 300);
     made.names = std::move(vouched.names);
     made.expires = vouched.expires;
-    if (call.team.empty() && made.expires > call.node().outside.now())
+    if (call.team.empty() && made.expires > call.node().env.now())
       call.team = STET_TRY(only_team_of(call.node().teams, made.names));
   }
   call.principal = std::make_shared<const principal>(STET_TRY(look_up(call, std::move(made))));
@@ -130,8 +130,8 @@ status authenticate(call_context& call, const http_request& request) {
 
 status reauthenticate(const call_context& call) {
   const actors::node& node = call.node();
-  if (!call.principal || (call.principal->version == node.teams.version() &&
-                          node.outside.now() < call.principal->expires))
+  if (!call.principal ||
+      (call.principal->version == node.teams.version() && node.env.now() < call.principal->expires))
     return {};
   const principal now = STET_TRY(look_up(call, *call.principal));
   const v1::Rights& had = call.principal->rights;

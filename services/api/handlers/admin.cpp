@@ -38,7 +38,7 @@ status migrate_stream(const call_context& call, const v1::MigrateRequest& reques
 
 status deliver_from_peer(const call_context& call, v1::DeliverRequest request,
                          reply<v1::DeliverResponse>& done) {
-  actors::receive_errands(call.node(), std::move(request), std::move(done));
+  actors::receive_forwarded(call.node(), std::move(request), std::move(done));
   return {};
 }
 

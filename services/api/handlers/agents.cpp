@@ -186,7 +186,7 @@ status read_screen(const call_context& call, const v1::ScreenRequest& request,
 status attend_agent(const call_context& call, const v1::AttendRequest& request,
                     reply<v1::AttendResponse>& done) {
   if (!call.agent) return only_for_minders();
-  call.engine->presence().hear(call.team, *call.agent, request, call.node().outside.now());
+  call.engine->presence().hear(call.team, *call.agent, request, call.node().env.now());
   const std::int64_t longest_ms = call.node().bounds.lease / 3 / std::chrono::milliseconds(1);
   call.engine->await(
       {call.team, own_stream(call)},

@@ -68,7 +68,7 @@ result<v1::NamedWorkflow> prepare(const call_context& call, const v1::PublishReq
 
 result<v1::Schedule> prepare(const call_context& call, v1::Schedule made) {
   STET_TRY(check_name("schedule", made.name()));
-  STET_TRY(next_firing(made, call.node().outside.now()));
+  STET_TRY(next_firing(made, call.node().env.now()));
   if (!v1::Schedule::Overlap_IsValid(made.overlap()))
     return invalid("the schedule has an unknown `overlap`");
   if (made.overlap() == v1::Schedule::OVERLAP_UNSPECIFIED)
@@ -163,7 +163,7 @@ result<v1::ListSchedulesResponse> list_schedules(const call_context& call,
     v1::ListSchedulesResponse::Entry& entry = *response.add_schedules();
     *entry.mutable_schedule() = own.schedule();
     if (const result<time_us> next =
-            next_firing(own.schedule(), std::max(own.since_us(), call.node().outside.now())))
+            next_firing(own.schedule(), std::max(own.since_us(), call.node().env.now())))
       entry.set_next_us(*next);
     if (own.has_latest()) *entry.mutable_latest() = own.latest();
     entry.set_run(own.run());
@@ -175,7 +175,7 @@ result<v1::ListSchedulesResponse> list_schedules(const call_context& call,
 
 void find_in_catalog(const call_context& call, const std::string& named,
                      reply<v1::NamedWorkflow> done) {
-  call.node().horizon.once_current(
+  call.node().read_barrier.once_current(
       [call, named, done = std::move(done)](const status& current) mutable {
         current ? call.node().offload(std::move(done), [=] { return find_version(call, named); })
                 : done(current.failure());

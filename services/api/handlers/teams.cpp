@@ -105,7 +105,7 @@ result<v1::IdentifyResponse> identify_caller(const call_context& call,
   if (call.address.empty()) *response.mutable_rights() = rights_of(call);
   if (call.principal) response.set_expires_us(call.principal->expires);
   response.set_version(version());
-  response.set_now_us(call.node().outside.now());
+  response.set_now_us(call.node().env.now());
   return response;
 }
 
@@ -143,7 +143,7 @@ result<v1::GetTeamResponse> get_team(const call_context& call,
 
 result<v1::SpendingResponse> get_spending(const call_context& call,
                                           const v1::SpendingRequest& request) {
-  const time_us now = call.node().outside.now();
+  const time_us now = call.node().env.now();
   const time_us until = request.until_us() > 0 ? std::min(request.until_us(), now) : now;
   return call.node().views.spending(
       call.team,
@@ -157,8 +157,7 @@ result<v1::ListTokensResponse> list_tokens(const call_context& call,
   const team::settings settings = call.node().teams.of(call.team);
   v1::ListTokensResponse response;
   for (const auto& row : settings.starting_with(team::token_rows)) {
-    if (row->token().expires_us() > call.node().outside.now())
-      *response.add_tokens() = row->token();
+    if (row->token().expires_us() > call.node().env.now()) *response.add_tokens() = row->token();
   }
   return response;
 }

@@ -128,8 +128,8 @@ class method_row final : public method {
     }
     reply<Response> done = encoding_reply(call, request, content_type, std::move(respond));
     if (reads_ == consistency::local) return serve_here(call, std::move(request), std::move(done));
-    call.node().horizon.once_current([this, call, request = std::move(request),
-                                      done = std::move(done)](const status& current) mutable {
+    call.node().read_barrier.once_current([this, call, request = std::move(request),
+                                           done = std::move(done)](const status& current) mutable {
       current ? serve_here(call, std::move(request), std::move(done)) : done(current.failure());
     });
   }

@@ -14,16 +14,16 @@ constexpr duration longest_delivery = std::chrono::minutes(2);
 
 void peer_client::forward(actors::route route, const http_request& request,
                           reply<http_response> done) {
-  const bool is_socket = route.to.starts_with(unix_scheme);
+  const bool is_socket = route.url.starts_with(unix_scheme);
   os::http_call made{
-      .url = (is_socket ? "http://localhost" : route.to) + request.path,
-      .unix_socket = is_socket ? route.to.substr(unix_scheme.size()) : "",
+      .url = (is_socket ? "http://localhost" : route.url) + request.path,
+      .unix_socket = is_socket ? route.url.substr(unix_scheme.size()) : "",
       .direct = true,
       .authorities = authorities_,
       .headers = {"content-type: " + request.content_type, cat(node_header, ": ", node_token_)},
       .body = request.body,
-      .is_wanted = [standing = route.standing, gone = request.gone] {
-        return !(gone && *gone) && static_cast<bool>(standing());
+      .is_wanted = [health = route.health, gone = request.gone] {
+        return !(gone && *gone) && static_cast<bool>(health());
       }};
   for (const auto& [name, content] : {std::pair("authorization", &request.authorization),
                                       std::pair(connect::team_header, &request.team),
@@ -36,10 +36,10 @@ void peer_client::forward(actors::route route, const http_request& request,
                                 done = std::move(done)](result<os::http_reply> answer) mutable {
     if (answer) {
       done(http_response{answer->status, std::move(answer->content_type), std::move(answer->body)});
-    } else if (const status standing = route.standing(); !standing) {
-      done(standing.failure());
+    } else if (const status health = route.health(); !health) {
+      done(health.failure());
     } else {
-      done(fail(errc::unavailable, "this is for the node ", route.to, ", which is away (",
+      done(fail(errc::unavailable, "this is for the node ", route.url, ", which is away (",
                 answer.failure().message,
                 "); try again, as another node takes over within seconds"));
     }
@@ -52,8 +52,8 @@ void peer_client::deliver(actors::route route, const v1::DeliverRequest& request
 }
 
 actors::route peer_client::with_deadline(duration patience, actors::route route) {
-  route.standing = [before = route, give_up = std::chrono::steady_clock::now() + patience] {
-    if (std::chrono::steady_clock::now() < give_up) return before.standing();
+  route.health = [before = route, give_up = std::chrono::steady_clock::now() + patience] {
+    if (std::chrono::steady_clock::now() < give_up) return before.health();
     return status(
         fail(errc::unavailable, "the node ", before.to, " did not answer in time; try again"));
   };

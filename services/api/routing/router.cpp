@@ -116,7 +116,7 @@ void route(host& server, const result<actors::engine*>& engine, const http_reque
   const std::string_view name = std::string_view(path).substr(path.rfind('.') + 1);
   call_context call{.server = &server, .engine = *engine, .gone = request.gone};
   const status admitted = admit(call, request, *called);
-  const actors::directory& teams = call.node().teams;
+  const actors::team_directory& teams = call.node().teams;
   const bool rests_on_teams = !request.authorization.empty() || !request.team.empty();
   if (teams.shares_log() && rests_on_teams && !request.is_confirmed &&
       (!admitted || !teams.is_fresh()))

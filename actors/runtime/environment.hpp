@@ -9,7 +9,7 @@
 namespace stet::actors {
 
 /// Time and chance, which tests replace.
-struct world {
+struct environment {
   std::function<time_us()> now;
   std::function<std::string()> entropy;
   /// It never goes back.
