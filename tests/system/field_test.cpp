@@ -167,8 +167,9 @@ BOOST_AUTO_TEST_CASE(the_audit_notices_a_change_of_any_field) {
   if (ids.front() == "--table") return print_table();
 
   const limits bounds;
-  client::client api(must(
-      client::endpoint::make("", must(client::credentials::in(os::own_environment())), bounds)));
+  client::client api(must(client::endpoint::make(
+                         "", must(client::credentials::in(os::own_environment())), bounds)),
+                     {.starts_server = false});
   forgeable_archive past(api);
   audit::auditor checking(past, bounds);
   std::set<std::string> unnoticed;

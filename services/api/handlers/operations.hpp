@@ -4,7 +4,7 @@
 #include "services/api/routing/placement.hpp"
 #include "services/api/validation.hpp"
 
-/// What handlers share to reach mailboxes, agents, workers and the streams' editors.
+/// What handlers share to reach mailboxes, agents, workers and the streams' actors.
 namespace stet::api {
 
 /// Has the editor of `stream_changed_by` carry a request out, and then calls

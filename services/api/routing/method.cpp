@@ -34,6 +34,7 @@ const std::map<std::string, const method*>& methods() {
   static const std::map<std::string, const method*> all = {
 #define STET_METHOD(Service, Method, Request, Response) \
   {"/stet.v1." #Service "/" #Method, &rpc::Service::Method},
+#include "stet/v1/methods.inc"  // NOLINT(readability-duplicate-include)
 #undef STET_METHOD
   };
   return all;

@@ -9,6 +9,7 @@
 #include "services/api/routing/method.hpp"
 #include "services/api/routing/placement.hpp"
 #include "services/api/routing/private_texts.hpp"
+#include "services/api/validation.hpp"
 #include "services/protocol/connect.hpp"
 #include "stet/v1/api.pb.h"
 #include "stet/v1/history_api.pb.h"
@@ -185,7 +186,6 @@ class method_row final : public method {
   extern const method_row<v1::Request, v1::Response> Method; \
   }
 // NOLINTEND(bugprone-macro-parentheses)
-#include "services/api/validation.hpp"
 #include "stet/v1/methods.inc"
 #undef STET_METHOD
 

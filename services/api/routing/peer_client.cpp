@@ -55,7 +55,7 @@ actors::route peer_client::with_deadline(duration patience, actors::route route)
   route.health = [before = route, give_up = std::chrono::steady_clock::now() + patience] {
     if (std::chrono::steady_clock::now() < give_up) return before.health();
     return status(
-        fail(errc::unavailable, "the node ", before.to, " did not answer in time; try again"));
+        fail(errc::unavailable, "the node ", before.url, " did not answer in time; try again"));
   };
   return route;
 }
