@@ -134,12 +134,16 @@ family read_family(loader& files, const input_file& first, pinned_files& pinned,
   family all;
   const workflow::parsed_file own = files.open(first, pinned);
   std::deque<std::pair<std::string, bool>> unread = {{pinned[0].path(), false}};
+  std::set<std::string> priced;
   for (; !unread.empty(); unread.pop_front()) {
     const auto [path, must_be_priced] = unread.front();
-    if (all.contains(path)) continue;
-    const workflow::parsed_file file = all.empty() ? own : files.open(first, pinned, path);
+    // A `usd` limit may cover a file only on the second way to it, so it is read once more.
+    const bool is_newly_covered = must_be_priced && priced.insert(path).second;
+    if (all.contains(path) && !(is_newly_covered && problems.empty() && !added.is_stored)) continue;
+    const bool is_own = path == pinned[0].path();
+    const workflow::parsed_file file = is_own ? own : files.open(first, pinned, path);
     workflow::additions more =
-        path == entry || (entry.empty() && all.empty()) ? added : workflow::additions();
+        path == entry || (entry.empty() && is_own) ? added : workflow::additions();
     more.must_be_priced = must_be_priced;
     more.is_stored = added.is_stored;
     const auto made = all[path] = file.document ? workflow::read(file, more, problems) : nullptr;

@@ -104,8 +104,7 @@ diagram task_diagram(const workflow::model& flow) {
 }
 
 std::vector<std::vector<std::string>> matrix_of(const workflow::model& flow) {
-  std::vector<std::string> events = {"done",  "passed",  "failed",     "incomplete",
-                                     "error", "timeout", "over_budget"};
+  std::vector<std::string> events = workflow::engine_events();
   const std::vector<const workflow::state*> states = flow.all_states();
   std::erase_if(events, [&](const std::string& event) {
     return std::ranges::none_of(states, [&](const auto* each) { return each->on.contains(event); });

@@ -32,23 +32,16 @@ std::string with_failing_case(std::string_view path, const std::string& text,
   return "";
 }
 
-}  // namespace
-
-// It differs from one subject to the next, so a report that is made beforehand cannot have it.
-std::string canary::word_for(const std::string& subject) {
-  return "Case" + hex(sha256(subject).substr(0, 4));
-}
-
-result<canary> canary::for_edit(store& files, const edit& made, const evidence::change_terms& terms,
-                                const std::vector<std::string>& words) {
+result<std::vector<std::string>> canary_hosts(store& files, const edit& made,
+                                              const evidence::change_terms& terms,
+                                              const std::vector<std::string>& words) {
   static const pattern source(R"(\.(py|go|rs|java|[cm]?[jt]sx?)$)");
-  canary chosen;
-  chosen.word_ = word_for(made.subject);
+  std::vector<std::string> hosts;
   std::vector<std::string> others;
   const auto look_in = [&](const std::vector<subject::change>& some, bool is_touched) -> status {
     std::size_t reads_left = 500;
     for (const auto& [path, before, after] : some) {
-      if (chosen.hosts_.size() == most_hosts || reads_left == 0) break;
+      if (hosts.size() == most_hosts || reads_left == 0) break;
       if (!source.is_in(path) || !(path.ends_with(".rs") || subject::covered_by(terms.tests, path)))
         continue;
       --reads_left;
@@ -56,26 +49,34 @@ result<canary> canary::for_edit(store& files, const edit& made, const evidence::
       const auto is_there = [&](const std::string& word) {
         return text.find(word) != std::string::npos;
       };
-      if (!with_failing_case(path, text, chosen.word_).empty())
-        (is_touched || std::ranges::any_of(words, is_there) ? chosen.hosts_ : others)
-            .push_back(path);
+      if (!with_failing_case(path, text, "").empty())
+        (is_touched || std::ranges::any_of(words, is_there) ? hosts : others).push_back(path);
     }
     return {};
   };
   STET_TRY(look_in(made.files, true));
-  if (chosen.hosts_.empty())
+  if (hosts.empty())
     STET_TRY(look_in(STET_TRY(files.trees().diff(std::string(empty_digest), made.subject)), false));
   others.resize(std::min(others.size(), most_hosts));
-  if (chosen.hosts_.empty()) chosen.hosts_ = std::move(others);
-  return chosen;
+  return hosts.empty() ? others : hosts;
 }
 
-result<std::string> canary::plant(store& files, const std::string& tree) const {
+}  // namespace
+
+// It differs from one subject to the next, so a report that is made beforehand cannot have it.
+std::string canary_word(const std::string& subject) {
+  return "Case" + hex(sha256(subject).substr(0, 4));
+}
+
+result<std::string> with_canary(store& files, const std::string& tree, const edit& made,
+                                const evidence::change_terms& terms,
+                                const std::vector<std::string>& words) {
+  const std::vector<std::string> hosts = STET_TRY(canary_hosts(files, made, terms, words));
   std::vector<subject::change> planted;
-  for (const std::string& path : hosts_) {
+  for (const std::string& path : hosts) {
     const std::optional<subject::entry> host = STET_TRY(files.trees().find(tree, path));
     std::string text = with_failing_case(path, STET_TRY(files.content_of(host)).value_or(""),
-                                         cat(word_, planted.size()));
+                                         cat(canary_word(made.subject), planted.size()));
     if (!text.empty()) planted.push_back({.path = path, .after = files.add_file(std::move(text))});
   }
   return files.add_tree(tree, planted);

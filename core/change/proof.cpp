@@ -130,7 +130,7 @@ class planner {
   }
 
   bool shows_canary(const outcomes& seen, bool as_passed) const {
-    const std::string word = canary::word_for(edit_.subject);
+    const std::string word = canary_word(edit_.subject);
     return std::ranges::any_of(seen.cases, [&](const auto& each) {
       return each.second == as_passed && each.first.find(word) != std::string::npos;
     });
@@ -164,11 +164,11 @@ class planner {
     std::vector<std::string> words = words_for(found_.proving);
     std::erase(words, "");
     words.resize(std::min(words.size(), most_rerun_words - 1));
-    const canary bird = STET_TRY(canary::for_edit(context_.files, edit_, context_.terms, words));
-    pairing made = on_tree(kind, STET_TRY(bird.plant(context_.files, tree)));
+    pairing made =
+        on_tree(kind, STET_TRY(with_canary(context_.files, tree, edit_, context_.terms, words)));
     if (made.tree() == tree || latest_.contains(made.tree())) return std::nullopt;
     made.mutable_rerun()->Add(words.begin(), words.end());
-    made.add_rerun(canary::word_for(edit_.subject));
+    made.add_rerun(canary_word(edit_.subject));
     return made;
   }
 

@@ -109,7 +109,10 @@ class evaluator {
       case node::kind::index: return pick(term);
       case node::kind::conditional:
         return evaluate(term.operands[STET_TRY(truth(term.operands[0])) ? 1 : 2]);
-      default: return combine(term, STET_TRY(operands_of(term)));
+      case node::kind::list: return STET_TRY(operands_of(term));
+      case node::kind::map: return make_map(STET_TRY(operands_of(term)));
+      case node::kind::has: return has_field(STET_TRY(operands_of(term)));
+      default: return make_text(STET_TRY(operands_of(term)));
     }
   }
 
@@ -153,35 +156,26 @@ class evaluator {
       divides_exactly_ = true;
       operands[1] = STET_TRY(std::move(whole));
     }
-    return combine(term, std::move(operands));
+    const node& owner = term.operands[0];
+    const bool named = owner.type == node::kind::name;
+    return select(operands[0], operands[1], named ? spell(owner.names) : "the value");
   }
 
   bool is_strict_claim() const { return dialect_.is_claim && dialect_.rules.strict_types; }
 
   /// Outside a claim, null stands for what has yet to come, such as a task's output.
-  result<value> has_field(const value& owner, const value& name) const {
+  result<value> has_field(const value::list& operands) const {
+    const value& owner = operands[0];
     if (owner.fields() == nullptr &&
         (owner.is_null() ? is_strict_claim() : dialect_.rules.strict_types))
       return invalid("`has` needs a map, not ", describe(owner.type()));
-    return owner.field(to_text(name)) != nullptr;
+    return owner.field(to_text(operands[1])) != nullptr;
   }
 
-  result<value> combine(const node& term, value::list operands) const {
-    switch (term.type) {
-      case node::kind::list: return operands;
-      case node::kind::map: return make_map(operands);
-      case node::kind::index: {
-        const node& owner = term.operands[0];
-        const bool named = owner.type == node::kind::name;
-        return select(operands[0], operands[1], named ? spell(owner.names) : "the value");
-      }
-      case node::kind::has: return has_field(operands[0], operands[1]);
-      default: {
-        std::string text;
-        for (const value& part : operands) text += to_text(part);
-        return text;
-      }
-    }
+  static std::string make_text(const value::list& parts) {
+    std::string text;
+    for (const value& part : parts) text += to_text(part);
+    return text;
   }
 
   static result<value> make_map(const value::list& keys_and_values) {

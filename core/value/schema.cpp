@@ -75,12 +75,9 @@ class inspector {
       if (const auto known = keywords.find(keyword); known != keywords.end()) {
         inspect_argument(known->second, argument);
       } else {
-        std::vector<std::string> names;
-        names.reserve(keywords.size());
-        for (const auto& entry : keywords) names.push_back(entry.first);
         faults.push_back(
             {path_, cat("`", keyword, "` is not a JSON Schema keyword that Stet checks",
-                        suggest(keyword, names))});
+                        suggest(keyword, keys_of(keywords)))});
       }
       path_.pop_back();
     }
@@ -202,9 +199,8 @@ status validate_map(const value& schema, const value::map& fields, const std::st
   for (const value& key : schema["required"].items_or_none()) {
     if (!fields.contains(to_text(key))) return invalid(name, " lacks ", show(key));
   }
-  const value* properties = schema.field("properties");
   for (const auto& [key, field] : fields) {
-    const value* own = properties != nullptr ? properties->field(key) : nullptr;
+    const value* own = schema["properties"].field(key);
     if (own == nullptr) own = schema.field("additionalProperties");
     if (own != nullptr) STET_TRY(validate(*own, field, cat(name, ".", clip(key, 60))));
   }
@@ -240,8 +236,7 @@ std::vector<fault> faults_of(const value& schema) {
 }
 
 bool has_type(const value& schema, std::string_view type) {
-  const value* types = schema.field("type");
-  return types != nullptr && std::ranges::count(listed(*types), value(std::string(type))) > 0;
+  return std::ranges::count(listed(schema["type"]), value(std::string(type))) > 0;
 }
 
 status validate(const value& schema, const value& instance, const std::string& name) {

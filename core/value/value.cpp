@@ -99,11 +99,4 @@ std::string_view describe(value::kind type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-std::vector<std::string> keys_of(const value::map& fields) {
-  std::vector<std::string> keys;
-  keys.reserve(fields.size());
-  for (const auto& field : fields) keys.push_back(field.first);
-  return keys;
-}
-
 }  // namespace stet

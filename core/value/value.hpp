@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -77,6 +77,10 @@ class value {
 /// "a string", "a list" and so on, for messages.
 std::string_view describe(value::kind type);
 
-std::vector<std::string> keys_of(const value::map& fields);
+template <class Map>
+std::vector<std::string> keys_of(const Map& all) {
+  const auto keys = std::views::keys(all);
+  return std::vector<std::string>(keys.begin(), keys.end());
+}
 
 }  // namespace stet

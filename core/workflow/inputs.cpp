@@ -10,7 +10,7 @@ result<value> complete_input(const model& flow, const value& supplied) {
   if (!supplied.is_null() && supplied.fields() == nullptr) {
     return invalid("the input must be a map of names to values, not ", describe(supplied.type()));
   }
-  value::map input = supplied.is_null() ? value::map{} : *supplied.fields();
+  value::map input = supplied.fields_or_none();
   std::vector<std::string> faults;
   for (const auto& entry : input) {
     if (flow.input_schemas.contains(entry.first)) continue;

@@ -12,7 +12,7 @@ constexpr std::string_view visits_prefix = "visits.";
 result<limit_change> read_count(const std::string& name, std::string_view text, const model& flow) {
   const std::string state = name.substr(std::min(name.size(), visits_prefix.size()));
   if (name.starts_with(visits_prefix) && !flow.states.contains(state))
-    return invalid("there is no state `", state, "`", suggest(state, names_in(flow.states)));
+    return invalid("there is no state `", state, "`", suggest(state, keys_of(flow.states)));
   const std::uint64_t count = number_in<std::uint64_t>(text).value_or(0);
   if (count == 0 || count > INT64_MAX)
     return invalid("the limit `", name, "` takes a whole number from 1, as in ", name, "=5");

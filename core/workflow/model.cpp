@@ -102,10 +102,14 @@ bool is_capability(std::string_view text) {
          text.find_first_of(" ,") == std::string_view::npos && plain_line(text) == text;
 }
 
-bool is_engine_event(std::string_view name) {
+const std::vector<std::string>& engine_events() {
   static const std::vector<std::string> all = {"done",  "passed",  "failed",     "incomplete",
                                                "error", "timeout", "over_budget"};
-  return std::ranges::count(all, name) > 0;
+  return all;
+}
+
+bool is_engine_event(std::string_view name) {
+  return std::ranges::count(engine_events(), name) > 0;
 }
 
 const std::vector<std::string>& ends() {

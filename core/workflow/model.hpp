@@ -323,7 +323,8 @@ bool is_name(std::string_view text);
 /// Whether the text can name a capability: a word of any printable characters, such as `gpu:a100`.
 bool is_capability(std::string_view text);
 
-/// Whether the engine raises the event. Any other is a named event.
+/// The events that the engine raises. Any other is a named event.
+const std::vector<std::string>& engine_events();
 bool is_engine_event(std::string_view name);
 
 /// The ends that a route may lead to.
@@ -334,10 +335,7 @@ std::vector<std::string> named_events(const state& current);
 
 template <class Map>
 std::vector<std::string> names_in(const Map& all) {
-  std::vector<std::string> names;
-  names.reserve(all.size());
-  for (const auto& entry : all) names.push_back(entry.first);
-  return names;
+  return keys_of(all);
 }
 
 }  // namespace stet::workflow

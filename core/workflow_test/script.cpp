@@ -24,7 +24,7 @@ class script_reader {
     script made{.name = test.key->text, .at = test.key->at};
     if (keys["input"] != nullptr) made.input = keys["input"]->data;
     if (const result<value> whole = workflow::complete_input(flow_, made.input); !whole)
-      reader_.complain(keys.place_of("input"), whole.failure().message);
+      keys.complain("input", whole.failure().message);
     for (const auto& [name, results] : reader_.entries(keys["tasks"], "a map of tasks' results")) {
       const workflow::task* task = task_named(*name);
       for (const node* each : items_of(results.get()))
@@ -42,7 +42,7 @@ class script_reader {
     const auto plans = [](const auto& entry) { return entry.second.plans.has_value(); };
     const workflow::task* task = flow_.find_task(name.text);
     if (task == nullptr && std::ranges::none_of(flow_.tasks, plans))
-      reader_.refers(name, "task", workflow::names_in(flow_.tasks));
+      reader_.refers(name, "task", keys_of(flow_.tasks));
     if (task != nullptr && workflow::index_in(name.text) && !task->for_each)
       reader_.complain(name.at, "`", task->name, "` has no `for_each`, and so no elements");
     return task;
@@ -57,11 +57,11 @@ class script_reader {
   }
 
   /// A key that did nothing would let a test pass for the wrong reason.
-  void check_keys_fit(const section& keys, const workflow::task& task) {
+  static void check_keys_fit(const section& keys, const workflow::task& task) {
     const auto only_for = [&](const char* key, bool fits, const char* kind) {
-      if (keys[key] != nullptr && !fits)
-        reader_.complain(keys.place_of(key), "`", key, "` is for ", kind, ", which `", task.name,
-                         "` is not");
+      if (!fits)
+        keys.complain_if_there(key, "`", key, "` is for ", kind, ", which `", task.name,
+                               "` is not");
     };
     const bool is_child = !task.child.empty();
     only_for("unhealthy", !task.evidence.empty(), "a source of evidence");
@@ -147,8 +147,7 @@ class script_reader {
     expectation made{.reason = reader_.text(keys["reason"])};
     if (keys["path"] != nullptr) made.path.emplace();
     for (const node* each : items_of(keys["path"])) {
-      if (reader_.refers(*each, "state", workflow::names_in(flow_.states)))
-        made.path->push_back(each->text);
+      if (reader_.refers(*each, "state", keys_of(flow_.states))) made.path->push_back(each->text);
     }
     std::vector<std::string> outcomes = workflow::ends();
     outcomes.emplace_back("waiting");
@@ -181,8 +180,7 @@ std::vector<script> read_scripts(const node& document, const workflow::model& fl
   std::vector<script> all;
   for (const workflow::field& each : reader.entries(tests, "a map of tests, by their names"))
     all.push_back(scripts.read(each));
-  if (all.empty() && problems.empty())
-    reader.complain(top.place_of("tests"), "there is no test here; add one");
+  if (all.empty() && problems.empty()) top.complain("tests", "there is no test here; add one");
   return all;
 }
 

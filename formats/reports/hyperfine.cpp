@@ -1,4 +1,3 @@
-
 #include "formats/reports/report.hpp"
 
 namespace stet::formats {

@@ -29,7 +29,7 @@ status read_jest_file(report& input, const value& file) {
     }
   }
   if (has_failure || file["status"] != value("failed")) return {};
-  return input.add_stand_in(path, trim(to_text(file["message"])));
+  return input.add_failure(path, trim(to_text(file["message"])), /*is_stand_in=*/true);
 }
 
 }  // namespace

@@ -12,16 +12,10 @@ bool is_failure(const pugi::xml_node& element) {
 
 /// XML forbids the escape character, so each runner has a spelling for it.
 std::string without_colours(std::string_view written) {
-  std::string text(trim(written));
-  for (const std::string_view spelt : {"#x1B[", "&#27;[", "[NON-XML-CHAR-0x1B]["}) {
-    std::string mended;
-    std::string_view rest = text;
-    for (std::size_t at = 0; (at = rest.find(spelt)) != std::string_view::npos;
-         rest.remove_prefix(at + spelt.size()))
-      mended.append(rest.substr(0, at)).append("\x1B[");
-    text = std::move(mended.append(rest));
-  }
-  return plain(text);
+  static const pattern by_number(R"((?:#x1B|&#27;)\[)");
+  static const pattern by_name(R"(\[NON-XML-CHAR-0x1B\]\[)");
+  const std::string text = by_number.replace_all(std::string(trim(written)), "\x1B[");
+  return plain(by_name.replace_all(text, "\x1B["));
 }
 
 /// Both ends of a trace: Java and Jest put the cause first, and Python last.
@@ -84,10 +78,9 @@ status count_failure(report& input, const pugi::xml_node& test, const pugi::xml_
   const bool is_vitest_file =
       own == test.attribute("classname").value() && own == test.parent().attribute("name").value();
   if (is_pytest_module) input.reading.tests.unloaded.push_back(name_from(name));
-  return is_pytest_module || is_pytest_teardown || is_jest_file || is_go_package || is_mocha_hook ||
-                 is_vitest_file || is_node_file(test)
-             ? input.add_stand_in(name, message)
-             : input.add_failure(name, message);
+  const bool is_stand_in = is_pytest_module || is_pytest_teardown || is_jest_file ||
+                           is_go_package || is_mocha_hook || is_vitest_file || is_node_file(test);
+  return input.add_failure(name, message, is_stand_in);
 }
 
 bool is_marked_failed(const report& input, const pugi::xml_node& test) {

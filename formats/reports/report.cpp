@@ -47,17 +47,10 @@ void report::add_skip(std::string_view name) const {
   if (++reading.tests.skipped <= most_named) reading.tests.skipped_names.push_back(name_from(name));
 }
 
-status report::add_failure(std::string_view name, std::string_view message) const {
-  STET_TRY(make_room(listed + reading.tests.ran.emplace_back(name_from(name)).size()));
-  return keep_failure(name, message, false);
-}
-
-status report::add_stand_in(std::string_view name, std::string_view message) const {
-  return keep_failure(name, message, true);
-}
-
-status report::keep_failure(std::string_view name, std::string_view message,
-                            bool is_stand_in) const {
+status report::add_failure(std::string_view name, std::string_view message,
+                           bool is_stand_in) const {
+  if (!is_stand_in)
+    STET_TRY(make_room(listed + reading.tests.ran.emplace_back(name_from(name)).size()));
   // Claims may count on every name being there. Messages are bulk, and only the first are kept.
   constexpr std::size_t most_messages = 500;
   const bool is_kept = reading.tests.failures.size() < most_messages;

@@ -27,10 +27,9 @@ struct report {
 
   status add_pass(std::string_view name, bool flaky = false) const;
   void add_skip(std::string_view name) const;
-  status add_failure(std::string_view name, std::string_view message) const;
-  /// A failure that is no case of its own, such as a module's that did not load.
-  status add_stand_in(std::string_view name, std::string_view message) const;
-  status keep_failure(std::string_view name, std::string_view message, bool is_stand_in) const;
+  /// A stand-in is a failure that is no case of its own, such as a module's that did not load.
+  status add_failure(std::string_view name, std::string_view message,
+                     bool is_stand_in = false) const;
   status add_stray(std::string_view message) const;
   status add_sample(std::string_view metric, double ms) const;
   status add_labels(const value& labels) const;

@@ -85,12 +85,10 @@ class parser {
           is_node_ && names_node_file(each.name) && each.name.find(" > ") == std::string::npos;
       if (each.set_aside) {
         input_.add_skip(each.name);
-      } else if (each.ok) {
-        if (!is_file) STET_TRY(input_.add_pass(each.name));
-      } else {
-        const std::string_view message = trim(each.message);
-        STET_TRY(each.is_parent || is_file ? input_.add_stand_in(each.name, message)
-                                           : input_.add_failure(each.name, message));
+      } else if (!each.ok) {
+        STET_TRY(input_.add_failure(each.name, trim(each.message), each.is_parent || is_file));
+      } else if (!is_file) {
+        STET_TRY(input_.add_pass(each.name));
       }
     }
     return {};

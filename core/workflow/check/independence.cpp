@@ -83,7 +83,7 @@ std::map<const void*, const task*> find_producers(const model& flow) {
 }
 
 void check_gets(document_reader& reader, const node& name, const task* producer) {
-  if (!reader.refers(name, "task", names_in(reader.flow.tasks))) return;
+  if (!reader.refers(name, "task", keys_of(reader.flow.tasks))) return;
   const task& giver = reader.flow.tasks.at(name.text);
   if (giver.keep.empty() && giver.evidence.empty()) {
     reader.complain(name.at, "`", giver.name,

@@ -1,4 +1,3 @@
-
 #include "core/change/facts.hpp"
 #include "core/evidence/format.hpp"
 #include "core/workflow/read/document_reader.hpp"
@@ -126,7 +125,7 @@ class reference_checker {
   template <class Map>
   bool step_in(std::size_t depth, const Map& options) {
     return use_.names.size() > depth &&
-           (options.contains(use_.names[depth]) || step(depth, names_in(options)));
+           (options.contains(use_.names[depth]) || step(depth, keys_of(options)));
   }
 
   document_reader& reader_;

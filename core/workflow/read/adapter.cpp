@@ -65,11 +65,10 @@ void read_adapter(document_reader& reader, const section& keys, role& made) {
   read_with(reader, keys["with"] != nullptr ? *keys["with"] : node{.at = keys.place_of("use")},
             made);
   if (!made.is_model() && !made.is_terminal()) return;
-  refuse_keys(reader, keys, {made.is_terminal() ? "sandbox" : "run"},
-              cat("a role that uses `", made.use, "`"));
+  keys.refuse({made.is_terminal() ? "sandbox" : "run"}, cat("a role that uses `", made.use, "`"));
   if (made.is_terminal()) keys.need("run", "claude");
   if (made.kind != role_kind::agent)
-    reader.complain(keys.place_of("use"), "`", made.use, "` is for an agent; write `kind: agent`");
+    keys.complain("use", "`", made.use, "` is for an agent; write `kind: agent`");
 }
 
 // Claude Code reports its own cost, and a command may.

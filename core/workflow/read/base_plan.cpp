@@ -1,4 +1,3 @@
-
 #include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {

@@ -1,4 +1,3 @@
-
 #include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
@@ -125,7 +124,7 @@ class contract_reader {
   }
 
   std::string read_state_of(const std::string& claim, const node& yaml) {
-    if (!reader_.refers(yaml, "state", names_in(reader_.flow.states))) return "";
+    if (!reader_.refers(yaml, "state", keys_of(reader_.flow.states))) return "";
     const state& judge = reader_.flow.states.at(yaml.text);
     if (!judge.judges || (!judge.judged.empty() && std::ranges::count(judge.judged, claim) == 0))
       reader_.complain(yaml.at, "`", yaml.text,

@@ -138,8 +138,8 @@ std::optional<double> document_reader::amount(const node* yaml, bool may_be_zero
 
 std::optional<std::size_t> document_reader::choice(const node* yaml, std::string_view noun,
                                                    words options) {
-  if (yaml == nullptr) return std::nullopt;
-  if (!refers(*yaml, noun, {options.begin(), options.end()})) return std::nullopt;
+  if (yaml == nullptr || !refers(*yaml, noun, {options.begin(), options.end()}))
+    return std::nullopt;
   return std::ranges::find(options, yaml->text) - options.begin();
 }
 
@@ -258,24 +258,14 @@ std::optional<expression::formula> document_reader::condition(const node* yaml) 
 
 std::optional<expression::node> document_reader::template_text(const node* yaml) {
   if (yaml == nullptr) return std::nullopt;
-  return template_text(*yaml, text(yaml), "");
-}
-
-expression::node document_reader::template_text(const node& yaml, std::string_view source,
-                                                std::string_view file) {
   std::size_t fault_offset = 0;
-  auto parsed = expression::parse_template(source, &fault_offset);
-  if (file.empty()) return adopt(yaml, std::move(parsed), fault_offset);
-  if (!parsed) {
-    const auto line = std::ranges::count(source.substr(0, fault_offset), '\n') + 1;
-    parsed = invalid(file, ":", line, ": ", parsed.failure().message);
-  }
-  return adopt(node{.at = yaml.at}, std::move(parsed), 0);
+  auto parsed = expression::parse_template(text(yaml), &fault_offset);
+  return adopt(*yaml, std::move(parsed), fault_offset);
 }
 
 std::vector<expression::node> document_reader::template_texts(const node* yaml) {
   std::vector<expression::node> all;
-  for (const node* item : items_of(yaml)) all.push_back(template_text(*item, text(item), ""));
+  for (const node* item : items_of(yaml)) all.push_back(*template_text(item));
   return all;
 }
 
@@ -285,10 +275,19 @@ std::optional<expression::node> document_reader::prompt(const node* yaml) {
   const std::string path = text(file);
   if (path.empty()) return std::nullopt;
   const result<std::string> content = files.text_of(path);
-  if (content) included += digest_of(*content);
-  if (content) return template_text(*file, without_bom(*content), path);
-  complain(file->at, content.failure().message);
-  return std::nullopt;
+  if (!content) {
+    complain(file->at, content.failure().message);
+    return std::nullopt;
+  }
+  included += digest_of(*content);
+  const std::string_view source = without_bom(*content);
+  std::size_t fault_offset = 0;
+  auto parsed = expression::parse_template(source, &fault_offset);
+  if (!parsed) {
+    const auto line = std::ranges::count(source.substr(0, fault_offset), '\n') + 1;
+    parsed = invalid(path, ":", line, ": ", parsed.failure().message);
+  }
+  return adopt(node{.at = file->at}, std::move(parsed), 0);
 }
 
 const role* document_reader::role_named(const node* yaml) {
@@ -298,7 +297,7 @@ const role* document_reader::role_named(const node* yaml) {
   if (planner != nullptr && planner->plans) {
     refers(*yaml, "role open to this plan named", planner->plans->roles);
   } else {
-    refers(*yaml, "role", names_in(flow.roles));
+    refers(*yaml, "role", keys_of(flow.roles));
   }
   return nullptr;
 }
@@ -330,7 +329,7 @@ expression::node document_reader::template_value(const node& yaml,
     further.push_back(step);
     return template_value(part, secrets, further);
   };
-  if (yaml.data.string() != nullptr) return template_text(yaml, yaml.text, "");
+  if (yaml.data.string() != nullptr) return *template_text(&yaml);
   if (!yaml.is_list() && !yaml.is_map()) {
     find_misspelt_numbers(yaml, flow.misspelt);
     return expression::literal(yaml.data);
@@ -347,14 +346,6 @@ expression::node document_reader::template_value(const node& yaml,
 
 budget read_budget(document_reader& reader, const section& keys) {
   return {reader.amount(keys["usd"]), reader.count(keys["tokens"])};
-}
-
-void refuse_keys(document_reader& reader, const section& keys, words refused,
-                 std::string_view reason) {
-  for (const std::string_view key : refused) {
-    if (keys[key] != nullptr)
-      reader.complain(keys.place_of(key), reason, " takes no `", key, "`; remove it");
-  }
 }
 
 section::section(document_reader& reader, const node& yaml, std::string_view noun,
@@ -388,6 +379,11 @@ const node* section::need(std::string_view key, std::string_view example) const 
 place section::place_of(std::string_view key) const {
   const field* found = field_named(yaml_, key);
   return found == nullptr ? yaml_.at : found->key->at;
+}
+
+void section::refuse(words refused, std::string_view reason) const {
+  for (const std::string_view key : refused)
+    complain_if_there(key, reason, " takes no `", key, "`; remove it");
 }
 
 }  // namespace stet::workflow

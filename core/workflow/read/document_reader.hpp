@@ -96,9 +96,8 @@ class document_reader {
   std::optional<expression::formula> formula(const node* yaml);
   std::optional<expression::formula> condition(const node* yaml);
 
-  /// Text with `${{ }}`. `source` stands in for the node's own text.
+  /// Text with `${{ }}`.
   std::optional<expression::node> template_text(const node* yaml);
-  expression::node template_text(const node& yaml, std::string_view source, std::string_view file);
 
   /// Any value, with `${{ }}` in its strings. Each `{secret: NAME}` in it is null, and is noted.
   expression::node template_value(const node& yaml, std::vector<v1::Brief::Secret>& secrets,
@@ -134,6 +133,19 @@ class section {
   /// Where the key stands, or else the map.
   place place_of(std::string_view key) const;
 
+  template <class... Parts>
+  void complain(std::string_view key, const Parts&... parts) const {
+    reader_.complain(place_of(key), parts...);
+  }
+
+  template <class... Parts>
+  void complain_if_there(std::string_view key, const Parts&... parts) const {
+    if ((*this)[key] != nullptr) complain(key, parts...);
+  }
+
+  /// Complains of each `refused` key that is there. `reason` starts the message.
+  void refuse(words refused, std::string_view reason) const;
+
  private:
   document_reader& reader_;
   const node& yaml_;
@@ -163,12 +175,8 @@ std::vector<const task*> read_tasks(document_reader& reader, const node* yaml, c
 /// Reads the keys by which one task becomes many: `for_each`, `workflow`, `adopt` and `plans`.
 void read_fleet(document_reader& reader, const section& keys, task& made);
 void read_plan(document_reader& reader, const node& yaml, task& planner);
-/// Complains of each `refused` key that is there. `reason` starts the message.
-void refuse_keys(document_reader& reader, const section& keys, words refused,
-                 std::string_view reason);
-/// Calls `refuse_keys` with each key that a task of this kind may not have.
-void refuse_task_keys(document_reader& reader, const section& keys, task_kind kind,
-                      std::string_view reason);
+/// Refuses each key that a task of this kind may not have.
+void refuse_task_keys(const section& keys, task_kind kind, std::string_view reason);
 void read_states(document_reader& reader, const section& top);
 void read_contract(document_reader& reader, const std::vector<const node*>& parts,
                    const parsed_file& origin);

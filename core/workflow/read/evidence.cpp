@@ -1,4 +1,3 @@
-
 #include "core/evidence/format.hpp"
 #include "core/workflow/read/document_reader.hpp"
 
@@ -8,7 +7,7 @@ namespace {
 using evidence::family;
 
 void read_producer(document_reader& reader, const node& yaml, evidence::source& source) {
-  if (!reader.refers(yaml, "task", names_in(reader.flow.tasks))) return;
+  if (!reader.refers(yaml, "task", keys_of(reader.flow.tasks))) return;
   task& producer = reader.flow.tasks.at(yaml.text);
   if (producer.role != nullptr && (producer.role->edits || producer.role->is_person())) {
     reader.complain(
@@ -86,7 +85,7 @@ evidence::comparison_terms read_comparison(document_reader& reader, const node& 
       reader.choice(keys["if_missing"], "rule for a missing baseline", {"withhold", "skip"}) == 1;
   for (const node* metric : items_of(keys["higher_is_better"])) {
     if (source.format == "events")
-      reader.refers(*metric, "metric", names_in(source.journey.metrics));
+      reader.refers(*metric, "metric", keys_of(source.journey.metrics));
     made.higher_is_better.insert(reader.text(metric));
   }
   if (source.format == "events" && source.journey.metrics.empty())
@@ -102,13 +101,12 @@ evidence::change_terms read_change(document_reader& reader, const section& keys,
   for (const std::string& name : source.tasks) {
     const task* producer = reader.flow.find_task(name);
     if (producer != nullptr && producer->proof() != nullptr)
-      reader.complain(keys.place_of("tests"), "`", name, "` already compares `",
-                      producer->proof()->name,
-                      "` with the base; give this evidence a task of its own");
+      keys.complain("tests", "`", name, "` already compares `", producer->proof()->name,
+                    "` with the base; give this evidence a task of its own");
     if (producer != nullptr && !producer->gets.empty())
-      reader.complain(keys.place_of("tests"), "`", name,
-                      "` runs on the base's code too, so it cannot `gets` what was made from the "
-                      "subject; have it build for itself");
+      keys.complain("tests", "`", name,
+                    "` runs on the base's code too, so it cannot `gets` what was made from the "
+                    "subject; have it build for itself");
   }
   return made;
 }
@@ -122,16 +120,15 @@ void read_hidden(document_reader& reader, const node& yaml, const parsed_file& o
 }
 
 /// Refuses the keys that a format has no use for.
-void check_keys(document_reader& reader, const section& keys, const std::string& format) {
+void check_keys(const section& keys, const std::string& format) {
   const family kind = evidence::formats().at(format);
   const auto only_if = [&](bool applies, words names, std::string_view formats) {
-    for (const std::string_view key : names) {
-      if (!applies && keys[key] != nullptr)
-        reader.complain(keys.place_of(key), "`", key, "` is for ", formats, "; remove it");
-    }
+    if (applies) return;
+    for (const std::string_view key : names)
+      keys.complain_if_there(key, "`", key, "` is for ", formats, "; remove it");
   };
-  if (kind == family::exit && keys["file"] != nullptr)
-    reader.complain(keys.place_of("file"), "the format `exit` reads no file; remove `file`");
+  if (kind == family::exit)
+    keys.complain_if_there("file", "the format `exit` reads no file; remove `file`");
   only_if(kind == family::data, {"schema"}, "the format `json`");
   only_if(kind == family::tests, {"keep_cases"}, "reports of tests, such as `junit`");
   only_if(kind == family::tests || kind == family::exit, {"tests"},
@@ -160,17 +157,16 @@ void read_source(document_reader& reader, const node& yaml, const parsed_file& o
   if (from != nullptr && made.tasks.empty()) reader.complain(from->at, "`from` must name a task");
 
   const node* format = keys.need("format", "junit");
-  if (format != nullptr && reader.refers(*format, "format", names_in(evidence::formats()))) {
+  if (format != nullptr && reader.refers(*format, "format", keys_of(evidence::formats()))) {
     made.format = format->text;
-    check_keys(reader, keys, made.format);
+    check_keys(keys, made.format);
   }
   made.file = reader.inner_path(keys["file"]);
   made.schema = reader.schema(keys["schema"]);
   made.optional = reader.flag(keys["optional"]);
   made.keep_cases = reader.flag(keys["keep_cases"]);
   if (made.is_list)
-    refuse_keys(reader, keys, {"keep_cases", "compare", "tests"},
-                "evidence from `for_each` is a list, and");
+    keys.refuse({"keep_cases", "compare", "tests"}, "evidence from `for_each` is a list, and");
   if (keys["tests"] != nullptr) made.change = read_change(reader, keys, made);
   if (const node* hidden = keys["hidden"]) read_hidden(reader, *hidden, origin, made);
   made.journey = read_journey(reader, keys);

@@ -13,7 +13,7 @@ std::optional<expression::formula> read_bound(document_reader& reader, const nod
 void read_for_each(document_reader& reader, const section& keys, task& made) {
   const node* list = keys["for_each"];
   if (list == nullptr) {
-    refuse_keys(reader, keys, {"parallel", "quorum"}, "a task without `for_each`");
+    keys.refuse({"parallel", "quorum"}, "a task without `for_each`");
     return;
   }
   reader.expect(list->is_list() || list->data.string() != nullptr, *list,
@@ -25,15 +25,15 @@ void read_for_each(document_reader& reader, const section& keys, task& made) {
     reader.complain(quorum->at, "the list has only ", counted(list->items.size(), "element"),
                     "; lower `quorum`");
   if (keys["effect"] != nullptr && !reader.flag(keys["idempotent"]))
-    refuse_keys(reader, keys, {"quorum"},
+    keys.refuse({"quorum"},
                 "a quorum cuts the other elements off, so an `effect` that is not `idempotent`");
-  refuse_keys(reader, keys, {"plans", "adopt"}, "a task with `for_each`");
+  keys.refuse({"plans", "adopt"}, "a task with `for_each`");
 }
 
 void read_child(document_reader& reader, const section& keys, task& made) {
   const node* file = keys["workflow"];
   if (file == nullptr) return;
-  refuse_task_keys(reader, keys, task_kind::child, "a child run has its own roles, so its task");
+  refuse_task_keys(keys, task_kind::child, "a child run has its own roles, so its task");
   const result<std::string> path = reader.files.locate(reader.text(file));
   if (!path) {
     reader.complain(file->at, path.failure().message);
@@ -49,10 +49,10 @@ void read_child(document_reader& reader, const section& keys, task& made) {
 void read_adoption(document_reader& reader, const section& keys, task& made) {
   made.adopt = reader.formula(keys["adopt"]);
   if (!made.adopt) return;
-  refuse_task_keys(reader, keys, task_kind::adoption, "`adopt` only merges, so its task");
+  refuse_task_keys(keys, task_kind::adoption, "`adopt` only merges, so its task");
   if (made.role != nullptr && (!made.role->edits || made.role->is_person())) {
-    reader.complain(
-        keys.place_of("adopt"),
+    keys.complain(
+        "adopt",
         "`adopt` changes the workspace, so it needs an agent or a runner with `may: [edit]`");
   }
 }
@@ -67,14 +67,14 @@ void read_planning(document_reader& reader, const section& keys, task& made) {
     if (reader.role_named(each) != nullptr) plans.roles.push_back(each->text);
   }
   plans.max_tasks = reader.count(terms.need("max_tasks", "10")).value_or(0);
-  refuse_keys(reader, keys, {"output", "effect"}, "a task with `plans`");
+  keys.refuse({"output", "effect"}, "a task with `plans`");
 }
 
 }  // namespace
 
 void read_fleet(document_reader& reader, const section& keys, task& made) {
   if (reader.planner != nullptr) {
-    refuse_task_keys(reader, keys, task_kind::planned, "a planned task");
+    refuse_task_keys(keys, task_kind::planned, "a planned task");
     if (made.role != nullptr)
       reader.refers(*keys["role"], "role open to this plan named", reader.planner->plans->roles);
   } else {

@@ -29,7 +29,7 @@ void read_env(document_reader& reader, const node* yaml, task_settings& made) {
       made.secrets[key->text] = *secret;
     } else {
       made.secrets.erase(key->text);
-      made.env[key->text] = reader.template_text(*content, reader.text(content.get()), "");
+      made.env[key->text] = *reader.template_text(content.get());
     }
   }
 }
@@ -57,20 +57,19 @@ void read_rights(document_reader& reader, const section& keys, role& made) {
     const auto granted = reader.choice(right, "permission", {"edit", "amend", "waive"});
     if (granted) *std::array{&made.edits, &made.amends, &made.waives}.at(*granted) = true;
   }
-  const place at = keys.place_of("may");
   if (made.edits && made.kind == role_kind::provider) {
-    reader.complain(at, "a provider collects evidence and cannot edit; make it an agent");
+    keys.complain("may", "a provider collects evidence and cannot edit; make it an agent");
   }
   if ((made.amends || made.waives) && !made.may_approve()) {
-    reader.complain(at, "`", made.name,
-                    made.edits ? "` may edit, so it cannot change what its work is held to"
-                               : "` is no agent or person, so it decides nothing",
-                    "; give `amend` and `waive` to another role");
+    keys.complain("may", "`", made.name,
+                  made.edits ? "` may edit, so it cannot change what its work is held to"
+                             : "` is no agent or person, so it decides nothing",
+                  "; give `amend` and `waive` to another role");
   }
   made.paths = reader.globs(keys["paths"]);
   if (keys["paths"] != nullptr && (!made.edits || made.paths.empty())) {
-    reader.complain(
-        keys.place_of("paths"),
+    keys.complain(
+        "paths",
         "`paths` confines a role's edits, so it needs `may: [edit]` and at least one glob");
   }
 }
@@ -79,9 +78,9 @@ void read_members(document_reader& reader, const section& keys, role& made) {
   const node* members = keys["members"];
   if (members == nullptr) return;
   if (!made.is_person())
-    reader.complain(keys.place_of("members"),
-                    "only a human role has `members`; to confine who works "
-                    "for another, give it a `queue`, and give only their tokens that queue");
+    keys.complain("members",
+                  "only a human role has `members`; to confine who works "
+                  "for another, give it a `queue`, and give only their tokens that queue");
   if (!reader.expect(members->is_list() && !items_of(members).empty(), *members,
                      "a list of principals, such as [ada]"))
     return;

@@ -1,4 +1,3 @@
-
 #include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
@@ -37,7 +36,7 @@ class matrix_reader {
   }
 
   void check_targets() {
-    std::vector<std::string> names = names_in(reader_.flow.states);
+    std::vector<std::string> names = keys_of(reader_.flow.states);
     names.insert(names.end(), ends().begin(), ends().end());
     names.emplace_back("back");
     for (const node* target : targets_) {
@@ -71,11 +70,9 @@ class matrix_reader {
       return;
     }
     made.initial = read_children(keys, &made);
-    for (const char* key : {"tasks", "judge"}) {
-      if (keys[key] == nullptr) continue;
-      reader_.complain(keys.place_of(key), "a state with children does its work in them; move `",
-                       key, "` into a child");
-    }
+    for (const char* key : {"tasks", "judge"})
+      keys.complain_if_there(key, "a state with children does its work in them; move `", key,
+                             "` into a child");
   }
 
   void read_judge(const node* yaml, state& made) {
@@ -159,8 +156,8 @@ class matrix_reader {
                .approves = reader_.flag(keys["approves"]),
                .description = reader_.text(keys["description"])};
     if (made.approves && is_engine_event(event)) {
-      reader_.complain(keys.place_of("approves"), "the engine raises `", event,
-                       "`, and approves nothing; put this on a named event");
+      keys.complain("approves", "the engine raises `", event,
+                    "`, and approves nothing; put this on a named event");
     }
     for (const auto& [name, formula] : reader_.named(keys["set"], "variable")) {
       if (!reader_.flow.vars.contains(name->text)) {

@@ -1,4 +1,3 @@
-
 #include "core/workflow/read/document_reader.hpp"
 
 namespace stet::workflow {
@@ -62,8 +61,8 @@ void read_effect(document_reader& reader, const section& keys, task& made) {
   }
   made.idempotent = reader.flag(keys["idempotent"]);
   if (made.idempotent && made.effect.empty()) {
-    reader.complain(
-        keys.place_of("idempotent"),
+    keys.complain(
+        "idempotent",
         "`idempotent` says that an `effect` may be repeated; name the effect, or remove this");
   }
 }
@@ -89,17 +88,16 @@ void check_role_fit(document_reader& reader, const section& keys, const node& ya
   const role& actor = *made.role;
   if (actor.is_person()) {
     refuse_task_keys(
-        reader, keys, task_kind::person,
+        keys, task_kind::person,
         cat("`", actor.name, "` is a person, whose task is a request in the inbox and"));
   } else if (made.adopt || keys["workflow"] != nullptr) {
     return;
   } else if (actor.is_model()) {
-    refuse_keys(reader, keys, {"run"},
-                cat("`", actor.name, "` uses `", actor.use, "`, so its task"));
+    keys.refuse({"run"}, cat("`", actor.name, "` uses `", actor.use, "`, so its task"));
     if (keys["prompt"] == nullptr && !actor.instructions)
       reader.complain(yaml.at, "nothing says what `", made.name, "` is to do; give it a `prompt`");
   } else if (actor.is_terminal()) {
-    refuse_keys(reader, keys, {"run", "env", "sandbox"},
+    keys.refuse({"run", "env", "sandbox"},
                 cat("`", actor.name, "` is one program that lives on in a terminal, so its task"));
   } else if (!actor.external && made.settings.command.empty()) {
     reader.complain(yaml.at, "nothing says what `", made.name,
@@ -108,13 +106,11 @@ void check_role_fit(document_reader& reader, const section& keys, const node& ya
 }
 
 /// Whoever chose a role's command, or its variables, could read its secrets or its model's key.
-void check_planned(document_reader& reader, const section& keys, const role& actor) {
+void refuse_planned_keys(const section& keys, const role& actor) {
   if (!actor.defaults.secrets.empty()) {
-    refuse_keys(reader, keys, {"run", "env"},
-                cat("`", actor.name, "` has secrets, so its planned task"));
+    keys.refuse({"run", "env"}, cat("`", actor.name, "` has secrets, so its planned task"));
   } else if (actor.is_model()) {
-    refuse_keys(reader, keys, {"env"},
-                cat("`", actor.name, "` has a model's key, so its planned task"));
+    keys.refuse({"env"}, cat("`", actor.name, "` has a model's key, so its planned task"));
   }
 }
 
@@ -131,20 +127,19 @@ std::vector<const node*> read_task(document_reader& reader, const node& yaml, ta
   reader.per_element = made.for_each.has_value();
   made.settings = read_settings(reader, keys, actor != nullptr ? actor->defaults : task_settings{});
   if (actor != nullptr) check_role_fit(reader, keys, yaml, made);
-  if (actor != nullptr && made.is_planned) check_planned(reader, keys, *actor);
+  if (actor != nullptr && made.is_planned) refuse_planned_keys(keys, *actor);
   if (!is_child) read_session(reader, keys["session"], made);
   made.prompt = reader.prompt(keys["prompt"]);
   made.read = reader.template_texts(keys["read"]);
   if (const node* input = keys["input"])
     made.input = reader.template_value(*input, made.input_secrets);
   if (is_child && !made.input_secrets.empty())
-    reader.complain(keys.place_of("input"),
-                    "a child's input is stored; have its own tasks ask for the secret");
+    keys.complain("input", "a child's input is stored; have its own tasks ask for the secret");
   made.output_schema = made.plans || made.adopt ? value(true) : read_output(reader, keys["output"]);
   made.save = reader.template_text(keys["save"]);
   if (made.save && actor != nullptr && !actor->edits) {
-    reader.complain(keys.place_of("save"), "`save` changes the workspace, so the role `",
-                    actor->name, "` needs `may: [edit]`");
+    keys.complain("save", "`save` changes the workspace, so the role `", actor->name,
+                  "` needs `may: [edit]`");
   }
   made.condition = reader.condition(keys["if"]);
   made.optional = reader.flag(keys["optional"]);
@@ -198,11 +193,9 @@ std::vector<const task*> order_tasks(document_reader& reader,
 
 }  // namespace
 
-void refuse_task_keys(document_reader& reader, const section& keys, task_kind kind,
-                      std::string_view reason) {
+void refuse_task_keys(const section& keys, task_kind kind, std::string_view reason) {
   for (const task_key& each : task_keys()) {
-    if (std::ranges::count(each.refused_for, kind) > 0)
-      refuse_keys(reader, keys, {each.name}, reason);
+    if (std::ranges::count(each.refused_for, kind) > 0) keys.refuse({each.name}, reason);
   }
 }
 

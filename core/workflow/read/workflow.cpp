@@ -90,7 +90,7 @@ std::shared_ptr<model> read(const parsed_file& workflow, const additions& more,
     reader.expect(version->data == value(1), *version, "1, the only format that this Stet reads");
   }
   made->name = reader.text(top.need("name", "fix-bug"));
-  if (made->name.size() > 200 || plain_line(made->name) != made->name) {
+  if (code_points(made->name) > 200 || plain_line(made->name) != made->name) {
     reader.complain(top["name"]->at, "the name must be one line of at most 200 characters");
   }
   reader.text(top["description"]);

@@ -55,7 +55,7 @@ result<int> do_command(const run_options& options) {
 void add_run(const syntax& stet) {
   const auto doing =
       stet.add("do", "Have this project's agent do something, under its stet.yaml", do_command);
-  doing.text("REQUEST", "", doing->request, "What to do").required();
+  doing.text("REQUEST", "", doing->request, "What to do").required().masked();
   add_input_flags(doing, *doing);
   doing.text("--id", "ID", doing->id, "The run's id; the same request again attaches to it");
   add_follow_flags(doing, *doing);
