@@ -87,6 +87,11 @@ result<std::string> read_file(const fs::path& path, std::uint64_t most) {
   return bytes;
 }
 
+std::string read_or_empty(const fs::path& path, std::uint64_t most) {
+  result<std::string> bytes = read_file(path, most);
+  return bytes ? *std::move(bytes) : std::string();
+}
+
 result<std::string> read_to_end(int file) {
   std::string bytes;
   STET_TRY(read_pieces(file, "a pipe", [&](std::string_view piece) {
@@ -168,6 +173,11 @@ result<std::vector<std::string>> list_folder(const fs::path& path) {
   return names;
 }
 
+std::vector<std::string> list_or_empty(const fs::path& path) {
+  result<std::vector<std::string>> names = list_folder(path);
+  return names ? *std::move(names) : std::vector<std::string>();
+}
+
 status remove_tree(const fs::path& path) {
   if (::unlink(path.c_str()) == 0 || errno == ENOENT) return {};
   if (errno != EISDIR) return system_error("remove", path);
@@ -191,9 +201,7 @@ bool is_older(const fs::path& path, duration age) {
 }
 
 void remove_older(const fs::path& folder, duration age, std::string_view spared_prefix) {
-  const auto names = list_folder(folder);
-  if (!names) return;
-  for (const std::string& name : *names) {
+  for (const std::string& name : list_or_empty(folder)) {
     const bool is_spared = !spared_prefix.empty() && name.starts_with(spared_prefix);
     if (!is_spared && is_older(folder / name, age)) best_effort(remove_tree(folder / name));
   }

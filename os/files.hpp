@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,6 +51,8 @@ std::uint64_t size_of(int file);
 
 /// The first `most` bytes of a file or a pipe.
 result<std::string> read_file(const fs::path& path, std::uint64_t most = UINT64_MAX);
+/// The same, for a file that need not be there. What cannot be read counts as empty.
+std::string read_or_empty(const fs::path& path, std::uint64_t most = UINT64_MAX);
 
 /// All that comes through a pipe until it closes.
 result<std::string> read_to_end(int file);
@@ -75,6 +76,8 @@ status make_private_folder(const fs::path& path);
 
 /// The names in a folder, sorted.
 result<std::vector<std::string>> list_folder(const fs::path& path);
+/// The same, for a folder that need not be there. What cannot be listed counts as empty.
+std::vector<std::string> list_or_empty(const fs::path& path);
 
 /// Removes a file or a whole tree, even one with read-only folders. It follows no link.
 status remove_tree(const fs::path& path);

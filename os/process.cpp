@@ -26,19 +26,16 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 }
 
 pid_t parent_of(const std::string& process) {
-  const auto facts = read_file(cat("/proc/", process, "/stat"));
-  if (!facts) return 0;
+  const std::string facts = read_or_empty(cat("/proc/", process, "/stat"));
   // The fields are "pid (name) state parent", and the name may hold anything.
-  const auto fields = split(std::string_view(*facts).substr(facts->rfind(')') + 1), ' ');
+  const auto fields = split(std::string_view(facts).substr(facts.rfind(')') + 1), ' ');
   return fields.size() > 2 ? number_in<pid_t>(fields[2]).value_or(0) : 0;
 }
 
 template <class Test>
 std::vector<pid_t> processes_where(const Test& test) {
   std::vector<pid_t> found;
-  const auto names = list_folder("/proc");
-  if (!names) return found;
-  for (const std::string& name : *names) {
+  for (const std::string& name : list_or_empty("/proc")) {
     const auto process = number_in<pid_t>(name);
     if (process && test(name)) found.push_back(*process);
   }
@@ -145,15 +142,11 @@ bool descends_from(pid_t process, std::string_view name, const fs::path& folder)
     process = parent_of(cat(process));
     if (process <= 1) return false;
     const fs::path facts = cat("/proc/", process);
-    const auto called = read_file(facts / "comm");
-    const auto files =
-        called && trim(*called) == name ? list_folder(facts / "fd") : std::vector<std::string>();
-    for (const std::string& number : files ? *files : std::vector<std::string>()) {
+    if (trim(read_or_empty(facts / "comm")) != name) continue;
+    for (const std::string& number : list_or_empty(facts / "fd")) {
       std::error_code closed;
-      if (fs::read_symlink(facts / "fd" / number, closed)
-              .native()
-              .starts_with(folder.native() + "/"))
-        return true;
+      const fs::path file = fs::read_symlink(facts / "fd" / number, closed);
+      if (file.native().starts_with(folder.native() + "/")) return true;
     }
   }
   return false;
@@ -161,8 +154,8 @@ bool descends_from(pid_t process, std::string_view name, const fs::path& folder)
 
 std::vector<pid_t> processes_with(const std::string& name, const std::string& content) {
   return processes_where([setting = cat(name, "=", content)](const std::string& id) {
-    const auto settings = read_file(cat("/proc/", id, "/environ"));
-    return settings && std::ranges::count(split(*settings, '\0'), setting) > 0;
+    const std::string settings = read_or_empty(cat("/proc/", id, "/environ"));
+    return std::ranges::count(split(settings, '\0'), setting) > 0;
   });
 }
 

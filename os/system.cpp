@@ -60,8 +60,8 @@ std::map<std::string, std::string> machine_labels() {
   ::uname(&system);
   std::map<std::string, std::string> labels = {{"os", "linux"},
                                                {"arch", std::data(system.machine)}};
-  const result<std::string> facts = read_file("/proc/cpuinfo", 4 * kib);
-  for (const std::string_view line : split(facts ? std::string_view(*facts) : "", '\n')) {
+  const std::string facts = read_or_empty("/proc/cpuinfo", 4 * kib);
+  for (const std::string_view line : split(facts, '\n')) {
     if (line.starts_with("model name"))
       labels.try_emplace("cpu", clip(plain_line(trim(line.substr(line.find(':') + 1))), 120));
   }

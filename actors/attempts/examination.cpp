@@ -4,7 +4,7 @@
 #include "actors/attempts/stored_trees.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 #include "core/subject/edit.hpp"
 #include "core/subject/glob.hpp"
 #include "core/value/json.hpp"
@@ -177,8 +177,7 @@ result<v1::Artifact> examination::as_artifact(const v1::Blob& blob) {
 }
 
 status examination::keep(const std::vector<subject::change>& files) {
-  made_.artifacts = STET_TRY(
-      trees_.patch(made_.artifacts.empty() ? std::string(empty_digest) : made_.artifacts, files));
+  made_.artifacts = STET_TRY(trees_.patch(tree_or_empty(made_.artifacts), files));
   return {};
 }
 

@@ -4,9 +4,7 @@
 
 namespace stet::actors {
 
-class sub_agent;
-class runner;
-class evidence_provider;
+class examiner;
 
 /// The three actors that check what workers bring to a partition's runs, each in its own way, and
 /// report back to the run's editor.
@@ -21,9 +19,9 @@ class examiners {
   void hand_over(delivery input, reply<run::finish> to_editor) const;
 
  private:
-  address<sub_agent> sub_agent_;
-  address<runner> runner_;
-  address<evidence_provider> provider_;
+  address<examiner> sub_agent_;
+  address<examiner> runner_;
+  address<examiner> provider_;
 };
 
 }  // namespace stet::actors

@@ -5,6 +5,10 @@
 
 namespace stet::actors {
 
+std::string tree_or_empty(const std::string& digest) {
+  return digest.empty() ? std::string(empty_digest) : digest;
+}
+
 subject::forest stored_trees(storage::artifact_store& artifacts, const std::string& team) {
   return subject::forest([&artifacts, team](const std::string& digest) -> result<std::string> {
     constexpr std::uint64_t largest_folder = 256 * mib;

@@ -10,6 +10,9 @@
 /// A team's trees and files, as the artifact store has them. Whatever reads the store may block.
 namespace stet::actors {
 
+/// The digest, or with none, that of the empty tree.
+std::string tree_or_empty(const std::string& digest);
+
 /// A forest over a team's stored trees.
 subject::forest stored_trees(storage::artifact_store& artifacts, const std::string& team);
 

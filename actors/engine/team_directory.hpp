@@ -7,7 +7,7 @@
 
 #include "base/units.hpp"
 #include "core/team/rights.hpp"
-#include "core/team/settings.hpp"
+#include "core/team/team.hpp"
 
 namespace stet::actors {
 

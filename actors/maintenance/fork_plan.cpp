@@ -84,9 +84,7 @@ result<fork_plan> plan_fork(const node& host, const stream::key& run,
   for (v1::Event& each : source.events)
     trial.apply(each = run::inherited(std::move(each), request.source(), run.id));
   const bool is_new = !request.definition().empty();
-  anew.files = !is_new                   ? trial.state().origin->files()
-               : request.files().empty() ? std::string(empty_digest)
-                                         : request.files();
+  anew.files = is_new ? tree_or_empty(request.files()) : trial.state().origin->files();
   STET_TRY(check_tree(host.artifacts, run.team, anew.files));
   anew.definition = STET_TRY(pin_with_limits(
       host, run.team, is_new ? request.definition() : trial.state().definition(), request));

@@ -41,28 +41,6 @@ result<std::size_t> find_news(const node& host, const stream::key& key,
               " `", key.id, "` here already, with another history");
 }
 
-}  // namespace
-
-result<std::vector<projections::update>> replay_commits(const stream::key& key,
-                                                        const projections::stored_stream& before,
-                                                        const std::vector<std::string>& commits) {
-  std::vector<projections::update> updates;
-  for (const std::string& commit : commits) {
-    const std::vector<events::stored_event> stored = STET_TRY(events::unseal(commit));
-    for (const events::stored_event& each : stored) {
-      if (each.team() != key.team || each.event.stream() != stream::name_in_log(key.id) ||
-          each.event.has_run_started() != (each.event.sequence() == 1 && stream::is_run(key.id))) {
-        return invalid("event ", each.event.sequence(), " is no part of the run `", key.id, "`");
-      }
-    }
-    updates.push_back(STET_TRY(projections::replay_commit(
-        key, updates.empty() ? before : updates.back().after, commit, stored)));
-  }
-  return updates;
-}
-
-namespace {
-
 result<std::vector<projections::update>> read_history(const node& host, const stream::key& key,
                                                       const std::string& history) {
   v1::Record record;
@@ -130,6 +108,24 @@ void merge_from(const node& host, const stream::key& key, migration planned,
 }
 
 }  // namespace
+
+result<std::vector<projections::update>> replay_commits(const stream::key& key,
+                                                        const projections::stored_stream& before,
+                                                        const std::vector<std::string>& commits) {
+  std::vector<projections::update> updates;
+  for (const std::string& commit : commits) {
+    const std::vector<events::stored_event> stored = STET_TRY(events::unseal(commit));
+    for (const events::stored_event& each : stored) {
+      if (each.team() != key.team || each.event.stream() != stream::name_in_log(key.id) ||
+          each.event.has_run_started() != (each.event.sequence() == 1 && stream::is_run(key.id))) {
+        return invalid("event ", each.event.sequence(), " is no part of the run `", key.id, "`");
+      }
+    }
+    updates.push_back(STET_TRY(projections::replay_commit(
+        key, updates.empty() ? before : updates.back().after, commit, stored)));
+  }
+  return updates;
+}
 
 result<request_ptr> plan_migration(const node& host, const stream::key& key,
                                    const std::string& history) {

@@ -5,7 +5,6 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "core/mail/address.hpp"
 #include "events/hash_chain.hpp"
 
 namespace stet::actors {

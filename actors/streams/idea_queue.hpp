@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/streams/stream_actor.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 
 namespace stet::actors {
 

@@ -5,9 +5,7 @@
 #include "core/agent/roster.hpp"
 #include "core/agent/sightings.hpp"
 #include "core/agent/upkeep.hpp"
-#include "core/mail/address.hpp"
 #include "core/mail/sending.hpp"
-#include "core/run/attempts/assignment.hpp"
 #include "core/stream/cause.hpp"
 #include "core/team/rights.hpp"
 

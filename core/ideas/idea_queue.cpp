@@ -1,7 +1,7 @@
 #include "core/ideas/idea_queue.hpp"
 
 #include "base/text.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 #include "core/stream/decide.hpp"
 #include "core/stream/refusals.hpp"
 

@@ -1,7 +1,7 @@
 #include "core/ideas/open_ideas.hpp"
 
 #include "base/text.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 #include "core/stream/cause.hpp"
 
 namespace stet::ideas {
@@ -77,16 +77,19 @@ status change_idea(stream::transaction& txn, const open_ideas& open,
   txn.record_as_sender(std::move(closed));
   return {};
 }
+
 void receive_ideas(stream::transaction& txn, const open_ideas& open,
                    const v1::IdeasReceived& arrived) {
   v1::IdeasReceived received;
   received.set_answers_request(arrived.answers_request());
   for (const v1::Idea& each : arrived.ideas()) {
-    v1::Idea& idea = *received.add_ideas() = settle(txn, open, each);
-    // A decider has named it by its own id.
-    if (!arrived.answers_request()) continue;
-    idea = each;
-    idea.set_holder(txn.key().id);
+    v1::Idea& idea = *received.add_ideas() = each;
+    // One that a decider has asked for keeps its id, and so is not merged.
+    if (arrived.answers_request()) {
+      idea.set_holder(txn.key().id);
+    } else {
+      idea = settle(txn, open, each);
+    }
   }
   txn.record_as_sender(std::move(received));
 }

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "core/mail/receiving.hpp"
 
 namespace stet::mail {
 namespace {

@@ -4,7 +4,9 @@
 
 namespace stet::mail {
 
-bool is_running(const v1::TaskRow& task, const v1::AttemptId& attempt) {
+bool host::is_running(const v1::AttemptId& attempt) const {
+  if (!is_run()) return false;
+  const v1::TaskRow& task = (*tasks)[attempt.task()];
   return task.status() == v1::TASK_STATUS_RUNNING && task.visit() == attempt.visit() &&
          task.attempt().attempt() == attempt.attempt();
 }

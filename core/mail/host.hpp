@@ -2,16 +2,16 @@
 
 #include "core/inbox/notices.hpp"
 #include "core/mail/address.hpp"
-#include "core/mail/ledger.hpp"
+#include "core/mail/obligations.hpp"
 #include "core/stream/refusals.hpp"
 
-/// Mail is no aggregate: a standing agent has a mailbox, and so does each role of a run. The rules
-/// here hold for both.
+/// Mail has no stream of its own. A mailbox lies in its *host*: the stream of a standing agent, or
+/// that of a run, which has one for each role. The rules in this folder hold for both.
 namespace stet::mail {
 
-/// The part of a stream that has mailboxes. ledger.hpp has how its rows are named.
+/// The part of a host's state that holds its mailboxes. obligations.hpp names the rows.
 struct state : inbox::state {
-  /// The owners of mailboxes that have a terminal, or have reported.
+  /// By address: each agent that has had a terminal, or has reported its state.
   table<v1::AgentRow> agents;
   table<v1::MailRow> unread;
   table<v1::ObligationRow> ledger;
@@ -26,23 +26,19 @@ struct state : inbox::state {
   }
 };
 
-/// Whether that attempt is the task's latest, and is still running.
-bool is_running(const v1::TaskRow& task, const v1::AttemptId& attempt);
-
-/// A view of a stream that has mailboxes, for the rules of mail and of terminals. A standing agent
-/// has only `rows`. It is valid until the stream's next event.
+/// What the rules of mail and of terminals may read of a host. For a standing agent only `rows` is
+/// set. It points into the state, and so is valid only until the stream's next event.
 struct host {
   const state& rows;
   const v1::PlaceRow* place = nullptr;
   const table<v1::TaskRow>* tasks = nullptr;
-  /// May be null for a caller that asks nothing about roles.
+  /// The run's workflow. Without it, `find_role` finds none.
   const workflow::model* flow = nullptr;
 
   bool is_run() const { return place != nullptr; }
   bool ended() const { return is_run() && place->has_end(); }
-  bool is_running(const v1::AttemptId& attempt) const {
-    return is_run() && mail::is_running((*tasks)[attempt.task()], attempt);
-  }
+  /// Whether that attempt is its task's latest, and is still running.
+  bool is_running(const v1::AttemptId& attempt) const;
   /// The run's role of that name, or null.
   const workflow::role* find_role(const std::string& name) const;
 
@@ -51,12 +47,13 @@ struct host {
   error no_such_agent(const std::string& address) const;
   /// Whether the mailbox is the operator's, or a human role's.
   bool is_person(const std::string& address) const;
-  /// The addresses that this stream has declared an edge to, from one of its own.
+  /// Those whom the owner of this mailbox may exchange mail with, by its `talk`.
   std::vector<std::string> contacts_of(const std::string& address) const;
-  /// The address that a token stands for, as long as that token lives.
+  /// The address of the task or agent that calls. Refuses one whose attempt or incarnation is over.
   result<std::string> address_of_token(const stream::caller& caller) const;
 };
 
+/// A decision in the making on either kind of host.
 class transaction : public stream::transaction {
  public:
   using stream::transaction::transaction;

@@ -2,9 +2,6 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/agent/roster.hpp"
-#include "core/mail/address.hpp"
-#include "core/mail/ledger.hpp"
 #include "core/mail/sending.hpp"
 #include "core/stream/cause.hpp"
 
@@ -21,10 +18,6 @@ const v1::Obligation* find_entry(const transaction& txn, const std::string& hold
 
 bool is_full(const transaction& txn, const std::string& address) {
   return txn.rows().unread.starting_with(rows_of(address)).size() >= txn.bounds().mailbox;
-}
-
-bool is_gone(const transaction& txn, const std::string& address) {
-  return txn.host().ended() && !txn.host().is_person(address);
 }
 
 std::string how_to_declare(const v1::Mail& mail) {
@@ -51,7 +44,7 @@ std::optional<std::pair<cause::Cause, std::string>> find_bar(const transaction& 
   }
   if (!txn.host().has_mailbox(own))
     return {{cause::CAUSE_UNKNOWN_RECIPIENT, txn.host().no_such_agent(own).message}};
-  if (is_gone(txn, own))
+  if (txn.host().ended() && !txn.host().is_person(own))
     return {{cause::CAUSE_UNKNOWN_RECIPIENT, cat("the run of `", own, "` has ended")}};
   if (!mail.has_edge() && is_for_the_policy(txn, own, mail.from()))
     return {{cause::CAUSE_NO_EDGE,
@@ -91,6 +84,21 @@ void notify(transaction& txn, const std::string& address, const std::string& thr
   *notice.mutable_body() = txn.packing().pack(txn.revealed(text));
   notice.set_sent_us(txn.now());
   txn.record(arrival(txn, std::move(notice)));
+}
+
+v1::DeadLetter dead_letter(const v1::Mail& mail, std::string_view refusal) {
+  v1::DeadLetter letter;
+  *letter.mutable_mail() = mail;
+  // A run that does not exist has no stream to give a cause.
+  letter.set_cause(v1::DeadLetter::CAUSE_UNKNOWN_RECIPIENT);
+  for (int number = 1; number <= v1::DeadLetter::Cause_MAX; ++number) {
+    const std::string start = word(v1::DeadLetter::Cause(number)) + ": ";
+    if (!refusal.starts_with(start)) continue;
+    letter.set_cause(v1::DeadLetter::Cause(number));
+    refusal.remove_prefix(start.size());
+  }
+  letter.set_reason(std::string(refusal));
+  return letter;
 }
 
 v1::MailDied death(const transaction& txn, v1::DeadLetter letter) {
@@ -153,16 +161,6 @@ void receive_closing(transaction& txn, const v1::ObligationClosed& closed) {
 }
 
 }  // namespace
-
-v1::ObligationClosed closing(const v1::Obligation& open, v1::ObligationClosed::How ending,
-                             const std::string& reason, bool tells) {
-  v1::ObligationClosed closed;
-  *closed.mutable_obligation() = open;
-  closed.set_how(ending);
-  closed.set_reason(clip(reason, 2000));
-  closed.set_tells(tells);
-  return closed;
-}
 
 status pop_mail(transaction& txn, const v1::PopMailRequest& request) {
   *txn.logged_command().mutable_pop_mail() = stream::as_logged(request);

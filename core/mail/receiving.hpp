@@ -13,8 +13,4 @@ void conclude_mail(transaction& txn, const v1::Mail& mail, const std::string& re
 /// A person's answer to a notice about mail or an agent.
 status answer_notice(transaction& txn, const inbox::respond& answer);
 
-/// The event that closes an obligation. With `tells`, the other side hears of it by a letter.
-v1::ObligationClosed closing(const v1::Obligation& open, v1::ObligationClosed::How ending,
-                             const std::string& reason, bool tells);
-
 }  // namespace stet::mail

@@ -1,16 +1,10 @@
 #include "core/mail/sending.hpp"
 
 #include "base/text.hpp"
-#include "core/mail/address.hpp"
-#include "core/mail/ledger.hpp"
-
-#include "core/agent/roster.hpp"
 #include "core/authority/sender.hpp"
 #include "core/mail/evolve_mail.hpp"
-#include "core/mail/receiving.hpp"
 #include "core/stream/cause.hpp"
 #include "core/team/policy.hpp"
-#include "core/team/rights.hpp"
 
 namespace stet::mail {
 namespace {

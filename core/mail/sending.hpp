@@ -2,11 +2,12 @@
 
 #include "core/mail/host.hpp"
 
-/// The sender's side of mail: what it may send, and what it does about what it has sent.
+/// Who may write to whom; and how a sender sends, sends again, judges a reply or withdraws
+/// (docs/mail.md).
 namespace stet::mail {
 
-/// A sender waits this long to hear what became of its mail, and a little more. Whatever dies later
-/// is told to it by a notice.
+/// The API holds a call that sends mail for longer than this, to tell whether the mail arrived. If
+/// it is refused later than this, its sender gets a notice.
 inline constexpr duration senders_patience = std::chrono::seconds(10);
 
 status send_mail(transaction& txn, const v1::SendMailRequest& request);
@@ -16,10 +17,10 @@ status settle_mail(transaction& txn, const v1::SettleMailRequest& request);
 
 /// The address that the caller acts as: its own, or a human role that a person names.
 result<std::string> identify(const transaction& txn, const std::string& acts_as);
-/// Whether the team's policy says who may talk, since one of the two is a standing agent.
+/// Whether the team's policy, and not the stream, decides if these two may exchange mail. It does
+/// if it has `talk`, one of them is a standing agent, and neither is the operator.
 bool is_for_the_policy(const transaction& txn, const std::string& own, const std::string& other);
-
-/// Whether this stream lets `own` and `other` exchange mail.
+/// Whether `own`, an address of this stream, may exchange mail with `other`.
 bool has_edge(const transaction& txn, const std::string& own, const std::string& other);
 
 }  // namespace stet::mail

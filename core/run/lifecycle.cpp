@@ -2,8 +2,6 @@
 
 #include "base/assert.hpp"
 #include "base/text.hpp"
-#include "base/words.hpp"
-#include "core/run/evolution.hpp"
 #include "core/run/tasks/capabilities.hpp"
 #include "core/run/tasks/task_graph.hpp"
 #include "core/run/terms.hpp"

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "core/agent/upkeep.hpp"
+#include "core/mail/expiry.hpp"
 
 namespace stet::run {
 
@@ -79,9 +80,7 @@ time_us wake_time(const state& run) {
   if (run.head->inheriting()) return 0;
   time_us earliest = agent::upkeep_time(run.host());
   if (!run.exists() || run.ended()) return earliest;
-  const auto consider = [&](time_us time) {
-    if (time != 0 && (earliest == 0 || time < earliest)) earliest = time;
-  };
+  const auto consider = [&](time_us time) { earliest = mail::earlier(earliest, time); };
   consider(run.cancelling() ? run.place->cancel().deadline_us() : run.origin->deadline_us());
   if (run.paused() || run.cancelling()) return earliest;
   if (run.head->yielded()) consider(run.head->updated_us());

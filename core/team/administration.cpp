@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "core/stream/decide.hpp"
 #include "core/team/rights.hpp"
-#include "core/team/settings.hpp"
 #include "core/team/team.hpp"
 #include "core/value/json.hpp"
 #include "core/workflow/model.hpp"

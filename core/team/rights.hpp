@@ -40,7 +40,7 @@ std::optional<v1::Rights> rights_of(const v1::Policy& policy, const v1::Token& t
 
 /// Whether these rights are a worker's for the queue. `every_queue` asks whether they are for all.
 bool serves(const v1::Rights& rights, const std::string& queue);
-/// Whether it may be a human role of that name; or with none, a person who approves.
+/// Whether these rights allow acting in that human role. With no role, whether they approve at all.
 bool may_act_as(const v1::Rights& rights, const std::string& role);
 /// The rights that an actor is recorded with. The owner's are not recorded, and are all of them.
 const v1::Rights& rights_of(const v1::Actor& user);
@@ -55,7 +55,8 @@ std::string id_of(const v1::Token& token);
 
 inline constexpr std::size_t token_id_digits = 12;
 
-/// Whether its principal may still start work, or carry out a task. That says nothing of its token.
+/// Whether the policy still lets the sponsor start work, or carry out tasks. The caller must check
+/// that its token is not revoked.
 bool may_operate(const v1::Policy& policy, const v1::Sponsor& sponsor);
 bool may_work(const v1::Policy& policy, const v1::Sponsor& sponsor);
 

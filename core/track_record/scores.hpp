@@ -3,7 +3,6 @@
 #include <string>
 
 #include "core/stream/rows.hpp"
-#include "stet/v1/operations.pb.h"
 #include "stet/v1/state.pb.h"
 
 /// How agents have done, and how far to trust them for it.

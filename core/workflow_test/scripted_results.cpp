@@ -2,7 +2,7 @@
 
 #include "base/digest.hpp"
 #include "core/evidence/health.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 #include "core/run/attempts/assignment.hpp"
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"

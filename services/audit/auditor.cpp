@@ -6,7 +6,6 @@
 #include "base/text.hpp"
 #include "core/run/fork/fork.hpp"
 #include "core/stream/artifact_references.hpp"
-#include "formats/definition.hpp"
 #include "services/audit/event_comparison.hpp"
 #include "services/audit/released_logs.hpp"
 
@@ -88,8 +87,7 @@ class auditor::review {
     kind_ = "artifact";
     STET_TRY(check_artifacts());
     kind_ = "rule";
-    at_ = 0;
-    for (; at_ < events_.size(); ++at_) STET_TRY(check_event());
+    for (at_ = 0; at_ < events_.size(); ++at_) STET_TRY(check_event());
     at_ = events_.size() - 1;
     if (due_.empty() || is_cut() || !event().inherited_from().empty()) return {};
     return invalid("the log ends here, but the rules go on to ", title_of(due_.front()));

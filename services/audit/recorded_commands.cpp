@@ -1,14 +1,13 @@
 #include "services/audit/recorded_commands.hpp"
 
 #include "base/text.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 #include "core/run/attempts/assignment.hpp"
 #include "core/run/fleet/children.hpp"
 #include "core/stream/cause.hpp"
 #include "core/value/json.hpp"
 #include "core/value/schema.hpp"
 #include "formats/definition.hpp"
-#include "services/audit/event_comparison.hpp"
 
 namespace stet::audit {
 namespace {

@@ -29,7 +29,7 @@ class client {
     bool starts_server = true;
   };
 
-  /// For workers and watchers, which wait for as long as it takes.
+  /// Tries again until `abort` trips, for workers and commands that follow a run.
   static persistence until(const os::latch& abort,
                            std::function<void(const error&)> on_trouble = {});
 

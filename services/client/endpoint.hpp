@@ -14,7 +14,7 @@
 
 namespace stet::client {
 
-/// As whom to call a server, and how to know it.
+/// As whom to call a server, and which authorities may have signed its certificate.
 struct credentials {
   std::string token;
   /// It is read for each call, since a Kubernetes service account's token is renewed in place.
@@ -50,8 +50,8 @@ class endpoint {
   const credentials& caller() const { return caller_; }
   const limits& bounds() const { return bounds_; }
 
-  /// Which node is in favour. All copies of an endpoint agree, so what one client finds out about a
-  /// node spares the others.
+  /// Says which node to call, and `pass_over` moves it on from one that has failed. All copies of
+  /// an endpoint share it, so only one client has to find out that a node is down.
   using turn = std::size_t;
   turn current() const { return *turn_; }
   void pass_over(turn failed) const { turn_->compare_exchange_strong(failed, failed + 1); }

@@ -29,8 +29,8 @@ class tool_set {
   /// Returns the tool, which this set owns, or null if there is none of that name.
   const value* find(const value& name) const;
 
-  /// Returns the result of `tools/call`, which tells of a failure too.
-  /// `abandoned` ends a wait.
+  /// Returns the result of `tools/call`, with `isError` if the tool fails. A tool that waits for a
+  /// run stops waiting once `abandoned` trips.
   value call(const value& tool, const value& arguments, const os::latch& abandoned) const;
 
  private:

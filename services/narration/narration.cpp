@@ -18,7 +18,10 @@ namespace stet::narration {
 namespace {
 
 /// A line about the engine's own work, which only a full log shows.
-line housekeeping(std::string text) { return {std::move(text), tone::dim, false}; }
+template <class... Parts>
+line housekeeping(const Parts&... parts) {
+  return {cat(parts...), tone::dim, false};
+}
 
 /// The role in which somebody acted, or else who it was. On a shared server it is both.
 std::string who(const v1::Actor& actor) {
@@ -72,8 +75,8 @@ line narrate_queued_task(const v1::TaskQueued& queued) {
   const v1::Pairing& pairing = queued.pairing();
   const auto tree = trees.find(pairing.kind());
   if (tree == trees.end())
-    return housekeeping(
-        cat(queued.task(), queued.held() ? " held for a person" : " queued for " + queued.queue()));
+    return housekeeping(queued.task(),
+                        queued.held() ? " held for a person" : " queued for " + queued.queue());
   const bool is_rerun = pairing.kind() < v1::Pairing::KIND_CANARY && !pairing.rerun().empty();
   return {cat(queued.task(), is_rerun ? cat(" reruns ", first_few(pairing.rerun())) : " runs", " ",
               tree->second),
@@ -82,7 +85,7 @@ line narrate_queued_task(const v1::TaskQueued& queued) {
 
 line narrate_evidence(const v1::Evidence& recorded) {
   if (recorded.proof().has_next())
-    return housekeeping(cat("evidence `", recorded.name(), "` awaits another pairing"));
+    return housekeeping("evidence `", recorded.name(), "` awaits another pairing");
   std::vector<std::string> codes;
   for (const v1::Finding& each : recorded.findings()) codes.push_back(each.code());
   if (recorded.visit() == 0 && !codes.empty())
@@ -121,9 +124,8 @@ line narrate_subject_change(const v1::SubjectChanged& changed) {
 
 line narrate_spend(const v1::Spent& spent) {
   const std::string& model = spent.usage().model();
-  return {cat(spent.task().empty() ? "a child run" : spent.task(), " used ",
-              spend_of(spent.spend()), model.empty() ? "" : " of " + model),
-          tone::dim, false};
+  return housekeeping(spent.task().empty() ? "a child run" : spent.task(), " used ",
+                      spend_of(spent.spend()), model.empty() ? "" : " of " + model);
 }
 
 line narrate_offered_idea(const v1::IdeaOffered& offered, const v1::Actor& actor) {
@@ -140,8 +142,8 @@ line narrate_closed_idea(const v1::IdeaClosed& closed) {
 
 template <class Grant>
 line narrate_grant(const Grant& grant, std::string_view verb) {
-  return housekeeping(cat(grant.task().empty() ? "this run" : "the run of " + grant.task(), verb,
-                          counted(grant.total(), "task"), " in all"));
+  return housekeeping(grant.task().empty() ? "this run" : "the run of " + grant.task(), verb,
+                      counted(grant.total(), "task"), " in all");
 }
 
 std::string name_of(const v1::Mail& mail) { return cat("the ", word(mail.kind()), " ", mail.id()); }
@@ -233,11 +235,10 @@ line narrate(const v1::Event& event) {
       return {event.error_raised().finding().message(), tone::bad, false};
     case v1::Event::kTaskQueued: return narrate_queued_task(event.task_queued());
     case v1::Event::kTaskRequeued:
-      return {event.task_requeued().task() + " queued again", tone::dim, false};
+      return housekeeping(event.task_requeued().task(), " queued again");
     case v1::Event::kAttemptStarted:
-      return {cat(event.attempt_started().task(), " begins attempt ",
-                  event.attempt_started().attempt()),
-              tone::dim, false};
+      return housekeeping(event.attempt_started().task(), " begins attempt ",
+                          event.attempt_started().attempt());
     case v1::Event::kAttemptAbandoned:
       return {cat(event.attempt_abandoned().task(),
                   event.attempt_abandoned().held() ? " was cut off: " : " will be tried again: ",
@@ -304,10 +305,10 @@ line narrate(const v1::Event& event) {
     case v1::Event::kCeilingReached:
       return housekeeping("the team has spent its ceiling for the month");
     case v1::Event::kEditKept:
-      return housekeeping(cat("the edits of ", event.edit_kept().task(), " are kept aside"));
+      return housekeeping("the edits of ", event.edit_kept().task(), " are kept aside");
     case v1::Event::kChildStopped:
-      return housekeeping(cat(event.child_stopped().run(), " has stopped, and leaves ",
-                              counted(event.child_stopped().raised_size(), "effect"), " in doubt"));
+      return housekeeping(event.child_stopped().run(), " has stopped, and leaves ",
+                          counted(event.child_stopped().raised_size(), "effect"), " in doubt");
     case v1::Event::kTasksWanted: return narrate_grant(event.tasks_wanted(), " asks for ");
     case v1::Event::kTasksGranted: return narrate_grant(event.tasks_granted(), " may have ");
     case v1::Event::kLettersDelivered:
@@ -320,62 +321,59 @@ line narrate(const v1::Event& event) {
       return housekeeping("asks the team for the ideas " +
                           first_few(event.ideas_requested().ids()));
     case v1::Event::kIdeasSent:
-      return housekeeping(
-          cat("gives ", counted(event.ideas_sent().ids_size(), "idea"), " to ",
-              event.ideas_sent().to().empty() ? "the team" : event.ideas_sent().to()));
+      return housekeeping("gives ", counted(event.ideas_sent().ids_size(), "idea"), " to ",
+                          event.ideas_sent().to().empty() ? "the team" : event.ideas_sent().to());
     case v1::Event::kIdeasReceived:
       return housekeeping("receives " + counted(event.ideas_received().ideas_size(), "idea"));
 
     // Mail.
     case v1::Event::kMailSent: {
       const v1::Mail& mail = event.mail_sent().mail();
-      return housekeeping(cat(mail.from(), " sends ", name_of(mail), " to ", mail.to()));
+      return housekeeping(mail.from(), " sends ", name_of(mail), " to ", mail.to());
     }
     case v1::Event::kMailArrived: return narrate_arrived_mail(event.mail_arrived());
     case v1::Event::kMailRefused:
-      return housekeeping(
-          cat(event.mail_refused().id(), " is refused: ", event.mail_refused().reason()));
+      return housekeeping(event.mail_refused().id(),
+                          " is refused: ", event.mail_refused().reason());
     case v1::Event::kMailRead:
-      return housekeeping(
-          cat(event.mail_read().agent(), " reads ", first_few(event.mail_read().ids())));
+      return housekeeping(event.mail_read().agent(), " reads ", first_few(event.mail_read().ids()));
     case v1::Event::kMailExpired:
-      return housekeeping(
-          cat(event.mail_expired().id(), " expires: ", event.mail_expired().reason()));
+      return housekeeping(event.mail_expired().id(), " expires: ", event.mail_expired().reason());
     case v1::Event::kMailDied:
       return {cat(name_of(event.mail_died().letter().mail()),
                   " is a dead letter: ", event.mail_died().letter().reason()),
               tone::wary};
     case v1::Event::kDeadLetterDropped:
-      return housekeeping(cat("the dead letter ", event.dead_letter_dropped().id(), " is dropped"));
+      return housekeeping("the dead letter ", event.dead_letter_dropped().id(), " is dropped");
     case v1::Event::kRequestOverdue:
       return {cat("the request ", event.request_overdue().id(), " is overdue"), tone::wary};
     case v1::Event::kObligationClosed: {
       const v1::ObligationClosed& closed = event.obligation_closed();
-      return housekeeping(cat("the request ", closed.obligation().id(), " is ", word(closed.how()),
-                              because(closed.reason())));
+      return housekeeping("the request ", closed.obligation().id(), " is ", word(closed.how()),
+                          because(closed.reason()));
     }
 
     // Agents in terminals.
     case v1::Event::kAgentStarted: return narrate_agent_start(event.agent_started());
     case v1::Event::kAgentObserved: return narrate_sighting(event.agent_observed());
     case v1::Event::kAgentStopRequested:
-      return housekeeping(cat(event.agent_stop_requested().agent(),
-                              " is to stop: ", event.agent_stop_requested().reason()));
+      return housekeeping(event.agent_stop_requested().agent(),
+                          " is to stop: ", event.agent_stop_requested().reason());
     case v1::Event::kAgentEnded:
       return {cat(event.agent_ended().agent(), " ends: ", event.agent_ended().reason()), tone::wary,
               event.agent_ended().lost()};
     case v1::Event::kPromptQueued: {
       const v1::PromptQueued& queued = event.prompt_queued();
-      return housekeeping(cat("prompt ", queued.prompt().id(), " is queued for ", queued.agent(),
-                              because(clip(queued.prompt().text().text(), 100))));
+      return housekeeping("prompt ", queued.prompt().id(), " is queued for ", queued.agent(),
+                          because(clip(queued.prompt().text().text(), 100)));
     }
     case v1::Event::kPromptMoved: {
       const v1::PromptMoved& moved = event.prompt_moved();
-      return housekeeping(cat("prompt ", moved.id(), " is ",
-                              moved.status() == v1::Prompt::STATUS_TYPING      ? "being typed"
-                              : moved.status() == v1::Prompt::STATUS_SUBMITTED ? "submitted"
-                                                                               : "not submitted",
-                              because(moved.reason())));
+      return housekeeping("prompt ", moved.id(), " is ",
+                          moved.status() == v1::Prompt::STATUS_TYPING      ? "being typed"
+                          : moved.status() == v1::Prompt::STATUS_SUBMITTED ? "submitted"
+                                                                           : "not submitted",
+                          because(moved.reason()));
     }
 
     // The track record.

@@ -19,8 +19,8 @@ struct line {
 /// The words for one event. They depend on no other event, so a log can be read from any page.
 line narrate(const v1::Event& event);
 
-/// Sets the `narration` of each entry. A private run's stand-ins are copied into it whole, so
-/// revealing the page afterwards fills them in there too.
+/// Sets the `narration` of each entry. A private run's events have stand-ins for their text. Those
+/// are copied into the narration whole, so revealing the page afterwards replaces them there too.
 void add_narrations(v1::LogResponse& page);
 
 }  // namespace stet::narration

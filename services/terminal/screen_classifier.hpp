@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "services/terminal/programs.hpp"
 
 namespace stet::terminal {

@@ -88,8 +88,7 @@ void state_folder::remove_if_unused() const {
 
 std::vector<state_folder> state_folder::all_in(const home& stet_home) {
   std::vector<state_folder> all;
-  const auto names = os::list_folder(stet_home.agents());
-  for (const std::string& name : names ? *names : std::vector<std::string>()) {
+  for (const std::string& name : os::list_or_empty(stet_home.agents())) {
     if (state_folder found(stet_home, name); found.has_launch()) all.push_back(std::move(found));
   }
   return all;

@@ -16,10 +16,7 @@ using cause = program_monitor::cause;
 constexpr int lock_descriptor = 3;
 constexpr int report_descriptor = 4;
 
-std::string boot_id() {
-  const result<std::string> id = os::read_file("/proc/sys/kernel/random/boot_id");
-  return id ? *id : "";
-}
+std::string boot_id() { return os::read_or_empty("/proc/sys/kernel/random/boot_id"); }
 
 fs::path boot_file(const home& stet_home) { return stet_home.agents() / ".boot"; }
 

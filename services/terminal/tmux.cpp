@@ -57,13 +57,10 @@ result<fs::path> tmux::open(const std::vector<std::string>& command) const {
 }
 
 std::string tmux::target() const {
-  const result<std::string> pane = os::read_file(pane_file_);
-  return cat(whole_session(), ".", pane ? *pane : "");
+  return cat(whole_session(), ".", os::read_or_empty(pane_file_));
 }
 
 void tmux::close() const { best_effort(run({"kill-session", "-t", whole_session()})); }
-
-bool tmux::is_open() const { return static_cast<bool>(capture(0)); }
 
 result<std::string> tmux::capture(int lines_back) const {
   const std::string shown =
@@ -74,9 +71,6 @@ result<std::string> tmux::capture(int lines_back) const {
   text.erase(text.find_last_not_of('\n') + 1);
   return plain(text);
 }
-
-result<std::string> tmux::screen() const { return capture(0); }
-result<std::string> tmux::history() const { return capture(2000); }
 
 result<std::string> tmux::appearance() const {
   return run({"capture-pane", "-p", "-t", target(), ";", "display-message", "-p", "-t", target(),

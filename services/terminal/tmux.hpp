@@ -21,11 +21,11 @@ class tmux {
   result<fs::path> open(const std::vector<std::string>& command) const;
   void close() const;
 
-  bool is_open() const;
+  bool is_open() const { return static_cast<bool>(screen()); }
 
   /// The screen as text, with wrapped lines joined again. `history` adds the scrollback.
-  result<std::string> screen() const;
-  result<std::string> history() const;
+  result<std::string> screen() const { return capture(0); }
+  result<std::string> history() const { return capture(2000); }
   /// The screen and the cursor's place, which is all that a key may change.
   result<std::string> appearance() const;
 

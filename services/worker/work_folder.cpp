@@ -19,9 +19,7 @@ result<std::unique_ptr<work_folder>> work_folder::acquire(const fs::path& folder
 }
 
 bool work_folder::is_held_by(const fs::path& parent, const std::string& id) {
-  const result<std::vector<std::string>> names = os::list_folder(parent);
-  if (!names) return false;
-  for (const std::string& name : *names) {
+  for (const std::string& name : os::list_or_empty(parent)) {
     const result<std::string> owner = os::read_file(parent / name / "id");
     if (!owner || *owner != id) continue;
     const result<std::optional<os::descriptor>> taken = os::try_lock(parent / name / "lock");
@@ -33,16 +31,14 @@ bool work_folder::is_held_by(const fs::path& parent, const std::string& id) {
 status work_folder::prepare() {
   // A successor keeps the id, and with it the right to deliver and to end the earlier attempts.
   const fs::path id_file = folder_ / "id";
-  if (const auto id = os::read_file(id_file); !id || !workflow::is_name(*id))
+  if (!workflow::is_name(os::read_or_empty(id_file)))
     STET_TRY(os::write_durably(id_file, os::random_hex(6)));
   config_.serves.set_id(STET_TRY(os::read_file(id_file)));
   config_.serves.add_offers(run::hiding_capability);
 
   // Their keepers would still hold the lock, so nobody is left to end these.
-  if (const auto left = os::list_folder(attempts())) {
-    for (const std::string& name : *left)
-      os::kill_all_with("STET_FILES", attempts() / name / "files");
-  }
+  for (const std::string& name : os::list_or_empty(attempts()))
+    os::kill_all_with("STET_FILES", attempts() / name / "files");
   fit_slots_to_open_files();
   STET_TRY(os::remove_tree(folder_ / "checkouts"));
   STET_TRY(os::remove_tree(bin()));

@@ -58,10 +58,10 @@ class work_folder {
   bool has_room_for_more();
 
   /// A checkout that no other attempt is using. Only attempts with the same `owner` share one. A
-  /// new one is made in the folder `lent`, if that is given.
+  /// new one is made in the folder `lent`, unless that is empty.
   std::unique_ptr<workspace::checkout> borrow_checkout(const std::string& owner,
                                                        const client::endpoint& server,
-                                                       const fs::path& lent = {});
+                                                       const fs::path& lent);
   void return_checkout(const std::string& owner, std::unique_ptr<workspace::checkout> used);
 
  private:

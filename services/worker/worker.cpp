@@ -12,10 +12,6 @@ namespace {
 constexpr std::uint32_t claim_wait_ms = 20'000;
 constexpr duration progress_interval = 200ms;
 
-bool is_same(const v1::AttemptId& left, const v1::AttemptId& right) {
-  return left.SerializeAsString() == right.SerializeAsString();
-}
-
 }  // namespace
 
 result<std::unique_ptr<worker>> worker::start(const fs::path& folder, settings config) {
@@ -180,8 +176,9 @@ void worker::renew_leases() {
       continue;
     }
     for (const auto& each : running()) {
-      const auto names_it = [&](const v1::AttemptId& id) { return is_same(id, each->work->id()); };
-      if (std::ranges::any_of(answer->stop(), names_it)) each->work->stop();
+      for (const v1::AttemptId& id : answer->stop()) {
+        if (id.SerializeAsString() == each->work->id().SerializeAsString()) each->work->stop();
+      }
     }
   }
 }

@@ -33,10 +33,8 @@ fs::path find_staging_in_git(const fs::path& folder) {
 }
 
 void remove_if_only_folders(const fs::path& path) {
-  const auto names =
-      stamp_of(path).is_folder() ? os::list_folder(path) : std::vector<std::string>();
-  for (const std::string& name : names ? *names : std::vector<std::string>())
-    remove_if_only_folders(path / name);
+  if (!stamp_of(path).is_folder()) return;
+  for (const std::string& name : os::list_or_empty(path)) remove_if_only_folders(path / name);
   ::rmdir(path.c_str());
 }
 

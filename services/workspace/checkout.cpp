@@ -137,10 +137,9 @@ status checkout::keep_builds(const std::string& folder, bool is_inside) {
   for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
     const bool is_source =
         item.path == ".git" || files_.contains(item.path) || has_below(files_, item.path);
-    if (!is_source &&
-        (is_inside || (item.seen.is_folder() && is_tools_folder(root_ / item.path)))) {
-      if (!subject::is_cache(item.name())) setup_products_[item.path] = item.seen;
-    }
+    if (!is_source && !subject::is_cache(item.name()) &&
+        (is_inside || (item.seen.is_folder() && is_tools_folder(root_ / item.path))))
+      setup_products_[item.path] = item.seen;
     if (item.seen.is_folder() && item.path != ".git" &&
         (is_source || setup_products_.contains(item.path)))
       STET_TRY(keep_builds(item.path + "/", !is_source));

@@ -54,13 +54,12 @@ status git_history::update_index(std::vector<std::string> flags, const path_set&
 }
 
 status git_history::commit(const std::string& subject, const by_path<known_file>& files) {
+  path_set present;
   path_set removed;
-  for (const std::string& path : stale_) {
-    if (!files.contains(path)) removed.insert(path);
-  }
-  std::erase_if(stale_, [&](const std::string& path) { return removed.contains(path); });
+  for (const std::string& path : std::exchange(stale_, {}))
+    (files.contains(path) ? present : removed).insert(path);
   STET_TRY(update_index({"--force-remove"}, removed));
-  STET_TRY(update_index({"--add", "--replace"}, std::exchange(stale_, {})));
+  STET_TRY(update_index({"--add", "--replace"}, present));
   if (subject == committed_subject_) return {};
 
   const std::string tree = STET_TRY(writer().line({"write-tree", "--missing-ok"}));

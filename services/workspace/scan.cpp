@@ -5,7 +5,6 @@
 
 #include <unordered_set>
 
-#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
 

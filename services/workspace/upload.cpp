@@ -16,9 +16,8 @@ bool lies_in_repository(const fs::path& folder) {
 }
 
 void add_outer_rules(v1::Source& source, const fs::path& file, const std::string& prefix) {
-  const result<std::string> rules = os::read_file(file, mib);
-  if (!rules) return;
-  auto lines = split(*rules, '\n');
+  const std::string rules = os::read_or_empty(file, mib);
+  auto lines = split(rules, '\n');
   std::erase_if(lines, [](std::string_view line) { return line.empty() || line.starts_with('#'); });
   if (lines.empty()) return;
   v1::Source::OuterIgnores& outer = *source.add_outer_ignores();
@@ -82,13 +81,6 @@ result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rul
                                          trees, api.server().bounds()));
   STET_TRY(client::upload(api, made.parcels));
   return made;
-}
-
-/// Stet's own folder may lie inside the user's.
-std::function<bool(const folder_item&)> is_home_in(const fs::path& folder) {
-  const result<home> own = home::find();
-  return [inside = own ? own->root().lexically_relative(folder).native()
-                       : ""](const folder_item& item) { return item.path == inside; };
 }
 
 bool is_hidden(const hidden_folders& all, const fs::path& path) {
@@ -161,11 +153,14 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
   inclusion_rules rules;
   STET_TRY(consult_git(folder, source, rules));
   rules.ignored = outer_rules_of(source);
-  rules.also_left_out = [&, is_home = is_home_in(folder)](const folder_item& item) {
+  // Stet's own folder may lie inside the user's.
+  const result<home> own = home::find();
+  const std::string home_path = own ? own->root().lexically_relative(folder).native() : "";
+  rules.also_left_out = [&](const folder_item& item) {
     const auto is_report = [&](const auto& entry) {
       return subject::glob_matches(entry.second.file, item.path);
     };
-    return is_home(item) || is_hidden(hidden, folder / item.path) ||
+    return item.path == home_path || is_hidden(hidden, folder / item.path) ||
            (!item.seen.is_folder() && std::ranges::any_of(flow.contract.sources, is_report));
   };
   request.set_base(STET_TRY(send(api, folder, std::move(rules))).digest);

@@ -1,7 +1,7 @@
 #include "tests/simulator/reckoning.hpp"
 
 #include "core/mail/address.hpp"
-#include "core/mail/ledger.hpp"
+#include "core/mail/obligations.hpp"
 #include "services/audit/auditor.hpp"
 
 namespace stet::simulator {

@@ -8,6 +8,7 @@
 #include "core/subject/tree.hpp"
 #include "core/value/json.hpp"
 #include "os/files.hpp"
+#include "services/worker/secrets/credentials.hpp"
 #include "services/worker/secrets/mask.hpp"
 #include "services/workspace/checkout.hpp"
 #include "tests/support/must.hpp"
@@ -160,6 +161,17 @@ BOOST_AUTO_TEST_CASE(secrets_are_masked_as_listed) {
       BOOST_TEST(secrets.hide(texts.at(0)) == texts.at(1), to_text(each["about"])
                                                                << ": " << to_json(pair));
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(secrets_leak_as_listed) {
+  for (const value& each : read_vectors("leaks")) {
+    worker::mask secret;
+    secret.add(worker::telling_lines(to_text(each["secret"])));
+    for (const std::string& text : vector_texts(each["leaks"]))
+      BOOST_TEST(secret.hide(text) != text);
+    for (const std::string& text : vector_texts(each["harmless"]))
+      BOOST_TEST(secret.hide(text) == text);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "core/run/attempts/assignment.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.hpp"
 #include "core/agent/roster.hpp"
@@ -11,11 +10,6 @@
 
 namespace stet::run {
 namespace {
-
-bool is_latest(const v1::TaskRow& task, const v1::AttemptId& attempt) {
-  return task.has_attempt() && task.visit() == attempt.visit() &&
-         task.attempt().attempt() == attempt.attempt();
-}
 
 void describe_checkout(const state& run, const workflow::model& flow, const workflow::task& task,
                        v1::Checkout& made) {
@@ -91,13 +85,15 @@ v1::AttemptId attempt_of(const state& run, const v1::TaskRow& task) {
 }
 
 bool is_running(const state& run, const v1::AttemptId& attempt) {
-  return mail::is_running(run.tasks[attempt.task()], attempt);
+  return run.host().is_running(attempt);
 }
 
 bool awaits_result(const state& run, const v1::AttemptId& attempt) {
   const v1::TaskRow& task = run.tasks[attempt.task()];
   const bool given_up = is_unfinished(task) && task.abandoned().end().ending() == v1::ENDING_LOST;
-  return is_running(run, attempt) || (is_latest(task, attempt) && given_up);
+  const bool is_latest = task.has_attempt() && task.visit() == attempt.visit() &&
+                         task.attempt().attempt() == attempt.attempt();
+  return is_running(run, attempt) || (is_latest && given_up);
 }
 
 std::string result_request_id(const v1::AttemptId& attempt) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "core/run/state.hpp"
-#include "core/workflow/model.hpp"
-#include "stet/v1/api.pb.h"
 
 /// What a worker is given for an attempt, and whose result still counts (docs/api.md).
 namespace stet::run {

@@ -7,7 +7,6 @@
 #include "core/run/fleet/plans.hpp"
 #include "core/run/proof/acceptance.hpp"
 #include "core/run/proof/waivers_and_amendments.hpp"
-#include "core/run/tasks/capabilities.hpp"
 #include "core/run/tasks/queuing.hpp"
 #include "core/run/terms.hpp"
 #include "core/value/json.hpp"
@@ -28,8 +27,7 @@ class settlement {
         row_(txn.run().tasks[result.attempt.task()]),
         task_(txn.flow().task_for(row_.name())),
         subject_(row_.attempt().subject()),
-        principal_(principal_of(txn, result.attempt)),
-        gets_are_current_(has_current_gets(row_)) {}
+        principal_(principal_of(txn, result.attempt)) {}
 
   void settle() {
     if (txn_.run().cancelling() || ending() != v1::ENDING_EXITED || result_.end.exit_code() != 0 ||
@@ -210,7 +208,8 @@ class settlement {
     finished.set_fatal(is_error && !task_.optional);
     if (!result_.artifacts.empty()) {
       finished.set_artifacts(result_.artifacts);
-      finished.set_artifacts_subject(gets_are_current_ ? subject_ : std::string(other_subject));
+      finished.set_artifacts_subject(has_current_gets(row_) ? subject_
+                                                            : std::string(other_subject));
     }
     if (status == v1::TASK_STATUS_SUCCEEDED) *finished.mutable_output() = result_.output;
     if (status == v1::TASK_STATUS_FAILED) finished.set_tail(result_.tail);
@@ -227,12 +226,11 @@ class settlement {
 
   transaction& txn_;
   const finish& result_;
-  /// As it was before; not to be read once an event has been recorded.
+  /// Not to be read once the attempt's end has been recorded, which may move or erase the row.
   const v1::TaskRow& row_;
   const workflow::task& task_;
   std::string subject_;
   std::string principal_;
-  bool gets_are_current_;
 };
 
 }  // namespace

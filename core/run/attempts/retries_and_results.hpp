@@ -9,7 +9,8 @@ namespace stet::run {
 void settle(transaction& txn, const finish& result);
 /// Records an edit that does not become the subject, for `stet diff`.
 void keep_edit(transaction& txn, const finish& result);
-/// Marks evidence as that of the row's latest attempt.
+/// Fills in where each piece of evidence comes from: the task, and the visit, number and subject of
+/// its latest attempt. Adds the finding `stale` if the task's `gets` were made on another subject.
 void attribute(std::vector<v1::Evidence>& all, const v1::TaskRow& row, const workflow::task& task);
 
 }  // namespace stet::run

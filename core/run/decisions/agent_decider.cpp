@@ -1,7 +1,7 @@
 #include "core/run/decisions/agent_decider.hpp"
 
 #include "base/text.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 #include "core/run/decisions/ideas.hpp"
 #include "core/run/decisions/question_for_agent.hpp"
 #include "core/run/fleet/budget.hpp"
@@ -88,15 +88,12 @@ result<answer> read_answer(transaction& txn, const workflow::task& decision,
   return made;
 }
 
-void take_answer(transaction& txn, const workflow::task& decision, const v1::TaskRow& row) {
-  result<answer> said = read_answer(txn, decision, row.result());
-  if (!said) {
-    refuse(txn, decision, said.failure().message);
-    return;
-  }
+/// Acts on the decider's answer, or gives why that is refused.
+status take_answer(transaction& txn, const workflow::task& decision, const v1::TaskRow& row) {
+  answer said = STET_TRY(read_answer(txn, decision, row.result()));
   v1::IdeasRequested requested;
   for (const std::string& id : row.queued().team_ideas()) {
-    if (std::ranges::count(said->take, id) > 0 && txn.run().ideas.find(id) == nullptr)
+    if (std::ranges::count(said.take, id) > 0 && txn.run().ideas.find(id) == nullptr)
       requested.add_ids(id);
   }
   if (!requested.ids().empty()) {
@@ -106,23 +103,16 @@ void take_answer(transaction& txn, const workflow::task& decision, const v1::Tas
       refuse(txn, decision,
              cat("the idea `", requested.ids(0), "` has gone to somebody else meanwhile"), true);
     }
-    return;
+    return {};
   }
-  result<std::vector<v1::Idea>> taken = ideas_to_take(txn, said->take);
-  if (!taken) {
-    refuse(txn, decision, taken.failure().message);
-    return;
-  }
-  said->event.taken = *std::move(taken);
-  said->event.principal = team::principal_of_worker(row.attempt().worker());
-  const opening way = open_way(txn, said->event, authority::sender::only(*decision.role));
-  if (!way.bar.empty()) {
-    refuse(txn, decision, cat("`", said->event.event, "` is not open: ", way.bar));
-    return;
-  }
-  record_ideas(txn, said->offers, actor_for(decision));
-  go_through(txn, said->event, way);
+  said.event.taken = STET_TRY(ideas_to_take(txn, said.take));
+  said.event.principal = team::principal_of_worker(row.attempt().worker());
+  const opening way = open_way(txn, said.event, authority::sender::only(*decision.role));
+  if (!way.bar.empty()) return invalid("`", said.event.event, "` is not open: ", way.bar);
+  record_ideas(txn, said.offers, actor_for(decision));
+  go_through(txn, said.event, way);
   spill_ideas(txn);
+  return {};
 }
 
 }  // namespace
@@ -140,7 +130,8 @@ bool pursue_decision(transaction& txn) {
   } else if (end.ending() != v1::ENDING_EXITED || end.exit_code() != 0) {
     block(txn, decision, row.result().reason());
   } else if (step != progress::STEP_IDEAS_REQUESTED) {
-    take_answer(txn, decision, row);
+    const status taken = take_answer(txn, decision, row);
+    if (!taken) refuse(txn, decision, taken.failure().message);
   }
   return txn.run().head->sequence() != before;
 }

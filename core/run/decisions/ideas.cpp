@@ -1,7 +1,7 @@
 #include "core/run/decisions/ideas.hpp"
 
 #include "base/text.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 #include "core/run/attempts/assignment.hpp"
 
 namespace stet::run {

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 #include "core/run/decisions/questions.hpp"
 #include "core/run/fleet/budget.hpp"
 #include "core/run/tasks/brief.hpp"

@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "core/mail/receiving.hpp"
 #include "core/run/decisions/ideas.hpp"
-#include "core/run/evolution.hpp"
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/advance.hpp"
 #include "core/run/machine/signals.hpp"
@@ -121,49 +120,6 @@ error no_such_question(const state& run, const std::string& id) {
                                           : cat("the run now asks `", join(open, "` and `"), "`"));
 }
 
-status answer_own_question(transaction& txn, const inbox::respond& command) {
-  // A timeout that is due comes first, even if its timer has yet to fire.
-  advance(txn);
-  const auto& open = txn.run().place->questions();
-  const auto found = std::ranges::find(open, command.question, &v1::Question::id);
-  if (found == open.end()) return no_such_question(txn.run(), command.question);
-  STET_TRY(inbox::check_may_answer(txn.sender(), *found, txn.host().find_role(found->role())));
-  if (txn.run().paused()) return refusal_of_paused(txn.run());
-  // The answer takes it out of the run.
-  const v1::Question question = *found;  // NOLINT(performance-unnecessary-copy-initialization)
-
-  std::vector<std::string> names(question.options_size());
-  std::ranges::transform(question.options(), names.begin(), &v1::Question::Option::name);
-  // A closed event may be open to this answer's data.
-  const bool is_known =
-      std::ranges::count(names, command.event) +
-          std::ranges::count(question.closed(), command.event, &v1::Question::Option::name) >
-      0;
-  if (!is_known) {
-    const std::string bar =
-        cat("it is no answer to `", question.id(), "`", suggest(command.event, names));
-    return txn.run().ended()
-               ? fail(errc::failed_precondition, "`", command.event, "` was ignored: ", bar)
-               : ignore(txn, command.event, {.bar = bar});
-  }
-  if (question.kind() == v1::Question::KIND_NOTICE) {
-    inbox::record_answer(txn, command, question.role());
-    return {};
-  }
-  if (question.kind() != v1::Question::KIND_DECISION) return settle_task(txn, question, command);
-  std::vector<v1::Idea> taken = STET_TRY(ideas_to_take(txn, command.take));
-  return send_event(txn,
-                    {.event = command.event,
-                     .cause = said_by(question, command),
-                     .data = command.data,
-                     .question = question.id(),
-                     .reason = command.reason,
-                     .brief = command.brief.empty() ? command.reason : command.brief,
-                     .taken = std::move(taken),
-                     .principal = principal_of(txn, {})},
-                    authority::sender::only(txn.flow().roles.at(question.role())));
-}
-
 }  // namespace
 
 bool list_options(transaction& txn, const workflow::role& decider, v1::Question& question) {
@@ -258,7 +214,7 @@ bool time_out_question(transaction& txn) {
   if (due->kind() == v1::Question::KIND_DECISION) {
     raise(txn, {.event = "timeout", .row = &txn.here(), .cause = cause, .question = due->id()});
   } else {
-    txn.record(result_without_attempt(txn, due->task(), v1::TASK_STATUS_FAILED, cause));
+    fail_task(txn, due->task(), cause);
   }
   return true;
 }
@@ -267,7 +223,43 @@ status answer_question(transaction& txn, const inbox::respond& command) {
   if (inbox::find_notice(txn.run(), command.question) != nullptr)
     return mail::answer_notice(txn, command);
   inbox::log_answer(txn, command);
-  return answer_own_question(txn, command);
+  // A timeout that is due comes first, even if its timer has yet to fire.
+  advance(txn);
+  const auto& open = txn.run().place->questions();
+  const auto found = std::ranges::find(open, command.question, &v1::Question::id);
+  if (found == open.end()) return no_such_question(txn.run(), command.question);
+  STET_TRY(inbox::check_may_answer(txn.sender(), *found, txn.host().find_role(found->role())));
+  if (txn.run().paused()) return refusal_of_paused(txn.run());
+  // The answer takes it out of the run.
+  const v1::Question question = *found;  // NOLINT(performance-unnecessary-copy-initialization)
+
+  std::vector<std::string> names(question.options_size());
+  std::ranges::transform(question.options(), names.begin(), &v1::Question::Option::name);
+  // A closed event may be open to this answer's data.
+  if (std::ranges::count(names, command.event) == 0 &&
+      std::ranges::count(question.closed(), command.event, &v1::Question::Option::name) == 0) {
+    const std::string bar =
+        cat("it is no answer to `", question.id(), "`", suggest(command.event, names));
+    return txn.run().ended()
+               ? fail(errc::failed_precondition, "`", command.event, "` was ignored: ", bar)
+               : ignore(txn, command.event, {.bar = bar});
+  }
+  if (question.kind() == v1::Question::KIND_NOTICE) {
+    inbox::record_answer(txn, command, question.role());
+    return {};
+  }
+  if (question.kind() != v1::Question::KIND_DECISION) return settle_task(txn, question, command);
+  std::vector<v1::Idea> taken = STET_TRY(ideas_to_take(txn, command.take));
+  return send_event(txn,
+                    {.event = command.event,
+                     .cause = said_by(question, command),
+                     .data = command.data,
+                     .question = question.id(),
+                     .reason = command.reason,
+                     .brief = command.brief.empty() ? command.reason : command.brief,
+                     .taken = std::move(taken),
+                     .principal = principal_of(txn, {})},
+                    authority::sender::only(txn.flow().roles.at(question.role())));
 }
 
 }  // namespace stet::run

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/run/machine/matrix.hpp"
-#include "core/run/transaction.hpp"
 
 /// What a run asks of people, and what their answers do (docs/people.md).
 namespace stet::run {

@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/matrix.hpp"
-#include "core/run/tasks/capabilities.hpp"
 #include "core/team/policy.hpp"
 
 namespace stet::run {

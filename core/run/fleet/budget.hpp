@@ -7,7 +7,7 @@ namespace stet::run {
 
 /// Whether the run may have so many more tasks now. If not, it has ended, or has asked its parent.
 bool make_room(transaction& txn, std::uint64_t tasks);
-/// How many more a child can be granted beyond its need, so that it seldom has to ask.
+/// How many tasks a child can be granted beyond its need, so that it seldom has to ask.
 std::uint64_t spare_tasks(const transaction& txn);
 /// What is left under the tightest of the limits and budgets that hold here.
 workflow::budget budget_left(const transaction& txn);

@@ -84,19 +84,14 @@ status steer(transaction& txn, v1::Letter::Steer order) {
 
 }  // namespace
 
-void begin_child(transaction& txn, const workflow::task& task, const std::string& name) {
+status begin_child(transaction& txn, const workflow::task& task, const std::string& name) {
   const auto [depth, owner] = depth_left(txn);
   if (depth == 0) {
     end_too_deep(txn, owner);
-    return;
+    return {};
   }
   const result<value> input = task.input ? txn.evaluate(*task.input) : value();
-  if (!input) {
-    txn.record(
-        result_without_attempt(txn, name, v1::TASK_STATUS_FAILED,
-                               "its `input` cannot be filled in: " + input.failure().message));
-    return;
-  }
+  if (!input) return invalid("its `input` cannot be filled in: ", input.failure().message);
   v1::ChildStarted started;
   started.set_task(name);
   started.set_visit(txn.run().visit());
@@ -124,21 +119,25 @@ void begin_child(transaction& txn, const workflow::task& task, const std::string
   }
   if (const std::optional<double> share = share_of_money(txn)) lineage.set_usd_cap(*share);
   txn.record(std::move(started));
+  return {};
 }
 
-void advance_child(transaction& txn, const std::string& task) {
-  const v1::TaskRow::Child child = txn.run().tasks[task].child();
-  if (child.deadline_us() != 0 && child.deadline_us() <= txn.now()) {
+bool advance_child(transaction& txn, const std::string& task) {
+  const v1::TaskRow::Child& child = txn.run().tasks[task].child();
+  const bool is_late = child.deadline_us() != 0 && child.deadline_us() <= txn.now();
+  if (!is_late && child.wanted() <= child.granted()) return true;
+  if (txn.is_full()) return false;
+  if (is_late) {
     const duration allowed = txn.flow().task_for(task).settings.timeout.value_or(duration());
-    txn.record(result_without_attempt(
-        txn, task, v1::TASK_STATUS_FAILED,
-        cat("its run `", child.run(), "` timed out after ", format_duration(allowed))));
+    fail_task(txn, task,
+              cat("its run `", child.run(), "` timed out after ", format_duration(allowed)));
   } else if (const std::uint64_t more = child.wanted() - child.granted(); make_room(txn, more)) {
     v1::TasksGranted granted;
     granted.set_task(task);
     granted.set_total(child.granted() + std::max(more, spare_tasks(txn)));
     txn.record(std::move(granted));
   }
+  return true;
 }
 
 status receive_from_family(transaction& txn, const v1::Letter& letter) {
@@ -175,8 +174,7 @@ void give_up_on_child(transaction& txn, const v1::Letter& start, const std::stri
   const std::string task = start.start().child().task();
   const v1::TaskRow& row = txn.run().tasks[task];
   if (awaits_child(row) && row.child().run() == start.to())
-    txn.record(result_without_attempt(txn, task, v1::TASK_STATUS_FAILED,
-                                      "its run could not start: " + refusal));
+    fail_task(txn, task, "its run could not start: " + refusal);
 }
 
 start start_of_child(const v1::Letter::Start& letter, std::string definition,

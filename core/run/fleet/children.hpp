@@ -5,9 +5,11 @@
 /// Child runs, and what they and their parents tell each other (docs/fleets.md).
 namespace stet::run {
 
-void begin_child(transaction& txn, const workflow::task& task, const std::string& name);
+/// Starts the task's child, or gives why the task must fail.
+status begin_child(transaction& txn, const workflow::task& task, const std::string& name);
 /// Fails the task if its child has timed out, or else grants the child the tasks that it asks for.
-void advance_child(transaction& txn, const std::string& task);
+/// Gives false if the batch is full.
+bool advance_child(transaction& txn, const std::string& task);
 /// Takes a letter from the run's parent, or from one of its children.
 status receive_from_family(transaction& txn, const v1::Letter& letter);
 /// Fails the task of a child whose `start` letter was refused.

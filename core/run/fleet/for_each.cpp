@@ -28,25 +28,6 @@ result<std::uint64_t> bound_from(transaction& txn,
   return *found->integer();
 }
 
-result<v1::FanBegan> describe_fan(transaction& txn, const workflow::task& task,
-                                  const workflow::for_each_terms& terms) {
-  const result<value> list = txn.evaluate(terms.list.root);
-  if (!list) return invalid("its `for_each` cannot be evaluated: ", list.failure().message);
-  if (list->items() == nullptr)
-    return invalid("its `for_each` is ", show(*list), ", and must be a list");
-  v1::FanBegan began;
-  began.set_task(task.name);
-  began.set_visit(txn.run().visit());
-  *began.mutable_list() = txn.packing().pack(*list);
-  v1::Fan& fan = *began.mutable_fan();
-  fan.set_sequence(txn.next_sequence());
-  fan.set_count(list->items()->size());
-  fan.set_parallel(STET_TRY(bound_from(txn, terms.parallel, "parallel")));
-  fan.set_quorum(STET_TRY(bound_from(txn, terms.quorum, "quorum")));
-  if (!terms.parallel && !task.child.empty()) fan.set_parallel(usual_children);
-  return began;
-}
-
 std::uint64_t finished_of(const v1::Fan& fan) {
   return fan.succeeded() + fan.failed() + fan.skipped();
 }
@@ -121,7 +102,7 @@ bool begin_element(transaction& txn, const workflow::task& task, std::uint64_t i
   const result<value> list = list_of(txn, txn.run().tasks[task.name].fan());
   if (txn.lacks_lookups()) return false;
   if (!list) {
-    txn.record(result_without_attempt(txn, name, v1::TASK_STATUS_FAILED, list.failure().message));
+    fail_task(txn, name, list.failure().message);
     return true;
   }
   txn.element = {list->items_or_none().at(index), index};
@@ -133,14 +114,24 @@ bool begin_element(transaction& txn, const workflow::task& task, std::uint64_t i
 
 }  // namespace
 
-void begin_elements(transaction& txn, const workflow::task& task) {
-  if (result<v1::FanBegan> began =
-          describe_fan(txn, task, task.for_each.value_or(workflow::for_each_terms()))) {
-    txn.record(*std::move(began));
-  } else {
-    txn.record(
-        result_without_attempt(txn, task.name, v1::TASK_STATUS_FAILED, began.failure().message));
-  }
+status begin_elements(transaction& txn, const workflow::task& task) {
+  const workflow::for_each_terms& terms = *task.for_each;
+  const result<value> list = txn.evaluate(terms.list.root);
+  if (!list) return invalid("its `for_each` cannot be evaluated: ", list.failure().message);
+  if (list->items() == nullptr)
+    return invalid("its `for_each` is ", show(*list), ", and must be a list");
+  v1::FanBegan began;
+  began.set_task(task.name);
+  began.set_visit(txn.run().visit());
+  *began.mutable_list() = txn.packing().pack(*list);
+  v1::Fan& fan = *began.mutable_fan();
+  fan.set_sequence(txn.next_sequence());
+  fan.set_count(list->items()->size());
+  fan.set_parallel(STET_TRY(bound_from(txn, terms.parallel, "parallel")));
+  fan.set_quorum(STET_TRY(bound_from(txn, terms.quorum, "quorum")));
+  if (!terms.parallel && !task.child.empty()) fan.set_parallel(usual_children);
+  txn.record(std::move(began));
+  return {};
 }
 
 bool advance_elements(transaction& txn, const workflow::task& task) {

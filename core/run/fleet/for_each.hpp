@@ -6,7 +6,9 @@
 /// have rows, so a step costs the same however long the list is.
 namespace stet::run {
 
-void begin_elements(transaction& txn, const workflow::task& task);
+/// Records the task's list, or gives why the task must fail.
+status begin_elements(transaction& txn, const workflow::task& task);
+/// Begins the next elements, and joins them when due. Gives false if the batch filled first.
 bool advance_elements(transaction& txn, const workflow::task& task);
 
 }  // namespace stet::run

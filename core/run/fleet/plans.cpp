@@ -47,7 +47,7 @@ bool advance_plan(transaction& txn, const workflow::task& planner) {
 }
 
 std::string planning_guide(const transaction& txn, const workflow::task& planner) {
-  const workflow::plan_terms terms = planner.plans.value_or(workflow::plan_terms());
+  const workflow::plan_terms& terms = *planner.plans;
   std::vector<std::string> roles;
   for (const std::string& name : terms.roles) {
     const workflow::role& each = txn.flow().roles.at(name);

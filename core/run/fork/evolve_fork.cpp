@@ -2,7 +2,6 @@
 
 #include "core/run/evolution.hpp"
 #include "core/run/tasks/effects_in_doubt.hpp"
-#include "core/workflow/model.hpp"
 
 namespace stet::run {
 namespace {

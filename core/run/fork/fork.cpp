@@ -5,7 +5,6 @@
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/matrix.hpp"
 #include "core/run/proof/waivers_and_amendments.hpp"
-#include "core/run/tasks/capabilities.hpp"
 #include "core/run/tasks/effects_in_doubt.hpp"
 
 namespace stet::run {
@@ -166,9 +165,10 @@ class fork_migration {
       if (old == nullptr || now == nullptr || old->state->name != now->state->name)
         made_.add_dropped(row->name());
     }
-    if (!run().measuring()) find_again(txn_.here().tasks);
-    for (const auto& stage : after_.base_plan) {
-      if (run().measuring()) find_again(stage);
+    if (run().measuring()) {
+      for (const auto& stage : after_.base_plan) find_again(stage);
+    } else {
+      find_again(txn_.here().tasks);
     }
   }
 

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "core/run/transaction.hpp"
-#include "stet/v1/events.pb.h"
 
 /// What a fork inherits from its source, and which tasks it begins again (docs/history.md).
 namespace stet::run {

@@ -2,8 +2,8 @@
 
 #include "core/run/transaction.hpp"
 
-/// What a run does by itself: timeouts, tasks, judgments and the engine's events
-/// (docs/workflow.md).
+/// What a run does by itself: it measures the base, times out, begins tasks, judges, and raises the
+/// engine's events (docs/workflow.md).
 namespace stet::run {
 
 /// Does all that follows from the state and the time, until the run must wait.

@@ -140,17 +140,15 @@ class transition {
     const workflow::model& flow = txn_.flow();
     if (const auto bar = bar_of_visits(txn_, route)) {
       divert(v1::OUTCOME_EXHAUSTED, cat(*bar, ", and ", raised_.cause));
-      return;
-    }
-    describe_entry(txn_, flow.states.at(target_of(txn_, route)), move_);
-    if (txn_.run().head->transitions() >= flow.limits.transitions) {
+    } else if (txn_.run().head->transitions() >= flow.limits.transitions) {
       divert(v1::OUTCOME_EXHAUSTED,
              cat("the run has made its ", counted(flow.limits.transitions, "transition"),
                  " (`limits.transitions`)"));
-      return;
+    } else {
+      describe_entry(txn_, flow.states.at(target_of(txn_, route)), move_);
+      record();
+      restore();
     }
-    record();
-    restore();
   }
 
   void accept(const std::string& reason) {

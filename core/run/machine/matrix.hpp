@@ -2,28 +2,30 @@
 
 #include "core/run/transaction.hpp"
 
-/// The state-event matrix: which route an event takes, and what taking it does (docs/workflow.md).
+/// Which route an event takes, and what taking it does (docs/workflow.md). A workflow is a matrix:
+/// each state is a *row*, and what its `on` lists for one event is a *cell* of routes.
 namespace stet::run {
 
-/// An event on its way through the matrix.
+/// An event that is to be routed.
 struct trigger {
   std::string event;
-  /// The row where the search for its cell begins.
+  /// The state where the search for a route begins, which goes on through its parents.
   const workflow::state* row = nullptr;
-  /// What happened, for the reason of an end that gives none.
+  /// What happened, in words. It is the reason of the run's end, unless the route gives one.
   std::string cause;
   /// For a named event: the role that it is sent in, if any, and what comes with it.
   std::string role;
   value data;
+  /// The id of the request that it answers, if any.
   std::string question;
   std::string reason;
   std::string brief;
   /// The attempt that sends it, if a task does.
   std::optional<v1::AttemptId> sender;
   std::vector<v1::Idea> taken;
-  /// The agent whose answer it is. Otherwise it is the command's sender's.
+  /// The deciding agent that it is recorded for. Without one, that is the command's sender.
   std::optional<v1::Actor> decider;
-  /// Whoever is behind its role, if that is known.
+  /// The team member who sends it, if known. One who has edited the work cannot approve it.
   std::string principal;
 };
 
@@ -43,14 +45,14 @@ choice choose(transaction& txn, const trigger& raised,
 /// Follows a route, unless a limit, a fault or the guard on `accepted` ends the run instead.
 void follow(transaction& txn, const trigger& raised, const choice& chosen);
 
-/// Which state has had all its visits, if the route would enter one that has.
+/// Why the route is closed, if it would enter a state that has had its `max_visits`.
 std::optional<std::string> bar_of_visits(const transaction& txn, const workflow::route& route);
 
 /// The deadline and the ceilings of a visit to `state` that begins now.
 v1::Transitioned::Entry entry_to(const transaction& txn, const workflow::state& state);
 void enter_first_state(transaction& txn);
 
-/// Raises an engine event. With no cell for it the run asks its decider, ends, or waits.
+/// Raises an engine event. With no open route for it, the run asks its decider, ends, or waits.
 void raise(transaction& txn, const trigger& raised);
 
 }  // namespace stet::run

@@ -3,8 +3,8 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/change/facts.hpp"
-#include "core/ideas/ideas.hpp"
-#include "core/run/proof/pairings.hpp"
+#include "core/ideas/merge_and_rank.hpp"
+#include "core/run/tasks/queuing.hpp"
 #include "core/run/tasks/results.hpp"
 #include "core/value/json.hpp"
 
@@ -63,6 +63,117 @@ result<found> fact_at(const transaction& txn, const value& facts, const expressi
   return found{0, 3};
 }
 
+using evidence_by_name = std::map<std::string, const v1::Evidence*>;
+
+/// The evidence that has facts to read; with `compared`, only that which has a comparison.
+result<evidence_by_name> readable_evidence(const transaction& txn, const expression::path& names,
+                                           const std::set<std::string>* only, bool compared) {
+  evidence_by_name all;
+  for (const auto& [name, source] : txn.flow().contract.sources) {
+    if ((names.size() > 1 && names[1] != name) || (compared && !source.compare)) continue;
+    const v1::EvidenceRow& row = txn.run().evidence[name];
+    const bool counts =
+        only != nullptr ? only->contains(name)
+                         : !row.outdated() && row.evidence().subject() == txn.subject().digest();
+    const v1::Payload& facts =
+        compared ? row.evidence().comparison().facts() : row.evidence().facts();
+    if (counts && facts.form_case() != v1::Payload::FORM_NOT_SET) {
+      all[name] = &row.evidence();
+    } else if (names.size() > 1 || only != nullptr) {
+      return invalid("evidence `", name, "` has no ", only != nullptr ? "healthy " : "",
+                     "facts about the current subject");
+    }
+  }
+  return all;
+}
+
+result<found> find_facts(transaction& txn, const expression::path& names,
+                         const std::set<std::string>* only) {
+  const evidence_by_name all = STET_TRY(readable_evidence(txn, names, only, false));
+  return member_of(all, names, [&](const std::string& name) -> result<found> {
+    if (txn.supposed.contains(name)) return found{txn.supposed.at(name)};
+    return fact_at(txn, STET_TRY(txn.open(all.at(name)->facts())), names);
+  });
+}
+
+result<found> find_comparison(transaction& txn, const expression::path& names,
+                              const std::set<std::string>* only) {
+  const evidence_by_name all = STET_TRY(readable_evidence(txn, names, only, true));
+  return member_of(all, names, [&](const std::string& name) -> result<found> {
+    const value whole = STET_TRY(txn.open(all.at(name)->comparison().facts()));
+    // Where a comparison has no result it has the reason, which says more than a missing key.
+    const value* at = &whole;
+    for (const std::string& step : std::views::drop(names, 2)) {
+      if (at->field(step) == nullptr && at->field("reason") != nullptr)
+        return invalid("`", name, "` cannot be compared: ", to_text((*at)["reason"]));
+      at = &(*at)[step];
+    }
+    return found{whole};
+  });
+}
+
+result<value> merged_change(transaction& txn, const std::set<std::string>* only) {
+  std::vector<value> parts;
+  for (const auto& [name, source] : txn.flow().contract.sources) {
+    if (!source.change) continue;
+    const v1::Proof& proof =
+        STET_TRY(readable_evidence(txn, {"evidence", name}, only, false)).at(name)->proof();
+    if (!proof.has_change())
+      return invalid("evidence `", name, "` has not been compared with the base");
+    parts.push_back(STET_TRY(txn.open(proof.change())));
+  }
+  return change::merge(parts);
+}
+
+value rerun_words(const transaction& txn) {
+  value::list words;
+  if (txn.briefing == nullptr) return words;
+  if (const v1::Pairing* next = next_pairing(txn.run(), *txn.briefing))
+    words.assign(next->rerun().begin(), next->rerun().end());
+  return words;
+}
+
+result<found> find_result(transaction& txn, const std::string& name, const std::string* field) {
+  const workflow::task& named = txn.flow().tasks.at(name);
+  if (field != nullptr) return found{STET_TRY(result_field(txn, named, *field)), 2};
+  value::map all;
+  for (const std::string& each : named.fields())
+    all[each] = STET_TRY(result_field(txn, named, each));
+  return found{all};
+}
+
+result<value> plain_name(transaction& txn, const std::string& name) {
+  const state& run = txn.run();
+  const v1::Judgment& judged = run.review->judgment();
+  if (name == "input") return txn.open(run.origin->input());
+  if (name == "run") return value::map{{"id", txn.key().id}};
+  if (name == "subject") return txn.subject().digest();
+  if (name == "base") return run.origin->base();
+  if (name == "verdict") return word(judged.verdict());
+  if (name == "findings") return txn.revealed(findings_of(judged));
+  if (name == "feedback") return txn.revealed(judged.feedback());
+  if (name == "rerun") return txn.revealed(rerun_words(txn));
+  if (name == "brief")
+    return txn.named_event ? txn.named_event->brief
+                            : to_text(STET_TRY(txn.open(run.place->brief())));
+  if (name == "event") {
+    const value data =
+        txn.named_event ? txn.named_event->data : STET_TRY(txn.open(run.place->event_data()));
+    return data.is_null() ? value(value::map{}) : data;
+  }
+  if (name == "spent")
+    return value::map{{"usd", run.head->spent().usd()}, {"tokens", run.head->spent().tokens()}};
+  if (name == "ideas") return ideas::to_value(ideas::best_of(run.ideas, SIZE_MAX));
+  if (name == "taken") {
+    const auto& taken = run.place->taken();
+    return ideas::to_value(txn.named_event ? txn.named_event->taken
+                                            : std::vector(taken.begin(), taken.end()));
+  }
+  if (txn.element && name == "item") return txn.element->first;
+  if (txn.element && name == "index") return txn.element->second;
+  return invalid("there is no name `", name, "`");
+}
+
 }  // namespace
 
 result<found> health_scope::find(const expression::path& names) {
@@ -78,126 +189,23 @@ result<found> run_scope::find(const expression::path& names) {
   const std::string& root = names.front();
   if (root == "tasks") {
     const std::string* field = names.size() > 2 ? &names[2] : nullptr;
-    return member_of(flow.tasks, names, [&](const std::string& name) { return task(name, field); });
+    return member_of(flow.tasks, names,
+                     [&](const std::string& name) { return find_result(txn_, name, field); });
   }
   if (root == "visits") {
     return member_of(flow.states, names, [&](const std::string& name) -> result<found> {
-      return found{run_.visits[name].count()};
+      return found{txn_.visits(name)};
     });
   }
   if (root == "vars") {
     return member_of(flow.vars, names, [&](const std::string& name) -> result<found> {
-      return found{STET_TRY(txn_.open(run_.vars[name].value()))};
+      return found{STET_TRY(txn_.open(txn_.run().vars[name].value()))};
     });
   }
-  if (root == "evidence") return facts(names);
-  if (root == "compare") return comparison(names);
-  if (root == "change") return found{STET_TRY(change())};
-  return found{STET_TRY(simple(root))};
-}
-
-result<run_scope::current> run_scope::evidence_for(const expression::path& names,
-                                                   bool compared) const {
-  current all;
-  for (const auto& [name, source] : txn_.flow().contract.sources) {
-    if ((names.size() > 1 && names[1] != name) || (compared && !source.compare)) continue;
-    const v1::EvidenceRow& row = run_.evidence[name];
-    const bool counts =
-        only_ != nullptr ? only_->contains(name)
-                         : !row.outdated() && row.evidence().subject() == txn_.subject().digest();
-    const v1::Payload& facts =
-        compared ? row.evidence().comparison().facts() : row.evidence().facts();
-    if (counts && facts.form_case() != v1::Payload::FORM_NOT_SET) {
-      all[name] = &row.evidence();
-    } else if (names.size() > 1 || only_ != nullptr) {
-      return invalid("evidence `", name, "` has no ", only_ != nullptr ? "healthy " : "",
-                     "facts about the current subject");
-    }
-  }
-  return all;
-}
-
-result<found> run_scope::facts(const expression::path& names) {
-  const current all = STET_TRY(evidence_for(names, false));
-  return member_of(all, names, [&](const std::string& name) -> result<found> {
-    if (txn_.supposed.contains(name)) return found{txn_.supposed.at(name)};
-    return fact_at(txn_, STET_TRY(txn_.open(all.at(name)->facts())), names);
-  });
-}
-
-result<found> run_scope::comparison(const expression::path& names) {
-  const current all = STET_TRY(evidence_for(names, true));
-  return member_of(all, names, [&](const std::string& name) -> result<found> {
-    const value whole = STET_TRY(txn_.open(all.at(name)->comparison().facts()));
-    // Where a comparison has no result it has the reason, which says more than a missing key.
-    const value* at = &whole;
-    for (const std::string& step : std::views::drop(names, 2)) {
-      if (at->field(step) == nullptr && at->field("reason") != nullptr)
-        return invalid("`", name, "` cannot be compared: ", to_text((*at)["reason"]));
-      at = &(*at)[step];
-    }
-    return found{whole};
-  });
-}
-
-result<value> run_scope::change() {
-  std::vector<value> parts;
-  for (const auto& [name, source] : txn_.flow().contract.sources) {
-    if (!source.change) continue;
-    const v1::Proof& proof = STET_TRY(evidence_for({"evidence", name}, false)).at(name)->proof();
-    if (!proof.has_change())
-      return invalid("evidence `", name, "` has not been compared with the base");
-    parts.push_back(STET_TRY(txn_.open(proof.change())));
-  }
-  return change::merge(parts);
-}
-
-value run_scope::rerun() const {
-  value::list words;
-  if (txn_.briefing == nullptr) return words;
-  if (const v1::Pairing* next = next_pairing(run_, *txn_.briefing))
-    words.assign(next->rerun().begin(), next->rerun().end());
-  return words;
-}
-
-result<found> run_scope::task(const std::string& name, const std::string* field) {
-  const workflow::task& named = txn_.flow().tasks.at(name);
-  if (field != nullptr) return found{STET_TRY(result_field(txn_, named, *field)), 2};
-  value::map all;
-  for (const std::string& each : named.fields())
-    all[each] = STET_TRY(result_field(txn_, named, each));
-  return found{all};
-}
-
-result<value> run_scope::simple(const std::string& name) {
-  const v1::Judgment& judged = run_.review->judgment();
-  if (name == "input") return txn_.open(run_.origin->input());
-  if (name == "run") return value::map{{"id", txn_.key().id}};
-  if (name == "subject") return txn_.subject().digest();
-  if (name == "base") return run_.origin->base();
-  if (name == "verdict") return word(judged.verdict());
-  if (name == "findings") return txn_.revealed(findings_of(judged));
-  if (name == "feedback") return txn_.revealed(judged.feedback());
-  if (name == "rerun") return txn_.revealed(rerun());
-  if (name == "brief")
-    return txn_.named_event ? txn_.named_event->brief
-                            : to_text(STET_TRY(txn_.open(run_.place->brief())));
-  if (name == "event") {
-    const value data =
-        txn_.named_event ? txn_.named_event->data : STET_TRY(txn_.open(run_.place->event_data()));
-    return data.is_null() ? value(value::map{}) : data;
-  }
-  if (name == "spent")
-    return value::map{{"usd", run_.head->spent().usd()}, {"tokens", run_.head->spent().tokens()}};
-  if (name == "ideas") return ideas::to_value(ideas::best_of(run_.ideas, SIZE_MAX));
-  if (name == "taken") {
-    const auto& taken = run_.place->taken();
-    return ideas::to_value(txn_.named_event ? txn_.named_event->taken
-                                            : std::vector(taken.begin(), taken.end()));
-  }
-  if (txn_.element && name == "item") return txn_.element->first;
-  if (txn_.element && name == "index") return txn_.element->second;
-  return invalid("there is no name `", name, "`");
+  if (root == "evidence") return find_facts(txn_, names, only_);
+  if (root == "compare") return find_comparison(txn_, names, only_);
+  if (root == "change") return found{STET_TRY(merged_change(txn_, only_))};
+  return found{STET_TRY(plain_name(txn_, root))};
 }
 
 }  // namespace stet::run

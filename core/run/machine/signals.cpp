@@ -5,7 +5,6 @@
 #include "core/run/attempts/assignment.hpp"
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/advance.hpp"
-#include "core/run/machine/matrix.hpp"
 #include "core/run/proof/acceptance.hpp"
 #include "core/run/terms.hpp"
 #include "core/value/json.hpp"

@@ -2,7 +2,6 @@
 
 #include "core/authority/sender.hpp"
 #include "core/run/machine/matrix.hpp"
-#include "core/run/transaction.hpp"
 
 /// Named events: who may send one, and when it is ignored (docs/workflow.md).
 namespace stet::run {

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "core/evidence/health.hpp"
-#include "core/run/evolution.hpp"
 #include "core/run/machine/scope.hpp"
 #include "core/run/quotations.hpp"
 #include "core/subject/edit.hpp"

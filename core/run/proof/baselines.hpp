@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "core/run/state.hpp"
 #include "core/run/transaction.hpp"
 
 /// Which measurements may serve as a baseline (docs/comparison.md). Each `why_` function returns

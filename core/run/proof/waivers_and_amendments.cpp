@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "core/run/attempts/assignment.hpp"
 #include "core/run/attempts/leases.hpp"
-#include "core/run/evolution.hpp"
 #include "core/run/fleet/plans.hpp"
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/advance.hpp"
@@ -19,9 +18,20 @@
 namespace stet::run {
 namespace {
 
-status check_reason(const std::string& reason) {
-  return trim(reason).empty() ? invalid("give a reason, which the run's record will show")
-                              : status();
+/// The role in which the sender of a waiver or an amendment has the `right` to it, if the run can
+/// take one now. `verb` and `object` name the move in a refusal.
+template <class Command>
+result<std::string> authorise(transaction& txn, const Command& command,
+                              bool workflow::role::* right, std::string_view verb,
+                              std::string_view object) {
+  advance(txn);
+  STET_TRY(check_movable(txn, command.sender));
+  std::string role = STET_TRY(sender_of(txn, command.sender).role_that_may(right, verb));
+  STET_TRY(
+      check_is_no_author(txn.run(), principal_of(txn, command.sender), cat(verb, " ", object)));
+  if (trim(command.reason).empty())
+    return invalid("give a reason, which the run's record will show");
+  return role;
 }
 
 /// Approvals have lapsed, so an effect that has yet to begin needs a new one.
@@ -104,8 +114,7 @@ status check_base_was_measured(const evidence::contract& old_terms,
         errc::failed_precondition, "`", name,
         "` needs the base measured in a way that it was not; keep its `from`, `format`, `file` "
         "and journey as they were, leave out `tests`, `keep_cases` and `baseline: base`, or start "
-        "a new "
-        "run");
+        "a new run");
   }
   return {};
 }
@@ -118,12 +127,8 @@ v1::Subject under_contract(transaction& txn, v1::Subject subject) {
 }
 
 status waive_claim(transaction& txn, const waive& command) {
-  advance(txn);
-  STET_TRY(check_movable(txn, command.sender));
   const std::string role =
-      STET_TRY(sender_of(txn, command.sender).role_that_may(&workflow::role::waives, "waive"));
-  STET_TRY(check_is_no_author(txn.run(), principal_of(txn, command.sender), "waive its claims"));
-  STET_TRY(check_reason(command.reason));
+      STET_TRY(authorise(txn, command, &workflow::role::waives, "waive", "its claims"));
   const evidence::contract& terms = txn.flow().contract;
   if (terms.find_claim(command.claim) == nullptr) {
     std::vector<std::string> names(terms.claims.size());
@@ -145,12 +150,8 @@ status waive_claim(transaction& txn, const waive& command) {
 }
 
 status amend_contract(transaction& txn, const amend& command) {
-  advance(txn);
-  STET_TRY(check_movable(txn, command.sender));
   const std::string role =
-      STET_TRY(sender_of(txn, command.sender).role_that_may(&workflow::role::amends, "amend"));
-  STET_TRY(check_is_no_author(txn.run(), principal_of(txn, command.sender), "amend its contract"));
-  STET_TRY(check_reason(command.reason));
+      STET_TRY(authorise(txn, command, &workflow::role::amends, "amend", "its contract"));
   const evidence::contract& terms = command.flow->contract;
   if (terms.claims.empty())
     return invalid(

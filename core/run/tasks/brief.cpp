@@ -75,8 +75,7 @@ result<v1::Brief> render_prompt(transaction& txn, const workflow::role& role,
   if (role.instructions)
     parts.push_back(to_text(STET_TRY(fill(txn, *role.instructions, "role's `instructions`"))));
   if (prompt) parts.push_back(to_text(STET_TRY(fill(txn, *prompt, "`prompt`"))));
-  if (!parts.empty())
-    brief.set_prompt(parts.size() == 1 ? std::move(parts[0]) : join(parts, "\n\n"));
+  if (!parts.empty()) brief.set_prompt(join(parts, "\n\n"));
   for (const expression::node& path : read)
     brief.add_read(STET_TRY(fill_path(txn, path, "`read`")));
   return brief;

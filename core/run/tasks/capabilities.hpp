@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/run/transaction.hpp"
-#include "stet/v1/api.pb.h"
 
 /// What tasks require of workers, and what happens if no worker offers it (docs/workers.md).
 namespace stet::run {

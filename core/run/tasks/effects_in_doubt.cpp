@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/workflow/model.hpp"
-
 namespace stet::run {
 
 v1::Doubt make_doubt(std::string_view file, std::string_view task) {
@@ -86,7 +84,6 @@ std::vector<v1::Doubt> doubts_after(const std::vector<v1::Event>& history, std::
       begun.emplace(each.file(), each.task());
   }
   std::vector<v1::Doubt> all;
-  all.reserve(begun.size());
   for (const auto& [file, task] : begun) all.push_back(make_doubt(file, task));
   return all;
 }

@@ -15,7 +15,7 @@ bool is_same_effect(const v1::Doubt& left, const v1::Doubt& right);
 /// The doubt about one of the run's own tasks, or null.
 const v1::Doubt* doubt_about(const state& run, std::string_view task);
 
-/// What the child of a task, or of an element, begins with.
+/// The doubts that the child of a task, or of an element, inherits.
 std::vector<v1::Doubt> doubts_for_child(const state& run, const std::string& task);
 
 /// Whether a child that the run no longer waits for has yet to tell what became of its effects. No
@@ -23,7 +23,7 @@ std::vector<v1::Doubt> doubts_for_child(const state& run, const std::string& tas
 bool has_unstopped_child(const state& run);
 bool is_unstopped(const state& run, const std::string& child);
 
-/// What a child that has ended tells its parent.
+/// The doubts that a child has raised and settled, which it tells its parent when it ends.
 v1::ChildStopped stop_of(const state& run);
 
 /// The effects that a run began, or came to doubt, from this place of its history on.

@@ -1,5 +1,4 @@
 #include "core/run/evolution.hpp"
-#include "core/workflow/model.hpp"
 
 namespace stet::run {
 namespace {

@@ -9,7 +9,6 @@
 #include "core/run/fleet/children.hpp"
 #include "core/run/fleet/for_each.hpp"
 #include "core/run/lifecycle.hpp"
-#include "core/run/proof/pairings.hpp"
 #include "core/run/tasks/brief.hpp"
 #include "core/run/tasks/capabilities.hpp"
 #include "core/run/tasks/effects_in_doubt.hpp"
@@ -111,20 +110,28 @@ void enqueue(transaction& txn, const workflow::task& task, const std::string& na
   }
 }
 
-void begin_work(transaction& txn, const workflow::task& task, const std::string& name) {
+status begin_work(transaction& txn, const workflow::task& task, const std::string& name) {
+  if (!task.child.empty()) return begin_child(txn, task, name);
   const std::string got = subject_of_gets(txn.run(), task);
-  if (!task.child.empty()) {
-    begin_child(txn, task, name);
-  } else if (!task.effect.empty() && !got.empty() && got != txn.subject().digest()) {
-    txn.record(result_without_attempt(txn, name, v1::TASK_STATUS_FAILED, why_gets_are_stale(task)));
-  } else if (result<v1::Brief> brief = render_brief(txn, task)) {
-    enqueue(txn, task, name, *std::move(brief));
-  } else {
-    txn.record(result_without_attempt(txn, name, v1::TASK_STATUS_FAILED, brief.failure().message));
-  }
+  if (!task.effect.empty() && !got.empty() && got != txn.subject().digest())
+    return invalid(why_gets_are_stale(task));
+  v1::Brief brief = STET_TRY(render_brief(txn, task));
+  enqueue(txn, task, name, std::move(brief));
+  return {};
 }
 
 }  // namespace
+
+const v1::Pairing* next_pairing(const state& run, const workflow::task& task) {
+  const evidence::source* source = task.proof();
+  if (source == nullptr) return nullptr;
+  const v1::EvidenceRow& row = run.evidence[source->name];
+  const v1::Evidence& latest = row.evidence();
+  const bool is_current = !row.outdated() && latest.task() == task.name &&
+                          latest.visit() == run.visit() &&
+                          latest.subject() == run.place->subject().digest();
+  return is_current && latest.proof().has_next() ? &latest.proof().next() : nullptr;
+}
 
 v1::TaskQueued describe_queuing(transaction& txn, const workflow::task& task,
                                 const std::string& name, v1::Brief brief) {
@@ -170,6 +177,10 @@ v1::TaskFinished result_without_attempt(const transaction& txn, const std::strin
   return finished;
 }
 
+void fail_task(transaction& txn, const std::string& task, const std::string& reason) {
+  txn.record(result_without_attempt(txn, task, v1::TASK_STATUS_FAILED, reason));
+}
+
 std::string why_gets_are_stale(const workflow::task& task) {
   return cat("`", task.name, "` gets files that were made on another subject; run `",
              join(task.gets, "` and `"), "` again after the last edit");
@@ -177,16 +188,18 @@ std::string why_gets_are_stale(const workflow::task& task) {
 
 void begin_task(transaction& txn, const workflow::task& task, const std::string& name) {
   if (!is_wanted(txn, task, name)) return;
+  status begun;
   const auto& gaps = txn.run().origin->gaps();
   if (const auto gap = std::ranges::find(gaps, name, &v1::Gap::task); gap != gaps.end()) {
     finish_for_lack(txn, *gap);
   } else if (task.for_each && !txn.element) {
-    begin_elements(txn, task);
+    begun = begin_elements(txn, task);
   } else if ((!task.has_effects_below || !has_unstopped_child(txn.run())) && make_room(txn, 1)) {
     txn.briefing = &task;
-    begin_work(txn, task, name);
+    begun = begin_work(txn, task, name);
     txn.briefing = nullptr;
   }
+  if (!begun) fail_task(txn, name, begun.failure().message);
 }
 
 }  // namespace stet::run

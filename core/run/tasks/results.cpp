@@ -9,12 +9,11 @@ namespace {
 
 value::map describe_result(transaction& txn, const v1::TaskFinished& finished,
                            const value& output) {
-  value::map all = {{"status", finished.task().empty() ? "pending" : word(finished.status())},
-                    {"reason", txn.revealed(finished.reason())},
-                    {"output", output}};
-  all["run"] = finished.child().run();
-  all["subject"] = finished.child().subject();
-  return all;
+  return {{"status", finished.task().empty() ? "pending" : word(finished.status())},
+          {"reason", txn.revealed(finished.reason())},
+          {"output", output},
+          {"run", finished.child().run()},
+          {"subject", finished.child().subject()}};
 }
 
 std::uint64_t bytes_in(const v1::Payload& payload) {
@@ -41,17 +40,17 @@ result<value> describe_all(transaction& txn, const std::vector<v1::TaskFinished>
 }
 
 result<value> describe_elements(transaction& txn, const v1::Fan& fan, bool only_output) {
-  return txn.remembered(cat(only_output ? "output " : "items ", fan.sequence()),
-                        [&]() -> result<value> {
-                          std::vector<v1::TaskFinished> results;
-                          for (std::uint64_t index = 0; index < fan.count(); ++index)
-                            results.push_back(element_result(txn, fan, index));
-                          const value list = STET_TRY(list_of(txn, fan));
-                          return describe_all(txn, results, [&](std::size_t index, value::map one) {
-                            one["item"] = list.items_or_none().at(index);
-                            return only_output ? one["output"] : value(std::move(one));
-                          });
-                        });
+  const std::string name = cat(only_output ? "output " : "items ", fan.sequence());
+  return txn.remembered(name, [&]() -> result<value> {
+    std::vector<v1::TaskFinished> results;
+    for (std::uint64_t index = 0; index < fan.count(); ++index)
+      results.push_back(element_result(txn, fan, index));
+    const value list = STET_TRY(list_of(txn, fan));
+    return describe_all(txn, results, [&](std::size_t index, value::map one) {
+      one["item"] = list.items_or_none().at(index);
+      return only_output ? one["output"] : value(std::move(one));
+    });
+  });
 }
 
 result<value> describe_planned(transaction& txn, const v1::PlanAdopted& plan) {
@@ -172,7 +171,6 @@ result<value> result_field(transaction& txn, const workflow::task& task, const s
 std::vector<v1::Evidence> gather_evidence(transaction& txn, const workflow::task& task,
                                           const v1::Fan& fan) {
   std::vector<evidence_list> lists;
-  lists.reserve(task.evidence.size());
   for (const evidence::source* source : task.evidence)
     lists.emplace_back(source->name, txn.run().rules());
   for (std::uint64_t index = 0; index < fan.count(); ++index) {
@@ -181,7 +179,6 @@ std::vector<v1::Evidence> gather_evidence(transaction& txn, const workflow::task
     for (evidence_list& each : lists) each.add(txn, element);
   }
   std::vector<v1::Evidence> all;
-  all.reserve(lists.size());
   for (evidence_list& each : lists) all.push_back(std::move(each).conclude(txn, task));
   return all;
 }

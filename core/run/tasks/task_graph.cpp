@@ -1,10 +1,10 @@
 #include "core/run/tasks/task_graph.hpp"
 
 #include <algorithm>
+
 #include "core/run/fleet/children.hpp"
 #include "core/run/fleet/for_each.hpp"
 #include "core/run/fleet/plans.hpp"
-#include "core/run/proof/pairings.hpp"
 #include "core/run/tasks/queuing.hpp"
 
 namespace stet::run {
@@ -13,68 +13,31 @@ namespace {
 /// What a person says of it is about one subject, which must not change meanwhile.
 bool is_bound(const workflow::task& task) { return !task.effect.empty() || task.role->is_person(); }
 
-/// One pass over some tasks. They are in the order of their needs, so one is enough.
-class scheduler {
- public:
-  scheduler(transaction& txn, const std::vector<const workflow::task*>& tasks)
-      : txn_(txn), tasks_(tasks), visit_(txn.run().visit()) {}
+/// Null until the task has been queued or skipped in this visit. One that was cancelled for an
+/// error begins again, if an amendment has cured that; so does one with another pairing to run.
+const v1::TaskRow* begun_row(const transaction& txn, const std::string& name) {
+  const v1::TaskRow* row = txn.run().tasks.find(name);
+  if (row == nullptr || row->visit() != txn.run().visit() ||
+      row->status() == v1::TASK_STATUS_CANCELLED)
+    return nullptr;
+  const bool goes_on = row->status() == v1::TASK_STATUS_SUCCEEDED &&
+                       next_pairing(txn.run(), txn.flow().task_for(name)) != nullptr;
+  return goes_on ? nullptr : row;
+}
 
-  graph_progress pass() {
-    for (const workflow::task* task : tasks_) {
-      const v1::TaskRow* row = row_of(task->name);
-      if (row != nullptr && is_fatal(*row)) return {.failed = row};
-    }
-    graph_progress progress{.joined = true};
-    for (const workflow::task* task : tasks_) {
-      const v1::TaskRow* row = row_of(task->name);
-      if (row != nullptr && !is_unfinished(*row)) continue;
-      if (row == nullptr && is_free(*task)) {
-        if (txn_.is_full()) return {.cut_short = true};
-        begin_task(txn_, *task, task->name);
-      }
-      if (!txn_.run().ended() && !advance_task(txn_, *task, task->name)) return {.cut_short = true};
-      if (txn_.run().ended()) return {};
-      row = row_of(task->name);
-      if (row != nullptr && is_fatal(*row)) return {.failed = row};
-      const bool finished = row != nullptr && !is_unfinished(*row);
-      // A join may have cancelled the work that an earlier task was waiting to take its turn after.
-      progress.again =
-          progress.again || (finished && !progress.joined && (task->for_each || task->plans));
-      progress.joined = progress.joined && finished;
-    }
-    return progress;
-  }
+/// On the base, in visit 0, a failure is a measurement like any other.
+bool has_failed_fatally(const v1::TaskRow* row) {
+  return row != nullptr && row->visit() != 0 && !is_unfinished(*row) && row->result().fatal();
+}
 
- private:
-  /// Null until the task has been queued or skipped in this visit. One that was cancelled for an
-  /// error begins again, if an amendment has cured that; so does one with another pairing to run.
-  const v1::TaskRow* row_of(const std::string& name) const {
-    const v1::TaskRow* row = txn_.run().tasks.find(name);
-    if (row == nullptr || row->visit() != visit_ || row->status() == v1::TASK_STATUS_CANCELLED)
-      return nullptr;
-    const bool goes_on = row->status() == v1::TASK_STATUS_SUCCEEDED &&
-                         next_pairing(txn_.run(), txn_.flow().task_for(name)) != nullptr;
-    return goes_on ? nullptr : row;
-  }
-
-  /// On the base a failure is a measurement like any other.
-  bool is_fatal(const v1::TaskRow& row) const {
-    return visit_ != 0 && !is_unfinished(row) && row.result().fatal();
-  }
-
-  bool is_free(const workflow::task& task) const {
-    const auto is_met = [&](const std::string& need) {
-      const v1::TaskRow* row = row_of(need);
-      if (row != nullptr) return !is_unfinished(*row);
-      return visit_ == 0 && std::ranges::count(tasks_, need, &workflow::task::name) == 0;
-    };
-    return std::ranges::all_of(task.needs, is_met) && is_turn_of(txn_, task);
-  }
-
-  transaction& txn_;
-  const std::vector<const workflow::task*>& tasks_;
-  std::uint32_t visit_;
-};
+bool is_free(const transaction& txn, const workflow::task& task,
+             const std::vector<const workflow::task*>& tasks) {
+  const auto is_met = [&](const std::string& need) {
+    if (const v1::TaskRow* row = begun_row(txn, need)) return !is_unfinished(*row);
+    return txn.run().visit() == 0 && std::ranges::count(tasks, need, &workflow::task::name) == 0;
+  };
+  return std::ranges::all_of(task.needs, is_met) && is_turn_of(txn, task);
+}
 
 }  // namespace
 
@@ -89,14 +52,10 @@ bool is_turn_of(const transaction& txn, const workflow::task& task) {
 
 bool advance_task(transaction& txn, const workflow::task& task, const std::string& name) {
   const v1::TaskRow& row = txn.run().tasks[name];
-  if (awaits_child(row)) {
-    const bool is_due = row.child().deadline_us() != 0 && row.child().deadline_us() <= txn.now();
-    if (!is_due && row.child().wanted() <= row.child().granted()) return true;
-    if (txn.is_full()) return false;
-    advance_child(txn, name);
-  } else if (row.status() == v1::TASK_STATUS_JOINING) {
+  if (awaits_child(row)) return advance_child(txn, name);
+  if (row.status() == v1::TASK_STATUS_JOINING)
     return row.has_fan() ? advance_elements(txn, task) : advance_plan(txn, task);
-  } else if (row.status() == v1::TASK_STATUS_RETRYING && row.abandoned().retry_us() <= txn.now()) {
+  if (row.status() == v1::TASK_STATUS_RETRYING && row.abandoned().retry_us() <= txn.now()) {
     if (txn.is_full()) return false;
     v1::TaskRequeued requeued;
     requeued.set_task(name);
@@ -110,7 +69,28 @@ v1::TaskFinished cancellation(const transaction& txn, const std::string& task) {
 }
 
 graph_progress schedule_tasks(transaction& txn, const std::vector<const workflow::task*>& tasks) {
-  return scheduler(txn, tasks).pass();
+  for (const workflow::task* task : tasks) {
+    const v1::TaskRow* row = begun_row(txn, task->name);
+    if (has_failed_fatally(row)) return {.failed = row};
+  }
+  graph_progress progress{.joined = true};
+  for (const workflow::task* task : tasks) {
+    const v1::TaskRow* row = begun_row(txn, task->name);
+    if (row != nullptr && !is_unfinished(*row)) continue;
+    if (row == nullptr && is_free(txn, *task, tasks)) {
+      if (txn.is_full()) return {.cut_short = true};
+      begin_task(txn, *task, task->name);
+    }
+    if (!txn.run().ended() && !advance_task(txn, *task, task->name)) return {.cut_short = true};
+    if (txn.run().ended()) return {};
+    row = begun_row(txn, task->name);
+    if (has_failed_fatally(row)) return {.failed = row};
+    const bool finished = row != nullptr && !is_unfinished(*row);
+    // A join may have cancelled the work that an earlier task was waiting to take its turn after.
+    if (finished && !progress.joined && (task->for_each || task->plans)) progress.again = true;
+    progress.joined = progress.joined && finished;
+  }
+  return progress;
 }
 
 }  // namespace stet::run

@@ -15,6 +15,7 @@ struct graph_progress {
   /// The pass has freed a task that it had already gone by.
   bool again = false;
 };
+/// Begins the tasks that are free, in one pass: they are in the order of their needs.
 graph_progress schedule_tasks(transaction& txn, const std::vector<const workflow::task*>& tasks);
 /// Moves an unfinished task on, if there is cause. Gives false if the batch filled first.
 bool advance_task(transaction& txn, const workflow::task& task, const std::string& name);

@@ -14,6 +14,8 @@ from stet import _trees as trees
 from stet._api import Api
 from stet._store import upload
 from stet._worker.checkout import Checkout
+from stet._worker.credentials import Credential
+from stet._worker.leaks import LeakSearch
 from stet._worker.masking import CHUNK_BYTES, Mask
 
 
@@ -115,3 +117,12 @@ def test_masking(case, tmp_path):
         # In the file, it lies across the end of a chunk.
         (tmp_path / "file").write_bytes(b"." * (CHUNK_BYTES - 2) + text.encode())
         assert mask.finds_in_file(tmp_path / "file") == (text != shown)
+
+
+@each_case("leaks")
+def test_leaks(case, tmp_path):
+    texts = {str(number): it for number, it in enumerate(case["leaks"] + case["harmless"])}
+    write_files(tmp_path, texts)
+    search = LeakSearch(None, tmp_path, {}, trees.entries_of(tmp_path, texts))
+    for known in (({"KEY": case["secret"]}, []), ({}, [Credential("KEY", case["secret"])])):
+        assert [texts[path] for path in asyncio.run(search.run(*known))] == case["leaks"]

@@ -49,8 +49,7 @@ value::list one_or_many(const value& claim) {
   return claim.items() != nullptr ? *claim.items() : value::list{claim};
 }
 
-}  // namespace
-
+/// Whether a URL is HTTPS or loopback, so that a secret may be sent to it or a key taken from it.
 bool is_private_url(std::string_view url) {
   const auto parts = split(url, '/');
   const std::string_view host = parts.size() < 3 ? "" : parts[2].substr(0, parts[2].find(':'));
@@ -58,6 +57,8 @@ bool is_private_url(std::string_view url) {
          (url.starts_with("https://") ||
           (url.starts_with("http://") && (host == "127.0.0.1" || host == "localhost")));
 }
+
+}  // namespace
 
 result<std::unique_ptr<issuers>> issuers::load(const fs::path& file) {
   std::unique_ptr<issuers> made(new issuers());

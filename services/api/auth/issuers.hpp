@@ -56,7 +56,4 @@ class issuers {
   std::jthread thread_;
 };
 
-/// Whether a URL is HTTPS or loopback, so that a secret may be sent to it or a key taken from it.
-bool is_private_url(std::string_view url);
-
 }  // namespace stet::api

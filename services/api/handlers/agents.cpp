@@ -28,6 +28,10 @@ v1::WaitAgentResponse weigh(const v1::WaitAgentRequest& wait, const aggregates::
       state.run().ended());
 }
 
+bool is_decided(const v1::WaitAgentResponse& wait) {
+  return wait.met() || !wait.hopeless().empty();
+}
+
 v1::Prompt find_prompt(const aggregates::any_state& state, const std::string& address,
                        std::uint64_t id) {
   const auto& prompts = state.as<mail::state>().agents[address].prompts();
@@ -83,23 +87,20 @@ status start_agent(const call_context& call, const v1::StartAgentRequest& reques
 status stop_agent(const call_context& call, const v1::StopAgentRequest& request,
                   reply<v1::StopAgentResponse>& done) {
   STET_TRY(mail::check_address(request.agent()));
-  return operate(call, request, done,
-                 [call, request](const stream::key& stream, std::uint64_t sequence,
-                                 reply<v1::StopAgentResponse> next) {
-                   const auto is_gone =
-                       [sequence, address = request.agent()](const aggregates::any_state& now) {
-                         return now->head->sequence() >= sequence &&
-                                !now.as<mail::state>().agents[address].stopping();
-                       };
-                   call.engine->await(stream, is_gone, request.wait_ms(),
-                                      then<aggregates::any_state>(
-                                          std::move(next),
-                                          [is_gone](const aggregates::any_state& state, auto last) {
-                                            v1::StopAgentResponse response;
-                                            response.set_confirmed(is_gone(state));
-                                            last(std::move(response));
-                                          }));
-                 });
+  auto await = [call, request](const stream::key& stream, std::uint64_t sequence,
+                               reply<v1::StopAgentResponse> next) {
+    const auto is_gone = [sequence, address = request.agent()](const aggregates::any_state& now) {
+      return now->head->sequence() >= sequence && !now.as<mail::state>().agents[address].stopping();
+    };
+    const auto describe = [is_gone](const aggregates::any_state& state) {
+      v1::StopAgentResponse response;
+      response.set_confirmed(is_gone(state));
+      return response;
+    };
+    call.engine->await(stream, is_gone, request.wait_ms(),
+                       then_answer<aggregates::any_state>(std::move(next), describe));
+  };
+  return operate(call, request, done, std::move(await));
 }
 
 status wait_for_agent(const call_context& call, const v1::WaitAgentRequest& request,
@@ -109,23 +110,16 @@ status wait_for_agent(const call_context& call, const v1::WaitAgentRequest& requ
   auto await = [call, wait](const mailbox_stream& found,
                             reply<v1::WaitAgentResponse> next) mutable {
     const v1::WaitAgentResponse first = weigh(wait, found.state);
-    if (first.met() || !first.hopeless().empty()) {
-      next(first);
-      return;
-    }
+    if (is_decided(first)) return next(first);
     wait.set_incarnation(first.incarnation());
     wait.set_turn(first.turn());
-    const auto is_settled =
-        [wait, seen = found.state->head->sequence()](const aggregates::any_state& now) {
-          if (now->head->sequence() <= seen) return false;
-          const v1::WaitAgentResponse stands = weigh(wait, now);
-          return stands.met() || !stands.hopeless().empty();
-        };
-    call.engine->await({call.team, mail::stream_for(wait.agent())}, is_settled, wait.wait_ms(),
-                       then<aggregates::any_state>(
-                           std::move(next), [wait](const aggregates::any_state& state, auto last) {
-                             last(weigh(wait, state));
-                           }));
+    const std::uint64_t seen = found.state->head->sequence();
+    const auto is_settled = [wait, seen](const aggregates::any_state& now) {
+      return now->head->sequence() > seen && is_decided(weigh(wait, now));
+    };
+    call.engine->await(
+        {call.team, mail::stream_for(wait.agent())}, is_settled, wait.wait_ms(),
+        then_answer<aggregates::any_state>(std::move(next), std::bind_front(weigh, wait)));
   };
   call.node().offload(then<mailbox_stream>(std::move(done), std::move(await)),
                       [call, address = wait.agent()] { return find_mailbox(call, address); });
@@ -151,15 +145,14 @@ status prompt_agent(const call_context& call, const v1::PromptAgentRequest& requ
         const auto is_settled = [address, id](const aggregates::any_state& now) {
           return now->head->sequence() >= id && !agent::is_open(find_prompt(now, address, id));
         };
-        auto describe = [address, id](const aggregates::any_state& state,
-                                      reply<v1::PromptAgentResponse> last) {
+        const auto describe = [address, id](const aggregates::any_state& state) {
           v1::PromptAgentResponse response;
           *response.mutable_prompt() = find_prompt(state, address, id);
           response.mutable_prompt()->clear_text();
-          last(std::move(response));
+          return response;
         };
         call.engine->await(stream, is_settled, wait_ms,
-                           then<aggregates::any_state>(std::move(next), std::move(describe)));
+                           then_answer<aggregates::any_state>(std::move(next), describe));
       });
 }
 
@@ -188,16 +181,13 @@ status attend_agent(const call_context& call, const v1::AttendRequest& request,
   if (!call.agent) return only_for_minders();
   call.engine->presence().hear(call.team, *call.agent, request, call.node().env.now());
   const std::int64_t longest_ms = call.node().bounds.lease / 3 / std::chrono::milliseconds(1);
-  call.engine->await(
-      {call.team, own_stream(call)},
-      [after = request.after()](const aggregates::any_state& now) {
-        return now->head->sequence() > after;
-      },
-      std::min<std::int64_t>(request.wait_ms(), longest_ms),
-      then<aggregates::any_state>(
-          std::move(done), [call](const aggregates::any_state& state, auto next) {
-            call.node().offload(std::move(next), [=] { return describe_news(call, state); });
-          }));
+  const auto has_news = [after = request.after()](const aggregates::any_state& now) {
+    return now->head->sequence() > after;
+  };
+  call.engine->await({call.team, own_stream(call)}, has_news,
+                     std::min<std::int64_t>(request.wait_ms(), longest_ms),
+                     then_offload<aggregates::any_state>(call, std::move(done),
+                                                         std::bind_front(describe_news, call)));
   return {};
 }
 

@@ -5,6 +5,7 @@
 #include "core/value/json.hpp"
 #include "core/workflow/inputs.hpp"
 #include "services/api/calendar.hpp"
+#include "services/api/handlers/operations.hpp"
 #include "services/api/handlers/teams.hpp"
 #include "services/api/routing/method_row.hpp"
 
@@ -45,7 +46,7 @@ status check_could_start(const call_context& call, const workflow::model& flow) 
 }
 
 result<std::string> stored_tree(const call_context& call, const std::string& digest) {
-  std::string tree = digest.empty() ? std::string(empty_digest) : digest;
+  std::string tree = actors::tree_or_empty(digest);
   STET_TRY(actors::check_tree(call.node().artifacts, call.team, tree));
   return tree;
 }
@@ -89,16 +90,17 @@ status publish_workflow(const call_context& call, const v1::PublishRequest& requ
   STET_TRY(check_request_id(request.request_id()));
   auto publish = [call, id = request.request_id()](const v1::NamedWorkflow& ready,
                                                    reply<v1::PublishResponse> next) {
-    administer(call, id, {ready}, std::move(next),
-               [call, name = ready.name()](std::uint64_t sequence) -> result<v1::PublishResponse> {
-                 // If it had not changed, there is no event of its own.
-                 const v1::NamedWorkflow recorded =
-                     STET_TRY(team_event(call, sequence)).workflow_published().workflow();
-                 v1::PublishResponse response;
-                 *response.mutable_workflow() =
-                     recorded.name() == name ? recorded : STET_TRY(find_version(call, name));
-                 return response;
-               });
+    auto describe =
+        [call, name = ready.name()](const actors::answer& outcome) -> result<v1::PublishResponse> {
+      const v1::Event event = STET_TRY(event_at(call, stream_of_team(call), outcome.sequence));
+      // If it had not changed, there is no event of its own.
+      const v1::NamedWorkflow& recorded = event.workflow_published().workflow();
+      v1::PublishResponse response;
+      *response.mutable_workflow() =
+          recorded.name() == name ? recorded : STET_TRY(find_version(call, name));
+      return response;
+    };
+    administer(call, id, {ready}, then_offload<actors::answer>(call, std::move(next), describe));
   };
   call.node().offload(
       then<v1::NamedWorkflow>(call.node().in_flight.holding(std::move(done)), std::move(publish)),
@@ -130,13 +132,14 @@ status set_schedule(const call_context& call, const v1::SetScheduleRequest& requ
   STET_TRY(check_request_id(request.request_id()));
   auto set = [call, id = request.request_id()](const v1::Schedule& ready,
                                                reply<v1::SetScheduleResponse> next) {
-    administer(call, id, {ready}, std::move(next),
-               [call, ready](std::uint64_t sequence) -> result<v1::SetScheduleResponse> {
-                 v1::SetScheduleResponse response;
-                 response.set_next_us(
-                     STET_TRY(next_firing(ready, STET_TRY(team_event(call, sequence)).time_us())));
-                 return response;
-               });
+    auto describe = [call,
+                     ready](const actors::answer& outcome) -> result<v1::SetScheduleResponse> {
+      const v1::Event event = STET_TRY(event_at(call, stream_of_team(call), outcome.sequence));
+      v1::SetScheduleResponse response;
+      response.set_next_us(STET_TRY(next_firing(ready, event.time_us())));
+      return response;
+    };
+    administer(call, id, {ready}, then_offload<actors::answer>(call, std::move(next), describe));
   };
   call.node().offload(
       then<v1::Schedule>(call.node().in_flight.holding(std::move(done)), std::move(set)),
@@ -149,8 +152,7 @@ status remove_schedule(const call_context& call, const v1::RemoveScheduleRequest
   STET_TRY(check_request_id(request.request_id()));
   v1::ScheduleRemoved removed;
   removed.set_name(request.name());
-  administer(call, request.request_id(), {removed}, std::move(done),
-             sequence_response<v1::RemoveScheduleResponse>);
+  administer(call, request.request_id(), {removed}, with_sequence(std::move(done)));
   return {};
 }
 

@@ -1,3 +1,4 @@
+#include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
 
 namespace stet::api {
@@ -6,18 +7,6 @@ namespace {
 /// The stream that has an idea, given the run that holds it, if any does.
 std::string stream_holding(const std::string& holder) {
   return holder.empty() ? std::string(stream::ideas_id) : holder;
-}
-
-/// The event is the answer, so a request that comes again gets the same.
-result<v1::AddIdeaResponse> read_offer(const call_context& call, const stream::key& holder,
-                                       std::uint64_t sequence) {
-  v1::AddIdeaResponse response;
-  STET_TRY(
-      call.node().views.read_events(holder, sequence - 1, [&](const events::stored_event& stored) {
-        *response.mutable_idea() = stored.event.idea_offered().idea();
-        return false;
-      }));
-  return response;
 }
 
 status add_idea(const call_context& call, const v1::AddIdeaRequest& request,
@@ -29,14 +18,17 @@ status add_idea(const call_context& call, const v1::AddIdeaRequest& request,
   asked.idea.set_body(request.body());
   asked.idea.set_priority(request.priority());
   const stream::key holder{call.team, stream_holding(request.run())};
-  auto describe = [call, holder](const actors::answer& outcome, reply<v1::AddIdeaResponse> next) {
-    call.node().offload(std::move(next),
-                        [=] { return read_offer(call, holder, outcome.sequence); });
+  // The event is the answer, so a request that comes again gets the same.
+  auto describe = [call, holder](const actors::answer& outcome) -> result<v1::AddIdeaResponse> {
+    const v1::Event event = STET_TRY(event_at(call, holder, outcome.sequence));
+    v1::AddIdeaResponse response;
+    *response.mutable_idea() = event.idea_offered().idea();
+    return response;
   };
   call.engine->change(
       holder,
       command_of(call, aggregates::action_for(holder.kind, std::move(asked)), request.request_id()),
-      then<actors::answer>(std::move(done), std::move(describe)));
+      then_offload<actors::answer>(call, std::move(done), std::move(describe)));
   return {};
 }
 
@@ -46,15 +38,11 @@ status change_idea(const call_context& call, const v1::ChangeIdeaRequest& reques
   if (!request.holder().empty()) STET_TRY(check_run_id(request.holder()));
   if (request.has_promote()) STET_TRY(check_own_id(request.promote()));
   if (request.has_give()) STET_TRY(check_run_id(request.give()));
-  auto answer = [](const actors::answer& /*outcome*/, reply<v1::ChangeIdeaResponse> next) {
-    next(v1::ChangeIdeaResponse());
-  };
+  const stream::key holder{call.team, stream_holding(request.holder())};
+  const auto answer = [](const actors::answer& /*outcome*/) { return v1::ChangeIdeaResponse(); };
   call.engine->change(
-      {call.team, stream_holding(request.holder())},
-      command_of(call,
-                 aggregates::action_for(stream::kind_of(stream_holding(request.holder())), request),
-                 request.request_id()),
-      then<actors::answer>(std::move(done), answer));
+      holder, command_of(call, aggregates::action_for(holder.kind, request), request.request_id()),
+      then_answer<actors::answer>(std::move(done), answer));
   return {};
 }
 

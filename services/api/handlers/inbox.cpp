@@ -17,12 +17,9 @@ result<v1::InboxResponse> read_inbox(const call_context& call, const std::string
 
 status list_inbox(const call_context& call, const v1::InboxRequest& request,
                   reply<v1::InboxResponse>& done) {
-  auto read = [call, page = request.page()](const std::string& cursor,
-                                            reply<v1::InboxResponse> next) {
-    call.node().offload(std::move(next), [=] { return read_inbox(call, page, cursor); });
-  };
+  auto read = std::bind_front(read_inbox, call, request.page());
   call.engine->watch_inbox(request.cursor(), request.wait_ms(),
-                           then<std::string>(std::move(done), std::move(read)));
+                           then_offload<std::string>(call, std::move(done), std::move(read)));
   return {};
 }
 

@@ -31,15 +31,13 @@ result<v1::Delivery> delivery_of(const call_context& call, const aggregates::any
 template <class Response>
 auto delivery_response(const call_context& call, const std::string& id) {
   return [call, id](const stream::key& stream, std::uint64_t sequence, reply<Response> done) {
-    auto describe = [call, sequence, id](const aggregates::any_state& state, reply<Response> next) {
-      call.node().offload(std::move(next), [=]() -> result<Response> {
-        Response response;
-        *response.mutable_delivery() = STET_TRY(delivery_of(call, state, sequence, id));
-        return response;
-      });
+    auto describe = [call, sequence, id](const aggregates::any_state& state) -> result<Response> {
+      Response response;
+      *response.mutable_delivery() = STET_TRY(delivery_of(call, state, sequence, id));
+      return response;
     };
     await_letters(call, stream, sequence,
-                  then<aggregates::any_state>(std::move(done), std::move(describe)));
+                  then_offload<aggregates::any_state>(call, std::move(done), std::move(describe)));
   };
 }
 
@@ -147,33 +145,27 @@ status pop_mail(const call_context& call, const v1::PopMailRequest& request,
 status settle_mail(const call_context& call, const v1::SettleMailRequest& request,
                    reply<v1::SettleMailResponse>& done) {
   STET_TRY(check_mail_id(request.id()));
-  return operate(call, request, done,
-                 [call](const stream::key& stream, std::uint64_t sequence,
-                        reply<v1::SettleMailResponse> next) {
-                   await_letters(call, stream, sequence,
-                                 [next = std::move(next)](
-                                     const result<aggregates::any_state>& /*after*/) mutable {
-                                   next(v1::SettleMailResponse());
-                                 });
-                 });
+  auto await = [call](const stream::key& stream, std::uint64_t sequence,
+                      reply<v1::SettleMailResponse> next) {
+    await_letters(call, stream, sequence,
+                  [next = std::move(next)](const result<aggregates::any_state>& /*after*/) mutable {
+                    next(v1::SettleMailResponse());
+                  });
+  };
+  return operate(call, request, done, std::move(await));
 }
 
 status watch_mail(const call_context& call, const v1::WatchMailRequest& request,
                   reply<v1::WatchMailResponse>& done) {
   const std::string address = STET_TRY(address_to_read(call, request.agent()));
-  const std::uint64_t after = request.after();
-  auto read = [call, address, after](const aggregates::any_state& state,
-                                     reply<v1::WatchMailResponse> next) {
-    call.node().offload(std::move(next),
-                        [=] { return read_arrivals(call, address, after, state); });
-  };
-  auto await = [call, address, after, read, wait_ms = request.wait_ms()](
+  auto await = [call, address, after = request.after(), wait_ms = request.wait_ms()](
                    const mailbox_stream& /*found*/, reply<v1::WatchMailResponse> next) {
     const auto has_news = [after](const aggregates::any_state& now) {
       return now->head->sequence() > after || (now.run().ended() && now->outbox.size() == 0);
     };
+    auto read = std::bind_front(read_arrivals, call, address, after);
     call.engine->await({call.team, mail::stream_for(address)}, has_news, wait_ms,
-                       then<aggregates::any_state>(std::move(next), read));
+                       then_offload<aggregates::any_state>(call, std::move(next), std::move(read)));
   };
   call.node().offload(then<mailbox_stream>(std::move(done), std::move(await)),
                       [call, address] { return find_mailbox(call, address); });

@@ -41,6 +41,16 @@ result<mailbox_stream> find_mailbox(const call_context& call, const std::string&
   return found;
 }
 
+result<v1::Event> event_at(const call_context& call, const stream::key& stream,
+                           std::uint64_t sequence) {
+  v1::Event found;
+  STET_TRY(call.node().views.read_events(stream, sequence - 1, [&](events::stored_event& stored) {
+    found.Swap(&stored.event);
+    return false;
+  }));
+  return found;
+}
+
 status open_text(const call_context& call, v1::Payload& text) {
   if (artifact_of(text) != nullptr)
     text.set_text(to_text(STET_TRY(call.node().open(call.team, text))));

@@ -1,11 +1,27 @@
 #pragma once
 
-#include "core/mail/address.hpp"
 #include "services/api/routing/placement.hpp"
 #include "services/api/validation.hpp"
 
 /// What handlers share to reach mailboxes, agents, workers and the streams' actors.
 namespace stet::api {
+
+/// A reply that answers `done` with `make(value)`, which must not block, or else with its error.
+template <class First, class Last, class Make>
+reply<First> then_answer(reply<Last> done, Make make) {
+  return [done = std::move(done), make = std::move(make)](result<First> first) mutable {
+    first ? done(make(*std::move(first))) : done(first.failure());
+  };
+}
+
+/// As `then_answer`, but `make` runs on the pool, and may block.
+template <class First, class Last, class Make>
+reply<First> then_offload(const call_context& call, reply<Last> done, Make make) {
+  auto post = [&node = call.node(), make = std::move(make)](First first, reply<Last> last) mutable {
+    node.offload(std::move(last), std::bind_front(std::move(make), std::move(first)));
+  };
+  return then<First>(std::move(done), std::move(post));
+}
 
 /// Has the editor of `stream_changed_by` carry a request out, and then calls
 /// `next(stream, sequence, done)` for the answer.
@@ -45,18 +61,21 @@ struct mailbox_stream {
 /// Loads the stream that has the address's mailbox, and fails if there is none. It blocks.
 result<mailbox_stream> find_mailbox(const call_context& call, const std::string& address);
 
+/// One event of a stream, or an empty one if there is no such. It blocks.
+result<v1::Event> event_at(const call_context& call, const stream::key& stream,
+                           std::uint64_t sequence);
+
 /// Replaces a payload that is an artifact with that artifact's text. It blocks.
 status open_text(const call_context& call, v1::Payload& text);
 
 /// For a change whose response has only the sequence of its event.
 template <class Response>
 reply<actors::answer> with_sequence(reply<Response> done) {
-  return then<actors::answer>(std::move(done),
-                              [](const actors::answer& outcome, reply<Response> next) {
-                                Response response;
-                                response.set_sequence(outcome.sequence);
-                                next(std::move(response));
-                              });
+  return then_answer<actors::answer>(std::move(done), [](const actors::answer& outcome) {
+    Response response;
+    response.set_sequence(outcome.sequence);
+    return response;
+  });
 }
 
 /// Asks the dispatcher, on whichever node it is, for the team's workers. It does not block.

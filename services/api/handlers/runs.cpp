@@ -1,3 +1,4 @@
+#include "actors/attempts/stored_trees.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/handlers/run_view.hpp"
 #include "services/api/handlers/teams.hpp"
@@ -13,10 +14,10 @@ constexpr std::uint64_t only_the_end = UINT64_MAX;
 template <class Response>
 void answer_with_run(const call_context& call, const std::string& id, std::uint64_t cursor,
                      std::uint32_t wait_ms, reply<Response> done) {
-  auto wrapped = then<v1::Run>(std::move(done), [](v1::Run run, reply<Response> next) {
+  auto wrapped = then_answer<v1::Run>(std::move(done), [](v1::Run run) {
     Response response;
     response.mutable_run()->Swap(&run);
-    next(std::move(response));
+    return response;
   });
   auto described = then<aggregates::any_state>(
       std::move(wrapped), [call](const aggregates::any_state& state, reply<v1::Run> next) {
@@ -60,10 +61,6 @@ result<run::start> start_for_worker(const call_context& call, const Request& req
   return asked;
 }
 
-std::string tree_or_empty(const std::string& digest) {
-  return digest.empty() ? std::string(empty_digest) : digest;
-}
-
 status start_run(const call_context& call, v1::StartRequest request,
                  reply<v1::StartResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
@@ -77,8 +74,8 @@ status start_run(const call_context& call, v1::StartRequest request,
   asked.terms.set_priority(request.priority());
   asked.definition = request.definition_digest();
   asked.input = STET_TRY(json_field(call, "input_json", request.input_json()));
-  asked.base = tree_or_empty(request.base());
-  asked.files = tree_or_empty(request.files());
+  asked.base = actors::tree_or_empty(request.base());
+  asked.files = actors::tree_or_empty(request.files());
   asked.source = request.source();
   std::optional<v1::Definition> definition;
   if (request.has_definition()) definition = std::move(*request.mutable_definition());

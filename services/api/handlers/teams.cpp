@@ -9,25 +9,29 @@ namespace {
 
 /// Holds the answer to a change that may take rights away, until every node goes by it.
 template <class Response>
-reply<Response> once_it_holds_everywhere(const call_context& call, reply<Response> done) {
-  return then<Response>(std::move(done), [call](Response response, reply<Response> next) {
+reply<actors::answer> once_it_holds_everywhere(const call_context& call, reply<Response> done) {
+  auto hold = [call](Response response, reply<Response> next) {
     call.end_turn();
     call.engine->await_directories(
         [response = std::move(response), next = std::move(next)](const status& waited) mutable {
           next(waited ? result<Response>(std::move(response)) : waited.failure());
         });
-  });
+  };
+  return with_sequence(then<Response>(std::move(done), std::move(hold)));
 }
 
 /// The event is the answer, so a request that comes again gets the same.
 template <class Response>
-auto token_response(const call_context& call, std::uint64_t events_before) {
-  return [call, events_before](std::uint64_t sequence) -> result<Response> {
+reply<actors::answer> with_token(const call_context& call, std::uint64_t events_before,
+                                 reply<Response> done) {
+  auto describe = [call, events_before](const actors::answer& outcome) -> result<Response> {
+    const v1::Event event =
+        STET_TRY(event_at(call, stream_of_team(call), outcome.sequence + events_before));
     Response response;
-    *response.mutable_token() =
-        STET_TRY(team_event(call, sequence + events_before)).token_issued().token();
+    *response.mutable_token() = event.token_issued().token();
     return response;
   };
+  return then_offload<actors::answer>(call, std::move(done), std::move(describe));
 }
 
 result<v1::PolicyApplied> read_policy(const call_context& call,
@@ -42,8 +46,7 @@ result<v1::PolicyApplied> read_policy(const call_context& call,
 status create_team(const call_context& call, const v1::CreateTeamRequest& request,
                    reply<v1::CreateTeamResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  administer(call, request.request_id(), {request}, std::move(done),
-             token_response<v1::CreateTeamResponse>(call, 2));
+  administer(call, request.request_id(), {request}, with_token(call, 2, std::move(done)));
   return {};
 }
 
@@ -52,8 +55,7 @@ status apply_policy(const call_context& call, const v1::ApplyPolicyRequest& requ
   STET_TRY(check_request_id(request.request_id()));
   auto apply = [call, id = request.request_id()](v1::PolicyApplied read,
                                                  reply<v1::ApplyPolicyResponse> next) {
-    administer(call, id, {std::move(read)}, once_it_holds_everywhere(call, std::move(next)),
-               sequence_response<v1::ApplyPolicyResponse>);
+    administer(call, id, {std::move(read)}, once_it_holds_everywhere(call, std::move(next)));
   };
   call.node().offload(then<v1::PolicyApplied>(std::move(done), std::move(apply)),
                       [call, request] { return read_policy(call, request); });
@@ -65,24 +67,22 @@ status set_share(const call_context& call, const v1::SetShareRequest& request,
   STET_TRY(check_request_id(request.request_id()));
   v1::ShareSet set;
   set.set_most_share(request.most_share());
-  administer(call, request.request_id(), {set}, once_it_holds_everywhere(call, std::move(done)),
-             sequence_response<v1::SetShareResponse>);
+  administer(call, request.request_id(), {set}, once_it_holds_everywhere(call, std::move(done)));
   return {};
 }
 
 status issue_token(const call_context& call, const v1::IssueTokenRequest& request,
                    reply<v1::IssueTokenResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  administer(call, request.request_id(), {request}, std::move(done),
-             token_response<v1::IssueTokenResponse>(call, 0));
+  administer(call, request.request_id(), {request}, with_token(call, 0, std::move(done)));
   return {};
 }
 
 status revoke_token(const call_context& call, const v1::RevokeTokenRequest& request,
                     reply<v1::RevokeTokenResponse>& done) {
   STET_TRY(check_request_id(request.request_id()));
-  administer(call, request.request_id(), {request}, once_it_holds_everywhere(call, std::move(done)),
-             sequence_response<v1::RevokeTokenResponse>);
+  administer(call, request.request_id(), {request},
+             once_it_holds_everywhere(call, std::move(done)));
   return {};
 }
 
@@ -163,16 +163,6 @@ result<v1::ListTokensResponse> list_tokens(const call_context& call,
 }
 
 }  // namespace
-
-result<v1::Event> team_event(const call_context& call, std::uint64_t sequence) {
-  v1::Event found;
-  STET_TRY(call.node().views.read_events(stream_of_team(call), sequence - 1,
-                                         [&](events::stored_event& stored) {
-                                           found.Swap(&stored.event);
-                                           return false;
-                                         }));
-  return found;
-}
 
 STET_ROW(Teams::Create, create_team, who::server_administrators, tasks_may::not_call,
          served_by::team_owner, consistency::local, {.team_may_be_new = true});

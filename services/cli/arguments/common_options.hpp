@@ -9,9 +9,9 @@ struct common_options {
   bool json = false;
   std::string server;
   std::string team;
-  /// Only `serve` and `worker` have this flag, and `main` words their errors by it.
+  /// `--log-format`, of `serve` and `worker`. With `json`, an error too is a line of the log.
   std::string log_format;
-  /// Whether agents that a reboot ended are brought back first. The command's declaration sets it.
+  /// Whether to bring back agents that a reboot ended, before the command runs. It is no flag.
   bool resumes_agents = true;
 };
 

@@ -1,7 +1,6 @@
 #include "services/cli/arguments/flags.hpp"
 
 #include "base/text.hpp"
-#include "base/words.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "services/cli/arguments/masking.hpp"
@@ -57,12 +56,10 @@ result<std::uint64_t> read_duration_flag(std::string_view flag, const std::strin
   return std::max<std::uint64_t>(*length / std::chrono::milliseconds(1), 1);
 }
 
-result<v1::Sighting::State> agent_state_named(const std::string& name) {
-  const std::vector<std::string> states = words_of(*v1::Sighting::State_descriptor());
-  const auto found = std::ranges::find(states, name);
-  if (found == states.end())
-    return invalid("there is no state `", name, "`", suggest(name, states));
-  return static_cast<v1::Sighting::State>(found - states.begin() + 1);
+status check_choice(std::string_view what, const std::string& name,
+                    const std::vector<std::string>& choices) {
+  if (std::ranges::count(choices, name) > 0) return {};
+  return invalid("there is no ", what, " `", name, "`", suggest(name, choices));
 }
 
 }  // namespace stet::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/units.hpp"
+#include "base/words.hpp"
 #include "services/cli/parser/syntax.hpp"
 #include "stet/v1/api.pb.h"
 #include "stet/v1/operations_api.pb.h"
@@ -68,6 +69,16 @@ result<time_us> read_time_flag(std::string_view flag, const std::string& written
 /// Reads a flag's duration, in milliseconds. Returns zero if it is empty.
 result<std::uint64_t> read_duration_flag(std::string_view flag, const std::string& written);
 
-result<v1::Sighting::State> agent_state_named(const std::string& name);
+/// Refuses a `name` that is none of the `choices`, and suggests one. `what` is their noun.
+status check_choice(std::string_view what, const std::string& name,
+                    const std::vector<std::string>& choices);
+
+/// Returns the value of an API's enum whose word is `name`, or refuses it as `check_choice` does.
+template <class Enum>
+result<Enum> enum_named(std::string_view what, const std::string& name) {
+  const std::vector<std::string> words = words_of(*google::protobuf::GetEnumDescriptor<Enum>());
+  STET_TRY(check_choice(what, name, words));
+  return static_cast<Enum>(std::ranges::find(words, name) - words.begin() + 1);
+}
 
 }  // namespace stet::cli

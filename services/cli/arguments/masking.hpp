@@ -7,7 +7,7 @@
 namespace stet::cli {
 
 /// Returns `text` with the credentials and secrets of `env` masked, if `env` is a task's or an
-/// agent's. What those say goes into the log, where their secrets must not.
+/// agent's. Text from a task or an agent goes into the event log, which must hold no secret.
 std::string without_secrets(const std::string& text,
                             const os::environment& env = os::own_environment());
 

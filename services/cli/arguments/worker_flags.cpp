@@ -9,22 +9,16 @@ namespace stet::cli {
 
 void add_worker_flags(const syntax& command, worker_options& options) {
   command.number("--slots", options.slots, 1000, "How many tasks to run at once (8)");
-  command
-      .texts("--pass-env", "NAME", options.passed_env,
-             "On a shared server, a variable that commands get beside PATH and HOME")
-      .one_at_a_time();
-  command
-      .texts("--secret", "NAME", options.secrets,
-             "On a shared server, a variable that tasks may ask for as a secret")
-      .one_at_a_time();
+  command.repeated("--pass-env", "NAME", options.passed_env,
+                   "On a shared server, a variable that commands get beside PATH and HOME");
+  command.repeated("--secret", "NAME", options.secrets,
+                   "On a shared server, a variable that tasks may ask for as a secret");
   command
       .words("--offers", "CAP", options.offers,
              "A capability that tasks may require, or several with commas between")
       .one_at_a_time(command.name() != "worker");
-  command
-      .texts("--label", "NAME=VALUE", options.labels,
-             "A fact about the worker, recorded with each attempt")
-      .one_at_a_time();
+  command.repeated("--label", "NAME=VALUE", options.labels,
+                   "A fact about the worker, recorded with each attempt");
 }
 
 result<std::vector<v1::Label>> labels_of(const worker_options& options) {

@@ -1,7 +1,6 @@
 #include "services/cli/follow/follow.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <thread>
 
@@ -74,8 +73,8 @@ class follower {
     }
   }
 
-  /// So that the caller's next look finds its ideas with the team, and its work in the track
-  /// record.
+  /// Waits briefly until the ended run has delivered its letters, so that the caller's next command
+  /// finds its ideas with the team, and its work in the track record.
   status await_outbox() {
     for (const time_us give_up = later(os::uptime(), 2s);
          run_.has_letters() && os::uptime() < give_up;) {
@@ -98,7 +97,7 @@ class follower {
     return stalled_child_ && next_move(run_).empty() ? *stalled_child_ : run_;
   }
 
-  /// No further than the run as it is shown.
+  /// Stops at the last event of `run_`, so that the lines never run ahead of the panel.
   status print_new_events() {
     v1::LogRequest request;
     request.set_run(run_.id());
@@ -115,7 +114,7 @@ class follower {
     return {};
   }
 
-  /// Only once it has lasted: workers need a moment to find a server that has just started.
+  /// Warns only of a stall that has lasted, since workers need a moment to find a new server.
   void warn_if_stalled() {
     const v1::Run& run = most_pressing();
     const std::string stall =
@@ -225,12 +224,9 @@ result<int> detach(client::client& api, const follow_options& options, v1::Run r
       run = STET_TRY(get_run(api, run.id()));
     }
   }
-  if (options.json) {
-    STET_TRY(print_run(api, options, run));
-  } else {
-    print_progress(cat("Watch it with `stet wait ", run.id(), "`.\n"));
-    print(run.id() + "\n");
-  }
+  if (options.json) return print_run(api, options, run);
+  print_progress(cat("Watch it with `stet wait ", run.id(), "`.\n"));
+  print(run.id() + "\n");
   return 0;
 }
 

@@ -1,7 +1,5 @@
 #include "services/cli/follow/live_view.hpp"
 
-#include <unistd.h>
-
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/workflow/model.hpp"
@@ -123,10 +121,7 @@ void live_view::tell_tenths(const v1::Run& run) {
 }
 
 void live_view::draw(const v1::Run& run) {
-  if (!redrawn_) {
-    tell_tenths(run);
-    return;
-  }
+  if (!redrawn_) return tell_tenths(run);
   const std::lock_guard lock(mutex_);
   panel_ = panel_for(run, palette_);
   paint("");

@@ -1,13 +1,11 @@
 #include "services/cli/output/agent_records.hpp"
 
-#include <unistd.h>
-
 #include <set>
 
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/agent/sightings.hpp"
-#include "core/mail/ledger.hpp"
+#include "core/mail/obligations.hpp"
 #include "os/system.hpp"
 #include "services/cli/output/printing.hpp"
 #include "services/cli/output/records.hpp"
@@ -43,9 +41,9 @@ value::map record_of(const v1::Agent& agent) {
           {"task", or_null(agent.attempt().task())},
           {"host", or_null(terminal.host())},
           {"folder", or_null(terminal.folder())},
-          {"command", value::list(terminal.command().begin(), terminal.command().end())},
-          {"talk", value::list(terminal.talk().begin(), terminal.talk().end())},
-          {"queues", value::list(terminal.queues().begin(), terminal.queues().end())},
+          {"command", list_of(terminal.command())},
+          {"talk", list_of(terminal.talk())},
+          {"queues", list_of(terminal.queues())},
           {"conversation", or_null(agent.conversation())},
           {"unread", agent.unread()},
           {"dead_letters", agent.dead_letters()},

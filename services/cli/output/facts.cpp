@@ -8,6 +8,21 @@
 #include "services/client/transfer.hpp"
 
 namespace stet::cli {
+namespace {
+
+/// A line for each fact of `change` that names any case.
+std::vector<std::string> change_lines(const value& facts) {
+  std::vector<std::string> lines;
+  for (const std::string& name : change::fact_names()) {
+    std::vector<std::string> items;
+    for (const value& each : facts[name].items_or_none()) items.push_back(clip(to_text(each), 100));
+    if (!items.empty() && name != "files" && name != "altered")
+      lines.push_back(cat(name, ": ", first_few(items)));
+  }
+  return lines;
+}
+
+}  // namespace
 
 std::vector<std::pair<std::string, std::string>> list_facts(const value& facts) {
   std::vector<std::pair<std::string, std::string>> listed;
@@ -60,17 +75,6 @@ std::vector<std::string> comparison_lines(const v1::Comparison& compared) {
   for (const auto& each : compared.left_out())
     lines.push_back(
         cat("left out", each.run().empty() ? "" : " ", each.run(), ": ", each.reason()));
-  return lines;
-}
-
-std::vector<std::string> change_lines(const value& facts) {
-  std::vector<std::string> lines;
-  for (const std::string& name : change::fact_names()) {
-    std::vector<std::string> items;
-    for (const value& each : facts[name].items_or_none()) items.push_back(clip(to_text(each), 100));
-    if (!items.empty() && name != "files" && name != "altered")
-      lines.push_back(cat(name, ": ", first_few(items)));
-  }
   return lines;
 }
 

@@ -11,13 +11,12 @@ namespace stet::cli {
 std::vector<std::pair<std::string, std::string>> list_facts(const value& facts);
 std::string facts_line(const value& facts);
 
-/// Returns `healthy` or the codes of the findings, and says if the subject is an earlier one.
+/// Returns `healthy` or the codes of the evidence's findings, with a note if it is about an earlier
+/// subject than the run's.
 cell health_of(const v1::Evidence& made, const v1::Run& run);
 
 /// The comparison's result and baseline, and then each candidate that was left out.
 std::vector<std::string> comparison_lines(const v1::Comparison& compared);
-/// A line for each fact of `change` that names any case.
-std::vector<std::string> change_lines(const value& facts);
 
 result<std::vector<row>> evidence_rows(client::client& api, const v1::Run& run);
 

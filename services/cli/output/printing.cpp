@@ -1,7 +1,5 @@
 #include "services/cli/output/printing.hpp"
 
-#include <unistd.h>
-
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/value/json.hpp"
@@ -23,7 +21,11 @@ int print_table(const common_options& options, const std::vector<row>& rows,
 }
 
 int print_result(const common_options& options, const value::map& record, const std::string& text) {
-  options.json ? print_json(record) : print(text + "\n");
+  return print_document(options, record, text + "\n");
+}
+
+int print_document(const common_options& options, const value::map& record, std::string_view text) {
+  options.json ? print_json(record) : print(text);
   return 0;
 }
 
@@ -33,10 +35,7 @@ void announce(const common_options& options, const value::map& record, const std
 }
 
 void print_event(const v1::LogResponse::Entry& entry, const common_options& options) {
-  if (options.json) {
-    print_json(record_of(entry));
-    return;
-  }
+  if (options.json) return print_json(record_of(entry));
   const v1::Event& event = entry.event();
   const auto padded = [](const std::string& text, std::size_t width) {
     return text + std::string(width - std::min(width - 1, text.size()), ' ');
@@ -53,13 +52,10 @@ void print_event(const v1::LogResponse::Entry& entry, const common_options& opti
             "\n"));
 }
 
-status print_run(client::client& api, const common_options& options, const v1::Run& run) {
-  if (options.json) {
-    print_json(STET_TRY(record_of(api, run)));
-    return {};
-  }
-  print(STET_TRY(describe_run(api, run)));
-  return {};
+result<int> print_run(client::client& api, const common_options& options, const v1::Run& run) {
+  options.json ? print_json(STET_TRY(record_of(api, run)))
+               : print(STET_TRY(describe_run(api, run)));
+  return 0;
 }
 
 result<std::string> describe_run(client::client& api, const v1::Run& run, const std::string& more) {

@@ -41,8 +41,6 @@ value map_of(const google::protobuf::RepeatedPtrField<v1::Label>& labels) {
   return all;
 }
 
-const auto by_schema = [](const Message& message) { return record_by_schema(message); };
-
 /// Facts that are too large to ride in the run are null for a task, which may fetch no artifact.
 result<value> facts_in(client::client& api, const v1::Payload& payload) {
   result<value> facts = client::download(api, payload);
@@ -54,7 +52,7 @@ result<value> record_of_evidence(client::client& api, const v1::Evidence& made) 
                        {"visit", made.visit()},
                        {"attempt", made.attempt()},
                        {"subject", made.subject()},
-                       {"findings", list_of(made.findings(), by_schema)},
+                       {"findings", list_of(made.findings(), record_by_schema)},
                        {"comparison", {}}};
   record["facts"] = STET_TRY(facts_in(api, made.facts()));
   record["change"] = STET_TRY(facts_in(api, made.proof().change()));
@@ -67,8 +65,13 @@ result<value> record_of_evidence(client::client& api, const v1::Evidence& made) 
                                     {"baseline", or_null(word(compared.baseline()))},
                                     {"run", or_null(compared.run())},
                                     {"cohort", map_of(made.cohort())},
-                                    {"left_out", list_of(compared.left_out(), by_schema)}};
+                                    {"left_out", list_of(compared.left_out(), record_by_schema)}};
   return record;
+}
+
+/// Returns who caused an event: `engine`, or a kind and a name, such as `worker:3f2a`.
+std::string name_of(const v1::Actor& actor) {
+  return cat(word(actor.kind()), actor.name().empty() ? "" : ":", actor.name());
 }
 
 value record_of_waiver(const v1::Waiver& waiver) {
@@ -144,12 +147,10 @@ value record_by_schema(const Message& message) {
 value::map record_of(const v1::Judgment& judged) {
   return {{"health", or_null(word(judged.health()))},
           {"verdict", or_null(word(judged.verdict()))},
-          {"findings", list_of(judged.findings(), by_schema)},
-          {"warnings", list_of(judged.warnings(), by_schema)},
+          {"findings", list_of(judged.findings(), record_by_schema)},
+          {"warnings", list_of(judged.warnings(), record_by_schema)},
           {"claims", list_of(judged.claims(), record_of_claim)}};
 }
-
-value record_of(const v1::Finding& finding) { return record_by_schema(finding); }
 
 value::map record_of(const v1::Question& question) {
   return {{"id", question.id()},
@@ -165,8 +166,8 @@ value::map record_of(const v1::Question& question) {
           {"task", or_null(question.task())},
           {"summary", question.summary()},
           {"events", list_of(events_of(question))},
-          {"options", list_of(question.options(), by_schema)},
-          {"closed", list_of(question.closed(), by_schema)},
+          {"options", list_of(question.options(), record_by_schema)},
+          {"closed", list_of(question.closed(), record_by_schema)},
           {"asked", time_or_null(question.asked_us())},
           {"deadline", time_or_null(question.deadline_us())}};
 }
@@ -224,11 +225,11 @@ result<value::map> record_of(client::client& api, const v1::Run& run) {
       {"fork", run.has_fork() ? record_by_schema(run.fork()) : value()},
       {"waivers", list_of(run.waivers(), record_of_waiver)},
       {"approvals", list_of(run.approvals())},
-      {"gaps", list_of(run.gaps(), by_schema)},
+      {"gaps", list_of(run.gaps(), record_by_schema)},
       {"requests",
        list_of(run.questions(), [](const v1::Question& each) { return record_of(each); })},
       {"failures", list_of(run.failures(), record_of_failure)},
-      {"flakiness", list_of(run.flakiness(), by_schema)},
+      {"flakiness", list_of(run.flakiness(), record_by_schema)},
       {"subject", run.subject()},
       {"base", run.base()},
       {"visits", value::map(run.visits().begin(), run.visits().end())},
@@ -247,10 +248,6 @@ result<value::map> record_of(client::client& api, const v1::Run& run) {
 
 std::string type_of(const v1::Event& event) {
   return type_field(event) != nullptr ? type_field(event)->name() : "unknown";
-}
-
-std::string name_of(const v1::Actor& actor) {
-  return cat(word(actor.kind()), actor.name().empty() ? "" : ":", actor.name());
 }
 
 value record_of(const v1::LogResponse::Entry& entry) {

@@ -14,7 +14,6 @@ result<value::map> record_of(client::client& api, const v1::Run& run);
 
 value record_of(const v1::LogResponse::Entry& entry);
 value::map record_of(const v1::Judgment& judged);
-value record_of(const v1::Finding& finding);
 value::map record_of(const v1::Question& question);
 value::map record_of(const v1::Idea& idea);
 value record_of(const v1::Worker& worker);
@@ -23,9 +22,6 @@ value record_by_schema(const google::protobuf::Message& message);
 
 /// The name of an event's type, such as `task_finished`.
 std::string type_of(const v1::Event& event);
-
-/// Returns who caused an event: `engine`, or a kind and a name, such as `worker:3f2a`.
-std::string name_of(const v1::Actor& actor);
 
 template <class Items, class Convert = std::identity>
 value list_of(const Items& items, Convert convert = {}) {

@@ -15,20 +15,20 @@ std::string place_of(const v1::Run& run);
 /// Returns the names of the events that the question may be answered with.
 std::vector<std::string> events_of(const v1::Question& question);
 
-/// Returns what to do next, and who can; empty while the run goes on by itself.
+/// Returns the command by which a person moves the run on, in a phrase; empty if none is needed.
 std::string next_move(const v1::Run& run);
 
 /// Returns how to give a worker to the run's tasks that lack one; empty if none does.
 std::string lack_of_workers(const v1::Run& run);
 
-/// How many of a fan's elements have finished, and how many must for it to join.
+/// How many elements of a `for_each` have finished, and how many must before its task ends.
 struct fan_progress {
   std::uint64_t done = 0;
   std::uint64_t goal = 0;
 };
 fan_progress fan_progress_of(const v1::Fan& fan);
 
-/// A fan's counts, and the time that the rest will take at its pace so far.
+/// The counts of a `for_each`, and the time that the rest will take at its pace so far.
 std::string progress_of(const v1::Run::Task& task, std::int64_t now);
 
 /// A row for each task, with its time and its last line or its reason.

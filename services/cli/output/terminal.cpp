@@ -1,7 +1,6 @@
 #include "services/cli/output/terminal.hpp"
 
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <array>
 

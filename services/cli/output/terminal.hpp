@@ -1,9 +1,12 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "core/value/value.hpp"
 #include "services/narration/phrases.hpp"
 
@@ -16,9 +19,15 @@ void print(std::string_view text);
 void print_json(const value& whole);
 void print_progress(std::string_view text);
 
+/// Prints the parts as a line of standard error that starts "stet: warning: ".
+template <class... Parts>
+void print_warning(const Parts&... parts) {
+  print_progress(cat("stet: warning: ", parts..., "\n"));
+}
+
 using narration::tone;
 
-/// Colours text for one stream, if that is a terminal and NO_COLOR is not set.
+/// Colours text for STDOUT_FILENO or STDERR_FILENO, if that is a terminal and NO_COLOR is not set.
 class palette {
  public:
   explicit palette(int stream);

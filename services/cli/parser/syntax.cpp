@@ -137,6 +137,11 @@ argument syntax::texts(const char* name, const char* kind, std::vector<std::stri
   return argument(app_->add_option(name, target, help)->type_name(kind));
 }
 
+argument syntax::repeated(const char* name, const char* kind, std::vector<std::string>& target,
+                          const char* help) const {
+  return texts(name, kind, target, help).one_at_a_time();
+}
+
 argument syntax::words(const char* name, const char* kind, std::vector<std::string>& target,
                        const char* help) const {
   return argument(app_->add_option(name, target, help)->type_name(kind)->delimiter(','))

@@ -108,7 +108,10 @@ class syntax {
                 const char* help) const;
   argument texts(const char* name, const char* kind, std::vector<std::string>& target,
                  const char* help) const;
-  /// A list that can also have commas between its values.
+  /// A flag that can be given many times, with one value each time.
+  argument repeated(const char* name, const char* kind, std::vector<std::string>& target,
+                    const char* help) const;
+  /// As `repeated`, but one time can also give several values, with commas between.
   argument words(const char* name, const char* kind, std::vector<std::string>& target,
                  const char* help) const;
   /// A number from 1 to `most`.

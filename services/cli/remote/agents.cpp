@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "core/mail/address.hpp"
+#include "services/cli/remote/queries.hpp"
 
 namespace stet::cli {
 
@@ -28,12 +29,7 @@ result<std::vector<v1::Agent>> list_agents(client::client& api, const std::strin
   v1::ListAgentsRequest request;
   request.set_run(valid_utf8(run));
   request.set_all(all);
-  std::vector<v1::Agent> found;
-  do {
-    const auto page = STET_TRY(api.call<v1::ListAgentsResponse>(request));
-    found.insert(found.end(), page.agents().begin(), page.agents().end());
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
+  auto found = STET_TRY(read_pages(api, request, &v1::ListAgentsResponse::agents));
   std::ranges::stable_sort(found, {}, urgency_of);
   return found;
 }
@@ -45,14 +41,7 @@ result<v1::Agent> get_agent(client::client& api, const std::string& address) {
 }
 
 result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api) {
-  std::vector<v1::DeadLetter> all;
-  v1::DeadMailRequest request;
-  do {
-    const auto page = STET_TRY(api.call<v1::DeadMailResponse>(request));
-    all.insert(all.end(), page.letters().begin(), page.letters().end());
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
-  return all;
+  return read_pages(api, v1::DeadMailRequest(), &v1::DeadMailResponse::letters);
 }
 
 }  // namespace stet::cli

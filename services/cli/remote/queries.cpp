@@ -1,7 +1,7 @@
 #include "services/cli/remote/queries.hpp"
 
-#include "core/ideas/ideas.hpp"
-#include "core/run/decide.hpp"
+#include "core/ideas/merge_and_rank.hpp"
+#include "core/stream/refusals.hpp"
 
 namespace stet::cli {
 
@@ -26,14 +26,14 @@ status each_run(client::client& api, v1::ListRequest request, std::uint32_t limi
   return {};
 }
 
-result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& cursor) {
+result<std::vector<v1::Question>> read_inbox(client::client& api, std::string* cursor) {
   v1::InboxRequest request;
-  request.set_cursor(cursor);
+  if (cursor != nullptr) request.set_cursor(*cursor);
   request.set_wait_ms(30'000);
   std::vector<v1::Question> all;
   do {
     const auto page = STET_TRY(api.call<v1::InboxResponse>(request));
-    if (request.page().empty()) cursor = page.cursor();
+    if (cursor != nullptr && request.page().empty()) *cursor = page.cursor();
     all.insert(all.end(), page.questions().begin(), page.questions().end());
     request.set_page(page.next_page());
     request.clear_wait_ms();
@@ -44,13 +44,10 @@ result<std::vector<v1::Question>> read_inbox(client::client& api, std::string& c
 result<std::vector<v1::Idea>> list_ideas(client::client& api, v1::ListIdeasRequest request) {
   // One that is on its way from one stream to another is in both for a moment.
   std::map<std::string, v1::Idea> by_id;
-  do {
-    const auto page = STET_TRY(api.call<v1::ListIdeasResponse>(request));
-    for (const v1::Idea& each : page.ideas()) {
-      if (by_id[each.id()].status() <= each.status()) by_id[each.id()] = each;
-    }
-    request.set_page(page.next_page());
-  } while (!request.page().empty());
+  for (const v1::Idea& each :
+       STET_TRY(read_pages(api, std::move(request), &v1::ListIdeasResponse::ideas))) {
+    if (by_id[each.id()].status() <= each.status()) by_id[each.id()] = each;
+  }
   std::vector<v1::Idea> all;
   std::ranges::move(std::views::values(by_id), std::back_inserter(all));
   std::ranges::sort(all, [](const v1::Idea& left, const v1::Idea& right) {
@@ -67,7 +64,7 @@ result<v1::Run> get_kept_run(client::client& api, const std::string& id) {
 }
 
 status read_log(client::client& api, const std::string& run, std::uint64_t after_sequence,
-                const std::function<void(const v1::LogResponse::Entry&)>& take) {
+                const entry_taker& take) {
   v1::LogRequest request;
   request.set_run(run);
   request.set_after(after_sequence);
@@ -75,8 +72,7 @@ status read_log(client::client& api, const std::string& run, std::uint64_t after
   return read_log(api, std::move(request), take);
 }
 
-status read_log(client::client& api, v1::LogRequest request,
-                const std::function<void(const v1::LogResponse::Entry&)>& take) {
+status read_log(client::client& api, v1::LogRequest request, const entry_taker& take) {
   while (true) {
     const auto page = STET_TRY(api.call<v1::LogResponse>(request));
     for (const auto& entry : page.entries()) take(entry);
@@ -85,8 +81,7 @@ status read_log(client::client& api, v1::LogRequest request,
   }
 }
 
-status read_latest_events(client::client& api, const v1::Run& run,
-                          const std::function<void(const v1::LogResponse::Entry&)>& take) {
+status read_latest_events(client::client& api, const v1::Run& run, const entry_taker& take) {
   constexpr std::uint64_t most = 5000;
   return read_log(api, run.id(), run.sequence() - std::min(run.sequence(), most), take);
 }

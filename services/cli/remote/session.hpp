@@ -16,6 +16,22 @@ result<client::client> connect_to(const common_options& options);
 result<client::endpoint> server_for_agent(const common_options& options);
 result<client::client> connect_as_agent(const common_options& options);
 
+/// Connects to the command's server for one call.
+template <class Response, class Request>
+result<Response> call_server(const common_options& options, const Request& request) {
+  result<client::client> api = connect_to(options);
+  if (!api) return api.failure();
+  return api->call<Response>(request);
+}
+
+/// Returns a request with a new id, by which the server counts it once however often it is sent.
+template <class Request>
+Request new_request() {
+  Request request;
+  request.set_request_id(os::random_hex());
+  return request;
+}
+
 /// Sends a change under a new request id. Returns the number of the event that records it.
 template <class Response, class Request>
 result<std::uint64_t> send_change(client::client& api, Request request) {

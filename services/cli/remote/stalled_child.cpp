@@ -12,8 +12,7 @@ std::optional<v1::Run> find_stalled_child(client::client& api, const v1::Run& ru
   };
   std::string next = first_child(run);
   if (next.empty()) return std::nullopt;
-  std::string cursor;
-  if (const auto inbox = read_inbox(api, cursor)) {
+  if (const auto inbox = read_inbox(api)) {
     const auto asking = std::ranges::find_if(*inbox, [&](const v1::Question& each) {
       return each.run().starts_with(run.id() + "+") && each.kind() < v1::Question::KIND_NOTICE;
     });

@@ -1,6 +1,6 @@
 #include "services/cli/start/preflight.hpp"
 
-#include "services/cli/output/findings.hpp"
+#include "core/analysis/check.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/worker/adapters/adapter.hpp"
 #include "services/worker/process/sandbox.hpp"
@@ -57,6 +57,17 @@ status check_agents(const formats::loaded_workflow& loaded, const worker::settin
 
 }  // namespace
 
+void warn_of_findings(const formats::loaded_workflow& loaded) {
+  constexpr std::size_t most = 5;
+  const analysis::findings all = analysis::check(*loaded.model, loaded.children);
+  for (const analysis::finding& each : std::views::take(all, most)) {
+    print_progress(plain_line(cat("stet: warning: ", loaded.texts.at(each.at.file).name, ":",
+                                  each.at.line, ":", each.at.column, ": ", each.message)) +
+                   "\n");
+  }
+  if (all.size() > most) print_warning("`stet check` shows ", all.size() - most, " more");
+}
+
 status preflight(const client::client& api, const follow_options& options,
                  const formats::loaded_workflow& loaded) {
   warn_of_findings(loaded);
@@ -68,8 +79,8 @@ status preflight(const client::client& api, const follow_options& options,
     return fail(errc::failed_precondition, hides.failure().message);
   for (const std::string& name : loaded.model->secrets) {
     if (!terms.secrets.contains(name) && !terms.env.contains(name))
-      print_progress(cat("stet: warning: this worker has no secret `", name,
-                         "`, so it cannot run a task that names it\n"));
+      print_warning("this worker has no secret `", name,
+                    "`, so it cannot run a task that names it");
   }
   return {};
 }

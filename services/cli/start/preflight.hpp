@@ -3,16 +3,20 @@
 #include "formats/definition.hpp"
 #include "services/cli/follow/follow.hpp"
 
+/// Checks that are made on the caller's machine before a run starts.
 namespace stet::cli {
 
-/// Warns of what `stet check` finds. If the caller will be the run's worker, it also fails, with a
-/// line for each role, where an agent of the workflow or its children lacks its program or key.
+/// Prints a warning for each of the first few things that `stet check` would find.
+void warn_of_findings(const formats::loaded_workflow& loaded);
+
+/// Calls `warn_of_findings`. If the caller will be the run's worker, it also fails, with a line for
+/// each role, where an agent of the workflow or its children lacks its program or key.
 status preflight(const client::client& api, const follow_options& options,
                  const formats::loaded_workflow& loaded);
 
-/// Returns the search path or editable Python install, if this process's environment has one, by
-/// which tests would import from `workspace` itself and so judge the user's files, not the
-/// checkout's.
+/// Tests run in a checkout. But if PYTHONPATH, NODE_PATH or an editable Python install points into
+/// `workspace`, the user's own folder, they import the code from there and miss the agent's edits.
+/// Returns the name of such a setting in this process's environment, if there is one.
 std::optional<std::string> find_import_leak(const fs::path& workspace);
 
 }  // namespace stet::cli

@@ -29,7 +29,7 @@ result<v1::StartRequest> prepare_start(client::client& api, const start_options&
 result<v1::StartRequest> prepare_named_start(client::client& api, const start_options& options,
                                              const std::string& name);
 
-/// Stores a workflow and its `files`, and returns the digests of the two.
+/// Uploads a workflow and the files that its `files` key names, and returns their two digests.
 result<std::pair<std::string, std::string>> send_workflow(client::client& api,
                                                           const std::string& file,
                                                           const formats::loaded_workflow& loaded);

@@ -3,7 +3,7 @@
 #include <functional>
 #include <thread>
 
-#include "core/team/settings.hpp"
+#include "core/team/team.hpp"
 #include "os/await.hpp"
 #include "os/latch.hpp"
 #include "services/api/http/server.hpp"

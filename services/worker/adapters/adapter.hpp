@@ -38,7 +38,9 @@ class adapter {
   virtual std::string default_key_variable() const { return ""; }
 
   /// Fails unless the adapter's program and key are there. It is quick, and calls no model.
-  virtual status check(const value& settings, const os::environment& env) const = 0;
+  virtual status check(const value& /*settings*/, const os::environment& /*env*/) const {
+    return {};
+  }
 
   /// Runs on the attempt's thread. The agent's failure is in `ended`; an error is any other's.
   virtual result<outcome> run(const adapter_context& context) const = 0;

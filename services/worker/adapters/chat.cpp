@@ -1,6 +1,7 @@
 #include "services/worker/adapters/chat.hpp"
 
 #include "os/await.hpp"
+#include "os/http_client.hpp"
 #include "os/system.hpp"
 
 namespace stet::worker {
@@ -91,9 +92,8 @@ result<outcome> chat_adapter::run(const adapter_context& context) const {
   answer got = read(*parsed);
   got.usage.set_model(to_text((*parsed)["model"]));
   STET_TRY(context.transcript.add(masked.hide(got.text) + "\n"));
-  outcome made{.ended = got.fault.value_or(exit_report()),
-               .usage = got.usage,
-               .session_file = agent_folder(task) / "messages.json"};
+  outcome made{
+      .ended = got.fault, .usage = got.usage, .session_file = agent_folder(task) / "messages.json"};
   query.messages.push_back(message("assistant", got.text));
   STET_TRY(os::write_file(made.session_file, to_json(query.messages)));
   STET_TRY(write_answer(context, got.text));

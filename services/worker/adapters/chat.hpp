@@ -1,6 +1,5 @@
 #pragma once
 
-#include "os/http_client.hpp"
 #include "services/worker/adapters/models.hpp"
 
 namespace stet::worker {
@@ -31,8 +30,8 @@ class chat_adapter : public adapter {
   struct answer {
     std::string text;
     v1::Usage usage;
-    /// Why the text is no answer, if it is none.
-    std::optional<exit_report> fault;
+    /// A clean exit, or why the text is no answer.
+    exit_report fault;
   };
 
   virtual provider describe() const = 0;

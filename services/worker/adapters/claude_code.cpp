@@ -163,10 +163,9 @@ class claude_code final : public adapter {
   }
 
   std::optional<v1::Usage> usage_left_in(const fs::path& scratch) const override {
-    const result<std::string> lines = os::read_file(record_file(scratch));
+    const std::string lines = os::read_or_empty(record_file(scratch));
     claude_stream stream;
-    for (const std::string_view line : split(lines ? std::string_view(*lines) : "", '\n'))
-      stream.render(line);
+    for (const std::string_view line : split(lines, '\n')) stream.render(line);
     return stream.count_streamed();
   }
 

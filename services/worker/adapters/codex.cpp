@@ -5,14 +5,6 @@
 namespace stet::worker {
 namespace {
 
-v1::Usage usage_in(const value& counts) {
-  v1::Usage usage;
-  usage.set_input_tokens(count_in(counts["input_tokens"]));
-  usage.set_cached_input_tokens(count_in(counts["cached_input_tokens"]));
-  usage.set_output_tokens(count_in(counts["output_tokens"]));
-  return usage;
-}
-
 /// Follows `exec --json`.
 struct codex_stream {
   std::string thread;
@@ -214,8 +206,7 @@ class codex final : public adapter {
                                       context.stop, context.transcript, &context.record))};
 
     made.session_file = find_rollout(home, stream.thread);
-    if (const auto text = os::read_file(made.session_file, task.server().bounds().output))
-      stream.read_rollout(*text);
+    stream.read_rollout(os::read_or_empty(made.session_file, task.server().bounds().output));
     if (stream.total) {
       made.usage = usage_since(earlier.total(), *made.session.mutable_total() = *stream.total);
       made.usage->set_model(stream.model);

@@ -28,20 +28,13 @@ result<std::optional<v1::Usage>> read_usage(const fs::path& file) {
     return invalid(
         R"(what it wrote to $STET_USAGE is not JSON like {"usd": 0.02, "input_tokens": 900, "output_tokens": 40}: )",
         fits.failure().message);
-  v1::Usage usage;
+  v1::Usage usage = usage_in(*reported);
   if ((*reported)["usd"].is_number()) usage.set_usd(double((*reported)["usd"].number()));
-  usage.set_input_tokens(count_in((*reported)["input_tokens"]));
-  usage.set_cached_input_tokens(count_in((*reported)["cached_input_tokens"]));
-  usage.set_output_tokens(count_in((*reported)["output_tokens"]));
   usage.set_model(to_text((*reported)["model"]));
   return usage;
 }
 
 class task_program final : public adapter {
-  status check(const value& /*settings*/, const os::environment& /*env*/) const override {
-    return {};
-  }
-
   std::optional<v1::Usage> usage_left_in(const fs::path& scratch) const override {
     const result<std::optional<v1::Usage>> used = read_usage(usage_file(scratch));
     return used ? *used : std::nullopt;

@@ -70,6 +70,14 @@ std::uint64_t count_in(const value& number) {
   return static_cast<std::uint64_t>(std::clamp<long double>(number.number(), 0, INT64_MAX / 8));
 }
 
+v1::Usage usage_in(const value& counts) {
+  v1::Usage usage;
+  usage.set_input_tokens(count_in(counts["input_tokens"]));
+  usage.set_cached_input_tokens(count_in(counts["cached_input_tokens"]));
+  usage.set_output_tokens(count_in(counts["output_tokens"]));
+  return usage;
+}
+
 void add_anthropic_usage(v1::Usage& total, const value& used) {
   const std::uint64_t read = count_in(used["cache_read_input_tokens"]);
   const std::uint64_t written = count_in(used["cache_creation_input_tokens"]);
@@ -144,8 +152,7 @@ status require_key(const std::string& variable, const os::environment& env) {
 
 status check_named_key(const value& settings, const os::environment& env) {
   const std::string name = to_text(settings["key_env"]);
-  if (name.empty()) return {};
-  return require_key(name, env);
+  return name.empty() ? status() : require_key(name, env);
 }
 
 bool succeeds(std::vector<std::string> arguments, const os::environment& env) {

@@ -20,6 +20,8 @@ bool is_strict(const value& schema);
 status write_answer(const adapter_context& context, std::string_view answer);
 
 std::uint64_t count_in(const value& number);
+/// Reads `input_tokens`, `cached_input_tokens` and `output_tokens`.
+v1::Usage usage_in(const value& counts);
 
 /// Adds the `usage` of one answer of the Messages API.
 void add_anthropic_usage(v1::Usage& total, const value& used);

@@ -103,9 +103,8 @@ class task_watcher {
   /// What its terminal has shown since the task was handed over, and then what it reported.
   std::string transcript() const {
     const result<std::string> shown = terminal::tmux(state_dir_).history();
-    const result<std::string> earlier = os::read_file(state_dir_.task() / task_file::earlier);
     const std::string whole = shown ? *shown : exit_note();
-    const std::string before = earlier ? *earlier : "";
+    const std::string before = os::read_or_empty(state_dir_.task() / task_file::earlier);
     // Lines scroll away and are drawn again, so their number tells nothing.
     const std::vector<std::string_view> old = split(before, '\n');
     const std::set<std::string_view> known(old.begin(), old.end());

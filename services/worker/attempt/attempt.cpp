@@ -112,15 +112,22 @@ status attempt::record_outcome(const task_context& task, const result<outcome>& 
   // It may hold secrets, and the folder stays for as long as the result cannot be delivered.
   STET_TRY(os::remove_tree(input_file(task)));
   record_exit(STET_TRY(result(done)).ended);
-  if (done->usage) *result_.mutable_usage() = *done->usage;
-  if (done->usage) result_.mutable_usage()->set_model(masked_.hide(done->usage->model()));
+  if (done->usage) {
+    *result_.mutable_usage() = *done->usage;
+    result_.mutable_usage()->set_model(masked_.hide(done->usage->model()));
+  }
   result_.set_retry_after_ms(done->retry_after / std::chrono::milliseconds(1));
   STET_TRY(output_.finish());
   STET_TRY(record_.finish());
   STET_TRY(take_session(*done));
   // What failed on a full disk says nothing of the work.
   if (result_.exit_code() != 0) STET_TRY(work_dir_.check_room());
-  if (result_.ending() == v1::ENDING_EXITED) STET_TRY(collect(task, done->adopted));
+  if (result_.ending() != v1::ENDING_EXITED) return take_kept();
+  if (assignment_.checkout().edits() && result_.exit_code() == 0) {
+    if (!task.brief.save().empty()) STET_TRY(save_output(task));
+    STET_TRY(take_edit(task, done->adopted));
+  }
+  if (assignment_.checkout().witnessed()) STET_TRY(take_reports());
   return take_kept();
 }
 
@@ -149,11 +156,6 @@ status attempt::take_session(const outcome& done) {
   return {};
 }
 
-result<exit_report> attempt::run_setup(const task_context& task) {
-  return run_command(STET_TRY(apply_sandbox(setup_command(task), task)), stop_, transcript_,
-                     nullptr);
-}
-
 status attempt::write_tree(const fs::path& folder, const std::string& tree) {
   STET_TRY(os::make_folders(folder));
   if (tree.empty()) return {};
@@ -179,13 +181,17 @@ status attempt::write_files(const task_context& task) {
 /// Runs the workspace's `setup` if it is due. Returns whether the task can go on.
 result<bool> attempt::set_up(const task_context& task) {
   if (assignment_.checkout().setup().empty() || !checkout_->needs_setup()) return true;
-  exit_report ended = STET_TRY(run_setup(task));
+  const auto run_setup = [&]() -> result<exit_report> {
+    const command setup = STET_TRY(apply_sandbox(setup_command(task), task));
+    return run_command(setup, stop_, transcript_, nullptr);
+  };
+  exit_report ended = STET_TRY(run_setup());
   const auto failed = [&] { return ended.ending == v1::ENDING_EXITED && ended.code != 0; };
   if (failed() && checkout_->has_setup_products()) {
     // It may not be written to run over its own leavings.
     checkout_->drop_setup_products();
     STET_TRY(checkout_->prepare(assignment_.subject(), assignment_.checkout()));
-    ended = STET_TRY(run_setup(task));
+    ended = STET_TRY(run_setup());
   }
   const bool tolerated = assignment_.checkout().setup_may_fail() && ended.code != EX_TEMPFAIL;
   if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
@@ -310,21 +316,11 @@ status attempt::take_kept() {
   }
   if (found.empty()) return {};
   std::vector<subject::change> files;
-  files.reserve(found.size());
   for (const auto& [path, entry] : found) files.push_back({.path = path, .after = entry});
   subject::forest trees = client::remote_trees(api_);
   result_.set_kept(STET_TRY(trees.patch(std::string(empty_digest), files)));
   client::add_new_folders(trees, parcels_);
   return {};
-}
-
-status attempt::collect(const task_context& task, const workspace::path_set& adopted) {
-  const v1::Checkout& plan = assignment_.checkout();
-  if (plan.edits() && result_.exit_code() == 0) {
-    if (!task.brief.save().empty()) STET_TRY(save_output(task));
-    STET_TRY(take_edit(task, adopted));
-  }
-  return plan.witnessed() ? take_reports() : status();
 }
 
 void attempt::record_exit(const exit_report& ended) {
@@ -388,7 +384,7 @@ status attempt::save() {
 void attempt::deliver() {
   status delivered = spool::deliver(api_, work_dir_.config().serves, folder_);
   while (!delivered && client::is_passing(delivered.failure().code)) {
-    if (work_dir_.closing().wait(std::chrono::milliseconds(500))) return;
+    if (work_dir_.closing().wait(500ms)) return;
     delivered = spool::deliver(api_, work_dir_.config().serves, folder_);
   }
   if (!delivered && delivered.failure().code != errc::failed_precondition) {

@@ -24,13 +24,11 @@ class attempt {
   status execute();
   status write_files(const task_context& task);
   status write_tree(const fs::path& folder, const std::string& tree);
-  result<exit_report> run_setup(const task_context& task);
   result<outcome> run_adapter(const adapter& chosen, const task_context& task);
   status record_outcome(const task_context& task, const result<outcome>& done);
   status take_session(const outcome& done);
   result<bool> set_up(const task_context& task);
   status save_output(const task_context& task) const;
-  status collect(const task_context& task, const workspace::path_set& adopted);
   status mask_edit(const task_context& task, workspace::snapshot& edit,
                    const std::vector<leak>& leaks);
   status take_edit(const task_context& task, const workspace::path_set& adopted);

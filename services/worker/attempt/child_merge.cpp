@@ -17,18 +17,19 @@ result<outcome> merge_children(client::client& api, const adapter_context& conte
     const std::vector<std::string> conflicts =
         STET_TRY(workspace::apply_changes(api, context.task.workspace, changes)).conflicts;
     value::map entry = {{"run", child.run()}, {"subject", child.subject()}};
-    const std::string told =
-        conflicts.empty()
-            ? cat("adopted ", counted(changes.size(), "file"), " of `", child.run(), "`")
-            : cat("the work of `", child.run(), "` conflicts with what is there in ",
-                  first_few(conflicts, 10));
-    STET_TRY(context.transcript.add(told + "\n"));
-    if (!conflicts.empty() && !order.optional()) return outcome{{v1::ENDING_EXITED, 1, told}};
-    if (!conflicts.empty()) entry["paths"] = value::list(conflicts.begin(), conflicts.end());
-    for (const subject::change& each : changes) {
-      if (conflicts.empty()) made.adopted.insert(each.path);
+    if (conflicts.empty()) {
+      STET_TRY(context.transcript.add(
+          cat("adopted ", counted(changes.size(), "file"), " of `", child.run(), "`\n")));
+      for (const subject::change& each : changes) made.adopted.insert(each.path);
+      adopted.emplace_back(std::move(entry));
+      continue;
     }
-    (conflicts.empty() ? adopted : left_out).emplace_back(std::move(entry));
+    const std::string told = cat("the work of `", child.run(), "` conflicts with what is there in ",
+                                 first_few(conflicts, 10));
+    STET_TRY(context.transcript.add(told + "\n"));
+    if (!order.optional()) return outcome{{v1::ENDING_EXITED, 1, told}};
+    entry["paths"] = value::list(conflicts.begin(), conflicts.end());
+    left_out.emplace_back(std::move(entry));
   }
   STET_TRY(context.output.add(to_json(value::map{{"adopted", adopted}, {"left_out", left_out}})));
   return made;

@@ -86,19 +86,17 @@ std::vector<std::string> variables_with_secrets(const task_context& task,
 os::environment secrets_of(const task_context& task, bool only_given) {
   const settings& config = task.work_dir.config();
   os::environment found;
-  for (const std::string& name : task.assignment.checkout().secrets()) {
-    if (only_given && std::ranges::count(task.brief.secrets(), name, &v1::Brief::Secret::name) == 0)
-      continue;
+  const auto add = [&](const std::string& name, std::size_t shortest) {
     for (const os::environment* source : {&config.secrets, &config.env}) {
-      if (const auto entry = source->find(name); entry != source->end() && !entry->second.empty())
-        found.insert(*entry);
+      if (source->contains(name) && source->at(name).size() >= shortest)
+        found.emplace(name, source->at(name));
     }
+  };
+  for (const std::string& name : task.assignment.checkout().secrets()) {
+    if (!only_given || std::ranges::count(task.brief.secrets(), name, &v1::Brief::Secret::name) > 0)
+      add(name, 1);
   }
-  for (const os::environment* source : {&config.secrets, &config.env}) {
-    if (const auto key = source->find(task.key_variable);
-        key != source->end() && key->second.size() >= shortest_key)
-      found.insert(*key);
-  }
+  add(task.key_variable, shortest_key);
   return found;
 }
 

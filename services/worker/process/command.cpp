@@ -13,72 +13,39 @@
 namespace stet::worker {
 namespace {
 
-/// The worker's ends of the pipes to a keeper.
-struct kept_process {
-  pid_t keeper = 0;
-  os::descriptor output;
-  os::descriptor errors;
-  os::descriptor lifeline;
-  os::descriptor report;
-  /// Its STET_FILES, which no other attempt has.
-  std::string mark;
-};
-
-result<kept_process> start(const command& command) {
-  os::launch keeper = os::own_program({std::string(os::process_reaper::argument)});
-
-  const os::descriptor input = STET_TRY(os::memory_file(command.input));
-  const os::descriptor order =
-      STET_TRY(os::memory_file(os::process_reaper::describe(command.env, command.arguments)));
-  os::pipe_ends output = STET_TRY(os::make_pipe());
-  os::pipe_ends errors = STET_TRY(os::make_pipe());
-  os::pipe_ends lifeline = STET_TRY(os::make_pipe());
-  os::pipe_ends report = STET_TRY(os::make_pipe());
-  keeper.folder = command.folder;
-  keeper.descriptors = {input.get(),         output.write.get(), errors.write.get(), order.get(),
-                        lifeline.read.get(), report.write.get(), command.lock};
-  const pid_t started = STET_TRY(os::spawn(keeper));
-  return kept_process{started,
-                      std::move(output.read),
-                      std::move(errors.read),
-                      std::move(lifeline.write),
-                      std::move(report.read),
-                      command.env.at("STET_FILES")};
-}
-
 exit_report killed_by(int signal) {
   const char* name = ::sigabbrev_np(signal);
   return {v1::ENDING_SIGNALLED, 128 + signal,
           cat("it was killed by ", name != nullptr ? cat("SIG", name) : "a signal")};
 }
 
+/// Starts a command's keeper, and holds the worker's ends of the pipes to it.
 class process_watcher {
  public:
-  process_watcher(kept_process process, const command& command, capture& transcript,
-                  capture* output)
-      : process_(std::move(process)),
-        command_(command),
+  process_watcher(const command& command, capture& transcript, capture* output)
+      : command_(command),
         transcript_(transcript),
-        output_{process_.output, command.masked, output},
-        errors_{process_.errors, command.masked, nullptr} {}
+        output_{command.masked, output, os::descriptor()},
+        errors_{command.masked, nullptr, os::descriptor()} {}
 
-  result<exit_report> run(time_us deadline, const os::latch& stop) && {
-    while (process_.report) {
-      std::array<pollfd, 4> watched = {{{.fd = process_.output.get(), .events = POLLIN},
-                                        {.fd = process_.errors.get(), .events = POLLIN},
-                                        {.fd = process_.report.get(), .events = POLLIN},
+  result<exit_report> run(const os::latch& stop) && {
+    const pid_t keeper = STET_TRY(start());
+    while (report_) {
+      std::array<pollfd, 4> watched = {{{.fd = output_.pipe.get(), .events = POLLIN},
+                                        {.fd = errors_.pipe.get(), .events = POLLIN},
+                                        {.fd = report_.get(), .events = POLLIN},
                                         {.fd = stopped_by_ ? -1 : stop.file(), .events = POLLIN}}};
-      const time_us left_ms = stopped_by_ ? 1000 : (deadline - os::uptime()) / 1000 + 1;
+      const time_us left_ms = stopped_by_ ? 1000 : (command_.deadline - os::uptime()) / 1000 + 1;
       ::poll(watched.data(), watched.size(),
              static_cast<int>(std::clamp<time_us>(left_ms, 0, 1000)));
       if (watched[0].revents != 0) copy(output_);
       if (watched[1].revents != 0) copy(errors_);
-      if (watched[2].revents != 0) reported_ += take(process_.report);
+      if (watched[2].revents != 0) reported_ += take(report_);
       if (stop.tripped()) ask_to_stop(v1::ENDING_INTERRUPTED);
-      if (os::uptime() >= deadline) ask_to_stop(v1::ENDING_TIMED_OUT);
+      if (os::uptime() >= command_.deadline) ask_to_stop(v1::ENDING_TIMED_OUT);
       if (!captured_) ask_to_stop(v1::ENDING_LOST);
     }
-    os::wait_for(process_.keeper);
+    os::wait_for(keeper);
     exit_report ended = conclude();
     drain(output_);
     if (!line_.empty() && captured_) captured_ = transcript_.add(render("\n"));
@@ -90,10 +57,29 @@ class process_watcher {
  private:
   /// Each has a mask of its own, since the other may cut in on it in the middle of a secret.
   struct stream {
-    os::descriptor& pipe;
     mask masked;
     capture* also;
+    os::descriptor pipe;
   };
+
+  result<pid_t> start() {
+    const os::descriptor input = STET_TRY(os::memory_file(command_.input));
+    const os::descriptor order =
+        STET_TRY(os::memory_file(os::process_reaper::describe(command_.env, command_.arguments)));
+    os::pipe_ends output = STET_TRY(os::make_pipe());
+    os::pipe_ends errors = STET_TRY(os::make_pipe());
+    os::pipe_ends lifeline = STET_TRY(os::make_pipe());
+    os::pipe_ends report = STET_TRY(os::make_pipe());
+    output_.pipe = std::move(output.read);
+    errors_.pipe = std::move(errors.read);
+    lifeline_ = std::move(lifeline.write);
+    report_ = std::move(report.read);
+    os::launch keeper = os::own_program({std::string(os::process_reaper::argument)});
+    keeper.folder = command_.folder;
+    keeper.descriptors = {input.get(),         output.write.get(), errors.write.get(), order.get(),
+                          lifeline.read.get(), report.write.get(), command_.lock};
+    return os::spawn(keeper);
+  }
 
   std::string_view take(os::descriptor& pipe) {
     const ssize_t count = ::read(pipe.get(), buffer_.data(), buffer_.size());
@@ -130,15 +116,16 @@ class process_watcher {
 
   void ask_to_stop(v1::Ending ending) {
     // A command that has ended by itself keeps its result.
-    if (stopped_by_ || !process_.report) return;
+    if (stopped_by_ || !report_) return;
     stopped_by_ = ending;
-    best_effort(os::write_all(process_.lifeline.get(), {&command_.stop_signal, 1}));
+    best_effort(os::write_all(lifeline_.get(), {&command_.stop_signal, 1}));
   }
 
-  /// With the keeper dead, its descendants can be told only by their group or their environment.
+  /// With the keeper dead, its descendants can be told only by their group, or by a STET_FILES
+  /// that no other attempt has.
   void kill_strays(pid_t leader) const {
     ::kill(-leader, SIGKILL);
-    os::kill_all_with("STET_FILES", process_.mark);
+    os::kill_all_with("STET_FILES", command_.env.at("STET_FILES"));
   }
 
   exit_report conclude() const {
@@ -152,11 +139,12 @@ class process_watcher {
     return killed_by(WTERMSIG(*wait_status));
   }
 
-  kept_process process_;
   const command& command_;
   capture& transcript_;
   stream output_;
   stream errors_;
+  os::descriptor lifeline_;
+  os::descriptor report_;
   std::array<char, 64 * kib> buffer_{};
   std::string reported_;
   std::string line_;
@@ -169,9 +157,7 @@ class process_watcher {
 result<exit_report> run_command(const command& command, const os::latch& stop, capture& transcript,
                                 capture* output) {
   if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
-  const exit_report ended =
-      STET_TRY(process_watcher(STET_TRY(start(command)), command, transcript, output)
-                   .run(command.deadline, stop));
+  const exit_report ended = STET_TRY(process_watcher(command, transcript, output).run(stop));
   const int signal = ended.code - 128;
   return command.exits_for_signals && signal > 0 && signal <= SIGSYS ? killed_by(signal) : ended;
 }

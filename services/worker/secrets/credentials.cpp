@@ -49,6 +49,14 @@ void add_settings(os::environment& credentials, const std::string& name, std::st
   }
 }
 
+/// Whether a value would not turn up by chance, as `postgres` or `8080` would.
+bool is_distinctive(std::string_view credential) {
+  const auto has = [&](int (*kind)(int)) {
+    return std::ranges::any_of(credential, [&](unsigned char each) { return kind(each) != 0; });
+  };
+  return credential.size() >= 16 || (credential.size() >= 8 && has(::isdigit) && has(::isalpha));
+}
+
 }  // namespace
 
 os::environment credentials_in(const os::environment& env) {
@@ -64,11 +72,13 @@ os::environment credentials_in(const os::environment& env) {
   return found;
 }
 
-bool is_distinctive(std::string_view credential) {
-  const auto has = [&](int (*kind)(int)) {
-    return std::ranges::any_of(credential, [&](unsigned char each) { return kind(each) != 0; });
-  };
-  return credential.size() >= 16 || (credential.size() >= 8 && has(::isdigit) && has(::isalpha));
+std::string telling_lines(const std::string& secret) {
+  static const pattern armour("^-----(BEGIN|END) [A-Z0-9 ]+-----$");
+  std::vector<std::string_view> lines;
+  for (const std::string_view line : split(secret, '\n')) {
+    if (is_distinctive(trim(line)) && !armour.is_in(trim(line))) lines.push_back(line);
+  }
+  return lines.empty() ? secret : join(lines, "\n");
 }
 
 void add_credentials(mask& masked, const os::environment& credentials) {

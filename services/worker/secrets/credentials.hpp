@@ -10,10 +10,11 @@ namespace stet::worker {
 /// by `VARIABLE NUMBER=LEAD`, where the lead is the text before it, such as `://ann:`.
 os::environment credentials_in(const os::environment& env);
 
-/// Whether a value would not turn up by chance, as `postgres` or `8080` would.
-bool is_distinctive(std::string_view credential);
+/// A secret less the lines that any text may have: short ones, and a key's `-----BEGIN KEY-----`.
+/// One that has no other lines is returned whole.
+std::string telling_lines(const std::string& secret);
 
-/// Masks a distinctive value wherever it stands, and any other where it follows its name.
+/// Masks a value wherever it stands or, if it could turn up by chance, where it follows its name.
 void add_credentials(mask& masked, const os::environment& credentials);
 
 }  // namespace stet::worker

@@ -1,5 +1,7 @@
 #include "services/worker/secrets/leaks.hpp"
 
+#include "services/worker/secrets/credentials.hpp"
+
 namespace stet::worker {
 namespace {
 
@@ -39,11 +41,12 @@ class leak_search {
   /// Empty if none that counts is there.
   result<std::string> variable_in(const std::string& path, const subject::entry& file) {
     for (const auto& each : given_) {
-      if (STET_TRY(holds(mask_of(each.second), path, file))) return each.first;
+      if (STET_TRY(holds(mask_of(telling_lines(each.second)), path, file))) return each.first;
     }
     for (const auto& [name, content] : credentials_) {
-      if (STET_TRY(holds(mask_of(content), path, file)) &&
-          !STET_TRY(has_only_known_lines(content, path, file)))
+      const std::string lines = telling_lines(content);
+      if (STET_TRY(holds(mask_of(lines), path, file)) &&
+          !STET_TRY(has_only_known_lines(lines, path, file)))
         return std::string(split(name, ' ').front());
     }
     return "";
@@ -56,7 +59,7 @@ class leak_search {
     bool has_any = false;
     for (const std::string_view line : split(secret, '\n')) {
       const mask one = mask_of(line);
-      if (line.size() < shortest_key || !STET_TRY(holds(one, path, file))) continue;
+      if (!STET_TRY(holds(one, path, file))) continue;
       const std::string key(line);
       if (!is_known_.contains(key)) is_known_[key] = STET_TRY(is_in_subject(one));
       if (!is_known_[key]) return false;

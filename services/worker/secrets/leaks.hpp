@@ -13,9 +13,9 @@ struct leak {
   bool is_in_name = false;
 };
 
-/// Finds the secrets in an edit. `all` masks every one that the worker knows. One that no workflow
-/// declares counts only if it is long and new to the subject, which may have what it is tested
-/// with.
+/// Finds the secrets in an edit, by their `telling_lines`. `all` masks every one that the worker
+/// knows. One that no workflow declares counts only if it is long and new to the subject, which may
+/// have what it is tested with.
 result<std::vector<leak>> find_leaks(client::client& api, const task_context& task, const mask& all,
                                      const std::vector<subject::change>& edit);
 

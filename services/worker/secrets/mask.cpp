@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "core/value/json.hpp"
-#include "services/worker/decoded_text.hpp"
+#include "services/worker/secrets/decoded_text.hpp"
 
 namespace stet::worker {
 namespace {
@@ -16,16 +17,9 @@ constexpr std::size_t shortest_spelling = 6;
 
 /// The base64 digits that the secret alone decides, when it starts `offset` bytes into a group.
 std::string base64_at(std::string_view secret, std::size_t offset) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string spelt;
-  for (std::size_t bit = (6 - offset * 8 % 6) % 6; bit + 6 <= secret.size() * 8; bit += 6) {
-    const auto byte = [&](std::size_t at) {
-      return at < secret.size() ? static_cast<unsigned char>(secret[at]) : 0U;
-    };
-    spelt += digits[((byte(bit / 8) << 8U | byte(bit / 8 + 1)) >> (10 - bit % 8)) & 63U];
-  }
-  return spelt;
+  const std::size_t first = (offset * 8 + 5) / 6;
+  const std::size_t end = (offset + secret.size()) * 8 / 6;
+  return base64(cat(std::string(offset, '\0'), secret)).substr(first, end - first);
 }
 
 /// Calls `found(start, end)` for each place in `text` that spells a secret once the escapes that
@@ -73,10 +67,15 @@ void mask::add_spellings(const std::string& secret) {
   std::string wide;
   for (const char letter : secret) wide += {letter, '\0'};
   wide.pop_back();
-  // With its JSON spelling known, it is found even in JSON that is quoted in JSON.
+  std::string in_single_quotes;
+  for (const char letter : secret) {
+    if (letter == '\'' || letter == '\\') in_single_quotes += '\\';
+    in_single_quotes += letter;
+  }
+  // With its quoted spellings known, it is found even where those are quoted in JSON or XML.
   spellings_.insert(spellings_.end(),
-                    {secret, json.substr(1, json.size() - 2), in_form, wide, base64_at(secret, 0),
-                     base64_at(secret, 1), base64_at(secret, 2)});
+                    {secret, json.substr(1, json.size() - 2), in_single_quotes, in_form, wide,
+                     base64_at(secret, 0), base64_at(secret, 1), base64_at(secret, 2)});
 }
 
 std::size_t mask::start_of_undecided() const {
@@ -90,7 +89,7 @@ std::size_t mask::start_of_undecided() const {
 }
 
 std::string mask::feed(std::string_view piece) {
-  if (empty()) return std::string(piece);
+  if (spellings_.empty() && placed_.empty()) return std::string(piece);
   held_ += piece;
   covers_.resize(held_.size(), cover::none);
   for (const char mark : decoded_text::marks) {

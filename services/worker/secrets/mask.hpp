@@ -10,7 +10,7 @@
 namespace stet::worker {
 
 /// Puts `***` for secrets in a stream, however that is cut into pieces. It knows a secret as it is,
-/// line by line, in colours, and as JSON, XML, a URL, base64 and UTF-16 spell it.
+/// line by line, in colours, and as JSON, single quotes, XML, a URL, base64 and UTF-16 spell it.
 class mask {
  public:
   mask() = default;
@@ -20,8 +20,6 @@ class mask {
   void add(std::string_view secret);
   /// Masks a secret only in its plain spelling, and only where it follows `lead`.
   void add_after(const std::string& lead, const std::string& secret);
-
-  bool empty() const { return spellings_.empty() && placed_.empty(); }
 
   /// Returns the masked output so far. What may be the start of a secret waits for the next piece.
   std::string feed(std::string_view piece);

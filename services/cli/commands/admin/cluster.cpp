@@ -10,20 +10,19 @@ struct cluster_options : common_options {
 result<int> cluster_command(const cluster_options& options) {
   v1::StatusRequest request;
   request.set_with_digest(options.digest);
-  const auto seen = STET_TRY(STET_TRY(connect_to(options)).call<v1::StatusResponse>(request));
+  const auto seen = STET_TRY(call_server<v1::StatusResponse>(options, request));
   value::list partitions;
   std::map<std::string, std::vector<std::string>> by_owner;
   for (const v1::Position& at : seen.partitions()) {
     by_owner[at.owner()].push_back(cat(partitions.size()));
     partitions.emplace_back(value::map{{"partition", partitions.size()},
-                                       {"owner", at.owner().empty() ? value() : at.owner()},
+                                       {"owner", or_null(at.owner())},
                                        {"epoch", at.epoch()},
                                        {"records", at.next()},
                                        {"dropped", at.dropped()}});
   }
   const std::string& dispatcher = seen.dispatcher();
   std::vector<std::string> lines;
-  lines.reserve(by_owner.size() + 1);
   for (const auto& [owner, numbers] : by_owner) {
     lines.push_back(cat(owner.empty() ? "nobody" : plain_line(owner), " owns ", join(numbers, " "),
                         owner == dispatcher && !owner.empty() ? ", and dispatches" : ""));
@@ -32,7 +31,7 @@ result<int> cluster_command(const cluster_options& options) {
     lines.push_back(cat("The projections of ", plain_line(seen.node()), " are ", seen.digest()));
   return print_result(options,
                       {{"node", seen.node()},
-                       {"dispatcher", dispatcher.empty() ? value() : dispatcher},
+                       {"dispatcher", or_null(dispatcher)},
                        {"partitions", partitions},
                        {"digest", options.digest ? value(seen.digest()) : value()}},
                       join(lines, "\n"));

@@ -33,9 +33,8 @@ result<int> completion_command(const completion_options& options) {
   const auto found = scripts.find(options.shell);
   if (found == scripts.end())
     return invalid("there is no script for `", options.shell, "`; name bash, zsh or fish");
-  options.json ? print_json(value::map{{"shell", options.shell}, {"script", found->second}})
-               : print(found->second);
-  return 0;
+  return print_document(options, {{"shell", options.shell}, {"script", found->second}},
+                        found->second);
 }
 
 }  // namespace

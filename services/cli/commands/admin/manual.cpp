@@ -72,9 +72,8 @@ std::string escaped(std::string_view text) {
 }
 
 bool is_common(const outline::argument& parameter) {
-  return !parameter.flags.empty() && lacking(std::array{parameter.flags.back()},
-                                             std::array{"--help", "--json", "--server", "--team"})
-                                         .empty();
+  static const std::set<std::string> common = {"--help", "--json", "--server", "--team"};
+  return !parameter.flags.empty() && common.contains(parameter.flags.back());
 }
 
 std::string manual_entry(const outline& command, const std::string& prefix) {

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "services/cli/commands/command.hpp"
 #include "services/mcp/server.hpp"
 

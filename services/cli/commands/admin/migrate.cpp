@@ -2,7 +2,7 @@
 
 #include "base/digest.hpp"
 #include "core/mail/address.hpp"
-#include "core/run/state.hpp"
+#include "core/stream/key.hpp"
 #include "core/team/rights.hpp"
 #include "services/audit/archive.hpp"
 #include "services/cli/commands/command.hpp"
@@ -31,11 +31,9 @@ status pause_open_runs(client::client& here, migration& done) {
     const auto is_running = [](const auto& task) {
       return task.status() == v1::TASK_STATUS_RUNNING;
     };
-    v1::PauseRequest pause;
-    pause.set_request_id(os::random_hex());
-    pause.set_run(run.id());
     // It may have ended meanwhile, which the look that follows tells.
-    if (!run.paused()) best_effort(here.call<v1::PauseResponse>(pause));
+    if (!run.paused())
+      best_effort(change_run<v1::PauseResponse>(here, run.id(), v1::PauseRequest()));
     const v1::Run now = STET_TRY(get_run(here, run.id()));
     if (now.outcome() != v1::OUTCOME_UNSPECIFIED) return {};
     if (!now.paused() || std::ranges::any_of(now.tasks(), is_running)) {
@@ -107,13 +105,12 @@ void print_migration(const common_options& options, const migration& done) {
     print_progress(cat("stet: `", run, "` stays behind: ", plain_line(reason), "\n"));
   }
   if (options.json) {
-    print_json(value::map{
-        {"runs", done.runs},
-        {"events_added", done.events},
-        {"paused", value::list(done.paused.begin(), done.paused.end())},
-        {"agents", done.agents},
-        {"renamed_ideas", value::list(done.renamed_ideas.begin(), done.renamed_ideas.end())},
-        {"refused", refused}});
+    print_json(value::map{{"runs", done.runs},
+                          {"events_added", done.events},
+                          {"paused", list_of(done.paused)},
+                          {"agents", done.agents},
+                          {"renamed_ideas", list_of(done.renamed_ideas)},
+                          {"refused", refused}});
     return;
   }
   print(cat("The server has ", counted(done.runs, "run"), " of this home's, with ",

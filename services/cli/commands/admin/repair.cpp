@@ -13,12 +13,11 @@ result<int> rebuild_command(const common_options& options) {
   client::client api(server, {.waits_for = 24h});
   const auto rebuilt = STET_TRY(api.call<v1::RebuildResponse>(v1::RebuildRequest()));
   const bool identical = rebuilt.before() == rebuilt.after();
-  print_result(
+  return print_result(
       options,
       {{"events", rebuilt.events()}, {"digest", rebuilt.after()}, {"identical", identical}},
       cat("Replayed ", counted(rebuilt.events(), "event"), "; the projections ",
           identical ? "are as they were" : "had differed from the log, and are mended"));
-  return 0;
 }
 
 result<int> salvage_command(const common_options& options) {

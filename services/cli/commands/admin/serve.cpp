@@ -67,8 +67,7 @@ void add_serve(const syntax& stet) {
                "How many partitions the log has (16)");
   serve.text("--kafka-config", "FILE", serve->kafka.options_file,
              "librdkafka's settings, a NAME=VALUE a line (or STET_KAFKA_CONFIG)");
-  serve.texts("--kafka-option", "NAME=VALUE", serve->kafka.options, "One such setting")
-      .one_at_a_time();
+  serve.repeated("--kafka-option", "NAME=VALUE", serve->kafka.options, "One such setting");
 }
 
 }  // namespace stet::cli

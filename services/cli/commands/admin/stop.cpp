@@ -49,9 +49,9 @@ result<int> stop_command(const common_options& options) {
                            : "No local server is running");
   const auto minded = std::ranges::count_if(terminal::state_folder::all_in(*server.local()),
                                             &terminal::state_folder::is_supervised);
-  if (minded > 0 && !options.json)
-    print_progress(cat("It starts again for this home's ", counted(minded, "agent"),
-                       "; see `stet agent list`, and `stet agent stop`.\n"));
+  if (minded > 0)
+    print_hint(options, "It starts again for this home's ", counted(minded, "agent"),
+               "; see `stet agent list`, and `stet agent stop`.");
   return 0;
 }
 

@@ -63,9 +63,7 @@ result<int> worker_command(const queue_worker_options& options) {
   terms.warn = os::warn;
   if (!terms.server.caller().token.empty()) hide_token();
   const std::unique_ptr<worker::worker> working = STET_TRY(start_queue_worker(terms));
-  announce(options,
-           {{"queues", value::list(options.queues.begin(), options.queues.end())},
-            {"slots", working->slots()}},
+  announce(options, {{"queues", list_of(options.queues)}, {"slots", working->slots()}},
            cat("serving ", plain_line(join(options.queues)), " with ",
                counted(working->slots(), "slot")));
   while (!stopping.wait(500ms)) STET_TRY(working->health());
@@ -74,8 +72,7 @@ result<int> worker_command(const queue_worker_options& options) {
 }
 
 result<int> workers_command(const common_options& options) {
-  const auto found =
-      STET_TRY(STET_TRY(connect_to(options)).call<v1::WorkersResponse>(v1::WorkersRequest()));
+  const auto found = STET_TRY(call_server<v1::WorkersResponse>(options, v1::WorkersRequest()));
   std::vector<row> rows = {heading({"WORKER", "SERVES", "OFFERS", "LABELS"})};
   for (const v1::Worker& each : found.workers()) {
     std::vector<std::string> labels;

@@ -106,9 +106,8 @@ result<int> agent_start_command(const agent_start_options& options) {
   STET_TRY(terminal::supervisor::start(place, how, false));
   print_result(options, record_of(STET_TRY(get_agent(api, how.address))),
                cat("Started ", how.address));
-  if (!options.json)
-    print_progress(cat("Join it with `stet attach ", how.address,
-                       "`, or type at it with `stet agent prompt ", how.address, " TEXT`.\n"));
+  print_hint(options, "Join it with `stet attach ", how.address,
+             "`, or type at it with `stet agent prompt ", how.address, " TEXT`.");
   return 0;
 }
 
@@ -125,13 +124,12 @@ result<int> agent_resume_command(const agent_stop_options& options) {
                   "` to bring back; start one with `stet agent start`");
   }
   std::erase_if(places, std::mem_fn(&terminal::state_folder::is_supervised));
-  if (places.empty() && !options.json)
-    print_progress("No agent of this home needs bringing back.\n");
+  if (places.empty()) print_hint(options, "No agent of this home needs bringing back.");
   std::vector<std::string> failures;
   for (const terminal::state_folder& place : places) {
     const result<terminal::launch> how = place.load();
     if (const status back = terminal::supervisor::resume(place); !back || !how) {
-      failures.push_back(back.failure().message);
+      failures.push_back((back ? how.failure() : back.failure()).message);
     } else {
       print_result(options, {{"name", how->address}}, "Resumed " + how->address);
     }
@@ -142,8 +140,7 @@ result<int> agent_resume_command(const agent_stop_options& options) {
 
 result<int> agent_stop_command(const agent_stop_options& options) {
   client::client api = STET_TRY(connect_to(options));
-  v1::StopAgentRequest request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<v1::StopAgentRequest>();
   request.set_agent(valid_utf8(options.agent));
   request.set_reason(valid_utf8(options.reason));
   request.set_wait_ms(60'000);

@@ -61,8 +61,7 @@ std::string describe_state(const v1::Agent& agent) {
 result<int> agent_prompt_command(const prompt_options& options) {
   using request_type = v1::PromptAgentRequest;
   const time_us deadline = STET_TRY(deadline_of(options));
-  request_type request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<request_type>();
   request.set_agent(valid_utf8(options.agent));
   request.set_text(STET_TRY(read_text_argument(options.text)));
   request.set_keys(options.keys);
@@ -107,19 +106,18 @@ result<int> agent_wait_command(const wait_options& options) {
   request.set_turn(options.turn);
   request.set_incarnation(options.incarnation);
   for (const std::string& each : options.states)
-    request.add_states(STET_TRY(agent_state_named(each)));
+    request.add_states(STET_TRY(enum_named<v1::Sighting::State>("state", each)));
   client::client api = STET_TRY(connect_as_agent(options));
   const v1::Agent agent = STET_TRY(await_agent(api, request, STET_TRY(deadline_of(options))));
   return print_result(options, record_of(agent), describe_state(agent));
 }
 
 result<int> agent_read_command(const agent_options& options) {
-  v1::ScreenRequest request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<v1::ScreenRequest>();
   request.set_agent(valid_utf8(options.agent));
   request.set_marks_seen(true);
   const std::string screen =
-      plain(STET_TRY(STET_TRY(connect_to(options)).call<v1::ScreenResponse>(request)).text());
+      plain(STET_TRY(call_server<v1::ScreenResponse>(options, request)).text());
   return print_result(options, {{"name", request.agent()}, {"text", screen}}, screen);
 }
 

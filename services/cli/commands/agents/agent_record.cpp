@@ -17,8 +17,8 @@ struct track_record_options : common_options {
 std::string percent(double share) { return cat(std::lround(100 * share), "%"); }
 
 result<int> agent_record_command(const track_record_options& options) {
-  const auto record = STET_TRY(
-      STET_TRY(connect_to(options)).call<v1::TrackRecordResponse>(v1::TrackRecordRequest()));
+  const auto record =
+      STET_TRY(call_server<v1::TrackRecordResponse>(options, v1::TrackRecordRequest()));
   std::vector<row> rows = {
       heading({"AGENT", "MODEL", "CLAIMS", "ACCEPTED", "REJECTED", "REVIEWS", "SPENT"})};
   for (const v1::Track& each : record.tracks()) {
@@ -55,8 +55,7 @@ result<int> agent_record_command(const track_record_options& options) {
 result<int> agent_review_command(const track_record_options& options) {
   client::client api = STET_TRY(connect_to(options));
   if (options.off || !options.rate.empty()) {
-    v1::SetReviewsRequest request;
-    request.set_request_id(os::random_hex());
+    auto request = new_request<v1::SetReviewsRequest>();
     if (!options.off)
       request.mutable_reviews()->set_rate(number_in<double>(options.rate).value_or(-1));
     STET_TRY(api.call<v1::SetReviewsResponse>(request));

@@ -14,8 +14,7 @@ struct attach_options : common_options {
 
 result<int> attach_command(const attach_options& options) {
   client::client api = STET_TRY(connect_to(options));
-  v1::ScreenRequest look;
-  look.set_request_id(os::random_hex());
+  auto look = new_request<v1::ScreenRequest>();
   look.set_agent(valid_utf8(options.agent));
   const v1::Agent agent = STET_TRY(get_agent(api, options.agent));
   const v1::Terminal& there = agent.terminal();

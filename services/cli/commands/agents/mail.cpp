@@ -46,8 +46,7 @@ result<int> send(const mail_options& options, client::client& api, v1::SendMailR
 
 result<int> settle(const mail_options& options, v1::SettleMailRequest::Move move,
                    const std::string& outcome) {
-  v1::SettleMailRequest request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<v1::SettleMailRequest>();
   request.set_id(valid_utf8(options.id));
   request.set_move(move);
   request.set_reason(valid_utf8(options.reason));
@@ -73,8 +72,7 @@ result<int> mail_reply_command(const mail_options& options) {
   client::client api = STET_TRY(connect_as_agent(options));
   if (api.server().caller().token.empty()) {
     // A person answers in whichever role was asked.
-    std::string cursor;
-    for (const v1::Question& each : STET_TRY(read_inbox(api, cursor))) {
+    for (const v1::Question& each : STET_TRY(read_inbox(api))) {
       if (each.kind() == v1::Question::KIND_MAIL && each.mail() == options.id)
         request.set_as(each.agent());
     }
@@ -83,17 +81,15 @@ result<int> mail_reply_command(const mail_options& options) {
 }
 
 result<int> mail_pop_command(const mail_options& options) {
-  v1::PopMailRequest request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<v1::PopMailRequest>();
   request.set_as(valid_utf8(options.as));
   request.set_most(options.most);
   const auto popped =
       STET_TRY(STET_TRY(connect_as_agent(options)).call<v1::PopMailResponse>(request));
   for (const v1::Mail& each : popped.mail())
     print_mail(options, each, {{"left", popped.left()}}, !options.as.empty());
-  if (!options.json && popped.mail().empty()) print_progress("No mail.\n");
-  if (!options.json && popped.left() > 0)
-    print_progress(cat(popped.left(), " more to read with `stet mail pop`.\n"));
+  if (popped.mail().empty()) print_hint(options, "No mail.");
+  if (popped.left() > 0) print_hint(options, popped.left(), " more to read with `stet mail pop`.");
   return popped.mail().empty() ? 1 : 0;
 }
 
@@ -108,8 +104,7 @@ result<int> mail_drop_command(const mail_options& options) {
 }
 
 result<int> mail_redeliver_command(const mail_options& options) {
-  v1::RedeliverMailRequest request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<v1::RedeliverMailRequest>();
   request.set_id(valid_utf8(options.id));
   request.set_to(valid_utf8(options.to));
   return print_delivery(

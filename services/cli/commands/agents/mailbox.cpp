@@ -48,7 +48,7 @@ result<int> mail_list_command(const mailbox_options& options) {
     }
     request.set_page(page.next_page());
   } while (!request.page().empty());
-  if (shown.empty() && !options.json) print_progress("No mail.\n");
+  if (shown.empty()) print_hint(options, "No mail.");
   return 0;
 }
 
@@ -87,9 +87,10 @@ result<int> mail_dead_command(const mailbox_options& options) {
                     {clip(mail.body().text(), 60), tone::dim}});
   }
   print_table(options, rows, "No dead letters.");
-  if (!options.json && rows.size() > 1)
-    print_progress(
-        "Send one again with `stet mail redeliver ID`, or forget it with `stet mail drop ID`.\n");
+  if (rows.size() > 1)
+    print_hint(
+        options,
+        "Send one again with `stet mail redeliver ID`, or forget it with `stet mail drop ID`.");
   return 0;
 }
 

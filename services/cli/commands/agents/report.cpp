@@ -1,7 +1,5 @@
 // `stet report` and `stet hook`: what an agent, or its program's hooks, say of it.
 
-#include <unistd.h>
-
 #include "services/cli/arguments/masking.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/protocol/tokens.hpp"
@@ -84,9 +82,8 @@ status pass_on_hook(const common_options& options) {
 
 result<int> report_command(const report_options& options) {
   const std::string text = STET_TRY(read_text_argument(options.text));
-  v1::ReportAgentRequest report;
-  report.set_request_id(os::random_hex());
-  report.set_state(STET_TRY(agent_state_named(options.state)));
+  auto report = new_request<v1::ReportAgentRequest>();
+  report.set_state(STET_TRY(enum_named<sight::State>("state", options.state)));
   report.set_detail(clip(text, kib));
   report.set_compacted(options.compacted);
   if (options.conversation) report.set_conversation(valid_utf8(*options.conversation));

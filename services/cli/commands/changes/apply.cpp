@@ -50,20 +50,17 @@ result<int> apply_command(const apply_options& options) {
                 clip(join(done.busy), 600),
                 ", to which a program is writing; let that finish, and apply again");
   }
-  if (options.json) {
-    print_json(value::map{{"id", run.id()},
-                          {"folder", valid_utf8(folder.native())},
-                          {"written", list_of(done.written)},
-                          {"merged", list_of(done.merged)}});
-    return 0;
-  }
   std::string text = cat(count == 0 ? "Nothing to change" : "Changed " + counted(count, "file"),
                          " in ", plain_line(folder.native()), "\n");
-  for (const std::string& path : done.written) text += cat("  ", path, "\n");
+  for (const std::string& path : done.written) text += cat("  ", plain_line(path), "\n");
   for (const std::string& path : done.merged)
-    text += cat("  ", path, " (merged with your changes, which the run did not test)\n");
-  print(text);
-  return 0;
+    text += cat("  ", plain_line(path), " (merged with your changes, which the run did not test)\n");
+  return print_document(options,
+                        {{"id", run.id()},
+                         {"folder", valid_utf8(folder.native())},
+                         {"written", list_of(done.written)},
+                         {"merged", list_of(done.merged)}},
+                        text);
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ status check_new_or_empty(const std::string& folder) {
 
 result<int> checkout_command(const checkout_options& options) {
   STET_TRY(check_new_or_empty(options.folder));
+  const bool is_new = !os::exists(options.folder);
   client::client api = STET_TRY(connect_to(options));
   const v1::Run run = STET_TRY(get_kept_run(api, options.run));
   const std::string subject = STET_TRY(selected_trees(api, options, run)).second;
@@ -34,7 +35,7 @@ result<int> checkout_command(const checkout_options& options) {
     // Part of a subject must not pass for the whole.
     for (const std::string& name : STET_TRY(os::list_folder(options.folder)))
       best_effort(os::remove_tree(fs::path(options.folder) / name));
-    ::rmdir(options.folder.c_str());
+    if (is_new) ::rmdir(options.folder.c_str());
     return written.failure();
   }
   return print_result(

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "services/cli/arguments/project.hpp"
 #include "services/cli/commands/changes/edits.hpp"
 #include "services/cli/commands/command.hpp"

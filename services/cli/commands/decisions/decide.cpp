@@ -1,4 +1,4 @@
-#include "core/run/state.hpp"
+#include "core/stream/key.hpp"
 #include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
@@ -52,9 +52,8 @@ result<int> decide_command(const decide_options& options) {
        {"event", options.event},
        {"sequence", sequence}},
       cat(stream::is_run(run) ? "Run " + run : options.request, " took `", options.event, "`"));
-  if (const result<v1::Run> now = get_run(api, run);
-      now && !options.json && !lack_of_workers(*now).empty())
-    print_progress(cat("Next: ", lack_of_workers(*now), "\n"));
+  if (const result<v1::Run> now = get_run(api, run); now && !lack_of_workers(*now).empty())
+    print_hint(options, "Next: ", lack_of_workers(*now));
   return 0;
 }
 
@@ -70,10 +69,8 @@ void add_decide(const syntax& stet) {
             "What the next state reads as `brief`; by default the reason")
       .masked();
   decide.text("--data", "JSON", decide->data, "The event's payload, or the task's output").masked();
-  decide
-      .texts("--take", "IDEA", decide->take,
-             "An open idea of the run, which the next state reads in `taken`")
-      .one_at_a_time();
+  decide.repeated("--take", "IDEA", decide->take,
+                  "An open idea of the run, which the next state reads in `taken`");
 }
 
 }  // namespace stet::cli

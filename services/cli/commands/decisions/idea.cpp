@@ -68,7 +68,6 @@ std::string run_id_for(const v1::Idea& idea) {
 /// Gives the idea to those of the inputs `request`, `title` and `body` that the workflow has.
 start_options with_inputs(start_options options, const v1::Idea& idea,
                           const workflow::model& flow) {
-  const bool gave_inputs = !options.inputs.empty() || !options.inputs_file.empty();
   const std::map<std::string, std::string> texts = {
       {"request", cat(idea.title(), idea.body().empty() ? "" : "\n\n", idea.body())},
       {"title", idea.title()},
@@ -77,22 +76,20 @@ start_options with_inputs(start_options options, const v1::Idea& idea,
     if (flow.input_schemas.contains(name))
       options.inputs.insert(options.inputs.begin(), cat(name, "=", text));
   }
-  if (options.inputs.empty() && !gave_inputs)
-    print_progress(
-        "stet: warning: the workflow has no input `request`, `title` or `body`, so its run is told "
-        "nothing of the idea\n");
+  if (options.inputs.empty() && options.inputs_file.empty())
+    print_warning(
+        "the workflow has no input `request`, `title` or `body`, so its run is told nothing of the "
+        "idea");
   return options;
 }
 
 result<int> idea_add_command(const idea_options& options) {
-  v1::AddIdeaRequest request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<v1::AddIdeaRequest>();
   request.set_run(valid_utf8(options.run));
   request.set_title(valid_utf8(trim(options.title)));
   request.set_body(valid_utf8(options.body));
   request.set_priority(options.priority);
-  const v1::Idea idea =
-      STET_TRY(STET_TRY(connect_to(options)).call<v1::AddIdeaResponse>(request)).idea();
+  const v1::Idea idea = STET_TRY(call_server<v1::AddIdeaResponse>(options, request)).idea();
   return print_result(options, record_of(idea),
                       cat("Idea ", idea.id(), " is ", describe_status(idea),
                           idea.votes() > 1 ? cat(", offered ", idea.votes(), " times") : ""));
@@ -101,13 +98,8 @@ result<int> idea_add_command(const idea_options& options) {
 result<int> idea_list_command(const idea_options& options) {
   v1::ListIdeasRequest request;
   request.set_run(valid_utf8(options.run));
-  std::vector<std::string> statuses;
-  for (int number = v1::Idea::STATUS_OPEN; number <= v1::Idea::Status_MAX; ++number) {
-    if (statuses.emplace_back(word(v1::Idea::Status(number))) == options.status)
-      request.set_status(v1::Idea::Status(number));
-  }
-  if (!options.status.empty() && std::ranges::count(statuses, options.status) == 0)
-    return invalid("there is no status `", options.status, "`", suggest(options.status, statuses));
+  if (!options.status.empty())
+    request.set_status(STET_TRY(enum_named<v1::Idea::Status>("status", options.status)));
   client::client api = STET_TRY(connect_to(options));
   if (!options.run.empty()) STET_TRY(get_run(api, options.run));
   std::vector<row> rows = {heading({"IDEA", "PRIORITY", "VOTES", "TITLE", "STATUS"})};

@@ -1,6 +1,4 @@
-#include <unistd.h>
-
-#include "core/run/state.hpp"
+#include "core/stream/key.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/question_text.hpp"
 #include "services/client/transfer.hpp"
@@ -33,7 +31,7 @@ result<int> follow_inbox(const inbox_options& options) {
   client::client api(STET_TRY(server_of(options)), client::client::until(os::interruption()));
   std::set<std::string> told;
   for (std::string cursor;;) {
-    result<std::vector<v1::Question>> open = read_inbox(api, cursor);
+    result<std::vector<v1::Question>> open = read_inbox(api, &cursor);
     if (!open) return os::interruption().tripped() ? result<int>(0) : open.failure();
     // A request whose events have changed is news again.
     const auto key_of = [](const v1::Question& each) {
@@ -67,8 +65,7 @@ result<int> show_question(const inbox_options& options) {
                           "` is open; `stet inbox` shows those that are");
   const std::string asking(stream::stream_in(options.request));
   client::client api = STET_TRY(connect_to(options));
-  std::string cursor;
-  const result<std::vector<v1::Question>> inbox = read_inbox(api, cursor);
+  const result<std::vector<v1::Question>> inbox = read_inbox(api);
   // A task may not read the inbox, and may look at its own run's requests.
   for (const v1::Question& each : inbox ? *inbox : std::vector<v1::Question>()) {
     if (each.id() == options.request && each.kind() > v1::Question::KIND_NOTICE)
@@ -82,17 +79,15 @@ result<int> show_question(const inbox_options& options) {
                          ? run.questions().begin()
                          : std::ranges::find(run.questions(), options.request, &v1::Question::id);
   if (found == run.questions().end()) return gone;
-  value::map record = record_of(*found);
-  if (options.json) {
-    record["prompt"] = STET_TRY(client::download(api, found->prompt()));
-    record["status"] = STET_TRY(record_of(api, run));
+  if (!options.json) {
+    print(cat(STET_TRY(describe_question(api, run, *found, palette(STDOUT_FILENO))),
+              "Answer with `stet decide ", found->id(), " EVENT`, and comment with --reason.\n"));
+    return 0;
   }
-  print_result(
-      options, record,
-      options.json
-          ? ""
-          : cat(STET_TRY(describe_question(api, run, *found, palette(STDOUT_FILENO))),
-                "Answer with `stet decide ", found->id(), " EVENT`, and comment with --reason."));
+  value::map record = record_of(*found);
+  record["prompt"] = STET_TRY(client::download(api, found->prompt()));
+  record["status"] = STET_TRY(record_of(api, run));
+  print_json(record);
   return 0;
 }
 
@@ -100,14 +95,13 @@ result<int> inbox_command(const inbox_options& options) {
   if (!options.request.empty()) return show_question(options);
   if (options.follow) return follow_inbox(options);
   client::client api = STET_TRY(connect_to(options));
-  std::string cursor;
-  const std::vector<v1::Question> open = STET_TRY(read_inbox(api, cursor));
+  const std::vector<v1::Question> open = STET_TRY(read_inbox(api));
   print_questions(open, options);
-  if (!options.json)
-    print_progress(
-        open.empty()
-            ? "Nothing waits for you.\n"
-            : "Read one with `stet inbox REQUEST`, and answer with `stet decide REQUEST EVENT`.\n");
+  print_hint(
+      options,
+      open.empty()
+          ? "Nothing waits for you."
+          : "Read one with `stet inbox REQUEST`, and answer with `stet decide REQUEST EVENT`.");
   return 0;
 }
 

@@ -13,11 +13,10 @@ result<int> change_pin(const pin_options& options, bool pinned) {
   request.set_reason(valid_utf8(options.reason));
   client::client api = STET_TRY(connect_to(options));
   const std::uint64_t sequence = STET_TRY(change_run<v1::PinResponse>(api, options.run, request));
-  print_result(
+  return print_result(
       options, {{"id", options.run}, {"pinned", pinned}, {"sequence", sequence}},
       cat("Run ", options.run,
           pinned ? " is the baseline of its contract and cohort" : " is no longer pinned"));
-  return 0;
 }
 
 result<int> pin_command(const pin_options& options) { return change_pin(options, true); }

@@ -53,8 +53,7 @@ result<std::string> agent_line(const std::string& agent) {
     return "run: " + to_json(agent);
   return invalid(
       "name an agent that can edit files, with --agent claude-code, --agent codex, or --agent "
-      "'COMMAND' for "
-      "one that reads its prompt on standard input");
+      "'COMMAND' for one that reads its prompt on standard input");
 }
 
 /// As YAML, with no more quotes than it needs inside brackets, or with `is_alone`, on a line of its

@@ -149,8 +149,7 @@ status check_manifest(const fs::path& root, const std::string& folder) {
 
 result<std::vector<suite>> find_suites(const fs::path& root, const std::string& stack) {
   const value::map stacks = STET_TRY(read_stacks());
-  if (!stack.empty() && !stacks.contains(stack))
-    return invalid("there is no stack `", stack, "`", suggest(stack, keys_of(stacks)));
+  if (!stack.empty()) STET_TRY(check_choice("stack", stack, keys_of(stacks)));
   const layout repository = STET_TRY(scan_layout(root));
   std::vector<suite> all;
   for (const auto& [name, starter] : stacks) {

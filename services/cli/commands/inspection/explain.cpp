@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <deque>
 
 #include "services/cli/arguments/project.hpp"
@@ -119,9 +117,7 @@ result<int> explain_command(const single_run_options& options) {
 
   if (options.json) {
     value::map record = STET_TRY(record_of(api, run));
-    value::list path;
-    for (const cell& step : steps) path.emplace_back(step.text);
-    record["path"] = path;
+    record["path"] = list_of(steps, std::mem_fn(&cell::text));
     record["feedback"] = feedback;
     record["move"] = value::map{{"owner", move.owner}, {"advice", move.advice}};
     print_json(record);

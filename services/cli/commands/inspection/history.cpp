@@ -1,7 +1,5 @@
 // `stet history`: a contract over many runs.
 
-#include <unistd.h>
-
 #include "base/digest.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/client/transfer.hpp"
@@ -10,7 +8,7 @@ namespace stet::cli {
 namespace {
 
 struct history_options : file_options {
-  std::uint32_t limit = 0;
+  std::uint32_t limit = 20;
 };
 
 struct history_entry {
@@ -67,7 +65,6 @@ std::string medians_of(const history_entry& entry) {
 
 value record_of_entry(const history_entry& entry) {
   const v1::Run& run = entry.run;
-  const std::string verdict = word(run.judgment().verdict());
   value::map claims;
   for (const v1::JudgedClaim& each : run.judgment().claims())
     claims[each.name()] = word(each.result());
@@ -76,12 +73,12 @@ value record_of_entry(const history_entry& entry) {
                     {"contract", run.contract()},
                     {"started", format_time(run.started_us())},
                     {"outcome", word(run.outcome())},
-                    {"verdict", verdict.empty() ? value() : verdict},
+                    {"verdict", or_null(word(run.judgment().verdict()))},
                     {"subject", run.subject()},
                     {"pinned", run.pinned()},
                     {"claims", claims},
                     {"metrics", entry.metrics},
-                    {"flaky_cases", value::list(entry.flaky.begin(), entry.flaky.end())}};
+                    {"flaky_cases", list_of(entry.flaky)}};
 }
 
 void print_history(const std::vector<history_entry>& all) {
@@ -122,13 +119,11 @@ result<int> history_command(const history_options& options) {
     return fail(errc::not_found, "`", options.file,
                 "` has no contract with a claim, and so no history");
 
-  constexpr std::uint32_t usual_limit = 20;
   std::vector<history_entry> all;
-  STET_TRY(each_run(api, request, options.limit == 0 ? usual_limit : options.limit,
-                    [&](const v1::Run& run) -> status {
-                      all.push_back(STET_TRY(read_entry(api, run.id())));
-                      return {};
-                    }));
+  STET_TRY(each_run(api, request, options.limit, [&](const v1::Run& run) -> status {
+    all.push_back(STET_TRY(read_entry(api, run.id())));
+    return {};
+  }));
   for (history_entry& each : all) {
     for (const history_entry& other : all) note_disagreements(each, other);
   }

@@ -10,7 +10,12 @@ struct list_options : common_options, run_filter {
   std::uint32_t limit = 0;
 };
 
-result<int> print_runs(const list_options& options, v1::ListRequest request) {
+result<int> list_command(const list_options& options) {
+  v1::ListRequest request = STET_TRY(list_request_for(options));
+  request.set_open(options.open);
+  request.set_parent(valid_utf8(options.parent));
+  if (!options.outcome.empty())
+    request.set_outcome(STET_TRY(enum_named<v1::Outcome>("outcome", options.outcome)));
   client::client api = STET_TRY(connect_to(options));
   if (!request.parent().empty()) STET_TRY(get_run(api, request.parent()));
   // A fleet's children would bury the rest of a table.
@@ -33,20 +38,6 @@ result<int> print_runs(const list_options& options, v1::ListRequest request) {
     return {};
   }));
   return print_table(options, rows, "No runs.");
-}
-
-result<int> list_command(const list_options& options) {
-  v1::ListRequest request = STET_TRY(list_request_for(options));
-  request.set_open(options.open);
-  request.set_parent(valid_utf8(options.parent));
-  request.set_outcome(outcome_named(options.outcome));
-  if (!options.outcome.empty() && request.outcome() == v1::OUTCOME_UNSPECIFIED) {
-    std::vector<std::string> outcomes = workflow::ends();
-    outcomes.emplace_back("cancelled");
-    return invalid("there is no outcome `", options.outcome, "`",
-                   suggest(options.outcome, outcomes));
-  }
-  return print_runs(options, request);
 }
 
 }  // namespace

@@ -15,32 +15,14 @@ struct output_options : single_run_options {
   bool raw = false;
 };
 
-/// Prints a transcript that comes in pieces. Unless it is wanted raw, it holds back a line that has
-/// not ended, so that no character or escape sequence is cut in two.
-class transcript_printer {
- public:
-  explicit transcript_printer(const output_options& options) : options_(options) {}
-
-  void add(std::string_view piece) {
-    held_ += piece;
-    const bool all = options_.raw || held_.size() > mib;
-    release(all ? held_.size() : held_.rfind('\n') + 1);
-  }
-
-  void finish() { release(held_.size()); }
-
- private:
-  void release(std::size_t count) {
-    if (count == 0) return;
-    const std::string_view part = std::string_view(held_).substr(0, count);
-    const std::string text = options_.raw ? std::string(part) : plain(part);
-    options_.json ? print_json(value::map{{"text", valid_utf8(text)}}) : print(text);
-    held_.erase(0, count);
-  }
-
-  const output_options& options_;
-  std::string held_;
-};
+/// Prints the first `count` bytes of `held`, and takes them out of it.
+void print_held(const output_options& options, std::string& held, std::size_t count) {
+  if (count == 0) return;
+  const std::string_view part = std::string_view(held).substr(0, count);
+  const std::string text = options.raw ? std::string(part) : plain(part);
+  options.json ? print_json(value::map{{"text", valid_utf8(text)}}) : print(text);
+  held.erase(0, count);
+}
 
 /// One name alone is a run, or else a task of the latest run. With no task it is the last to begin.
 result<v1::AttemptId> resolve_task(client::client& api, const output_options& options) {
@@ -72,17 +54,20 @@ result<int> output_command(const output_options& options) {
   request.mutable_attempt()->set_visit(options.visit);
   request.mutable_attempt()->set_attempt(options.attempt);
   request.set_base(options.base);
-  transcript_printer printer(options);
+  std::string held;
   while (true) {
     const auto piece = STET_TRY(api.call<v1::OutputResponse>(request));
     if (piece.has_attempt()) *request.mutable_attempt() = piece.attempt();
     request.set_offset(request.offset() + piece.data().size());
-    printer.add(piece.data());
+    held += piece.data();
+    // A line that has not ended waits, so that no character or escape sequence is cut in two.
+    const bool prints_all = options.raw || held.size() > mib;
+    print_held(options, held, prints_all ? held.size() : held.rfind('\n') + 1);
     if (!piece.data().empty()) continue;
     if (!piece.running() || !options.follow) break;
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
-  printer.finish();
+  print_held(options, held, held.size());
   return 0;
 }
 

@@ -263,8 +263,7 @@ result<int> record_command(const single_run_options& options) {
   definition.ParseFromString(STET_TRY(client::download(api, run.definition())));
   const formats::workflow_ptr flow = STET_TRY(formats::load_stored_definition(definition));
   const std::string markdown = STET_TRY(recorder(api, run, *flow).write());
-  options.json ? print_json(value::map{{"id", run.id()}, {"markdown", markdown}}) : print(markdown);
-  return 0;
+  return print_document(options, {{"id", run.id()}, {"markdown", markdown}}, markdown);
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 // `stet status`: what each agent and open run is doing, beside what its work has proved.
 
-#include <unistd.h>
-
 #include "core/mail/address.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/output/agent_records.hpp"
@@ -43,8 +41,7 @@ result<overview> read_overview(client::client& api, bool with_children, bool in_
     all.runs[listed.id()] = in_full ? STET_TRY(get_run(api, listed.id())) : listed;
     return {};
   }));
-  std::string cursor;
-  all.in_inbox = STET_TRY(read_inbox(api, cursor)).size();
+  all.in_inbox = STET_TRY(read_inbox(api)).size();
   all.dead_letters = STET_TRY(list_dead_letters(api)).size();
   return all;
 }
@@ -200,9 +197,7 @@ result<std::string> describe_one_run(client::client& api, const status_options& 
   std::vector<v1::Agent> agents = STET_TRY(list_agents(api, run.id()));
   if (options.json) {
     value::map record = STET_TRY(record_of(api, run));
-    value::list listed;
-    for (const v1::Agent& each : agents) listed.emplace_back(record_of(each));
-    record["agents"] = listed;
+    record["agents"] = list_of(agents, [](const v1::Agent& each) { return record_of(each); });
     return to_json(record) + "\n";
   }
   // The table of tasks says all there is to say of the others.

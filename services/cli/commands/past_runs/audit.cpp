@@ -1,9 +1,6 @@
 // `stet audit`, and `export` and `import`, which audit the runs of a bundle.
 
-#include <unistd.h>
-
 #include "base/digest.hpp"
-#include "base/words.hpp"
 #include "services/audit/audit_pool.hpp"
 #include "services/audit/bundle.hpp"
 #include "services/cli/commands/command.hpp"
@@ -124,15 +121,13 @@ int report(const audit_options& given, const audit::findings& found, const std::
   if (!key.empty() && !found.first_fault)
     rows.push_back(
         {{"signed by"}, {hex(key) + (given.key.empty() ? " (compare it, or pass --key)" : "")}});
-  if (given.json) {
-    print_json(record_of_audit(found, key));
-  } else {
-    print(cat(paint(tone::bold, found.runs.empty()
-                                    ? plain_line(given.file)
-                                    : (stream::is_run(found.runs.front()) ? "Run " : "Stream ") +
-                                          found.runs.front()),
-              ": ", paint(verdict.how, verdict.text), "\n", table_of(rows, paint, "  ")));
-  }
+  const std::string title =
+      found.runs.empty()
+          ? plain_line(given.file)
+          : (stream::is_run(found.runs.front()) ? "Run " : "Stream ") + found.runs.front();
+  print_document(given, record_of_audit(found, key),
+                 cat(paint(tone::bold, title), ": ", paint(verdict.how, verdict.text), "\n",
+                     table_of(rows, paint, "  ")));
   return found.first_fault ? 1 : 0;
 }
 
@@ -172,15 +167,33 @@ result<audited_bundle> audit_bundle(const audit_options& given) {
   return made;
 }
 
+/// Returns the ids of the team's streams that are no run's.
+result<std::set<std::string>> other_stream_ids(client::client& api) {
+  std::set<std::string> ids;
+  for (std::uint8_t number = 0;; ++number) {
+    // No default, so that a new kind of stream does not compile until it is listed here.
+    switch (stream::kind{number}) {
+      case stream::kind::run: continue;
+      case stream::kind::agent:
+        ids.insert(mail::stream_for(mail::operator_address));
+        for (const v1::Agent& each : STET_TRY(list_agents(api, "", true))) {
+          if (mail::role_in(each.address()).empty())
+            ids.insert(stream::id_of_agent(each.address()));
+        }
+        continue;
+      case stream::kind::ideas: ids.emplace(stream::ideas_id); continue;
+      case stream::kind::track_record: ids.emplace(stream::track_record_id); continue;
+      case stream::kind::team: ids.emplace(stream::team_id); continue;
+    }
+    // The number is past the last kind.
+    return ids;
+  }
+}
+
 /// Audits the team's streams that are no run's, as far as the caller may read them. It prints those
 /// that are broken, and gives whether none is.
 result<bool> audit_other_streams(const audit_options& given, client::client& api) {
-  std::set<std::string> ids = {mail::stream_for(mail::operator_address)};
-  for (const std::string_view id : {stream::ideas_id, stream::track_record_id, stream::team_id})
-    ids.emplace(id);
-  for (const v1::Agent& each : STET_TRY(list_agents(api, "", true))) {
-    if (mail::role_in(each.address()).empty()) ids.insert(stream::id_of_agent(each.address()));
-  }
+  const std::set<std::string> ids = STET_TRY(other_stream_ids(api));
   const std::unique_ptr<audit::archive> past = audit::archive_of(api);
   audit::auditor checking(*past, api.server().bounds());
   bool all_hold = true;
@@ -285,7 +298,7 @@ result<int> export_command(const audit_options& given) {
       given.key.empty() ? STET_TRY(home::find()).signing_key() : fs::path(given.key);
   const audit::signer by = STET_TRY(audit::signer::load(key_file, given.key.empty()));
   const std::uint64_t size = STET_TRY(audit::bundle::write(given.file, *past, found, by));
-  print_result(
+  return print_result(
       given,
       {{"id", given.run},
        {"file", valid_utf8(given.file)},
@@ -295,7 +308,6 @@ result<int> export_command(const audit_options& given) {
        {"key", hex(by.public_key())}},
       cat("Wrote ", counted(found.runs.size(), "run"), " to ", plain_line(given.file), " (",
           format_size(size), ")\n  head  ", found.head, "\n  key   ", hex(by.public_key())));
-  return 0;
 }
 
 result<int> import_command(const audit_options& given) {
@@ -317,13 +329,13 @@ result<int> import_command(const audit_options& given) {
   for (std::size_t at = 0; at < found.runs.size(); ++at)
     events +=
         STET_TRY(audit::send_history(api, found.runs[at], found.histories[at])).events_added();
-  print_result(given,
-               {{"id", found.runs.front()},
-                {"runs", list_of(found.runs)},
-                {"events", events},
-                {"key", hex(key)}},
-               cat("Imported ", first_few(found.runs), ", with ", counted(events, "new event")));
-  return 0;
+  return print_result(
+      given,
+      {{"id", found.runs.front()},
+       {"runs", list_of(found.runs)},
+       {"events", events},
+       {"key", hex(key)}},
+      cat("Imported ", first_few(found.runs), ", with ", counted(events, "new event")));
 }
 
 }  // namespace

@@ -80,28 +80,20 @@ result<int> erase_command(const erase_options& options) {
   client::client api = STET_TRY(connect_to(options));
   const std::vector<std::string> runs = STET_TRY(with_descendants(
       api, before != 0 ? STET_TRY(ended_before(api, before)) : options.runs, before != 0));
-  value::map record = {{"runs", value::list(runs.begin(), runs.end())},
-                       {"erased", !options.dry_run}};
+  value::map record = {{"runs", list_of(runs)}, {"erased", !options.dry_run}};
   const std::string which = cat(counted(runs.size(), "run"), runs.empty() ? "" : ": ",
                                 first_few(runs, options.dry_run ? SIZE_MAX : 10));
-  if (options.dry_run) {
-    return print_result(options, record, "Would erase " + which);
-  }
-  for (const std::string& id : runs) {
-    v1::EraseRequest request;
-    request.set_request_id(os::random_hex());
-    request.set_run(id);
-    request.set_with_descendants(true);
-    request.set_reason(valid_utf8(options.reason));
-    STET_TRY(api.call<v1::EraseResponse>(request));
-  }
+  if (options.dry_run) return print_result(options, record, "Would erase " + which);
+  v1::EraseRequest request;
+  request.set_with_descendants(true);
+  request.set_reason(valid_utf8(options.reason));
+  for (const std::string& id : runs) STET_TRY(change_run<v1::EraseResponse>(api, id, request));
   const auto swept = STET_TRY(api.call<v1::SweepResponse>(v1::SweepRequest()));
   const std::vector<std::string> forks = STET_TRY(forks_of(api, runs));
   if (!forks.empty())
-    print_progress(
-        cat("stet: warning: forks keep what they have inherited; to remove that too, erase ",
-            first_few(forks, 10), "\n"));
-  record.merge(value::map{{"forks", value::list(forks.begin(), forks.end())},
+    print_warning("forks keep what they have inherited; to remove that too, erase ",
+                  first_few(forks, 10));
+  record.merge(value::map{{"forks", list_of(forks)},
                           {"removed", swept.removed()},
                           {"removed_bytes", swept.removed_bytes()},
                           {"shared", swept.shared()}});

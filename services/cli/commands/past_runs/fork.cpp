@@ -50,9 +50,8 @@ void add_fork(const syntax& stet) {
       add_on_run(stet, "fork", "Start a run that goes on from another's history", fork_command);
   fork.text("FILE", "", fork->file, "A newer workflow file to go on with");
   fork.number("--at", fork->sequence, INT32_MAX, "The last event to keep (as late as can be)");
-  fork.texts("--limit", "NAME=VALUE", fork->limits,
-             "A new usd, tokens, time, tasks, transitions, depth or visits.STATE")
-      .one_at_a_time();
+  fork.repeated("--limit", "NAME=VALUE", fork->limits,
+                "A new usd, tokens, time, tasks, transitions, depth or visits.STATE");
   fork.text("--id", "ID", fork->id, "The new run's id");
   add_follow_flags(fork, *fork);
 }

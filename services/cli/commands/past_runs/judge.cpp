@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "services/audit/rejudge.hpp"
 #include "services/cli/commands/command.hpp"
 
@@ -27,20 +25,17 @@ result<std::vector<v1::Run>> runs_to_judge(client::client& api, const judge_opti
 }
 
 void print_judgment(const judge_options& options, const v1::Run& run, const v1::Judgment& judged) {
-  if (options.json) {
-    value::map record = record_of(judged);
-    record.merge(value::map{{"id", run.id()},
-                            {"outcome", or_null(word(run.outcome()))},
-                            {"subject", judged.subject()},
-                            {"recorded_verdict", or_null(word(run.judgment().verdict()))}});
-    print_json(record);
-    return;
-  }
+  value::map record = record_of(judged);
+  record.merge(value::map{{"id", run.id()},
+                          {"outcome", or_null(word(run.outcome()))},
+                          {"subject", judged.subject()},
+                          {"recorded_verdict", or_null(word(run.judgment().verdict()))}});
   const palette paint(STDOUT_FILENO);
-  print(cat(paint(tone::bold, "Run " + run.id()), " (", standing_of(run).text,
-            "): under this contract, ",
-            paint(narration::tone_of(judged.verdict()), word(judged.verdict())), "\n",
-            table_of(verdict_rows(judged), paint, "  ")));
+  print_document(options, record,
+                 cat(paint(tone::bold, "Run " + run.id()), " (", standing_of(run).text,
+                     "): under this contract, ",
+                     paint(narration::tone_of(judged.verdict()), word(judged.verdict())), "\n",
+                     table_of(verdict_rows(judged), paint, "  ")));
 }
 
 result<int> judge_command(const judge_options& options) {

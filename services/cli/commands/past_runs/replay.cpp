@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
@@ -15,10 +13,7 @@ result<int> replay_command(const replay_options& options) {
   request.set_run(options.run);
   request.set_to(options.sequence);
   const v1::Run run = STET_TRY(api.call<v1::ReplayResponse>(request)).run();
-  if (options.json) {
-    print_json(STET_TRY(record_of(api, run)));
-    return 0;
-  }
+  if (options.json) return print_run(api, options, run);
   v1::LogRequest last;
   last.set_run(options.run);
   last.set_revealed(true);

@@ -18,12 +18,9 @@ struct signal_options : single_run_options {
 };
 
 result<int> print_standing(client::client& api, const common_options& options, const v1::Run& run) {
-  if (options.json) {
-    STET_TRY(print_run(api, options, run));
-  } else {
-    print(cat("Run ", run.id(), ": ", standing_of(run).text, " ", place_of(run),
-              run.reason().empty() ? "" : ": ", plain_line(run.reason()), "\n"));
-  }
+  if (options.json) return print_run(api, options, run);
+  print(cat("Run ", run.id(), ": ", standing_of(run).text, " ", place_of(run),
+            run.reason().empty() ? "" : ": ", plain_line(run.reason()), "\n"));
   return 0;
 }
 
@@ -73,9 +70,9 @@ result<int> signal_command(const signal_options& options) {
   const std::uint64_t sequence =
       STET_TRY(change_run<v1::SignalResponse>(api, options.run, request));
   // A task's token may have died with the state that the event left, so nothing more is asked.
-  print_result(options, {{"id", options.run}, {"event", options.event}, {"sequence", sequence}},
-               cat("Run ", options.run, " took `", options.event, "`"));
-  return 0;
+  return print_result(options,
+                      {{"id", options.run}, {"event", options.event}, {"sequence", sequence}},
+                      cat("Run ", options.run, " took `", options.event, "`"));
 }
 
 }  // namespace

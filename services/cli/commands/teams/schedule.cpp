@@ -15,15 +15,6 @@ struct schedule_options : common_options, input_options {
   std::string workspace;
 };
 
-result<v1::Schedule::Overlap> overlap_of(const schedule_options& options) {
-  const std::vector<std::string> rules = words_of(*v1::Schedule::Overlap_descriptor());
-  const auto found = std::ranges::find(rules, options.overlap.empty() ? "skip" : options.overlap);
-  if (found == rules.end())
-    return invalid("there is no --overlap `", options.overlap, "`",
-                   suggest(options.overlap, rules));
-  return static_cast<v1::Schedule::Overlap>(found - rules.begin() + 1);
-}
-
 value record_of_schedule(const v1::ListSchedulesResponse::Entry& entry) {
   const v1::Schedule& own = entry.schedule();
   const v1::ScheduleFired& latest = entry.latest();
@@ -42,14 +33,14 @@ value record_of_schedule(const v1::ListSchedulesResponse::Entry& entry) {
 }
 
 result<int> schedule_set_command(const schedule_options& options) {
-  v1::SetScheduleRequest request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<v1::SetScheduleRequest>();
   v1::Schedule& made = *request.mutable_schedule();
   made.set_name(valid_utf8(options.name));
   made.set_workflow(valid_utf8(options.workflow));
   made.set_cron(valid_utf8(options.cron));
   made.set_zone(valid_utf8(options.zone));
-  made.set_overlap(STET_TRY(overlap_of(options)));
+  const std::string overlap = options.overlap.empty() ? "skip" : options.overlap;
+  made.set_overlap(STET_TRY(enum_named<v1::Schedule::Overlap>("--overlap", overlap)));
   made.set_priority(options.priority);
   client::client api = STET_TRY(connect_to(options));
   const published_workflow found = STET_TRY(fetch_published(api, options.workflow));
@@ -72,8 +63,8 @@ result<int> schedule_set_command(const schedule_options& options) {
 }
 
 result<int> schedule_list_command(const schedule_options& options) {
-  const auto found = STET_TRY(
-      STET_TRY(connect_to(options)).call<v1::ListSchedulesResponse>(v1::ListSchedulesRequest()));
+  const auto found =
+      STET_TRY(call_server<v1::ListSchedulesResponse>(options, v1::ListSchedulesRequest()));
   std::vector<row> rows = {heading({"SCHEDULE", "WORKFLOW", "WHEN", "OVERLAP", "NEXT", "LATEST"})};
   for (const v1::ListSchedulesResponse::Entry& each : found.schedules()) {
     const v1::Schedule& own = each.schedule();

@@ -41,9 +41,7 @@ status add_expenses(client::client api, const spend_options& options, const std:
 
 result<int> spend_command(const spend_options& options) {
   const std::vector<std::string>& by = options.groupings.empty() ? groupings : options.groupings;
-  if (const auto unknown = lacking(by, groupings); !unknown.empty())
-    return invalid("there is no spend by `", unknown.front(), "`",
-                   suggest(unknown.front(), groupings));
+  for (const std::string& each : by) STET_TRY(check_choice("spend by", each, groupings));
   client::client api = STET_TRY(connect_to(options));
   std::vector<std::string> teams;
   if (options.all) {

@@ -15,10 +15,6 @@ struct team_options : common_options {
   bool dry_run = false;
 };
 
-result<v1::GetTeamResponse> get_team(const team_options& options) {
-  return STET_TRY(connect_to(options)).call<v1::GetTeamResponse>(v1::GetTeamRequest());
-}
-
 result<int> team_list_command(const team_options& options) {
   client::client api(STET_TRY(server_of(options)).for_team(team::of_the_server));
   const auto found = STET_TRY(api.call<v1::ListTeamsResponse>(v1::ListTeamsRequest()));
@@ -31,16 +27,14 @@ result<int> team_list_command(const team_options& options) {
 }
 
 result<int> team_show_command(const team_options& options) {
-  const v1::GetTeamResponse found = STET_TRY(get_team(options));
-  if (options.json) {
-    print_json(value::map{{"name", found.name()},
-                          {"most_share", found.most_share()},
-                          {"policy", record_by_schema(found.policy())}});
-  } else {
-    print(plain(found.files().empty() ? policy_as_yaml(found.name(), found.policy())
-                                      : found.files(0).text()));
-  }
-  return 0;
+  const auto found = STET_TRY(call_server<v1::GetTeamResponse>(options, v1::GetTeamRequest()));
+  const std::string text =
+      found.files().empty() ? policy_as_yaml(found.name(), found.policy()) : found.files(0).text();
+  return print_document(options,
+                        {{"name", found.name()},
+                         {"most_share", found.most_share()},
+                         {"policy", record_by_schema(found.policy())}},
+                        plain(text));
 }
 
 result<int> team_apply_command(const team_options& options) {
@@ -79,7 +73,7 @@ result<int> team_share_command(const team_options& options) {
 }
 
 result<int> team_webhooks_command(const team_options& options) {
-  const v1::GetTeamResponse found = STET_TRY(get_team(options));
+  const auto found = STET_TRY(call_server<v1::GetTeamResponse>(options, v1::GetTeamRequest()));
   std::vector<row> rows = {heading({"WEBHOOK", "URL", "SECRET", "FAULT"})};
   for (const v1::GetTeamResponse::Webhook& each : found.webhooks()) {
     rows.push_back({{each.name()}, {each.url()}, {each.secret()}, {each.fault(), tone::bad}});

@@ -50,10 +50,9 @@ result<int> issue(const token_options& options, client::client api, const std::s
   const v1::Token made = STET_TRY(api.call<Response>(request)).token();
   value::map record = record_of_token(made);
   record.insert({{"token", secret}, {"team", team}});
-  if (!options.json)
-    print_progress(cat("The token ", team::id_of(made), " of `", made.principal(),
-                       "` in the team `", team, "` lasts until ",
-                       format_time(made.expires_us()).substr(0, 10), ". It is shown only now.\n"));
+  print_hint(options, "The token ", team::id_of(made), " of `", made.principal(), "` in the team `",
+             team, "` lasts until ", format_time(made.expires_us()).substr(0, 10),
+             ". It is shown only now.");
   return print_result(options, record, secret);
 }
 
@@ -79,8 +78,7 @@ result<int> token_create_command(const token_options& options) {
 }
 
 result<int> token_list_command(const token_options& options) {
-  auto found =
-      STET_TRY(STET_TRY(connect_to(options)).call<v1::ListTokensResponse>(v1::ListTokensRequest()));
+  auto found = STET_TRY(call_server<v1::ListTokensResponse>(options, v1::ListTokensRequest()));
   std::ranges::sort(*found.mutable_tokens(), {}, &v1::Token::issued_us);
   std::vector<row> rows = {heading({"ID", "PRINCIPAL", "MAY", "EXPIRES", "ISSUED BY"})};
   for (const v1::Token& each : found.tokens()) {
@@ -106,8 +104,7 @@ result<int> token_revoke_command(const token_options& options) {
 }
 
 result<int> whoami_command(const token_options& options) {
-  const auto self =
-      STET_TRY(STET_TRY(connect_to(options)).call<v1::IdentifyResponse>(v1::IdentifyRequest()));
+  const auto self = STET_TRY(call_server<v1::IdentifyResponse>(options, v1::IdentifyRequest()));
   const std::string rights = plain_line(describe_rights(self.rights()));
   return print_result(options,
                       {{"team", self.team()},

@@ -2,7 +2,7 @@
 
 #include "base/digest.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/cli/output/findings.hpp"
+#include "services/cli/start/preflight.hpp"
 #include "services/cli/start/start_request.hpp"
 
 namespace stet::cli {
@@ -25,8 +25,7 @@ result<int> workflow_publish_command(const workflow_options& options) {
   if (!loaded) return 2;
   warn_of_findings(*loaded);
   client::client api = STET_TRY(connect_to(options));
-  v1::PublishRequest request;
-  request.set_request_id(os::random_hex());
+  auto request = new_request<v1::PublishRequest>();
   request.set_name(valid_utf8(options.name));
   std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
       STET_TRY(send_workflow(api, options.file, *loaded));
@@ -37,8 +36,7 @@ result<int> workflow_publish_command(const workflow_options& options) {
 result<int> workflow_list_command(const workflow_options& options) {
   v1::ListWorkflowsRequest request;
   request.set_name(valid_utf8(options.name));
-  const auto found =
-      STET_TRY(STET_TRY(connect_to(options)).call<v1::ListWorkflowsResponse>(request));
+  const auto found = STET_TRY(call_server<v1::ListWorkflowsResponse>(options, request));
   std::vector<row> rows = {heading({"WORKFLOW", "DEFINITION", "PUBLISHED", "BY"})};
   for (const v1::NamedWorkflow& each : found.workflows()) {
     rows.push_back({{cat(each.name(), "@", each.version())},
@@ -59,8 +57,7 @@ result<int> workflow_show_command(const workflow_options& options) {
     files[each.path()] = each.text();
   value::map record = record_of_workflow(found.entry);
   record["files"] = files;
-  options.json ? print_json(record) : print(plain(found.definition.files(0).text()));
-  return 0;
+  return print_document(options, record, plain(found.definition.files(0).text()));
 }
 
 }  // namespace

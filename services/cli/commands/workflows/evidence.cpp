@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "core/evidence/health.hpp"
 #include "formats/reports/reports.hpp"
 #include "services/cli/commands/command.hpp"
@@ -25,11 +23,7 @@ void print_examination(const evidence::examination& seen, const value::map& fact
 }
 
 result<int> evidence_read_command(const evidence_options& options) {
-  const std::vector<std::string> known = formats::report_formats();
-  if (std::ranges::count(known, options.format) == 0) {
-    return invalid("there is no report format `", options.format, "`",
-                   suggest(options.format, known));
-  }
+  STET_TRY(check_choice("report format", options.format, formats::report_formats()));
   const limits bounds = STET_TRY(configured_limits());
   evidence::reading read;
   if (os::exists(options.file) && options.format == "file") {
@@ -41,12 +35,10 @@ result<int> evidence_read_command(const evidence_options& options) {
     read = {.reports = 1, .missing = {options.file + " does not exist"}};
   }
   const evidence::examination seen = evidence::examine({.format = options.format}, read, {});
-  value::map record = seen.facts.fields() != nullptr ? *seen.facts.fields() : value::map{};
+  value::map record = seen.facts.fields_or_none();
   if (options.json) {
-    value::list findings;
-    for (const v1::Finding& each : seen.findings) findings.push_back(record_of(each));
-    record["findings"] = findings;
-    record["health"] = findings.empty() ? "healthy" : "unhealthy";
+    record["findings"] = list_of(seen.findings, record_by_schema);
+    record["health"] = seen.findings.empty() ? "healthy" : "unhealthy";
     print_json(record);
   } else {
     print_examination(seen, record);

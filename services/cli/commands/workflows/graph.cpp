@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "core/analysis/diagram.hpp"
 #include "services/cli/commands/command.hpp"
 
@@ -11,40 +9,33 @@ struct graph_options : file_options {
   bool tasks = false;
 };
 
-void print_matrix(const graph_options& options, const workflow::model& flow) {
-  const std::vector<std::vector<std::string>> matrix = analysis::matrix_of(flow);
+int print_matrix(const graph_options& options, const workflow::model& flow) {
   std::vector<row> rows;
   value::list lines;
-  for (const auto& line : matrix) {
+  for (const std::vector<std::string>& line : analysis::matrix_of(flow)) {
     const tone how = rows.empty() ? tone::bold : tone::none;
     rows.emplace_back();
     for (const std::string& each : line) rows.back().push_back({each, how});
-    lines.emplace_back(value::list(line.begin(), line.end()));
+    lines.push_back(list_of(line));
   }
-  options.json ? print_json(value::map{{"format", "matrix"}, {"rows", lines}})
-               : print(table_of(rows, palette(STDOUT_FILENO)));
+  return print_document(options, {{"format", "matrix"}, {"rows", lines}},
+                        table_of(rows, palette(STDOUT_FILENO)));
 }
 
 result<int> graph_command(const graph_options& options) {
-  const std::vector<std::string> formats = {"mermaid", "dot", "matrix"};
-  const std::string format = options.format.empty() ? formats.front() : options.format;
-  if (std::ranges::count(formats, format) == 0)
-    return invalid("there is no format `", format, "`", suggest(format, formats));
+  const std::string format = options.format.empty() ? "mermaid" : options.format;
+  STET_TRY(check_choice("format", format, {"mermaid", "dot", "matrix"}));
   if (options.tasks && format == "matrix")
     return invalid("the matrix is of states and events; leave out --tasks");
   const auto loaded = STET_TRY(load_workflow_file(options, options.file));
   if (!loaded) return 2;
   const workflow::model& flow = *loaded->model;
-  if (format == "matrix") {
-    print_matrix(options, flow);
-    return 0;
-  }
+  if (format == "matrix") return print_matrix(options, flow);
   const analysis::diagram drawn =
       options.tasks ? analysis::task_diagram(flow) : analysis::state_diagram(flow);
   const std::string text =
       plain(format == "dot" ? analysis::to_dot(drawn) : analysis::to_mermaid(drawn));
-  options.json ? print_json(value::map{{"format", format}, {"text", text}}) : print(text);
-  return 0;
+  return print_document(options, {{"format", format}, {"text", text}}, text);
 }
 
 }  // namespace

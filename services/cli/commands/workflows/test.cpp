@@ -1,7 +1,5 @@
 // `stet test`: plays scripted results to a workflow, and tells which routes no test takes.
 
-#include <unistd.h>
-
 #include "core/workflow_test/test_runner.hpp"
 #include "formats/yaml.hpp"
 #include "services/cli/commands/command.hpp"

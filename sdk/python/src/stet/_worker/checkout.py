@@ -179,9 +179,8 @@ class Checkout:
         rules = outer_rules(self._plan.get("source", {}))
         files, ignored = trees.scan(root, self._subject, rules, is_left_out)
         # The subject's own entries have nothing to upload.
-        return files | {
-            it: old for it, old in self._subject.items() if files.get(it) == old
-        }, ignored
+        files |= {it: old for it, old in self._subject.items() if files.get(it) == old}
+        return files, ignored
 
     def _is_report(self, path: str) -> bool:
         return any(globs.matches(each["glob"], path) for each in self._plan.get("reports", ()))

@@ -27,6 +27,7 @@ SETTING = re.compile(
     r"(?ai)((?:password|passwd|pwd|secret|token|api_?key|access_?key|account_?key)=)"
     r"""([^\s;&"'/$~%][^\s;&"']*)"""
 )
+ARMOUR = re.compile("-----(?:BEGIN|END) [A-Z0-9 ]+-----")
 # As shells, JSON, Python, Node and YAML print an environment.
 SEPARATORS = ("=", '="', "='", '": "', '":"', "': '", ": '", ": ")
 
@@ -37,12 +38,22 @@ class Credential(NamedTuple):
     leads: tuple[str, ...] = ()
     """The texts after which it is masked even if it is not distinctive, such as `password=`."""
 
-    @property
-    def is_distinctive(self) -> bool:
-        """Whether it would not turn up by chance, as `postgres` or `8080` would."""
-        data = os.fsencode(self.content)
-        is_mixed = bool(re.search(b"[0-9]", data) and re.search(b"[A-Za-z]", data))
-        return len(data) >= (8 if is_mixed else SHORTEST_KEY)
+
+def is_distinctive(text: str) -> bool:
+    """Whether it would not turn up by chance, as `postgres` or `8080` would."""
+    data = os.fsencode(text)
+    is_mixed = bool(re.search(b"[0-9]", data) and re.search(b"[A-Za-z]", data))
+    return len(data) >= (8 if is_mixed else SHORTEST_KEY)
+
+
+def telling_lines(secret: str) -> str:
+    """Returns a secret less the lines that any text may have, or whole if it has no others."""
+    lines = [
+        line
+        for line in secret.split("\n")
+        if is_distinctive(line.strip(SPACE)) and not ARMOUR.fullmatch(line.strip(SPACE))
+    ]
+    return "\n".join(lines) or secret
 
 
 def find_credentials(env: Mapping[str, str]) -> Iterator[Credential]:

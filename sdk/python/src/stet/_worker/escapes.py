@@ -10,7 +10,7 @@ ESC = 0x1B
 # Each kind of escape, by the byte that starts it.
 PATTERNS = {
     ord("\\"): re.compile(
-        rb'\\(?:["\\/bfnrt]|u(?i:d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2}|[0-9a-f]{4}))'
+        rb"""\\(?:['"\\/bfnrt]|u(?i:d[89ab][0-9a-f]{2}(?-i:\\u)d[c-f][0-9a-f]{2}|[0-9a-f]{4}))"""
     ),
     ord("&"): re.compile(rb"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9A-Fa-f]{1,6});"),
     ord("%"): re.compile(rb"%[0-9A-Fa-f]{2}"),
@@ -50,6 +50,8 @@ def meaning(escape: bytes) -> bytes:
     """Returns what a match of one of PATTERNS stands for. A terminal's stands for nothing."""
     if escape[0] == ESC:
         return b""
+    if escape == rb"\'":  # It is not JSON's, but Python and others print it.
+        return b"'"
     text = escape.decode()
     if text.startswith("%"):
         return bytes.fromhex(text[1:])

@@ -8,7 +8,7 @@ from pathlib import Path
 from .._api import Api
 from .._store import fetch
 from .._trees import Entry, Files
-from .credentials import SHORTEST_KEY, Credential
+from .credentials import SHORTEST_KEY, Credential, telling_lines
 from .masking import Mask
 
 
@@ -39,15 +39,15 @@ class LeakSearch:
             return await asyncio.to_thread(self._holds, Mask([text]), path)
 
         for name in sorted(secrets):
-            if await holds(secrets[name]):
+            if await holds(telling_lines(secrets[name])):
                 return name
         for key in sorted(keys):
-            if not await holds(key.content):
+            content = telling_lines(key.content)
+            if not await holds(content):
                 continue
             # Line by line, since a project that has a key's first line does not have the key.
-            lines = [line for line in key.content.split("\n") if await holds(line)]
-            lines = [line for line in lines if len(os.fsencode(line)) >= SHORTEST_KEY] or lines
-            if not all([await self._subject_has(line) for line in lines or [key.content]]):
+            lines = [line for line in content.split("\n") if await holds(line)]
+            if not all([await self._subject_has(line) for line in lines or [content]]):
                 return key.variable
         return ""
 

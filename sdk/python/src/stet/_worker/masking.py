@@ -1,14 +1,14 @@
 """Keeps secrets out of what a worker sends. tests/vectors/ holds this to `stet worker`'s rules."""
 
 import functools
-import json
 import os
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from .._api import to_json
 from . import escapes
-from .credentials import SPACE, Credential
+from .credentials import SPACE, Credential, is_distinctive
 
 # A shorter spelling, or line, of a secret would turn up by chance.
 SHORTEST_SPELLING = 6
@@ -29,7 +29,7 @@ class Mask:
         # These only as they are. Each has the length of its start that stays in view.
         self._literals = {token.encode(): 0} if token else {}
         for each in credentials:
-            if each.is_distinctive:
+            if is_distinctive(each.content):
                 self._spellings |= _spellings_of(each.content)
             else:
                 for lead in map(os.fsencode, each.leads):
@@ -108,10 +108,9 @@ def _spellings_of(secret: str) -> frozenset[bytes]:
         data = os.fsencode(part)
         if len(data) < SHORTEST_SPELLING:
             continue
-        # With its JSON spelling known, it is found even in JSON that is quoted in JSON.
-        found |= {
-            os.fsencode(it[1:-1]) for it in (json.dumps(part, ensure_ascii=False), repr(part))
-        }
+        # With its quoted spellings known, it is found even where those are quoted in JSON or XML.
+        found |= {os.fsencode(quote(part)[1:-1]) for quote in (to_json, repr)}
+        found.add(data.replace(b"\\", b"\\\\").replace(b"'", b"\\'"))
         # Without its last NUL, UTF-16 fits either byte order.
         found |= {data, data.replace(b" ", b"+"), data.decode("latin-1").encode("utf-16-le")[:-1]}
         # The digits that the secret alone decides, wherever in a group of three bytes it starts.

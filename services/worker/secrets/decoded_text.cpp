@@ -1,4 +1,4 @@
-#include "services/worker/decoded_text.hpp"
+#include "services/worker/secrets/decoded_text.hpp"
 
 #include <algorithm>
 #include <map>
@@ -20,8 +20,9 @@ std::optional<char32_t> code_in(std::string_view digits, int base) {
 // zero if it is none.
 
 std::size_t undo_json(std::string_view text, std::string& decoded) {
-  constexpr std::string_view letters = "\"\\/bfnrt";
-  constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+  // `\'` is not JSON's, but Python and others print it.
+  constexpr std::string_view letters = "'\"\\/bfnrt";
+  constexpr std::string_view meanings = "'\"\\/\b\f\n\r\t";
   if (text.size() > 1 && letters.find(text[1]) != std::string_view::npos) {
     decoded += meanings[letters.find(text[1])];
     return 2;

@@ -1,4 +1,4 @@
-#include "core/ideas/ideas.hpp"
+#include "core/ideas/merge_and_rank.hpp"
 
 #include <cctype>
 

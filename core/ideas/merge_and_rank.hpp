@@ -8,7 +8,7 @@
 #include "core/value/value.hpp"
 #include "stet/v1/common.pb.h"
 
-/// What holds for an idea wherever it is.
+/// Which ideas are valid, how two with one title merge, and which of two comes first.
 namespace stet::ideas {
 
 status check(const v1::Idea& offered);

@@ -1,7 +1,6 @@
-#include "core/mail/ledger.hpp"
+#include "core/mail/obligations.hpp"
 
 #include "base/text.hpp"
-#include "base/words.hpp"
 #include "core/mail/address.hpp"
 
 namespace stet::mail {
@@ -36,23 +35,18 @@ v1::Obligation entry_for(const v1::Mail& request, v1::Obligation::Side side) {
   return entry;
 }
 
-bool can_die_unread(const v1::Mail& mail) {
-  return mail.kind() == v1::Mail::KIND_NOTE || mail.kind() == v1::Mail::KIND_REQUEST;
+v1::ObligationClosed closing(const v1::Obligation& open, v1::ObligationClosed::How ending,
+                             const std::string& reason, bool tells) {
+  v1::ObligationClosed closed;
+  *closed.mutable_obligation() = open;
+  closed.set_how(ending);
+  closed.set_reason(clip(reason, 2000));
+  closed.set_tells(tells);
+  return closed;
 }
 
-v1::DeadLetter dead_letter(const v1::Mail& mail, std::string_view refusal) {
-  v1::DeadLetter letter;
-  *letter.mutable_mail() = mail;
-  // A run that does not exist has no stream to give a cause.
-  letter.set_cause(v1::DeadLetter::CAUSE_UNKNOWN_RECIPIENT);
-  for (int number = 1; number <= v1::DeadLetter::Cause_MAX; ++number) {
-    const std::string start = word(v1::DeadLetter::Cause(number)) + ": ";
-    if (!refusal.starts_with(start)) continue;
-    letter.set_cause(v1::DeadLetter::Cause(number));
-    refusal.remove_prefix(start.size());
-  }
-  letter.set_reason(std::string(refusal));
-  return letter;
+bool can_die_unread(const v1::Mail& mail) {
+  return mail.kind() == v1::Mail::KIND_NOTE || mail.kind() == v1::Mail::KIND_REQUEST;
 }
 
 std::string answer_with(const v1::Mail& mail) {
