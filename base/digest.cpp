@@ -2,9 +2,9 @@
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 
 namespace stet {
@@ -83,11 +83,27 @@ std::string unhex(std::string_view digits) {
 }
 
 std::string hmac_sha256(std::string_view key, std::string_view message) {
+  // Each attempt's token is signed, and a new context costs more than the signature.
+  static EVP_MAC* const hmac = EVP_MAC_fetch(nullptr, "HMAC", nullptr);
+  thread_local const auto reused = [] {
+    std::unique_ptr<EVP_MAC_CTX, void (*)(EVP_MAC_CTX*)> made(EVP_MAC_CTX_new(hmac),
+                                                              EVP_MAC_CTX_free);
+    std::string digest = "SHA256";
+    const std::array settings = {OSSL_PARAM_construct_utf8_string("digest", digest.data(), 0),
+                                 OSSL_PARAM_construct_end()};
+    EVP_MAC_CTX_set_params(made.get(), settings.data());
+    return made;
+  }();
+  const auto bytes = [](std::string_view text) {
+    // A null key would stand for the last one.
+    return reinterpret_cast<const unsigned char*>(text.empty() ? "" : text.data());
+  };
   std::string mac(32, '\0');
   // Zeros would be a signature that anybody can make. Only a lack of memory leads here.
-  if (HMAC(algorithm(), key.data(), static_cast<int>(key.size()),
-           reinterpret_cast<const unsigned char*>(message.data()), message.size(),
-           reinterpret_cast<unsigned char*>(mac.data()), nullptr) == nullptr)
+  if (EVP_MAC_init(reused.get(), bytes(key), key.size(), nullptr) == 0 ||
+      EVP_MAC_update(reused.get(), bytes(message), message.size()) == 0 ||
+      EVP_MAC_final(reused.get(), reinterpret_cast<unsigned char*>(mac.data()), nullptr,
+                    mac.size()) == 0)
     throw std::bad_alloc();
   return mac;
 }

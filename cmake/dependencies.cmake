@@ -4,6 +4,8 @@ find_package(CURL 7.88 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_package(PkgConfig REQUIRED)
+# Every command starts sooner with it linked in.
+find_library(Protobuf_LIBRARY NAMES libprotobuf.a protobuf)
 find_package(Protobuf REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)

@@ -53,6 +53,10 @@ rocksdb::Options options_for(durability kind) {
   // This also bounds what a restart must replay.
   options.write_buffer_size = 16 * mib;
   options.max_write_buffer_number = 4;
+  // A key mostly follows the last one of its index, or of its partition of the log.
+  options.memtable_insert_with_hint_prefix_extractor.reset(
+      rocksdb::NewCappedPrefixTransform(kind == durability::synced ? 1 + number_size : 1));
+  options.allow_concurrent_memtable_write = false;
   // Both stores mostly grow, so rewriting little matters more than reclaiming space soon.
   options.compaction_style = rocksdb::kCompactionStyleUniversal;
   options.level0_file_num_compaction_trigger = 12;
@@ -152,7 +156,6 @@ class rocksdb_database final : public database {
   status write(const batch& changes) override {
     rocksdb::WriteOptions options;
     options.sync = kind_ == durability::synced;
-    options.memtable_insert_hint_per_batch = true;
     options.disableWAL = kind_ == durability::disposable;
     return checked(db_->Write(options, changes.changes_.get()), folder_);
   }

@@ -14,8 +14,8 @@ class queue_limiter {
    public:
     bool has_room(time_us now) const;
     bool is_bounded() const { return concurrency_ != 0; }
-    /// The common pool serves the least of these first: the slots that it has for its share, and
-    /// then, since a small pool may be empty each time that it chooses, the turns that it has had.
+    /// The queue's rank in the common pool, which serves the lowest first. It is the slots that the
+    /// queue holds for its share, and then its turns so far, as in a small pool all may hold none.
     std::pair<double, double> standing() const { return {double(pooled_) / share_, turns_}; }
 
    private:
@@ -51,7 +51,8 @@ class queue_limiter {
   std::map<std::pair<std::string, std::string>, quota> quotas_;
   std::uint64_t sharing_version_ = 0;
   std::map<std::string, std::vector<std::string>> sharing_;
-  /// The turns of whichever queue the pool served last. None can save up more while it is empty.
+  /// The turns of the queue that the pool served last. An empty queue is brought up to this, so
+  /// that it cannot save turns up.
   double turns_ = 0;
 };
 

@@ -29,32 +29,27 @@ bool names_a_tree(const FieldDescriptor& field) {
   return all.contains(&field);
 }
 
-using google::protobuf::Descriptor;
-using leads = std::unordered_map<const Descriptor*, std::vector<const FieldDescriptor*>>;
+/// A field that can lead to an artifact or a tree, with those of its own that can.
+struct lead {
+  const FieldDescriptor* field = nullptr;
+  std::vector<lead> below;
+};
 
-/// Finds the fields of a type that can lead to an artifact or a tree. No event holds its own type.
-bool find_leads(const Descriptor& type, leads& found) {
-  if (&type == v1::Artifact::descriptor()) return true;
-  if (!found.contains(&type)) {
-    std::vector<const FieldDescriptor*> own;
-    for (int at = 0; at < type.field_count(); ++at) {
-      const FieldDescriptor& field = *type.field(at);
-      if (field.message_type() != nullptr ? find_leads(*field.message_type(), found)
-                                          : names_a_tree(field))
-        own.push_back(&field);
-    }
-    found[&type] = std::move(own);
-  }
-  return !found[&type].empty();
+bool is_artifact(const FieldDescriptor& field) {
+  static const auto* const artifact = v1::Artifact::descriptor();
+  return field.message_type() == artifact;
 }
 
-const leads& leads_in_events() {
-  static const leads all = [] {
-    leads found;
-    find_leads(*v1::Event::descriptor(), found);
-    return found;
-  }();
-  return all;
+/// It ends, since no event holds its own type.
+std::vector<lead> leads_in(const google::protobuf::Descriptor& type) {
+  std::vector<lead> found;
+  for (int at = 0; at < type.field_count(); ++at) {
+    lead own{type.field(at)};
+    if (own.field->message_type() != nullptr) own.below = leads_in(*own.field->message_type());
+    if (!own.below.empty() || is_artifact(*own.field) || names_a_tree(*own.field))
+      found.push_back(std::move(own));
+  }
+  return found;
 }
 
 void add_reference(std::vector<reference>& found, reference::kind type, const std::string& digest) {
@@ -62,23 +57,32 @@ void add_reference(std::vector<reference>& found, reference::kind type, const st
 }
 
 // By reflection, so that no new field that holds an artifact can be forgotten.
-void find_references(const google::protobuf::Message& part, std::vector<reference>& found) {
-  if (part.GetDescriptor() == v1::Artifact::descriptor()) {
-    add_reference(found, reference::kind::file, static_cast<const v1::Artifact&>(part).digest());
-    return;
-  }
+void find_references(const google::protobuf::Message& part, const std::vector<lead>& leads,
+                     std::vector<reference>& found) {
+  if (leads.empty()) return;
   const auto& read = *part.GetReflection();
-  for (const FieldDescriptor* field : leads_in_events().at(part.GetDescriptor())) {
+  for (const lead& each : leads) {
+    const FieldDescriptor* field = each.field;
+    const auto visit = [&](const google::protobuf::Message& held) {
+      if (!is_artifact(*field)) return find_references(held, each.below, found);
+      add_reference(found, reference::kind::file, static_cast<const v1::Artifact&>(held).digest());
+    };
     if (field->message_type() == nullptr) {
       std::string unused;
       add_reference(found, reference::kind::tree, read.GetStringReference(part, field, &unused));
     } else if (!field->is_repeated()) {
-      if (read.HasField(part, field)) find_references(read.GetMessage(part, field), found);
+      if (read.HasField(part, field)) visit(read.GetMessage(part, field));
     } else {
       for (int at = 0; at < read.FieldSize(part, field); ++at)
-        find_references(read.GetRepeatedMessage(part, field, at), found);
+        visit(read.GetRepeatedMessage(part, field, at));
     }
   }
+}
+
+template <class Body>
+void find_references(const Body& body, std::vector<reference>& found) {
+  static const std::vector<lead> leads = leads_in(*Body::descriptor());
+  find_references(body, leads, found);
 }
 
 }  // namespace
@@ -102,7 +106,10 @@ std::vector<reference> references_in(const v1::Event& event) {
   add_reference(found, kind::workflow_tree, event.workflow_published().workflow().files());
   for (const v1::Artifact& text : event.withheld()) add_reference(found, kind::file, text.digest());
   std::ranges::move(references_in(event.cause()), std::back_inserter(found));
-  if (body_field(event) != nullptr) find_references(body_of(event), found);
+#define STET_FIND(Type, field) \
+  if (event.has_##field()) find_references(event.field(), found);
+  STET_EVENTS(STET_FIND)
+#undef STET_FIND
   return found;
 }
 

@@ -72,9 +72,9 @@ result<evidence_by_name> readable_evidence(const transaction& txn, const express
   for (const auto& [name, source] : txn.flow().contract.sources) {
     if ((names.size() > 1 && names[1] != name) || (compared && !source.compare)) continue;
     const v1::EvidenceRow& row = txn.run().evidence[name];
-    const bool counts =
-        only != nullptr ? only->contains(name)
-                         : !row.outdated() && row.evidence().subject() == txn.subject().digest();
+    const bool counts = only != nullptr
+                            ? only->contains(name)
+                            : !row.outdated() && row.evidence().subject() == txn.subject().digest();
     const v1::Payload& facts =
         compared ? row.evidence().comparison().facts() : row.evidence().facts();
     if (counts && facts.form_case() != v1::Payload::FORM_NOT_SET) {
@@ -155,7 +155,7 @@ result<value> plain_name(transaction& txn, const std::string& name) {
   if (name == "rerun") return txn.revealed(rerun_words(txn));
   if (name == "brief")
     return txn.named_event ? txn.named_event->brief
-                            : to_text(STET_TRY(txn.open(run.place->brief())));
+                           : to_text(STET_TRY(txn.open(run.place->brief())));
   if (name == "event") {
     const value data =
         txn.named_event ? txn.named_event->data : STET_TRY(txn.open(run.place->event_data()));
@@ -167,7 +167,7 @@ result<value> plain_name(transaction& txn, const std::string& name) {
   if (name == "taken") {
     const auto& taken = run.place->taken();
     return ideas::to_value(txn.named_event ? txn.named_event->taken
-                                            : std::vector(taken.begin(), taken.end()));
+                                           : std::vector(taken.begin(), taken.end()));
   }
   if (txn.element && name == "item") return txn.element->first;
   if (txn.element && name == "index") return txn.element->second;

@@ -15,12 +15,12 @@ bool is_bound(const workflow::task& task) { return !task.effect.empty() || task.
 
 /// Null until the task has been queued or skipped in this visit. One that was cancelled for an
 /// error begins again, if an amendment has cured that; so does one with another pairing to run.
-const v1::TaskRow* begun_row(const transaction& txn, const std::string& name) {
+const v1::TaskRow* begun_row(const transaction& txn, const std::string& name, std::uint32_t visit) {
   const v1::TaskRow* row = txn.run().tasks.find(name);
-  if (row == nullptr || row->visit() != txn.run().visit() ||
-      row->status() == v1::TASK_STATUS_CANCELLED)
+  if (row == nullptr || row->visit() != visit || row->status() == v1::TASK_STATUS_CANCELLED)
     return nullptr;
   const bool goes_on = row->status() == v1::TASK_STATUS_SUCCEEDED &&
+                       txn.run().evidence.size() > 0 &&
                        next_pairing(txn.run(), txn.flow().task_for(name)) != nullptr;
   return goes_on ? nullptr : row;
 }
@@ -31,10 +31,10 @@ bool has_failed_fatally(const v1::TaskRow* row) {
 }
 
 bool is_free(const transaction& txn, const workflow::task& task,
-             const std::vector<const workflow::task*>& tasks) {
+             const std::vector<const workflow::task*>& tasks, std::uint32_t visit) {
   const auto is_met = [&](const std::string& need) {
-    if (const v1::TaskRow* row = begun_row(txn, need)) return !is_unfinished(*row);
-    return txn.run().visit() == 0 && std::ranges::count(tasks, need, &workflow::task::name) == 0;
+    if (const v1::TaskRow* row = begun_row(txn, need, visit)) return !is_unfinished(*row);
+    return visit == 0 && std::ranges::count(tasks, need, &workflow::task::name) == 0;
   };
   return std::ranges::all_of(task.needs, is_met) && is_turn_of(txn, task);
 }
@@ -69,21 +69,22 @@ v1::TaskFinished cancellation(const transaction& txn, const std::string& task) {
 }
 
 graph_progress schedule_tasks(transaction& txn, const std::vector<const workflow::task*>& tasks) {
+  const std::uint32_t visit = txn.run().visit();
   for (const workflow::task* task : tasks) {
-    const v1::TaskRow* row = begun_row(txn, task->name);
+    const v1::TaskRow* row = begun_row(txn, task->name, visit);
     if (has_failed_fatally(row)) return {.failed = row};
   }
   graph_progress progress{.joined = true};
   for (const workflow::task* task : tasks) {
-    const v1::TaskRow* row = begun_row(txn, task->name);
+    const v1::TaskRow* row = begun_row(txn, task->name, visit);
     if (row != nullptr && !is_unfinished(*row)) continue;
-    if (row == nullptr && is_free(txn, *task, tasks)) {
+    if (row == nullptr && is_free(txn, *task, tasks, visit)) {
       if (txn.is_full()) return {.cut_short = true};
       begin_task(txn, *task, task->name);
     }
     if (!txn.run().ended() && !advance_task(txn, *task, task->name)) return {.cut_short = true};
     if (txn.run().ended()) return {};
-    row = begun_row(txn, task->name);
+    row = begun_row(txn, task->name, visit);
     if (has_failed_fatally(row)) return {.failed = row};
     const bool finished = row != nullptr && !is_unfinished(*row);
     // A join may have cancelled the work that an earlier task was waiting to take its turn after.

@@ -1,5 +1,7 @@
 #include "services/cli/remote/agents.hpp"
 
+#include "core/stream/key.hpp"
+
 #include "base/text.hpp"
 #include "core/mail/address.hpp"
 #include "services/cli/remote/queries.hpp"
@@ -42,6 +44,28 @@ result<v1::Agent> get_agent(client::client& api, const std::string& address) {
 
 result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api) {
   return read_pages(api, v1::DeadMailRequest(), &v1::DeadMailResponse::letters);
+}
+
+result<std::set<std::string>> other_stream_ids(client::client& api) {
+  std::set<std::string> ids;
+  for (std::uint8_t number = 0;; ++number) {
+    // No default, so that a new kind of stream does not compile until it is listed here.
+    switch (stream::kind{number}) {
+      case stream::kind::run: continue;
+      case stream::kind::agent:
+        ids.insert(mail::stream_for(mail::operator_address));
+        for (const v1::Agent& each : STET_TRY(list_agents(api, "", true))) {
+          if (mail::role_in(each.address()).empty())
+            ids.insert(stream::id_of_agent(each.address()));
+        }
+        continue;
+      case stream::kind::ideas: ids.emplace(stream::ideas_id); continue;
+      case stream::kind::track_record: ids.emplace(stream::track_record_id); continue;
+      case stream::kind::team: ids.emplace(stream::team_id); continue;
+    }
+    // The number is past the last kind.
+    return ids;
+  }
 }
 
 }  // namespace stet::cli

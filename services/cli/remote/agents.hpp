@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "services/client/client.hpp"
 #include "stet/v1/operations_api.pb.h"
 
@@ -31,5 +33,8 @@ result<std::vector<v1::Agent>> list_agents(client::client& api, const std::strin
 result<v1::Agent> get_agent(client::client& api, const std::string& address);
 
 result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api);
+
+/// Returns the ids of the team's streams that are no run's.
+result<std::set<std::string>> other_stream_ids(client::client& api);
 
 }  // namespace stet::cli

@@ -36,7 +36,9 @@ status check_typed_list(const std::string& name, const std::string& text,
 }  // namespace
 
 void add_input_flags(const syntax& command, input_options& options) {
-  command.repeated("-i,--input", "NAME=VALUE", options.inputs, "An input, read as its schema's type").masked();
+  command
+      .repeated("-i,--input", "NAME=VALUE", options.inputs, "An input, read as its schema's type")
+      .masked();
   command.text("--inputs", "FILE", options.inputs_file, "Inputs, in JSON or YAML");
   command.whole_number("--priority", options.priority, "In a queue, the highest goes first (0)");
 }

@@ -154,10 +154,12 @@ result<int> migrate_command(const common_options& options) {
     return {};
   }));
   STET_TRY(copy_standing_agents(here, there, done));
-  for (const std::string& stream :
-       {mail::stream_for(mail::operator_address), std::string(stream::ideas_id),
-        std::string(stream::track_record_id)})
-    STET_TRY(copy_stream(here, there, stream, done));
+  for (const std::string& id : STET_TRY(other_stream_ids(here))) {
+    const bool is_copied = stream::kind_of(id) == stream::kind::agent &&
+                           id != mail::stream_for(mail::operator_address);
+    // The server keeps its own policy and tokens.
+    if (!is_copied && id != stream::team_id) STET_TRY(copy_stream(here, there, id, done));
+  }
   print_migration(options, done);
   return done.refused.empty() ? 0 : 1;
 }

@@ -54,7 +54,8 @@ result<int> apply_command(const apply_options& options) {
                          " in ", plain_line(folder.native()), "\n");
   for (const std::string& path : done.written) text += cat("  ", plain_line(path), "\n");
   for (const std::string& path : done.merged)
-    text += cat("  ", plain_line(path), " (merged with your changes, which the run did not test)\n");
+    text +=
+        cat("  ", plain_line(path), " (merged with your changes, which the run did not test)\n");
   return print_document(options,
                         {{"id", run.id()},
                          {"folder", valid_utf8(folder.native())},

@@ -167,29 +167,6 @@ result<audited_bundle> audit_bundle(const audit_options& given) {
   return made;
 }
 
-/// Returns the ids of the team's streams that are no run's.
-result<std::set<std::string>> other_stream_ids(client::client& api) {
-  std::set<std::string> ids;
-  for (std::uint8_t number = 0;; ++number) {
-    // No default, so that a new kind of stream does not compile until it is listed here.
-    switch (stream::kind{number}) {
-      case stream::kind::run: continue;
-      case stream::kind::agent:
-        ids.insert(mail::stream_for(mail::operator_address));
-        for (const v1::Agent& each : STET_TRY(list_agents(api, "", true))) {
-          if (mail::role_in(each.address()).empty())
-            ids.insert(stream::id_of_agent(each.address()));
-        }
-        continue;
-      case stream::kind::ideas: ids.emplace(stream::ideas_id); continue;
-      case stream::kind::track_record: ids.emplace(stream::track_record_id); continue;
-      case stream::kind::team: ids.emplace(stream::team_id); continue;
-    }
-    // The number is past the last kind.
-    return ids;
-  }
-}
-
 /// Audits the team's streams that are no run's, as far as the caller may read them. It prints those
 /// that are broken, and gives whether none is.
 result<bool> audit_other_streams(const audit_options& given, client::client& api) {
