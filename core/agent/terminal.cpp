@@ -128,6 +128,20 @@ void end_typing(mail::transaction& txn, const v1::AgentRow& row, const v1::Promp
   record_change(txn, std::move(latest));
 }
 
+/// The rules keep less than this of any text, so the rest need not be in the log.
+void clip_texts(google::protobuf::Message& message) {
+  constexpr std::size_t longest_text = 600;
+  const google::protobuf::Reflection& access = *message.GetReflection();
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  access.ListFields(message, &fields);
+  for (const auto* field : fields) {
+    if (field->is_repeated()) continue;
+    if (field->message_type() != nullptr) clip_texts(*access.MutableMessage(&message, field));
+    if (field->type() == google::protobuf::FieldDescriptor::TYPE_STRING)
+      access.SetString(&message, field, clip(access.GetString(message, field), longest_text));
+  }
+}
+
 }  // namespace
 
 status start_agent(mail::transaction& txn, const v1::StartAgentRequest& request) {
@@ -157,7 +171,7 @@ status start_agent(mail::transaction& txn, const v1::StartAgentRequest& request)
 }
 
 status stop_agent(mail::transaction& txn, const v1::StopAgentRequest& request) {
-  *txn.logged_command().mutable_stop_agent() = stream::as_logged(request);
+  clip_texts(*txn.logged_command().mutable_stop_agent() = stream::as_logged(request));
   const std::string& address = request.agent();
   const v1::AgentRow& row = *STET_TRY(find_terminal(txn, address));
   const std::string reason =
@@ -174,8 +188,7 @@ status stop_agent(mail::transaction& txn, const v1::StopAgentRequest& request) {
 }
 
 status report_agent(mail::transaction& txn, const v1::ReportAgentRequest& request) {
-  *txn.logged_command().mutable_report_agent() = stream::as_logged(request);
-
+  clip_texts(*txn.logged_command().mutable_report_agent() = stream::as_logged(request));
   if (!v1::Sighting::State_IsValid(request.state())) return invalid("there is no such state");
   const std::string address = STET_TRY(txn.host().address_of_token(txn.envelope().caller));
   const v1::AgentRow& row = txn.rows().agents[address];
@@ -204,8 +217,7 @@ status report_agent(mail::transaction& txn, const v1::ReportAgentRequest& reques
 }
 
 status witness_agent(mail::transaction& txn, const v1::WitnessRequest& request) {
-  *txn.logged_command().mutable_witness() = stream::as_logged(request);
-
+  clip_texts(*txn.logged_command().mutable_witness() = stream::as_logged(request));
   const v1::AgentRow& row =
       txn.rows().agents[STET_TRY(txn.host().address_of_token(txn.envelope().caller))];
   v1::AgentObserved latest = row.latest();

@@ -175,6 +175,7 @@ class auditor::review {
     const commit recorded(events_, at_);
     has_cause_ = true;
     may_be_cut_ = false;
+    if (!recorded.cause().limits().empty()) found_.limits.insert(recorded.cause().limits());
     if (is_cut_by_fork(recorded) && lets_no_work_count(recorded)) {
       for (std::size_t place = 0; place < recorded.size(); ++place) due_.push_back(recorded[place]);
       return {};

@@ -37,6 +37,8 @@ struct findings {
   std::vector<std::string> erased;
   /// Runs that were baselines and are not in the archive, so those comparisons stand as recorded.
   std::set<std::string> absent_baselines;
+  /// The limits that the log says were in force, where those are not the defaults.
+  std::set<std::string> limits;
 
   /// What another audit would need.
   std::vector<std::string> artifacts;

@@ -1,9 +1,9 @@
-// `stet audit`, and `export` and `import`, which audit the runs of a bundle.
+// `stet audit`.
 
 #include "base/digest.hpp"
 #include "services/audit/audit_pool.hpp"
-#include "services/audit/bundle.hpp"
 #include "services/cli/commands/command.hpp"
+#include "services/cli/commands/past_runs/export_and_import.hpp"
 #include "services/cli/remote/agents.hpp"
 
 namespace stet::cli {
@@ -11,21 +11,14 @@ namespace {
 
 struct audit_options : common_options, run_filter {
   std::string file;
-  std::string run;
   std::string key;
   std::string head;
   bool all = false;
-  bool force = false;
 };
 
 cell result_of(const audit::findings& found) {
   if (found.first_fault) return {"broken", tone::bad};
   return found.erased.empty() ? cell{"holds", tone::good} : cell{"erased", tone::wary};
-}
-
-std::string describe(const audit::fault& fault) {
-  return cat(fault.sequence == 0 ? "" : cat("event ", fault.sequence, " of ", fault.run, ": "),
-             plain_line(fault.message));
 }
 
 std::vector<std::string> waived_in(const run::state& run) {
@@ -58,6 +51,7 @@ value::map record_of_audit(const audit::findings& found, const std::string& key)
           {"runs", list_of(found.runs)},
           {"erased", list_of(found.erased)},
           {"absent_baselines", list_of(found.absent_baselines)},
+          {"limits", list_of(found.limits)},
           {"checked", value::map{{"events", events},
                                  {"artifacts", artifacts},
                                  {"transitions", transitions},
@@ -109,6 +103,8 @@ std::vector<row> account_of(const audit::findings& found) {
     rows.push_back({{"unchecked", tone::wary},
                     {cat("comparisons with ", first_few(found.absent_baselines),
                          ", whose samples are not here")}});
+  if (!found.limits.empty())
+    rows.push_back({{"limits", tone::wary}, {plain_line(first_few(found.limits))}});
   rows.push_back({{"head"}, {found.head}});
   return rows;
 }
@@ -142,29 +138,6 @@ void check_head(const std::string& head, audit::findings& found) {
   found.first_fault =
       audit::fault{.kind = "head",
                    .message = cat("its log ends in ", found.head, ", and not in the given hash")};
-}
-
-struct audited_bundle {
-  std::unique_ptr<audit::bundle> file;
-  audit::findings found;
-  std::string key;
-};
-
-result<audited_bundle> audit_bundle(const audit_options& given) {
-  const limits bounds = STET_TRY(configured_limits());
-  const std::string trusted = given.key.empty() ? "" : STET_TRY(audit::read_public_key(given.key));
-  const auto broken = [](const char* kind, const std::string& why) {
-    return audited_bundle{.found = {.first_fault = audit::fault{.kind = kind, .message = why}}};
-  };
-  auto opened = audit::bundle::open(given.file);
-  if (!opened && opened.failure().code == errc::data_loss)
-    return broken("bundle", opened.failure().message);
-  audited_bundle made{STET_TRY(std::move(opened))};
-  made.key = made.file->manifest().public_key();
-  if (!trusted.empty() && made.key != trusted)
-    return broken("key", cat("it is signed by ", hex(made.key), ", and not by the given key"));
-  made.found = STET_TRY(audit::auditor(*made.file, bounds).audit(made.file->first_run()));
-  return made;
 }
 
 /// Audits the team's streams that are no run's, as far as the caller may read them. It prints those
@@ -217,20 +190,6 @@ result<int> sweep(const audit_options& given, v1::ListRequest request) {
   return counts["broken"] == 0 && others_hold ? 0 : 1;
 }
 
-/// An open run would otherwise go on in both places.
-status check_at_rest(const std::string& run, const audit::history& events) {
-  bool is_at_rest = false;
-  for (const auto& each : events) {
-    const v1::Event& event = each.event();
-    if (event.has_run_ended() || event.has_run_paused()) is_at_rest = true;
-    if (event.has_run_resumed() || event.has_run_forked() || event.has_cancel_requested())
-      is_at_rest = false;
-  }
-  if (is_at_rest) return {};
-  return fail(errc::failed_precondition, "the run `", run,
-              "` was going on when it was exported; pause it, or let it end, and export it again");
-}
-
 result<int> audit_command(const audit_options& given) {
   const v1::ListRequest several = STET_TRY(list_request_for(given));
   if (given.file.empty() != (given.all || several.ByteSizeLong() > 0))
@@ -244,7 +203,7 @@ result<int> audit_command(const audit_options& given) {
   audited_bundle done;
 
   if (given.file.find('/') != std::string::npos || audit::bundle::begins_like_one(given.file)) {
-    done = STET_TRY(audit_bundle(given));
+    done = STET_TRY(audit_bundle(given.file, given.key));
   } else {
     if (!given.key.empty()) return invalid("--key is for a bundle, and ", given.file, " is none");
     client::client api = STET_TRY(connect_to(given));
@@ -256,63 +215,6 @@ result<int> audit_command(const audit_options& given) {
   // One forged event could erase a run, so a gate must not take it for one that holds.
   constexpr int withheld = 11;
   return code == 0 && !done.found.erased.empty() ? withheld : code;
-}
-
-result<int> export_command(const audit_options& given) {
-  if (!stream::is_run(given.run))
-    return invalid("only a run can be exported; `stet list` shows them");
-  if (given.file == "-") return invalid("a bundle is a file; name one");
-  if (os::exists(given.file) && !given.force)
-    return fail(errc::already_exists, given.file, " exists; name another file, or pass --force");
-  client::client api = STET_TRY(connect_to(given));
-  const std::unique_ptr<audit::archive> past = audit::archive_of(api);
-  const audit::findings found =
-      STET_TRY(audit::auditor(*past, api.server().bounds()).audit(given.run));
-  if (found.first_fault)
-    return fail(errc::data_loss, "nothing was signed, since the audit fails at ",
-                describe(*found.first_fault));
-  const fs::path key_file =
-      given.key.empty() ? STET_TRY(home::find()).signing_key() : fs::path(given.key);
-  const audit::signer by = STET_TRY(audit::signer::load(key_file, given.key.empty()));
-  const std::uint64_t size = STET_TRY(audit::bundle::write(given.file, *past, found, by));
-  return print_result(
-      given,
-      {{"id", given.run},
-       {"file", valid_utf8(given.file)},
-       {"size", size},
-       {"runs", list_of(found.runs)},
-       {"head", found.head},
-       {"key", hex(by.public_key())}},
-      cat("Wrote ", counted(found.runs.size(), "run"), " to ", plain_line(given.file), " (",
-          format_size(size), ")\n  head  ", found.head, "\n  key   ", hex(by.public_key())));
-}
-
-result<int> import_command(const audit_options& given) {
-  const auto [file, found, key] = STET_TRY(audit_bundle(given));
-  if (found.first_fault)
-    return fail(errc::data_loss,
-                "nothing was imported, since the audit fails: ", describe(*found.first_fault));
-  for (std::size_t at = 0; at < found.runs.size(); ++at)
-    STET_TRY(check_at_rest(found.runs[at], found.histories[at]));
-  client::client api = STET_TRY(connect_to(given));
-  for (const std::string& id : found.runs) {
-    // Its artifacts would be back in the store, and the run would still say that they are gone.
-    const result<v1::Run> there = get_run(api, id);
-    if (there && there->erased() && std::ranges::count(found.erased, id) == 0)
-      return stream::refusal_of_erased(id);
-  }
-  STET_TRY(client::upload(api, file->parcels(found.artifacts)));
-  std::uint64_t events = 0;
-  for (std::size_t at = 0; at < found.runs.size(); ++at)
-    events +=
-        STET_TRY(audit::send_history(api, found.runs[at], found.histories[at])).events_added();
-  return print_result(
-      given,
-      {{"id", found.runs.front()},
-       {"runs", list_of(found.runs)},
-       {"events", events},
-       {"key", hex(key)}},
-      cat("Imported ", first_few(found.runs), ", with ", counted(events, "new event")));
 }
 
 }  // namespace
@@ -330,19 +232,6 @@ void add_audit(const syntax& stet) {
             "The public key that must have signed the bundle: hex, or a file")
       .needs(one);
   audit.text("--head", "HASH", audit->head, "The hash that the run's log must end in").needs(one);
-}
-
-void add_export_and_import(const syntax& stet) {
-  const auto exporting = add_on_run(
-      stet, "export", "Write a run and its children into one signed file", export_command);
-  exporting.text("-o,--output", "FILE", exporting->file, "The bundle to write").required();
-  exporting.text("--key", "FILE", exporting->key,
-                 "An Ed25519 private key in PEM, in place of this home's own");
-  exporting.flag("--force", exporting->force, "Replace a file that is there");
-
-  const auto importing = stet.add("import", "Audit a bundle, and take its runs in", import_command);
-  importing.text("BUNDLE", "", importing->file, "A file that `export` wrote").required();
-  importing.text("--key", "KEY", importing->key, "The public key that must have signed it");
 }
 
 }  // namespace stet::cli
