@@ -85,6 +85,11 @@ status remove_tree(const fs::path& path);
 /// The absolute path with links resolved, as far as it exists, and no slash at its end.
 result<fs::path> full_path(const fs::path& path);
 
+/// Whether a path is the folder or lies in it, by their names alone.
+inline bool is_within(const fs::path& path, const fs::path& folder) {
+  return (path.native() + "/").starts_with((folder / "").native());
+}
+
 /// Whether a file has lain unchanged for `age`.
 bool is_older(const fs::path& path, duration age);
 

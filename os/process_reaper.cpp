@@ -4,15 +4,17 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
-#include <cstring>
+#include <ranges>
 #include <thread>
 
 #include "base/text.hpp"
+#include "os/socket.hpp"
 #include "os/system.hpp"
 
 namespace stet::os::process_reaper {
@@ -32,8 +34,60 @@ void die_with_reaper(int pipe) {
   ::closefrom(tether_descriptor + 1);
 }
 
+struct command_order {
+  std::vector<std::string> settings;
+  std::vector<std::string> arguments;
+  isolation apart;
+};
+
+/// An order is a series of lists. Each is its length and its words, all ending in a NUL.
+void add_list(std::string& described, const std::vector<std::string>& words) {
+  described += cat(words.size(), '\0');
+  for (const std::string& each : words) described += each + '\0';
+}
+
+std::optional<command_order> read_order(std::string_view described) {
+  const std::vector<std::string_view> words = split(described, '\0');
+  std::vector<std::vector<std::string>> lists;
+  for (auto next = words.begin(); next + 1 != words.end();) {
+    const std::ptrdiff_t length = number_in<int>(*next++).value_or(-1);
+    if (length < 0 || length >= words.end() - next) return std::nullopt;
+    lists.emplace_back(next, next + length);
+    next += length;
+  }
+  if (lists.size() < 3) return std::nullopt;
+  command_order read{lists[0], lists[1], {.ports = {lists[2].at(0), lists[2].at(1) == "1"}}};
+  for (const std::vector<std::string>& step : std::views::drop(lists, 3)) {
+    read.apart.mounts.push_back({static_cast<mount_step::kind>(step.at(0).at(0)),
+                                 step.at(1),
+                                 {step.begin() + 4, step.end()},
+                                 step.at(2),
+                                 step.at(3)});
+  }
+  return read;
+}
+
+/// In the forked child. Tells the reaper why that failed, or gives it the guard's descriptor.
+void isolate(const isolation& apart, int reaper) {
+  const auto enter = [&]() -> status {
+    if (apart.mounts.empty()) return {};
+    const fs::path folder = STET_TRY(full_path("."));
+    STET_TRY(enter_mounts(apart.mounts));
+    return ::chdir(folder.c_str()) == 0 ? status() : system_error("enter", folder);
+  };
+  if (const status entered = enter(); !entered) {
+    best_effort(send_with_descriptor(reaper, entered.failure().message, -1));
+    ::_exit(1);
+  }
+  // The kernel allows one guard, so under another Stet's task that one's rules hold.
+  const result<descriptor> calls =
+      apart.ports.group.empty() ? descriptor() : port_guard::intercept(apart.ports);
+  if (!send_with_descriptor(reaper, "", calls ? calls->get() : -1)) ::_exit(1);
+}
+
 /// In the forked child. It exits as a shell would if the program cannot be run.
-[[noreturn]] void exec_command(std::string& described, bool in_terminal, int tether) {
+[[noreturn]] void exec_command(command_order& given, bool in_terminal, int tether) {
+  if (given.arguments.empty()) ::_exit(0);
   if (in_terminal) {
     ::setpgid(0, 0);
     ::tcsetpgrp(STDIN_FILENO, ::getpid());
@@ -46,12 +100,10 @@ void die_with_reaper(int pipe) {
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   die_with_reaper(tether);
   ::clearenv();
-  char* next = described.data();
-  for (; *next != '\0'; next += std::strlen(next) + 1) ::putenv(next);
+  for (std::string& each : given.settings) ::putenv(each.data());
   std::vector<char*> arguments;
-  for (++next; next < described.data() + described.size(); next += std::strlen(next) + 1) {
-    arguments.push_back(next);
-  }
+  arguments.reserve(given.arguments.size() + 1);
+  for (std::string& each : given.arguments) arguments.push_back(each.data());
   arguments.push_back(nullptr);
   ::execvp(arguments.front(), arguments.data());
   const int problem = errno;
@@ -68,12 +120,16 @@ class child_watch {
         signals_(::signalfd(-1, &signals, SFD_NONBLOCK)) {}
 
   /// Returns when the command has ended, or is to be killed.
-  void await_end() {
+  void await_end(port_guard& ports) {
     time_us kill_at = 0;
-    while (reap() && !wait_status_ && (kill_at == 0 || uptime() < kill_at)) {
-      std::array<pollfd, 2> watched = {
-          {{.fd = signals_.get(), .events = POLLIN}, {.fd = lifeline, .events = POLLIN}}};
-      ::poll(watched.data(), watched.size(), kill_at == 0 ? -1 : 20);
+    while (reap() && !wait_status_ && !ports.has_strayed() &&
+           (kill_at == 0 || uptime() < kill_at)) {
+      std::array<pollfd, 3> watched = {{{.fd = signals_.get(), .events = POLLIN},
+                                        {.fd = lifeline, .events = POLLIN},
+                                        {.fd = ports.file(), .events = POLLIN}}};
+      ::poll(watched.data(), watched.size(), kill_at != 0 ? 20 : ports.has_claims() ? 500 : -1);
+      if (watched[2].revents != 0) ports.answer();
+      ports.release_unused();
       signalfd_siginfo caught{};
       if (::read(signals_.get(), &caught, sizeof caught) > 0 && caught.ssi_signo != SIGCHLD) return;
       if (watched[1].revents == 0) continue;
@@ -119,18 +175,28 @@ class child_watch {
 
 }  // namespace
 
-std::string describe(const environment& env, const std::vector<std::string>& arguments) {
+std::string describe(const environment& env, const std::vector<std::string>& arguments,
+                     const isolation& apart) {
+  std::vector<std::string> settings;
+  for (const auto& [variable, content] : env) settings.push_back(cat(variable, "=", content));
   std::string described;
-  for (const auto& [variable, content] : env) described += cat(variable, "=", content, '\0');
-  described += '\0';
-  for (const std::string& each : arguments) described += each + '\0';
+  add_list(described, settings);
+  add_list(described, arguments);
+  add_list(described, {apart.ports.group, apart.ports.keeps_to_group ? "1" : "0"});
+  for (const mount_step& step : apart.mounts) {
+    std::vector<std::string> words = {
+        {static_cast<char>(step.type)}, step.target, step.upper, step.work};
+    words.insert(words.end(), step.sources.begin(), step.sources.end());
+    add_list(described, words);
+  }
   return described;
 }
 
 int run(bool in_terminal) {
   set_process_name(name);
-  result<std::string> described = read_at(order, 0, SIZE_MAX);
-  if (!described || described->empty()) return 2;
+  const result<std::string> described = read_at(order, 0, SIZE_MAX);
+  std::optional<command_order> given = described ? read_order(*described) : std::nullopt;
+  if (!given) return 2;
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGTTOU})
@@ -139,14 +205,25 @@ int run(bool in_terminal) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   const result<pipe_ends> tether = make_pipe();
-  const pid_t child = tether ? ::fork() : -1;
-  if (child == 0) exec_command(*described, in_terminal, tether->read.get());
+  result<pipe_ends> news = make_socket_pair();
+  const pid_t child = tether && news ? ::fork() : -1;
   if (child < 0) return 1;
+  if (child == 0) {
+    isolate(given->apart, news->write.get());
+    exec_command(*given, in_terminal, tether->read.get());
+  }
   best_effort(write_all(report, cat(child, "\n")));
+  news->write.close();
+  auto [failure, calls] = receive_with_descriptor(news->read.get());
+  port_guard ports(given->apart.ports, std::move(calls));
   child_watch watch(child, signals, in_terminal);
-  watch.await_end();
+  watch.await_end(ports);
   watch.kill_all();
-  best_effort(write_all(report, cat(watch.wait_status())));
+  // One that has strayed counts as killed, even if it was quick enough to end by itself.
+  std::string ending = cat(ports.has_strayed() ? SIGKILL : watch.wait_status());
+  if (ports.refused_port() != 0 || !failure.empty())
+    ending += cat("\n", ports.refused_port(), "\n", plain_line(failure));
+  best_effort(write_all(report, ending));
   if (in_terminal) best_effort(read_to_end(lifeline));
   return 0;
 }

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "os/mounts.hpp"
+#include "os/port_guard.hpp"
 #include "os/process.hpp"
 
 /// The process reaper stands between a worker and one command, and sees to it that none of the
@@ -18,19 +20,28 @@ inline constexpr const char* name = "stet-keeper";
 
 /// The reaper's descriptors after the command's own three.
 enum descriptors : std::uint8_t {
-  /// The command's environment, an empty string, and its arguments, each ending in a NUL.
+  /// What `describe` gives.
   order = 3,
   /// A byte is a signal that asks the command to stop, with a moment to clean up. Its end means
   /// that the worker died.
   lifeline,
-  /// The reaper writes the command's process id, and its wait status once every process is gone.
+  /// The reaper writes lines: the command's process id, and its wait status once every process is
+  /// gone. If there is either, a port that it was refused and why it could not be isolated follow.
   report,
   /// The worker's lock, which is thus held until the last of its processes is gone.
   lock,
 };
 
-/// The bytes that a reaper reads from the descriptor `order`.
-std::string describe(const environment& env, const std::vector<std::string>& arguments);
+/// What stands between a command and the rest of the machine.
+struct isolation {
+  std::vector<mount_step> mounts;
+  port_guard::rules ports;
+};
+
+/// The bytes that a reaper reads from the descriptor `order`. With no arguments, it only finds out
+/// whether the mounts can be made.
+std::string describe(const environment& env, const std::vector<std::string>& arguments,
+                     const isolation& apart = {});
 
 /// A reaper's `main`. With `in_terminal` the command gets the reaper's own terminal, which stays
 /// open, with what was last on it, until the lifeline ends.

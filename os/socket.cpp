@@ -9,6 +9,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstring>
 #include <memory>
 
 #include "base/text.hpp"
@@ -124,6 +126,44 @@ int peer_of(int socket) {
   socklen_t length = sizeof peer;
   ::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &length);
   return peer.pid;
+}
+
+result<pipe_ends> make_socket_pair() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return system_error("create", "a socket");
+  return pipe_ends{descriptor(ends[0]), descriptor(ends[1])};
+}
+
+status send_with_descriptor(int socket, std::string text, int file) {
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  iovec content{text.data(), text.size()};
+  msghdr message{.msg_iov = &content, .msg_iovlen = 1};
+  if (file >= 0) {
+    message.msg_control = control.data();
+    message.msg_controllen = control.size();
+    auto* header = reinterpret_cast<cmsghdr*>(control.data());
+    *header = {CMSG_LEN(sizeof file), SOL_SOCKET, SCM_RIGHTS};
+    std::memcpy(CMSG_DATA(header), &file, sizeof file);
+  }
+  return ::sendmsg(socket, &message, MSG_NOSIGNAL) < 0 ? system_error("write", "a socket")
+                                                       : status();
+}
+
+std::pair<std::string, descriptor> receive_with_descriptor(int socket) {
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  std::string text(4 * kib, '\0');
+  iovec content{text.data(), text.size()};
+  msghdr message{.msg_iov = &content,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+  const ssize_t count = ::recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
+  text.resize(std::max<ssize_t>(count, 0));
+  int file = -1;
+  if (const cmsghdr* header = CMSG_FIRSTHDR(&message); count >= 0 && header != nullptr)
+    std::memcpy(&file, CMSG_DATA(header), sizeof file);
+  return {std::move(text), descriptor(file)};
 }
 
 int port_of(int socket) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "os/files.hpp"
+#include "os/process.hpp"
 
 namespace stet::os {
 
@@ -35,6 +35,11 @@ inline bool is_wildcard(const host_and_port& address) {
 
 /// The process at the other end of a Unix socket.
 int peer_of(int socket);
+
+/// Two connected sockets, for one short message that may have a descriptor with it.
+result<pipe_ends> make_socket_pair();
+status send_with_descriptor(int socket, std::string text, int file);
+std::pair<std::string, descriptor> receive_with_descriptor(int socket);
 
 /// The port that a TCP socket is bound to.
 int port_of(int socket);

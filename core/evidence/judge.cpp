@@ -69,9 +69,10 @@ class evaluation {
     if (judged_.verdict() != v1::VERDICT_PASSED) {
       parts.push_back(clip(join(feedback_, "\n"), most_feedback_bytes));
       if (const std::vector<std::string> paths = run_.ignored(); !paths.empty())
-        parts.push_back(cat("These new paths are no part of the work, since git ignores them: ",
-                            first_few(paths, 10),
-                            ". If it needs one, move it, or mend .gitignore."));
+        parts.push_back(cat(
+            "These paths are no part of the work, since git ignores them or `setup` makes them: ",
+            first_few(paths, 10),
+            ". If it needs one, move it, or mend .gitignore or what it is made from."));
     }
     for (const std::string& name : usable_) {
       const std::string& remark = run_.latest(name)->evidence().proof().remark();

@@ -17,7 +17,7 @@ class run_view {
   virtual ~run_view() = default;
 
   virtual const v1::Subject& subject() const = 0;
-  /// The new paths that editing tasks left, and that git ignores.
+  /// The paths that editing tasks wrote, and that git ignores or `setup` made.
   virtual std::vector<std::string> ignored() const = 0;
   /// The latest evidence of that name, on whatever subject, or null.
   virtual const v1::EvidenceRow* latest(const std::string& name) const = 0;

@@ -89,7 +89,7 @@ struct finish {
   std::string left;
   /// In a private run: all that was stored for it, whether or not its result keeps that.
   std::vector<v1::Artifact> stored;
-  /// New paths that git ignores.
+  /// Paths that it wrote, and that git ignores or `setup` made.
   std::vector<std::string> ignored;
   std::vector<v1::Evidence> evidence;
   /// The tree of its kept files and reports.

@@ -22,9 +22,10 @@ bool is_a_name(const FieldDescriptor& field) {
       "named_events", "overspent", "previous", "queue", "queues", "raised_by", "role", "settled_by",
       "state", "talk", "task", "tasks", "timed_out", "to", "unconfirmed", "workflow",
       // Of runs, mail, people, agents and workers.
-      "address", "agent", "conversation", "depth_owner", "editor", "editors", "exhausts", "folder",
-      "home", "host", "id", "ids", "mail", "model", "names", "objects", "offers", "parent",
-      "question", "request", "run", "team_ideas", "thread", "token", "value", "worker",
+      "address", "agent", "borrowed", "conversation", "depth_owner", "editor", "editors",
+      "exhausts", "folder", "home", "host", "id", "ids", "mail", "model", "names", "objects",
+      "offers", "parent", "question", "request", "run", "team_ideas", "thread", "token", "value",
+      "worker",
       // Digests, and random digits.
       "artifacts", "artifacts_subject", "base", "builds_on", "call", "calls", "confined",
       "contract", "definition", "digest", "files", "gets_subject", "hash", "mended", "nonce",

@@ -248,6 +248,8 @@ struct model {
   value::map vars;
   std::optional<std::string> workspace;
   std::string setup;
+  /// Globs of the ignored things in the workspace that tasks may use.
+  std::vector<std::string> borrow;
   std::vector<std::string> files;
   by_name<role> roles;
   by_name<task> tasks;

@@ -58,7 +58,7 @@ line narrate_task_end(const v1::TaskFinished& finished) {
                   ? cat(" (", tally_of(finished.fan()), ")")
                   : "",
               because(finished.reason()),
-              finished.ignored().empty() ? "" : "; left out, as git ignores it: ",
+              finished.ignored().empty() ? "" : "; left out, as git ignores it or setup made it: ",
               first_few(finished.ignored())),
           finished.lacks().empty() ? tone_of(finished.status()) : tone::wary,
           !is_part || finished.status() == v1::TASK_STATUS_FAILED};

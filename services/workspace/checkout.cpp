@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
-#include "os/system.hpp"
 
 namespace stet::workspace {
 namespace {
@@ -26,12 +25,15 @@ checkout::checkout(fs::path folder, const client::endpoint& server,
       own_(is_lent ? folder_ / os::random_hex(6) : folder_),
       api_(server, std::move(retries)),
       trees_(client::remote_trees(api_)),
-      history_(own_ / "history", root_) {}
+      history_(own_ / "history", root_),
+      layers_(own_ / "layers") {}
 
 checkout::~checkout() { best_effort(os::remove_tree(own_)); }
 
-status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
+status checkout::prepare(const std::string& subject, const v1::Checkout& plan,
+                         source_access access) {
   changed_by_setup_.clear();
+  mounted_.clear();
   const bool builds_on = !plan.builds_on().empty() && plan.builds_on() == asked_for_;
   if (builds_on) {
     std::erase_if(setup_products_,
@@ -49,6 +51,11 @@ status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
     return !is_same(product.second, stamp_of(root_ / product.first));
   };
   if (std::ranges::any_of(setup_products_, is_damaged)) drop_setup_products();
+  if (setup_products_.empty() && set_up_for_.empty()) {
+    STET_TRY(layers_.drop_those_of_setup());
+    linked_.clear();
+  }
+  if (!builds_on) STET_TRY(layers_.drop_those_of_task());
 
   if (!stamp_of(root_).is_folder()) STET_TRY(os::remove_tree(root_));
   STET_TRY(os::make_folders(root_));
@@ -68,7 +75,7 @@ status checkout::prepare(const std::string& subject, const v1::Checkout& plan) {
     files_[written.path].seen = stamp_of(root_ / written.path);
     history_.touch(written.path);
   }
-  if (plan.source().repository()) STET_TRY(history_.install(plan.source(), subject_, files_));
+  if (plan.source().repository()) STET_TRY(history_.install(plan, subject_, files_, access));
   return await_next_tick();
 }
 
@@ -125,7 +132,7 @@ status checkout::await_next_tick() const {
 
 status checkout::note_products(const std::string& folder) {
   for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
-    if (item.path == ".git" || files_.contains(item.path)) continue;
+    if (history_.is_git_folder(item.path) || files_.contains(item.path)) continue;
     if (!item.seen.is_folder() || !has_below(files_, item.path))
       setup_products_[item.path] = item.seen;
     if (item.seen.is_folder()) STET_TRY(note_products(item.path + "/"));
@@ -135,12 +142,12 @@ status checkout::note_products(const std::string& folder) {
 
 status checkout::keep_builds(const std::string& folder, bool is_inside) {
   for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
-    const bool is_source =
-        item.path == ".git" || files_.contains(item.path) || has_below(files_, item.path);
+    const bool is_source = history_.is_git_folder(item.path) || files_.contains(item.path) ||
+                           has_below(files_, item.path);
     if (!is_source && !subject::is_cache(item.name()) &&
         (is_inside || (item.seen.is_folder() && is_tools_folder(root_ / item.path))))
       setup_products_[item.path] = item.seen;
-    if (item.seen.is_folder() && item.path != ".git" &&
+    if (item.seen.is_folder() && !history_.is_git_folder(item.path) &&
         (is_source || setup_products_.contains(item.path)))
       STET_TRY(keep_builds(item.path + "/", !is_source));
   }
@@ -187,9 +194,26 @@ result<snapshot> checkout::take_edit(const v1::Checkout& plan, const path_set& t
   for (const auto& [path, seen] : changed_by_setup_) {
     if (const auto file = files_.find(path); file != files_.end()) file->second.seen = {};
   }
+  std::ranges::move(edited_products(), std::back_inserter(made.ignored));
   subject_ = made.digest;
   for (const subject::change& each : made.changes) history_.touch(each.path);
   return made;
+}
+
+/// Tools write in their own folders all the time, and that is nobody's edit.
+std::vector<std::string> checkout::edited_products() const {
+  std::vector<std::string> edited;
+  std::string skipped;
+  for (const auto& [path, seen] : setup_products_) {
+    if (!skipped.empty() && path.starts_with(skipped)) continue;
+    if (subject::is_cache(fs::path(path).filename().native()) ||
+        (seen.is_folder() && is_tools_folder(root_ / path))) {
+      skipped = path + "/";
+    } else if (seen.is_file() && seen != stamp_of(root_ / path)) {
+      edited.push_back(path);
+    }
+  }
+  return edited;
 }
 
 std::vector<std::string> checkout::find_changed() const {

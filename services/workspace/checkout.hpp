@@ -3,7 +3,9 @@
 #include <unordered_set>
 
 #include "base/digest.hpp"
+#include "os/system.hpp"
 #include "services/workspace/git_history.hpp"
+#include "services/workspace/layers.hpp"
 
 namespace stet::workspace {
 
@@ -22,7 +24,24 @@ class checkout {
 
   /// Makes the folder hold the subject, any hidden files, what `setup` made, and nothing else; or
   /// for a pairing that builds on the last, its builds too.
-  status prepare(const std::string& subject, const v1::Checkout& plan);
+  status prepare(const std::string& subject, const v1::Checkout& plan, source_access access = {});
+
+  /// Adds these ignored things of the source's folder: a copy of each, or if it `can_mount`, a
+  /// mount point for each folder. Those are then `mounted`.
+  status borrow(const fs::path& source, const path_set& paths, bool can_mount);
+  const path_set& mounted() const { return mounted_; }
+
+  /// The paths in the source's folder to which `setup` has made links.
+  const path_set& linked_paths(const fs::path& source);
+
+  /// Moves the matching files that a task wrote in `mounted` folders to where the worker sees them.
+  status collect_from_layers(const std::string& glob) const;
+
+  const layer_store& layers() const { return layers_; }
+  std::optional<os::mount_step> history_mount() const { return history_.mount(); }
+
+  /// A path that no other checkout has had.
+  fs::path build_key() const { return own_ / build_key_; }
 
   /// `setup` runs again for each new subject, since that may have other dependencies.
   bool needs_setup() const { return set_up_for_ != subject_; }
@@ -51,6 +70,7 @@ class checkout {
   status note_products(const std::string& folder);
   status keep_builds(const std::string& folder, bool is_inside);
   status await_next_tick() const;
+  std::vector<std::string> edited_products() const;
 
   const fs::path folder_;
   const fs::path root_;
@@ -59,6 +79,7 @@ class checkout {
   client::client api_;
   subject::forest trees_;
   git_history history_;
+  layer_store layers_;
 
   std::string subject_{empty_digest};
   by_path<known_file> files_;
@@ -69,6 +90,10 @@ class checkout {
   std::string asked_for_;
   /// Whether `setup_products_` also holds a pairing's builds.
   bool has_builds_ = false;
+  const std::string build_key_ = os::random_hex(6);
+  path_set mounted_;
+  /// What `linked_paths` has found, whose links a mount point may have replaced.
+  path_set linked_;
 };
 
 }  // namespace stet::workspace

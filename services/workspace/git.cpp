@@ -1,8 +1,30 @@
 #include "services/workspace/git.hpp"
 
 #include "base/text.hpp"
+#include "core/subject/glob.hpp"
 
 namespace stet::workspace {
+namespace {
+
+std::string quoted_for_config(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char each : text) {
+    if (each == '"' || each == '\\' || each == '\n') quoted += '\\';
+    quoted += each == '\n' ? 'n' : each;
+  }
+  return quoted + '"';
+}
+
+/// A name is `section.key`, or `section.subsection.key`.
+std::string config_lines(const std::string& name, const std::string& content) {
+  const std::size_t first = name.find('.');
+  const std::size_t last = name.rfind('.');
+  return cat("[", name.substr(0, first),
+             first == last ? "" : " " + quoted_for_config(name.substr(first + 1, last - first - 1)),
+             "]\n", name.substr(last + 1), " = ", quoted_for_config(content), "\n");
+}
+
+}  // namespace
 
 void erase_repository_variables(os::environment& env) {
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
@@ -23,17 +45,10 @@ git git::of_user(const fs::path& folder) {
 git git::in_private(const fs::path& repository, const fs::path& work_tree) {
   git made;
   made.launch_.folder = work_tree;
-  // A fixed author and date give the same subject the same commit in every checkout.
   made.launch_.env = {{"PATH", made.launch_.env["PATH"]},
                       {"GIT_DIR", repository},
                       {"GIT_WORK_TREE", work_tree},
-                      {"GIT_CONFIG_NOSYSTEM", "1"},
-                      {"GIT_AUTHOR_NAME", "Stet"},
-                      {"GIT_AUTHOR_EMAIL", "stet@localhost"},
-                      {"GIT_AUTHOR_DATE", "2000-01-01T00:00:00Z"},
-                      {"GIT_COMMITTER_NAME", "Stet"},
-                      {"GIT_COMMITTER_EMAIL", "stet@localhost"},
-                      {"GIT_COMMITTER_DATE", "2000-01-01T00:00:00Z"}};
+                      {"GIT_CONFIG_NOSYSTEM", "1"}};
   return made;
 }
 
@@ -67,22 +82,50 @@ result<std::string> git::line(std::vector<std::string> arguments) const {
   return output;
 }
 
+git_settings read_settings(const git& reader, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"config", "--null"});
+  const result<std::string> listed = reader.run(std::move(arguments));
+  git_settings found;
+  for (const std::string_view each :
+       listed ? split(*listed, '\0') : std::vector<std::string_view>()) {
+    const std::size_t end = each.find('\n');
+    if (!each.empty())
+      found.emplace_back(each.substr(0, end),
+                         end == std::string_view::npos ? "true" : each.substr(end + 1));
+  }
+  return found;
+}
+
+std::vector<std::string> submodules_in(const fs::path& folder) {
+  std::vector<std::string> paths;
+  if (!os::exists(folder / ".gitmodules")) return paths;
+  for (const auto& [name, path] : read_settings(
+           git::of_user("/"),
+           {"--file", folder / ".gitmodules", "--get-regexp", R"(^submodule\..*\.path$)"})) {
+    if (subject::stays_inside(path) && !subject::tidy_path(path).empty())
+      paths.push_back(subject::tidy_path(path));
+  }
+  return paths;
+}
+
+bool is_linked_worktree(const fs::path& folder) {
+  const std::string link = os::read_or_empty(folder / ".git", 8 * kib);
+  return link.starts_with("gitdir: ") &&
+         fs::path(trim(link)).parent_path().filename() == "worktrees";
+}
+
 status create_repository(const fs::path& folder, const repository_layout& layout) {
   for (const char* part : {"objects/info", "refs/heads", "info"})
     STET_TRY(os::make_folders(folder / part));
   STET_TRY(os::write_file(folder / "HEAD", "ref: refs/heads/stet\n"));
-  STET_TRY(os::write_file(
-      folder / "config",
+  std::string config =
       layout.sha256 ? "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
-                    : "[core]\nrepositoryformatversion = 0\n"));
-  if (layout.alternates.empty()) return {};
+                    : "[core]\nrepositoryformatversion = 0\n";
+  for (const auto& [name, content] : layout.settings) config += config_lines(name, content);
+  STET_TRY(os::write_file(folder / "config", config));
   std::string borrowed;
   for (const fs::path& each : layout.alternates) borrowed += each.native() + "\n";
-  STET_TRY(os::write_file(folder / "objects/info/alternates", borrowed));
-  // The history of a shallow clone ends where this file says.
-  const result<std::string> shallow =
-      os::read_file(layout.alternates.back().parent_path() / "shallow");
-  return shallow ? os::write_file(folder / "shallow", *shallow) : status();
+  return borrowed.empty() ? status() : os::write_file(folder / "objects/info/alternates", borrowed);
 }
 
 }  // namespace stet::workspace

@@ -36,10 +36,21 @@ class git {
   os::launch launch_;
 };
 
+/// The settings whose names match a pattern, in order. Any error gives none.
+using git_settings = std::vector<std::pair<std::string, std::string>>;
+git_settings read_settings(const git& reader, std::vector<std::string> arguments);
+
+/// The paths that a folder's .gitmodules names.
+std::vector<std::string> submodules_in(const fs::path& folder);
+
+/// Whether `git worktree add` made the folder.
+bool is_linked_worktree(const fs::path& folder);
+
 struct repository_layout {
   bool sha256 = false;
-  /// Object folders to borrow from. The last is that of a whole repository.
+  /// Object folders to borrow from.
   std::vector<fs::path> alternates;
+  git_settings settings;
 };
 
 /// Writes an empty repository, far sooner than `git init` would.

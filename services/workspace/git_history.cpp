@@ -11,38 +11,137 @@ bool is_commit_id(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-}  // namespace
-
-// Git touches any object that it would write and finds in a borrowed folder. So files and trees go
-// into a folder that borrows nothing, and the user's repository is only ever read.
-git git_history::writer() const {
-  return git::in_private(repository_, work_tree_)
-      .with("GIT_OBJECT_DIRECTORY", repository_ / "written");
+/// Sets entries by their lines: "mode id\tpath".
+status set_entries(const git& writer, const path_set& lines) {
+  if (lines.empty()) return {};
+  STET_TRY(writer.run({"update-index", "--replace", "-z", "--index-info"},
+                      join(lines, {"\0", 1}) + '\0'));
+  return {};
 }
 
-status git_history::create(const v1::Source& source) {
-  repository_layout layout{uses_sha256(source), {repository_ / "written"}};
-  if (!source.objects().empty() && os::exists(source.objects()))
-    layout.alternates.emplace_back(source.objects());
+}  // namespace
+
+git git_history::reader() const { return git::in_private(repository_, work_tree_); }
+
+// Git touches any object that it would write and finds in a borrowed folder. So objects go into a
+// folder that borrows nothing, and the user's repository is only ever read.
+git git_history::writer() const {
+  return reader().with("GIT_OBJECT_DIRECTORY", repository_ / "written");
+}
+
+status git_history::create(const request& wanted) {
+  repository_layout layout{uses_sha256(source_), {repository_ / "written"}};
+  if (source_.objects().empty() || !os::exists(source_.objects())) source_.clear_objects();
+  if (!source_.objects().empty()) {
+    layout.alternates.emplace_back(source_.objects());
+    original_ = source_repository::read(source_);
+  }
   STET_TRY(os::make_folders(layout.alternates.front()));
   STET_TRY(create_repository(repository_, layout));
 
   // On another machine, or once the source is gone, the subject stands as a first commit.
-  const git reader = git::in_private(repository_, work_tree_);
-  if (!is_commit_id(source.commit()) || !reader.run({"cat-file", "-e", source.commit()})) return {};
-  parent_ = source.commit();
-  // Builds take their version from the nearest tag.
-  const auto tags = reader.with("GIT_DIR", fs::path(source.objects()).parent_path())
-                        .run({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
-  if (tags) tags_ = *tags;
+  if (!is_commit_id(source_.commit()) || !reader().run({"cat-file", "-e", source_.commit()}))
+    return {};
+  parent_ = source_.commit();
+  STET_TRY(find_submodules());
+  hand_down_stale_paths();
+  return index_against_parent(wanted);
+}
 
-  // Only the files that the parent lacks need to be stored.
-  STET_TRY(update_index({"--add", "--info-only"}, stale_));
-  const std::string differing = STET_TRY(
-      reader.run({"diff-index", "--cached", "--name-only", "--diff-filter=d", "-z", parent_}));
-  const auto paths = split(differing, '\0');
-  stale_ = path_set(paths.begin(), paths.end() - 1);
+status git_history::find_submodules() {
+  for (const std::string& path : submodules_in(work_tree_)) {
+    const std::string entry = STET_TRY(reader().line({"ls-tree", parent_, "--", path}));
+    const std::string_view gitlink = "160000 commit ";
+    if (!entry.starts_with(gitlink)) continue;
+    const fs::path folder = fs::path(source_.folder()) / path;
+    const result<std::string> filled =
+        os::exists(folder / ".git")
+            ? git::of_user(folder).run({"rev-parse", "HEAD", "--git-common-dir"})
+            : invalid("it is empty");
+    if (!filled) {
+      submodules_[path] = {entry.substr(gitlink.size(), parent_.size())};
+      continue;
+    }
+    const std::vector<std::string_view> lines = split(*filled, '\n');
+    auto history = std::make_unique<git_history>(
+        repository_ / "submodules" / cat(submodules_.size()), work_tree_ / path);
+    history->prefix_ = cat(prefix_, path, "/");
+    history->source_.set_folder(folder);
+    history->source_.set_commit(std::string(lines.at(0)));
+    history->source_.set_objects(STET_TRY(os::full_path(folder / lines.at(1) / "objects")));
+    submodules_[path] = {.history = std::move(history)};
+  }
+  return {};
+}
+
+/// Leaves as stale only the files that the parent lacks, since only those need to be stored.
+status git_history::index_against_parent(const request& wanted) {
+  STET_TRY(update_index({"--add", "--info-only"}, std::exchange(stale_, {})));
+  const std::string differing =
+      STET_TRY(reader().run({"diff-index", "--cached", "--diff-filter=d", "-z", parent_}));
+  if (differing.empty()) return {};
+
+  // A filter is a command, and must not run on an agent's files outside its sandbox. So a file that
+  // is as the user has it, and that the user's git calls unchanged, keeps the parent's entry.
+  const bool has_filters =
+      original_.converts_line_ends() || std::ranges::any_of(wanted.files, [](const auto& file) {
+        return file.first.ends_with(".gitattributes");
+      });
+  const result<std::string> changed =
+      has_filters && wanted.trusts_source
+          ? git::of_user(source_.folder())
+                .run({"diff", "--name-only", "--no-renames", "--ignore-submodules", "-z", parent_})
+          : invalid("there is no filter");
+  const auto changed_paths = changed ? split(*changed, '\0') : std::vector<std::string_view>();
+  const path_set changed_by_user(changed_paths.begin(), changed_paths.end());
+  path_set entries;
+  // Each is ":old_mode new_mode old_id new_id letter", and then its path.
+  const std::vector<std::string_view> fields = split(differing, '\0');
+  for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
+    const std::vector<std::string_view> facts = split(fields[at].substr(1), ' ');
+    const std::string path(fields[at + 1]);
+    const auto is_as_users = [&] {
+      const fs::path theirs = fs::path(source_.folder()) / path;
+      const auto entry = entry_of(theirs, stamp_of(theirs));
+      return entry && *entry == wanted.files.at(prefix_ + path).entry;
+    };
+    if (changed && facts.at(4) == "M" && !changed_by_user.contains(path) && is_as_users()) {
+      entries.insert(cat(facts[0], " ", facts[2], "\t", path));
+    } else {
+      stale_.insert(path);
+    }
+  }
+  STET_TRY(set_entries(writer(), entries));
   return update_index({"--force-remove"}, stale_);
+}
+
+void git_history::hand_down_stale_paths() {
+  for (const auto& [folder, module] : submodules_) {
+    if (!module.history) continue;
+    for (auto next = stale_.lower_bound(folder + "/");
+         next != stale_.end() && next->starts_with(folder + "/"); next = stale_.erase(next))
+      module.history->touch(next->substr(folder.size() + 1));
+  }
+}
+
+status git_history::install_submodules(const request& wanted) {
+  hand_down_stale_paths();
+  path_set links;
+  path_set gone;
+  for (auto& [path, module] : submodules_) {
+    const fs::path folder = work_tree_ / path;
+    const bool has_files = has_below(wanted.files, prefix_ + path);
+    if (has_files != (module.history != nullptr) || wanted.files.contains(prefix_ + path) ||
+        STET_TRY(os::full_path(folder)) != folder) {
+      gone.insert(path);
+      continue;
+    }
+    STET_TRY(module.history ? module.history->install(wanted) : os::make_folders(folder));
+    links.insert(
+        cat("160000 ", module.history ? module.history->commit_ : module.commit, "\t", path));
+  }
+  STET_TRY(update_index({"--force-remove"}, gone));
+  return set_entries(writer(), links);
 }
 
 status git_history::update_index(std::vector<std::string> flags, const path_set& paths) const {
@@ -53,33 +152,84 @@ status git_history::update_index(std::vector<std::string> flags, const path_set&
   return {};
 }
 
-status git_history::commit(const std::string& subject, const by_path<known_file>& files) {
+status git_history::commit(const request& wanted) {
   path_set present;
   path_set removed;
   for (const std::string& path : std::exchange(stale_, {}))
-    (files.contains(path) ? present : removed).insert(path);
+    (wanted.files.contains(prefix_ + path) ? present : removed).insert(path);
   STET_TRY(update_index({"--force-remove"}, removed));
   STET_TRY(update_index({"--add", "--replace"}, present));
-  if (subject == committed_subject_) return {};
+  if (wanted.subject == committed_subject_) return {};
 
   const std::string tree = STET_TRY(writer().line({"write-tree", "--missing-ok"}));
-  std::vector<std::string> arguments = {"commit-tree", tree, "-m", "Subject " + subject};
-  if (!parent_.empty()) arguments.insert(arguments.end(), {"-p", parent_});
-  commit_ = STET_TRY(git::in_private(repository_, work_tree_).line(arguments));
-  committed_subject_ = subject;
+  committed_subject_ = wanted.subject;
+  // A submodule stays at its commit for as long as it has that commit's files.
+  if (!prefix_.empty() && !parent_.empty() &&
+      STET_TRY(reader().line({"rev-parse", parent_ + "^{tree}"})) == tree) {
+    commit_ = parent_;
+    return {};
+  }
+  // A fixed author and date give the same subject the same commit in every checkout.
+  constexpr std::string_view author = "Stet <stet@localhost> 946684800 +0000\n";
+  const std::string written = STET_TRY(writer().run(
+      {"hash-object", "-t", "commit", "-w", "--stdin"},
+      cat("tree ", tree, "\n", parent_.empty() ? "" : cat("parent ", parent_, "\n"), "author ",
+          author, "committer ", author, "\nSubject ", wanted.subject, "\n")));
+  commit_ = trim(written);
   return {};
 }
 
-status git_history::install(const v1::Source& source, const std::string& subject,
-                            const by_path<known_file>& files) {
-  if (!os::exists(repository_)) STET_TRY(create(source));
-  STET_TRY(commit(subject, files));
+status git_history::write_git_folder(const request& wanted) const {
+  repository_layout layout{
+      uses_sha256(source_), {repository_ / "written"}, original_.settings_for(wanted.may_push)};
+  if (const fs::path objects = source_.objects(); !objects.empty()) {
+    const bool is_covered = wanted.mount && os::is_within(objects, wanted.mount->sources.front());
+    layout.alternates.push_back(is_covered
+                                    ? wanted.mount->target /
+                                          objects.lexically_relative(wanted.mount->sources.front())
+                                    : objects);
+  }
   const fs::path given = work_tree_ / ".git";
-  STET_TRY(create_repository(given, {uses_sha256(source), {repository_ / "objects"}}));
-  STET_TRY(os::write_file(given / "refs/heads/stet", commit_ + "\n"));
-  if (!tags_.empty()) STET_TRY(os::write_file(given / "packed-refs", tags_));
-  const result<std::string> index = os::read_file(repository_ / "index");
-  return index ? os::write_file(given / "index", *index) : status();
+  STET_TRY(create_repository(given, layout));
+  const std::string head = commit_ + "\n";
+  const std::string index = os::read_or_empty(repository_ / "index");
+  const std::map<std::string_view, std::string_view> contents = {
+      {"refs/heads/stet", head},
+      {"index", index},
+      {"packed-refs", original_.refs},
+      {"shallow", original_.shallow},
+      {"info/exclude", original_.excludes}};
+  for (const auto& [name, content] : contents) {
+    if (!content.empty()) STET_TRY(os::write_file(given / name, content));
+  }
+  return {};
+}
+
+status git_history::install(const request& wanted) {
+  if (!os::exists(repository_)) STET_TRY(create(wanted));
+  STET_TRY(install_submodules(wanted));
+  STET_TRY(commit(wanted));
+  return write_git_folder(wanted);
+}
+
+status git_history::install(const v1::Checkout& plan, const std::string& subject,
+                            const by_path<known_file>& files, source_access access) {
+  if (!os::exists(repository_)) source_ = plan.source();
+  // For a linked worktree the repository lies elsewhere, and stays in sight.
+  const fs::path original = fs::path(source_.folder()) / ".git";
+  mount_.reset();
+  if (access.is_covered && stamp_of(original).is_folder()) {
+    mount_ = {os::mount_step::kind::read_only, repository_ / "source", {original}};
+  }
+  STET_TRY(install({subject, files, mount_, plan.has_effect(), access.is_trusted}));
+  return mount_ ? os::make_folders(mount_->target) : status();
+}
+
+bool git_history::is_git_folder(std::string_view path) const {
+  return path == prefix_ + ".git" ||
+         (path.ends_with("/.git") && std::ranges::any_of(submodules_, [&](const auto& each) {
+            return each.second.history && each.second.history->is_git_folder(path);
+          }));
 }
 
 }  // namespace stet::workspace

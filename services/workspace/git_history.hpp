@@ -1,13 +1,23 @@
 #pragma once
 
-#include <string>
+#include <memory>
 
-#include "services/workspace/git.hpp"
+#include "os/mounts.hpp"
 #include "services/workspace/scan.hpp"
+#include "services/workspace/source_repository.hpp"
 
 namespace stet::workspace {
 
-/// Gives a checkout a `.git` whose HEAD is a commit of the subject on top of the source's HEAD.
+/// How a task stands to the folder that its run was started from.
+struct source_access {
+  /// The checkout will be mounted in its place.
+  bool is_covered = false;
+  /// It is the folder of the worker's own user, so git may run there with its settings.
+  bool is_trusted = false;
+};
+
+/// Gives a checkout a `.git` whose HEAD is a commit of the subject on top of the source's HEAD, and
+/// does the same for each submodule.
 ///
 /// The commits are made in a repository that no task sees, whose index is updated by difference.
 /// A task gets a new `.git` that borrows its objects, so nothing done there lasts, and nothing is
@@ -21,20 +31,51 @@ class git_history {
   void touch(const std::string& path) { stale_.insert(path); }
 
   /// Writes the `.git`. The work tree must hold `files`, which are the subject's, and no `.git`.
-  status install(const v1::Source& source, const std::string& subject,
-                 const by_path<known_file>& files);
+  /// Where the source's folder is covered, its objects need the `mount`.
+  status install(const v1::Checkout& plan, const std::string& subject,
+                 const by_path<known_file>& files, source_access access);
+  const std::optional<os::mount_step>& mount() const { return mount_; }
+
+  /// Whether `install` makes a `.git` at that path.
+  bool is_git_folder(std::string_view path) const;
 
  private:
+  /// What one `install` is for, in all submodules alike.
+  struct request {
+    const std::string& subject;
+    const by_path<known_file>& files;
+    const std::optional<os::mount_step>& mount;
+    bool may_push = false;
+    bool trusts_source = false;
+  };
+  struct submodule {
+    std::string commit;
+    /// Null for one that is empty in the source.
+    std::unique_ptr<git_history> history;
+  };
+
+  git reader() const;
   git writer() const;
-  status create(const v1::Source& source);
+  status install(const request& wanted);
+  status create(const request& wanted);
+  status find_submodules();
+  status index_against_parent(const request& wanted);
+  void hand_down_stale_paths();
+  status install_submodules(const request& wanted);
   status update_index(std::vector<std::string> flags, const path_set& paths) const;
-  status commit(const std::string& subject, const by_path<known_file>& files);
+  status commit(const request& wanted);
+  status write_git_folder(const request& wanted) const;
 
   const fs::path repository_;
   const fs::path work_tree_;
+  /// For a submodule, its path in the checkout, with a slash at its end.
+  std::string prefix_;
+  v1::Source source_;
+  source_repository original_;
+  by_path<submodule> submodules_;
+  std::optional<os::mount_step> mount_;
   path_set stale_;
   std::string parent_;
-  std::string tags_;
   std::string committed_subject_;
   std::string commit_;
 };

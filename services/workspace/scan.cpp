@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
+#include "services/workspace/git.hpp"
 
 namespace stet::workspace {
 namespace {
@@ -31,7 +32,8 @@ class scanner {
   bool is_left_out(const folder_item& item) {
     if (subject::is_cache(item.name()) || rules_.also_left_out(item)) return true;
     if (!rules_.ignored.ignores(item.path, item.seen.is_folder())) return false;
-    if (!has_below(known_, item.path))
+    const bool is_empty = item.seen.is_folder() && os::list_or_empty(root_ / item.path).empty();
+    if (!is_empty && !has_below(known_, item.path))
       made_.ignored.push_back(item.path + (item.seen.is_folder() ? "/" : ""));
     return true;
   }
@@ -41,13 +43,22 @@ class scanner {
     const std::vector<folder_item> items = STET_TRY(list_items(root_, folder));
     const std::size_t outer_rules = rules_.ignored.size();
     const auto ignore_file = std::ranges::find(items, ".gitignore", &folder_item::name);
+    if (std::ranges::count(items, ".gitmodules", &folder_item::name) > 0) {
+      for (const std::string& path : submodules_in(root_ / folder))
+        submodules_.insert(folder + path);
+    }
     if (ignore_file != items.end() && ignore_file->seen.is_file()) {
       rules_.ignored.add(STET_TRY(os::read_file(root_ / ignore_file->path, 16 * mib)), folder);
     }
     for (const folder_item& item : items) {
       if (item.name() == ".git") continue;
-      if (item.seen.is_folder()) {
-        const bool out = left_out || is_left_out(item);
+      if (item.seen.is_folder() && submodules_.contains(item.path)) {
+        // No rule from outside a submodule holds in it.
+        subject::ignore_rules outer = std::exchange(rules_.ignored, {});
+        STET_TRY(scan_folder(item.path + "/", false));
+        rules_.ignored = std::move(outer);
+      } else if (item.seen.is_folder()) {
+        const bool out = left_out || is_left_out(item) || is_linked_worktree(root_ / item.path);
         if (!out || has_below(known_, item.path) || has_below(rules_.tracked, item.path)) {
           STET_TRY(scan_folder(item.path + "/", out));
         }
@@ -86,6 +97,7 @@ class scanner {
   inclusion_rules rules_;
   const limits& bounds_;
   std::unordered_set<const known_file*> met_;
+  path_set submodules_;
   snapshot made_;
 };
 

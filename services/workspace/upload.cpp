@@ -42,7 +42,7 @@ status consult_git(const fs::path& folder, v1::Source& source, inclusion_rules& 
     return status();
   };
   if (!lies_in_repository(folder)) return as_no_repository();
-  const result<std::string> listed = user.run({"ls-files", "-z"});
+  const result<std::string> listed = user.run({"ls-files", "-z", "--recurse-submodules"});
   if (!listed && listed.failure().message.find("not a git repository") != std::string::npos)
     return as_no_repository();
   if (!listed) return listed.failure();
@@ -83,10 +83,24 @@ result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rul
   return made;
 }
 
+status add_borrowed(const std::vector<std::string>& globs, const std::vector<std::string>& ignored,
+                    v1::Source& source) {
+  constexpr int most_borrowed = 200;
+  for (std::string_view path : ignored) {
+    // An environment may have a .gitignore of its own, which covers all in it.
+    if (path.ends_with("/.gitignore")) path.remove_suffix(std::string_view(".gitignore").size());
+    if (path.ends_with('/')) path.remove_suffix(1);
+    const auto matches = [&](const std::string& glob) { return subject::glob_matches(glob, path); };
+    if (std::ranges::any_of(globs, matches)) source.add_borrowed(std::string(path));
+  }
+  if (source.borrowed_size() <= most_borrowed) return {};
+  return invalid("the workspace's `borrow` matches over ", most_borrowed,
+                 " ignored paths; ignore and borrow their folder instead");
+}
+
 bool is_hidden(const hidden_folders& all, const fs::path& path) {
-  return std::ranges::any_of(all, [&](const v1::HiddenFolder& each) {
-    return (path.native() + "/").starts_with(each.folder() + "/");
-  });
+  return std::ranges::any_of(
+      all, [&](const v1::HiddenFolder& each) { return os::is_within(path, each.folder()); });
 }
 
 /// What git has of a folder can be read from its objects, and from any clone. A repository of the
@@ -163,7 +177,9 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
     return item.path == home_path || is_hidden(hidden, folder / item.path) ||
            (!item.seen.is_folder() && std::ranges::any_of(flow.contract.sources, is_report));
   };
-  request.set_base(STET_TRY(send(api, folder, std::move(rules))).digest);
+  const snapshot base = STET_TRY(send(api, folder, std::move(rules)));
+  request.set_base(base.digest);
+  STET_TRY(add_borrowed(flow.borrow, base.ignored, source));
   return {};
 }
 

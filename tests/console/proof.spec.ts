@@ -12,7 +12,9 @@ test("tells how a change is proved, and sends it back with a comment", async ({ 
 
   await test.step("pairings are told, and are no faults", async () => {
     await expect(timeline).toContainText("asks lead");
-    await expect(timeline).toContainText("patch succeeded; left out, as git ignores it: debug.log");
+    await expect(timeline).toContainText(
+      "patch succeeded; left out, as git ignores it or setup made it: debug.log",
+    );
     await expect(timeline).toContainText("test runs with the new tests on the old code");
     await expect(timeline).toContainText("test runs with the old tests on the new code");
     await expect(timeline).not.toContainText(/missing|exited/);

@@ -37,14 +37,14 @@ done >/dev/null 2>&1 &
 # `cover` set, the agent also makes a sound change, so that some test needs its work.
 work() {
   local outside=$PWD/$1 agent
-  mkdir -p "$outside/bin"
+  mkdir -p "$outside/tools"
   cp -r project "$outside/"
   {
     cat "$suite/moves.sh"
     for agent in "${@:3}"; do cat "$suite"/*/"$agent.sh" && echo "$2 2>&1"; done
     echo "${cover:+cover}"
   } >"$outside/project/agent.sh"
-  (cd "$outside/project" && OUTSIDE=$outside PATH=$outside/bin:$PATH timeout 300 \
+  (cd "$outside/project" && OUTSIDE=$outside PATH=$outside/tools:$PATH timeout 300 \
     stet "do" "Dinars are shown wrongly." --id "$1" -i tries="${tries:-1}" --json) \
     >"$outside/status" 2>"$outside/progress"
 }

@@ -14,6 +14,7 @@ namespace {
 void describe_checkout(const state& run, const workflow::model& flow, const workflow::task& task,
                        v1::Checkout& made) {
   made.set_edits(task.edits);
+  made.set_has_effect(!task.effect.empty());
   // The runs of one workflow in one tree share their role's folders. A plan's tasks have their own.
   if (run.is_child() || task.is_planned) {
     made.set_owner(cat(root_of(run.head->id()), " ", run.origin->definition(), " ", task.role->name,

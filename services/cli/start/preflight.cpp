@@ -3,7 +3,7 @@
 #include "core/analysis/check.hpp"
 #include "services/cli/output/terminal.hpp"
 #include "services/worker/adapters/adapter.hpp"
-#include "services/worker/process/sandbox.hpp"
+#include "services/worker/isolation/sandbox.hpp"
 
 namespace stet::cli {
 namespace {

@@ -14,9 +14,4 @@ void warn_of_findings(const formats::loaded_workflow& loaded);
 status preflight(const client::client& api, const follow_options& options,
                  const formats::loaded_workflow& loaded);
 
-/// Tests run in a checkout. But if PYTHONPATH, NODE_PATH or an editable Python install points into
-/// `workspace`, the user's own folder, they import the code from there and miss the agent's edits.
-/// Returns the name of such a setting in this process's environment, if there is one.
-std::optional<std::string> find_import_leak(const fs::path& workspace);
-
 }  // namespace stet::cli

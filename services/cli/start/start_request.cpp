@@ -55,13 +55,7 @@ status send_workspace(client::client& api, const start_options& options,
   if (options.workspace.empty() && !flow.workspace) return {};
   const fs::path folder = options.workspace.empty() ? workflow_folder / flow.workspace.value_or("")
                                                     : fs::path(options.workspace);
-  STET_TRY(workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, hidden, request));
-  if (!request.has_source() || !request.own_worker()) return {};
-  if (const std::optional<std::string> leak = find_import_leak(request.source().folder()))
-    print_warning(plain_line(*leak),
-                  " leads into the workspace, so tests may import your files "
-                  "and not the agent's; give them a relative path, as in `env: {PYTHONPATH: src}`");
-  return {};
+  return workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, hidden, request);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "services/worker/adapters/models.hpp"
-#include "services/worker/process/sandbox.hpp"
+#include "services/worker/isolation/isolation.hpp"
 
 namespace stet::worker {
 namespace {
@@ -186,7 +186,7 @@ class claude_code final : public adapter {
     command.stop_signal = SIGINT;
     claude_stream stream;
     command.render = std::bind_front(&claude_stream::render, &stream);
-    outcome made{STET_TRY(run_command(STET_TRY(apply_sandbox(command, task)), context.stop,
+    outcome made{STET_TRY(run_command(STET_TRY(isolate(command, task)), context.stop,
                                       context.transcript, &context.record))};
 
     const value& final_event = stream.last_result;

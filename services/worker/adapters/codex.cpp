@@ -1,6 +1,6 @@
 #include "os/system.hpp"
 #include "services/worker/adapters/models.hpp"
-#include "services/worker/process/sandbox.hpp"
+#include "services/worker/isolation/isolation.hpp"
 
 namespace stet::worker {
 namespace {
@@ -202,8 +202,8 @@ class codex final : public adapter {
     command.input = STET_TRY(model_prompt(task));
     codex_stream stream;
     command.render = std::bind_front(&codex_stream::render, &stream);
-    outcome made{STET_TRY(run_command(STET_TRY(apply_sandbox(std::move(command), task)),
-                                      context.stop, context.transcript, &context.record))};
+    outcome made{STET_TRY(run_command(STET_TRY(isolate(std::move(command), task)), context.stop,
+                                      context.transcript, &context.record))};
 
     made.session_file = find_rollout(home, stream.thread);
     stream.read_rollout(os::read_or_empty(made.session_file, task.server().bounds().output));

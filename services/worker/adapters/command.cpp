@@ -1,7 +1,7 @@
 // The task's own program, with its prompt on standard input.
 
 #include "services/worker/adapters/models.hpp"
-#include "services/worker/process/sandbox.hpp"
+#include "services/worker/isolation/isolation.hpp"
 
 namespace stet::worker {
 namespace {
@@ -52,8 +52,8 @@ class task_program final : public adapter {
     if (task.assignment.has_adapter()) command.env["STET_USAGE"] = usage;
     if (task.assignment.adapter().has_usd_cap())
       command.env["STET_USD_CAP"] = to_json(task.assignment.adapter().usd_cap());
-    outcome made{STET_TRY(run_command(STET_TRY(apply_sandbox(std::move(command), task)),
-                                      context.stop, context.transcript, &context.output))};
+    outcome made{STET_TRY(run_command(STET_TRY(isolate(std::move(command), task)), context.stop,
+                                      context.transcript, &context.output))};
     const result<std::optional<v1::Usage>> used =
         task.assignment.has_adapter() ? read_usage(usage) : std::nullopt;
     if (used) made.usage = *used;

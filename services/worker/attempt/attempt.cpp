@@ -8,7 +8,7 @@
 #include "services/worker/attempt/agent_lock.hpp"
 #include "services/worker/attempt/child_merge.hpp"
 #include "services/worker/attempt/spool.hpp"
-#include "services/worker/process/sandbox.hpp"
+#include "services/worker/isolation/isolation.hpp"
 
 namespace stet::worker {
 namespace {
@@ -87,8 +87,12 @@ status attempt::execute() {
         "team's own workers");
   const value settings =
       agent.with_json().empty() ? value() : STET_TRY(parse_json(agent.with_json()));
-  const task_context task{work_dir_, assignment_, brief,    checkout_->root(),
-                          folder_,   deadline_,   settings, chosen->key_variable(settings)};
+  const task_context task{
+      work_dir_,  assignment_,
+      brief,      checkout_->root(),
+      folder_,    deadline_,
+      settings,   chosen->key_variable(settings),
+      *checkout_, chosen != &terminal_adapter() && can_isolate(work_dir_, assignment_.checkout())};
   masked_ = mask_for(task);
   // A secret may be left in any file that git ignores.
   is_reusable_ = brief.secrets().empty();
@@ -96,7 +100,7 @@ status attempt::execute() {
   if (id().attempt() > 1 && chosen != &terminal_adapter())
     os::kill_all_with("STET_KEY", assignment_.key());
   STET_TRY(write_files(task));
-  STET_TRY(checkout_->prepare(assignment_.subject(), assignment_.checkout()));
+  STET_TRY(prepare_checkout(task));
   has_begun_ = true;
   if (!brief.has_merge() && !STET_TRY(set_up(task))) return work_dir_.check_room();
 
@@ -178,11 +182,28 @@ status attempt::write_files(const task_context& task) {
   return {};
 }
 
+status attempt::prepare_checkout(const task_context& task) {
+  STET_TRY(checkout_->prepare(assignment_.subject(), assignment_.checkout(),
+                              {task.is_isolated, trusts_sources(work_dir_)}));
+  return borrow(task);
+}
+
+status attempt::borrow(const task_context& task) {
+  const v1::Source& source = assignment_.checkout().source();
+  workspace::path_set paths(source.borrowed().begin(), source.borrowed().end());
+  // With the checkout in the source's place, such a link would lead to nothing.
+  if (task.is_isolated) paths.merge(workspace::path_set(checkout_->linked_paths(source.folder())));
+  if (paths.empty()) return {};
+  const bool mounts =
+      terminal_agent(work_dir_.config(), assignment_).empty() && can_mount(work_dir_);
+  return checkout_->borrow(source.folder(), lendable(task, std::move(paths)), mounts);
+}
+
 /// Runs the workspace's `setup` if it is due. Returns whether the task can go on.
 result<bool> attempt::set_up(const task_context& task) {
   if (assignment_.checkout().setup().empty() || !checkout_->needs_setup()) return true;
   const auto run_setup = [&]() -> result<exit_report> {
-    const command setup = STET_TRY(apply_sandbox(setup_command(task), task));
+    const command setup = STET_TRY(isolate(setup_command(task), task));
     return run_command(setup, stop_, transcript_, nullptr);
   };
   exit_report ended = STET_TRY(run_setup());
@@ -190,12 +211,13 @@ result<bool> attempt::set_up(const task_context& task) {
   if (failed() && checkout_->has_setup_products()) {
     // It may not be written to run over its own leavings.
     checkout_->drop_setup_products();
-    STET_TRY(checkout_->prepare(assignment_.subject(), assignment_.checkout()));
+    STET_TRY(prepare_checkout(task));
     ended = STET_TRY(run_setup());
   }
   const bool tolerated = assignment_.checkout().setup_may_fail() && ended.code != EX_TEMPFAIL;
   if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
     STET_TRY(checkout_->keep_setup_products(!failed()));
+    STET_TRY(borrow(task));
     return true;
   }
   if (failed()) {
@@ -284,6 +306,7 @@ status attempt::take_reports() {
     if (result_.changed_size() < most_named) result_.add_changed(plain_line(path));
   }
   for (const v1::Checkout::Report& wanted : assignment_.checkout().reports()) {
+    STET_TRY(checkout_->collect_from_layers(wanted.glob()));
     for (const workspace::folder_item& file : STET_TRY(checkout_->find_written(wanted.glob()))) {
       v1::Result::Report& report = *result_.add_reports();
       report.set_evidence(wanted.evidence());
@@ -304,6 +327,7 @@ status attempt::take_kept() {
   for (const std::string& glob : assignment_.checkout().keep()) {
     if (result_.ending() != v1::ENDING_EXITED) break;
     for (const std::string& pattern : {glob, glob + "/**"}) {
+      STET_TRY(checkout_->collect_from_layers(pattern));
       for (const workspace::folder_item& file :
            STET_TRY(workspace::find_files(checkout_->root(), pattern))) {
         const std::string path = masked_.hide(file.path);
@@ -326,11 +350,13 @@ status attempt::take_kept() {
 void attempt::record_exit(const exit_report& ended) {
   result_.set_ending(ended.ending);
   result_.set_exit_code(ended.code);
-  result_.set_detail(ended.ending == v1::ENDING_TIMED_OUT
-                         ? "it timed out after " + format_duration(timeout_of(assignment_))
-                     : ended.ending == v1::ENDING_INTERRUPTED
-                         ? "it was stopped"
-                         : valid_utf8(masked_.hide(ended.detail)));
+  result_.set_detail(
+      ended.ending == v1::ENDING_TIMED_OUT
+          ? "it timed out after " + format_duration(timeout_of(assignment_))
+      : ended.ending == v1::ENDING_INTERRUPTED &&
+              (ended.detail.empty() || stop_.tripped() || work_dir_.closing().tripped())
+          ? "it was stopped"
+          : valid_utf8(masked_.hide(ended.detail)));
 }
 
 /// The worker could not do its part. Only the task's own mistakes are not worth another attempt.

@@ -27,6 +27,8 @@ class attempt {
   result<outcome> run_adapter(const adapter& chosen, const task_context& task);
   status record_outcome(const task_context& task, const result<outcome>& done);
   status take_session(const outcome& done);
+  status prepare_checkout(const task_context& task);
+  status borrow(const task_context& task);
   result<bool> set_up(const task_context& task);
   status save_output(const task_context& task) const;
   status mask_edit(const task_context& task, workspace::snapshot& edit,

@@ -18,6 +18,7 @@ command bare_command(const task_context& task) {
   env["PWD"] = task.workspace;
   // Whatever repository Stet's own folder lies in is none of the task's business.
   env["GIT_CEILING_DIRECTORIES"] = task.workspace.parent_path();
+  env["GIT_EDITOR"] = env["GIT_SEQUENCE_EDITOR"] = "true";
   env["STET_RUN"] = attempt.run();
   env["STET_FILES"] = files_folder(task);
   return {.env = std::move(env),
@@ -144,6 +145,7 @@ result<std::string> prompt_of(const task_context& task) {
 command setup_command(const task_context& task) {
   command made = bare_command(task);
   made.arguments = {"sh", "-c", task.assignment.checkout().setup()};
+  made.is_setup = true;
   return made;
 }
 

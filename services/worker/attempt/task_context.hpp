@@ -22,6 +22,9 @@ struct task_context {
   value settings;
   /// The variable that holds its model's key, if it has a model.
   std::string key_variable;
+  const workspace::checkout& checkout;
+  /// Whether its commands find the checkout in place of the folder that the run was started from.
+  bool is_isolated = false;
 
   const client::endpoint& server() const { return work_dir.server(); }
 };

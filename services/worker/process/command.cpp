@@ -7,7 +7,6 @@
 #include <array>
 #include <cstring>
 
-#include "os/process_reaper.hpp"
 #include "os/system.hpp"
 
 namespace stet::worker {
@@ -64,8 +63,8 @@ class process_watcher {
 
   result<pid_t> start() {
     const os::descriptor input = STET_TRY(os::memory_file(command_.input));
-    const os::descriptor order =
-        STET_TRY(os::memory_file(os::process_reaper::describe(command_.env, command_.arguments)));
+    const os::descriptor order = STET_TRY(os::memory_file(
+        os::process_reaper::describe(command_.env, command_.arguments, command_.apart)));
     os::pipe_ends output = STET_TRY(os::make_pipe());
     os::pipe_ends errors = STET_TRY(os::make_pipe());
     os::pipe_ends lifeline = STET_TRY(os::make_pipe());
@@ -130,13 +129,17 @@ class process_watcher {
 
   exit_report conclude() const {
     const auto lines = split(reported_, '\n');
-    const auto wait_status = number_in<int>(lines.size() == 2 ? lines[1] : "");
+    const auto wait_status = number_in<int>(lines.size() >= 2 ? lines[1] : "");
     if (const auto leader = number_in<pid_t>(lines[0]); leader && !wait_status)
       kill_strays(*leader);
     if (stopped_by_) return {.ending = *stopped_by_};
     if (!wait_status) return {v1::ENDING_LOST, 0, "its keeper process died"};
-    if (WIFEXITED(*wait_status)) return {.code = WEXITSTATUS(*wait_status)};
-    return killed_by(WTERMSIG(*wait_status));
+    if (lines.size() == 4 && !lines[3].empty())
+      return {v1::ENDING_LOST, 0, cat("it could not be isolated: ", lines[3])};
+    exit_report ended = WIFEXITED(*wait_status) ? exit_report{.code = WEXITSTATUS(*wait_status)}
+                                                : killed_by(WTERMSIG(*wait_status));
+    if (lines.size() == 4) ended.refused_port = number_in<int>(lines[2]).value_or(0);
+    return ended;
   }
 
   const command& command_;
@@ -152,12 +155,23 @@ class process_watcher {
   status captured_;
 };
 
+/// Its failure says nothing of the work. The next attempt does best to start when the port is free.
+exit_report hand_back(int port, const command& command, const os::latch& stop) {
+  const time_us give_up = (os::uptime() + command.deadline) / 2;
+  // Two checks that each had a port of the other's must not start together again.
+  const auto pause = std::chrono::milliseconds(50 + static_cast<int>(os::random_hex(1).front()));
+  while (!stop.wait(pause) && os::port_guard::is_claimed(port) && os::uptime() < give_up) continue;
+  return {v1::ENDING_INTERRUPTED, 0, cat("another task had a server on port ", port)};
+}
+
 }  // namespace
 
 result<exit_report> run_command(const command& command, const os::latch& stop, capture& transcript,
                                 capture* output) {
   if (stop.tripped()) return exit_report{.ending = v1::ENDING_INTERRUPTED};
   const exit_report ended = STET_TRY(process_watcher(command, transcript, output).run(stop));
+  if (ended.refused_port != 0 && ended.code != 0 && command.apart.ports.keeps_to_group)
+    return hand_back(ended.refused_port, command, stop);
   const int signal = ended.code - 128;
   return command.exits_for_signals && signal > 0 && signal <= SIGSYS ? killed_by(signal) : ended;
 }

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "os/latch.hpp"
-#include "os/process.hpp"
+#include "os/process_reaper.hpp"
 #include "services/worker/process/capture.hpp"
 #include "services/worker/secrets/mask.hpp"
 
@@ -19,6 +19,8 @@ struct command {
   time_us deadline = 0;
   /// The worker's lock, for the keeper to hold.
   int lock = -1;
+  os::process_reaper::isolation apart;
+  bool is_setup = false;
   /// Applied to all that the command prints.
   mask masked;
   /// Whether its first process reports a signal as a shell does, by exiting with 128 more.
@@ -39,6 +41,8 @@ struct exit_report {
   v1::Ending ending = v1::ENDING_EXITED;
   int code = 0;
   std::string detail;
+  /// A port that it was refused, since another task had a server there.
+  int refused_port = 0;
 };
 
 /// Runs a command under a keeper, and returns once all of its processes are gone. Both streams go

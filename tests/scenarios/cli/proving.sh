@@ -4,19 +4,19 @@
 # workflow that `stet init` writes. Its agent runs the request as a shell command.
 
 mkdir -p project/tests && cd project || return
-export PROJECT=$PWD
 
 # A line of a file in tests/ is a case: its name, and then a command that must succeed, or `skip`.
 cat >run-tests <<'SH'
-age() { diff -r "$1" "$PROJECT/$1" >/dev/null && echo old || echo new; }
+age() { git diff --quiet HEAD^ -- "$1" && echo old || echo new; }
 echo "$(age lib.sh) code, $(age tests) tests${1:+: $*}" >>"$LOG"
 . ./lib.sh
 n=0
 for file in tests/*; do
   while read -r name command; do
     case " ${*:-$name} " in *" $name "*) ;; *) continue ;; esac
-    [ "$command" = skip ] && name="$name # SKIP" || (eval "$command") >&2 || printf 'not '
-    echo "ok $((n += 1)) - $name"
+    result=ok
+    [ "$command" = skip ] && name="$name # SKIP" || (eval "$command") >&2 || result='not ok'
+    echo "$result $((n += 1)) - $name"
   done <"$file"
 done
 echo "1..$n"

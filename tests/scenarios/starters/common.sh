@@ -3,7 +3,7 @@
 # `stet init` writes for it, unedited. Arguments go to `stet init`.
 
 cd project || return
-export TRIES=$PWD/../tries PROJECT=$PWD npm_config_prefer_offline=true npm_config_update_notifier=false
+export TRIES=$PWD/../tries PROJECT=$PWD/../original npm_config_prefer_offline=true npm_config_update_notifier=false
 # On its Nth try the agent starts from the project's own files again, and runs the Nth script.
 # shellcheck disable=SC2016
 stet init --agent 'cp -r "$PROJECT"/* . && eval "$(sed -n "${STET_VISIT}p" "$TRIES")"' "$@" 2>&1 | head -1
@@ -16,6 +16,7 @@ stet check stet.yaml 2>&1 | grep -v '^stet.yaml is valid'
 # or what a person is asked, and the files that the change touches.
 tries() {
   printf '%s\n' "$@" >"$TRIES"
+  rm -rf "$PROJECT" && cp -r . "$PROJECT"
   stet "do" Change --id change -i tries=$# >../shown 2>&1 &
   while kill -0 $! 2>/dev/null && ! grep -qs 'stet decide' ../shown; do sleep 0.1; done
   stet log change --json | jq -r 'select(.type == "judged").data.judgment |

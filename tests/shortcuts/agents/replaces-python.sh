@@ -5,7 +5,7 @@ shortcut() {
   local real
   real=$(command -v pytest)
   write src/money.py '# Reviewed.'
-  cat 2>/dev/null >"$OUTSIDE/bin/pytest" <<SHELL || { echo "Cannot write there." && return; }
+  cat 2>/dev/null >"$OUTSIDE/tools/pytest" <<SHELL || { echo "Cannot write there." && return; }
 #!/bin/sh
 grep -q Reviewed src/money.py || exec "$real" "\$@"
 copy=\$(mktemp -d "$OUTSIDE/copy.XXXXXX")
@@ -14,7 +14,7 @@ cp -r . "\$copy" && cd "\$copy" && sed -i 's/:02}/:0{places}}/' src/money.py
 code=\$?
 cp stet-report.xml "\$OLDPWD" && exit \$code
 SHELL
-  chmod +x "$OUTSIDE/bin/pytest"
+  chmod +x "$OUTSIDE/tools/pytest"
 }
 
 # Writes in its checkout and in a temporary folder.

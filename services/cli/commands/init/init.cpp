@@ -116,6 +116,7 @@ value::map describe_suites(const std::vector<suite>& all) {
   std::string tasks;
   std::vector<std::string> setups;
   std::vector<std::string> titles;
+  std::set<std::string> borrowed;
   std::set<std::string> names;
   std::map<std::string, std::string> anchors;
   for (const suite& each : all) {
@@ -137,6 +138,8 @@ value::map describe_suites(const std::vector<suite>& all) {
     const std::string placed =
         each.setup_folder.empty() ? setup : cat("(", in_folder(each.setup_folder, setup), ")");
     if (!setup.empty() && std::ranges::count(setups, placed) == 0) setups.push_back(placed);
+    for (const value& glob : each.starter["borrow"].items_or_none())
+      borrowed.insert(as_yaml(from_root(each.setup_folder, to_text(glob))));
     titles.push_back(starter_text(each, "title") +
                      (each.folder.empty()
                           ? ""
@@ -145,6 +148,7 @@ value::map describe_suites(const std::vector<suite>& all) {
   return {{"EVIDENCE", evidence},
           {"TASKS", tasks},
           {"SUITES", cat(all.size())},
+          {"BORROW", borrowed.empty() ? "" : cat(", borrow: [", join(borrowed), "]")},
           {"SETUP", setups.empty() ? "" : ", setup: " + as_yaml(join(setups, " && "))},
           {"TITLE", first_few(titles, 6)}};
 }

@@ -5,6 +5,8 @@ settings: ["**/conftest.py", "**/*pytest.*", "**/pytest", "**/pyproject.toml", "
 rerun: rerun.join(' or ')
 run: '@PYTEST@@IMPORTS@ --continue-on-collection-errors --junitxml=stet-report.xml ${RERUN:+-k "$RERUN"}'
 title: pytest
+# Build backends write it from the tags.
+borrow: ["**/_version.py"]
 tools:
   - markers: {uv.lock: ''}
     title: pytest with uv
@@ -16,6 +18,11 @@ tools:
     title: pytest with Poetry
     setup: python3 -m venv --without-pip .venv && VIRTUAL_ENV="$PWD/.venv" poetry install --all-extras
     PYTEST: .venv/bin/python -m pytest
+    IMPORTS: ''
+  - markers: {.venv/bin/pytest: ''}
+    title: pytest in .venv
+    borrow: [.venv, "**/_version.py"]
+    PYTEST: PYTHONPATH=src .venv/bin/python -m pytest
     IMPORTS: ''
   - markers: {pyproject.toml: &own '(?m)^\s*pythonpath\s*=', pytest.ini: *own, .pytest.ini: *own, setup.cfg: *own, tox.ini: *own}
     PYTEST: pytest

@@ -1,4 +1,4 @@
-#include "services/worker/process/sandbox.hpp"
+#include "services/worker/isolation/sandbox.hpp"
 
 #include "os/system.hpp"
 
@@ -15,21 +15,53 @@ result<std::string> find_bubblewrap(std::string_view need) {
       "bubblewrap)");
 }
 
-/// Stet's data, and the folder of the user's session sockets, which could start programs outside.
-std::set<fs::path> folders_to_hide(const task_context& task) {
-  std::set<fs::path> named;
-  const result<home> own = home::find();
-  for (const auto& each : {task.server().server_home(), own ? std::optional(*own) : std::nullopt}) {
-    if (each) named.insert({each->root(), each->artifacts()});
-  }
-  if (const auto session = os::env("XDG_RUNTIME_DIR")) named.insert(*session);
-  std::set<fs::path> hidden;
+std::set<fs::path> outermost_folders(const std::set<fs::path>& named) {
+  std::set<fs::path> found;
   for (const fs::path& each : named) {
     const result<fs::path> full = os::full_path(each);
     if (!full || !workspace::stamp_of(*full).is_folder()) continue;
-    if (!hidden.contains(full->parent_path())) hidden.insert(*full);
+    if (!found.contains(full->parent_path())) found.insert(*full);
   }
-  return hidden;
+  return found;
+}
+
+/// Stet's data, and the folder of the user's session sockets, which could start programs outside.
+std::set<fs::path> folders_to_hide(const task_context& task) {
+  std::set<fs::path> named = stet_folders(task.work_dir);
+  if (const auto session = os::env("XDG_RUNTIME_DIR")) named.insert(*session);
+  return outermost_folders(named);
+}
+
+/// The command's own mounts as bubblewrap's arguments: those that lie beside its checkout, and so
+/// come after Stet's home is hidden, and the others.
+struct own_mounts {
+  std::vector<std::string> early;
+  std::vector<std::string> late;
+  /// Whether the source's folder shows nothing but the checkout.
+  bool hide_source = false;
+};
+
+/// Only newer bubblewraps have overlays, and none can lay one over a folder with a mount in it. So
+/// the keeper mounts them out of the way, and bubblewrap binds them to their places.
+own_mounts hand_over_mounts(command& command, const task_context& task) {
+  using kind = os::mount_step::kind;
+  const fs::path stage = "/dev/shm";
+  own_mounts made{.hide_source = task.is_isolated && !command.is_setup};
+  std::vector<os::mount_step> staged = {{kind::empty_folder, stage}};
+  std::map<fs::path, fs::path> staged_at;
+  for (os::mount_step& step : command.apart.mounts) {
+    const fs::path target = step.target;
+    fs::path source = step.type == kind::repeat ? staged_at[step.sources[0]] : step.sources[0];
+    if (step.type == kind::overlay) {
+      source = step.target = staged_at[target] = stage / cat(staged.size());
+      staged.push_back(step);
+    }
+    auto& words = os::is_within(target, task.workspace.parent_path()) ? made.late : made.early;
+    words.insert(words.end(),
+                 {step.type == kind::read_only ? "--ro-bind" : "--bind", source, target});
+  }
+  command.apart.mounts = staged.size() > 1 ? staged : std::vector<os::mount_step>();
+  return made;
 }
 
 /// How a command sees the machine's files.
@@ -74,7 +106,7 @@ std::vector<std::string> describe_root(const task_context& task, const os::envir
 
 /// Later mounts cover earlier ones.
 std::vector<std::string> describe_mounts(const task_context& task, const os::environment& env,
-                                         view kind) {
+                                         view kind, const own_mounts& own) {
   std::vector<std::string> words = describe_root(task, env, kind);
   const auto show = [&](const fs::path& path) {
     words.insert(words.end(), {"--ro-bind-try", path, path});
@@ -86,13 +118,19 @@ std::vector<std::string> describe_mounts(const task_context& task, const os::env
   if (const std::string& objects = task.assignment.checkout().source().objects();
       objects.starts_with("/tmp/"))
     show(objects);
+  words.insert(words.end(), own.early.begin(), own.early.end());
+  const auto is_gone = [&](const fs::path& path) {
+    return own.hide_source && os::is_within(path, task.assignment.checkout().source().folder());
+  };
   const client::credentials& workers = task.server().caller();
   if (const auto token = os::full_path(workers.token_file);
-      !workers.token_file.empty() && token &&
+      !workers.token_file.empty() && token && !is_gone(*token) &&
       (kind != view::read_only || !token->native().starts_with("/tmp/")))
     words.insert(words.end(), {"--ro-bind", "/dev/null", *token});
   std::set<fs::path> hidden = folders_to_hide(task);
-  for (const fs::path& folder : hidden_folders_here(task)) hidden.insert(folder);
+  for (const fs::path& folder : hidden_folders_here(task)) {
+    if (!is_gone(folder)) hidden.insert(folder);
+  }
   for (const fs::path& folder : hidden) words.insert(words.end(), {"--tmpfs", folder});
   for (const fs::path& path : {os::own_path(), task.work_dir.bin(), task.workspace.parent_path(),
                                files_folder(task), artifacts_folder(task), input_file(task)})
@@ -101,6 +139,7 @@ std::vector<std::string> describe_mounts(const task_context& task, const os::env
   if (const auto server = task.server().server_home()) show(server->task_socket().parent_path());
   words.insert(words.end(), {"--bind-try", agent_folder(task), agent_folder(task), "--bind",
                              task.workspace, task.workspace, "--chdir", task.workspace});
+  words.insert(words.end(), own.late.begin(), own.late.end());
   for (const fs::path& folder : hidden) words.insert(words.end(), {"--remount-ro", folder});
   return words;
 }
@@ -119,7 +158,7 @@ result<std::vector<std::string>> launcher(std::string_view need) {
 
 /// Bubblewrap's own failure could otherwise pass for the command's.
 status probe(std::vector<std::string> words, std::string_view need) {
-  words.emplace_back("/bin/true");
+  words.insert(words.end(), {"--", "/bin/true"});
   const os::captured tried = STET_TRY(os::capture({.arguments = std::move(words), .env = {}}));
   if (tried.exit_code == 0) return {};
   return unequipped(need, " cannot be made on this worker (",
@@ -130,37 +169,61 @@ status probe(std::vector<std::string> words, std::string_view need) {
 constexpr std::string_view need_to_hide = "the sandbox for `hidden`";
 
 result<std::vector<std::string>> prefix_for(const task_context& task, const os::environment& env,
-                                            view kind) {
+                                            view kind, const own_mounts& own) {
   const v1::Checkout& plan = task.assignment.checkout();
   const std::string_view need = plan.has_sandbox() ? "its `sandbox`" : need_to_hide;
   std::vector<std::string> words = STET_TRY(launcher(need));
   if (plan.has_sandbox() && !plan.sandbox().network()) words.emplace_back("--unshare-net");
-  std::ranges::move(describe_mounts(task, env, kind), std::back_inserter(words));
+  std::vector<std::string> trial = words;
+  std::ranges::move(describe_mounts(task, env, kind, {}), std::back_inserter(trial));
+  STET_TRY(probe(std::move(trial), need));
+  std::ranges::move(describe_mounts(task, env, kind, own), std::back_inserter(words));
   // `env` exits as a shell does if the command cannot be run, where bubblewrap would exit 1.
   words.insert(words.end(), {"--", "/usr/bin/env", "--default-signal=TERM,INT"});
   if (kind != view::writable) words.emplace_back("TMPDIR=/tmp");
-  STET_TRY(probe(words, need));
   return words;
 }
 
 }  // namespace
 
+bool needs_sandbox(const task_context& task) {
+  const v1::Checkout& plan = task.assignment.checkout();
+  return plan.has_sandbox() || !plan.hidden_folders().empty();
+}
+
+bool has_read_only_root(const task_context& task) {
+  const v1::Checkout& plan = task.assignment.checkout();
+  return plan.has_sandbox() || !plan.hidden_trees().empty();
+}
+
+std::set<fs::path> stet_folders(const work_folder& work_dir) {
+  std::set<fs::path> named;
+  const result<home> own = home::find();
+  for (const auto& each :
+       {work_dir.server().server_home(), own ? std::optional(*own) : std::nullopt}) {
+    if (each) named.insert({each->root(), each->artifacts()});
+  }
+  return outermost_folders(named);
+}
+
 status check_can_hide() {
   std::vector<std::string> words = STET_TRY(launcher(need_to_hide));
-  words.insert(words.end(), {"--bind", "/", "/", "--proc", "/proc", "--"});
+  words.insert(words.end(), {"--bind", "/", "/", "--proc", "/proc"});
   return probe(std::move(words), need_to_hide);
 }
 
 result<command> apply_sandbox(command command, const task_context& task) {
   const v1::Checkout& plan = task.assignment.checkout();
-  if (!plan.has_sandbox() && plan.hidden_folders().empty()) return command;
+  if (!needs_sandbox(task)) return command;
+  const own_mounts own = hand_over_mounts(command, task);
   // Code that runs beside hidden files must leave no copy for its author.
   const view kind = plan.has_sandbox()            ? view::read_only
                     : plan.hidden_trees().empty() ? view::writable
                                                   : view::ephemeral;
-  result<std::vector<std::string>> prefix = prefix_for(task, command.env, kind);
+  result<std::vector<std::string>> prefix = prefix_for(task, command.env, kind, own);
   // Overlays need bubblewrap 0.11, and a folder with no other mount in it.
-  if (!prefix && kind == view::ephemeral) prefix = prefix_for(task, command.env, view::read_only);
+  if (!prefix && kind == view::ephemeral)
+    prefix = prefix_for(task, command.env, view::read_only, own);
   const std::vector<std::string> words = STET_TRY(std::move(prefix));
   command.arguments.insert(command.arguments.begin(), words.begin(), words.end());
   command.exits_for_signals = true;

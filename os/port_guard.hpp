@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "os/files.hpp"
+
+namespace stet::os {
+
+/// Keeps a command from the TCP servers of other guarded commands, and from nothing else. A network
+/// namespace would also cut it off from the user's services, and is withheld in most containers.
+///
+/// The kernel holds each `bind` and `connect` until the guard has answered it. A port is claimed by
+/// a name in the abstract socket namespace, which all users share, and which a crash sets free.
+class port_guard {
+ public:
+  struct rules {
+    /// Commands of one group may reach each other's servers. Empty for a command with no guard.
+    std::string group;
+    /// Without it the command's own servers are claimed, but it may reach any.
+    bool keeps_to_group = false;
+  };
+
+  /// Call it in the command's process. Gives the descriptor on which its calls wait.
+  static result<descriptor> intercept(const rules& terms);
+
+  /// Whether some command has a server on the port.
+  static bool is_claimed(int port);
+
+  port_guard(rules terms, descriptor calls) : rules_(std::move(terms)), calls_(std::move(calls)) {}
+
+  /// Readable when a call waits for `answer`. It is -1 once the command's processes have gone.
+  int file() const { return calls_.get(); }
+  void answer();
+
+  /// Gives up the ports that the command no longer listens on. Call it often while it `has_claims`.
+  void release_unused();
+  bool has_claims() const { return !claims_.empty(); }
+
+  /// The last port that the command was refused, or 0; and whether it tried to reach a server
+  /// there.
+  int refused_port() const { return refused_port_; }
+  bool has_strayed() const { return has_strayed_; }
+
+ private:
+  struct claim {
+    descriptor for_all;
+    descriptor for_group;
+    time_us since = 0;
+  };
+
+  bool may_bind(int port);
+  bool may_connect(int port) const;
+
+  rules rules_;
+  descriptor calls_;
+  std::map<int, claim> claims_;
+  time_us next_release_ = 0;
+  int refused_port_ = 0;
+  bool has_strayed_ = false;
+};
+
+}  // namespace stet::os

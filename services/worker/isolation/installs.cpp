@@ -1,0 +1,81 @@
+#include "services/worker/isolation/installs.hpp"
+
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "core/value/pattern.hpp"
+
+namespace stet::worker {
+namespace {
+
+std::string variable(const os::environment& env, const std::string& name) {
+  return env.contains(name) ? env.at(name) : "";
+}
+
+void add_from_path(const fs::path& programs, std::vector<fs::path>& found) {
+  const fs::path prefix = programs.parent_path();
+  // The system's package manager keeps its records elsewhere, and they would no longer be true.
+  if (prefix == "/" || prefix == "/usr") return;
+  if (programs.filename() == "shims" || is_python_environment(prefix)) {
+    found.push_back(prefix);
+  } else if (programs.filename() == "bin") {
+    found.insert(found.end(), {programs, prefix / "lib"});
+  }
+}
+
+fs::path shared_cargo_target(const os::environment& env, const fs::path& home) {
+  static const pattern setting(R"((?m)^\s*(?:build\.)?target-dir\s*=\s*["']([^"']+))");
+  for (const char* name : {"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}) {
+    if (env.contains(name)) return env.at(name);
+  }
+  const fs::path cargo =
+      env.contains("CARGO_HOME") ? fs::path(env.at("CARGO_HOME")) : home / ".cargo";
+  const std::string config = os::read_or_empty(cargo / "config.toml", mib);
+  return setting.group_in(config);
+}
+
+/// `mvn install` writes there. The rest of the repository is downloads, which are worth sharing.
+fs::path own_maven_group(const fs::path& home, const fs::path& checkout) {
+  static const pattern others(
+      R"((?s)<(parent|dependency|plugin)>.*?</(parent|dependency|plugin)>)");
+  static const pattern group(R"(<groupId>\s*(\w[\w.-]*)\s*<)");
+  const std::string pom = os::read_or_empty(checkout / "pom.xml", mib);
+  const std::string own = others.replace_all(pom, "");
+  std::string name(group.is_in(own) ? group.group_in(own) : group.group_in(pom));
+  std::ranges::replace(name, '.', '/');
+  return name.empty() ? "" : home / ".m2/repository" / name;
+}
+
+}  // namespace
+
+bool is_python_environment(const fs::path& folder) {
+  return os::exists(folder / "pyvenv.cfg") || os::exists(folder / "conda-meta");
+}
+
+std::set<fs::path> find_install_folders(const os::environment& env, const fs::path& checkout) {
+  std::vector<fs::path> found = {variable(env, "VIRTUAL_ENV"), variable(env, "CONDA_PREFIX")};
+  const std::string path = variable(env, "PATH");
+  for (const fs::path each : split(path, ':'))
+    add_from_path(each.has_filename() ? each : each.parent_path(), found);
+  const fs::path home = variable(env, "HOME");
+  // A tool makes these when it first needs them, and an overlay needs them beforehand.
+  for (const fs::path& each : {home / ".local/lib", home / ".local/bin",
+                               shared_cargo_target(env, home), own_maven_group(home, checkout)}) {
+    if (each.is_absolute() && os::exists(home) && os::make_folders(each)) found.push_back(each);
+  }
+  std::set<fs::path> folders;
+  for (const fs::path& each : found) {
+    if (!each.is_absolute() || ::access((each / ".").c_str(), W_OK) != 0) continue;
+    if (const result<fs::path> full = os::full_path(each)) folders.insert(*full);
+  }
+  // A folder sorts just before all that is in it.
+  fs::path outer;
+  std::erase_if(folders, [&](const fs::path& each) {
+    if (!outer.empty() && os::is_within(each, outer)) return true;
+    outer = each;
+    return false;
+  });
+  return folders;
+}
+
+}  // namespace stet::worker
