@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.hpp"
@@ -59,7 +60,8 @@ bool mount_one(const mount_step& step, bool in_user_namespace) {
   const char* target = step.target.c_str();
   if (step.type == kind::empty_folder) return ::mount("tmpfs", target, "tmpfs", 0, nullptr) == 0;
   if (step.type == kind::overlay && mount_overlay(step, in_user_namespace)) return true;
-  if (::mount(step.sources.front().c_str(), target, nullptr, MS_BIND | MS_REC, nullptr) != 0)
+  const fs::path& source = step.type == kind::overlay ? step.fallback : step.sources.front();
+  if (source.empty() || ::mount(source.c_str(), target, nullptr, MS_BIND | MS_REC, nullptr) != 0)
     return false;
   mount_attr read_only{.attr_set = MOUNT_ATTR_RDONLY};
   return step.type == kind::bind || step.type == kind::repeat ||
@@ -67,6 +69,16 @@ bool mount_one(const mount_step& step, bool in_user_namespace) {
 }
 
 }  // namespace
+
+status make_whiteouts(const fs::path& layer, const std::vector<std::string>& paths) {
+  STET_TRY(make_folders(layer));
+  for (const std::string& path : paths) {
+    STET_TRY(make_folders((layer / path).parent_path()));
+    if (::mknod((layer / path).c_str(), S_IFCHR, 0) != 0 && errno != EEXIST)
+      return system_error("write", layer / path);
+  }
+  return {};
+}
 
 status enter_mounts(const std::vector<mount_step>& steps) {
   const bool in_user_namespace = STET_TRY(unshare_mounts());
@@ -77,8 +89,7 @@ status enter_mounts(const std::vector<mount_step>& steps) {
   for (mount_step& step : pinned) {
     if (step.type == mount_step::kind::repeat) continue;
     for (fs::path& source : step.sources) STET_TRY(paths.pin(source));
-    STET_TRY(paths.pin(step.upper));
-    STET_TRY(paths.pin(step.work));
+    for (fs::path* each : {&step.upper, &step.work, &step.fallback}) STET_TRY(paths.pin(*each));
   }
   for (const mount_step& step : pinned) {
     STET_TRY(make_mount_point(step));

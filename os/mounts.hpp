@@ -11,8 +11,7 @@ struct mount_step {
   enum class kind : char {
     bind = 'b',
     read_only = 'r',
-    /// Shows the sources, the first on top, and keeps what is written in `upper`. Where the file
-    /// systems allow no overlay, it shows the first source, read-only.
+    /// Shows the sources, the first on top, and keeps what is written in `upper`.
     overlay = 'o',
     empty_folder = 'e',
     /// Shows again what an earlier step has mounted on the source.
@@ -27,7 +26,12 @@ struct mount_step {
   /// For an overlay: two folders on one file system, of which `work` must be new.
   fs::path upper;
   fs::path work;
+  /// Where the file systems allow no overlay, this is shown instead, read-only. It may be empty.
+  fs::path fallback;
 };
+
+/// Makes an overlay's source in which each of these paths hides that of the sources below it.
+status make_whiteouts(const fs::path& layer, const std::vector<std::string>& paths);
 
 /// Moves this process, which must have one thread, into a mount namespace with these mounts.
 status enter_mounts(const std::vector<mount_step>& steps);

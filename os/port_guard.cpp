@@ -57,6 +57,17 @@ std::set<int> listening_ports() {
   return ports;
 }
 
+/// The link in /proc to the socket that a call names.
+fs::path socket_in(const seccomp_notif& call) {
+  return cat("/proc/", call.pid, "/fd/", static_cast<int>(call.data.args[0]));
+}
+
+/// Tells one socket from any other; empty once the link is gone.
+fs::path identity_of(const fs::path& socket) {
+  std::error_code gone;
+  return fs::read_symlink(socket, gone);
+}
+
 /// The address that a call names, if its socket is for TCP. Both families have the port in the same
 /// place.
 std::optional<sockaddr_in6> tcp_address_in(const seccomp_notif& call) {
@@ -68,8 +79,7 @@ std::optional<sockaddr_in6> tcp_address_in(const seccomp_notif& call) {
       (address.sin6_family != AF_INET && address.sin6_family != AF_INET6) || address.sin6_port == 0)
     return std::nullopt;
   std::array<char, 16> protocol{};
-  ::getxattr(cat("/proc/", call.pid, "/fd/", static_cast<int>(call.data.args[0])).c_str(),
-             "system.sockprotoname", protocol.data(), protocol.size() - 1);
+  ::getxattr(socket_in(call).c_str(), "system.sockprotoname", protocol.data(), protocol.size() - 1);
   return std::string_view(protocol.data()).starts_with("TCP") ? std::optional(address)
                                                               : std::nullopt;
 }
@@ -94,10 +104,11 @@ result<descriptor> port_guard::intercept(const rules& terms) {
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
   }};
   const sock_fprog filter{program.size(), program.data()};
+  // The last flag is there to be refused by kernels that could hold a call but not let it go on.
+  constexpr auto flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW |
+                         SECCOMP_FILTER_FLAG_TSYNC_ESRCH;
   const auto install = [&] {
-    return static_cast<int>(
-        ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
-                  SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter));
+    return static_cast<int>(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter));
   };
   descriptor calls(install());
   // Without the right to administer its namespace, a process must first give up `sudo`.
@@ -122,7 +133,8 @@ void port_guard::answer() {
   if (const std::optional<sockaddr_in6> address = tcp_address_in(call)) {
     const int port = ntohs(address->sin6_port);
     const bool binds = call.data.nr == SYS_bind;
-    if (binds ? !may_bind(port) : !may_connect(port) && is_of_this_machine(*address)) {
+    if (binds ? !may_bind(port, socket_in(call))
+              : !may_connect(port) && is_of_this_machine(*address)) {
       response = {.id = call.id, .error = binds ? -EADDRINUSE : -ECONNREFUSED};
       refused_port_ = port;
       has_strayed_ = has_strayed_ || !binds;
@@ -131,16 +143,18 @@ void port_guard::answer() {
   ::ioctl(calls_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
-bool port_guard::may_bind(int port) {
-  if (const auto own = claims_.find(port); own != claims_.end()) {
-    own->second.since = uptime();
-    return true;
+bool port_guard::may_bind(int port, const fs::path& socket) {
+  if (!claims_.contains(port)) {
+    // A server that no command has claimed is the user's, and the kernel will say that it is there.
+    if (!is_claimed(port) && listening_ports().contains(port)) return true;
+    descriptor for_all = claim_socket(::bind, port);
+    if (!for_all) return false;
+    claims_[port] = {std::move(for_all), claim_socket(::bind, port, rules_.group)};
   }
-  // A server that no command has claimed is the user's, and the kernel will say that it is there.
-  if (!is_claimed(port) && listening_ports().contains(port)) return true;
-  descriptor for_all = claim_socket(::bind, port);
-  if (!for_all) return false;
-  claims_[port] = {std::move(for_all), claim_socket(::bind, port, rules_.group), uptime()};
+  claim& own = claims_[port];
+  own.socket = socket;
+  own.identity = identity_of(socket);
+  own.since = uptime();
   return true;
 }
 
@@ -154,7 +168,10 @@ void port_guard::release_unused() {
   next_release_ = later(uptime(), time_to_listen);
   const std::set<int> in_use = listening_ports();
   std::erase_if(claims_, [&](const auto& each) {
-    return !in_use.contains(each.first) && uptime() > later(each.second.since, time_to_listen);
+    const claim& own = each.second;
+    // A server may bind long before it listens.
+    const bool is_open = !own.identity.empty() && identity_of(own.socket) == own.identity;
+    return !in_use.contains(each.first) && !is_open && uptime() > later(own.since, time_to_listen);
   });
 }
 

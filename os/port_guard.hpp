@@ -32,7 +32,7 @@ class port_guard {
   int file() const { return calls_.get(); }
   void answer();
 
-  /// Gives up the ports that the command no longer listens on. Call it often while it `has_claims`.
+  /// Gives up the ports that the command no longer holds. Call it often while it `has_claims`.
   void release_unused();
   bool has_claims() const { return !claims_.empty(); }
 
@@ -45,10 +45,13 @@ class port_guard {
   struct claim {
     descriptor for_all;
     descriptor for_group;
+    /// The link in /proc to the last socket that was bound, and where that led then.
+    fs::path socket;
+    fs::path identity;
     time_us since = 0;
   };
 
-  bool may_bind(int port);
+  bool may_bind(int port, const fs::path& socket);
   bool may_connect(int port) const;
 
   rules rules_;

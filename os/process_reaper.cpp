@@ -60,9 +60,10 @@ std::optional<command_order> read_order(std::string_view described) {
   for (const std::vector<std::string>& step : std::views::drop(lists, 3)) {
     read.apart.mounts.push_back({static_cast<mount_step::kind>(step.at(0).at(0)),
                                  step.at(1),
-                                 {step.begin() + 4, step.end()},
+                                 {step.begin() + 5, step.end()},
                                  step.at(2),
-                                 step.at(3)});
+                                 step.at(3),
+                                 step.at(4)});
   }
   return read;
 }
@@ -185,7 +186,7 @@ std::string describe(const environment& env, const std::vector<std::string>& arg
   add_list(described, {apart.ports.group, apart.ports.keeps_to_group ? "1" : "0"});
   for (const mount_step& step : apart.mounts) {
     std::vector<std::string> words = {
-        {static_cast<char>(step.type)}, step.target, step.upper, step.work};
+        {static_cast<char>(step.type)}, step.target, step.upper, step.work, step.fallback};
     words.insert(words.end(), step.sources.begin(), step.sources.end());
     add_list(described, words);
   }

@@ -76,6 +76,8 @@ std::uint64_t allow_open_files(std::uint64_t wanted) {
   return files.rlim_cur;
 }
 
+std::string boot_id() { return read_or_empty("/proc/sys/kernel/random/boot_id"); }
+
 std::string host_name() {
   utsname machine{};
   ::uname(&machine);

@@ -30,6 +30,9 @@ std::filesystem::path own_path();
 
 std::string host_name();
 
+/// Differs after each start of the machine.
+std::string boot_id();
+
 /// Raises this process's limit on open files towards `wanted`, and gives what it now is.
 std::uint64_t allow_open_files(std::uint64_t wanted);
 

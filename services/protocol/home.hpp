@@ -45,6 +45,8 @@ class home {
 
   /// Workers' checkouts and saved results, a folder each.
   fs::path work() const { return root_ / "work"; }
+  /// Checkouts that the next run on the same folder can start from.
+  fs::path spares() const { return root_ / "spare"; }
   /// Agents in terminals, a folder each, and the tmux server that has them.
   fs::path agents() const { return work() / "agents"; }
   fs::path tmux_socket() const { return root_ / "tmux.sock"; }

@@ -16,8 +16,6 @@ using cause = program_monitor::cause;
 constexpr int lock_descriptor = 3;
 constexpr int report_descriptor = 4;
 
-std::string boot_id() { return os::read_or_empty("/proc/sys/kernel/random/boot_id"); }
-
 fs::path boot_file(const home& stet_home) { return stet_home.agents() / ".boot"; }
 
 /// A supervisor that has just been stopped holds its lock a moment longer.
@@ -39,7 +37,7 @@ status spawn(const state_folder& state_dir, const std::string& address, bool res
              os::descriptor lock) {
   STET_TRY(tmux::check_installed());
   if (!os::exists(boot_file(state_dir.stet_home())))
-    STET_TRY(os::write_durably(boot_file(state_dir.stet_home()), boot_id()));
+    STET_TRY(os::write_durably(boot_file(state_dir.stet_home()), os::boot_id()));
   const os::descriptor log =
       STET_TRY(os::open(state_dir.stet_home().worker_log(), O_WRONLY | O_CREAT | O_APPEND, 0600));
   os::pipe_ends report = STET_TRY(os::make_pipe());
@@ -221,8 +219,8 @@ status resume(const state_folder& state_dir) {
 std::vector<error> resume_after_boot(const home& stet_home) {
   std::vector<error> failures;
   const result<std::string> last = os::read_file(boot_file(stet_home));
-  if (!last || *last == boot_id()) return failures;
-  best_effort(os::write_durably(boot_file(stet_home), boot_id()));
+  if (!last || *last == os::boot_id()) return failures;
+  best_effort(os::write_durably(boot_file(stet_home), os::boot_id()));
   for (const state_folder& state_dir : state_folder::all_in(stet_home)) {
     const status back = state_dir.is_supervised() ? status() : resume(state_dir);
     if (!back && !state_dir.is_supervised()) failures.push_back(back.failure());

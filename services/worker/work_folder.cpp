@@ -9,6 +9,20 @@
 
 namespace stet::worker {
 
+work_folder::work_folder(fs::path folder, settings config, os::descriptor lock)
+    : folder_(std::move(folder)),
+      config_(std::move(config)),
+      lock_(std::move(lock)),
+      spares_(shares_spares() ? server().local()->spares() : folder_ / "checkouts/spare") {}
+
+work_folder::~work_folder() {
+  if (!shares_spares()) {
+    spares_.clear();
+    return;
+  }
+  for (const idle_checkout& each : idle_) best_effort(each.checkout->put_away(spares_));
+}
+
 result<std::unique_ptr<work_folder>> work_folder::acquire(const fs::path& folder, settings config) {
   STET_TRY(os::make_private_folder(folder));
   std::optional<os::descriptor> lock = STET_TRY(os::try_lock(folder / "lock"));
@@ -62,14 +76,16 @@ void work_folder::fit_slots_to_open_files() {
 
 status work_folder::check_room() const {
   constexpr std::uint64_t as_good_as_full = 256 * kib;
+  if (os::room_in(folder_) < as_good_as_full) spares_.clear();
   return os::room_in(folder_) < as_good_as_full ? os::system_error("write", folder_, ENOSPC)
                                                 : status();
 }
 
 void work_folder::note_lack_of_room() {
-  decltype(idle_) spare;  // They are removed once the lock is free.
+  spares_.clear();
+  decltype(idle_) unused;  // They are removed once the lock is free.
   const std::lock_guard lock(mutex_);
-  spare.swap(idle_);
+  unused.swap(idle_);
   const time_us now = os::uptime();
   if (now < backoff_until_) return;
   // Only another try can tell whether there is room for a task, so the tries get rarer.
@@ -79,9 +95,9 @@ void work_folder::note_lack_of_room() {
 
 bool work_folder::has_room_for_more() {
   const bool is_full = !check_room();
-  decltype(idle_) spare;
+  decltype(idle_) unused;
   const std::lock_guard lock(mutex_);
-  if (is_full) spare.swap(idle_);
+  if (is_full) unused.swap(idle_);
   const bool has_room = !is_full && os::uptime() >= backoff_until_;
   if (std::exchange(had_room_, has_room) && !has_room)
     config_.warn(cat("the disk of ", plain_line(folder_.native()),
@@ -97,29 +113,57 @@ client::client::persistence work_folder::persistence() const {
 }
 
 std::unique_ptr<workspace::checkout> work_folder::borrow_checkout(const std::string& owner,
+                                                                  const v1::Assignment& assignment,
                                                                   const client::endpoint& server,
                                                                   const fs::path& lent) {
-  const std::lock_guard lock(mutex_);
-  const auto found =
-      std::ranges::find_if(idle_, [&](const auto& each) { return each.first == owner; });
-  if (found == idle_.end()) {
-    return std::make_unique<workspace::checkout>(
-        lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent, server, persistence(),
-        !lent.empty());
+  std::unique_lock lock(mutex_);
+  if (const auto found = std::ranges::find(idle_, owner, &idle_checkout::owner);
+      found != idle_.end()) {
+    std::unique_ptr<workspace::checkout> reused = std::move(found->checkout);
+    idle_.erase(found);
+    return reused;
   }
-  std::unique_ptr<workspace::checkout> reused = std::move(found->second);
-  idle_.erase(found);
-  return reused;
+  const fs::path folder = lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent;
+  lock.unlock();
+  auto made = std::make_unique<workspace::checkout>(folder, server, persistence(), !lent.empty());
+  // The length of a commit's id tells which hash an index has.
+  if (const v1::Source& source = assignment.checkout().source();
+      lent.empty() && !source.folder().empty()) {
+    made->take_spare(spares_,
+                     cat(server.caller().team, " ", source.commit().size(), " ", source.folder()),
+                     assignment.subject());
+  }
+  return made;
 }
 
 void work_folder::return_checkout(const std::string& owner,
                                   std::unique_ptr<workspace::checkout> used) {
-  std::unique_ptr<workspace::checkout> oldest;  // It is removed once the lock is free.
-  const std::lock_guard lock(mutex_);
-  idle_.emplace_front(owner, std::move(used));
+  std::unique_lock lock(mutex_);
+  idle_.push_front({owner, std::move(used), later(os::uptime(), 10min)});
   if (idle_.size() <= config_.slots + 8) return;
-  oldest = std::move(idle_.back().second);
+  const idle_checkout oldest = std::move(idle_.back());
   idle_.pop_back();
+  lock.unlock();
+  best_effort(oldest.checkout->put_away(spares_));
+}
+
+void work_folder::expire_checkouts(duration within) {
+  const std::lock_guard lock(mutex_);
+  for (idle_checkout& each : idle_)
+    each.expiry = std::min(each.expiry, later(os::uptime(), within));
+}
+
+void work_folder::put_away_expired() {
+  std::unique_lock lock(mutex_);
+  // An agent lives in a lent one.
+  const auto found = std::ranges::find_if(idle_, [](const idle_checkout& each) {
+    return each.expiry < os::uptime() && !each.checkout->is_lent();
+  });
+  if (found == idle_.end()) return;
+  const idle_checkout expired = std::move(*found);
+  idle_.erase(found);
+  lock.unlock();
+  best_effort(expired.checkout->put_away(spares_));
 }
 
 }  // namespace stet::worker

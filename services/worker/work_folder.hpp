@@ -34,6 +34,8 @@ class work_folder {
   /// Locks and prepares the folder. Returns null if another worker has it.
   static result<std::unique_ptr<work_folder>> acquire(const fs::path& folder, settings config);
 
+  ~work_folder();
+
   /// Whether the worker with this id has one of the folders in `parent` now.
   static bool is_held_by(const fs::path& parent, const std::string& id);
 
@@ -60,25 +62,40 @@ class work_folder {
   /// A checkout that no other attempt is using. Only attempts with the same `owner` share one. A
   /// new one is made in the folder `lent`, unless that is empty.
   std::unique_ptr<workspace::checkout> borrow_checkout(const std::string& owner,
+                                                       const v1::Assignment& assignment,
                                                        const client::endpoint& server,
                                                        const fs::path& lent);
   void return_checkout(const std::string& owner, std::unique_ptr<workspace::checkout> used);
 
- private:
-  work_folder(fs::path folder, settings config, os::descriptor lock)
-      : folder_(std::move(folder)), config_(std::move(config)), lock_(std::move(lock)) {}
+  /// Makes a spare of a checkout that has been idle for long; `expire_checkouts` shortens that.
+  void put_away_expired();
+  void expire_checkouts(duration within);
 
+ private:
+  struct idle_checkout {
+    std::string owner;
+    std::unique_ptr<workspace::checkout> checkout;
+    time_us expiry = 0;
+  };
+
+  work_folder(fs::path folder, settings config, os::descriptor lock);
+
+  /// Only a run's own worker leaves spares behind, and only where an erasure reaches them.
+  bool shares_spares() const {
+    return !config_.serves.run().empty() && server().local() != nullptr;
+  }
   status prepare();
   void fit_slots_to_open_files();
 
   const fs::path folder_;
   settings config_;
   const os::descriptor lock_;
+  const workspace::spare_store spares_;
   os::latch closing_;
 
   std::mutex mutex_;
   /// The most recently used first.
-  std::list<std::pair<std::string, std::unique_ptr<workspace::checkout>>> idle_;
+  std::list<idle_checkout> idle_;
   std::uint64_t made_ = 0;
   duration backoff_{};
   time_us backoff_until_ = 0;

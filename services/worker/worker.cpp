@@ -186,6 +186,7 @@ void worker::renew_leases() {
 void worker::report_progress() {
   client::client api(work_dir_->server(), {.retries_for = {}, .abort = &work_dir_->closing()});
   while (!work_dir_->closing().wait(progress_interval)) {
+    work_dir_->put_away_expired();
     for (const auto& each : running()) {
       const capture& transcript = each->work->transcript();
       if (transcript.size() == each->reported) continue;

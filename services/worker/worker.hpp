@@ -27,6 +27,9 @@ class worker {
   /// How many tasks it runs at once: fewer than configured, if it may not open enough files.
   std::uint32_t slots() const { return work_dir_->config().slots; }
 
+  /// Call it while its run waits for a person. It then soon gives up its idle checkouts.
+  void expect_long_wait() { work_dir_->expire_checkouts(5s); }
+
   /// Stops claiming tasks, and returns how many are running.
   std::size_t begin_draining();
 

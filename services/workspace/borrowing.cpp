@@ -27,9 +27,7 @@ status checkout::borrow(const fs::path& source, const path_set& paths, bool can_
   for (const std::string& path : paths) {
     const fs::path own = root_ / path;
     // The subject comes first, and a link in it must not lead a copy out of the checkout.
-    if (files_.contains(path) || has_below(files_, path) ||
-        STET_TRY(os::full_path(own.parent_path())) != own.parent_path())
-      continue;
+    if (has(path) || STET_TRY(os::full_path(own.parent_path())) != own.parent_path()) continue;
     const fs::path lent = STET_TRY(os::full_path(source / path));
     std::error_code no_link;
     if (os::is_within(fs::read_symlink(own, no_link), source)) STET_TRY(os::remove_tree(own));

@@ -30,6 +30,31 @@ checkout::checkout(fs::path folder, const client::endpoint& server,
 
 checkout::~checkout() { best_effort(os::remove_tree(own_)); }
 
+void checkout::take_spare(const spare_store& spares, std::string key, const std::string& subject) {
+  spare_key_ = std::move(key);
+  std::optional<manifest> spare = spares.take(spare_key_, folder_);
+  // Without its manifest, as when the server has lost its tree, all in the folder is a stray.
+  if (!spare || !trees_.diff(spare->subject, subject)) return;
+  subject_ = std::move(spare->subject);
+  files_ = std::move(spare->files);
+  history_.restore_index(std::move(spare->index));
+}
+
+status checkout::put_away(const spare_store& spares) {
+  // Cargo trusts a shared build that is newer than its source, so it needs files that are new.
+  const auto is_cargos = [](const auto& file) { return file.first.ends_with("Cargo.toml"); };
+  if (spare_key_.empty() || !stamp_of(root_).is_folder() || std::ranges::any_of(files_, is_cargos))
+    return {};
+  drop_setup_products();
+  std::unordered_set<const known_file*> intact;
+  STET_TRY(remove_strays("", intact));
+  const manifest content{subject_, std::move(files_), history_.save_index()};
+  for (const std::string& name : STET_TRY(os::list_folder(folder_))) {
+    if (folder_ / name != root_) STET_TRY(os::remove_tree(folder_ / name));
+  }
+  return spares.keep(spare_key_, folder_, content);
+}
+
 status checkout::prepare(const std::string& subject, const v1::Checkout& plan,
                          source_access access) {
   changed_by_setup_.clear();
@@ -42,6 +67,7 @@ status checkout::prepare(const std::string& subject, const v1::Checkout& plan,
   }
   if (std::exchange(has_builds_, builds_on) && !builds_on) drop_setup_products();
   asked_for_ = subject;
+  if (!plan.hidden_trees().empty()) spare_key_.clear();
   std::string tree = subject;
   for (const std::string& hidden : plan.hidden_trees())
     tree = STET_TRY(trees_.patch(tree, STET_TRY(trees_.diff(std::string(empty_digest), hidden))));
@@ -142,8 +168,7 @@ status checkout::note_products(const std::string& folder) {
 
 status checkout::keep_builds(const std::string& folder, bool is_inside) {
   for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
-    const bool is_source = history_.is_git_folder(item.path) || files_.contains(item.path) ||
-                           has_below(files_, item.path);
+    const bool is_source = history_.is_git_folder(item.path) || has(item.path);
     if (!is_source && !subject::is_cache(item.name()) &&
         (is_inside || (item.seen.is_folder() && is_tools_folder(root_ / item.path))))
       setup_products_[item.path] = item.seen;

@@ -4,8 +4,8 @@
 
 #include "base/digest.hpp"
 #include "os/system.hpp"
-#include "services/workspace/git_history.hpp"
 #include "services/workspace/layers.hpp"
+#include "services/workspace/spares.hpp"
 
 namespace stet::workspace {
 
@@ -20,7 +20,17 @@ class checkout {
   checkout& operator=(const checkout&) = delete;
   ~checkout();
 
+  /// Starts from a spare with that key, if there is one. Call it before `prepare`.
+  void take_spare(const spare_store& spares, std::string key, const std::string& subject);
+  /// Gives the subject's files, and nothing else, to the store. The checkout is of no more use.
+  status put_away(const spare_store& spares);
+
+  bool is_lent() const { return own_ != folder_; }
   const fs::path& root() const { return root_; }
+  /// Whether the subject has a file or a folder at that path.
+  bool has(std::string_view path) const {
+    return files_.contains(path) || has_below(files_, std::string(path));
+  }
 
   /// Makes the folder hold the subject, any hidden files, what `setup` made, and nothing else; or
   /// for a pairing that builds on the last, its builds too.
@@ -38,7 +48,7 @@ class checkout {
   status collect_from_layers(const std::string& glob) const;
 
   const layer_store& layers() const { return layers_; }
-  std::optional<os::mount_step> history_mount() const { return history_.mount(); }
+  void add_history_mounts(std::vector<os::mount_step>& steps) const { history_.add_mounts(steps); }
 
   /// A path that no other checkout has had.
   fs::path build_key() const { return own_ / build_key_; }
@@ -86,6 +96,8 @@ class checkout {
   by_path<stamp> setup_products_;
   by_path<stamp> changed_by_setup_;
   std::string set_up_for_;
+  /// Empty if it must not become a spare.
+  std::string spare_key_;
   /// The subject without the hidden files.
   std::string asked_for_;
   /// Whether `setup_products_` also holds a pairing's builds.

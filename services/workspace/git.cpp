@@ -108,10 +108,16 @@ std::vector<std::string> submodules_in(const fs::path& folder) {
   return paths;
 }
 
+fs::path git_folder_of(const fs::path& work_tree) {
+  constexpr std::string_view lead = "gitdir: ";
+  const std::string link = os::read_or_empty(work_tree / ".git", 8 * kib);
+  return work_tree /
+         (link.starts_with(lead) ? trim(std::string_view(link).substr(lead.size())) : ".git");
+}
+
 bool is_linked_worktree(const fs::path& folder) {
-  const std::string link = os::read_or_empty(folder / ".git", 8 * kib);
-  return link.starts_with("gitdir: ") &&
-         fs::path(trim(link)).parent_path().filename() == "worktrees";
+  const fs::path above = git_folder_of(folder).parent_path();
+  return above != folder && above.filename() == "worktrees";
 }
 
 status create_repository(const fs::path& folder, const repository_layout& layout) {

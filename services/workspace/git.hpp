@@ -43,6 +43,9 @@ git_settings read_settings(const git& reader, std::vector<std::string> arguments
 /// The paths that a folder's .gitmodules names.
 std::vector<std::string> submodules_in(const fs::path& folder);
 
+/// Its `.git`, or the folder that a file of that name leads to.
+fs::path git_folder_of(const fs::path& work_tree);
+
 /// Whether `git worktree add` made the folder.
 bool is_linked_worktree(const fs::path& folder);
 

@@ -1,5 +1,7 @@
 #include "services/workspace/git_history.hpp"
 
+#include <unistd.h>
+
 #include "base/text.hpp"
 
 namespace stet::workspace {
@@ -40,12 +42,41 @@ status git_history::create(const request& wanted) {
   STET_TRY(create_repository(repository_, layout));
 
   // On another machine, or once the source is gone, the subject stands as a first commit.
-  if (!is_commit_id(source_.commit()) || !reader().run({"cat-file", "-e", source_.commit()}))
-    return {};
-  parent_ = source_.commit();
-  STET_TRY(find_submodules());
+  if (is_commit_id(source_.commit()) && reader().run({"cat-file", "-e", source_.commit()})) {
+    parent_ = source_.commit();
+    STET_TRY(find_submodules());
+  }
+  if (const std::optional<std::string> index = std::exchange(restored_index_, {})) {
+    // Its objects are gone, and only a comparison with the parent tells which are needed.
+    if (index->empty() || parent_.empty() || !submodules_.empty()) {
+      for (const auto& [path, file] : wanted.files) touch(path);
+    } else {
+      STET_TRY(os::write_file(repository_ / "index", *index));
+    }
+  }
+  if (parent_.empty()) return {};
   hand_down_stale_paths();
   return index_against_parent(wanted);
+}
+
+git_history::saved_index git_history::save_index() const {
+  if (!submodules_.empty()) return {};
+  return {os::read_or_empty(repository_ / "index"), stale_};
+}
+
+void git_history::restore_index(saved_index saved) {
+  restored_index_ = std::move(saved.bytes);
+  stale_ = std::move(saved.stale);
+}
+
+/// Gives the other stale paths, whose files are there.
+result<path_set> git_history::remove_stale_entries(const request& wanted) {
+  path_set present;
+  path_set removed;
+  for (const std::string& path : std::exchange(stale_, {}))
+    (wanted.files.contains(prefix_ + path) ? present : removed).insert(path);
+  STET_TRY(update_index({"--force-remove"}, removed));
+  return present;
 }
 
 status git_history::find_submodules() {
@@ -76,7 +107,8 @@ status git_history::find_submodules() {
 
 /// Leaves as stale only the files that the parent lacks, since only those need to be stored.
 status git_history::index_against_parent(const request& wanted) {
-  STET_TRY(update_index({"--add", "--info-only"}, std::exchange(stale_, {})));
+  STET_TRY(
+      update_index({"--add", "--replace", "--info-only"}, STET_TRY(remove_stale_entries(wanted))));
   const std::string differing =
       STET_TRY(reader().run({"diff-index", "--cached", "--diff-filter=d", "-z", parent_}));
   if (differing.empty()) return {};
@@ -153,12 +185,7 @@ status git_history::update_index(std::vector<std::string> flags, const path_set&
 }
 
 status git_history::commit(const request& wanted) {
-  path_set present;
-  path_set removed;
-  for (const std::string& path : std::exchange(stale_, {}))
-    (wanted.files.contains(prefix_ + path) ? present : removed).insert(path);
-  STET_TRY(update_index({"--force-remove"}, removed));
-  STET_TRY(update_index({"--add", "--replace"}, present));
+  STET_TRY(update_index({"--add", "--replace"}, STET_TRY(remove_stale_entries(wanted))));
   if (wanted.subject == committed_subject_) return {};
 
   const std::string tree = STET_TRY(writer().line({"write-tree", "--missing-ok"}));
@@ -179,18 +206,23 @@ status git_history::commit(const request& wanted) {
   return {};
 }
 
-status git_history::write_git_folder(const request& wanted) const {
+status git_history::write_git_folder(const request& wanted) {
   repository_layout layout{
       uses_sha256(source_), {repository_ / "written"}, original_.settings_for(wanted.may_push)};
-  if (const fs::path objects = source_.objects(); !objects.empty()) {
-    const bool is_covered = wanted.mount && os::is_within(objects, wanted.mount->sources.front());
-    layout.alternates.push_back(is_covered
-                                    ? wanted.mount->target /
-                                          objects.lexically_relative(wanted.mount->sources.front())
-                                    : objects);
+  const fs::path original = fs::path(source_.objects()).parent_path();
+  mount_.reset();
+  if (!original.empty() && !wanted.covered.empty() && os::is_within(original, wanted.covered)) {
+    mount_ = {os::mount_step::kind::read_only, repository_ / "source", {original}};
+    STET_TRY(os::make_folders(mount_->target));
   }
+  const fs::path in_sight = mount_ ? mount_->target : original;
+  if (!original.empty()) layout.alternates.push_back(in_sight / "objects");
   const fs::path given = work_tree_ / ".git";
   STET_TRY(create_repository(given, layout));
+  // The filter of that name has its keys there, and without them every `git status` fails.
+  if (!original.empty() && os::exists(original / "git-crypt") &&
+      ::symlink((in_sight / "git-crypt").c_str(), (given / "git-crypt").c_str()) != 0)
+    return os::system_error("write", given / "git-crypt");
   const std::string head = commit_ + "\n";
   const std::string index = os::read_or_empty(repository_ / "index");
   const std::map<std::string_view, std::string_view> contents = {
@@ -215,14 +247,15 @@ status git_history::install(const request& wanted) {
 status git_history::install(const v1::Checkout& plan, const std::string& subject,
                             const by_path<known_file>& files, source_access access) {
   if (!os::exists(repository_)) source_ = plan.source();
-  // For a linked worktree the repository lies elsewhere, and stays in sight.
-  const fs::path original = fs::path(source_.folder()) / ".git";
-  mount_.reset();
-  if (access.is_covered && stamp_of(original).is_folder()) {
-    mount_ = {os::mount_step::kind::read_only, repository_ / "source", {original}};
+  return install({subject, files, access.is_covered ? source_.folder() : "", plan.has_effect(),
+                  access.is_trusted});
+}
+
+void git_history::add_mounts(std::vector<os::mount_step>& steps) const {
+  if (mount_) steps.push_back(*mount_);
+  for (const auto& [path, module] : submodules_) {
+    if (module.history) module.history->add_mounts(steps);
   }
-  STET_TRY(install({subject, files, mount_, plan.has_effect(), access.is_trusted}));
-  return mount_ ? os::make_folders(mount_->target) : status();
 }
 
 bool git_history::is_git_folder(std::string_view path) const {

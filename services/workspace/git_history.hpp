@@ -27,14 +27,24 @@ class git_history {
   git_history(fs::path repository, fs::path work_tree)
       : repository_(std::move(repository)), work_tree_(std::move(work_tree)) {}
 
+  /// An index, which spares git the reading of every file, and the paths that it is wrong about.
+  struct saved_index {
+    std::string bytes;
+    path_set stale;
+  };
+  saved_index save_index() const;
+  /// Call it before the first `install`.
+  void restore_index(saved_index saved);
+
   /// Notes that the index no longer describes `path`.
   void touch(const std::string& path) { stale_.insert(path); }
 
   /// Writes the `.git`. The work tree must hold `files`, which are the subject's, and no `.git`.
-  /// Where the source's folder is covered, its objects need the `mount`.
   status install(const v1::Checkout& plan, const std::string& subject,
                  const by_path<known_file>& files, source_access access);
-  const std::optional<os::mount_step>& mount() const { return mount_; }
+
+  /// Adds the mounts that keep the source's objects in sight where its folder is covered.
+  void add_mounts(std::vector<os::mount_step>& steps) const;
 
   /// Whether `install` makes a `.git` at that path.
   bool is_git_folder(std::string_view path) const;
@@ -44,7 +54,8 @@ class git_history {
   struct request {
     const std::string& subject;
     const by_path<known_file>& files;
-    const std::optional<os::mount_step>& mount;
+    /// The folder in whose place the checkout will be mounted, if any.
+    fs::path covered;
     bool may_push = false;
     bool trusts_source = false;
   };
@@ -61,10 +72,11 @@ class git_history {
   status find_submodules();
   status index_against_parent(const request& wanted);
   void hand_down_stale_paths();
+  result<path_set> remove_stale_entries(const request& wanted);
   status install_submodules(const request& wanted);
   status update_index(std::vector<std::string> flags, const path_set& paths) const;
   status commit(const request& wanted);
-  status write_git_folder(const request& wanted) const;
+  status write_git_folder(const request& wanted);
 
   const fs::path repository_;
   const fs::path work_tree_;
@@ -75,6 +87,7 @@ class git_history {
   by_path<submodule> submodules_;
   std::optional<os::mount_step> mount_;
   path_set stale_;
+  std::optional<std::string> restored_index_;
   std::string parent_;
   std::string committed_subject_;
   std::string commit_;

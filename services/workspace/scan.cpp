@@ -53,8 +53,12 @@ class scanner {
     for (const folder_item& item : items) {
       if (item.name() == ".git") continue;
       if (item.seen.is_folder() && submodules_.contains(item.path)) {
-        // No rule from outside a submodule holds in it.
-        subject::ignore_rules outer = std::exchange(rules_.ignored, {});
+        // No .gitignore from outside a submodule holds in it, but the user's own rules do.
+        subject::ignore_rules outer = rules_.ignored;
+        rules_.ignored.truncate(users_rules_);
+        rules_.ignored.add(
+            os::read_or_empty(git_folder_of(root_ / item.path) / "info/exclude", mib),
+            item.path + "/");
         STET_TRY(scan_folder(item.path + "/", false));
         rules_.ignored = std::move(outer);
       } else if (item.seen.is_folder()) {
@@ -95,6 +99,7 @@ class scanner {
   const fs::path& root_;
   by_path<known_file>& known_;
   inclusion_rules rules_;
+  const std::size_t users_rules_ = rules_.ignored.size();
   const limits& bounds_;
   std::unordered_set<const known_file*> met_;
   path_set submodules_;

@@ -41,6 +41,14 @@ policy() {
   as "$1" stet team apply "$LOG.policy.yaml" >/dev/null
 }
 
+# trace_from_pool: moves $LOG and $GO out of /tmp, which each task of the common pool has to itself.
+trace_from_pool() {
+  traces=$(mktemp -d -p /run/lock)
+  mv "$LOG" "$traces/log" && ln -s "$traces/log" "$LOG"
+  GO=$traces/go
+  trap '{ finish; rm -rf "$traces"; } >/dev/null 2>&1' EXIT
+}
+
 # work_as NAME FLAG...: starts a worker with that token. $worker is its process, and it writes to NAME.log.
 work_as() {
   STET_SERVER=$address STET_TOKEN=$(token "$1") STET_HOME=$homes/$1 \

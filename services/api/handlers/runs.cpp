@@ -147,15 +147,15 @@ status erase_run(const call_context& call, const v1::EraseRequest& request,
 
 status sweep_artifacts(const call_context& call, const v1::SweepRequest& /*request*/,
                        reply<v1::SweepResponse>& done) {
-  auto drop_live_output = [call](v1::SweepResponse swept, reply<v1::SweepResponse> next) {
+  auto drop_copies = [call](v1::SweepResponse swept, reply<v1::SweepResponse> next) {
     call.server->live().tidy([&](const stream::key& root) {
       const auto loaded = call.node().views.load(root);
       return loaded && loaded->state.run().place->erased();
     });
+    if (swept.removed() > 0) call.server->drop_spares();
     next(std::move(swept));
   };
-  call.engine->sweep(call.team,
-                     then<v1::SweepResponse>(std::move(done), std::move(drop_live_output)));
+  call.engine->sweep(call.team, then<v1::SweepResponse>(std::move(done), std::move(drop_copies)));
   return {};
 }
 

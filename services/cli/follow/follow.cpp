@@ -57,6 +57,8 @@ class follower {
       STET_TRY(print_new_events());
       if (ended) return await_outbox();
       refresh_stalled_child();
+      if (worker_ && (run_.paused() || !most_pressing().questions().empty()))
+        worker_->expect_long_wait();
       if (!STET_TRY(prompt_.poll(most_pressing())) && !options_.background) view_.draw(run_);
       warn_if_stalled();
 

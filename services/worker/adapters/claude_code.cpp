@@ -1,5 +1,6 @@
 #include "services/worker/adapters/models.hpp"
 #include "services/worker/isolation/isolation.hpp"
+#include "services/worker/isolation/sandbox.hpp"
 
 namespace stet::worker {
 namespace {
@@ -174,8 +175,7 @@ class claude_code final : public adapter {
     command command = STET_TRY(task_command(task));
     STET_TRY(check_named_key(task.settings, command.env));
     configure(task.settings, task.key_variable, command.env);
-    if (task.assignment.checkout().has_sandbox())
-      command.env["CLAUDE_CONFIG_DIR"] = agent_folder(task);
+    if (has_own_home(task)) command.env["CLAUDE_CONFIG_DIR"] = agent_folder(task);
     command.arguments = arguments_for(context);
     command.arguments.insert(command.arguments.begin(),
                              STET_TRY(program(task.settings, task.work_dir.config().env)));

@@ -1,6 +1,7 @@
 #include "os/system.hpp"
 #include "services/worker/adapters/models.hpp"
 #include "services/worker/isolation/isolation.hpp"
+#include "services/worker/isolation/sandbox.hpp"
 
 namespace stet::worker {
 namespace {
@@ -179,7 +180,7 @@ class codex final : public adapter {
     if (command.env.contains(task.key_variable) &&
         (!task.settings["key_env"].is_null() || !command.env.contains("CODEX_API_KEY")))
       command.env["CODEX_API_KEY"] = command.env[task.key_variable];
-    if (is_confined) command.env["CODEX_HOME"] = agent_folder(task);
+    if (has_own_home(task)) command.env["CODEX_HOME"] = agent_folder(task);
     const fs::path home = command.env.contains("CODEX_HOME")
                               ? fs::path(command.env["CODEX_HOME"])
                               : fs::path(command.env["HOME"]) / ".codex";

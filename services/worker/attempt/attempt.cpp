@@ -9,6 +9,7 @@
 #include "services/worker/attempt/child_merge.hpp"
 #include "services/worker/attempt/spool.hpp"
 #include "services/worker/isolation/isolation.hpp"
+#include "services/worker/isolation/mount_plan.hpp"
 
 namespace stet::worker {
 namespace {
@@ -49,7 +50,7 @@ void attempt::run() {
       agent.empty() ? owner_of(assignment_) : cat(agent, " ", owner_of(assignment_));
   result<std::unique_ptr<agent_lock>> taken =
       agent.empty() ? nullptr : agent_lock::take(agent, stop_, deadline_);
-  checkout_ = work_dir_.borrow_checkout(owner, api_.server(),
+  checkout_ = work_dir_.borrow_checkout(owner, assignment_, api_.server(),
                                         taken && *taken ? (*taken)->state_dir().checkout() : "");
   const status executed = taken ? execute() : taken.failure();
   if (!executed) record_fault(executed.failure());
@@ -194,9 +195,10 @@ status attempt::borrow(const task_context& task) {
   // With the checkout in the source's place, such a link would lead to nothing.
   if (task.is_isolated) paths.merge(workspace::path_set(checkout_->linked_paths(source.folder())));
   if (paths.empty()) return {};
+  paths = lendable(task, std::move(paths));
   const bool mounts =
-      terminal_agent(work_dir_.config(), assignment_).empty() && can_mount(work_dir_);
-  return checkout_->borrow(source.folder(), lendable(task, std::move(paths)), mounts);
+      terminal_agent(work_dir_.config(), assignment_).empty() && can_lend_by_mounts(task, paths);
+  return checkout_->borrow(source.folder(), paths, mounts);
 }
 
 /// Runs the workspace's `setup` if it is due. Returns whether the task can go on.
@@ -204,7 +206,9 @@ result<bool> attempt::set_up(const task_context& task) {
   if (assignment_.checkout().setup().empty() || !checkout_->needs_setup()) return true;
   const auto run_setup = [&]() -> result<exit_report> {
     const command setup = STET_TRY(isolate(setup_command(task), task));
-    return run_command(setup, stop_, transcript_, nullptr);
+    exit_report ended = STET_TRY(run_command(setup, stop_, transcript_, nullptr));
+    STET_TRY(collect_from_source_layer(task));
+    return ended;
   };
   exit_report ended = STET_TRY(run_setup());
   const auto failed = [&] { return ended.ending == v1::ENDING_EXITED && ended.code != 0; };

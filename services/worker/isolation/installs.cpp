@@ -23,15 +23,21 @@ void add_from_path(const fs::path& programs, std::vector<fs::path>& found) {
   }
 }
 
-fs::path shared_cargo_target(const os::environment& env, const fs::path& home) {
-  static const pattern setting(R"((?m)^\s*(?:build\.)?target-dir\s*=\s*["']([^"']+))");
-  for (const char* name : {"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}) {
-    if (env.contains(name)) return env.at(name);
-  }
+std::string cargo_settings(const os::environment& env) {
   const fs::path cargo =
-      env.contains("CARGO_HOME") ? fs::path(env.at("CARGO_HOME")) : home / ".cargo";
-  const std::string config = os::read_or_empty(cargo / "config.toml", mib);
-  return setting.group_in(config);
+      env.contains("CARGO_HOME") ? fs::path(env.at("CARGO_HOME")) : home_in(env) / ".cargo";
+  return os::read_or_empty(cargo / "config.toml", mib);
+}
+
+void add_stale_builds(const fs::path& target, const std::string& folder, int depth_left,
+                      std::vector<std::string>& found) {
+  const bool is_profile = os::exists(target / folder / ".fingerprint");
+  for (const std::string& name : os::list_or_empty(target / folder)) {
+    const std::set<std::string_view> hashed = {".fingerprint", "build", "deps", "incremental"};
+    if (is_profile && !hashed.contains(name)) found.push_back(folder + name);
+    if (!is_profile && depth_left > 0)
+      add_stale_builds(target, cat(folder, name, "/"), depth_left - 1, found);
+  }
 }
 
 /// `mvn install` writes there. The rest of the repository is downloads, which are worth sharing.
@@ -48,6 +54,37 @@ fs::path own_maven_group(const fs::path& home, const fs::path& checkout) {
 
 }  // namespace
 
+fs::path home_in(const os::environment& env) {
+  const result<fs::path> full = os::full_path(variable(env, "HOME"));
+  return full && variable(env, "HOME").starts_with('/') ? *full : fs::path();
+}
+
+fs::path shared_cargo_target(const os::environment& env) {
+  static const pattern setting(R"((?m)^\s*(?:build\.)?target-dir\s*=\s*["']([^"']+))");
+  for (const char* name : {"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}) {
+    if (env.contains(name)) return env.at(name);
+  }
+  const std::string settings = cargo_settings(env);
+  return setting.group_in(settings);
+}
+
+bool cargo_uses_sccache(const os::environment& env) {
+  static const pattern setting(R"((?m)^\s*(?:build\.)?rustc-wrapper\s*=.*sccache)");
+  for (const char* name : {"RUSTC_WRAPPER", "CARGO_BUILD_RUSTC_WRAPPER"}) {
+    if (env.contains(name)) return env.at(name).ends_with("sccache");
+  }
+  return setting.is_in(cargo_settings(env));
+}
+
+std::vector<std::string> find_stale_builds(const fs::path& folder) {
+  std::vector<std::string> found;
+  // Vite would rename its cache, which an overlay refuses to a user who is not root.
+  if (folder.filename() == "node_modules") return {".vite"};
+  if (os::exists(folder / ".rustc_info.json") || folder.filename() == "target")
+    add_stale_builds(folder, "", 2, found);
+  return found;
+}
+
 bool is_python_environment(const fs::path& folder) {
   return os::exists(folder / "pyvenv.cfg") || os::exists(folder / "conda-meta");
 }
@@ -57,10 +94,10 @@ std::set<fs::path> find_install_folders(const os::environment& env, const fs::pa
   const std::string path = variable(env, "PATH");
   for (const fs::path each : split(path, ':'))
     add_from_path(each.has_filename() ? each : each.parent_path(), found);
-  const fs::path home = variable(env, "HOME");
+  const fs::path home = home_in(env);
   // A tool makes these when it first needs them, and an overlay needs them beforehand.
-  for (const fs::path& each : {home / ".local/lib", home / ".local/bin",
-                               shared_cargo_target(env, home), own_maven_group(home, checkout)}) {
+  for (const fs::path& each : {home / ".local/lib", home / ".local/bin", shared_cargo_target(env),
+                               own_maven_group(home, checkout)}) {
     if (each.is_absolute() && os::exists(home) && os::make_folders(each)) found.push_back(each);
   }
   std::set<fs::path> folders;

@@ -9,6 +9,9 @@ namespace stet::worker {
 /// Whether this process may give its commands mounts of their own. It tries once.
 bool can_mount(const work_folder& work_dir);
 
+/// Whether the folders among these paths of the source's folder need no copying.
+bool can_lend_by_mounts(const task_context& task, const workspace::path_set& paths);
+
 /// Whether a task with this plan gets its checkout in place of the source's folder.
 bool can_isolate(const work_folder& work_dir, const v1::Checkout& plan);
 

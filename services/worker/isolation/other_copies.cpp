@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "services/worker/isolation/installs.hpp"
+#include "services/worker/isolation/isolation.hpp"
+#include "services/worker/isolation/sandbox.hpp"
 
 namespace stet::worker {
 namespace {
@@ -10,11 +12,19 @@ namespace {
 /// Cargo names a crate's builds by its path within the workspace, and trusts them by their times.
 /// It adds a wrapper's path to the names of the workspace's own crates, and of no others.
 status keep_cargo_builds_apart(os::environment& env, const task_context& task) {
-  const auto shares_builds = [&] {
-    return os::exists(task.workspace / "Cargo.toml") || env.contains("CARGO_TARGET_DIR") ||
-           !task.checkout.mounted().empty();
-  };
-  if (env.contains("RUSTC_WORKSPACE_WRAPPER") || !shares_builds()) return {};
+  const bool has_shared_target = shared_cargo_target(env).is_absolute();
+  if (!has_shared_target && task.checkout.mounted().empty() &&
+      !os::exists(task.workspace / "Cargo.toml"))
+    return {};
+  if (!can_mount(task.work_dir)) {
+    // With no overlay, a program that a check runs could be another's build.
+    if (has_shared_target && !needs_sandbox(task))
+      env["CARGO_TARGET_DIR"] = task.checkout.layers().outside("target").of_setup;
+  } else if ((has_shared_target || !task.checkout.mounted().empty()) && cargo_uses_sccache(env)) {
+    // Its server compiles outside the task, and would not see the overlay.
+    env["RUSTC_WRAPPER"] = "";
+  }
+  if (env.contains("RUSTC_WORKSPACE_WRAPPER")) return {};
   const fs::path wrapper = task.checkout.build_key() / "env";
   STET_TRY(os::make_folders(wrapper.parent_path()));
   if (!os::exists(wrapper) && ::symlink("/usr/bin/env", wrapper.c_str()) != 0)

@@ -1,6 +1,7 @@
 #include "services/worker/isolation/sandbox.hpp"
 
 #include "os/system.hpp"
+#include "services/worker/isolation/isolation.hpp"
 
 namespace stet::worker {
 namespace {
@@ -13,16 +14,6 @@ result<std::string> find_bubblewrap(std::string_view need) {
       need,
       " needs bubblewrap, and this worker has no `bwrap`; install it (apt-get install "
       "bubblewrap)");
-}
-
-std::set<fs::path> outermost_folders(const std::set<fs::path>& named) {
-  std::set<fs::path> found;
-  for (const fs::path& each : named) {
-    const result<fs::path> full = os::full_path(each);
-    if (!full || !workspace::stamp_of(*full).is_folder()) continue;
-    if (!found.contains(full->parent_path())) found.insert(*full);
-  }
-  return found;
 }
 
 /// Stet's data, and the folder of the user's session sockets, which could start programs outside.
@@ -171,7 +162,9 @@ constexpr std::string_view need_to_hide = "the sandbox for `hidden`";
 result<std::vector<std::string>> prefix_for(const task_context& task, const os::environment& env,
                                             view kind, const own_mounts& own) {
   const v1::Checkout& plan = task.assignment.checkout();
-  const std::string_view need = plan.has_sandbox() ? "its `sandbox`" : need_to_hide;
+  const std::string_view need = plan.has_sandbox() ? "its `sandbox`"
+                                : is_pooled(task)  ? "the common pool's sandbox"
+                                                   : need_to_hide;
   std::vector<std::string> words = STET_TRY(launcher(need));
   if (plan.has_sandbox() && !plan.sandbox().network()) words.emplace_back("--unshare-net");
   std::vector<std::string> trial = words;
@@ -186,9 +179,29 @@ result<std::vector<std::string>> prefix_for(const task_context& task, const os::
 
 }  // namespace
 
+std::set<fs::path> outermost_folders(const std::set<fs::path>& named) {
+  std::set<fs::path> found;
+  for (const fs::path& each : named) {
+    const result<fs::path> full = os::full_path(each);
+    if (each.empty() || !full || !workspace::stamp_of(*full).is_folder()) continue;
+    const auto holds_it = [&](const fs::path& outer) { return os::is_within(*full, outer); };
+    if (std::ranges::none_of(found, holds_it)) found.insert(*full);
+  }
+  return found;
+}
+
+bool is_pooled(const task_context& task) {
+  if (task.assignment.attempt().team().empty()) return false;
+  static const bool can_confine = can_mount(task.work_dir) && check_can_hide();
+  return can_confine;
+}
+
+bool has_own_home(const task_context& task) {
+  return task.assignment.checkout().has_sandbox() || is_pooled(task);
+}
+
 bool needs_sandbox(const task_context& task) {
-  const v1::Checkout& plan = task.assignment.checkout();
-  return plan.has_sandbox() || !plan.hidden_folders().empty();
+  return has_own_home(task) || !task.assignment.checkout().hidden_folders().empty();
 }
 
 bool has_read_only_root(const task_context& task) {

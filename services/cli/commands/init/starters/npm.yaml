@@ -5,8 +5,11 @@ tools:
   - {markers: {pnpm-lock.yaml: ''}, setup: pnpm install --frozen-lockfile, TEST: pnpm test, FLAGS: ''}
   - {markers: {yarn.lock: '(?m)^__metadata:'}, setup: yarn install --immutable, TEST: yarn test, FLAGS: ''}
   - {markers: {yarn.lock: ''}, setup: yarn install --frozen-lockfile, TEST: yarn test, FLAGS: ''}
+  # A container would not see a borrowed folder.
+  - markers: {package.json: '"test"\s*:\s*"[^"]*\b(docker|podman)'}
+    <<: &plain {setup: npm install --no-save --no-audit --no-fund, TEST: npm test, FLAGS: ' --'}
   - markers: {package-lock.json: '', package.json: '"workspaces"'}
-    <<: &npm {setup: npm install --no-save --no-audit --no-fund, TEST: npm test, FLAGS: ' --', borrow: ["**/node_modules"]}
+    <<: &npm {<<: *plain, borrow: ["**/node_modules"]}
   - *npm
 # Where Vitest, Jest or Mocha is the last command of the `test` script, it gets Stet's flags.
 runners:
