@@ -45,12 +45,12 @@ struct any_state {
   template <class Part>
   const Part& as() const {
     static const Part none;
-    return std::visit(
-        []<class State>(const State& state) -> const Part& {
+    return *std::visit(
+        []<class State>(const State& state) -> const Part* {
           if constexpr (std::is_base_of_v<Part, State>)
-            return state;
+            return &state;
           else
-            return none;
+            return &none;
         },
         held);
   }

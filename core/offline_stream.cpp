@@ -92,7 +92,7 @@ result<decision> offline_stream::try_rule(const v1::Actor& sender, time_us now,
   return until_known([&]() -> decision {
     run::transaction txn(state(), context);
     status verdict = rule(txn);
-    run::decision made = std::move(txn).conclude(std::move(verdict));
+    run::decision made = std::move(txn).conclude_with_consequences(std::move(verdict));
     return {{std::move(static_cast<stream::outcome&>(made))}, {.flow = made.flow}};
   });
 }

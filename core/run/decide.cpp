@@ -86,7 +86,7 @@ decision carry_out(const state& run, const action& command, const context& conte
     advance(txn);
     agent::keep_up(txn);
   }
-  return std::move(txn).conclude(std::move(verdict));
+  return std::move(txn).conclude_with_consequences(std::move(verdict));
 }
 
 }  // namespace

@@ -63,8 +63,8 @@ std::optional<v1::Failure> transaction::earlier_failure(const std::string& claim
   return failure;
 }
 
-decision transaction::conclude(status verdict) && {
-  return {std::move(*this).transaction_on::conclude(std::move(verdict)), std::move(consequences_)};
+decision transaction::conclude_with_consequences(status verdict) && {
+  return {std::move(*this).conclude(std::move(verdict)), std::move(consequences_)};
 }
 
 }  // namespace stet::run

@@ -64,7 +64,7 @@ class transaction final : public stream::transaction_on<state, mail::transaction
   }
   v1::Check check(const evidence::claim& claim, const std::set<std::string>& usable) override;
 
-  decision conclude(status verdict) &&;
+  decision conclude_with_consequences(status verdict) &&;
 
  private:
   void redact(v1::Event& event) override;

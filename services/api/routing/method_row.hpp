@@ -103,6 +103,7 @@ class method_row final : public method {
 
   void handle(const call_context& admitted, std::string_view content_type, const http_request& sent,
               responder respond) const override {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): most methods change it.
     call_context call = admitted;
     Request request;
     if (const status decoded =
