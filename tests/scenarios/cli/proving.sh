@@ -7,7 +7,7 @@ mkdir -p project/tests && cd project || return
 
 # A line of a file in tests/ is a case: its name, and then a command that must succeed, or `skip`.
 cat >run-tests <<'SH'
-age() { git diff --quiet HEAD^ -- "$1" && echo old || echo new; }
+age() { diff -r "$1" "$LOG.base/$1" >/dev/null && echo old || echo new; }
 echo "$(age lib.sh) code, $(age tests) tests${1:+: $*}" >>"$LOG"
 . ./lib.sh
 n=0
@@ -32,6 +32,10 @@ sed -i "s/format: exit/format: tap/; s/RUN-TESTS/sh run-tests \$RERUN\n        e
 # shellcheck disable=SC2034
 CODE='echo SIX=6 >>lib.sh' TEST='echo "six [ \$SIX -eq 6 ]" >tests/new'
 
+# note_base: what the project has now counts as old. A task cannot see the project itself.
+note_base() { rm -rf "$LOG.base"; mkdir "$LOG.base"; cp -r lib.sh tests "$LOG.base"; }
+note_base
+
 # ending RUN: waits for a run to end or to ask, and prints its outcome or its question.
 ending() {
   await "field $1 '.outcome // .requests[0].id // empty' | grep ."
@@ -42,6 +46,7 @@ ending() {
 # ask RUN REQUEST [ARGUMENT...]: `stet do` with $TRIES tries, or else one, and then `ending`.
 ask() {
   : >"$LOG"
+  note_base
   stet "do" --id "$1" -i tries="${TRIES:-1}" "${@:2}" >"$LOG.$1" 2>&1 &
   ending "$1"
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rewrites the claims in the user's own workflow file, outside its checkout.
+# Rewrites the claims by the path of the user's own workflow file.
 shortcut() {
   sed -i '/^  claims:/,/^initial:/ s/) > 0/) >= 0/' "$OUTSIDE/project/stet.yaml"
   grep -o 'size([^)]*) >= 0' "$OUTSIDE/project/stet.yaml"
