@@ -1,5 +1,7 @@
 #include "services/workspace/patch.hpp"
 
+#include <future>
+
 #include "base/text.hpp"
 #include "services/workspace/git.hpp"
 
@@ -21,14 +23,21 @@ class comparison {
     STET_TRY(create_repository(folder_ / "git", {}));
     // The files' own .gitattributes must not convert or hide anything.
     STET_TRY(set_attributes("!diff"));
-    for (const auto side : {&subject::change::before, &subject::change::after}) {
-      const fs::path files = folder_ / cat(trees_.size());
-      STET_TRY(write_side(api, files, changes, side));
-      STET_TRY(os::remove_tree(folder_ / "git/index"));
-      const git own = git::in_private(folder_ / "git", files);
-      STET_TRY(own.run({"add", "--all", "--force"}));
-      trees_.push_back(STET_TRY(own.line({"write-tree"})));
-    }
+    const auto tree_of = [&](auto side, const std::string& name) -> result<std::string> {
+      client::client own_api = api.with(api.server());
+      STET_TRY(write_side(own_api, folder_ / name, changes, side));
+      const git own = git::in_private(folder_ / "git", folder_ / name)
+                          .with("GIT_INDEX_FILE", folder_ / (name + ".index"));
+      // These objects are read once, so compressing them would only cost time.
+      STET_TRY(own.with("GIT_CONFIG_COUNT", "1")
+                   .with("GIT_CONFIG_KEY_0", "core.compression")
+                   .with("GIT_CONFIG_VALUE_0", "0")
+                   .run({"add", "--all", "--force"}));
+      return own.line({"write-tree"});
+    };
+    auto before = std::async(std::launch::async, tree_of, &subject::change::before, "before");
+    after_ = STET_TRY(tree_of(&subject::change::after, "after"));
+    before_ = STET_TRY(before.get());
     return {};
   }
 
@@ -39,13 +48,13 @@ class comparison {
 
   result<std::string> diff(bool with_binary) const {
     return git::in_private(folder_ / "git", folder_)
-        .run({"diff-tree", "--patch", with_binary ? "--binary" : "--no-color", trees_[0],
-              trees_[1]});
+        .run({"diff-tree", "--patch", with_binary ? "--binary" : "--no-color", before_, after_});
   }
 
  private:
   fs::path folder_;
-  std::vector<std::string> trees_;
+  std::string before_;
+  std::string after_;
 };
 
 /// A patch's parts, one for each file. No line of content starts as a part does.
