@@ -27,6 +27,14 @@ source_repository source_repository::read(const v1::Source& source) {
   }
   // The user's global settings may hold only for that folder.
   made.settings = read_settings(git::of_user(source.folder()), {"--get-regexp", carried_settings});
+  // The last value counts, and git refuses to set a name that has several.
+  for (auto each = made.settings.begin(); each != made.settings.end();) {
+    const bool is_overridden = !each->first.starts_with("remote.") &&
+                               !each->first.starts_with("submodule.") &&
+                               std::ranges::count(each + 1, made.settings.end(), each->first,
+                                                  &git_settings::value_type::first) > 0;
+    each = is_overridden ? made.settings.erase(each) : each + 1;
+  }
   return made;
 }
 

@@ -5,8 +5,8 @@ settings: ["**/conftest.py", "**/*pytest.*", "**/pytest", "**/pyproject.toml", "
 rerun: rerun.join(' or ')
 run: '@PYTEST@@IMPORTS@ --continue-on-collection-errors --junitxml=stet-report.xml ${RERUN:+-k "$RERUN"}'
 title: pytest
-# Build backends write it from the tags.
-borrow: ["**/_version.py"]
+# Builds make these, and tests that lack translations tend to skip themselves.
+borrow: ["**/_version.py", "**/*.mo"]
 tools:
   - markers: {uv.lock: ''}
     title: pytest with uv
@@ -21,7 +21,7 @@ tools:
     IMPORTS: ''
   - markers: {.venv/bin/pytest: ''}
     title: pytest in .venv
-    borrow: [.venv, "**/_version.py"]
+    borrow: [.venv, "**/_version.py", "**/*.mo"]
     PYTEST: PYTHONPATH=src .venv/bin/python -m pytest
     IMPORTS: ''
   - markers: {pyproject.toml: &own '(?m)^\s*pythonpath\s*=', pytest.ini: *own, .pytest.ini: *own, setup.cfg: *own, tox.ini: *own}
