@@ -77,13 +77,13 @@ void isolate(const isolation& apart, int reaper) {
     return ::chdir(folder.c_str()) == 0 ? status() : system_error("enter", folder);
   };
   if (const status entered = enter(); !entered) {
-    best_effort(send_with_descriptor(reaper, entered.failure().message, -1));
+    best_effort(send_with_descriptors(reaper, entered.failure().message));
     ::_exit(1);
   }
   // The kernel allows one guard, so under another Stet's task that one's rules hold.
   const result<descriptor> calls =
       apart.ports.group.empty() ? descriptor() : port_guard::intercept(apart.ports);
-  if (!send_with_descriptor(reaper, "", calls ? calls->get() : -1)) ::_exit(1);
+  if (calls && *calls && !send_with_descriptors(reaper, "", {calls->get()})) ::_exit(1);
 }
 
 /// In the forked child. It exits as a shell would if the program cannot be run.
@@ -215,8 +215,8 @@ int run(bool in_terminal) {
   }
   best_effort(write_all(report, cat(child, "\n")));
   news->write.close();
-  auto [failure, calls] = receive_with_descriptor(news->read.get());
-  port_guard ports(given->apart.ports, std::move(calls));
+  auto [failure, calls] = receive_with_descriptors(news->read.get());
+  port_guard ports(given->apart.ports, calls.empty() ? descriptor() : std::move(calls.front()));
   child_watch watch(child, signals, in_terminal);
   watch.await_end(ports);
   watch.kill_all();

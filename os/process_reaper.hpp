@@ -13,7 +13,7 @@
 /// miss that. Messages and the manual call it the keeper.
 namespace stet::os::process_reaper {
 
-/// The first argument that makes `stet` a reaper.
+/// The first argument that makes `stet` a reaper in a terminal. Others come from `reaper_spawner`.
 inline constexpr std::string_view argument = "internal-keeper";
 /// What `ps` calls a reaper.
 inline constexpr const char* name = "stet-keeper";

@@ -135,23 +135,24 @@ result<pipe_ends> make_socket_pair() {
   return pipe_ends{descriptor(ends[0]), descriptor(ends[1])};
 }
 
-status send_with_descriptor(int socket, std::string text, int file) {
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+status send_with_descriptors(int socket, std::string text, const std::vector<int>& files) {
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(most_passed * sizeof(int))> control{};
+  const std::size_t length = std::min(files.size(), most_passed) * sizeof(int);
   iovec content{text.data(), text.size()};
   msghdr message{.msg_iov = &content, .msg_iovlen = 1};
-  if (file >= 0) {
+  if (length > 0) {
     message.msg_control = control.data();
-    message.msg_controllen = control.size();
+    message.msg_controllen = CMSG_SPACE(length);
     auto* header = reinterpret_cast<cmsghdr*>(control.data());
-    *header = {CMSG_LEN(sizeof file), SOL_SOCKET, SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(header), &file, sizeof file);
+    *header = {CMSG_LEN(length), SOL_SOCKET, SCM_RIGHTS};
+    std::memcpy(CMSG_DATA(header), files.data(), length);
   }
   return ::sendmsg(socket, &message, MSG_NOSIGNAL) < 0 ? system_error("write", "a socket")
                                                        : status();
 }
 
-std::pair<std::string, descriptor> receive_with_descriptor(int socket) {
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+std::pair<std::string, std::vector<descriptor>> receive_with_descriptors(int socket) {
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(most_passed * sizeof(int))> control{};
   std::string text(4 * kib, '\0');
   iovec content{text.data(), text.size()};
   msghdr message{.msg_iov = &content,
@@ -160,10 +161,12 @@ std::pair<std::string, descriptor> receive_with_descriptor(int socket) {
                  .msg_controllen = control.size()};
   const ssize_t count = ::recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
   text.resize(std::max<ssize_t>(count, 0));
-  int file = -1;
-  if (const cmsghdr* header = CMSG_FIRSTHDR(&message); count >= 0 && header != nullptr)
-    std::memcpy(&file, CMSG_DATA(header), sizeof file);
-  return {std::move(text), descriptor(file)};
+  std::vector<int> files;
+  if (const cmsghdr* header = CMSG_FIRSTHDR(&message); count >= 0 && header != nullptr) {
+    files.resize((header->cmsg_len - CMSG_LEN(0)) / sizeof(int));
+    std::memcpy(files.data(), CMSG_DATA(header), files.size() * sizeof(int));
+  }
+  return {std::move(text), std::vector<descriptor>(files.begin(), files.end())};
 }
 
 int port_of(int socket) {

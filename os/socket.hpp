@@ -36,10 +36,11 @@ inline bool is_wildcard(const host_and_port& address) {
 /// The process at the other end of a Unix socket.
 int peer_of(int socket);
 
-/// Two connected sockets, for one short message that may have a descriptor with it.
+/// Two connected sockets, for short messages that may each have up to `most_passed` descriptors.
 result<pipe_ends> make_socket_pair();
-status send_with_descriptor(int socket, std::string text, int file);
-std::pair<std::string, descriptor> receive_with_descriptor(int socket);
+inline constexpr std::size_t most_passed = 8;
+status send_with_descriptors(int socket, std::string text, const std::vector<int>& files = {});
+std::pair<std::string, std::vector<descriptor>> receive_with_descriptors(int socket);
 
 /// The port that a TCP socket is bound to.
 int port_of(int socket);

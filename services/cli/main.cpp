@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "os/process_reaper.hpp"
+#include "os/reaper_spawner.hpp"
 #include "os/system.hpp"
 #include "services/cli/command_table.hpp"
 #include "services/cli/commands/agents/agent_lifecycle.hpp"
@@ -28,7 +29,8 @@ int report(const error& failure, const common_options& options) {
 
 int run(int count, char** arguments) {
   const std::string_view first = count > 1 ? arguments[1] : "";
-  if (first == os::process_reaper::argument) return os::process_reaper::run(count > 2);
+  if (first == os::process_reaper::argument) return os::process_reaper::run(true);
+  if (first == os::reaper_spawner::argument) return os::reaper_spawner::run();
 
   // Both become errors of the write that meets them.
   std::signal(SIGPIPE, SIG_IGN);

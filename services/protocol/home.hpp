@@ -47,6 +47,8 @@ class home {
   fs::path work() const { return root_ / "work"; }
   /// Checkouts that the next run on the same folder can start from.
   fs::path spares() const { return root_ / "spare"; }
+  /// The digests of the files in the folders that runs have started from.
+  fs::path stamps() const { return root_ / "stamps"; }
   /// Agents in terminals, a folder each, and the tmux server that has them.
   fs::path agents() const { return work() / "agents"; }
   fs::path tmux_socket() const { return root_ / "tmux.sock"; }

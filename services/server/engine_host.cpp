@@ -229,6 +229,7 @@ std::string engine_host::webhook_key(const std::string& team, const v1::Policy::
 }
 
 void engine_host::drop_spares() {
+  best_effort(os::remove_tree(stores_.home.stamps()));
   // The new name keeps a worker from taking one meanwhile.
   const fs::path doomed = stores_.home.spares().concat(".gone");
   best_effort(os::remove_tree(doomed));

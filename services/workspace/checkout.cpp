@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <bit>
 #include <thread>
 
 #include "base/text.hpp"
@@ -59,6 +60,22 @@ status checkout::prepare(const std::string& subject, const v1::Checkout& plan,
                          source_access access) {
   changed_by_setup_.clear();
   mounted_.clear();
+  // Evidence and edits must not rest on a watch, which can miss a change.
+  const bool is_plain = !plan.edits() && !plan.witnessed() && plan.hidden_trees().empty();
+  const std::string order =
+      cat(subject, " ", access.is_covered ? "covered " : "", plan.SerializeAsString());
+  repeats_ = is_plain && order == last_order_ ? repeats_ + 1 : 0;
+  last_order_ = order;
+  if (repeats_ > 0 && watch_ && !watch_->has_seen_change()) return layers_.drop_those_of_task();
+  watch_.reset();
+  STET_TRY(restore(subject, plan, access));
+  // A watch costs about what a scan does, so commands that do write get one ever more rarely.
+  if (std::has_single_bit(repeats_)) watch_ = os::change_watch::start(root_);
+  return {};
+}
+
+status checkout::restore(const std::string& subject, const v1::Checkout& plan,
+                         source_access access) {
   const bool builds_on = !plan.builds_on().empty() && plan.builds_on() == asked_for_;
   if (builds_on) {
     std::erase_if(setup_products_,
@@ -191,6 +208,7 @@ status checkout::keep_setup_products(bool succeeded) {
 void checkout::drop_setup_products() {
   setup_products_.clear();
   set_up_for_.clear();
+  watch_.reset();
 }
 
 result<snapshot> checkout::take_edit(const v1::Checkout& plan, const path_set& tracked) {

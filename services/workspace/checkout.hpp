@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "base/digest.hpp"
+#include "os/change_watch.hpp"
 #include "os/system.hpp"
 #include "services/workspace/layers.hpp"
 #include "services/workspace/spares.hpp"
@@ -74,6 +75,7 @@ class checkout {
   result<std::vector<folder_item>> find_written(const std::string& glob) const;
 
  private:
+  status restore(const std::string& subject, const v1::Checkout& plan, source_access access);
   status retarget(const std::string& subject, bool witnessed);
   status remove_strays(const std::string& folder, std::unordered_set<const known_file*>& intact);
   bool is_kept(const folder_item& item) const;
@@ -106,6 +108,11 @@ class checkout {
   path_set mounted_;
   /// What `linked_paths` has found, whose links a mount point may have replaced.
   path_set linked_;
+  /// What `prepare` was last asked for, and how often in a row since. `watch_` tells it if that
+  /// still holds.
+  std::string last_order_;
+  unsigned repeats_ = 0;
+  std::unique_ptr<os::change_watch> watch_;
 };
 
 }  // namespace stet::workspace

@@ -15,8 +15,12 @@ namespace {
 class scanner {
  public:
   scanner(const fs::path& root, by_path<known_file>& known, inclusion_rules rules,
-          const limits& bounds)
-      : root_(root), known_(known), rules_(std::move(rules)), bounds_(bounds) {}
+          const limits& bounds, const by_path<known_file>& read_before)
+      : root_(root),
+        known_(known),
+        read_before_(read_before),
+        rules_(std::move(rules)),
+        bounds_(bounds) {}
 
   result<snapshot> scan() && {
     STET_TRY(scan_folder("", false));
@@ -82,7 +86,11 @@ class scanner {
     if (item.seen.size > bounds_.artifact) {
       return over_limit(cat("the file ", plain_line(item.path)), "artifact", bounds_.artifact);
     }
-    const std::optional<subject::entry> entry = STET_TRY(entry_of(root_ / item.path, item.seen));
+    const auto earlier = read_before_.find(item.path);
+    const std::optional<subject::entry> entry =
+        earlier != read_before_.end() && earlier->second.seen == item.seen
+            ? earlier->second.entry
+            : STET_TRY(entry_of(root_ / item.path, item.seen));
     if (!entry) return {};
     const auto [place, is_new] = known_.try_emplace(item.path);
     known_file& file = place->second;
@@ -98,6 +106,7 @@ class scanner {
 
   const fs::path& root_;
   by_path<known_file>& known_;
+  const by_path<known_file>& read_before_;
   inclusion_rules rules_;
   const std::size_t users_rules_ = rules_.ignored.size();
   const limits& bounds_;
@@ -128,7 +137,8 @@ stamp stamp_in(int folder, const std::string& path) {
   struct stat facts{};
   if (::fstatat(folder, path.c_str(), &facts, AT_SYMLINK_NOFOLLOW) != 0) return {};
   return {facts.st_mode, static_cast<std::uint64_t>(facts.st_size), facts.st_ino,
-          facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec};
+          facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec,
+          facts.st_mtim.tv_sec * 1'000'000 + facts.st_mtim.tv_nsec / 1000};
 }
 
 stamp stamp_of(const fs::path& path) { return stamp_in(AT_FDCWD, path.native()); }
@@ -162,8 +172,9 @@ result<std::optional<subject::entry>> entry_of(const fs::path& path, const stamp
 
 result<snapshot> take_snapshot(const fs::path& root, const std::string& known_digest,
                                by_path<known_file>& known, inclusion_rules rules,
-                               subject::forest& trees, const limits& bounds) {
-  snapshot made = STET_TRY(scanner(root, known, std::move(rules), bounds).scan());
+                               subject::forest& trees, const limits& bounds,
+                               const by_path<known_file>& read_before) {
+  snapshot made = STET_TRY(scanner(root, known, std::move(rules), bounds, read_before).scan());
   made.digest = STET_TRY(trees.patch(known_digest, made.changes));
   client::add_new_folders(trees, made.parcels);
   return made;

@@ -18,6 +18,8 @@ struct stamp {
   std::uint64_t size = 0;
   std::uint64_t inode = 0;
   std::int64_t changed_ns = 0;
+  /// For the file systems that keep no true change time.
+  std::int64_t modified_us = 0;
 
   bool operator==(const stamp&) const = default;
   bool is_folder() const;
@@ -46,6 +48,8 @@ result<std::optional<subject::entry>> entry_of(const fs::path& path, const stamp
 struct known_file {
   subject::entry entry;
   stamp seen;
+
+  bool operator==(const known_file&) const = default;
 };
 
 template <class T>
@@ -85,10 +89,12 @@ struct snapshot {
 };
 
 /// Finds how `root` differs from the tree `known_digest`, whose files are `known`, and brings those
-/// up to date. It reads only the files whose stamps have changed. A known file always counts.
+/// up to date. It reads only the files whose stamps have changed. A known file always counts;
+/// one that was `read_before` need not be read again, but counts only by the rules.
 result<snapshot> take_snapshot(const fs::path& root, const std::string& known_digest,
                                by_path<known_file>& known, inclusion_rules rules,
-                               subject::forest& trees, const limits& bounds);
+                               subject::forest& trees, const limits& bounds,
+                               const by_path<known_file>& read_before = {});
 
 subject::ignore_rules outer_rules_of(const v1::Source& source);
 

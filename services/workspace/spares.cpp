@@ -1,7 +1,5 @@
 #include "services/workspace/spares.hpp"
 
-#include <cstring>
-
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"
@@ -13,74 +11,7 @@ constexpr std::uint64_t most_spare_bytes = 4096 * mib;
 constexpr std::size_t most_spares = 32;
 constexpr duration longest_spare = 7 * 24h;
 
-/// Nothing in a checkout is synced, so after a restart a file may not be what its stamp says.
-std::string seal_of(std::string_view bytes) { return digest_of(os::boot_id() + digest_of(bytes)); }
-
-/// Only a sealed manifest is read, and only this machine seals one, so its bytes need no checks.
-class manifest_reader {
- public:
-  explicit manifest_reader(std::string_view bytes) : rest_(bytes) {}
-
-  template <class Plain>
-  Plain plain() {
-    Plain read{};
-    std::memcpy(static_cast<void*>(&read), take(sizeof read).data(), sizeof read);
-    return read;
-  }
-  std::string text() { return std::string(take(plain<std::size_t>())); }
-
- private:
-  std::string_view take(std::size_t count) {
-    return std::exchange(rest_, rest_.substr(count)).substr(0, count);
-  }
-
-  std::string_view rest_;
-};
-
-std::string encode(const manifest& content) {
-  std::string bytes;
-  const auto plain = [&](const auto& each) {
-    bytes.append(reinterpret_cast<const char*>(&each), sizeof each);
-  };
-  const auto text = [&](const std::string& each) {
-    plain(each.size());
-    bytes += each;
-  };
-  text(content.subject);
-  text(content.index.bytes);
-  plain(content.index.stale.size());
-  std::ranges::for_each(content.index.stale, text);
-  plain(content.files.size());
-  for (const auto& [path, file] : content.files) {
-    text(path);
-    plain(file.entry.type);
-    text(file.entry.content);
-    plain(file.entry.size);
-    plain(file.seen);
-  }
-  return bytes;
-}
-
-manifest decode(std::string_view bytes) {
-  manifest_reader reader(bytes);
-  manifest content{.subject = reader.text(), .index = {.bytes = reader.text()}};
-  for (auto left = reader.plain<std::size_t>(); left > 0; --left)
-    content.index.stale.insert(reader.text());
-  for (auto left = reader.plain<std::size_t>(); left > 0; --left) {
-    std::string path = reader.text();
-    known_file file{
-        {reader.plain<subject::entry::kind>(), reader.text(), reader.plain<std::uint64_t>()},
-        reader.plain<stamp>()};
-    content.files.emplace_hint(content.files.end(), std::move(path), std::move(file));
-  }
-  return content;
-}
-
-/// Another build of Stet may lay a manifest out otherwise.
-std::string suffix_for(const std::string& key) {
-  static const std::int64_t built = stamp_of(os::own_path()).changed_ns;
-  return "-" + hex(sha256(cat(built, " ", key)).substr(0, 12));
-}
+std::string suffix_for(const std::string& key) { return "-" + hex(sha256(key).substr(0, 12)); }
 
 }  // namespace
 
@@ -91,10 +22,7 @@ std::optional<manifest> spare_store::take(const std::string& key, const fs::path
     if (!name.ends_with(suffix) || !os::make_folders(folder.parent_path()) ||
         !os::rename(root_ / name, folder))
       continue;
-    const std::string sealed = os::read_or_empty(folder / "manifest");
-    const std::string_view bytes =
-        std::string_view(sealed).substr(std::min(sealed.size(), empty_digest.size()));
-    if (sealed.starts_with(seal_of(bytes))) return decode(bytes);
+    if (std::optional<manifest> content = read_manifest(folder / "manifest")) return content;
     best_effort(os::remove_tree(folder));
   }
   return std::nullopt;
@@ -103,12 +31,11 @@ std::optional<manifest> spare_store::take(const std::string& key, const fs::path
 // A spare's name is TIME-BYTES-KEY.
 status spare_store::keep(const std::string& key, const fs::path& folder,
                          const manifest& content) const {
-  const std::string bytes = encode(content);
-  std::uint64_t size = bytes.size();
+  std::uint64_t size = content.index.bytes.size();
   for (const auto& [path, file] : content.files)
     size += (file.entry.size / (4 * kib) + 1) * 4 * kib;
   if (size > most_spare_bytes) return {};
-  STET_TRY(os::write_file(folder / "manifest", seal_of(bytes) + bytes));
+  STET_TRY(write_manifest(folder / "manifest", content));
   STET_TRY(os::make_private_folder(root_));
   STET_TRY(os::rename(folder, root_ / cat(os::now(), "-", size, suffix_for(key))));
 

@@ -1,15 +1,8 @@
 #pragma once
 
-#include "services/workspace/git_history.hpp"
+#include "services/workspace/manifest.hpp"
 
 namespace stet::workspace {
-
-/// What a checkout knew of its files when it was put away.
-struct manifest {
-  std::string subject;
-  by_path<known_file> files;
-  git_history::saved_index index;
-};
 
 /// Checkouts that no run is using, so that the next run on the same folder writes only the files
 /// that differ. Any number of processes may share one store, since a rename moves a checkout.

@@ -5,7 +5,7 @@
 #include "core/subject/glob.hpp"
 #include "os/system.hpp"
 #include "services/workspace/git.hpp"
-#include "services/workspace/scan.hpp"
+#include "services/workspace/stamp_cache.hpp"
 
 namespace stet::workspace {
 namespace {
@@ -74,13 +74,22 @@ status consult_git(const fs::path& folder, v1::Source& source, inclusion_rules& 
   return {};
 }
 
-result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rules rules) {
-  by_path<known_file> none;
+result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rules rules,
+                      const fs::path& stamps = {}) {
+  const stamp_cache cache(stamps, folder);
+  by_path<known_file> scanned;
   subject::forest trees = client::remote_trees(api);
-  snapshot made = STET_TRY(take_snapshot(folder, std::string(empty_digest), none, std::move(rules),
-                                         trees, api.server().bounds()));
+  snapshot made =
+      STET_TRY(take_snapshot(folder, std::string(empty_digest), scanned, std::move(rules), trees,
+                             api.server().bounds(), cache.files()));
   STET_TRY(client::upload(api, made.parcels));
+  best_effort(cache.update(std::move(scanned)));
   return made;
+}
+
+bool is_borrowed(const std::vector<std::string>& globs, std::string_view path) {
+  return std::ranges::any_of(
+      globs, [&](const std::string& glob) { return subject::glob_matches(glob, path); });
 }
 
 status add_borrowed(const std::vector<std::string>& globs, const std::vector<std::string>& ignored,
@@ -90,8 +99,7 @@ status add_borrowed(const std::vector<std::string>& globs, const std::vector<std
     // An environment may have a .gitignore of its own, which covers all in it.
     if (path.ends_with("/.gitignore")) path.remove_suffix(std::string_view(".gitignore").size());
     if (path.ends_with('/')) path.remove_suffix(1);
-    const auto matches = [&](const std::string& glob) { return subject::glob_matches(glob, path); };
-    if (std::ranges::any_of(globs, matches)) source.add_borrowed(std::string(path));
+    if (is_borrowed(globs, path)) source.add_borrowed(std::string(path));
   }
   if (source.borrowed_size() <= most_borrowed) return {};
   return invalid("the workspace's `borrow` matches over ", most_borrowed,
@@ -170,17 +178,28 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
   // Stet's own folder may lie inside the user's.
   const result<home> own = home::find();
   const std::string home_path = own ? own->root().lexically_relative(folder).native() : "";
+  const path_set tracked = flow.borrow.empty() ? path_set() : rules.tracked;
+  std::vector<std::string> unstored;
   rules.also_left_out = [&](const folder_item& item) {
+    // Not every tool ignores its own folder.
+    if (item.seen.is_folder() && is_borrowed(flow.borrow, item.path) &&
+        !has_below(tracked, item.path) && is_tools_folder(folder / item.path)) {
+      unstored.push_back(item.path);
+      return true;
+    }
     const auto is_report = [&](const auto& entry) {
       return subject::glob_matches(entry.second.file, item.path);
     };
     return item.path == home_path || is_hidden(hidden, folder / item.path) ||
            (!item.seen.is_folder() && std::ranges::any_of(flow.contract.sources, is_report));
   };
-  const snapshot base = STET_TRY(send(api, folder, std::move(rules)));
+  // The names of files are kept only where an erasure reaches them.
+  const home* local = api.server().local();
+  const snapshot base =
+      STET_TRY(send(api, folder, std::move(rules), local != nullptr ? local->stamps() : ""));
   request.set_base(base.digest);
-  STET_TRY(add_borrowed(flow.borrow, base.ignored, source));
-  return {};
+  unstored.insert(unstored.end(), base.ignored.begin(), base.ignored.end());
+  return add_borrowed(flow.borrow, unstored, source);
 }
 
 result<std::string> send_files(client::client& api, const fs::path& folder,

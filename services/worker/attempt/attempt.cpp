@@ -35,7 +35,8 @@ std::string owner_of(const v1::Assignment& assignment) {
 attempt::attempt(work_folder& work_dir, v1::Assignment assignment)
     : work_dir_(work_dir),
       assignment_(std::move(assignment)),
-      deadline_(later(os::uptime(), timeout_of(assignment_))),
+      started_(os::uptime()),
+      deadline_(later(started_, timeout_of(assignment_))),
       folder_(work_dir.attempts() / os::random_hex(6)),
       api_(work_dir.server().for_team(id().team()), work_dir.persistence()),
       transcript_(folder_ / "transcript", work_dir.server().bounds().output),
@@ -408,7 +409,9 @@ status attempt::save() {
     result_.set_output_cut(output_.is_cut());
   }
   parcels_.merge(edit_parcels_);
-  return spool::save(folder_, result_, parcels_);
+  const bool is_dear = assignment_.has_adapter() || assignment_.checkout().has_effect() ||
+                       os::uptime() > later(started_, 1s);
+  return spool::save(folder_, result_, parcels_, is_dear);
 }
 
 void attempt::deliver() {

@@ -49,6 +49,7 @@ class attempt {
 
   work_folder& work_dir_;
   const v1::Assignment assignment_;
+  const time_us started_;
   const time_us deadline_;
   const fs::path folder_;
   client::client api_;

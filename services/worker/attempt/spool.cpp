@@ -23,14 +23,16 @@ status keep(const client::parcel& content, const fs::path& target) {
 
 }  // namespace
 
-status save(const fs::path& folder, const v1::Result& result, const client::parcels& parcels) {
+status save(const fs::path& folder, const v1::Result& result, const client::parcels& parcels,
+            bool is_dear) {
   STET_TRY(os::make_folders(parcel_folder(folder)));
   // These are not synced. After a power cut one may not match its name, and the task runs again.
   for (const auto& [digest, content] : parcels)
     STET_TRY(keep(content, parcel_folder(folder) / digest));
   // A result that has lost a field still parses, and could pass for another.
   const std::string bytes = result.SerializeAsString();
-  return os::write_durably(result_file(folder), digest_of(bytes) + bytes);
+  return is_dear ? os::write_durably(result_file(folder), digest_of(bytes) + bytes)
+                 : os::write_file(result_file(folder), digest_of(bytes) + bytes, 0600);
 }
 
 bool has_result(const fs::path& folder) { return os::exists(result_file(folder)); }

@@ -6,8 +6,10 @@
 /// worker could not deliver is delivered by the next, and its task does not run again.
 namespace stet::worker::spool {
 
-/// Writes a result and its parcels into `folder`, which is the attempt's own.
-status save(const fs::path& folder, const v1::Result& result, const client::parcels& parcels);
+/// Writes a result and its parcels into `folder`, which is the attempt's own. A result that
+/// `is_dear` to make again is synced, and so outlasts a power cut too.
+status save(const fs::path& folder, const v1::Result& result, const client::parcels& parcels,
+            bool is_dear);
 
 bool has_result(const fs::path& folder);
 

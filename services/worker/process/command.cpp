@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 
+#include "os/reaper_spawner.hpp"
 #include "os/system.hpp"
 
 namespace stet::worker {
@@ -28,7 +29,7 @@ class process_watcher {
         errors_{command.masked, nullptr, os::descriptor()} {}
 
   result<exit_report> run(const os::latch& stop) && {
-    const pid_t keeper = STET_TRY(start());
+    STET_TRY(start());
     while (report_) {
       std::array<pollfd, 4> watched = {{{.fd = output_.pipe.get(), .events = POLLIN},
                                         {.fd = errors_.pipe.get(), .events = POLLIN},
@@ -44,7 +45,6 @@ class process_watcher {
       if (os::uptime() >= command_.deadline) ask_to_stop(v1::ENDING_TIMED_OUT);
       if (!captured_) ask_to_stop(v1::ENDING_LOST);
     }
-    os::wait_for(keeper);
     exit_report ended = conclude();
     drain(output_);
     if (!line_.empty() && captured_) captured_ = transcript_.add(render("\n"));
@@ -61,7 +61,7 @@ class process_watcher {
     os::descriptor pipe;
   };
 
-  result<pid_t> start() {
+  status start() {
     const os::descriptor input = STET_TRY(os::memory_file(command_.input));
     const os::descriptor order = STET_TRY(os::memory_file(
         os::process_reaper::describe(command_.env, command_.arguments, command_.apart)));
@@ -73,11 +73,9 @@ class process_watcher {
     errors_.pipe = std::move(errors.read);
     lifeline_ = std::move(lifeline.write);
     report_ = std::move(report.read);
-    os::launch keeper = os::own_program({std::string(os::process_reaper::argument)});
-    keeper.folder = command_.folder;
-    keeper.descriptors = {input.get(),         output.write.get(), errors.write.get(), order.get(),
-                          lifeline.read.get(), report.write.get(), command_.lock};
-    return os::spawn(keeper);
+    return os::reaper_spawner::start(
+        command_.folder, {input.get(), output.write.get(), errors.write.get(), order.get(),
+                          lifeline.read.get(), report.write.get(), command_.lock});
   }
 
   std::string_view take(os::descriptor& pipe) {
