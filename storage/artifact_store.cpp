@@ -81,6 +81,15 @@ status artifact_store::verify(const std::string& team, const std::string& digest
   return damaged_artifact(digest);
 }
 
+void artifact_store::drop_copies() const {
+  for (const fs::path& folder : copies_) {
+    // The new name keeps others from using it meanwhile.
+    const fs::path doomed = folder.native() + ".gone";
+    best_effort(os::remove_tree(doomed));
+    if (os::rename(folder, doomed)) best_effort(os::remove_tree(doomed));
+  }
+}
+
 status artifact_store::for_each(std::size_t count, const std::function<status(std::size_t)>& use) {
   for (std::size_t at = 0; at < count; ++at) STET_TRY(use(at));
   return {};

@@ -46,6 +46,12 @@ class artifact_store {
   /// Keeps `uploads` in a folder. Call it before any other thread has the store.
   void note_uploads_in(const fs::path& folder) { uploads_ = upload_notes(folder); }
 
+  /// Names folders of caches that hold what artifacts do. Call it before any other thread has the
+  /// store.
+  void note_copies_in(std::vector<fs::path> folders) { copies_ = std::move(folders); }
+  /// Removes those folders, so that nothing outlasts a sweep there.
+  void drop_copies() const;
+
   /// The folder of what a sweep has taken out and may have to put back, by digest.
   fs::path withdrawn_folder(const std::string& team) const {
     return incoming_ / (withdrawn + team);
@@ -97,6 +103,7 @@ class artifact_store {
 
   const fs::path incoming_;
   upload_notes uploads_;
+  std::vector<fs::path> copies_;
 };
 
 result<std::unique_ptr<artifact_store>> open_folder_store(const fs::path& folder);

@@ -208,7 +208,9 @@ class sweeper {
 }  // namespace
 
 result<v1::SweepResponse> sweep(const node& host, const std::string& team) {
-  return sweeper(host, team).sweep();
+  v1::SweepResponse swept = STET_TRY(sweeper(host, team).sweep());
+  if (swept.removed() > 0) host.artifacts.drop_copies();
+  return swept;
 }
 
 result<bool> is_sweep_due(const node& host, const std::string& team, time_us erased_before) {

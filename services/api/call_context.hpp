@@ -35,8 +35,6 @@ class host {
   virtual metrics& counters() = 0;
   virtual live_output& live() = 0;
   virtual peer_client& peers() = 0;
-  /// Removes the spare checkouts in its home, which may hold the files of an erased run.
-  virtual void drop_spares() = 0;
 
   /// Routes a request anew, on a thread other than that which serves the sockets.
   virtual void defer(http_request request, callback<http_response> respond) = 0;

@@ -228,14 +228,6 @@ std::string engine_host::webhook_key(const std::string& team, const v1::Policy::
   return seals_ ? seals_->webhook_key(team, hook) : "";
 }
 
-void engine_host::drop_spares() {
-  best_effort(os::remove_tree(stores_.home.stamps()));
-  // The new name keeps a worker from taking one meanwhile.
-  const fs::path doomed = stores_.home.spares().concat(".gone");
-  best_effort(os::remove_tree(doomed));
-  if (os::rename(stores_.home.spares(), doomed)) best_effort(os::remove_tree(doomed));
-}
-
 void engine_host::rebuild(reply<v1::RebuildResponse> done) {
   const std::lock_guard lock(requests_mutex_);
   if (!os::interruption().tripped()) rebuilds_.push_back(std::move(done));

@@ -48,7 +48,6 @@ class engine_host final : public api::host, private events::membership::listener
   void defer(api::http_request request, callback<api::http_response> respond) override;
   api::live_output& live() override { return live_; }
   api::peer_client& peers() override { return peers_; }
-  void drop_spares() override;
   void rebuild(reply<v1::RebuildResponse> done) override;
   void stop() override;
 

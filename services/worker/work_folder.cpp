@@ -76,9 +76,9 @@ void work_folder::fit_slots_to_open_files() {
 
 status work_folder::check_room() const {
   constexpr std::uint64_t as_good_as_full = 256 * kib;
-  if (os::room_in(folder_) < as_good_as_full) spares_.clear();
-  return os::room_in(folder_) < as_good_as_full ? os::system_error("write", folder_, ENOSPC)
-                                                : status();
+  if (os::room_in(folder_) >= as_good_as_full) return {};
+  spares_.clear();
+  return os::system_error("write", folder_, ENOSPC);
 }
 
 void work_folder::note_lack_of_room() {

@@ -53,7 +53,7 @@ class work_folder {
   fs::path bin() const { return folder_ / "bin"; }
   fs::path attempts() const { return folder_ / "attempts"; }
 
-  /// Fails if its disk is full.
+  /// Fails if its disk is full, and then gives up the spares.
   status check_room() const;
   /// Call it when an attempt has run out of space: `has_room_for_more` is then false for a while.
   void note_lack_of_room();

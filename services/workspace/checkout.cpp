@@ -39,16 +39,22 @@ void checkout::take_spare(const spare_store& spares, std::string key, const std:
   subject_ = std::move(spare->subject);
   files_ = std::move(spare->files);
   history_.restore_index(std::move(spare->index));
+  has_old_times_ = true;
 }
 
 status checkout::put_away(const spare_store& spares) {
-  // Cargo trusts a shared build that is newer than its source, so it needs files that are new.
-  const auto is_cargos = [](const auto& file) { return file.first.ends_with("Cargo.toml"); };
-  if (spare_key_.empty() || !stamp_of(root_).is_folder() || std::ranges::any_of(files_, is_cargos))
-    return {};
+  if (spare_key_.empty() || !stamp_of(root_).is_folder()) return {};
   drop_setup_products();
   std::unordered_set<const known_file*> intact;
   STET_TRY(remove_strays("", intact));
+  std::error_code problem;
+  const fs::perms usual = fs::status(folder_, problem).permissions();
+  for (fs::recursive_directory_iterator next(root_, problem), end; !problem && next != end;
+       next.increment(problem)) {
+    if (!next->is_symlink(problem) && next->is_directory(problem))
+      fs::permissions(*next, usual, problem);
+  }
+  if (problem) return os::system_error("write", root_, problem.value());
   const manifest content{subject_, std::move(files_), history_.save_index()};
   for (const std::string& name : STET_TRY(os::list_folder(folder_))) {
     if (folder_ / name != root_) STET_TRY(os::remove_tree(folder_ / name));
@@ -60,8 +66,9 @@ status checkout::prepare(const std::string& subject, const v1::Checkout& plan,
                          source_access access) {
   changed_by_setup_.clear();
   mounted_.clear();
-  // Evidence and edits must not rest on a watch, which can miss a change.
-  const bool is_plain = !plan.edits() && !plan.witnessed() && plan.hidden_trees().empty();
+  // Evidence, edits and kept files must not rest on a watch, which can miss a change.
+  const bool is_plain =
+      !plan.edits() && !plan.witnessed() && plan.hidden_trees().empty() && plan.keep().empty();
   const std::string order =
       cat(subject, " ", access.is_covered ? "covered " : "", plan.SerializeAsString());
   repeats_ = is_plain && order == last_order_ ? repeats_ + 1 : 0;
@@ -105,6 +112,7 @@ status checkout::restore(const std::string& subject, const v1::Checkout& plan,
   ::chmod(root_.c_str(), 0755);
   std::unordered_set<const known_file*> intact;
   STET_TRY(remove_strays("", intact));
+  if (has_old_times_ && (plan.witnessed() || !plan.edits())) STET_TRY(renew_times(intact));
 
   std::vector<subject::change> lacking;
   for (const auto& [path, file] : files_) {
@@ -120,6 +128,20 @@ status checkout::restore(const std::string& subject, const v1::Checkout& plan,
   }
   if (plan.source().repository()) STET_TRY(history_.install(plan, subject_, files_, access));
   return await_next_tick();
+}
+
+/// Build tools trust a product that is newer than its source, and one outside the checkout may have
+/// been built from other files since a spare's were written.
+status checkout::renew_times(const std::unordered_set<const known_file*>& intact) {
+  const os::descriptor folder = STET_TRY(os::open(root_, O_PATH | O_DIRECTORY));
+  for (auto& [path, file] : files_) {
+    if (!intact.contains(&file)) continue;
+    if (::utimensat(folder.get(), path.c_str(), nullptr, AT_SYMLINK_NOFOLLOW) != 0)
+      return os::system_error("write", root_ / path);
+    file.seen = stamp_in(folder.get(), path);
+  }
+  has_old_times_ = false;
+  return history_.start_anew();
 }
 
 status checkout::retarget(const std::string& subject, bool witnessed) {

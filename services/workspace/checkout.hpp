@@ -76,6 +76,7 @@ class checkout {
 
  private:
   status restore(const std::string& subject, const v1::Checkout& plan, source_access access);
+  status renew_times(const std::unordered_set<const known_file*>& intact);
   status retarget(const std::string& subject, bool witnessed);
   status remove_strays(const std::string& folder, std::unordered_set<const known_file*>& intact);
   bool is_kept(const folder_item& item) const;
@@ -100,6 +101,8 @@ class checkout {
   std::string set_up_for_;
   /// Empty if it must not become a spare.
   std::string spare_key_;
+  /// Whether its files have the times that they had in a spare.
+  bool has_old_times_ = false;
   /// The subject without the hidden files.
   std::string asked_for_;
   /// Whether `setup_products_` also holds a pairing's builds.

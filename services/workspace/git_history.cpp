@@ -69,6 +69,14 @@ void git_history::restore_index(saved_index saved) {
   stale_ = std::move(saved.stale);
 }
 
+status git_history::start_anew() {
+  restore_index({});
+  submodules_.clear();
+  parent_.clear();
+  committed_subject_.clear();
+  return os::remove_tree(repository_);
+}
+
 /// Gives the other stale paths, whose files are there.
 result<path_set> git_history::remove_stale_entries(const request& wanted) {
   path_set present;

@@ -152,7 +152,6 @@ status sweep_artifacts(const call_context& call, const v1::SweepRequest& /*reque
       const auto loaded = call.node().views.load(root);
       return loaded && loaded->state.run().place->erased();
     });
-    if (swept.removed() > 0) call.server->drop_spares();
     next(std::move(swept));
   };
   call.engine->sweep(call.team, then<v1::SweepResponse>(std::move(done), std::move(drop_copies)));

@@ -70,7 +70,8 @@ void attempt::run() {
 }
 
 status attempt::execute() {
-  STET_TRY(work_dir_.check_room());
+  // The first look may free some.
+  if (!work_dir_.check_room()) STET_TRY(work_dir_.check_room());
   STET_TRY(os::make_folders(folder_));
   if (assignment_.has_adapter()) STET_TRY(spool::note_start(folder_, assignment_));
   v1::Brief brief = assignment_.brief();
@@ -372,10 +373,10 @@ void attempt::record_fault(const error& failure) {
   result_ = std::move(bare);
   parcels_.clear();
   *result_.mutable_attempt() = id();
+  if (failure.code == errc::resource_exhausted) work_dir_.note_lack_of_room();
   // Another worker of the queue may have the room that this one lacks.
   const bool lacks_room =
       failure.code == errc::resource_exhausted && work_dir_.config().serves.run().empty();
-  if (lacks_room) work_dir_.note_lack_of_room();
   // In the end it must be told that none has.
   constexpr std::uint32_t most_handed_back = 6;
   if (lacks_room && !has_begun_ && id().attempt() <= most_handed_back) {
