@@ -76,19 +76,15 @@ status receive(client& api, const std::string& digest, std::size_t index,
   return damaged_artifact(digest);
 }
 
-status receive_all(client& api, const std::vector<std::string>& digests, const piece_taker& take) {
-  for (std::size_t next = 0; next < digests.size();) {
-    v1::ReadRequest request;
-    for (const std::string& each :
-         std::span(digests).subspan(next) | std::views::take(most_in_batch))
-      request.add_ranges()->set_digest(each);
-    v1::ReadResponse answer = STET_TRY(api.call<v1::ReadResponse>(request));
-    for (v1::ReadResponse::Piece& piece : *answer.mutable_pieces()) {
-      STET_TRY(receive(api, digests.at(next), next, std::move(piece), take));
-      ++next;
-    }
-  }
-  return {};
+/// Once a damaged artifact is out of the store, whoever has the content will send it again.
+status download_or_report(client& api, const std::vector<std::string>& digests,
+                          const piece_taker& take) {
+  status done = download(api, digests, take);
+  if (done || done.failure().code != errc::data_loss) return done;
+  parcels suspects;
+  for (const std::string& each : digests) suspects[each];
+  best_effort(find_missing(api, suspects, true));
+  return done;
 }
 
 }  // namespace
@@ -128,19 +124,24 @@ status store_again(client& api, const fs::path& root, const std::vector<subject:
   return {};
 }
 
-// Once a damaged artifact is out of the store, whoever has the content will send it again.
 status download(client& api, const std::vector<std::string>& digests, const piece_taker& take) {
-  status done = receive_all(api, digests, take);
-  if (done || done.failure().code != errc::data_loss) return done;
-  parcels suspects;
-  for (const std::string& each : digests) suspects[each];
-  best_effort(find_missing(api, suspects, true));
-  return done;
+  for (std::size_t next = 0; next < digests.size();) {
+    v1::ReadRequest request;
+    for (const std::string& each :
+         std::span(digests).subspan(next) | std::views::take(most_in_batch))
+      request.add_ranges()->set_digest(each);
+    v1::ReadResponse answer = STET_TRY(api.call<v1::ReadResponse>(request));
+    for (v1::ReadResponse::Piece& piece : *answer.mutable_pieces()) {
+      STET_TRY(receive(api, digests.at(next), next, std::move(piece), take));
+      ++next;
+    }
+  }
+  return {};
 }
 
 result<std::string> download(client& api, const std::string& digest) {
   std::string content;
-  STET_TRY(download(api, {digest}, [&](std::size_t, std::string_view piece, bool) {
+  STET_TRY(download_or_report(api, {digest}, [&](std::size_t, std::string_view piece, bool) {
     content += piece;
     return status();
   }));
@@ -165,13 +166,12 @@ status download(client& api, const fs::path& root, const std::vector<subject::ch
     }
   }
   os::descriptor file;
-  return download(api, digests,
-                  [&](std::size_t index, std::string_view piece, bool is_first) -> status {
-                    const auto& [path, mode] = places[index];
-                    if (is_first)
-                      file = STET_TRY(os::open(path, O_WRONLY | O_CREAT | O_EXCL, mode));
-                    return os::write_all(file.get(), piece, path);
-                  });
+  return download_or_report(
+      api, digests, [&](std::size_t index, std::string_view piece, bool is_first) -> status {
+        const auto& [path, mode] = places[index];
+        if (is_first) file = STET_TRY(os::open(path, O_WRONLY | O_CREAT | O_EXCL, mode));
+        return os::write_all(file.get(), piece, path);
+      });
 }
 
 result<value> download(client& api, const v1::Payload& payload) {

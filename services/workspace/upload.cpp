@@ -82,7 +82,9 @@ result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rul
   snapshot made =
       STET_TRY(take_snapshot(folder, std::string(empty_digest), scanned, std::move(rules), trees,
                              api.server().bounds(), cache.files()));
-  STET_TRY(client::upload(api, made.parcels));
+  // A spare checkout reads no stored file, so nothing else would notice damage while it can be
+  // mended.
+  STET_TRY(client::upload(api, made.parcels, true));
   best_effort(cache.update(std::move(scanned)));
   return made;
 }
