@@ -17,9 +17,6 @@ status check_event(const std::string& name);
 /// Refuses the team of the server's administrators and its common pool, which has no runs.
 status check_has_runs(const call_context& call);
 
-/// Refuses a webhook's address unless it lies under one that the server allows.
-status check_webhook(const access_settings& access, std::string_view url);
-
 /// Parses the request's field `name`. An empty text is null.
 result<value> json_field(const call_context& call, std::string_view name, const std::string& text);
 

@@ -1,5 +1,6 @@
 #include "services/api/handlers/teams.hpp"
 
+#include "services/api/auth/webhook_addresses.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
 #include "services/protocol/version.hpp"

@@ -4,7 +4,7 @@
 #include "base/words.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
-#include "services/api/validation.hpp"
+#include "services/api/auth/webhook_addresses.hpp"
 
 namespace stet::server {
 namespace {
