@@ -94,7 +94,8 @@ class evidence_builder {
     if (source_.keep_cases) STET_TRY(keep_cases(seen));
     if (input_.run.rules().covers_changed_lines && !read_.coverage.empty() && !seen.facts.is_null())
       STET_TRY(change::cover_changes(files_, proof_.base, proof_.subject, read_, seen));
-    if (source_.change && is_on_base()) change::take_base(proof_, read_, known, seen, made_);
+    if (source_.change && is_on_base())
+      change::take_base(proof_, read_, known, seen, input_.end.reuse().has_result(), made_);
     if (source_.change && !is_on_base()) STET_TRY(change::blame_compile_error(proof_, read_, seen));
     record(seen);
     if (source_.change && !is_on_base())

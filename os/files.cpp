@@ -219,6 +219,17 @@ std::uint64_t room_in(const fs::path& folder) {
   return disk.f_files != 0 && disk.f_favail < fewest_names ? 0 : disk.f_bavail * disk.f_frsize;
 }
 
+fs::path link_target(const fs::path& path) {
+  std::error_code no_link;
+  return fs::read_symlink(path, no_link);
+}
+
+std::optional<descriptor> try_lock_folder(const fs::path& path) {
+  result<descriptor> folder = open(path, O_RDONLY | O_DIRECTORY);
+  if (!folder || ::flock(folder->get(), LOCK_EX | LOCK_NB) != 0) return std::nullopt;
+  return *std::move(folder);
+}
+
 result<std::optional<descriptor>> try_lock(const fs::path& path) {
   descriptor file = STET_TRY(open(path, O_RDWR | O_CREAT, 0600));
   if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return std::optional(std::move(file));

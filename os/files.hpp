@@ -85,6 +85,9 @@ status remove_tree(const fs::path& path);
 /// The absolute path with links resolved, as far as it exists, and no slash at its end.
 result<fs::path> full_path(const fs::path& path);
 
+/// Where a symbolic link leads, as it is written; empty for anything else.
+fs::path link_target(const fs::path& path);
+
 /// Whether a path is the folder or lies in it, by their names alone.
 inline bool is_within(const fs::path& path, const fs::path& folder) {
   return (path.native() + "/").starts_with((folder / "").native());
@@ -104,6 +107,9 @@ std::uint64_t room_in(const fs::path& folder);
 
 /// Takes the file's lock if it is free. The lock lasts until every copy of the descriptor closes.
 result<std::optional<descriptor>> try_lock(const fs::path& path);
+
+/// The same for a folder, whose lock goes with it when it is renamed. None if it is not there.
+std::optional<descriptor> try_lock_folder(const fs::path& path);
 
 /// A new folder that is removed with this object.
 class scratch_folder {

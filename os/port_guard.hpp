@@ -1,10 +1,17 @@
 #pragma once
 
+#include <netinet/in.h>
+
 #include <map>
 
-#include "os/files.hpp"
+#include "os/held_calls.hpp"
 
 namespace stet::os {
+
+/// The address that a `bind` or a `connect` names, if its socket is for TCP. Both families have the
+/// port in the same place.
+std::optional<sockaddr_in6> tcp_address_in(const seccomp_notif& call);
+bool is_of_this_machine(sockaddr_in6 address);
 
 /// Keeps a command from the TCP servers of other guarded commands, and from nothing else. A network
 /// namespace would also cut it off from the user's services, and is withheld in most containers.
@@ -20,17 +27,16 @@ class port_guard {
     bool keeps_to_group = false;
   };
 
-  /// Call it in the command's process. Gives the descriptor on which its calls wait.
-  static result<descriptor> intercept(const rules& terms);
+  /// The system calls that must be held for it.
+  static std::vector<int> calls_for(const rules& terms);
 
   /// Whether some command has a server on the port.
   static bool is_claimed(int port);
 
-  port_guard(rules terms, descriptor calls) : rules_(std::move(terms)), calls_(std::move(calls)) {}
+  explicit port_guard(rules terms) : rules_(std::move(terms)) {}
 
-  /// Readable when a call waits for `answer`. It is -1 once the command's processes have gone.
-  int file() const { return calls_.get(); }
-  void answer();
+  /// The answer to a held call.
+  int decide(const seccomp_notif& call);
 
   /// Gives up the ports that the command no longer holds. Call it often while it `has_claims`.
   void release_unused();
@@ -55,7 +61,6 @@ class port_guard {
   bool may_connect(int port) const;
 
   rules rules_;
-  descriptor calls_;
   std::map<int, claim> claims_;
   time_us next_release_ = 0;
   int refused_port_ = 0;

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "os/file_trace.hpp"
 #include "os/socket.hpp"
 #include "os/system.hpp"
 
@@ -55,9 +56,15 @@ std::optional<command_order> read_order(std::string_view described) {
     lists.emplace_back(next, next + length);
     next += length;
   }
-  if (lists.size() < 3) return std::nullopt;
-  command_order read{lists[0], lists[1], {.ports = {lists[2].at(0), lists[2].at(1) == "1"}}};
-  for (const std::vector<std::string>& step : std::views::drop(lists, 3)) {
+  constexpr std::size_t before_mounts = 5;
+  if (lists.size() < before_mounts) return std::nullopt;
+  command_order read{
+      lists[0],
+      lists[1],
+      {.ports = {lists[2].at(0), lists[2].at(1) == "1"},
+       .files = {{lists[3].begin(), lists[3].end()}, {lists[4].begin(), lists[4].end()}},
+       .trace = lists[2].at(2)}};
+  for (const std::vector<std::string>& step : std::views::drop(lists, before_mounts)) {
     read.apart.mounts.push_back({static_cast<mount_step::kind>(step.at(0).at(0)),
                                  step.at(1),
                                  {step.begin() + 5, step.end()},
@@ -68,21 +75,25 @@ std::optional<command_order> read_order(std::string_view described) {
   return read;
 }
 
-/// In the forked child. Tells the reaper why that failed, or gives it the guard's descriptor.
+/// In the forked child. Tells the reaper why that failed, or gives it the descriptor of its held
+/// calls.
 void isolate(const isolation& apart, int reaper) {
   const auto enter = [&]() -> status {
-    if (apart.mounts.empty()) return {};
-    const fs::path folder = STET_TRY(full_path("."));
-    STET_TRY(enter_mounts(apart.mounts));
-    return ::chdir(folder.c_str()) == 0 ? status() : system_error("enter", folder);
+    if (!apart.mounts.empty()) {
+      const fs::path folder = STET_TRY(full_path("."));
+      STET_TRY(enter_mounts(apart.mounts));
+      if (::chdir(folder.c_str()) != 0) return system_error("enter", folder);
+    }
+    return apart.files.empty() ? status() : landlock::restrict_to(apart.files);
   };
   if (const status entered = enter(); !entered) {
     best_effort(send_with_descriptors(reaper, entered.failure().message));
     ::_exit(1);
   }
-  // The kernel allows one guard, so under another Stet's task that one's rules hold.
-  const result<descriptor> calls =
-      apart.ports.group.empty() ? descriptor() : port_guard::intercept(apart.ports);
+  std::vector<int> numbers = port_guard::calls_for(apart.ports);
+  if (!apart.trace.empty()) std::ranges::copy(file_trace::calls(), std::back_inserter(numbers));
+  // Under another Stet's task this fails, and that one's rules hold.
+  const result<descriptor> calls = numbers.empty() ? descriptor() : held_calls::hold(numbers);
   if (calls && *calls && !send_with_descriptors(reaper, "", {calls->get()})) ::_exit(1);
 }
 
@@ -121,15 +132,19 @@ class child_watch {
         signals_(::signalfd(-1, &signals, SFD_NONBLOCK)) {}
 
   /// Returns when the command has ended, or is to be killed.
-  void await_end(port_guard& ports) {
+  void await_end(held_calls& calls, port_guard& ports, file_trace* trace) {
+    const auto decide = [&](const seccomp_notif& call) {
+      const int refusal = ports.decide(call);
+      return refusal == 0 && trace != nullptr ? trace->note(call) : refusal;
+    };
     time_us kill_at = 0;
     while (reap() && !wait_status_ && !ports.has_strayed() &&
            (kill_at == 0 || uptime() < kill_at)) {
       std::array<pollfd, 3> watched = {{{.fd = signals_.get(), .events = POLLIN},
                                         {.fd = lifeline, .events = POLLIN},
-                                        {.fd = ports.file(), .events = POLLIN}}};
+                                        {.fd = calls.file(), .events = POLLIN}}};
       ::poll(watched.data(), watched.size(), kill_at != 0 ? 20 : ports.has_claims() ? 500 : -1);
-      if (watched[2].revents != 0) ports.answer();
+      if (watched[2].revents != 0) calls.answer(decide);
       ports.release_unused();
       signalfd_siginfo caught{};
       if (::read(signals_.get(), &caught, sizeof caught) > 0 && caught.ssi_signo != SIGCHLD) return;
@@ -183,7 +198,9 @@ std::string describe(const environment& env, const std::vector<std::string>& arg
   std::string described;
   add_list(described, settings);
   add_list(described, arguments);
-  add_list(described, {apart.ports.group, apart.ports.keeps_to_group ? "1" : "0"});
+  add_list(described, {apart.ports.group, apart.ports.keeps_to_group ? "1" : "0", apart.trace});
+  for (const std::vector<fs::path>& paths : {apart.files.readable, apart.files.writable})
+    add_list(described, {paths.begin(), paths.end()});
   for (const mount_step& step : apart.mounts) {
     std::vector<std::string> words = {
         {static_cast<char>(step.type)}, step.target, step.upper, step.work, step.fallback};
@@ -215,11 +232,15 @@ int run(bool in_terminal) {
   }
   best_effort(write_all(report, cat(child, "\n")));
   news->write.close();
-  auto [failure, calls] = receive_with_descriptors(news->read.get());
-  port_guard ports(given->apart.ports, calls.empty() ? descriptor() : std::move(calls.front()));
+  auto [failure, sent] = receive_with_descriptors(news->read.get());
+  const bool is_traced = !sent.empty() && !given->apart.trace.empty();
+  held_calls calls(sent.empty() ? descriptor() : std::move(sent.front()));
+  port_guard ports(given->apart.ports);
+  file_trace trace;
   child_watch watch(child, signals, in_terminal);
-  watch.await_end(ports);
+  watch.await_end(calls, ports, is_traced ? &trace : nullptr);
   watch.kill_all();
+  if (is_traced) best_effort(trace.save(given->apart.trace));
   // One that has strayed counts as killed, even if it was quick enough to end by itself.
   std::string ending = cat(ports.has_strayed() ? SIGKILL : watch.wait_status());
   if (ports.refused_port() != 0 || !failure.empty())

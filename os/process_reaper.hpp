@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "os/landlock.hpp"
 #include "os/mounts.hpp"
 #include "os/port_guard.hpp"
 #include "os/process.hpp"
@@ -36,6 +37,9 @@ enum descriptors : std::uint8_t {
 struct isolation {
   std::vector<mount_step> mounts;
   port_guard::rules ports;
+  landlock::rules files;
+  /// Where the reaper leaves a `file_trace` of the command, if it can make one.
+  fs::path trace;
 };
 
 /// The bytes that a reaper reads from the descriptor `order`. With no arguments, it only finds out

@@ -17,6 +17,16 @@ constexpr std::size_t tail_lines = 30;
 constexpr std::size_t tail_bytes = 3000;
 constexpr std::size_t most_ignored = 10;
 
+result<v1::Reuse> checked(const v1::Reuse& reuse) {
+  constexpr std::size_t most_bytes = 4 * kib;
+  const auto is_plain = [](const v1::Reuse::Origin& each) {
+    return plain_line(each.run()) == each.run() && plain_line(each.salt()) == each.salt();
+  };
+  if (reuse.ByteSizeLong() > most_bytes || !is_plain(reuse.setup()) || !is_plain(reuse.result()))
+    return invalid("the result's `reuse` must name runs by their ids and salts");
+  return reuse;
+}
+
 }  // namespace
 
 examination::examination(const node& host, const delivery& input)
@@ -61,6 +71,7 @@ status examination::take_ending() {
   made_.end.set_ending(result_.ending() == v1::ENDING_UNSPECIFIED ? v1::ENDING_EXITED
                                                                   : result_.ending());
   made_.end.set_exit_code(result_.exit_code());
+  if (result_.has_reuse()) *made_.end.mutable_reuse() = STET_TRY(checked(result_.reuse()));
   constexpr std::uint64_t longest_wait_ms = 3'600'000;
   made_.retry_after =
       std::chrono::milliseconds(std::min(result_.retry_after_ms(), longest_wait_ms));
@@ -236,7 +247,17 @@ status examination::take_evidence() {
     if (exited())
       input.reports.push_back(STET_TRY(keep_reports(*source, made_.evidence.emplace_back())));
   }
-  return formats::build_evidence(input, node_.bounds, packing_, made_.evidence);
+  STET_TRY(formats::build_evidence(input, node_.bounds, packing_, made_.evidence));
+  // It could block the run for what has since been mended.
+  const auto is_unfit = [](const v1::Evidence& each) {
+    return !each.findings().empty() || each.proof().none_ran();
+  };
+  if (made_.end.reuse().has_result() && std::ranges::any_of(made_.evidence, is_unfit)) {
+    made_ = {.attempt = made_.attempt, .detail = "an earlier run's measurement was of no use"};
+    made_.end.set_attempt(result_.attempt().attempt());
+    made_.end.set_ending(v1::ENDING_INTERRUPTED);
+  }
+  return {};
 }
 
 result<run::finish> examination::conclude() && {

@@ -54,7 +54,10 @@ class planner {
   status go_on() {
     edit_ =
         STET_TRY(describe_edit(context_.files, context_.base, context_.subject, context_.terms));
+    const bool has_own_base =
+        std::ranges::any_of(proof_.trials(), std::bind_front(&planner::is_own_measurement, this));
     for (const v1::Proof::Trial& each : proof_.trials()) {
+      if (each.reused() && has_own_base) continue;
       outcomes seen = outcomes_in(STET_TRY(context_.files.open(each.cases())));
       histories_[each.pairing().tree()].add(seen, each.pairing().rerun().empty());
       selects_nothing_ =
@@ -66,6 +69,8 @@ class planner {
                      context_.terms.known_failures,
                      {proof_.failed_earlier().begin(), proof_.failed_earlier().end()});
     std::optional<pairing> next = edit_.files.empty() ? std::nullopt : next_comparison();
+    if (!next && !has_own_base && !edit_.files.empty() && hangs_on_base())
+      next = on_tree(pairing::KIND_BASE, edit_.base);
     if (!next && edit_.changes_code() && found_.broken.empty()) next = STET_TRY(next_canary());
     if (next) return ask_for(*std::move(next));
     proof_.clear_next();
@@ -79,6 +84,16 @@ class planner {
     const pairing* ran = nullptr;
     outcomes seen;
   };
+
+  bool is_own_measurement(const v1::Proof::Trial& each) const {
+    return !each.reused() && each.pairing().tree() == edit_.base && each.pairing().rerun().empty();
+  }
+
+  /// Whether the work would be blamed, or go without credit, by what passed on the base. That may
+  /// have changed since another run measured it, as when a service has gone down.
+  bool hangs_on_base() const {
+    return found_.proving.empty() || !found_.dropped.empty() || !found_.broken.empty();
+  }
 
   std::optional<pairing> next_comparison() {
     const std::map<pairing::Kind, std::string> trees = {{pairing::KIND_BASE, edit_.base},
@@ -203,11 +218,12 @@ class planner {
 
 void take_base(const proof_context& context, const evidence::reading& read,
                const evidence::circumstances& attempt, const evidence::examination& seen,
-               v1::Evidence& made) {
+               bool is_reused, v1::Evidence& made) {
   if (std::ranges::count(seen.findings, "interrupted", &v1::Finding::code) > 0) return;
   const outcomes cases = outcomes_of(context.source, read, attempt);
   v1::Proof& proof = *made.mutable_proof();
   add_trial(context.files, on_tree(pairing::KIND_BASE, context.base), cases, proof);
+  proof.mutable_trials(0)->set_reused(is_reused);
   // Hidden tests are meant to be of code that has yet to be written.
   proof.set_none_ran(cases.cases.empty() && context.source.hidden.empty());
   if (proof.none_ran()) proof.set_remark(why_none_ran(read, attempt, seen));

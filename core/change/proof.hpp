@@ -22,7 +22,7 @@ struct proof_context {
 /// Records the base's run, which later runs are held against, unless the tests did not run at all.
 void take_base(const proof_context& context, const evidence::reading& read,
                const evidence::circumstances& attempt, const evidence::examination& seen,
-               v1::Evidence& made);
+               bool is_reused, v1::Evidence& made);
 
 /// Before the subject's report is examined: a package that already failed on the base is a failure
 /// like any other, and does not make the report unhealthy.

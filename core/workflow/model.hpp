@@ -250,6 +250,7 @@ struct model {
   std::string setup;
   /// Globs of the ignored things in the workspace that tasks may use.
   std::vector<std::string> borrow;
+  bool confines = false;
   std::vector<std::string> files;
   by_name<role> roles;
   by_name<task> tasks;

@@ -126,6 +126,8 @@ class auditor::review {
     if (event().has_run_erased() && !state().ended()) return invalid("the run has not ended");
     if (event().has_run_forked()) run_.inherit(events_, at_);
     if (!is_erased_) STET_TRY(check_against_rules());
+    if (!is_erased_ && event().task_finished().end().reuse().has_result())
+      STET_TRY(check_reused_result(event().task_finished()));
     run_.replay_event(event());
     if (event().has_run_ended() && state().is_child())
       report_ = own_letter(&v1::Letter::has_report).report();
@@ -254,18 +256,49 @@ class auditor::review {
            std::ranges::any_of(std::views::drop(events_, at_), reports);
   }
 
-  /// The source may not be at hand, and another run may have its id.
+  /// Empty if that run is not at hand, or another has its id.
+  result<history> history_of(const std::string& run, const std::string& salt) const {
+    result<history> found = source().history_of(run);
+    const bool is_absent = found
+                               ? found->empty() || origin_in(found->front().event()).salt() != salt
+                               : found.failure().code == errc::not_found;
+    return is_absent ? history() : std::move(found);
+  }
+
   status check_source(const v1::ForkPoint& point) const {
-    const result<history> source = by_.cache_.source().history_of(point.run());
-    if (!source && source.failure().code != errc::not_found) return source.failure();
-    if (!source || source->empty() ||
-        source->front().event().run_started().salt() !=
-            events_.front().event().run_started().salt())
-      return {};
-    if (point.sequence() - 1 < source->size() &&
-        (*source)[point.sequence() - 1].hash() == point.hash())
+    const history source =
+        STET_TRY(history_of(point.run(), events_.front().event().run_started().salt()));
+    if (source.empty() || (point.sequence() - 1 < source.size() &&
+                           source[point.sequence() - 1].hash() == point.hash()))
       return {};
     return invalid("its source `", point.run(), "` has no such event");
+  }
+
+  /// The run that is named must itself have run this command on this base, with these reports.
+  status check_reused_result(const v1::TaskFinished& own) {
+    const v1::Reuse::Origin& origin = own.end().reuse().result();
+    const history other = STET_TRY(history_of(origin.run(), origin.salt()));
+    if (other.empty()) {
+      found_.absent_baselines.insert(origin.run());
+      return {};
+    }
+    const auto ran_the_same = [&](const auto& each) {
+      const v1::TaskQueued& theirs = each.event().task_queued();
+      const v1::TaskQueued& ours = state().tasks[own.task()].queued();
+      return theirs.task() == own.task() && theirs.visit() == 0 &&
+             theirs.brief().SerializeAsString() == ours.brief().SerializeAsString() &&
+             theirs.brief_artifact().digest() == ours.brief_artifact().digest();
+    };
+    const auto found_the_same = [&](const auto& each) {
+      const v1::TaskFinished& theirs = each.event().task_finished();
+      return theirs.task() == own.task() && theirs.visit() == 0 &&
+             theirs.end().ending() == v1::ENDING_EXITED && theirs.end().exit_code() == 0 &&
+             !theirs.end().reuse().has_result() && theirs.artifacts() == own.artifacts();
+    };
+    if (other.front().event().run_started().base() == state().origin->base() &&
+        std::ranges::any_of(other, ran_the_same) && std::ranges::any_of(other, found_the_same))
+      return {};
+    return invalid("the run `", origin.run(), "` made no such measurement of this base");
   }
 
   status check_child(const std::string& id) {

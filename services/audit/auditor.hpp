@@ -35,7 +35,8 @@ struct findings {
   std::uint64_t unchecked_events = 0;
   /// Of these runs only the chain and the workflow are left to check.
   std::vector<std::string> erased;
-  /// Runs that were baselines and are not in the archive, so those comparisons stand as recorded.
+  /// Runs that gave a baseline or a base's measurement and are not in the archive, so that stands
+  /// as recorded.
   std::set<std::string> absent_baselines;
   /// The limits that the log says were in force, where those are not the defaults.
   std::set<std::string> limits;

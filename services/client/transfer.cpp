@@ -43,21 +43,6 @@ status upload_in_pieces(client& api, const std::string& digest, const parcel& wh
   return {};
 }
 
-result<std::vector<std::string>> find_missing(client& api, const parcels& wanted,
-                                              bool verify = false) {
-  std::vector<std::string> missing;
-  for (auto next = wanted.begin(); next != wanted.end();) {
-    v1::MissingRequest request;
-    request.set_verify(verify);
-    for (std::size_t count = 0; next != wanted.end() && count < most_in_batch; ++next, ++count) {
-      request.add_digests(next->first);
-    }
-    const auto answer = STET_TRY(api.call<v1::MissingResponse>(request));
-    missing.insert(missing.end(), answer.digests().begin(), answer.digests().end());
-  }
-  return missing;
-}
-
 /// Gives `take` the first piece of an artifact and then the rest, and checks the whole.
 status receive(client& api, const std::string& digest, std::size_t index,
                v1::ReadResponse::Piece piece, const piece_taker& take) {
@@ -88,6 +73,20 @@ status download_or_report(client& api, const std::vector<std::string>& digests,
 }
 
 }  // namespace
+
+result<std::vector<std::string>> find_missing(client& api, const parcels& wanted, bool verify) {
+  std::vector<std::string> missing;
+  for (auto next = wanted.begin(); next != wanted.end();) {
+    v1::MissingRequest request;
+    request.set_verify(verify);
+    for (std::size_t count = 0; next != wanted.end() && count < most_in_batch; ++next, ++count) {
+      request.add_digests(next->first);
+    }
+    const auto answer = STET_TRY(api.call<v1::MissingResponse>(request));
+    missing.insert(missing.end(), answer.digests().begin(), answer.digests().end());
+  }
+  return missing;
+}
 
 status upload(client& api, const parcels& wanted, bool verify) {
   v1::PutRequest batch;

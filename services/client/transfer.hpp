@@ -25,6 +25,11 @@ using parcels = std::map<std::string, parcel>;
 /// Adds to `pending` the folders that a forest has made since it was last asked.
 void add_new_folders(subject::forest& trees, parcels& pending);
 
+/// The digests that the server lacks. With `verify`, it takes a damaged artifact out, and lacks
+/// that too.
+result<std::vector<std::string>> find_missing(client& api, const parcels& wanted,
+                                              bool verify = false);
+
 /// Sends what the server lacks, or with `verify` has only in a damaged state.
 status upload(client& api, const parcels& wanted, bool verify = false);
 

@@ -48,12 +48,17 @@ line narrate_transition(const v1::Transitioned& move, const v1::Actor& actor) {
   return {text, tone::bold};
 }
 
+std::string what_was_reused(const v1::Reuse& reuse) {
+  if (reuse.has_result()) return cat(", as run ", reuse.result().run(), " measured it");
+  return reuse.has_setup() ? cat(", with the setup of run ", reuse.setup().run()) : "";
+}
+
 line narrate_task_end(const v1::TaskFinished& finished) {
   // An element of `for_each`, a decision and a pairing are each summed up by a later event.
   const bool is_part = workflow::index_in(finished.task()) ||
                        finished.task().ends_with(":decide") || finished.of_pairing();
   return {cat(finished.task(), " ", status_of(finished.status(), finished.reason()),
-              finished.visit() == 0 ? " on the base" : "",
+              finished.visit() == 0 ? " on the base" : "", what_was_reused(finished.end().reuse()),
               finished.has_fan() && finished.status() == v1::TASK_STATUS_SUCCEEDED
                   ? cat(" (", tally_of(finished.fan()), ")")
                   : "",

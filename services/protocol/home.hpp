@@ -47,6 +47,10 @@ class home {
   fs::path work() const { return root_ / "work"; }
   /// Checkouts that the next run on the same folder can start from.
   fs::path spares() const { return root_ / "spare"; }
+  /// Where those lie while they are in use.
+  fs::path checkouts() const { return work() / "checkouts"; }
+  /// Results on a base that other runs may reuse.
+  fs::path measurements() const { return root_ / "measured"; }
   /// The digests of the files in the folders that runs have started from.
   fs::path stamps() const { return root_ / "stamps"; }
   /// Agents in terminals, a folder each, and the tmux server that has them.

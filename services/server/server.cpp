@@ -111,7 +111,7 @@ status serve(const home& home, const settings& options, const limits& bounds, bo
       network.url.empty() ? "unix:" + home.server_socket().native() : network.url;
   const auto artifacts = STET_TRY(open_store(home, options.artifacts));
   artifacts->note_uploads_in(home.upload_notes());
-  artifacts->note_copies_in({home.spares(), home.stamps()});
+  artifacts->note_copies_in({home.spares(), home.stamps(), home.measurements()});
   if (!kafka && !options.artifacts.empty()) STET_TRY(tie_to_store(home, options.artifacts));
   std::optional<traces> tracing;
   if (!flags.otlp.empty())

@@ -5,15 +5,26 @@
 #include "base/text.hpp"
 #include "core/run/tasks/capabilities.hpp"
 #include "core/workflow/model.hpp"
+#include "os/process_reaper.hpp"
 #include "os/system.hpp"
 
 namespace stet::worker {
+namespace {
+
+std::string digest_of_environment(os::environment env) {
+  for (const char* name : {"_", "OLDPWD", "PWD", "SHLVL"}) env.erase(name);
+  return digest_of(os::process_reaper::describe(env, {}));
+}
+
+}  // namespace
 
 work_folder::work_folder(fs::path folder, settings config, os::descriptor lock)
     : folder_(std::move(folder)),
       config_(std::move(config)),
+      environment_digest_(digest_of_environment(config_.env)),
       lock_(std::move(lock)),
-      spares_(shares_spares() ? server().local()->spares() : folder_ / "checkouts/spare") {}
+      spares_(shares_spares() ? server().local()->spares() : folder_ / "checkouts/spare",
+              shares_spares() ? server().local()->checkouts() : folder_ / "reused/checkouts") {}
 
 work_folder::~work_folder() {
   if (!shares_spares()) {
@@ -55,6 +66,7 @@ status work_folder::prepare() {
     os::kill_all_with("STET_FILES", attempts() / name / "files");
   fit_slots_to_open_files();
   STET_TRY(os::remove_tree(folder_ / "checkouts"));
+  spares_.remove_abandoned();
   STET_TRY(os::remove_tree(bin()));
   STET_TRY(os::make_folders(bin()));
   if (::symlink(os::own_path().c_str(), (bin() / "stet").c_str()) != 0)
@@ -125,15 +137,18 @@ std::unique_ptr<workspace::checkout> work_folder::borrow_checkout(const std::str
   }
   const fs::path folder = lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent;
   lock.unlock();
-  auto made = std::make_unique<workspace::checkout>(folder, server, persistence(), !lent.empty());
+  const v1::Source& source = assignment.checkout().source();
   // The length of a commit's id tells which hash an index has.
-  if (const v1::Source& source = assignment.checkout().source();
-      lent.empty() && !source.folder().empty()) {
-    made->take_spare(spares_,
-                     cat(server.caller().team, " ", source.commit().size(), " ", source.folder()),
-                     assignment.subject());
+  const std::string key =
+      cat(server.caller().team, " ", source.commit().size(), " ", source.folder());
+  if (lent.empty() && !source.folder().empty()) {
+    if (result<workspace::spare_store::lease> spare = spares_.take(key)) {
+      auto made = std::make_unique<workspace::checkout>(spare->folder, server, persistence());
+      made->take_spare(*std::move(spare), key, assignment.subject());
+      return made;
+    }
   }
-  return made;
+  return std::make_unique<workspace::checkout>(folder, server, persistence(), !lent.empty());
 }
 
 void work_folder::return_checkout(const std::string& owner,

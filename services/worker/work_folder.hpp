@@ -52,6 +52,12 @@ class work_folder {
   /// A folder that holds a link to this program, for the PATH of commands.
   fs::path bin() const { return folder_ / "bin"; }
   fs::path attempts() const { return folder_ / "attempts"; }
+  fs::path measurements() const {
+    return shares_spares() ? server().local()->measurements() : folder_ / "checkouts/measured";
+  }
+
+  /// Of the variables that commands start from, but for those that tell where it was started.
+  const std::string& environment_digest() const { return environment_digest_; }
 
   /// Fails if its disk is full, and then gives up the spares.
   status check_room() const;
@@ -89,6 +95,7 @@ class work_folder {
 
   const fs::path folder_;
   settings config_;
+  const std::string environment_digest_;
   const os::descriptor lock_;
   const workspace::spare_store spares_;
   os::latch closing_;

@@ -19,7 +19,11 @@ result<std::unique_ptr<worker>> worker::start(const fs::path& folder, settings c
   return std::unique_ptr<worker>(work_dir ? new worker(std::move(work_dir)) : nullptr);
 }
 
-worker::worker(std::unique_ptr<work_folder> work_dir) : work_dir_(std::move(work_dir)) {
+worker::worker(std::unique_ptr<work_folder> work_dir)
+    : work_dir_(std::move(work_dir)),
+      results_(work_dir_->config().serves,
+               {[this] { return !stop_claiming_.tripped() && has_room(); },
+                std::bind_front(&worker::begin, this)}) {
   claiming_ = std::jthread([this] {
     status ended = claim_tasks();
     const std::lock_guard lock(mutex_);
@@ -69,10 +73,11 @@ bool worker::is_drained() const {
 
 /// Delivers the saved results, and only then ends the attempts that have none.
 status worker::release_attempts(client::client& api, bool interrupted) {
+  courier results(work_dir_->config().serves);
   for (const std::string& name : STET_TRY(os::list_folder(work_dir_->attempts()))) {
     const fs::path folder = work_dir_->attempts() / name;
     const auto deliver = spool::has_result(folder) ? spool::deliver : spool::deliver_usage;
-    status delivered = deliver(api, work_dir_->config().serves, folder);
+    status delivered = deliver(api, results, folder);
     if (!delivered && client::is_passing(delivered.failure().code)) return delivered;
     STET_TRY(os::remove_tree(folder));
   }
@@ -98,7 +103,7 @@ status worker::claim_tasks() {
   *request.mutable_worker() = work_dir_->config().serves;
   request.set_wait_ms(claim_wait_ms);
   while (const std::uint32_t slots = await_free_slots()) {
-    if (request.worker().run().empty() && !work_dir_->has_room_for_more()) {
+    if (!has_room()) {
       stop_claiming_.wait(500ms);
       continue;
     }
@@ -116,6 +121,11 @@ status worker::claim_tasks() {
   return {};
 }
 
+/// No other worker could take the tasks of a run's own.
+bool worker::has_room() const {
+  return !work_dir_->config().serves.run().empty() || work_dir_->has_room_for_more();
+}
+
 status worker::claim(client::client& api, const v1::ClaimRequest& request) {
   v1::ClaimResponse won = STET_TRY(api.call<v1::ClaimResponse>(request));
   for (v1::Assignment& each : *won.mutable_assignments()) begin(std::move(each));
@@ -123,9 +133,11 @@ status worker::claim(client::client& api, const v1::ClaimRequest& request) {
 }
 
 void worker::begin(v1::Assignment assignment) {
-  const auto made =
-      std::make_shared<active>(std::make_shared<attempt>(*work_dir_, std::move(assignment)));
+  const auto made = std::make_shared<active>(
+      std::make_shared<attempt>(*work_dir_, results_, std::move(assignment)));
   const std::lock_guard lock(mutex_);
+  // The destructor is going through the attempts, and will hand this one back.
+  if (work_dir_->closing().tripped()) return;
   active_.push_back(made);
   made->thread = std::jthread([this, own = made.get()] {
     own->work->run();

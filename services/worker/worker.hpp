@@ -49,6 +49,7 @@ class worker {
 
   status release_attempts(client::client& api, bool interrupted);
   status claim_tasks();
+  bool has_room() const;
   status claim(client::client& api, const v1::ClaimRequest& request);
   void begin(v1::Assignment assignment);
   std::uint32_t await_free_slots();
@@ -57,6 +58,7 @@ class worker {
   void report_progress();
 
   const std::unique_ptr<work_folder> work_dir_;
+  courier results_;
 
   /// Trips when the worker is to drain or to stop.
   os::latch stop_claiming_;

@@ -29,8 +29,7 @@ status checkout::borrow(const fs::path& source, const path_set& paths, bool can_
     // The subject comes first, and a link in it must not lead a copy out of the checkout.
     if (has(path) || STET_TRY(os::full_path(own.parent_path())) != own.parent_path()) continue;
     const fs::path lent = STET_TRY(os::full_path(source / path));
-    std::error_code no_link;
-    if (os::is_within(fs::read_symlink(own, no_link), source)) STET_TRY(os::remove_tree(own));
+    if (os::is_within(os::link_target(own), source)) STET_TRY(os::remove_tree(own));
     const bool is_folder = stamp_of(lent).is_folder();
     const bool is_taken = is_folder ? !os::list_or_empty(own).empty() : os::exists(own);
     if (is_taken || (is_folder && !can_mount && is_build_cache(lent))) continue;
@@ -39,15 +38,23 @@ status checkout::borrow(const fs::path& source, const path_set& paths, bool can_
     if (is_mounted) mounted_.insert(path);
     if (!is_mounted) STET_TRY(copy_whole(lent, own));
     setup_products_[path] = stamp_of(own);
+    if (!is_mounted) copied_[path] = setup_products_[path];
     if (is_folder) STET_TRY(note_products(path + "/"));
   }
   return {};
 }
 
+bool checkout::is_borrowed(const std::string& path) const {
+  for (std::size_t end = path.size(); end != std::string::npos; end = path.rfind('/', end - 1)) {
+    const std::string_view outer = std::string_view(path).substr(0, end);
+    if (mounted_.contains(outer) || copied_.contains(outer)) return true;
+  }
+  return false;
+}
+
 const path_set& checkout::linked_paths(const fs::path& source) {
   for (const auto& [path, seen] : setup_products_) {
-    std::error_code no_link;
-    const fs::path target = seen.is_link() ? fs::read_symlink(root_ / path, no_link) : "";
+    const fs::path target = seen.is_link() ? os::link_target(root_ / path) : "";
     if (os::is_within(target, source) && !os::is_within(target, root_) && linked_.size() < 100)
       linked_.insert(subject::tidy_path(target.lexically_relative(source).native()));
   }

@@ -10,14 +10,6 @@
 #include "core/subject/glob.hpp"
 
 namespace stet::workspace {
-namespace {
-
-/// A folder's stamp changes with whatever is put in it, which is looked at by itself.
-bool is_same(const stamp& was, const stamp& is) {
-  return was == is || (was.is_folder() && is.is_folder());
-}
-
-}  // namespace
 
 checkout::checkout(fs::path folder, const client::endpoint& server,
                    client::client::persistence retries, bool is_lent)
@@ -31,39 +23,9 @@ checkout::checkout(fs::path folder, const client::endpoint& server,
 
 checkout::~checkout() { best_effort(os::remove_tree(own_)); }
 
-void checkout::take_spare(const spare_store& spares, std::string key, const std::string& subject) {
-  spare_key_ = std::move(key);
-  std::optional<manifest> spare = spares.take(spare_key_, folder_);
-  // Without its manifest, as when the server has lost its tree, all in the folder is a stray.
-  if (!spare || !trees_.diff(spare->subject, subject)) return;
-  subject_ = std::move(spare->subject);
-  files_ = std::move(spare->files);
-  history_.restore_index(std::move(spare->index));
-  has_old_times_ = true;
-}
-
-status checkout::put_away(const spare_store& spares) {
-  if (spare_key_.empty() || !stamp_of(root_).is_folder()) return {};
-  drop_setup_products();
-  std::unordered_set<const known_file*> intact;
-  STET_TRY(remove_strays("", intact));
-  std::error_code problem;
-  const fs::perms usual = fs::status(folder_, problem).permissions();
-  for (fs::recursive_directory_iterator next(root_, problem), end; !problem && next != end;
-       next.increment(problem)) {
-    if (!next->is_symlink(problem) && next->is_directory(problem))
-      fs::permissions(*next, usual, problem);
-  }
-  if (problem) return os::system_error("write", root_, problem.value());
-  const manifest content{subject_, std::move(files_), history_.save_index()};
-  for (const std::string& name : STET_TRY(os::list_folder(folder_))) {
-    if (folder_ / name != root_) STET_TRY(os::remove_tree(folder_ / name));
-  }
-  return spares.keep(spare_key_, folder_, content);
-}
-
-status checkout::prepare(const std::string& subject, const v1::Checkout& plan,
-                         source_access access) {
+status checkout::prepare(const std::string& subject, const v1::Checkout& plan, source_access access,
+                         const std::string& recipe) {
+  if (has_spare_products_ && recipe != setup_origin_.recipe) drop_setup_products();
   changed_by_setup_.clear();
   mounted_.clear();
   // Evidence, edits and kept files must not rest on a watch, which can miss a change.
@@ -85,11 +47,13 @@ status checkout::restore(const std::string& subject, const v1::Checkout& plan,
                          source_access access) {
   const bool builds_on = !plan.builds_on().empty() && plan.builds_on() == asked_for_;
   if (builds_on) {
+    if (!has_builds_) products_without_builds_ = setup_products_;
     std::erase_if(setup_products_,
                   [&](const auto& each) { return stamp_of(root_ / each.first).mode == 0; });
     STET_TRY(keep_builds("", false));
   }
-  if (std::exchange(has_builds_, builds_on) && !builds_on) drop_setup_products();
+  if (!builds_on) drop_builds();
+  has_builds_ = builds_on;
   asked_for_ = subject;
   if (!plan.hidden_trees().empty()) spare_key_.clear();
   std::string tree = subject;
@@ -98,9 +62,11 @@ status checkout::restore(const std::string& subject, const v1::Checkout& plan,
   trees_.take_new_folders();
   STET_TRY(retarget(tree, plan.witnessed() && !builds_on));
   const auto is_damaged = [&](const auto& product) {
-    return !is_same(product.second, stamp_of(root_ / product.first));
+    return !is_unchanged(root_ / product.first, product.second);
   };
   if (std::ranges::any_of(setup_products_, is_damaged)) drop_setup_products();
+  // To run over another run's products would let that run's work into this one's evidence.
+  if (std::exchange(has_spare_products_, false) && needs_setup()) drop_setup_products();
   if (setup_products_.empty() && set_up_for_.empty()) {
     STET_TRY(layers_.drop_those_of_setup());
     linked_.clear();
@@ -150,7 +116,7 @@ status checkout::retarget(const std::string& subject, bool witnessed) {
     if (!each.after) {
       files_.erase(each.path);
       // What `setup` built from the file could otherwise stand in for it, and pass the tests.
-      if (witnessed) drop_setup_products();
+      if (witnessed && (!setup_inputs_ || setup_inputs_->has(each.path))) drop_setup_products();
       continue;
     }
     files_[each.path] = {*each.after};
@@ -195,44 +161,6 @@ status checkout::await_next_tick() const {
   return {};
 }
 
-status checkout::note_products(const std::string& folder) {
-  for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
-    if (history_.is_git_folder(item.path) || files_.contains(item.path)) continue;
-    if (!item.seen.is_folder() || !has_below(files_, item.path))
-      setup_products_[item.path] = item.seen;
-    if (item.seen.is_folder()) STET_TRY(note_products(item.path + "/"));
-  }
-  return {};
-}
-
-status checkout::keep_builds(const std::string& folder, bool is_inside) {
-  for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
-    const bool is_source = history_.is_git_folder(item.path) || has(item.path);
-    if (!is_source && !subject::is_cache(item.name()) &&
-        (is_inside || (item.seen.is_folder() && is_tools_folder(root_ / item.path))))
-      setup_products_[item.path] = item.seen;
-    if (item.seen.is_folder() && !history_.is_git_folder(item.path) &&
-        (is_source || setup_products_.contains(item.path)))
-      STET_TRY(keep_builds(item.path + "/", !is_source));
-  }
-  return {};
-}
-
-status checkout::keep_setup_products(bool succeeded) {
-  drop_setup_products();
-  STET_TRY(note_products(""));
-  for (const std::string& path : find_changed()) changed_by_setup_[path] = stamp_of(root_ / path);
-  // The next `prepare` undoes changes to the subject, so a setup that makes any must run again.
-  if (succeeded && changed_by_setup_.empty()) set_up_for_ = subject_;
-  return await_next_tick();
-}
-
-void checkout::drop_setup_products() {
-  setup_products_.clear();
-  set_up_for_.clear();
-  watch_.reset();
-}
-
 result<snapshot> checkout::take_edit(const v1::Checkout& plan, const path_set& tracked) {
   if (!stamp_of(root_).is_folder())
     return invalid("it removed its working folder, or put a link in its place");
@@ -274,7 +202,7 @@ std::vector<std::string> checkout::edited_products() const {
     if (subject::is_cache(fs::path(path).filename().native()) ||
         (seen.is_folder() && is_tools_folder(root_ / path))) {
       skipped = path + "/";
-    } else if (seen.is_file() && seen != stamp_of(root_ / path)) {
+    } else if (seen.is_file() && !is_unchanged(root_ / path, seen)) {
       edited.push_back(path);
     }
   }
@@ -298,7 +226,7 @@ result<std::vector<folder_item>> checkout::find_written(const std::string& glob)
   std::erase_if(found, [&](const folder_item& item) {
     const auto file = files_.find(item.path);
     const auto product = setup_products_.find(item.path);
-    if (product != setup_products_.end()) return product->second == item.seen;
+    if (product != setup_products_.end()) return is_unchanged(root_ / item.path, product->second);
     return file != files_.end() && file->second.seen == item.seen;
   });
   return found;

@@ -21,9 +21,10 @@ class checkout {
   checkout& operator=(const checkout&) = delete;
   ~checkout();
 
-  /// Starts from a spare with that key, if there is one. Call it before `prepare`.
-  void take_spare(const spare_store& spares, std::string key, const std::string& subject);
-  /// Gives the subject's files, and nothing else, to the store. The checkout is of no more use.
+  /// Starts from what is in the leased folder, which must be its own. Call it before `prepare`.
+  void take_spare(spare_store::lease spare, std::string key, const std::string& subject);
+  /// Gives the subject's files to the store, with what `setup` made if other runs may have that.
+  /// The checkout is of no more use.
   status put_away(const spare_store& spares);
 
   bool is_lent() const { return own_ != folder_; }
@@ -34,8 +35,10 @@ class checkout {
   }
 
   /// Makes the folder hold the subject, any hidden files, what `setup` made, and nothing else; or
-  /// for a pairing that builds on the last, its builds too.
-  status prepare(const std::string& subject, const v1::Checkout& plan, source_access access = {});
+  /// for a pairing that builds on the last, its builds too. A spare's products stay only if they
+  /// were made by this `recipe`.
+  status prepare(const std::string& subject, const v1::Checkout& plan, source_access access = {},
+                 const std::string& recipe = "");
 
   /// Adds these ignored things of the source's folder: a copy of each, or if it `can_mount`, a
   /// mount point for each folder. Those are then `mounted`.
@@ -54,13 +57,19 @@ class checkout {
   /// A path that no other checkout has had.
   fs::path build_key() const { return own_ / build_key_; }
 
-  /// `setup` runs again for each new subject, since that may have other dependencies.
-  bool needs_setup() const { return set_up_for_ != subject_; }
+  /// Whether `setup` has yet to run, or would find something else than it did.
+  bool needs_setup();
   bool has_setup_products() const { return !setup_products_.empty(); }
+  const setup_origin& origin_of_setup() const { return setup_origin_; }
 
-  /// Call it after `setup`. What is in the folder and not in the subject is kept from now on, and
-  /// never joins the subject. What `setup` changed in the subject is not charged to an edit.
-  status keep_setup_products(bool succeeded);
+  /// Whether the path is that of a borrowed thing, or lies in one.
+  bool is_borrowed(const std::string& path) const;
+
+  /// Call it after `setup`, with what it looked at if that is known. What is in the folder and not
+  /// in the subject is kept from now on, and never joins the subject. What `setup` changed in the
+  /// subject is not charged to an edit.
+  status keep_setup_products(bool succeeded, std::optional<setup_inputs> inputs = {},
+                             setup_origin origin = {});
 
   /// Forgets what `setup` made, so that the next `prepare` removes it.
   void drop_setup_products();
@@ -76,6 +85,9 @@ class checkout {
 
  private:
   status restore(const std::string& subject, const v1::Checkout& plan, source_access access);
+  void drop_builds();
+  bool can_share_setup() const;
+  status reset_folder_modes() const;
   status renew_times(const std::unordered_set<const known_file*>& intact);
   status retarget(const std::string& subject, bool witnessed);
   status remove_strays(const std::string& folder, std::unordered_set<const known_file*>& intact);
@@ -99,6 +111,12 @@ class checkout {
   by_path<stamp> setup_products_;
   by_path<stamp> changed_by_setup_;
   std::string set_up_for_;
+  /// Of every run of `setup` that has had a hand in the products; none if one's are unknown.
+  std::optional<setup_inputs> setup_inputs_;
+  setup_origin setup_origin_;
+  /// Whether the products are a spare's, and have yet to be checked.
+  bool has_spare_products_ = false;
+  os::descriptor lease_;
   /// Empty if it must not become a spare.
   std::string spare_key_;
   /// Whether its files have the times that they had in a spare.
@@ -107,8 +125,12 @@ class checkout {
   std::string asked_for_;
   /// Whether `setup_products_` also holds a pairing's builds.
   bool has_builds_ = false;
+  /// The products as they were before those builds, unless `setup` has run since.
+  std::optional<by_path<stamp>> products_without_builds_;
   const std::string build_key_ = os::random_hex(6);
   path_set mounted_;
+  /// The borrowed things that are copies, as they were when they were made.
+  by_path<stamp> copied_;
   /// What `linked_paths` has found, whose links a mount point may have replaced.
   path_set linked_;
   /// What `prepare` was last asked for, and how often in a row since. `watch_` tells it if that

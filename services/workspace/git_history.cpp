@@ -13,12 +13,28 @@ bool is_commit_id(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
+status update_index(const git& writer, std::vector<std::string> flags, const path_set& paths) {
+  if (paths.empty()) return {};
+  flags.insert(flags.begin(), "update-index");
+  flags.insert(flags.end(), {"-z", "--stdin"});
+  STET_TRY(writer.run(std::move(flags), join(paths, {"\0", 1}) + '\0'));
+  return {};
+}
+
 /// Sets entries by their lines: "mode id\tpath".
 status set_entries(const git& writer, const path_set& lines) {
   if (lines.empty()) return {};
   STET_TRY(writer.run({"update-index", "--replace", "-z", "--index-info"},
                       join(lines, {"\0", 1}) + '\0'));
   return {};
+}
+
+/// The filter of that name has its keys there, and without them every `git status` fails.
+status link_keys(const fs::path& original, const fs::path& in_sight, const fs::path& repository) {
+  if (original.empty() || !os::exists(original / "git-crypt") ||
+      ::symlink((in_sight / "git-crypt").c_str(), (repository / "git-crypt").c_str()) == 0)
+    return {};
+  return os::system_error("write", repository / "git-crypt");
 }
 
 }  // namespace
@@ -31,6 +47,22 @@ git git_history::writer() const {
   return reader().with("GIT_OBJECT_DIRECTORY", repository_ / "written");
 }
 
+// A filter is a command, and may be a script of the subject's, which must stay in any sandbox.
+git git_history::filtering_writer(const request& wanted) const {
+  git made = writer();
+  if (!wanted.may_filter) return made;
+  int count = 0;
+  for (const auto& [name, content] : original_.settings) {
+    // Without `required`, a file that its filter refuses is stored as it is.
+    if ((!name.starts_with("filter.") && !name.starts_with("core.")) || name.ends_with(".required"))
+      continue;
+    made = made.with(cat("GIT_CONFIG_KEY_", count), name)
+               .with(cat("GIT_CONFIG_VALUE_", count), content);
+    ++count;
+  }
+  return made.with("GIT_CONFIG_COUNT", cat(count));
+}
+
 status git_history::create(const request& wanted) {
   repository_layout layout{uses_sha256(source_), {repository_ / "written"}};
   if (source_.objects().empty() || !os::exists(source_.objects())) source_.clear_objects();
@@ -40,6 +72,7 @@ status git_history::create(const request& wanted) {
   }
   STET_TRY(os::make_folders(layout.alternates.front()));
   STET_TRY(create_repository(repository_, layout));
+  STET_TRY(link_keys(original_folder(), original_folder(), repository_));
 
   // On another machine, or once the source is gone, the subject stands as a first commit.
   if (is_commit_id(source_.commit()) && reader().run({"cat-file", "-e", source_.commit()})) {
@@ -83,7 +116,7 @@ result<path_set> git_history::remove_stale_entries(const request& wanted) {
   path_set removed;
   for (const std::string& path : std::exchange(stale_, {}))
     (wanted.files.contains(prefix_ + path) ? present : removed).insert(path);
-  STET_TRY(update_index({"--force-remove"}, removed));
+  STET_TRY(update_index(writer(), {"--force-remove"}, removed));
   return present;
 }
 
@@ -115,14 +148,14 @@ status git_history::find_submodules() {
 
 /// Leaves as stale only the files that the parent lacks, since only those need to be stored.
 status git_history::index_against_parent(const request& wanted) {
-  STET_TRY(
-      update_index({"--add", "--replace", "--info-only"}, STET_TRY(remove_stale_entries(wanted))));
+  STET_TRY(update_index(writer(), {"--add", "--replace", "--info-only"},
+                        STET_TRY(remove_stale_entries(wanted))));
   const std::string differing =
       STET_TRY(reader().run({"diff-index", "--cached", "--diff-filter=d", "-z", parent_}));
   if (differing.empty()) return {};
 
-  // A filter is a command, and must not run on an agent's files outside its sandbox. So a file that
-  // is as the user has it, and that the user's git calls unchanged, keeps the parent's entry.
+  // A file that is as the user has it, and that the user's git calls unchanged, keeps the parent's
+  // entry, and needs no filter.
   const bool has_filters =
       original_.converts_line_ends() || std::ranges::any_of(wanted.files, [](const auto& file) {
         return file.first.ends_with(".gitattributes");
@@ -152,7 +185,7 @@ status git_history::index_against_parent(const request& wanted) {
     }
   }
   STET_TRY(set_entries(writer(), entries));
-  return update_index({"--force-remove"}, stale_);
+  return update_index(writer(), {"--force-remove"}, stale_);
 }
 
 void git_history::hand_down_stale_paths() {
@@ -180,20 +213,13 @@ status git_history::install_submodules(const request& wanted) {
     links.insert(
         cat("160000 ", module.history ? module.history->commit_ : module.commit, "\t", path));
   }
-  STET_TRY(update_index({"--force-remove"}, gone));
+  STET_TRY(update_index(writer(), {"--force-remove"}, gone));
   return set_entries(writer(), links);
 }
 
-status git_history::update_index(std::vector<std::string> flags, const path_set& paths) const {
-  if (paths.empty()) return {};
-  flags.insert(flags.begin(), "update-index");
-  flags.insert(flags.end(), {"-z", "--stdin"});
-  STET_TRY(writer().run(std::move(flags), join(paths, {"\0", 1}) + '\0'));
-  return {};
-}
-
 status git_history::commit(const request& wanted) {
-  STET_TRY(update_index({"--add", "--replace"}, STET_TRY(remove_stale_entries(wanted))));
+  STET_TRY(update_index(filtering_writer(wanted), {"--add", "--replace"},
+                        STET_TRY(remove_stale_entries(wanted))));
   if (wanted.subject == committed_subject_) return {};
 
   const std::string tree = STET_TRY(writer().line({"write-tree", "--missing-ok"}));
@@ -217,7 +243,7 @@ status git_history::commit(const request& wanted) {
 status git_history::write_git_folder(const request& wanted) {
   repository_layout layout{
       uses_sha256(source_), {repository_ / "written"}, original_.settings_for(wanted.may_push)};
-  const fs::path original = fs::path(source_.objects()).parent_path();
+  const fs::path original = original_folder();
   mount_.reset();
   if (!original.empty() && !wanted.covered.empty() && os::is_within(original, wanted.covered)) {
     mount_ = {os::mount_step::kind::read_only, repository_ / "source", {original}};
@@ -227,10 +253,7 @@ status git_history::write_git_folder(const request& wanted) {
   if (!original.empty()) layout.alternates.push_back(in_sight / "objects");
   const fs::path given = work_tree_ / ".git";
   STET_TRY(create_repository(given, layout));
-  // The filter of that name has its keys there, and without them every `git status` fails.
-  if (!original.empty() && os::exists(original / "git-crypt") &&
-      ::symlink((in_sight / "git-crypt").c_str(), (given / "git-crypt").c_str()) != 0)
-    return os::system_error("write", given / "git-crypt");
+  STET_TRY(link_keys(original, in_sight, given));
   const std::string head = commit_ + "\n";
   const std::string index = os::read_or_empty(repository_ / "index");
   const std::map<std::string_view, std::string_view> contents = {
@@ -256,7 +279,8 @@ status git_history::install(const v1::Checkout& plan, const std::string& subject
                             const by_path<known_file>& files, source_access access) {
   if (!os::exists(repository_)) source_ = plan.source();
   return install({subject, files, access.is_covered ? source_.folder() : "", plan.has_effect(),
-                  access.is_trusted});
+                  access.is_trusted,
+                  access.is_trusted && !plan.has_sandbox() && plan.hidden_folders().empty()});
 }
 
 void git_history::add_mounts(std::vector<os::mount_step>& steps) const {

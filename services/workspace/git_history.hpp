@@ -60,6 +60,7 @@ class git_history {
     fs::path covered;
     bool may_push = false;
     bool trusts_source = false;
+    bool may_filter = false;
   };
   struct submodule {
     std::string commit;
@@ -69,6 +70,8 @@ class git_history {
 
   git reader() const;
   git writer() const;
+  git filtering_writer(const request& wanted) const;
+  fs::path original_folder() const { return fs::path(source_.objects()).parent_path(); }
   status install(const request& wanted);
   status create(const request& wanted);
   status find_submodules();
@@ -76,7 +79,6 @@ class git_history {
   void hand_down_stale_paths();
   result<path_set> remove_stale_entries(const request& wanted);
   status install_submodules(const request& wanted);
-  status update_index(std::vector<std::string> flags, const path_set& paths) const;
   status commit(const request& wanted);
   status write_git_folder(const request& wanted);
 

@@ -25,6 +25,8 @@ class layer_store {
   /// For what lasts only as long as one command.
   fs::path scratch() const { return root_ / "scratch"; }
 
+  const fs::path& root() const { return root_; }
+
   status drop_those_of_setup() const { return os::remove_tree(root_ / "setup"); }
   status drop_those_of_task() const { return os::remove_tree(root_ / "task"); }
 

@@ -59,6 +59,20 @@ std::string encode(const manifest& content) {
     plain(file.entry.size);
     plain(file.seen);
   }
+  for (const auto& each :
+       {content.place, content.setup.recipe, content.setup.run, content.setup.salt})
+    text(each);
+  plain(content.setup.time);
+  plain(content.inputs.found.size());
+  for (const auto& [path, state] : content.inputs.found) {
+    text(path);
+    text(state);
+  }
+  plain(content.products.size());
+  for (const auto& [path, seen] : content.products) {
+    text(path);
+    plain(seen);
+  }
   return bytes;
 }
 
@@ -74,6 +88,12 @@ manifest decode(std::string_view bytes) {
         reader.plain<stamp>()};
     content.files.emplace_hint(content.files.end(), std::move(path), std::move(file));
   }
+  content.place = reader.text();
+  content.setup = {reader.text(), reader.text(), reader.text(), reader.plain<time_us>()};
+  for (auto left = reader.plain<std::size_t>(); left > 0; --left)
+    content.inputs.found.insert(content.inputs.found.end(), {reader.text(), reader.text()});
+  for (auto left = reader.plain<std::size_t>(); left > 0; --left)
+    content.products.insert(content.products.end(), {reader.text(), reader.plain<stamp>()});
   return content;
 }
 

@@ -6,9 +6,9 @@
 namespace stet::workspace {
 namespace {
 
-/// Left out are those that name the user's own folders and hooks, or hold a login.
+/// Left out are those that name the user's own work tree and hooks, or hold a login.
 constexpr const char* carried_settings =
-    R"(^((user|author|committer|filter|submodule)\.|core\.(autocrlf|eol)$|lfs\.url$|)"
+    R"(^((user|author|committer|filter|submodule)\.|core\.(autocrlf|eol)$|lfs\.(url|storage)$|url\..*\.insteadof$|)"
     R"(remote\..*\.(url|pushurl|fetch|promisor|partialclonefilter)$))";
 
 }  // namespace
@@ -27,10 +27,16 @@ source_repository source_repository::read(const v1::Source& source) {
   }
   // The user's global settings may hold only for that folder.
   made.settings = read_settings(git::of_user(source.folder()), {"--get-regexp", carried_settings});
+  for (auto& [name, content] : made.settings) {
+    if (name.starts_with("remote.") && name.ends_with("url") && content.starts_with("../"))
+      content = (fs::path(source.folder()) / content).lexically_normal();
+    if (name == "lfs.storage") content = (folder / content).lexically_normal();
+  }
   // The last value counts, and git refuses to set a name that has several.
   for (auto each = made.settings.begin(); each != made.settings.end();) {
     const bool is_overridden = !each->first.starts_with("remote.") &&
                                !each->first.starts_with("submodule.") &&
+                               !each->first.starts_with("url.") &&
                                std::ranges::count(each + 1, made.settings.end(), each->first,
                                                   &git_settings::value_type::first) > 0;
     each = is_overridden ? made.settings.erase(each) : each + 1;
@@ -50,6 +56,8 @@ git_settings source_repository::settings_for(bool may_push) const {
   for (const auto& [name, content] : settings) {
     if (may_push) {
       given.emplace_back(name, content);
+    } else if (name.starts_with("url.")) {
+      given.emplace_back("url." + login.replace_all(name.substr(4), R"(\1)"), content);
     } else if (!name.ends_with(".pushurl")) {
       given.emplace_back(name, login.replace_all(content, R"(\1)"));
     }

@@ -23,7 +23,7 @@ class flaky_project {
       read.tests.ran.push_back(name);
       if (!passed) read.tests.failures.push_back({.name = name});
     }
-    change::take_base(about(base_), read, {}, {}, reference_);
+    change::take_base(about(base_), read, {}, {}, false, reference_);
   }
 
   /// The facts of one try, after every pairing that it asks for.

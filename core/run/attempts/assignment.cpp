@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "core/agent/roster.hpp"
 #include "core/agent/sightings.hpp"
+#include "core/evidence/format.hpp"
 #include "core/mail/address.hpp"
 #include "core/value/json.hpp"
 
@@ -15,6 +16,7 @@ void describe_checkout(const state& run, const workflow::model& flow, const work
                        v1::Checkout& made) {
   made.set_edits(task.edits);
   made.set_has_effect(!task.effect.empty());
+  made.set_confined(flow.confines && task.effect.empty());
   // The runs of one workflow in one tree share their role's folders. A plan's tasks have their own.
   if (run.is_child() || task.is_planned) {
     made.set_owner(cat(root_of(run.head->id()), " ", run.origin->definition(), " ", task.role->name,
@@ -97,6 +99,21 @@ bool awaits_result(const state& run, const v1::AttemptId& attempt) {
   return is_running(run, attempt) || (is_latest && given_up);
 }
 
+bool may_reuse_result(const state& run, const workflow::task& task, const v1::TaskRow& row) {
+  // Only a proof of change measures the base again where a verdict would rest on the difference.
+  const auto is_checked_later = [](const evidence::source* each) {
+    return !each->needs_base() || (each->change && !each->keep_cases && !each->compare);
+  };
+  const auto needs_nonce = [](const evidence::source* each) {
+    return evidence::formats().at(each->format) == evidence::family::journey;
+  };
+  return row.visit() == 0 && row.attempt().attempt() == 1 && task.proof() != nullptr &&
+         std::ranges::all_of(task.evidence, is_checked_later) &&
+         std::ranges::none_of(task.evidence, needs_nonce) && !task.sees_hidden() &&
+         task.effect.empty() && task.role->kind == workflow::role_kind::runner &&
+         !run.origin->terms().keeps_private();
+}
+
 std::string result_request_id(const v1::AttemptId& attempt) {
   return cat("result/", attempt.task(), "/", attempt.visit(), "/", attempt.attempt());
 }
@@ -123,6 +140,7 @@ v1::Assignment assignment_for(const state& run, const workflow::model& flow,
   }
   describe_checkout(run, flow, declared, *made.mutable_checkout());
   if (!pairing.builds_on().empty()) made.mutable_checkout()->set_builds_on(pairing.builds_on());
+  made.mutable_checkout()->set_may_reuse_result(may_reuse_result(run, declared, row));
   made.mutable_checkout()->set_setup_may_fail(declared.edits &&
                                               made.subject() != run.origin->base());
   if (declared.role->kind == workflow::role_kind::agent && !declared.adopt)

@@ -14,6 +14,9 @@ bool is_running(const state& run, const v1::AttemptId& attempt);
 /// attempt has begun.
 bool awaits_result(const state& run, const v1::AttemptId& attempt);
 
+/// Whether another run's clean result of the same work may stand for this task's.
+bool may_reuse_result(const state& run, const workflow::task& task, const v1::TaskRow& row);
+
 /// The request id under which an attempt's result is recorded.
 std::string result_request_id(const v1::AttemptId& attempt);
 

@@ -73,6 +73,10 @@ status take_result(transaction& txn, const finish& command) {
   if (row.attempt().worker() != txn.sender().name()) {
     return fail(errc::permission_denied, "another worker holds this attempt; drop its result");
   }
+  if (command.end.reuse().has_result() &&
+      (command.end.ending() != v1::ENDING_EXITED || command.end.exit_code() != 0 ||
+       !may_reuse_result(txn.run(), txn.flow().task_for(id.task()), row)))
+    return invalid("only a clean run of the tests on the base can be reused; run the task");
   settle(txn, command);
   return {};
 }

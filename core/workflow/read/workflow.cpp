@@ -31,7 +31,8 @@ void read_workspace(document_reader& reader, const node* yaml) {
     reader.flow.workspace = reader.text(yaml);
     return;
   }
-  const section keys(reader, *yaml, "the workspace", {"path", "setup", "borrow"});
+  const section keys(reader, *yaml, "the workspace", {"path", "setup", "borrow", "confine"});
+  reader.flow.confines = reader.flag(keys["confine"]);
   reader.flow.borrow = reader.globs(keys["borrow"]);
   if (keys["path"] != nullptr) reader.flow.workspace = reader.text(keys["path"]);
   reader.flow.setup = reader.text(keys["setup"]);

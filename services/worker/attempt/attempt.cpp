@@ -7,7 +7,10 @@
 #include "os/system.hpp"
 #include "services/worker/attempt/agent_lock.hpp"
 #include "services/worker/attempt/child_merge.hpp"
+#include "services/worker/attempt/setup_trace.hpp"
+#include "services/worker/attempt/shared_measurement.hpp"
 #include "services/worker/attempt/spool.hpp"
+#include "services/worker/isolation/confinement.hpp"
 #include "services/worker/isolation/isolation.hpp"
 #include "services/worker/isolation/mount_plan.hpp"
 
@@ -22,18 +25,18 @@ duration timeout_of(const v1::Assignment& assignment) {
   return std::chrono::milliseconds(assignment.timeout_ms());
 }
 
-/// A role's checkouts are its own, within one run. The key starts with the run's salt.
+/// A role's checkouts are its own, within one run.
 std::string owner_of(const v1::Assignment& assignment) {
   if (!assignment.checkout().owner().empty())
     return cat(assignment.attempt().team(), " ", assignment.checkout().owner());
-  return cat(assignment.attempt().team(), " ", split(assignment.key(), '-').front(), "/",
-             assignment.role());
+  return cat(assignment.attempt().team(), " ", salt_of(assignment), "/", assignment.role());
 }
 
 }  // namespace
 
-attempt::attempt(work_folder& work_dir, v1::Assignment assignment)
+attempt::attempt(work_folder& work_dir, courier& results, v1::Assignment assignment)
     : work_dir_(work_dir),
+      results_(results),
       assignment_(std::move(assignment)),
       started_(os::uptime()),
       deadline_(later(started_, timeout_of(assignment_))),
@@ -46,27 +49,35 @@ attempt::attempt(work_folder& work_dir, v1::Assignment assignment)
 }
 
 void attempt::run() {
+  shared_measurement shared(work_dir_, assignment_);
+  if (std::optional<v1::Result> earlier = shared.find(api_, stop_);
+      earlier && results_.send(api_, *std::move(earlier)))
+    return;
+  if (const status saved = carry_out(); !saved) {
+    // Most likely the disk is full. Removing this attempt's files may leave room for the next.
+    best_effort(os::remove_tree(folder_));
+    record_fault(saved.failure());
+    best_effort(results_.send(api_, result_));
+  } else if (deliver()) {
+    best_effort(shared.keep(result_));
+  }
+}
+
+/// Fails only if it could not save a result.
+status attempt::carry_out() {
   const std::string agent = terminal_agent(work_dir_.config(), assignment_);
   const std::string owner =
       agent.empty() ? owner_of(assignment_) : cat(agent, " ", owner_of(assignment_));
-  result<std::unique_ptr<agent_lock>> taken =
+  const result<std::unique_ptr<agent_lock>> taken =
       agent.empty() ? nullptr : agent_lock::take(agent, stop_, deadline_);
   checkout_ = work_dir_.borrow_checkout(owner, assignment_, api_.server(),
                                         taken && *taken ? (*taken)->state_dir().checkout() : "");
   const status executed = taken ? execute() : taken.failure();
   if (!executed) record_fault(executed.failure());
-  const status saved = save();
+  status saved = save();
   if (executed && saved && is_reusable_) work_dir_.return_checkout(owner, std::move(checkout_));
   checkout_.reset();
-  if (taken) taken->reset();
-  if (saved) {
-    deliver();
-    return;
-  }
-  // Most likely the disk is full. Removing this attempt's files may leave room for the next.
-  best_effort(os::remove_tree(folder_));
-  record_fault(saved.failure());
-  best_effort(spool::send(api_, work_dir_.config().serves, result_));
+  return saved;
 }
 
 status attempt::execute() {
@@ -119,6 +130,7 @@ status attempt::record_outcome(const task_context& task, const result<outcome>& 
   // It may hold secrets, and the folder stays for as long as the result cannot be delivered.
   STET_TRY(os::remove_tree(input_file(task)));
   record_exit(STET_TRY(result(done)).ended);
+  if (result_.exit_code() != 0) STET_TRY(explain_confinement(task, transcript_));
   if (done->usage) {
     *result_.mutable_usage() = *done->usage;
     result_.mutable_usage()->set_model(masked_.hide(done->usage->model()));
@@ -187,7 +199,7 @@ status attempt::write_files(const task_context& task) {
 
 status attempt::prepare_checkout(const task_context& task) {
   STET_TRY(checkout_->prepare(assignment_.subject(), assignment_.checkout(),
-                              {task.is_isolated, trusts_sources(work_dir_)}));
+                              {task.is_isolated, trusts_sources(work_dir_)}, setup_recipe(task)));
   return borrow(task);
 }
 
@@ -205,10 +217,21 @@ status attempt::borrow(const task_context& task) {
 
 /// Runs the workspace's `setup` if it is due. Returns whether the task can go on.
 result<bool> attempt::set_up(const task_context& task) {
-  if (assignment_.checkout().setup().empty() || !checkout_->needs_setup()) return true;
+  if (assignment_.checkout().setup().empty()) return true;
+  if (!checkout_->needs_setup()) {
+    const workspace::setup_origin& origin = checkout_->origin_of_setup();
+    if (origin.salt == salt_of(assignment_)) return true;
+    result_.mutable_reuse()->mutable_setup()->set_run(origin.run);
+    result_.mutable_reuse()->mutable_setup()->set_salt(origin.salt);
+    return true;
+  }
+  std::optional<workspace::setup_inputs> inputs;
   const auto run_setup = [&]() -> result<exit_report> {
-    const command setup = STET_TRY(isolate(setup_command(task), task));
+    command setup = STET_TRY(isolate(setup_command(task), task));
+    ask_for_trace(setup, task);
+    const time_us begun = os::now();
     exit_report ended = STET_TRY(run_command(setup, stop_, transcript_, nullptr));
+    inputs = read_trace(setup, task, begun);
     STET_TRY(collect_from_source_layer(task));
     return ended;
   };
@@ -222,7 +245,8 @@ result<bool> attempt::set_up(const task_context& task) {
   }
   const bool tolerated = assignment_.checkout().setup_may_fail() && ended.code != EX_TEMPFAIL;
   if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
-    STET_TRY(checkout_->keep_setup_products(!failed()));
+    STET_TRY(checkout_->keep_setup_products(
+        !failed(), std::move(inputs), {setup_recipe(task), id().run(), salt_of(assignment_)}));
     STET_TRY(borrow(task));
     return true;
   }
@@ -415,19 +439,21 @@ status attempt::save() {
   return spool::save(folder_, result_, parcels_, is_dear);
 }
 
-void attempt::deliver() {
-  status delivered = spool::deliver(api_, work_dir_.config().serves, folder_);
+/// Gives whether the server has taken the result.
+bool attempt::deliver() {
+  status delivered = spool::deliver(api_, results_, folder_);
   while (!delivered && client::is_passing(delivered.failure().code)) {
-    if (work_dir_.closing().wait(500ms)) return;
-    delivered = spool::deliver(api_, work_dir_.config().serves, folder_);
+    if (work_dir_.closing().wait(500ms)) return false;
+    delivered = spool::deliver(api_, results_, folder_);
   }
   if (!delivered && delivered.failure().code != errc::failed_precondition) {
     // Saying why beats leaving the run to wait for the lease to run out.
     record_fault(
         {delivered.failure().code, "its result was refused: " + delivered.failure().message});
-    best_effort(spool::send(api_, work_dir_.config().serves, result_));
+    best_effort(results_.send(api_, result_));
   }
   best_effort(os::remove_tree(folder_));
+  return static_cast<bool>(delivered);
 }
 
 }  // namespace stet::worker

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/worker/adapters/adapter.hpp"
+#include "services/worker/courier.hpp"
 #include "services/worker/secrets/leaks.hpp"
 
 namespace stet::worker {
@@ -8,7 +9,7 @@ namespace stet::worker {
 /// One attempt of a task, from its assignment to its delivered result.
 class attempt {
  public:
-  attempt(work_folder& work_dir, v1::Assignment assignment);
+  attempt(work_folder& work_dir, courier& results, v1::Assignment assignment);
 
   /// Runs the task and delivers its result, on the calling thread. A result that is undelivered
   /// when the worker stops stays in the spool.
@@ -21,6 +22,7 @@ class attempt {
   bool is_stopping() const { return stop_.tripped(); }
 
  private:
+  status carry_out();
   status execute();
   status write_files(const task_context& task);
   status write_tree(const fs::path& folder, const std::string& tree);
@@ -45,9 +47,10 @@ class attempt {
 
   result<v1::Blob> pack(const capture& printed);
   status save();
-  void deliver();
+  bool deliver();
 
   work_folder& work_dir_;
+  courier& results_;
   const v1::Assignment assignment_;
   const time_us started_;
   const time_us deadline_;

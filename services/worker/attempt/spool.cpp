@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "core/team/rights.hpp"
 #include "services/worker/adapters/adapter.hpp"
 
 namespace stet::worker::spool {
@@ -37,7 +36,7 @@ status save(const fs::path& folder, const v1::Result& result, const client::parc
 
 bool has_result(const fs::path& folder) { return os::exists(result_file(folder)); }
 
-status deliver(client::client& api, const v1::Worker& identity, const fs::path& folder) {
+status deliver(client::client& api, courier& results, const fs::path& folder) {
   v1::Result result;
   const std::string saved = STET_TRY(os::read_file(result_file(folder)));
   const std::string bytes = saved.substr(std::min(saved.size(), empty_digest.size()));
@@ -53,7 +52,7 @@ status deliver(client::client& api, const v1::Worker& identity, const fs::path& 
   for (int tries_left = 2;; --tries_left) {
     // These are the only other copies, and are about to be deleted.
     STET_TRY(client::upload(result.attempt().team().empty() ? api : in_team, parcels, true));
-    status sent = send(api, identity, result);
+    status sent = results.send(api, result);
     if (sent || tries_left == 0 || !client::lacks_artifact(sent.failure())) return sent;
   }
 }
@@ -65,7 +64,7 @@ status note_start(const fs::path& folder, const v1::Assignment& assignment) {
   return os::write_file(start_file(folder), note.SerializeAsString(), 0600);
 }
 
-status deliver_usage(client::client& api, const v1::Worker& identity, const fs::path& folder) {
+status deliver_usage(client::client& api, courier& results, const fs::path& folder) {
   v1::Assignment note;
   if (!note.ParseFromString(STET_TRY(os::read_file(start_file(folder))))) return {};
   const adapter* chosen = adapter_for(note.adapter().use());
@@ -77,21 +76,7 @@ status deliver_usage(client::client& api, const v1::Worker& identity, const fs::
   *result.mutable_usage() = *used;
   result.set_ending(v1::ENDING_LOST);
   result.set_detail("its worker died");
-  return send(api, identity, std::move(result));
-}
-
-status send(client::client& api, const v1::Worker& identity, v1::Result result) {
-  v1::CompleteRequest request;
-  *request.mutable_worker() = identity;
-  request.add_results()->Swap(&result);
-  // The common pool's calls are its own, whichever team's artifacts the attempt has used.
-  std::optional<client::client> in_pool;
-  if (!request.results(0).attempt().team().empty())
-    in_pool.emplace(api.with(api.server().for_team(team::of_the_server)));
-  const v1::CompleteResponse::Item item =
-      STET_TRY((in_pool ? *in_pool : api).call<v1::CompleteResponse>(request)).items(0);
-  if (item.code().empty()) return {};
-  return error{errc_named(item.code()).value_or(errc::internal), item.message()};
+  return results.send(api, std::move(result));
 }
 
 }  // namespace stet::worker::spool

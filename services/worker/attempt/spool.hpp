@@ -1,6 +1,7 @@
 #pragma once
 
 #include "services/client/transfer.hpp"
+#include "services/worker/courier.hpp"
 
 /// A result is on disk, with all that it names, before the server hears of it. So one that a dead
 /// worker could not deliver is delivered by the next, and its task does not run again.
@@ -15,14 +16,11 @@ bool has_result(const fs::path& folder);
 
 /// Delivers a saved result. A failure that `is_passing` leaves it worth another try; any other is
 /// the server's refusal.
-status deliver(client::client& api, const v1::Worker& identity, const fs::path& folder);
+status deliver(client::client& api, courier& results, const fs::path& folder);
 
 /// An agent's attempt whose worker died has no result, and has cost something all the same.
 /// `note_start` leaves what the next worker's `deliver_usage` needs to report that.
 status note_start(const fs::path& folder, const v1::Assignment& assignment);
-status deliver_usage(client::client& api, const v1::Worker& identity, const fs::path& folder);
-
-/// Sends a result that names no artifact.
-status send(client::client& api, const v1::Worker& identity, v1::Result result);
+status deliver_usage(client::client& api, courier& results, const fs::path& folder);
 
 }  // namespace stet::worker::spool

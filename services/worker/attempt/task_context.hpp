@@ -29,6 +29,11 @@ struct task_context {
   const client::endpoint& server() const { return work_dir.server(); }
 };
 
+/// What tells the assignment's run from any other. Its key starts with that.
+inline std::string salt_of(const v1::Assignment& assignment) {
+  return assignment.key().substr(0, assignment.key().find('-'));
+}
+
 /// The workspace's `setup`, which is the same for every task, and gets no token.
 command setup_command(const task_context& task);
 

@@ -89,6 +89,26 @@ bool is_python_environment(const fs::path& folder) {
   return os::exists(folder / "pyvenv.cfg") || os::exists(folder / "conda-meta");
 }
 
+std::set<fs::path> tool_folders(const os::environment& env) {
+  const fs::path home = home_in(env);
+  std::vector<fs::path> named = {home / "go", home / "snap"};
+  for (const std::string& name : os::list_or_empty(home)) {
+    if (name.starts_with('.')) named.push_back(home / name);
+  }
+  for (const auto& [name, content] : env) {
+    if (name.ends_with("PWD") || !content.starts_with('/')) continue;
+    named.emplace_back(name == "GOPATH" ? split(content, ':').front() : content);
+  }
+  std::set<fs::path> folders;
+  for (const fs::path& each : named) {
+    std::error_code ignored;
+    if (!each.is_absolute() || !fs::is_directory(each, ignored)) continue;
+    if (const auto full = os::full_path(each); full && !os::is_within(home, *full))
+      folders.insert(*full);
+  }
+  return folders;
+}
+
 std::set<fs::path> find_install_folders(const os::environment& env, const fs::path& checkout) {
   std::vector<fs::path> found = {variable(env, "VIRTUAL_ENV"), variable(env, "CONDA_PREFIX")};
   const std::string path = variable(env, "PATH");

@@ -11,6 +11,10 @@ namespace stet::worker {
 /// content are not among them. `checkout` has the project's files.
 std::set<fs::path> find_install_folders(const os::environment& env, const fs::path& checkout);
 
+/// Where tools keep their caches and logins: the hidden folders of HOME, with links followed, Go's,
+/// and each folder that a variable names.
+std::set<fs::path> tool_folders(const os::environment& env);
+
 /// The paths in a lent folder that a task must make anew. Cargo's programs have no hash in their
 /// names, so the user's would stand in for one that the subject no longer builds.
 std::vector<std::string> find_stale_builds(const fs::path& folder);

@@ -6,6 +6,7 @@
 #include "base/digest.hpp"
 #include "core/subject/glob.hpp"
 #include "os/system.hpp"
+#include "services/worker/isolation/confinement.hpp"
 #include "services/worker/isolation/installs.hpp"
 #include "services/worker/isolation/mount_plan.hpp"
 #include "services/worker/isolation/other_copies.hpp"
@@ -98,8 +99,10 @@ workspace::path_set lendable(const task_context& task, workspace::path_set paths
 result<command> isolate(command command, const task_context& task) {
   const v1::Checkout& plan = task.assignment.checkout();
   const bool has_source = !plan.source().folder().empty();
-  if ((has_source || is_pooled(task)) && can_mount(task.work_dir))
+  if ((has_source || is_pooled(task) || plan.confined()) && can_mount(task.work_dir))
     command.apart.mounts = STET_TRY(plan_mounts(command, task));
+  if (!task.assignment.attempt().team().empty() && !needs_sandbox(task))
+    STET_TRY(keep_from_other_teams(command, task));
   if (!has_source) return apply_sandbox(std::move(command), task);
   STET_TRY(lead_to_checkout(command, task));
   const bool is_check = plan.witnessed() && !command.is_setup;

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "services/worker/isolation/confinement.hpp"
 #include "services/worker/isolation/installs.hpp"
 #include "services/worker/isolation/isolation.hpp"
 #include "services/worker/isolation/sandbox.hpp"
@@ -30,11 +31,10 @@ class mount_planner {
     STET_TRY(os::remove_tree(layers_.scratch()));
     if (!has_read_only_root(task_)) {
       if (is_pooled(task_)) STET_TRY(cover_shared_folders());
+      if (!is_pooled(task_) && plan_.confined()) steps_ = plan_confinement(command_, task_);
       if (!source_.empty()) STET_TRY(cover_install_folders());
     }
-    for (const std::string& path : task_.checkout.mounted())
-      STET_TRY(add_layer(source_ / path, task_.workspace / path, layers_.borrowed(path)));
-    if (task_.is_isolated) STET_TRY(cover_source());
+    STET_TRY(task_.is_isolated ? cover_source() : mount_borrowed());
     if (!steps_.empty() && ::geteuid() != 0) STET_TRY(adopt_ssh_settings());
     return std::move(steps_);
   }
@@ -96,6 +96,12 @@ class mount_planner {
     return {};
   }
 
+  status mount_borrowed() {
+    for (const std::string& path : task_.checkout.mounted())
+      STET_TRY(add_layer(source_ / path, task_.workspace / path, layers_.borrowed(path)));
+    return {};
+  }
+
   status cover_source() {
     const workspace::path_set environments = environments_in_use();
     for (const std::string& path : environments) STET_TRY(os::make_folders(task_.workspace / path));
@@ -113,6 +119,7 @@ class mount_planner {
       steps_.push_back({mount_kind::bind, source_, {task_.workspace}});
     }
     if (!needs_sandbox(task_)) keep_homes_in_reach();
+    STET_TRY(mount_borrowed());
     for (const std::string& path : task_.checkout.mounted())
       steps_.push_back({mount_kind::repeat, source_ / path, {task_.workspace / path}});
     for (const std::string& path : environments)

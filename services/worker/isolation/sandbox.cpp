@@ -123,11 +123,7 @@ std::vector<std::string> describe_mounts(const task_context& task, const os::env
     if (!is_gone(folder)) hidden.insert(folder);
   }
   for (const fs::path& folder : hidden) words.insert(words.end(), {"--tmpfs", folder});
-  for (const fs::path& path : {os::own_path(), task.work_dir.bin(), task.workspace.parent_path(),
-                               files_folder(task), artifacts_folder(task), input_file(task)})
-    show(path);
-  if (!workers.authorities.empty()) show(workers.authorities);
-  if (const auto server = task.server().server_home()) show(server->task_socket().parent_path());
+  std::ranges::for_each(paths_in_sight(task), show);
   words.insert(words.end(), {"--bind-try", agent_folder(task), agent_folder(task), "--bind",
                              task.workspace, task.workspace, "--chdir", task.workspace});
   words.insert(words.end(), own.late.begin(), own.late.end());
@@ -217,6 +213,17 @@ std::set<fs::path> stet_folders(const work_folder& work_dir) {
     if (each) named.insert({each->root(), each->artifacts()});
   }
   return outermost_folders(named);
+}
+
+std::vector<fs::path> paths_in_sight(const task_context& task) {
+  std::vector<fs::path> paths = {
+      os::own_path(),     task.work_dir.bin(),    task.workspace.parent_path(),
+      files_folder(task), artifacts_folder(task), input_file(task)};
+  if (const fs::path& file = task.server().caller().authorities; !file.empty())
+    paths.push_back(file);
+  if (const auto server = task.server().server_home())
+    paths.push_back(server->task_socket().parent_path());
+  return paths;
 }
 
 status check_can_hide() {

@@ -102,7 +102,7 @@ std::vector<row> account_of(const audit::findings& found) {
   if (!found.absent_baselines.empty())
     rows.push_back({{"unchecked", tone::wary},
                     {cat("comparisons with ", first_few(found.absent_baselines),
-                         ", whose samples are not here")}});
+                         ", whose measurements are not here")}});
   if (!found.limits.empty())
     rows.push_back({{"limits", tone::wary}, {plain_line(first_few(found.limits))}});
   rows.push_back({{"head"}, {found.head}});

@@ -7,7 +7,7 @@ inputs:
   kind: {enum: [change, refactor], default: change} # A refactoring needs no new test.
   tries: {type: integer, minimum: 1, default: 3}
 vars: {comments: ""}
-workspace: {path: @WORKSPACE@@BORROW@@SETUP@}
+workspace: {path: @WORKSPACE@, confine: true@BORROW@@SETUP@}
 roles:
   coder: {kind: agent, may: [edit], @AGENT@}
   ci: {kind: runner}
