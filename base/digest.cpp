@@ -82,6 +82,13 @@ std::string unhex(std::string_view digits) {
   return bytes;
 }
 
+std::string sha1(std::string_view bytes) {
+  std::string hash(20, '\0');
+  EVP_Digest(bytes.data(), bytes.size(), reinterpret_cast<unsigned char*>(hash.data()), nullptr,
+             EVP_sha1(), nullptr);
+  return hash;
+}
+
 std::string hmac_sha256(std::string_view key, std::string_view message) {
   // Each attempt's token is signed, and a new context costs more than the signature.
   static EVP_MAC* const hmac = EVP_MAC_fetch(nullptr, "HMAC", nullptr);

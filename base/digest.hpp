@@ -30,6 +30,9 @@ class hasher {
 /// The 32 raw bytes of the SHA-256 of `first` followed by `second`.
 std::string sha256(std::string_view first, std::string_view second = {});
 
+/// The 20 raw bytes, for the formats of git.
+std::string sha1(std::string_view bytes);
+
 /// The 32 raw bytes of the HMAC-SHA-256 of `message`.
 std::string hmac_sha256(std::string_view key, std::string_view message);
 

@@ -69,8 +69,8 @@ class artifact_store {
   /// A local folder for what is on its way in or out.
   const fs::path& incoming() const { return incoming_; }
 
-  /// Calls `use` with each number below `count`, until one fails. A store that is far away has
-  /// several of the calls run at once, on threads of their own.
+  /// Calls `use` with each number below `count`, until one fails. Several of the calls may run at
+  /// once, on threads of their own.
   virtual status for_each(std::size_t count, const std::function<status(std::size_t)>& use);
 
  protected:

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <set>
 
@@ -25,7 +26,10 @@ class folder_store final : public artifact_store {
 
   result<std::uint64_t> size(const std::string& team, const std::string& digest) override {
     if (digest == empty_digest) return 0;
-    return os::size_of(STET_TRY(open(team, digest)).get());
+    std::error_code problem;
+    const std::uint64_t found = fs::file_size(STET_TRY(path_of(team, digest)), problem);
+    // `open` says what is wrong.
+    return problem ? os::size_of(STET_TRY(open(team, digest)).get()) : found;
   }
 
   result<std::string> read(const std::string& team, const std::string& digest, std::uint64_t offset,
@@ -37,6 +41,17 @@ class folder_store final : public artifact_store {
   result<std::vector<std::string>> write(const std::string& team,
                                          const std::vector<std::string>& contents) override {
     return as_unavailable(write_all(team, contents));
+  }
+
+  status for_each(std::size_t count, const std::function<status(std::size_t)>& use) override {
+    constexpr std::size_t worth_a_thread = 1000;
+    if (count < worth_a_thread) return artifact_store::for_each(count, use);
+    std::future<status> upper_half = std::async(std::launch::async, [&] {
+      return artifact_store::for_each(count - count / 2,
+                                      [&](std::size_t at) { return use(count / 2 + at); });
+    });
+    STET_TRY(artifact_store::for_each(count / 2, use));
+    return upper_half.get();
   }
 
   status withdraw(const std::string& team, const std::string& digest,

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <thread>
+
 #include "base/text.hpp"
 #include "core/run/tasks/capabilities.hpp"
 #include "core/workflow/model.hpp"
@@ -31,7 +33,10 @@ work_folder::~work_folder() {
     spares_.clear();
     return;
   }
-  for (const idle_checkout& each : idle_) best_effort(each.checkout->put_away(spares_));
+  // Each is a scan of its files, for which the user waits.
+  std::vector<std::jthread> helpers;
+  for (const idle_checkout& each : idle_)
+    helpers.emplace_back([&] { best_effort(each.checkout->put_away(spares_)); });
 }
 
 result<std::unique_ptr<work_folder>> work_folder::acquire(const fs::path& folder, settings config) {

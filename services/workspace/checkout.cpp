@@ -55,6 +55,7 @@ status checkout::restore(const std::string& subject, const v1::Checkout& plan,
   if (!builds_on) drop_builds();
   has_builds_ = builds_on;
   asked_for_ = subject;
+  keeps_cargo_cache_ = std::ranges::count(plan.formats(), "cargo-test") > 0;
   if (!plan.hidden_trees().empty()) spare_key_.clear();
   std::string tree = subject;
   for (const std::string& hidden : plan.hidden_trees())
@@ -107,7 +108,7 @@ status checkout::renew_times(const std::unordered_set<const known_file*>& intact
     file.seen = stamp_in(folder.get(), path);
   }
   has_old_times_ = false;
-  return history_.start_anew();
+  return {};
 }
 
 status checkout::retarget(const std::string& subject, bool witnessed) {
@@ -128,6 +129,7 @@ status checkout::retarget(const std::string& subject, bool witnessed) {
 
 bool checkout::is_kept(const folder_item& item) const {
   const auto product = setup_products_.find(item.path);
+  if (keeps_cargo_cache_ && leads_to_cargo_cache(root_ / item.path)) return true;
   if (item.seen.is_folder())
     return has_below(files_, item.path) || product != setup_products_.end();
   return product != setup_products_.end() && !has_below(files_, item.path);
@@ -139,6 +141,8 @@ status checkout::remove_strays(const std::string& folder,
     if (const auto file = files_.find(item.path);
         file != files_.end() && file->second.seen == item.seen) {
       intact.insert(&file->second);
+    } else if (keeps_cargo_cache_ && is_cargo_cache(root_ / item.path)) {
+      continue;
     } else if (!is_kept(item)) {
       STET_TRY(os::remove_tree(root_ / item.path));
     } else if (item.seen.is_folder()) {

@@ -127,6 +127,8 @@ class checkout {
   bool has_builds_ = false;
   /// The products as they were before those builds, unless `setup` has run since.
   std::optional<by_path<stamp>> products_without_builds_;
+  /// Whether what Cargo has compiled lasts from one attempt to the next.
+  bool keeps_cargo_cache_ = false;
   const std::string build_key_ = os::random_hex(6);
   path_set mounted_;
   /// The borrowed things that are copies, as they were when they were made.

@@ -6,7 +6,18 @@
 namespace stet::workspace {
 namespace {
 
-std::string quoted_for_config(std::string_view text) {
+/// A name is `section.key`, or `section.subsection.key`.
+std::string config_lines(const std::string& name, const std::string& content) {
+  const std::size_t first = name.find('.');
+  const std::size_t last = name.rfind('.');
+  return cat("[", name.substr(0, first),
+             first == last ? "" : " " + quoted_for_git(name.substr(first + 1, last - first - 1)),
+             "]\n", name.substr(last + 1), " = ", quoted_for_git(content), "\n");
+}
+
+}  // namespace
+
+std::string quoted_for_git(std::string_view text) {
   std::string quoted = "\"";
   for (const char each : text) {
     if (each == '"' || each == '\\' || each == '\n') quoted += '\\';
@@ -14,17 +25,6 @@ std::string quoted_for_config(std::string_view text) {
   }
   return quoted + '"';
 }
-
-/// A name is `section.key`, or `section.subsection.key`.
-std::string config_lines(const std::string& name, const std::string& content) {
-  const std::size_t first = name.find('.');
-  const std::size_t last = name.rfind('.');
-  return cat("[", name.substr(0, first),
-             first == last ? "" : " " + quoted_for_config(name.substr(first + 1, last - first - 1)),
-             "]\n", name.substr(last + 1), " = ", quoted_for_config(content), "\n");
-}
-
-}  // namespace
 
 void erase_repository_variables(os::environment& env) {
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",

@@ -7,6 +7,9 @@
 
 namespace stet::workspace {
 
+/// As git reads a setting or a path that may have any characters.
+std::string quoted_for_git(std::string_view text);
+
 /// Removes the variables that would point git at another repository, such as the user's own when
 /// Stet is started from a hook.
 void erase_repository_variables(os::environment& env);

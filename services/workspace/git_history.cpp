@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "services/workspace/git_index.hpp"
 
 namespace stet::workspace {
 namespace {
@@ -11,6 +12,28 @@ bool uses_sha256(const v1::Source& source) { return source.commit().size() == 64
 
 bool is_commit_id(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+struct git_difference {
+  /// Each is a mode and an id.
+  std::string old_entry;
+  std::string new_entry;
+  char letter;
+  std::string path;
+};
+
+result<std::vector<git_difference>> compare_index(const git& reader, const std::string& tree) {
+  const std::string listed =
+      STET_TRY(reader.run({"diff-index", "--cached", "--ignore-submodules=none", "-z", tree}));
+  // Each is ":old_mode new_mode old_id new_id letter", and then its path.
+  const std::vector<std::string_view> fields = split(listed, '\0');
+  std::vector<git_difference> all;
+  for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
+    const std::vector<std::string_view> facts = split(fields[at].substr(1), ' ');
+    all.push_back({cat(facts.at(0), " ", facts.at(2)), cat(facts.at(1), " ", facts.at(3)),
+                   facts.at(4).front(), std::string(fields[at + 1])});
+  }
+  return all;
 }
 
 status update_index(const git& writer, std::vector<std::string> flags, const path_set& paths) {
@@ -102,14 +125,6 @@ void git_history::restore_index(saved_index saved) {
   stale_ = std::move(saved.stale);
 }
 
-status git_history::start_anew() {
-  restore_index({});
-  submodules_.clear();
-  parent_.clear();
-  committed_subject_.clear();
-  return os::remove_tree(repository_);
-}
-
 /// Gives the other stale paths, whose files are there.
 result<path_set> git_history::remove_stale_entries(const request& wanted) {
   path_set present;
@@ -150,8 +165,8 @@ status git_history::find_submodules() {
 status git_history::index_against_parent(const request& wanted) {
   STET_TRY(update_index(writer(), {"--add", "--replace", "--info-only"},
                         STET_TRY(remove_stale_entries(wanted))));
-  const std::string differing =
-      STET_TRY(reader().run({"diff-index", "--cached", "--diff-filter=d", "-z", parent_}));
+  std::vector<git_difference> differing = STET_TRY(compare_index(reader(), parent_));
+  std::erase_if(differing, [](const git_difference& each) { return each.letter == 'D'; });
   if (differing.empty()) return {};
 
   // A file that is as the user has it, and that the user's git calls unchanged, keeps the parent's
@@ -168,18 +183,15 @@ status git_history::index_against_parent(const request& wanted) {
   const auto changed_paths = changed ? split(*changed, '\0') : std::vector<std::string_view>();
   const path_set changed_by_user(changed_paths.begin(), changed_paths.end());
   path_set entries;
-  // Each is ":old_mode new_mode old_id new_id letter", and then its path.
-  const std::vector<std::string_view> fields = split(differing, '\0');
-  for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
-    const std::vector<std::string_view> facts = split(fields[at].substr(1), ' ');
-    const std::string path(fields[at + 1]);
+  for (const git_difference& each : differing) {
+    const std::string& path = each.path;
     const auto is_as_users = [&] {
       const fs::path theirs = fs::path(source_.folder()) / path;
       const auto entry = entry_of(theirs, stamp_of(theirs));
       return entry && *entry == wanted.files.at(prefix_ + path).entry;
     };
-    if (changed && facts.at(4) == "M" && !changed_by_user.contains(path) && is_as_users()) {
-      entries.insert(cat(facts[0], " ", facts[2], "\t", path));
+    if (changed && each.letter == 'M' && !changed_by_user.contains(path) && is_as_users()) {
+      entries.insert(cat(each.old_entry, "\t", path));
     } else {
       stale_.insert(path);
     }
@@ -222,21 +234,35 @@ status git_history::commit(const request& wanted) {
                         STET_TRY(remove_stale_entries(wanted))));
   if (wanted.subject == committed_subject_) return {};
 
-  const std::string tree = STET_TRY(writer().line({"write-tree", "--missing-ok"}));
+  const std::string before =
+      parent_.empty() ? STET_TRY(reader().line({"hash-object", "-t", "tree", "/dev/null"}))
+                      : parent_;
+  std::string removed;
+  std::string written;
+  for (const git_difference& each : STET_TRY(compare_index(reader(), before))) {
+    if (each.letter == 'D') removed += cat("D ", quoted_for_git(each.path), "\n");
+    if (each.letter != 'D')
+      written += cat("M ", each.new_entry, " ", quoted_for_git(each.path), "\n");
+  }
   committed_subject_ = wanted.subject;
   // A submodule stays at its commit for as long as it has that commit's files.
-  if (!prefix_.empty() && !parent_.empty() &&
-      STET_TRY(reader().line({"rev-parse", parent_ + "^{tree}"})) == tree) {
+  if (!prefix_.empty() && !parent_.empty() && removed.empty() && written.empty()) {
     commit_ = parent_;
     return {};
   }
+  // Unlike `write-tree`, this writes only the folders that differ, and touches no borrowed object.
   // A fixed author and date give the same subject the same commit in every checkout.
-  constexpr std::string_view author = "Stet <stet@localhost> 946684800 +0000\n";
-  const std::string written = STET_TRY(writer().run(
-      {"hash-object", "-t", "commit", "-w", "--stdin"},
-      cat("tree ", tree, "\n", parent_.empty() ? "" : cat("parent ", parent_, "\n"), "author ",
-          author, "committer ", author, "\nSubject ", wanted.subject, "\n")));
-  commit_ = trim(written);
+  const std::string message = cat("Subject ", wanted.subject, "\n");
+  commit_ = trim(STET_TRY(writer()
+                              .with("GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                                    quoted_for_git((repository_ / "objects").native()))
+                              .with("GIT_CONFIG_PARAMETERS", "'fastimport.unpackLimit=0'")
+                              .run({"fast-import", "--quiet", "--force"},
+                                   cat("commit refs/subject\nmark :1\ncommitter Stet "
+                                       "<stet@localhost> 946684800 +0000\ndata ",
+                                       message.size(), "\n", message,
+                                       parent_.empty() ? "" : cat("from ", parent_, "\n"), removed,
+                                       written, "\nget-mark :1\n"))));
   return {};
 }
 
@@ -255,7 +281,8 @@ status git_history::write_git_folder(const request& wanted) {
   STET_TRY(create_repository(given, layout));
   STET_TRY(link_keys(original, in_sight, given));
   const std::string head = commit_ + "\n";
-  const std::string index = os::read_or_empty(repository_ / "index");
+  const std::string index = with_present_times(os::read_or_empty(repository_ / "index"),
+                                               uses_sha256(source_), wanted.files, prefix_);
   const std::map<std::string_view, std::string_view> contents = {
       {"refs/heads/stet", head},
       {"index", index},

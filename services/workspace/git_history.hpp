@@ -35,8 +35,6 @@ class git_history {
   saved_index save_index() const;
   /// Call it before the first `install`.
   void restore_index(saved_index saved);
-  /// Has the next `install` look at every file again.
-  status start_anew();
 
   /// Notes that the index no longer describes `path`.
   void touch(const std::string& path) { stale_.insert(path); }

@@ -205,6 +205,18 @@ bool is_tools_folder(const fs::path& folder) {
          !has_any({"CMakeLists.txt", "meson.build", "pyproject.toml", "setup.py"});
 }
 
+bool is_cargo_cache(const fs::path& path) {
+  static const std::set<fs::path> hashed = {".fingerprint", "build", "deps", "incremental"};
+  return hashed.contains(path.filename()) && os::exists(path.parent_path() / ".fingerprint");
+}
+
+bool leads_to_cargo_cache(const fs::path& path) {
+  if (path.filename() == "target") return os::exists(path / ".rustc_info.json");
+  return path.parent_path().filename() == "target" &&
+         (path.filename() == ".rustc_info.json" || path.filename() == "CACHEDIR.TAG" ||
+          os::exists(path / ".fingerprint"));
+}
+
 result<std::vector<folder_item>> find_files(const fs::path& root, const std::string& glob) {
   std::vector<folder_item> found;
   STET_TRY(find_below(root, "", glob, found));

@@ -101,6 +101,12 @@ subject::ignore_rules outer_rules_of(const v1::Source& source);
 /// Whether a folder is one that a tool has made: an environment, or the products of a build.
 bool is_tools_folder(const fs::path& folder);
 
+/// Whether it is a folder in which Cargo names its builds by a hash, and checks them before each
+/// use; and whether it is a `target` or a profile, which hold such folders, or what marks a
+/// `target`.
+bool is_cargo_cache(const fs::path& path);
+bool leads_to_cargo_cache(const fs::path& path);
+
 /// The regular files that match a glob.
 result<std::vector<folder_item>> find_files(const fs::path& root, const std::string& glob);
 

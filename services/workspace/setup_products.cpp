@@ -13,7 +13,9 @@ bool checkout::needs_setup() {
 
 status checkout::note_products(const std::string& folder) {
   for (const folder_item& item : STET_TRY(list_items(root_, folder))) {
-    if (history_.is_git_folder(item.path) || files_.contains(item.path)) continue;
+    if (history_.is_git_folder(item.path) || files_.contains(item.path) ||
+        (keeps_cargo_cache_ && is_cargo_cache(root_ / item.path)))
+      continue;
     if (!item.seen.is_folder() || !has_below(files_, item.path))
       setup_products_[item.path] = item.seen;
     if (item.seen.is_folder()) STET_TRY(note_products(item.path + "/"));

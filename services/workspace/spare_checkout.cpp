@@ -52,6 +52,7 @@ status checkout::reset_folder_modes() const {
 status checkout::put_away(const spare_store& spares) {
   if (spare_key_.empty() || !stamp_of(root_).is_folder()) return {};
   drop_builds();
+  keeps_cargo_cache_ = false;
   if (!can_share_setup()) drop_setup_products();
   // The next run borrows them as they are then.
   for (const auto& [path, seen] : copied_) {

@@ -41,9 +41,10 @@ result<v1::MissingResponse> find_missing_artifacts(const call_context& call,
   std::vector<std::optional<std::string>> missing(request.digests_size());
   STET_TRY(store.for_each(missing.size(), [&](std::size_t index) -> status {
     const std::string& digest = request.digests(static_cast<int>(index));
+    if (request.verify() && store.verify(call.team, digest)) return {};
     const result<std::uint64_t> size = store.size(call.team, digest);
     if (!size && size.failure().code != errc::not_found) return size.failure();
-    if (!size || (request.verify() && !store.verify(call.team, digest))) missing[index] = digest;
+    if (!size || request.verify()) missing[index] = digest;
     return {};
   }));
   v1::MissingResponse response;

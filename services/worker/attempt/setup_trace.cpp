@@ -100,7 +100,7 @@ std::string setup_recipe(const task_context& task) {
   const bool shares_layers =
       !task.assignment.attempt().team().empty() ||
       (!task.is_isolated && shared_cargo_target(task.work_dir.config().env).is_absolute());
-  if (plan.setup().empty() || shares_layers || plan.setup().find(run_variable) != std::string::npos)
+  if (plan.setup().empty() || shares_layers)
     return "";
   return digest_of(join(
       std::vector{plan.setup(), task.work_dir.environment_digest(), plan.files(),
@@ -112,7 +112,8 @@ std::string setup_recipe(const task_context& task) {
 
 void ask_for_trace(command& setup, const task_context& task) {
   // The means of tracing would take `sudo` from it.
-  if (!task.assignment.checkout().has_effect()) setup.apart.trace = task.scratch / "trace";
+  const v1::Checkout& plan = task.assignment.checkout();
+  if (!plan.has_effect() && plan.setup().find(run_variable) == std::string::npos) setup.apart.trace = task.scratch / "trace";
 }
 
 std::optional<workspace::setup_inputs> read_trace(const command& setup, const task_context& task,

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "core/value/pattern.hpp"
+#include "services/workspace/scan.hpp"
 
 namespace stet::worker {
 namespace {
@@ -33,8 +34,8 @@ void add_stale_builds(const fs::path& target, const std::string& folder, int dep
                       std::vector<std::string>& found) {
   const bool is_profile = os::exists(target / folder / ".fingerprint");
   for (const std::string& name : os::list_or_empty(target / folder)) {
-    const std::set<std::string_view> hashed = {".fingerprint", "build", "deps", "incremental"};
-    if (is_profile && !hashed.contains(name)) found.push_back(folder + name);
+    if (is_profile && !workspace::is_cargo_cache(target / folder / name))
+      found.push_back(folder + name);
     if (!is_profile && depth_left > 0)
       add_stale_builds(target, cat(folder, name, "/"), depth_left - 1, found);
   }
