@@ -7,6 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <array>
 #include <climits>
 #include <map>
 
@@ -86,9 +87,14 @@ fs::path resolved_in(int root, const fs::path& path) {
   return path.has_relative_path() ? resolved_in(root, path.parent_path()) / path.filename() : path;
 }
 
-/// What a service does for a command, no trace shows. Looking up a name or a user is no such thing.
-bool reaches_local_service(const seccomp_notif& call) {
-  if (const auto address = tcp_address_in(call)) return is_of_this_machine(*address);
+/// What a service does for a command, no trace shows. A download, or looking up a name or a user,
+/// is no such thing.
+bool reaches_service(const seccomp_notif& call) {
+  if (const auto address = tcp_address_in(call)) {
+    constexpr std::array for_downloads = {53, 80, 443, 3128};
+    return std::ranges::count(for_downloads, ntohs(address->sin6_port)) == 0 ||
+           is_of_this_machine(*address);
+  }
   sockaddr_un address{};
   read_from_caller(call, call.data.args[1],
                    std::min<std::size_t>(call.data.args[2], sizeof address - 1))
@@ -111,7 +117,7 @@ int file_trace::note(const seccomp_notif& call) {
   // Programs do without this on older kernels, and then use calls that are traced.
   if (call.data.nr == SYS_io_uring_setup) return ENOSYS;
   is_whole_ = is_whole_ && entries_.size() < most_traced_paths &&
-              (call.data.nr != SYS_connect || !reaches_local_service(call));
+              (call.data.nr != SYS_connect || !reaches_service(call));
   if (!is_whole_) return 0;
   if (call.data.nr == SYS_getdents64)
     entries_.insert(static_cast<char>(use::listed) +
@@ -141,7 +147,7 @@ void file_trace::add(use how, const seccomp_notif& call, std::uint64_t folder,
                                               ? fs::path(cat("/proc/", call.pid, "/cwd"))
                                               : descriptor_of_caller(call, folder)) /
                                   name;
-  if (!entries_.insert(static_cast<char>(how) + path.native()).second) return;
+  entries_.insert(static_cast<char>(how) + path.native());
   if (const result<descriptor> root = open(cat("/proc/", call.pid, "/root"), O_PATH))
     entries_.insert(static_cast<char>(how) + resolved_in(root->get(), path).native());
 }

@@ -28,8 +28,7 @@ class file_trace {
   /// Notes a held call, and gives the answer to it.
   int note(const seccomp_notif& call);
 
-  /// Writes nothing if the command may have used more than the trace shows, as through a service
-  /// of this machine.
+  /// Writes nothing if the command may have used more than the trace shows, as through a service.
   status save(const fs::path& file) const;
   static result<std::vector<entry>> load(const fs::path& file);
 

@@ -40,8 +40,13 @@ result<descriptor> held_calls::hold(const std::vector<int>& numbers) {
   // The last flag is there to be refused by kernels that could hold a call but not let it go on.
   constexpr auto flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW |
                          SECCOMP_FILTER_FLAG_TSYNC_ESRCH;
+  const auto install_with = [&](unsigned long more) {
+    return static_cast<int>(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | more, &filter));
+  };
+  // Since Linux 5.19, a signal need not interrupt a call that is being answered.
   const auto install = [&] {
-    return static_cast<int>(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter));
+    const int made = install_with(SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+    return made < 0 && errno == EINVAL ? install_with(0) : made;
   };
   descriptor calls(install());
   // Without the right to administer its namespace, a process must first give up `sudo`.

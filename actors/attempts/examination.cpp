@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t tail_lines = 30;
 constexpr std::size_t tail_bytes = 3000;
 constexpr std::size_t most_ignored = 10;
+constexpr std::size_t longest_commit_message = 8 * kib;
 
 result<v1::Reuse> checked(const v1::Reuse& reuse) {
   constexpr std::size_t most_bytes = 4 * kib;
@@ -151,6 +152,7 @@ status examination::take_edit() {
     if (stored && edited != before) made_.left = edited;
     return stored || stored.failure().code == errc::unavailable ? stored : status();
   }
+  made_.end.set_commit_message(plain(clip(result_.commit_message(), longest_commit_message)));
   for (const std::string& path : std::views::take(result_.ignored(), most_ignored))
     made_.ignored.push_back(plain_line(clip(path, 300)));
   const auto changes = STET_TRY(trees_.diff(before, edited));
@@ -248,9 +250,9 @@ status examination::take_evidence() {
       input.reports.push_back(STET_TRY(keep_reports(*source, made_.evidence.emplace_back())));
   }
   STET_TRY(formats::build_evidence(input, node_.bounds, packing_, made_.evidence));
-  // It could block the run for what has since been mended.
+  // What was amiss then may since have been mended, and would block the run or excuse the work.
   const auto is_unfit = [](const v1::Evidence& each) {
-    return !each.findings().empty() || each.proof().none_ran();
+    return !each.findings().empty() || !each.failing_cases().empty() || each.proof().none_ran();
   };
   if (made_.end.reuse().has_result() && std::ranges::any_of(made_.evidence, is_unfit)) {
     made_ = {.attempt = made_.attempt, .detail = "an earlier run's measurement was of no use"};

@@ -22,6 +22,8 @@ result<formats::workflow_ptr> prepare_start(const node& host, const std::string&
   if (definition) command.definition = STET_TRY(host.workflows.pin(team, *definition));
   STET_TRY(check_tree(host.artifacts, team, command.base));
   STET_TRY(check_tree(host.artifacts, team, command.files));
+  if (!command.proposal.empty())
+    STET_TRY(check_edit(host.artifacts, team, command.base, command.proposal));
   formats::workflow_ptr flow = STET_TRY(host.workflows.load(team, command.definition));
   for (const v1::HiddenFolder& each : std::views::values(flow->hidden)) {
     if (!each.tree().empty()) STET_TRY(check_tree(host.artifacts, team, each.tree()));

@@ -30,6 +30,8 @@ struct start {
   v1::Terms terms;
   /// The published workflow that it runs, as `NAME@VERSION`.
   std::string named;
+  /// The tree that a verification judges.
+  std::string proposal;
   /// The newest, except in an audit.
   rule_set rules;
 };

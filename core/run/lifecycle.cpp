@@ -34,7 +34,8 @@ status attach(transaction& txn, const start& command) {
   if (first.definition() != command.definition) return taken(txn, "another workflow");
   const value input = STET_TRY(workflow::complete_input(txn.flow(), command.input));
   if (STET_TRY(txn.open(first.input())) != input) return taken(txn, "other inputs");
-  if (first.base() != command.base) return taken(txn, "other files in its workspace");
+  if (first.base() != command.base || first.proposal() != command.proposal)
+    return taken(txn, "other files in its workspace");
   if (first.files() != command.files) return taken(txn, "other `files`");
   return {};
 }
@@ -78,6 +79,7 @@ result<v1::RunStarted> describe_start(transaction& txn, const start& command) {
     *variable.mutable_value() = txn.packing().pack(first);
   }
   started.set_base(command.base);
+  started.set_proposal(command.proposal);
   started.set_files(command.files);
   if (command.source.ByteSizeLong() > 0) *started.mutable_source() = command.source;
   started.set_own_worker(command.own_worker);

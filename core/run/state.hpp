@@ -67,6 +67,7 @@ struct state : mail::state {
   }
 
   bool is_child() const { return origin->has_lineage(); }
+  bool is_verification() const { return !origin->proposal().empty(); }
   rule_set rules() const { return rules_of(origin->rules()); }
   bool ended() const { return place->has_end(); }
   bool paused() const { return head->paused_us() != 0; }

@@ -19,6 +19,13 @@ void transaction::redact(v1::Event& event) {
   if (!event.has_run_erased()) transaction_on::redact(event);
 }
 
+subject::forest transaction::trees() {
+  return stet::subject::forest([this](const std::string& digest) -> result<std::string> {
+    const std::string* content = fetch(digest);
+    return content != nullptr ? *content : "";
+  });
+}
+
 result<value> transaction::evaluate(const expression::node& root) {
   run_scope names(*this);
   return expression::evaluate(root, names, bounds(), {run().rules()});

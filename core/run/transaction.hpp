@@ -3,6 +3,7 @@
 #include "core/evidence/judge.hpp"
 #include "core/expression/evaluate.hpp"
 #include "core/run/decide.hpp"
+#include "core/subject/tree.hpp"
 
 namespace stet::run {
 
@@ -48,6 +49,10 @@ class transaction final : public stream::transaction_on<state, mail::transaction
 
   /// The `item` and `index` of the element that is being begun.
   std::optional<std::pair<value, std::uint64_t>> element;
+
+  /// The stored trees. A folder that has yet to be fetched passes as empty, so each round of the
+  /// decision asks for a whole level.
+  stet::subject::forest trees();
 
   result<value> evaluate(const expression::node& root);
   v1::Check check(const expression::formula& condition);

@@ -29,7 +29,7 @@ bool is_a_name(const FieldDescriptor& field) {
       // Digests, and random digits.
       "artifacts", "artifacts_subject", "base", "builds_on", "call", "calls", "confined",
       "contract", "definition", "digest", "files", "gets_subject", "hash", "mended", "nonce",
-      "report_tree", "salt", "subject", "tree"};
+      "proposal", "report_tree", "salt", "subject", "tree"};
   return names.contains(field.name());
 }
 

@@ -61,13 +61,7 @@ class server_archive final : public archive {
 }  // namespace
 
 result<std::string> archive::fetch(const std::string& digest) {
-  std::string content;
-  if (digest == empty_digest) return content;
-  STET_TRY(read({digest}, [&](std::size_t, std::string_view piece, bool) {
-    content += piece;
-    return status();
-  }));
-  return content;
+  return digest == empty_digest ? "" : client::read_whole(reader(), digest);
 }
 
 std::unique_ptr<archive> archive_of(client::client& api) {

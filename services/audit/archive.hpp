@@ -21,6 +21,8 @@ class archive {
   /// Content that does not match its digest is `data_loss`.
   virtual status read(const std::vector<std::string>& digests, const client::piece_taker& take) = 0;
 
+  /// For as long as this lives.
+  client::artifact_reader reader() { return std::bind_front(&archive::read, this); }
   result<std::string> fetch(const std::string& digest);
 };
 

@@ -33,6 +33,7 @@ run::start start_in(const v1::RunStarted& started) {
                      .workers_incomplete = true,
                      .terms = started.terms(),
                      .named = started.named(),
+                     .proposal = started.proposal(),
                      .rules = rules_of(started.rules())};
   *command.caller.emplace().mutable_offers() = started.offers();
   *command.caller->mutable_labels() = started.labels();

@@ -21,6 +21,8 @@ command_adder add_status, add_list, add_ui, add_explain, add_record, add_history
     add_output;
 // commands/changes/
 command_adder add_diff, add_checkout_and_artifacts, add_apply;
+// commands/git/
+command_adder add_verify, add_commit, add_attest;
 // commands/past_runs/
 command_adder add_audit, add_replay, add_fork, add_judge, add_export_and_import, add_erase;
 // commands/init/
@@ -37,7 +39,7 @@ command_adder add_serve, add_worker, add_mcp, add_workers, add_cluster, add_migr
 namespace {
 
 constexpr const char* epilogue = R"(
-`run`, `resume` and `wait` exit with the outcome: 0 accepted, 10 rejected, 11 blocked,
+`run`, `verify`, `resume` and `wait` exit with the outcome: 0 accepted, 10 rejected, 11 blocked,
 12 exhausted, 13 escalated, 14 cancelled. 2 is bad usage or an invalid file, 1 any other failure.
 `stet COMMAND --help` tells more.)";
 
@@ -48,7 +50,7 @@ std::unique_ptr<parser> parser_of_stet() {
   const auto add = [](const syntax& parent, auto... adders) { (adders(parent), ...); };
   const syntax stet = made->root();
 
-  add(stet.under("Run"), add_run, add_run_control);
+  add(stet.under("Run"), add_run, add_verify, add_run_control);
   add(stet.under("Decide"), add_inbox, add_decide, add_waive_and_amend, add_pin, add_idea);
 
   const syntax agents = stet.under("Agents and mail");
@@ -60,8 +62,8 @@ std::unique_ptr<parser> parser_of_stet() {
 
   add(stet.under("Inspect"), add_status, add_list, add_ui, add_explain, add_record, add_history,
       add_log, add_output);
-  add(stet.under("Take the work"), add_diff, add_checkout_and_artifacts, add_apply);
-  add(stet.under("Audit and reuse"), add_audit, add_replay, add_fork, add_judge,
+  add(stet.under("Take the work"), add_diff, add_checkout_and_artifacts, add_apply, add_commit);
+  add(stet.under("Audit and reuse"), add_audit, add_attest, add_replay, add_fork, add_judge,
       add_export_and_import, add_erase);
   add(stet.under("Write and check files"), add_init, add_schema, add_check, add_graph, add_test,
       add_evidence);

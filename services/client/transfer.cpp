@@ -138,16 +138,29 @@ status download(client& api, const std::vector<std::string>& digests, const piec
   return {};
 }
 
-result<std::string> download(client& api, const std::string& digest) {
+result<std::string> read_whole(const artifact_reader& read, const std::string& digest) {
   std::string content;
-  STET_TRY(download_or_report(api, {digest}, [&](std::size_t, std::string_view piece, bool) {
+  STET_TRY(read({digest}, [&](std::size_t, std::string_view piece, bool) {
     content += piece;
     return status();
   }));
   return content;
 }
 
+result<std::string> download(client& api, const std::string& digest) {
+  return read_whole(reader_of(api), digest);
+}
+
 status download(client& api, const fs::path& root, const std::vector<subject::change>& files) {
+  return write_files(reader_of(api), root, files);
+}
+
+artifact_reader reader_of(client& api) {
+  return std::bind_front(download_or_report, std::ref(api));
+}
+
+status write_files(const artifact_reader& read, const fs::path& root,
+                   const std::vector<subject::change>& files) {
   std::vector<std::string> digests;
   std::vector<std::pair<fs::path, unsigned>> places;
   fs::path made_folder;
@@ -165,12 +178,11 @@ status download(client& api, const fs::path& root, const std::vector<subject::ch
     }
   }
   os::descriptor file;
-  return download_or_report(
-      api, digests, [&](std::size_t index, std::string_view piece, bool is_first) -> status {
-        const auto& [path, mode] = places[index];
-        if (is_first) file = STET_TRY(os::open(path, O_WRONLY | O_CREAT | O_EXCL, mode));
-        return os::write_all(file.get(), piece, path);
-      });
+  return read(digests, [&](std::size_t index, std::string_view piece, bool is_first) -> status {
+    const auto& [path, mode] = places[index];
+    if (is_first) file = STET_TRY(os::open(path, O_WRONLY | O_CREAT | O_EXCL, mode));
+    return os::write_all(file.get(), piece, path);
+  });
 }
 
 result<value> download(client& api, const v1::Payload& payload) {
@@ -186,8 +198,11 @@ void add_new_folders(subject::forest& trees, parcels& pending) {
   }
 }
 
-subject::forest remote_trees(client& api) {
-  return subject::forest([&api](const std::string& digest) { return download(api, digest); });
+subject::forest trees_from(artifact_reader read) {
+  return subject::forest(
+      [read = std::move(read)](const std::string& digest) { return read_whole(read, digest); });
 }
+
+subject::forest remote_trees(client& api) { return trees_from(reader_of(api)); }
 
 }  // namespace stet::client

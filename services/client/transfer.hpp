@@ -50,7 +50,16 @@ result<std::string> download(client& api, const std::string& digest);
 using piece_taker = std::function<status(std::size_t index, std::string_view piece, bool is_first)>;
 status download(client& api, const std::vector<std::string>& digests, const piece_taker& take);
 
-/// Creates files and links under `root`, where nothing may be in their way.
+/// Gives the pieces of artifacts, from a server or a bundle.
+using artifact_reader =
+    std::function<status(const std::vector<std::string>& digests, const piece_taker& take)>;
+artifact_reader reader_of(client& api);
+result<std::string> read_whole(const artifact_reader& read, const std::string& digest);
+subject::forest trees_from(artifact_reader read);
+
+/// Each creates files and links under `root`, where nothing may be in their way.
+status write_files(const artifact_reader& read, const fs::path& root,
+                   const std::vector<subject::change>& files);
 status download(client& api, const fs::path& root, const std::vector<subject::change>& files);
 
 result<value> download(client& api, const v1::Payload& payload);

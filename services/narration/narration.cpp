@@ -122,7 +122,8 @@ line narrate_amendment(const v1::ContractAmended& amended, const v1::Actor& acto
 }
 
 line narrate_subject_change(const v1::SubjectChanged& changed) {
-  return {cat("the subject is ", changed.task().empty() ? "restored to " : "now ",
+  return {cat("the subject is ",
+              changed.task().empty() && !changed.is_proposal() ? "restored to " : "now ",
               short_digest(changed.subject().digest())),
           tone::dim};
 }

@@ -44,11 +44,9 @@ status courier::send(client::client& api, v1::Result result) {
 std::vector<status> courier::call(client::client& api, const std::vector<letter*>& batch) const {
   v1::CompleteRequest request;
   *request.mutable_worker() = identity_;
-  for (letter* each : batch) request.add_results()->Swap(&each->result);
-  if (next_.are_wanted && next_.are_wanted()) {
-    request.set_claim_slots(batch.size());
-    request.set_claim_request_id(os::random_hex());
-  }
+  for (const letter* each : batch) *request.add_results() = each->result;
+  request.set_claim_slots(next_.wanted ? next_.wanted(batch.size()) : 0);
+  if (request.claim_slots() > 0) request.set_claim_request_id(os::random_hex());
   // The common pool's calls are its own, whichever team's artifacts the attempt has used.
   std::optional<client::client> in_pool;
   if (!request.results(0).attempt().team().empty())
@@ -56,7 +54,10 @@ std::vector<status> courier::call(client::client& api, const std::vector<letter*
   auto answer = (in_pool ? *in_pool : api).call<v1::CompleteResponse>(request);
   std::vector<status> answers;
   if (!answer) {
-    answers.assign(batch.size(), answer.failure());
+    // The refusal may be of one result, and must not cost the others theirs.
+    const bool is_of_all = batch.size() == 1 || client::is_passing(answer.failure().code);
+    for (letter* each : batch)
+      answers.push_back(is_of_all ? answer.failure() : call(api, {each}).front());
     return answers;
   }
   for (const v1::CompleteResponse::Item& item : answer->items()) {

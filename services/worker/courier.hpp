@@ -12,7 +12,8 @@ namespace stet::worker {
 class courier {
  public:
   struct claims {
-    std::function<bool()> are_wanted;
+    /// How many tasks to claim in place of so many that have ended.
+    std::function<std::size_t(std::size_t ended)> wanted;
     std::function<void(v1::Assignment)> begin;
   };
 

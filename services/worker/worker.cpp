@@ -21,9 +21,8 @@ result<std::unique_ptr<worker>> worker::start(const fs::path& folder, settings c
 
 worker::worker(std::unique_ptr<work_folder> work_dir)
     : work_dir_(std::move(work_dir)),
-      results_(work_dir_->config().serves,
-               {[this] { return !stop_claiming_.tripped() && has_room(); },
-                std::bind_front(&worker::begin, this)}) {
+      results_(work_dir_->config().serves, {std::bind_front(&worker::slots_in_place_of, this),
+                                            std::bind_front(&worker::begin, this)}) {
   claiming_ = std::jthread([this] {
     status ended = claim_tasks();
     const std::lock_guard lock(mutex_);
@@ -124,6 +123,12 @@ status worker::claim_tasks() {
 /// No other worker could take the tasks of a run's own.
 bool worker::has_room() const {
   return !work_dir_->config().serves.run().empty() || work_dir_->has_room_for_more();
+}
+
+std::size_t worker::slots_in_place_of(std::size_t ended) const {
+  if (stop_claiming_.tripped() || !has_room()) return 0;
+  const std::size_t busy = running().size();
+  return ended - std::min(ended, busy - std::min<std::size_t>(busy, slots()));
 }
 
 status worker::claim(client::client& api, const v1::ClaimRequest& request) {

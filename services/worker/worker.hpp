@@ -50,6 +50,7 @@ class worker {
   status release_attempts(client::client& api, bool interrupted);
   status claim_tasks();
   bool has_room() const;
+  std::size_t slots_in_place_of(std::size_t ended) const;
   status claim(client::client& api, const v1::ClaimRequest& request);
   void begin(v1::Assignment assignment);
   std::uint32_t await_free_slots();

@@ -56,6 +56,8 @@ status checkout::restore(const std::string& subject, const v1::Checkout& plan,
   has_builds_ = builds_on;
   asked_for_ = subject;
   keeps_cargo_cache_ = std::ranges::count(plan.formats(), "cargo-test") > 0;
+  // Cargo misses some changes to a crate's inputs, so only the dependencies' builds may last.
+  if (keeps_cargo_cache_ && !builds_on) build_key_ = os::random_hex(6);
   if (!plan.hidden_trees().empty()) spare_key_.clear();
   std::string tree = subject;
   for (const std::string& hidden : plan.hidden_trees())

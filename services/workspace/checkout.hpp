@@ -54,13 +54,19 @@ class checkout {
   const layer_store& layers() const { return layers_; }
   void add_history_mounts(std::vector<os::mount_step>& steps) const { history_.add_mounts(steps); }
 
-  /// A path that no other checkout has had.
+  /// A path that no other checkout has had, by which Cargo names the builds of the subject's
+  /// crates.
   fs::path build_key() const { return own_ / build_key_; }
 
   /// Whether `setup` has yet to run, or would find something else than it did.
   bool needs_setup();
   bool has_setup_products() const { return !setup_products_.empty(); }
   const setup_origin& origin_of_setup() const { return setup_origin_; }
+
+  /// The files that `setup` has made, in the checkout and in its layers.
+  result<std::vector<fs::path>> files_of_setup() const;
+  /// Keeps those from other runs, and out of any spare.
+  void keep_setup_private() { setup_origin_.recipe.clear(); }
 
   /// Whether the path is that of a borrowed thing, or lies in one.
   bool is_borrowed(const std::string& path) const;
@@ -129,7 +135,7 @@ class checkout {
   std::optional<by_path<stamp>> products_without_builds_;
   /// Whether what Cargo has compiled lasts from one attempt to the next.
   bool keeps_cargo_cache_ = false;
-  const std::string build_key_ = os::random_hex(6);
+  std::string build_key_ = os::random_hex(6);
   path_set mounted_;
   /// The borrowed things that are copies, as they were when they were made.
   by_path<stamp> copied_;

@@ -26,6 +26,10 @@ std::string quoted_for_git(std::string_view text) {
   return quoted + '"';
 }
 
+bool is_commit_id(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 void erase_repository_variables(os::environment& env) {
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
                            "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_PREFIX"}) {
@@ -55,6 +59,12 @@ git git::in_private(const fs::path& repository, const fs::path& work_tree) {
 git git::with(const std::string& variable, const std::string& content) const {
   git made = *this;
   made.launch_.env[variable] = content;
+  return made;
+}
+
+git git::in(const fs::path& folder) const {
+  git made = *this;
+  made.launch_.folder = folder;
   return made;
 }
 
@@ -113,6 +123,19 @@ fs::path git_folder_of(const fs::path& work_tree) {
   const std::string link = os::read_or_empty(work_tree / ".git", 8 * kib);
   return work_tree /
          (link.starts_with(lead) ? trim(std::string_view(link).substr(lead.size())) : ".git");
+}
+
+std::string last_commit_message(const fs::path& work_tree) {
+  const fs::path file = work_tree / ".git/COMMIT_EDITMSG";
+  std::error_code ignored;
+  if (fs::canonical(file, ignored) != file || !fs::is_regular_file(file, ignored)) return "";
+  const std::string text = os::read_or_empty(file, 64 * kib);
+  std::vector<std::string_view> lines =
+      split(std::string_view(text).substr(0, text.find("# ------------------------ >8")), '\n');
+  std::erase_if(lines, [](std::string_view line) {
+    return line == "#" || line.starts_with("# ") || line.starts_with("#\t");
+  });
+  return std::string(trim(join(lines, "\n")));
 }
 
 bool is_linked_worktree(const fs::path& folder) {

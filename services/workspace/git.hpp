@@ -10,6 +10,8 @@ namespace stet::workspace {
 /// As git reads a setting or a path that may have any characters.
 std::string quoted_for_git(std::string_view text);
 
+bool is_commit_id(std::string_view text);
+
 /// Removes the variables that would point git at another repository, such as the user's own when
 /// Stet is started from a hook.
 void erase_repository_variables(os::environment& env);
@@ -24,6 +26,7 @@ class git {
   static git in_private(const fs::path& repository, const fs::path& work_tree);
 
   git with(const std::string& variable, const std::string& content) const;
+  git in(const fs::path& folder) const;
 
   /// Returns git's standard output, or an error with its message.
   result<std::string> run(std::vector<std::string> arguments, std::string_view input = {}) const;
@@ -48,6 +51,10 @@ std::vector<std::string> submodules_in(const fs::path& folder);
 
 /// Its `.git`, or the folder that a file of that name leads to.
 fs::path git_folder_of(const fs::path& work_tree);
+
+/// What the last `git commit` in a work tree was given. It runs no git, whose settings there are
+/// the task's own.
+std::string last_commit_message(const fs::path& work_tree);
 
 /// Whether `git worktree add` made the folder.
 bool is_linked_worktree(const fs::path& folder);

@@ -10,10 +10,6 @@ namespace {
 
 bool uses_sha256(const v1::Source& source) { return source.commit().size() == 64; }
 
-bool is_commit_id(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 struct git_difference {
   /// Each is a mode and an id.
   std::string old_entry;

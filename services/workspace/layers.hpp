@@ -26,12 +26,13 @@ class layer_store {
   fs::path scratch() const { return root_ / "scratch"; }
 
   const fs::path& root() const { return root_; }
+  fs::path those_of_setup() const { return root_ / "setup"; }
 
-  status drop_those_of_setup() const { return os::remove_tree(root_ / "setup"); }
+  status drop_those_of_setup() const { return os::remove_tree(those_of_setup()); }
   status drop_those_of_task() const { return os::remove_tree(root_ / "task"); }
 
  private:
-  layer at(const fs::path& name) const { return {root_ / "setup" / name, root_ / "task" / name}; }
+  layer at(const fs::path& name) const { return {those_of_setup() / name, root_ / "task" / name}; }
 
   fs::path root_;
 };

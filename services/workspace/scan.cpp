@@ -34,6 +34,7 @@ class scanner {
 
  private:
   bool is_left_out(const folder_item& item) {
+    if (rules_.takes_all) return false;
     if (subject::is_cache(item.name()) || rules_.also_left_out(item)) return true;
     if (!rules_.ignored.ignores(item.path, item.seen.is_folder())) return false;
     const bool is_empty = item.seen.is_folder() && os::list_or_empty(root_ / item.path).empty();
@@ -178,6 +179,12 @@ result<snapshot> take_snapshot(const fs::path& root, const std::string& known_di
   made.digest = STET_TRY(trees.patch(known_digest, made.changes));
   client::add_new_folders(trees, made.parcels);
   return made;
+}
+
+result<snapshot> snapshot_of_all(const fs::path& root, subject::forest& trees,
+                                 const limits& bounds) {
+  by_path<known_file> none;
+  return take_snapshot(root, std::string(empty_digest), none, {.takes_all = true}, trees, bounds);
 }
 
 subject::ignore_rules outer_rules_of(const v1::Source& source) {

@@ -76,6 +76,8 @@ struct inclusion_rules {
   path_set tracked;
   /// Leaves out more than .gitignore and the caches.
   std::function<bool(const folder_item&)> also_left_out;
+  /// Every file joins.
+  bool takes_all = false;
 };
 
 struct snapshot {
@@ -95,6 +97,10 @@ result<snapshot> take_snapshot(const fs::path& root, const std::string& known_di
                                by_path<known_file>& known, inclusion_rules rules,
                                subject::forest& trees, const limits& bounds,
                                const by_path<known_file>& read_before = {});
+
+/// A snapshot of every file in a folder, whatever any rule says.
+result<snapshot> snapshot_of_all(const fs::path& root, subject::forest& trees,
+                                 const limits& bounds);
 
 subject::ignore_rules outer_rules_of(const v1::Source& source);
 

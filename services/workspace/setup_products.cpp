@@ -44,6 +44,18 @@ status checkout::keep_setup_products(bool succeeded, std::optional<setup_inputs>
   return await_next_tick();
 }
 
+result<std::vector<fs::path>> checkout::files_of_setup() const {
+  std::vector<fs::path> files;
+  for (const auto& [path, seen] : setup_products_) {
+    if (seen.is_file()) files.push_back(root_ / path);
+  }
+  const fs::path layers = layers_.those_of_setup();
+  if (!os::exists(layers)) return files;
+  for (const folder_item& each : STET_TRY(find_files(layers, "**")))
+    files.push_back(layers / each.path);
+  return files;
+}
+
 void checkout::drop_setup_products() {
   setup_products_.clear();
   products_without_builds_.reset();

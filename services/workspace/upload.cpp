@@ -64,17 +64,16 @@ status consult_git(const fs::path& folder, v1::Source& source, inclusion_rules& 
     above /= rest.substr(0, rest.find('/'));
   }
   source.set_repository(!is_apart);
-  // The repository's commits are of another tree than a folder inside it.
-  if (!prefix.empty()) return {};
-
-  source.set_objects(common / "objects");
+  if (is_apart) return {};
+  // The repository's commits are of another tree than a folder inside it, so its tasks get none.
+  if (prefix.empty()) source.set_objects(common / "objects");
   if (const auto head = user.line({"rev-parse", "--quiet", "--verify", "HEAD^{commit}"})) {
     source.set_commit(*head);
   }
   return {};
 }
 
-result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rules rules,
+result<snapshot> scan(client::client& api, const fs::path& folder, inclusion_rules rules,
                       const fs::path& stamps = {}) {
   const stamp_cache cache(stamps, folder);
   by_path<known_file> scanned;
@@ -82,11 +81,19 @@ result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rul
   snapshot made =
       STET_TRY(take_snapshot(folder, std::string(empty_digest), scanned, std::move(rules), trees,
                              api.server().bounds(), cache.files()));
-  // A spare checkout reads no stored file, so nothing else would notice damage while it can be
-  // mended.
-  STET_TRY(client::upload(api, made.parcels, true));
   best_effort(cache.update(std::move(scanned)));
   return made;
+}
+
+result<snapshot> store(client::client& api, result<snapshot> scanned) {
+  // A spare checkout reads no stored file, so nothing else would notice damage while it can be
+  // mended.
+  if (scanned) STET_TRY(client::upload(api, scanned->parcels, true));
+  return scanned;
+}
+
+result<snapshot> send(client::client& api, const fs::path& folder, inclusion_rules rules) {
+  return store(api, scan(api, folder, std::move(rules)));
 }
 
 bool is_borrowed(const std::vector<std::string>& globs, std::string_view path) {
@@ -159,22 +166,11 @@ result<hidden_folders> send_hidden(client::client& api, const fs::path& workflow
   return all;
 }
 
-status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
-                 const hidden_folders& hidden, v1::StartRequest& request) {
-  if (!stamp_of(folder).is_folder()) {
-    return invalid("the workspace ", plain_line(folder.native()),
-                   " is not a folder; mend `workspace`, or pass --workspace");
-  }
-  if (is_hidden(hidden, folder))
-    return invalid("the workspace lies in a hidden folder; give `hidden` a folder of its own");
-  // Git may have got them since the workflow was published.
-  for (const v1::HiddenFolder& each : hidden) {
-    if (each.folder().starts_with(folder.native() + "/") && os::exists(each.folder()))
-      STET_TRY(check_is_unknown_to_git(each.folder()));
-  }
-  v1::Source& source = *request.mutable_source();
+result<snapshot> scan_workspace(client::client& api, const fs::path& folder,
+                                const workflow::model& flow, const hidden_folders& hidden,
+                                v1::Source& source, path_set also_tracked) {
   source.set_folder(folder);
-  inclusion_rules rules;
+  inclusion_rules rules{.tracked = std::move(also_tracked)};
   STET_TRY(consult_git(folder, source, rules));
   rules.ignored = outer_rules_of(source);
   // Stet's own folder may lie inside the user's.
@@ -197,11 +193,34 @@ status send_base(client::client& api, const fs::path& folder, const workflow::mo
   };
   // The names of files are kept only where an erasure reaches them.
   const home* local = api.server().local();
-  const snapshot base =
-      STET_TRY(send(api, folder, std::move(rules), local != nullptr ? local->stamps() : ""));
-  request.set_base(base.digest);
+  snapshot base =
+      STET_TRY(scan(api, folder, std::move(rules), local != nullptr ? local->stamps() : ""));
   unstored.insert(unstored.end(), base.ignored.begin(), base.ignored.end());
-  return add_borrowed(flow.borrow, unstored, source);
+  STET_TRY(add_borrowed(flow.borrow, unstored, source));
+  return base;
+}
+
+status send_base(client::client& api, const fs::path& folder, const workflow::model& flow,
+                 const hidden_folders& hidden, v1::StartRequest& request) {
+  if (!stamp_of(folder).is_folder()) {
+    return invalid("the workspace ", plain_line(folder.native()),
+                   " is not a folder; mend `workspace`, or pass --workspace");
+  }
+  if (is_hidden(hidden, folder))
+    return invalid("the workspace lies in a hidden folder; give `hidden` a folder of its own");
+  // Git may have got them since the workflow was published.
+  for (const v1::HiddenFolder& each : hidden) {
+    if (each.folder().starts_with(folder.native() + "/") && os::exists(each.folder()))
+      STET_TRY(check_is_unknown_to_git(each.folder()));
+  }
+  request.set_base(
+      STET_TRY(store(api, scan_workspace(api, folder, flow, hidden, *request.mutable_source())))
+          .digest);
+  return {};
+}
+
+result<std::string> send_folder(client::client& api, const fs::path& folder) {
+  return STET_TRY(send(api, folder, {.takes_all = true})).digest;
 }
 
 result<std::string> send_files(client::client& api, const fs::path& folder,

@@ -59,6 +59,7 @@ class fork_migration {
     }
     anew.input = input;
     anew.base = run().origin->base();
+    anew.proposal = run().origin->proposal();
     anew.source = run().origin->source();
     anew.terms.set_priority(run().origin->terms().priority());
     v1::RunStarted& origin = *made_.mutable_origin() = STET_TRY(describe_start(txn_, anew));

@@ -8,6 +8,7 @@
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/matrix.hpp"
 #include "core/run/proof/acceptance.hpp"
+#include "core/run/proof/verification.hpp"
 #include "core/run/tasks/task_graph.hpp"
 
 namespace stet::run {
@@ -131,7 +132,7 @@ bool step(transaction& txn) {
   if (txn.is_full() || txn.lacks_lookups()) return false;
   if (check_spending(txn)) return true;
   if (txn.run().measuring()) return measure_base(txn);
-  if (time_out(txn) || time_out_question(txn)) return true;
+  if (advance_verification(txn) || time_out(txn) || time_out_question(txn)) return true;
   if (txn.run().place->has_wait())
     return !txn.run().place->wait().decision().empty() && pursue_decision(txn);
   const graph_progress graph = schedule_tasks(txn, txn.here().tasks);

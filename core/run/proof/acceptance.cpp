@@ -161,6 +161,9 @@ std::vector<std::string> awaited_approvers(const transaction& txn) {
 
 std::optional<std::string> bar_to_acceptance(transaction& txn, v1::Judgment& judged,
                                              const std::string& approving) {
+  if (txn.run().is_verification() && txn.subject().digest() != txn.run().origin->proposal())
+    return "the workflow has not judged the tree that was to be verified; lead it through a task "
+           "that may `edit` first";
   if (auto bar = bar_to_approval(txn, judged)) return bar;
   std::vector<std::string> awaited = awaited_approvers(txn);
   std::erase(awaited, approving);

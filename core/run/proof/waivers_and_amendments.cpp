@@ -82,11 +82,7 @@ void renew_evidence(transaction& txn, const std::set<std::string>& changed) {
 
 result<v1::Subject> hold_to(transaction& txn, const evidence::contract& terms,
                             v1::Subject subject) {
-  // A folder that has yet to be fetched passes as empty, so each round asks for a whole level.
-  subject::forest trees([&](const std::string& digest) -> result<std::string> {
-    const std::string* content = txn.fetch(digest);
-    return content != nullptr ? *content : "";
-  });
+  subject::forest trees = txn.trees();
   v1::Subject held = STET_TRY(
       subject::hold_to_base(trees, std::move(subject), txn.run().origin->base(), terms.protect));
   for (std::string& folder : trees.take_new_folders()) txn.packing().set_aside(std::move(folder));

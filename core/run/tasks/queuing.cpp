@@ -9,6 +9,7 @@
 #include "core/run/fleet/children.hpp"
 #include "core/run/fleet/for_each.hpp"
 #include "core/run/lifecycle.hpp"
+#include "core/run/proof/verification.hpp"
 #include "core/run/tasks/brief.hpp"
 #include "core/run/tasks/capabilities.hpp"
 #include "core/run/tasks/effects_in_doubt.hpp"
@@ -187,7 +188,7 @@ std::string why_gets_are_stale(const workflow::task& task) {
 }
 
 void begin_task(transaction& txn, const workflow::task& task, const std::string& name) {
-  if (!is_wanted(txn, task, name)) return;
+  if (!is_wanted(txn, task, name) || settle_for_verification(txn, task, name)) return;
   status begun;
   const auto& gaps = txn.run().origin->gaps();
   if (const auto gap = std::ranges::find(gaps, name, &v1::Gap::task); gap != gaps.end()) {

@@ -76,6 +76,7 @@ status start_run(const call_context& call, v1::StartRequest request,
   asked.input = STET_TRY(json_field(call, "input_json", request.input_json()));
   asked.base = actors::tree_or_empty(request.base());
   asked.files = actors::tree_or_empty(request.files());
+  asked.proposal = request.proposal();
   asked.source = request.source();
   std::optional<v1::Definition> definition;
   if (request.has_definition()) definition = std::move(*request.mutable_definition());

@@ -2,6 +2,7 @@
 
 #include "core/ideas/merge_and_rank.hpp"
 #include "core/stream/refusals.hpp"
+#include "services/client/transfer.hpp"
 
 namespace stet::cli {
 
@@ -9,6 +10,13 @@ result<v1::Run> get_run(client::client& api, const std::string& id) {
   v1::GetRequest request;
   request.set_run(id);
   return STET_TRY(api.call<v1::GetResponse>(request)).run();
+}
+
+result<stored_workflow> workflow_of(client::client& api, const v1::Run& run) {
+  stored_workflow found;
+  found.definition.ParseFromString(STET_TRY(client::download(api, run.definition())));
+  found.model = STET_TRY(formats::load_stored_definition(found.definition));
+  return found;
 }
 
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,

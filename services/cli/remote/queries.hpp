@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "formats/definition.hpp"
 #include "services/client/client.hpp"
 
 /// Reads of the server, through all their pages.
@@ -25,6 +26,12 @@ result<v1::Run> get_run(client::client& api, const std::string& id);
 
 /// Returns the run, or an error if it has been erased.
 result<v1::Run> get_kept_run(client::client& api, const std::string& id);
+
+struct stored_workflow {
+  v1::Definition definition;
+  formats::workflow_ptr model;
+};
+result<stored_workflow> workflow_of(client::client& api, const v1::Run& run);
 
 /// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,

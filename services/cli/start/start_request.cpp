@@ -98,6 +98,28 @@ result<v1::StartRequest> prepare_start(client::client& api, const start_options&
   return request;
 }
 
+result<v1::StartRequest> prepare_verification(client::client& api, const start_options& options,
+                                              const formats::loaded_workflow& loaded,
+                                              const fs::path& written_in) {
+  v1::StartRequest request = STET_TRY(begin_request(api, options, *loaded.model));
+  const workspace::hidden_folders hidden =
+      STET_TRY(workspace::send_hidden(api, written_in, *loaded.model));
+  STET_TRY(workspace::send_base(api, options.workspace, *loaded.model, hidden, request));
+  request.set_proposal(request.base());
+  std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
+      STET_TRY(send_all(api, STET_TRY(folder_of(options.file)), loaded, hidden));
+  return request;
+}
+
+result<v1::Run> start_run(client::client& api,
+                          const std::function<result<v1::StartRequest>()>& prepare) {
+  for (int tries_left = 10;; --tries_left) {
+    const auto started = api.call<v1::StartResponse>(STET_TRY(prepare()));
+    if (started) return started->run();
+    if (tries_left == 0 || !client::lacks_artifact(started.failure())) return started.failure();
+  }
+}
+
 result<v1::StartRequest> prepare_named_start(client::client& api, const start_options& options,
                                              const std::string& name) {
   const published_workflow found = STET_TRY(fetch_published(api, name));

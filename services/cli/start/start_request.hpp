@@ -25,6 +25,16 @@ void add_start_flags(const syntax& command, start_options& options);
 result<v1::StartRequest> prepare_start(client::client& api, const start_options& options,
                                        const formats::loaded_workflow& loaded);
 
+/// The same for a verification of the workspace as it is, whose caller must still set the base. The
+/// workflow is a copy; its hidden tests lie beside the original, in `written_in`.
+result<v1::StartRequest> prepare_verification(client::client& api, const start_options& options,
+                                              const formats::loaded_workflow& loaded,
+                                              const fs::path& written_in);
+
+/// Starts a run. `prepare` uploads what the store lacks, and makes the request.
+result<v1::Run> start_run(client::client& api,
+                          const std::function<result<v1::StartRequest>()>& prepare);
+
 /// Returns the request that starts the team's published workflow `NAME` or `NAME@VERSION`.
 result<v1::StartRequest> prepare_named_start(client::client& api, const start_options& options,
                                              const std::string& name);

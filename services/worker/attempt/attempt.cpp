@@ -247,6 +247,8 @@ result<bool> attempt::set_up(const task_context& task) {
   if (ended.ending == v1::ENDING_EXITED && (!failed() || tolerated)) {
     STET_TRY(checkout_->keep_setup_products(
         !failed(), std::move(inputs), {setup_recipe(task), id().run(), salt_of(assignment_)}));
+    if (!checkout_->origin_of_setup().recipe.empty() && may_hold_credential(task))
+      checkout_->keep_setup_private();
     STET_TRY(borrow(task));
     return true;
   }
@@ -279,6 +281,8 @@ status attempt::take_edit(const task_context& task, const workspace::path_set& a
   result_.set_subject(edit.digest);
   for (const std::string& path : std::views::take(edit.ignored, most_named))
     result_.add_ignored(plain_line(masked_.hide(path)));
+  result_.set_commit_message(
+      valid_utf8(masked_.hide(workspace::last_commit_message(task.workspace))));
   edit_parcels_ = std::move(edit.parcels);
   if (leaks.empty()) return {};
   return invalid("it wrote a secret into `", plain_line(leaks.front().path), "`, the value of ",

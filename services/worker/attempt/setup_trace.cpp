@@ -1,5 +1,6 @@
 #include "services/worker/attempt/setup_trace.hpp"
 
+#include "core/value/pattern.hpp"
 #include "os/file_trace.hpp"
 #include "services/worker/isolation/installs.hpp"
 #include "services/worker/isolation/isolation.hpp"
@@ -30,8 +31,7 @@ class trace_reader {
   std::optional<workspace::setup_inputs> read(const std::vector<os::file_trace::entry>& trace) && {
     for (const auto& [how, path] : trace) {
       if (how == file_use::written) written_.insert(path);
-      // A tool's own bookkeeping would differ each time.
-      if (how == file_use::appended || (how == file_use::written && is_in_any(path, caches_)))
+      if (how == file_use::appended || (how == file_use::written && is_bookkeeping(path)))
         bookkeeping_.insert({path, path.parent_path() / ""});
     }
     for (const auto& [how, path] : trace) {
@@ -39,6 +39,8 @@ class trace_reader {
       const bool is_by_source = task_.is_isolated && os::is_within(path, source_);
       if (os::is_within(path, task_.workspace)) {
         add_of_checkout(inside(path, task_.workspace), end, false);
+      } else if (os::is_within(path, files_folder(task_))) {
+        check_names_no_run(path);
       } else if (is_by_source && !is_in_any(path, no_inputs_)) {
         add_of_checkout(inside(path, source_), end, true);
       } else if (!is_in_any(path, no_inputs_)) {
@@ -49,6 +51,19 @@ class trace_reader {
   }
 
  private:
+  /// A tool's locks and records of use would differ each time. All else that `setup` writes outside
+  /// the checkout is an input, since another run's may write over it.
+  bool is_bookkeeping(const fs::path& path) const {
+    static const pattern name(
+        R"((lock|\.log|/\.(global|package)-cache[\w-]*|/_update-notifier[\w-]*|/trim\.txt)$)");
+    return name.is_in(path.native()) && is_in_any(path, caches_);
+  }
+
+  /// No trace shows which variables a script reads.
+  void check_names_no_run(const fs::path& file) {
+    if (os::read_or_empty(file, mib).find(run_variable) != std::string::npos) is_known_ = false;
+  }
+
   static std::string inside(const fs::path& path, const fs::path& folder) {
     return path.native().substr(std::min(path.native().size(), folder.native().size() + 1));
   }
@@ -64,10 +79,7 @@ class trace_reader {
     if (task_.checkout.is_borrowed(path) ||
         (is_by_source && (is_listing || !task_.checkout.has(path))))
       add_outside(path.empty() ? source_ : source_ / path, end);
-    // No trace shows which variables a script reads.
-    if (task_.checkout.has(path) &&
-        os::read_or_empty(task_.workspace / path, mib).find(run_variable) != std::string::npos)
-      is_known_ = false;
+    if (task_.checkout.has(path)) check_names_no_run(task_.workspace / path);
   }
 
   void add_outside(const fs::path& path, const char* end) {
@@ -100,8 +112,7 @@ std::string setup_recipe(const task_context& task) {
   const bool shares_layers =
       !task.assignment.attempt().team().empty() ||
       (!task.is_isolated && shared_cargo_target(task.work_dir.config().env).is_absolute());
-  if (plan.setup().empty() || shares_layers)
-    return "";
+  if (plan.setup().empty() || shares_layers) return "";
   return digest_of(join(
       std::vector{plan.setup(), task.work_dir.environment_digest(), plan.files(),
                   join(plan.secrets()), join(plan.source().borrowed()), join(plan.hidden_folders()),
@@ -110,10 +121,21 @@ std::string setup_recipe(const task_context& task) {
       {"\0", 1}));
 }
 
+bool may_hold_credential(const task_context& task) {
+  if (credentials_of(task).empty()) return false;
+  const mask masked = mask_for(task);
+  const auto files = task.checkout.files_of_setup();
+  return !files || std::ranges::any_of(*files, [&](const fs::path& file) {
+    const result<bool> has_one = masked.hide_in_file(file);
+    return !has_one || *has_one;
+  });
+}
+
 void ask_for_trace(command& setup, const task_context& task) {
   // The means of tracing would take `sudo` from it.
   const v1::Checkout& plan = task.assignment.checkout();
-  if (!plan.has_effect() && plan.setup().find(run_variable) == std::string::npos) setup.apart.trace = task.scratch / "trace";
+  if (!plan.has_effect() && plan.setup().find(run_variable) == std::string::npos)
+    setup.apart.trace = task.scratch / "trace";
 }
 
 std::optional<workspace::setup_inputs> read_trace(const command& setup, const task_context& task,

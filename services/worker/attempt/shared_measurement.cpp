@@ -42,13 +42,14 @@ shared_measurement::shared_measurement(const work_folder& work_dir,
 
 std::optional<v1::Result> shared_measurement::find(client::client& api, const os::latch& stop) {
   if (file_.empty() || !os::make_private_folder(file_.parent_path())) return std::nullopt;
-  // The attempt must still have the time to measure by itself.
-  const time_us give_up =
-      later(os::uptime(), std::chrono::milliseconds(assignment_.timeout_ms() / 4));
+  const time_us begun = os::uptime();
+  const duration allowed = std::chrono::milliseconds(assignment_.timeout_ms());
+  const time_us give_up = later(begun, allowed * 9 / 10);
   for (bool has_waited = false;; has_waited = true) {
     result<std::optional<os::descriptor>> lock = os::try_lock(file_.native() + ".lock");
     if (lock && !*lock && os::uptime() < give_up && !stop.wait(20ms)) continue;
     std::optional<v1::Result> found = read(api);
+    if (!found && os::uptime() > later(begun, allowed / 100) && has_waited) return handed_back();
     // If the first left no result, neither will the others, and they need not take turns.
     if (!found && lock && !has_waited) lock_ = *std::move(lock);
     return found;
@@ -64,6 +65,15 @@ std::optional<v1::Result> shared_measurement::read(client::client& api) const {
   if (!missing || !missing->empty()) return std::nullopt;
   *found.mutable_attempt() = assignment_.attempt();
   return found;
+}
+
+/// The wait has used up time that the task may need, so a new attempt is to run it.
+v1::Result shared_measurement::handed_back() const {
+  v1::Result none;
+  *none.mutable_attempt() = assignment_.attempt();
+  none.set_ending(v1::ENDING_INTERRUPTED);
+  none.set_detail("another run's measurement of this base gave no result to share");
+  return none;
 }
 
 status shared_measurement::keep(v1::Result result) const {

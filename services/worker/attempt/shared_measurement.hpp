@@ -11,7 +11,8 @@ class shared_measurement {
   /// For an assignment whose result may not be reused, it finds and keeps nothing.
   shared_measurement(const work_folder& work_dir, const v1::Assignment& assignment);
 
-  /// Another run's result, as this attempt's, if the server still has all that it names.
+  /// Another run's result, as this attempt's, if the server still has all that it names. After a
+  /// long wait for none, a result that hands the task back.
   std::optional<v1::Result> find(client::client& api, const os::latch& stop);
 
   /// Call it once the server has taken the attempt's own result.
@@ -19,6 +20,7 @@ class shared_measurement {
 
  private:
   std::optional<v1::Result> read(client::client& api) const;
+  v1::Result handed_back() const;
 
   const v1::Assignment& assignment_;
   fs::path file_;

@@ -19,9 +19,14 @@ class confinement {
 
   std::vector<os::mount_step> plan() && {
     const std::set<std::string_view> left_open = {"dev", "proc", "run", "sys", "tmp"};
+    make_named_caches();
+    const std::set<fs::path> tools = tool_folders(env_);
     for (const std::string& name : os::list_or_empty("/")) {
-      if (!left_open.contains(name) && workspace::stamp_of("/" + name).is_folder())
-        add(step_kind::read_only, "/" + name);
+      const fs::path folder = "/" + name;
+      // A later bind of the very same folder would bring this mount with it.
+      if (!left_open.contains(name) && folder != home_ && !tools.contains(folder) &&
+          workspace::stamp_of(folder).is_folder())
+        add(step_kind::read_only, folder);
     }
     add(step_kind::bind, "/var/tmp");
     // A tool must be able to make its folder there, and to replace a file of its settings.
@@ -31,9 +36,15 @@ class confinement {
       if (!name.starts_with('.') && os::link_target(home_ / name).empty())
         add(step_kind::read_only, home_ / name);
     }
-    for (const fs::path& folder : tool_folders(env_)) {
+    for (const fs::path& folder : tools) {
       if (folder.parent_path() != home_ || !folder.filename().native().starts_with('.'))
         add(step_kind::bind, folder);
+    }
+    for (const std::string& name : names) {
+      std::error_code ignored;
+      if (name.starts_with('.') && !os::link_target(home_ / name).empty() &&
+          fs::is_regular_file(home_ / name, ignored))
+        add(step_kind::bind, home_ / name);
     }
     protect_own_settings(names);
     if (!needs_sandbox(task_)) hide_stet();
@@ -48,6 +59,16 @@ class confinement {
     if (path.is_absolute() && full && full->has_relative_path() &&
         (fs::is_directory(*full, ignored) || fs::is_regular_file(*full, ignored)))
       steps_.push_back({kind, *full, {*full}});
+  }
+
+  /// A tool would make its cache when it first needs it, and by then could not.
+  void make_named_caches() const {
+    for (const auto& [name, content] : env_) {
+      static const pattern cache(
+          "(?i)(cache|cache_(dir|home|folder)|^gopath|^gradle_user_home|^cargo_home)$");
+      if (content.starts_with('/') && content.find(':') == std::string::npos && cache.is_in(name))
+        best_effort(os::make_folders(content));
+    }
   }
 
   /// Those by which the user's own shell, git and ssh would later run what a task has written.
@@ -70,6 +91,11 @@ class confinement {
       if (!os::is_within(home_, folder)) steps_.push_back({step_kind::empty_folder, folder});
     }
     for (const fs::path& path : paths_in_sight(task_)) add(step_kind::read_only, path);
+    // The server tells a task that calls it here why it may not. With no socket, `stet` would start
+    // another.
+    if (const auto server = task_.server().server_home();
+        server && os::exists(server->server_socket()))
+      steps_.push_back({step_kind::bind, server->server_socket(), {server->server_socket()}});
     for (const fs::path& path : {agent_folder(task_), task_.workspace}) add(step_kind::bind, path);
   }
 
@@ -79,15 +105,17 @@ class confinement {
   std::vector<os::mount_step> steps_;
 };
 
-/// It has a link to each of the worker's settings and toolchains, and no cache or login.
+/// It has links to the worker's toolchains, and to the settings that name its mirrors.
 status make_own_home(const fs::path& own, const fs::path& workers) {
   if (os::exists(own)) return {};
   STET_TRY(os::make_folders(own));
-  const std::set<std::string_view> written = {".cache", ".cargo",  ".claude", ".claude.json",
-                                              ".codex", ".config", ".gradle", ".local",
-                                              ".m2",    ".npm",    "go"};
-  for (const std::string& name : os::list_or_empty(workers)) {
-    if (!written.contains(name) && ::symlink((workers / name).c_str(), (own / name).c_str()) != 0)
+  for (const char* name :
+       {".asdf", ".cargo/config.toml", ".config/go/env", ".config/pip", ".config/uv", ".gitconfig",
+        ".gradle/gradle.properties", ".m2/settings.xml", ".netrc", ".npmrc", ".nvm", ".pyenv",
+        ".rustup", ".sdkman", ".ssh", ".tool-versions", ".yarnrc", ".yarnrc.yml"}) {
+    if (workers.empty() || !os::exists(workers / name)) continue;
+    STET_TRY(os::make_folders((own / name).parent_path()));
+    if (::symlink((workers / name).c_str(), (own / name).c_str()) != 0)
       return os::system_error("write", own / name);
   }
   return {};
@@ -105,7 +133,8 @@ status explain_confinement(const task_context& task, capture& transcript) {
       !refusal.is_in(os::read_or_empty(transcript.path(), mib)))
     return {};
   return transcript.add(
-      "\nstet: the workspace has `confine`; to let this task write in another folder, name that in "
+      "\nstet: the workspace has `confine`; to let this task write in another folder, make that "
+      "and name it in "
       "its `env`\n");
 }
 
@@ -121,6 +150,9 @@ status keep_from_other_teams(command& command, const task_context& task) {
   STET_TRY(os::make_folders(temporary));
   command.env["HOME"] = home;
   command.env["TMPDIR"] = temporary;
+  // Java heeds neither variable.
+  command.env["JAVA_TOOL_OPTIONS"] +=
+      cat(" \"-Duser.home=", home.native(), "\" \"-Djava.io.tmpdir=", temporary.native(), "\"");
 
   std::vector<fs::path> barred = {"/dev/shm", "/dev/mqueue"};
   std::ranges::copy(stet_folders(task.work_dir), std::back_inserter(barred));

@@ -96,6 +96,11 @@ std::set<fs::path> tool_folders(const os::environment& env) {
   for (const std::string& name : os::list_or_empty(home)) {
     if (name.starts_with('.')) named.push_back(home / name);
   }
+  for (const char* outer : {".cache", ".config", ".local/share"}) {
+    for (const std::string& name : os::list_or_empty(home / outer)) {
+      if (!os::link_target(home / outer / name).empty()) named.push_back(home / outer / name);
+    }
+  }
   for (const auto& [name, content] : env) {
     if (name.ends_with("PWD") || !content.starts_with('/')) continue;
     named.emplace_back(name == "GOPATH" ? split(content, ':').front() : content);

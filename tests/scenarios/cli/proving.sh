@@ -47,7 +47,8 @@ ending() {
 ask() {
   : >"$LOG"
   note_base
-  stet "do" --id "$1" -i tries="${TRIES:-1}" "${@:2}" >"$LOG.$1" 2>&1 &
+  # With an environment of its own, each run measures the base itself.
+  ASKED=$1 stet "do" --id "$1" -i tries="${TRIES:-1}" "${@:2}" >"$LOG.$1" 2>&1 &
   ending "$1"
 }
 

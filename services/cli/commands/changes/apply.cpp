@@ -1,7 +1,9 @@
+#include "base/digest.hpp"
 #include "services/cli/arguments/project.hpp"
 #include "services/cli/commands/changes/edits.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/workspace/patch.hpp"
+#include "services/workspace/upload.hpp"
 
 namespace stet::cli {
 namespace {
@@ -10,6 +12,19 @@ struct apply_options : single_run_options {
   std::string workspace;
   bool force = false;
 };
+
+/// Whether a run on the folder would now start from the accepted subject.
+result<bool> holds_subject(client::client& api, const v1::Run& run, const fs::path& folder) {
+  const auto [definition, flow] = STET_TRY(workflow_of(api, run));
+  workspace::path_set paths;
+  for (const subject::change& each :
+       STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), run.subject())))
+    paths.insert(each.path);
+  v1::Source unused;
+  const result<workspace::snapshot> seen =
+      workspace::scan_workspace(api, folder, *flow, definition.hidden(), unused, std::move(paths));
+  return seen && seen->digest == run.subject();
+}
 
 result<int> apply_command(const apply_options& options) {
   client::client api = STET_TRY(connect_to(options));
@@ -56,11 +71,18 @@ result<int> apply_command(const apply_options& options) {
   for (const std::string& path : done.merged)
     text +=
         cat("  ", plain_line(path), " (merged with your changes, which the run did not test)\n");
+  const bool is_accepted = run.outcome() == v1::OUTCOME_ACCEPTED;
+  const bool is_proved = is_accepted && STET_TRY(holds_subject(api, run, folder));
+  if (is_accepted && !is_proved)
+    text +=
+        "The folder has other changes too, so it is not the tree that was proved. Prove it with "
+        "`stet verify --base HEAD`.\n";
   return print_document(options,
                         {{"id", run.id()},
                          {"folder", valid_utf8(folder.native())},
                          {"written", list_of(done.written)},
-                         {"merged", list_of(done.merged)}},
+                         {"merged", list_of(done.merged)},
+                         {"proved", is_proved}},
                         text);
 }
 

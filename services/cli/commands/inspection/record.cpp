@@ -1,5 +1,7 @@
 // `stet record`: a run as Markdown, fit for a pull request.
 
+#include "services/cli/commands/inspection/record.hpp"
+
 #include "base/digest.hpp"
 #include "core/run/attempts/assignment.hpp"
 #include "services/cli/commands/command.hpp"
@@ -259,14 +261,16 @@ class recorder {
 result<int> record_command(const single_run_options& options) {
   client::client api = STET_TRY(connect_to(options));
   const v1::Run run = STET_TRY(get_kept_run(api, options.run));
-  v1::Definition definition;
-  definition.ParseFromString(STET_TRY(client::download(api, run.definition())));
-  const formats::workflow_ptr flow = STET_TRY(formats::load_stored_definition(definition));
-  const std::string markdown = STET_TRY(recorder(api, run, *flow).write());
+  const std::string markdown = STET_TRY(task_record(api, run));
   return print_document(options, {{"id", run.id()}, {"markdown", markdown}}, markdown);
 }
 
 }  // namespace
+
+result<std::string> task_record(client::client& api, const v1::Run& run) {
+  const formats::workflow_ptr flow = STET_TRY(workflow_of(api, run)).model;
+  return recorder(api, run, *flow).write();
+}
 
 void add_record(const syntax& stet) {
   add_on_run(stet, "record", "Print a run's task record, as Markdown", record_command);

@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "services/audit/audit_pool.hpp"
 #include "services/cli/commands/command.hpp"
+#include "services/cli/commands/git/attestation.hpp"
 #include "services/cli/commands/past_runs/export_and_import.hpp"
 #include "services/cli/remote/agents.hpp"
 
@@ -13,6 +14,7 @@ struct audit_options : common_options, run_filter {
   std::string file;
   std::string key;
   std::string head;
+  std::string commit;
   bool all = false;
 };
 
@@ -114,6 +116,8 @@ int report(const audit_options& given, const audit::findings& found, const std::
   const cell verdict = result_of(found);
   std::vector<row> rows =
       found.first_fault ? std::vector<row>{{{describe(*found.first_fault)}}} : account_of(found);
+  if (!given.commit.empty() && !found.first_fault)
+    rows.push_back({{"commit"}, {cat(plain_line(given.commit), " has the accepted tree")}});
   if (!key.empty() && !found.first_fault)
     rows.push_back(
         {{"signed by"}, {hex(key) + (given.key.empty() ? " (compare it, or pass --key)" : "")}});
@@ -138,6 +142,15 @@ void check_head(const std::string& head, audit::findings& found) {
   found.first_fault =
       audit::fault{.kind = "head",
                    .message = cat("its log ends in ", found.head, ", and not in the given hash")};
+}
+
+status check_commit(const std::string& revision, audit::archive& past, audit::findings& found) {
+  if (revision.empty() || found.first_fault) return {};
+  const auto home = STET_TRY(workspace::repository::find(STET_TRY(os::full_path("."))));
+  const std::string why =
+      STET_TRY(why_not_proved(past, found, home, STET_TRY(home.commit_named(revision))));
+  if (!why.empty()) found.first_fault = audit::fault{.kind = "commit", .message = why};
+  return {};
 }
 
 /// Audits the team's streams that are no run's, as far as the caller may read them. It prints those
@@ -204,11 +217,14 @@ result<int> audit_command(const audit_options& given) {
 
   if (given.file.find('/') != std::string::npos || audit::bundle::begins_like_one(given.file)) {
     done = STET_TRY(audit_bundle(given.file, given.key));
+    if (done.file) STET_TRY(check_commit(given.commit, *done.file, done.found));
   } else {
     if (!given.key.empty()) return invalid("--key is for a bundle, and ", given.file, " is none");
     client::client api = STET_TRY(connect_to(given));
-    done.found = STET_TRY(audit::auditor(*audit::archive_of(api), api.server().bounds())
-                              .audit(valid_utf8(given.file)));
+    const std::unique_ptr<audit::archive> past = audit::archive_of(api);
+    done.found =
+        STET_TRY(audit::auditor(*past, api.server().bounds()).audit(valid_utf8(given.file)));
+    STET_TRY(check_commit(given.commit, *past, done.found));
   }
   check_head(head, done.found);
   const int code = report(given, done.found, done.key);
@@ -232,6 +248,10 @@ void add_audit(const syntax& stet) {
             "The public key that must have signed the bundle: hex, or a file")
       .needs(one);
   audit.text("--head", "HASH", audit->head, "The hash that the run's log must end in").needs(one);
+  audit
+      .text("--commit", "REV", audit->commit,
+            "A commit here, on exactly whose tree it must be accepted")
+      .needs(one);
 }
 
 }  // namespace stet::cli

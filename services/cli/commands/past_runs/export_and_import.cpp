@@ -37,14 +37,8 @@ result<int> export_command(const bundle_options& given) {
     return fail(errc::already_exists, given.file, " exists; name another file, or pass --force");
   client::client api = STET_TRY(connect_to(given));
   const std::unique_ptr<audit::archive> past = audit::archive_of(api);
-  const audit::findings found =
-      STET_TRY(audit::auditor(*past, api.server().bounds()).audit(given.run));
-  if (found.first_fault)
-    return fail(errc::data_loss, "nothing was signed, since the audit fails at ",
-                describe(*found.first_fault));
-  const fs::path key_file =
-      given.key.empty() ? STET_TRY(home::find()).signing_key() : fs::path(given.key);
-  const audit::signer by = STET_TRY(audit::signer::load(key_file, given.key.empty()));
+  const audit::findings found = STET_TRY(audit_for_signing(*past, api, given.run));
+  const audit::signer by = STET_TRY(signer_for(given.key));
   const std::uint64_t size = STET_TRY(audit::bundle::write(given.file, *past, found, by));
   return print_result(
       given,
@@ -91,6 +85,19 @@ result<int> import_command(const bundle_options& given) {
 std::string describe(const audit::fault& fault) {
   return cat(fault.sequence == 0 ? "" : cat("event ", fault.sequence, " of ", fault.run, ": "),
              plain_line(fault.message));
+}
+
+result<audit::findings> audit_for_signing(audit::archive& past, const client::client& api,
+                                          const std::string& run) {
+  audit::findings found = STET_TRY(audit::auditor(past, api.server().bounds()).audit(run));
+  if (!found.first_fault) return found;
+  return fail(errc::data_loss, "nothing was signed, since the audit fails at ",
+              describe(*found.first_fault));
+}
+
+result<audit::signer> signer_for(const std::string& key_file) {
+  if (!key_file.empty()) return audit::signer::load(key_file, false);
+  return audit::signer::load(STET_TRY(home::find()).signing_key(), true);
 }
 
 result<audited_bundle> audit_bundle(const std::string& file, const std::string& key) {

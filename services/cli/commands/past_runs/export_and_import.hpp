@@ -14,6 +14,13 @@ struct audited_bundle {
 /// Opens a bundle and audits its runs. It must be signed by `key`, unless that is empty.
 result<audited_bundle> audit_bundle(const std::string& file, const std::string& key);
 
+/// Fails unless the run holds.
+result<audit::findings> audit_for_signing(audit::archive& past, const client::client& api,
+                                          const std::string& run);
+
+/// The key in that file, or with none this home's, which is made when it is first needed.
+result<audit::signer> signer_for(const std::string& key_file);
+
 std::string describe(const audit::fault& fault);
 
 }  // namespace stet::cli

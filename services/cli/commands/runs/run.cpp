@@ -5,7 +5,6 @@
 #include "services/cli/follow/follow.hpp"
 #include "services/cli/start/inputs.hpp"
 #include "services/cli/start/start_request.hpp"
-#include "services/client/transfer.hpp"
 
 namespace stet::cli {
 namespace {
@@ -15,15 +14,10 @@ struct run_options : start_options {
   std::string request;
 };
 
-/// `prepare` uploads what the store lacks, and makes the request.
 result<int> start_with(client::client& api, const run_options& options,
                        const std::function<result<v1::StartRequest>()>& prepare) {
-  for (int tries_left = 10;; --tries_left) {
-    const auto started = api.call<v1::StartResponse>(STET_TRY(prepare()));
-    if (started)
-      return follow_or_detach(api, options, started->run(), 0, involvement_of(api, options));
-    if (tries_left == 0 || !client::lacks_artifact(started.failure())) return started.failure();
-  }
+  const v1::Run run = STET_TRY(start_run(api, prepare));
+  return follow_or_detach(api, options, run, 0, involvement_of(api, options));
 }
 
 result<int> run_command(const run_options& options) {

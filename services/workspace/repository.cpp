@@ -1,0 +1,78 @@
+#include "services/workspace/repository.hpp"
+
+#include "base/text.hpp"
+
+namespace stet::workspace {
+
+result<repository> repository::find(const fs::path& folder) {
+  const workspace::git there = workspace::git::of_user(folder);
+  const result<std::string> top = there.line({"rev-parse", "--show-toplevel"});
+  if (!top)
+    return fail(errc::failed_precondition, plain_line(folder.native()),
+                " must be in a git work tree, and ", top.failure().message);
+  repository found(*top);
+  found.prefix_ = STET_TRY(there.line({"rev-parse", "--show-prefix"}));
+  return found;
+}
+
+result<std::string> repository::commit_named(const std::string& revision) const {
+  const auto resolve = [&](const std::string& name) {
+    return git_.line({"rev-parse", "--quiet", "--verify", "--end-of-options", name + "^{commit}"});
+  };
+  if (result<std::string> id = resolve(revision)) return id;
+  const std::string shown = plain_line(revision);
+  if (resolve("origin/" + revision))
+    return invalid("this repository has no `", shown, "`; did you mean `origin/", shown, "`?");
+  const std::string branch = shown.substr(shown.starts_with("origin/") ? shown.find('/') + 1 : 0);
+  return invalid("this repository has no commit `", shown,
+                 "`; if that is a branch of the remote, run `git fetch origin ",
+                 shell_word(cat(branch, ":refs/remotes/origin/", branch)), "`, and name `origin/",
+                 branch, "`");
+}
+
+result<std::string> repository::merge_base(const std::string& one, const std::string& other) const {
+  if (result<std::string> found = git_.line({"merge-base", one, other})) return found;
+  if (STET_TRY(git_.line({"rev-parse", "--is-shallow-repository"})) == "true")
+    return fail(errc::failed_precondition,
+                "this shallow clone does not reach back to where the two parted; run `git fetch "
+                "--unshallow origin`");
+  return invalid("the two have no commit in common; name the branch that this one began from");
+}
+
+result<std::map<std::string, std::string>> repository::submodules_of(
+    const std::string& commit) const {
+  constexpr std::string_view gitlink = "160000 commit ";
+  const std::string listed = STET_TRY(git_.run({"ls-tree", "-r", "-d", "-z", commit}));
+  std::map<std::string, std::string> found;
+  for (const std::string_view entry : split(listed, '\0')) {
+    if (entry.starts_with(gitlink))
+      found.emplace(entry.substr(entry.find('\t') + 1),
+                    entry.substr(gitlink.size(), commit.size()));
+  }
+  return found;
+}
+
+status repository::check_out(const std::string& commit, const fs::path& folder) const {
+  const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make());
+  STET_TRY(os::make_folders(folder));
+  // With a work tree of its own, the commit's attributes count and not those on disk.
+  const workspace::git apart =
+      git_.with("GIT_DIR", STET_TRY(git_.line({"rev-parse", "--absolute-git-dir"})))
+          .with("GIT_INDEX_FILE", scratch.path() / "index")
+          .with("GIT_WORK_TREE", folder)
+          .in(folder);
+  STET_TRY(apart.run({"read-tree", "--no-sparse-checkout", "--no-recurse-submodules", commit}));
+  STET_TRY(apart.run({"checkout-index", "--all"}));
+  for (const auto& [path, pinned] : STET_TRY(submodules_of(commit))) {
+    if (!os::exists(top_ / path / ".git")) continue;
+    const repository module(top_ / path);
+    if (!module.commit_named(pinned))
+      return fail(errc::failed_precondition, "the submodule ", plain_line(path),
+                  " lacks its commit ", pinned, "; run `git -C ",
+                  plain_line(shell_word(module.top_.native())), " fetch origin ", pinned, "`");
+    STET_TRY(module.check_out(pinned, folder / path));
+  }
+  return {};
+}
+
+}  // namespace stet::workspace

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "services/client/transfer.hpp"
+#include "services/workspace/git.hpp"
+
+namespace stet::workspace {
+
+/// The user's repository, as a place that trees come from and go to. Nothing here changes its work
+/// tree, its index or its `HEAD`.
+class repository {
+ public:
+  /// The one that holds `folder`.
+  static result<repository> find(const fs::path& folder);
+
+  /// A git with the user's settings, at the top of the work tree.
+  const workspace::git& git() const { return git_; }
+  const fs::path& top() const { return top_; }
+  /// The path from there to the folder: empty, or ending in a slash.
+  const std::string& prefix() const { return prefix_; }
+
+  /// The id of the commit that the user has named.
+  result<std::string> commit_named(const std::string& revision) const;
+  result<std::string> merge_base(const std::string& one, const std::string& other) const;
+
+  /// Writes a commit's files into a new folder, as a checkout would have them, with those of each
+  /// submodule that is filled in the work tree.
+  status check_out(const std::string& commit, const fs::path& folder) const;
+
+  /// The paths of a commit's submodules, with their commits.
+  result<std::map<std::string, std::string>> submodules_of(const std::string& commit) const;
+
+ private:
+  explicit repository(fs::path top) : git_(workspace::git::of_user(top)), top_(std::move(top)) {}
+
+  workspace::git git_;
+  fs::path top_;
+  std::string prefix_;
+};
+
+}  // namespace stet::workspace
