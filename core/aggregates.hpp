@@ -2,12 +2,13 @@
 
 #include "core/agent/standing_agent.hpp"
 #include "core/ideas/idea_queue.hpp"
+#include "core/merge_queue/merge_queue.hpp"
 #include "core/run/decide.hpp"
 #include "core/stream/aggregate.hpp"
 #include "core/team/team.hpp"
 #include "core/track_record/track_record.hpp"
 
-/// The five aggregates, for code that handles a stream whatever its kind.
+/// The six aggregates, for code that handles a stream whatever its kind.
 namespace stet::aggregates {
 
 template <stream::aggregate... States>
@@ -17,8 +18,9 @@ struct list_of {
   using action = std::variant<std::monostate, typename States::action...>;
 };
 
-using all = list_of<run::state, agent::state, ideas::state, track_record::state, team::state>;
-static_assert(v1::Part_MAX == v1::PART_TEAM,
+using all = list_of<run::state, agent::state, ideas::state, track_record::state, team::state,
+                    merge_queue::state>;
+static_assert(v1::Part_MAX == v1::PART_MERGE_QUEUE,
               "have some aggregate apply the events of the new part");
 
 /// Calls `visit` with the empty state of a kind of stream.
@@ -28,6 +30,7 @@ decltype(auto) with_kind(stream::kind kind, auto visit) {
     case stream::kind::ideas: return visit(ideas::state());
     case stream::kind::track_record: return visit(track_record::state());
     case stream::kind::team: return visit(team::state());
+    case stream::kind::merge_queue: return visit(merge_queue::state());
     case stream::kind::run: break;
   }
   return visit(run::state());

@@ -168,6 +168,9 @@ void write_indexes(storage::batch& batch, const stream::key& key, const team::st
   if (!before.exists()) batch.put(cat(teams, key.team), "");
 }
 
+void write_indexes(storage::batch& /*batch*/, const stream::key& /*key*/,
+                   const merge_queue::state& /*before*/, const merge_queue::state& /*after*/) {}
+
 /// The list of ideas is made of index entries.
 void write_indexes(storage::batch& /*batch*/, const stream::key& /*key*/,
                    const ideas::state& /*before*/, const ideas::state& /*after*/) {}

@@ -32,6 +32,7 @@ struct start {
   std::string named;
   /// The tree that a verification judges.
   std::string proposal;
+  bool asks_people = false;
   /// The newest, except in an audit.
   rule_set rules;
 };

@@ -80,6 +80,7 @@ result<v1::RunStarted> describe_start(transaction& txn, const start& command) {
   }
   started.set_base(command.base);
   started.set_proposal(command.proposal);
+  started.set_asks_people(command.asks_people);
   started.set_files(command.files);
   if (command.source.ByteSizeLong() > 0) *started.mutable_source() = command.source;
   started.set_own_worker(command.own_worker);

@@ -20,6 +20,7 @@ constexpr std::optional<spelling> spelling_of(kind sort) {
     case kind::ideas: return spelling{ideas_id, "ideas"};
     case kind::track_record: return spelling{track_record_id, "track"};
     case kind::team: return spelling{team_id, "team"};
+    case kind::merge_queue: return spelling{"+land-", "land/", true};
   }
   return std::nullopt;
 }
@@ -38,6 +39,10 @@ std::optional<kind> find_kind(std::string_view text, std::string_view spelling::
 kind kind_of(std::string_view id) { return *find_kind(id, &spelling::id); }
 
 std::string id_of_agent(std::string_view name) { return cat(spelling_of(kind::agent)->id, name); }
+
+std::string id_of_merge_queue(std::string_view name) {
+  return cat(spelling_of(kind::merge_queue)->id, name);
+}
 
 std::string name_in_log(std::string_view id) {
   const spelling own = *spelling_of(kind_of(id));

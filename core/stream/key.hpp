@@ -8,7 +8,7 @@
 namespace stet::stream {
 
 /// Each has an aggregate, in the folder of `core/` with its name.
-enum class kind : std::uint8_t { run, agent, ideas, track_record, team };
+enum class kind : std::uint8_t { run, agent, ideas, track_record, team, merge_queue };
 
 /// A team has one stream of each of these kinds.
 inline constexpr std::string_view ideas_id = "+ideas";
@@ -19,6 +19,7 @@ inline constexpr std::string_view team_id = "+team";
 kind kind_of(std::string_view id);
 inline bool is_run(std::string_view id) { return kind_of(id) == kind::run; }
 std::string id_of_agent(std::string_view name);
+std::string id_of_merge_queue(std::string_view name);
 
 /// Names a stream among all teams'.
 struct key {

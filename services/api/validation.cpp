@@ -14,6 +14,7 @@ status check_run_id(const std::string& id) {
 
 status check_stream_id(const std::string& id) {
   const stream::kind kind = stream::kind_of(id);
+  if (kind == stream::kind::merge_queue) return check_own_id(id.substr(1));
   if (kind != stream::kind::run && kind != stream::kind::agent) return {};
   if (id.starts_with('+'))
     return invalid("the team has no stream `", plain_line(clip(id, 140)), "`; its own are `",

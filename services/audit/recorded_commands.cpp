@@ -34,6 +34,7 @@ run::start start_in(const v1::RunStarted& started) {
                      .terms = started.terms(),
                      .named = started.named(),
                      .proposal = started.proposal(),
+                     .asks_people = started.asks_people(),
                      .rules = rules_of(started.rules())};
   *command.caller.emplace().mutable_offers() = started.offers();
   *command.caller->mutable_labels() = started.labels();
@@ -125,6 +126,7 @@ result<aggregates::any_action> command_reader::read_action(v1::Command& logged) 
     case v1::Command::kScreen: return shared(logged.screen());
     case v1::Command::kMissAgent: return shared(agent::miss_agent{logged.miss_agent()});
     case v1::Command::kDisownAgent: return shared(agent::disown_agent{logged.disown_agent()});
+    case v1::Command::kQueueStep: return shared(logged.queue_step());
   }
   return read_from_event();
 }

@@ -22,7 +22,7 @@ command_adder add_status, add_list, add_ui, add_explain, add_record, add_history
 // commands/changes/
 command_adder add_diff, add_checkout_and_artifacts, add_apply;
 // commands/git/
-command_adder add_verify, add_commit, add_attest;
+command_adder add_verify, add_commit, add_land, add_attest;
 // commands/past_runs/
 command_adder add_audit, add_replay, add_fork, add_judge, add_export_and_import, add_erase;
 // commands/init/
@@ -62,7 +62,8 @@ std::unique_ptr<parser> parser_of_stet() {
 
   add(stet.under("Inspect"), add_status, add_list, add_ui, add_explain, add_record, add_history,
       add_log, add_output);
-  add(stet.under("Take the work"), add_diff, add_checkout_and_artifacts, add_apply, add_commit);
+  add(stet.under("Take the work"), add_diff, add_checkout_and_artifacts, add_apply, add_commit,
+      add_land);
   add(stet.under("Audit and reuse"), add_audit, add_attest, add_replay, add_fork, add_judge,
       add_export_and_import, add_erase);
   add(stet.under("Write and check files"), add_init, add_schema, add_check, add_graph, add_test,

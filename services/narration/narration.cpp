@@ -395,6 +395,29 @@ line narrate(const v1::Event& event) {
       return {cat(event.review_given().run(), event.review_given().passed() ? " passes" : " fails",
                   " its second review", because(event.review_given().reason()))};
 
+    // A merge queue.
+    case v1::Event::kChangeQueued:
+      return {cat(event.change_queued().change().run(), " is queued for ",
+                  event.change_queued().branch()),
+              tone::dim};
+    case v1::Event::kBatchBegan: {
+      const v1::Batch& batch = event.batch_began().batch();
+      return {cat("proving ", first_few(batch.runs()), " merged onto ", batch.onto().substr(0, 12),
+                  ", in run ", batch.proof())};
+    }
+    case v1::Event::kBatchJudged:
+      if (event.batch_judged().is_proved()) return {"the batch is proved", tone::good};
+      return {cat("the batch is not proved", because(event.batch_judged().reason())), tone::wary};
+    case v1::Event::kBatchSettled:
+      if (!event.batch_settled().has_landed())
+        return {"the branch has moved on without the batch", tone::wary};
+      return {cat("the batch has landed as ", event.batch_settled().tip().substr(0, 12)),
+              tone::good};
+    case v1::Event::kChangeReturned:
+      return {cat(event.change_returned().run(), " leaves the queue",
+                  because(event.change_returned().reason())),
+              tone::bad};
+
     // A team's settings.
     case v1::Event::kTeamCreated: return {cat(event.by().name(), " makes the team")};
     case v1::Event::kShareSet:

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "core/subject/glob.hpp"
+#include "core/value/pattern.hpp"
 
 namespace stet::workspace {
 namespace {
@@ -28,6 +29,11 @@ std::string quoted_for_git(std::string_view text) {
 
 bool is_commit_id(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+std::string without_login(std::string_view address) {
+  static const pattern login("^(https?://)[^/]*@");
+  return login.replace_all(std::string(address), R"(\1)");
 }
 
 void erase_repository_variables(os::environment& env) {

@@ -12,6 +12,9 @@ std::string quoted_for_git(std::string_view text);
 
 bool is_commit_id(std::string_view text);
 
+/// A remote's address, less any name and password of HTTP in it.
+std::string without_login(std::string_view address);
+
 /// Removes the variables that would point git at another repository, such as the user's own when
 /// Stet is started from a hook.
 void erase_repository_variables(os::environment& env);

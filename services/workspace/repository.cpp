@@ -52,6 +52,38 @@ result<std::map<std::string, std::string>> repository::submodules_of(
   return found;
 }
 
+result<std::string> repository::write_commit(const std::string& tree,
+                                             const std::vector<std::string>& parents,
+                                             const std::string& message) const {
+  std::vector<std::string> words = {"commit-tree", tree};
+  for (const std::string& each : parents) words.insert(words.end(), {"-p", each});
+  // Unlike `git commit`, it does not heed this setting.
+  if (const auto signs = git_.line({"config", "--type=bool", "commit.gpgSign"});
+      signs && *signs == "true")
+    words.emplace_back("-S");
+  return std::string(trim(STET_TRY(git_.run(std::move(words), message))));
+}
+
+result<repository::merged> repository::merge(const std::string& before, const std::string& after,
+                                             const std::string& onto) const {
+  if (onto == before) return merged{after};
+  // Before 2.40, git can be told the base of a merge only by the commits' parents.
+  const std::string base = STET_TRY(git_.line({"commit-tree", before, "-m", "before"}));
+  const std::string theirs = STET_TRY(git_.line({"commit-tree", after, "-p", base, "-m", "after"}));
+  const std::string ours = STET_TRY(git_.line({"commit-tree", onto, "-p", base, "-m", "onto"}));
+  const os::captured done = STET_TRY(git_.run_unchecked(
+      {"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs}));
+  const std::vector<std::string_view> fields = split(done.output, '\0');
+  if (done.exit_code > 1 || !is_commit_id(fields.front()))
+    return fail(errc::failed_precondition, "git merge-tree, which takes git 2.38, failed: ",
+                plain_line(clip(done.errors, 600)));
+  merged made{std::string(fields.front()), {fields.begin() + 1, fields.end()}};
+  std::erase(made.conflicts, "");
+  if (done.exit_code == 1 && made.conflicts.empty())
+    made.conflicts.emplace_back("a folder that was moved");
+  return made;
+}
+
 status repository::check_out(const std::string& commit, const fs::path& folder) const {
   const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make());
   STET_TRY(os::make_folders(folder));

@@ -26,6 +26,19 @@ class repository {
   /// submodule that is filled in the work tree.
   status check_out(const std::string& commit, const fs::path& folder) const;
 
+  /// Writes a commit as the user, and moves no branch.
+  result<std::string> write_commit(const std::string& tree, const std::vector<std::string>& parents,
+                                   const std::string& message) const;
+
+  struct merged {
+    std::string tree;
+    /// If there are any, the tree is of no use.
+    std::vector<std::string> conflicts;
+  };
+  /// Makes the change from one tree to another in a third, as a cherry-pick would.
+  result<merged> merge(const std::string& before, const std::string& after,
+                       const std::string& onto) const;
+
   /// The paths of a commit's submodules, with their commits.
   result<std::map<std::string, std::string>> submodules_of(const std::string& commit) const;
 

@@ -1,7 +1,6 @@
 #include "services/workspace/source_repository.hpp"
 
 #include "base/text.hpp"
-#include "core/value/pattern.hpp"
 
 namespace stet::workspace {
 namespace {
@@ -51,15 +50,14 @@ bool source_repository::converts_line_ends() const {
 }
 
 git_settings source_repository::settings_for(bool may_push) const {
-  static const pattern login("^(https?://)[^/]*@");
   git_settings given;
   for (const auto& [name, content] : settings) {
     if (may_push) {
       given.emplace_back(name, content);
     } else if (name.starts_with("url.")) {
-      given.emplace_back("url." + login.replace_all(name.substr(4), R"(\1)"), content);
+      given.emplace_back("url." + without_login(name.substr(4)), content);
     } else if (!name.ends_with(".pushurl")) {
-      given.emplace_back(name, login.replace_all(content, R"(\1)"));
+      given.emplace_back(name, without_login(content));
     }
     if (!may_push && name.starts_with("remote.") && name.ends_with(".url"))
       given.emplace_back(name.substr(0, name.size() - 3) + "pushurl",

@@ -43,6 +43,9 @@ void stand_in_for_editor(transaction& txn, const std::string& name) {
     return end_run(
         txn, latest.verdict() == v1::VERDICT_FAILED ? v1::OUTCOME_REJECTED : v1::OUTCOME_BLOCKED,
         evidence::reason_for(latest));
+  if (has_proposal(txn) && txn.run().origin->asks_people() &&
+      txn.sender().kind() == v1::Actor::KIND_USER)
+    return end_run(txn, v1::OUTCOME_REJECTED, cat(txn.sender().name(), " has sent it back"));
   v1::TaskFinished finished =
       result_without_attempt(txn, name, v1::TASK_STATUS_SUCCEEDED, "the work is given");
   *finished.mutable_output() = txn.packing().pack("");
@@ -90,6 +93,7 @@ bool settle_for_verification(transaction& txn, const workflow::task& task,
 bool advance_verification(transaction& txn) {
   if (!txn.run().is_verification()) return false;
   if (txn.run().place->has_wait()) {
+    if (txn.run().origin->asks_people() && !txn.run().place->questions().empty()) return false;
     end_run(txn, v1::OUTCOME_ESCALATED, what_is_awaited(txn));
     return true;
   }

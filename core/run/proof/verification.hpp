@@ -3,7 +3,8 @@
 #include "core/run/transaction.hpp"
 
 /// A verification judges a tree that was made elsewhere, its *proposal*, under a workflow that was
-/// written for agents. It runs no agent and no effect, and waits for nobody (docs/git.md).
+/// written for agents. It runs no agent and no effect, and as a rule waits for nobody
+/// (docs/git.md).
 namespace stet::run {
 
 /// Settles a task that a verification does not run, and tells whether it was one.

@@ -77,6 +77,7 @@ status start_run(const call_context& call, v1::StartRequest request,
   asked.base = actors::tree_or_empty(request.base());
   asked.files = actors::tree_or_empty(request.files());
   asked.proposal = request.proposal();
+  asked.asks_people = request.asks_people();
   asked.source = request.source();
   std::optional<v1::Definition> definition;
   if (request.has_definition()) definition = std::move(*request.mutable_definition());

@@ -62,6 +62,8 @@ result<std::set<std::string>> other_stream_ids(client::client& api) {
       case stream::kind::ideas: ids.emplace(stream::ideas_id); continue;
       case stream::kind::track_record: ids.emplace(stream::track_record_id); continue;
       case stream::kind::team: ids.emplace(stream::team_id); continue;
+      // Only a client in the repository can name one.
+      case stream::kind::merge_queue: continue;
     }
     // The number is past the last kind.
     return ids;

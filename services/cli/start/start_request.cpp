@@ -30,6 +30,17 @@ result<std::string> send_definition(client::client& api, const fs::path& workflo
   return digest;
 }
 
+status send_workspace(client::client& api, const start_options& options,
+                      const workflow::model& flow, const fs::path& workflow_folder,
+                      const workspace::hidden_folders& hidden, v1::StartRequest& request) {
+  if (options.workspace.empty() && !flow.workspace) return {};
+  const fs::path folder = options.workspace.empty() ? workflow_folder / flow.workspace.value_or("")
+                                                    : fs::path(options.workspace);
+  return workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, hidden, request);
+}
+
+}  // namespace
+
 result<std::pair<std::string, std::string>> send_all(client::client& api,
                                                      const fs::path& workflow_folder,
                                                      const formats::loaded_workflow& loaded,
@@ -48,17 +59,6 @@ result<v1::StartRequest> begin_request(const client::client& api, const start_op
   request.set_input_json(to_json(STET_TRY(gather_input(options, flow, api.server().bounds()))));
   return request;
 }
-
-status send_workspace(client::client& api, const start_options& options,
-                      const workflow::model& flow, const fs::path& workflow_folder,
-                      const workspace::hidden_folders& hidden, v1::StartRequest& request) {
-  if (options.workspace.empty() && !flow.workspace) return {};
-  const fs::path folder = options.workspace.empty() ? workflow_folder / flow.workspace.value_or("")
-                                                    : fs::path(options.workspace);
-  return workspace::send_base(api, STET_TRY(os::full_path(folder)), flow, hidden, request);
-}
-
-}  // namespace
 
 void add_start_flags(const syntax& command, start_options& options) {
   add_input_flags(command, options);
@@ -95,19 +95,6 @@ result<v1::StartRequest> prepare_start(client::client& api, const start_options&
   STET_TRY(send_workspace(api, options, *loaded.model, beside, hidden, request));
   std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
       STET_TRY(send_all(api, beside, loaded, hidden));
-  return request;
-}
-
-result<v1::StartRequest> prepare_verification(client::client& api, const start_options& options,
-                                              const formats::loaded_workflow& loaded,
-                                              const fs::path& written_in) {
-  v1::StartRequest request = STET_TRY(begin_request(api, options, *loaded.model));
-  const workspace::hidden_folders hidden =
-      STET_TRY(workspace::send_hidden(api, written_in, *loaded.model));
-  STET_TRY(workspace::send_base(api, options.workspace, *loaded.model, hidden, request));
-  request.set_proposal(request.base());
-  std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
-      STET_TRY(send_all(api, STET_TRY(folder_of(options.file)), loaded, hidden));
   return request;
 }
 

@@ -7,7 +7,7 @@
 #include "services/cli/follow/follow.hpp"
 #include "services/cli/parser/syntax.hpp"
 #include "services/cli/start/inputs.hpp"
-#include "services/client/client.hpp"
+#include "services/workspace/upload.hpp"
 
 namespace stet::cli {
 
@@ -25,11 +25,15 @@ void add_start_flags(const syntax& command, start_options& options);
 result<v1::StartRequest> prepare_start(client::client& api, const start_options& options,
                                        const formats::loaded_workflow& loaded);
 
-/// The same for a verification of the workspace as it is, whose caller must still set the base. The
-/// workflow is a copy; its hidden tests lie beside the original, in `written_in`.
-result<v1::StartRequest> prepare_verification(client::client& api, const start_options& options,
-                                              const formats::loaded_workflow& loaded,
-                                              const fs::path& written_in);
+/// The first step of that: a request with the inputs and the worker, and as yet no files.
+result<v1::StartRequest> begin_request(const client::client& api, const start_options& options,
+                                       const workflow::model& flow);
+
+/// Its last: stores the workflow and its `files`, and returns their two digests.
+result<std::pair<std::string, std::string>> send_all(client::client& api,
+                                                     const fs::path& workflow_folder,
+                                                     const formats::loaded_workflow& loaded,
+                                                     const workspace::hidden_folders& hidden);
 
 /// Starts a run. `prepare` uploads what the store lacks, and makes the request.
 result<v1::Run> start_run(client::client& api,

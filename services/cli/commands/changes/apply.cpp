@@ -76,7 +76,7 @@ result<int> apply_command(const apply_options& options) {
   if (is_accepted && !is_proved)
     text +=
         "The folder has other changes too, so it is not the tree that was proved. Prove it with "
-        "`stet verify --base HEAD`.\n";
+        "`stet verify --base HEAD`, or merge runs with `stet land`.\n";
   return print_document(options,
                         {{"id", run.id()},
                          {"folder", valid_utf8(folder.native())},

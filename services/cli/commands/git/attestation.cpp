@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "core/value/json.hpp"
-#include "core/value/pattern.hpp"
 #include "os/system.hpp"
 #include "services/workspace/tree_editor.hpp"
 
@@ -26,9 +25,8 @@ result<std::string> find_unproved_submodule(workspace::tree_editor& editor,
 }
 
 std::string address_of(const workspace::repository& home) {
-  static const pattern login("^(https?://)[^/]*@");
   const result<std::string> remote = home.git().line({"config", "remote.origin.url"});
-  return valid_utf8(remote ? "git+" + login.replace_all(*remote, R"(\1)")
+  return valid_utf8(remote ? "git+" + workspace::without_login(*remote)
                            : "git+file://" + home.top().native());
 }
 

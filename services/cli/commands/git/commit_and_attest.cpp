@@ -1,12 +1,10 @@
 // `stet commit` and `stet attest`, which take an accepted run into git.
 
-#include "base/digest.hpp"
-#include "core/value/pattern.hpp"
 #include "services/cli/arguments/project.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/commands/git/attestation.hpp"
+#include "services/cli/commands/git/run_change.hpp"
 #include "services/cli/commands/past_runs/export_and_import.hpp"
-#include "services/workspace/tree_editor.hpp"
 
 namespace stet::cli {
 namespace {
@@ -19,12 +17,6 @@ struct git_options : single_run_options {
 };
 
 constexpr const char* notes_ref = "refs/notes/stet";
-
-/// On a shared server the run's folder is whatever its starter said, on whatever machine.
-result<workspace::repository> repository_for(const client::client& api, const v1::Run& run) {
-  const bool is_here = api.server().local() != nullptr && os::exists(run.folder());
-  return workspace::repository::find(STET_TRY(os::full_path(is_here ? run.folder() : ".")));
-}
 
 result<std::string> attestation_of(client::client& api, const git_options& options,
                                    const std::string& run, const workspace::repository& home,
@@ -44,90 +36,23 @@ result<int> attest_command(const git_options& options) {
   return 0;
 }
 
-struct commit_origin {
-  std::string base_commit;
-  /// The latest that an agent gave.
-  std::string message;
-};
-
-result<commit_origin> read_origin(client::client& api, const std::string& run) {
-  commit_origin found;
-  v1::LogRequest request;
-  request.set_run(run);
-  request.set_revealed(true);
-  STET_TRY(read_log(api, request, [&](const v1::LogResponse::Entry& entry) {
-    const v1::Event& event = entry.event();
-    if (event.has_run_started()) found.base_commit = event.run_started().source().commit();
-    if (const std::string& given = event.task_finished().end().commit_message();
-        !trim(given).empty())
-      found.message = given;
-  }));
-  return found;
-}
-
-std::string message_from_request(const std::string& request, const v1::Run& run) {
-  constexpr std::size_t longest_title = 72;
-  const std::string whole = plain(trim(request));
-  if (whole.empty()) return cat("Apply the work of ", run.workflow());
-  const std::string_view first = split(whole, '\n').front();
-  if (first.size() > longest_title) return cat(clip(first, longest_title), "\n\n", whole);
-  return cat(first, "\n\n", trim(std::string_view(whole).substr(first.size())));
-}
-
-/// No other run's trailer stays, since an agent or a ticket could name any.
-result<std::string> with_trailer(const workspace::git& git, const std::string& message,
-                                 const std::string& run) {
-  static const pattern trailer(R"((?im)^Stet-Run\s*:.*\n?)");
-  return git.run({"interpret-trailers", "--no-divider", "--trailer", "Stet-Run: " + run},
-                 cat(trim(trailer.replace_all(message, "")), "\n"));
-}
-
-result<std::string> write_commit(const workspace::git& git, const std::string& tree,
-                                 const std::string& parent, const std::string& message) {
-  std::vector<std::string> words = {"commit-tree", tree};
-  if (!parent.empty()) words.insert(words.end(), {"-p", parent});
-  // Unlike `git commit`, it does not heed this setting.
-  if (const auto signs = git.line({"config", "--type=bool", "commit.gpgSign"});
-      signs && *signs == "true")
-    words.emplace_back("-S");
-  return std::string(trim(STET_TRY(git.run(std::move(words), message))));
-}
-
 struct run_commits {
   std::string commit;
-  /// Of the changes that were uncommitted at the start, if there were any.
-  std::string uncommitted;
+  bool has_uncommitted = false;
 };
 
-result<run_commits> write_commits(client::client& api, const v1::Run& run,
+result<run_commits> write_commits(const run_change& change, const std::string& run,
                                   const workspace::repository& home) {
-  auto [parent, message] = STET_TRY(read_origin(api, run.id()));
-  const workspace::git& git = home.git();
-  if (parent.empty() ? static_cast<bool>(home.commit_named("HEAD"))
-                     : !workspace::is_commit_id(parent))
-    return fail(errc::failed_precondition,
-                "the run did not start from a commit; take its changes with `stet apply`");
-  if (!parent.empty() && !home.commit_named(parent))
-    return fail(
-        errc::failed_precondition,
-        "this repository lacks the commit that the run started from; run `git fetch origin ",
-        parent, "`");
-  auto editor = STET_TRY(workspace::tree_editor::open(home, parent, client::reader_of(api), true));
-  run_commits made;
-  const std::string before = STET_TRY(editor.put(run.base(), true));
-  if (parent.empty() ? run.base() != empty_digest : !STET_TRY(editor.differences()).empty())
-    parent = made.uncommitted = STET_TRY(write_commit(
-        git, before, parent, cat("Add what was uncommitted when run ", run.id(), " started\n")));
-  const std::string after = STET_TRY(editor.put(run.subject(), true));
-  if (after == before)
+  if (change.after == change.before)
     return fail(errc::failed_precondition,
                 "the run changed no file, so there is nothing to commit");
-  if (message.empty())
-    message = message_from_request(
-        run.has_request() ? to_text(STET_TRY(client::download(api, run.request()))) : "", run);
-  made.commit =
-      STET_TRY(write_commit(git, after, parent, STET_TRY(with_trailer(git, message, run.id()))));
-  return made;
+  std::vector<std::string> parents;
+  if (!change.base_commit.empty()) parents = {change.base_commit};
+  if (change.had_uncommitted)
+    parents = {STET_TRY(home.write_commit(
+        change.before, parents, cat("Add what was uncommitted when run ", run, " started\n")))};
+  return run_commits{STET_TRY(home.write_commit(change.after, parents, change.message)),
+                     change.had_uncommitted};
 }
 
 /// Gives the commit that the branch has, if that is the same work.
@@ -152,21 +77,15 @@ result<std::string> create_branch(const workspace::repository& home, const std::
 
 result<int> commit_command(const git_options& options) {
   client::client api = STET_TRY(connect_to(options));
-  const v1::Run run = STET_TRY(get_kept_run(api, STET_TRY(resolve_run(api, options.run))));
-  if (run.outcome() != v1::OUTCOME_ACCEPTED)
-    return fail(errc::failed_precondition, "the run `", run.id(), "` is not accepted (",
-                standing_of(run).text,
-                "), so nothing proves its changes; read them with `stet diff`");
-  if (!run.parent().empty())
-    return fail(errc::failed_precondition, "this is a child of `", run.parent(),
-                "`, and its changes are to that run's work; commit that run");
+  const v1::Run run = STET_TRY(get_accepted_run(api, STET_TRY(resolve_run(api, options.run))));
   const workspace::repository home = STET_TRY(repository_for(api, run));
   const std::string branch = options.branch.empty() ? "stet/" + run.id() : options.branch;
   if (branch.starts_with('-') || branch == "HEAD" ||
       !home.git().run({"check-ref-format", "refs/heads/" + branch}))
     return invalid("git takes no branch called `", plain_line(branch),
                    "`; name another with --branch");
-  const run_commits made = STET_TRY(write_commits(api, run, home));
+  const run_commits made =
+      STET_TRY(write_commits(STET_TRY(change_of(api, run, home)), run.id(), home));
   // Before the branch, so that a refusal leaves none.
   std::string note =
       options.attests ? STET_TRY(attestation_of(api, options, run.id(), home, made.commit)) : "";
@@ -178,7 +97,7 @@ result<int> commit_command(const git_options& options) {
         home.git().run({"notes", "--ref", notes_ref, "add", "--force", "--file=-", commit}, note));
   }
   const std::string uncommitted =
-      made.uncommitted.empty() ? "" : STET_TRY(home.commit_named(commit + "^"));
+      !made.has_uncommitted ? "" : STET_TRY(home.commit_named(commit + "^"));
   return print_result(
       options,
       {{"id", run.id()},

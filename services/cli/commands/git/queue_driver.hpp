@@ -1,0 +1,48 @@
+#pragma once
+
+#include "services/cli/commands/git/run_change.hpp"
+#include "services/cli/commands/git/verification_request.hpp"
+#include "services/workspace/branch.hpp"
+
+namespace stet::cli {
+
+/// Does in git what a merge queue needs next, and reports it. It keeps nothing that it cannot make
+/// again, so any number may drive one queue, and one may take over wherever another has died.
+class queue_driver {
+ public:
+  queue_driver(client::client& api, const start_options& options, const workspace::repository& home,
+               const workspace::branch& target);
+
+  const std::string& queue() const { return queue_; }
+
+  status add(const v1::Run& run);
+  status withdraw(const std::string& run);
+
+  /// Drives the queue until all of these runs have left it.
+  result<std::vector<v1::Landing>> drive(const std::vector<std::string>& runs);
+
+ private:
+  result<const run_change*> change(const std::string& run);
+  result<value::map> inputs_of(const std::string& run);
+  status report(v1::QueueStep step);
+  status advance();
+  result<bool> settle_proved(const std::string& tip);
+  status begin_batch(const std::string& tip);
+  status refuse_first(const std::string& reason);
+  result<v1::StartRequest> prepare_proof(const v1::Batch& batch);
+  status prove(const v1::Batch& batch);
+  status show_news();
+
+  client::client& api_;
+  const start_options& options_;
+  const workspace::repository& home_;
+  const workspace::branch& target_;
+  const std::string queue_;
+  v1::GetQueueResponse seen_;
+  std::optional<std::uint64_t> shown_;
+  std::map<std::string, run_change> changes_;
+  /// The request that was prepared for the latest batch of its own.
+  v1::StartRequest prepared_;
+};
+
+}  // namespace stet::cli
