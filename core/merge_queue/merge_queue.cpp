@@ -17,13 +17,6 @@ constexpr std::string_view push_effect = "push";
 
 const v1::MergeQueue& queue_of(const transaction& txn) { return *txn.current().queue; }
 
-void give_back(transaction& txn, const std::string& run, std::string_view reason, bool is_senders) {
-  v1::ChangeReturned returned;
-  returned.set_run(run);
-  returned.set_reason(clip(reason, 2000));
-  is_senders ? txn.record_as_sender(std::move(returned)) : txn.record(std::move(returned));
-}
-
 status add_change(transaction& txn, const v1::ChangeQueued& added) {
   const std::string& run = added.change().run();
   if (added.is_remote() && txn.sender().has_rights() &&
@@ -55,16 +48,19 @@ status begin_batch(transaction& txn, const v1::Batch& batch) {
   return {};
 }
 
-status judge_batch(transaction& txn, v1::BatchJudged judged, const std::string& subject) {
+status judge_batch(transaction& txn, const v1::BatchJudged& judged, const std::string& subject) {
   const v1::Batch batch = queue_of(txn).in_proof();
   if (batch.runs().empty() || judged.proof() != batch.proof())
     return invalid("no batch waits for the proof `", plain_line(judged.proof()), "`");
   if (judged.is_proved() && subject != batch.subject())
     return invalid("the run `", judged.proof(), "` was accepted on another tree than the batch's");
   txn.record_as_sender(judged);
-  if (!judged.is_proved() && batch.runs_size() == 1)
-    give_back(txn, batch.runs(0),
-              cat("merged, it is not proved (run ", judged.proof(), "): ", judged.reason()), false);
+  if (judged.is_proved() || batch.runs_size() > 1) return {};
+  v1::ChangeReturned returned;
+  returned.set_run(batch.runs(0));
+  returned.set_reason("merged, it is not proved");
+  returned.set_proof(batch.proof());
+  txn.record(std::move(returned));
   return {};
 }
 
@@ -78,7 +74,10 @@ status settle_batch(transaction& txn, const v1::BatchSettled& settled) {
 status return_change(transaction& txn, const v1::ChangeReturned& returned) {
   if (!is_queued(queue_of(txn), returned.run()))
     return fail(errc::not_found, "the run `", plain_line(returned.run()), "` is not in this queue");
-  give_back(txn, returned.run(), returned.reason(), true);
+  v1::ChangeReturned made;
+  made.set_run(returned.run());
+  made.set_reason(clip(returned.reason(), 2000));
+  txn.record_as_sender(std::move(made));
   return {};
 }
 
@@ -141,6 +140,7 @@ void apply_change_returned(const evolution& step, const v1::ChangeReturned& retu
   v1::Landing landing;
   landing.set_run(returned.run());
   landing.set_reason(returned.reason());
+  landing.set_proof(returned.proof());
   take_out(step, landing);
 }
 

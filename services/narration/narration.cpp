@@ -407,7 +407,7 @@ line narrate(const v1::Event& event) {
     }
     case v1::Event::kBatchJudged:
       if (event.batch_judged().is_proved()) return {"the batch is proved", tone::good};
-      return {cat("the batch is not proved", because(event.batch_judged().reason())), tone::wary};
+      return {"the batch is not proved", tone::wary};
     case v1::Event::kBatchSettled:
       if (!event.batch_settled().has_landed())
         return {"the branch has moved on without the batch", tone::wary};

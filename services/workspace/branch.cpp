@@ -54,6 +54,13 @@ result<fs::path> branch::work_tree() const {
   fs::path folder;
   for (const std::string_view line : split(listed, '\0')) {
     if (line.starts_with(heading)) folder = line.substr(heading.size());
+    // The end of a rebase would put the branch where that began or ended.
+    for (const char* file : {"rebase-merge/head-name", "rebase-apply/head-name"}) {
+      if (line == "detached" &&
+          trim(os::read_or_empty(git_folder_of(folder) / file, 64 * kib)) == ref())
+        return fail(errc::failed_precondition, "it is being rebased in ",
+                    plain_line(folder.native()));
+    }
     if (line == "branch " + ref() && os::exists(folder)) return folder;
   }
   return fs::path();
@@ -67,6 +74,11 @@ status branch::move(const std::string& from, const std::string& to) const {
   } else if (const fs::path folder = STET_TRY(work_tree()); folder.empty()) {
     STET_TRY(home_.git().run({"update-ref", "-m", "stet land", ref(), to, from}));
   } else {
+    const std::string head =
+        STET_TRY(git::of_user(folder).run({"rev-parse", "HEAD", "--symbolic-full-name", "HEAD"}));
+    if (head != cat(from, "\n", ref(), "\n"))
+      return fail(errc::failed_precondition, "HEAD has just changed in ",
+                  plain_line(folder.native()));
     STET_TRY(git::of_user(folder)
                  .with("GIT_REFLOG_ACTION", "stet land")
                  .run({"merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash",

@@ -1,6 +1,7 @@
 #include "services/workspace/repository.hpp"
 
 #include "base/text.hpp"
+#include "core/subject/glob.hpp"
 
 namespace stet::workspace {
 
@@ -13,6 +14,14 @@ result<repository> repository::find(const fs::path& folder) {
   repository found(*top);
   found.prefix_ = STET_TRY(there.line({"rev-parse", "--show-prefix"}));
   return found;
+}
+
+result<repository> repository::at(const std::string& prefix) const {
+  if (!prefix.empty() && (!prefix.ends_with('/') || !subject::stays_inside(prefix)))
+    return invalid(plain_line(prefix), " is no folder of a repository");
+  repository moved = *this;
+  moved.prefix_ = prefix;
+  return moved;
 }
 
 result<std::string> repository::commit_named(const std::string& revision) const {
@@ -28,6 +37,19 @@ result<std::string> repository::commit_named(const std::string& revision) const 
                  "`; if that is a branch of the remote, run `git fetch origin ",
                  shell_word(cat(branch, ":refs/remotes/origin/", branch)), "`, and name `origin/",
                  branch, "`");
+}
+
+result<bool> repository::descends_from(const std::string& commit,
+                                       const std::string& ancestor) const {
+  STET_TRY(commit_named(commit));
+  if (!is_commit_id(ancestor) ||
+      STET_TRY(git_.run_unchecked({"cat-file", "-e", ancestor})).exit_code == 1)
+    return false;
+  const os::captured asked =
+      STET_TRY(git_.run_unchecked({"merge-base", "--is-ancestor", ancestor, commit}));
+  if (asked.exit_code <= 1) return asked.exit_code == 0;
+  return fail(errc::failed_precondition,
+              "git merge-base failed: ", plain_line(clip(asked.errors, 600)));
 }
 
 result<std::string> repository::merge_base(const std::string& one, const std::string& other) const {

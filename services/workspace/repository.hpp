@@ -18,9 +18,14 @@ class repository {
   /// The path from there to the folder: empty, or ending in a slash.
   const std::string& prefix() const { return prefix_; }
 
+  /// The same repository, as if it had been found from that folder of it.
+  result<repository> at(const std::string& prefix) const;
+
   /// The id of the commit that the user has named.
   result<std::string> commit_named(const std::string& revision) const;
   result<std::string> merge_base(const std::string& one, const std::string& other) const;
+  /// The commit must be here, and the ancestor need not.
+  result<bool> descends_from(const std::string& commit, const std::string& ancestor) const;
 
   /// Writes a commit's files into a new folder, as a checkout would have them, with those of each
   /// submodule that is filled in the work tree.

@@ -29,7 +29,8 @@ result<tree_editor> tree_editor::open(const repository& home, const std::string&
     const std::string objects =
         STET_TRY(home.git().line({"rev-parse", "--path-format=absolute", "--git-path", "objects"}));
     STET_TRY(os::make_folders(own / "objects"));
-    made.git_ = made.git_.with("GIT_OBJECT_DIRECTORY", own / "objects")
+    made.git_ = made.git_.with("GIT_CONFIG_PARAMETERS", "'core.fileMode=true'")
+                    .with("GIT_OBJECT_DIRECTORY", own / "objects")
                     .with("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted_for_git(objects));
   }
   if (commit.empty()) return made;
@@ -89,8 +90,26 @@ result<std::string> tree_editor::put(const std::string& subject, bool spares_spa
   STET_TRY(client::write_files(read_, files, changes));
   STET_TRY(git_.run({"update-index", "--force-remove", "-z", "--stdin"}, removed));
   STET_TRY(git_.run({"update-index", "--add", "--replace", "-z", "--stdin"}, written));
+  if (std::exchange(has_subject_, true)) STET_TRY(set_modes(changes));
   subject_ = subject;
   return git_.line({"write-tree"});
+}
+
+/// Where `core.fileMode` is off the modes on disk mean nothing, but a task's change to one does.
+status tree_editor::set_modes(const std::vector<subject::change>& changes) const {
+  using kind = subject::entry::kind;
+  for (const kind wanted : {kind::executable, kind::file}) {
+    std::string paths;
+    for (const auto& [path, before, after] : changes) {
+      if (after && after->type == wanted && (before ? before->type : kind::file) != wanted)
+        paths += path + '\0';
+    }
+    if (!paths.empty())
+      STET_TRY(git_.run(
+          {"update-index", wanted == kind::file ? "--chmod=-x" : "--chmod=+x", "-z", "--stdin"},
+          paths));
+  }
+  return {};
 }
 
 result<std::vector<std::string>> tree_editor::differences() const {

@@ -9,7 +9,8 @@ namespace stet::workspace {
 class tree_editor {
  public:
   /// Starts from a commit, or from nothing. Subjects stand for the folder that `home` was found by.
-  /// Unless it `keeps_objects`, it leaves nothing in the repository.
+  /// Unless it `keeps_objects`, it is for an exact comparison, and leaves nothing in the
+  /// repository.
   static result<tree_editor> open(const repository& home, const std::string& commit,
                                   client::artifact_reader read, bool keeps_objects);
 
@@ -27,6 +28,7 @@ class tree_editor {
   tree_editor(const repository& home, os::scratch_folder scratch, client::artifact_reader read);
 
   result<std::vector<subject::change>> changes_to(const std::string& subject, bool spares_sparse);
+  status set_modes(const std::vector<subject::change>& changes) const;
 
   const repository& home_;
   os::scratch_folder scratch_;
@@ -37,6 +39,7 @@ class tree_editor {
   std::map<std::string, std::string> submodules_;
   /// What the folder now holds.
   std::string subject_;
+  bool has_subject_ = false;
 };
 
 }  // namespace stet::workspace

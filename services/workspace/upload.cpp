@@ -65,6 +65,7 @@ status consult_git(const fs::path& folder, v1::Source& source, inclusion_rules& 
   }
   source.set_repository(!is_apart);
   if (is_apart) return {};
+  source.set_prefix(prefix);
   // The repository's commits are of another tree than a folder inside it, so its tasks get none.
   if (prefix.empty()) source.set_objects(common / "objects");
   if (const auto head = user.line({"rev-parse", "--quiet", "--verify", "HEAD^{commit}"})) {
@@ -180,8 +181,9 @@ result<snapshot> scan_workspace(client::client& api, const fs::path& folder,
   std::vector<std::string> unstored;
   rules.also_left_out = [&](const folder_item& item) {
     // Not every tool ignores its own folder.
-    if (item.seen.is_folder() && is_borrowed(flow.borrow, item.path) &&
-        !has_below(tracked, item.path) && is_tools_folder(folder / item.path)) {
+    if (!item.seen.is_file() && is_borrowed(flow.borrow, item.path) &&
+        !tracked.contains(item.path) && !has_below(tracked, item.path) &&
+        is_tools_folder(folder / item.path)) {
       unstored.push_back(item.path);
       return true;
     }

@@ -43,9 +43,13 @@ void stand_in_for_editor(transaction& txn, const std::string& name) {
     return end_run(
         txn, latest.verdict() == v1::VERDICT_FAILED ? v1::OUTCOME_REJECTED : v1::OUTCOME_BLOCKED,
         evidence::reason_for(latest));
+  const auto has_decided = [&](const workflow::state& each) {
+    return each.decider && txn.visits(each.name) > 0 && &each != &txn.here();
+  };
   if (has_proposal(txn) && txn.run().origin->asks_people() &&
-      txn.sender().kind() == v1::Actor::KIND_USER)
-    return end_run(txn, v1::OUTCOME_REJECTED, cat(txn.sender().name(), " has sent it back"));
+      txn.flow().task_for(name).role->kind == workflow::role_kind::agent &&
+      std::ranges::any_of(std::views::values(txn.flow().states), has_decided))
+    return end_run(txn, v1::OUTCOME_REJECTED, "a person has sent it back");
   v1::TaskFinished finished =
       result_without_attempt(txn, name, v1::TASK_STATUS_SUCCEEDED, "the work is given");
   *finished.mutable_output() = txn.packing().pack("");

@@ -1,4 +1,3 @@
-#include "base/words.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
 
@@ -45,9 +44,6 @@ result<v1::QueueStep> with_facts_of_runs(const call_context& call, v1::QueueStep
                 run.ended() ? "is not accepted" : "has not ended");
   if (step.has_add()) return step;
   step.mutable_judge()->set_is_proved(is_accepted);
-  step.mutable_judge()->set_reason(is_accepted            ? ""
-                                   : end.reason().empty() ? word(end.outcome())
-                                                          : end.reason());
   step.set_subject(run.place->subject().digest());
   return step;
 }
@@ -78,9 +74,9 @@ placement merge_queue_owner(const call_context& call, const v1::StepQueueRequest
 
 }  // namespace
 
-STET_ROW(MergeQueues::Get, get_merge_queue, who::viewers, tasks_may::not_call, served_by::any_node,
-         consistency::caught_up, ordinary);
-STET_ROW(MergeQueues::Step, step_merge_queue, who::operators, tasks_may::not_call,
+STET_ROW(MergeQueues::GetQueue, get_merge_queue, who::viewers, tasks_may::not_call,
+         served_by::any_node, consistency::caught_up, ordinary);
+STET_ROW(MergeQueues::StepQueue, step_merge_queue, who::operators, tasks_may::not_call,
          merge_queue_owner, consistency::caught_up, ordinary);
 
 }  // namespace stet::api

@@ -181,6 +181,27 @@ class follower {
   time_us stalled_since_ = 0;
 };
 
+result<int> detach(client::client& api, const follow_options& options, v1::Run run) {
+  if (involvement_of(api, options) == involvement::work &&
+      run.outcome() == v1::OUTCOME_UNSPECIFIED) {
+    STET_TRY(spawn_background_worker(options, run.id()));
+    // So that what is printed, and the caller's next look, do not say that there is no worker.
+    const auto lacks_worker = [](const v1::Run::Task& task) {
+      return task.unattended() && !task.external();
+    };
+    for (int looks = 0; looks < 200 && std::ranges::any_of(run.tasks(), lacks_worker); ++looks) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      run = STET_TRY(get_run(api, run.id()));
+    }
+  }
+  if (options.json) return print_run(api, options, run);
+  print_progress(cat("Watch it with `stet wait ", run.id(), "`.\n"));
+  print(run.id() + "\n");
+  return 0;
+}
+
+}  // namespace
+
 int exit_code_of(v1::Outcome outcome) {
   switch (outcome) {
     case v1::OUTCOME_ACCEPTED: return 0;
@@ -212,27 +233,6 @@ status spawn_background_worker(const follow_options& options, const std::string&
   STET_TRY(os::spawn(worker));
   return {};
 }
-
-result<int> detach(client::client& api, const follow_options& options, v1::Run run) {
-  if (involvement_of(api, options) == involvement::work &&
-      run.outcome() == v1::OUTCOME_UNSPECIFIED) {
-    STET_TRY(spawn_background_worker(options, run.id()));
-    // So that what is printed, and the caller's next look, do not say that there is no worker.
-    const auto lacks_worker = [](const v1::Run::Task& task) {
-      return task.unattended() && !task.external();
-    };
-    for (int looks = 0; looks < 200 && std::ranges::any_of(run.tasks(), lacks_worker); ++looks) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-      run = STET_TRY(get_run(api, run.id()));
-    }
-  }
-  if (options.json) return print_run(api, options, run);
-  print_progress(cat("Watch it with `stet wait ", run.id(), "`.\n"));
-  print(run.id() + "\n");
-  return 0;
-}
-
-}  // namespace
 
 void add_follow_flags(const syntax& command, follow_options& options) {
   command.flag("--detach", options.detach, "Leave it running in the background");

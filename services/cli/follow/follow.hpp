@@ -30,6 +30,11 @@ involvement involvement_of(const client::client& api, const follow_options& opti
 result<v1::Run> follow(const client::endpoint& server, const follow_options& options,
                        const v1::Run& run, std::uint64_t after_sequence, involvement mode);
 
+int exit_code_of(v1::Outcome outcome);
+
+/// Leaves a process that is the run's worker until the run ends.
+status spawn_background_worker(const follow_options& options, const std::string& run);
+
 /// Follows a run, prints how it ended and returns the exit code of its outcome. With `--detach` it
 /// returns 0 at once, and leaves any work to a process in the background.
 result<int> follow_or_detach(client::client& api, const follow_options& options, const v1::Run& run,

@@ -88,7 +88,7 @@ result<published_workflow> fetch_published(client::client& api, const std::strin
 result<v1::StartRequest> prepare_start(client::client& api, const start_options& options,
                                        const formats::loaded_workflow& loaded) {
   v1::StartRequest request = STET_TRY(begin_request(api, options, *loaded.model));
-  STET_TRY(preflight(api, options, loaded));
+  if (!options.is_checked) STET_TRY(preflight(api, options, loaded));
   const fs::path beside = STET_TRY(folder_of(options.file));
   const workspace::hidden_folders hidden =
       STET_TRY(workspace::send_hidden(api, beside, *loaded.model));

@@ -16,6 +16,8 @@ struct start_options : follow_options, input_options {
   std::string file;
   std::string workspace;
   std::string id;
+  /// The caller has made the checks of `preflight`.
+  bool is_checked = false;
 };
 
 /// Adds the flags of the inputs, `--workspace`, `--id`, and the flags for following the run.

@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include "base/digest.hpp"
+#include "core/stream/refusals.hpp"
 #include "core/subject/glob.hpp"
 #include "services/cli/commands/changes/edits.hpp"
 #include "services/cli/commands/command.hpp"
+#include "services/cli/commands/past_runs/export_and_import.hpp"
 #include "services/cli/output/facts.hpp"
 #include "services/workspace/patch.hpp"
 
@@ -22,16 +24,12 @@ status check_new_or_empty(const std::string& folder) {
   return fail(errc::already_exists, folder, " is in the way; name a new or empty folder");
 }
 
-result<int> checkout_command(const checkout_options& options) {
-  STET_TRY(check_new_or_empty(options.folder));
+result<int> write_subject(const checkout_options& options, const std::string& run,
+                          const std::string& subject, const client::artifact_reader& read) {
   const bool is_new = !os::exists(options.folder);
-  client::client api = STET_TRY(connect_to(options));
-  const v1::Run run = STET_TRY(get_kept_run(api, options.run));
-  const std::string subject = STET_TRY(selected_trees(api, options, run)).second;
-  const auto files = STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), subject));
-  if (const status written =
-          workspace::write_side(api, options.folder, files, &subject::change::after);
-      !written) {
+  const auto files = STET_TRY(client::trees_from(read).diff(std::string(empty_digest), subject));
+  STET_TRY(os::make_folders(options.folder));
+  if (const status written = client::write_files(read, options.folder, files); !written) {
     // Part of a subject must not pass for the whole.
     for (const std::string& name : STET_TRY(os::list_folder(options.folder)))
       best_effort(os::remove_tree(fs::path(options.folder) / name));
@@ -40,11 +38,32 @@ result<int> checkout_command(const checkout_options& options) {
   }
   return print_result(
       options,
-      {{"id", run.id()},
+      {{"id", run},
        {"subject", subject},
        {"folder", valid_utf8(options.folder)},
        {"files", files.size()}},
       cat("Wrote ", counted(files.size(), "file"), " to ", plain_line(options.folder)));
+}
+
+result<int> check_out_bundle(const checkout_options& options) {
+  if (!options.task.empty())
+    return invalid("--task is for a run; take the bundle in with `stet import` first");
+  const auto [file, found, key] = STET_TRY(audit_bundle(options.run, ""));
+  if (found.first_fault)
+    return fail(errc::data_loss,
+                "nothing was written, since the audit fails: ", describe(*found.first_fault));
+  if (found.state.place->erased()) return stream::refusal_of_erased(file->first_run());
+  return write_subject(options, file->first_run(), found.state.place->subject().digest(),
+                       file->reader());
+}
+
+result<int> checkout_command(const checkout_options& options) {
+  STET_TRY(check_new_or_empty(options.folder));
+  if (names_bundle(options.run)) return check_out_bundle(options);
+  client::client api = STET_TRY(connect_to(options));
+  const v1::Run run = STET_TRY(get_kept_run(api, options.run));
+  return write_subject(options, run.id(), STET_TRY(selected_trees(api, options, run)).second,
+                       client::reader_of(api));
 }
 
 result<int> artifacts_command(const checkout_options& options) {
@@ -88,7 +107,8 @@ result<int> artifacts_command(const checkout_options& options) {
 
 void add_checkout_and_artifacts(const syntax& stet) {
   const auto checkout =
-      add_on_run(stet, "checkout", "Write the run's subject into a new folder", checkout_command);
+      add_on_run(stet, "checkout", "Write the subject of a run or a bundle into a new folder",
+                 checkout_command);
   checkout.text("DIR", "", checkout->folder, "A new or empty folder").required();
   checkout.text("--task", "NAME", checkout->task,
                 "The files as this task last left them, even if its attempt failed");

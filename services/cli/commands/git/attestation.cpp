@@ -38,7 +38,7 @@ result<std::string> why_not_proved(audit::archive& from, const audit::findings& 
   if (!found.erased.empty()) return "it has been erased";
   if (place.end().outcome() != v1::OUTCOME_ACCEPTED)
     return found.state.ended() ? cat("it ended ", word(place.end().outcome())) : "it has not ended";
-  const auto whole = STET_TRY(workspace::repository::find(home.top()));
+  const auto whole = STET_TRY(home.at(""));
   auto editor = STET_TRY(workspace::tree_editor::open(whole, commit, from.reader(), false));
   STET_TRY(editor.put(place.subject().digest(), false));
   if (const auto paths = STET_TRY(editor.differences()); !paths.empty())

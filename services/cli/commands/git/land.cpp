@@ -44,13 +44,12 @@ result<int> land_command(const land_options& options) {
     if (std::ranges::count(ids, id) > 0) continue;
     runs.push_back(STET_TRY(options.withdraws ? get_run(api, id) : get_accepted_run(api, id)));
     ids.push_back(id);
-    if (api.server().local() != nullptr && runs.back().folder() != runs.front().folder())
-      return invalid("`", ids.front(), "` and `", id,
-                     "` started from different folders; land them one at a time");
   }
   const workspace::repository home = STET_TRY(repository_for(api, runs.front()));
   const workspace::branch target = STET_TRY(workspace::branch::find(home, options.onto));
   STET_TRY(target.tip());
+  print_hint(options, "The queue for ", plain_line(target.name()), " of ",
+             plain_line(target.is_remote() ? target.address() : home.top().native()));
   queue_driver driver(api, options, home, target);
   for (const v1::Run& run : runs)
     STET_TRY(options.withdraws ? driver.withdraw(run.id()) : driver.add(run));

@@ -43,11 +43,11 @@ status queue_driver::report(v1::QueueStep step) {
 
 status queue_driver::add(const v1::Run& run) {
   // What cannot be made a commit would only hold up the queue.
-  STET_TRY(change(run.id()));
+  const std::string prefix = STET_TRY(change(run.id()))->prefix;
   v1::QueueStep step;
   v1::ChangeQueued& added = *step.mutable_add();
   added.mutable_change()->set_run(run.id());
-  added.mutable_change()->set_digest(digest_of(to_json(STET_TRY(inputs_of(run.id())))));
+  added.mutable_change()->set_digest(digest_of(to_json(STET_TRY(inputs_of(run.id()))) + prefix));
   added.set_repository(valid_utf8(target_.address()));
   added.set_branch(valid_utf8(target_.name()));
   added.set_is_remote(target_.is_remote());
@@ -55,6 +55,12 @@ status queue_driver::add(const v1::Run& run) {
 }
 
 status queue_driver::withdraw(const std::string& run) {
+  // It may have landed just before a crash.
+  v1::GetQueueRequest request;
+  request.set_queue(queue_);
+  do {
+    seen_ = STET_TRY(api_.call<v1::GetQueueResponse>(request));
+  } while (STET_TRY(settle(STET_TRY(target_.tip()))));
   v1::QueueStep step;
   step.mutable_withdraw()->set_run(run);
   step.mutable_withdraw()->set_reason("it was withdrawn");
@@ -70,14 +76,27 @@ result<std::vector<v1::Landing>> queue_driver::drive(const std::vector<std::stri
     const std::uint64_t before = seen_.sequence();
     seen_ = STET_TRY(api_.call<v1::GetQueueResponse>(request));
     STET_TRY(show_news());
-    if (seen_.landings_size() == request.runs_size())
-      return std::vector(seen_.landings().begin(), seen_.landings().end());
+    if (seen_.landings_size() == request.runs_size()) return explained_landings();
     // A step that failed while the queue moved on was overtaken by another driver's.
-    if (!advanced && seen_.sequence() == before) return advanced.failure();
+    if (!advanced && seen_.sequence() == before)
+      return fail(advanced.failure().code, advanced.failure().message, "; the changes stay queued",
+                  seen_.next().empty() ? "" : cat(", with `", seen_.next(0), "` first"),
+                  ", so mend that and run the same command, or add --withdraw");
     advanced = advance();
   }
   return fail(errc::unavailable,
               "interrupted; the changes stay queued, and the same command carries on");
+}
+
+std::vector<v1::Landing> queue_driver::explained_landings() {
+  std::vector all(seen_.landings().begin(), seen_.landings().end());
+  for (v1::Landing& each : all) {
+    if (!each.tip().empty() || each.proof().empty()) continue;
+    const result<v1::Run> proof = get_run(api_, each.proof());
+    each.set_reason(cat("merged, it is not proved (run ", each.proof(), ")",
+                        proof ? ": " + proof->reason() : ""));
+  }
+  return all;
 }
 
 status queue_driver::show_news() {
@@ -96,36 +115,34 @@ status queue_driver::show_news() {
 
 status queue_driver::advance() {
   const std::string tip = STET_TRY(target_.tip());
-  if (STET_TRY(settle_proved(tip)) || seen_.next().empty()) return {};
+  if (STET_TRY(settle(tip)) || STET_TRY(move_branch(tip)) || seen_.next().empty()) return {};
   const v1::Batch& batch = seen_.state().in_proof();
   // A driver on another machine may have made a commit that is not here.
   return batch.onto() == tip && home_.commit_named(batch.tip()) ? prove(batch) : begin_batch(tip);
 }
 
-/// Gives whether it has taken a step. Only git says whether a batch has landed.
-result<bool> queue_driver::settle_proved(const std::string& tip) {
-  const auto has_landed = [&](const v1::Batch& each) {
-    return static_cast<bool>(home_.git().run({"merge-base", "--is-ancestor", each.tip(), tip}));
-  };
+/// Gives whether it has taken a step, as `move_branch` does. Only git says what has landed.
+result<bool> queue_driver::settle(const std::string& tip) {
   for (const v1::Batch& batch : seen_.state().proved()) {
     if (batch.onto() == tip) continue;
-    // Where the branch has only just moved, its commit may have yet to be fetched.
-    if (!home_.commit_named(tip)) return true;
     v1::QueueStep step;
     step.mutable_settle()->set_tip(batch.tip());
-    step.mutable_settle()->set_has_landed(has_landed(batch));
+    step.mutable_settle()->set_has_landed(STET_TRY(home_.descends_from(tip, batch.tip())));
     STET_TRY(report(std::move(step)));
     return true;
   }
+  return false;
+}
+
+result<bool> queue_driver::move_branch(const std::string& tip) {
   for (const v1::Batch& batch : seen_.state().proved()) {
     const auto is_queued = std::bind_front(merge_queue::is_queued, std::cref(seen_.state()));
     if (!std::ranges::all_of(batch.runs(), is_queued) || !home_.commit_named(batch.tip())) continue;
     if (const status moved = target_.move(tip, batch.tip()); STET_TRY(target_.tip()) == tip)
-      return fail(
-          errc::failed_precondition, "`", plain_line(target_.name()), "` has not moved, as ",
-          moved ? "it is fetched from another address than it is pushed to"
-                : moved.failure().message,
-          "; the changes stay queued, so mend that and run the same command, or add --withdraw");
+      return fail(errc::failed_precondition, "`", plain_line(target_.name()),
+                  "` has not moved, as ",
+                  moved ? "it is fetched from another address than it is pushed to"
+                        : moved.failure().message);
     return true;
   }
   return false;
@@ -144,13 +161,10 @@ status queue_driver::begin_batch(const std::string& tip) {
   std::string commit = tip;
   std::string tree = STET_TRY(home_.git().line({"rev-parse", tip + "^{tree}"}));
   for (const std::string& run : seen_.next()) {
-    const result<const run_change*> next = change(run);
-    if (!next && client::is_passing(next.failure().code)) return next.failure();
-    const auto merged = next ? STET_TRY(home_.merge((*next)->before, (*next)->after, tree))
-                             : workspace::repository::merged();
+    const run_change& next = *STET_TRY(change(run));
+    const auto merged = STET_TRY(home_.merge(next.before, next.after, tree));
     const std::string bar =
-        !next ? next.failure().message
-        : !merged.conflicts.empty()
+        !merged.conflicts.empty()
             ? cat("it conflicts with `", target_.name(), "` in ", first_few(merged.conflicts))
         : merged.tree == tree ? cat("`", target_.name(), "` already has its changes")
                               : "";
@@ -158,7 +172,7 @@ status queue_driver::begin_batch(const std::string& tip) {
     // It may clash only with a change that will not land.
     if (!bar.empty()) break;
     tree = merged.tree;
-    commit = STET_TRY(home_.write_commit(tree, {commit}, (*next)->message));
+    commit = STET_TRY(home_.write_commit(tree, {commit}, next.message));
     batch.add_runs(run);
   }
   // The commits in between were not proved, so the branch's own line passes them by.
@@ -178,7 +192,8 @@ result<v1::StartRequest> queue_driver::prepare_proof(const v1::Batch& batch) {
   verification_plan plan{batch.onto(), target_.name(), batch.onto(), batch.tip(),
                          STET_TRY(inputs_of(batch.runs(0)))};
   plan.inputs["request"] = valid_utf8(cat("Land ", join(batch.runs()), " on ", target_.name()));
-  v1::StartRequest request = STET_TRY(prepare_verification(api_, options_, home_, plan));
+  const workspace::repository folder = STET_TRY(home_.at(STET_TRY(change(batch.runs(0)))->prefix));
+  v1::StartRequest request = STET_TRY(prepare_verification(api_, options_, folder, plan));
   request.set_id(batch.proof());
   request.set_asks_people(true);
   return request;
@@ -187,6 +202,9 @@ result<v1::StartRequest> queue_driver::prepare_proof(const v1::Batch& batch) {
 status queue_driver::prove(const v1::Batch& batch) {
   result<v1::Run> proof = get_run(api_, batch.proof());
   if (!proof && proof.failure().code == errc::not_found) {
+    if (prepared_.id() != batch.proof()) prepared_ = STET_TRY(prepare_proof(batch));
+    // Another driver may have had other submodules filled.
+    if (prepared_.proposal() != batch.subject()) return begin_batch(batch.onto());
     proof = start_run(api_, [&]() -> result<v1::StartRequest> {
       return prepared_.id() == batch.proof() ? std::exchange(prepared_, {}) : prepare_proof(batch);
     });

@@ -26,12 +26,14 @@ class queue_driver {
   result<value::map> inputs_of(const std::string& run);
   status report(v1::QueueStep step);
   status advance();
-  result<bool> settle_proved(const std::string& tip);
+  result<bool> settle(const std::string& tip);
+  result<bool> move_branch(const std::string& tip);
   status begin_batch(const std::string& tip);
   status refuse_first(const std::string& reason);
   result<v1::StartRequest> prepare_proof(const v1::Batch& batch);
   status prove(const v1::Batch& batch);
   status show_news();
+  std::vector<v1::Landing> explained_landings();
 
   client::client& api_;
   const start_options& options_;

@@ -8,7 +8,7 @@
 namespace stet::cli {
 namespace {
 
-/// Fills in the base commit, and the latest message that an agent gave.
+/// Fills in where it started, and the latest message that an agent gave.
 result<run_change> read_from_log(client::client& api, const std::string& run) {
   run_change found;
   v1::LogRequest request;
@@ -16,7 +16,10 @@ result<run_change> read_from_log(client::client& api, const std::string& run) {
   request.set_revealed(true);
   STET_TRY(read_log(api, request, [&](const v1::LogResponse::Entry& entry) {
     const v1::Event& event = entry.event();
-    if (event.has_run_started()) found.base_commit = event.run_started().source().commit();
+    if (event.has_run_started()) {
+      found.base_commit = event.run_started().source().commit();
+      found.prefix = event.run_started().source().prefix();
+    }
     if (const std::string& given = event.task_finished().end().commit_message();
         !trim(given).empty())
       found.message = given;
@@ -54,10 +57,11 @@ result<v1::Run> get_accepted_run(client::client& api, const std::string& id) {
               "`, and its changes are to that run's work; name that run");
 }
 
-/// On a shared server the run's folder is whatever its starter said, on whatever machine.
 result<workspace::repository> repository_for(const client::client& api, const v1::Run& run) {
-  const bool is_here = api.server().local() != nullptr && os::exists(run.folder());
-  return workspace::repository::find(STET_TRY(os::full_path(is_here ? run.folder() : ".")));
+  result<workspace::repository> here = workspace::repository::find(STET_TRY(os::full_path(".")));
+  // On a shared server the run's folder is whatever its starter said, on whatever machine.
+  if (here || api.server().local() == nullptr || !os::exists(run.folder())) return here;
+  return workspace::repository::find(run.folder());
 }
 
 result<run_change> change_of(client::client& api, const v1::Run& run,
@@ -70,8 +74,10 @@ result<run_change> change_of(client::client& api, const v1::Run& run,
                 "` did not start from a commit; take its changes with `stet apply`");
   if (!commit.empty() && !home.commit_named(commit))
     return fail(errc::failed_precondition, "this repository lacks the commit that `", run.id(),
-                "` started from; run `git fetch origin ", commit, "`");
-  auto editor = STET_TRY(workspace::tree_editor::open(home, commit, client::reader_of(api), true));
+                "` started from; go to its own, or run `git fetch origin ", commit, "`");
+  const workspace::repository folder = STET_TRY(home.at(made.prefix));
+  auto editor =
+      STET_TRY(workspace::tree_editor::open(folder, commit, client::reader_of(api), true));
   made.before = STET_TRY(editor.put(run.base(), true));
   made.had_uncommitted =
       commit.empty() ? run.base() != empty_digest : !STET_TRY(editor.differences()).empty();

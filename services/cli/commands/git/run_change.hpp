@@ -8,6 +8,8 @@ namespace stet::cli {
 struct run_change {
   /// Empty if the repository had no commit yet.
   std::string base_commit;
+  /// The folder of the repository that it worked on.
+  std::string prefix;
   /// The trees that it started from and was accepted on.
   std::string before;
   std::string after;
@@ -19,7 +21,7 @@ struct run_change {
 /// Fails for a run that is not accepted, or is a child.
 result<v1::Run> get_accepted_run(client::client& api, const std::string& id);
 
-/// The repository that a local run started from, or else the one here.
+/// The repository here, or else the one that a local run started from.
 result<workspace::repository> repository_for(const client::client& api, const v1::Run& run);
 
 /// Writes the two trees into the repository.

@@ -215,7 +215,7 @@ result<int> audit_command(const audit_options& given) {
 
   audited_bundle done;
 
-  if (given.file.find('/') != std::string::npos || audit::bundle::begins_like_one(given.file)) {
+  if (names_bundle(given.file)) {
     done = STET_TRY(audit_bundle(given.file, given.key));
     if (done.file) STET_TRY(check_commit(given.commit, *done.file, done.found));
   } else {

@@ -11,6 +11,11 @@ struct audited_bundle {
   std::string key;
 };
 
+/// Whether an argument is meant as a bundle's file, and not as a run's id.
+inline bool names_bundle(const std::string& argument) {
+  return argument.find('/') != std::string::npos || audit::bundle::begins_like_one(argument);
+}
+
 /// Opens a bundle and audits its runs. It must be signed by `key`, unless that is empty.
 result<audited_bundle> audit_bundle(const std::string& file, const std::string& key);
 

@@ -28,10 +28,16 @@ runners:
     file: stet-report.json
     run: '@TEST@@FLAGS@ --ci --json --outputFile=stet-report.json ${RERUN:+-t "$RERUN"}'
   - title: Mocha
-    markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\b_?mocha( (\\.|[^"\\&|;])*)?"'}
+    # Before version 6 it has no --no-bail.
+    markers: {package.json: '(?s)"test"\s*:\s*"[^"]*\b_?mocha( [^"&|;]*)?".*"mocha"\s*:\s*"[~^]?[2-5]\.|"mocha"\s*:\s*"[~^]?[2-5]\..*"test"\s*:\s*"[^"]*\b_?mocha( [^"&|;]*)?"'}
     format: junit
     file: stet-report.xml
     run: '@TEST@@FLAGS@ --reporter xunit --reporter-options output=stet-report.xml ${RERUN:+--grep "$RERUN"}'
+  - title: Mocha
+    markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\b_?mocha( (\\.|[^"\\&|;])*)?"'}
+    format: junit
+    file: stet-report.xml
+    run: '@TEST@@FLAGS@ --no-bail --reporter xunit --reporter-options output=stet-report.xml ${RERUN:+--grep "$RERUN"}'
   - title: Node's test runner
     # With no --test-reporter to clash with Stet's.
     markers: {package.json: '"test"\s*:\s*"[^"]*\b(node|tsx) (([^"-]|-[^"r])* )?--test( ([^"-]|-[^"r])*)?"'}

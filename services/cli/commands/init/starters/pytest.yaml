@@ -3,7 +3,8 @@ file: stet-report.xml
 tests: ["**/tests", "**/test", "**/test_*.py", "**/*_test.py", "**/tests.py", "**/conftest.py"]
 settings: ["**/conftest.py", "**/*pytest.*", "**/pytest", "**/pyproject.toml", "**/setup.*", "**/tox.ini", "**/*requirements*.txt", "**/*.lock", "**/entry_points.txt", "**/*customize.py", "**/*.pth"]
 rerun: rerun.join(' or ')
-run: '@PYTEST@@IMPORTS@ --continue-on-collection-errors --junitxml=stet-report.xml ${RERUN:+-k "$RERUN"}'
+# A run that stopped at an old failure would hide what the work has broken.
+run: '@PYTEST@@IMPORTS@ --continue-on-collection-errors --maxfail=0 --junitxml=stet-report.xml ${RERUN:+-k "$RERUN"}'
 title: pytest
 # Builds make these, and tests that lack translations tend to skip themselves.
 borrow: ["**/_version.py", "**/*.mo"]
