@@ -124,7 +124,7 @@ void apply_batch_settled(const evolution& step, const v1::BatchSettled& settled)
   auto& proved = *step.state.queue.edit().mutable_proved();
   const auto found = std::ranges::find(proved, settled.tip(), &v1::Batch::tip);
   if (found == proved.end()) return;
-  const v1::Batch batch = *found;
+  const v1::Batch batch = std::move(*found);
   proved.erase(found);
   if (!settled.has_landed()) return;
   v1::Landing landing;

@@ -38,7 +38,7 @@ result<std::string> branch::tip() const {
   const std::string listed = STET_TRY(home_.git().run({"ls-remote", "--", remote_, ref()}));
   for (const std::string_view line : split(listed, '\n')) {
     if (!line.ends_with("\t" + ref())) continue;
-    const std::string commit(line.substr(0, line.find('\t')));
+    std::string commit(line.substr(0, line.find('\t')));
     if (!home_.commit_named(commit))
       STET_TRY(home_.git().run({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
                                 "--refmap=", "--", remote_, ref()}));
