@@ -74,9 +74,13 @@ result<std::vector<ticket>> read_tickets(const std::string& name, std::string_vi
   if (!is_utf8(text) || text.find('\0') != std::string_view::npos)
     return invalid(name, " is not UTF-8 text; save it as that");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<std::string_view> lines = split(text, '\n');
-  for (std::string_view& line : lines) line.remove_suffix(line.ends_with('\r') ? 1 : 0);
   const bool is_json = trim(text).starts_with('{');
+  // Neither an editor's line ends nor a web page's spaces may hide a ticket, or make it a new one.
+  static const pattern line_end(R"([ \t]*(\r\n?|\n))");
+  static const pattern hard_space(R"(\xc2\xa0)");
+  const std::string tidy =
+      plain(line_end.replace_all(hard_space.replace_all(std::string(text), " "), "\n"));
+  const std::vector<std::string_view> lines = split(tidy, '\n');
   std::vector<ticket> all = is_json ? std::vector<ticket>() : read_list(lines);
   for (std::size_t at = 0; is_json && at < lines.size(); ++at) {
     if (trim(lines[at]).empty()) continue;

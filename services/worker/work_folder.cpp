@@ -143,9 +143,11 @@ std::unique_ptr<workspace::checkout> work_folder::borrow_checkout(const std::str
   const fs::path folder = lent.empty() ? folder_ / "checkouts" / cat(++made_) : lent;
   lock.unlock();
   const v1::Source& source = assignment.checkout().source();
-  // The length of a commit's id tells which hash an index has.
+  // The length of a commit's id tells which hash an index has. Editors have spares of their own,
+  // whose files need no new times.
   const std::string key =
-      cat(server.caller().team, " ", source.commit().size(), " ", source.folder());
+      cat(server.caller().team, " ", source.commit().size(),
+          assignment.checkout().edits() ? " edits " : " looks ", source.folder());
   if (lent.empty() && !source.folder().empty()) {
     if (result<workspace::spare_store::lease> spare = spares_.take(key)) {
       auto made = std::make_unique<workspace::checkout>(spare->folder, server, persistence());

@@ -121,8 +121,10 @@ struct trial {
   }
 
   /// Processes of tasks, and their keepers.
-  std::ptrdiff_t leftovers() const {
-    return std::ranges::count_if(os::processes_with("TRACE", env.at("TRACE")), [](pid_t id) {
+  std::ptrdiff_t leftovers(bool counts_spawner = true) const {
+    return std::ranges::count_if(os::processes_with("TRACE", env.at("TRACE")), [&](pid_t id) {
+      if (!counts_spawner && os::read_or_empty(cat("/proc/", id, "/comm")) == "stet-spawner\n")
+        return false;
       const auto arguments = os::read_file(cat("/proc/", id, "/cmdline"));
       return arguments && !arguments->empty() &&
              arguments->find("internal-server") == std::string::npos;
@@ -151,7 +153,9 @@ struct trial {
     // A command gives up on a server that is killed under it five times as it starts.
     if (WEXITSTATUS(ending) == 1) return worker_kills + 1 + harass(run, spare_worker);
     BOOST_TEST(ending == 0, "the run was not accepted");
-    BOOST_TEST(leftovers() == 0);
+    // The spawner ends when it finds its worker gone.
+    BOOST_TEST(leftovers(false) == 0);
+    BOOST_TEST(eventually([&] { return leftovers() == 0; }));
     return worker_kills;
   }
 
