@@ -94,7 +94,7 @@ def test_checkouts(case, tmp_path):
         for path in case.get("remove", ()):
             remove(checkout.folder("work") / path)
         write_files(checkout.folder("work"), case["write"])
-        result = checkout.collect([]) | await checkout.take_edit(api, artifacts)
+        result = checkout.collect([], {}) | await checkout.take_edit(api, artifacts)
         await upload(api, artifacts)
         after = await trees.download(api, result["subject"], tmp_path / "after")
         await checkout.remove()

@@ -153,7 +153,7 @@ class Attempt:
                 self.checkout.save(brief["save"], output)
             result |= await self.checkout.take_edit(self._store, artifacts)
         if self.checkout.exists:
-            result |= await asyncio.to_thread(self.checkout.collect, artifacts)
+            result |= await asyncio.to_thread(self.checkout.collect, artifacts, self.task.env)
         await self._upload(artifacts)
         return result
 

@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 import threading
+from base64 import b64decode
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from .._workspace import outer_rules
 from .credentials import Credential
 from .leaks import LeakSearch, is_in_name
 from .masking import Mask
+from .other_copies import check_no_other_copy
 
 # The most ignored or changed paths that a result lists.
 MOST_NAMED = 100
@@ -136,10 +138,13 @@ class Checkout:
             "ignored": [self._masked_path(path) for path in ignored[:MOST_NAMED]],
         }
 
-    def collect(self, artifacts: list[Artifact]) -> Message:
+    def collect(self, artifacts: list[Artifact], env: Mapping[str, str]) -> Message:
         """Returns a result's `changed`, `reports` and `kept`. It reads files, so it blocks."""
         found: Message = {}
         if self._plan.get("witnessed"):
+            source = os.fsdecode(b64decode(self._plan.get("source", {}).get("folder", "")))
+            if os.path.isdir(source):
+                check_no_other_copy(Path(source).resolve(), self.folder("work"), self._subject, env)
             found["changed"] = self._changed()[:MOST_NAMED]
             found["reports"] = self._reports(artifacts)
         kept: trees.Files = {}
