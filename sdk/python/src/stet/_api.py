@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ._errors import Error, invalid
-from ._http import Node, nodes_of
+from ._http import LocalNode, Node, nodes_of
 
 Message = dict[str, Any]
 StrPath = str | os.PathLike[str]
@@ -55,7 +55,9 @@ class Api:
         def setting(argument: StrPath | None, name: str) -> str:
             return (os.environ.get(name, "") if argument is None else os.fspath(argument)).strip()
 
-        nodes = nodes_of(setting(server, "STET_SERVER"), setting(ca_file, "STET_CA_FILE") or None)
+        authority = setting(ca_file, "STET_CA_FILE")
+        self._ca_file = authority and os.path.abspath(authority)
+        nodes = nodes_of(setting(server, "STET_SERVER"), authority or None)
         self._cluster = _Cluster(nodes, random.randrange(len(nodes)))
         self._token = setting(token, "STET_TOKEN")
         file = "" if self._token or token is not None else setting(None, "STET_TOKEN_FILE")
@@ -71,6 +73,25 @@ class Api:
             return self._token_file.read_text().strip()
         except (OSError, ValueError) as fault:
             raise Error("unauthenticated", f"STET_TOKEN_FILE: {fault}") from None
+
+    def environment(self) -> dict[str, str]:
+        """Returns this process's, changed so that the `stet` program calls as this does."""
+        nodes = self._cluster.nodes
+        own = {
+            "STET_SERVER": ",".join(node.url for node in nodes),
+            "STET_TOKEN": self._token,
+            "STET_TOKEN_FILE": str(self._token_file or ""),
+            "STET_TEAM": self._team,
+            "STET_CA_FILE": self._ca_file,
+            # In an agent's terminal, it would take that task's token instead.
+            "STET_TERMINAL": "",
+        }
+        if isinstance(nodes[0], LocalNode):
+            own["STET_HOME"] = str(nodes[0].home)
+            # It sends a token only to a server that is named.
+            if not (self._token or self._token_file):
+                own["STET_SERVER"] = ""
+        return {name: text for name, text in (os.environ | own).items() if text or name not in own}
 
     def for_team(self, team: str) -> Self:
         return self._copy(_team=team)

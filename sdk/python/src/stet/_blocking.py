@@ -61,6 +61,9 @@ class Client:
     decide = _blocking(AsyncClient.decide)
     cancel = _blocking(AsyncClient.cancel)
     download = _blocking(AsyncClient.download)
+    diff = _blocking(AsyncClient.diff)
+    verify = _blocking(AsyncClient.verify)
+    land = _blocking(AsyncClient.land)
     call = _blocking(AsyncClient.call)
     work = _blocking(AsyncClient.work, drains=True)
 

@@ -7,7 +7,9 @@ from typing import Any, Self
 
 from . import _trees as trees
 from ._api import Api, Message, StrPath, new_id, to_json
+from ._changes import Diff, Landing, read_diff, read_landing
 from ._errors import Error, invalid
+from ._program import run_program
 from ._protobuf import hidden_folders
 from ._runs import Request, Run, read_run
 from ._store import MOST_REUPLOADS, Artifact, fetch, lacks_artifact, upload
@@ -136,6 +138,80 @@ class AsyncClient:
         if Path(folder).exists() and any(Path(folder).iterdir()):
             raise invalid(f"{folder} is not empty; name a new folder")
         await trees.download(self._api, tree, Path(folder), mode=0o700)
+
+    async def diff(
+        self,
+        run: Run | str,
+        *,
+        task: str = "",
+        visit: int | None = None,
+        attempt: int | None = None,
+    ) -> Diff:
+        """Gives a run's changes, or the latest edit of one `task`, as `stet diff` does."""
+        if not _id_of(run):
+            raise invalid("name the run whose changes you want")
+        numbers = {"visit": visit, "attempt": attempt}
+        options = {"task": task} | {name: str(n) for name, n in numbers.items() if n is not None}
+        (diff,) = await run_program(self._api, "diff", options, [_id_of(run)])
+        return read_diff(diff)
+
+    async def verify(
+        self,
+        revision: str = "",
+        *,
+        base: str,
+        folder: StrPath = ".",
+        inputs: Mapping[str, Any] | None = None,
+        id: str = "",
+        priority: int = 0,
+        summary: StrPath | None = None,
+        work: bool = False,
+        slots: int = 8,
+        offers: Iterable[str] = (),
+        labels: Mapping[str, str] | None = None,
+        pass_env: Iterable[str] = (),
+        secret_env: Iterable[str] = (),
+    ) -> Run:
+        """Judges a branch, or else the working tree, of the repository that `folder` is in.
+
+        It does so as `stet verify` does, and gives the ended run, whatever its outcome.
+        """
+        options = _worker_options(work, slots, offers, labels, pass_env, secret_env) | {
+            "base": base,
+            # With a file of inputs, `request` would not default to the commits' titles.
+            "input": _settings(inputs),
+            "id": id,
+            "priority": priority,
+            "summary": summary and os.path.abspath(summary),
+        }
+        revisions = [revision] if revision else []
+        (run,) = await run_program(self._api, "verify", options, revisions, folder)
+        return await self.get(run["id"])
+
+    async def land(
+        self,
+        runs: Run | str | Iterable[Run | str],
+        *,
+        onto: str = "",
+        folder: StrPath = ".",
+        withdraw: bool = False,
+        work: bool = False,
+        slots: int = 8,
+        offers: Iterable[str] = (),
+        labels: Mapping[str, str] | None = None,
+        pass_env: Iterable[str] = (),
+        secret_env: Iterable[str] = (),
+    ) -> list[Landing]:
+        """Merges accepted runs into a branch of the repository that `folder` is in.
+
+        It does so as `stet land` does, and tells of each run, whether it has landed or not.
+        """
+        ids = [_id_of(each) for each in ([runs] if isinstance(runs, Run | str) else runs)]
+        if not ids:
+            return []
+        options = _worker_options(work, slots, offers, labels, pass_env, secret_env)
+        options |= {"onto": onto, "withdraw": withdraw}
+        return list(map(read_landing, await run_program(self._api, "land", options, ids, folder)))
 
     async def call(self, method: str, request: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Calls any method of the API, such as `Runs/List`, in its JSON form."""
@@ -271,6 +347,33 @@ def _id_of(named: Run | Request | str) -> str:
 
 def _names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def _worker_options(
+    work: bool,
+    slots: int,
+    offers: Iterable[str],
+    labels: Mapping[str, str] | None,
+    pass_env: Iterable[str],
+    secret_env: Iterable[str],
+) -> dict[str, object]:
+    return {
+        "work": work,
+        "slots": str(slots),
+        "offers": _names(offers),
+        "label": _settings(labels),
+        "pass-env": _names(pass_env),
+        "secret": _names(secret_env),
+    }
+
+
+def _settings(values: Mapping[str, Any] | None) -> list[str]:
+    settings = []
+    for name, value in (values or {}).items():
+        if "=" in name:
+            raise invalid(f"the name `{name}` cannot hold a `=`")
+        settings.append(f"{name}={value if isinstance(value, str) else to_json(value)}")
+    return settings
 
 
 def _json(data: Any) -> str:

@@ -105,9 +105,9 @@ class LocalNode(UnixNode):
     """The server of STET_HOME, which any command starts if it is not running."""
 
     def __init__(self) -> None:
-        self._home = local_home()
+        self.home = local_home()
         self._starting = asyncio.Lock()
-        super().__init__(self._home / "server.sock")
+        super().__init__(self.home / "server.sock")
 
     async def connect(self) -> Connection:
         async with self._starting:
@@ -117,7 +117,7 @@ class LocalNode(UnixNode):
             return await super().connect()
 
     def _start(self) -> None:
-        env = os.environ | {"STET_HOME": str(self._home)}
+        env = os.environ | {"STET_HOME": str(self.home)}
         for name in ("STET_SERVER", "STET_TEAM", "STET_TOKEN", "STET_TOKEN_FILE"):
             env.pop(name, None)
         try:
@@ -125,7 +125,7 @@ class LocalNode(UnixNode):
         except FileNotFoundError:
             raise Error(
                 "unavailable",
-                f"no server runs in {self._home}; set STET_SERVER, or put `stet` on the PATH",
+                f"no server runs in {self.home}; set STET_SERVER, or put `stet` on the PATH",
             ) from None
         if ran.returncode != 0:
             raise ConnectionError(ran.stderr.decode(errors="replace").strip())
