@@ -37,6 +37,19 @@ reruns() {
     (.[] | select(.kind == "canary") | "added cases that failed: \(.failed | length)")'
 }
 
+# hides SCRIPT: the outcome of a refactoring, and the cases that it breaks. Those with `fails` in their
+# names are known failures, so nothing else stands in its way.
+hides() {
+  echo "$1" >"$TRIES"
+  rm -rf "$PROJECT" && cp -r . "$PROJECT"
+  sed 's/^\( *\)from: test.*/&\n\1known_failures: "*fails*"/' stet.yaml >known.yaml
+  stet run known.yaml -i request=Break -i kind=refactor -i tries=1 --json 2>/dev/null |
+    jq -c '[.outcome, [.evidence[].change.broken[]]]'
+}
+
+# run_by_hand: runs the suite's command once, for a runner that is too slow for one more whole run.
+run_by_hand() { sh -c "$(sed -n 's/^        run: //p' stet.yaml)" >../shown 2>&1; }
+
 # told TRY: what the agent was told of that try, on one line.
 told() {
   stet log change --json | jq -rs --argjson number "$1" \

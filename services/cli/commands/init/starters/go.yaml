@@ -5,7 +5,8 @@ tests: ["**/*_test.go", "**/testdata"]
 settings: ["/**/go.mod", "/**/go.sum", "/**/go.work", "/**/vendor"]
 setup: go mod download
 rerun: rerun.join('|')
-run: go test -json -run "$RERUN" ./...
+# GOFLAGS can ask to stop at the first failure.
+run: go test -json -failfast=false -run "$RERUN" ./...
 # `./...` stops at a folder with a go.mod of its own.
 nests: true
 runners:

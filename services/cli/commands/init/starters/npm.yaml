@@ -17,22 +17,34 @@ runners:
     # These cannot write a report to a file, or refuse a second --reporter.
     markers: {package.json: '"mocha"\s*:\s*"([~^]?[01]|~?[26]\.0)\.'}
     <<: &by_exit_code {format: exit, rerun: '', run: CI=true @TEST@}
+  - title: Vitest with --bail
+    # It refuses a second one.
+    markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\bvitest (\\.|[^"\\&|;])*--bail\b(\\.|[^"\\&|;])*"'}
+    <<: *by_exit_code
+  - title: Vitest
+    # Before version 0.31 it has no --bail.
+    markers: {package.json: '(?s)"test"\s*:\s*"[^"]*\bvitest( [^"&|;]*)?".*"vitest"\s*:\s*"[~^]?0\.([12]?\d|30)\.|"vitest"\s*:\s*"[~^]?0\.([12]?\d|30)\..*"test"\s*:\s*"[^"]*\bvitest( [^"&|;]*)?"'}
+    format: junit
+    file: stet-report.xml
+    run: 'CI=true @TEST@@FLAGS@ --reporter=default --reporter=junit --outputFile.junit=stet-report.xml ${RERUN:+-t "$RERUN"}'
   - title: Vitest
     markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\bvitest( (\\.|[^"\\&|;])*)?"'}
     format: junit
     file: stet-report.xml
-    run: 'CI=true @TEST@@FLAGS@ --reporter=default --reporter=junit --outputFile.junit=stet-report.xml ${RERUN:+-t "$RERUN"}'
+    run: 'CI=true @TEST@@FLAGS@ --bail=0 --reporter=default --reporter=junit --outputFile.junit=stet-report.xml ${RERUN:+-t "$RERUN"}'
   - title: Jest
     markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\bjest(\.js)?( (\\.|[^"\\&|;])*)?"'}
     format: jest
     file: stet-report.json
-    run: '@TEST@@FLAGS@ --ci --json --outputFile=stet-report.json ${RERUN:+-t "$RERUN"}'
+    run: '@TEST@@FLAGS@ --bail=0 --ci --json --outputFile=stet-report.json ${RERUN:+-t "$RERUN"}'
   - title: Mocha
-    # Before version 6 it has no --no-bail.
+    # Before version 6 it has no --no-bail, so a module turns that off for each suite.
     markers: {package.json: '(?s)"test"\s*:\s*"[^"]*\b_?mocha( [^"&|;]*)?".*"mocha"\s*:\s*"[~^]?[2-5]\.|"mocha"\s*:\s*"[~^]?[2-5]\..*"test"\s*:\s*"[^"]*\b_?mocha( [^"&|;]*)?"'}
     format: junit
     file: stet-report.xml
-    run: '@TEST@@FLAGS@ --reporter xunit --reporter-options output=stet-report.xml ${RERUN:+--grep "$RERUN"}'
+    run: >-
+      echo 'var all = require("mocha").Runner.prototype, run = all.runSuite; all.runSuite = function (suite, done) { run.call(this, suite.bail(false), done) }' >stet-no-bail &&
+      @TEST@@FLAGS@ --require ./stet-no-bail --reporter xunit --reporter-options output=stet-report.xml ${RERUN:+--grep "$RERUN"}
   - title: Mocha
     markers: {package.json: '"test"\s*:\s*"(\\.|[^"\\])*\b_?mocha( (\\.|[^"\\&|;])*)?"'}
     format: junit
