@@ -210,6 +210,11 @@ std::string describe(const environment& env, const std::vector<std::string>& arg
   return described;
 }
 
+std::optional<isolation> isolation_in(std::string_view described) {
+  std::optional<command_order> read = read_order(described);
+  return read ? std::optional(std::move(read->apart)) : std::nullopt;
+}
+
 int run(bool in_terminal) {
   set_process_name(name);
   const result<std::string> described = read_at(order, 0, SIZE_MAX);

@@ -47,6 +47,9 @@ struct isolation {
 std::string describe(const environment& env, const std::vector<std::string>& arguments,
                      const isolation& apart = {});
 
+/// The isolation that `describe` was given; nothing if the bytes are damaged.
+std::optional<isolation> isolation_in(std::string_view described);
+
 /// A reaper's `main`. With `in_terminal` the command gets the reaper's own terminal, which stays
 /// open, with what was last on it, until the lifeline ends.
 int run(bool in_terminal);

@@ -32,13 +32,20 @@ result<os::descriptor> open_fifo(const fs::path& path, int flags) {
 
 result<std::unique_ptr<pane>> pane::start(const state_folder& state_dir, const fs::path& folder,
                                           const std::vector<std::string>& command,
-                                          const os::environment& env) {
+                                          const os::environment& env,
+                                          const os::process_reaper::isolation& apart) {
   std::error_code unreadable;
   if (!fs::is_directory(folder, unreadable))
     return fail(errc::failed_precondition, "its folder ", folder.native(), " is not there");
+  // An earlier start has used these, and an overlay takes only new ones.
+  for (const os::mount_step& step : apart.mounts) {
+    if (step.work.empty()) continue;
+    STET_TRY(os::remove_tree(step.work));
+    STET_TRY(os::make_folders(step.work));
+  }
   std::unique_ptr<pane> made(new pane(state_dir));
   const fs::path order = state_dir.folder() / "order";
-  STET_TRY(os::write_file(order, os::process_reaper::describe(env, command), 0600));
+  STET_TRY(os::write_file(order, os::process_reaper::describe(env, command, apart), 0600));
   made->lifeline_ = STET_TRY(open_fifo(state_dir.folder() / "lifeline", O_RDWR));
   made->report_ = STET_TRY(open_fifo(state_dir.folder() / "report", O_RDONLY | O_NONBLOCK));
   const result<fs::path> device =
@@ -64,9 +71,11 @@ std::optional<pane::exit> pane::poll() {
   while ((count = ::read(report_.get(), buffer.data(), buffer.size())) > 0)
     reported_.append(buffer.data(), count);
   const auto lines = split(reported_, '\n');
-  const auto wait_status = number_in<int>(lines.size() == 2 ? lines[1] : "");
+  const auto wait_status = number_in<int>(lines.size() >= 2 ? lines[1] : "");
   if (!wait_status)
     return count == 0 ? std::optional(exit{false, "its terminal was closed"}) : std::nullopt;
+  if (lines.size() == 4 && !lines[3].empty())
+    return exit{false, cat("it could not be isolated: ", lines[3])};
   if (WIFEXITED(*wait_status))
     return exit{WEXITSTATUS(*wait_status) == 0,
                 cat("its program exited with code ", WEXITSTATUS(*wait_status))};

@@ -13,7 +13,8 @@ class pane {
  public:
   static result<std::unique_ptr<pane>> start(const state_folder& state_dir, const fs::path& folder,
                                              const std::vector<std::string>& command,
-                                             const os::environment& env);
+                                             const os::environment& env,
+                                             const os::process_reaper::isolation& apart);
   ~pane();
 
   const tmux& session() const { return session_; }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr const char* launch_file = "launch.json";
 constexpr const char* env_file = "env";
+constexpr const char* isolation_file = "isolation";
 
 std::string name_for(std::string address) {
   constexpr std::size_t longest = 200;
@@ -41,6 +42,8 @@ status state_folder::save(const launch& spec) const {
   for (const auto& [name, content] : spec.env) variables += cat(name, "=", content, '\0');
   STET_TRY(os::write_file(folder_ / env_file, variables, 0600));
   STET_TRY(os::sync(folder_ / env_file));
+  STET_TRY(os::write_durably(folder_ / isolation_file,
+                             os::process_reaper::describe({}, {}, spec.apart)));
   return os::write_durably(
       folder_ / launch_file,
       to_json(value::map{
@@ -52,12 +55,17 @@ status state_folder::save(const launch& spec) const {
 
 result<launch> state_folder::load() const {
   const result<value> stored = parse_json(STET_TRY(os::read_file(folder_ / launch_file)));
+  const fs::path apart_file = folder_ / isolation_file;
+  const auto apart = os::exists(apart_file)
+                         ? os::process_reaper::isolation_in(os::read_or_empty(apart_file))
+                         : os::process_reaper::isolation();
   launch spec;
-  if (!stored ||
+  if (!stored || !apart ||
       !connect::decode(connect::json_type, to_json((*stored)["terminal"]), spec.terminal) ||
       spec.terminal.command().empty())
     return fail(errc::data_loss, (folder_ / launch_file).native(),
                 " is damaged; start the agent anew");
+  spec.apart = *apart;
   spec.address = to_text((*stored)["address"]);
   spec.server = to_text((*stored)["server"]);
   spec.like = to_text((*stored)["like"]);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "os/process.hpp"
+#include "os/process_reaper.hpp"
 #include "services/protocol/home.hpp"
 #include "stet/v1/operations.pb.h"
 
@@ -18,6 +18,7 @@ struct launch {
   /// The entry of programs.yaml to use. Empty for that of the command's name.
   std::string like;
   os::environment env;
+  os::process_reaper::isolation apart;
 };
 
 inline fs::path task_in(const fs::path& state_dir) { return state_dir / "task"; }
@@ -36,6 +37,8 @@ class state_folder {
 
   fs::path checkout() const { return folder_ / "work"; }
   fs::path workspace() const { return checkout() / "workspace"; }
+  /// What its program installs outside the checkout.
+  fs::path layers() const { return folder_ / "layers"; }
 
   /// The supervisor holds the lock, and keeps its pid in the file while a program runs.
   fs::path supervisor_lock() const { return folder_ / "minder.lock"; }

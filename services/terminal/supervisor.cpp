@@ -129,9 +129,9 @@ class restart_loop {
     const v1::StartAgentResponse started = STET_TRY(register_start(resumes));
     const client::endpoint own = server_.with_token(started.token());
     const std::string& conversation = started.agent().conversation();
-    auto program =
-        pane::start(state_dir_, spec_.terminal.folder(),
-                    command_line(profile, spec_, state_dir_, conversation), env_for(started));
+    auto program = pane::start(state_dir_, spec_.terminal.folder(),
+                               command_line(profile, spec_, state_dir_, conversation),
+                               env_for(started), spec_.apart);
     if (const status ready = program ? announce_ready() : program.failure(); !ready) {
       report_end(own, ready.failure().message, resumes);
       return ready.failure();

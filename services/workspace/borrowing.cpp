@@ -7,6 +7,13 @@
 namespace stet::workspace {
 namespace {
 
+/// It only saves time, and a copy of it would cost more.
+bool is_build_cache(const fs::path& folder) {
+  return os::exists(folder / "CACHEDIR.TAG") && !os::exists(folder / "pyvenv.cfg");
+}
+
+}  // namespace
+
 status copy_whole(const fs::path& from, const fs::path& to) {
   const os::captured copied =
       STET_TRY(os::capture({.arguments = {"cp", "-RPT", "--reflink=auto",
@@ -15,13 +22,6 @@ status copy_whole(const fs::path& from, const fs::path& to) {
   return fail(errc::failed_precondition, "it cannot borrow ", plain_line(from.native()), ": ",
               plain_line(clip(copied.errors, 300)));
 }
-
-/// It only saves time, and a copy of it would cost more.
-bool is_build_cache(const fs::path& folder) {
-  return os::exists(folder / "CACHEDIR.TAG") && !os::exists(folder / "pyvenv.cfg");
-}
-
-}  // namespace
 
 status checkout::borrow(const fs::path& source, const path_set& paths, bool can_mount) {
   for (const std::string& path : paths) {

@@ -18,7 +18,7 @@ checkout::checkout(fs::path folder, const client::endpoint& server,
       own_(is_lent ? folder_ / os::random_hex(6) : folder_),
       api_(server, std::move(retries)),
       trees_(client::remote_trees(api_)),
-      history_(own_ / "history", root_),
+      history_(own_ / "history", root_, folder_ / "sources"),
       layers_(own_ / "layers") {}
 
 checkout::~checkout() { best_effort(os::remove_tree(own_)); }

@@ -10,6 +10,9 @@
 
 namespace stet::workspace {
 
+/// Copies a file or a folder, with its links, modes and times.
+status copy_whole(const fs::path& from, const fs::path& to);
+
 /// A working folder that is reused from attempt to attempt, and updated by difference.
 /// For one thread at a time. After any error it is in an unknown state, and must be dropped.
 class checkout {

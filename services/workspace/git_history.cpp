@@ -146,8 +146,9 @@ status git_history::find_submodules() {
       continue;
     }
     const std::vector<std::string_view> lines = split(*filled, '\n');
-    auto history = std::make_unique<git_history>(
-        repository_ / "submodules" / cat(submodules_.size()), work_tree_ / path);
+    auto history =
+        std::make_unique<git_history>(repository_ / "submodules" / cat(submodules_.size()),
+                                      work_tree_ / path, mount_points_ / cat(submodules_.size()));
     history->prefix_ = cat(prefix_, path, "/");
     history->source_.set_folder(folder);
     history->source_.set_commit(std::string(lines.at(0)));
@@ -268,7 +269,7 @@ status git_history::write_git_folder(const request& wanted) {
   const fs::path original = original_folder();
   mount_.reset();
   if (!original.empty() && !wanted.covered.empty() && os::is_within(original, wanted.covered)) {
-    mount_ = {os::mount_step::kind::read_only, repository_ / "source", {original}};
+    mount_ = {os::mount_step::kind::read_only, mount_points_ / "git", {original}};
     STET_TRY(os::make_folders(mount_->target));
   }
   const fs::path in_sight = mount_ ? mount_->target : original;

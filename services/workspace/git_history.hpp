@@ -24,8 +24,11 @@ struct source_access {
 /// ever written to the user's repository.
 class git_history {
  public:
-  git_history(fs::path repository, fs::path work_tree)
-      : repository_(std::move(repository)), work_tree_(std::move(work_tree)) {}
+  /// `mount_points` may have to outlast this object, for a program that lives in the checkout.
+  git_history(fs::path repository, fs::path work_tree, fs::path mount_points)
+      : repository_(std::move(repository)),
+        work_tree_(std::move(work_tree)),
+        mount_points_(std::move(mount_points)) {}
 
   /// An index, which spares git the reading of every file, and the paths that it is wrong about.
   struct saved_index {
@@ -82,6 +85,7 @@ class git_history {
 
   const fs::path repository_;
   const fs::path work_tree_;
+  const fs::path mount_points_;
   /// For a submodule, its path in the checkout, with a slash at its end.
   std::string prefix_;
   v1::Source source_;

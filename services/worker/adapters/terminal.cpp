@@ -7,6 +7,8 @@
 #include "services/terminal/tmux.hpp"
 #include "services/worker/adapters/models.hpp"
 #include "services/worker/attempt/agent_lock.hpp"
+#include "services/worker/isolation/isolation.hpp"
+#include "services/worker/isolation/other_copies.hpp"
 
 namespace stet::worker {
 namespace {
@@ -19,13 +21,11 @@ const std::vector<std::string> task_variables = {
     "STET_NONCE", "STET_INPUT", "STET_ARTIFACTS", "STET_FILES",   "STET_TOKEN"};
 
 terminal::launch launch_of(const task_context& task, const std::string& address,
-                           os::environment env) {
+                           const command& given) {
   const client::endpoint& server = task.server();
-  terminal::launch spec{address,
-                        server.local() != nullptr ? "" : server.url(),
-                        {},
-                        to_text(task.settings["like"]),
-                        std::move(env)};
+  terminal::launch spec{address,   server.local() != nullptr ? "" : server.url(),
+                        {},        to_text(task.settings["like"]),
+                        given.env, given.apart};
   *spec.terminal.mutable_command() = task.brief.command();
   spec.terminal.set_folder(valid_utf8(task.workspace.native()));
   spec.terminal.set_model(to_text(task.settings["model"]));
@@ -170,13 +170,18 @@ class in_terminal final : public adapter {
     const std::string address = terminal_agent(task.work_dir.config(), task.assignment);
     const bool is_role = !mail::role_in(address).empty();
     const terminal::state_folder state_dir(STET_TRY(home::find()), address);
-    const os::environment env = STET_TRY(task_command(task)).env;
+    const bool starts = is_role && !state_dir.is_supervised();
+    command given = STET_TRY(task_command(task));
+    if (starts) given = STET_TRY(isolate_lasting(std::move(given), task, state_dir.layers()));
     const terminal::launch spec =
-        is_role ? launch_of(task, address, env) : STET_TRY(state_dir.load());
+        is_role ? launch_of(task, address, given) : STET_TRY(state_dir.load());
+    if (const v1::Checkout& plan = task.assignment.checkout();
+        !is_role && plan.witnessed() && os::exists(plan.source().folder()))
+      STET_TRY(check_imports_no_other_copy({.env = spec.env}, task));
     const std::string prompt = STET_TRY(terminal_prompt(task, spec, state_dir));
     // A program that starts for this task may set to work before it reads any prompt.
-    const bool starts = is_role && !state_dir.is_supervised();
-    STET_TRY(write_task(starts ? state_dir.task() : state_dir.next_task(), task, env, prompt));
+    STET_TRY(
+        write_task(starts ? state_dir.task() : state_dir.next_task(), task, given.env, prompt));
     if (starts) STET_TRY(terminal::supervisor::start(state_dir, spec, true));
 
     task_watcher watcher(context, state_dir, address, prompt);

@@ -101,12 +101,13 @@ status attempt::execute() {
         "team's own workers");
   const value settings =
       agent.with_json().empty() ? value() : STET_TRY(parse_json(agent.with_json()));
+  const bool is_standing = chosen == &terminal_adapter() && agent.use() != "terminal";
   const task_context task{
       work_dir_,  assignment_,
       brief,      checkout_->root(),
       folder_,    deadline_,
       settings,   chosen->key_variable(settings),
-      *checkout_, chosen != &terminal_adapter() && can_isolate(work_dir_, assignment_.checkout())};
+      *checkout_, !is_standing && can_isolate(work_dir_, assignment_.checkout())};
   masked_ = mask_for(task);
   // A secret may be left in any file that git ignores.
   is_reusable_ = brief.secrets().empty();

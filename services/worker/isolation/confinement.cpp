@@ -15,7 +15,10 @@ using step_kind = os::mount_step::kind;
 class confinement {
  public:
   confinement(const command& command, const task_context& task)
-      : task_(task), env_(command.env), home_(home_in(command.env)) {}
+      : task_(task),
+        own_layers_(command.own_layers),
+        env_(command.env),
+        home_(home_in(command.env)) {}
 
   std::vector<os::mount_step> plan() && {
     const std::set<std::string_view> left_open = {"dev", "proc", "run", "sys", "tmp"};
@@ -47,7 +50,11 @@ class confinement {
         add(step_kind::bind, home_ / name);
     }
     protect_own_settings(names);
-    if (!needs_sandbox(task_)) hide_stet();
+    if (!own_layers_.empty()) {
+      protect_stet();
+    } else if (!needs_sandbox(task_)) {
+      hide_stet();
+    }
     return std::move(steps_);
   }
 
@@ -86,6 +93,14 @@ class confinement {
     }
   }
 
+  /// The files of its later tasks are not there yet, so it must see the folder that they come to.
+  void protect_stet() {
+    for (const fs::path& folder : stet_folders(task_.work_dir)) {
+      if (!os::is_within(home_, folder)) add(step_kind::read_only, folder);
+    }
+    add(step_kind::bind, own_layers_.parent_path());
+  }
+
   void hide_stet() {
     for (const fs::path& folder : stet_folders(task_.work_dir)) {
       if (!os::is_within(home_, folder)) steps_.push_back({step_kind::empty_folder, folder});
@@ -100,6 +115,7 @@ class confinement {
   }
 
   const task_context& task_;
+  const fs::path& own_layers_;
   const os::environment& env_;
   const fs::path home_;
   std::vector<os::mount_step> steps_;

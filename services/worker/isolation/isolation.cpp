@@ -113,4 +113,13 @@ result<command> isolate(command command, const task_context& task) {
   return apply_sandbox(std::move(command), task);
 }
 
+result<command> isolate_lasting(command command, const task_context& task, const fs::path& layers) {
+  STET_TRY(os::remove_tree(layers));
+  STET_TRY(os::make_folders(layers));
+  if (const fs::path installed = task.checkout.layers().those_of_setup(); os::exists(installed))
+    STET_TRY(workspace::copy_whole(installed, workspace::layer_store(layers).those_of_setup()));
+  command.own_layers = layers;
+  return isolate(std::move(command), task);
+}
+
 }  // namespace stet::worker

@@ -26,4 +26,8 @@ workspace::path_set lendable(const task_context& task, workspace::path_set paths
 /// could be about another copy of the project.
 result<command> isolate(command command, const task_context& task);
 
+/// The same for a program that outlives its task. Its layers go in that folder, beside which it may
+/// write, and start from what `setup` has installed.
+result<command> isolate_lasting(command command, const task_context& task, const fs::path& layers);
+
 }  // namespace stet::worker

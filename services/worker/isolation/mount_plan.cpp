@@ -25,7 +25,8 @@ class mount_planner {
         plan_(task.assignment.checkout()),
         source_(plan_.source().folder()),
         home_(home_in(command.env)),
-        layers_(task.checkout.layers()) {}
+        layers_(command.own_layers.empty() ? task.checkout.layers()
+                                           : workspace::layer_store(command.own_layers)) {}
 
   result<std::vector<os::mount_step>> plan() && {
     STET_TRY(os::remove_tree(layers_.scratch()));
@@ -196,7 +197,7 @@ class mount_planner {
   const v1::Checkout& plan_;
   const fs::path source_;
   const fs::path home_;
-  const workspace::layer_store& layers_;
+  const workspace::layer_store layers_;
   std::vector<os::mount_step> steps_;
 };
 

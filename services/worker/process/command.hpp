@@ -21,6 +21,8 @@ struct command {
   int lock = -1;
   os::process_reaper::isolation apart;
   bool is_setup = false;
+  /// For a program that outlives its task: a folder for its layers, which lasts as long as it does.
+  fs::path own_layers;
   /// Applied to all that the command prints.
   mask masked;
   /// Whether its first process reports a signal as a shell does, by exiting with 128 more.
