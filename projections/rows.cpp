@@ -168,8 +168,10 @@ void write_indexes(storage::batch& batch, const stream::key& key, const team::st
   if (!before.exists()) batch.put(cat(teams, key.team), "");
 }
 
-void write_indexes(storage::batch& /*batch*/, const stream::key& /*key*/,
-                   const merge_queue::state& /*before*/, const merge_queue::state& /*after*/) {}
+void write_indexes(storage::batch& batch, const stream::key& key, const merge_queue::state& before,
+                   const merge_queue::state& /*after*/) {
+  if (!before.exists()) batch.put(merge_queues_of(key.team) + key.id, "");
+}
 
 /// The list of ideas is made of index entries.
 void write_indexes(storage::batch& /*batch*/, const stream::key& /*key*/,
@@ -220,6 +222,8 @@ std::string threads_of(const std::string& team) { return cat("m", team, '\0'); }
 std::string dead_letters_of(const std::string& team) { return cat("x", team, '\0'); }
 std::string agents_of(const std::string& team) { return cat(agents, team, '\0'); }
 std::string open_runs_of(const std::string& team) { return cat(open_runs, team, '\0'); }
+
+std::string merge_queues_of(const std::string& team) { return cat("M", team, '\0'); }
 
 std::string edges_to(const std::string& team, const std::string& address) {
   return cat("g", team, '\0', address, '\0');

@@ -11,7 +11,7 @@
 namespace stet::projections::rows {
 
 /// Raise it when a key or a row changes: older projections are then rebuilt from the log.
-inline constexpr int version = 10;
+inline constexpr int version = 11;
 
 inline constexpr std::string_view origin_key = "!";  ///< the version and the log's id
 /// An erased run whose artifacts this node has swept. That is not of the log, and so comes before
@@ -37,6 +37,8 @@ std::string inbox_of(const std::string& team);  ///< time; id → Question
 /// A contract's ended runs, and its pinned ones: time, falling; id → outcome.
 std::string history_of(const std::string& team, const std::string& contract);
 std::string pins_of(const std::string& team, const std::string& contract);
+
+std::string merge_queues_of(const std::string& team);  ///< id
 
 std::string ideas_of(const std::string& team);  ///< id, the stream that has it → Idea
 

@@ -76,6 +76,11 @@ result<std::vector<std::string>> views::founded_teams() {
   return STET_TRY(read_index<std::string>(rows::teams, "", SIZE_MAX, name_in)).entries;
 }
 
+result<page<std::string>> views::merge_queues(const std::string& team, std::string_view start,
+                                              std::size_t most) {
+  return read_index<std::string>(rows::merge_queues_of(team), start, most, name_in);
+}
+
 result<v1::SpendingResponse> views::spending(const std::string& team, time_us since,
                                              time_us until) {
   STET_TRY(flush());

@@ -137,6 +137,9 @@ class views {
   result<std::vector<std::string>> founded_teams();
   /// A team's spending by workflow and model, for the days from that of `since` to that of `until`.
   result<v1::SpendingResponse> spending(const std::string& team, time_us since, time_us until);
+  result<page<std::string>> merge_queues(const std::string& team, std::string_view start,
+                                         std::size_t most);
+
   /// The teams that have had a run.
   result<std::vector<std::string>> teams();
   result<page<v1::ReadyRow>> queue(const std::string& team, const std::string& name,

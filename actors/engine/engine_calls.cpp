@@ -11,6 +11,7 @@
 #include "base/digest.hpp"
 #include "core/run/attempts/assignment.hpp"
 #include "core/run/decide.hpp"
+#include "core/run/proof/rework.hpp"
 
 namespace stet::actors {
 namespace {
@@ -24,6 +25,11 @@ result<formats::workflow_ptr> prepare_start(const node& host, const std::string&
   STET_TRY(check_tree(host.artifacts, team, command.files));
   if (!command.proposal.empty())
     STET_TRY(check_edit(host.artifacts, team, command.base, command.proposal));
+  if (std::optional<v1::Rework>& rework = command.rework) {
+    STET_TRY(check_edit(host.artifacts, team, command.base, rework->tree()));
+    STET_TRY(run::complete_rework(*rework, STET_TRY(host.views.state_of({team, rework->run()})),
+                                  command.definition));
+  }
   formats::workflow_ptr flow = STET_TRY(host.workflows.load(team, command.definition));
   for (const v1::HiddenFolder& each : std::views::values(flow->hidden)) {
     if (!each.tree().empty()) STET_TRY(check_tree(host.artifacts, team, each.tree()));
@@ -124,7 +130,8 @@ void engine::start_run(const stream::key& run, aggregates::command command,
                        std::optional<v1::Definition> definition, reply<answer> done,
                        survey workers) {
   const auto& start = *command.find<run::start>();
-  const bool has_trees = start.base != empty_digest || start.files != empty_digest;
+  const bool has_trees = start.base != empty_digest || start.files != empty_digest ||
+                         !start.proposal.empty() || start.rework;
   in_flight::pass pass = in_flight_.enter();
   auto flow = definition || has_trees ? nullptr : workflows_.peek(run.team, start.definition);
   request_ptr job = make_request(std::move(command),

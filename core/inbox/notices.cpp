@@ -86,6 +86,7 @@ void log_answer(stream::transaction& txn, const respond& answer) {
   logged.set_brief(answer.brief);
   if (!answer.data.is_null()) logged.set_data_json(to_json(answer.data));
   logged.mutable_take()->Add(answer.take.begin(), answer.take.end());
+  logged.set_tree(answer.tree);
 }
 
 }  // namespace stet::inbox

@@ -26,6 +26,8 @@ struct respond {
   std::string brief;
   value data;
   std::vector<std::string> take;
+  /// The stored tree that a person hands back, for their task that may edit.
+  std::string tree;
 };
 
 using evolution = stream::evolution<state>;

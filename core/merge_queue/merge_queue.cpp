@@ -77,6 +77,7 @@ status return_change(transaction& txn, const v1::ChangeReturned& returned) {
   v1::ChangeReturned made;
   made.set_run(returned.run());
   made.set_reason(clip(returned.reason(), 2000));
+  made.set_conflicts(returned.conflicts());
   txn.record_as_sender(std::move(made));
   return {};
 }
@@ -141,6 +142,7 @@ void apply_change_returned(const evolution& step, const v1::ChangeReturned& retu
   landing.set_run(returned.run());
   landing.set_reason(returned.reason());
   landing.set_proof(returned.proof());
+  landing.set_conflicts(returned.conflicts());
   take_out(step, landing);
 }
 
@@ -159,6 +161,22 @@ std::vector<std::string> next_batch(const v1::MergeQueue& queue) {
 
 bool is_queued(const v1::MergeQueue& queue, const std::string& run) {
   return std::ranges::count(queue.changes(), run, &v1::QueuedChange::run) > 0;
+}
+
+chore next_chore(const v1::MergeQueue& queue, const std::string& tip,
+                 const std::function<bool(const std::string&)>& has_commit) {
+  for (const v1::Batch& batch : queue.proved()) {
+    if (batch.onto() != tip) return {chore::kind::settle, batch};
+  }
+  for (const v1::Batch& batch : queue.proved()) {
+    if (std::ranges::all_of(batch.runs(), std::bind_front(is_queued, std::cref(queue))) &&
+        has_commit(batch.tip()))
+      return {chore::kind::move_branch, batch};
+  }
+  if (queue.changes().empty()) return {};
+  const v1::Batch& batch = queue.in_proof();
+  if (batch.onto() == tip && has_commit(batch.tip())) return {chore::kind::prove, batch};
+  return {chore::kind::begin_batch};
 }
 
 std::string landing_key(const std::string& run) { return "landing " + run; }

@@ -27,6 +27,25 @@ std::vector<std::string> next_batch(const v1::MergeQueue& queue);
 
 bool is_queued(const v1::MergeQueue& queue, const std::string& run);
 
+/// What a client is to do next in git.
+struct chore {
+  enum class kind : std::uint8_t {
+    none,
+    /// Ask git whether the batch has landed.
+    settle,
+    /// Move the branch to the batch's commit, if it is still where that was proved on.
+    move_branch,
+    prove,
+    begin_batch,
+  };
+  kind what = kind::none;
+  v1::Batch batch;
+};
+
+/// For a branch at `tip`. A client on another machine may have made a commit that this one lacks.
+chore next_chore(const v1::MergeQueue& queue, const std::string& tip,
+                 const std::function<bool(const std::string&)>& has_commit);
+
 /// The fact that holds a run's `Landing`.
 std::string landing_key(const std::string& run);
 

@@ -33,6 +33,7 @@ struct start {
   /// The tree that a verification judges.
   std::string proposal;
   bool asks_people = false;
+  std::optional<v1::Rework> rework;
   /// The newest, except in an audit.
   rule_set rules;
 };

@@ -14,6 +14,8 @@ void apply_run_started(const evolution& step, const v1::RunStarted& started) {
   step.head().set_granted(started.lineage().tasks());
   set_variables(step, started.vars());
   for (const std::string& each : started.lineage().editors()) note_author(step, each);
+  for (const std::string& each : started.rework().editors()) note_author(step, each);
+  if (started.has_rework()) *step.head().mutable_spent() = started.rework().spent();
   for (const v1::Doubt& each : started.lineage().doubts()) add_doubt(step, each);
   if (!started.lineage().failures_below().empty())
     *step.state.review.edit().mutable_failures_below() = started.lineage().failures_below();

@@ -2,6 +2,7 @@
 
 #include "base/assert.hpp"
 #include "base/text.hpp"
+#include "core/run/proof/rework.hpp"
 #include "core/run/tasks/capabilities.hpp"
 #include "core/run/tasks/task_graph.hpp"
 #include "core/run/terms.hpp"
@@ -81,6 +82,10 @@ result<v1::RunStarted> describe_start(transaction& txn, const start& command) {
   started.set_base(command.base);
   started.set_proposal(command.proposal);
   started.set_asks_people(command.asks_people);
+  if (command.rework) {
+    STET_TRY(check_rework(flow, *command.rework));
+    *started.mutable_rework() = *command.rework;
+  }
   started.set_files(command.files);
   if (command.source.ByteSizeLong() > 0) *started.mutable_source() = command.source;
   started.set_own_worker(command.own_worker);

@@ -29,6 +29,15 @@ result<v1::Subject> confine_edit(forest& trees, const std::string& edited,
   return made;
 }
 
+result<v1::Subject> examine_edit(forest& trees, const std::string& from, const std::string& edited,
+                                 const std::vector<std::string>& paths) {
+  std::vector<change> changes = STET_TRY(trees.diff(from, edited));
+  if (const change* link = STET_TRY(link_outside(trees, edited, changes)))
+    return invalid("it makes `", plain_line(link->path),
+                   "` a link that leads out of the workspace; copy the file in");
+  return confine_edit(trees, edited, std::move(changes), paths);
+}
+
 result<v1::Subject> hold_to_base(forest& trees, v1::Subject subject, const std::string& base,
                                  const std::vector<std::string>& protect) {
   subject.clear_trespass();

@@ -8,12 +8,16 @@
 
 namespace stet::subject {
 
-// Both note the paths that must be put back, and the tree with that done, which is among the
+// These note the paths that must be put back, and the tree with that done, which is among the
 // forest's new folders.
 
 /// Describes the tree that `changes` led to as a subject, for a role whose `paths` confine it.
 result<v1::Subject> confine_edit(forest& trees, const std::string& edited,
                                  std::vector<change> changes,
+                                 const std::vector<std::string>& paths);
+
+/// The same for a tree that was edited `from` another. It fails for a link that leads out.
+result<v1::Subject> examine_edit(forest& trees, const std::string& from, const std::string& edited,
                                  const std::vector<std::string>& paths);
 
 /// Holds a subject against the contract's `protect`, whatever it was held against before.

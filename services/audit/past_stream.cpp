@@ -230,11 +230,8 @@ result<std::vector<v1::Evidence>> past_stream::read_again(const v1::TaskFinished
 }
 
 result<v1::Subject> past_stream::examine_edit(const std::string& task, const std::string& edited) {
-  const auto changes = STET_TRY(trees_.diff(state().tasks[task].attempt().subject(), edited));
-  if (const subject::change* link = STET_TRY(subject::link_outside(trees_, edited, changes)))
-    return invalid("`", plain_line(link->path), "` is a link that leads out of the workspace");
-  v1::Subject confined =
-      STET_TRY(subject::confine_edit(trees_, edited, changes, flow().task_for(task).role->paths));
+  v1::Subject confined = STET_TRY(subject::examine_edit(
+      trees_, state().tasks[task].attempt().subject(), edited, flow().task_for(task).role->paths));
   v1::Subject held = STET_TRY(subject::hold_to_base(
       trees_, std::move(confined), state().origin->base(), flow().contract.protect));
   store(trees_.take_new_folders());

@@ -36,6 +36,7 @@ run::start start_in(const v1::RunStarted& started) {
                      .proposal = started.proposal(),
                      .asks_people = started.asks_people(),
                      .rules = rules_of(started.rules())};
+  if (started.has_rework()) command.rework = started.rework();
   *command.caller.emplace().mutable_offers() = started.offers();
   *command.caller->mutable_labels() = started.labels();
   return command;
@@ -110,7 +111,8 @@ result<aggregates::any_action> command_reader::read_action(v1::Command& logged) 
                                    answer.reason(),
                                    answer.brief(),
                                    data,
-                                   {answer.take().begin(), answer.take().end()}});
+                                   {answer.take().begin(), answer.take().end()},
+                                   answer.tree()});
     }
     case v1::Command::kOfferIdea:
       return shared(ideas::offer_idea{logged.offer_idea(), caller().task});

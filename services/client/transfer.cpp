@@ -186,9 +186,13 @@ status write_files(const artifact_reader& read, const fs::path& root,
 }
 
 result<value> download(client& api, const v1::Payload& payload) {
+  return read_value(reader_of(api), payload);
+}
+
+result<value> read_value(const artifact_reader& read, const v1::Payload& payload) {
   const v1::Artifact* artifact = artifact_of(payload);
   return artifact == nullptr ? unpack(payload)
-                             : unpack(payload, STET_TRY(download(api, artifact->digest())));
+                             : unpack(payload, STET_TRY(read_whole(read, artifact->digest())));
 }
 
 void add_new_folders(subject::forest& trees, parcels& pending) {

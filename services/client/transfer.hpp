@@ -55,6 +55,7 @@ using artifact_reader =
     std::function<status(const std::vector<std::string>& digests, const piece_taker& take)>;
 artifact_reader reader_of(client& api);
 result<std::string> read_whole(const artifact_reader& read, const std::string& digest);
+result<value> read_value(const artifact_reader& read, const v1::Payload& payload);
 subject::forest trees_from(artifact_reader read);
 
 /// Each creates files and links under `root`, where nothing may be in their way.

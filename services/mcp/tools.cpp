@@ -39,8 +39,12 @@ result<std::vector<std::string>> command_line_for(const value& tool, value::map 
   if (tool["gives"] != value("text")) words.emplace_back("--json");
   for (const value& name : tool["positional"].items_or_none()) {
     const auto argument = arguments.extract(to_text(name));
-    // A text may be longer than an argument can be.
-    if (argument) last.push_back(name == value("text") ? "-" : to_text(argument.mapped()));
+    if (!argument) continue;
+    const value::list* several = argument.mapped().items();
+    for (const value& each : several != nullptr ? *several : value::list{argument.mapped()}) {
+      // A text may be longer than an argument can be.
+      last.push_back(name == value("text") ? "-" : to_text(each));
+    }
   }
   for (const auto& [key, argument] : arguments) {
     std::string name = key;
@@ -141,7 +145,7 @@ result<value> tool_set::carry_out(const value& tool, const value& arguments,
       arguments["inputs"].is_null() ? to_text(arguments["text"]) : to_json(arguments["inputs"])));
   // With --json every failure prints something, and only an empty mailbox does not.
   const bool found_none = ran.exit_code == 1 && ran.output.empty() && ran.errors.empty();
-  if (ran.exit_code != 0 && !found_none)
+  if (ran.exit_code != 0 && !found_none && tool["also_exits"] != value(ran.exit_code))
     return invalid(clip(trim(plain(ran.errors)), longest_text));
   return read_output(tool, ran.output);
 }

@@ -1,5 +1,6 @@
 # The tools of `stet mcp`. Each runs `command`, with the arguments named in `positional` after it and
 # the others as flags. `gives` is `object`, `text`, or the key under which a list's lines go.
+# `also_exits` is an exit code that is no failure of the tool.
 # A tool is offered with a token and without one, unless `for_tasks` or `for_people` says otherwise.
 # None decides, signals, waives or amends: those moves are not an agent's to make for its user.
 
@@ -52,6 +53,37 @@
   gives: text
   required: [run]
   properties: {run: *run}
+
+- name: run_verify
+  description: >-
+    Start a run that judges a git branch, or the working tree, by the stet.yaml of its base. It runs no
+    agent and changes nothing in git. Follow it with run_wait.
+  command: [verify, --detach]
+  for_tasks: false
+  positional: [revision]
+  gives: object
+  changes: true
+  required: [base]
+  properties:
+    revision: {type: string, description: A branch or a commit (the working tree)}
+    base: {type: string, description: The branch that it is for}
+    inputs: {type: object, description: "The workflow's inputs, by name"}
+    id: {type: string, description: An id for the run. The same request again starts no second one.}
+
+- name: run_land
+  description: >-
+    Merge accepted runs into a git branch, and push if it is a remote's. Each merged tree is proved first,
+    which may take long; the same call again carries on. Only `landed` says that a run is on the branch.
+  command: [land]
+  for_tasks: false
+  positional: [runs]
+  gives: landings
+  also_exits: 10
+  changes: true
+  required: [runs]
+  properties:
+    runs: {type: array, items: {type: string}, minItems: 1, maxItems: 100, description: "The runs' ids, in their order"}
+    onto: {type: string, description: Such as main or origin/main (the one that is checked out)}
 
 - name: run_status
   description: "A run's state, tasks, claims, evidence and outcome."

@@ -106,6 +106,7 @@ line narrate_evidence(const v1::Evidence& recorded) {
 
 line narrate_run_start(const v1::RunStarted& started) {
   std::string text = cat(started.workflow(), " starts on ", short_digest(started.base()));
+  if (started.has_rework()) text += cat(", with the work of `", started.rework().run(), "`");
   for (const v1::Gap& each : started.gaps())
     text += cat("; warning: no worker offers `", join(each.lacks(), "` and `"), "` for `",
                 each.task(), "`");
@@ -121,7 +122,9 @@ line narrate_amendment(const v1::ContractAmended& amended, const v1::Actor& acto
           tone::wary};
 }
 
-line narrate_subject_change(const v1::SubjectChanged& changed) {
+line narrate_subject_change(const v1::SubjectChanged& changed, const v1::Actor& actor) {
+  if (actor.kind() == v1::Actor::KIND_USER)
+    return {cat(who(actor), " hands the work back as ", short_digest(changed.subject().digest()))};
   return {cat("the subject is ",
               changed.task().empty() && !changed.is_proposal() ? "restored to " : "now ",
               short_digest(changed.subject().digest())),
@@ -251,7 +254,8 @@ line narrate(const v1::Event& event) {
                   event.attempt_abandoned().reason()),
               tone::wary};
     case v1::Event::kTaskFinished: return narrate_task_end(event.task_finished());
-    case v1::Event::kSubjectChanged: return narrate_subject_change(event.subject_changed());
+    case v1::Event::kSubjectChanged:
+      return narrate_subject_change(event.subject_changed(), event.by());
     case v1::Event::kEvidenceRecorded:
       return narrate_evidence(event.evidence_recorded().evidence());
     case v1::Event::kClaimFailed:

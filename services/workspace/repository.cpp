@@ -106,6 +106,16 @@ result<repository::merged> repository::merge(const std::string& before, const st
   return made;
 }
 
+result<std::vector<std::string>> repository::marked_conflicts(const std::string& before,
+                                                              const std::string& after) const {
+  // The label is a commit's id, which no document about conflicts would gain by chance.
+  const std::string listed =
+      STET_TRY(git_.run({"diff-tree", "-r", "-z", "--name-only", "--pickaxe-regex",
+                         "-S^(<{7,}|>{7,}) [0-9a-f]{40}", before, after}));
+  const std::vector<std::string_view> paths = split(listed, '\0');
+  return std::vector<std::string>(paths.begin(), paths.end() - 1);
+}
+
 status repository::check_out(const std::string& commit, const fs::path& folder) const {
   const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make());
   STET_TRY(os::make_folders(folder));

@@ -37,12 +37,16 @@ class repository {
 
   struct merged {
     std::string tree;
-    /// If there are any, the tree is of no use.
+    /// If there are any, the tree has them marked.
     std::vector<std::string> conflicts;
   };
   /// Makes the change from one tree to another in a third, as a cherry-pick would.
   result<merged> merge(const std::string& before, const std::string& after,
                        const std::string& onto) const;
+
+  /// The files in which `after` has such marks, and `before` has not.
+  result<std::vector<std::string>> marked_conflicts(const std::string& before,
+                                                    const std::string& after) const;
 
   /// The paths of a commit's submodules, with their commits.
   result<std::map<std::string, std::string>> submodules_of(const std::string& commit) const;

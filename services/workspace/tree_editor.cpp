@@ -6,13 +6,12 @@
 
 namespace stet::workspace {
 
-tree_editor::tree_editor(const repository& home, os::scratch_folder scratch,
-                         client::artifact_reader read)
-    : home_(home),
+tree_editor::tree_editor(repository home, os::scratch_folder scratch, client::artifact_reader read)
+    : home_(std::move(home)),
       scratch_(std::move(scratch)),
       read_(std::move(read)),
       trees_(client::trees_from(read_)),
-      git_(home.git()),
+      git_(home_.git()),
       subject_(empty_digest) {}
 
 result<tree_editor> tree_editor::open(const repository& home, const std::string& commit,

@@ -25,12 +25,12 @@ class tree_editor {
   result<bool> has_folder(const std::string& path);
 
  private:
-  tree_editor(const repository& home, os::scratch_folder scratch, client::artifact_reader read);
+  tree_editor(repository home, os::scratch_folder scratch, client::artifact_reader read);
 
   result<std::vector<subject::change>> changes_to(const std::string& subject, bool spares_sparse);
   status set_modes(const std::vector<subject::change>& changes) const;
 
-  const repository& home_;
+  repository home_;
   os::scratch_folder scratch_;
   client::artifact_reader read_;
   subject::forest trees_;

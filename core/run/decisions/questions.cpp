@@ -8,6 +8,7 @@
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/advance.hpp"
 #include "core/run/machine/signals.hpp"
+#include "core/run/proof/edits.hpp"
 #include "core/run/tasks/brief.hpp"
 #include "core/run/tasks/queuing.hpp"
 #include "core/run/terms.hpp"
@@ -87,6 +88,27 @@ result<value> output_of(const workflow::task& task, const inbox::respond& comman
   return command.data;
 }
 
+status check_can_edit(const transaction& txn, const v1::Question& question,
+                      const inbox::respond& command) {
+  if (question.kind() != v1::Question::KIND_TASK || !txn.flow().task_for(question.task()).edits)
+    return invalid("`", question.id(),
+                   "` takes no files; only the task of a person's role with `may: [edit]` does");
+  return command.event == "succeeded" ? status() : invalid("files go with the answer `succeeded`");
+}
+
+/// As for an agent, the edit starts from the subject with any trespass put back.
+result<v1::SubjectChanged> edit_in(transaction& txn, const v1::Question& question,
+                                   const inbox::respond& command) {
+  const v1::Subject& before = txn.subject();
+  v1::SubjectChanged changed;
+  *changed.mutable_subject() =
+      STET_TRY(examine_edit(txn, before.mended().empty() ? before.digest() : before.mended(),
+                            command.tree, txn.flow().task_for(question.task()).role->paths));
+  changed.set_task(question.task());
+  changed.set_editor(principal_of(txn, {}));
+  return changed;
+}
+
 status settle_task(transaction& txn, const v1::Question& question, const inbox::respond& command) {
   const workflow::task& task = txn.flow().task_for(question.task());
   const bool succeeded = command.event == "succeeded";
@@ -97,6 +119,9 @@ status settle_task(transaction& txn, const v1::Question& question, const inbox::
                                    ? output_of(task, command)
                                    : command.data;
   if (!output) return ignore(txn, command.event, {.bar = output.failure().message});
+  std::optional<v1::SubjectChanged> edit;
+  if (!command.tree.empty() && command.tree != txn.subject().digest())
+    edit = STET_TRY(edit_in(txn, question, command));
 
   inbox::record_answer(txn, command, question.role());
   if (command.event == "allow" || command.event == "retry") {
@@ -110,6 +135,7 @@ status settle_task(transaction& txn, const v1::Question& question, const inbox::
     if (succeeded) *finished.mutable_output() = txn.packing().pack(*output);
     txn.record(std::move(finished));
   }
+  if (edit) txn.record(*std::move(edit), txn.senders_event().by());
   return {};
 }
 
@@ -181,7 +207,7 @@ void ask_about(transaction& txn, const std::string& name, v1::Question::Kind ask
       new_question(txn, asking, role_to_ask(txn.flow(), task), summary, brief,
                    asking == v1::Question::KIND_TASK ? task.settings.timeout : std::nullopt);
   question.set_task(name);
-  const auto offer = [&](const char* name, const char* description) {
+  const auto offer = [&](const char* name, const std::string& description) {
     question.add_options()->set_name(name);
     question.mutable_options()->rbegin()->set_description(description);
   };
@@ -191,8 +217,10 @@ void ask_about(transaction& txn, const std::string& name, v1::Question::Kind ask
   } else {
     const bool is_outcome = asking == v1::Question::KIND_OUTCOME;
     if (is_outcome) offer("retry", "It did not take effect; run it again");
-    offer("succeeded", is_outcome ? "It took effect; go on"
-                                  : "It is done; the reason, or the data, is its output");
+    offer("succeeded", is_outcome   ? "It took effect; go on"
+                       : task.edits ? cat("It is done; edit the files of `stet checkout ",
+                                          txn.key().id, " DIR`, and hand them back with --from DIR")
+                                    : "It is done; the reason, or the data, is its output");
     offer("failed", "Fail the task");
   }
   ask(txn, std::move(question));
@@ -244,6 +272,7 @@ status answer_question(transaction& txn, const inbox::respond& command) {
                ? fail(errc::failed_precondition, "`", command.event, "` was ignored: ", bar)
                : ignore(txn, command.event, {.bar = bar});
   }
+  if (!command.tree.empty()) STET_TRY(check_can_edit(txn, question, command));
   if (question.kind() == v1::Question::KIND_NOTICE) {
     inbox::record_answer(txn, command, question.role());
     return {};

@@ -61,6 +61,7 @@ class fork_migration {
     anew.base = run().origin->base();
     anew.proposal = run().origin->proposal();
     anew.asks_people = run().origin->asks_people();
+    if (run().origin->has_rework()) anew.rework = run().origin->rework();
     anew.source = run().origin->source();
     anew.terms.set_priority(run().origin->terms().priority());
     v1::RunStarted& origin = *made_.mutable_origin() = STET_TRY(describe_start(txn_, anew));

@@ -8,6 +8,7 @@
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/matrix.hpp"
 #include "core/run/proof/acceptance.hpp"
+#include "core/run/proof/rework.hpp"
 #include "core/run/proof/verification.hpp"
 #include "core/run/tasks/task_graph.hpp"
 
@@ -62,8 +63,10 @@ bool measure_base(transaction& txn) {
   }
   if (const auto bar = bar_to_work(txn)) {
     end_run(txn, v1::OUTCOME_BLOCKED, *bar);
+  } else if (txn.run().origin->has_rework()) {
+    send_work_back(txn);
   } else {
-    enter_first_state(txn);
+    enter_first_state(txn, *txn.flow().initial);
   }
   return true;
 }

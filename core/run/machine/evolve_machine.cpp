@@ -4,6 +4,20 @@
 namespace stet::run {
 namespace {
 
+/// Not at the run's start, since its base is measured like any other's.
+void carry_over(const evolution& step, const v1::Rework& rework) {
+  set_variables(step, rework.vars());
+  for (const v1::Rework::Visits& each : rework.visits())
+    step.state.visits.edit(each.state()).set_count(each.count());
+  for (const v1::Rework::Conversation& each : rework.conversations())
+    *step.state.sessions.edit(each.role()).mutable_session() = each.session();
+  for (const v1::TaskFinished& each : rework.results()) {
+    v1::TaskRow& row = step.state.tasks.edit(each.task());
+    row.set_status(each.status());
+    *row.mutable_result() = each;
+  }
+}
+
 void enter(const evolution& step, const v1::Transitioned& move) {
   v1::PlaceRow& place = step.state.place.edit();
   if (!move.from().empty()) step.head().set_transitions(step.head().transitions() + 1);
@@ -21,6 +35,7 @@ void enter(const evolution& step, const v1::Transitioned& move) {
     v1::VisitsRow& visits = step.state.visits.edit(entry.state());
     visits.set_count(visits.count() + 1);
   }
+  if (move.from().empty()) carry_over(step, step.state.origin->rework());
 }
 
 }  // namespace

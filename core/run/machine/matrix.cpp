@@ -273,9 +273,9 @@ std::optional<std::string> bar_of_visits(const transaction& txn, const workflow:
   return std::nullopt;
 }
 
-void enter_first_state(transaction& txn) {
+void enter_first_state(transaction& txn, const workflow::state& first) {
   v1::Transitioned move;
-  describe_entry(txn, *txn.flow().initial, move);
+  describe_entry(txn, first, move);
   txn.record(std::move(move));
 }
 

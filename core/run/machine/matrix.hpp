@@ -50,7 +50,7 @@ std::optional<std::string> bar_of_visits(const transaction& txn, const workflow:
 
 /// The deadline and the ceilings of a visit to `state` that begins now.
 v1::Transitioned::Entry entry_to(const transaction& txn, const workflow::state& state);
-void enter_first_state(transaction& txn);
+void enter_first_state(transaction& txn, const workflow::state& first);
 
 /// Raises an engine event. With no open route for it, the run asks its decider, ends, or waits.
 void raise(transaction& txn, const trigger& raised);

@@ -2,25 +2,12 @@
 
 #include "base/text.hpp"
 #include "core/run/lifecycle.hpp"
-#include "core/run/proof/waivers_and_amendments.hpp"
+#include "core/run/proof/edits.hpp"
 #include "core/run/tasks/queuing.hpp"
-#include "core/subject/edit.hpp"
 #include "core/value/json.hpp"
 
 namespace stet::run {
 namespace {
-
-result<v1::Subject> examine_proposal(transaction& txn) {
-  const v1::RunStarted& origin = *txn.run().origin;
-  subject::forest trees = txn.trees();
-  const auto changes = STET_TRY(trees.diff(origin.base(), origin.proposal()));
-  if (const auto* link = STET_TRY(subject::link_outside(trees, origin.proposal(), changes)))
-    return invalid("it makes `", plain_line(link->path),
-                   "` a link that leads out of the workspace; copy the file in");
-  v1::Subject proposed;
-  proposed.set_digest(origin.proposal());
-  return hold_to(txn, txn.flow().contract, std::move(proposed));
-}
 
 bool has_proposal(const transaction& txn) {
   return txn.subject().digest() == txn.run().origin->proposal();
@@ -28,7 +15,8 @@ bool has_proposal(const transaction& txn) {
 
 void take_proposal(transaction& txn) {
   if (has_proposal(txn)) return;
-  result<v1::Subject> proposed = examine_proposal(txn);
+  result<v1::Subject> proposed =
+      examine_edit(txn, txn.run().origin->base(), txn.run().origin->proposal());
   if (!proposed) return end_run(txn, v1::OUTCOME_REJECTED, proposed.failure().message);
   v1::SubjectChanged changed;
   *changed.mutable_subject() = *std::move(proposed);

@@ -1,3 +1,4 @@
+#include "actors/attempts/stored_trees.hpp"
 #include "services/api/handlers/operations.hpp"
 #include "services/api/routing/method_row.hpp"
 
@@ -34,17 +35,32 @@ status decide_question(const call_context& call, const v1::DecideRequest& reques
   STET_TRY(check_request_id(request.request_id()));
   inbox::respond asked{request.question(), request.event(),
                        request.reason(),   request.brief(),
-                       std::move(data),    {request.take().begin(), request.take().end()}};
+                       std::move(data),    {request.take().begin(), request.take().end()},
+                       request.tree()};
   // An answer that is a reply to mail leaves the inbox once it has arrived.
   auto await = [call, stream](const actors::answer& outcome, reply<actors::answer> next) {
     await_letters(call, stream, outcome.sequence,
                   [outcome, next = std::move(next)](
                       const result<aggregates::any_state>& /*after*/) mutable { next(outcome); });
   };
-  call.engine->change(
-      stream,
-      command_of(call, aggregates::action_for(stream.kind, std::move(asked)), request.request_id()),
-      then<actors::answer>(with_sequence(std::move(done)), std::move(await)));
+  auto decide = [call, stream, id = request.request_id()](inbox::respond ready,
+                                                          reply<actors::answer> next) {
+    call.engine->change(stream,
+                        command_of(call, aggregates::action_for(stream.kind, std::move(ready)), id),
+                        std::move(next));
+  };
+  reply<actors::answer> decided =
+      then<actors::answer>(with_sequence(std::move(done)), std::move(await));
+  if (asked.tree.empty()) {
+    decide(std::move(asked), std::move(decided));
+    return {};
+  }
+  auto check = [call, asked = std::move(asked)]() -> result<inbox::respond> {
+    STET_TRY(actors::check_tree(call.node().artifacts, call.team, asked.tree));
+    return asked;
+  };
+  call.node().offload(then<inbox::respond>(std::move(decided), std::move(decide)),
+                      std::move(check));
   return {};
 }
 

@@ -11,6 +11,16 @@ result<stream::key> merge_queue_named(const call_context& call, const std::strin
   return stream::key{call.team, id};
 }
 
+result<v1::ListQueuesResponse> list_merge_queues(const call_context& call,
+                                                 const v1::ListQueuesRequest& request) {
+  constexpr std::size_t size = 1000;
+  const auto found = STET_TRY(call.node().views.merge_queues(call.team, request.page(), size));
+  v1::ListQueuesResponse response;
+  response.mutable_queues()->Add(found.entries.begin(), found.entries.end());
+  response.set_next_page(found.next.value_or(""));
+  return response;
+}
+
 result<v1::GetQueueResponse> get_merge_queue(const call_context& call,
                                              const v1::GetQueueRequest& request) {
   constexpr int most_runs = 1000;
@@ -74,6 +84,8 @@ placement merge_queue_owner(const call_context& call, const v1::StepQueueRequest
 
 }  // namespace
 
+STET_ROW(MergeQueues::ListQueues, list_merge_queues, who::viewers, tasks_may::not_call,
+         served_by::any_node, consistency::caught_up, ordinary);
 STET_ROW(MergeQueues::GetQueue, get_merge_queue, who::viewers, tasks_may::not_call,
          served_by::any_node, consistency::caught_up, ordinary);
 STET_ROW(MergeQueues::StepQueue, step_merge_queue, who::operators, tasks_may::not_call,

@@ -78,6 +78,9 @@ status start_run(const call_context& call, v1::StartRequest request,
   asked.files = actors::tree_or_empty(request.files());
   asked.proposal = request.proposal();
   asked.asks_people = request.asks_people();
+  if (request.has_rework() && !request.proposal().empty())
+    return invalid("a verification has no agent, so give `proposal` or `rework`");
+  if (request.has_rework()) STET_TRY(check_own_id(asked.rework.emplace(request.rework()).run()));
   asked.source = request.source();
   std::optional<v1::Definition> definition;
   if (request.has_definition()) definition = std::move(*request.mutable_definition());

@@ -92,13 +92,13 @@ result<std::vector<row>> evidence_rows(client::client& api, const v1::Run& run) 
   return rows;
 }
 
-result<std::vector<std::pair<std::string, subject::change>>> artifacts_of(client::client& api,
-                                                                          const v1::Run& run) {
+result<std::vector<std::pair<std::string, subject::change>>> artifacts_of(
+    const client::artifact_reader& read, const v1::Run& run) {
   std::vector<std::pair<std::string, subject::change>> all;
   for (const v1::Run::Task& task : run.tasks()) {
     if (task.artifacts().empty()) continue;
     for (subject::change& file :
-         STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), task.artifacts())))
+         STET_TRY(client::trees_from(read).diff(std::string(empty_digest), task.artifacts())))
       all.emplace_back(task.name(), std::move(file));
   }
   return all;

@@ -2,7 +2,7 @@
 
 #include "core/subject/tree.hpp"
 #include "services/cli/output/terminal.hpp"
-#include "services/client/client.hpp"
+#include "services/client/transfer.hpp"
 
 /// A run's evidence and artifacts, for people.
 namespace stet::cli {
@@ -21,8 +21,8 @@ std::vector<std::string> comparison_lines(const v1::Comparison& compared);
 result<std::vector<row>> evidence_rows(client::client& api, const v1::Run& run);
 
 /// The files that each task last kept and reported, with the task's name.
-result<std::vector<std::pair<std::string, subject::change>>> artifacts_of(client::client& api,
-                                                                          const v1::Run& run);
+result<std::vector<std::pair<std::string, subject::change>>> artifacts_of(
+    const client::artifact_reader& read, const v1::Run& run);
 
 /// Whether a person or a task made a move that the run's record should show.
 bool is_decision(const v1::Event& event);

@@ -46,6 +46,21 @@ result<std::vector<v1::DeadLetter>> list_dead_letters(client::client& api) {
   return read_pages(api, v1::DeadMailRequest(), &v1::DeadMailResponse::letters);
 }
 
+namespace {
+
+result<std::set<std::string>> merge_queue_ids(client::client& api) {
+  std::set<std::string> ids;
+  v1::ListQueuesRequest request;
+  do {
+    const auto page = STET_TRY(api.call<v1::ListQueuesResponse>(request));
+    ids.insert(page.queues().begin(), page.queues().end());
+    request.set_page(page.next_page());
+  } while (!request.page().empty());
+  return ids;
+}
+
+}  // namespace
+
 result<std::set<std::string>> other_stream_ids(client::client& api) {
   std::set<std::string> ids;
   for (std::uint8_t number = 0;; ++number) {
@@ -62,8 +77,7 @@ result<std::set<std::string>> other_stream_ids(client::client& api) {
       case stream::kind::ideas: ids.emplace(stream::ideas_id); continue;
       case stream::kind::track_record: ids.emplace(stream::track_record_id); continue;
       case stream::kind::team: ids.emplace(stream::team_id); continue;
-      // Only a client in the repository can name one.
-      case stream::kind::merge_queue: continue;
+      case stream::kind::merge_queue: ids.merge(STET_TRY(merge_queue_ids(api))); continue;
     }
     // The number is past the last kind.
     return ids;

@@ -12,11 +12,16 @@ result<v1::Run> get_run(client::client& api, const std::string& id) {
   return STET_TRY(api.call<v1::GetResponse>(request)).run();
 }
 
-result<stored_workflow> workflow_of(client::client& api, const v1::Run& run) {
+result<stored_workflow> stored_workflow_at(const client::artifact_reader& read,
+                                           const std::string& digest) {
   stored_workflow found;
-  found.definition.ParseFromString(STET_TRY(client::download(api, run.definition())));
+  found.definition.ParseFromString(STET_TRY(client::read_whole(read, digest)));
   found.model = STET_TRY(formats::load_stored_definition(found.definition));
   return found;
+}
+
+result<stored_workflow> workflow_of(client::client& api, const v1::Run& run) {
+  return stored_workflow_at(client::reader_of(api), run.definition());
 }
 
 status each_run(client::client& api, v1::ListRequest request, std::uint32_t limit,

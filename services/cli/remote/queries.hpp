@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "formats/definition.hpp"
-#include "services/client/client.hpp"
+#include "services/client/transfer.hpp"
 
 /// Reads of the server, through all their pages.
 namespace stet::cli {
@@ -31,6 +31,8 @@ struct stored_workflow {
   v1::Definition definition;
   formats::workflow_ptr model;
 };
+result<stored_workflow> stored_workflow_at(const client::artifact_reader& read,
+                                           const std::string& digest);
 result<stored_workflow> workflow_of(client::client& api, const v1::Run& run);
 
 /// Gives `take` each run that the request matches, at most `limit` of them if that is not zero.

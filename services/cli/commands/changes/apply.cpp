@@ -1,9 +1,9 @@
 #include "base/digest.hpp"
 #include "services/cli/arguments/project.hpp"
 #include "services/cli/commands/changes/edits.hpp"
+#include "services/cli/commands/changes/working_folder.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/workspace/patch.hpp"
-#include "services/workspace/upload.hpp"
 
 namespace stet::cli {
 namespace {
@@ -14,15 +14,8 @@ struct apply_options : single_run_options {
 };
 
 /// Whether a run on the folder would now start from the accepted subject.
-result<bool> holds_subject(client::client& api, const v1::Run& run, const fs::path& folder) {
-  const auto [definition, flow] = STET_TRY(workflow_of(api, run));
-  workspace::path_set paths;
-  for (const subject::change& each :
-       STET_TRY(client::remote_trees(api).diff(std::string(empty_digest), run.subject())))
-    paths.insert(each.path);
-  v1::Source unused;
-  const result<workspace::snapshot> seen =
-      workspace::scan_workspace(api, folder, *flow, definition.hidden(), unused, std::move(paths));
+bool holds_subject(client::client& api, const v1::Run& run, const fs::path& folder) {
+  const result<workspace::snapshot> seen = scan_for_run(api, run, folder);
   return seen && seen->digest == run.subject();
 }
 
@@ -72,7 +65,7 @@ result<int> apply_command(const apply_options& options) {
     text +=
         cat("  ", plain_line(path), " (merged with your changes, which the run did not test)\n");
   const bool is_accepted = run.outcome() == v1::OUTCOME_ACCEPTED;
-  const bool is_proved = is_accepted && STET_TRY(holds_subject(api, run, folder));
+  const bool is_proved = is_accepted && holds_subject(api, run, folder);
   if (is_accepted && !is_proved)
     text +=
         "The folder has other changes too, so it is not the tree that was proved. Prove it with "

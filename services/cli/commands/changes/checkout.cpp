@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/digest.hpp"
-#include "core/stream/refusals.hpp"
 #include "core/subject/glob.hpp"
 #include "services/cli/commands/changes/edits.hpp"
 #include "services/cli/commands/command.hpp"
@@ -48,11 +47,7 @@ result<int> write_subject(const checkout_options& options, const std::string& ru
 result<int> check_out_bundle(const checkout_options& options) {
   if (!options.task.empty())
     return invalid("--task is for a run; take the bundle in with `stet import` first");
-  const auto [file, found, key] = STET_TRY(audit_bundle(options.run, ""));
-  if (found.first_fault)
-    return fail(errc::data_loss,
-                "nothing was written, since the audit fails: ", describe(*found.first_fault));
-  if (found.state.place->erased()) return stream::refusal_of_erased(file->first_run());
+  const auto [file, found, key] = STET_TRY(open_sound_bundle(options.run));
   return write_subject(options, file->first_run(), found.state.place->subject().digest(),
                        file->reader());
 }
@@ -81,7 +76,7 @@ result<int> artifacts_command(const checkout_options& options) {
 
   std::vector<subject::change> files;
   std::vector<row> rows;
-  for (auto& [task, file] : STET_TRY(artifacts_of(api, run))) {
+  for (auto& [task, file] : STET_TRY(artifacts_of(client::reader_of(api), run))) {
     if (!options.task.empty() && task != options.task) continue;
     if (options.json) {
       print_json(value::map{{"task", task},

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "services/audit/auditor.hpp"
-#include "services/audit/signing.hpp"
+#include "services/cli/parser/syntax.hpp"
 #include "services/workspace/repository.hpp"
 
 /// Ties a run that has been audited to a git commit.
@@ -11,8 +11,19 @@ namespace stet::cli {
 result<std::string> why_not_proved(audit::archive& from, const audit::findings& found,
                                    const workspace::repository& home, const std::string& commit);
 
-/// A SLSA verification summary of a commit that the run proves, in a signed DSSE envelope.
-result<value> attest(const audit::findings& found, const workspace::repository& home,
-                     const std::string& commit, const audit::signer& key);
+/// Audits the run, and gives a SLSA verification summary of a commit that it proves, in a DSSE
+/// envelope. That is signed with the key in the file, or else with this home's.
+result<std::string> attestation_of(client::client& api, const std::string& key_file,
+                                   const std::string& run, const workspace::repository& home,
+                                   const std::string& commit);
+
+status keep_as_note(const workspace::repository& home, const std::string& commit,
+                    const std::string& attestation);
+
+struct attest_options {
+  bool attests = false;
+  std::string key;
+};
+void add_attest_flags(const syntax& command, attest_options& options);
 
 }  // namespace stet::cli

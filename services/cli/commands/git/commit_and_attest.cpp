@@ -4,35 +4,20 @@
 #include "services/cli/commands/command.hpp"
 #include "services/cli/commands/git/attestation.hpp"
 #include "services/cli/commands/git/run_change.hpp"
-#include "services/cli/commands/past_runs/export_and_import.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct git_options : single_run_options {
+struct git_options : single_run_options, attest_options {
   std::string branch;
   std::string commit;
-  std::string key;
-  bool attests = false;
 };
-
-constexpr const char* notes_ref = "refs/notes/stet";
-
-result<std::string> attestation_of(client::client& api, const git_options& options,
-                                   const std::string& run, const workspace::repository& home,
-                                   const std::string& commit) {
-  const std::unique_ptr<audit::archive> past = audit::archive_of(api);
-  const audit::findings found = STET_TRY(audit_for_signing(*past, api, run));
-  if (const std::string why = STET_TRY(why_not_proved(*past, found, home, commit)); !why.empty())
-    return fail(errc::failed_precondition, "the run `", run, "` does not prove that commit: ", why);
-  return to_json(STET_TRY(attest(found, home, commit, STET_TRY(signer_for(options.key))))) + "\n";
-}
 
 result<int> attest_command(const git_options& options) {
   const auto home = STET_TRY(workspace::repository::find(STET_TRY(os::full_path("."))));
   const std::string commit = STET_TRY(home.commit_named(options.commit));
   client::client api = STET_TRY(connect_to(options));
-  print(STET_TRY(attestation_of(api, options, options.run, home, commit)));
+  print(STET_TRY(attestation_of(api, options.key, options.run, home, commit)));
   return 0;
 }
 
@@ -47,7 +32,7 @@ result<run_commits> write_commits(const run_change& change, const std::string& r
     return fail(errc::failed_precondition,
                 "the run changed no file, so there is nothing to commit");
   std::vector<std::string> parents;
-  if (!change.base_commit.empty()) parents = {change.base_commit};
+  if (const std::string& base = change.origin.source().commit(); !base.empty()) parents = {base};
   if (change.had_uncommitted)
     parents = {STET_TRY(home.write_commit(
         change.before, parents, cat("Add what was uncommitted when run ", run, " started\n")))};
@@ -85,16 +70,16 @@ result<int> commit_command(const git_options& options) {
     return invalid("git takes no branch called `", plain_line(branch),
                    "`; name another with --branch");
   const run_commits made =
-      STET_TRY(write_commits(STET_TRY(change_of(api, run, home)), run.id(), home));
+      STET_TRY(write_commits(STET_TRY(change_reader(api, home).read(run)), run.id(), home));
   // Before the branch, so that a refusal leaves none.
-  std::string note =
-      options.attests ? STET_TRY(attestation_of(api, options, run.id(), home, made.commit)) : "";
+  std::string note = options.attests
+                         ? STET_TRY(attestation_of(api, options.key, run.id(), home, made.commit))
+                         : "";
   const std::string commit = STET_TRY(create_branch(home, branch, made.commit));
   if (options.attests) {
     if (commit != made.commit)
-      note = STET_TRY(attestation_of(api, options, run.id(), home, commit));
-    STET_TRY(
-        home.git().run({"notes", "--ref", notes_ref, "add", "--force", "--file=-", commit}, note));
+      note = STET_TRY(attestation_of(api, options.key, run.id(), home, commit));
+    STET_TRY(keep_as_note(home, commit, note));
   }
   const std::string uncommitted =
       !made.has_uncommitted ? "" : STET_TRY(home.commit_named(commit + "^"));
@@ -117,11 +102,7 @@ void add_commit(const syntax& stet) {
       stet, "commit", "Write an accepted run's changes as a commit on a new branch",
       commit_command);
   commit.text("--branch", "NAME", commit->branch, "The new branch (stet/RUN)");
-  const argument attests = commit.flag("--attest", commit->attests,
-                                       "Keep an attestation as a git note, under refs/notes/stet");
-  commit
-      .text("--key", "FILE", commit->key, "The Ed25519 private key to sign that with (this home's)")
-      .needs(attests);
+  add_attest_flags(commit, *commit);
 }
 
 void add_attest(const syntax& stet) {

@@ -1,39 +1,54 @@
 // `stet land`: accepted runs, through their branch's merge queue.
 
 #include "services/cli/commands/command.hpp"
-#include "services/cli/commands/git/queue_driver.hpp"
+#include "services/cli/commands/git/attestation.hpp"
+#include "services/cli/commands/git/lander.hpp"
 
 namespace stet::cli {
 namespace {
 
-struct land_options : start_options {
+struct land_options : start_options, attest_options {
   std::vector<std::string> runs;
   std::string onto;
   bool withdraws = false;
 };
 
 int report_landings(const land_options& options, const std::string& queue,
-                    const std::vector<v1::Landing>& landings) {
+                    const std::vector<landing>& landings) {
   std::vector<row> rows;
-  for (const v1::Landing& each : landings) {
-    const bool has_landed = !each.tip().empty();
+  for (const landing& each : landings) {
+    const v1::Landing& last = each.last;
     if (options.json)
-      print_json(value::map{{"id", each.run()},
-                            {"landed", has_landed},
-                            {"commit", or_null(each.tip())},
-                            {"proof", or_null(each.proof())},
-                            {"reason", or_null(each.reason())},
+      print_json(value::map{{"id", each.run},
+                            {"landed", each.has_landed()},
+                            {"commit", or_null(last.tip())},
+                            {"proof", or_null(last.proof())},
+                            {"rework", or_null(each.rework)},
+                            {"reason", or_null(last.reason())},
                             {"queue", queue}});
     rows.push_back(
-        {{each.run()},
-         has_landed ? cell{"landed", tone::good} : cell{"not landed", tone::bad},
-         {has_landed ? cat("as ", each.tip().substr(0, 12), ", proved by run ", each.proof())
-                     : plain_line(each.reason())}});
+        {{each.run},
+         each.has_landed() ? cell{"landed", tone::good} : cell{"not landed", tone::bad},
+         {each.has_landed() ? cat("as ", last.tip().substr(0, 12),
+                                  each.rework.empty() ? "" : cat(", mended in run ", each.rework),
+                                  ", proved by run ", last.proof())
+                            : plain_line(last.reason())}});
   }
   if (!options.json) print(table_of(rows, palette(STDOUT_FILENO)));
-  const auto was_returned = [](const v1::Landing& each) { return each.tip().empty(); };
   constexpr int rejected = 10;
-  return !options.withdraws && std::ranges::any_of(landings, was_returned) ? rejected : 0;
+  return options.withdraws || std::ranges::all_of(landings, &landing::has_landed) ? 0 : rejected;
+}
+
+status attest_landings(client::client& api, const land_options& options,
+                       const workspace::repository& home, const std::vector<landing>& landings) {
+  std::map<std::string, std::string> proofs;
+  for (const landing& each : landings) {
+    if (each.has_landed()) proofs[each.last.tip()] = each.last.proof();
+  }
+  for (const auto& [commit, proof] : proofs)
+    STET_TRY(keep_as_note(home, commit,
+                          STET_TRY(attestation_of(api, options.key, proof, home, commit))));
+  return {};
 }
 
 result<int> land_command(const land_options& options) {
@@ -50,10 +65,12 @@ result<int> land_command(const land_options& options) {
   STET_TRY(target.tip());
   print_hint(options, "The queue for ", plain_line(target.name()), " of ",
              plain_line(target.is_remote() ? target.address() : home.top().native()));
-  queue_driver driver(api, options, home, target);
-  for (const v1::Run& run : runs)
-    STET_TRY(options.withdraws ? driver.withdraw(run.id()) : driver.add(run));
-  return report_landings(options, driver.queue(), STET_TRY(driver.drive(ids)));
+  lander queue(api, options, home, target);
+  const std::vector<landing> landings =
+      STET_TRY(options.withdraws ? queue.withdraw(ids) : queue.land(ids));
+  const int code = report_landings(options, queue.queue(), landings);
+  if (options.attests) STET_TRY(attest_landings(api, options, home, landings));
+  return code;
 }
 
 }  // namespace
@@ -65,7 +82,9 @@ void add_land(const syntax& stet) {
   land.text("--onto", "BRANCH", land->onto,
             "Such as main or origin/main (the one that is checked out)");
   land.flag("--withdraw", land->withdraws, "Take them out of the queue instead");
-  land.flag("--work", land->work, "On a shared server, also be the worker of the proofs");
+  add_attest_flags(land, *land);
+  land.flag("--work", land->work,
+            "On a shared server, also be the worker of the proofs and reworks");
   add_worker_flags(land, *land);
 }
 

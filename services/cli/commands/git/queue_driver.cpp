@@ -1,7 +1,6 @@
 #include "services/cli/commands/git/queue_driver.hpp"
 
 #include "base/digest.hpp"
-#include "core/merge_queue/merge_queue.hpp"
 #include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
@@ -12,21 +11,19 @@ queue_driver::queue_driver(client::client& api, const start_options& options,
       options_(options),
       home_(home),
       target_(target),
+      reader_(api, home),
       queue_(stream::id_of_merge_queue(
           short_digest(digest_of(cat(target.address(), '\0', target.name()))))) {}
 
 result<const run_change*> queue_driver::change(const std::string& run) {
   if (!changes_.contains(run))
-    changes_.emplace(run, STET_TRY(change_of(api_, STET_TRY(get_accepted_run(api_, run)), home_)));
+    changes_.emplace(run, STET_TRY(reader_.read(STET_TRY(get_accepted_run(api_, run)))));
   return &changes_.at(run);
 }
 
 /// All but the request, which differs for each change.
 result<value::map> queue_driver::inputs_of(const std::string& run) {
-  v1::LogRequest request;
-  request.set_run(run);
-  const v1::Payload input =
-      STET_TRY(api_.call<v1::LogResponse>(request)).entries(0).event().run_started().input();
+  const v1::Payload input = STET_TRY(change(run))->origin.input();
   value::map inputs = STET_TRY(client::download(api_, input)).fields_or_none();
   inputs.erase("request");
   return inputs;
@@ -41,13 +38,13 @@ status queue_driver::report(v1::QueueStep step) {
   return {};
 }
 
-status queue_driver::add(const v1::Run& run) {
+status queue_driver::add(const std::string& run) {
   // What cannot be made a commit would only hold up the queue.
-  const std::string prefix = STET_TRY(change(run.id()))->prefix;
+  const std::string prefix = STET_TRY(change(run))->prefix();
   v1::QueueStep step;
   v1::ChangeQueued& added = *step.mutable_add();
-  added.mutable_change()->set_run(run.id());
-  added.mutable_change()->set_digest(digest_of(to_json(STET_TRY(inputs_of(run.id()))) + prefix));
+  added.mutable_change()->set_run(run);
+  added.mutable_change()->set_digest(digest_of(to_json(STET_TRY(inputs_of(run))) + prefix));
   added.set_repository(valid_utf8(target_.address()));
   added.set_branch(valid_utf8(target_.name()));
   added.set_is_remote(target_.is_remote());
@@ -58,9 +55,13 @@ status queue_driver::withdraw(const std::string& run) {
   // It may have landed just before a crash.
   v1::GetQueueRequest request;
   request.set_queue(queue_);
-  do {
+  while (true) {
     seen_ = STET_TRY(api_.call<v1::GetQueueResponse>(request));
-  } while (STET_TRY(settle(STET_TRY(target_.tip()))));
+    const std::string tip = STET_TRY(target_.tip());
+    const merge_queue::chore next = next_chore(tip);
+    if (next.what != merge_queue::chore::kind::settle) break;
+    STET_TRY(settle(next.batch, tip));
+  }
   v1::QueueStep step;
   step.mutable_withdraw()->set_run(run);
   step.mutable_withdraw()->set_reason("it was withdrawn");
@@ -113,45 +114,47 @@ status queue_driver::show_news() {
   });
 }
 
+merge_queue::chore queue_driver::next_chore(const std::string& tip) const {
+  return merge_queue::next_chore(seen_.state(), tip, [&](const std::string& commit) {
+    return static_cast<bool>(home_.commit_named(commit));
+  });
+}
+
 status queue_driver::advance() {
+  using kind = merge_queue::chore::kind;
   const std::string tip = STET_TRY(target_.tip());
-  if (STET_TRY(settle(tip)) || STET_TRY(move_branch(tip)) || seen_.next().empty()) return {};
-  const v1::Batch& batch = seen_.state().in_proof();
-  // A driver on another machine may have made a commit that is not here.
-  return batch.onto() == tip && home_.commit_named(batch.tip()) ? prove(batch) : begin_batch(tip);
-}
-
-/// Gives whether it has taken a step, as `move_branch` does. Only git says what has landed.
-result<bool> queue_driver::settle(const std::string& tip) {
-  for (const v1::Batch& batch : seen_.state().proved()) {
-    if (batch.onto() == tip) continue;
-    v1::QueueStep step;
-    step.mutable_settle()->set_tip(batch.tip());
-    step.mutable_settle()->set_has_landed(STET_TRY(home_.descends_from(tip, batch.tip())));
-    STET_TRY(report(std::move(step)));
-    return true;
+  const merge_queue::chore next = next_chore(tip);
+  switch (next.what) {
+    case kind::none: break;
+    case kind::settle: return settle(next.batch, tip);
+    case kind::move_branch: return move_branch(next.batch);
+    case kind::prove: return prove(next.batch);
+    case kind::begin_batch: return begin_batch(tip);
   }
-  return false;
+  return {};
 }
 
-result<bool> queue_driver::move_branch(const std::string& tip) {
-  for (const v1::Batch& batch : seen_.state().proved()) {
-    const auto is_queued = std::bind_front(merge_queue::is_queued, std::cref(seen_.state()));
-    if (!std::ranges::all_of(batch.runs(), is_queued) || !home_.commit_named(batch.tip())) continue;
-    if (const status moved = target_.move(tip, batch.tip()); STET_TRY(target_.tip()) == tip)
-      return fail(errc::failed_precondition, "`", plain_line(target_.name()),
-                  "` has not moved, as ",
-                  moved ? "it is fetched from another address than it is pushed to"
-                        : moved.failure().message);
-    return true;
-  }
-  return false;
+/// Only git says what has landed.
+status queue_driver::settle(const v1::Batch& batch, const std::string& tip) {
+  v1::QueueStep step;
+  step.mutable_settle()->set_tip(batch.tip());
+  step.mutable_settle()->set_has_landed(STET_TRY(home_.descends_from(tip, batch.tip())));
+  return report(std::move(step));
 }
 
-status queue_driver::refuse_first(const std::string& reason) {
+status queue_driver::move_branch(const v1::Batch& batch) {
+  const status moved = target_.move(batch.onto(), batch.tip());
+  if (STET_TRY(target_.tip()) != batch.onto()) return {};
+  return fail(
+      errc::failed_precondition, "`", plain_line(target_.name()), "` has not moved, as ",
+      moved ? "it is fetched from another address than it is pushed to" : moved.failure().message);
+}
+
+status queue_driver::refuse_first(const std::string& reason, bool conflicts) {
   v1::QueueStep step;
   step.mutable_refuse()->set_run(seen_.next(0));
   step.mutable_refuse()->set_reason(plain_line(reason));
+  step.mutable_refuse()->set_conflicts(conflicts);
   return report(std::move(step));
 }
 
@@ -162,13 +165,13 @@ status queue_driver::begin_batch(const std::string& tip) {
   std::string tree = STET_TRY(home_.git().line({"rev-parse", tip + "^{tree}"}));
   for (const std::string& run : seen_.next()) {
     const run_change& next = *STET_TRY(change(run));
-    const auto merged = STET_TRY(home_.merge(next.before, next.after, tree));
+    const auto merged = STET_TRY(merge_change(home_, next, tree));
     const std::string bar =
         !merged.conflicts.empty()
             ? cat("it conflicts with `", target_.name(), "` in ", first_few(merged.conflicts))
         : merged.tree == tree ? cat("`", target_.name(), "` already has its changes")
                               : "";
-    if (!bar.empty() && batch.runs().empty()) return refuse_first(bar);
+    if (!bar.empty() && batch.runs().empty()) return refuse_first(bar, !merged.conflicts.empty());
     // It may clash only with a change that will not land.
     if (!bar.empty()) break;
     tree = merged.tree;
@@ -192,7 +195,8 @@ result<v1::StartRequest> queue_driver::prepare_proof(const v1::Batch& batch) {
   verification_plan plan{batch.onto(), target_.name(), batch.onto(), batch.tip(),
                          STET_TRY(inputs_of(batch.runs(0)))};
   plan.inputs["request"] = valid_utf8(cat("Land ", join(batch.runs()), " on ", target_.name()));
-  const workspace::repository folder = STET_TRY(home_.at(STET_TRY(change(batch.runs(0)))->prefix));
+  const workspace::repository folder =
+      STET_TRY(home_.at(STET_TRY(change(batch.runs(0)))->prefix()));
   v1::StartRequest request = STET_TRY(prepare_verification(api_, options_, folder, plan));
   request.set_id(batch.proof());
   request.set_asks_people(true);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/merge_queue/merge_queue.hpp"
 #include "services/cli/commands/git/run_change.hpp"
 #include "services/cli/commands/git/verification_request.hpp"
 #include "services/workspace/branch.hpp"
@@ -15,21 +16,23 @@ class queue_driver {
 
   const std::string& queue() const { return queue_; }
 
-  status add(const v1::Run& run);
+  status add(const std::string& run);
   status withdraw(const std::string& run);
 
   /// Drives the queue until all of these runs have left it.
   result<std::vector<v1::Landing>> drive(const std::vector<std::string>& runs);
 
- private:
   result<const run_change*> change(const std::string& run);
+
+ private:
   result<value::map> inputs_of(const std::string& run);
   status report(v1::QueueStep step);
+  merge_queue::chore next_chore(const std::string& tip) const;
   status advance();
-  result<bool> settle(const std::string& tip);
-  result<bool> move_branch(const std::string& tip);
+  status settle(const v1::Batch& batch, const std::string& tip);
+  status move_branch(const v1::Batch& batch);
   status begin_batch(const std::string& tip);
-  status refuse_first(const std::string& reason);
+  status refuse_first(const std::string& reason, bool conflicts);
   result<v1::StartRequest> prepare_proof(const v1::Batch& batch);
   status prove(const v1::Batch& batch);
   status show_news();
@@ -39,6 +42,7 @@ class queue_driver {
   const start_options& options_;
   const workspace::repository& home_;
   const workspace::branch& target_;
+  change_reader reader_;
   const std::string queue_;
   v1::GetQueueResponse seen_;
   std::optional<std::uint64_t> shown_;

@@ -3,28 +3,30 @@
 #include "base/digest.hpp"
 #include "core/value/pattern.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/workspace/tree_editor.hpp"
 
 namespace stet::cli {
 namespace {
 
-/// Fills in where it started, and the latest message that an agent gave.
+/// Fills in how it started and was judged, and the latest message that an agent gave.
 result<run_change> read_from_log(client::client& api, const std::string& run) {
   run_change found;
-  v1::LogRequest request;
-  request.set_run(run);
-  request.set_revealed(true);
-  STET_TRY(read_log(api, request, [&](const v1::LogResponse::Entry& entry) {
+  STET_TRY(read_log(api, run, 0, [&](const v1::LogResponse::Entry& entry) {
     const v1::Event& event = entry.event();
-    if (event.has_run_started()) {
-      found.base_commit = event.run_started().source().commit();
-      found.prefix = event.run_started().source().prefix();
-    }
+    if (event.has_run_started()) found.origin = event.run_started();
+    if (event.has_run_forked()) found.origin = event.run_forked().origin();
+    if (event.transitioned().event() == "passed") found.judged_in = event.transitioned().from();
     if (const std::string& given = event.task_finished().end().commit_message();
         !trim(given).empty())
       found.message = given;
   }));
   return found;
+}
+
+/// What the agent wrote in a rework is about the mend, and the commit has the whole change.
+result<std::string> first_message(client::client& api, run_change change) {
+  for (int left = most_reworks; left > 0 && change.origin.has_rework(); --left)
+    change = STET_TRY(read_from_log(api, change.origin.rework().run()));
+  return change.message;
 }
 
 std::string message_from_request(const std::string& request, const v1::Run& run) {
@@ -64,28 +66,40 @@ result<workspace::repository> repository_for(const client::client& api, const v1
   return workspace::repository::find(run.folder());
 }
 
-result<run_change> change_of(client::client& api, const v1::Run& run,
-                             const workspace::repository& home) {
-  run_change made = STET_TRY(read_from_log(api, run.id()));
-  const std::string& commit = made.base_commit;
-  if (commit.empty() ? static_cast<bool>(home.commit_named("HEAD"))
+result<workspace::repository::merged> merge_change(const workspace::repository& home,
+                                                   const run_change& change,
+                                                   const std::string& onto) {
+  auto merged = STET_TRY(home.merge(change.before, change.after, onto));
+  if (change.origin.has_rework() && merged.conflicts.empty())
+    merged.conflicts = STET_TRY(home.marked_conflicts(onto, merged.tree));
+  return merged;
+}
+
+result<run_change> change_reader::read(const v1::Run& run) {
+  run_change made = STET_TRY(read_from_log(api_, run.id()));
+  const std::string& commit = made.origin.source().commit();
+  if (commit.empty() ? static_cast<bool>(home_.commit_named("HEAD"))
                      : !workspace::is_commit_id(commit))
     return fail(errc::failed_precondition, "the run `", run.id(),
                 "` did not start from a commit; take its changes with `stet apply`");
-  if (!commit.empty() && !home.commit_named(commit))
-    return fail(errc::failed_precondition, "this repository lacks the commit that `", run.id(),
-                "` started from; go to its own, or run `git fetch origin ", commit, "`");
-  const workspace::repository folder = STET_TRY(home.at(made.prefix));
-  auto editor =
-      STET_TRY(workspace::tree_editor::open(folder, commit, client::reader_of(api), true));
-  made.before = STET_TRY(editor.put(run.base(), true));
+  const std::string base = cat(commit, " ", run.base(), " ", made.prefix());
+  if (std::exchange(base_, "") != base) {
+    if (!commit.empty() && !home_.commit_named(commit))
+      return fail(errc::failed_precondition, "this repository lacks the commit that `", run.id(),
+                  "` started from; go to its own, or run `git fetch origin ", commit, "`");
+    editor_ = std::make_unique<workspace::tree_editor>(STET_TRY(workspace::tree_editor::open(
+        STET_TRY(home_.at(made.prefix())), commit, client::reader_of(api_), true)));
+  }
+  made.before = STET_TRY(editor_->put(run.base(), true));
   made.had_uncommitted =
-      commit.empty() ? run.base() != empty_digest : !STET_TRY(editor.differences()).empty();
-  made.after = STET_TRY(editor.put(run.subject(), true));
+      commit.empty() ? run.base() != empty_digest : !STET_TRY(editor_->differences()).empty();
+  made.after = STET_TRY(editor_->put(run.subject(), true));
+  base_ = base;
+  made.message = STET_TRY(first_message(api_, made));
   if (made.message.empty())
     made.message = message_from_request(
-        run.has_request() ? to_text(STET_TRY(client::download(api, run.request()))) : "", run);
-  made.message = STET_TRY(with_trailer(home.git(), made.message, run.id()));
+        run.has_request() ? to_text(STET_TRY(client::download(api_, run.request()))) : "", run);
+  made.message = STET_TRY(with_trailer(home_.git(), made.message, run.id()));
   return made;
 }
 

@@ -2,37 +2,11 @@
 
 #include "core/subject/glob.hpp"
 #include "services/cli/commands/command.hpp"
+#include "services/cli/commands/git/checked_out_commits.hpp"
 #include "services/workspace/upload.hpp"
 
 namespace stet::cli {
 namespace {
-
-/// The commits of a repository as folders, each written once.
-class checked_out_commits {
- public:
-  checked_out_commits(const workspace::repository& home, fs::path scratch)
-      : home_(home), scratch_(std::move(scratch)) {}
-
-  result<fs::path> folder_of(const std::string& commit) const {
-    if (!os::exists(scratch_ / commit)) STET_TRY(home_.check_out(commit, scratch_ / commit));
-    return scratch_ / commit;
-  }
-
-  /// Stores what a commit has in a folder of the repository, and gives its tree.
-  result<std::string> send(client::client& api, const std::string& commit,
-                           const fs::path& inside) const {
-    const fs::path root = STET_TRY(folder_of(commit));
-    const fs::path folder = STET_TRY(os::full_path(root / inside));
-    if (folder != STET_TRY(os::full_path(root)) / inside && !inside.empty())
-      return invalid("the workspace ", plain_line(inside.native()), " is a link in ", commit);
-    STET_TRY(os::make_folders(folder));
-    return workspace::send_folder(api, folder);
-  }
-
- private:
-  const workspace::repository& home_;
-  const fs::path scratch_;
-};
 
 /// The nearest folder with a stet.yaml, from `inside` upwards.
 result<fs::path> find_workflow_folder(const fs::path& root, fs::path inside,
@@ -51,8 +25,7 @@ result<fs::path> find_workflow_folder(const fs::path& root, fs::path inside,
 result<v1::StartRequest> prepare_verification(client::client& api, start_options options,
                                               const workspace::repository& home,
                                               const verification_plan& plan) {
-  const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make());
-  const checked_out_commits commits(home, scratch.path());
+  const auto commits = STET_TRY(checked_out_commits::of(home));
   const fs::path terms = STET_TRY(commits.folder_of(plan.terms));
   const fs::path beside =
       STET_TRY(find_workflow_folder(terms, fs::path(home.prefix()).parent_path(), plan.terms_name));

@@ -47,7 +47,7 @@ result<int> verify_command(const verify_options& options) {
   const v1::Run run =
       STET_TRY(start_run(api, [&] { return prepare_verification(api, options, home, plan); }));
   const int code = STET_TRY(follow_or_detach(api, options, run, 0, involvement_of(api, options)));
-  STET_TRY(write_summary(api, options, run.id()));
+  if (!options.detach) STET_TRY(write_summary(api, options, run.id()));
   return code;
 }
 
@@ -62,8 +62,10 @@ void add_verify(const syntax& stet) {
       .text("--base", "REF", verify->base,
             "The branch that it is for, whose stet.yaml sets the terms")
       .required();
-  verify.text("--summary", "FILE", verify->summary,
-              "Add the run's record to this file ($GITHUB_STEP_SUMMARY)");
+  const argument summary = verify.text("--summary", "FILE", verify->summary,
+                                       "Add the run's record to this file ($GITHUB_STEP_SUMMARY)");
+  verify.flag("--detach", verify->detach, "Print the run's id and return at once")
+      .excludes(summary);
   add_input_flags(verify, *verify);
   verify.text("--id", "ID", verify->id, "The run's id; the same request again attaches to it");
   verify.flag("--work", verify->work, "On a shared server, also be the run's worker");

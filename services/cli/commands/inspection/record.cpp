@@ -4,7 +4,10 @@
 
 #include "base/digest.hpp"
 #include "core/run/attempts/assignment.hpp"
+#include "core/stream/withheld.hpp"
+#include "services/api/handlers/run_view.hpp"
 #include "services/cli/commands/command.hpp"
+#include "services/cli/commands/past_runs/export_and_import.hpp"
 #include "services/cli/output/facts.hpp"
 #include "services/client/transfer.hpp"
 
@@ -55,16 +58,16 @@ std::string bullets(const std::vector<std::string>& items) {
 
 class recorder {
  public:
-  recorder(client::client& api, const v1::Run& run, const workflow::model& flow)
-      : api_(api), run_(run), flow_(flow) {}
+  recorder(client::artifact_reader read, const v1::Run& run, const workflow::model& flow)
+      : read_(std::move(read)), run_(run), flow_(flow) {}
 
-  result<std::string> write() && {
-    STET_TRY(read_log(api_, run_.id(), 0, [&](const auto& entry) { note(entry.event()); }));
+  result<std::string> write(const audit::history& log) && {
+    for (const auto& entry : log) note(entry.event());
     const std::string spent = narration::spend_of(run_.spent());
     text_ = cat("# ", prose(run_.workflow()), ": ", standing_of(run_).text, "\n\nRun ",
                 code(run_.id()), ", on subject ", code(short_digest(run_.subject())), " from base ",
                 code(short_digest(run_.base())), spent.empty() ? "" : ". It spent ", spent, ".\n");
-    const std::string request = to_text(STET_TRY(client::download(api_, run_.request())));
+    const std::string request = to_text(STET_TRY(client::read_value(read_, run_.request())));
     add("Request", trim(request).empty() ? "" : fenced("text", request));
     add("Checklist", checklist());
     add("Changes", STET_TRY(changes()));
@@ -121,7 +124,7 @@ class recorder {
   result<std::string> changes() const {
     std::vector<std::string> items;
     for (const subject::change& each :
-         STET_TRY(client::remote_trees(api_).diff(run_.base(), run_.subject())))
+         STET_TRY(client::trees_from(read_).diff(run_.base(), run_.subject())))
       items.push_back(cat(code(each.path), ", ", kind_of(each)));
     return bullets(items);
   }
@@ -140,7 +143,7 @@ class recorder {
 
   result<std::string> artifacts() const {
     std::vector<std::string> items;
-    for (const auto& [task, file] : STET_TRY(artifacts_of(api_, run_))) {
+    for (const auto& [task, file] : STET_TRY(artifacts_of(read_, run_))) {
       const subject::entry kept = file.after.value_or(subject::entry());
       items.push_back(cat(code(cat(task, "/", file.path)), ", ", format_size(kept.size), ", ",
                           code(short_digest(kept.content))));
@@ -153,7 +156,7 @@ class recorder {
   result<std::string> evidence() const {
     std::string text;
     for (const v1::Evidence& each : run_.evidence()) {
-      const std::string facts = facts_line(STET_TRY(client::download(api_, each.facts())));
+      const std::string facts = facts_line(STET_TRY(client::read_value(read_, each.facts())));
       text += cat("- ", code(each.name()), " from ", code(each.task()), " (visit ", each.visit(),
                   ", attempt ", each.attempt(), "): ", health_of(each, run_).text,
                   facts.empty() ? "" : "; ", prose(facts), "\n");
@@ -163,7 +166,7 @@ class recorder {
         text += cat("  - ", prose(line), "\n");
     }
     for (const v1::Evidence& each : run_.references()) {
-      const std::string facts = facts_line(STET_TRY(client::download(api_, each.facts())));
+      const std::string facts = facts_line(STET_TRY(client::read_value(read_, each.facts())));
       text += cat("- ", code(each.name()), " on the base, for reference: ",
                   prose(each.findings().empty() ? facts : each.findings(0).message()), "\n");
     }
@@ -188,7 +191,7 @@ class recorder {
     for (const auto& [name, each] : queued.mapped()) {
       v1::Brief brief = each.brief();
       if (each.has_brief_artifact())
-        brief.ParseFromString(STET_TRY(client::download(api_, each.brief_artifact().digest())));
+        brief.ParseFromString(STET_TRY(client::read_whole(read_, each.brief_artifact().digest())));
       if (!brief.command().empty()) lines.push_back(cat("# ", name, "\n", run::shell_line(brief)));
     }
     return {};
@@ -248,7 +251,7 @@ class recorder {
                "\n");
   }
 
-  client::client& api_;
+  client::artifact_reader read_;
   const v1::Run& run_;
   const workflow::model& flow_;
   std::map<std::string, std::map<std::string, v1::TaskQueued>> queued_;
@@ -258,22 +261,45 @@ class recorder {
   std::string text_;
 };
 
+result<std::string> write_record(const client::artifact_reader& read, const v1::Run& run,
+                                 const audit::history& log) {
+  const formats::workflow_ptr flow = STET_TRY(stored_workflow_at(read, run.definition())).model;
+  return recorder(read, run, *flow).write(log);
+}
+
+result<int> print_record(const single_run_options& options, const v1::Run& run,
+                         const std::string& markdown) {
+  return print_document(options, {{"id", run.id()}, {"markdown", markdown}}, markdown);
+}
+
+result<int> record_bundle(const single_run_options& options) {
+  const audited_bundle opened = STET_TRY(open_sound_bundle(options.run));
+  const auto fetch = std::bind_front(&audit::archive::fetch, opened.file.get());
+  v1::Run run = api::describe(opened.found.state);
+  audit::history log = STET_TRY(opened.file->history_of(run.id()));
+  STET_TRY(stream::reveal(run, fetch));
+  for (auto& entry : log) STET_TRY(stream::reveal(*entry.mutable_event(), fetch));
+  return print_record(options, run, STET_TRY(write_record(opened.file->reader(), run, log)));
+}
+
 result<int> record_command(const single_run_options& options) {
+  if (names_bundle(options.run)) return record_bundle(options);
   client::client api = STET_TRY(connect_to(options));
   const v1::Run run = STET_TRY(get_kept_run(api, options.run));
-  const std::string markdown = STET_TRY(task_record(api, run));
-  return print_document(options, {{"id", run.id()}, {"markdown", markdown}}, markdown);
+  return print_record(options, run, STET_TRY(task_record(api, run)));
 }
 
 }  // namespace
 
 result<std::string> task_record(client::client& api, const v1::Run& run) {
-  const formats::workflow_ptr flow = STET_TRY(workflow_of(api, run)).model;
-  return recorder(api, run, *flow).write();
+  audit::history log;
+  STET_TRY(read_log(api, run.id(), 0, [&](const auto& entry) { log.push_back(entry); }));
+  return write_record(client::reader_of(api), run, log);
 }
 
 void add_record(const syntax& stet) {
-  add_on_run(stet, "record", "Print a run's task record, as Markdown", record_command);
+  add_on_run(stet, "record", "Print the task record of a run or a bundle, as Markdown",
+             record_command);
 }
 
 }  // namespace stet::cli

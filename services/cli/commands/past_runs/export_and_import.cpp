@@ -1,6 +1,7 @@
 // `stet export` and `stet import`, which audit the runs of a bundle.
 
 #include "services/cli/commands/past_runs/export_and_import.hpp"
+#include "core/stream/refusals.hpp"
 
 #include "base/digest.hpp"
 #include "services/cli/commands/command.hpp"
@@ -85,6 +86,15 @@ result<int> import_command(const bundle_options& given) {
 std::string describe(const audit::fault& fault) {
   return cat(fault.sequence == 0 ? "" : cat("event ", fault.sequence, " of ", fault.run, ": "),
              plain_line(fault.message));
+}
+
+result<audited_bundle> open_sound_bundle(const std::string& file) {
+  audited_bundle opened = STET_TRY(audit_bundle(file, ""));
+  if (const auto& fault = opened.found.first_fault)
+    return fail(errc::data_loss, "nothing was written, since the audit fails: ", describe(*fault));
+  if (opened.found.state.place->erased())
+    return stream::refusal_of_erased(opened.file->first_run());
+  return opened;
 }
 
 result<audit::findings> audit_for_signing(audit::archive& past, const client::client& api,

@@ -19,6 +19,9 @@ inline bool names_bundle(const std::string& argument) {
 /// Opens a bundle and audits its runs. It must be signed by `key`, unless that is empty.
 result<audited_bundle> audit_bundle(const std::string& file, const std::string& key);
 
+/// The same, but it fails unless the run holds and has its files.
+result<audited_bundle> open_sound_bundle(const std::string& file);
+
 /// Fails unless the run holds.
 result<audit::findings> audit_for_signing(audit::archive& past, const client::client& api,
                                           const std::string& run);

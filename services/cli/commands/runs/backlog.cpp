@@ -2,7 +2,7 @@
 
 #include "formats/tickets.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/cli/commands/git/queue_driver.hpp"
+#include "services/cli/commands/git/lander.hpp"
 #include "services/cli/start/preflight.hpp"
 
 namespace stet::cli {
@@ -31,7 +31,8 @@ class backlog {
     for (auto next = tickets_.begin(); !os::interruption().tripped();
          os::interruption().wait(100ms)) {
       std::size_t busy = STET_TRY(refresh());
-      for (; next != tickets_.end() && busy < options_.at_once && has_budget(); ++next) {
+      if (!has_budget({})) STET_TRY(pause_agents());
+      for (; next != tickets_.end() && busy < options_.at_once && has_budget({}); ++next) {
         if (runs_.contains(next->id)) continue;
         STET_TRY(start(*next));
         ++busy;
@@ -44,14 +45,14 @@ class backlog {
   }
 
   status land(const workspace::repository& home, const workspace::branch& target) {
-    queue_driver driver(api_, options_, home, target);
     std::vector<std::string> accepted;
     for (const formats::ticket& each : tickets_) {
-      if (runs_[each.id].outcome() != v1::OUTCOME_ACCEPTED) continue;
-      STET_TRY(driver.add(runs_[each.id]));
-      accepted.push_back(each.id);
+      if (runs_[each.id].outcome() == v1::OUTCOME_ACCEPTED) accepted.push_back(each.id);
     }
-    for (v1::Landing& each : STET_TRY(driver.drive(accepted))) landings_[each.run()] = each;
+    lander queue(api_, options_, home, target);
+    for (const landing& each :
+         STET_TRY(queue.land(accepted, std::bind_front(&backlog::has_budget, this))))
+      landings_[each.run] = each.last;
     return {};
   }
 
@@ -66,7 +67,8 @@ class backlog {
                             : !landing.tip().empty() ? cell{"landed", tone::good}
                             : !landing.run().empty() ? cell{"not landed", tone::bad}
                                                      : standing_of(run);
-      const std::string reason = run.id().empty()                        ? "the budget is used up"
+      const bool lacks_budget = run.id().empty() || (run.paused() && !has_budget({}));
+      const std::string reason = lacks_budget                            ? "the budget is used up"
                                  : run.outcome() == v1::OUTCOME_ACCEPTED ? landing.reason()
                                  : is_open(run)                          ? next_move(run)
                                                                          : run.reason();
@@ -78,7 +80,7 @@ class backlog {
                               {"reason", or_null(reason)}});
       rows.push_back({{each.id}, standing, {plain_line(clip(reason, 200))}});
       if (code == 0)
-        code = exit_code_of(run.id().empty()           ? v1::OUTCOME_EXHAUSTED
+        code = exit_code_of(lacks_budget               ? v1::OUTCOME_EXHAUSTED
                             : is_open(run)             ? v1::OUTCOME_ESCALATED
                             : landing.reason().empty() ? run.outcome()
                                                        : v1::OUTCOME_REJECTED);
@@ -143,9 +145,28 @@ class backlog {
     return busy;
   }
 
-  bool has_budget() const {
-    double usd = 0;
-    std::uint64_t tokens = 0;
+  /// An attempt under way ends by itself, and no other begins.
+  status pause_agents() {
+    for (const auto& [id, run] : runs_) {
+      const auto is_spending = [&](const v1::Run::Task& task) {
+        const auto role = loaded_.model->roles.find(task.role());
+        return role != loaded_.model->roles.end() &&
+               role->second.kind == workflow::role_kind::agent &&
+               (task.status() == v1::TASK_STATUS_QUEUED ||
+                task.status() == v1::TASK_STATUS_RETRYING ||
+                task.status() == v1::TASK_STATUS_RUNNING);
+      };
+      if (!is_open(run) || run.paused() || std::ranges::none_of(run.tasks(), is_spending)) continue;
+      const auto paused = change_run<v1::PauseResponse>(api_, id, v1::PauseRequest());
+      // It may have ended meanwhile.
+      if (!paused && paused.failure().code != errc::failed_precondition) return paused.failure();
+    }
+    return {};
+  }
+
+  bool has_budget(const v1::Spend& on_reworks) const {
+    double usd = on_reworks.usd();
+    std::uint64_t tokens = on_reworks.tokens();
     for (const v1::Run& run : std::views::values(runs_)) {
       usd += run.spent().usd();
       tokens += run.spent().tokens();

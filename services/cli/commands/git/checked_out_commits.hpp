@@ -1,0 +1,26 @@
+#pragma once
+
+#include "services/workspace/repository.hpp"
+
+namespace stet::cli {
+
+/// The commits of a repository as scratch folders, each written once.
+class checked_out_commits {
+ public:
+  static result<checked_out_commits> of(const workspace::repository& home);
+
+  result<fs::path> folder_of(const std::string& commit) const;
+
+  /// Stores what a commit has in a folder of the repository, and gives its tree.
+  result<std::string> send(client::client& api, const std::string& commit,
+                           const fs::path& inside) const;
+
+ private:
+  checked_out_commits(const workspace::repository& home, os::scratch_folder scratch)
+      : home_(home), scratch_(std::move(scratch)) {}
+
+  const workspace::repository& home_;
+  os::scratch_folder scratch_;
+};
+
+}  // namespace stet::cli
