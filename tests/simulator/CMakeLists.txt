@@ -1,6 +1,6 @@
 add_library(stet_simulation OBJECT
-  broker.cpp cluster.cpp correspondent.cpp machine.cpp people.cpp reckoning.cpp simulation.cpp
-  simulator_test.cpp stage.cpp storage.cpp tasks.cpp witness.cpp worker.cpp workflows.cpp)
+  broker.cpp cluster.cpp correspondent.cpp landers.cpp machine.cpp people.cpp reckoning.cpp
+  simulation.cpp simulator_test.cpp stage.cpp storage.cpp tasks.cpp witness.cpp worker.cpp workflows.cpp)
 stet_target(stet_simulation)
 stet_compile_quickly(stet_simulation)
 target_link_libraries(stet_simulation PUBLIC stet_actors stet_audit  stet_allocator Boost::unit_test_framework)

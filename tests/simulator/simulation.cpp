@@ -1,6 +1,7 @@
 #include "tests/simulator/simulation.hpp"
 
 #include "base/digest.hpp"
+#include "tests/simulator/landers.hpp"
 #include "tests/simulator/people.hpp"
 #include "tests/simulator/reckoning.hpp"
 #include "tests/simulator/worker.hpp"
@@ -33,6 +34,7 @@ class simulation {
       check_replay(cluster_);
       check_obligations(cluster_, states_);
       check_ideas(cluster_, states_);
+      landers_.check();
       check_audits(cluster_);
     }
     hasher all;
@@ -62,6 +64,7 @@ class simulation {
 
   std::optional<std::string> unrest() {
     if (!people_.are_done() || cluster_.changes_under_way() > 0) return "a call is unanswered";
+    if (!landers_.are_done()) return "a change is still queued";
     for (const machine& each : cluster_.machines()) {
       if (!each.is_awake() || each.views().next_offsets() != cluster_.log().ends())
         return each.name() + " is behind";
@@ -77,6 +80,7 @@ class simulation {
   witness witness_{stage_};
   cluster cluster_{stage_, witness_};
   people people_{cluster_};
+  landers landers_{cluster_};
   std::list<worker> workers_;
   states states_;
   std::uint64_t steps_ = 0;

@@ -56,7 +56,10 @@ BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise, *boost::unit_test::timeout(second
                            "ideas_received",
                            "mail_died",
                            "request_overdue",
-                           "obligation_closed"})
+                           "obligation_closed",
+                           "batch bisected",
+                           "batch overtaken",
+                           "change_returned"})
     BOOST_TEST(seen[each] > count / 50, each << " is too rare");
 }
 

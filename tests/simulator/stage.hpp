@@ -40,6 +40,7 @@ inline constexpr std::string_view kept = "nothing acknowledged is lost";
 inline constexpr std::string_view proved = "no run is accepted without proof";
 inline constexpr std::string_view once = "no effect repeats";
 inline constexpr std::string_view owed = "no obligation vanishes";
+inline constexpr std::string_view landed = "the log agrees with git";
 inline constexpr std::string_view replayed = "replay equals live state";
 inline constexpr std::string_view moving = "every run ends or names what it waits for";
 }  // namespace promise

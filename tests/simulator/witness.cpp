@@ -11,14 +11,16 @@
 namespace stet::simulator {
 namespace {
 
-/// These find nothing to do, and write nothing: a look into a mailbox that is empty, and a cancel
-/// of what is cancelled.
+/// These find nothing to do, and write nothing: a look into a mailbox that is empty, a change that
+/// is queued already, and a cancel of what is cancelled.
 bool may_leave_no_trace(const aggregates::command& asked,
                         std::span<const v1::LogResponse::Entry> before) {
-  bool is_a_look = false;
+  bool may_be_idle = false;
   aggregates::visit_command<v1::PopMailRequest>(asked.what,
-                                                [&](const auto& /*pop*/) { is_a_look = true; });
-  if (is_a_look) return true;
+                                                [&](const auto& /*pop*/) { may_be_idle = true; });
+  aggregates::visit_command<v1::QueueStep>(asked.what,
+                                           [&](const auto& step) { may_be_idle = step.has_add(); });
+  if (may_be_idle) return true;
   return asked.find<run::cancel>() != nullptr &&
          std::ranges::any_of(before, [](const v1::LogResponse::Entry& each) {
            return each.event().run_ended().outcome() == v1::OUTCOME_CANCELLED;
