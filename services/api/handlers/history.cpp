@@ -86,9 +86,9 @@ result<v1::ReplayResponse> replay_run(const call_context& call, const v1::Replay
     return stored.event.sequence() != request.to();
   }));
   v1::ReplayResponse response;
-  v1::Run& run = *response.mutable_run() = describe(then);
+  v1::Run& run = *response.mutable_run() = run_view::describe(then);
   run.set_erased(now.place->erased());
-  if (run.erased()) drop_artifacts(run);
+  if (run.erased()) run_view::drop_artifacts(run);
   return response;
 }
 

@@ -93,7 +93,7 @@ result<v1::ListResponse> list_runs(const call_context& call, const v1::ListReque
     }
     const run::state state = STET_TRY(call.node().views.state_of({call.team, id}));
     if (wanted.admits({id, state.head->started_us(), projections::listing_of(state)}))
-      *response.add_runs() = summarize(state);
+      *response.add_runs() = run_view::summarize(state);
   }
   return response;
 }

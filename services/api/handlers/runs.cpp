@@ -21,7 +21,7 @@ void answer_with_run(const call_context& call, const std::string& id, std::uint6
   });
   auto described = then<aggregates::any_state>(
       std::move(wrapped), [call](const aggregates::any_state& state, reply<v1::Run> next) {
-        if (!state.run().exists()) return next(describe_head(state.as<stream::state>()));
+        if (!state.run().exists()) return next(run_view::describe_head(state.as<stream::state>()));
         describe(call, state.run(), std::move(next));
       });
   call.engine->watch({call.team, id}, cursor, wait_ms, std::move(described));

@@ -5,7 +5,7 @@
 #include "base/digest.hpp"
 #include "core/run/attempts/assignment.hpp"
 #include "core/stream/withheld.hpp"
-#include "services/api/handlers/run_view.hpp"
+#include "services/protocol/run_view.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/commands/past_runs/export_and_import.hpp"
 #include "services/cli/output/facts.hpp"
@@ -275,7 +275,7 @@ result<int> print_record(const single_run_options& options, const v1::Run& run,
 result<int> record_bundle(const single_run_options& options) {
   const audited_bundle opened = STET_TRY(open_sound_bundle(options.run));
   const auto fetch = std::bind_front(&audit::archive::fetch, opened.file.get());
-  v1::Run run = api::describe(opened.found.state);
+  v1::Run run = run_view::describe(opened.found.state);
   audit::history log = STET_TRY(opened.file->history_of(run.id()));
   STET_TRY(stream::reveal(run, fetch));
   for (auto& entry : log) STET_TRY(stream::reveal(*entry.mutable_event(), fetch));
