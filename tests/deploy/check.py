@@ -132,9 +132,12 @@ def print_reach(objects: list[Object]) -> None:
     callers = [Party("prometheus", "monitoring", {}), Party("stranger", "default", {})]
     services = [
         (Party("dns", "kube-system", {}), 53),
+        (Party("node-dns", None, {}, "169.254.20.10"), 53),
+        *((Party("metadata", None, {}, "169.254.169.254"), port) for port in (53, 80)),
+        (Party("pod-identity", None, {}, "169.254.170.23"), 80),
         (Party("kafka", "kafka", {}), 9093),
         (Party("private", None, {}), 443),
-        (Party("internet", None, {}, "203.0.113.1"), 443),
+        *((Party("internet", None, {}, "203.0.113.1"), port) for port in (53, 80, 443)),
     ]
     ports = [(pod, port) for pod in pods for port in (7838, 9464)]
     for caller in sorted(pods, key=lambda each: each.name) + callers:

@@ -13,4 +13,7 @@ spec:
       ports: [{port: 7838}]
     - to:
         - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+        # No selector finds a resolver on the node: NodeLocal DNSCache, and Cloud DNS for GKE.
+        - ipBlock: {cidr: 169.254.20.10/32}
+        - ipBlock: {cidr: 169.254.169.254/32}
       ports: [{port: 53, protocol: UDP}, {port: 53}]
