@@ -9,7 +9,7 @@ build_packages=(
 # shellcheck disable=SC2034 # The scripts that source this use it.
 test_packages=(
   bubblewrap chromium curl dpkg-dev file fish git-lfs hyperfine iproute2 jq kcat man-db openssl procps
-  python3-coverage python3-jsonschema python3-venv python3-yaml tmux util-linux zsh
+  python3-botocore python3-coverage python3-jsonschema python3-venv python3-yaml tmux util-linux zsh
 )
 
 # Installs those of the named Debian packages that are missing.

@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
 """read_log.py BROKERS TOPIC: prints `team stream sequence hash` for each event that counts.
 
-It follows docs/log-format.md and shares nothing with Stet: Kafka's own console consumer fetches the
+It follows docs/log-format.md and shares nothing with Stet: Kafka's own Java consumer fetches the
 messages. It recomputes every hash chain, and exits with 1 if one is broken. Nothing may write to
 the topic meanwhile.
 """
 
+import base64
 import hashlib
-import secrets
 import subprocess
 import sys
 from collections import defaultdict
@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 KAFKA = Path(__file__).resolve().parents[2] / "scripts/kafka"
+FETCH = Path(__file__).resolve().with_name("Fetch.java")
 FORMAT = 1
 
 
@@ -149,42 +150,24 @@ def replay(messages: list[Message]) -> Log:
     return log
 
 
-def kafka_tool(name: str, brokers: str, topic: str, *options: str) -> bytes:
-    where = ["--bootstrap-server", brokers, "--topic", topic]
-    done = subprocess.run([str(KAFKA), "tool", name, *where, *options], capture_output=True)
-    if done.returncode != 0:
-        raise Unreadable(f"{name} failed: {done.stderr.decode(errors='replace')[-1000:]}")
-    return done.stdout
-
-
-def consume(brokers: str, topic: str, count: int) -> Iterator[tuple[Message, list[bytes]]]:
-    """The first messages of a topic, each with its headers."""
-    # Values are printed raw, so only a random mark can safely set them apart.
-    line, column, header = (secrets.token_hex(12) for _ in range(3))
-    settings = ["print.partition=true", "print.offset=true", "print.headers=true"]
-    settings += [f"line.separator={line}", f"key.separator={column}", f"headers.separator={header}"]
-    options = ["--from-beginning", f"--max-messages={count}", "--timeout-ms=60000"]
-    options += [f"--property={each}" for each in settings]
-    printed = kafka_tool(
-        "org.apache.kafka.tools.consumer.ConsoleConsumer", brokers, topic, *options
-    )
-    for row in printed.split(line.encode())[:-1]:
-        partition, offset, headers, value = row.split(column.encode())
-        place = int(partition.removeprefix(b"Partition:")), int(offset.removeprefix(b"Offset:"))
-        yield Message(*place, value), headers.split(header.encode())
-
-
 def fetch(brokers: str, topic: str) -> list[Message]:
     """All of Stet's messages in a topic, in order within each partition."""
-    rows = [row.split(b":") for row in kafka_tool("GetOffsetShell", brokers, topic).split()]
-    unread = {(int(partition), offset) for _, partition, end in rows for offset in range(int(end))}
+    done = subprocess.run([KAFKA, "tool", FETCH, brokers, topic], capture_output=True, text=True)
+    if done.returncode != 0:
+        raise Unreadable(f"the topic cannot be fetched: {done.stderr[-1000:]}")
     messages = []
-    for message, headers in consume(brokers, topic, len(unread)) if unread else ():
-        unread.discard((message.partition, message.offset))
-        if b"stet:record" in headers:
-            messages.append(message)
-    if unread:
-        raise Unreadable(f"{len(unread)} messages did not come; was the topic written to, or cut?")
+    due: dict[int, int] = defaultdict(int)
+    begun: set[int] = set()
+    for row in done.stdout.splitlines():
+        where, at, kind, value = row.split(" ")
+        partition, offset = int(where), int(at)
+        # After a record of Stet's, which compaction would have taken, a gap is a transaction's.
+        if offset != due[partition] and partition not in begun:
+            raise Unreadable(f"partition {partition} has lost record {due[partition]}")
+        due[partition] = offset + 1
+        if kind == "record":
+            begun.add(partition)
+            messages.append(Message(partition, offset, base64.b64decode(value)))
     return messages
 
 
