@@ -104,15 +104,6 @@ class transfer {
   void attach_body() {
     if (call_.method == "HEAD") {
       set(CURLOPT_NOBODY, 1L);
-    } else if (call_.body_file) {
-      set(CURLOPT_UPLOAD, 1L);
-      set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(size_of(call_.body_file.get())));
-      set(CURLOPT_READDATA, &call_.body_file);
-      set(
-          CURLOPT_READFUNCTION, +[](char* buffer, std::size_t, std::size_t room, void* file) {
-            const ssize_t count = ::read(static_cast<descriptor*>(file)->get(), buffer, room);
-            return count < 0 ? std::size_t{CURL_READFUNC_ABORT} : static_cast<std::size_t>(count);
-          });
     } else if (call_.method != "GET") {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(call_.body.size()));
       set(CURLOPT_POSTFIELDS, call_.body.data());
@@ -239,6 +230,13 @@ class http_client::loop {
   std::vector<std::unique_ptr<transfer>> arriving_;
   std::jthread thread_;
 };
+
+std::string url_escaped(std::string_view text) {
+  if (text.empty()) return "";
+  const std::unique_ptr<char, void (*)(void*)> escaped(
+      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  return escaped.get();
+}
 
 http_client::http_client() {
   curl_global_init(CURL_GLOBAL_DEFAULT);

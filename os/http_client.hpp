@@ -23,8 +23,6 @@ struct http_call {
   /// Each is `name: value`.
   std::vector<std::string> headers;
   std::string body;
-  /// Streamed in place of `body`.
-  descriptor body_file{};
 
   /// AWS Signature Version 4: `aws:amz:REGION:SERVICE`, and the key.
   std::string signed_for;
@@ -50,6 +48,9 @@ struct http_reply {
   /// From `Retry-After`, in either of its forms.
   std::chrono::seconds retry_after{0};
 };
+
+/// The text as a part of a query, with all but letters, digits and `-._~` escaped.
+std::string url_escaped(std::string_view text);
 
 /// Any number of HTTP calls at once on one thread, over connections that it keeps. A call that gets
 /// no reply fails as `unavailable`. libcurl stays behind this interface. Any thread may use it.

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t most_at_once = 16;
 constexpr std::uint64_t piece_bytes = 16 * mib;
 
-/// An object appears whole or not at all, and S3 checks it against its digest as it comes in.
+/// An object appears whole or not at all, and S3 checks each request against its digest.
 class s3_store final : public artifact_store {
  public:
   s3_store(std::unique_ptr<s3_bucket> bucket, fs::path incoming)
@@ -83,7 +83,7 @@ class s3_store final : public artifact_store {
 
   status take_file(const std::string& team, const std::string& digest,
                    const fs::path& file) override {
-    return store(team, {.digest = digest, .body_file = file});
+    return bucket_->put_file(STET_TRY(object_name(team, digest)), file);
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "events/kafka/msk_iam.hpp"
 #include "os/system.hpp"
 
 namespace stet::events::kafka {
@@ -48,6 +49,8 @@ result<std::unique_ptr<handle>> handle::open(rd_kafka_type_t type, const setting
                                              options defaults) {
   defaults.insert({{"bootstrap.servers", config.brokers},
                    {"client.id", "stet"},
+                   // A stranger's open transaction would otherwise hide all records after it.
+                   {"isolation.level", "read_uncommitted"},
                    {"allow.auto.create.topics", "false"},
                    {"socket.nagle.disable", "true"},
                    {"socket.keepalive.enable", "true"},
@@ -62,9 +65,17 @@ result<std::unique_ptr<handle>> handle::open(rd_kafka_type_t type, const setting
   rd_kafka_conf_set_opaque(all.get(), made.get());
   rd_kafka_conf_set_log_cb(all.get(), on_log);
   rd_kafka_conf_set_events(all.get(), RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_REBALANCE);
+  const bool uses_iam = msk_iam::is_wanted(config.passed);
+  if (uses_iam) {
+    // So that a token comes though nobody polls the client, as nobody does while it starts.
+    rd_kafka_conf_enable_sasl_queue(all.get(), 1);
+    rd_kafka_conf_set_oauthbearer_token_refresh_cb(all.get(), on_token_wanted);
+  }
   error_buffer reason{};
   rd_kafka_conf_t* handed = all.release();
   made->client_ = rd_kafka_new(type, handed, reason.data(), reason.size());
+  if (made->client_ != nullptr && uses_iam)
+    rd_kafka_error_destroy(rd_kafka_sasl_background_callbacks_enable(made->client_));
   if (made->client_ != nullptr) return made;
   all.reset(handed);
   return invalid("the Kafka settings do not work: ", reason.data());
@@ -79,11 +90,30 @@ void handle::on_log(const rd_kafka_t* client, int level, const char* facility, c
   if (level == LOG_DEBUG) os::log(cat("librdkafka: ", facility, ": ", text));
   if (std::string_view(facility) != "FAIL") return;
   auto& self = *static_cast<handle*>(rd_kafka_opaque(client));
-  const std::lock_guard lock(self.mutex_);
   // What follows differs each time, and the same trouble should read the same.
   const std::string_view whole = text;
-  self.last_error_ = plain_line(clip(whole.substr(0, whole.rfind(" (after ")), 400));
-  self.last_error_at_ = os::now();
+  self.note_error(whole.substr(0, whole.rfind(" (after ")));
+}
+
+void handle::on_token_wanted(rd_kafka_t* client, const char* /*config*/, void* own) {
+  auto& self = *static_cast<handle*>(own);
+  const result<msk_iam::token> made = msk_iam::new_token(self.brokers_);
+  error_buffer reason{};
+  if (made && rd_kafka_oauthbearer_set_token(client, made->text.c_str(), made->expiry / 1000,
+                                             made->principal.c_str(), nullptr, 0, reason.data(),
+                                             reason.size()) == RD_KAFKA_RESP_ERR_NO_ERROR)
+    return;
+  const std::string why =
+      cat("SASL has no token for MSK: ", made ? reason.data() : made.failure().message);
+  self.note_error(why);
+  // It then asks again in ten seconds.
+  rd_kafka_oauthbearer_set_token_failure(client, why.c_str());
+}
+
+void handle::note_error(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  last_error_ = plain_line(clip(text, 400));
+  last_error_at_ = os::now();
 }
 
 error handle::failure(rd_kafka_resp_err_t code) const {

@@ -57,6 +57,8 @@ class handle {
   explicit handle(const settings& config) : brokers_(config.brokers), topic_(config.topic) {}
 
   static void on_log(const rd_kafka_t* client, int level, const char* facility, const char* text);
+  static void on_token_wanted(rd_kafka_t* client, const char* config, void* own);
+  void note_error(std::string_view text);
 
   const std::string brokers_;
   const std::string topic_;

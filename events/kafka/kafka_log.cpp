@@ -8,6 +8,7 @@
 #include "events/kafka/reader.hpp"
 #include "events/kafka/topic.hpp"
 #include "os/await.hpp"
+#include "os/system.hpp"
 #include "os/thread_pool.hpp"
 
 namespace stet::events::kafka {
@@ -104,11 +105,14 @@ class kafka_log final : public event_log {
 result<v1::Record> read_first_record(const handle& consumer) {
   const auto reader = STET_TRY(read_topic(consumer, {0}));
   std::optional<v1::Record> first;
-  STET_TRY(
-      reader->poll(request_timeout, [&](auto /*partition*/, auto /*offset*/, v1::Record& record) {
-        if (!first) first = std::move(record);
-        return status();
-      }));
+  const auto take = [&](auto /*partition*/, auto /*offset*/, v1::Record& record) {
+    if (!first) first = std::move(record);
+    return status();
+  };
+  // A poll that meets a gap gives no record.
+  for (const time_us give_up = later(os::uptime(), request_timeout);
+       !first && os::uptime() < give_up;)
+    STET_TRY(reader->poll(request_timeout / 10, take));
   if (!first) return consumer.failure(RD_KAFKA_RESP_ERR__TIMED_OUT);
   return *first;
 }

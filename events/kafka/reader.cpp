@@ -59,29 +59,60 @@ class topic_reader final : public log_reader {
   }
 
  private:
+  status restart(std::uint32_t partition, std::uint64_t offset) {
+    const auto number = static_cast<std::int32_t>(partition);
+    if (rd_kafka_consume_stop(topic_.get(), number) != 0 ||
+        rd_kafka_consume_start_queue(topic_.get(), number, static_cast<std::int64_t>(offset),
+                                     queue_.get()) != 0)
+      return consumer_.failure(rd_kafka_last_error());
+    return {};
+  }
+
+  status pass_over(std::uint32_t partition, std::uint64_t& next,
+                   const record_handler& handle_record) {
+    record_.Clear();  // It is of no epoch, so it does not count.
+    return handle_record(partition, next++, record_);
+  }
+
+  /// Kafka hands over no transaction's marker, so one leaves a gap, as compaction does. But Stet's
+  /// records have no key, and compaction would take all of them from the partition's start on. So a
+  /// gap has lost nothing if an earlier record of Stet's is still there.
+  status examine_gap(const rd_kafka_message_t& message, std::uint64_t& next,
+                     const record_handler& handle_record) {
+    const auto partition = static_cast<std::uint32_t>(message.partition);
+    if (std::cmp_greater_equal(message.offset, next))
+      return fail(errc::data_loss, "the topic `", consumer_.topic(), "` has a gap at record ", next,
+                  " of partition ", partition, ", from compaction; restore it from a backup");
+    if (!is_own(message)) return {};
+    const std::uint64_t end = gap_ends_.extract(partition).mapped();
+    while (next < end) STET_TRY(pass_over(partition, next, handle_record));
+    return restart(partition, next);
+  }
+
   status deliver(const rd_kafka_message_t& message, const record_handler& handle_record) {
     const auto partition = static_cast<std::uint32_t>(message.partition);
     if (partition >= next_.size()) return consumer_.failure(message.err);
     std::optional<std::uint64_t>& next = next_[partition];
     if (!next) return {};
-    const bool has_come = message.err == RD_KAFKA_RESP_ERR_NO_ERROR;
-    if (has_come && std::cmp_not_equal(message.offset, *next)) {
-      return fail(errc::data_loss, "the topic `", consumer_.topic(), "` has a gap at record ",
-                  *next, " of partition ", partition,
-                  ", from compaction or from somebody's transaction; restore it from a backup");
-    }
     if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
-      return fail(errc::data_loss, "the topic `", consumer_.topic(), "` lacks record ", *next,
-                  " of partition ", partition,
+      return fail(errc::data_loss, "the topic `", consumer_.topic(), "` lacks record ",
+                  gap_ends_.contains(partition) ? 0 : *next, " of partition ", partition,
                   ", which Kafka has deleted; restore it from a backup");
     }
-    if (!has_come) return consumer_.failure(message.err);
-    if (is_own(message)) {
-      STET_TRY(parse_record(record_, {static_cast<const char*>(message.payload), message.len},
-                            partition, *next));
-    } else {
-      record_.Clear();  // It is of no epoch, so it does not count.
+    const bool is_end = message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
+    if (!is_end && message.err != RD_KAFKA_RESP_ERR_NO_ERROR) return consumer_.failure(message.err);
+    if (gap_ends_.contains(partition)) return examine_gap(message, *next, handle_record);
+    if (std::cmp_greater(message.offset, *next)) {
+      gap_ends_[partition] = message.offset;
+      return restart(partition, 0);
     }
+    if (is_end) return {};
+    if (std::cmp_less(message.offset, *next))
+      return fail(errc::data_loss, "the topic `", consumer_.topic(), "` has gone back to record ",
+                  message.offset, " of partition ", partition, "; restore it from a backup");
+    if (!is_own(message)) return pass_over(partition, *next, handle_record);
+    STET_TRY(parse_record(record_, {static_cast<const char*>(message.payload), message.len},
+                          partition, *next));
     return handle_record(partition, (*next)++, record_);
   }
 
@@ -90,6 +121,8 @@ class topic_reader final : public log_reader {
   const owned<rd_kafka_queue_t> queue_;
   /// None for a partition that has been dropped.
   std::vector<std::optional<std::uint64_t>> next_;
+  /// For each partition that is being read from its start, for the sake of a gap.
+  std::map<std::uint32_t, std::uint64_t> gap_ends_;
   v1::Record record_;
 };
 
@@ -102,6 +135,8 @@ result<std::unique_ptr<handle>> open_consumer(const settings& config) {
                       // By default a missing record would be passed over in silence.
                       {{"auto.offset.reset", "error"},
                        {"check.crcs", "true"},
+                       // Nothing else tells of a transaction's marker at the end.
+                       {"enable.partition.eof", "true"},
                        {"topic.auto.commit.enable", "false"},
                        {"enable.auto.offset.store", "false"},
                        // A new reader waits for its predecessor's last fetch to end.

@@ -11,7 +11,8 @@ namespace stet::events::kafka {
 namespace {
 
 /// With another value, one of these could lose a record or leave a partition with no owner.
-constexpr std::array<std::string_view, 10> reserved = {"acks",
+constexpr std::array<std::string_view, 11> reserved = {"acks",
+                                                       "isolation.level",
                                                        "auto.offset.reset",
                                                        "delivery.report.only.error",
                                                        "enable.idempotence",

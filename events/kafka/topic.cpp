@@ -117,35 +117,6 @@ result<options> read_settings(const handle& client, rd_kafka_ResourceType_t type
   return found;
 }
 
-status check_settings(const std::string& topic, options found, std::uint32_t replicas,
-                      const limits& bounds) {
-  std::vector<std::string> faults;
-  const auto note = [&](const std::string& name, std::string_view harm, const std::string& mend) {
-    faults.push_back(cat("the topic `", topic, "` has ", name, "=", found[name], ", so ", harm,
-                         "; set ", name, "=", mend));
-  };
-  const auto number = [&](const char* name) {
-    return number_in<std::uint64_t>(found[name]).value_or(0);
-  };
-  for (const required_setting& each : required) {
-    if (found[each.name] != each.content) note(each.name, each.or_else, each.content);
-  }
-  if (replicas > 1 && number("min.insync.replicas") < 2) {
-    note("min.insync.replicas", "a record could be acknowledged that only one broker has", "2");
-  }
-  if (number("max.message.bytes") < largest_record(bounds)) {
-    note("max.message.bytes", "a record within the `batch` limit may not fit",
-         cat(2 * bounds.batch));
-  }
-  if (faults.empty() && replicas == 1 && number("flush.messages") != 1) {
-    os::log(cat(
-        "the topic `", topic,
-        "` has one replica, so a power cut can lose acknowledged records; set flush.messages=1"));
-  }
-  if (faults.empty()) return {};
-  return fail(errc::failed_precondition, join(faults, "\n"));
-}
-
 result<offsets> list_ends(const handle& client, std::uint32_t partitions) {
   const owned<rd_kafka_topic_partition_list_t> asked(
       rd_kafka_topic_partition_list_new(static_cast<int>(partitions)));
@@ -202,6 +173,41 @@ status create_topic(const handle& client, std::uint32_t partitions, const limits
                 " replicas, and Kafka has only ", counted(live.brokers, "broker"),
                 " up; start the others");
   return create(client, {.partitions = partitions, .replicas = replicas}, bounds);
+}
+
+status check_settings(const std::string& topic, options found, std::uint32_t replicas,
+                      const limits& bounds) {
+  std::vector<std::string> faults;
+  const auto note = [&](const std::string& name, std::string_view harm, const std::string& mend) {
+    faults.push_back(cat("the topic `", topic, "` has ", name, "=", found[name], ", so ", harm,
+                         "; set ", name, "=", mend));
+  };
+  // Redpanda has neither setting. It replicates by Raft, which is as safe as both would make Kafka.
+  if (!found.contains("min.insync.replicas") && !found.contains("unclean.leader.election.enable")) {
+    found.insert({{"min.insync.replicas", "2"},
+                  {"unclean.leader.election.enable", "false"},
+                  {"flush.messages", "1"}});
+  }
+  const auto number = [&](const char* name) {
+    return number_in<std::uint64_t>(found[name]).value_or(0);
+  };
+  for (const required_setting& each : required) {
+    if (found[each.name] != each.content) note(each.name, each.or_else, each.content);
+  }
+  if (replicas > 1 && number("min.insync.replicas") < 2) {
+    note("min.insync.replicas", "a record could be acknowledged that only one broker has", "2");
+  }
+  if (number("max.message.bytes") < largest_record(bounds)) {
+    note("max.message.bytes", "a record within the `batch` limit may not fit",
+         cat(2 * bounds.batch));
+  }
+  if (faults.empty() && replicas == 1 && number("flush.messages") != 1) {
+    os::log(cat(
+        "the topic `", topic,
+        "` has one replica, so a power cut can lose acknowledged records; set flush.messages=1"));
+  }
+  if (faults.empty()) return {};
+  return fail(errc::failed_precondition, join(faults, "\n"));
 }
 
 result<std::uint32_t> check_topic(const handle& client, const limits& bounds) {

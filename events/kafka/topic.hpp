@@ -12,7 +12,11 @@ result<bool> has_topic(const handle& client);
 /// Creates the topic. It is no fault if another node has just done so.
 status create_topic(const handle& client, std::uint32_t partitions, const limits& bounds);
 
-/// Refuses a topic whose settings could lose history, and gives how many partitions it has.
+/// Refuses settings that could lose history.
+status check_settings(const std::string& topic, options found, std::uint32_t replicas,
+                      const limits& bounds);
+
+/// Checks the topic's settings, and gives how many partitions it has.
 result<std::uint32_t> check_topic(const handle& client, const limits& bounds);
 
 /// Has the client learn who leads the partitions now, where by itself it would take up to a second.
