@@ -42,6 +42,8 @@ struct rule_set {
   bool withholds_text = version >= 2;
   /// An effect that one child leaves in doubt is in doubt in the next.
   bool children_share_doubts = version >= 2;
+  /// A request says whether its task may edit.
+  bool marks_editing_requests = version >= 2;
 };
 
 /// The first version was recorded as zero.

@@ -26,9 +26,9 @@ result<formats::workflow_ptr> prepare_start(const node& host, const std::string&
   if (!command.proposal.empty())
     STET_TRY(check_edit(host.artifacts, team, command.base, command.proposal));
   if (std::optional<v1::Rework>& rework = command.rework) {
-    STET_TRY(check_edit(host.artifacts, team, command.base, rework->tree()));
-    STET_TRY(run::complete_rework(*rework, STET_TRY(host.views.state_of({team, rework->run()})),
-                                  command.definition));
+    STET_TRY(check_edit(host.artifacts, team, command.base, rework->asked().tree()));
+    STET_TRY(run::complete_rework(
+        *rework, STET_TRY(host.views.state_of({team, rework->asked().run()})), command.definition));
   }
   formats::workflow_ptr flow = STET_TRY(host.workflows.load(team, command.definition));
   for (const v1::HiddenFolder& each : std::views::values(flow->hidden)) {

@@ -75,6 +75,8 @@ void record_answer(stream::transaction& txn, const respond& answer, const std::s
   answered.set_question(answer.question);
   answered.set_event(answer.event);
   answered.set_reason(clip(answer.reason, 2000));
+  if (!answer.tree.empty()) answered.set_base(answer.base);
+  answered.set_tree(answer.tree);
   txn.record_as_sender(std::move(answered), role);
 }
 
@@ -86,6 +88,7 @@ void log_answer(stream::transaction& txn, const respond& answer) {
   logged.set_brief(answer.brief);
   if (!answer.data.is_null()) logged.set_data_json(to_json(answer.data));
   logged.mutable_take()->Add(answer.take.begin(), answer.take.end());
+  logged.set_base(answer.base);
   logged.set_tree(answer.tree);
 }
 

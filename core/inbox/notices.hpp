@@ -26,7 +26,8 @@ struct respond {
   std::string brief;
   value data;
   std::vector<std::string> take;
-  /// The stored tree that a person hands back, for their task that may edit.
+  /// For a person's task that may edit: the stored trees that they took, and hand back.
+  std::string base;
   std::string tree;
 };
 

@@ -94,16 +94,18 @@ status take_step(transaction& txn, const v1::QueueStep& step) {
   return step.has_refuse() ? return_change(txn, step.refuse()) : invalid("name a step");
 }
 
-void take_out(const evolution& step, const v1::Landing& landing) {
+void take_out(const evolution& step, v1::Landing landing) {
   v1::MergeQueue& queue = step.state.queue.edit();
-  step.entries.push_back({landing_key(landing.run()), landing.SerializeAsString()});
   if (std::ranges::count(queue.in_proof().runs(), landing.run()) > 0) queue.clear_in_proof();
   auto& changes = *queue.mutable_changes();
-  const auto found = std::ranges::find(changes, landing.run(), &v1::QueuedChange::run);
-  if (found == changes.end()) return;
-  if (std::cmp_less(found - changes.begin(), queue.suspects()))
-    queue.set_suspects(queue.suspects() - 1);
-  changes.erase(found);
+  if (const auto found = std::ranges::find(changes, landing.run(), &v1::QueuedChange::run);
+      found != changes.end()) {
+    landing.set_rework(found->rework());
+    if (std::cmp_less(found - changes.begin(), queue.suspects()))
+      queue.set_suspects(queue.suspects() - 1);
+    changes.erase(found);
+  }
+  step.entries.push_back({landing_key(landing.run()), landing.SerializeAsString()});
 }
 
 void apply_change_queued(const evolution& step, const v1::ChangeQueued& added) {
@@ -143,7 +145,7 @@ void apply_change_returned(const evolution& step, const v1::ChangeReturned& retu
   landing.set_reason(returned.reason());
   landing.set_proof(returned.proof());
   landing.set_conflicts(returned.conflicts());
-  take_out(step, landing);
+  take_out(step, std::move(landing));
 }
 
 }  // namespace

@@ -15,7 +15,11 @@ void apply_run_started(const evolution& step, const v1::RunStarted& started) {
   set_variables(step, started.vars());
   for (const std::string& each : started.lineage().editors()) note_author(step, each);
   for (const std::string& each : started.rework().editors()) note_author(step, each);
-  if (started.has_rework()) *step.head().mutable_spent() = started.rework().spent();
+  if (started.has_rework()) {
+    *step.head().mutable_spent() = started.rework().spent();
+    step.head().set_transitions(started.rework().transitions());
+    step.head().set_tasks(started.rework().tasks());
+  }
   for (const v1::Doubt& each : started.lineage().doubts()) add_doubt(step, each);
   if (!started.lineage().failures_below().empty())
     *step.state.review.edit().mutable_failures_below() = started.lineage().failures_below();

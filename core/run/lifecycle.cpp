@@ -65,10 +65,12 @@ result<v1::RunStarted> describe_start(transaction& txn, const start& command) {
   v1::RunStarted started;
   if (v1::Terms terms = STET_TRY(terms_for(txn, command)); terms.ByteSizeLong() > 0)
     started.mutable_terms()->Swap(&terms);
+  if (command.rework && command.rework->keeps_private())
+    started.mutable_terms()->set_keeps_private(true);
   if (started.terms().keeps_private()) txn.keep_private(command.rules.withholds_text);
   started.set_named(command.named);
   started.set_rules(command.rules.version);
-  started.set_hides(!flow.hidden.empty());
+  started.set_hides(!flow.hidden.empty() || (command.rework && command.rework->hides()));
   if (command.child) *started.mutable_lineage() = command.child->lineage();
   started.set_tended(command.tended);
   started.set_workflow(flow.name);

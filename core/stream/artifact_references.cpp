@@ -18,7 +18,9 @@ bool names_a_tree(const FieldDescriptor& field) {
   static const std::unordered_set<const FieldDescriptor*> all = {
       v1::RunStarted::descriptor()->FindFieldByName("base"),
       v1::RunStarted::descriptor()->FindFieldByName("proposal"),
-      v1::Rework::descriptor()->FindFieldByName("tree"),
+      v1::ReworkRequest::descriptor()->FindFieldByName("tree"),
+      v1::QuestionAnswered::descriptor()->FindFieldByName("base"),
+      v1::QuestionAnswered::descriptor()->FindFieldByName("tree"),
       v1::Schedule::descriptor()->FindFieldByName("base"),
       v1::Subject::descriptor()->FindFieldByName("digest"),
       v1::Subject::descriptor()->FindFieldByName("mended"),

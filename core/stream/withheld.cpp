@@ -25,7 +25,7 @@ bool is_a_name(const FieldDescriptor& field) {
       "address", "agent", "borrowed", "conversation", "depth_owner", "editor", "editors",
       "exhausts", "folder", "home", "host", "id", "ids", "mail", "model", "names", "objects",
       "offers", "parent", "question", "request", "run", "team_ideas", "thread", "token", "value",
-      "worker", "proof", "runs",
+      "worker", "proof", "rework", "root", "runs",
       // Digests, and random digits.
       "artifacts", "artifacts_subject", "base", "builds_on", "call", "calls", "confined",
       "contract", "definition", "digest", "files", "gets_subject", "hash", "mended", "nonce",

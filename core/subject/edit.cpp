@@ -38,6 +38,22 @@ result<v1::Subject> examine_edit(forest& trees, const std::string& from, const s
   return confine_edit(trees, edited, std::move(changes), paths);
 }
 
+result<std::string> replay_edit(forest& trees, const std::string& base, const std::string& edited,
+                                const std::string& onto) {
+  const std::vector<change> own = STET_TRY(trees.diff(base, edited));
+  std::string made = STET_TRY(trees.patch(onto, own));
+  std::vector<std::string> clashes;
+  // Whatever of the others' would be lost, even to a file in a folder's place.
+  for (const change& each : STET_TRY(trees.diff(base, onto))) {
+    const std::optional<entry> now = STET_TRY(trees.find(made, each.path));
+    if (now != each.after && (each.after || now->type != entry::kind::folder))
+      clashes.push_back(plain_line(each.path));
+  }
+  if (clashes.empty()) return made;
+  return fail(errc::failed_precondition, "the subject has another change to ", first_few(clashes),
+              " since the files were taken; check it out anew, and make yours there");
+}
+
 result<v1::Subject> hold_to_base(forest& trees, v1::Subject subject, const std::string& base,
                                  const std::vector<std::string>& protect) {
   subject.clear_trespass();

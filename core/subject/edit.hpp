@@ -20,6 +20,11 @@ result<v1::Subject> confine_edit(forest& trees, const std::string& edited,
 result<v1::Subject> examine_edit(forest& trees, const std::string& from, const std::string& edited,
                                  const std::vector<std::string>& paths);
 
+/// Makes the change from `base` to `edited` in a third tree. It fails if that has another change to
+/// one of the same paths.
+result<std::string> replay_edit(forest& trees, const std::string& base, const std::string& edited,
+                                const std::string& onto);
+
 /// Holds a subject against the contract's `protect`, whatever it was held against before.
 result<v1::Subject> hold_to_base(forest& trees, v1::Subject subject, const std::string& base,
                                  const std::vector<std::string>& protect);

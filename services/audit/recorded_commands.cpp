@@ -112,6 +112,7 @@ result<aggregates::any_action> command_reader::read_action(v1::Command& logged) 
                                    answer.brief(),
                                    data,
                                    {answer.take().begin(), answer.take().end()},
+                                   answer.base(),
                                    answer.tree()});
     }
     case v1::Command::kOfferIdea:

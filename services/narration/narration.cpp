@@ -106,7 +106,8 @@ line narrate_evidence(const v1::Evidence& recorded) {
 
 line narrate_run_start(const v1::RunStarted& started) {
   std::string text = cat(started.workflow(), " starts on ", short_digest(started.base()));
-  if (started.has_rework()) text += cat(", with the work of `", started.rework().run(), "`");
+  if (started.has_rework())
+    text += cat(", with the work of `", started.rework().asked().run(), "`");
   for (const v1::Gap& each : started.gaps())
     text += cat("; warning: no worker offers `", join(each.lacks(), "` and `"), "` for `",
                 each.task(), "`");

@@ -53,6 +53,8 @@ class home {
   fs::path measurements() const { return root_ / "measured"; }
   /// The digests of the files in the folders that runs have started from.
   fs::path stamps() const { return root_ / "stamps"; }
+  /// Which tree `stet checkout` wrote into each folder.
+  fs::path taken() const { return root_ / "taken"; }
   /// Agents in terminals, a folder each, and the tmux server that has them.
   fs::path agents() const { return work() / "agents"; }
   fs::path tmux_socket() const { return root_ / "tmux.sock"; }

@@ -20,7 +20,7 @@ void describe_task(const v1::TaskRow& row, v1::Run::Task& task) {
   if (row.has_fan()) *task.mutable_fan() = row.fan();
   task.set_child(row.child().run());
   task.set_started_us(row.started_us());
-  task.set_finished_us(row.finished_us());
+  task.set_finished_us(run::is_unfinished(row) ? 0 : row.finished_us());
   task.set_reason(run::is_unfinished(row) ? row.abandoned().reason() : row.result().reason());
 }
 
@@ -91,6 +91,8 @@ v1::Run summarize(const run::state& state) {
   if (origin.has_fork()) *run.mutable_fork() = origin.fork();
   run.set_ended_us(place.ended_us());
   run.set_priority(origin.terms().priority());
+  run.set_is_verification(state.is_verification());
+  run.set_mends(origin.rework().root());
   run.set_named(origin.named());
   *run.mutable_editors() = place.editors();
   run.set_erased(place.erased());

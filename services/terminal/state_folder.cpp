@@ -2,6 +2,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "core/mail/address.hpp"
 #include "core/value/json.hpp"
 #include "os/system.hpp"
 #include "services/protocol/connect.hpp"
@@ -55,20 +56,23 @@ status state_folder::save(const launch& spec) const {
 
 result<launch> state_folder::load() const {
   const result<value> stored = parse_json(STET_TRY(os::read_file(folder_ / launch_file)));
-  const fs::path apart_file = folder_ / isolation_file;
-  const auto apart = os::exists(apart_file)
-                         ? os::process_reaper::isolation_in(os::read_or_empty(apart_file))
-                         : os::process_reaper::isolation();
   launch spec;
-  if (!stored || !apart ||
+  if (!stored ||
       !connect::decode(connect::json_type, to_json((*stored)["terminal"]), spec.terminal) ||
       spec.terminal.command().empty())
     return fail(errc::data_loss, (folder_ / launch_file).native(),
                 " is damaged; start the agent anew");
-  spec.apart = *apart;
   spec.address = to_text((*stored)["address"]);
   spec.server = to_text((*stored)["server"]);
   spec.like = to_text((*stored)["like"]);
+  if (!mail::role_in(spec.address).empty()) {
+    const auto apart =
+        os::process_reaper::isolation_in(os::read_or_empty(folder_ / isolation_file));
+    if (!apart)
+      return fail(errc::data_loss, (folder_ / isolation_file).native(),
+                  " is damaged; its next task starts the role anew");
+    spec.apart = *apart;
+  }
   const std::string variables = STET_TRY(os::read_file(folder_ / env_file));
   for (const std::string_view each : split(variables, '\0')) {
     if (const std::size_t sign = each.find('='); sign != std::string_view::npos)

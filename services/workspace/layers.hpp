@@ -28,6 +28,16 @@ class layer_store {
   const fs::path& root() const { return root_; }
   fs::path those_of_setup() const { return root_ / "setup"; }
 
+  /// Whether nothing has been written in any.
+  bool is_empty() const {
+    for (const fs::path& some : {those_of_setup(), root_ / "task"}) {
+      for (const std::string& name : os::list_or_empty(some)) {
+        if (!os::list_or_empty(some / name).empty()) return false;
+      }
+    }
+    return true;
+  }
+
   status drop_those_of_setup() const { return os::remove_tree(those_of_setup()); }
   status drop_those_of_task() const { return os::remove_tree(root_ / "task"); }
 

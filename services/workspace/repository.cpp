@@ -116,15 +116,48 @@ result<std::vector<std::string>> repository::marked_conflicts(const std::string&
   return std::vector<std::string>(paths.begin(), paths.end() - 1);
 }
 
+result<workspace::git> repository::git_apart(const fs::path& index,
+                                             const fs::path& work_tree) const {
+  STET_TRY(os::make_folders(work_tree));
+  return git_.with("GIT_DIR", STET_TRY(git_.line({"rev-parse", "--absolute-git-dir"})))
+      .with("GIT_INDEX_FILE", index)
+      .with("GIT_WORK_TREE", work_tree)
+      .in(work_tree);
+}
+
+result<std::optional<path_set>> repository::changed_between(const std::string& one,
+                                                            const std::string& other) const {
+  const std::string listed = STET_TRY(
+      git_.run({"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", one, other}));
+  // Each is ":old_mode new_mode old_id new_id letter", and then its path.
+  const std::vector<std::string_view> fields = split(listed, '\0');
+  path_set paths;
+  for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
+    if (fields[at].substr(0, 14).find("160000") != std::string_view::npos ||
+        fields[at + 1].ends_with(".gitattributes") || fields[at + 1].ends_with(".lfsconfig"))
+      return std::optional<path_set>();
+    paths.emplace(fields[at + 1]);
+  }
+  return std::optional(std::move(paths));
+}
+
+status repository::check_out_some(const std::string& commit, const fs::path& folder,
+                                  const path_set& paths) const {
+  const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make());
+  const workspace::git apart = STET_TRY(git_apart(scratch.path() / "index", folder));
+  STET_TRY(apart.run({"read-tree", "--no-sparse-checkout", "--no-recurse-submodules", commit}));
+  const std::string listed = STET_TRY(apart.run({"ls-files", "-z"}));
+  std::string wanted;
+  for (const std::string_view path : split(listed, '\0')) {
+    if (paths.contains(path)) wanted += cat(path, '\0');
+  }
+  STET_TRY(apart.run({"checkout-index", "-z", "--stdin"}, wanted));
+  return {};
+}
+
 status repository::check_out(const std::string& commit, const fs::path& folder) const {
   const os::scratch_folder scratch = STET_TRY(os::scratch_folder::make());
-  STET_TRY(os::make_folders(folder));
-  // With a work tree of its own, the commit's attributes count and not those on disk.
-  const workspace::git apart =
-      git_.with("GIT_DIR", STET_TRY(git_.line({"rev-parse", "--absolute-git-dir"})))
-          .with("GIT_INDEX_FILE", scratch.path() / "index")
-          .with("GIT_WORK_TREE", folder)
-          .in(folder);
+  const workspace::git apart = STET_TRY(git_apart(scratch.path() / "index", folder));
   STET_TRY(apart.run({"read-tree", "--no-sparse-checkout", "--no-recurse-submodules", commit}));
   STET_TRY(apart.run({"checkout-index", "--all"}));
   for (const auto& [path, pinned] : STET_TRY(submodules_of(commit))) {

@@ -2,6 +2,7 @@
 
 #include "services/client/transfer.hpp"
 #include "services/workspace/git.hpp"
+#include "services/workspace/scan.hpp"
 
 namespace stet::workspace {
 
@@ -31,6 +32,14 @@ class repository {
   /// submodule that is filled in the work tree.
   status check_out(const std::string& commit, const fs::path& folder) const;
 
+  /// The paths in which two commits differ. Nothing if other files may be checked out differently
+  /// too, since a submodule or the attributes differ.
+  result<std::optional<path_set>> changed_between(const std::string& one,
+                                                  const std::string& other) const;
+  /// Writes those of these files that the commit has, as `check_out` would.
+  status check_out_some(const std::string& commit, const fs::path& folder,
+                        const path_set& paths) const;
+
   /// Writes a commit as the user, and moves no branch.
   result<std::string> write_commit(const std::string& tree, const std::vector<std::string>& parents,
                                    const std::string& message) const;
@@ -47,6 +56,9 @@ class repository {
   /// The files in which `after` has such marks, and `before` has not.
   result<std::vector<std::string>> marked_conflicts(const std::string& before,
                                                     const std::string& after) const;
+
+  /// A git whose index and work tree are those given, so that the attributes on disk do not count.
+  result<workspace::git> git_apart(const fs::path& index, const fs::path& work_tree) const;
 
   /// The paths of a commit's submodules, with their commits.
   result<std::map<std::string, std::string>> submodules_of(const std::string& commit) const;

@@ -18,11 +18,7 @@ result<tree_editor> tree_editor::open(const repository& home, const std::string&
                                       client::artifact_reader read, bool keeps_objects) {
   tree_editor made(home, STET_TRY(os::scratch_folder::make()), std::move(read));
   const fs::path& own = made.scratch_.path();
-  made.git_ =
-      made.git_.with("GIT_DIR", STET_TRY(home.git().line({"rev-parse", "--absolute-git-dir"})))
-          .with("GIT_INDEX_FILE", own / "index")
-          .with("GIT_WORK_TREE", own / "files")
-          .in(own / "files");
+  made.git_ = STET_TRY(home.git_apart(own / "index", own / "files"));
   STET_TRY(os::make_folders(own / "files" / home.prefix()));
   if (!keeps_objects) {
     const std::string objects =

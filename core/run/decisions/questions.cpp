@@ -96,14 +96,11 @@ status check_can_edit(const transaction& txn, const v1::Question& question,
   return command.event == "succeeded" ? status() : invalid("files go with the answer `succeeded`");
 }
 
-/// As for an agent, the edit starts from the subject with any trespass put back.
 result<v1::SubjectChanged> edit_in(transaction& txn, const v1::Question& question,
                                    const inbox::respond& command) {
-  const v1::Subject& before = txn.subject();
   v1::SubjectChanged changed;
-  *changed.mutable_subject() =
-      STET_TRY(examine_edit(txn, before.mended().empty() ? before.digest() : before.mended(),
-                            command.tree, txn.flow().task_for(question.task()).role->paths));
+  *changed.mutable_subject() = STET_TRY(examine_handback(
+      txn, command.base, command.tree, txn.flow().task_for(question.task()).role->paths));
   changed.set_task(question.task());
   changed.set_editor(principal_of(txn, {}));
   return changed;
@@ -120,8 +117,7 @@ status settle_task(transaction& txn, const v1::Question& question, const inbox::
                                    : command.data;
   if (!output) return ignore(txn, command.event, {.bar = output.failure().message});
   std::optional<v1::SubjectChanged> edit;
-  if (!command.tree.empty() && command.tree != txn.subject().digest())
-    edit = STET_TRY(edit_in(txn, question, command));
+  if (!command.tree.empty()) edit = STET_TRY(edit_in(txn, question, command));
 
   inbox::record_answer(txn, command, question.role());
   if (command.event == "allow" || command.event == "retry") {
@@ -135,7 +131,8 @@ status settle_task(transaction& txn, const v1::Question& question, const inbox::
     if (succeeded) *finished.mutable_output() = txn.packing().pack(*output);
     txn.record(std::move(finished));
   }
-  if (edit) txn.record(*std::move(edit), txn.senders_event().by());
+  if (edit && edit->subject().digest() != txn.subject().digest())
+    txn.record(*std::move(edit), txn.senders_event().by());
   return {};
 }
 
@@ -207,6 +204,8 @@ void ask_about(transaction& txn, const std::string& name, v1::Question::Kind ask
       new_question(txn, asking, role_to_ask(txn.flow(), task), summary, brief,
                    asking == v1::Question::KIND_TASK ? task.settings.timeout : std::nullopt);
   question.set_task(name);
+  question.set_edits(asking == v1::Question::KIND_TASK && task.edits &&
+                     txn.run().rules().marks_editing_requests);
   const auto offer = [&](const char* name, const std::string& description) {
     question.add_options()->set_name(name);
     question.mutable_options()->rbegin()->set_description(description);

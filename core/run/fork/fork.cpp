@@ -4,6 +4,7 @@
 #include "core/run/fleet/plans.hpp"
 #include "core/run/lifecycle.hpp"
 #include "core/run/machine/matrix.hpp"
+#include "core/run/proof/rework.hpp"
 #include "core/run/proof/waivers_and_amendments.hpp"
 #include "core/run/tasks/effects_in_doubt.hpp"
 
@@ -221,6 +222,8 @@ std::size_t cut_for_fork(const std::vector<v1::Event>& history, std::uint64_t se
   std::size_t cut = sequence == 0 ? last : std::min(sequence, last);
   while (cut < last && completes_a_result(history[cut])) ++cut;
   while (leads_up(history[cut - 1])) --cut;
+  // A rework enters its state, takes its subject and fails in one step, which the fork takes anew.
+  if (cut < history.size() && history[cut].error_raised().finding().code() == not_landed) cut -= 2;
   return cut;
 }
 

@@ -14,6 +14,7 @@ void carry_over(const evolution& step, const v1::Rework& rework) {
   for (const v1::TaskFinished& each : rework.results()) {
     v1::TaskRow& row = step.state.tasks.edit(each.task());
     row.set_status(each.status());
+    row.set_visit(each.visit());
     *row.mutable_result() = each;
   }
 }

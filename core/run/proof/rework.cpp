@@ -30,14 +30,23 @@ status complete_rework(v1::Rework& rework, const state& accepted, const std::str
   if (accepted.place->end().outcome() != v1::OUTCOME_ACCEPTED || accepted.place->erased() ||
       accepted.is_verification() || accepted.origin->definition() != definition)
     return fail(
-        errc::failed_precondition, "`", plain_line(clip(rework.run(), 140)),
+        errc::failed_precondition, "`", plain_line(clip(rework.asked().run(), 140)),
         "` is no accepted run of this workflow's agents, so its work cannot go back to them");
-  constexpr std::size_t most_feedback = 20'000;
+  const v1::Rework& earlier = accepted.origin->rework();
+  if (earlier.number() >= most_reworks)
+    return fail(errc::failed_precondition, "the work has been mended ", most_reworks,
+                " times; start a new run");
+  constexpr std::size_t longest_text = 20'000;
   v1::Rework made;
-  made.set_run(rework.run());
-  made.set_tree(rework.tree());
-  made.set_state(rework.state());
-  made.set_feedback(clip(rework.feedback(), most_feedback));
+  v1::ReworkRequest& asked = *made.mutable_asked() = rework.asked();
+  asked.set_feedback(clip(asked.feedback(), longest_text));
+  asked.set_commit_message(clip(asked.commit_message(), longest_text));
+  made.set_root(earlier.root().empty() ? asked.run() : earlier.root());
+  made.set_number(earlier.number() + 1);
+  made.set_transitions(accepted.head->transitions());
+  made.set_tasks(accepted.head->tasks());
+  made.set_keeps_private(accepted.origin->terms().keeps_private());
+  made.set_hides(accepted.origin->hides());
   *made.mutable_spent() = accepted.head->spent();
   *made.mutable_editors() = accepted.place->editors();
   for (const auto& row : accepted.visits) {
@@ -57,16 +66,16 @@ status complete_rework(v1::Rework& rework, const state& accepted, const std::str
 }
 
 status check_rework(const workflow::model& flow, const v1::Rework& rework) {
-  const auto found = flow.states.find(rework.state());
+  const auto found = flow.states.find(rework.asked().state());
   if (found != flow.states.end() && found->second.judges && found->second.initial == nullptr)
     return {};
-  return invalid("the workflow has no state `", plain_line(clip(rework.state(), 140)),
+  return invalid("the workflow has no state `", plain_line(clip(rework.asked().state(), 140)),
                  "` that judges");
 }
 
 void send_work_back(transaction& txn) {
-  const v1::Rework rework = txn.run().origin->rework();
-  result<v1::Subject> merged = examine_edit(txn, txn.run().origin->base(), rework.tree());
+  const v1::ReworkRequest rework = txn.run().origin->rework().asked();
+  result<v1::Subject> merged = examine_proposal(txn, rework.tree());
   if (!merged) return end_run(txn, v1::OUTCOME_REJECTED, merged.failure().message);
   enter_first_state(txn, txn.flow().states.at(rework.state()));
   v1::SubjectChanged changed;
@@ -76,7 +85,7 @@ void send_work_back(transaction& txn) {
 
   const std::string cause = cat("the work of `", rework.run(), "` could not land");
   v1::ErrorRaised raised;
-  *raised.mutable_finding() = evidence::finding("not_landed", v1::OWNER_AUTHOR, "", cause);
+  *raised.mutable_finding() = evidence::finding(not_landed, v1::OWNER_AUTHOR, "", cause);
   raised.set_feedback(txn.revealed(rework.feedback()));
   txn.record(std::move(raised));
   raise(txn, {"failed", &txn.here(), cause});

@@ -5,6 +5,10 @@
 /// A run that mends the work of an accepted one, which could not land (docs/git.md).
 namespace stet::run {
 
+inline constexpr std::uint32_t most_reworks = 10;
+/// The code of the finding with which a rework begins.
+inline constexpr std::string_view not_landed = "not_landed";
+
 /// Adds to what was asked for all that carries over from the accepted run.
 status complete_rework(v1::Rework& rework, const state& accepted, const std::string& definition);
 

@@ -15,8 +15,7 @@ bool has_proposal(const transaction& txn) {
 
 void take_proposal(transaction& txn) {
   if (has_proposal(txn)) return;
-  result<v1::Subject> proposed =
-      examine_edit(txn, txn.run().origin->base(), txn.run().origin->proposal());
+  result<v1::Subject> proposed = examine_proposal(txn, txn.run().origin->proposal());
   if (!proposed) return end_run(txn, v1::OUTCOME_REJECTED, proposed.failure().message);
   v1::SubjectChanged changed;
   *changed.mutable_subject() = *std::move(proposed);

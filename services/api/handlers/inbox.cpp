@@ -36,7 +36,7 @@ status decide_question(const call_context& call, const v1::DecideRequest& reques
   inbox::respond asked{request.question(), request.event(),
                        request.reason(),   request.brief(),
                        std::move(data),    {request.take().begin(), request.take().end()},
-                       request.tree()};
+                       request.base(),     request.tree()};
   // An answer that is a reply to mail leaves the inbox once it has arrived.
   auto await = [call, stream](const actors::answer& outcome, reply<actors::answer> next) {
     await_letters(call, stream, outcome.sequence,
@@ -56,7 +56,9 @@ status decide_question(const call_context& call, const v1::DecideRequest& reques
     return {};
   }
   auto check = [call, asked = std::move(asked)]() -> result<inbox::respond> {
-    STET_TRY(actors::check_tree(call.node().artifacts, call.team, asked.tree));
+    if (asked.base.empty()) return invalid("give as `base` the tree that was edited into `tree`");
+    STET_TRY(actors::check_tree(call.node().artifacts, call.team, asked.base));
+    STET_TRY(actors::check_edit(call.node().artifacts, call.team, asked.base, asked.tree));
     return asked;
   };
   call.node().offload(then<inbox::respond>(std::move(decided), std::move(decide)),

@@ -52,7 +52,13 @@ result<v1::QueueStep> with_facts_of_runs(const call_context& call, v1::QueueStep
   if (step.has_add() ? !is_accepted : !run.ended())
     return fail(errc::failed_precondition, "the run `", id, "` ",
                 run.ended() ? "is not accepted" : "has not ended");
-  if (step.has_add()) return step;
+  if (step.has_add()) {
+    // Under its first run's name the work lands once, however often it has been mended.
+    v1::QueuedChange& named = *step.mutable_add()->mutable_change();
+    named.set_run(run.origin->has_rework() ? run.origin->rework().root() : id);
+    named.set_rework(run.origin->has_rework() ? id : "");
+    return step;
+  }
   step.mutable_judge()->set_is_proved(is_accepted);
   step.set_subject(run.place->subject().digest());
   return step;

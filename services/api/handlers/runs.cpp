@@ -80,7 +80,10 @@ status start_run(const call_context& call, v1::StartRequest request,
   asked.asks_people = request.asks_people();
   if (request.has_rework() && !request.proposal().empty())
     return invalid("a verification has no agent, so give `proposal` or `rework`");
-  if (request.has_rework()) STET_TRY(check_own_id(asked.rework.emplace(request.rework()).run()));
+  if (request.has_rework()) {
+    STET_TRY(check_own_id(request.rework().run()));
+    *asked.rework.emplace().mutable_asked() = request.rework();
+  }
   asked.source = request.source();
   std::optional<v1::Definition> definition;
   if (request.has_definition()) definition = std::move(*request.mutable_definition());

@@ -35,6 +35,8 @@ result<std::string> resolve_run(client::client& api, const std::string& id) {
     request.set_page_size(pages == 0 ? 20 : 1000);
     const auto page = STET_TRY(api.call<v1::ListResponse>(request));
     for (const v1::Run& run : page.runs()) {
+      // A merge queue starts these by itself.
+      if (run.is_verification() && run.id().starts_with("land-")) continue;
       if (std::ranges::count(folders, fs::path(run.folder())) > 0) return run.id();
     }
     if (page.next_page().empty()) break;

@@ -75,12 +75,18 @@ std::string lack_of_workers(const v1::Run& run) {
                        capabilities.empty() ? "" : " --offers ", join(capabilities, ","), "`"));
 }
 
+bool is_at_work(const v1::Run& run) {
+  return run.outcome() == v1::OUTCOME_UNSPECIFIED && !run.paused() && run.questions().empty() &&
+         run.waits_for().empty();
+}
+
 std::string next_move(const v1::Run& run) {
   const std::string& id = run.id();
   if (run.erased()) return "";
   if (run.outcome() == v1::OUTCOME_ACCEPTED) {
     if (run.subject() == run.base()) return "";
-    if (!run.parent().empty()) return cat("read the change with `stet diff ", id, "`");
+    if (!run.parent().empty() || run.is_verification())
+      return cat("read the change with `stet diff ", id, "`");
     return cat("read the change with `stet diff ", id, "`, and take it with `stet ",
                run.folder().empty() ? cat("checkout ", id, " DIR`") : cat("apply ", id, "`"));
   }
@@ -89,6 +95,10 @@ std::string next_move(const v1::Run& run) {
   if (run.paused()) return cat("lift the pause with `stet resume ", id, "`");
   if (!run.questions().empty()) {
     const v1::Question& asked = run.questions(0);
+    if (asked.edits())
+      return cat(
+          "read the request with `stet inbox ", asked.id(), "`, edit the files of `stet checkout ",
+          id, " DIR`, and hand them back with `stet decide ", asked.id(), " succeeded --from DIR`");
     return cat("read the request with `stet inbox ", asked.id(), "`, and ",
                asked.options().empty() ? "open an event with `stet waive` or `stet amend`"
                                        : cat("answer with `stet decide ", asked.id(), " ",

@@ -49,4 +49,7 @@ std::string verdict_of(const v1::Run& run, const v1::Judgment& judged, const pal
 /// A run as `status` shows it, in whole lines.
 std::string summary_of(const v1::Run& run, const palette& paint, std::int64_t now);
 
+/// Whether it is open, and waits for no person and no event.
+bool is_at_work(const v1::Run& run);
+
 }  // namespace stet::cli

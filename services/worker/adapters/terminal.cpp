@@ -64,6 +64,14 @@ status write_task(const fs::path& task_folder, const task_context& task, const o
   return os::rename(draft, task_folder);
 }
 
+/// Whether the task's evidence could rest on what an earlier task, or an earlier `setup`, has
+/// installed for the program.
+bool has_stale_installs(const task_context& task, const terminal::state_folder& state_dir) {
+  return task.assignment.checkout().witnessed() &&
+         (!workspace::layer_store(state_dir.layers()).is_empty() ||
+          !task.checkout.layers().is_empty());
+}
+
 /// Prompts the agent for one task, whose files are in place, and waits for its report.
 class task_watcher {
  public:
@@ -170,6 +178,12 @@ class in_terminal final : public adapter {
     const std::string address = terminal_agent(task.work_dir.config(), task.assignment);
     const bool is_role = !mail::role_in(address).empty();
     const terminal::state_folder state_dir(STET_TRY(home::find()), address);
+    if (is_role && has_stale_installs(task, state_dir)) {
+      cut_off(state_dir);
+      if (state_dir.is_supervised())
+        return fail(errc::unavailable, "`", address,
+                    "` did not end, to start afresh for its evidence");
+    }
     const bool starts = is_role && !state_dir.is_supervised();
     command given = STET_TRY(task_command(task));
     if (starts) given = STET_TRY(isolate_lasting(std::move(given), task, state_dir.layers()));

@@ -15,6 +15,14 @@ std::string terminal_agent(const settings& config, const v1::Assignment& assignm
   return use == "external" && assignment.brief().command().empty() ? config.agent : "";
 }
 
+void cut_off(const terminal::state_folder& state_dir) {
+  if (!state_dir.is_supervised() || !os::write_file(state_dir.abort_request(), "")) return;
+  const time_us give_up = later(os::uptime(), 30s);
+  while (os::exists(state_dir.abort_request()) && state_dir.is_supervised() &&
+         os::uptime() < give_up)
+    std::this_thread::sleep_for(10ms);
+}
+
 result<std::unique_ptr<agent_lock>> agent_lock::take(const std::string& address,
                                                      const os::latch& stop, time_us deadline) {
   const terminal::state_folder state_dir(STET_TRY(home::find()), address);
@@ -40,13 +48,7 @@ agent_lock::~agent_lock() {
 
 void agent_lock::clear() const {
   best_effort(os::remove_tree(state_dir_.next_task()));
-  if (terminal::is_task_open(state_dir_.task()) && state_dir_.is_supervised() &&
-      os::write_file(state_dir_.abort_request(), "")) {
-    const time_us give_up = later(os::uptime(), 30s);
-    while (os::exists(state_dir_.abort_request()) && state_dir_.is_supervised() &&
-           os::uptime() < give_up)
-      std::this_thread::sleep_for(10ms);
-  }
+  if (terminal::is_task_open(state_dir_.task())) cut_off(state_dir_);
   best_effort(os::remove_tree(state_dir_.task()));
 }
 

@@ -8,6 +8,9 @@ namespace stet::worker {
 /// The address of the agent in a terminal that is to do an assignment; empty if none is.
 std::string terminal_agent(const settings& config, const v1::Assignment& assignment);
 
+/// Ends a role's program, or has a standing agent's start again, and waits for that.
+void cut_off(const terminal::state_folder& state_dir);
+
 /// One attempt's exclusive hold on an agent in a terminal, and on its state folder.
 class agent_lock {
  public:

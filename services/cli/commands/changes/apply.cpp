@@ -15,7 +15,7 @@ struct apply_options : single_run_options {
 
 /// Whether a run on the folder would now start from the accepted subject.
 bool holds_subject(client::client& api, const v1::Run& run, const fs::path& folder) {
-  const result<workspace::snapshot> seen = scan_for_run(api, run, folder);
+  const result<workspace::snapshot> seen = scan_for_run(api, run, run.subject(), folder);
   return seen && seen->digest == run.subject();
 }
 

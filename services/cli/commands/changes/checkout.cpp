@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "core/subject/glob.hpp"
 #include "services/cli/commands/changes/edits.hpp"
+#include "services/cli/commands/changes/working_folder.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/commands/past_runs/export_and_import.hpp"
 #include "services/cli/output/facts.hpp"
@@ -57,8 +58,12 @@ result<int> checkout_command(const checkout_options& options) {
   if (names_bundle(options.run)) return check_out_bundle(options);
   client::client api = STET_TRY(connect_to(options));
   const v1::Run run = STET_TRY(get_kept_run(api, options.run));
-  return write_subject(options, run.id(), STET_TRY(selected_trees(api, options, run)).second,
-                       client::reader_of(api));
+  const auto [before, after] = STET_TRY(selected_trees(api, options, run));
+  const int code = STET_TRY(write_subject(options, run.id(), after, client::reader_of(api)));
+  // An attempt's edit is not in the subject unless whoever takes it over hands it in.
+  if (run.outcome() == v1::OUTCOME_UNSPECIFIED)
+    STET_TRY(note_taken(options.folder, run.id(), options.task.empty() ? after : before));
+  return code;
 }
 
 result<int> artifacts_command(const checkout_options& options) {

@@ -1,4 +1,3 @@
-#include "base/digest.hpp"
 #include "core/stream/key.hpp"
 #include "services/cli/commands/changes/working_folder.hpp"
 #include "services/cli/commands/command.hpp"
@@ -34,27 +33,19 @@ error point_to_requests(const v1::Run& run, const std::string& event) {
               first_few(commands, 10));
 }
 
-/// Stores the folder's files, and gives their tree.
-result<std::string> send_edit(client::client& api, const decide_options& options) {
+status send_edit(client::client& api, const decide_options& options, v1::DecideRequest& request) {
   const v1::Run run = STET_TRY(get_kept_run(api, stream::stream_in(options.request)));
-  const fs::path folder = STET_TRY(os::full_path(options.folder));
-  const auto no_checkout = [&](const char* why) {
-    return invalid(plain_line(options.folder), why, "; name the one that `stet checkout ", run.id(),
-                   " DIR` wrote");
-  };
-  if (!workspace::stamp_of(folder).is_folder()) return no_checkout(" is no folder");
-  const workspace::snapshot edit = STET_TRY(scan_for_run(api, run, folder));
-  subject::forest trees = client::remote_trees(api);
-  const auto before = STET_TRY(trees.diff(std::string(empty_digest), run.subject()));
-  const auto is_there = [&](const subject::change& each) { return os::exists(folder / each.path); };
-  if (!before.empty() && std::ranges::none_of(before, is_there))
-    return no_checkout(" is a folder with none of the run's files");
+  request.set_base(STET_TRY(tree_taken(options.folder, run.id())));
+  const workspace::snapshot edit =
+      STET_TRY(scan_for_run(api, run, request.base(), STET_TRY(os::full_path(options.folder))));
   STET_TRY(client::upload(api, edit.parcels));
+  request.set_tree(edit.digest);
   std::vector<std::string> changes;
-  for (const subject::change& each : STET_TRY(trees.diff(run.subject(), edit.digest)))
+  for (const subject::change& each :
+       STET_TRY(client::remote_trees(api).diff(request.base(), edit.digest)))
     changes.push_back(cat(plain_line(each.path), " ", kind_of(each)));
   print_hint(options, "Your edit: ", changes.empty() ? "none" : first_few(changes, 10));
-  return edit.digest;
+  return {};
 }
 
 result<int> decide_command(const decide_options& options) {
@@ -70,9 +61,10 @@ result<int> decide_command(const decide_options& options) {
     if (const result<v1::Run> named = get_run(api, options.request))
       return point_to_requests(*named, options.event);
   }
-  if (!options.folder.empty()) request.set_tree(STET_TRY(send_edit(api, options)));
+  if (!options.folder.empty()) STET_TRY(send_edit(api, options, request));
   const std::uint64_t sequence = STET_TRY(send_change<v1::DecideResponse>(api, request));
   const std::string run(stream::stream_in(options.request));
+  if (!options.folder.empty()) STET_TRY(note_taken(options.folder, run, request.tree()));
   print_result(
       options,
       {{"id", options.request},

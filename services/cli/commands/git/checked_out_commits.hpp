@@ -11,16 +11,27 @@ class checked_out_commits {
 
   result<fs::path> folder_of(const std::string& commit) const;
 
-  /// Stores what a commit has in a folder of the repository, and gives its tree.
-  result<std::string> send(client::client& api, const std::string& commit,
-                           const fs::path& inside) const;
+  /// Stores what a commit has in a folder of the repository, and gives its tree. It costs least
+  /// after another of the same folder, as then only the difference is written.
+  result<std::string> send(client::client& api, const std::string& commit, const fs::path& inside);
 
  private:
   checked_out_commits(const workspace::repository& home, os::scratch_folder scratch)
       : home_(home), scratch_(std::move(scratch)) {}
 
+  result<std::string> send_whole(client::client& api, const std::string& commit,
+                                 const fs::path& inside) const;
+  result<std::string> send_difference(client::client& api, const std::string& commit,
+                                      const workspace::path_set& paths) const;
+
+  struct sent {
+    std::string commit;
+    fs::path inside;
+    std::string tree;
+  };
   const workspace::repository& home_;
   os::scratch_folder scratch_;
+  sent last_;
 };
 
 }  // namespace stet::cli

@@ -23,16 +23,16 @@ int report_landings(const land_options& options, const std::string& queue,
                             {"landed", each.has_landed()},
                             {"commit", or_null(last.tip())},
                             {"proof", or_null(last.proof())},
-                            {"rework", or_null(each.rework)},
+                            {"rework", or_null(last.rework())},
                             {"reason", or_null(last.reason())},
                             {"queue", queue}});
-    rows.push_back(
-        {{each.run},
-         each.has_landed() ? cell{"landed", tone::good} : cell{"not landed", tone::bad},
-         {each.has_landed() ? cat("as ", last.tip().substr(0, 12),
-                                  each.rework.empty() ? "" : cat(", mended in run ", each.rework),
-                                  ", proved by run ", last.proof())
-                            : plain_line(last.reason())}});
+    rows.push_back({{each.run},
+                    each.has_landed() ? cell{"landed", tone::good} : cell{"not landed", tone::bad},
+                    {each.has_landed()
+                         ? cat("as ", last.tip().substr(0, 12),
+                               last.rework().empty() ? "" : cat(", mended in run ", last.rework()),
+                               ", proved by run ", last.proof())
+                         : plain_line(last.reason())}});
   }
   if (!options.json) print(table_of(rows, palette(STDOUT_FILENO)));
   constexpr int rejected = 10;

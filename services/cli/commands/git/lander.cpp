@@ -1,25 +1,16 @@
 #include "services/cli/commands/git/lander.hpp"
 
 #include "base/digest.hpp"
-#include "core/subject/glob.hpp"
+#include "core/run/proof/rework.hpp"
 #include "services/cli/commands/command.hpp"
-#include "services/cli/commands/git/checked_out_commits.hpp"
+#include "services/cli/commands/git/rework_request.hpp"
 
 namespace stet::cli {
 namespace {
 
-/// Whether anything but the run's end can follow a failure in that state.
-bool has_way_back(const workflow::model& flow, const std::string& name) {
-  const auto found = flow.states.find(name);
-  if (found == flow.states.end()) return false;
-  for (const workflow::state* row = &found->second; row != nullptr; row = row->parent) {
-    const auto cell = row->on.find("failed");
-    const auto goes_on = [&](const workflow::route& way) {
-      return way.to == "back" || flow.states.contains(way.to);
-    };
-    if (cell != row->on.end() && std::ranges::any_of(cell->second, goes_on)) return true;
-  }
-  return found->second.decider.has_value();
+v1::Landing with_reason(v1::Landing landing, const std::string& more) {
+  landing.set_reason(cat(landing.reason(), landing.reason().empty() ? "" : "; ", more));
+  return landing;
 }
 
 }  // namespace
@@ -30,152 +21,120 @@ std::string lander::rework_id(const std::string& run) const {
              hex(sha256(queue(), run).substr(0, 4)));
 }
 
-result<std::optional<v1::Run>> lander::find_rework(const std::string& run) {
-  result<v1::Run> found = get_run(api_, rework_id(run));
-  if (!found && found.failure().code == errc::not_found) return std::optional<v1::Run>();
-  return std::optional(STET_TRY(std::move(found)));
-}
-
-/// Its `last` names the last accepted run of the line, and `rework` any later one that is open.
-result<landing> lander::latest_of(const std::string& run) {
-  landing found{run};
-  found.last.set_run(run);
-  for (int left = most_reworks; left > 0; --left) {
-    const std::optional<v1::Run> next = STET_TRY(find_rework(found.last.run()));
-    if (!next) break;
-    if (next->outcome() == v1::OUTCOME_UNSPECIFIED) found.rework = next->id();
-    if (next->outcome() != v1::OUTCOME_ACCEPTED) break;
-    found.last.set_run(found.rework = next->id());
+result<lander::line> lander::line_of(const std::string& run) {
+  const std::string root = STET_TRY(get_run(api_, run)).mends();
+  line found{root.empty() ? run : root, run};
+  for (std::uint32_t left = run::most_reworks; left > 0 && !found.next; --left) {
+    result<v1::Run> next = get_run(api_, rework_id(found.last_accepted));
+    if (!next && next.failure().code == errc::not_found) break;
+    found.next = STET_TRY(std::move(next));
+    if (found.next->outcome() == v1::OUTCOME_ACCEPTED)
+      found.last_accepted = std::exchange(found.next, {})->id();
   }
   return found;
 }
 
-status lander::await(std::vector<landing>& all, const std::vector<std::string>& queued) {
-  for (const v1::Landing& left : STET_TRY(driver_.drive(queued))) {
-    for (landing& each : all) {
-      if (each.last.run() == left.run()) each.last = left;
-    }
-  }
-  return {};
-}
-
 result<std::vector<landing>> lander::withdraw(const std::vector<std::string>& runs) {
-  std::vector<landing> all;
-  std::vector<std::string> latest;
+  std::vector<std::string> names;
   for (const std::string& run : runs) {
-    latest.push_back(all.emplace_back(STET_TRY(latest_of(run))).last.run());
-    STET_TRY(driver_.withdraw(latest.back()));
+    const line work = STET_TRY(line_of(run));
+    names.push_back(work.first);
+    v1::CancelRequest cancel;
+    cancel.set_reason("it was withdrawn from its merge queue");
+    if (work.is_open()) STET_TRY(change_run<v1::CancelResponse>(api_, work.next->id(), cancel));
+    if (!work.is_open()) STET_TRY(driver_.withdraw(work.first));
   }
-  STET_TRY(await(all, latest));
+  std::vector<landing> all;
+  for (v1::Landing& each : STET_TRY(driver_.drive(names)))
+    all.push_back({runs[all.size()], std::move(each)});
   return all;
 }
 
-result<std::vector<landing>> lander::land(const std::vector<std::string>& runs,
-                                          const budget_check& may_spend) {
-  std::vector<landing> all;
-  std::vector<std::string> queued;
+result<std::vector<landing>> lander::land(const std::vector<std::string>& runs) {
+  std::vector<std::string> names;
   for (const std::string& run : runs) {
-    const landing& change = all.emplace_back(STET_TRY(latest_of(run)));
-    // While its agent mends it, the earlier work must not land too.
-    if (!change.rework.empty() && change.rework != change.last.run()) continue;
-    STET_TRY(driver_.add(queued.emplace_back(change.last.run())));
+    const line work = STET_TRY(line_of(run));
+    names.push_back(work.first);
+    // It has been returned already, and its agent is at work on it.
+    if (!work.is_open()) STET_TRY(driver_.add(work.last_accepted));
   }
-  STET_TRY(await(all, queued));
+  std::vector<landing> all;
   // One at a time, or those that clash with each other would spend their tries on that.
-  for (landing& change : all) {
-    for (int left = most_reworks;
-         left > 0 && !change.has_landed() && STET_TRY(redo(change, may_spend)); --left) {
-      STET_TRY(driver_.add(change.rework));
-      change.last = STET_TRY(driver_.drive({change.rework})).front();
-    }
+  for (v1::Landing& each : STET_TRY(driver_.drive(names))) {
+    const std::string& run = runs[all.size()];
+    all.push_back({run, STET_TRY(mend(run, std::move(each)))});
   }
   return all;
 }
 
-/// Gives whether there is an accepted rework to queue.
-result<bool> lander::redo(landing& change, const budget_check& may_spend) {
-  std::optional<v1::Run> rework = STET_TRY(find_rework(change.last.run()));
-  if (!rework && (!may_spend || may_spend(spent_))) rework = STET_TRY(start_rework(change.last));
-  if (!rework) return false;
-  change.rework = rework->id();
-  if (rework->outcome() == v1::OUTCOME_UNSPECIFIED)
-    rework = STET_TRY(follow(api_.server(), options_, *rework, 0, involvement_of(api_, options_)));
-  const v1::Spend before = STET_TRY(get_run(api_, change.last.run())).spent();
-  spent_.set_usd(spent_.usd() + rework->spent().usd() - before.usd());
-  spent_.set_tokens(spent_.tokens() + rework->spent().tokens() - before.tokens());
-  if (rework->outcome() == v1::OUTCOME_ACCEPTED) return true;
-  change.last.set_reason(cat(change.last.reason(), change.last.reason().empty() ? "" : "; ",
-                             "its rework `", rework->id(), "` is ", word(rework->outcome())));
-  return false;
-}
-
-/// Empty if the change has not come back for anything that its agent could mend.
-result<std::string> lander::feedback_for(const v1::Landing& returned,
-                                         const std::vector<std::string>& conflicts) {
-  std::string fault;
-  if (!returned.proof().empty()) {
-    const v1::Run proof = STET_TRY(get_run(api_, returned.proof()));
-    const v1::Verdict verdict = proof.judgment().verdict();
-    if (verdict == v1::VERDICT_PASSED || verdict == v1::VERDICT_UNSPECIFIED ||
-        proof.outcome() == v1::OUTCOME_CANCELLED)
-      return "";
-    fault = "\nMerged, it does not pass:\n" + proof.judgment().feedback();
-  } else if (!returned.conflicts()) {
-    return "";
+/// Each round ends it or has one more rework accepted, of which the server allows only so many.
+result<v1::Landing> lander::mend(const std::string& run, v1::Landing last) {
+  while (last.tip().empty()) {
+    line work = STET_TRY(line_of(run));
+    const bool was_tried =
+        work.last_accepted == (last.rework().empty() ? last.run() : last.rework());
+    if (was_tried && !work.next) {
+      const std::optional<std::string> fault = STET_TRY(fault_of(api_, last));
+      if (!fault) break;
+      if (const std::string bar = STET_TRY(start_rework(work.last_accepted, *fault)); !bar.empty())
+        return with_reason(std::move(last), bar);
+      work.next = STET_TRY(get_run(api_, rework_id(work.last_accepted)));
+    }
+    if (work.next) {
+      const v1::Run rework = STET_TRY(await(*work.next));
+      const v1::Spend before = STET_TRY(get_run(api_, work.last_accepted)).spent();
+      spent_.set_usd(spent_.usd() + rework.spent().usd() - before.usd());
+      spent_.set_tokens(spent_.tokens() + rework.spent().tokens() - before.tokens());
+      last.set_rework(work.last_accepted = rework.id());
+      if (rework.outcome() != v1::OUTCOME_ACCEPTED)
+        return with_reason(std::move(last),
+                           cat("its rework `", rework.id(), "` ",
+                               rework.outcome() == v1::OUTCOME_UNSPECIFIED
+                                   ? cat("waits: ", next_move(rework))
+                                   : cat("is ", word(rework.outcome()), ": ", rework.reason())));
+    }
+    STET_TRY(driver_.add(work.last_accepted));
+    last = STET_TRY(driver_.drive({work.first})).front();
+    // Another client has queued a fork of a rework, and sees to that.
+    if (last.rework() != work.last_accepted) break;
   }
-  if (!conflicts.empty())
-    fault.insert(0, cat("\nIt conflicts in ", first_few(conflicts, 50),
-                        ". Resolve each conflict so that both changes hold, and remove its "
-                        "markers. Where a file has none, see that it has your change."));
-  return valid_utf8(cat("Your work was accepted, but `", target_.name(),
-                        "` has changed since. The files now have your work merged onto it.",
-                        fault));
+  return last;
 }
 
-result<std::optional<v1::Run>> lander::start_rework(const v1::Landing& returned) {
-  const run_change& change = *STET_TRY(driver_.change(returned.run()));
-  const auto [definition, flow] =
-      STET_TRY(stored_workflow_at(client::reader_of(api_), change.origin.definition()));
-  if (!change.origin.proposal().empty() || !has_way_back(*flow, change.judged_in))
-    return std::optional<v1::Run>();
-  const std::string tip = STET_TRY(target_.tip());
-  const auto merged = STET_TRY(
-      merge_change(home_, change, STET_TRY(home_.git().line({"rev-parse", tip + "^{tree}"}))));
-  const std::string feedback = STET_TRY(feedback_for(returned, merged.conflicts));
-  if (feedback.empty()) return std::optional<v1::Run>();
-
-  const auto commits = STET_TRY(checked_out_commits::of(home_));
-  const fs::path inside = subject::tidy_path(change.prefix());
+result<std::string> lander::start_rework(const std::string& run, const std::string& fault) {
+  const run_change& change = *STET_TRY(driver_.change(run));
+  v1::ReworkRequest asked;
+  asked.set_run(run);
+  asked.set_state(STET_TRY(way_back(api_, change)));
+  asked.set_feedback(fault);
+  if (asked.state().empty()) return "its workflow has no route back to an agent";
+  if (change.origin.rework().number() >= run::most_reworks)
+    return cat("it has been mended ", run::most_reworks, " times");
+  if (rules_.may_spend && !rules_.may_spend(spent_)) return "the budget is used up";
   const result<v1::Run> started = start_run(api_, [&]() -> result<v1::StartRequest> {
-    v1::StartRequest request;
-    STET_TRY(describe_own_worker(api_, options_, request));
-    if (request.own_worker() && options_.offers.empty())
-      *request.mutable_offers() = change.origin.offers();
-    if (request.own_worker() && options_.labels.empty())
-      *request.mutable_labels() = change.origin.labels();
-    request.set_id(rework_id(returned.run()));
-    request.set_definition_digest(change.origin.definition());
-    request.set_files(change.origin.files());
-    request.set_priority(change.origin.terms().priority());
-    request.set_input_json(to_json(STET_TRY(client::download(api_, change.origin.input()))));
-    const fs::path folder = STET_TRY(os::full_path(home_.top() / inside));
-    if (os::exists(folder))
-      STET_TRY(workspace::scan_workspace(api_, folder, *flow, definition.hidden(),
-                                         *request.mutable_source()));
-    request.mutable_source()->set_commit(tip);
-    request.mutable_source()->set_prefix(change.prefix());
-    request.set_base(STET_TRY(commits.send(api_, tip, inside)));
-    v1::Rework& rework = *request.mutable_rework();
-    rework.set_run(returned.run());
-    rework.set_tree(STET_TRY(commits.send(api_, merged.tree, inside)));
-    rework.set_state(change.judged_in);
-    rework.set_feedback(feedback);
+    v1::StartRequest request =
+        STET_TRY(prepare_rework(api_, options_, home_, target_, change, asked));
+    request.set_id(rework_id(run));
     return request;
   });
-  // Another client has begun it, from another commit.
-  if (!started && started.failure().code == errc::already_exists)
-    return find_rework(returned.run());
-  return std::optional(STET_TRY(result(started)));
+  // Another client may have begun it, from another commit.
+  if (!started && started.failure().code != errc::already_exists) return started.failure();
+  return "";
+}
+
+result<v1::Run> lander::await(v1::Run rework) {
+  if (rework.outcome() != v1::OUTCOME_UNSPECIFIED) return rework;
+  print_hint(options_, "The agent mends the work, in run ", rework.id());
+  const involvement mode = involvement_of(api_, options_);
+  if (rules_.waits_for_people) return follow(api_.server(), options_, rework, 0, mode);
+  if (mode == involvement::work) STET_TRY(spawn_background_worker(options_, rework.id()));
+  while (is_at_work(rework)) {
+    if (os::interruption().wait(100ms))
+      return fail(errc::unavailable,
+                  "interrupted; the rework goes on, and the same command lands it");
+    rework = STET_TRY(get_run(api_, rework.id()));
+  }
+  return rework;
 }
 
 }  // namespace stet::cli

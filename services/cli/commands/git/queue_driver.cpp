@@ -21,6 +21,12 @@ result<const run_change*> queue_driver::change(const std::string& run) {
   return &changes_.at(run);
 }
 
+std::string queue_driver::work_of(const std::string& run) const {
+  const auto& queued = seen_.state().changes();
+  const auto found = std::ranges::find(queued, run, &v1::QueuedChange::run);
+  return found == queued.end() || found->rework().empty() ? run : found->rework();
+}
+
 /// All but the request, which differs for each change.
 result<value::map> queue_driver::inputs_of(const std::string& run) {
   const v1::Payload input = STET_TRY(change(run))->origin.input();
@@ -164,7 +170,7 @@ status queue_driver::begin_batch(const std::string& tip) {
   std::string commit = tip;
   std::string tree = STET_TRY(home_.git().line({"rev-parse", tip + "^{tree}"}));
   for (const std::string& run : seen_.next()) {
-    const run_change& next = *STET_TRY(change(run));
+    const run_change& next = *STET_TRY(change(work_of(run)));
     const auto merged = STET_TRY(merge_change(home_, next, tree));
     const std::string bar =
         !merged.conflicts.empty()
@@ -193,10 +199,10 @@ status queue_driver::begin_batch(const std::string& tip) {
 
 result<v1::StartRequest> queue_driver::prepare_proof(const v1::Batch& batch) {
   verification_plan plan{batch.onto(), target_.name(), batch.onto(), batch.tip(),
-                         STET_TRY(inputs_of(batch.runs(0)))};
+                         STET_TRY(inputs_of(work_of(batch.runs(0))))};
   plan.inputs["request"] = valid_utf8(cat("Land ", join(batch.runs()), " on ", target_.name()));
   const workspace::repository folder =
-      STET_TRY(home_.at(STET_TRY(change(batch.runs(0)))->prefix()));
+      STET_TRY(home_.at(STET_TRY(change(work_of(batch.runs(0))))->prefix()));
   v1::StartRequest request = STET_TRY(prepare_verification(api_, options_, folder, plan));
   request.set_id(batch.proof());
   request.set_asks_people(true);

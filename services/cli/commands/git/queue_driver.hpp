@@ -19,12 +19,14 @@ class queue_driver {
   status add(const std::string& run);
   status withdraw(const std::string& run);
 
-  /// Drives the queue until all of these runs have left it.
+  /// Drives the queue until all of these runs have left it. A rework goes by its first run.
   result<std::vector<v1::Landing>> drive(const std::vector<std::string>& runs);
 
   result<const run_change*> change(const std::string& run);
 
  private:
+  /// The run whose work a queued change has.
+  std::string work_of(const std::string& run) const;
   result<value::map> inputs_of(const std::string& run);
   status report(v1::QueueStep step);
   merge_queue::chore next_chore(const std::string& tip) const;

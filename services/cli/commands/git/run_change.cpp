@@ -7,14 +7,14 @@
 namespace stet::cli {
 namespace {
 
-/// Fills in how it started and was judged, and the latest message that an agent gave.
+/// Fills in how it started and went, and the latest message that an agent gave.
 result<run_change> read_from_log(client::client& api, const std::string& run) {
   run_change found;
   STET_TRY(read_log(api, run, 0, [&](const v1::LogResponse::Entry& entry) {
     const v1::Event& event = entry.event();
     if (event.has_run_started()) found.origin = event.run_started();
     if (event.has_run_forked()) found.origin = event.run_forked().origin();
-    if (event.transitioned().event() == "passed") found.judged_in = event.transitioned().from();
+    if (event.has_transitioned()) found.states.push_back(event.transitioned().to());
     if (const std::string& given = event.task_finished().end().commit_message();
         !trim(given).empty())
       found.message = given;
@@ -22,11 +22,18 @@ result<run_change> read_from_log(client::client& api, const std::string& run) {
   return found;
 }
 
-/// What the agent wrote in a rework is about the mend, and the commit has the whole change.
-result<std::string> first_message(client::client& api, run_change change) {
-  for (int left = most_reworks; left > 0 && change.origin.has_rework(); --left)
-    change = STET_TRY(read_from_log(api, change.origin.rework().run()));
-  return change.message;
+result<std::vector<std::string>> find_unresolved(client::client& api, const run_change& change,
+                                                 const std::string& subject) {
+  const v1::ReworkRequest& rework = change.origin.rework().asked();
+  subject::forest trees = client::remote_trees(api);
+  std::vector<std::string> found;
+  for (const std::string& path : rework.conflicts()) {
+    const std::string inside =
+        path.substr(path.starts_with(change.prefix()) ? change.prefix().size() : 0);
+    if (STET_TRY(trees.find(rework.tree(), inside)) == STET_TRY(trees.find(subject, inside)))
+      found.push_back(path);
+  }
+  return found;
 }
 
 std::string message_from_request(const std::string& request, const v1::Run& run) {
@@ -70,8 +77,12 @@ result<workspace::repository::merged> merge_change(const workspace::repository& 
                                                    const run_change& change,
                                                    const std::string& onto) {
   auto merged = STET_TRY(home.merge(change.before, change.after, onto));
-  if (change.origin.has_rework() && merged.conflicts.empty())
-    merged.conflicts = STET_TRY(home.marked_conflicts(onto, merged.tree));
+  if (!change.origin.has_rework()) return merged;
+  std::set<std::string> all(merged.conflicts.begin(), merged.conflicts.end());
+  all.insert(change.unresolved.begin(), change.unresolved.end());
+  for (std::string& path : STET_TRY(home.marked_conflicts(onto, merged.tree)))
+    all.insert(std::move(path));
+  merged.conflicts.assign(all.begin(), all.end());
   return merged;
 }
 
@@ -95,7 +106,9 @@ result<run_change> change_reader::read(const v1::Run& run) {
       commit.empty() ? run.base() != empty_digest : !STET_TRY(editor_->differences()).empty();
   made.after = STET_TRY(editor_->put(run.subject(), true));
   base_ = base;
-  made.message = STET_TRY(first_message(api_, made));
+  made.unresolved = STET_TRY(find_unresolved(api_, made, run.subject()));
+  // What the agent wrote in a rework is about the mend, and the commit has the whole change.
+  if (made.origin.has_rework()) made.message = made.origin.rework().asked().commit_message();
   if (made.message.empty())
     made.message = message_from_request(
         run.has_request() ? to_text(STET_TRY(client::download(api_, run.request()))) : "", run);

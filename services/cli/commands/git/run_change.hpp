@@ -4,14 +4,14 @@
 
 namespace stet::cli {
 
-inline constexpr int most_reworks = 10;
-
 /// An accepted run's work, in git's terms.
 struct run_change {
   /// Its source's commit is empty if the repository had none yet.
   v1::RunStarted origin;
-  /// The state in which its work last passed.
-  std::string judged_in;
+  /// The states that it went through, the latest last.
+  std::vector<std::string> states;
+  /// For a rework: the paths that conflicted, and that it has left as they were merged.
+  std::vector<std::string> unresolved;
   /// The trees that it started from and was accepted on.
   std::string before;
   std::string after;
@@ -29,7 +29,7 @@ result<v1::Run> get_accepted_run(client::client& api, const std::string& id);
 /// The repository here, or else the one that a local run started from.
 result<workspace::repository> repository_for(const client::client& api, const v1::Run& run);
 
-/// Makes the change in another tree. A conflict that a rework has left marked is still one.
+/// Makes the change in another tree. A conflict that a rework has left is still one.
 result<workspace::repository::merged> merge_change(const workspace::repository& home,
                                                    const run_change& change,
                                                    const std::string& onto);

@@ -5,11 +5,11 @@
 #include "base/digest.hpp"
 #include "core/run/attempts/assignment.hpp"
 #include "core/stream/withheld.hpp"
-#include "services/protocol/run_view.hpp"
 #include "services/cli/commands/command.hpp"
 #include "services/cli/commands/past_runs/export_and_import.hpp"
 #include "services/cli/output/facts.hpp"
 #include "services/client/transfer.hpp"
+#include "services/protocol/run_view.hpp"
 
 namespace stet::cli {
 namespace {
@@ -88,9 +88,11 @@ class recorder {
   }
 
   void note(const v1::Event& event) {
-    // A few of a fan's elements show how the rest go.
+    // A few of a fan's elements show how the rest go. A pairing runs only some cases, on other
+    // files.
     if (const v1::TaskQueued& queued = event.task_queued();
-        event.has_task_queued() && workflow::index_in(queued.task()).value_or(0) < 10)
+        event.has_task_queued() && !queued.has_pairing() &&
+        workflow::index_in(queued.task()).value_or(0) < 10)
       queued_[std::string(workflow::task_name_in(queued.task()))][queued.task()] = queued;
     if (event.has_judged()) judged_ = event.judged().judgment();
     if (event.has_contract_amended()) judged_.Clear();
@@ -204,12 +206,16 @@ class recorder {
     }
     if (lines.empty()) return "";
     const std::string setup = flow_.setup.empty() ? "" : cat(trim(flow_.setup), "\n");
+    const std::string borrowed = flow_.borrow.empty()
+                                     ? ""
+                                     : cat("# Bring in the ignored files that it may need: ",
+                                           plain_line(join(flow_.borrow, " ")), "\n");
     const std::string commands = join(lines, "\n");
-    return cat(
-        fenced("sh", cat("stet checkout ", run_.id(), " verify && cd verify\n", setup, commands)),
-        commands.find("STET_") == std::string::npos
-            ? ""
-            : "\nStet sets the `STET_` variables for a task; by hand, set them yourself.\n");
+    return cat(fenced("sh", cat("stet checkout ", run_.id(), " verify && cd verify\n", borrowed,
+                                setup, commands)),
+               commands.find("STET_") == std::string::npos
+                   ? ""
+                   : "\nStet sets the `STET_` variables for a task; by hand, set them yourself.\n");
   }
 
   std::string blockers() const {

@@ -49,10 +49,9 @@ class backlog {
     for (const formats::ticket& each : tickets_) {
       if (runs_[each.id].outcome() == v1::OUTCOME_ACCEPTED) accepted.push_back(each.id);
     }
-    lander queue(api_, options_, home, target);
-    for (const landing& each :
-         STET_TRY(queue.land(accepted, std::bind_front(&backlog::has_budget, this))))
-      landings_[each.run] = each.last;
+    lander queue(api_, options_, home, target,
+                 {std::bind_front(&backlog::has_budget, this), false});
+    for (const landing& each : STET_TRY(queue.land(accepted))) landings_[each.run] = each.last;
     return {};
   }
 
@@ -78,7 +77,7 @@ class backlog {
                               {"outcome", or_null(word(run.outcome()))},
                               {"commit", or_null(landing.tip())},
                               {"reason", or_null(reason)}});
-      rows.push_back({{each.id}, standing, {plain_line(clip(reason, 200))}});
+      rows.push_back({{each.id}, standing, {plain_line(clip(reason, 400))}});
       if (code == 0)
         code = exit_code_of(lacks_budget               ? v1::OUTCOME_EXHAUSTED
                             : is_open(run)             ? v1::OUTCOME_ESCALATED
@@ -134,13 +133,10 @@ class backlog {
     std::size_t busy = 0;
     for (auto& [id, run] : runs_) {
       if (!is_open(run)) continue;
-      const auto is_busy = [&] {
-        return is_open(run) && !run.paused() && run.questions().empty() && run.waits_for().empty();
-      };
-      const bool was_busy = is_busy();
+      const bool was_busy = is_at_work(run);
       run = STET_TRY(get_run(api_, id));
-      if (was_busy && !is_busy()) print_hint(options_, id, ": ", standing_of(run).text);
-      busy += is_busy() ? 1 : 0;
+      if (was_busy && !is_at_work(run)) print_hint(options_, id, ": ", standing_of(run).text);
+      busy += is_at_work(run) ? 1 : 0;
     }
     return busy;
   }
