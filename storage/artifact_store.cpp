@@ -67,9 +67,11 @@ result<std::vector<std::string>> artifact_store::put(const std::string& team,
 status artifact_store::verify(const std::string& team, const std::string& digest) {
   constexpr std::uint64_t piece_bytes = 16 * mib;
   hasher hash;
-  const std::uint64_t whole = STET_TRY(size(team, digest));
-  for (std::uint64_t offset = 0; offset < whole; offset += piece_bytes)
-    hash.add(STET_TRY(read(team, digest, offset, piece_bytes)));
+  for (std::uint64_t offset = 0;; offset += piece_bytes) {
+    const std::string piece = STET_TRY(read(team, digest, offset, piece_bytes));
+    hash.add(piece);
+    if (piece.size() < piece_bytes) break;
+  }
   if (hash.digest() == digest) return {};
   const fs::path aside = incoming_ / cat("damaged-", digits_of(digest), "-", os::random_hex(4));
   STET_TRY(withdraw(team, digest, aside));
