@@ -59,6 +59,12 @@ class topic_reader final : public log_reader {
   }
 
  private:
+  struct gap {
+    std::uint64_t end = 0;
+    /// How many messages from the start have been seen to be there.
+    std::uint64_t examined = 0;
+  };
+
   status restart(std::uint32_t partition, std::uint64_t offset) {
     const auto number = static_cast<std::int32_t>(partition);
     if (rd_kafka_consume_stop(topic_.get(), number) != 0 ||
@@ -76,15 +82,17 @@ class topic_reader final : public log_reader {
 
   /// Kafka hands over no transaction's marker, so one leaves a gap, as compaction does. But Stet's
   /// records have no key, and compaction would take all of them from the partition's start on. So a
-  /// gap has lost nothing if an earlier record of Stet's is still there.
+  /// gap has lost nothing if the partition is whole up to the first of them.
   status examine_gap(const rd_kafka_message_t& message, std::uint64_t& next,
                      const record_handler& handle_record) {
     const auto partition = static_cast<std::uint32_t>(message.partition);
-    if (std::cmp_greater_equal(message.offset, next))
+    gap& found = gaps_.at(partition);
+    if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR || found.examined >= next ||
+        std::cmp_not_equal(message.offset, found.examined++))
       return fail(errc::data_loss, "the topic `", consumer_.topic(), "` has a gap at record ", next,
                   " of partition ", partition, ", from compaction; restore it from a backup");
     if (!is_own(message)) return {};
-    const std::uint64_t end = gap_ends_.extract(partition).mapped();
+    const std::uint64_t end = gaps_.extract(partition).mapped().end;
     while (next < end) STET_TRY(pass_over(partition, next, handle_record));
     return restart(partition, next);
   }
@@ -96,14 +104,14 @@ class topic_reader final : public log_reader {
     if (!next) return {};
     if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
       return fail(errc::data_loss, "the topic `", consumer_.topic(), "` lacks record ",
-                  gap_ends_.contains(partition) ? 0 : *next, " of partition ", partition,
+                  gaps_.contains(partition) ? 0 : *next, " of partition ", partition,
                   ", which Kafka has deleted; restore it from a backup");
     }
     const bool is_end = message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
     if (!is_end && message.err != RD_KAFKA_RESP_ERR_NO_ERROR) return consumer_.failure(message.err);
-    if (gap_ends_.contains(partition)) return examine_gap(message, *next, handle_record);
+    if (gaps_.contains(partition)) return examine_gap(message, *next, handle_record);
     if (std::cmp_greater(message.offset, *next)) {
-      gap_ends_[partition] = message.offset;
+      gaps_[partition].end = message.offset;
       return restart(partition, 0);
     }
     if (is_end) return {};
@@ -122,7 +130,7 @@ class topic_reader final : public log_reader {
   /// None for a partition that has been dropped.
   std::vector<std::optional<std::uint64_t>> next_;
   /// For each partition that is being read from its start, for the sake of a gap.
-  std::map<std::uint32_t, std::uint64_t> gap_ends_;
+  std::map<std::uint32_t, gap> gaps_;
   v1::Record record_;
 };
 

@@ -25,7 +25,8 @@ status check_new_or_empty(const std::string& folder) {
 }
 
 result<int> write_subject(const checkout_options& options, const std::string& run,
-                          const std::string& subject, const client::artifact_reader& read) {
+                          const std::string& subject, const client::artifact_reader& read,
+                          const std::string& edited_from) {
   const bool is_new = !os::exists(options.folder);
   const auto files = STET_TRY(client::trees_from(read).diff(std::string(empty_digest), subject));
   STET_TRY(os::make_folders(options.folder));
@@ -36,6 +37,8 @@ result<int> write_subject(const checkout_options& options, const std::string& ru
     if (is_new) ::rmdir(options.folder.c_str());
     return written.failure();
   }
+  // Without a home to write in, the folder is still of use for all but `decide --from`.
+  best_effort(note_taken(options.folder, run, edited_from));
   return print_result(
       options,
       {{"id", run},
@@ -49,8 +52,8 @@ result<int> check_out_bundle(const checkout_options& options) {
   if (!options.task.empty())
     return invalid("--task is for a run; take the bundle in with `stet import` first");
   const auto [file, found, key] = STET_TRY(open_sound_bundle(options.run));
-  return write_subject(options, file->first_run(), found.state.place->subject().digest(),
-                       file->reader());
+  const std::string& subject = found.state.place->subject().digest();
+  return write_subject(options, file->first_run(), subject, file->reader(), subject);
 }
 
 result<int> checkout_command(const checkout_options& options) {
@@ -59,11 +62,9 @@ result<int> checkout_command(const checkout_options& options) {
   client::client api = STET_TRY(connect_to(options));
   const v1::Run run = STET_TRY(get_kept_run(api, options.run));
   const auto [before, after] = STET_TRY(selected_trees(api, options, run));
-  const int code = STET_TRY(write_subject(options, run.id(), after, client::reader_of(api)));
   // An attempt's edit is not in the subject unless whoever takes it over hands it in.
-  if (run.outcome() == v1::OUTCOME_UNSPECIFIED)
-    STET_TRY(note_taken(options.folder, run.id(), options.task.empty() ? after : before));
-  return code;
+  return write_subject(options, run.id(), after, client::reader_of(api),
+                       options.task.empty() ? after : before);
 }
 
 result<int> artifacts_command(const checkout_options& options) {

@@ -64,7 +64,7 @@ result<int> decide_command(const decide_options& options) {
   if (!options.folder.empty()) STET_TRY(send_edit(api, options, request));
   const std::uint64_t sequence = STET_TRY(send_change<v1::DecideResponse>(api, request));
   const std::string run(stream::stream_in(options.request));
-  if (!options.folder.empty()) STET_TRY(note_taken(options.folder, run, request.tree()));
+  if (!options.folder.empty()) best_effort(note_taken(options.folder, run, request.tree()));
   print_result(
       options,
       {{"id", options.request},

@@ -11,7 +11,7 @@ result<checked_out_commits> checked_out_commits::of(const workspace::repository&
 }
 
 result<fs::path> checked_out_commits::folder_of(const std::string& commit) const {
-  const fs::path folder = scratch_.path() / commit;
+  fs::path folder = scratch_.path() / commit;
   if (!os::exists(folder)) STET_TRY(home_.check_out(commit, folder));
   return folder;
 }

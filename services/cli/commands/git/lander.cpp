@@ -98,6 +98,11 @@ result<v1::Landing> lander::mend(const std::string& run, v1::Landing last) {
     // Another client has queued a fork of a rework, and sees to that.
     if (last.rework() != work.last_accepted) break;
   }
+  if (const line work = STET_TRY(line_of(run));
+      !last.tip().empty() && work.first != run && work.last_accepted != last.rework()) {
+    last.clear_tip();
+    last.set_reason(cat("the work of `", work.first, "` has landed already, from another run"));
+  }
   return last;
 }
 

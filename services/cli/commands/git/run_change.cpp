@@ -26,12 +26,20 @@ result<std::vector<std::string>> find_unresolved(client::client& api, const run_
                                                  const std::string& subject) {
   const v1::ReworkRequest& rework = change.origin.rework().asked();
   subject::forest trees = client::remote_trees(api);
-  std::vector<std::string> found;
+  std::map<std::string, subject::entry> unchanged;
+  std::vector<subject::entry> removed;
   for (const std::string& path : rework.conflicts()) {
     const std::string inside =
         path.substr(path.starts_with(change.prefix()) ? change.prefix().size() : 0);
-    if (STET_TRY(trees.find(rework.tree(), inside)) == STET_TRY(trees.find(subject, inside)))
-      found.push_back(path);
+    const std::optional<subject::entry> merged = STET_TRY(trees.find(rework.tree(), inside));
+    const std::optional<subject::entry> now = STET_TRY(trees.find(subject, inside));
+    if (merged && now == merged) unchanged[path] = *merged;
+    if (merged && !now) removed.push_back(*merged);
+  }
+  std::vector<std::string> found;
+  for (const auto& [path, entry] : unchanged) {
+    // A file that each side has renamed is there twice, and to remove one settles the other.
+    if (std::ranges::count(removed, entry) == 0) found.push_back(path);
   }
   return found;
 }
