@@ -88,9 +88,10 @@ class topic_reader final : public log_reader {
     const auto partition = static_cast<std::uint32_t>(message.partition);
     gap& found = gaps_.at(partition);
     if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR || found.examined >= next ||
-        std::cmp_not_equal(message.offset, found.examined++))
+        std::cmp_not_equal(message.offset, found.examined))
       return fail(errc::data_loss, "the topic `", consumer_.topic(), "` has a gap at record ", next,
                   " of partition ", partition, ", from compaction; restore it from a backup");
+    ++found.examined;
     if (!is_own(message)) return {};
     const std::uint64_t end = gaps_.extract(partition).mapped().end;
     while (next < end) STET_TRY(pass_over(partition, next, handle_record));
