@@ -73,7 +73,7 @@ std::vector<ticket> read_list(const std::vector<std::string_view>& lines) {
 result<std::vector<ticket>> read_tickets(const std::string& name, std::string_view text) {
   if (!is_utf8(text) || text.find('\0') != std::string_view::npos)
     return invalid(name, " is not UTF-8 text; save it as that");
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_bom(text);
   const bool is_json = trim(text).starts_with('{');
   // Neither an editor's line ends nor a web page's spaces may hide a ticket, or make it a new one.
   static const pattern line_end(R"([ \t]*(\r\n?|\n))");

@@ -47,7 +47,10 @@ class s3_store final : public artifact_store {
     STET_TRY(for_each(contents.size(), [&](std::size_t index) -> status {
       digests[index] = digest_of(contents[index]);
       if (contents[index].empty()) return {};
-      return store(team, {.digest = digests[index], .body = contents[index]});
+      const std::string object = STET_TRY(object_name(team, digests[index]));
+      STET_TRY(bucket_->call(
+          {.method = "PUT", .object = object, .digest = digests[index], .body = contents[index]}));
+      return {};
     }));
     return digests;
   }
@@ -87,13 +90,6 @@ class s3_store final : public artifact_store {
   }
 
  private:
-  status store(const std::string& team, s3_bucket::request content) {
-    content.method = "PUT";
-    content.object = STET_TRY(object_name(team, content.digest));
-    STET_TRY(bucket_->call(content));
-    return {};
-  }
-
   result<os::http_reply> look_up(const char* method, const std::string& team,
                                  const std::string& digest, std::string range) {
     std::string object = STET_TRY(object_name(team, digest));

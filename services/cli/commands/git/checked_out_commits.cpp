@@ -39,7 +39,7 @@ result<std::string> checked_out_commits::send_difference(client::client& api,
   for (const std::string& path : paths) {
     if (path.starts_with(prefix)) gone.push_back({.path = path.substr(prefix.size())});
   }
-  const std::string rest = STET_TRY(trees.patch(last_.tree, gone));
+  const std::string rest = STET_TRY(trees.patch(trees_.at(last_), gone));
   std::string tree =
       STET_TRY(trees.patch(rest, STET_TRY(trees.diff(std::string(empty_digest), written))));
   client::parcels folders;
@@ -50,6 +50,7 @@ result<std::string> checked_out_commits::send_difference(client::client& api,
 
 result<std::string> checked_out_commits::send(client::client& api, const std::string& commit,
                                               const fs::path& inside) {
+  if (const auto known = trees_.find({commit, inside}); known != trees_.end()) return known->second;
   std::optional<workspace::path_set> paths;
   if (!last_.commit.empty() && last_.inside == inside)
     paths = STET_TRY(home_.changed_between(last_.commit, commit));
@@ -59,7 +60,8 @@ result<std::string> checked_out_commits::send(client::client& api, const std::st
   }
   std::string tree =
       STET_TRY(paths ? send_difference(api, commit, *paths) : send_whole(api, commit, inside));
-  last_ = {commit, inside, tree};
+  last_ = {commit, inside};
+  trees_[last_] = tree;
   return tree;
 }
 

@@ -24,14 +24,17 @@ class checked_out_commits {
   result<std::string> send_difference(client::client& api, const std::string& commit,
                                       const workspace::path_set& paths) const;
 
-  struct sent {
+  struct commit_folder {
     std::string commit;
     fs::path inside;
-    std::string tree;
+
+    auto operator<=>(const commit_folder&) const = default;
   };
   const workspace::repository& home_;
   os::scratch_folder scratch_;
-  sent last_;
+  /// The tree of each that has been sent, and the latest of them.
+  std::map<commit_folder, std::string> trees_;
+  commit_folder last_;
 };
 
 }  // namespace stet::cli

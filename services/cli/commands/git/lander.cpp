@@ -39,10 +39,13 @@ result<std::vector<landing>> lander::withdraw(const std::vector<std::string>& ru
   for (const std::string& run : runs) {
     const line work = STET_TRY(line_of(run));
     names.push_back(work.first);
-    v1::CancelRequest cancel;
-    cancel.set_reason("it was withdrawn from its merge queue");
-    if (work.is_open()) STET_TRY(change_run<v1::CancelResponse>(api_, work.next->id(), cancel));
-    if (!work.is_open()) STET_TRY(driver_.withdraw(work.first));
+    if (work.is_open()) {
+      v1::CancelRequest cancel;
+      cancel.set_reason("it was withdrawn from its merge queue");
+      STET_TRY(change_run<v1::CancelResponse>(api_, work.next->id(), cancel));
+    } else {
+      STET_TRY(driver_.withdraw(work.first));
+    }
   }
   std::vector<landing> all;
   for (v1::Landing& each : STET_TRY(driver_.drive(names)))
@@ -67,7 +70,8 @@ result<std::vector<landing>> lander::land(const std::vector<std::string>& runs) 
   return all;
 }
 
-/// Each round ends it or has one more rework accepted, of which the server allows only so many.
+/// Has a returned change reworked and queued again until it lands or cannot be mended. The server
+/// bounds the number of reworks, and so this loop.
 result<v1::Landing> lander::mend(const std::string& run, v1::Landing last) {
   while (last.tip().empty()) {
     line work = STET_TRY(line_of(run));
@@ -85,21 +89,24 @@ result<v1::Landing> lander::mend(const std::string& run, v1::Landing last) {
       const v1::Spend before = STET_TRY(get_run(api_, work.last_accepted)).spent();
       spent_.set_usd(spent_.usd() + rework.spent().usd() - before.usd());
       spent_.set_tokens(spent_.tokens() + rework.spent().tokens() - before.tokens());
-      last.set_rework(work.last_accepted = rework.id());
+      last.set_rework(rework.id());
       if (rework.outcome() != v1::OUTCOME_ACCEPTED)
         return with_reason(std::move(last),
                            cat("its rework `", rework.id(), "` ",
                                rework.outcome() == v1::OUTCOME_UNSPECIFIED
                                    ? cat("waits: ", next_move(rework))
                                    : cat("is ", word(rework.outcome()), ": ", rework.reason())));
+      work.last_accepted = rework.id();
     }
     STET_TRY(driver_.add(work.last_accepted));
     last = STET_TRY(driver_.drive({work.first})).front();
     // Another client has queued a fork of a rework, and sees to that.
     if (last.rework() != work.last_accepted) break;
   }
+  if (last.tip().empty()) return last;
+  // Of two forks of one rework, only the first lands.
   if (const line work = STET_TRY(line_of(run));
-      !last.tip().empty() && work.first != run && work.last_accepted != last.rework()) {
+      work.first != run && work.last_accepted != last.rework()) {
     last.clear_tip();
     last.set_reason(cat("the work of `", work.first, "` has landed already, from another run"));
   }

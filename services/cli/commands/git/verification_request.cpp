@@ -48,8 +48,8 @@ result<v1::StartRequest> prepare_verification(client::client& api, start_options
   const workspace::hidden_folders hidden =
       STET_TRY(workspace::send_hidden(api, home.top() / beside, flow));
   const fs::path folder = STET_TRY(os::full_path(home.top() / inside));
-  // It has been written out already, and the others differ little from it.
-  const std::string of_terms = STET_TRY(commits.send(api, plan.terms, inside));
+  // The commit with the terms is on disk already, so the others are sent as differences from it.
+  STET_TRY(commits.send(api, plan.terms, inside));
   if (plan.proposal.empty()) {
     STET_TRY(workspace::send_base(api, folder, flow, hidden, request));
     request.set_proposal(request.base());
@@ -59,8 +59,7 @@ result<v1::StartRequest> prepare_verification(client::client& api, start_options
       STET_TRY(workspace::scan_workspace(api, folder, flow, hidden, *request.mutable_source()));
     request.set_proposal(STET_TRY(commits.send(api, plan.proposal, inside)));
   }
-  request.set_base(plan.base == plan.terms ? of_terms
-                                           : STET_TRY(commits.send(api, plan.base, inside)));
+  request.set_base(STET_TRY(commits.send(api, plan.base, inside)));
   request.mutable_source()->set_commit(plan.base);
   std::tie(*request.mutable_definition_digest(), *request.mutable_files()) =
       STET_TRY(send_all(api, terms / beside, *loaded, hidden));

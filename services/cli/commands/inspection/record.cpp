@@ -61,8 +61,25 @@ class recorder {
   recorder(client::artifact_reader read, const v1::Run& run, const workflow::model& flow)
       : read_(std::move(read)), run_(run), flow_(flow) {}
 
-  result<std::string> write(const audit::history& log) && {
-    for (const auto& entry : log) note(entry.event());
+  /// Call it with each of the run's events, before `write`.
+  void note(const v1::Event& event) {
+    // A few of a fan's elements show how the rest go. A pairing runs only some cases, on other
+    // files.
+    if (const v1::TaskQueued& queued = event.task_queued();
+        event.has_task_queued() && !queued.has_pairing() &&
+        workflow::index_in(queued.task()).value_or(0) < 10)
+      queued_[std::string(workflow::task_name_in(queued.task()))][queued.task()] = queued;
+    if (event.has_judged()) judged_ = event.judged().judgment();
+    if (event.has_contract_amended()) judged_.Clear();
+    if (const v1::Question& asked = event.question_asked().question();
+        !asked.judgment().claims().empty())
+      judged_ = asked.judgment();
+    if (!is_decision(event)) return;
+    decisions_.push_back(cat(format_time(event.time_us()).substr(0, 16),
+                             "Z: ", prose(narration::narrate(event).text)));
+  }
+
+  result<std::string> write() && {
     const std::string spent = narration::spend_of(run_.spent());
     text_ = cat("# ", prose(run_.workflow()), ": ", standing_of(run_).text, "\n\nRun ",
                 code(run_.id()), ", on subject ", code(short_digest(run_.subject())), " from base ",
@@ -85,23 +102,6 @@ class recorder {
  private:
   void add(std::string_view title, const std::string& body) {
     text_ += cat("\n## ", title, "\n\n", body.empty() ? "None.\n" : body);
-  }
-
-  void note(const v1::Event& event) {
-    // A few of a fan's elements show how the rest go. A pairing runs only some cases, on other
-    // files.
-    if (const v1::TaskQueued& queued = event.task_queued();
-        event.has_task_queued() && !queued.has_pairing() &&
-        workflow::index_in(queued.task()).value_or(0) < 10)
-      queued_[std::string(workflow::task_name_in(queued.task()))][queued.task()] = queued;
-    if (event.has_judged()) judged_ = event.judged().judgment();
-    if (event.has_contract_amended()) judged_.Clear();
-    if (const v1::Question& asked = event.question_asked().question();
-        !asked.judgment().claims().empty())
-      judged_ = asked.judgment();
-    if (!is_decision(event)) return;
-    decisions_.push_back(cat(format_time(event.time_us()).substr(0, 16),
-                             "Z: ", prose(narration::narrate(event).text)));
   }
 
   std::string checklist() const {
@@ -267,12 +267,6 @@ class recorder {
   std::string text_;
 };
 
-result<std::string> write_record(const client::artifact_reader& read, const v1::Run& run,
-                                 const audit::history& log) {
-  const formats::workflow_ptr flow = STET_TRY(stored_workflow_at(read, run.definition())).model;
-  return recorder(read, run, *flow).write(log);
-}
-
 result<int> print_record(const single_run_options& options, const v1::Run& run,
                          const std::string& markdown) {
   return print_document(options, {{"id", run.id()}, {"markdown", markdown}}, markdown);
@@ -282,10 +276,15 @@ result<int> record_bundle(const single_run_options& options) {
   const audited_bundle opened = STET_TRY(open_sound_bundle(options.run));
   const auto fetch = std::bind_front(&audit::archive::fetch, opened.file.get());
   v1::Run run = run_view::describe(opened.found.state);
-  audit::history log = STET_TRY(opened.file->history_of(run.id()));
   STET_TRY(stream::reveal(run, fetch));
-  for (auto& entry : log) STET_TRY(stream::reveal(*entry.mutable_event(), fetch));
-  return print_record(options, run, STET_TRY(write_record(opened.file->reader(), run, log)));
+  const formats::workflow_ptr flow =
+      STET_TRY(stored_workflow_at(opened.file->reader(), run.definition())).model;
+  recorder record(opened.file->reader(), run, *flow);
+  for (auto& entry : STET_TRY(opened.file->history_of(run.id()))) {
+    STET_TRY(stream::reveal(*entry.mutable_event(), fetch));
+    record.note(entry.event());
+  }
+  return print_record(options, run, STET_TRY(std::move(record).write()));
 }
 
 result<int> record_command(const single_run_options& options) {
@@ -298,9 +297,10 @@ result<int> record_command(const single_run_options& options) {
 }  // namespace
 
 result<std::string> task_record(client::client& api, const v1::Run& run) {
-  audit::history log;
-  STET_TRY(read_log(api, run.id(), 0, [&](const auto& entry) { log.push_back(entry); }));
-  return write_record(client::reader_of(api), run, log);
+  const formats::workflow_ptr flow = STET_TRY(workflow_of(api, run)).model;
+  recorder record(client::reader_of(api), run, *flow);
+  STET_TRY(read_log(api, run.id(), 0, [&](const auto& entry) { record.note(entry.event()); }));
+  return std::move(record).write();
 }
 
 void add_record(const syntax& stet) {

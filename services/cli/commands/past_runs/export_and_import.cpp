@@ -1,9 +1,9 @@
 // `stet export` and `stet import`, which audit the runs of a bundle.
 
 #include "services/cli/commands/past_runs/export_and_import.hpp"
-#include "core/stream/refusals.hpp"
 
 #include "base/digest.hpp"
+#include "core/stream/refusals.hpp"
 #include "services/cli/commands/command.hpp"
 
 namespace stet::cli {
